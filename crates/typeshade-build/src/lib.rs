@@ -1,0 +1,1 @@
+//! Compiles TypeShade files in a build script and generates typed Rust bindings.

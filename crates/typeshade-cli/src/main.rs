@@ -1,0 +1,3 @@
+//! The `typeshade` command.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Naming and statement printing shared by the TypeShade text emitters.

@@ -1,0 +1,1 @@
+//! Parses, resolves and checks TypeShade source, and lowers it to IR.

@@ -1,0 +1,1 @@
+//! Prints TypeShade IR as readable GLSL ES 3.00.

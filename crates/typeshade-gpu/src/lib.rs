@@ -1,0 +1,1 @@
+//! Runs TypeShade functions, kernels and entries through wgpu.

@@ -1,0 +1,267 @@
+//! The one table of builtins (Rule 9.2). Their meaning is in [`crate::eval`].
+
+use crate::{Effect, Scalar};
+
+/// The lane types that a builtin takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Domain {
+    /// Only `f32`.
+    F32,
+    /// `f32` and `f64`.
+    Float,
+    /// `i32` and `u32`.
+    Integer,
+    /// The floats and `i32`.
+    Signed,
+    /// All but `bool`.
+    Numeric,
+}
+
+impl Domain {
+    /// Whether it holds a lane type.
+    pub fn contains(self, scalar: Scalar) -> bool {
+        match self {
+            Domain::F32 => scalar == Scalar::F32,
+            Domain::Float => scalar.is_float(),
+            Domain::Integer => scalar.is_integer(),
+            Domain::Signed => scalar.is_float() || scalar == Scalar::I32,
+            Domain::Numeric => scalar != Scalar::Bool,
+        }
+    }
+}
+
+/// The form of a builtin's operands and result. `T` is a scalar or vector type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    /// So many `T` give a `T`. The factor of `mix` may be a scalar instead.
+    Lanewise(u8, Domain),
+    /// A `T` of `f32` gives a `T`, from the neighbours in a 2x2 quad.
+    Derivative,
+    /// So many integer `T`, then a `u32` offset and count, give a `T`.
+    BitField(u8),
+    /// A `T` of `f32` and its `i32` counterpart give a `T`.
+    Ldexp,
+    /// So many `T` give one lane. `dot` needs vectors.
+    Measure(u8, Domain),
+    /// So many vectors of one type give another. `cross` needs three lanes.
+    Geometric(u8, Domain),
+    /// Two `f32` vectors and an `f32` give a vector.
+    Refract,
+    /// One matrix.
+    Matrix,
+    /// A vector of `bool` gives a `bool`.
+    Mask,
+    /// A `T` if false, a `T` if true, and a `bool` or a mask as wide. All three are evaluated.
+    Select,
+    /// A `T` of 32-bit lanes gives the expression's type, as wide.
+    Bitcast,
+    /// Such a vector gives a `u32`.
+    Pack(u8, Scalar),
+    /// A `u32` gives such a vector.
+    Unpack(u8, Scalar),
+    /// Two `u32` give such a lane.
+    PackedDot(Scalar),
+    /// A place of an unsized array gives a `u32`.
+    ArrayLength,
+    /// A place of an atomic, then so many integers.
+    Atomic(u8),
+    /// No operand and no result.
+    Barrier,
+    /// A place in workgroup memory gives its value, between two barriers.
+    UniformLoad,
+    /// See [`crate::TextureType::signature`].
+    Texture,
+}
+
+macro_rules! builtins {
+    ($($variant:ident $name:literal $shape:expr,)*) => {
+        /// A builtin function. All but `mod`, the floored remainder, are WGSL's.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub enum Builtin {
+            $(#[doc = concat!("`", $name, "`.")] $variant,)*
+        }
+
+        impl Builtin {
+            /// Every builtin.
+            pub const ALL: &[Builtin] = &[$(Builtin::$variant),*];
+
+            /// The builtin with a name.
+            pub fn named(name: &str) -> Option<Builtin> {
+                match name {
+                    $($name => Some(Builtin::$variant),)*
+                    _ => None,
+                }
+            }
+
+            /// Its name in source and in WGSL.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Builtin::$variant => $name,)*
+                }
+            }
+
+            /// The form of its operands and result.
+            #[inline]
+            pub fn shape(self) -> Shape {
+                use {Domain::*, Shape::*};
+                match self {
+                    $(Builtin::$variant => $shape,)*
+                }
+            }
+        }
+    };
+}
+
+builtins! {
+    Acos "acos" Lanewise(1, F32),
+    Acosh "acosh" Lanewise(1, F32),
+    Asin "asin" Lanewise(1, F32),
+    Asinh "asinh" Lanewise(1, F32),
+    Atan "atan" Lanewise(1, F32),
+    Atanh "atanh" Lanewise(1, F32),
+    Cosh "cosh" Lanewise(1, F32),
+    Degrees "degrees" Lanewise(1, F32),
+    Exp "exp" Lanewise(1, F32),
+    Exp2 "exp2" Lanewise(1, F32),
+    InverseSqrt "inverseSqrt" Lanewise(1, F32),
+    Log "log" Lanewise(1, F32),
+    Log2 "log2" Lanewise(1, F32),
+    QuantizeToF16 "quantizeToF16" Lanewise(1, F32),
+    Radians "radians" Lanewise(1, F32),
+    Saturate "saturate" Lanewise(1, F32),
+    Sinh "sinh" Lanewise(1, F32),
+    Tan "tan" Lanewise(1, F32),
+    Tanh "tanh" Lanewise(1, F32),
+    Ceil "ceil" Lanewise(1, Float),
+    Cos "cos" Lanewise(1, Float),
+    Floor "floor" Lanewise(1, Float),
+    Fract "fract" Lanewise(1, Float),
+    Round "round" Lanewise(1, Float),
+    Sin "sin" Lanewise(1, Float),
+    Sqrt "sqrt" Lanewise(1, Float),
+    Trunc "trunc" Lanewise(1, Float),
+    Abs "abs" Lanewise(1, Numeric),
+    Sign "sign" Lanewise(1, Signed),
+    Atan2 "atan2" Lanewise(2, F32),
+    Pow "pow" Lanewise(2, F32),
+    Step "step" Lanewise(2, F32),
+    Min "min" Lanewise(2, Numeric),
+    Max "max" Lanewise(2, Numeric),
+    Clamp "clamp" Lanewise(3, Numeric),
+    Fma "fma" Lanewise(3, F32),
+    Smoothstep "smoothstep" Lanewise(3, F32),
+    Mix "mix" Lanewise(3, Float),
+    Mod "mod" Lanewise(2, F32),
+    Dpdx "dpdx" Derivative,
+    DpdxCoarse "dpdxCoarse" Derivative,
+    DpdxFine "dpdxFine" Derivative,
+    Dpdy "dpdy" Derivative,
+    DpdyCoarse "dpdyCoarse" Derivative,
+    DpdyFine "dpdyFine" Derivative,
+    Fwidth "fwidth" Derivative,
+    FwidthCoarse "fwidthCoarse" Derivative,
+    FwidthFine "fwidthFine" Derivative,
+    CountLeadingZeros "countLeadingZeros" Lanewise(1, Integer),
+    CountOneBits "countOneBits" Lanewise(1, Integer),
+    CountTrailingZeros "countTrailingZeros" Lanewise(1, Integer),
+    FirstLeadingBit "firstLeadingBit" Lanewise(1, Integer),
+    FirstTrailingBit "firstTrailingBit" Lanewise(1, Integer),
+    ReverseBits "reverseBits" Lanewise(1, Integer),
+    ExtractBits "extractBits" BitField(1),
+    InsertBits "insertBits" BitField(2),
+    Ldexp "ldexp" Ldexp,
+    Length "length" Measure(1, Float),
+    Distance "distance" Measure(2, Float),
+    Dot "dot" Measure(2, Numeric),
+    Normalize "normalize" Geometric(1, Float),
+    Cross "cross" Geometric(2, F32),
+    Reflect "reflect" Geometric(2, F32),
+    FaceForward "faceForward" Geometric(3, F32),
+    Refract "refract" Refract,
+    Transpose "transpose" Matrix,
+    Determinant "determinant" Matrix,
+    All "all" Mask,
+    Any "any" Mask,
+    Select "select" Select,
+    Bitcast "bitcast" Bitcast,
+    Pack4x8snorm "pack4x8snorm" Pack(4, Scalar::F32),
+    Pack4x8unorm "pack4x8unorm" Pack(4, Scalar::F32),
+    Pack2x16float "pack2x16float" Pack(2, Scalar::F32),
+    Pack2x16snorm "pack2x16snorm" Pack(2, Scalar::F32),
+    Pack2x16unorm "pack2x16unorm" Pack(2, Scalar::F32),
+    Pack4xI8 "pack4xI8" Pack(4, Scalar::I32),
+    Pack4xI8Clamp "pack4xI8Clamp" Pack(4, Scalar::I32),
+    Pack4xU8 "pack4xU8" Pack(4, Scalar::U32),
+    Pack4xU8Clamp "pack4xU8Clamp" Pack(4, Scalar::U32),
+    Unpack4x8snorm "unpack4x8snorm" Unpack(4, Scalar::F32),
+    Unpack4x8unorm "unpack4x8unorm" Unpack(4, Scalar::F32),
+    Unpack2x16float "unpack2x16float" Unpack(2, Scalar::F32),
+    Unpack2x16snorm "unpack2x16snorm" Unpack(2, Scalar::F32),
+    Unpack2x16unorm "unpack2x16unorm" Unpack(2, Scalar::F32),
+    Unpack4xI8 "unpack4xI8" Unpack(4, Scalar::I32),
+    Unpack4xU8 "unpack4xU8" Unpack(4, Scalar::U32),
+    Dot4I8Packed "dot4I8Packed" PackedDot(Scalar::I32),
+    Dot4U8Packed "dot4U8Packed" PackedDot(Scalar::U32),
+    ArrayLength "arrayLength" ArrayLength,
+    AtomicLoad "atomicLoad" Atomic(0),
+    AtomicStore "atomicStore" Atomic(1),
+    AtomicAdd "atomicAdd" Atomic(1),
+    AtomicSub "atomicSub" Atomic(1),
+    AtomicMin "atomicMin" Atomic(1),
+    AtomicMax "atomicMax" Atomic(1),
+    AtomicAnd "atomicAnd" Atomic(1),
+    AtomicOr "atomicOr" Atomic(1),
+    AtomicXor "atomicXor" Atomic(1),
+    AtomicExchange "atomicExchange" Atomic(1),
+    AtomicCompareExchangeWeak "atomicCompareExchangeWeak" Atomic(2),
+    WorkgroupBarrier "workgroupBarrier" Barrier,
+    StorageBarrier "storageBarrier" Barrier,
+    TextureBarrier "textureBarrier" Barrier,
+    WorkgroupUniformLoad "workgroupUniformLoad" UniformLoad,
+    TextureSample "textureSample" Texture,
+    TextureSampleBias "textureSampleBias" Texture,
+    TextureSampleCompare "textureSampleCompare" Texture,
+    TextureSampleCompareLevel "textureSampleCompareLevel" Texture,
+    TextureSampleGrad "textureSampleGrad" Texture,
+    TextureSampleLevel "textureSampleLevel" Texture,
+    TextureGather "textureGather" Texture,
+    TextureGatherCompare "textureGatherCompare" Texture,
+    TextureLoad "textureLoad" Texture,
+    TextureStore "textureStore" Texture,
+    TextureDimensions "textureDimensions" Texture,
+    TextureNumLayers "textureNumLayers" Texture,
+    TextureNumLevels "textureNumLevels" Texture,
+    TextureNumSamples "textureNumSamples" Texture,
+}
+
+impl Builtin {
+    /// What it does besides giving a result.
+    #[inline]
+    pub fn effect(self) -> Effect {
+        use Builtin::*;
+        match (self, self.shape()) {
+            (TextureSample | TextureSampleBias | TextureSampleCompare, _)
+            | (_, Shape::Derivative) => Effect::DERIVATIVES,
+            (TextureStore, _) => Effect::STORES_TEXEL,
+            (_, Shape::Atomic(_)) => Effect::ATOMICS,
+            (_, Shape::Barrier | Shape::UniformLoad) => Effect::BARRIER,
+            _ => Effect::empty(),
+        }
+    }
+
+    /// Whether its result depends on nothing but its operands' values, so that it can be folded.
+    pub fn is_pure(self) -> bool {
+        self.effect().is_empty() && !matches!(self.shape(), Shape::Texture | Shape::ArrayLength)
+    }
+
+    /// Whether its first operand is a place, which WGSL takes by pointer.
+    pub fn takes_place(self) -> bool {
+        matches!(self.shape(), Shape::ArrayLength | Shape::Atomic(_) | Shape::UniformLoad)
+    }
+
+    /// Whether it needs write access to its first operand. Every atomic does, as in WGSL.
+    #[inline]
+    pub fn writes_first_operand(self) -> bool {
+        self.effect().intersects(Effect::ATOMICS | Effect::STORES_TEXEL)
+    }
+}

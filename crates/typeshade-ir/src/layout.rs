@@ -1,0 +1,122 @@
+//! Where each part of a value lies in memory (Rule 6.8).
+//!
+//! A `bool` takes four bytes. An `f64` vector takes the room of its two `f32` planes, so a buffer
+//! has one size on every tier; the CPU keeps consecutive doubles there. Sizes saturate, and the
+//! front end refuses a type that comes near that.
+
+use crate::{Field, Scalar, StructType, Type};
+
+/// Which layout applies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Rules {
+    /// WGSL's natural layout (std430). The CPU tiers use it for all memory, uniforms included.
+    Storage,
+    /// std140: arrays and structs are aligned, and padded, to 16 bytes.
+    Uniform,
+}
+
+/// The size and alignment of a type, in bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Layout {
+    /// Its size. An array without a length counts as empty.
+    pub size: u32,
+    /// Its alignment.
+    pub align: u32,
+}
+
+fn round_up(size: u32, align: u32) -> u32 {
+    size.checked_next_multiple_of(align).unwrap_or(u32::MAX)
+}
+
+impl Rules {
+    fn least_aggregate_align(self) -> u32 {
+        if self == Rules::Uniform { 16 } else { 4 }
+    }
+}
+
+impl Type {
+    /// Its size and alignment.
+    pub fn layout(&self, rules: Rules) -> Layout {
+        match self {
+            Type::Scalar(Scalar::F64) => Layout { size: 8, align: 8 },
+            Type::Scalar(_) | Type::Atomic(_) => Layout { size: 4, align: 4 },
+            Type::Vector(2, Scalar::F64) => {
+                Layout { size: 16, align: 8.max(rules.least_aggregate_align()) }
+            }
+            Type::Vector(_, Scalar::F64) => Layout { size: 32, align: 16 },
+            Type::Vector(2, _) => Layout { size: 8, align: 8 },
+            Type::Vector(lanes, _) => Layout { size: 4 * u32::from(*lanes), align: 16 },
+            Type::Matrix(columns, rows, scalar) => Layout {
+                size: u32::from(*columns) * self.stride(rules),
+                align: Type::Vector(*rows, *scalar).layout(rules).align,
+            },
+            Type::Array(array) => {
+                let element = element_slot(&array.element, rules);
+                Layout { size: element.size.saturating_mul(array.length.unwrap_or(0)), ..element }
+            }
+            Type::Struct(def) => def.layouts[rules as usize],
+            Type::Void | Type::Texture(_) | Type::Sampler { .. } => Layout { size: 0, align: 4 },
+        }
+    }
+
+    /// The distance between the lanes of a vector, the columns of a matrix or the elements of an
+    /// array; 0 for other types.
+    pub fn stride(&self, rules: Rules) -> u32 {
+        match self {
+            Type::Vector(_, scalar) => Type::Scalar(*scalar).layout(rules).size,
+            Type::Matrix(_, rows, scalar) => {
+                let column = Type::Vector(*rows, *scalar).layout(rules);
+                round_up(column.size, column.align)
+            }
+            Type::Array(array) => element_slot(&array.element, rules).size,
+            _ => 0,
+        }
+    }
+
+    /// The offset of a lane, column, element or field.
+    pub fn offset(&self, index: u32, rules: Rules) -> u32 {
+        match self {
+            Type::Struct(def) => def.offsets(rules).nth(index as usize).unwrap_or(0),
+            _ => self.stride(rules).saturating_mul(index),
+        }
+    }
+}
+
+impl StructType {
+    /// The offset of each field.
+    pub fn offsets(&self, rules: Rules) -> impl Iterator<Item = u32> {
+        place_fields(&self.fields, rules).map(|(offset, _)| offset)
+    }
+}
+
+fn element_slot(element: &Type, rules: Rules) -> Layout {
+    let layout = element.layout(rules);
+    let align = layout.align.max(rules.least_aggregate_align());
+    Layout { size: round_up(layout.size, align), align }
+}
+
+fn place_fields(fields: &[Field], rules: Rules) -> impl Iterator<Item = (u32, Layout)> {
+    fields.iter().scan(0, move |end: &mut u32, field| {
+        let natural = field.ty.layout(rules);
+        let layout = Layout {
+            size: natural.size.max(field.size.unwrap_or(0)),
+            align: natural.align.max(field.align.unwrap_or(0)),
+        };
+        let offset = round_up(*end, layout.align);
+        *end = offset.saturating_add(layout.size);
+        Some((offset, layout))
+    })
+}
+
+pub(crate) fn of_fields(fields: &[Field], rules: Rules) -> Layout {
+    // A struct without fields has a four-byte filler.
+    let start = Layout {
+        size: if fields.is_empty() { 4 } else { 0 },
+        align: rules.least_aggregate_align(),
+    };
+    let packed = place_fields(fields, rules).fold(start, |whole, (offset, field)| Layout {
+        size: offset.saturating_add(field.size),
+        align: whole.align.max(field.align),
+    });
+    Layout { size: round_up(packed.size, packed.align), ..packed }
+}

@@ -1,0 +1,1 @@
+//! Runs TypeShade as generated SIMD machine code on all cores.

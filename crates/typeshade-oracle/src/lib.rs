@@ -1,0 +1,1 @@
+//! The reference interpreter and stepper of TypeShade.

@@ -1,0 +1,1 @@
+//! The rule-numbered passes and analyses over TypeShade IR.

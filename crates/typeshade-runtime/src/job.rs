@@ -1,0 +1,174 @@
+//! What a CPU tier is asked to do, and what it answers.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+
+use typeshade_console::Event;
+use typeshade_diagnostics::Location;
+use typeshade_ir::{FuncId, Value};
+
+use crate::Bindings;
+
+/// A tier that runs the functions of one module on host memory.
+pub trait Executor: Send + Sync {
+    /// Runs a job to its end or its first trap.
+    fn run(
+        &self,
+        job: Job<'_>,
+        bindings: &mut Bindings<'_>,
+        options: &RunOptions,
+    ) -> Result<Outcome, RunError>;
+}
+
+/// One piece of work. Private variables start afresh for each call, invocation and iteration.
+#[derive(Debug)]
+pub enum Job<'a> {
+    /// Calls a function whose parameters are all values.
+    Call {
+        /// The function.
+        function: FuncId,
+        /// Its arguments.
+        args: &'a [Value],
+    },
+    /// Runs a compute entry.
+    Dispatch {
+        /// The entry.
+        entry: FuncId,
+        /// The number of workgroups along each axis.
+        workgroups: [u32; 3],
+    },
+    /// Runs the independent iterations of a kernel loop, in any order (Rule 8.22).
+    ///
+    /// Events come in iteration order, without an invocation, and a trap is that of the first
+    /// iteration to have one.
+    Loop {
+        /// Takes the iteration's number as a `u32`, then one `Passing::Write` parameter for each
+        /// reduction, which starts at that reduction's identity. It has no result.
+        iteration: FuncId,
+        /// The number of iterations.
+        count: u32,
+        /// What the iterations leave in their parameters is folded in the 256-wide tree order.
+        reductions: &'a [Reduction],
+    },
+    /// Runs a full-screen fragment entry for each pixel, in 2x2 quads.
+    Draw {
+        /// The entry. It reads no input but `position` and `front_facing`.
+        entry: FuncId,
+        /// The width and height.
+        size: [u32; 2],
+        /// The colours at location 0, row by row from the top. A discarded pixel is left alone.
+        pixels: &'a mut [[f32; 4]],
+    },
+}
+
+/// How the contributions to a reduction variable are combined, lane by lane.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "each is named after its operator or builtin")]
+pub enum Combine {
+    Add,
+    Multiply,
+    And,
+    Or,
+    Xor,
+    Min,
+    Max,
+}
+
+/// One reduction variable of a kernel loop.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Reduction {
+    /// Its operator.
+    pub combine: Combine,
+    /// The scalar or vector that each iteration starts from, and that pads the last block.
+    pub identity: Value,
+}
+
+/// What an index out of range does (Rule 11.21).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum OutOfRange {
+    /// The run stops.
+    #[default]
+    Trap,
+    /// The nearest element is used. An empty array has none, so it still traps.
+    Clamp,
+}
+
+/// Lets another thread stop a run, and watch it advance.
+#[derive(Clone, Debug, Default)]
+pub struct Cancel(Arc<(AtomicBool, AtomicU64)>);
+
+impl Cancel {
+    /// Asks every run that holds this token to stop.
+    pub fn cancel(&self) {
+        self.flag().store(true, Ordering::Relaxed);
+    }
+
+    /// The flag that running code polls.
+    pub fn flag(&self) -> &AtomicBool {
+        &self.0.0
+    }
+
+    /// The number of workgroups, iterations or rows that have finished.
+    pub fn progress(&self) -> &AtomicU64 {
+        &self.0.1
+    }
+}
+
+/// Choices for one run.
+#[derive(Clone, Debug)]
+pub struct RunOptions {
+    /// Stops the run when it is set.
+    pub cancel: Cancel,
+    /// The most events to keep; the rest are counted as dropped.
+    pub event_limit: usize,
+}
+
+impl Default for RunOptions {
+    fn default() -> Self {
+        Self { cancel: Cancel::default(), event_limit: 1 << 22 }
+    }
+}
+
+/// What a job produced.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Outcome {
+    /// A call's result, if any; or the root of each reduction's tree, which is the identity when
+    /// there is no iteration.
+    pub values: Vec<Value>,
+    /// The events up to any trap, by invocation z, y, x and then program order (Rule 11.9).
+    pub events: Vec<Event>,
+    /// The number of events that were not kept.
+    pub dropped: u64,
+    /// The trap of the first invocation, in z, y, x order, to have one.
+    pub trap: Option<Trap>,
+}
+
+/// Why a run stopped early. It cannot be continued.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{location}: {message}")]
+pub struct Trap {
+    /// The fault, with the index, length and invocation where they apply.
+    pub message: String,
+    /// The expression or statement at fault.
+    pub location: Location,
+}
+
+/// Why a job could not run.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum RunError {
+    /// A resource or argument is missing or does not fit.
+    #[error("`{name}`: {problem}")]
+    Input {
+        /// Its source name.
+        name: String,
+        /// What is wrong, and what is expected.
+        problem: String,
+    },
+    /// The job is not one that the function or the tier can do.
+    #[error("{0}")]
+    Unsupported(String),
+    /// The host stopped the run.
+    #[error("the run was cancelled")]
+    Cancelled,
+}

@@ -1,0 +1,1 @@
+//! A compiler from TypeShade, TypeScript that runs as a shader, to WGSL, GLSL and CPU code.
