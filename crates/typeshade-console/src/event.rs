@@ -28,7 +28,8 @@ pub struct Position {
     pub column: u32,
 }
 
-/// A value as a host sees it.
+/// A value as a host sees it. It serialises as plain numbers, lists and objects, with `"NaN"`,
+/// `"Infinity"` and `"-Infinity"` for those floats.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
     /// A `bool`.
@@ -50,7 +51,7 @@ pub enum Value {
 }
 
 /// One executed `console` call.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Event {
     /// The method called.
     pub method: Method,
