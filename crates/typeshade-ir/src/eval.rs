@@ -1,28 +1,95 @@
 //! The meaning of operators, conversions and pure builtins (Rule 11.5).
+//!
+//! Each is written once, from a few [`Primitive`]s on any [`Machine`]. Constant folding and the
+//! oracle run it on [`Direct`]; the code generator runs it on a machine that emits instructions.
+//! Nothing is fused or reassociated, so all of them agree bit for bit.
 
-use crate::{BinaryOp, Builtin, Type, UnaryOp, Value};
+mod bits;
+mod function;
+mod operator;
+mod primitive;
+mod routine;
+mod transcendental;
+
+pub use function::{apply_builtin, lanewise};
+pub use operator::{Lanes, Operand, Operators};
+pub use primitive::{Direct, Machine, Primitive};
+pub use routine::Routine;
+
+use crate::{BinaryOp, Builtin, Literal, Type, UnaryOp, Value};
 
 /// Applies an operator to a scalar or vector.
 pub fn unary(op: UnaryOp, operand: &Value) -> Value {
-    unimplemented!("{op:?} {operand:?}")
+    map_lanes(operand, &|lane| Direct.unary_lane(op, lane))
 }
 
 /// Applies an operator to operands that suit it.
 pub fn binary(op: BinaryOp, left: &Value, right: &Value) -> Value {
-    unimplemented!("{op:?} {left:?} {right:?}")
+    if let (Value::Scalar(left), Value::Scalar(right)) = (left, right) {
+        return Direct.binary_lane(op, *left, *right).into();
+    }
+    let [(left_ty, left), (right_ty, right)] = [left, right].map(flatten);
+    let lanes = Direct.binary(op, (&left_ty, &left), (&right_ty, &right));
+    from_lanes(&op.result(&left_ty, &right_ty).unwrap_or(left_ty), &mut lanes.into_iter())
 }
 
 /// Converts a scalar or vector lane by lane.
 pub fn convert(operand: &Value, to: &Type) -> Value {
-    unimplemented!("{operand:?} {to}")
+    map_lanes(operand, &|lane| to.scalar().map_or(lane, |to| Direct.convert_lane(lane, to)))
 }
 
 /// The value of [`crate::ExprKind::Construct`].
 pub fn construct(ty: &Type, operands: &[Value]) -> Value {
-    unimplemented!("{ty} {operands:?}")
+    match (ty, operands) {
+        (_, []) => Value::zero(ty),
+        (Type::Scalar(_), [lane]) => lane.clone(),
+        (Type::Vector(..), _) => {
+            let lanes: Lanes<_> = operands.iter().flat_map(|part| flatten(part).1).collect();
+            from_lanes(ty, &mut lanes.iter().copied().cycle())
+        }
+        _ => Value::Composite(operands.to_vec()),
+    }
 }
 
 /// Applies a pure builtin to operands that suit it.
 pub fn builtin(builtin: Builtin, operands: &[Value], result: &Type) -> Value {
-    unimplemented!("{builtin:?} {operands:?} {result}")
+    let flat: Vec<_> = operands.iter().map(flatten).collect();
+    let operands: Vec<_> = flat.iter().map(|(ty, lanes)| (ty, &lanes[..])).collect();
+    from_lanes(result, &mut apply_builtin(&mut Direct, builtin, &operands, result).into_iter())
+}
+
+/// Builds a value from its lanes in memory order.
+///
+/// # Panics
+///
+/// If there are too few.
+pub fn from_lanes(ty: &Type, lanes: &mut impl Iterator<Item = Literal>) -> Value {
+    match ty {
+        Type::Scalar(_) | Type::Atomic(_) => {
+            lanes.next().expect("a lane for each of the type").into()
+        }
+        _ => Value::Composite(ty.parts().map(|part| from_lanes(&part, lanes)).collect()),
+    }
+}
+
+fn map_lanes(value: &Value, change: &impl Fn(Literal) -> Literal) -> Value {
+    match value {
+        Value::Scalar(lane) => change(*lane).into(),
+        Value::Composite(parts) => {
+            Value::Composite(parts.iter().map(|part| map_lanes(part, change)).collect())
+        }
+    }
+}
+
+/// The type and lanes of a scalar, vector or matrix.
+fn flatten(value: &Value) -> (Type, Lanes<Literal>) {
+    let mut lanes = Lanes::new();
+    value.for_each_lane(&mut |lane| lanes.push(lane));
+    let (scalar, count) = (lanes[0].scalar(), value.parts().len() as u8);
+    let ty = match value.parts().first() {
+        None => Type::Scalar(scalar),
+        Some(Value::Scalar(_)) => Type::Vector(count, scalar),
+        Some(Value::Composite(column)) => Type::Matrix(count, column.len() as u8, scalar),
+    };
+    (ty, lanes)
 }

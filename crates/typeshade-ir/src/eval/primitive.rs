@@ -1,0 +1,191 @@
+//! The few operations on single lanes that everything else is built from.
+
+use super::Routine;
+use crate::{Literal, Scalar};
+
+/// An operation on lanes. Its operands have one type unless it says otherwise.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Primitive {
+    /// `a + b`, wrapping on integers.
+    Add,
+    /// `a - b`, wrapping on integers.
+    Subtract,
+    /// `a * b`, wrapping on integers.
+    Multiply,
+    /// `a / b`. The result is unspecified for an integer quotient that does not exist or fit.
+    Divide,
+    /// `a & b`, on integers and `bool`.
+    And,
+    /// `a | b`, on integers and `bool`.
+    Or,
+    /// `a ^ b`, on integers and `bool`.
+    Xor,
+    /// `a << b`, with a `u32` count taken modulo 32.
+    ShiftLeft,
+    /// `a >> b`, with a `u32` count taken modulo 32.
+    ShiftRight,
+    /// `a == b`.
+    Equal,
+    /// `a != b`.
+    NotEqual,
+    /// `a < b`.
+    Less,
+    /// `a <= b`.
+    LessEqual,
+    /// `a < b ? a : b`.
+    Least,
+    /// `a > b ? a : b`.
+    Greatest,
+    /// `a ? b : c`, with a `bool` first.
+    Select,
+    /// `-a`.
+    Negate,
+    /// Flips a `bool`, or every bit of an integer.
+    Not,
+    /// The magnitude of a float or `i32`.
+    Abs,
+    /// The square root of a float.
+    Sqrt,
+    /// Rounds a float down.
+    Floor,
+    /// Rounds a float up.
+    Ceil,
+    /// Rounds a float toward zero.
+    Trunc,
+    /// Rounds a float to the nearest whole number, ties to even.
+    Round,
+    /// Between a float and another number, as Rust's `as` does.
+    Convert(Scalar),
+    /// The same 32 bits as another type.
+    Bitcast(Scalar),
+    /// A routine of one or two operands. The result has the type of the first.
+    Routine(Routine),
+}
+
+/// Something that computes with lanes: at once, or by generating code.
+pub trait Machine {
+    /// One lane, or a name for it.
+    type Lane: Copy;
+
+    /// The lane with a fixed value.
+    fn constant(&mut self, literal: Literal) -> Self::Lane;
+
+    /// The type of a lane.
+    fn scalar(&self, lane: Self::Lane) -> Scalar;
+
+    /// Applies an operation, with the meaning of [`Primitive::apply`].
+    fn apply(&mut self, op: Primitive, operands: &[Self::Lane]) -> Self::Lane;
+}
+
+/// The machine that computes at once.
+#[derive(Clone, Copy, Debug)]
+pub struct Direct;
+
+impl Machine for Direct {
+    type Lane = Literal;
+
+    #[inline]
+    fn constant(&mut self, literal: Literal) -> Literal {
+        literal
+    }
+
+    #[inline]
+    fn scalar(&self, lane: Literal) -> Scalar {
+        lane.scalar()
+    }
+
+    #[inline]
+    fn apply(&mut self, op: Primitive, operands: &[Literal]) -> Literal {
+        op.apply(operands)
+    }
+}
+
+/// The operations whose spelling in Rust is the same for every type of number.
+macro_rules! ordered {
+    ($op:expr, $lane:path, $a:expr, $b:expr) => {
+        match $op {
+            Primitive::Equal => Literal::Bool($a == $b),
+            Primitive::NotEqual => Literal::Bool($a != $b),
+            Primitive::Less => Literal::Bool($a < $b),
+            Primitive::LessEqual => Literal::Bool($a <= $b),
+            Primitive::Least => $lane(if $a < $b { $a } else { $b }),
+            Primitive::Greatest => $lane(if $a > $b { $a } else { $b }),
+            Primitive::Convert(to) => Literal::from_f64(to, $a.into()),
+            op => unreachable!("{op:?} does not take {:?}", $lane($a)),
+        }
+    };
+}
+
+macro_rules! float {
+    ($op:expr, $lane:path, $a:expr, $b:expr) => {
+        match $op {
+            Primitive::Add => $lane($a + $b),
+            Primitive::Subtract => $lane($a - $b),
+            Primitive::Multiply => $lane($a * $b),
+            Primitive::Divide => $lane($a / $b),
+            Primitive::Negate => $lane(-$a),
+            Primitive::Abs => $lane($a.abs()),
+            Primitive::Sqrt => $lane($a.sqrt()),
+            Primitive::Floor => $lane($a.floor()),
+            Primitive::Ceil => $lane($a.ceil()),
+            Primitive::Trunc => $lane($a.trunc()),
+            Primitive::Round => $lane($a.round_ties_even()),
+            op => ordered!(op, $lane, $a, $b),
+        }
+    };
+}
+
+macro_rules! integer {
+    ($op:expr, $lane:path, $a:expr, $b:expr) => {
+        match $op {
+            Primitive::Add => $lane($a.wrapping_add($b)),
+            Primitive::Subtract => $lane($a.wrapping_sub($b)),
+            Primitive::Multiply => $lane($a.wrapping_mul($b)),
+            Primitive::Divide => $lane($a.checked_div($b).unwrap_or($a)),
+            Primitive::And => $lane($a & $b),
+            Primitive::Or => $lane($a | $b),
+            Primitive::Xor => $lane($a ^ $b),
+            Primitive::ShiftLeft => $lane($a.wrapping_shl($b as u32)),
+            Primitive::ShiftRight => $lane($a.wrapping_shr($b as u32)),
+            Primitive::Negate => $lane($a.wrapping_neg()),
+            Primitive::Not => $lane(!$a),
+            Primitive::Abs => $lane(($a as i32).wrapping_abs() as _),
+            op => ordered!(op, $lane, $a, $b),
+        }
+    };
+}
+
+impl Primitive {
+    /// The type of the result, from that of the first operand; of the second, for a selection.
+    pub fn result(self, operand: Scalar) -> Scalar {
+        use Primitive::*;
+        match self {
+            Equal | NotEqual | Less | LessEqual => Scalar::Bool,
+            Convert(to) | Bitcast(to) => to,
+            _ => operand,
+        }
+    }
+
+    /// The result for operands that suit the operation.
+    #[inline]
+    pub fn apply(self, operands: &[Literal]) -> Literal {
+        let (a, b) = (operands[0], operands[operands.len() - 1].bits());
+        match (self, a) {
+            (Primitive::Select, _) => operands[if a.bits() != 0 { 1 } else { 2 }],
+            (Primitive::Bitcast(to), _) => Literal::from_bits(to, a.bits()),
+            (Primitive::Routine(routine), _) => routine.apply(a, b as u32),
+            (_, Literal::F32(a)) => float!(self, Literal::F32, a, f32::from_bits(b as u32)),
+            (_, Literal::F64(a)) => float!(self, Literal::F64, a, f64::from_bits(b)),
+            (_, Literal::I32(a)) => integer!(self, Literal::I32, a, b as i32),
+            (_, Literal::U32(a)) => integer!(self, Literal::U32, a, b as u32),
+            (_, Literal::Bool(a)) => Literal::Bool(match self {
+                Primitive::And => a & (b != 0),
+                Primitive::Or => a | (b != 0),
+                Primitive::Xor | Primitive::NotEqual => a != (b != 0),
+                Primitive::Equal => a == (b != 0),
+                Primitive::Not => !a,
+                op => unreachable!("{op:?} does not take a bool"),
+            }),
+        }
+    }
+}

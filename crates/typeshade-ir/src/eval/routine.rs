@@ -1,0 +1,122 @@
+//! Operations that generated code calls rather than spells out.
+//!
+//! The oracle applies one to a lane and generated code to a batch. Both run the same arithmetic, so
+//! they agree bit for bit at any vector width.
+
+use half::f16;
+
+use super::transcendental as math;
+use crate::Literal;
+
+/// Hands the names of all routines to another macro.
+#[macro_export]
+macro_rules! with_routines {
+    ($then:ident) => {
+        $then! {
+            Sin Cos Tan Asin Acos Atan2 Sinh Cosh Tanh Asinh Acosh Atanh Exp Exp2 Log Log2 Pow Ldexp
+            ToHalf FromHalf CountLeadingZeros CountTrailingZeros CountOneBits ReverseBits
+        }
+    };
+}
+
+macro_rules! declare {
+    ($($name:ident)*) => {
+        /// A function from one or two 32-bit lanes to another. `Sin` and `Cos` also take an `f64`.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[expect(missing_docs, reason = "each is named after the builtin that it serves")]
+        pub enum Routine { $($name),* }
+    };
+}
+
+with_routines!(declare);
+
+impl Routine {
+    /// The result for one lane, and the bits of the second operand if there is one.
+    pub fn apply(self, lane: Literal, second: u32) -> Literal {
+        match (self, lane) {
+            (Routine::Sin, Literal::F64(x)) => Literal::F64(libm::sin(x)),
+            (Routine::Cos, Literal::F64(x)) => Literal::F64(libm::cos(x)),
+            _ => {
+                let [bits] = self.apply_to_batch([lane.bits() as u32], [second]);
+                Literal::from_bits(lane.scalar(), bits.into())
+            }
+        }
+    }
+
+    /// The results for the bits of many lanes. Inlined for one routine, it becomes vector code.
+    #[inline(always)]
+    pub fn apply_to_batch<const N: usize>(self, first: [u32; N], second: [u32; N]) -> [u32; N] {
+        let mut results = [0; N];
+        let mut any_rare = false;
+        for lane in 0..N {
+            results[lane] = self.usual(first[lane], second[lane]);
+            any_rare |= self.is_rare(first[lane], second[lane]);
+        }
+        if any_rare {
+            results = self.mend(first, second, results);
+        }
+        results
+    }
+
+    #[inline(always)]
+    fn usual(self, first: u32, second: u32) -> u32 {
+        let (x, y) = (f64::from(f32::from_bits(first)), f64::from(f32::from_bits(second)));
+        let wide = match self {
+            Routine::Sin => math::sin(x),
+            Routine::Cos => math::cos(x),
+            Routine::Tan => math::sin(x) / math::cos(x),
+            Routine::Asin => math::asin(x),
+            Routine::Acos => math::acos(x),
+            Routine::Atan2 => math::atan2(x, y),
+            Routine::Sinh => math::sinh(x),
+            Routine::Cosh => math::cosh(x),
+            Routine::Tanh => math::tanh(x),
+            Routine::Asinh => math::asinh(x),
+            Routine::Acosh => math::acosh(x),
+            Routine::Atanh => math::atanh(x),
+            Routine::Exp => math::exp(x),
+            Routine::Exp2 => math::exp2(x),
+            Routine::Log => math::log(x),
+            Routine::Log2 => math::log2(x),
+            Routine::Pow => math::pow(x, y),
+            Routine::Ldexp => {
+                x * f64::from_bits((((second as i32).clamp(-400, 400) + 1023) as u64) << 52)
+            }
+            Routine::ToHalf => return f16::from_f32_const(f32::from_bits(first)).to_bits().into(),
+            Routine::FromHalf => return f16::from_bits(first as u16).to_f32_const().to_bits(),
+            Routine::CountLeadingZeros => return first.leading_zeros(),
+            Routine::CountTrailingZeros => return first.trailing_zeros(),
+            Routine::CountOneBits => return first.count_ones(),
+            Routine::ReverseBits => return first.reverse_bits(),
+        };
+        (wide as f32).to_bits()
+    }
+
+    /// Whether the operands lie outside what the branch-free form covers.
+    #[inline(always)]
+    fn is_rare(self, first: u32, second: u32) -> bool {
+        let (x, y) = (f32::from_bits(first), f32::from_bits(second));
+        match self {
+            Routine::Sin | Routine::Cos | Routine::Tan => x.abs() > math::ANGLE_LIMIT,
+            Routine::Atan2 => x.is_infinite() & y.is_infinite(),
+            Routine::Pow => x.is_sign_negative(),
+            _ => false,
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn mend<const N: usize>(self, first: [u32; N], second: [u32; N], usual: [u32; N]) -> [u32; N] {
+        std::array::from_fn(|lane| {
+            let (x, y) = (f32::from_bits(first[lane]), f32::from_bits(second[lane]));
+            match self {
+                _ if !self.is_rare(first[lane], second[lane]) => usual[lane],
+                Routine::Sin => libm::sinf(x).to_bits(),
+                Routine::Cos => libm::cosf(x).to_bits(),
+                Routine::Tan => libm::tanf(x).to_bits(),
+                Routine::Atan2 => libm::atan2f(x, y).to_bits(),
+                _ => libm::powf(x, y).to_bits(),
+            }
+        })
+    }
+}
