@@ -1,1 +1,17 @@
-//! Naming and statement printing shared by the TypeShade text emitters.
+//! Naming and statement printing shared by the TypeShade text emitters (Rule 11.1).
+//!
+//! A target supplies its words as a [`Lexicon`] and its syntax as a [`Dialect`]. Nothing here knows
+//! of TypeScript, and all of it expects IR without sugar.
+
+mod constant;
+mod names;
+mod page;
+mod scope;
+mod statements;
+mod structs;
+
+pub use constant::{constant_value, is_constant, write_float, write_integer};
+pub use names::{Lexicon, Names};
+pub use page::{Output, Page};
+pub use statements::{Body, Dialect, print_within_limits};
+pub use structs::StructSet;

@@ -18,9 +18,11 @@ mod function;
 mod io;
 pub mod layout;
 mod module;
+mod text;
 mod texture;
 mod types;
 mod value;
+mod verify;
 mod visit;
 
 pub use builtin::{Builtin, Domain, Shape};
@@ -32,6 +34,7 @@ pub use texture::*;
 pub use types::*;
 pub use typeshade_diagnostics::Origin;
 pub use value::{Literal, Value};
+pub use verify::{Sugar, VerifyError, verify};
 pub use visit::{Root, walk_statements, walk_statements_mut};
 
 /// An identifier.

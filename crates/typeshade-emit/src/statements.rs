@@ -1,0 +1,419 @@
+//! The one walk over statements (Rule 11.1).
+
+use typeshade_ir::*;
+use typeshade_passes::{EXPRESSION_DEPTH, limit_nesting};
+
+use crate::scope::Scope;
+use crate::{Lexicon, Names, Page};
+
+/// The depth of statements, as Tint counts it, above which chains are cut. Its limit is 127.
+const STATEMENT_DEPTH: u32 = 96;
+
+/// The state of printing one function.
+pub struct Body<'a> {
+    /// The function.
+    pub function: &'a Function,
+    /// Its text so far.
+    pub page: Page<'a>,
+    /// How many loops enclose the statement being printed.
+    pub loops: u32,
+    scope: Scope<'a>,
+    statement_depth: u32,
+    expression_depth: u32,
+    /// `Some` until the function has been through [`limit_nesting`]: whether it needs to be.
+    too_deep: Option<bool>,
+}
+
+/// Prints a function, and again after [`limit_nesting`] if it turned out too deep. `print` returns
+/// its [`Body::is_too_deep`] with its result.
+pub fn print_within_limits<R>(
+    function: &Function,
+    names: &Names,
+    lexicon: &'static Lexicon,
+    print: impl Fn(Body<'_>) -> (R, bool),
+) -> R {
+    match with_stack(|| print(Body::new(function, names, lexicon, Some(false)))) {
+        (_, true) => {
+            with_stack(|| print(Body::new(&limit_nesting(function), names, lexicon, None))).0
+        }
+        (text, false) => text,
+    }
+}
+
+impl<'a> Body<'a> {
+    fn new(
+        function: &'a Function,
+        names: &'a Names,
+        lexicon: &'static Lexicon,
+        too_deep: Option<bool>,
+    ) -> Self {
+        Body {
+            function,
+            page: Page::new(names, 128 + 6 * function.exprs.len()),
+            loops: 0,
+            scope: Scope::new(function, names, lexicon),
+            statement_depth: 0,
+            expression_depth: 0,
+            too_deep,
+        }
+    }
+
+    /// Whether printing gave up on a part that is nested too deeply.
+    pub fn is_too_deep(&self) -> bool {
+        self.too_deep == Some(true)
+    }
+
+    fn gives_up(&mut self) -> bool {
+        self.too_deep = self.too_deep.map(|_| true);
+        self.is_too_deep()
+    }
+
+    /// Call before printing an expression, and skip it if the answer is false.
+    #[inline]
+    pub fn enter_expression(&mut self) -> bool {
+        if self.expression_depth > EXPRESSION_DEPTH && self.gives_up() {
+            return false;
+        }
+        self.expression_depth += 1;
+        true
+    }
+
+    /// Call after printing an expression.
+    #[inline]
+    pub fn leave_expression(&mut self) {
+        self.expression_depth -= 1;
+    }
+
+    /// Keeps locals from hiding a name that the text uses although the IR does not.
+    pub fn reserve(&mut self, name: &'a str) {
+        self.scope.reserve(name);
+    }
+
+    /// Chooses the name of a local, which is visible until the end of the current block.
+    pub fn declare(&mut self, local: LocalId) {
+        self.scope.declare(local);
+    }
+
+    /// Appends the name of a local.
+    #[inline]
+    pub fn local(&mut self, local: LocalId) {
+        self.page.put(self.scope.name(local));
+    }
+
+    /// Whether a local is a parameter that refers to a place.
+    #[inline]
+    pub fn is_reference(&self, local: LocalId) -> bool {
+        let mut params = self.function.params.iter().zip(&self.function.signature.params);
+        params.any(|(id, param)| *id == local && param.passing != Passing::Value)
+    }
+}
+
+/// The syntax of a target. The provided methods are the walk that the targets share.
+///
+/// Each required method continues the current line. Statements end without their `;`.
+pub trait Dialect<'a>: Sized {
+    /// The shared state.
+    fn body(&mut self) -> &mut Body<'a>;
+
+    /// An expression that needs no brackets.
+    fn expression(&mut self, id: ExprId);
+
+    /// The operand of `if`, `while` or `switch`.
+    fn condition(&mut self, id: ExprId);
+
+    /// The declaration of a local that has been named.
+    fn declaration(&mut self, local: LocalId, value: Option<ExprId>);
+
+    /// An assignment.
+    fn assignment(&mut self, place: ExprId, op: Option<BinaryOp>, value: ExprId);
+
+    /// An expression as a statement.
+    fn evaluation(&mut self, id: ExprId);
+
+    /// The zero of a type.
+    fn zero(&mut self, ty: &Type);
+
+    /// The labels of a clause, with their colon.
+    fn labels(&mut self, labels: &[ExprId], default: bool);
+
+    /// A loop that is neither `for` nor `while`, whose `init` has been printed, up to its last `}`.
+    fn general_loop(&mut self, repeat: &'a Loop, origin: Origin);
+
+    /// Whether a clause without `break` would fall through.
+    const FALLS_THROUGH: bool;
+
+    /// The head of a loop without clauses.
+    const ENDLESS_LOOP: &'static str;
+
+    /// Appends text.
+    #[inline]
+    fn put(&mut self, text: &str) {
+        self.body().page.put(text);
+    }
+
+    /// Prints each item, with commas between.
+    #[inline]
+    fn list<T>(&mut self, items: impl IntoIterator<Item = T>, mut print: impl FnMut(&mut Self, T)) {
+        for (position, item) in items.into_iter().enumerate() {
+            if position > 0 {
+                self.put(", ");
+            }
+            print(self, item);
+        }
+    }
+
+    /// Prints one whole line.
+    #[inline]
+    fn line(&mut self, origin: Origin, print: impl FnOnce(&mut Self)) {
+        self.body().page.start_line();
+        print(self);
+        self.body().page.end_line(origin);
+    }
+
+    /// Ends the line with ` {`, prints the inside as a scope, and starts a line with `}`.
+    fn braces<R>(&mut self, origin: Origin, inside: impl FnOnce(&mut Self) -> R) -> R {
+        let body = self.body();
+        body.page.put(if body.page.output.text.ends_with(' ') { "{" } else { " {" });
+        body.page.end_line(origin);
+        body.page.indent += 1;
+        body.statement_depth += 2;
+        let (mark, empty) = (body.scope.mark(), body.page.output.text.len());
+        let result = with_stack(|| inside(self));
+        let body = self.body();
+        body.scope.release(mark);
+        body.statement_depth -= 2;
+        body.page.indent -= 1;
+        if body.page.output.text.len() == empty {
+            body.page.output.text.pop();
+            body.page.output.lines.pop();
+        } else {
+            body.page.start_line();
+        }
+        body.page.put("}");
+        result
+    }
+
+    /// Prints a function's body after its header.
+    fn function_body(&mut self) {
+        let function = self.body().function;
+        self.braces(function.origin, |this| {
+            // The front end knows that no path gets here, but a target's analysis may not.
+            if this.statements(&function.body) && function.signature.result != Type::Void {
+                this.line(function.origin, |this| {
+                    this.put("return ");
+                    this.zero(&function.signature.result);
+                    this.put(";");
+                });
+            }
+        });
+        self.body().page.end_line(function.origin);
+    }
+
+    /// Prints statements up to the first that jumps. Returns whether their end may be reached.
+    fn statements(&mut self, block: &'a [Stmt]) -> bool {
+        let body = self.body();
+        if body.statement_depth > STATEMENT_DEPTH && body.gives_up() {
+            return true;
+        }
+        block.iter().all(|stmt| self.statement(stmt))
+    }
+
+    /// Prints a statement. Returns whether the next one may be reached.
+    fn statement(&mut self, stmt: &'a Stmt) -> bool {
+        if is_silent(self.body().function, stmt) {
+            return true;
+        }
+        let origin = stmt.origin;
+        self.body().page.start_line();
+        let continues = match &stmt.kind {
+            StmtKind::If(condition, then, otherwise) => {
+                self.if_chain(*condition, then, otherwise, origin)
+            }
+            StmtKind::Switch(selector, cases) => self.switch(*selector, cases, origin),
+            StmtKind::Loop(repeat) => {
+                self.repeat(repeat, origin);
+                true
+            }
+            StmtKind::Block(block) => self.braces(origin, |this| this.statements(block)),
+            simple => {
+                self.simple(simple);
+                self.put(";");
+                !matches!(simple, StmtKind::Return(_) | StmtKind::Break(_) | StmtKind::Continue(_))
+            }
+        };
+        self.body().page.end_line(origin);
+        continues
+    }
+
+    /// Prints a statement without blocks, and without its `;`.
+    fn simple(&mut self, kind: &StmtKind) {
+        match *kind {
+            StmtKind::Let(local, value) => {
+                self.body().declare(local);
+                self.declaration(local, value);
+            }
+            StmtKind::Assign(place, op, value) => self.assignment(place, op, value),
+            StmtKind::Eval(value) => self.evaluation(value),
+            StmtKind::Return(Some(value)) => {
+                self.put("return ");
+                self.expression(value);
+            }
+            StmtKind::Return(None) => self.put("return"),
+            StmtKind::Break(_) => self.put("break"),
+            StmtKind::Continue(_) => self.put("continue"),
+            StmtKind::Discard => self.put("discard"),
+            _ => {}
+        }
+    }
+
+    /// Prints an `if` with its `else if` arms.
+    fn if_chain(
+        &mut self,
+        mut condition: ExprId,
+        mut then: &'a [Stmt],
+        mut otherwise: &'a [Stmt],
+        mut origin: Origin,
+    ) -> bool {
+        let depth = self.body().statement_depth;
+        let mut continues = false;
+        loop {
+            self.put("if ");
+            self.condition(condition);
+            continues |= self.braces(origin, |this| this.statements(then));
+            let [next @ Stmt { kind: StmtKind::If(test, first, second), .. }] = otherwise else {
+                break;
+            };
+            (condition, then, otherwise, origin) = (*test, first, second, next.origin);
+            self.put(" else ");
+            self.body().statement_depth += 1;
+        }
+        if otherwise.is_empty() {
+            continues = true;
+        } else {
+            self.put(" else");
+            continues |= self.braces(origin, |this| this.statements(otherwise));
+        }
+        self.body().statement_depth = depth;
+        continues
+    }
+
+    /// Prints a `switch`, which always gets a default.
+    fn switch(&mut self, selector: ExprId, cases: &'a [Case], origin: Origin) -> bool {
+        self.put("switch ");
+        self.condition(selector);
+        self.braces(origin, |this| {
+            let mut continues = false;
+            for case in cases {
+                continues |= this.clause(&case.labels, case.default, &case.body, origin);
+            }
+            if !cases.iter().any(|case| case.default) {
+                continues |= this.clause(&[], true, &[], origin);
+            }
+            continues
+        })
+    }
+
+    /// Prints one clause. Returns whether the statement after the `switch` may be reached from it.
+    fn clause(&mut self, labels: &[ExprId], default: bool, body: &'a [Stmt], at: Origin) -> bool {
+        let end = body.iter().position(|stmt| matches!(stmt.kind, StmtKind::Break(_)));
+        let at = labels.first().map_or(at, |label| self.body().function[*label].origin);
+        self.body().page.start_line();
+        self.labels(labels, default);
+        let continues = self.braces(at, |this| {
+            let continues = this.statements(&body[..end.unwrap_or(body.len())]);
+            if continues && Self::FALLS_THROUGH {
+                this.body().page.lines("break;", at);
+            }
+            continues
+        });
+        self.body().page.end_line(at);
+        continues || breaks(body)
+    }
+
+    /// Prints a loop in the plainest form that holds it.
+    fn repeat(&mut self, repeat: &'a Loop, origin: Origin) {
+        let function = self.body().function;
+        let fits = |block: &[Stmt]| fits_header(function, block);
+        let is_for = repeat.repeat_if.is_none() && fits(&repeat.update);
+        let mark = self.body().scope.mark();
+        if is_for && fits(&repeat.init) {
+            self.for_loop(&repeat.init, repeat, origin);
+        } else if repeat.init.is_empty() {
+            self.general_loop(repeat, origin);
+        } else {
+            self.braces(origin, |this| {
+                this.statements(&repeat.init);
+                this.line(origin, |this| match is_for {
+                    true => this.for_loop(&[], repeat, origin),
+                    false => this.general_loop(repeat, origin),
+                });
+            });
+        }
+        self.body().scope.release(mark);
+    }
+
+    /// Prints a `for` or a `while`.
+    fn for_loop(&mut self, init: &[Stmt], repeat: &'a Loop, origin: Origin) {
+        let function = self.body().function;
+        let always = |id: &ExprId| function.as_literal(*id) == Some(Literal::Bool(true));
+        let condition = repeat.condition.filter(|id| !always(id));
+        match (init, condition, &repeat.update[..]) {
+            ([], None, []) => self.put(Self::ENDLESS_LOOP),
+            ([], Some(condition), []) => {
+                self.put("while ");
+                self.condition(condition);
+            }
+            (init, condition, update) => {
+                self.put("for (");
+                init.iter().for_each(|stmt| self.simple(&stmt.kind));
+                self.put(";");
+                if let Some(condition) = condition {
+                    self.put(" ");
+                    self.expression(condition);
+                }
+                self.put(";");
+                for stmt in update {
+                    self.put(" ");
+                    self.simple(&stmt.kind);
+                }
+                self.put(")");
+            }
+        }
+        self.body().loops += 1;
+        self.braces(origin, |this| this.statements(&repeat.body));
+        self.body().loops -= 1;
+    }
+}
+
+/// Whether a statement leaves no trace in text. A `console` call's operands have no effects left.
+#[inline]
+fn is_silent(function: &Function, stmt: &Stmt) -> bool {
+    match &stmt.kind {
+        StmtKind::Log(..) | StmtKind::Push(..) => true,
+        StmtKind::Block(block) => block.is_empty(),
+        StmtKind::Eval(value) => {
+            !matches!(function[*value].kind, ExprKind::Call(..) | ExprKind::Builtin(..))
+        }
+        _ => false,
+    }
+}
+
+/// Whether statements can stand in one clause of a `for`.
+fn fits_header(function: &Function, block: &[Stmt]) -> bool {
+    use StmtKind::{Assign, Eval, Let};
+    match block {
+        [] => true,
+        [stmt] => matches!(stmt.kind, Let(..) | Assign(..) | Eval(_)) && !is_silent(function, stmt),
+        _ => false,
+    }
+}
+
+/// Whether a block holds a `break` that leaves it.
+fn breaks(block: &[Stmt]) -> bool {
+    block.iter().any(|stmt| match &stmt.kind {
+        StmtKind::Break(_) => true,
+        StmtKind::If(_, then, otherwise) => with_stack(|| breaks(then) || breaks(otherwise)),
+        StmtKind::Block(inner) => with_stack(|| breaks(inner)),
+        _ => false,
+    })
+}

@@ -1,0 +1,63 @@
+//! The whole-module passes that come between desugaring and text.
+
+use std::sync::Arc;
+
+use typeshade_console::SiteTable;
+use typeshade_diagnostics::Finding;
+use typeshade_ir::*;
+
+use crate::{pad_uniforms, specialise_places};
+
+/// What [`lower_for_wgsl`] may add.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct LowerOptions {
+    /// Whether `console` calls write to a buffer (Rule 6.11).
+    pub record_console: bool,
+}
+
+/// A module that the WGSL emitter can print.
+#[derive(Clone, Debug)]
+pub struct Lowered {
+    /// The module. A function that no pass touched is shared with the input.
+    pub module: Module,
+    /// The calls that the console buffer records, if there is one.
+    pub console: Option<SiteTable>,
+    /// Warnings about calls that it cannot record.
+    pub findings: Vec<Finding>,
+}
+
+/// Lowers a desugared module to what WGSL can say. Kernel functions are left out (Rule 8.23).
+pub fn lower_for_wgsl(desugared: &Module, options: &LowerOptions) -> Lowered {
+    let mut module = desugared.clone();
+    if module.functions.values().any(|function| function.is_kernel()) {
+        module.functions.retain(|_, function| !function.is_kernel());
+        module.exports.retain(|_, id| module.functions.contains_key(id));
+    }
+    let (console, findings) = (None, Vec::new());
+    let _ = options;
+    specialise_places(&mut module);
+    pad_uniforms(&mut module);
+    initialise_in_entries(&mut module);
+    Lowered { module, console, findings }
+}
+
+/// Moves the initialiser of a module variable into each entry that uses the variable, if it holds
+/// an infinity or a NaN. Neither target has a constant for those.
+pub(crate) fn initialise_in_entries(module: &mut Module) {
+    for Declared { global, .. } in module.globals.values_mut() {
+        let GlobalKind::Private(Some(value)) = &global.kind else { continue };
+        if !value.any_lane(|lane| !lane.to_f64().is_finite()) {
+            continue;
+        }
+        let users = module.functions.values_mut().filter(|function| {
+            function.entry().is_some() && function.signature.effects.uses.contains(global.id)
+        });
+        for entry in users.map(Arc::make_mut) {
+            let place = entry.global(global, global.origin);
+            let value = entry.constant(value, &global.ty, global.origin);
+            entry.body.insert(0, StmtKind::Assign(place, None, value).at(global.origin));
+            entry.refresh_effects();
+        }
+        Arc::make_mut(global).kind = GlobalKind::Private(None);
+    }
+}

@@ -1,0 +1,29 @@
+//! Rule 8.8: a by-value parameter that the body writes is replaced by a mutable copy.
+
+use typeshade_ir::*;
+
+fn written(function: &Function) -> impl Iterator<Item = usize> {
+    let params = function.params.iter().zip(&function.signature.params).enumerate();
+    params
+        .filter(|(_, (local, param))| param.passing == Passing::Value && function[**local].mutable)
+        .map(|(position, _)| position)
+}
+
+pub(crate) fn needed(function: &Function) -> bool {
+    written(function).next().is_some()
+}
+
+pub(crate) fn run(function: &Function) -> Function {
+    let mut lowered = function.clone();
+    let origin = function.origin;
+    let copies = written(function).map(|position| {
+        // The body keeps its local, so only the parameter is new.
+        let copy = function.params[position];
+        let param = lowered.locals.alloc(Local { mutable: false, ..function[copy].clone() });
+        lowered.params[position] = param;
+        StmtKind::Let(copy, Some(lowered.local(param, origin))).at(origin)
+    });
+    let copies: Block = copies.collect();
+    lowered.body.splice(..0, copies);
+    lowered
+}

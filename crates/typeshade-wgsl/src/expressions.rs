@@ -1,0 +1,281 @@
+//! Expressions, with only the brackets that WGSL's grammar needs.
+//!
+//! WGSL evaluates a constant expression by stricter rules than a run: in abstract types, and with
+//! an error for overflow, a zero divisor or an infinity. So an operation on constants is printed as
+//! the value that the CPU computes, and an operand that WGSL would refuse as a constant is made a
+//! run-time value (Rule 11.5).
+
+use typeshade_emit::{Dialect, constant_value};
+use typeshade_ir::*;
+
+use crate::functions::Printer;
+use crate::helpers::Helpers;
+use crate::spelling;
+
+/// How tightly an expression holds together, loosest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Binding {
+    /// Bitwise and logical operators and shifts, which mix with few others.
+    Any,
+    Comparison,
+    Sum,
+    Product,
+    Prefix,
+    Postfix,
+}
+
+/// The binding of an operator, and the least that its left and right operands need.
+#[inline]
+fn bindings(op: BinaryOp) -> [Binding; 3] {
+    use {BinaryOp::*, Binding::*};
+    match op {
+        Multiply | Divide | Remainder => [Product, Product, Prefix],
+        Add | Subtract => [Sum, Sum, Product],
+        And | Or | Xor | ShiftLeft | ShiftRight => [Any, Prefix, Prefix],
+        LogicalAnd | LogicalOr => [Any, Comparison, Comparison],
+        Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual => [Comparison, Sum, Sum],
+    }
+}
+
+impl Printer<'_> {
+    /// Prints an expression, in brackets unless it binds at least as tightly as `least`.
+    pub(crate) fn operand(&mut self, id: ExprId, least: Binding) {
+        let function = self.body.function;
+        match function[id].kind {
+            ExprKind::Local(local) if self.body.is_reference(local) => {
+                self.bracketed(least > Binding::Prefix, |this| {
+                    this.put("*");
+                    this.body.local(local);
+                });
+            }
+            ExprKind::Local(local) => self.body.local(local),
+            ExprKind::Literal(lane) => self.literal(lane, least),
+            _ if self.body.enter_expression() => {
+                self.compound(id, least);
+                self.body.leave_expression();
+            }
+            _ => {}
+        }
+    }
+
+    fn compound(&mut self, id: ExprId, least: Binding) {
+        use ExprKind::*;
+        let (function, names) = (self.body.function, self.body.page.names);
+        let Expr { kind, ty, .. } = &function[id];
+        if matches!(kind, Unary(..) | Binary(..) | Conditional(..) | Convert(_) | Builtin(..))
+            && let Some(value) = constant_value(function, id)
+        {
+            return self.value(&value, ty, least);
+        }
+        match kind {
+            Global(global) => match global.constant() {
+                Some(value) if value.any_lane(|lane| !spelling::is_finite(lane)) => {
+                    self.value(value, ty, least);
+                }
+                _ => self.put(names.global(global)),
+            },
+            Field(base, position) => {
+                self.operand(*base, Binding::Postfix);
+                if let Type::Struct(def) = &function[*base].ty {
+                    self.body.page.put_all([".", names.field(def, *position)]);
+                }
+            }
+            Index(base, index) => {
+                let length = function[*base].ty.part_count().map_or(i64::MAX, i64::from);
+                self.operand(*base, Binding::Postfix);
+                self.put("[");
+                self.guarded(*index, Binding::Any, |at| {
+                    at.as_integer().is_some_and(|at| !(0..length).contains(&at))
+                });
+                self.put("]");
+            }
+            Swizzle(base, lanes) => {
+                self.operand(*base, Binding::Postfix);
+                self.body.page.swizzle(&lanes[..ty.lanes().map_or(1, |(count, _)| count.into())]);
+            }
+            Unary(op, operand) => self.bracketed(least > Binding::Prefix, |this| {
+                let doubled = matches!(function[*operand].kind, Unary(..));
+                this.put(op.symbol());
+                this.operand(*operand, if doubled { Binding::Postfix } else { Binding::Prefix });
+            }),
+            Binary(op, left, right) => self.binary(*op, *left, *right, least),
+            Conditional(condition, then, otherwise) => {
+                self.put("select");
+                self.arguments(&[*otherwise, *then, *condition]);
+            }
+            Construct(args) if args.is_empty() => self.zero(ty),
+            Construct(args) => {
+                self.ty(ty);
+                self.arguments(args);
+            }
+            Convert(operand) => {
+                self.ty(ty);
+                self.arguments(&[*operand]);
+            }
+            Builtin(builtin, args) => self.builtin(*builtin, args, ty),
+            Call(callee, args) => {
+                self.put(names.function(callee));
+                self.each_argument(args, |this, position, least| {
+                    match callee.params[position].passing {
+                        Passing::Value => this.operand(args[position], least),
+                        _ => this.pointer(args[position]),
+                    }
+                });
+            }
+            Known(inner, _) | Sequence(_, inner) => self.operand(*inner, least),
+            Local(_) | Literal(_) => self.operand(id, least),
+        }
+    }
+
+    #[inline]
+    fn bracketed(&mut self, needed: bool, print: impl FnOnce(&mut Self)) {
+        if needed {
+            self.put("(");
+        }
+        print(self);
+        if needed {
+            self.put(")");
+        }
+    }
+
+    fn binary(&mut self, op: BinaryOp, left: ExprId, right: ExprId, least: Binding) {
+        let [own, mut for_left, for_right] = bindings(op);
+        let chains =
+            matches!(self.body.function[left].kind, ExprKind::Binary(inner, ..) if inner == op);
+        if chains && own == Binding::Any && !op.is_shift() {
+            for_left = Binding::Any;
+        }
+        self.bracketed(own < least, |this| {
+            this.operand(left, for_left);
+            this.body.page.put_all([" ", op.symbol(), " "]);
+            this.right_operand(op, right, for_right);
+        });
+    }
+
+    /// The right operand of an operator or of a compound assignment.
+    #[inline]
+    pub(crate) fn right_operand(&mut self, op: BinaryOp, id: ExprId, least: Binding) {
+        match op {
+            BinaryOp::Divide | BinaryOp::Remainder => {
+                self.guarded(id, least, |divisor| divisor.as_integer() == Some(0));
+            }
+            _ if op.is_shift() => self.guarded(id, least, |count| count.bits() >= 32),
+            _ => self.operand(id, least),
+        }
+    }
+
+    /// Prints an operand, as a run-time value if it is a constant with a `refused` lane.
+    fn guarded(&mut self, id: ExprId, least: Binding, refused: impl Fn(Literal) -> bool) {
+        match constant_value(self.body.function, id).filter(|value| value.any_lane(&refused)) {
+            Some(value) => {
+                self.helpers |= Helpers::AT_RUN_TIME;
+                let ty = &self.body.function[id].ty;
+                spelling::value(&mut self.body.page, &value, ty, &mut spelling::run_time_literal);
+            }
+            None => self.operand(id, least),
+        }
+    }
+
+    #[inline]
+    fn literal(&mut self, lane: Literal, least: Binding) {
+        if spelling::is_finite(lane) {
+            let needed = least > Binding::Prefix && lane.to_f64().is_sign_negative();
+            self.bracketed(needed, |this| spelling::literal(&mut this.body.page, lane));
+        } else {
+            self.helpers |= Helpers::AT_RUN_TIME;
+            spelling::run_time_literal(&mut self.body.page, lane);
+        }
+    }
+
+    fn value(&mut self, value: &Value, ty: &Type, least: Binding) {
+        if let Some(lane) = value.literal() {
+            return self.literal(lane, least);
+        }
+        spelling::value(&mut self.body.page, value, ty, &mut |page, lane| {
+            if spelling::is_finite(lane) {
+                return spelling::literal(page, lane);
+            }
+            self.helpers |= Helpers::AT_RUN_TIME;
+            spelling::run_time_literal(page, lane);
+        });
+    }
+
+    fn pointer(&mut self, place: ExprId) {
+        match self.body.function[place].kind {
+            ExprKind::Local(local) if self.body.is_reference(local) => self.body.local(local),
+            _ => {
+                self.put("&");
+                self.operand(place, Binding::Postfix);
+            }
+        }
+    }
+
+    fn arguments(&mut self, args: &[ExprId]) {
+        self.each_argument(args, |this, position, least| this.operand(args[position], least));
+    }
+
+    /// Prints an argument list. `print` gets each position and the binding that it needs.
+    #[inline]
+    fn each_argument(&mut self, args: &[ExprId], mut print: impl FnMut(&mut Self, usize, Binding)) {
+        use BinaryOp::{Less, LogicalAnd, LogicalOr};
+        let function = self.body.function;
+        self.put("(");
+        self.list(0..args.len(), |this, position| {
+            // `a < b, c > d` would be read as the template list `<b, c>`.
+            let opens_template = position + 1 < args.len()
+                && matches!(
+                    function[function.bare(args[position])].kind,
+                    ExprKind::Binary(Less | LogicalAnd | LogicalOr, ..)
+                );
+            print(this, position, if opens_template { Binding::Sum } else { Binding::Any });
+        });
+        self.put(")");
+    }
+
+    fn builtin(&mut self, builtin: Builtin, args: &[ExprId], result: &Type) {
+        let function = self.body.function;
+        match builtin {
+            Builtin::Mod => {
+                let name = self.helpers.floored_remainder(result.lanes().map_or(1, |(n, _)| n));
+                self.put(name);
+            }
+            Builtin::Bitcast => {
+                self.put("bitcast<");
+                self.ty(result);
+                self.put(">");
+            }
+            Builtin::ArrayLength
+                if let ExprKind::Global(global) = &function[args[0]].kind
+                    && let GlobalKind::Workgroup { length: Some(length) } = &global.kind =>
+            {
+                return self.put(self.body.page.names.global(length));
+            }
+            _ => self.put(builtin.name()),
+        }
+        let refused = self.refused_constant(builtin, args);
+        self.each_argument(args, |this, position, least| match args[position] {
+            place if position == 0 && builtin.takes_place() => this.pointer(place),
+            arg if refused == Some(position) => this.guarded(arg, least, |_| true),
+            arg => this.operand(arg, least),
+        });
+    }
+
+    /// The position of a constant operand that WGSL refuses even beside run-time ones.
+    #[inline]
+    fn refused_constant(&self, builtin: Builtin, args: &[ExprId]) -> Option<usize> {
+        let (first, second, refuses): (_, _, fn(f64, f64) -> bool) = match builtin {
+            Builtin::Clamp => (1, 2, |low, high| low > high),
+            Builtin::Smoothstep => (0, 1, |low, high| low >= high),
+            Builtin::ExtractBits => (1, 2, |offset, count| offset + count > 32.0),
+            Builtin::InsertBits => (2, 3, |offset, count| offset + count > 32.0),
+            Builtin::Ldexp => (1, 1, |exponent, _| exponent > 128.0),
+            _ => return None,
+        };
+        let constant = |position: usize| constant_value(self.body.function, args[position]);
+        let (left, right) = (constant(first)?, constant(second)?);
+        let lane = |value: &Value| value.literal().map(Literal::to_f64);
+        let refuses = |(a, b)| lane(a).zip(lane(b)).is_some_and(|(a, b)| refuses(a, b));
+        (refuses((&left, &right)) || left.parts().iter().zip(right.parts()).any(refuses))
+            .then_some(second)
+    }
+}
