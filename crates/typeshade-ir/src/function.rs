@@ -176,6 +176,31 @@ pub struct Known {
     pub non_zero: bool,
     /// As an index, it is in range for the place that it indexes.
     pub in_bounds: bool,
+    /// As an argument, it is in range for each of these unsized arrays.
+    pub within: Vec<Arc<Global>>,
+    /// No lane of a float is infinite or NaN.
+    pub finite: bool,
+    /// It is the same in all invocations that reach it on the same trip of the enclosing loops.
+    pub uniform: bool,
+    /// Among those invocations, it rises by one, wrapping, with each step along x.
+    pub consecutive: bool,
+}
+
+/// The tags, separated by commas.
+impl std::fmt::Display for Known {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let flags = [
+            (self.non_zero, "non_zero"),
+            (self.in_bounds, "in_bounds"),
+            (self.finite, "finite"),
+            (self.uniform, "uniform"),
+            (self.consecutive, "consecutive"),
+        ];
+        let range = self.range.map(|(least, greatest)| format!("{least}..={greatest}"));
+        let flags = flags.iter().filter(|(holds, _)| *holds).map(|(_, tag)| tag.to_string());
+        let within = self.within.iter().map(|array| format!("within {}", array.name));
+        f.write_str(&range.into_iter().chain(flags).chain(within).collect::<Vec<_>>().join(", "))
+    }
 }
 
 /// An operator with one operand. It works lane by lane.

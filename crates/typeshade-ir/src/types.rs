@@ -95,6 +95,7 @@ pub struct StructType {
     pub(crate) layouts: [Layout; 2],
     contents: Contents,
     depth: u32,
+    lane_count: usize,
 }
 
 /// A field of a struct.
@@ -143,7 +144,9 @@ impl StructType {
             [Rules::Storage, Rules::Uniform].map(|rules| layout::of_fields(&fields, rules));
         let contents = fields.iter().map(|field| field.ty.contents()).collect();
         let depth = 1 + fields.iter().map(|field| field.ty.depth()).max().unwrap_or(0);
-        Arc::new(Self { id, name, source_name, fields, layouts, contents, depth })
+        let lane_count =
+            fields.iter().map(|field| field.ty.lane_count()).fold(0, usize::saturating_add);
+        Arc::new(Self { id, name, source_name, fields, layouts, contents, depth, lane_count })
     }
 }
 
@@ -238,6 +241,28 @@ impl Type {
     /// The types of its parts in order; none for a type without a fixed number of them.
     pub fn parts(&self) -> impl Iterator<Item = Type> {
         (0..self.part_count().unwrap_or(0)).filter_map(|index| self.part(index))
+    }
+
+    /// How many lanes a value holds in all. A handle counts as one, and an unsized array as none.
+    pub fn lane_count(&self) -> usize {
+        match self {
+            Type::Void => 0,
+            Type::Vector(lanes, _) => usize::from(*lanes),
+            Type::Matrix(columns, rows, _) => usize::from(columns * rows),
+            Type::Array(array) => {
+                array.element.lane_count().saturating_mul(array.length.unwrap_or(0) as usize)
+            }
+            Type::Struct(def) => def.lane_count,
+            _ => 1,
+        }
+    }
+
+    /// How many of its lanes come before one of its parts.
+    pub fn lane_offset(&self, index: u32) -> usize {
+        match self {
+            Type::Struct(_) => self.parts().take(index as usize).map(|ty| ty.lane_count()).sum(),
+            _ => self.part(index).map_or(0, |part| part.lane_count() * index as usize),
+        }
     }
 
     /// What occurs anywhere inside it.

@@ -1,1 +1,83 @@
-//! The reference interpreter and stepper of TypeShade.
+//! The reference interpreter and stepper of TypeShade (Rule 1.3).
+//!
+//! It runs any IR, with or without sugar, on one thread, one invocation at a time. The invocations
+//! of a workgroup each run to their next barrier, in turn; those of a quad to their next derivative.
+
+mod claims;
+mod code;
+mod invocation;
+mod memory;
+mod schedule;
+mod stepper;
+mod trace;
+mod translate;
+
+pub use stepper::{OnStop, Reason, Resume, StackFrame, Stop};
+pub use trace::{Access, AccessKind, conflict};
+use typeshade_ir::Module;
+use typeshade_runtime::{Bindings, Executor, Job, OutOfRange, Outcome, RunError, RunOptions};
+
+use crate::code::{Program, Settings};
+use crate::schedule::Run;
+use crate::stepper::Stepper;
+
+/// Interprets the functions of one module.
+#[derive(Debug)]
+pub struct Oracle(Program);
+
+impl Oracle {
+    /// An interpreter for a module.
+    pub fn new(module: Module, out_of_range: OutOfRange) -> Oracle {
+        Oracle(Program::new(module, Settings { out_of_range, ..Settings::default() }))
+    }
+
+    /// The same interpreter, but it traps on any tag of core type inference that turns out false
+    /// (Rule 11.20).
+    pub fn checking_known(self) -> Oracle {
+        Oracle(Program::new(self.0.module, Settings { checks_known: true, ..self.0.settings }))
+    }
+
+    /// Runs a job, and records every access to a buffer.
+    pub fn trace(
+        &self,
+        job: Job<'_>,
+        bindings: &mut Bindings<'_>,
+        options: &RunOptions,
+    ) -> Result<(Outcome, Vec<Access>), RunError> {
+        let mut run = Run::new(&self.0, &job, bindings, options)?;
+        run.memory.trace = Some(Vec::new());
+        let values = run.perform(job)?;
+        Ok((run.report.finish(values), run.memory.trace.unwrap_or_default()))
+    }
+
+    /// Runs a job, and stops one invocation at its first statement and then wherever `on_stop`
+    /// asks. That of a call is `[0, 0, 0]`, and an iteration's number is its x.
+    pub fn debug(
+        &self,
+        job: Job<'_>,
+        bindings: &mut Bindings<'_>,
+        options: &RunOptions,
+        invocation: [u32; 3],
+        on_stop: &mut OnStop<'_>,
+    ) -> Result<Outcome, RunError> {
+        let settings = Settings { marks_statements: true, ..self.0.settings };
+        let program = Program::new(self.0.module.clone(), settings);
+        let mut run = Run::new(&program, &job, bindings, options)?;
+        run.stepper = Some(Stepper::new(invocation, on_stop));
+        let values = run.perform(job)?;
+        Ok(run.report.finish(values))
+    }
+}
+
+impl Executor for Oracle {
+    fn run(
+        &self,
+        job: Job<'_>,
+        bindings: &mut Bindings<'_>,
+        options: &RunOptions,
+    ) -> Result<Outcome, RunError> {
+        let mut run = Run::new(&self.0, &job, bindings, options)?;
+        let values = run.perform(job)?;
+        Ok(run.report.finish(values))
+    }
+}

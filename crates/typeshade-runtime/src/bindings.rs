@@ -24,5 +24,25 @@ pub enum Resource<'a> {
     Override(Literal),
 }
 
+impl Resource<'_> {
+    /// Its bytes, if it is a buffer.
+    pub fn bytes(&self) -> Option<&[u8]> {
+        match self {
+            Resource::Bytes(bytes) => Some(bytes),
+            Resource::BytesMut(bytes) => Some(bytes),
+            _ => None,
+        }
+    }
+
+    /// The texture, if it is one.
+    pub fn texture(&self) -> Option<&Texture> {
+        match self {
+            Resource::Texture(texture) => Some(texture),
+            Resource::TextureMut(texture) => Some(texture),
+            _ => None,
+        }
+    }
+}
+
 /// The resources of one run. Those that the job does not reach may be left out.
 pub type Bindings<'a> = Vec<(GlobalId, Resource<'a>)>;

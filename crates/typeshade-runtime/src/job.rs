@@ -137,7 +137,7 @@ pub struct Outcome {
     pub values: Vec<Value>,
     /// The events up to any trap, by invocation z, y, x and then program order (Rule 11.9).
     pub events: Vec<Event>,
-    /// The number of events that were not kept.
+    /// The number of events that were not kept. After a trap it may count later invocations'.
     pub dropped: u64,
     /// The trap of the first invocation, in z, y, x order, to have one.
     pub trap: Option<Trap>,

@@ -1,11 +1,20 @@
 //! Jobs, bindings, textures and traps shared by the tiers that run TypeShade.
 
 mod bindings;
+pub mod encode;
 mod job;
+mod report;
+mod sample;
+pub mod stage;
 mod texture;
+mod texture_call;
+pub mod tree;
+pub mod validate;
 
 pub use bindings::{Bindings, Resource};
 pub use job::{
     Cancel, Combine, Executor, Job, OutOfRange, Outcome, Reduction, RunError, RunOptions, Trap,
 };
+pub use report::{LogSite, Report, Turn};
 pub use texture::{Address, Compare, Filter, Sampler, Texture};
+pub use texture_call::TextureCall;

@@ -1,5 +1,7 @@
 //! Textures and samplers in host memory.
 
+use typeshade_ir::{Dimension, TextureType};
+
 /// A texture of any shape.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Texture {
@@ -10,6 +12,49 @@ pub struct Texture {
     /// Each mip level's texels, by layer, row, column and sample. A texel is the bits of the four
     /// lanes that a load gives; a depth is the first lane.
     pub levels: Vec<Vec<[u32; 4]>>,
+}
+
+impl Texture {
+    /// The size of a mip level. Layers do not shrink, but the depth of a volume does.
+    #[inline]
+    pub fn level_size(&self, dimension: Dimension, level: usize) -> [u32; 3] {
+        let shrink = |extent: u32| extent.checked_shr(level as u32).unwrap_or(0).max(1);
+        let [width, height, depth] = self.size;
+        [
+            shrink(width),
+            shrink(height),
+            if dimension == Dimension::D3 { shrink(depth) } else { depth },
+        ]
+    }
+
+    /// Says what, if anything, keeps it from being bound as a type.
+    pub(crate) fn check(&self, ty: TextureType) -> Result<(), String> {
+        let [width, height, depth] = self.size;
+        if self.size.contains(&0) || self.samples == 0 || self.levels.is_empty() {
+            return Err("a texture needs at least one texel, sample and level".to_owned());
+        }
+        let shaped = match ty.dimension {
+            Dimension::D1 => height == 1 && depth == 1,
+            Dimension::D2 => depth == 1,
+            Dimension::D2Array | Dimension::D3 => true,
+            Dimension::Cube => width == height && depth == 6,
+            Dimension::CubeArray => width == height && depth % 6 == 0,
+        };
+        if !shaped || (self.samples > 1 && !ty.multisampled) {
+            let samples = self.samples;
+            return Err(format!(
+                "{width}x{height}x{depth} texels of {samples} samples are no {ty}"
+            ));
+        }
+        for (level, texels) in self.levels.iter().enumerate() {
+            let extents = self.level_size(ty.dimension, level).map(u128::from);
+            let needed = extents.iter().product::<u128>() * u128::from(self.samples);
+            if texels.len() as u128 != needed {
+                return Err(format!("level {level} has {} texels, not {needed}", texels.len()));
+            }
+        }
+        Ok(())
+    }
 }
 
 /// How neighbouring texels or levels are blended.

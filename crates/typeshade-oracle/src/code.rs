@@ -1,0 +1,187 @@
+//! A function as a flat list of stack operations, so that an invocation can pause anywhere.
+//!
+//! A value is its lanes in memory order. A handle is one lane, the number of its global.
+
+use std::sync::{Arc, OnceLock};
+
+use typeshade_ir::*;
+use typeshade_runtime::{LogSite, OutOfRange, TextureCall};
+
+/// A module and how to run it.
+#[derive(Debug)]
+pub(crate) struct Program {
+    pub(crate) module: Module,
+    pub(crate) settings: Settings,
+    /// By position in the module, translated on first use.
+    code: Vec<OnceLock<Code>>,
+    /// The lanes of each global that is a constant.
+    pub(crate) constants: Vec<Vec<Literal>>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Settings {
+    pub(crate) out_of_range: OutOfRange,
+    pub(crate) checks_known: bool,
+    pub(crate) marks_statements: bool,
+}
+
+impl Program {
+    pub(crate) fn new(module: Module, settings: Settings) -> Program {
+        let code = module.functions.keys().map(|_| OnceLock::new()).collect();
+        let lanes =
+            |declared: &Declared| declared.global.constant().map(lanes_of).unwrap_or_default();
+        let constants = module.globals.values().map(lanes).collect();
+        Program { module, settings, code, constants }
+    }
+
+    pub(crate) fn code(&self, position: usize) -> &Code {
+        self.code[position]
+            .get_or_init(|| crate::translate::translate(self, &self.module.functions[position]))
+    }
+
+    pub(crate) fn position(&self, id: FuncId) -> usize {
+        self.module.functions.get_index_of(&id).expect("a module holds all that it calls")
+    }
+}
+
+pub(crate) fn lanes_of(value: &Value) -> Vec<Literal> {
+    let mut lanes = Vec::new();
+    value.for_each_lane(&mut |lane| lanes.push(lane));
+    lanes
+}
+
+#[derive(Debug)]
+pub(crate) struct Code {
+    pub(crate) function: Arc<Function>,
+    pub(crate) ops: Vec<Op>,
+    /// The lanes of all its locals. Those of the value parameters come first.
+    pub(crate) frame_lanes: usize,
+    /// The declarations that [`Op::Statement`] refers to.
+    pub(crate) scopes: Vec<Scope>,
+}
+
+/// A local, and the scope that was visible before it.
+#[derive(Debug)]
+pub(crate) struct Scope {
+    pub(crate) local: LocalId,
+    pub(crate) base: Base,
+    pub(crate) outer: Option<usize>,
+}
+
+/// Where a place starts.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Base {
+    /// At a lane of the frame.
+    Local(usize),
+    /// At the frame's reference parameter with this number.
+    Reference(usize),
+    /// At the module's global with this number.
+    Global(usize),
+}
+
+/// A distance, both among lanes and in a buffer.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Offset {
+    pub(crate) lanes: usize,
+    pub(crate) bytes: usize,
+}
+
+/// One computed index of a place.
+#[derive(Clone, Debug)]
+pub(crate) struct Step {
+    /// The fields that are passed before it.
+    pub(crate) before: Offset,
+    pub(crate) stride: Offset,
+    pub(crate) length: Option<u32>,
+    pub(crate) origin: Origin,
+    /// Whether an `in_bounds` tag is to be checked.
+    pub(crate) claimed_in_bounds: bool,
+}
+
+/// A place, less the values of its indices, which wait on the stack.
+#[derive(Clone, Debug)]
+pub(crate) struct Path {
+    pub(crate) base: Base,
+    pub(crate) steps: Vec<Step>,
+    /// The fields that are passed after the last index.
+    pub(crate) after: Offset,
+    pub(crate) ty: Type,
+    pub(crate) lanes: usize,
+}
+
+/// What an operand of a call has left on the stack.
+#[derive(Debug)]
+pub(crate) enum Argument {
+    /// So many lanes.
+    Value(usize),
+    /// The indices of a place.
+    Place(Path),
+}
+
+impl Argument {
+    pub(crate) fn stack_lanes(&self) -> usize {
+        match self {
+            Argument::Value(lanes) => *lanes,
+            Argument::Place(path) => path.steps.len(),
+        }
+    }
+}
+
+/// An operation. Each takes its operands off the stack and leaves its result there.
+#[derive(Debug)]
+pub(crate) enum Op {
+    Push(Literal),
+    Zero(Type),
+    Drop(usize),
+    /// Repeats the top lanes.
+    Duplicate(usize),
+    Load(Box<Path>),
+    Store(Box<Path>),
+    /// Replaces so many lanes by those at the given positions.
+    Shuffle(usize, Vec<u8>),
+    Unary(UnaryOp, usize),
+    BinaryLane(BinaryOp),
+    Binary(BinaryOp, Box<[(Type, usize); 2]>),
+    Convert(Scalar, usize),
+    Builtin(Builtin, Box<(Vec<(Type, usize)>, Type)>),
+    Length(Box<Path>),
+    /// The builtin, its place, and the number of its other operands.
+    Atomic(Builtin, Box<Path>, usize),
+    /// The call, whether each lane of its operands is a handle, and the lanes of its result.
+    Texture(Box<(TextureCall, Vec<bool>)>, usize),
+    Barrier(Origin),
+    /// Waits for the quad, then adds the builtin's differences of some lanes below the top.
+    Differences {
+        builtin: Builtin,
+        depth: usize,
+        lanes: usize,
+    },
+    /// Replaces a value and so many differences of it by its derivative.
+    Derivative {
+        lanes: usize,
+        differences: usize,
+    },
+    Jump(usize),
+    JumpUnless(usize),
+    /// Jumps by the bits of an integer, or else to the second target.
+    Switch(Vec<(u64, usize)>, usize),
+    Call(usize, Vec<Argument>),
+    Return,
+    Log(Box<LogSite>, Vec<Argument>),
+    Discard,
+    Assert(Box<Claim>),
+    /// A statement starts, with this scope in view.
+    Statement(Origin, Option<usize>),
+    /// The IR holds something that only a kernel's driver can run.
+    Unsupported(&'static str),
+}
+
+/// The tags of the value on top of the stack.
+#[derive(Debug)]
+pub(crate) struct Claim {
+    pub(crate) known: Known,
+    pub(crate) lanes: usize,
+    pub(crate) origin: Origin,
+    /// The frame lanes that count the trips of the enclosing loops.
+    pub(crate) trips: Vec<usize>,
+}

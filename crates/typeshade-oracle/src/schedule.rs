@@ -1,0 +1,335 @@
+//! The order in which the invocations of a job take their turns (Rule 1.3).
+
+use std::sync::atomic::Ordering;
+
+use smallvec::SmallVec;
+use typeshade_ir::eval::{self, Direct, Lanes, Primitive};
+use typeshade_ir::*;
+use typeshade_runtime::stage::{self, Difference, Ids};
+use typeshade_runtime::tree::Tree;
+use typeshade_runtime::*;
+
+use crate::claims::Claims;
+use crate::code::{Code, Op, Program, lanes_of};
+use crate::invocation::{Fault, Invocation, Pause};
+use crate::memory::{Memory, Place};
+use crate::stepper::Stepper;
+
+/// What the invocations of a job share.
+pub(crate) struct Run<'a, 'b> {
+    pub(crate) program: &'a Program,
+    pub(crate) code: &'a Code,
+    pub(crate) memory: Memory<'a, 'b>,
+    pub(crate) report: Report,
+    pub(crate) claims: Claims,
+    pub(crate) cancel: &'a Cancel,
+    /// Whether events and traps name their invocation.
+    pub(crate) names_invocations: bool,
+    /// Whether a discarded invocation must run on for the sake of its neighbours.
+    pub(crate) in_quads: bool,
+    pub(crate) stepper: Option<Stepper<'a>>,
+}
+
+/// Where an invocation stands between its turns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum State {
+    Ready,
+    Barrier(Origin),
+    Quad,
+    Done,
+    /// It trapped, or need not run as an earlier one did.
+    Dead,
+}
+
+/// The points of a grid, by z, then y, then x.
+fn grid([width, height, depth]: [u32; 3]) -> impl Iterator<Item = [u32; 3]> {
+    let depth = if width == 0 || height == 0 { 0 } else { depth };
+    (0..depth).flat_map(move |z| (0..height).flat_map(move |y| (0..width).map(move |x| [x, y, z])))
+}
+
+impl<'a, 'b> Run<'a, 'b> {
+    pub(crate) fn new(
+        program: &'a Program,
+        job: &Job<'_>,
+        bindings: &'a mut Bindings<'b>,
+        options: &'a RunOptions,
+    ) -> Result<Self, RunError> {
+        let function = job.validate(&program.module, bindings)?;
+        let differentiates = function.signature.effects.flags.contains(Effect::DERIVATIVES);
+        Ok(Run {
+            program,
+            code: program.code(program.position(function.id())),
+            memory: Memory::new(program, function, bindings),
+            report: Report::new(options.event_limit),
+            claims: Claims::default(),
+            cancel: &options.cancel,
+            names_invocations: matches!(job, Job::Dispatch { .. } | Job::Draw { .. }),
+            in_quads: differentiates && matches!(job, Job::Draw { .. }),
+            stepper: None,
+        })
+    }
+
+    /// Runs the job, and gives the values of its outcome.
+    pub(crate) fn perform(&mut self, job: Job<'_>) -> Result<Vec<Value>, RunError> {
+        match job {
+            Job::Call { args, .. } => return self.call(args),
+            Job::Loop { count, reductions, .. } => return self.iterate(count, reductions),
+            Job::Dispatch { workgroups, .. } => self.dispatch(workgroups)?,
+            Job::Draw { size, pixels, .. } => self.draw(size, pixels)?,
+        }
+        Ok(Vec::new())
+    }
+
+    fn call(&mut self, args: &[Value]) -> Result<Vec<Value>, RunError> {
+        let mut invocation = Invocation::default();
+        self.start(&mut invocation, [0; 3], args.iter().flat_map(lanes_of));
+        let result = &self.code.function.signature.result;
+        let returned = self.run_alone(&mut invocation)? && *result != Type::Void;
+        Ok(returned
+            .then(|| eval::from_lanes(result, &mut invocation.stack.into_iter()))
+            .into_iter()
+            .collect())
+    }
+
+    fn iterate(&mut self, count: u32, reductions: &[Reduction]) -> Result<Vec<Value>, RunError> {
+        let mut trees = Tree::for_each_lane(reductions);
+        // The reduction variables live beside the private ones.
+        let first = self.memory.private.len();
+        let mut references = SmallVec::new();
+        for reduction in reductions {
+            references.push(Place::own(self.memory.private.len()));
+            self.memory.private.extend(lanes_of(&reduction.identity));
+        }
+        let mut invocation = Invocation::default();
+        for number in 0..count {
+            self.start(&mut invocation, [number, 0, 0], [Literal::U32(number)]);
+            invocation.frames[0].references.clone_from(&references);
+            if !self.run_alone(&mut invocation)? {
+                break;
+            }
+            trees
+                .iter_mut()
+                .zip(&invocation.lanes[first..])
+                .for_each(|(tree, lane)| tree.push(0, *lane));
+            self.progress(1)?;
+        }
+        Ok(Tree::roots(reductions, trees))
+    }
+
+    fn dispatch(&mut self, workgroups: [u32; 3]) -> Result<(), RunError> {
+        let size = validate::workgroup_size(&self.code.function, self.memory.bindings());
+        let mut team: Vec<_> = grid(size).map(|_| (Invocation::default(), State::Ready)).collect();
+        for workgroup in grid(workgroups) {
+            let global =
+                |local: [u32; 3]| [0, 1, 2].map(|axis| workgroup[axis] * size[axis] + local[axis]);
+            if self.report.has_trap_before(Turn::of(global([0; 3]))) {
+                break;
+            }
+            self.memory.clear_workgroup();
+            for (((invocation, state), local), index) in team.iter_mut().zip(grid(size)).zip(0..) {
+                let ids = Ids {
+                    global: global(local).map(Literal::U32),
+                    local: local.map(Literal::U32),
+                    local_index: Literal::U32(index),
+                    workgroup: workgroup.map(Literal::U32),
+                    workgroups: workgroups.map(Literal::U32),
+                };
+                self.start_entry(invocation, global(local), &ids);
+                *state = State::Ready;
+            }
+            while self.run_phase(&mut team)? {}
+            self.progress(1)?;
+        }
+        Ok(())
+    }
+
+    /// Runs each invocation to its next barrier, and says whether they all go on from there.
+    fn run_phase(&mut self, team: &mut [(Invocation<'a>, State)]) -> Result<bool, RunError> {
+        let mut trapped = false;
+        for (invocation, state) in team.iter_mut() {
+            *state = if trapped { State::Dead } else { self.advance(invocation)? };
+            trapped |= *state == State::Dead;
+        }
+        let waiting = team.iter().find_map(|(invocation, state)| match state {
+            State::Barrier(origin) if !trapped => Some((invocation, *origin)),
+            _ => None,
+        });
+        let Some((first, origin)) = waiting else { return Ok(false) };
+        let together = team.iter().all(|(other, _)| position(other).eq(position(first)));
+        if !together {
+            let location = self.program.module.sources.locate(origin).unwrap_or_default();
+            self.report.trap(Turn::of(first.id), Trap::diverging_barrier(first.id, location));
+        }
+        Ok(together)
+    }
+
+    fn draw(&mut self, [width, height]: [u32; 2], pixels: &mut [[f32; 4]]) -> Result<(), RunError> {
+        let side = if self.in_quads { 2 } else { 1 };
+        let mut team: Vec<_> =
+            (0..side * side).map(|_| (Invocation::default(), State::Ready)).collect();
+        for top in (0..height).step_by(side as usize) {
+            for left in (0..width).step_by(side as usize) {
+                if self.report.has_trap_before(Turn::of([left, top, 0])) {
+                    return Ok(());
+                }
+                for ((invocation, state), [x, y, _]) in team.iter_mut().zip(grid([side, side, 1])) {
+                    let (id, none) = ([left + x, top + y, 0], [Literal::U32(0); 3]);
+                    let global = id.map(Literal::U32);
+                    let ids = Ids {
+                        global,
+                        local: none,
+                        local_index: none[0],
+                        workgroup: none,
+                        workgroups: none,
+                    };
+                    self.start_entry(invocation, id, &ids);
+                    invocation.helper = id[0] >= width || id[1] >= height;
+                    *state = State::Ready;
+                }
+                self.run_quad(&mut team)?;
+                for (invocation, _) in
+                    team.iter().filter(|(it, state)| *state == State::Done && !it.helper)
+                {
+                    let [x, y, _] = invocation.id.map(|at| at as usize);
+                    self.paint(&mut pixels[y * width as usize + x], &invocation.stack);
+                }
+            }
+            self.progress(side.min(height - top))?;
+        }
+        Ok(())
+    }
+
+    fn paint(&self, pixel: &mut [f32; 4], result: &[Literal]) {
+        let function = &self.code.function;
+        if let Some(output) = function.entry().and_then(stage::colour_output) {
+            let first =
+                output.field.map_or(0, |field| function.signature.result.lane_offset(field));
+            let colour = stage::pixel(&mut Direct, &result[first..][..output.ty.lane_count()]);
+            *pixel = colour.map(|channel| f32::from_bits(channel.bits() as u32));
+        }
+    }
+
+    /// Runs invocations to their ends. Those furthest behind go first, so that a quad meets again
+    /// after a branch. A difference is zero unless all four meet at it.
+    fn run_quad(&mut self, team: &mut [(Invocation<'a>, State)]) -> Result<(), RunError> {
+        loop {
+            for (invocation, state) in team.iter_mut() {
+                while matches!(state, State::Ready | State::Barrier(_)) {
+                    *state = self.advance(invocation)?;
+                }
+            }
+            let waiting = team.iter().filter(|(_, state)| *state == State::Quad);
+            let Some(hindmost) = waiting.map(|(it, _)| position(it).collect::<Vec<_>>()).min()
+            else {
+                return Ok(());
+            };
+            let is_there = |(it, state): &&mut (Invocation<'a>, State)| {
+                *state == State::Quad && position(it).eq(hindmost.iter().copied())
+            };
+            let mut met: SmallVec<[_; 4]> = team.iter_mut().filter(is_there).collect();
+            let frame = met[0].0.frame();
+            let Op::Differences { builtin, depth, lanes } = frame.code.ops[frame.next - 1] else {
+                unreachable!("only that operation waits for a quad")
+            };
+            let values: SmallVec<[_; 4]> = met
+                .iter()
+                .map(|(it, _)| Lanes::from_slice(&it.stack[it.stack.len() - depth..][..lanes]))
+                .collect();
+            for (number, (invocation, state)) in met.iter_mut().enumerate() {
+                for difference in Difference::of(builtin) {
+                    invocation.stack.extend((0..lanes).map(|lane| {
+                        match values.len() {
+                            4 => Primitive::Subtract
+                                .apply(&difference.between(number).map(|it| values[it][lane])),
+                            _ => Literal::F32(0.0),
+                        }
+                    }));
+                }
+                *state = State::Ready;
+            }
+        }
+    }
+
+    /// Runs an invocation that has no company, and says whether it returned.
+    fn run_alone(&mut self, invocation: &mut Invocation<'a>) -> Result<bool, RunError> {
+        let mut team = [(std::mem::take(invocation), State::Ready)];
+        self.run_quad(&mut team)?;
+        let [(finished, state)] = team;
+        *invocation = finished;
+        Ok(state == State::Done && !invocation.helper)
+    }
+
+    fn start(
+        &self,
+        invocation: &mut Invocation<'a>,
+        id: [u32; 3],
+        params: impl IntoIterator<Item = Literal>,
+    ) {
+        (invocation.id, invocation.helper) = (id, false);
+        invocation.frames.clear();
+        invocation.stack.clear();
+        invocation.lanes.clone_from(&self.memory.private);
+        invocation.lanes.extend(params);
+        invocation.enter(self.code, self.memory.private.len(), SmallVec::new());
+    }
+
+    fn start_entry(&self, invocation: &mut Invocation<'a>, id: [u32; 3], ids: &Ids<Literal>) {
+        let inputs = self.code.function.entry().into_iter().flat_map(|entry| &entry.inputs);
+        self.start(invocation, id, inputs.flat_map(|input| ids.input(&mut Direct, input)));
+    }
+
+    /// Gives an invocation one turn.
+    fn advance(&mut self, invocation: &mut Invocation<'a>) -> Result<State, RunError> {
+        let turn = Turn::of(invocation.id);
+        if !self.in_quads && self.report.has_trap_before(turn) {
+            return Ok(State::Dead);
+        }
+        let fault = loop {
+            match invocation.run(self) {
+                Pause::Done => return Ok(State::Done),
+                Pause::Barrier(origin) => return Ok(State::Barrier(origin)),
+                Pause::Quad => return Ok(State::Quad),
+                Pause::Statement(origin) => self.watch(invocation, origin, None)?,
+                Pause::Fault(fault) => break fault,
+                Pause::Failed(error) => return Err(error),
+            }
+        };
+        let (Fault::OutOfRange { origin, .. } | Fault::FalseTag { origin, .. }) = fault;
+        let location = self.program.module.sources.locate(origin).unwrap_or_default();
+        let trap = match fault {
+            Fault::OutOfRange { .. } if invocation.helper => return Ok(State::Dead),
+            Fault::OutOfRange { index, length, .. } => Trap::out_of_range(
+                index,
+                length,
+                self.names_invocations.then_some(invocation.id),
+                location,
+            ),
+            Fault::FalseTag { message, .. } => Trap { message, location },
+        };
+        self.watch(invocation, origin, Some(&trap))?;
+        self.report.trap(turn, trap);
+        Ok(State::Dead)
+    }
+
+    fn watch(
+        &mut self,
+        invocation: &Invocation<'a>,
+        origin: Origin,
+        trap: Option<&Trap>,
+    ) -> Result<(), RunError> {
+        let Some(mut stepper) = self.stepper.take() else { return Ok(()) };
+        stepper.observe(self, invocation, origin, trap)?;
+        self.stepper = Some(stepper);
+        Ok(())
+    }
+
+    fn progress(&self, finished: u32) -> Result<(), RunError> {
+        self.cancel.progress().fetch_add(finished.into(), Ordering::Relaxed);
+        if self.cancel.flag().load(Ordering::Relaxed) { Err(RunError::Cancelled) } else { Ok(()) }
+    }
+}
+
+/// How far an invocation has come in each of its calls.
+fn position(invocation: &Invocation<'_>) -> impl Iterator<Item = usize> {
+    invocation.frames.iter().map(|frame| frame.next)
+}

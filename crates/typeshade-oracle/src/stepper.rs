@@ -1,0 +1,197 @@
+//! Stops one invocation line by line, and shows its calls and locals.
+
+use std::collections::BTreeSet;
+
+use typeshade_console::{Event, Value as HostValue};
+use typeshade_diagnostics::Location;
+use typeshade_ir::{Contents, Origin};
+use typeshade_runtime::{RunError, Trap, encode};
+
+use crate::code::Op;
+use crate::invocation::{Frame, Invocation};
+use crate::schedule::Run;
+
+/// How to go on from a [`Stop`]. A breakpoint or a trap ends any step early.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Resume {
+    /// To the next line, in whichever function.
+    Into,
+    /// To the next line of this function or a caller.
+    Over,
+    /// To the next line of a caller.
+    Out,
+    /// To the next breakpoint.
+    Continue,
+    /// Not at all: the run ends as cancelled.
+    Quit,
+}
+
+/// Why an invocation has stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reason<'a> {
+    /// It has started, or a step has ended.
+    Step,
+    /// It has come to a breakpoint.
+    Breakpoint,
+    /// It has trapped, and will not go on.
+    Trap(&'a Trap),
+}
+
+/// One call in progress.
+#[derive(Clone, Debug, PartialEq)]
+pub struct StackFrame {
+    /// The function's source name.
+    pub function: String,
+    /// The statement that it is at.
+    pub location: Location,
+    /// The parameters and variables in view, by their source names, in order of declaration.
+    pub locals: Vec<(String, HostValue)>,
+}
+
+type Breakpoints = BTreeSet<(String, u32)>;
+
+/// An invocation that has stopped before a statement.
+pub struct Stop<'s, 'a, 'b> {
+    run: &'s Run<'a, 'b>,
+    invocation: &'s Invocation<'a>,
+    breakpoints: &'s mut Breakpoints,
+    location: Location,
+    reason: Reason<'s>,
+}
+
+/// Decides how to go on at each stop.
+pub type OnStop<'a> = dyn FnMut(&mut Stop<'_, '_, '_>) -> Resume + 'a;
+
+pub(crate) struct Stepper<'a> {
+    invocation: [u32; 3],
+    on_stop: &'a mut OnStop<'a>,
+    breakpoints: Breakpoints,
+    /// The deepest call in which the current step ends.
+    step_depth: usize,
+    /// For each call in progress, the line and operation of its latest statement.
+    latest: Vec<(u32, usize)>,
+}
+
+impl<'a> Stepper<'a> {
+    pub(crate) fn new(invocation: [u32; 3], on_stop: &'a mut OnStop<'a>) -> Self {
+        Self {
+            invocation,
+            on_stop,
+            breakpoints: BTreeSet::new(),
+            step_depth: usize::MAX,
+            latest: Vec::new(),
+        }
+    }
+
+    /// Takes note of a statement or a trap, and stops there if it should.
+    pub(crate) fn observe(
+        &mut self,
+        run: &Run<'a, '_>,
+        invocation: &Invocation<'a>,
+        origin: Origin,
+        trap: Option<&Trap>,
+    ) -> Result<(), RunError> {
+        if invocation.id != self.invocation {
+            return Ok(());
+        }
+        let Some(location) = run.program.module.sources.locate(origin) else { return Ok(()) };
+        let (depth, next) = (invocation.frames.len(), invocation.frame().next);
+        self.latest.resize(depth, (0, 0));
+        let (line, before) = std::mem::replace(&mut self.latest[depth - 1], (location.line, next));
+        let reason = match trap {
+            Some(trap) => Reason::Trap(trap),
+            None if line == location.line && before < next => return Ok(()),
+            None if self.breakpoints.contains(&(location.file.clone(), location.line)) => {
+                Reason::Breakpoint
+            }
+            None if depth <= self.step_depth => Reason::Step,
+            None => return Ok(()),
+        };
+        let breakpoints = &mut self.breakpoints;
+        self.step_depth =
+            match (self.on_stop)(&mut Stop { run, invocation, breakpoints, location, reason }) {
+                Resume::Into => usize::MAX,
+                Resume::Over => depth,
+                Resume::Out => depth - 1,
+                Resume::Continue => 0,
+                Resume::Quit => return Err(RunError::Cancelled),
+            };
+        Ok(())
+    }
+}
+
+impl Stop<'_, '_, '_> {
+    /// The statement that is about to run, or the expression that trapped.
+    pub fn location(&self) -> &Location {
+        &self.location
+    }
+
+    /// Why it has stopped.
+    pub fn reason(&self) -> Reason<'_> {
+        self.reason
+    }
+
+    /// The events of all invocations so far, in the order in which they happened.
+    pub fn events(&self) -> impl Iterator<Item = &Event> {
+        self.run.report.events()
+    }
+
+    /// The calls in progress, the innermost first.
+    pub fn stack(&self) -> Vec<StackFrame> {
+        self.invocation.frames.iter().rev().map(|frame| self.describe(frame)).collect()
+    }
+
+    fn describe(&self, frame: &Frame<'_>) -> StackFrame {
+        let function = &frame.code.function;
+        let statement = frame.code.ops[..frame.next].iter().rev().find_map(|op| match op {
+            Op::Statement(origin, scope) => Some((*origin, *scope)),
+            _ => None,
+        });
+        let (origin, innermost) = statement.unwrap_or((function.origin, None));
+        let scopes = &frame.code.scopes;
+        let mut locals: Vec<(String, HostValue)> = Vec::new();
+        for scope in std::iter::successors(innermost, |at| scopes[*at].outer).map(|at| &scopes[at])
+        {
+            let local = &function[scope.local];
+            if local.generated || locals.iter().any(|(inner, _)| *inner == local.name) {
+                continue;
+            }
+            let value = if local.ty.contents().contains(Contents::HANDLE) {
+                HostValue::Text(local.ty.to_string().into())
+            } else {
+                let place = frame.place_of(scope.base, self.run);
+                encode::to_host(
+                    &self.run.memory.value(place, &local.ty, &self.invocation.lanes),
+                    &local.ty,
+                )
+            };
+            locals.push((local.name.to_string(), value));
+        }
+        locals.reverse();
+        StackFrame {
+            function: function.signature.source_name.to_string(),
+            location: self.run.program.module.sources.locate(origin).unwrap_or_default(),
+            locals,
+        }
+    }
+
+    /// Sets a breakpoint on the first line of a file, from `line` on, that has a statement. Gives
+    /// that line, if there is one.
+    pub fn set_breakpoint(&mut self, file: &str, line: u32) -> Option<u32> {
+        let program = self.run.program;
+        let ops = (0..program.module.functions.len()).flat_map(|at| &program.code(at).ops);
+        let locations = ops.filter_map(|op| match op {
+            Op::Statement(origin, _) => program.module.sources.locate(*origin),
+            _ => None,
+        });
+        let found =
+            locations.filter(|at| at.file == file && at.line >= line).map(|at| at.line).min()?;
+        self.breakpoints.insert((file.to_owned(), found));
+        Some(found)
+    }
+
+    /// Removes a breakpoint, and says whether there was one.
+    pub fn clear_breakpoint(&mut self, file: &str, line: u32) -> bool {
+        self.breakpoints.remove(&(file.to_owned(), line))
+    }
+}

@@ -1,0 +1,213 @@
+//! Events and traps, from the moment that they happen to their place in an [`Outcome`].
+
+use std::sync::Arc;
+
+use typeshade_console::{Event, Method, Position, Value as HostValue};
+use typeshade_diagnostics::{Location, SourceMap};
+use typeshade_ir::{Function, LogArg, LogMethod, Origin, Type, Value};
+
+use crate::{Outcome, Trap, encode};
+
+/// A place in the order of events and traps: by z, then y, then x (Rule 11.9). An iteration's
+/// number is its x.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Turn([u32; 3]);
+
+impl Turn {
+    /// The turn of the invocation with an id.
+    pub fn of([x, y, z]: [u32; 3]) -> Turn {
+        Turn([z, y, x])
+    }
+}
+
+impl Trap {
+    fn new(fault: String, invocation: Option<[u32; 3]>, location: Location) -> Trap {
+        let message = match invocation {
+            Some(id) => format!("{fault}, in invocation {id:?}"),
+            None => fault,
+        };
+        Trap { message, location }
+    }
+
+    /// The trap of an index out of range (Rule 11.21).
+    pub fn out_of_range(
+        index: i64,
+        length: u32,
+        invocation: Option<[u32; 3]>,
+        location: Location,
+    ) -> Trap {
+        Trap::new(
+            format!("index {index} is out of range for length {length}"),
+            invocation,
+            location,
+        )
+    }
+
+    /// The trap of the first invocation to wait at a barrier that others of its workgroup miss.
+    pub fn diverging_barrier(invocation: [u32; 3], location: Location) -> Trap {
+        let fault = "not every invocation of the workgroup reaches this barrier".to_owned();
+        Trap::new(fault, Some(invocation), location)
+    }
+}
+
+#[derive(Clone, Debug)]
+enum Part {
+    Text(Arc<str>),
+    Value(Type),
+    Template(Vec<Part>),
+}
+
+/// A `console` call, ready to make events.
+#[derive(Clone, Debug)]
+pub struct LogSite {
+    method: Method,
+    span: Position,
+    parts: Vec<Part>,
+}
+
+impl LogSite {
+    /// The site of a [`typeshade_ir::StmtKind::Log`].
+    pub fn new(
+        function: &Function,
+        method: LogMethod,
+        args: &[LogArg],
+        origin: Origin,
+        sources: &SourceMap,
+    ) -> LogSite {
+        fn part(function: &Function, arg: &LogArg) -> Part {
+            match arg {
+                LogArg::Label(text) => Part::Text(text.clone()),
+                LogArg::Value(value) => match &function[*value].ty {
+                    handle @ (Type::Texture(_) | Type::Sampler { .. }) => {
+                        Part::Text(handle.to_string().into())
+                    }
+                    ty => Part::Value(ty.clone()),
+                },
+                LogArg::Template(args) => {
+                    Part::Template(args.iter().map(|arg| part(function, arg)).collect())
+                }
+            }
+        }
+        let method = match method {
+            LogMethod::Log => Method::Log,
+            LogMethod::Info => Method::Info,
+            LogMethod::Debug => Method::Debug,
+            LogMethod::Warn => Method::Warn,
+            LogMethod::Error => Method::Error,
+            LogMethod::Table => Method::Table,
+        };
+        let Location { file, line, column } = sources.locate(origin).unwrap_or_default();
+        let span = Position { file: file.into(), line, column };
+        LogSite { method, span, parts: args.iter().map(|arg| part(function, arg)).collect() }
+    }
+
+    /// Makes an event. `next` gives each argument in turn that is neither a label nor a handle.
+    pub fn event(
+        &self,
+        invocation: Option<[u32; 3]>,
+        next: &mut dyn FnMut(&Type) -> Value,
+    ) -> Event {
+        let args = self.parts.iter().map(|part| self.argument(part, next)).collect();
+        Event { method: self.method, args, span: self.span.clone(), invocation }
+    }
+
+    fn argument(&self, part: &Part, next: &mut dyn FnMut(&Type) -> Value) -> HostValue {
+        match part {
+            Part::Text(text) => HostValue::Text(text.clone()),
+            Part::Template(parts) => {
+                HostValue::template(parts.iter().map(|part| self.argument(part, next)))
+            }
+            Part::Value(ty) => match (self.method, ty) {
+                (Method::Table, Type::Matrix(_, rows, scalar)) => {
+                    encode::to_host(&next(ty), &Type::array(Type::Vector(*rows, *scalar), None))
+                }
+                _ => encode::to_host(&next(ty), ty),
+            },
+        }
+    }
+}
+
+/// What some invocations have reported. They may report in any order.
+#[derive(Debug)]
+pub struct Report {
+    events: Vec<(Turn, Event)>,
+    limit: usize,
+    /// The last turn that has a chance of being kept, once events have been dropped.
+    horizon: Option<Turn>,
+    dropped: u64,
+    trap: Option<(Turn, Trap)>,
+}
+
+impl Report {
+    /// A report that keeps the first `limit` events.
+    pub fn new(limit: usize) -> Report {
+        Report { events: Vec::new(), limit, horizon: None, dropped: 0, trap: None }
+    }
+
+    /// Adds an event, which is only made if it may be kept.
+    pub fn log(&mut self, turn: Turn, event: impl FnOnce() -> Event) {
+        if self.horizon.is_some_and(|horizon| turn >= horizon) {
+            self.dropped += 1;
+            return;
+        }
+        self.events.push((turn, event()));
+        if self.events.len() > self.limit.saturating_add(self.limit / 4) {
+            self.trim();
+        }
+    }
+
+    /// Notes a trap, unless an earlier invocation has one.
+    pub fn trap(&mut self, turn: Turn, trap: Trap) {
+        if !self.has_trap_before(turn) {
+            self.trap = Some((turn, trap));
+        }
+    }
+
+    /// Whether the invocation with this turn need not run on, as it or an earlier one has trapped.
+    pub fn has_trap_before(&self, turn: Turn) -> bool {
+        self.trap.as_ref().is_some_and(|(first, _)| *first <= turn)
+    }
+
+    /// The events so far, in the order of their arrival.
+    pub fn events(&self) -> impl Iterator<Item = &Event> {
+        self.events.iter().map(|(_, event)| event)
+    }
+
+    /// Takes over the report of other invocations.
+    pub fn merge(&mut self, mut other: Report) {
+        if self.events.is_empty() {
+            std::mem::swap(&mut self.events, &mut other.events);
+        }
+        self.events.append(&mut other.events);
+        self.dropped += other.dropped;
+        if let Some((turn, trap)) = other.trap {
+            self.trap(turn, trap);
+        }
+        if self.events.len() > self.limit {
+            self.trim();
+        }
+    }
+
+    fn trim(&mut self) {
+        self.events.sort_by_key(|(turn, _)| *turn);
+        if self.events.len() > self.limit {
+            self.horizon = Some(self.events[self.limit].0);
+            self.dropped += (self.events.len() - self.limit) as u64;
+            self.events.truncate(self.limit);
+        }
+    }
+
+    /// The outcome of the job. After a trap it has no values, and no events of later invocations.
+    pub fn finish(mut self, values: Vec<Value>) -> Outcome {
+        if let Some((last, _)) = self.trap {
+            self.events.retain(|(turn, _)| *turn <= last);
+        }
+        self.trim();
+        Outcome {
+            values: if self.trap.is_some() { Vec::new() } else { values },
+            events: self.events.into_iter().map(|(_, event)| event).collect(),
+            dropped: self.dropped,
+            trap: self.trap.map(|(_, trap)| trap),
+        }
+    }
+}

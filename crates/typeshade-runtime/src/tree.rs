@@ -1,0 +1,104 @@
+//! The order in which a reduction combines its contributions (Rule 8.22).
+
+use typeshade_ir::eval::{self, Direct, Operators};
+use typeshade_ir::{BinaryOp, Builtin, Literal, Value};
+
+use crate::{Combine, Reduction};
+
+/// How many values one block of the tree folds.
+pub const BLOCK: usize = 256;
+
+/// Folds a block by pairing its halves, again and again.
+#[inline(always)]
+pub fn fold_block<T: Copy>(block: &mut [T; BLOCK], combine: impl Fn(T, T) -> T) -> T {
+    for level in (0..BLOCK.ilog2()).rev() {
+        let (low, high) = block.split_at_mut(1 << level);
+        low.iter_mut().zip(&*high).for_each(|(low, high)| *low = combine(*low, *high));
+    }
+    block[0]
+}
+
+impl Combine {
+    /// Combines two lanes.
+    #[inline(always)]
+    pub fn apply(self, left: Literal, right: Literal) -> Literal {
+        let op = match self {
+            Combine::Min => return eval::lanewise(&mut Direct, Builtin::Min, [left, right, right]),
+            Combine::Max => return eval::lanewise(&mut Direct, Builtin::Max, [left, right, right]),
+            Combine::Add => BinaryOp::Add,
+            Combine::Multiply => BinaryOp::Multiply,
+            Combine::And => BinaryOp::And,
+            Combine::Or => BinaryOp::Or,
+            Combine::Xor => BinaryOp::Xor,
+        };
+        Direct.binary_lane(op, left, right)
+    }
+}
+
+/// The tree of one lane of one reduction. It keeps one unfinished block for each level.
+#[derive(Clone, Debug)]
+pub struct Tree {
+    /// The operator.
+    pub combine: Combine,
+    /// What pads a block.
+    pub identity: Literal,
+    levels: Vec<Vec<Literal>>,
+}
+
+impl Tree {
+    /// An empty tree for each lane of each reduction, in order.
+    pub fn for_each_lane(reductions: &[Reduction]) -> Vec<Tree> {
+        let mut trees = Vec::new();
+        for Reduction { combine, identity } in reductions {
+            let combine = *combine;
+            identity.for_each_lane(&mut |identity| {
+                trees.push(Tree { combine, identity, levels: Vec::new() })
+            });
+        }
+        trees
+    }
+
+    /// The value of each reduction, from the trees of their lanes.
+    pub fn roots(reductions: &[Reduction], trees: Vec<Tree>) -> Vec<Value> {
+        let mut roots = trees.into_iter().map(|tree| Value::Scalar(tree.root()));
+        let mut next = || roots.next().expect("a tree for each lane");
+        let value = |reduction: &Reduction| match &reduction.identity {
+            Value::Scalar(_) => next(),
+            Value::Composite(lanes) => Value::Composite(lanes.iter().map(|_| next()).collect()),
+        };
+        reductions.iter().map(value).collect()
+    }
+
+    /// Adds the next value of a level: 0 for contributions, 1 for the folds of their blocks, and so
+    /// on. A tree is fed at one level only.
+    pub fn push(&mut self, level: usize, value: Literal) {
+        if self.levels.len() <= level {
+            self.levels.resize(level + 1, Vec::new());
+        }
+        self.levels[level].push(value);
+        if self.levels[level].len() == BLOCK {
+            self.close(level);
+        }
+    }
+
+    fn close(&mut self, level: usize) {
+        let mut block = [self.identity; BLOCK];
+        block[..self.levels[level].len()].copy_from_slice(&self.levels[level]);
+        self.levels[level].clear();
+        let folded = fold_block(&mut block, |left, right| self.combine.apply(left, right));
+        self.push(level + 1, folded);
+    }
+
+    fn root(mut self) -> Literal {
+        let mut level = 0;
+        while level < self.levels.len() {
+            match self.levels[level][..] {
+                [] => {}
+                [root] if level > 0 && level + 1 == self.levels.len() => return root,
+                _ => self.close(level),
+            }
+            level += 1;
+        }
+        self.identity
+    }
+}
