@@ -3,10 +3,16 @@
 //! Each pass is a plain function from IR to IR, or to an analysis, in a module named for its rule.
 //! [`desugar`] runs those that every back end shares, and [`lower_for_wgsl`] those that text needs.
 
+mod compose;
 mod composite_conditionals;
+mod console_buffer;
+mod core_types;
 mod desugar;
+mod determinism;
+mod doubles;
 mod edit;
 mod evaluation_order;
+pub mod kernel;
 mod labelled_jumps;
 mod lower;
 mod nesting;
@@ -15,9 +21,13 @@ mod uniform_padding;
 mod uniformity;
 mod written_parameters;
 
+pub use core_types::{Target, core_type_inference, specialised_core_types};
+pub use console_buffer::console_buffer;
+pub use determinism::{DeterminismRow, Variation, accuracy_of, determinism};
 pub use desugar::{FUNCTION_PASSES, FunctionPass, desugar};
-pub use lower::{LowerOptions, Lowered, lower_for_wgsl};
+pub use doubles::emulate_doubles;
+pub use lower::{LowerOptions, Lowered, lower_for_glsl, lower_for_wgsl};
 pub use nesting::{EXPRESSION_DEPTH, limit_nesting};
-pub use places::specialise_places;
+pub use places::{specialise_handles, specialise_places};
 pub use uniform_padding::pad_uniforms;
 pub use uniformity::uniformity;

@@ -6,7 +6,7 @@ use typeshade_console::SiteTable;
 use typeshade_diagnostics::Finding;
 use typeshade_ir::*;
 
-use crate::{pad_uniforms, specialise_places};
+use crate::{console_buffer, emulate_doubles, pad_uniforms, specialise_handles, specialise_places};
 
 /// What [`lower_for_wgsl`] may add.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -28,22 +28,36 @@ pub struct Lowered {
 
 /// Lowers a desugared module to what WGSL can say. Kernel functions are left out (Rule 8.23).
 pub fn lower_for_wgsl(desugared: &Module, options: &LowerOptions) -> Lowered {
-    let mut module = desugared.clone();
-    if module.functions.values().any(|function| function.is_kernel()) {
-        module.functions.retain(|_, function| !function.is_kernel());
-        module.exports.retain(|_, id| module.functions.contains_key(id));
-    }
-    let (console, findings) = (None, Vec::new());
-    let _ = options;
+    let module = without_kernels(desugared);
+    let (mut module, console, findings) =
+        if options.record_console { console_buffer(&module) } else { (module, None, Vec::new()) };
     specialise_places(&mut module);
+    emulate_doubles(&mut module);
     pad_uniforms(&mut module);
     initialise_in_entries(&mut module);
     Lowered { module, console, findings }
 }
 
+/// Lowers a desugared module for GLSL, which has `inout` and `std140` of its own.
+pub fn lower_for_glsl(desugared: &Module) -> Module {
+    let mut module = without_kernels(desugared);
+    specialise_handles(&mut module);
+    emulate_doubles(&mut module);
+    module
+}
+
+fn without_kernels(module: &Module) -> Module {
+    let mut module = module.clone();
+    if module.functions.values().any(|function| function.is_kernel()) {
+        module.functions.retain(|_, function| !function.is_kernel());
+        module.exports.retain(|_, id| module.functions.contains_key(id));
+    }
+    module
+}
+
 /// Moves the initialiser of a module variable into each entry that uses the variable, if it holds
-/// an infinity or a NaN. Neither target has a constant for those.
-pub(crate) fn initialise_in_entries(module: &mut Module) {
+/// an infinity or a NaN. WGSL has no constant for those.
+fn initialise_in_entries(module: &mut Module) {
     for Declared { global, .. } in module.globals.values_mut() {
         let GlobalKind::Private(Some(value)) = &global.kind else { continue };
         if !value.any_lane(|lane| !lane.to_f64().is_finite()) {

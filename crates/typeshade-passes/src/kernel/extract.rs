@@ -1,0 +1,198 @@
+//! Copies statements of a kernel function into a function of their own.
+
+use rustc_hash::FxHashMap;
+use typeshade_ir::*;
+use typeshade_runtime::Combine;
+
+use super::survey::{Depth, Part, Survey, Variable};
+use super::update::Update;
+use crate::compose::{Composer, Term};
+
+/// Writes what `array.push(value)` becomes.
+pub(super) type Push<'a> = Box<dyn Fn(Variable, Term<'a>) + 'a>;
+/// Writes what `return` becomes.
+pub(super) type Return<'a> = Box<dyn Fn(Option<Term<'a>>) + 'a>;
+
+pub(super) struct Extractor<'a> {
+    source: &'a Function,
+    code: &'a Composer,
+    /// What stands for each variable. A global that is not here stands for itself.
+    pub places: FxHashMap<Variable, Term<'a>>,
+    /// What stands for the length of an array.
+    pub lengths: FxHashMap<Variable, Term<'a>>,
+    /// The places whose updates become atomics.
+    pub scatters: &'a [(Variable, Vec<Part>)],
+    pub push: Push<'a>,
+    pub leave: Return<'a>,
+    depth: Depth,
+}
+
+impl<'a> Extractor<'a> {
+    pub fn new(source: &'a Function, code: &'a Composer) -> Extractor<'a> {
+        Extractor {
+            source,
+            code,
+            places: FxHashMap::default(),
+            lengths: FxHashMap::default(),
+            scatters: &[],
+            push: Box::new(|_, _| ()),
+            leave: Box::new(|result| code.leave(result)),
+            depth: Depth::default(),
+        }
+    }
+
+    /// Declares the copy of a local.
+    pub fn declare(&mut self, local: LocalId, value: Option<ExprId>, mutable: bool) {
+        let copy = Local { mutable, ..self.source[local].clone() };
+        let copy = self.code.edit(|function| function.locals.alloc(copy));
+        self.code.push(StmtKind::Let(copy, value));
+        self.places.insert(Variable::Local(local), self.code.local(copy));
+    }
+
+    pub fn statements(&mut self, block: &[Stmt]) {
+        with_stack(|| block.iter().for_each(|stmt| self.statement(stmt)));
+    }
+
+    fn block(&mut self, block: &[Stmt]) -> Block {
+        self.code.block(|| self.statements(block))
+    }
+
+    fn statement(&mut self, stmt: &Stmt) {
+        let code = self.code;
+        code.locate(stmt.origin);
+        if let Some(update) = self.as_scatter(stmt) {
+            return self.scatter(update);
+        }
+        let outer = self.depth;
+        self.depth = outer.inside(&stmt.kind);
+        let kind = match &stmt.kind {
+            &StmtKind::Let(local, value) => {
+                let value = value.map(|value| self.expr(value));
+                code.locate(stmt.origin);
+                return self.declare(local, value, self.source[local].mutable);
+            }
+            &StmtKind::Push(array, value) => {
+                let value = code.bind("pushed", self.term(value));
+                return (self.push)(Variable::Local(array), value);
+            }
+            StmtKind::Return(value) => {
+                let value = value.filter(|value| self.source[*value].ty.is_value());
+                let value = value.map(|value| self.term(value));
+                return (self.leave)(value);
+            }
+            // The loop that this continues is the one whose body is being copied.
+            StmtKind::Continue(skipped) if *skipped == outer.loops => return (self.leave)(None),
+            StmtKind::If(test, then, otherwise) => {
+                StmtKind::If(self.expr(*test), self.block(then), self.block(otherwise))
+            }
+            StmtKind::Switch(selector, cases) => {
+                let selector = self.expr(*selector);
+                let case = |case: &Case| Case {
+                    labels: case.labels.iter().map(|label| self.expr(*label)).collect(),
+                    default: case.default,
+                    body: self.block(&case.body),
+                };
+                StmtKind::Switch(selector, cases.iter().map(case).collect())
+            }
+            StmtKind::Loop(repeat) => StmtKind::Loop(Box::new(Loop {
+                init: self.block(&repeat.init),
+                condition: repeat.condition.map(|id| self.expr(id)),
+                body: self.block(&repeat.body),
+                update: self.block(&repeat.update),
+                repeat_if: repeat.repeat_if.map(|id| self.expr(id)),
+            })),
+            StmtKind::Block(block) => StmtKind::Block(self.block(block)),
+            simple => {
+                let mut copy = simple.clone();
+                copy.for_each_expr_mut(|id| *id = self.expr(*id));
+                copy
+            }
+        };
+        self.depth = outer;
+        code.extend([kind.at(stmt.origin)]);
+    }
+
+    pub fn term(&mut self, id: ExprId) -> Term<'a> {
+        self.code.term(self.expr(id))
+    }
+
+    fn expr(&mut self, id: ExprId) -> ExprId {
+        let source = self.source;
+        let Expr { kind, ty, origin } = &source[id];
+        let stand_in = match kind {
+            ExprKind::Local(local) => self.places.get(&Variable::Local(*local)),
+            ExprKind::Global(global) => self.places.get(&Variable::Global(global.id)),
+            ExprKind::Builtin(Builtin::ArrayLength, args) => {
+                Variable::at_root(source, args[0]).and_then(|array| self.lengths.get(&array))
+            }
+            _ => None,
+        };
+        if let Some(term) = stand_in {
+            let copy = term.take();
+            self.code.edit(|function| function[copy].origin = *origin);
+            return copy;
+        }
+        let mut kind = kind.clone();
+        with_stack(|| {
+            if let ExprKind::Sequence(block, _) = &mut kind {
+                *block = self.block(block);
+            }
+            kind.for_each_operand_mut(|operand| *operand = self.expr(*operand));
+        });
+        self.code.edit(|function| {
+            // On the way to a scatter, the types hold atomics.
+            let part = match kind {
+                ExprKind::Field(base, field) => function[base].ty.part(field),
+                ExprKind::Index(base, _) => function[base].ty.part(0),
+                _ => None,
+            };
+            function.add(kind, part.unwrap_or_else(|| ty.clone()), *origin)
+        })
+    }
+
+    fn as_scatter(&self, stmt: &Stmt) -> Option<Update> {
+        if self.scatters.is_empty() {
+            return None;
+        }
+        let update = Update::of(self.source, stmt)?;
+        let accesses = Survey::of_expr(self.source, update.place).accesses;
+        let target = accesses.into_iter().rfind(|access| access.place == Some(update.place))?;
+        self.scatters.contains(&(target.variable, target.path)).then_some(update)
+    }
+
+    /// Rule 7.2, row 33: an update at a colliding index becomes an atomic.
+    fn scatter(&mut self, update: Update) {
+        let code = self.code;
+        let place = self.term(update.place).with_bound_indices();
+        for (term, subtracted) in update.terms {
+            let value = self.term(term);
+            let builtin = match update.combine {
+                Combine::Add if subtracted => Builtin::AtomicSub,
+                Combine::Add => Builtin::AtomicAdd,
+                Combine::And => Builtin::AtomicAnd,
+                Combine::Or => Builtin::AtomicOr,
+                Combine::Xor => Builtin::AtomicXor,
+                Combine::Min => Builtin::AtomicMin,
+                Combine::Max => Builtin::AtomicMax,
+                Combine::Multiply => {
+                    multiply_atomically(code, place, value);
+                    continue;
+                }
+            };
+            place.atomic(builtin, [value]).run();
+        }
+    }
+}
+
+/// No target has an atomic product, so it is tried until no other iteration comes between.
+fn multiply_atomically<'a>(code: &'a Composer, place: Term<'a>, factor: Term<'a>) {
+    let seen = code.variable("seen", place.atomic(Builtin::AtomicLoad, []));
+    let factor = code.bind("factor", factor);
+    let body = code.block(|| {
+        let exchange = place.atomic(Builtin::AtomicCompareExchangeWeak, [seen, seen * factor]);
+        let swap = code.bind("swap", exchange);
+        code.when(swap.part(1), || code.push(StmtKind::Break(0)));
+        seen.set(swap.part(0));
+    });
+    code.push(StmtKind::Loop(Box::new(Loop { body, ..Loop::default() })));
+}

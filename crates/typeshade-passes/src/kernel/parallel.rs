@@ -1,0 +1,400 @@
+//! The functions that run one iteration of a proved kernel loop.
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use typeshade_ir::*;
+
+use super::counted::Counted;
+use super::extract::Extractor;
+use super::geometry::IndexSite;
+use super::indices::Invariant;
+use super::plan::*;
+use super::polynomial::Symbol;
+use super::proof::Proof;
+use super::split::{Held, Splitter};
+use super::survey::{Part, Use, Variable};
+use crate::compose::{Composer, Term, struct_type};
+
+/// How the functions of one loop reach what lies outside it.
+struct Outside {
+    /// The struct of the registers that they read, and what each field holds.
+    arguments: Option<Arc<Global>>,
+    fields: Vec<Held>,
+    /// The globals that stand for variables in this loop only.
+    views: Vec<(Variable, Arc<Global>)>,
+    /// The offsets of each array that is pushed to.
+    offsets: Vec<(Variable, Arc<Global>)>,
+}
+
+/// Which function of a loop is being written.
+#[derive(Clone, Copy, PartialEq)]
+enum Form {
+    Iteration,
+    Count,
+    Cell,
+}
+
+impl Splitter<'_> {
+    /// Adds a step for the pending statements and the loop's header, and one for its iterations.
+    pub fn parallel(
+        &mut self,
+        mut pending: Block,
+        origin: Origin,
+        repeat: &Loop,
+        mut proof: Proof,
+    ) {
+        let name =
+            format!("{}_loop{}", self.scope.function.signature.name, self.kernel.loops.len() - 1);
+        let site = |((array, origin), forms): ((Variable, Origin), Vec<_>)| {
+            let forms = forms.into_iter().collect::<Option<_>>()?;
+            Some(IndexSite { memory: self.memory(array)?.0, origin, forms })
+        };
+        proof.geometry.reads =
+            std::mem::take(&mut proof.elements).into_iter().filter_map(site).collect();
+
+        pending.extend(repeat.init.iter().cloned());
+        let start = self.register(Held::Value(Variable::Local(proof.counted.counter)));
+        let (bound, invariants, measure) = self.header(&pending, start, &proof);
+        let mut lent = Vec::new();
+        let outside = self.outside(&name, &proof, &mut lent);
+        let mut write = |form| self.iteration(&name, repeat, &proof, &outside, form);
+        let iteration = write(Form::Iteration).id;
+        let count = (!proof.pushed.is_empty()).then(|| write(Form::Count).id);
+        let cell = (!proof.nest.is_empty()).then(|| write(Form::Cell));
+
+        let arrays = outside.offsets.iter().filter_map(|(array, offsets)| {
+            Some([self.memory(*array)?.0, self.kernel.bound[&offsets.id]])
+        });
+        let pushes = count.map(|count| Pushes { count, arrays: arrays.collect() });
+        let grid = cell.map(|cell| self.grid(&name, &cell, &mut lent));
+        let reduction = |&(variable, combine)| (self.register(Held::Value(variable)), combine);
+        let reductions = proof.reductions.iter().map(reduction).collect();
+        self.kernel.steps.push(Step::Parallel(Box::new(ParallelLoop {
+            origin,
+            name: name.into(),
+            stepping: proof.counted.stepping,
+            ends: [start, bound],
+            iteration,
+            reductions,
+            pushes,
+            grid,
+            lent,
+            geometry: proof.geometry,
+            invariants,
+            measure,
+        })));
+    }
+
+    /// Adds the step that computes the bound and the invariants. Those that can trap are computed
+    /// apart, because the loop itself might not reach them.
+    fn header(
+        &mut self,
+        statements: &[Stmt],
+        start: Register,
+        proof: &Proof,
+    ) -> (Register, Vec<Option<Register>>, Option<Routine>) {
+        let (decisive, useful) = (proof.geometry.decisive(), proof.geometry.useful());
+        let mut registers = vec![None; proof.invariants.len()];
+        let (mut safe, mut risky) = (Vec::new(), Vec::new());
+        for (number, invariant) in proof.invariants.iter().enumerate() {
+            let symbol = Symbol::Invariant(number);
+            match *invariant {
+                Invariant::Start => registers[number] = Some(start),
+                Invariant::Expr { id, may_trap: true } if decisive.contains(&symbol) => {
+                    risky.push((number, id))
+                }
+                Invariant::Expr { id, may_trap: false }
+                    if decisive.contains(&symbol) || useful.contains(&symbol) =>
+                {
+                    safe.push((number, id));
+                }
+                Invariant::Expr { .. } => {}
+            }
+        }
+        let mut values: Vec<ExprId> = safe.iter().map(|(_, id)| *id).collect();
+        let constants = self.constants_for(&values, proof);
+        values.push(proof.counted.bound);
+        let computed = self.serial(statements, &constants, &values);
+        safe.iter().zip(&computed).for_each(|((number, _), at)| registers[*number] = Some(*at));
+
+        let measure = (!risky.is_empty()).then(|| {
+            let values: Vec<ExprId> = risky.iter().map(|(_, id)| *id).collect();
+            let (routine, computed) =
+                self.routine(&[], &self.constants_for(&values, proof), &values);
+            risky.iter().zip(computed).for_each(|((number, _), at)| registers[*number] = Some(at));
+            routine
+        });
+        (computed[safe.len()], registers, measure)
+    }
+
+    /// The declarations in the loop that some invariants depend on, each after those that it needs.
+    fn constants_for(&self, values: &[ExprId], proof: &Proof) -> Block {
+        fn visit(
+            function: &Function,
+            id: ExprId,
+            proof: &Proof,
+            seen: &mut FxHashSet<LocalId>,
+            out: &mut Block,
+        ) {
+            function.walk_expr(id, &mut |_, expr| {
+                if let ExprKind::Local(local) = expr.kind
+                    && let Some(&value) = proof.survey.definitions.get(&local)
+                    && seen.insert(local)
+                {
+                    visit(function, value, proof, seen, out);
+                    out.push(StmtKind::Let(local, Some(value)).at(expr.origin));
+                }
+            });
+        }
+        let (mut seen, mut block) = Default::default();
+        values.iter().for_each(|id| visit(self.scope.function, *id, proof, &mut seen, &mut block));
+        block
+    }
+
+    fn outside(&mut self, name: &str, proof: &Proof, lent: &mut Vec<usize>) -> Outside {
+        let survey = &proof.survey;
+        let counter = Held::Value(Variable::Local(proof.counted.counter));
+        let mut fields = self.imports(survey);
+        fields.retain(|held| *held != counter);
+        if self.scope.function.as_literal(proof.counted.start).is_none() {
+            fields.push(counter);
+        }
+        let (mut views, mut offsets) = (Vec::new(), Vec::new());
+        let written = survey.accesses.iter().filter(|access| access.kind.writes());
+        for variable in written.map(|access| access.variable).collect::<indexmap::IndexSet<_>>() {
+            let own_ty = self.scope.ty(variable);
+            let scatters = proof.scatters.iter().filter(|(scattered, _)| *scattered == variable);
+            let ty = scatters.fold(own_ty.clone(), |ty, (_, path)| with_atomic(&ty, path));
+            let memory = self.memory(variable).map(|(memory, _)| *memory);
+            if proof.pushed.contains(&variable) {
+                let name = format!("{}_offsets", self.scope.name(variable)).into();
+                let ty = Type::array(Type::U32, None);
+                let memory = self.add_memory(name, ty.clone(), Source::Offsets);
+                offsets.push((variable, self.view(memory, ty, GlobalKind::Storage, true)));
+                fields.retain(|held| *held != Held::Length(variable));
+            } else if let Some(memory) = memory.filter(|_| ty != *own_ty) {
+                views.push((variable, self.view(memory, ty, GlobalKind::Storage, true)));
+            } else if memory.is_none() {
+                fields.retain(|held| *held != Held::Value(variable));
+                if !proof.reductions.iter().any(|(reduced, _)| *reduced == variable) {
+                    let source = Source::Variable(self.register(Held::Value(variable)));
+                    let memory = self.add_memory(self.scope.name(variable), own_ty.clone(), source);
+                    lent.push(memory);
+                    views.push((variable, self.view(memory, ty, GlobalKind::Storage, true)));
+                }
+            }
+        }
+        // An array whose elements are bound knows its own length, unless that counts pushes.
+        fields.retain(|held| {
+            let Held::Length(array) = *held else { return true };
+            let pushed = self.memory(array).is_some_and(|(at, _)| self.kernel.memories[*at].pushed);
+            pushed || survey.accesses.iter().all(|a| a.variable != array || a.kind == Use::Measure)
+        });
+        let described: Vec<_> =
+            fields.iter().map(|held| (self.register(*held), self.describe(*held))).collect();
+        let arguments =
+            (!fields.is_empty()).then(|| self.arguments(format!("{name}_args"), described, lent));
+        Outside { arguments, fields, views, offsets }
+    }
+
+    /// Declares a read-only struct of registers.
+    fn arguments(
+        &mut self,
+        name: String,
+        held: Vec<(Register, (Name, Type))>,
+        lent: &mut Vec<usize>,
+    ) -> Arc<Global> {
+        let mut fields: Vec<Field> = Vec::new();
+        for (position, (_, (name, ty))) in held.iter().enumerate() {
+            let name = name.replace('.', "_");
+            let clashes = fields.iter().any(|field| field.name == name);
+            fields.push(Field::new(
+                if clashes { format!("{name}_{position}") } else { name },
+                ty.clone(),
+            ));
+        }
+        let ty = struct_type(format!("{name}_Struct"), fields);
+        let kind = if suits_uniform(&ty) { GlobalKind::Uniform } else { GlobalKind::Storage };
+        let registers = held.iter().map(|(register, _)| *register).collect();
+        let memory = self.add_memory(name.into(), ty.clone(), Source::Arguments(registers));
+        lent.push(memory);
+        self.view(memory, ty, kind, false)
+    }
+
+    fn iteration(
+        &mut self,
+        name: &str,
+        repeat: &Loop,
+        proof: &Proof,
+        outside: &Outside,
+        form: Form,
+    ) -> Arc<Signature> {
+        let source = self.scope.function;
+        let suffix = ["iteration", "count", "cell"][form as usize];
+        let code = Composer::new(format!("{name}_{suffix}"), Type::Void);
+        code.edit(|function| function.origin = source.origin);
+        let mut extractor = Extractor::new(source, &code);
+        extractor.scatters = &proof.scatters;
+        let inner = if form == Form::Cell { &proof.nest[..] } else { &[] };
+        let trips: Vec<_> = (0..=inner.len()).map(|_| code.param("trip", Type::U32)).collect();
+        for (variable, _) in &proof.reductions {
+            let (name, ty) = self.describe(Held::Value(*variable));
+            let param = code
+                .edit(|function| function.add_param(name.replace('.', "_"), ty, Passing::Write));
+            extractor.places.insert(*variable, code.local(param));
+        }
+        self.import_outside(&code, &mut extractor, proof, outside);
+        extractor.push = parallel_push(&code, &extractor, outside, trips[0], form);
+
+        let counter = Variable::Local(proof.counted.counter);
+        let start = extractor.places.get(&counter).copied();
+        let start = start.unwrap_or_else(|| extractor.term(proof.counted.start));
+        declare_counter(&code, &mut extractor, proof.counted, start, trips[0]);
+        let mut body = &repeat.body[..];
+        for (counted, trip) in inner.iter().zip(&trips[1..]) {
+            let [before @ .., Stmt { kind: StmtKind::Loop(nested), .. }] = body else { break };
+            extractor.statements(before);
+            let is_counter =
+                |stmt: &&Stmt| matches!(stmt.kind, StmtKind::Let(l, _) if l == counted.counter);
+            let constants: Block =
+                nested.init.iter().filter(|stmt| !is_counter(stmt)).cloned().collect();
+            extractor.statements(&constants);
+            let start = extractor.term(counted.start);
+            declare_counter(&code, &mut extractor, *counted, start, *trip);
+            body = &nested.body;
+        }
+        extractor.statements(body);
+        drop(extractor);
+        let function = code.finish();
+        let signature = function.signature.clone();
+        self.kernel.module.insert(function);
+        signature
+    }
+
+    fn import_outside<'c>(
+        &self,
+        code: &'c Composer,
+        extractor: &mut Extractor<'c>,
+        proof: &Proof,
+        outside: &Outside,
+    ) {
+        for (variable, view) in &outside.views {
+            extractor.places.insert(*variable, code.global(view));
+        }
+        self.import_memories(code, extractor, &proof.survey);
+        let Some(arguments) = &outside.arguments else { return };
+        for (position, held) in outside.fields.iter().enumerate() {
+            let field = code.global(arguments).part(position as u32);
+            // A copy of a scalar or vector reads better, and lets a back end see that it is fixed.
+            let copy = || {
+                if field.ty().lanes().is_some() {
+                    code.bind(&self.describe(*held).0, field)
+                } else {
+                    field
+                }
+            };
+            match *held {
+                Held::Value(Variable::Global(id)) => code.global(self.scope.global(id)).set(field),
+                Held::Value(Variable::Local(local)) if local == proof.counted.counter => {
+                    extractor.places.insert(Variable::Local(local), field);
+                }
+                Held::Value(variable) => drop(extractor.places.insert(variable, copy())),
+                Held::Length(array) => drop(extractor.lengths.insert(array, copy())),
+            }
+        }
+    }
+
+    /// Adds the compute entry with which a CPU tier runs a nest's cells.
+    fn grid(&mut self, name: &str, cell: &Arc<Signature>, lent: &mut Vec<usize>) -> Grid {
+        let width = self.new_register();
+        let arguments = self.arguments(
+            format!("{name}_nest"),
+            vec![(width, ("width".into(), Type::U32))],
+            lent,
+        );
+        self.kernel.registers[width] = Some(Literal::U32(0).into());
+        let code = Composer::new(format!("{name}_cells"), Type::Void);
+        code.make_compute_entry([GRID_WORKGROUP, 1, 1]);
+        let id = code.input("id", BuiltinValue::GlobalInvocationId);
+        let trips = (0..cell.params.len() as u32).rev().map(|axis| id.part(axis));
+        code.when(id.part(0).less(code.global(&arguments).part(0)), || {
+            code.call(cell, trips).run()
+        });
+        let entry = code.finish();
+        let grid = Grid { cell: cell.id, entry: entry.id(), width };
+        self.kernel.module.insert(entry);
+        grid
+    }
+}
+
+/// Whether a struct can be a uniform on every target without padding its arrays.
+pub(crate) fn suits_uniform(ty: &Type) -> bool {
+    match ty {
+        Type::Array(_) | Type::Matrix(_, 2, _) => false,
+        Type::Struct(def) => {
+            def.fields.iter().all(|field| suits_uniform(&field.ty))
+                && ty.layout(layout::Rules::Uniform).size <= 4096
+        }
+        _ => true,
+    }
+}
+
+/// The type with an atomic for the integer at the end of a path. The layout is the same.
+fn with_atomic(ty: &Type, path: &[Part]) -> Type {
+    match (ty, path) {
+        (Type::Scalar(scalar), []) => Type::Atomic(*scalar),
+        (Type::Array(array), [Part::Element, rest @ ..]) => {
+            Type::array(with_atomic(&array.element, rest), array.length)
+        }
+        (Type::Struct(def), [Part::Field(position), rest @ ..]) => {
+            let mut fields = def.fields.clone();
+            let field = &mut fields[*position as usize];
+            field.ty = with_atomic(&field.ty, rest);
+            struct_type(def.name.clone(), fields)
+        }
+        _ => ty.clone(),
+    }
+}
+
+/// `const counter = start + trip * step`.
+fn declare_counter<'c>(
+    code: &'c Composer,
+    extractor: &mut Extractor<'c>,
+    counted: Counted,
+    start: Term<'c>,
+    trip: Term<'c>,
+) {
+    let step = counted.stepping.step;
+    let scalar = if counted.stepping.signed { Scalar::I32 } else { Scalar::U32 };
+    let moved =
+        if step.abs() == 1 { trip } else { trip * step.unsigned_abs() as u32 }.convert(scalar);
+    let value = match start.as_literal() {
+        _ if step < 0 => start - moved,
+        Some(first) if first.bits() == 0 => moved,
+        _ => start + moved,
+    };
+    extractor.declare(counted.counter, Some(value.take()), false);
+}
+
+/// A push counts, or stores at its iteration's next offset.
+fn parallel_push<'c>(
+    code: &'c Composer,
+    extractor: &Extractor<'c>,
+    outside: &Outside,
+    trip: Term<'c>,
+    form: Form,
+) -> super::extract::Push<'c> {
+    let arrays = outside.offsets.iter().map(|(variable, offsets)| {
+        (*variable, (extractor.places[variable], code.global(offsets).at(trip)))
+    });
+    let arrays: FxHashMap<_, _> = arrays.collect();
+    Box::new(move |variable, value| {
+        let (array, offset) = arrays[&variable];
+        let at = code.bind("at", offset);
+        offset.set(at + 1);
+        if form != Form::Count {
+            code.when(at.less(array.length()), || array.at(at).set(value));
+        }
+    })
+}

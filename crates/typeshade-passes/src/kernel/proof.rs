@@ -1,0 +1,394 @@
+//! Rule 8.22: the proof that the iterations of a kernel loop are independent.
+
+use rustc_hash::FxHashMap;
+use typeshade_ir::*;
+use typeshade_runtime::Combine;
+
+use super::counted::Counted;
+use super::geometry::Geometry;
+use super::indices::{Indices, Invariant};
+use super::polynomial::Linear;
+use super::refusal::{Reason, Refusal};
+use super::separation::{Separation, separate, texels_apart};
+use super::survey::{Access, Part, Survey, Use, Variable};
+
+/// A kernel function in its module.
+#[derive(Clone, Copy)]
+pub(super) struct Scope<'a> {
+    pub module: &'a Module,
+    pub function: &'a Function,
+}
+
+impl<'a> Scope<'a> {
+    pub fn global(self, id: GlobalId) -> &'a std::sync::Arc<Global> {
+        &self.module.globals[&id].global
+    }
+
+    pub fn name(self, variable: Variable) -> Name {
+        match variable {
+            Variable::Local(local) => self.function[local].name.clone(),
+            Variable::Global(id) => self.global(id).source_name.clone(),
+        }
+    }
+
+    pub fn ty(self, variable: Variable) -> &'a Type {
+        match variable {
+            Variable::Local(local) => &self.function[local].ty,
+            Variable::Global(id) => &self.global(id).ty,
+        }
+    }
+
+    /// Whether a variable is a value of the function's own, and not memory that the host lends.
+    pub fn is_own(self, variable: Variable) -> bool {
+        let function = self.function;
+        match variable {
+            Variable::Local(local) => {
+                let mut params = function.params.iter().zip(&function.signature.params);
+                function[local].ty.is_value()
+                    && !params.any(|(id, param)| *id == local && param.passing != Passing::Value)
+            }
+            Variable::Global(id) => matches!(self.global(id).kind, GlobalKind::Private(_)),
+        }
+    }
+}
+
+/// Why a loop may run in parallel, and how.
+pub(super) struct Proof {
+    pub counted: Counted,
+    pub survey: Survey,
+    pub reductions: Vec<(Variable, Combine)>,
+    /// The integers that updates reach at colliding indices, which become atomics.
+    pub scatters: Vec<(Variable, Vec<Part>)>,
+    pub pushed: Vec<Variable>,
+    /// The inner loops that run as one grid with this one, outermost first.
+    pub nest: Vec<Counted>,
+    pub geometry: Geometry,
+    pub invariants: Vec<Invariant>,
+    /// The index of each element of a whole array that the loop names, where it is linear.
+    pub elements: OrderedMap<(Variable, Origin), Vec<Option<Linear>>>,
+}
+
+/// Judges each loop at the top level of a kernel function.
+pub(super) fn judge(scope: Scope<'_>) -> Vec<(&Stmt, Result<Proof, Refusal>)> {
+    let function = scope.function;
+    let mut pushes = false;
+    walk_statements(&function.body, &mut |stmt| pushes |= matches!(stmt.kind, StmtKind::Push(..)));
+    let mut above = FxHashMap::default();
+    let mut verdicts = Vec::new();
+    for stmt in &function.body {
+        match &stmt.kind {
+            &StmtKind::Let(local, Some(value)) if is_settled(function, local, value, pushes) => {
+                above.insert(local, value);
+            }
+            StmtKind::Loop(repeat) => {
+                verdicts.push((stmt, prove(scope, repeat, stmt.origin, &above)))
+            }
+            _ => {}
+        }
+    }
+    verdicts
+}
+
+/// Whether a local is a constant whose initialiser would give the same value at any later time.
+fn is_settled(function: &Function, local: LocalId, value: ExprId, pushes: bool) -> bool {
+    let unsettled = |expr: &Expr| match &expr.kind {
+        // Without indexing or calls, only the length of such an array can be meant.
+        ExprKind::Local(_) | ExprKind::Global(_)
+            if expr.ty.contents().contains(Contents::UNSIZED) =>
+        {
+            pushes || !matches!(expr.ty, Type::Array(_))
+        }
+        ExprKind::Local(other) => function[*other].mutable || !expr.ty.is_value(),
+        ExprKind::Global(global) => !matches!(
+            global.kind,
+            GlobalKind::Constant(_) | GlobalKind::Override(_) | GlobalKind::Uniform
+        ),
+        kind => matches!(kind, ExprKind::Call(..) | ExprKind::Index(..)) || kind.is_writing(),
+    };
+    !function[local].mutable
+        && function[local].ty.is_value()
+        && !function.any_expr(value, unsettled)
+}
+
+fn prove(
+    scope: Scope<'_>,
+    repeat: &Loop,
+    origin: Origin,
+    above: &FxHashMap<LocalId, ExprId>,
+) -> Result<Proof, Refusal> {
+    let function = scope.function;
+    let counted = Counted::of(function, repeat).ok_or(Reason::Uncounted.at(origin))?;
+    let survey = Survey::of_block(function, &repeat.body);
+    check_header(scope, counted, &survey)?;
+    check_control(scope, &survey)?;
+
+    let mut prover = Prover {
+        scope,
+        indices: Indices::new(function, &survey, above, counted),
+        found: Found::default(),
+    };
+    let mut by_variable: OrderedMap<Variable, Vec<&Access>> = OrderedMap::default();
+    for access in survey.accesses.iter().filter(|access| survey.written.contains(&access.variable))
+    {
+        by_variable.entry(access.variable).or_default().push(access);
+    }
+    for (variable, accesses) in by_variable {
+        prover.variable(variable, accesses)?;
+    }
+    let (nest, counters, cells) = prover.nest(repeat, &survey);
+    let mut elements: OrderedMap<_, Vec<_>> = OrderedMap::default();
+    function.walk_exprs(&repeat.body, &mut |id, expr| {
+        if let ExprKind::Index(array, _) = expr.kind
+            && function.base(array).is_none()
+            && let Some(variable) = Variable::at_root(function, array)
+            && !function[array].ty.is_value()
+        {
+            elements.entry((variable, expr.origin)).or_default().push(prover.form(id));
+        }
+    });
+
+    let Prover { indices: Indices { ranges, invariants, .. }, found, .. } = prover;
+    let Found { reductions, scatters, pushed, rows, .. } = found;
+    let geometry = Geometry { ranges, rows, nest: counters, cells, reads: Vec::new() };
+    Ok(Proof {
+        counted,
+        survey,
+        reductions,
+        scatters,
+        pushed,
+        nest,
+        geometry,
+        invariants,
+        elements,
+    })
+}
+
+/// R1: the body changes neither the counter nor the bound.
+fn check_header(scope: Scope<'_>, counted: Counted, survey: &Survey) -> Result<(), Refusal> {
+    let bound = Survey::of_expr(scope.function, counted.bound);
+    for write in survey.accesses.iter().filter(|access| access.kind.writes()) {
+        let moves = |read: &Access| match read.kind {
+            Use::Measure => read.variable == write.variable && write.kind == Use::Push,
+            _ => read.variable == write.variable && read.overlaps(write),
+        };
+        if write.variable == Variable::Local(counted.counter) {
+            return Err(Reason::MovingCounter(scope.name(write.variable)).at(write.origin));
+        }
+        if bound.accesses.iter().any(moves) {
+            return Err(Reason::MovingBound(scope.name(write.variable)).at(write.origin));
+        }
+    }
+    Ok(())
+}
+
+/// R2, R5 and R6: every iteration runs, on its own, and callees write only their arguments.
+fn check_control(scope: Scope<'_>, survey: &Survey) -> Result<(), Refusal> {
+    if let Some(exit) = &survey.exit {
+        let returns = matches!(exit.kind, StmtKind::Return(_));
+        return Err(if returns { Reason::Returns } else { Reason::Breaks }.at(exit.origin));
+    }
+    if let Some((origin, callee)) = &survey.writing_call {
+        let written = scope.module.globals.keys().find(|id| callee.effects.writes.contains(**id));
+        let variable = written.map(|id| scope.name(Variable::Global(*id))).unwrap_or_default();
+        return Err(
+            Reason::CalleeWrites { callee: callee.source_name.clone(), variable }.at(*origin)
+        );
+    }
+    let in_workgroup = |access: &&Access| {
+        matches!(access.variable, Variable::Global(id)
+            if matches!(scope.global(id).kind, GlobalKind::Workgroup { .. }))
+    };
+    let shared = survey.accesses.iter().find(in_workgroup).map(|access| access.origin);
+    survey.barrier.or(shared).map_or(Ok(()), |origin| Err(Reason::Cooperates.at(origin)))
+}
+
+#[derive(Default)]
+struct Found {
+    reductions: Vec<(Variable, Combine)>,
+    scatters: Vec<(Variable, Vec<Part>)>,
+    pushed: Vec<Variable>,
+    rows: Vec<Separation>,
+    /// The indices that each of `rows` keeps apart.
+    families: Vec<Vec<Linear>>,
+    /// The coordinates used on each written texture.
+    texels: Vec<Vec<ExprId>>,
+}
+
+struct Prover<'a> {
+    scope: Scope<'a>,
+    indices: Indices<'a>,
+    found: Found,
+}
+
+impl Prover<'_> {
+    /// R3 and R4, for all accesses to one written variable.
+    fn variable(&mut self, variable: Variable, mut accesses: Vec<&Access>) -> Result<(), Refusal> {
+        let name = self.scope.name(variable);
+        if accesses.iter().any(|access| access.kind == Use::Push) {
+            if let Some(other) = accesses.iter().find(|access| access.kind != Use::Push) {
+                return Err(Reason::MixesPush(name).at(other.origin));
+            }
+            self.found.pushed.push(variable);
+            return Ok(());
+        }
+        if let Some(exchange) = accesses.iter().find(|access| access.kind == Use::Exchange) {
+            return Err(Reason::UsesAtomicResult(name).at(exchange.origin));
+        }
+        accesses.retain(|access| access.kind != Use::Measure);
+        let ty = self.scope.ty(variable);
+        if matches!(ty, Type::Texture(_)) {
+            return self.texture(name, &accesses);
+        }
+        if let (Some((_, scalar)), Use::Combine(combine)) = (ty.lanes(), accesses[0].kind) {
+            let folds = |access: &&Access| {
+                access.kind == Use::Combine(combine) && !(access.in_lane && scalar.is_float())
+            };
+            if self.scope.is_own(variable) && accesses.iter().all(folds) {
+                self.found.reductions.push((variable, combine));
+                return Ok(());
+            }
+        }
+        let mut judged: Vec<&[Part]> = Vec::new();
+        for write in accesses.iter().filter(|access| access.kind.writes()) {
+            if !judged.contains(&&write.path[..]) {
+                judged.push(&write.path);
+                let rivals: Vec<_> =
+                    accesses.iter().copied().filter(|a| a.overlaps(write)).collect();
+                self.part(&name, write, &rivals)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Judges one written part of a variable against all the accesses that may touch it.
+    fn part(&mut self, name: &Name, write: &Access, rivals: &[&Access]) -> Result<(), Refusal> {
+        if let Some((separation, forms)) = self.distinct(rivals) {
+            self.found.rows.push(separation);
+            self.found.families.push(forms);
+            return Ok(());
+        }
+        let function = self.scope.function;
+        let like = |other: &&Access| other.kind == write.kind && other.path == write.path;
+        let integer = |access: &&Access| {
+            let ty = access.place.map(|place| &function[place].ty);
+            !access.in_lane && matches!(ty, Some(&Type::I32 | &Type::U32))
+        };
+        match write.kind {
+            Use::Atomic(_) if rivals.iter().all(like) => return Ok(()),
+            Use::Combine(_) if rivals.iter().all(|rival| like(rival) && integer(rival)) => {
+                self.found.scatters.push((write.variable, write.path.clone()));
+                return Ok(());
+            }
+            _ => {}
+        }
+        let name = name.clone();
+        let writes: Vec<_> = rivals.iter().copied().filter(|rival| rival.kind.writes()).collect();
+        if write.element.is_none() && !matches!(write.kind, Use::Atomic(_)) {
+            return Err(Reason::Carried(name).at(write.origin));
+        }
+        let mut accepted = Vec::new();
+        for next in writes.iter().chain(rivals.iter().filter(|rival| !rival.kind.writes())) {
+            accepted.push(*next);
+            if self.distinct(&accepted).is_none() {
+                let reason = match next.kind {
+                    Use::Read => Reason::ReadsOthers(name),
+                    Use::Combine(_) if !integer(next) => Reason::FloatScatter(name),
+                    _ => match rivals.iter().find(|rival| !like(rival)) {
+                        Some(read) if writes.iter().all(like) && next.kind != Use::Write => {
+                            return Err(Reason::ReadsOthers(name).at(read.origin));
+                        }
+                        _ => Reason::SharedElement(name),
+                    },
+                };
+                return Err(reason.at(next.origin));
+            }
+        }
+        Err(Reason::SharedElement(name).at(write.origin))
+    }
+
+    fn form(&mut self, element: ExprId) -> Option<Linear> {
+        let ExprKind::Index(_, index) = self.scope.function[element].kind else { return None };
+        self.indices.polynomial(index)?.linear()
+    }
+
+    fn distinct(&mut self, accesses: &[&Access]) -> Option<(Separation, Vec<Linear>)> {
+        let forms: Vec<_> =
+            accesses.iter().map(|access| self.form(access.element?)).collect::<Option<_>>()?;
+        Some((separate(&forms, &[0], &self.indices.ranges)?, forms))
+    }
+
+    fn texture(&mut self, name: Name, accesses: &[&Access]) -> Result<(), Refusal> {
+        let texel = |access: &&Access| match access.kind {
+            Use::Load(texel) | Use::Store(texel) => Some(texel),
+            _ => None,
+        };
+        let texels: Option<Vec<_>> = accesses.iter().map(texel).collect();
+        let function = self.scope.function;
+        let texels =
+            texels.filter(|texels| texels_apart(function, &mut self.indices, texels, &[0]));
+        let store = accesses.iter().find(|access| access.kind.writes()).unwrap_or(&accesses[0]);
+        self.found.texels.push(texels.ok_or(Reason::SharedTexel(name).at(store.origin))?);
+        Ok(())
+    }
+
+    /// The deepest perfect nest whose cells are independent: its inner loops, all its counters, and
+    /// what keeps its cells apart. A reduction keeps its rows, because they are its tree's leaves.
+    fn nest(
+        &mut self,
+        repeat: &Loop,
+        survey: &Survey,
+    ) -> (Vec<Counted>, Vec<usize>, Vec<Separation>) {
+        let mut best = Default::default();
+        if !self.found.reductions.is_empty() || !self.found.pushed.is_empty() {
+            return best;
+        }
+        let function = self.scope.function;
+        let (mut loops, mut counters, mut body) = (Vec::new(), vec![0], &repeat.body);
+        while counters.len() < 3
+            && let Some((inner, counted)) = sole_inner_loop(function, body, survey)
+            && let Some(counter) = self.indices.counter_number(counted.counter)
+            && self.indices.ranges[counter].ends.is_some()
+        {
+            loops.push(counted);
+            counters.push(counter);
+            body = &inner.body;
+            let Found { families, texels, .. } = &self.found;
+            let ranges = &self.indices.ranges;
+            let cells = families.iter().map(|forms| separate(forms, &counters, ranges));
+            let Some(cells) = cells.collect::<Option<Vec<_>>>() else { break };
+            if !texels.iter().all(|used| texels_apart(function, &mut self.indices, used, &counters))
+            {
+                break;
+            }
+            best = (loops.clone(), counters.clone(), cells);
+        }
+        best
+    }
+}
+
+/// The counted loop that is all of a body but for constants that cost nothing to repeat or omit.
+fn sole_inner_loop<'a>(
+    function: &Function,
+    body: &'a [Stmt],
+    survey: &Survey,
+) -> Option<(&'a Loop, Counted)> {
+    let (Stmt { kind: StmtKind::Loop(inner), .. }, before) = body.split_last()? else {
+        return None;
+    };
+    let counted = *survey.counted.get(&Counted::of(function, inner)?.counter)?;
+    let harmless = |id: ExprId| {
+        let reads = Survey::of_expr(function, id).accesses;
+        Effects::of_expr(function, id).flags.is_empty()
+            && !function.any_expr(id, |expr| expr.kind.is_writing())
+            && reads.iter().all(|r| r.kind == Use::Measure || !survey.written.contains(&r.variable))
+    };
+    let constant = |stmt: &Stmt| match stmt.kind {
+        StmtKind::Let(local, Some(value)) => {
+            (local == counted.counter || !function[local].mutable) && harmless(value)
+        }
+        _ => false,
+    };
+    let inside = Survey::of_block(function, &inner.body);
+    let perfect = before.iter().chain(&inner.init).all(constant) && harmless(counted.bound);
+    (perfect && inside.exit.is_none() && !inside.continues_outer).then_some((inner, counted))
+}

@@ -1,0 +1,106 @@
+//! Why a loop runs serially, in the author's words (TS8070).
+
+use typeshade_diagnostics::{Code, Finding};
+use typeshade_ir::{Name, Origin};
+
+pub(super) struct Refusal {
+    pub reason: Reason,
+    /// The statement or expression at fault.
+    pub cause: Origin,
+}
+
+pub(super) enum Reason {
+    Nested,
+    Uncounted,
+    MovingBound(Name),
+    MovingCounter(Name),
+    Returns,
+    Breaks,
+    CalleeWrites { callee: Name, variable: Name },
+    Cooperates,
+    Carried(Name),
+    SharedElement(Name),
+    FloatScatter(Name),
+    SharedTexel(Name),
+    ReadsOthers(Name),
+    UsesAtomicResult(Name),
+    MixesPush(Name),
+}
+
+impl Reason {
+    pub fn at(self, cause: Origin) -> Refusal {
+        Refusal { reason: self, cause }
+    }
+}
+
+impl Refusal {
+    /// The warning on the loop.
+    pub fn finding(&self, repeat: Origin) -> Finding {
+        let line = Finding::CAUSE_LINE;
+        let record = "Store each iteration's outcome in an array and inspect it afterwards.";
+        let (fault, remedy) = match &self.reason {
+            Reason::Nested => (
+                "it is inside another statement".into(),
+                "Move it to the top level of the function, and the condition into its bound.",
+            ),
+            Reason::Uncounted => (
+                "it is not a counted `for` loop".into(),
+                "Use a `for` that adds a constant to an integer counter and compares it with a bound.",
+            ),
+            Reason::MovingBound(name) => (
+                format!("its bound depends on `{name}`, which line {line} writes"),
+                "Copy the bound into a `const` above the loop.",
+            ),
+            Reason::MovingCounter(name) => (
+                format!("line {line} writes the counter `{name}`"),
+                "Leave the counter to the loop's header, and change a copy of it.",
+            ),
+            Reason::Returns => (format!("line {line} returns from the function"), record),
+            Reason::Breaks => (format!("line {line} breaks out of it"), record),
+            Reason::CalleeWrites { callee, variable } => (
+                format!("`{callee}`, called on line {line}, writes `{variable}`"),
+                "Have the function return the value, and combine or store it in the loop.",
+            ),
+            Reason::Cooperates => (
+                format!("line {line} uses a barrier or workgroup memory"),
+                "Use a compute entry for barriers and workgroup memory.",
+            ),
+            Reason::Carried(name) => (
+                format!("line {line} carries `{name}` from one iteration to the next"),
+                "Declare it in the loop, or only combine into it with one of `+ * & | ^ min max` \
+                 and read it after the loop.",
+            ),
+            Reason::SharedElement(name) => (
+                format!(
+                    "line {line} writes an element of `{name}` that another iteration may write"
+                ),
+                "Index it by the counter of a counted `for`, as in `a[i]` or `a[i * width + x]`.",
+            ),
+            Reason::FloatScatter(name) => (
+                format!(
+                    "line {line} combines into an element of `{name}` that another iteration may \
+                     change, which is exact only for single integers"
+                ),
+                "Index it by the counter, or accumulate in an array of `i32` or `u32`.",
+            ),
+            Reason::SharedTexel(name) => (
+                format!("line {line} stores a texel of `{name}` that another iteration may use"),
+                "Load and store only at `(i % width, i / width)`, or at the counters of a nest.",
+            ),
+            Reason::ReadsOthers(name) => (
+                format!("line {line} reads a part of `{name}` that another iteration may write"),
+                "Read from a second array that the loop leaves alone.",
+            ),
+            Reason::UsesAtomicResult(name) => (
+                format!("line {line} uses the result of an atomic on `{name}`"),
+                "Call the atomic as a statement, or append to an array with `push`.",
+            ),
+            Reason::MixesPush(name) => (
+                format!("line {line} uses `{name}`, which the loop also pushes to"),
+                "Only push to it in this loop, and use its elements and length afterwards.",
+            ),
+        };
+        let message = format!("This loop runs serially on the CPU: {fault}.");
+        Finding::warning(Code::SerialLoop, repeat, message, remedy).caused_by(self.cause)
+    }
+}

@@ -1,0 +1,230 @@
+//! Rule 8.22: a kernel function becomes serial steps and parallel loops.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use typeshade_ir::*;
+
+use super::plan::*;
+use super::proof::{Scope, judge};
+use super::survey::{Survey, Use, Variable};
+
+/// Splits a kernel function of a module.
+pub fn split(module: &Module, function: &Function) -> Kernel {
+    let scope = Scope { module, function };
+    let mut splitter = Splitter::new(scope);
+    let mut verdicts = judge(scope).into_iter();
+    let mut pending = Block::new();
+    for stmt in &function.body {
+        match &stmt.kind {
+            StmtKind::Loop(repeat) => {
+                let proof = verdicts.next().and_then(|(_, verdict)| verdict.ok());
+                let parallel = proof.is_some();
+                let step = splitter.kernel.steps.len() + usize::from(parallel);
+                splitter.kernel.loops.push(LoopVerdict { origin: stmt.origin, parallel, step });
+                match proof {
+                    Some(proof) => {
+                        splitter.parallel(std::mem::take(&mut pending), stmt.origin, repeat, proof)
+                    }
+                    None => pending.push(stmt.clone()),
+                }
+            }
+            &StmtKind::Let(local, value) if !function[local].ty.is_value() => {
+                splitter.make(std::mem::take(&mut pending), local, value);
+            }
+            _ => pending.push(stmt.clone()),
+        }
+    }
+    if !pending.is_empty() {
+        splitter.serial(&pending, &[], &[]);
+    }
+    splitter.finish()
+}
+
+/// Something that lives in a register.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Held {
+    Value(Variable),
+    Length(Variable),
+}
+
+pub(super) struct Splitter<'a> {
+    pub scope: Scope<'a>,
+    pub kernel: Kernel,
+    registers: FxHashMap<Held, Register>,
+    /// The memory of each variable that is one, and the global that stands for it.
+    memories: FxHashMap<Variable, (usize, Arc<Global>)>,
+    /// What the whole function does.
+    whole: Survey,
+}
+
+impl<'a> Splitter<'a> {
+    fn new(scope: Scope<'a>) -> Splitter<'a> {
+        let Scope { module, function } = scope;
+        let mut callees = module.restricted_to([function.id()]);
+        callees.functions.shift_remove(&function.id());
+        callees.exports.clear();
+        let kernel = Kernel {
+            module: callees,
+            registers: vec![None; RESULT + 1],
+            parameters: Vec::new(),
+            memories: Vec::new(),
+            bound: FxHashMap::default(),
+            steps: Vec::new(),
+            loops: Vec::new(),
+            made_result: None,
+            workgroup_size: match function.role {
+                Role::Kernel { workgroup_size } => workgroup_size,
+                _ => None,
+            },
+        };
+        let whole = Survey::of_block(function, &function.body);
+        let (registers, memories) = Default::default();
+        let mut splitter = Splitter { scope, kernel, registers, memories, whole };
+        for (position, param) in function.params.iter().enumerate() {
+            let variable = Variable::Local(*param);
+            let register = scope.is_own(variable).then(|| splitter.register(Held::Value(variable)));
+            splitter.kernel.parameters.push(register);
+            if register.is_none() {
+                splitter.lend(variable, Source::Parameter(position));
+            }
+        }
+        for Declared { global, .. } in module.globals_reached(function) {
+            let variable = Variable::Global(global.id);
+            match &global.kind {
+                GlobalKind::Private(first) if splitter.is_threaded(variable) => {
+                    let register = splitter.register(Held::Value(variable));
+                    let first = first.clone().unwrap_or_else(|| Value::zero(&global.ty));
+                    splitter.kernel.registers[register] = Some(first);
+                }
+                _ if global.is_resource() => {
+                    drop(splitter.lend(variable, Source::Binding(global.id)))
+                }
+                _ => {}
+            }
+        }
+        splitter
+    }
+
+    fn finish(mut self) -> Kernel {
+        self.kernel.module = crate::desugar(&self.kernel.module);
+        self.kernel
+    }
+
+    /// Whether a variable's value passes from step to step. A module variable that the function
+    /// never writes need not, because every job starts it afresh.
+    pub fn is_threaded(&self, variable: Variable) -> bool {
+        self.scope.is_own(variable)
+            && (matches!(variable, Variable::Local(_)) || self.whole.written.contains(&variable))
+    }
+
+    pub fn new_register(&mut self) -> Register {
+        self.kernel.registers.push(None);
+        self.kernel.registers.len() - 1
+    }
+
+    pub fn register(&mut self, held: Held) -> Register {
+        if let Some(known) = self.registers.get(&held) {
+            return *known;
+        }
+        let register = self.new_register();
+        self.registers.insert(held, register);
+        register
+    }
+
+    pub fn describe(&self, held: Held) -> (Name, Type) {
+        match held {
+            Held::Value(variable) => (self.scope.name(variable), self.scope.ty(variable).clone()),
+            Held::Length(array) => (format!("{}_length", self.scope.name(array)).into(), Type::U32),
+        }
+    }
+
+    pub fn memory(&self, variable: Variable) -> Option<&(usize, Arc<Global>)> {
+        self.memories.get(&variable)
+    }
+
+    /// The registers that surveyed statements need.
+    pub fn imports(&self, survey: &Survey) -> Vec<Held> {
+        let held = survey.accesses.iter().filter_map(|access| match access.kind {
+            Use::Measure | Use::Push => {
+                let length = Held::Length(access.variable);
+                self.registers.contains_key(&length).then_some(length)
+            }
+            _ => self.is_threaded(access.variable).then_some(Held::Value(access.variable)),
+        });
+        let mut held: Vec<Held> = held.collect::<indexmap::IndexSet<_>>().into_iter().collect();
+        // A callee's globals come in no fixed order, so all globals take the module's.
+        held.sort_by_key(|(Held::Value(variable) | Held::Length(variable))| match variable {
+            Variable::Local(_) => None,
+            Variable::Global(id) => self.scope.module.globals.get_index_of(id),
+        });
+        held
+    }
+
+    /// Adds a memory.
+    pub fn add_memory(&mut self, name: Name, ty: Type, source: Source) -> usize {
+        let memory = Memory { name, ty, source, length: None, written: false, pushed: false };
+        self.kernel.memories.push(memory);
+        self.kernel.memories.len() - 1
+    }
+
+    /// Declares a new global that stands for a memory.
+    pub fn view(
+        &mut self,
+        memory: usize,
+        ty: Type,
+        kind: GlobalKind,
+        writable: bool,
+    ) -> Arc<Global> {
+        let name = self.kernel.memories[memory].name.clone();
+        let id = GlobalId::generated((self.scope.function.id(), self.kernel.bound.len()));
+        let origin = self.scope.function.origin;
+        let spelled = name.replace('.', "_").into();
+        let global = Arc::new(Global { id, name: spelled, source_name: name, ty, kind, origin });
+        let module = &mut self.kernel.module;
+        module.declare(global.clone(), Some(module.next_slot()), writable);
+        self.kernel.bound.insert(id, memory);
+        global
+    }
+
+    /// Makes a variable a memory for the whole call.
+    fn lend(&mut self, variable: Variable, source: Source) -> usize {
+        let ty = self.scope.ty(variable).clone();
+        let memory = self.add_memory(self.scope.name(variable), ty.clone(), source);
+        let written = self.whole.written.contains(&variable);
+        let mut pushed = false;
+        walk_statements(&self.scope.function.body, &mut |stmt| {
+            pushed |= matches!(stmt.kind, StmtKind::Push(to, _) if Variable::Local(to) == variable);
+        });
+        let is_unsized = ty.contents().contains(Contents::UNSIZED);
+        let length = is_unsized.then(|| self.register(Held::Length(variable)));
+        let entry = &mut self.kernel.memories[memory];
+        (entry.length, entry.written, entry.pushed) = (length, written, pushed);
+        let global = match variable {
+            Variable::Global(id) => {
+                self.kernel.bound.insert(id, memory);
+                self.scope.global(id).clone()
+            }
+            Variable::Local(_) if ty.contents().contains(Contents::HANDLE) => {
+                self.view(memory, ty, GlobalKind::Handle, false)
+            }
+            Variable::Local(_) => self.view(memory, ty, GlobalKind::Storage, written),
+        };
+        self.memories.insert(variable, (memory, global));
+        memory
+    }
+
+    /// Runs the pending statements, then makes the array that the function returns.
+    fn make(&mut self, pending: Block, local: LocalId, value: Option<ExprId>) {
+        let operands = match value.map(|value| &self.scope.function[value].kind) {
+            Some(ExprKind::Construct(operands)) => &operands[..],
+            _ => &[],
+        };
+        let contents = self.serial(&pending, &[], operands);
+        let memory = self.lend(Variable::Local(local), Source::Made);
+        self.kernel.made_result = Some(memory).filter(|_| {
+            self.scope.function.signature.result.contents().contains(Contents::UNSIZED)
+        });
+        self.kernel.steps.push(Step::Make { memory, contents });
+    }
+}

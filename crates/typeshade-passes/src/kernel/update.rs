@@ -1,0 +1,147 @@
+//! Statements that fold a value into a place with an operator whose order does not matter.
+
+use typeshade_ir::*;
+use typeshade_runtime::Combine;
+
+/// `place = place op term op term...`, in any of its spellings.
+pub(super) struct Update {
+    pub place: ExprId,
+    pub combine: Combine,
+    /// What is folded in, and whether it is subtracted.
+    pub terms: Vec<(ExprId, bool)>,
+}
+
+impl Update {
+    pub fn of(function: &Function, stmt: &Stmt) -> Option<Update> {
+        let update = match &stmt.kind {
+            &StmtKind::Assign(place, Some(op), value) => {
+                let terms = vec![(value, op == BinaryOp::Subtract)];
+                Update { place, combine: combine_of(op)?, terms }
+            }
+            &StmtKind::Assign(place, None, value) if steady(function, place, value) => {
+                assigned(function, place, value)?
+            }
+            StmtKind::If(test, then, otherwise) if otherwise.is_empty() => {
+                let [Stmt { kind: StmtKind::Assign(place, None, value), .. }] = then[..] else {
+                    return None;
+                };
+                extreme(function, place, *test, value)?
+            }
+            _ => return None,
+        };
+        let lanewise = |id: ExprId| function[id].ty.lanes().is_some();
+        (lanewise(update.place) && update.terms.iter().all(|(term, _)| lanewise(*term)))
+            .then_some(update)
+    }
+}
+
+fn combine_of(op: BinaryOp) -> Option<Combine> {
+    Some(match op {
+        BinaryOp::Add | BinaryOp::Subtract => Combine::Add,
+        BinaryOp::Multiply => Combine::Multiply,
+        BinaryOp::And | BinaryOp::LogicalAnd => Combine::And,
+        BinaryOp::Or | BinaryOp::LogicalOr => Combine::Or,
+        BinaryOp::Xor => Combine::Xor,
+        _ => return None,
+    })
+}
+
+/// Whether a place names the same memory again when `value` mentions it.
+fn steady(function: &Function, place: ExprId, value: ExprId) -> bool {
+    let moves_indices = |expr: &Expr| {
+        let mut writes = matches!(expr.kind, ExprKind::Sequence(..));
+        function.for_each_written_place(expr, |_| writes = true);
+        writes
+    };
+    function.base(place).is_none() || !function.any_expr(value, moves_indices)
+}
+
+fn assigned(function: &Function, place: ExprId, value: ExprId) -> Option<Update> {
+    match function[value].kind {
+        ExprKind::Literal(Literal::Bool(raised)) => {
+            let combine = if raised { Combine::Or } else { Combine::And };
+            Some(Update { place, combine, terms: Vec::new() })
+        }
+        ExprKind::Conditional(test, then, otherwise) if same(function, otherwise, place) => {
+            extreme(function, place, test, then)
+        }
+        // With the arms the other way round, a NaN would replace the value so far.
+        ExprKind::Conditional(test, then, otherwise)
+            if same(function, then, place) && function[place].ty.scalar()?.is_integer() =>
+        {
+            let kept = extreme(function, place, test, otherwise)?;
+            let combine = if kept.combine == Combine::Min { Combine::Max } else { Combine::Min };
+            Some(Update { combine, ..kept })
+        }
+        _ => {
+            let (combine, ..) = operation(function, value)?;
+            let mut update = Update { place, combine, terms: Vec::new() };
+            absorb(function, value, &mut update).then_some(update)
+        }
+    }
+}
+
+/// The operator and operands of one link of a chain, and whether the right one is subtracted.
+fn operation(function: &Function, id: ExprId) -> Option<(Combine, ExprId, ExprId, bool)> {
+    match &function[id].kind {
+        &ExprKind::Binary(op, left, right) => {
+            Some((combine_of(op)?, left, right, op == BinaryOp::Subtract))
+        }
+        ExprKind::Builtin(Builtin::Min, args) => Some((Combine::Min, args[0], args[1], false)),
+        ExprKind::Builtin(Builtin::Max, args) => Some((Combine::Max, args[0], args[1], false)),
+        _ => None,
+    }
+}
+
+/// Finds the place in a chain of one operator, and collects the other operands.
+fn absorb(function: &Function, id: ExprId, update: &mut Update) -> bool {
+    if same(function, id, update.place) {
+        return true;
+    }
+    let link = operation(function, id).filter(|link| link.0 == update.combine);
+    let Some((_, left, right, subtracts)) = link else { return false };
+    let term = if with_stack(|| absorb(function, left, update)) {
+        (right, subtracts)
+    } else if !subtracts && with_stack(|| absorb(function, right, update)) {
+        (left, false)
+    } else {
+        return false;
+    };
+    update.terms.push(term);
+    true
+}
+
+/// `if (value < place) place = value`, and its mirror images.
+fn extreme(function: &Function, place: ExprId, test: ExprId, value: ExprId) -> Option<Update> {
+    let ExprKind::Binary(op, left, right) = function[test].kind else { return None };
+    let compares = |a, b| same(function, a, value) && same(function, b, place);
+    let op = match (compares(left, right), compares(right, left)) {
+        (true, _) => op,
+        (_, true) => op.mirrored(),
+        _ => return None,
+    };
+    let combine = match op {
+        BinaryOp::Less | BinaryOp::LessEqual => Combine::Min,
+        BinaryOp::Greater | BinaryOp::GreaterEqual => Combine::Max,
+        _ => return None,
+    };
+    Some(Update { place, combine, terms: vec![(value, false)] })
+}
+
+/// A node with its operands blanked, and those operands.
+pub(super) fn outline(expr: &Expr) -> (ExprKind, Args) {
+    let (mut kind, mut operands) = (expr.kind.clone(), Args::new());
+    let blank = ExprId::from_raw(0.into());
+    kind.for_each_operand_mut(|operand| operands.push(std::mem::replace(operand, blank)));
+    (kind, operands)
+}
+
+/// Whether two expressions are spelled alike and have no effect.
+pub(super) fn same(function: &Function, a: ExprId, b: ExprId) -> bool {
+    let (a, b) = (&function[a], &function[b]);
+    if a.ty != b.ty || a.kind.is_writing() {
+        return false;
+    }
+    let ((a, lefts), (b, rights)) = (outline(a), outline(b));
+    a == b && with_stack(|| lefts.iter().zip(&rights).all(|(a, b)| same(function, *a, *b)))
+}
