@@ -134,6 +134,24 @@ impl Function {
         walk_statements(block, &mut |stmt| stmt.kind.for_each_expr(&mut visit));
     }
 
+    /// Visits every expression of a desugared body but the arguments of `console`, which no text has.
+    pub fn walk_unlogged(&self, visit: &mut impl FnMut(ExprId, &Expr)) {
+        walk_statements(&self.body, &mut |stmt| {
+            if !matches!(stmt.kind, StmtKind::Log(..)) {
+                stmt.kind.for_each_expr(|id| self.walk_expr(*id, visit));
+            }
+        });
+    }
+
+    /// The texture and any sampler among a builtin's operands, where globals name them.
+    pub fn handles(&self, args: &[ExprId]) -> Option<(&Arc<Global>, Option<&Arc<Global>>)> {
+        let mut handles = args.iter().filter_map(|arg| match &self[*arg].kind {
+            ExprKind::Global(global) if global.kind == GlobalKind::Handle => Some(global),
+            _ => None,
+        });
+        Some((handles.next()?, handles.next()))
+    }
+
     /// Whether an expression, or anything that it holds, passes a test.
     pub fn any_expr(&self, id: ExprId, test: impl Fn(&Expr) -> bool) -> bool {
         let mut found = false;
@@ -178,6 +196,27 @@ impl Function {
             ExprKind::Global(global) => global.constant()?.literal(),
             _ => None,
         }
+    }
+
+    /// Visits the local at the root of each place that some statements may write.
+    pub fn for_each_written_local(&self, block: &[Stmt], visit: &mut impl FnMut(LocalId)) {
+        let mut write = |place: ExprId| {
+            if let Some(Root::Local(local)) = self.root(place) {
+                visit(local);
+            }
+        };
+        let assigned = |block: &[Stmt], write: &mut dyn FnMut(ExprId)| {
+            walk_statements(block, &mut |stmt| {
+                if let StmtKind::Assign(place, ..) = stmt.kind {
+                    write(place);
+                }
+            });
+        };
+        assigned(block, &mut write);
+        self.walk_exprs(block, &mut |_, expr| match &expr.kind {
+            ExprKind::Sequence(inner, _) => assigned(inner, &mut write),
+            _ => self.for_each_written_place(expr, &mut write),
+        });
     }
 
     /// Visits the places that evaluating this one node may write. Its operands and the globals that

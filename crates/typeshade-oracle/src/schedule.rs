@@ -281,7 +281,10 @@ impl<'a, 'b> Run<'a, 'b> {
     /// Gives an invocation one turn.
     fn advance(&mut self, invocation: &mut Invocation<'a>) -> Result<State, RunError> {
         let turn = Turn::of(invocation.id);
-        if !self.in_quads && self.report.has_trap_before(turn) {
+        // One that an earlier invocation may be waiting for runs on, whatever has trapped.
+        let meets = Effect::BARRIER | Effect::DERIVATIVES;
+        let alone = !self.code.function.signature.effects.flags.intersects(meets);
+        if alone && self.report.has_trap_before(turn) {
             return Ok(State::Dead);
         }
         let fault = loop {
