@@ -1,1 +1,25 @@
-//! Runs TypeShade functions, kernels and entries through wgpu.
+//! The GPU tier of TypeShade: runs functions, kernel loops and entries through wgpu.
+//!
+//! A [`Gpu`] is a device. [`Buffer`] and [`Image`] are data on it, and [`Shaders`] holds the pipelines
+//! of one module. Which loops run here, and when data moves, is for the caller to decide.
+
+mod batch;
+mod buffer;
+mod device;
+mod draw;
+mod error;
+mod image;
+mod layout;
+mod pipeline;
+mod repack;
+mod scan;
+mod shaders;
+
+pub use buffer::Buffer;
+pub use device::{Adapter, Gpu, swiftshader_manifest};
+pub use error::GpuError;
+pub use image::Image;
+pub use layout::binding_type;
+pub use pipeline::{Bindings, Resource};
+pub use shaders::{Iterations, Pending, Shaders};
+pub use wgpu;

@@ -9,6 +9,7 @@ mod console_buffer;
 mod core_types;
 mod desugar;
 mod determinism;
+pub mod device;
 mod doubles;
 mod edit;
 mod evaluation_order;

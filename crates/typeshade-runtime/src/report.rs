@@ -50,6 +50,18 @@ impl Trap {
     }
 }
 
+impl Outcome {
+    /// The same outcome as a call or a kernel loop reports it: with no invocation in it.
+    #[must_use]
+    pub fn without_invocations(mut self) -> Outcome {
+        self.events.iter_mut().for_each(|event| event.invocation = None);
+        if let Some(Trap { message, .. }) = &mut self.trap {
+            message.truncate(message.rfind(", in invocation").unwrap_or(message.len()));
+        }
+        self
+    }
+}
+
 #[derive(Clone, Debug)]
 enum Part {
     Text(Arc<str>),

@@ -28,7 +28,7 @@ impl Texture {
     }
 
     /// Says what, if anything, keeps it from being bound as a type.
-    pub(crate) fn check(&self, ty: TextureType) -> Result<(), String> {
+    pub fn check(&self, ty: TextureType) -> Result<(), String> {
         let [width, height, depth] = self.size;
         if self.size.contains(&0) || self.samples == 0 || self.levels.is_empty() {
             return Err("a texture needs at least one texel, sample and level".to_owned());

@@ -2,9 +2,8 @@
 
 use rustc_hash::FxHashMap;
 use typeshade_ir::*;
-use typeshade_runtime::Combine;
 
-use super::survey::{Depth, Part, Survey, Variable};
+use super::survey::{Depth, Part, Survey, Variable, atomic_builtin};
 use super::update::Update;
 use crate::compose::{Composer, Term};
 
@@ -166,20 +165,11 @@ impl<'a> Extractor<'a> {
         let place = self.term(update.place).with_bound_indices();
         for (term, subtracted) in update.terms {
             let value = self.term(term);
-            let builtin = match update.combine {
-                Combine::Add if subtracted => Builtin::AtomicSub,
-                Combine::Add => Builtin::AtomicAdd,
-                Combine::And => Builtin::AtomicAnd,
-                Combine::Or => Builtin::AtomicOr,
-                Combine::Xor => Builtin::AtomicXor,
-                Combine::Min => Builtin::AtomicMin,
-                Combine::Max => Builtin::AtomicMax,
-                Combine::Multiply => {
-                    multiply_atomically(code, place, value);
-                    continue;
-                }
-            };
-            place.atomic(builtin, [value]).run();
+            match atomic_builtin(update.combine) {
+                Some(_) if subtracted => place.atomic(Builtin::AtomicSub, [value]).run(),
+                Some(builtin) => place.atomic(builtin, [value]).run(),
+                None => multiply_atomically(code, place, value),
+            }
         }
     }
 }

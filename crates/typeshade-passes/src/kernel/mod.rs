@@ -28,11 +28,12 @@ use typeshade_runtime::Combine;
 pub(crate) use counted::Counted;
 pub use counted::{Stepping, Trips};
 pub use geometry::{Geometry, IndexSite, Sizes};
+pub(crate) use parallel::suits_uniform;
 pub use plan::*;
 use proof::{Scope, judge};
 use refusal::Reason;
 pub use split::split;
-pub(crate) use survey::{Survey, Variable};
+pub(crate) use survey::{Survey, Use, Variable, atomic_builtin};
 
 /// TS8070 for each loop of a kernel function that runs serially, and TS8077.
 pub fn analyse(module: &Module) -> Vec<Finding> {

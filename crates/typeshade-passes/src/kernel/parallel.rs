@@ -250,7 +250,7 @@ impl Splitter<'_> {
         let counter = Variable::Local(proof.counted.counter);
         let start = extractor.places.get(&counter).copied();
         let start = start.unwrap_or_else(|| extractor.term(proof.counted.start));
-        declare_counter(&code, &mut extractor, proof.counted, start, trips[0]);
+        declare_counter(&mut extractor, proof.counted, start, trips[0]);
         let mut body = &repeat.body[..];
         for (counted, trip) in inner.iter().zip(&trips[1..]) {
             let [before @ .., Stmt { kind: StmtKind::Loop(nested), .. }] = body else { break };
@@ -261,7 +261,7 @@ impl Splitter<'_> {
                 nested.init.iter().filter(|stmt| !is_counter(stmt)).cloned().collect();
             extractor.statements(&constants);
             let start = extractor.term(counted.start);
-            declare_counter(&code, &mut extractor, *counted, start, *trip);
+            declare_counter(&mut extractor, *counted, start, *trip);
             body = &nested.body;
         }
         extractor.statements(body);
@@ -359,7 +359,6 @@ fn with_atomic(ty: &Type, path: &[Part]) -> Type {
 
 /// `const counter = start + trip * step`.
 fn declare_counter<'c>(
-    code: &'c Composer,
     extractor: &mut Extractor<'c>,
     counted: Counted,
     start: Term<'c>,

@@ -98,7 +98,7 @@ impl<'a> Splitter<'a> {
                     splitter.kernel.registers[register] = Some(first);
                 }
                 _ if global.is_resource() => {
-                    drop(splitter.lend(variable, Source::Binding(global.id)))
+                    splitter.lend(variable, Source::Binding(global.id));
                 }
                 _ => {}
             }

@@ -137,17 +137,23 @@ impl Depth {
     }
 }
 
-/// The operator of an atomic whose order among its like does not matter.
+/// The atomics whose order among their like does not matter.
+const ATOMICS: [(Combine, Builtin); 7] = [
+    (Combine::Add, Builtin::AtomicAdd),
+    (Combine::Add, Builtin::AtomicSub),
+    (Combine::And, Builtin::AtomicAnd),
+    (Combine::Or, Builtin::AtomicOr),
+    (Combine::Xor, Builtin::AtomicXor),
+    (Combine::Min, Builtin::AtomicMin),
+    (Combine::Max, Builtin::AtomicMax),
+];
+
+pub(crate) fn atomic_builtin(combine: Combine) -> Option<Builtin> {
+    ATOMICS.iter().find(|(known, _)| *known == combine).map(|(_, builtin)| *builtin)
+}
+
 fn atomic_combine(builtin: Builtin) -> Option<Combine> {
-    Some(match builtin {
-        Builtin::AtomicAdd | Builtin::AtomicSub => Combine::Add,
-        Builtin::AtomicAnd => Combine::And,
-        Builtin::AtomicOr => Combine::Or,
-        Builtin::AtomicXor => Combine::Xor,
-        Builtin::AtomicMin => Combine::Min,
-        Builtin::AtomicMax => Combine::Max,
-        _ => return None,
-    })
+    ATOMICS.iter().find(|(_, known)| *known == builtin).map(|(combine, _)| *combine)
 }
 
 struct Surveyor<'a> {

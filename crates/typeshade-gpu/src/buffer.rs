@@ -1,0 +1,110 @@
+//! Storage buffers that outlive one job.
+
+use typeshade_ir::Type;
+use typeshade_ir::layout::Rules;
+use typeshade_runtime::{Cancel, encode};
+
+use crate::batch::{STORAGE, Slice};
+use crate::{Gpu, GpuError, repack};
+
+/// The most bytes that one step of a transfer stages.
+const TRANSFER: usize = 64 << 20;
+
+/// A value in device memory. Clones share it.
+#[derive(Clone, Debug)]
+pub struct Buffer {
+    pub(crate) gpu: Gpu,
+    raw: wgpu::Buffer,
+    /// The bytes of the value. The buffer has more if that is less than a binding needs.
+    pub(crate) size: usize,
+    ty: Type,
+}
+
+/// The fewest bytes that can be bound as a type: an unsized array counts as one element.
+fn least_size(ty: &Type) -> usize {
+    let layout = ty.layout(Rules::Storage);
+    let tail = encode::unsized_tail(ty, Rules::Storage);
+    tail.map_or(layout.size as usize, |(start, stride)| {
+        (start + stride).next_multiple_of(layout.align as usize)
+    })
+}
+
+impl Gpu {
+    /// A buffer of so many zero bytes. `name` is for errors.
+    pub fn zeroed(&self, name: &str, size: usize, ty: &Type) -> Result<Buffer, GpuError> {
+        let allowed =
+            self.0.limits.max_storage_buffer_binding_size.min(self.0.limits.max_buffer_size);
+        GpuError::check(size as u64, allowed, || format!("the size of `{name}` in bytes"))?;
+        let descriptor = wgpu::BufferDescriptor {
+            label: Some(name),
+            size: size.max(least_size(ty)) as u64,
+            usage: STORAGE | wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::INDEX,
+            mapped_at_creation: false,
+        };
+        let raw = self.guarded(|| Ok(self.device().create_buffer(&descriptor)))?;
+        Ok(Buffer { gpu: self.clone(), raw, size, ty: ty.clone() })
+    }
+
+    /// A buffer with the host's bytes of a value.
+    pub fn upload(&self, name: &str, bytes: &[u8], ty: &Type) -> Result<Buffer, GpuError> {
+        let buffer = self.zeroed(name, bytes.len(), ty)?;
+        for (step, part) in
+            repack::to_device(bytes, ty, Rules::Storage).chunks(TRANSFER).enumerate()
+        {
+            self.batch(|_| {
+                Ok(self.queue().write_buffer(&buffer.raw, (step * TRANSFER) as u64, part))
+            })?;
+        }
+        Ok(buffer)
+    }
+}
+
+impl Buffer {
+    /// The wgpu buffer, for the host's own passes. Its doubles are pairs of `f32`.
+    pub fn raw(&self) -> &wgpu::Buffer {
+        &self.raw
+    }
+
+    /// The device that it is on.
+    pub fn gpu(&self) -> &Gpu {
+        &self.gpu
+    }
+
+    /// Whether it can be bound as a type on a device, without going through the host.
+    pub fn suits(&self, gpu: &Gpu, ty: &Type) -> bool {
+        let plain = !repack::has_doubles(ty) && !repack::has_doubles(&self.ty);
+        self.gpu == *gpu
+            && (plain || *ty == self.ty)
+            && self.raw.size() == self.size.max(least_size(ty)) as u64
+    }
+
+    pub(crate) fn slice(&self) -> Slice {
+        Slice { buffer: self.raw.clone(), offset: 0, size: self.raw.size() }
+    }
+
+    /// How many more elements its binding has than its unsized array.
+    pub(crate) fn spare_elements(&self, ty: &Type) -> u32 {
+        let tail = encode::unsized_tail(ty, Rules::Storage);
+        tail.map_or(0, |(_, stride)| ((self.raw.size() as usize - self.size) / stride) as u32)
+    }
+
+    /// Waits for all work on it, and copies it into as many bytes as it was made from.
+    pub fn download(&self, bytes: &mut [u8]) -> Result<(), GpuError> {
+        for (step, part) in bytes.chunks_mut(TRANSFER).enumerate() {
+            let from = self.slice().part((step * TRANSFER) as u64, part.len() as u64);
+            let (reading, _) = self.gpu.batch(|batch| Ok(batch.read(&from)))?;
+            reading.wait(&Cancel::default(), |read| part.copy_from_slice(read))?;
+        }
+        repack::to_host(bytes, &self.ty);
+        Ok(())
+    }
+
+    /// A copy on the same device.
+    pub fn duplicate(&self) -> Result<Buffer, GpuError> {
+        let copy = self.gpu.zeroed("a copy", self.size, &self.ty)?;
+        self.gpu.batch(|batch| {
+            Ok(batch.encoder.copy_buffer_to_buffer(&self.raw, 0, &copy.raw, 0, None))
+        })?;
+        Ok(copy)
+    }
+}

@@ -1,0 +1,194 @@
+//! Choosing and opening a device.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use crate::batch::Pool;
+use crate::{GpuError, Image};
+
+/// Where distributions put the manifest of Chromium's software Vulkan driver.
+const SWIFTSHADER_MANIFESTS: [&str; 4] = [
+    "/usr/lib/chromium/vk_swiftshader_icd.json",
+    "/usr/lib/chromium-browser/vk_swiftshader_icd.json",
+    "/usr/lib64/chromium-browser/vk_swiftshader_icd.json",
+    "/opt/google/chrome/vk_swiftshader_icd.json",
+];
+
+/// The manifest of an installed SwiftShader. The Vulkan loader sees that driver only in a process
+/// whose environment names the manifest in `VK_ADD_DRIVER_FILES`.
+pub fn swiftshader_manifest() -> Option<PathBuf> {
+    SWIFTSHADER_MANIFESTS.iter().map(Path::new).find(|path| path.exists()).map(Path::to_owned)
+}
+
+/// Which adapter to open.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Adapter {
+    /// Hardware if there is any, else a software driver, with lavapipe last. If lavapipe cuts a loop
+    /// short, the run fails with [`GpuError::LoopCutShort`].
+    #[default]
+    Best,
+    /// Hardware only.
+    Hardware,
+    /// lavapipe, for comparing speeds. Nothing checks for its cap of 65,535 trips.
+    UnguardedLavapipe,
+}
+
+/// A device and its queue. Clones share them.
+#[derive(Clone, Debug)]
+pub struct Gpu(pub(crate) Arc<Shared>);
+
+#[derive(Debug)]
+pub(crate) struct Shared {
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    pub limits: wgpu::Limits,
+    info: wgpu::AdapterInfo,
+    pub guard_loops: bool,
+    lost: Arc<OnceLock<String>>,
+    pub pool: Arc<Pool>,
+    pub double_guard: OnceLock<Image>,
+    pub scan: OnceLock<crate::scan::Pipelines>,
+}
+
+fn is_lavapipe(info: &wgpu::AdapterInfo) -> bool {
+    info.name.contains("llvmpipe")
+}
+
+impl Gpu {
+    /// Opens an adapter with all its limits, and the features that shaders may ask for.
+    pub fn open(wanted: Adapter) -> Result<Gpu, GpuError> {
+        let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+        descriptor.flags = wgpu::InstanceFlags::empty();
+        let descriptor = descriptor.with_env();
+        let backends = descriptor.backends;
+        let adapters =
+            pollster::block_on(wgpu::Instance::new(descriptor).enumerate_adapters(backends));
+        let rank = |adapter: &wgpu::Adapter| {
+            let info = adapter.get_info();
+            match (wanted, info.device_type) {
+                (Adapter::UnguardedLavapipe, _) => is_lavapipe(&info).then_some(0),
+                (Adapter::Hardware, wgpu::DeviceType::Cpu) => None,
+                (_, wgpu::DeviceType::DiscreteGpu) => Some(0),
+                (_, wgpu::DeviceType::Cpu) => Some(2 + u8::from(is_lavapipe(&info))),
+                _ => Some(1),
+            }
+        };
+        let ranked = adapters.iter().filter_map(|adapter| Some((rank(adapter)?, adapter)));
+        let (_, adapter) = ranked.min_by_key(|(rank, _)| *rank).ok_or_else(|| {
+            let kind = ["", " hardware", " lavapipe"][wanted as usize];
+            GpuError::NoAdapter(format!("wgpu finds no{kind} adapter"))
+        })?;
+        let useful = wgpu::Features::FLOAT32_FILTERABLE
+            | wgpu::Features::BGRA8UNORM_STORAGE
+            | wgpu::Features::CLIP_DISTANCES
+            | wgpu::Features::DUAL_SOURCE_BLENDING
+            | wgpu::Features::PRIMITIVE_INDEX
+            | wgpu::Features::SHADER_F16
+            | wgpu::Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES;
+        let request = adapter.request_device(&wgpu::DeviceDescriptor {
+            label: Some("typeshade"),
+            required_features: adapter.features() & useful,
+            required_limits: adapter.limits(),
+            ..Default::default()
+        });
+        let (device, queue) =
+            pollster::block_on(request).map_err(|error| GpuError::NoAdapter(error.to_string()))?;
+        let gpu = Gpu::with(device, queue, wanted != Adapter::UnguardedLavapipe);
+        let lost = gpu.0.lost.clone();
+        gpu.device().set_device_lost_callback(move |reason, message| {
+            _ = lost.set(if message.is_empty() {
+                format!("{reason:?}").to_lowercase()
+            } else {
+                message
+            });
+        });
+        Ok(gpu)
+    }
+
+    /// Uses the host's own device and queue. Their callbacks are left alone.
+    pub fn new(device: wgpu::Device, queue: wgpu::Queue) -> Gpu {
+        Gpu::with(device, queue, true)
+    }
+
+    fn with(device: wgpu::Device, queue: wgpu::Queue, guarded: bool) -> Gpu {
+        let info = device.adapter_info();
+        Gpu(Arc::new(Shared {
+            limits: device.limits(),
+            guard_loops: guarded && is_lavapipe(&info),
+            info,
+            device,
+            queue,
+            lost: Arc::default(),
+            pool: Arc::default(),
+            double_guard: OnceLock::new(),
+            scan: OnceLock::new(),
+        }))
+    }
+
+    /// The wgpu device.
+    pub fn device(&self) -> &wgpu::Device {
+        &self.0.device
+    }
+
+    /// The wgpu queue.
+    pub fn queue(&self) -> &wgpu::Queue {
+        &self.0.queue
+    }
+
+    /// The adapter's name.
+    pub fn name(&self) -> &str {
+        &self.0.info.name
+    }
+
+    /// Whether it is more than a driver that runs on the CPU.
+    pub fn is_hardware(&self) -> bool {
+        self.0.info.device_type != wgpu::DeviceType::Cpu
+    }
+
+    /// The error of a device that no longer answers.
+    pub(crate) fn lost(&self) -> GpuError {
+        GpuError::Lost(self.0.lost.get().map_or("it no longer answers", String::as_str).to_owned())
+    }
+
+    /// Does some work with wgpu, and gives its errors back instead of letting it panic.
+    pub(crate) fn guarded<T>(
+        &self,
+        work: impl FnOnce() -> Result<T, GpuError>,
+    ) -> Result<T, GpuError> {
+        use wgpu::ErrorFilter::*;
+        if self.0.lost.get().is_some() {
+            return Err(self.lost());
+        }
+        let [outer, middle, inner] =
+            [Validation, Internal, OutOfMemory].map(|kind| self.device().push_error_scope(kind));
+        let result = work();
+        let errors = [inner, middle, outer].map(|scope| pollster::block_on(scope.pop()));
+        match errors.into_iter().flatten().next() {
+            _ if self.0.lost.get().is_some() => Err(self.lost()),
+            None => result,
+            Some(wgpu::Error::OutOfMemory { .. }) => Err(GpuError::OutOfMemory),
+            Some(_) if !self.answers() => Err(self.lost()),
+            Some(error) => Err(GpuError::Refused(error.to_string())),
+        }
+    }
+
+    /// Whether the device can still make a buffer. A lost one only makes invalid ones.
+    fn answers(&self) -> bool {
+        let scope = self.device().push_error_scope(wgpu::ErrorFilter::Validation);
+        let usage = wgpu::BufferUsages::COPY_SRC;
+        let probe = self.device().create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size: 4,
+            usage,
+            mapped_at_creation: true,
+        });
+        let mapped = probe.get_mapped_range(..).is_ok();
+        pollster::block_on(scope.pop()).is_none() && mapped
+    }
+}
+
+impl PartialEq for Gpu {
+    fn eq(&self, other: &Gpu) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}

@@ -1,0 +1,342 @@
+//! One compiled shader, and the bind groups of its jobs.
+
+use typeshade_console::{HEADER_WORDS, SiteTable};
+use typeshade_ir::layout::Rules;
+use typeshade_ir::*;
+use typeshade_passes::device::{self, FAULT_WORDS, Faults, Form, Purpose, Request};
+use typeshade_runtime::{Filter, Sampler, stage};
+
+use crate::batch::{Batch, Slice};
+use crate::draw::{Targets, colour_format};
+use crate::layout::{binding_type, group_layout};
+use crate::{Buffer, Gpu, GpuError, Image, repack};
+
+/// The most words in a console buffer: 64 MiB.
+const CONSOLE_WORDS: u64 = 1 << 24;
+
+/// What the host gives for one global.
+#[derive(Debug)]
+pub enum Resource<'a> {
+    /// A storage buffer.
+    Buffer(Buffer),
+    /// The host's bytes of a uniform.
+    Uniform(&'a [u8]),
+    /// A texture.
+    Image(Image),
+    /// A sampler.
+    Sampler(Sampler),
+    /// The value of an override, in place of its default.
+    Override(Literal),
+}
+
+/// The resources of one job.
+pub type Bindings<'a> = [(GlobalId, Resource<'a>)];
+
+/// Everything that decides a pipeline.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Key {
+    pub request: Request,
+    overrides: Vec<(GlobalId, Literal)>,
+    /// The samplers that never blend, and so may gather from integer textures.
+    nearest: Vec<GlobalId>,
+}
+
+impl Key {
+    pub fn new(mut request: Request, module: &Module, bindings: &Bindings<'_>) -> Key {
+        let (mut overrides, mut nearest) = (Vec::new(), Vec::new());
+        for (id, resource) in bindings {
+            match resource {
+                Resource::Buffer(buffer) => {
+                    let spare = buffer.spare_elements(&module.globals[id].global.ty);
+                    request.spare.extend((spare > 0).then_some((*id, spare)));
+                }
+                Resource::Override(value) => overrides.push((*id, *value)),
+                Resource::Sampler(sampler) if sampler.filter == Filter::Nearest => {
+                    nearest.push(*id)
+                }
+                _ => {}
+            }
+        }
+        Key { request, overrides, nearest }
+    }
+
+    fn value_of(&self, global: &Global) -> u64 {
+        let given = self.overrides.iter().find(|(id, _)| *id == global.id);
+        match (given, &global.kind) {
+            (Some((_, value)), _) | (_, GlobalKind::Override(value)) => value.bits(),
+            _ => 0,
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(crate) enum Stages {
+    Compute { main: wgpu::ComputePipeline, fold: Option<(wgpu::ComputePipeline, u32)> },
+    Fragment(wgpu::RenderPipeline, Targets),
+}
+
+#[derive(Debug)]
+pub(crate) struct Pipeline {
+    pub stages: Stages,
+    layout: wgpu::BindGroupLayout,
+    bindings: Vec<device::Binding>,
+    pub console: Option<SiteTable>,
+    pub faults: Faults,
+}
+
+impl Pipeline {
+    pub fn new(gpu: &Gpu, source: &Module, key: &Key) -> Result<Pipeline, GpuError> {
+        let shader = device::shader(source, &key.request);
+        let function = shader.module.function(shader.entry);
+        let name = &source.function(key.request.function).signature.source_name;
+        check_limits(gpu, &shader, key, name)?;
+        let names = typeshade_wgsl::names(&shader.module);
+        let declared = |(id, value): &(GlobalId, Literal)| {
+            Some((names.global(&shader.module.globals.get(id)?.global).to_string(), value.to_f64()))
+        };
+        let constants: Vec<_> = key.overrides.iter().filter_map(declared).collect();
+        let constants: Vec<_> =
+            constants.iter().map(|(name, value)| (name.as_str(), *value)).collect();
+        let type_of = |device::Binding { global, writable, .. }: &device::Binding| {
+            binding_type(global, *writable, !key.nearest.contains(&global.id))
+        };
+        let types: Vec<_> = shader.bindings.iter().map(type_of).collect();
+        let fragment = function.entry().filter(|entry| entry.stage == Stage::Fragment);
+        let targets = fragment.map(|entry| targets_of(entry, name)).transpose()?;
+        let visibility = if fragment.is_some() {
+            wgpu::ShaderStages::FRAGMENT
+        } else {
+            wgpu::ShaderStages::COMPUTE
+        };
+
+        let module =
+            gpu.guarded(|| Ok(gpu.shader_module(&typeshade_wgsl::module(&shader.module).text)))?;
+        let (stages, layout) = gpu.guarded(|| {
+            let (layout, whole) = group_layout(gpu.device(), visibility, &types);
+            let spelled = |id| names.function(&shader.module.function(id).signature).to_string();
+            // Generated entries set all the workgroup memory that they add.
+            let zeroed = matches!(key.request.form, Form::Entry | Form::Call);
+            let compute =
+                |id| gpu.compute_pipeline(&whole, &module, &spelled(id), &constants, zeroed);
+            let stages = match targets {
+                Some(targets) => {
+                    let entry = (&module, &*spelled(shader.entry));
+                    Stages::Fragment(
+                        gpu.covering_pipeline(&whole, entry, &constants, targets),
+                        targets,
+                    )
+                }
+                None => Stages::Compute {
+                    main: compute(shader.entry),
+                    fold: shader.fold.map(|fold| (compute(fold), shader.fold_tile)),
+                },
+            };
+            Ok((stages, layout))
+        })?;
+        Ok(Pipeline {
+            stages,
+            layout,
+            bindings: shader.bindings,
+            console: shader.console,
+            faults: shader.faults,
+        })
+    }
+
+    /// The binding that a generated entry has for a purpose.
+    pub fn global_for(&self, purpose: Purpose) -> Option<&Global> {
+        self.bindings
+            .iter()
+            .find(|binding| binding.purpose == purpose)
+            .map(|binding| &*binding.global)
+    }
+
+    /// Finds or makes what each binding needs, except the buffers that only the job can describe.
+    pub fn gather<'p>(
+        &'p self,
+        batch: &mut Batch<'_>,
+        given: &Bindings<'_>,
+        event_limit: usize,
+    ) -> Result<Bound<'p>, GpuError> {
+        let gpu = batch.gpu;
+        let mut gather = |device::Binding { global, purpose, .. }: &device::Binding| {
+            let given = given.iter().find(|(id, _)| *id == global.id).map(|(_, resource)| resource);
+            Ok(match (purpose, given) {
+                (_, Some(Resource::Buffer(buffer))) => Held::Slice(buffer.slice()),
+                (_, Some(Resource::Uniform(bytes))) => Held::Slice(
+                    batch.uniform(&repack::to_device(bytes, &global.ty, Rules::Uniform)),
+                ),
+                (_, Some(Resource::Image(image))) => Held::View(image.view.clone()),
+                (_, Some(Resource::Sampler(sampler))) => Held::Sampler(
+                    gpu.sampler(*sampler, global.ty == Type::Sampler { comparison: true }),
+                ),
+                (Purpose::DoubleGuard, _) => Held::View(gpu.double_guard()?.view.clone()),
+                (Purpose::Faults, _) => {
+                    Held::Slice(batch.scratch(4 * FAULT_WORDS as u64, 4 * FAULT_WORDS as u64))
+                }
+                (Purpose::Result, _) => {
+                    Held::Slice(batch.scratch(global.ty.layout(Rules::Storage).size.into(), 0))
+                }
+                (Purpose::Console, _) => Held::Slice(
+                    batch.scratch(self.console_size(gpu, event_limit), 4 * HEADER_WORDS as u64),
+                ),
+                (Purpose::Resource, _) => {
+                    return Err(GpuError::Refused(format!("`{}` is not bound", global.source_name)));
+                }
+                (Purpose::Arguments | Purpose::Launch | Purpose::Partials, _) => Held::Later,
+            })
+        };
+        Ok(Bound {
+            pipeline: self,
+            held: self.bindings.iter().map(&mut gather).collect::<Result<_, _>>()?,
+        })
+    }
+
+    fn console_size(&self, gpu: &Gpu, event_limit: usize) -> u64 {
+        let longest =
+            self.console.iter().flat_map(|table| &table.sites).map(|site| site.words).max();
+        let words = (event_limit as u64)
+            .saturating_mul(longest.unwrap_or(0).into())
+            .clamp(1, CONSOLE_WORDS);
+        (4 * (words + HEADER_WORDS as u64).min(CONSOLE_WORDS))
+            .min(gpu.0.limits.max_storage_buffer_binding_size & !3)
+    }
+}
+
+fn targets_of(entry: &Entry, name: &str) -> Result<Targets, GpuError> {
+    let colour = stage::colour_output(entry).map(|colour| {
+        let why = || {
+            format!("no render target holds the {} that `{name}` returns; return a vec4", colour.ty)
+        };
+        colour_format(&colour.ty).ok_or_else(|| GpuError::Refused(why()))
+    });
+    let is_depth = |output: &StageValue| {
+        matches!(output.io, Io::Builtin { value: BuiltinValue::FragDepth, .. })
+    };
+    let depth = (colour.is_none() || entry.outputs.iter().any(is_depth))
+        .then_some(wgpu::TextureFormat::Depth32Float);
+    Ok(Targets { colour: colour.transpose()?, depth, samples: 1 })
+}
+
+/// Says in the author's terms what wgpu would refuse in its own.
+fn check_limits(gpu: &Gpu, shader: &device::Shader, key: &Key, name: &str) -> Result<(), GpuError> {
+    let limits = &gpu.0.limits;
+    let count =
+        |kind| shader.bindings.iter().filter(|binding| binding.global.kind == kind).count() as u64;
+    GpuError::check(
+        count(GlobalKind::Storage),
+        limits.max_storage_buffers_per_shader_stage,
+        || {
+            format!(
+                "the number of storage buffers that `{name}` needs, with those for its result, traps and events,"
+            )
+        },
+    )?;
+    GpuError::check(
+        count(GlobalKind::Uniform),
+        limits.max_uniform_buffers_per_shader_stage,
+        || format!("the number of uniforms that `{name}` needs"),
+    )?;
+    let mut workgroup_bytes = 0;
+    for Declared { global, .. } in shader.module.globals.values() {
+        match &global.kind {
+            GlobalKind::Uniform => GpuError::check(
+                global.ty.layout(Rules::Uniform).size,
+                limits.max_uniform_buffer_binding_size,
+                || format!("the size of the uniform `{}` in bytes", global.source_name),
+            )?,
+            GlobalKind::Workgroup { length: Some(length) } => {
+                workgroup_bytes +=
+                    key.value_of(length) * u64::from(global.ty.stride(Rules::Storage));
+            }
+            GlobalKind::Workgroup { .. } => {
+                workgroup_bytes +=
+                    u64::from(global.ty.layout(Rules::Storage).size.next_multiple_of(16))
+            }
+            _ => {}
+        }
+    }
+    GpuError::check(workgroup_bytes, limits.max_compute_workgroup_storage_size, || {
+        format!("the workgroup memory of `{name}` in bytes")
+    })?;
+    let allowed = [
+        limits.max_compute_workgroup_size_x,
+        limits.max_compute_workgroup_size_y,
+        limits.max_compute_workgroup_size_z,
+    ];
+    let extents = shader
+        .module
+        .function(shader.entry)
+        .entry()
+        .into_iter()
+        .flat_map(|entry| &entry.workgroup_size);
+    let mut invocations = 1u64;
+    for ((extent, allowed), axis) in extents.zip(allowed).zip(["x", "y", "z"]) {
+        let extent = match extent {
+            Extent::Fixed(extent) => u64::from(*extent),
+            Extent::Override(global) => key.value_of(global),
+        };
+        GpuError::check(extent, allowed, || {
+            format!("the workgroup size of `{name}` along {axis}")
+        })?;
+        invocations *= extent;
+    }
+    GpuError::check(invocations, limits.max_compute_invocations_per_workgroup, || {
+        format!("the number of invocations in a workgroup of `{name}`")
+    })
+}
+
+enum Held {
+    Slice(Slice),
+    View(wgpu::TextureView),
+    Sampler(wgpu::Sampler),
+    Later,
+}
+
+/// What one job binds.
+pub(crate) struct Bound<'p> {
+    pipeline: &'p Pipeline,
+    held: Vec<Held>,
+}
+
+impl Bound<'_> {
+    fn position(&self, purpose: Purpose) -> Option<usize> {
+        self.pipeline.bindings.iter().position(|binding| binding.purpose == purpose)
+    }
+
+    pub fn slice(&self, purpose: Purpose) -> Option<&Slice> {
+        match &self.held[self.position(purpose)?] {
+            Held::Slice(slice) => Some(slice),
+            _ => None,
+        }
+    }
+
+    pub fn set(&mut self, purpose: Purpose, slice: Slice) {
+        if let Some(position) = self.position(purpose) {
+            self.held[position] = Held::Slice(slice);
+        }
+    }
+
+    /// Binds a value for a purpose, if the shader has a binding for it.
+    pub fn set_value(&mut self, batch: &mut Batch<'_>, purpose: Purpose, value: &Value) {
+        let slice = match self.pipeline.global_for(purpose) {
+            Some(Global { kind: GlobalKind::Uniform, ty, .. }) => {
+                batch.uniform(&repack::value_to_device(value, ty, Rules::Uniform))
+            }
+            Some(Global { ty, .. }) => {
+                batch.storage(&repack::value_to_device(value, ty, Rules::Storage))
+            }
+            None => return,
+        };
+        self.set(purpose, slice);
+    }
+
+    pub fn group(&self, gpu: &Gpu) -> wgpu::BindGroup {
+        let resources = self.held.iter().filter_map(|held| match held {
+            Held::Slice(slice) => Some(slice.binding()),
+            Held::View(view) => Some(wgpu::BindingResource::TextureView(view)),
+            Held::Sampler(sampler) => Some(wgpu::BindingResource::Sampler(sampler)),
+            Held::Later => None,
+        });
+        gpu.bind_group(&self.pipeline.layout, resources)
+    }
+}

@@ -1,0 +1,313 @@
+//! The compute entries that run a plain function or the iterations of a loop.
+
+use std::sync::Arc;
+
+use typeshade_ir::*;
+use typeshade_runtime::Combine;
+
+use super::faults::{self, Faults};
+use super::{Form, Purpose, Request, privatisable};
+use crate::compose::{Composer, Term, struct_type};
+use crate::console_buffer;
+use crate::kernel::{atomic_builtin, suits_uniform};
+
+/// What was added to a module.
+pub(super) struct Generated {
+    pub entry: FuncId,
+    pub fold: Option<FuncId>,
+    pub fold_tile: u32,
+    pub purposes: Vec<(GlobalId, Purpose)>,
+}
+
+pub(super) struct Generator<'a> {
+    pub module: &'a mut Module,
+    /// The function to run.
+    pub callee: Arc<Signature>,
+    /// The name of the entry.
+    pub name: String,
+    pub faults: &'a Faults,
+    logs: bool,
+    purposes: Vec<(GlobalId, Purpose)>,
+}
+
+pub(super) fn generate(module: &mut Module, request: &Request, faults: &Faults) -> Generated {
+    let callee = module.function(request.function).signature.clone();
+    let logs = request.record_console && callee.effects.flags.contains(Effect::LOGS);
+    let name = match request.form {
+        Form::Call => format!("{}_call", callee.name),
+        _ => callee
+            .name
+            .strip_suffix("_iteration")
+            .map_or_else(|| format!("{}s", callee.name), str::to_owned),
+    };
+    let mut generator = Generator { module, callee, name, faults, logs, purposes: Vec::new() };
+    if faults.checks_indices() || faults.guards_loops() {
+        generator.declare(faults::BUFFER.clone(), Purpose::Faults);
+    }
+    if logs {
+        generator.module.declare(console_buffer::INVOCATION.clone(), None, false);
+    }
+    let (entry, fold) = match &request.form {
+        Form::Entry => (generator.entry_as_written(), None),
+        Form::Call => (generator.call(), None),
+        Form::Rows { lanes, unrolled, rounds, private } => {
+            (generator.rows([*lanes, *unrolled, *rounds], private), None)
+        }
+        Form::Grid { lanes, unrolled } => (generator.grid(*lanes, *unrolled), None),
+        Form::Tree { lanes, unrolled, combines } => {
+            let (entry, fold, tile) = generator.tree(*lanes, *unrolled, combines);
+            (entry, Some((fold, tile)))
+        }
+    };
+    let mut add = |function: Function| {
+        let id = function.id();
+        generator.module.insert(function);
+        id
+    };
+    let (entry, fold_tile) = (add(entry), fold.as_ref().map_or(1, |(_, tile)| *tile));
+    let fold = fold.map(|(fold, _)| add(fold));
+    *generator.module = generator.module.restricted_to([entry].into_iter().chain(fold));
+    Generated { entry, fold, fold_tile, purposes: generator.purposes }
+}
+
+/// The number of a workgroup, in a dispatch that spills from x into y.
+pub(super) fn workgroup_number(code: &Composer) -> Term<'_> {
+    let id = code.input("group_id", BuiltinValue::WorkgroupId);
+    let groups = code.input("groups", BuiltinValue::NumWorkgroups);
+    code.bind("group", id.part(0) + id.part(1) * groups.part(0))
+}
+
+/// `base + offset`.
+pub(super) fn past(base: Term<'_>, offset: u32) -> Term<'_> {
+    if offset == 0 { base } else { base + offset }
+}
+
+impl Generator<'_> {
+    pub fn declare(&mut self, global: Arc<Global>, purpose: Purpose) -> Arc<Global> {
+        self.purposes.push((global.id, purpose));
+        self.module.declare(
+            global.clone(),
+            Some(self.module.next_slot()),
+            global.kind == GlobalKind::Storage,
+        );
+        global
+    }
+
+    pub fn workgroup_array(&mut self, name: String, element: Type, length: u32) -> Arc<Global> {
+        let global = Global::generated(
+            name,
+            Type::array(element, Some(length)),
+            GlobalKind::Workgroup { length: None },
+        );
+        self.module.declare(global.clone(), None, false);
+        global
+    }
+
+    /// Declares the uniform that [`super::launch`] fills.
+    pub fn launch(&mut self, identities: Vec<Field>) -> Arc<Global> {
+        let three = || Type::Vector(3, Scalar::U32);
+        let fields =
+            [("extent", three()), ("input", Type::U32), ("base", three()), ("output", Type::U32)];
+        let fields = fields.into_iter().map(|(name, ty)| Field::new(name, ty)).chain(identities);
+        let ty = struct_type("_Launch", fields.collect());
+        self.declare(Global::generated("_launch", ty, GlobalKind::Uniform), Purpose::Launch)
+    }
+
+    /// Notes which iteration is about to run, for its faults and events.
+    pub fn announce<'c>(&self, code: &'c Composer, number: Term<'c>) {
+        if self.faults.checks_indices() {
+            code.global(&faults::ITERATION).set(number);
+        }
+        if self.logs {
+            let id = &console_buffer::INVOCATION;
+            code.global(id)
+                .set(code.construct(id.ty.clone(), [number, code.uint(0), code.uint(0)]));
+        }
+    }
+
+    pub fn start_entry(&self, name: &str, size: [u32; 3]) -> Composer {
+        let code = Composer::new(name, Type::Void);
+        code.make_compute_entry(size);
+        code
+    }
+
+    fn entry_as_written(&mut self) -> Function {
+        let entry = self.module.function(self.callee.id);
+        if !self.faults.guards_loops() {
+            return (**entry).clone();
+        }
+        let (code, body) = Composer::reopen(entry);
+        code.rewrite(body, &mut |stmt| match stmt.kind {
+            StmtKind::Return(result) => {
+                let result = result.map(|result| code.bind("result", code.term(result)));
+                self.faults.report(&code);
+                code.leave(result);
+            }
+            _ => code.extend([stmt]),
+        });
+        if self.callee.result == Type::Void {
+            self.faults.report(&code);
+        }
+        code.finish()
+    }
+
+    fn call(&mut self) -> Function {
+        let callee = self.callee.clone();
+        let field = |(at, param): (usize, &Param)| Field::new(format!("a{at}"), param.ty.clone());
+        let ty = struct_type("_Arguments", callee.params.iter().enumerate().map(field).collect());
+        let kind = if suits_uniform(&ty) { GlobalKind::Uniform } else { GlobalKind::Storage };
+        let arguments = self.declare(Global::generated("_arguments", ty, kind), Purpose::Arguments);
+        let code = self.start_entry(&self.name, [1; 3]);
+        self.announce(&code, code.uint(0));
+        let args = (0..callee.params.len() as u32).map(|at| code.global(&arguments).part(at));
+        let call = code.call(&callee, args);
+        if callee.result == Type::Void {
+            call.run();
+        } else {
+            let result = Global::generated("_result", callee.result.clone(), GlobalKind::Storage);
+            code.global(&self.declare(result, Purpose::Result)).set(call);
+        }
+        self.faults.report(&code);
+        code.finish()
+    }
+
+    fn rows(
+        &mut self,
+        [lanes, unrolled, rounds]: [u32; 3],
+        private: &[(GlobalId, u32)],
+    ) -> Function {
+        let launch = self.launch(Vec::new());
+        let private = self.privatise(private);
+        let code = self.start_entry(&self.name, [lanes, 1, 1]);
+        let lane = code.input("lane", BuiltinValue::LocalInvocationIndex);
+        let count = code.bind("count", code.global(&launch).part(0).part(0));
+        let tile = lanes * unrolled;
+        let start = code.bind("start", workgroup_number(&code) * (tile * rounds));
+        for Private { own, length, combine, .. } in &private {
+            code.repeat("at", (lane, *length, lanes), |at| {
+                let element = code.global(own).at(at);
+                element.atomic(Builtin::AtomicStore, [neutral(&code, *combine, element)]).run();
+            });
+        }
+        private.first().inspect(|_| code.barrier());
+
+        let run = |number| {
+            let number = code.bind("iteration", number);
+            self.announce(&code, number);
+            code.call(&self.callee, [number]).run();
+        };
+        let run_tile = |first| {
+            let (mine, end) = (code.bind("first", first + lane), first + tile);
+            if unrolled == 1 {
+                return code.when(mine.less(count), || run(mine));
+            }
+            // Without a test between them, the loads of several iterations can be in flight at once.
+            let whole = || (0..unrolled).for_each(|step| run(past(mine, step * lanes)));
+            code.either(count.at_least(end), whole, || {
+                code.repeat("last", (mine, count, lanes), run)
+            });
+        };
+        match rounds {
+            1 => run_tile(start),
+            _ => code.repeat("tile", (start, start + tile * rounds, tile), run_tile),
+        }
+
+        private.first().inspect(|_| code.barrier());
+        for Private { shared, own, combine, .. } in &private {
+            code.repeat("at", (lane, code.global(shared).length(), lanes), |at| {
+                let element = code.global(own).at(at);
+                let share = code.bind("share", element.atomic(Builtin::AtomicLoad, []));
+                code.when(
+                    share.binary(BinaryOp::NotEqual, neutral(&code, *combine, element)),
+                    || {
+                        let builtin = atomic_builtin(*combine).unwrap_or(Builtin::AtomicAdd);
+                        code.global(shared).at(at).atomic(builtin, [share]).run();
+                    },
+                );
+            });
+        }
+        self.faults.report(&code);
+        code.finish()
+    }
+
+    /// Makes the iteration scatter into workgroup memory, where atomics are far cheaper.
+    fn privatise(&mut self, arrays: &[(GlobalId, u32)]) -> Vec<Private> {
+        let mut iteration = (**self.module.function(self.callee.id)).clone();
+        let mut private = Vec::new();
+        for (id, combine) in privatisable(&iteration) {
+            let Some(&(_, length)) = arrays.iter().find(|(array, _)| *array == id) else {
+                continue;
+            };
+            let shared = self.module.globals[&id].global.clone();
+            let element = shared.ty.part(0).unwrap_or(Type::Void);
+            let own = self.workgroup_array(
+                format!("{}_own{}", shared.name, private.len()),
+                element,
+                length,
+            );
+            let mut mentions = Vec::new();
+            iteration.walk_exprs(&iteration.body, &mut |_, expr| match expr.kind {
+                ExprKind::Index(base, _)
+                    if iteration[base].kind == ExprKind::Global(shared.clone()) =>
+                {
+                    mentions.push(base)
+                }
+                _ => {}
+            });
+            for mention in mentions {
+                (iteration[mention].kind, iteration[mention].ty) =
+                    (ExprKind::Global(own.clone()), own.ty.clone());
+            }
+            private.push(Private { shared, own, length, combine });
+        }
+        iteration.refresh_effects();
+        self.callee = iteration.signature.clone();
+        self.module.insert(iteration);
+        private
+    }
+
+    fn grid(&mut self, [across, down]: [u32; 2], unrolled: u32) -> Function {
+        let launch = self.launch(Vec::new());
+        let code = self.start_entry(&self.name, [across, down, 1]);
+        let [extent, base] = [0, 2].map(|field| code.global(&launch).part(field));
+        let group = code.input("group_id", BuiltinValue::WorkgroupId);
+        let lane = code.input("lane", BuiltinValue::LocalInvocationId);
+        let x = code.bind("x", base.part(0) + group.part(0) * across + lane.part(0));
+        let top = code.bind("top", base.part(1) + (group.part(1) * down + lane.part(1)) * unrolled);
+        let z = code.bind("z", base.part(2) + group.part(2));
+        let run = |y| {
+            self.announce(&code, (z * extent.part(1) + y) * extent.part(0) + x);
+            code.call(&self.callee, [z, y, x].into_iter().skip(3 - self.callee.params.len())).run();
+        };
+        code.when(x.less(extent.part(0)), || {
+            let whole = || (0..unrolled).for_each(|step| run(past(top, step)));
+            code.either(extent.part(1).at_least(top + unrolled), whole, || {
+                if unrolled > 1 {
+                    code.repeat("y", (top, extent.part(1), 1), run);
+                }
+            });
+        });
+        self.faults.report(&code);
+        code.finish()
+    }
+}
+
+/// A workgroup's own copy of a scattered array.
+struct Private {
+    shared: Arc<Global>,
+    own: Arc<Global>,
+    length: u32,
+    combine: Combine,
+}
+
+/// The integer that combining leaves an atomic unchanged by.
+fn neutral<'c>(code: &'c Composer, combine: Combine, atomic: Term<'c>) -> Term<'c> {
+    let signed = atomic.ty() == Type::Atomic(Scalar::I32);
+    let bits = match combine {
+        Combine::Min if signed => i32::MAX as u32,
+        Combine::Max if signed => i32::MIN as u32,
+        Combine::Min | Combine::And => u32::MAX,
+        _ => 0,
+    };
+    code.literal(Literal::from_bits(if signed { Scalar::I32 } else { Scalar::U32 }, bits.into()))
+}
