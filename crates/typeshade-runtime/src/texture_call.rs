@@ -14,6 +14,7 @@ use crate::{Sampler, Texture};
 pub struct TextureCall {
     builtin: Builtin,
     ty: TextureType,
+    result_lanes: usize,
     /// The first word and the type of each operand, by its role.
     operands: [Option<(usize, Scalar)>; TextureOperand::Value as usize + 1],
 }
@@ -24,9 +25,11 @@ impl TextureCall {
         let ty = types
             .iter()
             .find_map(|ty| if let Type::Texture(ty) = ty { Some(*ty) } else { None })?;
-        let mut call = TextureCall { builtin, ty, operands: Default::default() };
+        let (roles, result) = ty.signature(builtin)?;
+        let result_lanes = result.lane_count();
+        let mut call = TextureCall { builtin, ty, result_lanes, operands: Default::default() };
         let mut next = 0;
-        for (role, ty) in ty.signature(builtin)?.0.into_iter().zip(types) {
+        for (role, ty) in roles.into_iter().zip(types) {
             if let Some((lanes, scalar)) = ty.lanes() {
                 call.operands[role as usize] = Some((next, scalar));
                 next += usize::from(lanes);
@@ -45,6 +48,11 @@ impl TextureCall {
         let (first, _) = self.operands[TextureOperand::Coordinates as usize]?;
         let implicit = self.builtin.effect().contains(Effect::DERIVATIVES);
         implicit.then(|| first..first + usize::from(self.ty.dimension.coordinates()))
+    }
+
+    /// The number of the result's lanes.
+    pub fn result_lanes(&self) -> usize {
+        self.result_lanes
     }
 
     /// The type of the result's lanes.

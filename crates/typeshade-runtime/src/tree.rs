@@ -1,7 +1,7 @@
 //! The order in which a reduction combines its contributions (Rule 8.22).
 
 use typeshade_ir::eval::{self, Direct, Operators};
-use typeshade_ir::{BinaryOp, Builtin, Literal, Value};
+use typeshade_ir::{BinaryOp, Builtin, Literal, Scalar, Value};
 
 use crate::{Combine, Reduction};
 
@@ -19,6 +19,14 @@ pub fn fold_block<T: Copy>(block: &mut [T; BLOCK], combine: impl Fn(T, T) -> T) 
 }
 
 impl Combine {
+    /// Whether it can combine lanes of a type.
+    pub fn suits(self, scalar: Scalar) -> bool {
+        match self {
+            Combine::And | Combine::Or | Combine::Xor => !scalar.is_float(),
+            _ => scalar != Scalar::Bool,
+        }
+    }
+
     /// Combines two lanes.
     #[inline(always)]
     pub fn apply(self, left: Literal, right: Literal) -> Literal {

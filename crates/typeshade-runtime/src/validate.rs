@@ -49,6 +49,12 @@ pub fn workgroup_type(global: &Global, bindings: &Bindings<'_>) -> Type {
     }
 }
 
+/// Whether a function can be the subject of a [`Job::Call`].
+pub fn is_callable(function: &Function) -> bool {
+    let by_value = |param: &Param| param.passing == Passing::Value && param.ty.is_value();
+    !function.is_kernel() && function.signature.params.iter().all(by_value)
+}
+
 impl Job<'_> {
     /// The function that it runs.
     pub fn function(&self) -> FuncId {
@@ -85,10 +91,10 @@ impl Job<'_> {
         let stage = function.entry().map(|entry| entry.stage);
         match self {
             Job::Call { args, .. } => {
-                let by_value =
-                    |param: &Param| param.passing == Passing::Value && param.ty.is_value();
-                let callable = !function.is_kernel() && params.iter().all(by_value);
-                require(callable, "takes a reference or a handle, so a host cannot call it")?;
+                require(
+                    is_callable(function),
+                    "takes a reference or a handle, so a host cannot call it",
+                )?;
                 if args.len() != params.len() {
                     let counts = format!("takes {} arguments, not {}", params.len(), args.len());
                     return Err(input(name, counts));
@@ -119,7 +125,10 @@ impl Job<'_> {
                 let reduces = params.len() == 1 + reductions.len()
                     && params[1..].iter().zip(*reductions).all(|(param, reduction)| {
                         param.passing == Passing::Write
-                            && param.ty.lanes().is_some()
+                            && param
+                                .ty
+                                .lanes()
+                                .is_some_and(|(_, lane)| reduction.combine.suits(lane))
                             && encode::has_type(&reduction.identity, &param.ty)
                     });
                 require(numbered && reduces, "is not the body of a loop with these reductions")

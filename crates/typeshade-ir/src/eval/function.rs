@@ -159,9 +159,7 @@ pub fn lanewise<M: Machine>(m: &mut M, builtin: Builtin, [a, b, c]: [M::Lane; 3]
         Builtin::FirstLeadingBit => bits::first_leading(m, a),
         Builtin::FirstTrailingBit => bits::first_trailing(m, a),
         _ => match routine(builtin) {
-            Some(both @ (Routine::Atan2 | Routine::Pow | Routine::Ldexp)) => {
-                m.apply(P::Routine(both), &[a, b])
-            }
+            Some(routine) if routine.is_binary() => m.apply(P::Routine(routine), &[a, b]),
             Some(routine) => m.apply(P::Routine(routine), &[a]),
             None => unreachable!("`{}` does not work lane by lane", builtin.name()),
         },

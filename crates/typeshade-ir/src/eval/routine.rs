@@ -31,6 +31,11 @@ macro_rules! declare {
 with_routines!(declare);
 
 impl Routine {
+    /// Whether it takes a second operand.
+    pub const fn is_binary(self) -> bool {
+        matches!(self, Routine::Atan2 | Routine::Pow | Routine::Ldexp)
+    }
+
     /// The result for one lane, and the bits of the second operand if there is one.
     pub fn apply(self, lane: Literal, second: u32) -> Literal {
         match (self, lane) {

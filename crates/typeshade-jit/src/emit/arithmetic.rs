@@ -1,0 +1,319 @@
+//! Pure operations, on scalars, on vectors and on lines.
+
+use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
+use cranelift_codegen::ir::{AbiParam, InstBuilder, Value, types};
+use cranelift_module::Module;
+use smallvec::{SmallVec, smallvec};
+use typeshade_ir::eval::{Machine, Primitive as P};
+use typeshade_ir::{Literal, Scalar};
+use typeshade_runtime::stage::Difference;
+
+use super::value::{Held, Line, Vectors, scalar_type, vector_type};
+use super::{Emitter, PLAIN};
+use crate::routines;
+use crate::shape::{Reason, Shape, step_of};
+use crate::ssa::{Def, Val};
+
+/// The machine of single lanes.
+impl Machine for Emitter<'_, '_> {
+    type Lane = (Value, Scalar);
+
+    fn constant(&mut self, literal: Literal) -> Self::Lane {
+        (self.literal(literal), literal.scalar())
+    }
+
+    fn scalar(&self, lane: Self::Lane) -> Scalar {
+        lane.1
+    }
+
+    fn apply(&mut self, op: P, operands: &[Self::Lane]) -> Self::Lane {
+        let scalar = operands[usize::from(op == P::Select)].1;
+        let values: Vectors = operands.iter().map(|lane| lane.0).collect();
+        (self.instruction(op, scalar, &values), op.result(scalar))
+    }
+}
+
+impl Emitter<'_, '_> {
+    pub(super) fn pure(&mut self, val: Val) {
+        let def = &self.unit.lanes[val].def;
+        let held: Held = match self.shape(val) {
+            Shape::Uniform | Shape::Linear(_) => smallvec![self.on_scalars(def)],
+            Shape::Likely(_) => {
+                self.on_lines(def).into_iter().chain(self.on_vectors(def)).collect()
+            }
+            Shape::Varying => self.on_vectors(def).into_iter().collect(),
+        };
+        self.define(val, &held);
+    }
+
+    /// The type that decides which instruction an operation is.
+    fn operand_type(&self, op: P, operands: &[Val]) -> Scalar {
+        self.scalar_of(operands[usize::from(op == P::Select)])
+    }
+
+    fn on_scalars(&mut self, def: &Def) -> Value {
+        let values: Vectors = def.operands().iter().map(|val| self.first_lane(*val)).collect();
+        match def {
+            Def::Op(op @ P::Routine(_), operands) => {
+                let inputs: SmallVec<[_; 2]> =
+                    values.iter().map(|value| smallvec![*value]).collect();
+                self.routine(*op, self.operand_type(*op, operands), &inputs)[0]
+            }
+            Def::Op(op, operands) => {
+                self.instruction(*op, self.operand_type(*op, operands), &values)
+            }
+            Def::Half(_, half) => {
+                let bits = self.cast(values[0], types::I64);
+                let lowered = self.b.ins().ushr_imm_u(bits, 32 * i64::from(*half));
+                self.b.ins().ireduce(types::I32, lowered)
+            }
+            _ => {
+                let [low, high] = [0, 1].map(|half| self.b.ins().uextend(types::I64, values[half]));
+                let raised = self.b.ins().ishl_imm_u(high, 32);
+                let bits = self.b.ins().bor(low, raised);
+                self.cast(bits, types::F64)
+            }
+        }
+    }
+
+    /// An operation on scalars, or on one vector of each operand.
+    fn instruction(&mut self, op: P, scalar: Scalar, operands: &[Value]) -> Value {
+        let (a, b) = (operands[0], operands[operands.len() - 1]);
+        let is_vector = self.b.func.dfg.value_type(a).is_vector();
+        let result = if is_vector { vector_type } else { scalar_type }(op.result(scalar));
+        let (float, signed) = (scalar.is_float(), scalar == Scalar::I32);
+        if let (P::Least | P::Greatest, true) = (op, float) {
+            let picks =
+                self.instruction(P::Less, scalar, &if op == P::Least { [a, b] } else { [b, a] });
+            let picks = if is_vector { self.cast(picks, result) } else { picks };
+            return if is_vector {
+                self.b.ins().bitselect(picks, a, b)
+            } else {
+                self.b.ins().select(picks, a, b)
+            };
+        }
+        let order = |condition: IntCC| if signed { condition } else { condition.unsigned() };
+        let ins = self.b.ins();
+        match op {
+            P::Add if float => ins.fadd(a, b),
+            P::Subtract if float => ins.fsub(a, b),
+            P::Multiply if float => ins.fmul(a, b),
+            P::Divide if float => ins.fdiv(a, b),
+            P::Negate if float => ins.fneg(a),
+            P::Abs if float => ins.fabs(a),
+            P::Equal if float => ins.fcmp(FloatCC::Equal, a, b),
+            P::NotEqual if float => ins.fcmp(FloatCC::NotEqual, a, b),
+            P::Less if float => ins.fcmp(FloatCC::LessThan, a, b),
+            P::LessEqual if float => ins.fcmp(FloatCC::LessThanOrEqual, a, b),
+            P::Sqrt => ins.sqrt(a),
+            P::Floor => ins.floor(a),
+            P::Ceil => ins.ceil(a),
+            P::Trunc => ins.trunc(a),
+            P::Round => ins.nearest(a),
+            P::Divide if signed => ins.sdiv(a, b),
+            P::ShiftRight if signed => ins.sshr(a, b),
+            P::Least if signed => ins.smin(a, b),
+            P::Greatest if signed => ins.smax(a, b),
+            P::Add => ins.iadd(a, b),
+            P::Subtract => ins.isub(a, b),
+            P::Multiply => ins.imul(a, b),
+            P::Divide => ins.udiv(a, b),
+            P::Negate => ins.ineg(a),
+            P::Abs => ins.iabs(a),
+            P::ShiftLeft => ins.ishl(a, b),
+            P::ShiftRight => ins.ushr(a, b),
+            P::Least => ins.umin(a, b),
+            P::Greatest => ins.umax(a, b),
+            P::And => ins.band(a, b),
+            P::Or => ins.bor(a, b),
+            P::Xor => ins.bxor(a, b),
+            P::Not if result == types::I8 => ins.icmp_imm_u(IntCC::Equal, a, 0),
+            P::Not => ins.bnot(a),
+            P::Equal => ins.icmp(IntCC::Equal, a, b),
+            P::NotEqual => ins.icmp(IntCC::NotEqual, a, b),
+            P::Less => ins.icmp(order(IntCC::SignedLessThan), a, b),
+            P::LessEqual => ins.icmp(order(IntCC::SignedLessThanOrEqual), a, b),
+            P::Select => ins.select(a, operands[1], b),
+            P::Convert(Scalar::I32) => ins.fcvt_to_sint_sat(result, a),
+            P::Convert(Scalar::U32) => ins.fcvt_to_uint_sat(result, a),
+            P::Convert(_) => match scalar {
+                Scalar::F32 => ins.fpromote(result, a),
+                Scalar::F64 => ins.fdemote(result, a),
+                Scalar::I32 => ins.fcvt_from_sint(result, a),
+                _ => ins.fcvt_from_uint(result, a),
+            },
+            P::Bitcast(_) => self.cast(a, result),
+            P::Routine(_) => unreachable!("a routine is called"),
+        }
+    }
+
+    fn on_vectors(&mut self, def: &Def) -> Vectors {
+        let mut inputs: SmallVec<[_; 3]> =
+            def.operands().iter().map(|val| self.vectors(*val)).collect();
+        let (op, operands) = match def {
+            Def::Op(op, operands) => (*op, operands),
+            Def::Half(_, half) => {
+                return self.narrow(&inputs[0], [0, 2, 4, 6].map(|word| word + half), Scalar::U32);
+            }
+            _ => {
+                let pairs = inputs[0].iter().zip(&inputs[1]);
+                let both = |(low, high): (&Value, &Value)| {
+                    [[0, 4, 1, 5], [2, 6, 3, 7]]
+                        .map(|order| self.shuffle([*low, *high], order, types::F64X2))
+                };
+                return pairs.flat_map(both).collect();
+            }
+        };
+        let scalar = self.operand_type(op, operands);
+        match (op, scalar) {
+            (P::Select, _) => return self.blend(&inputs[0], &inputs[1], &inputs[2]),
+            (P::ShiftLeft | P::ShiftRight, _) if self.shape(operands[1]) == Shape::Uniform => {
+                inputs[1] = smallvec![self.first_lane(operands[1]); inputs[0].len()];
+            }
+            (P::Convert(Scalar::F32), Scalar::F64) => {
+                let halves: Vectors =
+                    inputs[0].iter().map(|pair| self.b.ins().fvdemote(*pair)).collect();
+                return self.narrow(&halves, [0, 1, 4, 5], Scalar::F32);
+            }
+            (P::Convert(Scalar::F64), Scalar::F32) => {
+                let both = |vector: &Value| {
+                    let high = self.shuffle([*vector; 2], [2, 3, 2, 3], types::F32X4);
+                    [*vector, high].map(|half| self.b.ins().fvpromote_low(half))
+                };
+                return inputs[0].iter().flat_map(both).collect();
+            }
+            _ if routines::address(op, scalar, self.width).is_some() => {
+                return self.routine(op, scalar, &inputs);
+            }
+            _ => {}
+        }
+        let vector = |at: usize| {
+            let operands: Vectors = inputs.iter().map(|vectors| vectors[at]).collect();
+            self.instruction(op, scalar, &operands)
+        };
+        let results: Vectors = (0..inputs[0].len()).map(vector).collect();
+        match (scalar, op.result(scalar)) {
+            (Scalar::F64, Scalar::Bool) => self.narrow(&results, [0, 2, 4, 6], Scalar::Bool),
+            _ => results,
+        }
+    }
+
+    /// Makes one vector of each two.
+    fn narrow(&mut self, vectors: &[Value], words: [u8; 4], to: Scalar) -> Vectors {
+        vectors
+            .chunks(2)
+            .map(|pair| self.shuffle([pair[0], pair[1]], words, vector_type(to)))
+            .collect()
+    }
+
+    /// Calls compiled Rust, on scalars or on vectors.
+    fn routine(&mut self, op: P, scalar: Scalar, operands: &[Vectors]) -> Vectors {
+        let (ty, result) = (self.b.func.dfg.value_type(operands[0][0]), op.result(scalar));
+        let lanes = if ty.is_vector() { self.width.max(routines::NARROWEST) } else { 1 };
+        let run = lanes * scalar_type(scalar).bytes();
+        let scratch = self.scratch(2 * lanes * 8);
+        for (start, vectors) in (0..).step_by(run as usize).zip(operands) {
+            // A batch that is too narrow is repeated.
+            for (at, vector) in (start..start + run as i32).step_by(16).zip(vectors.iter().cycle())
+            {
+                self.b.ins().store(PLAIN, *vector, scratch, at);
+            }
+        }
+        let signature = *self.routine_signature.get_or_insert_with(|| {
+            let mut signature = self.module.make_signature();
+            signature.params.push(AbiParam::new(self.pointer));
+            self.b.import_signature(signature)
+        });
+        let address = routines::address(op, scalar, lanes).expect("the operation has a routine");
+        let callee = self.b.ins().iconst(self.pointer, address as *const () as i64);
+        self.b.ins().call_indirect(signature, callee, &[scratch]);
+        let (ty, count) = if lanes == 1 {
+            (scalar_type(result), 1)
+        } else {
+            (vector_type(result), self.vector_count(result))
+        };
+        (0..count).map(|at| self.b.ins().load(ty, PLAIN, scratch, 16 * at as i32)).collect()
+    }
+
+    /// The first lane of a result that is likely to have a step, and whether it does.
+    fn on_lines(&mut self, def: &Def) -> [Value; 2] {
+        let Def::Op(op, operands) = def else { unreachable!("only operations have steps") };
+        let (op, scalar) = (*op, self.operand_type(*op, operands));
+        let lines: SmallVec<[Line; 3]> =
+            operands.iter().filter_map(|val| self.line(*val)).collect();
+        let steps: SmallVec<[_; 3]> = lines.iter().map(|line| line.step).collect();
+        let (_, reason) =
+            step_of(self.unit, self.width, op, operands, &steps).expect("the shape has a step");
+        let mut tests: SmallVec<[Value; 6]> = lines.iter().filter_map(|line| line.holds).collect();
+        let mut firsts: Vectors = lines.iter().map(|line| line.first).collect();
+        if op == P::Divide {
+            // A divisor is only sure to be safe in lanes that are running, and when its step holds.
+            let one = self.word(1);
+            let positive = self.instruction(P::Greatest, scalar, &[firsts[1], one]);
+            tests.push(self.b.ins().icmp(IntCC::Equal, positive, firsts[1]));
+            firsts[1] = positive;
+        }
+        let first = self.instruction(op, scalar, &firsts);
+        match reason {
+            Reason::Algebra => {}
+            Reason::Picks(1) => tests.push(firsts[0]),
+            Reason::Picks(_) => tests.push(self.instruction(P::Not, Scalar::Bool, &firsts[..1])),
+            Reason::Apart(at) => {
+                let low = if steps[at] > 0 { firsts[at] } else { self.last_lane(lines[at]) };
+                let distance = self.b.ins().isub(firsts[1 - at], low);
+                let span = steps[at].unsigned_abs() * (self.width - 1);
+                tests.push(self.b.ins().icmp_imm_u(
+                    IntCC::UnsignedGreaterThan,
+                    distance,
+                    i64::from(span),
+                ));
+            }
+            Reason::Monotonic(at) | Reason::Passes(at) => {
+                let mut lasts = firsts.clone();
+                lasts[at] = self.last_lane(lines[at]);
+                let last = self.instruction(op, scalar, &lasts);
+                let mut agreeing: SmallVec<[_; 2]> = match reason {
+                    Reason::Monotonic(_) => smallvec![(first, last)],
+                    _ if op == P::And => {
+                        smallvec![(self.last_lane(Line { first, ..lines[at] }), last)]
+                    }
+                    _ => smallvec![(first, firsts[at]), (last, lasts[at])],
+                };
+                if op == P::And {
+                    let above = self.b.ins().iadd_imm_u(firsts[1], 1);
+                    agreeing.push((self.b.ins().band(above, firsts[1]), self.word(0)));
+                }
+                tests.extend(
+                    agreeing.into_iter().map(|(a, b)| self.b.ins().icmp(IntCC::Equal, a, b)),
+                );
+                let rising =
+                    if steps[at] > 0 { [firsts[at], lasts[at]] } else { [lasts[at], firsts[at]] };
+                tests.push(self.instruction(P::Less, scalar, &rising));
+            }
+        }
+        let holds = tests.into_iter().reduce(|all, test| self.b.ins().band(all, test));
+        [first, holds.unwrap_or_else(|| self.b.ins().iconst(types::I8, 1))]
+    }
+
+    /// Each vector is one quad. Its differences are zero unless all of it is running.
+    pub(super) fn difference(&mut self, difference: Difference, operand: Val, result: Val) {
+        let (vectors, mask) = (self.vectors(operand), self.mask());
+        let quad = |(shift, vector): (i64, Value)| {
+            let [to, from] = [0, 1].map(|end| {
+                self.shuffle(
+                    [vector; 2],
+                    [0, 1, 2, 3].map(|corner| difference.between(corner)[end] as u8),
+                    types::F32X4,
+                )
+            });
+            let change = self.b.ins().fsub(to, from);
+            let running = self.b.ins().band_imm_u(mask, 15 << shift);
+            let whole = self.b.ins().icmp_imm_u(IntCC::Equal, running, 15 << shift);
+            let whole = self.splat(whole, Scalar::Bool);
+            let whole = self.cast(whole, types::F32X4);
+            self.b.ins().band(change, whole)
+        };
+        let held: Vectors = (0..).step_by(4).zip(vectors).map(quad).collect();
+        self.define(result, &held);
+    }
+}

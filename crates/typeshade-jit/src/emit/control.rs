@@ -1,0 +1,324 @@
+//! Structured control flow under a mask.
+
+use std::mem::offset_of;
+
+use cranelift_codegen::ir::{Block, BlockArg, InstBuilder, Value, types};
+use cranelift_frontend::Variable;
+use typeshade_ir::eval::Primitive;
+use typeshade_ir::{Literal, with_stack};
+
+use super::value::Held;
+use super::{Emitter, FUEL};
+use crate::host::Context;
+use crate::mode::Mode;
+use crate::shape::Shape;
+use crate::ssa::{Def, Jump, Label, Lane, Node, Val};
+
+/// What a jump to an enclosing label does.
+#[derive(Clone)]
+pub(super) enum Meeting {
+    /// All lanes go to this block at once. A loop's trip burns fuel.
+    Together { block: Block, is_loop: bool },
+    /// Lanes leave their values here and wait for the rest.
+    Gradual {
+        arrived: Variable,
+        params: Vec<Vec<Variable>>,
+        /// The depth of loops around the block, until the first jump to it.
+        untouched_at: Option<usize>,
+    },
+}
+
+fn block_args(values: impl IntoIterator<Item = Value>) -> Vec<BlockArg> {
+    values.into_iter().map(BlockArg::from).collect()
+}
+
+impl Emitter<'_, '_> {
+    pub(super) fn nodes(&mut self, nodes: &[Node]) {
+        let analysis = self.analysis;
+        with_stack(|| {
+            nodes.iter().filter(|node| analysis.is_needed(node)).for_each(|node| self.node(node))
+        });
+    }
+
+    fn node(&mut self, node: &Node) {
+        match node {
+            // A division may rely on what a check has proved.
+            Node::Pure(val) if !matches!(self.unit.lanes[*val], Lane { def: Def::Op(Primitive::Divide, _), scalar } if scalar.is_integer()) =>
+                {}
+            Node::Load(_) | Node::Store(_) | Node::Check(_) => {}
+            _ => self.settle_checks(),
+        }
+        match node {
+            Node::Pure(val) => self.pure(*val),
+            Node::Load(access) => self.load(access),
+            Node::Store(access) => self.store(access),
+            Node::Atomic(access, builtin, operands) => self.atomic(access, *builtin, operands),
+            Node::Check(check) => self.check(*check),
+            Node::Host(site, operands, results) => self.host(*site, operands, results),
+            Node::Difference(difference, operand, result) => {
+                self.difference(*difference, *operand, *result)
+            }
+            Node::Barrier(site) => self.barrier(*site),
+            Node::Call(unit, waits) => self.call_unit(*unit, *waits),
+            Node::Discard => self.discard(),
+            Node::If(condition, body) => self.branch(*condition, body),
+            Node::Block(label, body) if self.analysis.divergent.contains(label) => {
+                self.divergent_block(*label, body)
+            }
+            Node::Block(label, body) => {
+                let block = self.open_meeting(*label, false);
+                self.nodes(body);
+                self.enter(block);
+                self.take_params(*label, block);
+            }
+            Node::Loop(entry, body) => {
+                let label = self.unit.edges[*entry].label;
+                let (header, args) = (self.open_meeting(label, true), self.arguments(*entry));
+                self.b.ins().jump(header, &block_args(args.into_iter().flatten()));
+                self.b.switch_to_block(header);
+                self.take_params(label, header);
+                self.loop_depth += 1;
+                self.nodes(body);
+                self.loop_depth -= 1;
+                self.b.seal_block(header);
+            }
+            Node::Jump(jump) => self.jump(*jump),
+            Node::Return if self.repeats() => self.abandon(),
+            Node::Return => {
+                let (mask, status) = (self.mask(), self.word(0));
+                self.set_field(offset_of!(Context, mask), mask);
+                self.b.ins().return_(&[status]);
+            }
+        }
+    }
+
+    /// Leaves for the nearest place where lanes wait, as none is running here.
+    pub(super) fn abandon(&mut self) {
+        let wait = self.waits[self.waits.len() - 1];
+        self.b.ins().jump(wait, &[]);
+    }
+
+    /// Goes on with a mask, unless it is empty.
+    pub(super) fn go_on_with(&mut self, mask: Value) {
+        let (next, wait) = (self.b.create_block(), self.waits[self.waits.len() - 1]);
+        if self.width > 1 {
+            self.b.def_var(self.mask, mask);
+        }
+        self.b.ins().brif(mask, next, &[], wait, &[]);
+        self.enter(next);
+    }
+
+    /// Runs `usual` if all the tests pass, and else `rare`, out of line. Both give the same types.
+    pub(super) fn usually(
+        &mut self,
+        tests: &[Value],
+        usual: impl FnOnce(&mut Self) -> Vec<Value>,
+        rare: impl FnOnce(&mut Self) -> Vec<Value>,
+    ) -> Vec<Value> {
+        let (cold, after) = (self.b.create_block(), self.b.create_block());
+        self.b.set_cold_block(cold);
+        for test in tests {
+            let next = self.b.create_block();
+            self.b.ins().brif(*test, next, &[], cold, &[]);
+            self.enter(next);
+        }
+        let values = usual(self);
+        let results: Vec<_> = values
+            .iter()
+            .map(|value| self.b.append_block_param(after, self.b.func.dfg.value_type(*value)))
+            .collect();
+        self.b.ins().jump(after, &block_args(values));
+        self.enter(cold);
+        let first_new = self.b.func.dfg.num_blocks();
+        let values = rare(self);
+        (first_new..self.b.func.dfg.num_blocks())
+            .for_each(|number| self.b.set_cold_block(Block::from_u32(number as u32)));
+        self.b.ins().jump(after, &block_args(values));
+        self.enter(after);
+        results
+    }
+
+    /// Does something out of line unless a test passes.
+    pub(super) fn unless_rarely(&mut self, test: Value, rare: impl FnOnce(&mut Self)) {
+        self.usually(
+            &[test],
+            |_| Vec::new(),
+            |this| {
+                rare(this);
+                Vec::new()
+            },
+        );
+    }
+
+    fn discard(&mut self) {
+        if *self.layout.mode != Mode::Quads {
+            let none = self.word(0);
+            return self.go_on_with(none);
+        }
+        let (real, mask) = (self.field(offset_of!(Context, real)), self.mask());
+        let still_real = self.b.ins().band_not(real, mask);
+        self.set_field(offset_of!(Context, real), still_real);
+    }
+
+    fn branch(&mut self, condition: Val, body: &[Node]) {
+        let (arm, next) = (self.b.create_block(), self.b.create_block());
+        if self.shape(condition) == Shape::Uniform {
+            let holds = self.first_lane(condition);
+            self.b.ins().brif(holds, arm, &[], next, &[]);
+            self.enter(arm);
+            self.nodes(body);
+            return self.enter(next);
+        }
+        let (chosen, mask) = (self.mask_of(condition), self.mask());
+        let taken = self.b.ins().band(mask, chosen);
+        self.b.ins().brif(taken, arm, &[], next, &[]);
+        self.enter(arm);
+        let (rest, wait) = (self.variable(types::I32), self.b.create_block());
+        let others = self.b.ins().bxor(mask, taken);
+        self.b.def_var(rest, others);
+        self.b.def_var(self.mask, taken);
+        if self.loop_depth > 0 && matches!(body, [Node::Jump(_)]) {
+            // Most trips of a loop lose no lane.
+            [arm, wait].into_iter().for_each(|block| self.b.set_cold_block(block));
+        }
+        self.waiting_at(wait, body);
+        let (others, outer) = (self.b.use_var(rest), self.waits[self.waits.len() - 1]);
+        self.b.def_var(self.mask, others);
+        self.b.ins().brif(others, next, &[], outer, &[]);
+        self.release(rest, types::I32);
+        self.enter(next);
+    }
+
+    /// Emits a body while lanes wait at a block, and goes on there.
+    fn waiting_at(&mut self, wait: Block, body: &[Node]) {
+        self.waits.push(wait);
+        self.nodes(body);
+        self.waits.pop();
+        self.enter(wait);
+    }
+
+    fn variable(&mut self, ty: types::Type) -> Variable {
+        self.spare_variables
+            .get_mut(&ty)
+            .and_then(Vec::pop)
+            .unwrap_or_else(|| self.b.declare_var(ty))
+    }
+
+    fn release(&mut self, variable: Variable, ty: types::Type) {
+        self.spare_variables.entry(ty).or_default().push(variable);
+    }
+
+    fn zeroed_variable(&mut self, ty: types::Type) -> Variable {
+        let (variable, mut zero) = (self.variable(ty), self.literal(Literal::U32(0)));
+        if ty.is_vector() {
+            zero = self.b.ins().splat(types::I32X4, zero);
+            zero = self.cast(zero, ty);
+        }
+        self.b.def_var(variable, zero);
+        variable
+    }
+
+    fn divergent_block(&mut self, label: Label, body: &[Node]) {
+        let live = self.analysis.params(self.unit, label);
+        let mut variables_of = |(_, param): &(usize, Val)| {
+            self.held_types(*param).into_iter().map(|ty| self.zeroed_variable(ty)).collect()
+        };
+        let params: Vec<Vec<_>> = live.iter().map(&mut variables_of).collect();
+        let (arrived, wait) = (self.zeroed_variable(types::I32), self.b.create_block());
+        self.meetings.insert(
+            label,
+            Meeting::Gradual {
+                arrived,
+                params: params.clone(),
+                untouched_at: Some(self.loop_depth),
+            },
+        );
+        self.waiting_at(wait, body);
+        let mask = self.b.use_var(arrived);
+        self.go_on_with(mask);
+        self.release(arrived, types::I32);
+        for ((_, param), variables) in live.into_iter().zip(params) {
+            let held: Held = variables.iter().map(|variable| self.b.use_var(*variable)).collect();
+            self.define(param, &held);
+            variables
+                .into_iter()
+                .zip(self.held_types(param))
+                .for_each(|(variable, ty)| self.release(variable, ty));
+        }
+    }
+
+    fn open_meeting(&mut self, label: Label, is_loop: bool) -> Block {
+        let block = self.b.create_block();
+        for (_, param) in self.analysis.params(self.unit, label) {
+            self.held_types(param)
+                .into_iter()
+                .for_each(|ty| _ = self.b.append_block_param(block, ty));
+        }
+        self.meetings.insert(label, Meeting::Together { block, is_loop });
+        block
+    }
+
+    fn take_params(&mut self, label: Label, block: Block) {
+        let mut values = self.b.block_params(block).to_vec().into_iter();
+        for (_, param) in self.analysis.params(self.unit, label) {
+            let held: Held = values.by_ref().take(self.held_types(param).len()).collect();
+            self.define(param, &held);
+        }
+    }
+
+    fn arguments(&mut self, jump: Jump) -> Vec<Held> {
+        let edge = &self.unit.edges[jump];
+        self.analysis
+            .params(self.unit, edge.label)
+            .into_iter()
+            .map(|(at, param)| self.held_as(edge.args[at], param))
+            .collect()
+    }
+
+    fn jump(&mut self, jump: Jump) {
+        let label = self.unit.edges[jump].label;
+        match self.meetings[&label].clone() {
+            Meeting::Together { block, is_loop } => {
+                if is_loop {
+                    self.burn_fuel();
+                }
+                let args = self.arguments(jump);
+                self.b.ins().jump(block, &block_args(args.into_iter().flatten()));
+            }
+            Meeting::Gradual { arrived, params, untouched_at } => {
+                let (args, mask) = (self.arguments(jump), self.mask());
+                // The first lanes to arrive overwrite nobody's values.
+                let picks = (untouched_at != Some(self.loop_depth) && !args.is_empty())
+                    .then(|| self.expand(mask));
+                for (variables, mut held) in params.iter().zip(args) {
+                    if let Some(picks) = &picks {
+                        let earlier: Held =
+                            variables.iter().map(|variable| self.b.use_var(*variable)).collect();
+                        held = self.blend(picks, &held, &earlier).into_iter().collect();
+                    }
+                    variables
+                        .iter()
+                        .zip(held)
+                        .for_each(|(variable, value)| self.b.def_var(*variable, value));
+                }
+                let earlier = self.b.use_var(arrived);
+                let all = self.b.ins().bor(earlier, mask);
+                self.b.def_var(arrived, all);
+                self.meetings
+                    .insert(label, Meeting::Gradual { arrived, params, untouched_at: None });
+                self.abandon();
+            }
+        }
+    }
+
+    fn burn_fuel(&mut self) {
+        let fuel = self.b.use_var(self.fuel);
+        let left = self.b.ins().iadd_imm_s(fuel, -1);
+        self.b.def_var(self.fuel, left);
+        self.unless_rarely(left, |this| {
+            let full = this.word(FUEL);
+            this.b.def_var(this.fuel, full);
+            this.poll();
+        });
+    }
+}

@@ -1,0 +1,348 @@
+//! What generated code sees of its caller, and what it asks of it.
+
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+use std::sync::{Mutex, PoisonError, RwLock};
+
+use smallvec::SmallVec;
+use typeshade_ir::eval::{self, Direct};
+use typeshade_ir::layout::Rules;
+use typeshade_ir::{Literal, Scalar, Type, Value};
+use typeshade_runtime::{
+    Cancel, LogSite, Report, Sampler, Texture, TextureCall, Trap, Turn, encode,
+};
+
+use crate::compile::Compiled;
+use crate::emit::FUEL;
+use crate::mode::Mode;
+use crate::ssa::{Memory, Site, SiteId, SlotId, words_of};
+
+/// The memory of one slot.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Buffer {
+    pub(crate) start: *mut u32,
+    pub(crate) words: u32,
+    /// The length of its unsized array.
+    pub(crate) length: u32,
+}
+
+// SAFETY: it is only an address. The driver keeps the memory alive while any thread runs the job,
+// and races on it are those of the program itself, between plain words of machine code.
+unsafe impl Send for Buffer {}
+// SAFETY: as above.
+unsafe impl Sync for Buffer {}
+
+impl Buffer {
+    pub(crate) const NONE: Buffer = Buffer { start: std::ptr::null_mut(), words: 0, length: 0 };
+
+    pub(crate) fn new(start: *const u8, bytes: usize, ty: &Type) -> Buffer {
+        let tail = encode::unsized_tail(ty, Rules::Storage);
+        let length = tail.map_or(0, |(offset, stride)| (bytes - offset) / stride);
+        Buffer { start: start.cast_mut().cast(), words: (bytes / 4) as u32, length: length as u32 }
+    }
+}
+
+/// The first argument of generated code.
+#[repr(C)]
+pub(crate) struct Context {
+    /// By slot.
+    pub(crate) buffers: *const Buffer,
+    /// See [`Mode`].
+    pub(crate) place: [u32; 6],
+    /// The position of the running batch.
+    pub(crate) first: u32,
+    pub(crate) end: u32,
+    /// The lanes that a unit is called with, and then those that it returns or waits with.
+    pub(crate) mask: u32,
+    /// The lanes of a batch of quads that are not helpers.
+    pub(crate) real: u32,
+    /// The lanes that the latest poll lets go on.
+    pub(crate) spared: u32,
+    /// The calls that are left before the next poll.
+    pub(crate) fuel: u32,
+    /// A [`Host`]; or null if nobody takes events and traps.
+    pub(crate) host: *mut (),
+    /// Whether there was one that nobody took.
+    pub(crate) unheard: bool,
+}
+
+impl Context {
+    pub(crate) fn new(buffers: *const Buffer) -> Context {
+        let host = std::ptr::null_mut();
+        Context {
+            buffers,
+            place: [0; 6],
+            first: 0,
+            end: 1,
+            mask: 0,
+            real: !0,
+            spared: !0,
+            fuel: FUEL,
+            host,
+            unheard: false,
+        }
+    }
+}
+
+/// A texture or sampler, by slot.
+#[derive(Debug)]
+pub(crate) enum Handle<'a> {
+    None,
+    Texture(&'a Texture),
+    Written(RwLock<&'a mut Texture>),
+    Sampler(Sampler),
+}
+
+/// What the threads of a job share.
+pub(crate) struct Shared<'a> {
+    pub(crate) compiled: &'a Compiled,
+    pub(crate) handles: Vec<Handle<'a>>,
+    pub(crate) cancel: &'a Cancel,
+    pub(crate) any_trap: AtomicBool,
+    pub(crate) first_trap: Mutex<Option<Turn>>,
+}
+
+impl Shared<'_> {
+    pub(crate) fn is_cancelled(&self) -> bool {
+        self.cancel.flag().load(Ordering::Relaxed)
+    }
+
+    /// The turn of the earliest trap so far. No later invocation need run.
+    pub(crate) fn first_trap(&self) -> Option<Turn> {
+        let first = || *self.first_trap.lock().unwrap_or_else(PoisonError::into_inner);
+        self.any_trap.load(Ordering::Acquire).then(first).flatten()
+    }
+}
+
+/// Serves the code that one thread runs.
+pub(crate) struct Host<'a> {
+    pub(crate) shared: &'a Shared<'a>,
+    pub(crate) report: Report,
+    /// The frame of the running batch.
+    pub(crate) frame: *mut u32,
+    /// The earliest trap in the running workgroup.
+    pub(crate) own_trap: Option<Turn>,
+}
+
+/// Serves a site for some lanes. The scratch memory has a row of lanes for each operand and result.
+///
+/// # Safety
+///
+/// Only generated code calls it, with the context that the driver gave it and the site's rows.
+pub(crate) unsafe extern "C" fn serve(
+    context: *mut Context,
+    site: SiteId,
+    lanes: u32,
+    scratch: *mut u32,
+) {
+    // SAFETY: nothing else uses the context or its host while generated code waits for this call.
+    let (context, host) = unsafe { (&mut *context, (*context).host.cast::<Host<'_>>().as_mut()) };
+    context.fuel = FUEL;
+    let Some(host) = host else {
+        context.unheard |= site != crate::ssa::POLL;
+        context.spared = if context.unheard { 0 } else { !0 };
+        return;
+    };
+    let rows = Rows { start: scratch, width: host.shared.compiled.width as usize };
+    match &host.shared.compiled.sites[site as usize] {
+        Site::Poll => host.poll(context, lanes),
+        Site::Trap(scalar, location) => {
+            let Some(lane) = each_lane(lanes & context.real)
+                .min_by_key(|lane| Turn::of(host.id(context, *lane)))
+            else {
+                return;
+            };
+            let (id, index) =
+                (host.id(context, lane), Literal::from_bits(*scalar, rows.get(0, lane).into()));
+            let named = host.shared.compiled.mode.names_invocations().then_some(id);
+            host.trap(
+                Turn::of(id),
+                Trap::out_of_range(index.to_f64() as i64, rows.get(1, 0), named, location.clone()),
+            );
+            if host.shared.compiled.mode != Mode::Quads {
+                context.end = 0;
+            }
+        }
+        Site::Log(site, homes) => {
+            each_lane(lanes).for_each(|lane| host.log(context, site, homes, &rows, lane))
+        }
+        Site::Texture(call, handles, operands) => {
+            host.texture(call, handles, *operands, &rows, lanes)
+        }
+        Site::Barrier(_) => {}
+    }
+}
+
+pub(crate) fn each_lane(mut mask: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lane = (mask != 0).then(|| mask.trailing_zeros() as usize);
+        mask &= mask.wrapping_sub(1);
+        lane
+    })
+}
+
+/// The scratch memory of the site being served.
+struct Rows {
+    start: *mut u32,
+    width: usize,
+}
+
+impl Rows {
+    fn get(&self, row: usize, lane: usize) -> u32 {
+        // SAFETY: only the site's operands are read, and generated code has written them.
+        unsafe { self.start.add(row * self.width + lane).read() }
+    }
+
+    fn set(&self, row: usize, lane: usize, word: u32) {
+        // SAFETY: only the site's results are written, and generated code has left room for them.
+        unsafe { self.start.add(row * self.width + lane).write(word) }
+    }
+}
+
+impl Host<'_> {
+    /// The id of one lane of the running batch.
+    pub(crate) fn id(&self, context: &Context, lane: usize) -> [u32; 3] {
+        self.shared.compiled.id_at(context.first, lane as u32, context.place)
+    }
+
+    pub(crate) fn trap(&mut self, turn: Turn, trap: Trap) {
+        self.report.trap(turn, trap);
+        let earliest = |other: Option<Turn>| Some(other.map_or(turn, |other| other.min(turn)));
+        self.own_trap = earliest(self.own_trap);
+        let mut first = self.shared.first_trap.lock().unwrap_or_else(PoisonError::into_inner);
+        *first = earliest(*first);
+        self.shared.any_trap.store(true, Ordering::Release);
+    }
+
+    /// Stops the lanes whose work can no longer be seen, in case they would never end.
+    fn poll(&self, context: &mut Context, lanes: u32) {
+        context.spared = !0;
+        if self.shared.is_cancelled() {
+            (context.spared, context.end) = (0, 0);
+        } else if let Some(first) = self.shared.first_trap() {
+            let compiled = self.shared.compiled;
+            let is_needless = |lane: &usize| match compiled.mode {
+                Mode::Workgroups(_) => {
+                    first < Turn::of(compiled.id_at(0, 0, context.place))
+                        || self.own_trap.is_some_and(|own| own < Turn::of(self.id(context, *lane)))
+                }
+                Mode::Quads => first < Turn::of(self.id(context, lane & !3)),
+                _ => first < Turn::of(self.id(context, *lane)),
+            };
+            context.spared =
+                each_lane(lanes).filter(is_needless).fold(!0, |spared, lane| spared & !(1 << lane));
+        }
+    }
+
+    fn log(
+        &mut self,
+        context: &Context,
+        site: &LogSite,
+        homes: &[Option<Memory>],
+        rows: &Rows,
+        lane: usize,
+    ) {
+        let (id, compiled, frame) = (self.id(context, lane), self.shared.compiled, self.frame);
+        let (mut homes, mut words) = (homes.iter(), (0..).map(|row| rows.get(row, lane)));
+        let mut word = || words.next().unwrap_or_default();
+        let mut next = |ty: &Type| -> Value {
+            let Some(Some(memory)) = homes.next() else {
+                let mut lanes = SmallVec::<[Literal; 16]>::new();
+                encode::for_each_lane(ty, (0, 0), Rules::Storage, &mut |_, scalar| {
+                    let low = u64::from(word());
+                    lanes.push(Literal::from_bits(
+                        scalar,
+                        if scalar == Scalar::F64 { low | u64::from(word()) << 32 } else { low },
+                    ));
+                });
+                return eval::from_lanes(ty, &mut lanes.into_iter());
+            };
+            let offset = word() as usize;
+            // SAFETY: the operand is the offset of a checked place in that memory. Other threads
+            // may write a buffer, so its words are read atomically.
+            let copy: Vec<u32> = unsafe {
+                let (start, spacing, count) = match memory {
+                    Memory::Private => {
+                        (frame.add(offset * rows.width + lane), rows.width, words_of(ty) as usize)
+                    }
+                    Memory::Buffer(slot) => {
+                        let buffer = *context.buffers.add(*slot as usize);
+                        let sized = encode::unsized_tail(ty, Rules::Storage).is_none();
+                        (
+                            buffer.start.add(offset),
+                            1,
+                            if sized {
+                                words_of(ty) as usize
+                            } else {
+                                buffer.words as usize - offset
+                            },
+                        )
+                    }
+                };
+                (0..count)
+                    .map(|at| AtomicU32::from_ptr(start.add(at * spacing)).load(Ordering::Relaxed))
+                    .collect()
+            };
+            encode::read(bytemuck::cast_slice(&copy), ty, Rules::Storage)
+        };
+        self.report.log(Turn::of(id), || {
+            site.event(compiled.mode.names_invocations().then_some(id), &mut next)
+        });
+    }
+
+    fn texture(
+        &self,
+        call: &TextureCall,
+        handles: &[SlotId],
+        operands: usize,
+        rows: &Rows,
+        lanes: u32,
+    ) {
+        let handle = |at: usize| handles.get(at).map(|slot| &self.shared.handles[*slot as usize]);
+        let sampler = if let Some(Handle::Sampler(sampler)) = handle(1) {
+            *sampler
+        } else {
+            Sampler::default()
+        };
+        let words_of_lane = |lane: usize| -> [u32; 16] {
+            let mut words = [0; 16];
+            words[..operands]
+                .iter_mut()
+                .enumerate()
+                .for_each(|(row, word)| *word = rows.get(row, lane));
+            words
+        };
+        let read = |texture: &Texture| {
+            for lane in each_lane(lanes) {
+                let result = call.read(texture, sampler, &words_of_lane(lane));
+                (operands..)
+                    .zip(&result[..call.result_lanes()])
+                    .for_each(|(row, word)| rows.set(row, lane, *word));
+            }
+        };
+        match handle(0) {
+            Some(Handle::Texture(texture)) => read(texture),
+            Some(Handle::Written(texture)) if call.stores() => {
+                let mut texture = texture.write().unwrap_or_else(PoisonError::into_inner);
+                each_lane(lanes).for_each(|lane| call.store(&mut texture, &words_of_lane(lane)));
+            }
+            Some(Handle::Written(texture)) => {
+                read(&texture.read().unwrap_or_else(PoisonError::into_inner))
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Compiled {
+    /// The id of the invocation in one lane of a batch.
+    pub(crate) fn id_at(&self, first: u32, lane: u32, place: [u32; 6]) -> [u32; 3] {
+        let ids = self.mode.ids(
+            &mut Direct,
+            self.width,
+            [first, lane].map(Literal::U32),
+            place.map(Literal::U32),
+        );
+        ids.global.map(|axis| axis.bits() as u32)
+    }
+}

@@ -1,0 +1,147 @@
+//! What surrounds the job's function: its private variables, its inputs and its outputs.
+
+use typeshade_ir::eval::{Machine, Operators, Primitive as P};
+use typeshade_ir::*;
+use typeshade_runtime::stage::{self, Ids};
+
+use super::Lowering;
+use super::place::{Computed, Home, Place, is_small, part};
+use crate::graph::Structure;
+use crate::mode::{Mode, REDUCING_SPAN};
+use crate::ssa::{Input, Memory, Node, Slot, Val, words_of};
+
+impl Lowering<'_> {
+    pub(super) fn root(&mut self, function: &Function) {
+        self.private_variables(function);
+        let graph = &mut self.graph;
+        let lane = if self.width == 1 { graph.word(0) } else { graph.input(Input::Lane) };
+        let (first, place) =
+            (graph.input(Input::First), [0, 1, 2, 3, 4, 5].map(|at| graph.input(Input::Place(at))));
+        let ids = self.mode.ids(graph, self.width, [first, lane], place);
+        let result = self.temporary(&function.signature.result);
+        match self.mode {
+            Mode::Call => self.host_call(function, &result),
+            Mode::Loop(identities) => {
+                self.iteration(function, identities, [ids.global[0], place[0]], &result)
+            }
+            Mode::Rows(_) | Mode::Workgroups(_) => self.entry(function, &ids, &result),
+            Mode::Pixels | Mode::Quads => {
+                self.fragment(function, &ids, [place[3], place[4]], &result)
+            }
+        }
+    }
+
+    fn private_variables(&mut self, function: &Function) {
+        let module = self.module;
+        let mut shared = GlobalSet::default();
+        self.too_large
+            .iter()
+            .for_each(|id| shared.extend(&module.function(*id).signature.effects.uses));
+        for Declared { global, .. } in module.globals_reached(function) {
+            let GlobalKind::Private(first) = &global.kind else { continue };
+            let value = match first {
+                Some(value) => Some(self.constant(value, &global.ty)),
+                None => is_small(&global.ty).then(|| self.zero(&global.ty)),
+            };
+            let home = match &value {
+                Some(Computed::Lanes(lanes)) if !shared.contains(global.id) => {
+                    Home::Vars(self.graph.declare(lanes))
+                }
+                _ => Home::Private(self.reserve(words_of(&global.ty))),
+            };
+            self.globals.insert(global.id, home);
+            let (place, source) = (self.global(global), value.map(|value| self.hold(value)));
+            self.fill(&place, &global.ty, source.as_ref());
+        }
+    }
+
+    fn buffer(&mut self, slot: Slot) -> Memory {
+        Memory::Buffer(self.slot(slot))
+    }
+
+    fn host_call(&mut self, function: &Function, result: &Place) {
+        let (input, output) = (self.buffer(Slot::Arguments), self.buffer(Slot::Output));
+        let (input, output) = (self.at_word(input, 0), self.at_word(output, 0));
+        let ty = crate::arguments_type(&function.signature);
+        let argument = |(position, param): (u32, Type)| {
+            let value = self.read(&part(&input, &ty, position), &param);
+            self.hold(value)
+        };
+        let arguments = (0..).zip(ty.parts()).map(argument).collect();
+        self.inline(function, arguments, &[], result);
+        self.fill(&output, &function.signature.result, Some(result));
+    }
+
+    /// Each lane of each reduction has a run of the output, with room for a span of doubles.
+    fn iteration(
+        &mut self,
+        function: &Function,
+        identities: &[Literal],
+        [number, start]: [Val; 2],
+        result: &Place,
+    ) {
+        let lanes: Vec<_> =
+            identities.iter().map(|identity| self.graph.constant(*identity)).collect();
+        let first = self.graph.declare(&lanes);
+        let mut arguments = vec![self.in_vars(&[number])];
+        let mut next = first;
+        for param in &function.signature.params[1..] {
+            arguments.push(self.at_var(next));
+            next += param.ty.lane_count();
+        }
+        self.inline(function, arguments, &[], result);
+        let (output, position) =
+            (self.buffer(Slot::Output), self.graph.apply(P::Subtract, &[number, start]));
+        for (run, var) in (0..).zip(first..next) {
+            let ty = Type::Scalar(self.graph.scalar(self.graph.get(var)));
+            let offset = self.graph.with_number(P::Multiply, position, words_of(&ty).into());
+            self.store(
+                &Place::Memory(output, offset, run * 2 * REDUCING_SPAN),
+                &ty,
+                &[self.graph.get(var)],
+            );
+        }
+    }
+
+    fn entry(&mut self, function: &Function, ids: &Ids<Val>, result: &Place) {
+        let params = &function.signature.params;
+        let arguments: Vec<_> = params.iter().map(|param| self.temporary(&param.ty)).collect();
+        for input in function.entry().into_iter().flat_map(|entry| &entry.inputs) {
+            let (whole, ty) = (&arguments[input.param as usize], &params[input.param as usize].ty);
+            let place = input.field.map_or(whole.clone(), |field| part(whole, ty, field));
+            let lanes = ids.input(&mut self.graph, input);
+            self.store(&place, &input.ty, &lanes);
+        }
+        self.inline(function, arguments, &[], result);
+    }
+
+    fn fragment(
+        &mut self,
+        function: &Function,
+        ids: &Ids<Val>,
+        [width, height]: [Val; 2],
+        result: &Place,
+    ) {
+        let [x, y, _] = ids.global;
+        if *self.mode == Mode::Quads {
+            let beyond =
+                [[width, x], [height, y]].map(|operands| self.graph.apply(P::LessEqual, &operands));
+            let outside = self.graph.apply(P::Or, &beyond);
+            self.block(|this, end| {
+                this.exit_if(outside, end, |this| this.graph.push(Node::Discard))
+            });
+        }
+        self.entry(function, ids, result);
+        let Some(output) = function.entry().and_then(stage::colour_output) else { return };
+        let colour = output
+            .field
+            .map_or(result.clone(), |field| part(result, &function.signature.result, field));
+        let lanes = self.load(&colour, &output.ty);
+        let pixel = stage::pixel(&mut self.graph, &lanes);
+        let row = self.graph.apply(P::Multiply, &[y, width]);
+        let index = self.graph.apply(P::Add, &[row, x]);
+        let offset = self.graph.with_number(P::Multiply, index, 4.0);
+        let pixels = self.buffer(Slot::Output);
+        self.store(&Place::Memory(pixels, offset, 0), &Type::Vector(4, Scalar::F32), &pixel);
+    }
+}

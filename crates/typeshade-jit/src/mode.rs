@@ -1,0 +1,102 @@
+//! How the invocations of each kind of job are laid across the lanes of a batch.
+
+use typeshade_ir::eval::{Machine, Operators};
+use typeshade_ir::{BinaryOp, Literal};
+use typeshade_runtime::stage::Ids;
+
+/// The most iterations of a reducing loop that one call of its code runs.
+pub(crate) const REDUCING_SPAN: u32 = 1024;
+
+/// A call of the code runs the positions from `first` to `end`. What a position is, and what the
+/// words of its `place` say, depends on the mode.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Mode {
+    /// One invocation.
+    Call,
+    /// Iterations, with the identity of each lane of each reduction. The place is the span's start.
+    Loop(Vec<Literal>),
+    /// Global x, for workgroups of this size that share nothing. The place is 0, y, z and the
+    /// numbers of workgroups.
+    Rows([u32; 3]),
+    /// Local indices, one batch to a call. The place is the workgroup and the numbers of workgroups.
+    Workgroups([u32; 3]),
+    /// Pixel x. The place is 0, y, 0, the width and the height.
+    Pixels,
+    /// The corners of the quads of two rows, four to a quad. The place is as for pixels.
+    Quads,
+}
+
+fn by<M: Machine>(m: &mut M, op: BinaryOp, lane: M::Lane, number: u32) -> M::Lane {
+    let number = m.constant(Literal::U32(number));
+    m.binary_lane(op, lane, number)
+}
+
+impl Mode {
+    pub(crate) fn names_invocations(&self) -> bool {
+        !matches!(self, Mode::Call | Mode::Loop(_))
+    }
+
+    /// The ids of one lane of a batch of `width`, which starts at a multiple of that.
+    pub(crate) fn ids<M: Machine>(
+        &self,
+        m: &mut M,
+        width: u32,
+        [first, lane]: [M::Lane; 2],
+        place: [M::Lane; 6],
+    ) -> Ids<M::Lane> {
+        use BinaryOp::*;
+        let [x, y, z, workgroups @ ..] = place;
+        let zero = m.constant(Literal::U32(0));
+        let position = m.binary_lane(Add, first, lane);
+        let mut ids = Ids {
+            global: [position, y, z],
+            local: [zero; 3],
+            local_index: zero,
+            workgroup: [zero; 3],
+            workgroups,
+        };
+        // Where a batch cannot straddle a row, it is plain to see that the lanes share their row.
+        let row_and_column = |m: &mut M, row_length: u32| {
+            let whole = row_length.is_multiple_of(width);
+            let [row, column] = [Divide, Remainder]
+                .map(|op| by(m, op, if whole { first } else { position }, row_length));
+            (row, if whole { m.binary_lane(Add, column, lane) } else { column })
+        };
+        match *self {
+            Mode::Call | Mode::Loop(_) | Mode::Pixels => {}
+            Mode::Rows([across, down, deep]) => {
+                let (row, column) = row_and_column(m, across);
+                ids.workgroup = [row, by(m, Divide, y, down), by(m, Divide, z, deep)];
+                ids.local = [column, by(m, Remainder, y, down), by(m, Remainder, z, deep)];
+                let steps = [across, across * down].map(|step| m.constant(Literal::U32(step)));
+                let row_start = m.sum_of_products(
+                    [(ids.local[1], steps[0]), (ids.local[2], steps[1])].into_iter(),
+                );
+                ids.local_index = m.binary_lane(Add, row_start, column);
+            }
+            Mode::Workgroups(size @ [across, down, deep]) => {
+                let (row, column) =
+                    if down * deep == 1 { (zero, position) } else { row_and_column(m, across) };
+                ids.local = match deep {
+                    1 => [column, row, zero],
+                    _ => [column, by(m, Remainder, row, down), by(m, Divide, row, down)],
+                };
+                (ids.local_index, ids.workgroup) = (position, [x, y, z]);
+                ids.global = [0, 1, 2].map(|axis| {
+                    let start = by(m, Multiply, ids.workgroup[axis], size[axis]);
+                    m.binary_lane(Add, start, ids.local[axis])
+                });
+            }
+            Mode::Quads => {
+                let (quad, corner) = (by(m, Divide, position, 4), by(m, Remainder, lane, 4));
+                let (left, column, row) = (
+                    by(m, Multiply, quad, 2),
+                    by(m, Remainder, corner, 2),
+                    by(m, Divide, corner, 2),
+                );
+                ids.global = [m.binary_lane(Add, left, column), m.binary_lane(Add, y, row), z];
+            }
+        }
+        ids
+    }
+}

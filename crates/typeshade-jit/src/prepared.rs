@@ -1,0 +1,91 @@
+//! Calls that look nothing up and allocate nothing.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+use typeshade_ir::{Signature, Type};
+
+use crate::compile::Compiled;
+use crate::host::{Buffer, Context};
+use crate::ssa::{Slot, words_of};
+use crate::worker::{Line, lines};
+
+/// The most machine stack that a call uses without first making sure that it is there.
+const SMALL_STACK: usize = 16 * 1024;
+
+/// A compiled function that reaches no resource. It keeps its code alive.
+#[derive(Clone)]
+pub struct PreparedCall {
+    compiled: Arc<Compiled>,
+    /// With the constants filled in.
+    buffers: SmallVec<[Buffer; 4]>,
+    /// The slot and the size in bytes of the arguments, and of the result.
+    ends: [(usize, usize); 2],
+}
+
+impl std::fmt::Debug for PreparedCall {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("PreparedCall").finish_non_exhaustive()
+    }
+}
+
+impl PreparedCall {
+    /// Gives `None` if the code needs anything from the host.
+    pub(crate) fn new(compiled: Arc<Compiled>, signature: &Signature) -> Option<PreparedCall> {
+        let (mut buffers, mut ends) = (SmallVec::new(), [(0, 0); 2]);
+        for (at, slot) in compiled.slots.iter().enumerate() {
+            buffers.push(Buffer::NONE);
+            match slot {
+                Slot::Global(_) => return None,
+                Slot::Constant(words) => {
+                    buffers[at] = Buffer::new(words.as_ptr().cast(), 4 * words.len(), &Type::Void)
+                }
+                Slot::Arguments => {
+                    // The padding after the last argument is never read.
+                    let ty = crate::arguments_type(signature);
+                    let end = |(last, param): (usize, &typeshade_ir::Param)| {
+                        ty.offset(last as u32, typeshade_ir::layout::Rules::Storage)
+                            + 4 * words_of(&param.ty)
+                    };
+                    ends[0] = (
+                        at,
+                        signature.params.iter().enumerate().next_back().map_or(0, end) as usize,
+                    );
+                }
+                Slot::Output => ends[1] = (at, 4 * words_of(&signature.result) as usize),
+            }
+        }
+        Some(PreparedCall { compiled, buffers, ends })
+    }
+
+    /// Calls the function. `args` holds its parameters as the fields of a struct, and `result` gets
+    /// its value, both under [`typeshade_ir::layout::Rules::Storage`].
+    ///
+    /// Gives `false` if either is too short, or if the call trapped or logged. It has no other
+    /// effect, so the caller can run it again as a job to learn more.
+    #[inline]
+    pub fn call(&self, args: &[u8], result: &mut [u8]) -> bool {
+        let [(args_slot, args_bytes), (result_slot, result_bytes)] = self.ends;
+        if args.len() < args_bytes || result.len() < result_bytes {
+            return false;
+        }
+        let compiled = &*self.compiled;
+        let (args, result) = (args.as_ptr().cast_mut().cast(), result.as_mut_ptr().cast());
+        let run = |buffers: &mut [Buffer], frame: &mut [Line]| {
+            (buffers[args_slot].start, buffers[result_slot].start) = (args, result);
+            let mut context = Context::new(buffers.as_ptr());
+            // SAFETY: the buffers and the frame are as large as the code needs. It only reads the
+            // arguments, assumes no alignment of them or of the result, and checks its indices.
+            unsafe { (compiled.code)(&raw mut context, frame.as_mut_ptr().cast()) };
+            !context.unheard && context.mask != 0
+        };
+        match self.buffers[..] {
+            [first, second] if compiled.frame_bytes == 0 && compiled.stack_bytes <= SMALL_STACK => {
+                run(&mut [first, second], &mut [])
+            }
+            _ => compiled.with_stack(|| {
+                run(&mut self.buffers.clone(), &mut lines(compiled.frame_bytes / 4))
+            }),
+        }
+    }
+}

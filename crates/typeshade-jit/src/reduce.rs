@@ -1,0 +1,97 @@
+//! Folds the contributions to a loop's reductions in tree order (Rule 8.22), a block at a time.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use typeshade_ir::{Literal, Scalar, Value};
+use typeshade_runtime::Reduction;
+use typeshade_runtime::tree::{BLOCK, Tree};
+
+use crate::mode::REDUCING_SPAN;
+use crate::routines::{self, InPlace};
+use crate::worker::lines;
+
+/// One lane of one reduction.
+struct Lane {
+    identity: Literal,
+    fold: InPlace,
+    /// The bits of each block's fold.
+    partials: Vec<AtomicU64>,
+}
+
+impl Lane {
+    fn words(&self) -> usize {
+        if self.identity.scalar() == Scalar::F64 { 2 } else { 1 }
+    }
+
+    fn put(&self, block: &mut [u32], at: usize, bits: u64) {
+        match self.words() {
+            2 => bytemuck::cast_slice_mut(block)[at] = bits,
+            _ => block[at] = bits as u32,
+        }
+    }
+
+    /// Pads a block that starts with `count` values, and folds it.
+    fn fold(&self, block: &mut [u32], count: usize) -> u64 {
+        let block = &mut block[..BLOCK * self.words()];
+        (count..BLOCK).for_each(|at| self.put(block, at, self.identity.bits()));
+        // SAFETY: the memory holds a whole block, and every caller's is aligned to a line.
+        unsafe { (self.fold)(block.as_mut_ptr()) };
+        if self.words() == 2 { bytemuck::cast_slice(block)[0] } else { block[0].into() }
+    }
+}
+
+/// The first level of every tree, which threads fill in any order.
+pub(crate) struct Partials(Vec<Lane>);
+
+impl Partials {
+    /// The size of the buffer that generated code leaves a span's contributions in.
+    pub(crate) fn output_words(reductions: &[Reduction]) -> u32 {
+        Tree::for_each_lane(reductions).len() as u32 * 2 * REDUCING_SPAN
+    }
+
+    pub(crate) fn new(reductions: &[Reduction], count: u32) -> Partials {
+        let lane = |tree: Tree| Lane {
+            identity: tree.identity,
+            fold: routines::block_fold(tree.combine, tree.identity.scalar()),
+            partials: (0..count.div_ceil(BLOCK as u32)).map(|_| AtomicU64::new(0)).collect(),
+        };
+        Partials(Tree::for_each_lane(reductions).into_iter().map(lane).collect())
+    }
+
+    /// Folds the contributions of some iterations, which start at a block's start.
+    pub(crate) fn fold_span(&self, contributions: &mut [u32], iterations: Range<u32>) {
+        for (lane, run) in self.0.iter().zip(contributions.chunks_mut(2 * REDUCING_SPAN as usize)) {
+            for (first, block) in
+                iterations.clone().step_by(BLOCK).zip(run.chunks_mut(BLOCK * lane.words()))
+            {
+                let bits = lane.fold(block, BLOCK.min((iterations.end - first) as usize));
+                lane.partials[first as usize / BLOCK].store(bits, Ordering::Relaxed);
+            }
+        }
+    }
+
+    /// The value of each reduction.
+    pub(crate) fn finish(self, reductions: &[Reduction]) -> Vec<Value> {
+        let (mut trees, mut memory) = (Tree::for_each_lane(reductions), lines(2 * BLOCK));
+        let block: &mut [u32] = bytemuck::cast_slice_mut(&mut memory);
+        for (tree, lane) in trees.iter_mut().zip(&self.0) {
+            let partial = |bits: &AtomicU64| bits.load(Ordering::Relaxed);
+            if let [only] = &lane.partials[..] {
+                tree.push(1, Literal::from_bits(lane.identity.scalar(), partial(only)));
+                continue;
+            }
+            for partials in lane.partials.chunks(BLOCK) {
+                partials
+                    .iter()
+                    .enumerate()
+                    .for_each(|(at, bits)| lane.put(block, at, partial(bits)));
+                tree.push(
+                    2,
+                    Literal::from_bits(lane.identity.scalar(), lane.fold(block, partials.len())),
+                );
+            }
+        }
+        Tree::roots(reductions, trees)
+    }
+}

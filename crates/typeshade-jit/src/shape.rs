@@ -1,0 +1,290 @@
+//! How each value differs across the lanes of a batch, and where lanes may part ways.
+
+use la_arena::ArenaMap;
+use rustc_hash::FxHashSet;
+use typeshade_ir::eval::Primitive as P;
+use typeshade_ir::with_stack;
+
+use crate::ssa::*;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Shape {
+    /// One scalar serves all lanes.
+    Uniform,
+    /// An integer that grows by this much from each lane to the next.
+    Linear(i32),
+    /// An integer or `bool` that usually does, which a scalar test tells. The step may be zero.
+    Likely(i32),
+    Varying,
+}
+
+impl Shape {
+    pub(crate) fn step(self) -> Option<i32> {
+        match self {
+            Shape::Uniform => Some(0),
+            Shape::Linear(step) | Shape::Likely(step) => Some(step),
+            Shape::Varying => None,
+        }
+    }
+
+    fn join(self, other: Shape) -> Shape {
+        match self.step() {
+            _ if self == other => self,
+            Some(step) if other.step() == Some(step) => Shape::Likely(step),
+            _ => Shape::Varying,
+        }
+    }
+}
+
+/// Why an operation's result has a step, and so what must be tested for that to hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Reason {
+    /// It follows from the operands' steps.
+    Algebra,
+    /// It is monotonic in the operand at this position, so the lanes between two that agree, agree.
+    Monotonic(usize),
+    /// No lane of the operand at this position meets the other operand.
+    Apart(usize),
+    /// It passes on the operand at this position unchanged, or only moved.
+    Passes(usize),
+    /// It selects the arm at this position.
+    Picks(usize),
+}
+
+/// The step of an operation's result, if it has one.
+pub(crate) fn step_of(
+    unit: &Unit,
+    width: u32,
+    op: P,
+    operands: &[Val],
+    steps: &[i32],
+) -> Option<(i32, Reason)> {
+    let constant = operands.get(1).and_then(|val| unit.bits(*val));
+    // A batch would nearly always straddle a shorter period.
+    let long = |period: Option<u32>| {
+        period.is_none_or(|period| period >= 2 * width * steps[0].unsigned_abs())
+    };
+    let moving = steps.iter().position(|step| *step != 0);
+    let (step, reason) = match (op, steps) {
+        (P::Routine(_), _) => return None,
+        (P::Add, [a, b]) => (a + b, Reason::Algebra),
+        (P::Subtract, [a, b]) => (a - b, Reason::Algebra),
+        _ if moving.is_none() => (0, Reason::Algebra),
+        (P::Bitcast(_), [a]) => (*a, Reason::Algebra),
+        (P::Negate | P::Not, [a]) => (-a, Reason::Algebra),
+        (P::Multiply, [a, 0]) => (a.checked_mul(constant? as i32)?, Reason::Algebra),
+        (P::ShiftLeft, [a, 0]) => (a.checked_mul(1 << (constant? % 32))?, Reason::Algebra),
+        (P::Select, [_, a, b]) if a == b => (*a, Reason::Algebra),
+        (P::Select, [_, a, 0] | [_, 0, a]) => (*a, Reason::Picks(moving?)),
+        (P::Less | P::LessEqual, [_, 0] | [0, _]) => (0, Reason::Monotonic(moving?)),
+        (P::Equal | P::NotEqual, [_, 0] | [0, _]) => (0, Reason::Apart(moving?)),
+        (P::Least | P::Greatest, [a, 0] | [0, a]) => (*a, Reason::Passes(moving?)),
+        (P::Divide, [_, 0]) if long(constant) => (0, Reason::Monotonic(0)),
+        (P::ShiftRight, [_, 0]) if long(constant.map(|count| 1 << (count % 32))) => {
+            (0, Reason::Monotonic(0))
+        }
+        (P::And, [a @ (1..), 0])
+            if constant.is_none_or(|mask| mask & mask.wrapping_add(1) == 0)
+                && long(constant.map(|mask| mask.saturating_add(1))) =>
+        {
+            (*a, Reason::Passes(0))
+        }
+        _ => return None,
+    };
+    (step.unsigned_abs() <= 1 << 16).then_some((step, reason))
+}
+
+/// What the emitter needs to know of a unit.
+#[derive(Default)]
+pub(crate) struct Analysis {
+    shapes: ArenaMap<Val, Shape>,
+    live: ArenaMap<Val, ()>,
+    /// The labels at which lanes may wait for others.
+    pub(crate) divergent: FxHashSet<Label>,
+}
+
+impl Analysis {
+    pub(crate) fn new(unit: &Unit, width: u32) -> Analysis {
+        let mut solver = Solver {
+            unit,
+            width,
+            analysis: Analysis::default(),
+            depths: ArenaMap::default(),
+            changed: width > 1,
+        };
+        solver.analysis.find_live(unit);
+        for (val, lane) in unit.lanes.iter() {
+            match lane.def {
+                Def::Input(Input::Lane) => solver.raise(val, Shape::Linear(1)),
+                Def::Constant(_) | Def::Input(_) => solver.raise(val, Shape::Uniform),
+                _ => {}
+            }
+        }
+        while std::mem::take(&mut solver.changed) && width > 1 {
+            solver.visit(&unit.body, 1, 0);
+        }
+        solver.analysis
+    }
+
+    pub(crate) fn shape(&self, val: Val) -> Shape {
+        self.shapes.get(val).copied().unwrap_or(Shape::Uniform)
+    }
+
+    pub(crate) fn is_live(&self, val: Val) -> bool {
+        self.live.contains_idx(val)
+    }
+
+    /// Whether a node does anything that matters.
+    pub(crate) fn is_needed(&self, node: &Node) -> bool {
+        match node {
+            Node::Pure(val) | Node::Difference(_, _, val) => self.is_live(*val),
+            Node::Load(access) => access.words.iter().any(|word| self.is_live(word.1)),
+            Node::Host(_, _, results) => {
+                results.is_empty() || results.iter().any(|val| self.is_live(*val))
+            }
+            _ => true,
+        }
+    }
+
+    /// The parameters of a label that are needed, each with its position.
+    pub(crate) fn params(&self, unit: &Unit, label: Label) -> Vec<(usize, Val)> {
+        let needed =
+            |(_, param): &(usize, Val)| self.is_live(*param) && unit.unaliased(*param) == *param;
+        unit.labels[label].params.iter().copied().enumerate().filter(needed).collect()
+    }
+
+    fn find_live(&mut self, unit: &Unit) {
+        let (mut pending, mut sources) = (Vec::new(), ArenaMap::<Val, &Node>::default());
+        walk(&unit.body, &mut |node| match node {
+            Node::Load(access) => {
+                access.words.iter().for_each(|word| _ = sources.insert(word.1, node))
+            }
+            Node::Difference(_, _, result) => _ = sources.insert(*result, node),
+            Node::Host(_, _, results) if !results.is_empty() => {
+                results.iter().for_each(|val| _ = sources.insert(*val, node))
+            }
+            _ => node.for_each_operand(|val| pending.push(val)),
+        });
+        while let Some(val) = pending.pop() {
+            if self.live.insert(val, ()).is_some() {
+                continue;
+            }
+            match &unit.lanes[val].def {
+                Def::Param(label, at) => {
+                    pending.extend(
+                        unit.labels[*label]
+                            .jumps
+                            .iter()
+                            .map(|jump| unit.edges[*jump].args[*at as usize]),
+                    );
+                }
+                def => pending.extend(def.operands()),
+            }
+            sources
+                .get(val)
+                .into_iter()
+                .for_each(|node| node.for_each_operand(|val| pending.push(val)));
+        }
+    }
+}
+
+/// Raises shapes from `Uniform` until they are consistent.
+struct Solver<'a> {
+    unit: &'a Unit,
+    width: u32,
+    analysis: Analysis,
+    /// How deep each block's body lies.
+    depths: ArenaMap<Label, usize>,
+    changed: bool,
+}
+
+impl Solver<'_> {
+    fn raise(&mut self, val: Val, shape: Shape) {
+        let old = self.analysis.shapes.get(val).copied();
+        let new = match old.map_or(shape, |old| old.join(shape)) {
+            Shape::Linear(_) | Shape::Likely(_) if self.unit.lanes[val].scalar.is_float() => {
+                Shape::Varying
+            }
+            new => new,
+        };
+        self.analysis.shapes.insert(val, new);
+        self.changed |= old.is_some_and(|old| old != new);
+    }
+
+    fn of_def(&self, def: &Def) -> Shape {
+        let shapes = || def.operands().iter().map(|val| self.analysis.shape(*val));
+        if shapes().all(|shape| shape == Shape::Uniform) {
+            return Shape::Uniform;
+        }
+        let Def::Op(op, operands) = def else { return Shape::Varying };
+        let steps: Option<smallvec::SmallVec<[_; 3]>> = shapes().map(Shape::step).collect();
+        match steps.and_then(|steps| step_of(self.unit, self.width, *op, operands, &steps)) {
+            Some((step, Reason::Algebra))
+                if !shapes().any(|shape| matches!(shape, Shape::Likely(_))) =>
+            {
+                if step == 0 {
+                    Shape::Likely(0)
+                } else {
+                    Shape::Linear(step)
+                }
+            }
+            Some((step, _)) => Shape::Likely(step),
+            None => Shape::Varying,
+        }
+    }
+
+    /// `parted` is the depth of the innermost body that only some lanes may be running.
+    fn visit(&mut self, nodes: &[Node], depth: usize, parted: usize) {
+        let unit = self.unit;
+        for node in nodes {
+            match node {
+                Node::Pure(val) => self.raise(*val, self.of_def(&unit.lanes[*val].def)),
+                Node::Load(access) => {
+                    let shared = access.memory != Memory::Private
+                        && self.analysis.shape(access.offset) == Shape::Uniform;
+                    access.words.iter().for_each(|word| {
+                        self.raise(word.1, if shared { Shape::Uniform } else { Shape::Varying })
+                    });
+                }
+                Node::Atomic(access, ..) => self.raise(access.words[0].1, Shape::Varying),
+                Node::Host(_, _, results) => {
+                    results.iter().for_each(|val| self.raise(*val, Shape::Varying))
+                }
+                Node::Difference(_, _, result) => self.raise(*result, Shape::Varying),
+                Node::If(condition, body) => {
+                    let parts = self.analysis.shape(*condition) != Shape::Uniform;
+                    with_stack(|| {
+                        self.visit(body, depth + 1, if parts { depth + 1 } else { parted })
+                    });
+                }
+                Node::Block(label, body) => {
+                    self.depths.insert(*label, depth + 1);
+                    let parts = self.analysis.divergent.contains(label);
+                    with_stack(|| {
+                        self.visit(body, depth + 1, if parts { depth + 1 } else { parted })
+                    });
+                }
+                Node::Loop(entry, body) => {
+                    self.arrive(*entry);
+                    with_stack(|| self.visit(body, depth + 1, parted));
+                }
+                Node::Jump(jump) => {
+                    let label = unit.edges[*jump].label;
+                    if self.depths.get(label).is_some_and(|own| *own < parted) {
+                        self.changed |= self.analysis.divergent.insert(label);
+                    }
+                    self.arrive(*jump);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn arrive(&mut self, jump: Jump) {
+        let Edge { label, args } = &self.unit.edges[jump];
+        let divergent = self.analysis.divergent.contains(label);
+        for (param, arg) in self.unit.labels[*label].params.iter().zip(args) {
+            self.raise(*param, if divergent { Shape::Varying } else { self.analysis.shape(*arg) });
+        }
+    }
+}

@@ -1,0 +1,249 @@
+//! The form between the IR and Cranelift: one invocation's work on single lanes.
+//!
+//! Calls are inlined, composites are split into lanes, and variables are values. Control flow stays
+//! structured, which is what lets it run under masks. A sequence of nodes never falls off its end.
+
+use std::sync::Arc;
+
+use la_arena::{Arena, Idx};
+use smallvec::SmallVec;
+use typeshade_diagnostics::Location;
+use typeshade_ir::eval::Primitive;
+use typeshade_ir::{Builtin, Global, Literal, Scalar, Type};
+use typeshade_runtime::stage::Difference;
+use typeshade_runtime::{LogSite, TextureCall};
+
+pub(crate) type Val = Idx<Lane>;
+pub(crate) type Label = Idx<Target>;
+pub(crate) type Jump = Idx<Edge>;
+/// The position of a buffer or handle in [`Program::slots`].
+pub(crate) type SlotId = u32;
+/// The position of a site in [`Program::sites`].
+pub(crate) type SiteId = u32;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Lane {
+    pub(crate) def: Def,
+    pub(crate) scalar: Scalar,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Def {
+    Constant(Literal),
+    /// It needs no node, and can be had anywhere.
+    Input(Input),
+    Op(Primitive, SmallVec<[Val; 3]>),
+    /// An `f64` from its low and high words.
+    Join([Val; 2]),
+    /// The low or high word of an `f64`.
+    Half(Val, u8),
+    /// A parameter of a label, by position.
+    Param(Label, u32),
+    /// A loop parameter that turned out never to change.
+    Alias(Val),
+    /// A node gives it.
+    Output,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Input {
+    /// The position of the batch's first lane.
+    First,
+    /// The number of a lane within its batch.
+    Lane,
+    /// A word of [`crate::host::Context::place`].
+    Place(u32),
+    /// The length of a buffer's unsized array.
+    Length(SlotId),
+    /// A word that a read-only buffer is sure to have.
+    Word(SlotId, u32),
+}
+
+impl Def {
+    pub(crate) fn operands(&self) -> &[Val] {
+        match self {
+            Def::Op(_, operands) => operands,
+            Def::Join(halves) => halves,
+            Def::Half(operand, _) | Def::Alias(operand) => std::slice::from_ref(operand),
+            _ => &[],
+        }
+    }
+}
+
+/// The end of a block, or the start of a loop.
+#[derive(Debug, Default)]
+pub(crate) struct Target {
+    pub(crate) params: Vec<Val>,
+    pub(crate) jumps: Vec<Jump>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Edge {
+    pub(crate) label: Label,
+    pub(crate) args: Vec<Val>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Memory {
+    /// The invocation's own. The lanes of a batch are interleaved word by word.
+    Private,
+    Buffer(SlotId),
+}
+
+/// Some words near one address, with the 32-bit values that they give or take.
+#[derive(Debug)]
+pub(crate) struct Access {
+    pub(crate) memory: Memory,
+    /// In words.
+    pub(crate) offset: Val,
+    /// Each word's rising distance from the offset.
+    pub(crate) words: Vec<(u32, Val)>,
+}
+
+/// Traps unless `index < length`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Check {
+    pub(crate) index: Val,
+    pub(crate) length: Val,
+    pub(crate) site: SiteId,
+}
+
+#[derive(Debug)]
+pub(crate) enum Node {
+    Pure(Val),
+    Load(Access),
+    Store(Access),
+    /// One word, whose value is the old one; then the builtin's other operands.
+    Atomic(Access, Builtin, Vec<Val>),
+    Check(Check),
+    /// A call of the host with 32-bit operands, then results.
+    Host(SiteId, Vec<Val>, Vec<Val>),
+    /// An operand, then the result.
+    Difference(Difference, Val, Val),
+    Barrier(SiteId),
+    Discard,
+    /// Runs another unit, and says whether it may wait at a barrier.
+    Call(usize, bool),
+    If(Val, Vec<Node>),
+    Block(Label, Vec<Node>),
+    /// The jump that enters it, and its body, whose last node is the only other jump to it.
+    Loop(Jump, Vec<Node>),
+    Jump(Jump),
+    Return,
+}
+
+/// What becomes one machine function.
+#[derive(Debug, Default)]
+pub(crate) struct Unit {
+    pub(crate) lanes: Arena<Lane>,
+    pub(crate) labels: Arena<Target>,
+    pub(crate) edges: Arena<Edge>,
+    pub(crate) body: Vec<Node>,
+}
+
+impl Unit {
+    pub(crate) fn constant(&self, val: Val) -> Option<Literal> {
+        if let Def::Constant(literal) = self.lanes[val].def { Some(literal) } else { None }
+    }
+
+    /// The bits of a 32-bit constant.
+    pub(crate) fn bits(&self, val: Val) -> Option<u32> {
+        self.constant(val).map(|literal| literal.bits() as u32)
+    }
+
+    pub(crate) fn unaliased(&self, mut val: Val) -> Val {
+        while let Def::Alias(original) = self.lanes[val].def {
+            val = original;
+        }
+        val
+    }
+}
+
+impl Node {
+    /// The nodes directly inside it.
+    pub(crate) fn inner(&self) -> &[Node] {
+        match self {
+            Node::If(_, body) | Node::Block(_, body) | Node::Loop(_, body) => body,
+            _ => &[],
+        }
+    }
+
+    /// Whether the batch may stop here for the rest of its workgroup.
+    pub(crate) fn suspends(&self) -> bool {
+        matches!(self, Node::Barrier(_) | Node::Call(_, true))
+    }
+
+    /// Visits the values that it needs whether or not its own are used.
+    pub(crate) fn for_each_operand(&self, mut visit: impl FnMut(Val)) {
+        match self {
+            Node::Load(access) => visit(access.offset),
+            Node::Store(access) => {
+                access.words.iter().map(|word| word.1).chain([access.offset]).for_each(visit);
+            }
+            Node::Atomic(access, _, operands) => {
+                operands.iter().copied().chain([access.offset]).for_each(visit)
+            }
+            Node::Check(check) => [check.index, check.length].into_iter().for_each(visit),
+            Node::Host(_, operands, _) => operands.iter().copied().for_each(visit),
+            Node::If(operand, _) | Node::Difference(_, operand, _) => visit(*operand),
+            _ => {}
+        }
+    }
+}
+
+/// Visits each node, then those inside it.
+pub(crate) fn walk<'a>(nodes: &'a [Node], visit: &mut impl FnMut(&'a Node)) {
+    typeshade_ir::with_stack(|| {
+        for node in nodes {
+            visit(node);
+            walk(node.inner(), visit);
+        }
+    });
+}
+
+/// What the driver binds to a slot.
+#[derive(Debug)]
+pub(crate) enum Slot {
+    /// A resource, an override or a workgroup variable.
+    Global(Arc<Global>),
+    Constant(Vec<u32>),
+    /// The arguments of a call, laid out as a struct.
+    Arguments,
+    /// A call's result, a draw's pixels, or a span's contributions to its reductions.
+    Output,
+}
+
+/// What the host does when generated code calls it.
+#[derive(Debug)]
+pub(crate) enum Site {
+    /// Asks whether to go on.
+    Poll,
+    /// An index of this type is out of range.
+    Trap(Scalar, Location),
+    Barrier(Location),
+    /// For each value: where it lies, if the operand is only its offset.
+    Log(LogSite, Vec<Option<Memory>>),
+    /// The call, its handles, and the number of its operands.
+    Texture(TextureCall, Vec<SlotId>, usize),
+}
+
+/// The site that every program has.
+pub(crate) const POLL: SiteId = 0;
+
+/// All the code of one job.
+#[derive(Debug, Default)]
+pub(crate) struct Program {
+    /// The first is the one that the driver calls.
+    pub(crate) units: Vec<Unit>,
+    pub(crate) slots: Vec<Slot>,
+    pub(crate) sites: Vec<Site>,
+    /// The size of [`Memory::Private`] for one invocation.
+    pub(crate) private_words: u64,
+    /// How many divisions and float comparisons keep a guard.
+    pub(crate) guards: usize,
+}
+
+/// The size of a type in words.
+pub(crate) fn words_of(ty: &Type) -> u32 {
+    ty.layout(typeshade_ir::layout::Rules::Storage).size / 4
+}

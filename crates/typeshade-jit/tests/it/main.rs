@@ -1,0 +1,11 @@
+//! Small programs, run on the oracle and as generated code of every width.
+
+mod builtins;
+mod compute;
+mod core_types;
+mod draws;
+mod generated;
+mod limits;
+mod loops;
+mod support;
+mod traps;
