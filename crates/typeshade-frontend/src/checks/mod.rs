@@ -1,0 +1,7 @@
+//! Checks that read finished IR or whole declarations.
+
+pub mod assigned;
+pub mod classes;
+pub mod copies;
+pub mod flow;
+pub mod names;

@@ -1,0 +1,173 @@
+//! The struct of a class or interface (Rules 6.9 and 8.14).
+
+use rustc_hash::FxHashMap;
+use salsa::plumbing::FromId;
+use typeshade_diagnostics::Code;
+use typeshade_ir::{Contents, Field, Name, Scalar, StructType, Type, with_stack};
+
+use super::Lineage;
+use crate::context::{Answer, Checked, Context, Reported};
+use crate::scope::qualified_name;
+use crate::syntax::{Decl, DeclKind, members};
+use crate::types::{Applied, TypeArgs, TypeScope, bind, circular, mangle, shortened, struct_id};
+use crate::{Db, infer};
+
+#[derive(PartialEq, salsa::SalsaValue)]
+pub struct Shape<'db> {
+    pub ty: Type,
+    pub fields: Vec<FieldInfo<'db>>,
+    /// The position of each field, by its name with any `#`.
+    pub positions: FxHashMap<Name, u32>,
+    /// The type arguments of each level of the lineage.
+    pub args: Vec<TypeArgs>,
+}
+
+#[derive(PartialEq, salsa::SalsaValue)]
+pub struct FieldInfo<'db> {
+    /// Its nearest declaration.
+    pub decl: Decl<'db>,
+    /// The declaration whose uses may yet decide its type (Rule 5.1).
+    pub open: Option<Decl<'db>>,
+    /// Whether only its uses made it an integer.
+    pub inferred: bool,
+}
+
+/// The class that a member is compiled for, and the level of its lineage that holds the text.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, salsa::SalsaValue)]
+pub struct Owner<'db> {
+    /// Without type arguments for a static member.
+    pub class: Applied<'db>,
+    pub level: u16,
+}
+
+/// A query, so that a type is built once. A cycle through it is a struct that contains itself.
+#[salsa::tracked(cycle_result = circular_shape)]
+fn shape<'db>(db: &'db dyn Db, class: Applied<'db>) -> Answer<Shape<'db>> {
+    let mut cx = Context::new(db, class.world(db));
+    let shape = with_stack(|| cx.build_shape(class));
+    cx.answer(shape)
+}
+
+fn circular_shape<'db>(db: &'db dyn Db, _: salsa::Id, class: Applied<'db>) -> Answer<Shape<'db>> {
+    Answer::circular(circular(db, Code::StructShape, class.decl(db)))
+}
+
+impl<'db> Context<'db> {
+    pub fn shape(&mut self, class: Applied<'db>) -> Checked<&'db Shape<'db>> {
+        self.adopt(shape(self.db, class))
+    }
+
+    /// The class or interface that a type came from.
+    pub fn class_of(&self, ty: &Type) -> Option<Applied<'db>> {
+        // The id is that of a live `Applied`: a type only reaches a query through the one that
+        // interned it, which salsa revalidates first.
+        let Type::Struct(def) = ty else { return None };
+        (def.id.0 >> 63 == 0).then(|| Applied::from_id(salsa::Id::from_bits(def.id.0)))
+    }
+
+    /// Where the types of a member are written.
+    pub fn member_scope(&mut self, member: Decl<'db>, owner: Owner<'db>) -> Checked<TypeScope<'db>> {
+        if member.header(self.db).is_static {
+            return Ok(TypeScope::of(self.db, member, Vec::new()));
+        }
+        let shape = self.shape(owner.class)?;
+        Ok(TypeScope { this: Some(shape.ty.clone()), ..TypeScope::of(self.db, member, shape.args[usize::from(owner.level)].clone()) })
+    }
+
+    fn level_arguments(&mut self, class: Applied<'db>, lineage: &'db Lineage<'db>) -> Checked<Vec<TypeArgs>> {
+        let db = self.db;
+        let mut args = vec![bind(&class.decl(db).header(db).signature.type_params, class.args(db))];
+        for level in &lineage.levels[1..] {
+            let heir = lineage.levels[usize::from(level.heir)].decl;
+            let scope = TypeScope::of(db, heir, args[usize::from(level.heir)].clone());
+            let types = self.type_arguments(&scope, level.decl, &level.args, heir.origin())?;
+            args.push(bind(&level.decl.header(db).signature.type_params, &types));
+        }
+        Ok(args)
+    }
+
+    fn build_shape(&mut self, class: Applied<'db>) -> Checked<Shape<'db>> {
+        let (db, decl) = (self.db, class.decl(self.db));
+        let lineage = self.lineage(decl)?;
+        let args = self.level_arguments(class, lineage)?;
+        let mut shape = Shape { ty: Type::Void, fields: Vec::new(), positions: FxHashMap::default(), args };
+        let mut fields = Vec::new();
+        let mut whole = Ok(());
+        for (at, level) in lineage.levels.iter().enumerate().rev() {
+            for &member in members(db, level.decl) {
+                let added = match member.kind(db) {
+                    DeclKind::Field if !member.header(db).is_static => self.add_field(&mut shape, &mut fields, member, at),
+                    DeclKind::Method if decl.kind(db) == DeclKind::Interface => {
+                        let message = format!("`{}` has a method, so no value can have it as its type", decl.name(db));
+                        let remedy = format!("make the function generic, as in `<T extends {}>`", decl.name(db));
+                        return self.fail(Code::StructShape, member.origin(), message, remedy);
+                    }
+                    DeclKind::Refused => {
+                        let message = "a struct cannot have an optional member, a computed name or a call or index signature";
+                        self.fail(Code::StructShape, member.origin(), message, "write it as `name: type`")
+                    }
+                    _ => Ok(()),
+                };
+                whole = whole.and(added);
+            }
+        }
+        whole?;
+        if let Some(at) = fields.iter().rev().skip(1).rposition(|field| field.ty.contents().contains(Contents::UNSIZED)) {
+            let field = shape.fields[fields.len() - 2 - at].decl;
+            let message = format!("`{}` has no fixed size but is not the last field", field.name(db));
+            return self.fail(Code::Layout, field.origin(), message, "move it to the end, or give it a length");
+        }
+        let (mut name, mut spelling) = (qualified_name(db, decl, '_').to_string(), qualified_name(db, decl, '.').to_string());
+        if !class.args(db).is_empty() {
+            name.extend(class.args(db).iter().map(|arg| format!("_{}", mangle(arg))));
+            spelling += &format!("<{}>", class.args(db).iter().map(Type::to_string).collect::<Vec<_>>().join(", "));
+        }
+        let ty = Type::Struct(StructType::new(struct_id(class), shortened(&name), shortened(&spelling), fields));
+        shape.ty = self.within_limits(ty, decl.origin())?;
+        Ok(shape)
+    }
+
+    fn add_field(&mut self, shape: &mut Shape<'db>, fields: &mut Vec<Field>, decl: Decl<'db>, level: usize) -> Checked<()> {
+        let (db, name) = (self.db, decl.name(self.db));
+        let scope = TypeScope::of(db, decl, shape.args[level].clone());
+        let written = decl.header(db).signature.result.as_ref().map(|ty| self.resolve_value_type(&scope, ty)).transpose()?;
+        let bare = name.trim_start_matches('#');
+        let twin = if bare == name { format!("#{name}") } else { bare.to_owned() };
+        if let Some(&at) = shape.positions.get(name).or(shape.positions.get(twin.as_str())) {
+            let (field, info) = (&fields[at as usize], &mut shape.fields[at as usize]);
+            if info.decl.name(db) != name || name.starts_with('#') || info.decl.parent(db) == decl.parent(db) {
+                return self.fail(Code::StructShape, decl.origin(), format!("the struct has two fields called `{bare}`"), "rename one");
+            }
+            if written.is_some_and(|ty| ty != field.ty) {
+                let message = format!("`{name}` is inherited as `{}` and cannot change its type", field.ty);
+                return self.fail(Code::StructShape, decl.origin(), message, "keep the type, or use another name");
+            }
+            info.decl = decl;
+            return Ok(());
+        }
+        let mut info = FieldInfo { decl, open: None, inferred: false };
+        let ty = match (written, decl.body(db).initializer()) {
+            (Some(ty), _) => ty,
+            (None, Some(value)) => {
+                let initial = infer::initial_value(self, scope, value, None, false)?;
+                if initial.is_open() && !decl.header(db).from_parameter {
+                    let decided = self.world.fact(db, decl).decision();
+                    info = FieldInfo { decl, open: decided.is_none().then_some(decl), inferred: decided.is_some() };
+                    Type::Scalar(decided.unwrap_or(Scalar::F32))
+                } else {
+                    initial.ty
+                }
+            }
+            (None, None) => return self.fail(Code::StructShape, decl.origin(), format!("`{name}` has no type"), "annotate it"),
+        };
+        let nested_unsized = matches!(ty, Type::Struct(_)) && ty.contents().contains(Contents::UNSIZED);
+        if ty.contents().contains(Contents::HANDLE) || nested_unsized {
+            self.report(Code::StructShape, decl.origin(), format!("a struct cannot hold `{ty}`"), "declare it as a binding of its own");
+            return Err(Reported);
+        }
+        shape.positions.insert(name.clone(), fields.len() as u32);
+        shape.fields.push(info);
+        fields.push(Field::new(bare, ty));
+        Ok(())
+    }
+}

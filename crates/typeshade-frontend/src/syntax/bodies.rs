@@ -1,0 +1,150 @@
+//! The state of converting one declaration: its nodes, its scopes and its faults.
+
+use oxc_ast::ast;
+use oxc_span::GetSpan;
+use rustc_hash::{FxHashMap, FxHashSet};
+use typeshade_diagnostics::{Code, Finding, Origin, Span};
+use typeshade_ir::{Name, with_stack};
+
+use super::file::span_of;
+use super::{Body, Expr, ExprId, ExprKind, Local, LocalId, Node};
+use crate::limits;
+
+#[derive(Default)]
+pub(super) struct Builder<'a> {
+    pub body: Body,
+    /// Added to every span, while a decorator that was parsed apart is converted.
+    pub offset: u32,
+    pub statement_depth: u32,
+    pub functions: Vec<OpenFunction>,
+    spans: Vec<Span>,
+    findings: Vec<Finding>,
+    depth: u32,
+    too_deep: bool,
+    visible: FxHashMap<&'a str, LocalId>,
+    /// What each declaration hid, to be restored when its scope ends.
+    hidden: Vec<(&'a str, Option<LocalId>)>,
+    /// The number of locals that were declared before the current scope.
+    scope_start: usize,
+}
+
+/// A local function whose text is being converted.
+#[derive(Default)]
+pub(super) struct OpenFunction {
+    pub name: Name,
+    /// Locals from this number on are its own.
+    pub first_local: usize,
+    pub captures: Vec<LocalId>,
+    pub captured: FxHashSet<LocalId>,
+    pub uses_this: bool,
+}
+
+fn position(local: LocalId) -> usize {
+    local.into_raw().into_u32() as usize
+}
+
+impl<'a> Builder<'a> {
+    /// Starts a declaration at its name.
+    pub fn begin(&mut self, name: &impl GetSpan) {
+        self.node(name);
+    }
+
+    pub fn finish(&mut self) -> (Body, Vec<Span>, Vec<Finding>) {
+        self.too_deep = false;
+        // Copying out leaves the working buffers their room for the next declaration.
+        let exprs = self.body.exprs.values_mut().map(|expr| Expr {
+            kind: std::mem::replace(&mut expr.kind, ExprKind::Missing),
+            node: expr.node,
+        });
+        let body = Body {
+            exprs: exprs.collect(),
+            locals: std::mem::take(&mut self.body.locals),
+            closures: std::mem::take(&mut self.body.closures),
+            code: std::mem::take(&mut self.body.code),
+        };
+        self.body.exprs.clear();
+        let spans = self.spans.clone();
+        self.spans.clear();
+        (body, spans, std::mem::take(&mut self.findings))
+    }
+
+    pub fn node(&mut self, node: &impl GetSpan) -> Node {
+        let span = span_of(node);
+        self.spans.push(Span { start: span.start + self.offset, end: span.end + self.offset });
+        self.spans.len() as Node - 1
+    }
+
+    pub fn add(&mut self, kind: ExprKind, at: &impl GetSpan) -> ExprId {
+        let node = self.node(at);
+        self.body.exprs.alloc(Expr { kind, node })
+    }
+
+    pub fn refuse(&mut self, code: Code, at: &impl GetSpan, message: impl Into<String>, remedy: impl Into<String>) {
+        let node = self.node(at);
+        self.findings.push(Finding::error(code, Origin { item: 0, node }, message, remedy));
+    }
+
+    /// Reports input past a limit, once for the declaration.
+    pub fn refuse_depth(&mut self, at: &impl GetSpan, message: String, remedy: &str) {
+        if !std::mem::replace(&mut self.too_deep, true) {
+            self.refuse(Code::LimitExceeded, at, message, remedy);
+        }
+    }
+
+    /// Converts one level further down, unless that is past the limit.
+    pub fn deeper<T>(&mut self, at: &impl GetSpan, convert: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        if self.depth >= limits::EXPRESSION_DEPTH {
+            let message = format!("the expression is nested or chained more than {} deep", limits::EXPRESSION_DEPTH);
+            self.refuse_depth(at, message, "name its parts with `const`");
+            return None;
+        }
+        self.depth += 1;
+        let converted = if self.depth % 8 == 0 { with_stack(|| convert(self)) } else { convert(self) };
+        self.depth -= 1;
+        Some(converted)
+    }
+
+    pub fn scoped<T>(&mut self, convert: impl FnOnce(&mut Self) -> T) -> T {
+        let mark = self.hidden.len();
+        let outer_start = std::mem::replace(&mut self.scope_start, self.body.locals.len());
+        let converted = convert(self);
+        self.scope_start = outer_start;
+        for (name, hidden) in self.hidden.drain(mark..).rev() {
+            match hidden {
+                Some(local) => self.visible.insert(name, local),
+                None => self.visible.remove(name),
+            };
+        }
+        converted
+    }
+
+    pub fn declare(&mut self, id: &ast::BindingIdentifier<'a>, constant: bool) -> LocalId {
+        let name = id.name.as_str();
+        self.check_name(id);
+        let node = self.node(id);
+        let local = self.body.locals.alloc(Local { name: name.into(), constant, assigned: false, function: None, node });
+        let hidden = self.visible.insert(name, local);
+        if hidden.is_some_and(|other| position(other) >= self.scope_start) {
+            self.refuse(Code::DuplicateName, id, format!("`{name}` is declared twice in this scope"), "rename one");
+        }
+        self.hidden.push((name, hidden));
+        local
+    }
+
+    pub fn check_name(&mut self, id: &ast::BindingIdentifier<'a>) {
+        if matches!(id.name.as_str(), "eval" | "arguments") {
+            self.refuse(Code::ReservedName, id, format!("a module cannot declare `{}`", id.name), "rename it");
+        }
+    }
+
+    /// The local that a name means here, which every function in between then captures.
+    pub fn resolve(&mut self, name: &str) -> Option<LocalId> {
+        let local = *self.visible.get(name)?;
+        for function in self.functions.iter_mut().rev().take_while(|open| open.first_local > position(local)) {
+            if function.captured.insert(local) {
+                function.captures.push(local);
+            }
+        }
+        Some(local)
+    }
+}

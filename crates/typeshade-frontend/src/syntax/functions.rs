@@ -1,0 +1,154 @@
+//! Converts functions of every spelling, with their parameters and decorators.
+
+use oxc_ast::ast::{self, Expression as E};
+use oxc_span::{GetSpan, Span};
+use typeshade_diagnostics::Code as Fault;
+use typeshade_ir::Name;
+
+use super::bodies::{Builder, OpenFunction};
+use super::{Closure, ClosureId, Code, Decorator, Param, Signature, TypeParam};
+
+/// What a function declaration, a function expression and an arrow have in common.
+pub(super) struct FunctionText<'t, 'a> {
+    pub span: Span,
+    /// Whether it is `async` or a generator.
+    pub suspends: bool,
+    pub type_params: Option<&'t ast::TSTypeParameterDeclaration<'a>>,
+    pub types_this: bool,
+    pub params: &'t ast::FormalParameters<'a>,
+    pub result: Option<&'t ast::TSTypeAnnotation<'a>>,
+    pub block: Option<&'t ast::FunctionBody<'a>>,
+    pub value: Option<&'t E<'a>>,
+}
+
+impl<'t, 'a> From<&'t ast::Function<'a>> for FunctionText<'t, 'a> {
+    fn from(function: &'t ast::Function<'a>) -> Self {
+        Self {
+            span: function.span,
+            suspends: function.r#async || function.generator,
+            type_params: function.type_parameters.as_deref(),
+            types_this: function.this_param.is_some(),
+            params: &function.params,
+            result: function.return_type.as_deref(),
+            block: function.body.as_deref(),
+            value: None,
+        }
+    }
+}
+
+impl<'t, 'a> FunctionText<'t, 'a> {
+    /// The function that an expression spells, if it is one.
+    pub fn of(expr: &'t E<'a>) -> Option<Self> {
+        match expr {
+            E::FunctionExpression(function) => Some(Self::from(&**function)),
+            E::ArrowFunctionExpression(arrow) => Some(Self {
+                span: arrow.span,
+                suspends: arrow.r#async,
+                type_params: arrow.type_parameters.as_deref(),
+                types_this: false,
+                params: &arrow.params,
+                result: arrow.return_type.as_deref(),
+                block: if let ast::ArrowFunctionBody::FunctionBody(block) = &arrow.body { Some(block) } else { None },
+                value: arrow.body.as_expression(),
+            }),
+            _ => None,
+        }
+    }
+}
+
+impl<'a> Builder<'a> {
+    pub fn type_params(&mut self, params: Option<&ast::TSTypeParameterDeclaration<'a>>) -> Vec<TypeParam> {
+        let params = params.iter().flat_map(|list| &list.params);
+        let convert = |param: &ast::TSTypeParameter<'a>| TypeParam {
+            name: Name::new(param.name.name),
+            default: param.default.as_ref().map(|ty| self.ty(ty)),
+        };
+        params.map(convert).collect()
+    }
+
+    /// Converts a function. `suspension` is the code for one that is `async` or a generator.
+    pub fn function(&mut self, text: &FunctionText<'_, 'a>, suspension: Fault) -> (Signature, Code) {
+        self.scoped(|this| {
+            let mut signature = Signature {
+                type_params: this.type_params(text.type_params),
+                params: text.params.items.iter().map(|param| this.param(param)).collect(),
+                result: this.annotation(text.result),
+                types_this: text.types_this,
+            };
+            if let Some(rest) = &text.params.rest {
+                signature.params.push(this.refused_param(&**rest, "a rest parameter", "take an `array<T, N>`"));
+            } else if text.suspends {
+                let message = "a shader function cannot be `async` or a generator";
+                this.refuse(suspension, &text.span, message, "remove `async` or `*`, and return the value itself");
+                signature.params.push(this.unusable_param(&text.span));
+            }
+            let code = match (text.block, text.value) {
+                _ if signature.params.iter().any(|param| param.local.is_none()) => Code::Absent,
+                (Some(block), _) => Code::Block(this.statements(&block.statements)),
+                (_, Some(value)) => Code::Value(this.expr(value)),
+                _ => Code::Absent,
+            };
+            (signature, code)
+        })
+    }
+
+    /// A parameter that makes its function fail without a further diagnostic.
+    fn unusable_param(&mut self, at: &impl GetSpan) -> Param {
+        let (name, node) = (Name::default(), self.node(at));
+        Param { name, local: None, ty: None, default: None, decorators: Vec::new(), property: false, node }
+    }
+
+    fn refused_param(&mut self, at: &impl GetSpan, what: &str, remedy: &str) -> Param {
+        self.refuse(Fault::FunctionShape, at, format!("a shader function cannot have {what}"), remedy);
+        self.unusable_param(at)
+    }
+
+    fn param(&mut self, param: &ast::FormalParameter<'a>) -> Param {
+        let ast::BindingPattern::BindingIdentifier(id) = &param.pattern else {
+            return self.refused_param(param, "a destructured parameter", "name it, and destructure it in the body");
+        };
+        if param.optional {
+            return self.refused_param(param, "an optional parameter", "give it a default value");
+        }
+        let default = param.initializer.as_ref().map(|default| self.expr(default));
+        Param {
+            name: Name::new(id.name),
+            local: Some(self.declare(id, false)),
+            ty: self.annotation(param.type_annotation.as_deref()),
+            default,
+            decorators: self.decorators(&param.decorators),
+            property: param.has_modifier(),
+            node: self.node(&**id),
+        }
+    }
+
+    pub fn decorators(&mut self, decorators: &[ast::Decorator<'a>]) -> Vec<Decorator> {
+        decorators.iter().filter_map(|decorator| self.decorator(&decorator.expression)).collect()
+    }
+
+    pub fn decorator(&mut self, expr: &E<'a>) -> Option<Decorator> {
+        let (callee, args) = match expr {
+            E::CallExpression(call) => (&call.callee, Some(&call.arguments)),
+            _ => (expr, None),
+        };
+        let E::Identifier(id) = callee else {
+            self.refuse(Fault::Decorator, expr, "this is not a TypeShade decorator", "write `@name` or `@name(...)`");
+            return None;
+        };
+        let args = args.map(|args| args.iter().map(|arg| self.argument(arg)).collect());
+        Some(Decorator { name: Name::new(id.name), args, node: self.node(expr) })
+    }
+
+    /// Converts a local function, or an inline callback if `name` is empty (Rule 8.17).
+    pub fn closure(&mut self, name: &str, text: &FunctionText<'_, 'a>) -> ClosureId {
+        let name = match self.functions.last() {
+            Some(outer) if !outer.name.is_empty() && !name.is_empty() => format!("{}_{name}", outer.name).into(),
+            _ => Name::new(name),
+        };
+        self.functions.push(OpenFunction { name, first_local: self.body.locals.len(), ..OpenFunction::default() });
+        let (signature, code) = self.function(text, Fault::FunctionShape);
+        let OpenFunction { name, captures, uses_this, .. } = self.functions.pop().unwrap_or_default();
+        let node = self.node(&text.span);
+        self.body.closures.alloc(Closure { name, signature, code, captures, uses_this, node })
+    }
+}

@@ -1,0 +1,15 @@
+//! From text to owned syntax. Nothing outside this module sees oxc.
+
+mod bodies;
+mod classes;
+mod declarations;
+mod expressions;
+mod functions;
+mod file;
+mod scan;
+mod statements;
+mod tree;
+mod types;
+
+pub use file::{Decl, File, members, parse};
+pub use tree::*;

@@ -1,0 +1,365 @@
+//! The syntax of one declaration, without positions and with its locals resolved.
+
+use std::sync::Arc;
+
+use la_arena::{Arena, Idx};
+use typeshade_ir::{BinaryOp, Name};
+
+/// A node's number within its declaration.
+pub type Node = u32;
+pub type ExprId = Idx<Expr>;
+pub type LocalId = Idx<Local>;
+pub type ClosureId = Idx<Closure>;
+
+/// The node of a declaration's own name.
+pub const NAME_NODE: Node = 0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum DeclKind {
+    Function,
+    Constant,
+    Variable,
+    Class,
+    /// An interface, or an alias of an object type.
+    Interface,
+    Mixin,
+    Alias,
+    Enum,
+    EnumMember,
+    Namespace,
+    Field,
+    Method,
+    Getter,
+    Setter,
+    Constructor,
+    Import,
+    /// `export { a as b }`, with or without `from`, or `export * as b from`.
+    Export,
+    ExportAll,
+    /// A declaration that was refused. It keeps its name, so that its uses stay silent.
+    Refused,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Visibility {
+    #[default]
+    Public,
+    Protected,
+    Private,
+}
+
+/// What other declarations may depend on.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Header {
+    pub exported: bool,
+    pub declared: bool,
+    pub is_static: bool,
+    pub is_abstract: bool,
+    pub readonly: bool,
+    /// A field that a constructor parameter declares.
+    pub from_parameter: bool,
+    /// A method written as a field that holds a function (Rule 8.16).
+    pub function_field: bool,
+    pub visibility: Visibility,
+    pub decorators: Vec<Decorator>,
+    /// For a value or alias, `result` is its type. A mixin's parameter stands for its base.
+    pub signature: Signature,
+    pub links: Option<Box<Links>>,
+}
+
+/// The names that a class, interface, import or export leads to.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Links {
+    /// A class's base, which may be a mixin application, and its type arguments.
+    pub base: Option<(ExprId, Vec<TypeRef>)>,
+    /// An interface's bases.
+    pub extends: Vec<TypeRef>,
+    pub implements: Vec<TypeRef>,
+    /// The specifier of an import or re-export, and its node.
+    pub specifier: Option<(Name, Node)>,
+    /// The name that an import or export takes; `None` for a whole module.
+    pub original: Option<Name>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Signature {
+    pub type_params: Vec<TypeParam>,
+    pub params: Vec<Param>,
+    pub result: Option<TypeRef>,
+    /// Whether it has a `this` parameter, whose type parameters are erased (Rule 8.13).
+    pub types_this: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TypeParam {
+    pub name: Name,
+    pub default: Option<TypeRef>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Param {
+    pub name: Name,
+    /// `None` if its form was refused.
+    pub local: Option<LocalId>,
+    pub ty: Option<TypeRef>,
+    pub default: Option<ExprId>,
+    pub decorators: Vec<Decorator>,
+    /// Whether it also declares a field (Rule 8.14).
+    pub property: bool,
+    pub node: Node,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Decorator {
+    pub name: Name,
+    /// `None` without brackets.
+    pub args: Option<Vec<ExprId>>,
+    pub node: Node,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TypeRef {
+    pub kind: TypeKind,
+    pub node: Node,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum TypeKind {
+    /// The namespaces before the name, the name, and its arguments.
+    Named(Box<[Name]>, Name, Box<[TypeRef]>),
+    Void,
+    This,
+    Number(WrittenNumber),
+    Bool(bool),
+    Text(Name),
+    /// `T[]`.
+    Unsized(Box<TypeRef>),
+    Readonly(Box<TypeRef>),
+    Tuple(Box<[TypeRef]>),
+    Union(Box<[TypeRef]>),
+    Intersection(Box<[TypeRef]>),
+    Function(Box<[TypeRef]>, Box<TypeRef>),
+    Object(Box<[(Name, TypeRef)]>),
+    /// A type without a GPU form: what it is, and what to use instead. It is only reported if used.
+    Refused(&'static str, &'static str),
+}
+
+/// A numeric literal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct WrittenNumber {
+    /// The bits of its value as a double.
+    pub bits: u64,
+    /// Whether it has a point or an exponent.
+    pub float: bool,
+}
+
+/// The code of a declaration, with that of the functions inside it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Body {
+    pub exprs: Arena<Expr>,
+    pub locals: Arena<Local>,
+    pub closures: Arena<Closure>,
+    pub code: Code,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Code {
+    #[default]
+    Absent,
+    Block(Vec<Stmt>),
+    /// An initializer, or the body of an arrow without braces.
+    Value(ExprId),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Local {
+    pub name: Name,
+    pub constant: bool,
+    /// Whether anything assigns it as a whole after its declaration.
+    pub assigned: bool,
+    /// The local function that it names (Rule 8.17).
+    pub function: Option<ClosureId>,
+    pub node: Node,
+}
+
+/// A local function or an inline callback.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Closure {
+    /// The names of the local functions around it and its own; empty if it is inline.
+    pub name: Name,
+    pub signature: Signature,
+    pub code: Code,
+    /// The outer locals that its text names, in order of first use.
+    pub captures: Vec<LocalId>,
+    pub uses_this: bool,
+    pub node: Node,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub node: Node,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ExprKind {
+    /// Refused, and already reported.
+    Missing,
+    Number(WrittenNumber),
+    Bool(bool),
+    Text(Arc<str>),
+    /// The texts and substitutions of a template, in order.
+    Template(Box<[ExprId]>),
+    /// A name that is no local.
+    Name(Name),
+    Local(LocalId),
+    This,
+    Super,
+    /// The object, the member with any `#`, and the member's node.
+    Member(ExprId, Name, Node),
+    Index(ExprId, ExprId),
+    Call(Call),
+    New(Call),
+    Unary(Prefix, ExprId),
+    Binary(Operator, ExprId, ExprId),
+    Conditional(ExprId, ExprId, ExprId),
+    Assign(ExprId, Option<Operator>, ExprId),
+    Destructure(Box<Pattern>, ExprId),
+    Update { target: ExprId, op: BinaryOp, prefix: bool },
+    Comma(Box<[ExprId]>),
+    Array(Box<[ExprId]>),
+    Spread(ExprId),
+    Object(Box<[Property]>),
+    /// `as T`, `<T>` or `satisfies T`.
+    Claim(ExprId, Box<TypeRef>),
+    Closure(ClosureId),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Call {
+    pub callee: ExprId,
+    pub type_args: Box<[TypeRef]>,
+    pub args: smallvec::SmallVec<[ExprId; 4]>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Prefix {
+    Plus,
+    Minus,
+    Not,
+    Complement,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operator {
+    Plain(BinaryOp),
+    Power,
+    UnsignedShift,
+}
+
+/// `name: value`, or a spread if it has no name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Property {
+    pub name: Option<Name>,
+    pub value: ExprId,
+    pub node: Node,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Pattern {
+    /// A hole, or a part that was refused.
+    Skip,
+    Declare(LocalId),
+    Assign(ExprId),
+    Object(Vec<(Name, Node, Pattern)>),
+    Array(Vec<Pattern>, Node),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Stmt {
+    pub kind: StmtKind,
+    pub node: Node,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum StmtKind {
+    Let(Pattern, Option<Box<TypeRef>>, Option<ExprId>),
+    /// Where a local function is written.
+    Function(LocalId),
+    Expr(ExprId),
+    /// The arms of an `if ... else if` chain, and its `else`.
+    If(Vec<Arm>, Vec<Stmt>),
+    Loop(Box<Loop>),
+    ForOf(Pattern, ExprId, Vec<Stmt>),
+    Switch(ExprId, Vec<Clause>),
+    Block(Vec<Stmt>),
+    Labelled(Name, Vec<Stmt>),
+    Break(Option<Name>),
+    Continue(Option<Name>),
+    Return(Option<ExprId>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Arm {
+    pub condition: ExprId,
+    pub body: Vec<Stmt>,
+    pub node: Node,
+}
+
+/// `for`, `while` or `do...while`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Loop {
+    pub init: Vec<Stmt>,
+    pub condition: Option<ExprId>,
+    pub update: Option<ExprId>,
+    pub body: Vec<Stmt>,
+    pub tests_last: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Clause {
+    /// `None` for `default`.
+    pub label: Option<ExprId>,
+    pub body: Vec<Stmt>,
+    pub node: Node,
+}
+
+impl WrittenNumber {
+    pub fn value(self) -> f64 {
+        f64::from_bits(self.bits)
+    }
+}
+
+impl Body {
+    /// The initializer of a value.
+    pub fn initializer(&self) -> Option<ExprId> {
+        match self.code {
+            Code::Value(value) => Some(value),
+            _ => None,
+        }
+    }
+}
+
+impl Header {
+    pub fn decorator(&self, name: &str) -> Option<&Decorator> {
+        self.decorators.iter().find(|decorator| decorator.name == name)
+    }
+
+    /// The stage decorator of an entry (Rule 8.1).
+    pub fn stage(&self) -> Option<(typeshade_ir::Stage, &Decorator)> {
+        use typeshade_ir::Stage::*;
+        [Vertex, Fragment, Compute].into_iter().find_map(|stage| Some((stage, self.decorator(stage.name())?)))
+    }
+}
+
+impl Pattern {
+    /// Visits the locals that it declares.
+    pub fn for_each_local(&self, visit: &mut impl FnMut(LocalId)) {
+        match self {
+            Pattern::Declare(local) => visit(*local),
+            Pattern::Object(fields) => fields.iter().for_each(|(_, _, field)| field.for_each_local(visit)),
+            Pattern::Array(elements, _) => elements.iter().for_each(|element| element.for_each_local(visit)),
+            Pattern::Skip | Pattern::Assign(_) => {}
+        }
+    }
+}

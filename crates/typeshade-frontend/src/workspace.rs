@@ -1,0 +1,148 @@
+//! The salsa database, and the files in it.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use salsa::{Durability, Setter};
+use typeshade_ir::Name;
+
+use crate::link::{Linked, link};
+use crate::resolver::{Host, Resolver, normalised};
+use crate::syntax::{File, parse};
+use crate::{Db, limits};
+
+const PRELUDE: &str = include_str!("std/prelude.shade.ts");
+const STANDARD_MODULES: [(&str, &str); 1] = [("typeshade/random", include_str!("std/random.shade.ts"))];
+/// Stack that salsa may take, for each function of the last program, to revalidate a call chain.
+const STACK_PER_FUNCTION: usize = if cfg!(debug_assertions) { 8 << 10 } else { 2 << 10 };
+
+#[salsa::db]
+struct Database {
+    storage: salsa::Storage<Self>,
+}
+
+#[salsa::db]
+impl salsa::Database for Database {}
+
+/// Source files and everything computed from them, kept across edits.
+pub struct Workspace {
+    db: Database,
+    prelude: File,
+    files: FxHashMap<PathBuf, File>,
+    resolver: Resolver,
+    /// The files whose imports are resolved against the files as they now are.
+    resolved: FxHashSet<File>,
+    /// The files that came from the host, which may change behind our back.
+    from_host: FxHashSet<File>,
+    declarations: usize,
+}
+
+/// Watches salsa's events.
+pub type Observer = Box<dyn Fn(salsa::Event) + Send + Sync>;
+
+impl Workspace {
+    /// An empty workspace. Without a host, only files given to [`Self::set_file`] exist.
+    pub fn new(host: Option<Arc<dyn Host>>, observer: Option<Observer>) -> Self {
+        let db = Database { storage: salsa::Storage::new(observer) };
+        let prelude = new_file(&db, "typeshade/prelude".into(), PRELUDE.into());
+        let (files, resolved, from_host) = Default::default();
+        Self { db, prelude, files, resolver: Resolver::new(host), resolved, from_host, declarations: 0 }
+    }
+
+    /// The database, for queries that build on the front end's.
+    pub fn db(&self) -> &dyn Db {
+        &self.db
+    }
+
+    /// The database, for setting inputs of such queries.
+    pub fn db_mut(&mut self) -> &mut dyn Db {
+        &mut self.db
+    }
+
+    fn store(&mut self, path: &Path, text: Arc<str>) -> File {
+        let Some(&file) = self.files.get(path) else {
+            let file = new_file(&self.db, path.to_string_lossy().into(), text);
+            self.files.insert(path.to_owned(), file);
+            return file;
+        };
+        if *file.text(&self.db) != text {
+            // A file that changed is likely to change again, and the rest are then skipped quickly.
+            file.set_text(&mut self.db).with_durability(Durability::LOW).to(text);
+            self.resolved.remove(&file);
+        }
+        file
+    }
+
+    /// Gives a file a text, in place of any that the host has for it.
+    pub fn set_file(&mut self, path: &Path, text: Arc<str>) {
+        let path = normalised(path);
+        if self.resolver.set_overlay(&path, Some(text.clone())) || path.ends_with("package.json") {
+            self.resolved.clear();
+        }
+        let file = self.store(&path, text);
+        self.from_host.remove(&file);
+    }
+
+    /// Forgets the text given to [`Self::set_file`].
+    pub fn remove_file(&mut self, path: &Path) {
+        self.resolver.set_overlay(&normalised(path), None);
+        self.resolved.clear();
+    }
+
+    fn load(&mut self, path: &Path) -> std::io::Result<File> {
+        let (text, from_host) = self.resolver.read(path)?;
+        let file = self.store(path, text);
+        if from_host {
+            self.from_host.insert(file);
+        }
+        Ok(file)
+    }
+
+    fn import(&mut self, importer: File, specifier: &str) -> Result<File, String> {
+        if let Some((name, text)) = STANDARD_MODULES.iter().find(|(name, _)| *name == specifier) {
+            return Ok(self.store(Path::new(name), (*text).into()));
+        }
+        let path = self.resolver.resolve(Path::new(&**importer.path(&self.db)), specifier)?;
+        self.load(&path).map_err(|error| format!("`{}`: {error}", path.display()))
+    }
+
+    /// Loads what a file imports. What came from the host is looked up and read again each time.
+    fn resolve_imports(&mut self, file: File) {
+        let settled = |target: &Result<File, String>| target.as_ref().is_ok_and(|target| !self.from_host.contains(target));
+        if self.resolved.contains(&file) && file.imports(&self.db).iter().all(|(_, target)| settled(target)) {
+            return;
+        }
+        let specifiers = parse(&self.db, file).specifiers.clone();
+        let imports: Vec<(Name, _)> = specifiers.into_iter().map(|specifier| (specifier.clone(), self.import(file, &specifier))).collect();
+        if *file.imports(&self.db) != imports {
+            file.set_imports(&mut self.db).to(imports);
+        }
+        self.resolved.insert(file);
+    }
+
+    /// Compiles the program that starts at a file, and lists the paths that were read or looked for.
+    pub fn link(&mut self, root: &Path) -> std::io::Result<(Linked, Vec<PathBuf>)> {
+        self.resolver.start();
+        let mut files = vec![self.load(&normalised(root))?];
+        let mut seen = FxHashSet::from_iter([files[0]]);
+        let mut next = 0;
+        while let Some(&file) = files.get(next) {
+            if files.len() > limits::FILES {
+                return Err(std::io::Error::other(format!("it imports more than the limit of {} files", limits::FILES)));
+            }
+            self.resolve_imports(file);
+            files.extend(file.imports(&self.db).iter().filter_map(|(_, target)| target.clone().ok()).filter(|target| seen.insert(*target)));
+            next += 1;
+        }
+        let stack = (128 << 10) + self.declarations * STACK_PER_FUNCTION;
+        let linked = stacker::maybe_grow(stack, 2 * stack, || link(&self.db, self.prelude, &files));
+        self.declarations = self.declarations.max(linked.instances);
+        let paths = files.iter().map(|file| &**file.path(&self.db)).filter(|path| !STANDARD_MODULES.iter().any(|(name, _)| name == path));
+        Ok((linked, paths.map(PathBuf::from).chain(self.resolver.consulted()).collect()))
+    }
+}
+
+fn new_file(db: &Database, path: Arc<str>, text: Arc<str>) -> File {
+    File::builder(path, text, Vec::new()).durability(Durability::HIGH).new(db)
+}
