@@ -4,7 +4,7 @@ use typeshade_ir::*;
 
 /// Appends a whole number.
 #[inline]
-pub fn write_integer(out: &mut String, number: i64) {
+pub(crate) fn write_integer(out: &mut String, number: i64) {
     match u8::try_from(number) {
         Ok(digit @ ..10) => out.push((b'0' + digit).into()),
         _ => out.push_str(itoa::Buffer::new().format(number)),
@@ -12,7 +12,7 @@ pub fn write_integer(out: &mut String, number: i64) {
 }
 
 /// Appends the shortest digits that give a finite `f32` back, always with a point or an exponent.
-pub fn write_float(out: &mut String, number: f32) {
+pub(crate) fn write_float(out: &mut String, number: f32) {
     // Targets read a double and then round it. For these two the shortest digits would overflow, or
     // be rounded twice to a neighbour.
     const NEED_ALL_DIGITS: [u32; 2] = [f32::MAX.to_bits(), 0x15ae_43fd];
@@ -26,7 +26,7 @@ pub fn write_float(out: &mut String, number: f32) {
 
 /// Whether an expression needs nothing but literals and module constants.
 #[inline]
-pub fn is_constant(function: &Function, id: ExprId) -> bool {
+fn is_constant(function: &Function, id: ExprId) -> bool {
     match &function[id].kind {
         ExprKind::Literal(_) => true,
         ExprKind::Local(_) | ExprKind::Call(..) | ExprKind::Sequence(..) => false,
@@ -55,6 +55,18 @@ fn has_constant_operands(function: &Function, id: ExprId) -> bool {
 #[inline]
 pub fn constant_value(function: &Function, id: ExprId) -> Option<Value> {
     if is_constant(function, id) { evaluate(function, id) } else { None }
+}
+
+/// The value of an operation on constants, which a target would compute by rules of its own. A
+/// constructor or a part of a named constant reads better as it stands, and is safe.
+#[inline]
+pub fn folded(function: &Function, id: ExprId) -> Option<Value> {
+    use ExprKind::{Binary, Builtin, Conditional, Convert, Unary};
+    let computes = matches!(
+        function[id].kind,
+        Unary(..) | Binary(..) | Conditional(..) | Convert(_) | Builtin(..)
+    );
+    if computes && has_constant_operands(function, id) { evaluate(function, id) } else { None }
 }
 
 fn evaluate(function: &Function, id: ExprId) -> Option<Value> {

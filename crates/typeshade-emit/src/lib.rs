@@ -10,7 +10,7 @@ mod scope;
 mod statements;
 mod structs;
 
-pub use constant::{constant_value, is_constant, write_float, write_integer};
+pub use constant::{constant_value, folded};
 pub use names::{Lexicon, Names};
 pub use page::{Output, Page};
 pub use statements::{Body, Dialect, print_within_limits};

@@ -1,9 +1,11 @@
 //! Text that remembers where each line came from.
 
+use std::fmt::Write;
 use std::sync::Arc;
 
-use typeshade_ir::{Origin, StructType};
+use typeshade_ir::{Literal, Origin, StructType, Type};
 
+use crate::constant::{write_float, write_integer};
 use crate::{Names, StructSet};
 
 /// Finished text.
@@ -51,7 +53,7 @@ impl<'a> Page<'a> {
     /// Appends a whole number.
     #[inline]
     pub fn number(&mut self, number: impl Into<i64>) {
-        crate::write_integer(&mut self.output.text, number.into());
+        write_integer(&mut self.output.text, number.into());
     }
 
     /// Appends a struct's name, and notes that the struct must be declared.
@@ -60,11 +62,32 @@ impl<'a> Page<'a> {
         self.put(self.names.struct_type(def));
     }
 
-    /// Appends the letters of a swizzle, with their dot.
+    /// Appends a finite lane. An `i32` or `f32` has no suffix.
     #[inline]
-    pub fn swizzle(&mut self, lanes: &[u8]) {
+    pub fn literal(&mut self, lane: Literal) {
+        match lane {
+            Literal::Bool(value) => self.put(if value { "true" } else { "false" }),
+            Literal::I32(value) => self.number(value),
+            // Large constants are masks and multipliers, which people write in hexadecimal.
+            Literal::U32(value @ 0x0100_0000..) if value % 1000 != 0 => {
+                _ = write!(self, "{value:#x}u");
+            }
+            Literal::U32(value) => {
+                self.number(value);
+                self.put("u");
+            }
+            Literal::F32(value) => write_float(&mut self.output.text, value),
+            Literal::F64(value) => write_float(&mut self.output.text, value as f32),
+        }
+    }
+
+    /// Appends the letters of a swizzle that gives `result`, with their dot.
+    #[inline]
+    pub fn swizzle(&mut self, lanes: &[u8; 4], result: &Type) {
         self.put(".");
-        lanes.iter().for_each(|lane| self.output.text.push(b"xyzw"[usize::from(*lane)].into()));
+        for lane in &lanes[..result.lanes().map_or(1, |(count, _)| count.into())] {
+            self.output.text.push(b"xyzw"[usize::from(*lane)].into());
+        }
     }
 
     /// Indents a new line.
@@ -98,14 +121,16 @@ impl<'a> Page<'a> {
 
     /// Appends finished text, after an empty line.
     pub fn paragraph(&mut self, other: &Output) {
-        self.separate();
+        if !other.text.is_empty() {
+            self.separate();
+        }
         self.put(&other.text);
         self.output.lines.extend_from_slice(&other.lines);
     }
 }
 
 /// For declarations, which are too few for formatting to cost much.
-impl std::fmt::Write for Page<'_> {
+impl Write for Page<'_> {
     fn write_str(&mut self, text: &str) -> std::fmt::Result {
         self.put(text);
         Ok(())

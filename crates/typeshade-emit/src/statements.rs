@@ -162,6 +162,31 @@ pub trait Dialect<'a>: Sized {
         }
     }
 
+    /// Prints something, in brackets if they are needed.
+    #[inline]
+    fn bracketed(&mut self, needed: bool, print: impl FnOnce(&mut Self)) {
+        if needed {
+            self.put("(");
+        }
+        print(self);
+        if needed {
+            self.put(")");
+        }
+    }
+
+    /// Prints `++` or `--` if that is all that a compound assignment does, and says whether it did.
+    fn step(&mut self, place: ExprId, op: BinaryOp, value: ExprId) -> bool {
+        let function = self.body().function;
+        let by = &function[function.bare(value)].kind;
+        let steps = matches!(by, ExprKind::Literal(Literal::I32(1) | Literal::U32(1)))
+            && matches!(op, BinaryOp::Add | BinaryOp::Subtract)
+            && matches!(function[place].ty, Type::Scalar(_));
+        if steps {
+            self.body().page.put_all([op.symbol(), op.symbol()]);
+        }
+        steps
+    }
+
     /// Prints one whole line.
     #[inline]
     fn line(&mut self, origin: Origin, print: impl FnOnce(&mut Self)) {

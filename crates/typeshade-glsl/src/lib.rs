@@ -1,1 +1,18 @@
-//! Prints TypeShade IR as readable GLSL ES 3.00.
+//! Prints TypeShade IR as readable GLSL ES 3.00, one vertex or fragment entry at a time.
+//!
+//! GLSL defines nothing (Rule 1.2): where it leaves a result open, the text spells out WGSL's. What
+//! it cannot express is refused by name, and never approximated (Rule 10.3).
+
+mod builtins;
+mod capabilities;
+mod expressions;
+mod functions;
+mod helpers;
+mod lexicon;
+mod samplers;
+mod shader;
+mod spelling;
+mod stage;
+
+pub use expressions::has_guards;
+pub use shader::{Glsl, SamplerUniform, Shader, UniformBlock};

@@ -254,6 +254,12 @@ impl Builtin {
         self.effect().is_empty() && !matches!(self.shape(), Shape::Texture | Shape::ArrayLength)
     }
 
+    /// Whether it works on four 8-bit integers packed into a word.
+    pub fn packs_integers(self) -> bool {
+        use Shape::{Pack, PackedDot, Unpack};
+        matches!(self.shape(), Pack(_, lane) | Unpack(_, lane) | PackedDot(lane) if lane.is_integer())
+    }
+
     /// Whether its first operand is a place, which WGSL takes by pointer.
     pub fn takes_place(self) -> bool {
         matches!(self.shape(), Shape::ArrayLength | Shape::Atomic(_) | Shape::UniformLoad)

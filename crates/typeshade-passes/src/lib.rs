@@ -22,10 +22,10 @@ mod uniform_padding;
 mod uniformity;
 mod written_parameters;
 
-pub use core_types::{Target, core_type_inference, specialised_core_types};
 pub use console_buffer::console_buffer;
-pub use determinism::{DeterminismRow, Variation, accuracy_of, determinism};
+pub use core_types::{Target, core_type_inference, specialised_core_types};
 pub use desugar::{FUNCTION_PASSES, FunctionPass, desugar};
+pub use determinism::{DeterminismRow, Variation, accuracy_of, determinism};
 pub use doubles::emulate_doubles;
 pub use lower::{LowerOptions, Lowered, lower_for_glsl, lower_for_wgsl};
 pub use nesting::{EXPRESSION_DEPTH, limit_nesting};

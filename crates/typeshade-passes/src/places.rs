@@ -32,41 +32,54 @@ enum Step {
     Index(Type),
 }
 
+/// Which parameters a pass binds.
+type Selects = fn(&Param) -> bool;
+
 /// Whether a function can only exist as its specialisations.
-fn is_template(signature: &Signature) -> bool {
-    signature.params.iter().any(|param| param.passing != Passing::Value && !param.ty.is_value())
+fn is_template(signature: &Signature, selects: Selects) -> bool {
+    signature.params.iter().any(|param| selects(param) && !param.ty.is_value())
 }
 
-fn is_awkward_call(function: &Function, expr: &Expr) -> bool {
+fn is_awkward_call(function: &Function, expr: &Expr, selects: Selects) -> bool {
     let ExprKind::Call(callee, args) = &expr.kind else { return false };
-    let references = || {
+    let selected = || {
         let args = callee.params.iter().zip(args);
-        args.filter(|(param, _)| param.passing != Passing::Value)
-            .map(|(_, arg)| &function[*arg].kind)
+        args.filter(|(param, _)| selects(param)).map(|(_, arg)| &function[*arg].kind)
     };
-    references().enumerate().any(|(position, kind)| {
-        !matches!(kind, ExprKind::Local(_))
-            || references().take(position).any(|other| other == kind)
+    selected().enumerate().any(|(position, kind)| {
+        !matches!(kind, ExprKind::Local(_)) || selected().take(position).any(|other| other == kind)
     })
 }
 
 /// Leaves only the references that WGSL can pass. A function that is no longer called because of
 /// it is dropped, unless it is exported and can stand alone.
 pub fn specialise_places(module: &mut Module) {
-    let refers = |function: &Arc<Function>| {
-        function.signature.params.iter().any(|param| param.passing != Passing::Value)
-    };
+    specialise(module, |param| param.passing != Passing::Value);
+}
+
+/// Leaves no texture or sampler parameter, so that GLSL can merge each pair where it is used.
+pub fn specialise_handles(module: &mut Module) {
+    specialise(module, |param| matches!(param.ty, Type::Texture(_) | Type::Sampler { .. }));
+}
+
+fn specialise(module: &mut Module, selects: Selects) {
+    let refers = |function: &Arc<Function>| function.signature.params.iter().any(selects);
     let needs_work = |function: &Arc<Function>| {
-        is_template(&function.signature)
-            || function.exprs.values().any(|expr| is_awkward_call(function, expr))
+        is_template(&function.signature, selects)
+            || function.exprs.values().any(|expr| is_awkward_call(function, expr, selects))
     };
     // Callers come after their callees.
     if !module.functions.values().skip_while(|function| !refers(function)).any(needs_work) {
         return;
     }
-    let mut pass =
-        Specialiser { module, done: OrderedMap::default(), optional: FxHashSet::default() };
-    for function in module.functions.values().filter(|each| !is_template(&each.signature)) {
+    let mut pass = Specialiser {
+        module,
+        selects,
+        done: OrderedMap::default(),
+        optional: FxHashSet::default(),
+    };
+    for function in module.functions.values().filter(|each| !is_template(&each.signature, selects))
+    {
         let function = match needs_work(function) {
             true => Arc::new(pass.redirect_calls(Function::clone(function))),
             false => function.clone(),
@@ -91,6 +104,7 @@ pub fn specialise_places(module: &mut Module) {
 
 struct Specialiser<'a> {
     module: &'a Module,
+    selects: Selects,
     done: OrderedMap<FuncId, Arc<Function>>,
     /// The functions that are kept only if something calls them.
     optional: FxHashSet<FuncId>,
@@ -100,13 +114,13 @@ impl Specialiser<'_> {
     fn redirect_calls(&mut self, mut function: Function) -> Function {
         let mut calls = Vec::new();
         function.walk_exprs(&function.body, &mut |id, expr| {
-            calls.extend(is_awkward_call(&function, expr).then_some(id));
+            calls.extend(is_awkward_call(&function, expr, self.selects).then_some(id));
         });
         for id in calls {
             let ExprKind::Call(callee, args) = function[id].kind.clone() else { continue };
             let (mut paths, mut passed) = (Vec::new(), Args::new());
             for (position, (param, arg)) in callee.params.iter().zip(&args).enumerate() {
-                if param.passing == Passing::Value {
+                if !(self.selects)(param) {
                     paths.push(None);
                     passed.push(*arg);
                     continue;

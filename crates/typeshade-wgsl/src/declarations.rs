@@ -38,9 +38,7 @@ pub fn assemble<'a>(
     directives(&mut page, module);
     let attributes = field_attributes(module);
     structs.iter().for_each(|def| struct_type(&mut page, def, &attributes));
-    if !globals.output.text.is_empty() {
-        page.paragraph(&globals.output);
-    }
+    page.paragraph(&globals.output);
     helpers.declare(&mut page);
     texts.for_each(|text| page.paragraph(&text.output));
     page.output
@@ -61,15 +59,19 @@ fn directives(page: &mut Page<'_>, module: &Module) {
     }
 }
 
-/// The extensions that a module enables, by a directive or by using one (Rule 10.1), sorted.
-pub fn extensions(module: &Module) -> Vec<&str> {
-    let values = module.entries().flat_map(|(_, entry)| entry.inputs.iter().chain(&entry.outputs));
-    let used = values.filter_map(|value| match value.io {
+/// The extensions that an entry's inputs and outputs need (Rule 10.1).
+pub fn extensions_of(entry: &Entry) -> impl Iterator<Item = &'static str> {
+    entry.inputs.iter().chain(&entry.outputs).filter_map(|value| match value.io {
         Io::Builtin { value: BuiltinValue::ClipDistances, .. } => Some("clip_distances"),
         Io::Builtin { value: BuiltinValue::PrimitiveIndex, .. } => Some("primitive_index"),
         Io::Location { blend_src: Some(_), .. } => Some("dual_source_blending"),
         _ => None,
-    });
+    })
+}
+
+fn extensions(module: &Module) -> Vec<&str> {
+    let used =
+        module.entries().flat_map(|(_, entry)| extensions_of(entry)).map(|name| name as &str);
     let mut all: Vec<_> = module.enables.iter().map(Name::as_str).chain(used).collect();
     all.sort_unstable();
     all.dedup();
@@ -169,7 +171,7 @@ fn global(page: &mut Page<'_>, declared: &Declared) {
     }
     if let Some(value) = value {
         page.put(" = ");
-        spelling::value(page, value, &global.ty, &mut spelling::literal);
+        spelling::value(page, value, &global.ty, &mut |page, lane| page.literal(lane));
     }
     page.put(";");
     page.end_line(global.origin);

@@ -5,7 +5,7 @@
 //! the value that the CPU computes, and an operand that WGSL would refuse as a constant is made a
 //! run-time value (Rule 11.5).
 
-use typeshade_emit::{Dialect, constant_value};
+use typeshade_emit::{Dialect, constant_value, folded};
 use typeshade_ir::*;
 
 use crate::functions::Printer;
@@ -62,9 +62,7 @@ impl Printer<'_> {
         use ExprKind::*;
         let (function, names) = (self.body.function, self.body.page.names);
         let Expr { kind, ty, .. } = &function[id];
-        if matches!(kind, Unary(..) | Binary(..) | Conditional(..) | Convert(_) | Builtin(..))
-            && let Some(value) = constant_value(function, id)
-        {
+        if let Some(value) = folded(function, id) {
             return self.value(&value, ty, least);
         }
         match kind {
@@ -91,7 +89,7 @@ impl Printer<'_> {
             }
             Swizzle(base, lanes) => {
                 self.operand(*base, Binding::Postfix);
-                self.body.page.swizzle(&lanes[..ty.lanes().map_or(1, |(count, _)| count.into())]);
+                self.body.page.swizzle(lanes, ty);
             }
             Unary(op, operand) => self.bracketed(least > Binding::Prefix, |this| {
                 let doubled = matches!(function[*operand].kind, Unary(..));
@@ -124,17 +122,6 @@ impl Printer<'_> {
             }
             Known(inner, _) | Sequence(_, inner) => self.operand(*inner, least),
             Local(_) | Literal(_) => self.operand(id, least),
-        }
-    }
-
-    #[inline]
-    fn bracketed(&mut self, needed: bool, print: impl FnOnce(&mut Self)) {
-        if needed {
-            self.put("(");
-        }
-        print(self);
-        if needed {
-            self.put(")");
         }
     }
 
@@ -180,7 +167,7 @@ impl Printer<'_> {
     fn literal(&mut self, lane: Literal, least: Binding) {
         if spelling::is_finite(lane) {
             let needed = least > Binding::Prefix && lane.to_f64().is_sign_negative();
-            self.bracketed(needed, |this| spelling::literal(&mut this.body.page, lane));
+            self.bracketed(needed, |this| this.body.page.literal(lane));
         } else {
             self.helpers |= Helpers::AT_RUN_TIME;
             spelling::run_time_literal(&mut self.body.page, lane);
@@ -193,7 +180,7 @@ impl Printer<'_> {
         }
         spelling::value(&mut self.body.page, value, ty, &mut |page, lane| {
             if spelling::is_finite(lane) {
-                return spelling::literal(page, lane);
+                return page.literal(lane);
             }
             self.helpers |= Helpers::AT_RUN_TIME;
             spelling::run_time_literal(page, lane);

@@ -144,22 +144,14 @@ impl<'a> Dialect<'a> for Printer<'a> {
     }
 
     fn assignment(&mut self, place: ExprId, op: Option<BinaryOp>, value: ExprId) {
-        let function = self.body.function;
         self.expression(place);
         let Some(op) = op else {
             self.put(" = ");
             return self.expression(value);
         };
-        let steps =
-            matches!(function[value].kind, ExprKind::Literal(Literal::I32(1) | Literal::U32(1)))
-                && matches!(function[place].ty, Type::Scalar(_));
-        match op {
-            BinaryOp::Add if steps => self.put("++"),
-            BinaryOp::Subtract if steps => self.put("--"),
-            _ => {
-                self.body.page.put_all([" ", op.symbol(), "= "]);
-                self.right_operand(op, value, Binding::Any);
-            }
+        if !self.step(place, op, value) {
+            self.body.page.put_all([" ", op.symbol(), "= "]);
+            self.right_operand(op, value, Binding::Any);
         }
     }
 
@@ -173,7 +165,7 @@ impl<'a> Dialect<'a> for Printer<'a> {
 
     fn zero(&mut self, ty: &Type) {
         if let Type::Scalar(scalar) = ty {
-            return spelling::literal(&mut self.body.page, Literal::from_bits(*scalar, 0));
+            return self.body.page.literal(Literal::from_bits(*scalar, 0));
         }
         self.ty(ty);
         self.put("()");

@@ -11,7 +11,7 @@ mod helpers;
 mod lexicon;
 mod spelling;
 
-pub use declarations::{assemble, extensions};
+pub use declarations::{assemble, extensions_of};
 pub use functions::{FunctionText, function};
 pub use typeshade_emit::{Names, Output};
 use typeshade_ir::Module;

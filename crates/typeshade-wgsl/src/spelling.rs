@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use typeshade_emit::{Page, write_float};
+use typeshade_emit::Page;
 use typeshade_ir::*;
 
 use crate::helpers::AT_RUN_TIME;
@@ -38,23 +38,6 @@ pub(crate) fn ty(page: &mut Page<'_>, ty: &Type) {
 #[inline]
 pub(crate) fn is_finite(lane: Literal) -> bool {
     !matches!(lane, Literal::F32(number) if !number.is_finite())
-}
-
-/// A finite lane. An `i32` or `f32` is left abstract, which turns into that type by default.
-#[inline]
-pub(crate) fn literal(page: &mut Page<'_>, lane: Literal) {
-    match lane {
-        Literal::Bool(value) => page.put(if value { "true" } else { "false" }),
-        Literal::I32(value) => page.number(value),
-        // Large constants are masks and multipliers, which people write in hexadecimal.
-        Literal::U32(value @ 0x0100_0000..) if value % 1000 != 0 => _ = write!(page, "{value:#x}u"),
-        Literal::U32(value) => {
-            page.number(value);
-            page.put("u");
-        }
-        Literal::F32(value) => write_float(&mut page.output.text, value),
-        Literal::F64(value) => write_float(&mut page.output.text, value as f32),
-    }
 }
 
 /// A lane as an expression that is no constant.

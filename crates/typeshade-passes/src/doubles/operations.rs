@@ -1,0 +1,197 @@
+//! A function for each operation on `f64` that the library does not have as it stands.
+//!
+//! Vectors, matrices and compound builtins are expanded by the code that gives them their meaning
+//! on the CPU, so the formulas are the same on every tier.
+
+use std::sync::Arc;
+
+use typeshade_ir::eval::{Lanes, Machine, Operators, Primitive, Routine, apply_builtin};
+use typeshade_ir::*;
+
+use super::library::routine;
+use super::types::{PAIR, Types, lower_value};
+use crate::compose::{Composer, Term};
+use crate::edit::type_word;
+
+/// What an expression does to its operands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Operation {
+    Unary(UnaryOp),
+    Binary(BinaryOp),
+    Builtin(Builtin),
+    Convert,
+    Construct,
+    Swizzle([u8; 4]),
+    /// A lane of a vector, at a computed position.
+    Lane,
+    /// `?:` on vectors.
+    Choose,
+}
+
+/// An operation with its types from before lowering.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Instance {
+    pub operation: Operation,
+    pub operands: Vec<Type>,
+    pub result: Type,
+}
+
+impl Instance {
+    fn name(&self) -> String {
+        let word = match self.operation {
+            Operation::Unary(op) => format!("{op:?}"),
+            Operation::Binary(op) => format!("{op:?}"),
+            Operation::Builtin(builtin) => builtin.name().into(),
+            Operation::Convert | Operation::Construct => {
+                format!("{}_from", type_word(&self.result))
+            }
+            Operation::Swizzle(lanes) => {
+                let lanes = &lanes[..self.result.lanes().map_or(1, |(count, _)| count.into())];
+                lanes.iter().map(|lane| char::from(b"xyzw"[usize::from(*lane)])).collect()
+            }
+            other => format!("{other:?}"),
+        };
+        let mut types: Vec<_> = self.operands.iter().map(type_word).collect();
+        types.dedup();
+        format!("df64_{}_{}", word.to_lowercase(), types.join("_"))
+    }
+
+    /// The function to call, and its body unless it is one of the library's. The guard, if it is
+    /// needed, follows the operands.
+    pub fn expand(&self, types: &mut Types) -> (Arc<Signature>, Option<Function>) {
+        let result = types.lower(&self.result);
+        let id = FuncId::generated(self);
+        let code = Composer::over(Function::new(id, self.name(), result, Origin::GENERATED));
+        let params = self.operands.iter().zip(["a", "b", "c", "d"]);
+        let params: Vec<_> = params.map(|(ty, name)| code.param(name, types.lower(ty))).collect();
+        let shares_root = self.operation == Operation::Builtin(Builtin::Normalize);
+        let mut machine = Emulator { code: &code, guard: None, types, shares_root };
+        let value = self.value(&mut machine, &params);
+        code.leave(Some(value));
+        let function = code.finish();
+        match forwarded(&function) {
+            Some(routine) => (routine.clone(), None),
+            None => (function.signature.clone(), Some(function)),
+        }
+    }
+
+    fn value<'a>(&self, machine: &mut Emulator<'a, '_>, params: &[Term<'a>]) -> Term<'a> {
+        if self.operation == Operation::Lane {
+            return machine.code.construct(PAIR, [0, 1].map(|at| params[0].part(at).at(params[1])));
+        }
+        let lanes = params.iter().zip(&self.operands);
+        let lanes: Vec<_> = lanes.map(|(param, ty)| machine.lanes(*param, ty)).collect();
+        let operands: Vec<_> = self.operands.iter().zip(lanes.iter().map(|l| &l[..])).collect();
+        let first = lanes[0].iter().copied();
+        let to = self.result.scalar().unwrap_or(Scalar::F64);
+        let result: Lanes<_> = match self.operation {
+            Operation::Unary(op) => first.map(|lane| machine.unary_lane(op, lane)).collect(),
+            Operation::Binary(op) => machine.binary(op, operands[0], operands[1]),
+            Operation::Builtin(builtin) => apply_builtin(machine, builtin, &operands, &self.result),
+            Operation::Choose => {
+                let operands = [operands[2], operands[1], operands[0]];
+                apply_builtin(machine, Builtin::Select, &operands, &self.result)
+            }
+            Operation::Convert => first.map(|lane| machine.convert_lane(lane, to)).collect(),
+            Operation::Swizzle(picked) => {
+                picked.iter().map(|at| lanes[0][usize::from(*at) % lanes[0].len()]).collect()
+            }
+            Operation::Construct | Operation::Lane => lanes.iter().flatten().copied().collect(),
+        };
+        machine.compose(&self.result, &mut result.iter().copied().cycle())
+    }
+}
+
+/// The callee of a function that does nothing but hand its parameters on.
+fn forwarded(function: &Function) -> Option<&Arc<Signature>> {
+    let [Stmt { kind: StmtKind::Return(Some(value)), .. }] = function.body[..] else { return None };
+    let ExprKind::Call(callee, args) = &function[value].kind else { return None };
+    let params = function.params.iter().map(|param| ExprKind::Local(*param));
+    args.iter().map(|arg| function[*arg].kind.clone()).eq(params).then_some(callee)
+}
+
+/// A lowered expression, with the type that it stands for.
+type Lane<'a> = (Term<'a>, Scalar);
+
+struct Emulator<'a, 't> {
+    code: &'a Composer,
+    guard: Option<Term<'a>>,
+    types: &'t mut Types,
+    /// Whether a square root is used by every lane. A term is evaluated at each use.
+    shares_root: bool,
+}
+
+impl<'a> Emulator<'a, '_> {
+    fn lanes(&self, value: Term<'a>, ty: &Type) -> Lanes<Lane<'a>> {
+        match *ty {
+            Type::Scalar(scalar) => Lanes::from_elem((value, scalar), 1),
+            Type::Vector(count, Scalar::F64) => (0..count.into())
+                .map(|lane| self.code.construct(PAIR, [0, 1].map(|at| value.part(at).part(lane))))
+                .map(|pair| (pair, Scalar::F64))
+                .collect(),
+            _ => {
+                (0..).zip(ty.parts()).flat_map(|(at, ty)| self.lanes(value.part(at), &ty)).collect()
+            }
+        }
+    }
+
+    fn compose(&mut self, ty: &Type, lanes: &mut dyn Iterator<Item = Lane<'a>>) -> Term<'a> {
+        let (code, lowered) = (self.code, self.types.lower(ty));
+        if let Type::Scalar(_) = ty {
+            return lanes.next().expect("the lanes repeat").0;
+        }
+        let parts: Vec<_> = ty.parts().map(|part| self.compose(&part, lanes)).collect();
+        let Type::Vector(count, Scalar::F64) = *ty else { return code.construct(lowered, parts) };
+        let names = ["x", "y", "z", "w"];
+        let pairs: Vec<_> =
+            parts.iter().zip(names).map(|(pair, name)| code.bind(name, *pair)).collect();
+        let plane =
+            |at| code.construct(Type::Vector(count, Scalar::F32), pairs.iter().map(|p| p.part(at)));
+        code.construct(lowered, [plane(0), plane(1)])
+    }
+
+    fn call(&mut self, name: &str, operands: &[Lane<'a>]) -> Term<'a> {
+        let (callee, code) = (routine(name), self.code);
+        let guard = (callee.params.len() > operands.len())
+            .then(|| *self.guard.get_or_insert_with(|| code.param("guard", Type::U32)));
+        code.call(callee, operands.iter().map(|(term, _)| *term).chain(guard))
+    }
+}
+
+impl<'a> Machine for Emulator<'a, '_> {
+    type Lane = Lane<'a>;
+
+    fn constant(&mut self, literal: Literal) -> Lane<'a> {
+        let ty = Type::Scalar(literal.scalar());
+        let (value, ty) = (lower_value(&literal.into(), &ty), self.types.lower(&ty));
+        let id = self.code.edit(|function| function.constant(&value, &ty, Origin::GENERATED));
+        (self.code.term(id), literal.scalar())
+    }
+
+    fn scalar(&self, (_, scalar): Lane<'a>) -> Scalar {
+        scalar
+    }
+
+    fn apply(&mut self, op: Primitive, operands: &[Lane<'a>]) -> Lane<'a> {
+        use Primitive::*;
+        let (name, result) = match (op, operands) {
+            (Select, &[condition, then, otherwise]) => {
+                return (otherwise.0.apply(Builtin::Select, [then.0, condition.0]), then.1);
+            }
+            (Convert(Scalar::F64), &[(_, from)]) => (format!("from_{}", from.name()), Scalar::F64),
+            (Convert(to), _) => (format!("to_{}", to.name()), to),
+            (Equal, _) => ("equal".into(), Scalar::Bool),
+            (NotEqual, _) => ("not_equal".into(), Scalar::Bool),
+            (Less, _) => ("less".into(), Scalar::Bool),
+            (LessEqual, _) => ("less_equal".into(), Scalar::Bool),
+            (Routine(self::Routine::Sin), _) => ("sin".into(), Scalar::F64),
+            (Routine(_), _) => ("cos".into(), Scalar::F64),
+            _ => (format!("{op:?}").to_lowercase(), Scalar::F64),
+        };
+        let value = self.call(&name, operands);
+        (
+            if op == Sqrt && self.shares_root { self.code.bind("length", value) } else { value },
+            result,
+        )
+    }
+}
