@@ -251,8 +251,8 @@ impl<'db> Infer<'db> {
     pub(super) fn index(&mut self, base: syntax::ExprId, index: syntax::ExprId, at: Origin) -> Checked<Typed> {
         let base = self.typed(base)?;
         let ty = self.ty(base.id).clone();
-        if !matches!(ty, Type::Array(_) | Type::Vector(..) | Type::Matrix(_, _, Scalar::F32)) {
-            return self.fail(Code::TypeMismatch, at, format!("`{ty}` cannot be indexed"), "index an array, a vector or an `f32` matrix");
+        if !matches!(ty, Type::Array(_) | Type::Vector(..) | Type::Matrix(..)) {
+            return self.fail(Code::TypeMismatch, at, format!("`{ty}` cannot be indexed"), "index an array, a vector or a matrix");
         }
         let mut operand = self.expr(index, None)?;
         let constant = match &mut operand {

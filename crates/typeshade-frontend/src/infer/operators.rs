@@ -148,9 +148,6 @@ impl Infer<'_> {
             let message = format!("this would divide whole numbers, but only other uses made the operands `{ty}`");
             return self.fail(Code::TypeMismatch, at, message, "annotate the declaration to truncate, or write `f32(n) / ...`");
         }
-        if ty.scalar() == Some(Scalar::F64) && (op == BinaryOp::Remainder || matches!(ty, Type::Matrix(..)) && op != BinaryOp::Multiply) {
-            return self.fail(Code::TypeMismatch, at, format!("`{}` does not apply to `{ty}`", op.symbol()), "narrow the operands to `f32`");
-        }
         self.operation(ExprKind::Binary(op, a.id, b.id), ty, at, &peers, &written).map(Into::into)
     }
 

@@ -1,0 +1,148 @@
+//! From files to a [`Program`].
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use salsa::{Durability, Setter};
+use typeshade_diagnostics::{Finding, Severity};
+use typeshade_frontend::{DEFAULT_PATH, Db, Instance, Linked, Workspace, diagnostics};
+use typeshade_ir::{Function, Module};
+use typeshade_passes::{FUNCTION_PASSES, LowerOptions, Lowered, kernel, lower_for_wgsl, uniformity};
+use typeshade_wgsl::Names;
+
+use crate::program::Compiled;
+use crate::queries::{self, OutputNames};
+use crate::{CompileError, Console, Host, Options, Program};
+
+/// Compiles one source that imports nothing but the standard modules.
+pub fn compile(source: &str, options: &Options) -> Result<Program, CompileError> {
+    let mut compiler = Compiler::new(options.clone());
+    compiler.set_file(DEFAULT_PATH, source);
+    compiler.compile(DEFAULT_PATH)
+}
+
+type Pass = Box<dyn Fn(&mut Module) + Send + Sync>;
+
+/// A long-lived compiler. After an edit it redoes only the work that the edit touches.
+///
+/// It can move between threads, and separate compilers run side by side.
+pub struct Compiler {
+    workspace: Workspace,
+    options: Options,
+    passes: Vec<Pass>,
+}
+
+/// A program on its way from IR to text.
+struct Staged {
+    module: Module,
+    desugared: Module,
+    lowered: Lowered,
+    findings: Vec<Finding>,
+    files: Vec<PathBuf>,
+}
+
+impl Compiler {
+    /// A compiler that knows only the files given to [`Self::set_file`].
+    pub fn new(options: Options) -> Self {
+        Self { workspace: Workspace::new(None, None), options, passes: Vec::new() }
+    }
+
+    /// A compiler that asks a host, such as [`crate::Disk`], for the other files. It asks again at
+    /// each compilation, so it sees them change.
+    pub fn with_host(options: Options, host: impl Host + 'static) -> Self {
+        Self { workspace: Workspace::new(Some(Arc::new(host)), None), options, passes: Vec::new() }
+    }
+
+    /// Sets the text of a file, in place of any that the host has.
+    pub fn set_file(&mut self, path: impl AsRef<Path>, text: impl Into<Arc<str>>) {
+        self.workspace.set_file(path.as_ref(), text.into());
+    }
+
+    /// Forgets the text given to [`Self::set_file`].
+    pub fn remove_file(&mut self, path: impl AsRef<Path>) {
+        self.workspace.remove_file(path.as_ref());
+    }
+
+    /// Changes the options of later compilations. Nothing that was computed is lost.
+    pub fn set_options(&mut self, options: Options) {
+        self.options = options;
+    }
+
+    /// Adds a pass that runs on the front end's IR, so that every target and tier sees its work.
+    /// It must leave IR that [`crate::ir::verify`] accepts.
+    pub fn add_pass(&mut self, pass: impl Fn(&mut Module) + Send + Sync + 'static) {
+        self.passes.push(Box::new(pass));
+    }
+
+    /// Compiles a file and all that it imports.
+    pub fn compile(&mut self, path: impl AsRef<Path>) -> Result<Program, CompileError> {
+        let (staged, names) = loop {
+            let staged = self.stage(path.as_ref())?;
+            let names = typeshade_wgsl::names(&staged.lowered.module);
+            // Setting an input starts a new revision, in which the functions are asked for anew.
+            match OutputNames::try_get(self.workspace.db()) {
+                Some(known) if *known.names(self.workspace.db()) != names => _ = known.set_names(self.workspace.db_mut()).to(names),
+                Some(_) => break (staged, names),
+                None => {
+                    _ = OutputNames::builder(names.clone()).durability(Durability::HIGH).new(self.workspace.db());
+                    break (staged, names);
+                }
+            }
+        };
+        let wgsl = emit(self.workspace.db(), &staged.lowered.module, &names);
+        let Staged { module, desugared, lowered, findings, files } = staged;
+        let (options, warnings) = (self.options.clone(), diagnostics(&findings, &module.sources));
+        Ok(Program(Arc::new(Compiled { options, module, desugared, lowered, wgsl, warnings, files, runs: Default::default() })))
+    }
+
+    fn stage(&mut self, path: &Path) -> Result<Staged, CompileError> {
+        let (linked, files) = self.workspace.link(path).map_err(|source| CompileError::Unreadable { path: path.to_owned(), source })?;
+        let Linked { mut module, mut findings, .. } = linked;
+        let has_errors = |findings: &[Finding]| findings.iter().any(|finding| finding.severity == Severity::Error);
+        if !has_errors(&findings) {
+            self.passes.iter().for_each(|pass| pass(&mut module));
+            let mut desugared = module.clone();
+            desugared.functions.values_mut().for_each(|function| desugar(self.workspace.db(), function));
+            findings.extend(kernel::analyse(&module));
+            findings.extend(uniformity(&desugared));
+            if !has_errors(&findings) {
+                let mut lowered = lower_for_wgsl(&desugared, &LowerOptions { record_console: self.options.console == Console::Gpu });
+                findings.append(&mut lowered.findings);
+                return Ok(Staged { module, desugared, lowered, findings, files });
+            }
+        }
+        Err(CompileError::Refused { diagnostics: diagnostics(&findings, &module.sources), files })
+    }
+}
+
+/// The cached passes of a function, if the front end made it.
+fn cached<'db>(db: &'db dyn Db, function: &Function) -> Option<(Instance<'db>, &'db queries::Desugared)> {
+    let instance = Instance::of(function.id())?;
+    Some((instance, queries::desugared(db, instance)?))
+}
+
+/// Salsa may hold an equal function from an earlier revision, so identity is only the quick test.
+fn desugar(db: &dyn Db, function: &mut Arc<Function>) {
+    match cached(db, function).filter(|(_, known)| known.raw == *function) {
+        Some((_, known)) => *function = known.function.clone(),
+        None => {
+            for pass in FUNCTION_PASSES {
+                if (pass.needed)(function) {
+                    *function = Arc::new((pass.run)(function));
+                }
+            }
+        }
+    }
+}
+
+/// Assembles the cached text of each function that no whole-module pass has changed.
+fn emit(db: &dyn Db, module: &Module, names: &Names) -> typeshade_wgsl::Output {
+    let text = |function: &Arc<Function>| {
+        let unchanged = cached(db, function).filter(|(_, known)| Arc::ptr_eq(&known.function, function));
+        let known = unchanged.and_then(|(instance, _)| queries::wgsl_text(db, instance));
+        known.map_or_else(|| Cow::Owned(typeshade_wgsl::function(function, names)), Cow::Borrowed)
+    };
+    let texts: Vec<_> = module.functions.values().map(text).collect();
+    typeshade_wgsl::assemble(module, names, texts.iter().map(|text| &**text))
+}

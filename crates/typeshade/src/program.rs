@@ -1,0 +1,92 @@
+//! A compiled program.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use typeshade_console::SiteTable;
+use typeshade_ir::Module;
+use typeshade_passes::{Lowered, Target, core_type_inference};
+
+use crate::{Diagnostic, Location, Options, OutOfRange, runtime};
+
+/// A program without errors. It is cheap to clone, and can be shared between threads.
+#[derive(Clone)]
+pub struct Program(pub(crate) Arc<Compiled>);
+
+pub(crate) struct Compiled {
+    pub options: Options,
+    pub module: Module,
+    pub desugared: Module,
+    pub lowered: Lowered,
+    pub wgsl: typeshade_wgsl::Output,
+    pub warnings: Vec<Diagnostic>,
+    pub files: Vec<PathBuf>,
+    pub runs: runtime::Cache,
+}
+
+impl Program {
+    /// The WGSL of every entry and function but the kernel functions.
+    pub fn wgsl(&self) -> &str {
+        &self.0.wgsl.text
+    }
+
+    /// The source of a line of [`Self::wgsl`], counting from 1; `None` for a generated line.
+    pub fn wgsl_source(&self, line: u32) -> Option<Location> {
+        self.module().sources.locate(*self.0.wgsl.lines.get(line.checked_sub(1)? as usize)?)
+    }
+
+    /// The warnings, in source order.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.0.warnings
+    }
+
+    /// The options that it was compiled with.
+    pub fn options(&self) -> &Options {
+        &self.0.options
+    }
+
+    /// Every file that was read, the root first.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.0.files
+    }
+
+    /// What decodes the WGSL's console buffer, if it has one (Rule 6.11).
+    pub fn console_sites(&self) -> Option<&SiteTable> {
+        self.0.lowered.console.as_ref()
+    }
+
+    /// The IR as the front end made it, with all its sugar.
+    pub fn module(&self) -> &Module {
+        &self.0.module
+    }
+
+    /// The IR after the passes that every back end shares.
+    pub fn desugared(&self) -> &Module {
+        &self.0.desugared
+    }
+
+    /// The IR that the WGSL was printed from.
+    pub fn lowered(&self) -> &Module {
+        &self.0.lowered.module
+    }
+
+    /// The text of the IR that the CPU compiles, with what core type inference knows of it.
+    pub fn ir_text(&self) -> String {
+        let mut module = self.desugared().clone();
+        if self.options().infers_core_types() {
+            let target = if self.options().out_of_range == OutOfRange::Trap { Target::Trapping } else { Target::Lenient };
+            module.functions.values_mut().for_each(|function| *function = Arc::new(core_type_inference(function, target)));
+        }
+        module.to_string()
+    }
+
+    pub(crate) fn runs(&self) -> &runtime::Cache {
+        &self.0.runs
+    }
+}
+
+impl std::fmt::Debug for Program {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Program").field("files", &self.files()).field("options", self.options()).finish_non_exhaustive()
+    }
+}
