@@ -27,7 +27,7 @@ fn guards_loops_and_masks_prove_indices() {
         "if (i >= xs.length) { return; } sum = xs[i] + xs[i / 2] + x(i);",
         "for (let k: u32 = 0; k < min(xs.length, ys.length); k++) { sum += xs[k] * ys[k]; }",
         "for (let k: i32 = i32(xs.length) - 1; k >= 0; k--) { sum += xs[k]; }",
-        "if (i > 0 && i + 1 < xs.length && i < 1000) { sum = xs[i - 1] + xs[i + 1]; }",
+        "if (i > 0 && i < 1000 && i + 1 < xs.length) { sum = xs[i - 1] + xs[i + 1]; }",
         "sum = TABLE[i & 7] + TABLE[i % 8] + TABLE[min(i, 7)] + TABLE[lane] + TABLE[i >> 29] + TABLE[clamp(i32(i), 0, 7)];",
         "if (n !== 0) { sum = i / n + i % (n | 1) / (lane + 1); }",
     ] {

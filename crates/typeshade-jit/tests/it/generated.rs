@@ -1,4 +1,4 @@
-//! Random entries that lean on what only a dispatch has: masks, steps across lanes and barriers.
+//! Rule 11.22 on random entries that lean on masks, steps across lanes and barriers.
 
 use fastrand::Rng;
 use typeshade_jit::Lanes;

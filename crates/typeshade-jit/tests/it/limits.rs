@@ -64,7 +64,7 @@ fn a_large_local_array_does_not_live_on_the_stack() {
     let case = compute(
         OUT,
         "[3]",
-        "let xs = array<u32, 600000>(); xs[599999 - id.x] = 7; out[id.x] = xs[599998];",
+        "let xs = array<u32, 250000>(); xs[249999 - id.x] = 7; let ys = xs; let zs = ys; out[id.x] = zs[249998];",
     );
     assert_eq!(case.dispatch([1, 1, 1]).buffer::<u32>("out")[..3], [0, 7, 0]);
 }

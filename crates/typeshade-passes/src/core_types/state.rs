@@ -81,6 +81,9 @@ impl State {
     pub(super) fn info(&self, symbol: Symbol) -> Info {
         let itself = Fact { ceilings: SmallVec::from_slice(&[(symbol, 0)]), ..Fact::default() };
         let mut fact = self.facts.get(&symbol).cloned().unwrap_or_default();
+        if let Term::Literal(literal) = self.terms[symbol.0 as usize] {
+            fact.include(&Fact::of_literal(literal));
+        }
         fact.cap(&itself, 0);
         Info { symbol, fact }
     }
@@ -157,6 +160,15 @@ impl State {
         high.fact.narrow((least + gap, greatest));
         self.learn(&low);
         self.learn(&high);
+        // What bounds a sum that does not wrap also bounds its first term.
+        if let Term::Binary(BinaryOp::Add, scalar, term, added) = self.terms[low.symbol.0 as usize]
+        {
+            let (mut term, added) = (self.info(term), self.info(added).fact);
+            if Fact::binary(BinaryOp::Add, scalar, &term.fact, &added).range.is_some() {
+                term.fact.cap(&low.fact, -added.range_as(scalar).0);
+                self.learn(&term);
+            }
+        }
     }
 
     /// Learns that a value differs from another, which helps if that is a constant.
