@@ -11,9 +11,8 @@ pub(crate) fn buffer_type(ty: BufferBindingType) -> BindingType {
     BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }
 }
 
-/// How wgpu describes a resource. `filtering` is false for a sampler that never blends texels, and
-/// for a float texture that no sampler reads.
-pub fn binding_type(global: &Global, writable: bool, filtering: bool) -> BindingType {
+/// How wgpu describes a resource. `filtering` is false for a sampler that never blends texels.
+pub(crate) fn binding_type(global: &Global, writable: bool, filtering: bool) -> BindingType {
     use wgpu::SamplerBindingType::*;
     let texture = match (&global.ty, &global.kind) {
         (Type::Texture(texture), _) => texture,
@@ -38,9 +37,7 @@ pub fn binding_type(global: &Global, writable: bool, filtering: bool) -> Binding
         TextureClass::Depth => TextureSampleType::Depth,
         TextureClass::Sampled(Scalar::I32) => TextureSampleType::Sint,
         TextureClass::Sampled(Scalar::U32) => TextureSampleType::Uint,
-        TextureClass::Sampled(_) => {
-            TextureSampleType::Float { filterable: filtering && !multisampled }
-        }
+        TextureClass::Sampled(_) => TextureSampleType::Float { filterable: !multisampled },
     };
     BindingType::Texture { sample_type, view_dimension, multisampled }
 }

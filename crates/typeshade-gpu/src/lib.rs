@@ -19,7 +19,6 @@ pub use buffer::Buffer;
 pub use device::{Adapter, Gpu, swiftshader_manifest};
 pub use error::GpuError;
 pub use image::Image;
-pub use layout::binding_type;
 pub use pipeline::{Bindings, Resource};
 pub use shaders::{Iterations, Pending, Shaders};
 pub use wgpu;

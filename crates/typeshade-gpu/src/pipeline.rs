@@ -179,8 +179,11 @@ impl Pipeline {
                 (Purpose::Console, _) => Held::Slice(
                     batch.scratch(self.console_size(gpu, event_limit), 4 * HEADER_WORDS as u64),
                 ),
-                (Purpose::Resource, _) => {
-                    return Err(GpuError::Refused(format!("`{}` is not bound", global.source_name)));
+                (Purpose::Resource | Purpose::Offsets, _) => {
+                    return Err(GpuError::Refused(format!(
+                        "`{}` is not bound",
+                        global.source_name
+                    )));
                 }
                 (Purpose::Arguments | Purpose::Launch | Purpose::Partials, _) => Held::Later,
             })

@@ -97,13 +97,10 @@ impl Shaders {
 
     fn request(&self, function: FuncId, form: Form) -> Request {
         Request {
-            function,
-            form,
             out_of_range: Some(self.out_of_range),
-            in_range: Vec::new(),
-            spare: Vec::new(),
             record_console: true,
             guard_loops: self.gpu.0.guard_loops,
+            ..Request::new(function, form)
         }
     }
 

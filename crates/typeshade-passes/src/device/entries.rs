@@ -6,7 +6,7 @@ use typeshade_ir::*;
 use typeshade_runtime::Combine;
 
 use super::faults::{self, Faults};
-use super::{Form, Purpose, Request, privatisable};
+use super::{Form, Purpose, Request, interleave, privatisable};
 use crate::compose::{Composer, Term, struct_type};
 use crate::console_buffer;
 use crate::kernel::{atomic_builtin, suits_uniform};
@@ -178,6 +178,7 @@ impl Generator<'_> {
     ) -> Function {
         let launch = self.launch(Vec::new());
         let private = self.privatise(private);
+        let iteration = self.module.function(self.callee.id).clone();
         let code = self.start_entry(&self.name, [lanes, 1, 1]);
         let lane = code.input("lane", BuiltinValue::LocalInvocationIndex);
         let count = code.bind("count", code.global(&launch).part(0).part(0));
@@ -191,18 +192,17 @@ impl Generator<'_> {
         }
         private.first().inspect(|_| code.barrier());
 
-        let run = |number| {
-            let number = code.bind("iteration", number);
-            self.announce(&code, number);
-            code.call(&self.callee, [number]).run();
+        let run_all = |numbers: &[_]| {
+            self.run_all(&code, &iteration, numbers.iter().map(|at| (*at, vec![*at])).collect());
         };
+        let run = |number| run_all(&[number]);
         let run_tile = |first| {
             let (mine, end) = (code.bind("first", first + lane), first + tile);
             if unrolled == 1 {
                 return code.when(mine.less(count), || run(mine));
             }
             // Without a test between them, the loads of several iterations can be in flight at once.
-            let whole = || (0..unrolled).for_each(|step| run(past(mine, step * lanes)));
+            let whole = || run_all(&Vec::from_iter((0..unrolled).map(|at| past(mine, at * lanes))));
             code.either(count.at_least(end), whole, || {
                 code.repeat("last", (mine, count, lanes), run)
             });
@@ -266,29 +266,65 @@ impl Generator<'_> {
         private
     }
 
-    fn grid(&mut self, [across, down]: [u32; 2], unrolled: u32) -> Function {
+    fn grid(&mut self, [across, down]: [u32; 2], [columns, rows]: [u32; 2]) -> Function {
         let launch = self.launch(Vec::new());
+        let cell = self.module.function(self.callee.id).clone();
         let code = self.start_entry(&self.name, [across, down, 1]);
         let [extent, base] = [0, 2].map(|field| code.global(&launch).part(field));
+        let (width, height) =
+            (code.bind("width", extent.part(0)), code.bind("height", extent.part(1)));
         let group = code.input("group_id", BuiltinValue::WorkgroupId);
         let lane = code.input("lane", BuiltinValue::LocalInvocationId);
-        let x = code.bind("x", base.part(0) + group.part(0) * across + lane.part(0));
-        let top = code.bind("top", base.part(1) + (group.part(1) * down + lane.part(1)) * unrolled);
+        let left =
+            code.bind("left", base.part(0) + group.part(0) * (across * columns) + lane.part(0));
+        let top = code.bind("top", base.part(1) + (group.part(1) * down + lane.part(1)) * rows);
         let z = code.bind("z", base.part(2) + group.part(2));
-        let run = |y| {
-            self.announce(&code, (z * extent.part(1) + y) * extent.part(0) + x);
-            code.call(&self.callee, [z, y, x].into_iter().skip(3 - self.callee.params.len())).run();
+        let at = |y, x| ((z * height + y) * width + x, [z, y, x][3 - cell.params.len()..].to_vec());
+        let (right, bottom) = (past(left, (columns - 1) * across), past(top, rows - 1));
+        let whole = || {
+            let row = |row| {
+                (0..columns).map(move |column| at(past(top, row), past(left, column * across)))
+            };
+            self.run_all(&code, &cell, (0..rows).flat_map(row).collect());
         };
-        code.when(x.less(extent.part(0)), || {
-            let whole = || (0..unrolled).for_each(|step| run(past(top, step)));
-            code.either(extent.part(1).at_least(top + unrolled), whole, || {
-                if unrolled > 1 {
-                    code.repeat("y", (top, extent.part(1), 1), run);
-                }
+        let partial = || {
+            let [x_end, y_end] = [(right, width), (bottom, height)]
+                .map(|(last, end)| (last + 1).apply(Builtin::Min, [end]));
+            code.repeat("y", (top, y_end, 1), |y| {
+                code.repeat("x", (left, x_end, across), |x| {
+                    self.run_all(&code, &cell, vec![at(y, x)])
+                });
             });
-        });
+        };
+        let inside = right.less(width) & bottom.less(height);
+        if columns * rows == 1 {
+            code.when(inside, whole)
+        } else {
+            code.either(inside, whole, partial)
+        }
         self.faults.report(&code);
         code.finish()
+    }
+
+    /// Runs iterations, each given by its number and its arguments, in rising order if that shows.
+    fn run_all<'c>(
+        &self,
+        code: &'c Composer,
+        function: &'c Function,
+        iterations: Vec<(Term<'c>, Vec<Term<'c>>)>,
+    ) {
+        let ordered = self.logs || self.faults.checks_indices();
+        if iterations.len() > 1 && !ordered && interleave::is_possible(function) {
+            return interleave::interleave(
+                code,
+                function,
+                iterations.into_iter().map(|(_, args)| args).collect(),
+            );
+        }
+        for (number, args) in iterations {
+            self.announce(code, number);
+            code.call(&function.signature, args).run();
+        }
     }
 }
 

@@ -123,6 +123,32 @@ fn has_faulted(code: &Composer) -> Term<'_> {
     code.global(&FAULT).part(0).binary(BinaryOp::NotEqual, 0)
 }
 
+impl Request {
+    fn leaves_unproven(&self, function: &Function, expr: &Expr) -> bool {
+        is_unproven(
+            function,
+            expr,
+            if function.id() == self.function { &self.in_range } else { &[] },
+        )
+    }
+}
+
+fn is_unproven(function: &Function, expr: &Expr, in_range: &[(GlobalId, Origin)]) -> bool {
+    let ExprKind::Index(base, index) = expr.kind else { return false };
+    let proven = matches!(&function[base].kind, ExprKind::Global(array) if in_range.contains(&(array.id, expr.origin)));
+    !proven && function.may_be_out_of_range(base, index)
+}
+
+/// Whether a function can neither trap nor log, if these of its indexings are in range.
+pub fn is_unchecked(function: &Function, in_range: &[(GlobalId, Origin)]) -> bool {
+    let mut checked = function.signature.effects.flags.contains(Effect::LOGS);
+    function.walk_exprs(&function.body, &mut |_, expr| {
+        checked |= is_unproven(function, expr, in_range)
+            || matches!(&expr.kind, ExprKind::Call(callee, _) if callee.effects.flags.contains(Effect::MAY_TRAP));
+    });
+    !checked
+}
+
 /// Passes every index that may be out of range through a check.
 pub(super) fn check_indices(module: &mut Module, request: &Request) -> Faults {
     let mut has_loop = false;
@@ -134,13 +160,7 @@ pub(super) fn check_indices(module: &mut Module, request: &Request) -> Faults {
     let mut faults = Faults { sites: Vec::new(), guards_loops: request.guard_loops && has_loop };
     let reports = request.form != Form::Entry;
     let policy = request.out_of_range.filter(|policy| reports || *policy == OutOfRange::Clamp);
-    let unproven = |function: &Function, expr: &Expr| match expr.kind {
-        ExprKind::Index(base, index) if function.may_be_out_of_range(base, index) => {
-            !matches!(&function[base].kind, ExprKind::Global(array)
-                if function.id() == request.function && request.in_range.contains(&(array.id, expr.origin)))
-        }
-        _ => false,
-    };
+    let unproven = |function: &Function, expr: &Expr| request.leaves_unproven(function, expr);
     let unproven_in = |function: &Function| {
         let mut found = Vec::new();
         function.walk_exprs(&function.body, &mut |id, expr| {

@@ -7,6 +7,7 @@
 mod booleans;
 mod entries;
 mod faults;
+mod interleave;
 mod shape;
 mod tree;
 
@@ -16,7 +17,7 @@ use typeshade_console::SiteTable;
 use typeshade_ir::*;
 use typeshade_runtime::{Combine, OutOfRange};
 
-pub use faults::{FAULT_WORDS, Fault, Faults};
+pub use faults::{FAULT_WORDS, Fault, Faults, is_unchecked};
 pub use shape::{Cost, cost_of, privatisable};
 
 use crate::console_buffer::{self, record_calls};
@@ -42,6 +43,21 @@ pub struct Request {
     pub record_console: bool,
     /// Whether to find out if the driver has cut a loop short, as lavapipe does.
     pub guard_loops: bool,
+}
+
+impl Request {
+    /// A request for a shader that checks and records nothing.
+    pub fn new(function: FuncId, form: Form) -> Request {
+        Request {
+            function,
+            form,
+            out_of_range: None,
+            in_range: Vec::new(),
+            spare: Vec::new(),
+            record_console: false,
+            guard_loops: false,
+        }
+    }
 }
 
 /// How a function is run.
@@ -75,8 +91,8 @@ pub enum Form {
     Grid {
         /// The invocations in a workgroup, along x and y.
         lanes: [u32; 2],
-        /// The rows in which an invocation runs a cell.
-        unrolled: u32,
+        /// The columns, a workgroup's width apart, and the adjacent rows of an invocation's cells.
+        unrolled: [u32; 2],
     },
 }
 
@@ -87,7 +103,7 @@ impl Form {
             Form::Entry | Form::Call => [1, 1],
             Form::Rows { lanes, unrolled, rounds, .. } => [lanes * unrolled * rounds, 1],
             Form::Tree { lanes, unrolled, .. } => [lanes * unrolled, 1],
-            Form::Grid { lanes: [x, y], unrolled } => [x, y * unrolled],
+            Form::Grid { lanes, unrolled } => [0, 1].map(|axis| lanes[axis] * unrolled[axis]),
         }
     }
 }
@@ -98,7 +114,9 @@ impl Form {
 pub enum Purpose {
     /// A resource of the module that the shader was made from.
     Resource,
-    /// A struct of a call's arguments.
+    /// For each iteration, the count of its pushes, and after a prefix sum where they go.
+    Offsets,
+    /// A struct of a call's arguments, or of the variables that a loop reads.
     Arguments,
     /// The result of a call.
     Result,

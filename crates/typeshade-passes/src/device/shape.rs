@@ -5,7 +5,7 @@ use typeshade_ir::layout::Rules;
 use typeshade_ir::*;
 use typeshade_runtime::Combine;
 
-use super::{BLOCK, Form};
+use super::{BLOCK, Form, interleave};
 use crate::kernel::{Survey, Use, Variable};
 
 /// The invocations in a workgroup that every WebGPU device allows.
@@ -16,6 +16,8 @@ const WORKGROUP_BYTES: u32 = 16384;
 const ASSUMED_TRIPS: f64 = 64.0;
 /// An iteration with more operations than this hides the latency of its own loads.
 const LIGHT: f64 = 100.0;
+/// A function with fewer expressions than this can be written out dozens of times.
+const SHORT: usize = 80;
 /// With fewer iterations than this, a large GPU has an idle lane for each.
 const PLENTY: u32 = 1 << 20;
 
@@ -24,6 +26,8 @@ const PLENTY: u32 = 1 << 20;
 pub struct Cost {
     /// Its operations, with those of its callees.
     pub operations: f64,
+    /// Whether it is short, with a loop that several iterations can share.
+    shares_loop: bool,
 }
 
 /// Guesses the work of one call of a function.
@@ -52,7 +56,9 @@ pub fn cost_of(module: &Module, function: FuncId) -> Cost {
     for callee in module.reachable([function]) {
         known.insert(callee.id(), block(callee, &callee.body, &known).min(1e9));
     }
-    Cost { operations: known[&function].max(1.0) }
+    let body = module.function(function);
+    let shares_loop = body.exprs.len() < SHORT && interleave::merges_a_loop(body);
+    Cost { operations: known[&function].max(1.0), shares_loop }
 }
 
 /// The unsized arrays of atomics that an iteration only combines into, each with its one operator.
@@ -114,11 +120,20 @@ impl Form {
         Form::Rows { lanes, unrolled: if unroll { 4 } else { 1 }, rounds, private }
     }
 
-    /// For a nest with these trips along x, y and z.
-    pub fn for_grid(cost: Cost, [width, height, depth]: [u32; 3], lanes: Option<u32>) -> Form {
+    /// For a nest with these trips along x, y and z. It is `unchecked` if it can neither trap nor log.
+    pub fn for_grid(
+        cost: Cost,
+        [width, height, depth]: [u32; 3],
+        lanes: Option<u32>,
+        unchecked: bool,
+    ) -> Form {
         let plenty = u64::from(width) * u64::from(height) * u64::from(depth) >= PLENTY.into();
-        let unrolled = if cost.operations < LIGHT && plenty && height >= 16 { 4 } else { 1 };
-        let lanes = lanes.map(|lanes| [lanes, 1]).unwrap_or(match (width, height / unrolled) {
+        if plenty && unchecked && cost.shares_loop && lanes.is_none() && width.min(height) >= 512 {
+            return Form::Grid { lanes: [32, 4], unrolled: [4, 8] };
+        }
+        let rows = if cost.operations < LIGHT && plenty && height >= 16 { 4 } else { 1 };
+        let unrolled = [1, rows];
+        let lanes = lanes.map(|lanes| [lanes, 1]).unwrap_or(match (width, height / rows) {
             (..=4, _) => [4, 32],
             (..=16, _) => [16, 8],
             (_, ..4) => [128, 1],

@@ -8,11 +8,11 @@ use super::update::Update;
 use crate::compose::{Composer, Term};
 
 /// Writes what `array.push(value)` becomes.
-pub(super) type Push<'a> = Box<dyn Fn(Variable, Term<'a>) + 'a>;
+pub(crate) type Push<'a> = Box<dyn Fn(Variable, Term<'a>) + 'a>;
 /// Writes what `return` becomes.
-pub(super) type Return<'a> = Box<dyn Fn(Option<Term<'a>>) + 'a>;
+pub(crate) type Return<'a> = Box<dyn Fn(Option<Term<'a>>) + 'a>;
 
-pub(super) struct Extractor<'a> {
+pub(crate) struct Extractor<'a> {
     source: &'a Function,
     code: &'a Composer,
     /// What stands for each variable. A global that is not here stands for itself.

@@ -142,6 +142,34 @@ impl<'a> Indices<'a> {
         }
     }
 
+    /// A constant that an index is sure to lie between zero and.
+    pub fn ceiling(&self, id: ExprId) -> Option<i32> {
+        let function = self.function;
+        let expr = &function[self.resolve(id)];
+        let constant = |id: ExprId| {
+            let value = function.as_literal(self.resolve(id))?.as_integer()?;
+            i32::try_from(value).ok().filter(|value| *value >= 0)
+        };
+        match (&expr.kind, expr.ty == Type::U32) {
+            (&ExprKind::Binary(BinaryOp::And, left, right), _) => {
+                constant(right).or(constant(left))
+            }
+            (&ExprKind::Binary(BinaryOp::Remainder, _, right), true) => {
+                Some((constant(right)? - 1).max(0))
+            }
+            (&ExprKind::Binary(BinaryOp::ShiftRight, _, right), true) => {
+                i32::try_from(u32::MAX.wrapping_shr(constant(right)? as u32)).ok()
+            }
+            (ExprKind::Builtin(Builtin::Min, args), true) => {
+                constant(args[1]).or(constant(args[0]))
+            }
+            (ExprKind::Builtin(Builtin::Clamp, args), _) if expr.ty.scalar()?.is_integer() => {
+                Some(constant(args[1])?.max(constant(args[2])?))
+            }
+            _ => None,
+        }
+    }
+
     /// The value of an integer, if it depends only on counters and invariants.
     pub fn polynomial(&mut self, id: ExprId) -> Option<Polynomial> {
         with_stack(|| self.expand(id)).or_else(|| {

@@ -27,6 +27,7 @@ use typeshade_runtime::Combine;
 
 pub(crate) use counted::Counted;
 pub use counted::{Stepping, Trips};
+pub(crate) use extract::Extractor;
 pub use geometry::{Geometry, IndexSite, Sizes};
 pub(crate) use parallel::suits_uniform;
 pub use plan::*;

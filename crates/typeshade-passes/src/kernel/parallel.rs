@@ -75,6 +75,8 @@ impl Splitter<'_> {
             name: name.into(),
             stepping: proof.counted.stepping,
             ends: [start, bound],
+            end_origins: [proof.counted.start, proof.counted.bound]
+                .map(|end| self.scope.function[end].origin),
             iteration,
             reductions,
             pushes,

@@ -137,6 +137,8 @@ pub struct ParallelLoop {
     pub stepping: Stepping,
     /// The registers of the counter's start and of its bound.
     pub ends: [Register; 2],
+    /// The expressions of the two.
+    pub end_origins: [Origin; 2],
     /// One iteration, as [`typeshade_runtime::Job::Loop`] takes it.
     pub iteration: FuncId,
     /// The register and the operator of each reduction.

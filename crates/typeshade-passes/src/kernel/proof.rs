@@ -7,7 +7,7 @@ use typeshade_runtime::Combine;
 use super::counted::Counted;
 use super::geometry::Geometry;
 use super::indices::{Indices, Invariant};
-use super::polynomial::Linear;
+use super::polynomial::{Linear, Polynomial};
 use super::refusal::{Reason, Refusal};
 use super::separation::{Separation, separate, texels_apart};
 use super::survey::{Access, Part, Survey, Use, Variable};
@@ -64,7 +64,8 @@ pub(super) struct Proof {
     pub nest: Vec<Counted>,
     pub geometry: Geometry,
     pub invariants: Vec<Invariant>,
-    /// The index of each element of a whole array that the loop names, where it is linear.
+    /// The index of each element of a whole array that the loop names, where it is linear; or
+    /// the largest that it can be.
     pub elements: OrderedMap<(Variable, Origin), Vec<Option<Linear>>>,
 }
 
@@ -138,12 +139,14 @@ fn prove(
     let (nest, counters, cells) = prover.nest(repeat, &survey);
     let mut elements: OrderedMap<_, Vec<_>> = OrderedMap::default();
     function.walk_exprs(&repeat.body, &mut |id, expr| {
-        if let ExprKind::Index(array, _) = expr.kind
+        if let ExprKind::Index(array, index) = expr.kind
             && function.base(array).is_none()
             && let Some(variable) = Variable::at_root(function, array)
             && !function[array].ty.is_value()
         {
-            elements.entry((variable, expr.origin)).or_default().push(prover.form(id));
+            let ceiling = prover.indices.ceiling(index).map(Polynomial::constant);
+            let form = ceiling.and_then(|ceiling| ceiling.linear()).or_else(|| prover.form(id));
+            elements.entry((variable, expr.origin)).or_default().push(form);
         }
     });
 

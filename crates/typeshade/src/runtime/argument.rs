@@ -1,0 +1,229 @@
+//! What a host passes for one input, and whether it fits.
+
+use std::any::TypeId;
+
+use bytemuck::Pod;
+use typeshade_ir::layout::Rules;
+use typeshade_ir::{Contents, Literal, Scalar, Type, Value};
+use typeshade_runtime::encode;
+
+use super::memory::Host;
+use super::resident::Shared;
+use super::{Input, InputKind, Resident, Sampler, Texture};
+
+/// An argument, binding or override. Scalars, slices, [`Resident`] arrays, textures and samplers
+/// convert into it.
+///
+/// Memory is laid out as in a storage buffer (Rule 6.8), for uniforms too, with native doubles and
+/// four bytes for a `bool`. The CPU tiers use it in place.
+#[derive(Debug)]
+pub struct Arg<'a> {
+    pub(super) data: Data<'a>,
+    /// The size of the host's element type, and its lane type if it is a plain number.
+    element: (usize, Option<Scalar>),
+}
+
+#[derive(Debug)]
+pub(super) enum Data<'a> {
+    Value(Value),
+    Host(Host<'a>),
+    Resident(&'a Shared),
+}
+
+fn element<T: Pod>() -> (usize, Option<Scalar>) {
+    let numbers = [
+        (TypeId::of::<f32>(), Scalar::F32),
+        (TypeId::of::<f64>(), Scalar::F64),
+        (TypeId::of::<i32>(), Scalar::I32),
+        (TypeId::of::<u32>(), Scalar::U32),
+    ];
+    let scalar = numbers.iter().find(|(id, _)| *id == TypeId::of::<T>()).map(|(_, scalar)| *scalar);
+    (size_of::<T>(), scalar)
+}
+
+impl<'a> Arg<'a> {
+    /// One value of a Rust type with the input's layout.
+    pub fn of<T: Pod>(value: &'a T) -> Arg<'a> {
+        Arg::untyped(Data::Host(Host::Shared(bytemuck::bytes_of(value))))
+    }
+
+    /// One value that the call may change.
+    pub fn of_mut<T: Pod>(value: &'a mut T) -> Arg<'a> {
+        Arg::untyped(Data::Host(Host::Exclusive(bytemuck::bytes_of_mut(value))))
+    }
+
+    pub(super) fn untyped(data: Data<'a>) -> Arg<'a> {
+        Arg { data, element: (1, None) }
+    }
+
+    /// Says what, if anything, keeps it from being passed for an input.
+    pub(super) fn check(&self, input: &Input) -> Result<(), String> {
+        let ty = &input.ty;
+        let expected = |found: &str| Err(format!("expected {ty}, but this is {found}"));
+        let lent = |mutably: bool| match input.written && !mutably {
+            true => Err("it is written, so it must be lent mutably".to_owned()),
+            false => Ok(()),
+        };
+        match (&self.data, ty) {
+            (Data::Host(Host::Sampler(_)), Type::Sampler { .. }) => Ok(()),
+            (Data::Host(host), Type::Texture(wanted)) => {
+                let Some(texture) = host.texture() else { return expected("no texture") };
+                texture.check(*wanted).and(lent(matches!(host, Host::TextureMut(_))))
+            }
+            (_, Type::Sampler { .. } | Type::Texture(_)) => expected("no such handle"),
+            (Data::Value(value), _) if !encode::has_type(value, ty) => {
+                expected(value.literal().map_or("another composite", |lane| lane.scalar().name()))
+            }
+            (Data::Value(value), _) => {
+                let is_override = input.kind == InputKind::Override;
+                match is_override && value.any_lane(|lane| !lane.to_f64().is_finite()) {
+                    true => Err("an override must be finite".to_owned()),
+                    false => lent(false),
+                }
+            }
+            (Data::Resident(_), _) if ty.is_value() && input.kind != InputKind::Binding => {
+                expected("a resident array")
+            }
+            (Data::Resident(shared), _) => self.check_layout(shared.size, ty),
+            (Data::Host(host), _) => {
+                let Some(bytes) = host.bytes() else { return expected("a texture or sampler") };
+                if !bytes.is_empty() && !bytes.as_ptr().cast::<u32>().is_aligned() {
+                    return Err("its bytes must be aligned to 4".to_owned());
+                }
+                self.check_layout(bytes.len(), ty).and(lent(matches!(host, Host::Exclusive(_))))
+            }
+        }
+    }
+
+    fn check_layout(&self, size: usize, ty: &Type) -> Result<(), String> {
+        let stride = ty.stride(Rules::Storage) as usize;
+        match (self.element, innermost(ty)) {
+            ((_, Some(given)), Some(lane))
+                if given != lane && (given, lane) != (Scalar::U32, Scalar::Bool) =>
+            {
+                return Err(format!("expected {ty}, but the elements are {}", given.name()));
+            }
+            ((given, None), _) if given > 1 && matches!(ty, Type::Array(_)) && given != stride => {
+                return Err(format!(
+                    "an element of {ty} takes {stride} bytes, but these take {given}"
+                ));
+            }
+            _ => {}
+        }
+        let fixed = ty.layout(Rules::Storage).size as usize;
+        match encode::unsized_tail(ty, Rules::Storage) {
+            Some((start, stride))
+                if size.checked_sub(start).is_none_or(|rest| rest % stride != 0) =>
+            {
+                Err(format!(
+                    "{size} bytes are no whole number of the {stride}-byte elements of {ty}"
+                ))
+            }
+            None if size != fixed
+                && size != fixed.next_multiple_of(ty.layout(Rules::Storage).align as usize) =>
+            {
+                Err(format!("{ty} takes {fixed} bytes, but this has {size}"))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// The one lane type of everything but a struct.
+fn innermost(ty: &Type) -> Option<Scalar> {
+    match ty {
+        Type::Array(array) => innermost(&array.element),
+        Type::Atomic(scalar) => Some(*scalar),
+        _ => ty.scalar().filter(|_| !ty.contents().contains(Contents::HANDLE)),
+    }
+}
+
+macro_rules! scalars {
+    ($($rust:ty => $variant:ident,)*) => {$(
+        impl From<$rust> for Arg<'_> {
+            fn from(value: $rust) -> Self {
+                Arg::untyped(Data::Value(Literal::$variant(value).into()))
+            }
+        }
+
+        /// A vector, or an array of scalars.
+        impl<const N: usize> From<[$rust; N]> for Arg<'_> {
+            fn from(lanes: [$rust; N]) -> Self {
+                let lanes = lanes.map(|lane| Literal::$variant(lane).into());
+                Arg::untyped(Data::Value(Value::Composite(lanes.into())))
+            }
+        }
+    )*};
+}
+
+scalars! {
+    bool => Bool,
+    i32 => I32,
+    u32 => U32,
+    f32 => F32,
+    f64 => F64,
+}
+
+impl<'a, T: Pod> From<&'a [T]> for Arg<'a> {
+    fn from(elements: &'a [T]) -> Self {
+        Arg {
+            data: Data::Host(Host::Shared(bytemuck::cast_slice(elements))),
+            element: element::<T>(),
+        }
+    }
+}
+
+impl<'a, T: Pod> From<&'a mut [T]> for Arg<'a> {
+    fn from(elements: &'a mut [T]) -> Self {
+        let bytes = bytemuck::cast_slice_mut(elements);
+        Arg { data: Data::Host(Host::Exclusive(bytes)), element: element::<T>() }
+    }
+}
+
+impl<'a, T: Pod> From<&'a Vec<T>> for Arg<'a> {
+    fn from(elements: &'a Vec<T>) -> Self {
+        elements.as_slice().into()
+    }
+}
+
+impl<'a, T: Pod> From<&'a mut Vec<T>> for Arg<'a> {
+    fn from(elements: &'a mut Vec<T>) -> Self {
+        elements.as_mut_slice().into()
+    }
+}
+
+impl<'a, T: Pod, const N: usize> From<&'a [T; N]> for Arg<'a> {
+    fn from(elements: &'a [T; N]) -> Self {
+        elements.as_slice().into()
+    }
+}
+
+impl<'a, T: Pod, const N: usize> From<&'a mut [T; N]> for Arg<'a> {
+    fn from(elements: &'a mut [T; N]) -> Self {
+        elements.as_mut_slice().into()
+    }
+}
+
+impl<'a, T: Pod> From<&'a Resident<T>> for Arg<'a> {
+    fn from(array: &'a Resident<T>) -> Self {
+        Arg { data: Data::Resident(array.shared()), element: element::<T>() }
+    }
+}
+
+impl<'a> From<&'a Texture> for Arg<'a> {
+    fn from(texture: &'a Texture) -> Self {
+        Arg::untyped(Data::Host(Host::Texture(texture)))
+    }
+}
+
+impl<'a> From<&'a mut Texture> for Arg<'a> {
+    fn from(texture: &'a mut Texture) -> Self {
+        Arg::untyped(Data::Host(Host::TextureMut(texture)))
+    }
+}
+
+impl From<Sampler> for Arg<'_> {
+    fn from(sampler: Sampler) -> Self {
+        Arg::untyped(Data::Host(Host::Sampler(sampler)))
+    }
+}

@@ -1,0 +1,232 @@
+//! Collects the inputs of one call and starts it.
+
+use typeshade_ir::layout::Rules;
+use typeshade_ir::{Type, Value};
+use typeshade_oracle::OnStop;
+use typeshade_runtime::{Job, encode};
+
+use super::argument::Data;
+use super::callable::Target;
+use super::memory::{Host, Memory};
+use super::resident::Loan;
+use super::run::{Run, Stepper};
+use super::{
+    Arg, CallError, Callable, CallableKind, Image, InputKind, Output, Resume, Runtime, Sampler,
+    Stop,
+};
+
+/// The most pixels in a draw: 16,384 squared.
+const PIXEL_LIMIT: u64 = 1 << 28;
+
+/// A call that is being put together. A mistake on the way is reported when it is run.
+#[must_use = "a call does nothing until it is run"]
+#[derive(Debug)]
+pub struct Call<'a> {
+    runtime: &'a Runtime,
+    callable: Result<Callable, CallError>,
+    /// By position among the callable's inputs.
+    args: Vec<Option<Arg<'a>>>,
+    workgroups: Option<[u32; 3]>,
+}
+
+impl<'a> Call<'a> {
+    pub(super) fn new(runtime: &'a Runtime, callable: Result<Callable, CallError>) -> Call<'a> {
+        let inputs = callable.as_ref().map_or(&[][..], Callable::inputs);
+        Call { runtime, args: inputs.iter().map(|_| None).collect(), callable, workgroups: None }
+    }
+
+    /// Passes a parameter, binding or override by its source name. One that the program declares
+    /// but the call does not reach is ignored.
+    pub fn arg(mut self, name: &str, arg: impl Into<Arg<'a>>) -> Self {
+        let Ok(callable) = &self.callable else { return self };
+        let inputs = callable.inputs();
+        // A binding that a parameter hides takes the second argument of that name.
+        let named = || (0..inputs.len()).filter(|at| inputs[*at].name == name);
+        match named().find(|at| self.args[*at].is_none()) {
+            Some(position) => self.args[position] = Some(arg.into()),
+            None if named().next().is_some() => {
+                self.callable = Err(CallError::input(name, "it is given twice"));
+            }
+            None if callable.declares(name) => {}
+            None => self.callable = Err(unknown_input(name, std::slice::from_ref(callable))),
+        }
+        self
+    }
+
+    /// Sets the number of workgroups of a compute entry along each axis. The default is one.
+    pub fn workgroups(self, workgroups: [u32; 3]) -> Self {
+        Call { workgroups: Some(workgroups), ..self }
+    }
+
+    /// Runs a function, a kernel function or a compute entry.
+    pub fn run(self) -> Result<Output, CallError> {
+        self.start(None, None)
+    }
+
+    /// Runs it on the oracle, stopping at the first statement of one invocation and then wherever
+    /// `on_stop` asks. In a kernel function, each serial step and iteration `invocation[0]` of each
+    /// parallel loop begins with such a stop.
+    pub fn debug(
+        self,
+        invocation: [u32; 3],
+        mut on_stop: impl FnMut(&mut Stop<'_, '_, '_>) -> Resume,
+    ) -> Result<Output, CallError> {
+        self.start(None, Some(Stepper { invocation, on_stop: &mut on_stop }))
+    }
+
+    /// Draws a full-screen fragment entry.
+    pub fn draw(self, size: [u32; 2]) -> Result<(Image, Output), CallError> {
+        self.draw_with(size, None)
+    }
+
+    /// Draws on the oracle, stepping through one pixel as [`Call::debug`] does.
+    pub fn debug_draw(
+        self,
+        size: [u32; 2],
+        [x, y]: [u32; 2],
+        mut on_stop: impl FnMut(&mut Stop<'_, '_, '_>) -> Resume,
+    ) -> Result<(Image, Output), CallError> {
+        let on_stop: &mut OnStop<'_> = &mut on_stop;
+        self.draw_with(size, Some(Stepper { invocation: [x, y, 0], on_stop }))
+    }
+
+    fn draw_with(
+        self,
+        size: [u32; 2],
+        stepper: Option<Stepper<'_>>,
+    ) -> Result<(Image, Output), CallError> {
+        let count = u64::from(size[0]) * u64::from(size[1]);
+        if !(1..=PIXEL_LIMIT).contains(&count) {
+            return Err(CallError::input(
+                "size",
+                format!("a picture has 1 to {PIXEL_LIMIT} pixels"),
+            ));
+        }
+        let mut image = Image { size, pixels: vec![[0.0, 0.0, 0.0, 1.0]; count as usize] };
+        let output = self.start(Some(&mut image), stepper)?;
+        Ok((image, output))
+    }
+
+    fn start(
+        self,
+        image: Option<&mut Image>,
+        stepper: Option<Stepper<'_>>,
+    ) -> Result<Output, CallError> {
+        let callable = self.callable?;
+        let (name, kind) = (callable.name(), callable.kind());
+        let refuse = |why: &str| Err(CallError::Unsupported(format!("`{name}` {why}")));
+        match (kind, &image, self.workgroups) {
+            (CallableKind::Fragment, None, _) => {
+                return refuse("is a fragment entry, so it is drawn, not run");
+            }
+            (CallableKind::Fragment, _, None)
+            | (CallableKind::Compute, None, _)
+            | (_, None, None) => {}
+            (_, Some(_), None) | (CallableKind::Compute, Some(_), _) => {
+                return refuse("is not a fragment entry, so it cannot be drawn");
+            }
+            _ => return refuse("is not a compute entry, so it has no workgroups"),
+        }
+        let mut lent = Lent::new(&callable, self.args)?;
+        let mut run = Run::new(self.runtime, &callable.0, &mut lent.memories, stepper);
+        let function = callable.0.function.id();
+        let outcome = match (&callable.0.kernel, image) {
+            (Some(kernel), _) => run.kernel(kernel, std::mem::take(&mut lent.values)),
+            (_, Some(Image { size, pixels })) => {
+                run.whole(Job::Draw { entry: function, size: *size, pixels })
+            }
+            _ if kind == CallableKind::Compute => {
+                let workgroups = self.workgroups.unwrap_or([1; 3]);
+                run.whole(Job::Dispatch { entry: function, workgroups })
+            }
+            _ => {
+                let args: Vec<Value> = lent.values.drain(..).flatten().collect();
+                run.whole(Job::Call { function, args: &args })
+            }
+        };
+        run.finish(outcome)
+    }
+}
+
+pub(super) fn unknown_input(name: &str, callables: &[Callable]) -> CallError {
+    let inputs = callables.iter().flat_map(Callable::inputs);
+    let known: Vec<String> = inputs.map(|input| format!("`{}`", input.name)).collect();
+    let known = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
+    CallError::input(
+        name,
+        format!("there is no such parameter, binding or override; the inputs are {known}"),
+    )
+}
+
+/// The checked inputs of a call. Dropping it gives the resident arrays their contents back.
+struct Lent<'a> {
+    /// A function's arguments, or a kernel function's registers.
+    values: Vec<Option<Value>>,
+    memories: Vec<Memory<'a>>,
+    loans: Vec<Loan<'a>>,
+}
+
+impl<'a> Lent<'a> {
+    fn new(callable: &Callable, args: Vec<Option<Arg<'a>>>) -> Result<Lent<'a>, CallError> {
+        let values = match &callable.0.kernel {
+            Some(kernel) => kernel.registers.clone(),
+            None => vec![None; args.len()],
+        };
+        let memories = (0..callable.0.memory_count).map(|_| Memory::default()).collect();
+        let mut lent = Lent { values, memories, loans: Vec::new() };
+        let mut residents = Vec::new();
+        for (input, arg) in callable.inputs().iter().zip(args) {
+            let ty = &input.ty;
+            let arg = match arg {
+                Some(arg) => arg,
+                None if input.kind == InputKind::Override => continue,
+                None if matches!(ty, Type::Sampler { .. }) => Sampler::default().into(),
+                None => {
+                    return Err(CallError::input(
+                        &input.name,
+                        format!("it is missing; expected {ty}"),
+                    ));
+                }
+            };
+            arg.check(input).map_err(|problem| CallError::input(&input.name, problem))?;
+            let value = |data: Data<'_>| match data {
+                Data::Value(value) => Some(value),
+                Data::Host(host) => Some(encode::read(host.bytes()?, ty, Rules::Storage)),
+                Data::Resident(_) => None,
+            };
+            match (input.target, arg.data) {
+                (Target::Value(position), data) => lent.values[position] = value(data),
+                (Target::Memory(position), data) if input.kind == InputKind::Override => {
+                    let lane = value(data).and_then(|value| value.literal());
+                    lent.memories[position].host = lane.map_or(Host::Absent, Host::Override);
+                }
+                (Target::Memory(position), Data::Host(host)) => lent.memories[position].host = host,
+                (Target::Memory(position), Data::Value(value)) => {
+                    lent.memories[position].host =
+                        Host::Owned(encode::to_words(&value, ty, Rules::Storage));
+                }
+                (Target::Memory(position), Data::Resident(shared)) => {
+                    residents.push((shared, position, input))
+                }
+            }
+        }
+        // Locking in one order keeps two threads from waiting for each other.
+        residents.sort_by_key(|(shared, ..)| std::ptr::from_ref(*shared));
+        if let Some([(.., first), (.., second)]) =
+            residents.array_windows().find(|[a, b]| std::ptr::eq(a.0, b.0))
+        {
+            let problem = format!("it is the same array as `{}`; pass a copy", first.name);
+            return Err(CallError::input(&second.name, problem));
+        }
+        for (shared, position, _) in residents {
+            lent.loans.push(Loan::take(shared, position, &mut lent.memories));
+        }
+        Ok(lent)
+    }
+}
+
+impl Drop for Lent<'_> {
+    fn drop(&mut self) {
+        self.loans.drain(..).for_each(|loan| loan.give_back(&mut self.memories));
+    }
+}

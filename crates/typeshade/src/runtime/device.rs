@@ -1,0 +1,361 @@
+//! The GPU's part in a call.
+
+use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
+
+use rustc_hash::FxHashMap;
+use typeshade_gpu::{self as gpu, Adapter, Gpu, GpuError, Pending, Resource, Shaders};
+use typeshade_ir::layout::Rules;
+use typeshade_ir::{FuncId, GlobalId, GlobalKind};
+use typeshade_passes::console_buffer;
+use typeshade_passes::device::{Cost, Form, cost_of, is_unchecked, privatisable};
+use typeshade_runtime::{Job, Outcome, RunOptions, validate};
+
+use super::auto::{Regret, Work};
+use super::callable::{Prepared, Use};
+use super::kernel::Iterations;
+use super::memory::{Host, Memory};
+pub(super) use super::mirror::Mirror;
+use super::mirror::settle;
+use super::{CallError, Runtime, Tier};
+
+/// The devices for which a callable keeps its pipelines.
+const DEVICES: usize = 4;
+/// The queued jobs whose traps may go unread before a call waits for them.
+const QUEUED: usize = 256;
+
+static CORES: LazyLock<usize> =
+    LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+
+/// A runtime's GPU, which is opened when it is first needed.
+#[derive(Clone, Default)]
+pub(super) struct Device(Arc<OnceLock<Result<Gpu, GpuError>>>);
+
+impl Runtime {
+    /// Runs GPU work on this device, such as the host's own ([`Gpu::new`]).
+    #[must_use]
+    pub fn with_gpu(self, gpu: Gpu) -> Runtime {
+        Runtime { device: Device(Arc::new(OnceLock::from(Ok(gpu)))), ..self }
+    }
+
+    /// The device that it runs GPU work on, which is opened now if it was not before.
+    pub fn gpu(&self) -> Result<&Gpu, GpuError> {
+        self.device.0.get_or_init(|| Gpu::open(Adapter::Best)).as_ref().map_err(GpuError::clone)
+    }
+}
+
+impl<T: bytemuck::Pod> super::Resident<T> {
+    /// Its buffer, if it is on a GPU, for the host's own passes to read. A later call on the CPU
+    /// that writes the array leaves this buffer behind.
+    pub fn gpu_buffer(&self) -> Option<gpu::wgpu::Buffer> {
+        Some(self.shared().lock().mirror.buffer()?.raw().clone())
+    }
+}
+
+impl From<GpuError> for CallError {
+    fn from(error: GpuError) -> CallError {
+        if error == GpuError::Cancelled { CallError::Cancelled } else { CallError::Gpu(error) }
+    }
+}
+
+/// What a callable keeps for the GPU.
+#[derive(Default)]
+pub(super) struct Compiled(Mutex<Kept>);
+
+#[derive(Default)]
+struct Kept {
+    shaders: Vec<Arc<Shaders>>,
+    functions: FxHashMap<FuncId, Known>,
+}
+
+struct Known {
+    cost: Cost,
+    scattered: Vec<GlobalId>,
+    regret: Regret,
+    is_compiled: bool,
+    /// Whether the GPU records all that it logs.
+    is_recorded: bool,
+}
+
+type Answer = Result<(Outcome, Option<Pending>), GpuError>;
+
+pub(super) struct Session<'r> {
+    runtime: &'r Runtime,
+    prepared: &'r Prepared,
+    tier: Tier,
+    /// The queued jobs that this call's data depends on, oldest first.
+    pending: Vec<Pending>,
+}
+
+impl<'r> Session<'r> {
+    pub fn new(
+        runtime: &'r Runtime,
+        prepared: &'r Prepared,
+        tier: Tier,
+        memories: &mut [Memory<'_>],
+    ) -> Session<'r> {
+        let mut pending = Vec::new();
+        for memory in memories {
+            let inherited = &mut memory.mirror.pending;
+            let settled = inherited.iter().take_while(|job| job.is_settled()).count();
+            inherited.drain(..settled);
+            let fresh: Vec<_> =
+                inherited.iter().filter(|job| !pending.contains(*job)).cloned().collect();
+            pending.extend(fresh);
+        }
+        Session { runtime, prepared, tier, pending }
+    }
+
+    /// Fails if the GPU was asked for and there is none, even though no loop may come to need it.
+    pub fn require(&self) -> Result<(), CallError> {
+        if self.tier == Tier::Gpu {
+            self.runtime.gpu()?;
+        }
+        Ok(())
+    }
+
+    /// Fails if any job so far has trapped.
+    pub fn settle(&mut self, options: &RunOptions) -> Result<(), CallError> {
+        settle(&mut self.pending, &options.cancel)
+    }
+
+    /// Leaves it to the resident arrays to report the traps of the jobs that are still queued.
+    pub fn hand_over(
+        &mut self,
+        memories: &mut [Memory<'_>],
+        options: &RunOptions,
+    ) -> Result<(), CallError> {
+        let is_heir = |memory: &Memory<'_>| memory.resident && memory.mirror.is_ahead();
+        if self.pending.len() > QUEUED || !memories.iter().any(is_heir) {
+            return self.settle(options);
+        }
+        for memory in memories.iter_mut().filter(|memory| is_heir(memory)) {
+            memory.mirror.pending.clone_from(&self.pending);
+        }
+        Ok(())
+    }
+
+    fn know<R>(&self, function: FuncId, look: impl FnOnce(&mut Known) -> R) -> R {
+        let module = &self.prepared.module;
+        let mut kept = self.prepared.compiled.0.lock().unwrap_or_else(PoisonError::into_inner);
+        look(kept.functions.entry(function).or_insert_with(|| Known {
+            cost: cost_of(module, function),
+            scattered:
+                privatisable(module.function(function)).into_iter().map(|(id, _)| id).collect(),
+            regret: Regret::default(),
+            is_compiled: false,
+            is_recorded: console_buffer(&module.restricted_to([function])).2.is_empty(),
+        }))
+    }
+
+    /// The pipelines to run a job with, or `None` if it is better run on the host.
+    fn choose(
+        &self,
+        function: FuncId,
+        iterations: f64,
+        memories: &[Memory<'_>],
+    ) -> Result<Option<Arc<Shaders>>, CallError> {
+        let gpu = match self.tier {
+            Tier::Gpu => self.runtime.gpu()?,
+            Tier::Auto if self.pays(function, iterations, memories) => match self.runtime.gpu() {
+                Ok(gpu) if gpu.is_hardware() => gpu,
+                _ => return Ok(None),
+            },
+            _ => return Ok(None),
+        };
+        let Prepared { module, options, compiled, .. } = self.prepared;
+        let known = &mut compiled.0.lock().unwrap_or_else(PoisonError::into_inner).shaders;
+        if let Some(shaders) = known.iter().find(|shaders| shaders.gpu() == gpu) {
+            return Ok(Some(shaders.clone()));
+        }
+        known.truncate(DEVICES - 1);
+        known.insert(0, Arc::new(Shaders::new(gpu, module.clone(), options.out_of_range)));
+        Ok(known.first().cloned())
+    }
+
+    fn pays(&self, function: FuncId, iterations: f64, memories: &[Memory<'_>]) -> bool {
+        let opened = self.runtime.device.0.get();
+        if opened.is_some_and(|gpu| !gpu.as_ref().is_ok_and(Gpu::is_hardware)) {
+            return false;
+        }
+        let mut work = Work { iterations, is_open: opened.is_some(), ..Work::default() };
+        for used in &self.prepared.uses[&function] {
+            let memory = &memories[used.memory];
+            let bytes = memory.size() as f64;
+            let upload = if memory.mirror.needs_upload() { bytes } else { 0.0 };
+            work.bytes += bytes;
+            work.on_device +=
+                if memory.mirror.is_ahead() && !memory.is_borrowed() { bytes } else { 0.0 };
+            if memory.resident {
+                work.settling += upload;
+            } else {
+                work.streamed +=
+                    upload + if used.written && !memory.mirror.is_ahead() { bytes } else { 0.0 };
+            }
+        }
+        self.know(function, |known| {
+            (work.operations, work.is_compiled) = (known.cost.operations, known.is_compiled);
+            let prefers = known.is_recorded && known.regret.prefers_gpu(work, *CORES);
+            known.is_compiled |= prefers;
+            prefers
+        })
+    }
+
+    /// Runs a job with its data on the device. Under `auto`, one that the device cannot take is left
+    /// to the host.
+    fn attempt(
+        &mut self,
+        gpu: &Gpu,
+        function: FuncId,
+        memories: &mut [Memory<'_>],
+        run: impl FnOnce(&gpu::Bindings<'_>) -> Answer,
+    ) -> Result<Option<Outcome>, CallError> {
+        let uses = &self.prepared.uses[&function];
+        let answer = self.bind(gpu, uses, memories).and_then(|bindings| Ok(run(&bindings)?));
+        let (outcome, pending) = match answer {
+            Err(CallError::Gpu(
+                GpuError::Limit { .. } | GpuError::OutOfMemory | GpuError::Refused(_),
+            )) if self.tier == Tier::Auto => {
+                return Ok(None);
+            }
+            answer => answer?,
+        };
+        uses.iter()
+            .filter(|used| used.written)
+            .for_each(|used| memories[used.memory].mirror.advance());
+        self.pending.extend(pending);
+        Ok(Some(outcome))
+    }
+
+    fn bind<'m>(
+        &self,
+        gpu: &Gpu,
+        uses: &[Use],
+        memories: &'m mut [Memory<'_>],
+    ) -> Result<Vec<(GlobalId, Resource<'m>)>, CallError> {
+        let mut bindings = Vec::with_capacity(uses.len());
+        for (position, memory) in memories.iter_mut().enumerate() {
+            let Some(Use { global, .. }) = uses.iter().find(|used| used.memory == position) else {
+                continue;
+            };
+            let declared =
+                self.prepared.kernel.as_ref().and_then(|kernel| kernel.memories.get(position));
+            let resource = match memory.host {
+                Host::Absent => continue,
+                Host::Override(value) => Resource::Override(value),
+                Host::Sampler(sampler) => Resource::Sampler(sampler),
+                _ if global.kind == GlobalKind::Uniform => {
+                    Resource::Uniform(memory.on_host(false)?.bytes().unwrap_or_default())
+                }
+                _ => {
+                    let ty = declared.map_or(&global.ty, |declared| &declared.ty);
+                    memory.mirror.send(gpu, &global.source_name, ty, &mut memory.host)?
+                }
+            };
+            bindings.push((global.id, resource));
+        }
+        Ok(bindings)
+    }
+
+    /// Runs a call, dispatch or draw, unless it is for the host to run.
+    pub fn try_job(
+        &mut self,
+        job: &mut Job<'_>,
+        memories: &mut [Memory<'_>],
+        options: &RunOptions,
+    ) -> Result<Option<Outcome>, CallError> {
+        let is_call = matches!(job, Job::Call { .. });
+        if !(self.tier == Tier::Gpu || (self.tier == Tier::Auto && !is_call)) {
+            return Ok(None);
+        }
+        let function = job.function();
+        let uses = &self.prepared.uses[&function];
+        // The GPU takes the same jobs as the CPU, so the CPU's checks word the errors of both.
+        let lent = memories.iter_mut().enumerate().filter_map(|(position, memory)| {
+            Some((
+                uses.iter().find(|used| used.memory == position)?.global.id,
+                memory.host.resource()?,
+            ))
+        });
+        let lent = lent.collect();
+        let workgroup =
+            validate::workgroup_size(job.validate(&self.prepared.module, &lent)?, &lent);
+        let extents = match job {
+            Job::Dispatch { workgroups, .. } => &workgroups[..],
+            Job::Draw { size, .. } => &size[..],
+            _ => &[],
+        };
+        let invocations =
+            workgroup.iter().chain(extents).map(|extent| f64::from(*extent)).product();
+        let Some(shaders) = self.choose(function, invocations, memories)? else { return Ok(None) };
+        self.attempt(shaders.gpu(), function, memories, |bindings| match job {
+            Job::Call { args, .. } => shaders.call(function, args, bindings, options),
+            Job::Dispatch { workgroups, .. } => {
+                shaders.dispatch(function, *workgroups, bindings, options)
+            }
+            Job::Draw { size, pixels, .. } => {
+                shaders.draw(function, *size, pixels, bindings, options)
+            }
+            Job::Loop { .. } => {
+                Err(GpuError::Refused("a loop runs only as part of its kernel function".to_owned()))
+            }
+        })
+    }
+
+    /// Runs the iterations of a parallel loop, unless they are for the host to run.
+    pub fn try_loop(
+        &mut self,
+        iterations: &Iterations<'_>,
+        memories: &mut [Memory<'_>],
+        options: &RunOptions,
+    ) -> Result<Option<Outcome>, CallError> {
+        let Iterations { step, function, count, sizes, reductions, observed } = *iterations;
+        let Some(shaders) = self.choose(function, count.into(), memories)? else { return Ok(None) };
+        let lanes = self.prepared.kernel.as_ref().and_then(|kernel| kernel.workgroup_size);
+        let grid = step.grid.as_ref().zip(sizes.grid()).filter(|(_, trips)| !trips.contains(&0));
+        let function = grid.as_ref().map_or(function, |(grid, _)| grid.cell);
+        let uses = &self.prepared.uses[&function];
+        let length = |used: &Use| {
+            (memories[used.memory].size() / used.global.ty.stride(Rules::Storage).max(1) as usize)
+                as u32
+        };
+
+        let in_range = step.geometry.index_sites().iter().filter_map(|site| {
+            let used = uses.iter().find(|used| used.memory == site.memory)?;
+            sizes.in_range(site, length(used)).then_some((used.global.id, site.origin))
+        });
+        let in_range: Vec<_> = in_range.collect();
+        let body = self.prepared.module.function(function);
+        let mut extent = [count, 1, 1];
+        let form = self.know(function, |known| match &grid {
+            Some((_, trips)) => {
+                extent.iter_mut().zip(trips.iter().rev()).for_each(|(axis, trips)| *axis = *trips);
+                Form::for_grid(known.cost, extent, lanes, is_unchecked(body, &in_range))
+            }
+            None => {
+                let scattered =
+                    uses.iter().filter(|used| known.scattered.contains(&used.global.id));
+                let scattered: Vec<_> =
+                    scattered.map(|used| (used.global.id, length(used))).collect();
+                let combines = reductions.iter().map(|reduction| reduction.combine).collect();
+                Form::for_loop(&body.signature, known.cost, count, combines, lanes, &scattered)
+            }
+        });
+        let identities = reductions.iter().map(|reduction| reduction.identity.clone()).collect();
+        let iterations = gpu::Iterations {
+            function,
+            form,
+            extent,
+            identities,
+            in_range,
+            record_console: observed,
+        };
+        let queued = self.pending.len();
+        let outcome = self.attempt(shaders.gpu(), function, memories, |bindings| {
+            shaders.iterate(iterations, bindings, options)
+        })?;
+        if !observed {
+            self.pending.truncate(queued);
+        }
+        Ok(outcome)
+    }
+}

@@ -1,0 +1,382 @@
+//! Inputs and outputs as JSON.
+
+use serde::ser::{Serialize, SerializeMap, Serializer};
+use serde_json::Value as Json;
+use typeshade_ir::layout::Rules;
+use typeshade_ir::{Literal, Name, OrderedMap, Scalar, TextureClass, TextureType, Type};
+use typeshade_runtime::encode;
+
+use super::argument::Data;
+use super::call::unknown_input;
+use super::memory::Host;
+use super::{Address, Arg, Call, CallError, Callable, Compare, Filter, Runtime, Sampler, Texture};
+
+/// The most bytes in one input.
+const SIZE_LIMIT: usize = 1 << 31;
+
+/// Inputs read from one JSON object, keyed by source names. Calls change them in place, so several
+/// calls can work on the same buffers.
+///
+/// A scalar is a number or a boolean, or `"NaN"`, `"Infinity"` or `"-Infinity"`. A vector or an array
+/// is a list, a matrix one flat column-major list, and a struct an object. Any array may be
+/// `{"zeros": N}`. A texture is `{"size": [w, h], "texels": [[r, g, b, a], ...]}`, and a sampler
+/// `{"filter": "nearest", "address": "repeat", "compare": "less"}`.
+///
+/// It serialises as the object of the outputs: each written parameter and `read_write` binding.
+#[derive(Debug, Default)]
+pub struct JsonInputs(OrderedMap<Name, Held>);
+
+#[derive(Debug)]
+struct Held {
+    ty: Type,
+    contents: Contents,
+    is_output: bool,
+}
+
+#[derive(Debug)]
+enum Contents {
+    Words(Vec<u32>),
+    Texture(Texture),
+    Sampler(Sampler),
+}
+
+impl JsonInputs {
+    /// Reads the inputs of some callables. What is missing is reported by the call that needs it.
+    pub fn parse(callables: &[Callable], json: &Json) -> Result<JsonInputs, CallError> {
+        let Json::Object(object) = json else {
+            let problem =
+                format!("expected an object keyed by input names, but found {}", describe(json));
+            return Err(CallError::input("(the whole input)", problem));
+        };
+        let mut inputs = JsonInputs::default();
+        for (name, json) in object {
+            inputs.insert(callables, name, |ty| match ty {
+                Type::Texture(texture) => read_texture(json, *texture).map(Contents::Texture),
+                Type::Sampler { .. } => read_sampler(json).map(Contents::Sampler),
+                _ => read_words(json, ty).map(Contents::Words),
+            })?;
+        }
+        Ok(inputs)
+    }
+
+    /// Adds a texture that does not come from JSON. `make` is given the input's type.
+    pub fn insert_texture(
+        &mut self,
+        callables: &[Callable],
+        name: &str,
+        make: impl FnOnce(TextureType) -> Texture,
+    ) -> Result<(), CallError> {
+        self.insert(callables, name, |ty| match ty {
+            Type::Texture(texture) => Ok(Contents::Texture(make(*texture))),
+            _ => Err(Fault::new(format!("expected {ty}, but this is a texture"))),
+        })
+    }
+
+    fn insert(
+        &mut self,
+        callables: &[Callable],
+        name: &str,
+        read: impl FnOnce(&Type) -> Result<Contents, Fault>,
+    ) -> Result<(), CallError> {
+        let named: Vec<_> = callables
+            .iter()
+            .flat_map(Callable::inputs)
+            .filter(|input| input.name == name)
+            .collect();
+        let Some(first) = named.first() else {
+            let declared = callables.iter().any(|callable| callable.declares(name));
+            return if declared { Ok(()) } else { Err(unknown_input(name, callables)) };
+        };
+        if let Some(other) = named.iter().find(|other| other.ty != first.ty) {
+            return Err(CallError::input(
+                name,
+                format!("it names both {} and {}; rename one", first.ty, other.ty),
+            ));
+        }
+        let contents = read(&first.ty)
+            .map_err(|fault| CallError::input(&format!("{name}{}", fault.path), fault.problem))?;
+        let is_output = named.iter().any(|input| input.is_output);
+        self.0.insert(name.into(), Held { ty: first.ty.clone(), contents, is_output });
+        Ok(())
+    }
+
+    /// Begins a call with those of the inputs that the callable takes.
+    pub fn call<'a>(&'a mut self, callable: &Callable, runtime: &'a Runtime) -> Call<'a> {
+        let mut call = callable.call(runtime);
+        for (name, held) in &mut self.0 {
+            let takers = callable.inputs().iter().filter(|input| input.name == *name).count();
+            // A parameter and a binding of one name can share it if neither writes it.
+            if let (Contents::Words(words), 2, false) = (&held.contents, takers, held.is_output) {
+                call = call.arg(name, Arg::untyped(Data::Host(Host::Owned(words.clone()))));
+            }
+            let host = match &mut held.contents {
+                _ if takers == 0 => continue,
+                Contents::Words(words) => Host::Exclusive(bytemuck::cast_slice_mut(words)),
+                Contents::Texture(texture) => Host::TextureMut(texture),
+                Contents::Sampler(sampler) => Host::Sampler(*sampler),
+            };
+            call = call.arg(name, Arg::untyped(Data::Host(host)));
+        }
+        call
+    }
+
+    /// The name and the present contents of each output.
+    pub fn outputs(&self) -> impl Iterator<Item = (&str, impl Serialize)> {
+        self.0.iter().filter(|(_, held)| held.is_output).map(|(name, held)| (name.as_str(), held))
+    }
+}
+
+impl Serialize for JsonInputs {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.outputs())
+    }
+}
+
+impl Serialize for Held {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let host =
+            |bytes: &[u8], ty: &Type| encode::to_host(&encode::read(bytes, ty, Rules::Storage), ty);
+        match (&self.contents, &self.ty) {
+            // One element at a time, so that a large array is never held as values.
+            (Contents::Words(words), Type::Array(array)) => {
+                let elements = bytemuck::cast_slice::<_, u8>(words)
+                    .chunks(self.ty.stride(Rules::Storage) as usize);
+                serializer.collect_seq(elements.map(|bytes| host(bytes, &array.element)))
+            }
+            (Contents::Words(words), ty) => {
+                host(bytemuck::cast_slice(words), ty).serialize(serializer)
+            }
+            (Contents::Texture(texture), Type::Texture(ty)) => {
+                let texel = Type::Vector(4, ty.scalar());
+                let texels: Vec<_> = texture.levels[0]
+                    .iter()
+                    .map(|lanes| host(bytemuck::bytes_of(lanes), &texel))
+                    .collect();
+                let mut map = serializer.serialize_map(Some(2))?;
+                map.serialize_entry(
+                    "size",
+                    &texture.size[..2 + usize::from(ty.dimension.is_layered())],
+                )?;
+                map.serialize_entry("texels", &texels)?;
+                map.end()
+            }
+            _ => serializer.serialize_none(),
+        }
+    }
+}
+
+/// What is wrong with a part of an input.
+struct Fault {
+    path: String,
+    problem: String,
+}
+
+impl Fault {
+    fn new(problem: String) -> Fault {
+        Fault { path: String::new(), problem }
+    }
+
+    fn expected(wanted: impl std::fmt::Display, found: &Json) -> Fault {
+        Fault::new(format!("expected {wanted}, but found {}", describe(found)))
+    }
+
+    fn inside(mut self, step: String) -> Fault {
+        self.path.insert_str(0, &step);
+        self
+    }
+}
+
+fn describe(json: &Json) -> String {
+    match json {
+        Json::Array(items) => format!("a list of {}", items.len()),
+        Json::Object(_) => "an object".to_owned(),
+        Json::String(text) if text.len() > 40 => "a string".to_owned(),
+        scalar => scalar.to_string(),
+    }
+}
+
+/// The items of a list, or the `N` of `{"zeros": N}` with no items.
+fn list(json: &Json) -> Option<(usize, &[Json])> {
+    match json {
+        Json::Array(items) => Some((items.len(), items)),
+        Json::Object(object) if object.len() == 1 => {
+            Some((read_lane(object.get("zeros")?, Scalar::U32).ok()?.bits() as usize, &[]))
+        }
+        _ => None,
+    }
+}
+
+fn read_words(json: &Json, ty: &Type) -> Result<Vec<u32>, Fault> {
+    let size = match encode::unsized_tail(ty, Rules::Storage) {
+        Some((start, stride)) => {
+            let (mut tail, mut tail_ty) = (json, ty);
+            while let Type::Struct(def) = tail_ty
+                && let Some(last) = def.fields.last()
+            {
+                (tail, tail_ty) = (&tail[last.name.as_str()], &last.ty);
+            }
+            list(tail).map_or(0, |(length, _)| length).saturating_mul(stride).saturating_add(start)
+        }
+        None => ty.layout(Rules::Storage).size as usize,
+    };
+    if size > SIZE_LIMIT {
+        return Err(Fault::new(format!(
+            "it would take {size} bytes, but an input takes at most 2 GiB"
+        )));
+    }
+    let mut words = vec![0u32; size / 4];
+    fill(bytemuck::cast_slice_mut(&mut words), json, ty)?;
+    Ok(words)
+}
+
+fn fill(bytes: &mut [u8], json: &Json, ty: &Type) -> Result<(), Fault> {
+    let stride = ty.stride(Rules::Storage) as usize;
+    let (wanted, part, rows) = match ty {
+        Type::Scalar(scalar) | Type::Atomic(scalar) => {
+            encode::write_lane(bytes, read_lane(json, *scalar)?);
+            return Ok(());
+        }
+        Type::Struct(def) => {
+            let object = json
+                .as_object()
+                .ok_or_else(|| Fault::expected(format!("an object for {ty}"), json))?;
+            if let Some(stray) =
+                object.keys().find(|key| def.fields.iter().all(|field| field.name != **key))
+            {
+                return Err(
+                    Fault::new(format!("{ty} has no such field")).inside(format!(".{stray}"))
+                );
+            }
+            return def.offsets(Rules::Storage).zip(&def.fields).try_for_each(|(at, field)| {
+                let missing = || Fault::new(format!("it is missing; expected {}", field.ty));
+                let filled = object.get(field.name.as_str()).ok_or_else(missing);
+                let filled =
+                    filled.and_then(|json| fill(&mut bytes[at as usize..], json, &field.ty));
+                filled.map_err(|fault| fault.inside(format!(".{}", field.name)))
+            });
+        }
+        Type::Matrix(columns, rows, scalar) => {
+            (Some(u32::from(columns * rows)), Type::Scalar(*scalar), usize::from(*rows))
+        }
+        _ => (ty.part_count(), ty.part(0).unwrap_or(Type::Void), 1),
+    };
+    let items =
+        list(json).filter(|(length, _)| wanted.is_none_or(|wanted| wanted as usize == *length));
+    let Some((_, items)) = items else {
+        let length = wanted.map(|length| format!(" of {length}")).unwrap_or_default();
+        return Err(Fault::expected(format!("a list{length} for {ty}"), json));
+    };
+    let lane = part.layout(Rules::Storage).size as usize;
+    items.iter().enumerate().try_for_each(|(at, item)| {
+        let offset = at / rows * stride + at % rows * lane;
+        fill(&mut bytes[offset..], item, &part).map_err(|fault| fault.inside(format!("[{at}]")))
+    })
+}
+
+fn read_lane(json: &Json, scalar: Scalar) -> Result<Literal, Fault> {
+    let number = match (json, scalar) {
+        (Json::Bool(value), Scalar::Bool) => return Ok(Literal::Bool(*value)),
+        (_, Scalar::Bool) => return Err(Fault::expected("true or false", json)),
+        (Json::String(text), _) if ["NaN", "Infinity", "-Infinity"].contains(&text.as_str()) => {
+            text.parse().ok()
+        }
+        _ => json.as_f64(),
+    };
+    let lane = number.map(|number| Literal::from_f64(scalar, number));
+    lane.filter(|lane| scalar.is_float() || Some(lane.to_f64()) == number).ok_or_else(|| {
+        match scalar {
+            Scalar::I32 => {
+                Fault::expected("an i32, a whole number from -2147483648 to 2147483647", json)
+            }
+            Scalar::U32 => Fault::expected("a u32, a whole number from 0 to 4294967295", json),
+            _ => Fault::expected(format!("a number for {}", scalar.name()), json),
+        }
+    })
+}
+
+fn only_keys<'j>(
+    json: &'j Json,
+    keys: &[&str],
+) -> Result<&'j serde_json::Map<String, Json>, Fault> {
+    let wanted = || format!("an object with `{}`", keys.join("`, `"));
+    let object = json.as_object().ok_or_else(|| Fault::expected(wanted(), json))?;
+    match object.keys().find(|key| !keys.contains(&key.as_str())) {
+        Some(stray) => {
+            Err(Fault::new(format!("expected {}", wanted())).inside(format!(".{stray}")))
+        }
+        None => Ok(object),
+    }
+}
+
+/// `size`, then `texels` for the first level (zeros if left out) and `mips` for the others.
+fn read_texture(json: &Json, ty: TextureType) -> Result<Texture, Fault> {
+    let object = only_keys(json, &["size", "texels", "mips", "samples"])?;
+    let extents = read_words(&json["size"], &Type::array(Type::U32, None))
+        .map_err(|f| f.inside(".size".into()))?;
+    let mut size = [1, 1, if ty.dimension.is_cube() { 6 } else { 1 }];
+    size.iter_mut().zip(&extents).for_each(|(extent, given)| *extent = *given);
+    let samples = match object.get("samples") {
+        Some(samples) => {
+            read_lane(samples, Scalar::U32).map_err(|f| f.inside(".samples".into()))?.bits() as u32
+        }
+        None if ty.multisampled => 4,
+        None => 1,
+    };
+    let count = size.iter().fold(samples, |count, extent| count.saturating_mul(*extent));
+    let level = |texels: &Json| {
+        let words = match ty.class {
+            TextureClass::Depth => {
+                let depths = read_words(texels, &Type::array(Type::F32, None))?;
+                return Ok(depths.into_iter().map(|depth| [depth, 0, 0, 0]).collect());
+            }
+            _ => read_words(texels, &Type::array(Type::Vector(4, ty.scalar()), None))?,
+        };
+        Ok(words.as_chunks().0.to_vec())
+    };
+    let zeros = serde_json::json!({ "zeros": count });
+    let first = level(object.get("texels").unwrap_or(&zeros))
+        .map_err(|f: Fault| f.inside(".texels".into()));
+    let mips = json["mips"].as_array().into_iter().flatten().enumerate();
+    let mips = mips.map(|(at, texels)| level(texels).map_err(|f| f.inside(format!(".mips[{at}]"))));
+    Ok(Texture {
+        size,
+        samples,
+        levels: [first].into_iter().chain(mips).collect::<Result<_, _>>()?,
+    })
+}
+
+fn read_sampler(json: &Json) -> Result<Sampler, Fault> {
+    fn choice<T: Copy + Default>(
+        json: &Json,
+        key: &str,
+        choices: &[(&str, T)],
+    ) -> Result<T, Fault> {
+        let Some(given) = json.get(key) else { return Ok(T::default()) };
+        choices.iter().find(|(name, _)| given == name).map(|(_, value)| *value).ok_or_else(|| {
+            let names: Vec<&str> = choices.iter().map(|(name, _)| *name).collect();
+            Fault::expected(format!("one of {}", names.join(", ")), given).inside(format!(".{key}"))
+        })
+    }
+    only_keys(json, &["filter", "address", "compare"])?;
+    let addresses =
+        [("clamp", Address::Clamp), ("repeat", Address::Repeat), ("mirror", Address::Mirror)];
+    let compares = [
+        ("never", Compare::Never),
+        ("less", Compare::Less),
+        ("equal", Compare::Equal),
+        ("less-equal", Compare::LessEqual),
+        ("greater", Compare::Greater),
+        ("not-equal", Compare::NotEqual),
+        ("greater-equal", Compare::GreaterEqual),
+        ("always", Compare::Always),
+    ];
+    Ok(Sampler {
+        filter: choice(
+            json,
+            "filter",
+            &[("nearest", Filter::Nearest), ("linear", Filter::Linear)],
+        )?,
+        address: choice(json, "address", &addresses)?,
+        compare: choice(json, "compare", &compares)?,
+    })
+}

@@ -1,0 +1,138 @@
+//! The device's copy of a buffer or texture.
+
+use typeshade_gpu::{Buffer, Gpu, Image, Pending, Resource};
+use typeshade_ir::Type;
+use typeshade_runtime::{Cancel, RunOptions};
+
+use super::CallError;
+use super::memory::Host;
+
+#[derive(Clone, Debug)]
+enum Copy {
+    Buffer(Buffer),
+    Image(Gpu, Image),
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Mirror {
+    /// Never older than the host's side.
+    copy: Option<Copy>,
+    /// Whether the copy is newer than the host's side.
+    ahead: bool,
+    /// Whether the host's side is known to be all zeros.
+    zeros: bool,
+    /// The queued jobs that its contents depend on, and that may have trapped.
+    pub pending: Vec<Pending>,
+}
+
+/// Waits for jobs in the order in which they were queued, and fails with the first trap.
+pub(super) fn settle(pending: &mut Vec<Pending>, cancel: &Cancel) -> Result<(), CallError> {
+    let mut first = None;
+    for job in pending.iter() {
+        // Later traps are likely to follow from the first, so they are not kept for another time.
+        first = first.or(job.wait(cancel)?);
+    }
+    pending.clear();
+    first.map_or(Ok(()), |trap| Err(trap.into()))
+}
+
+impl Mirror {
+    pub fn of_zeros() -> Mirror {
+        Mirror { zeros: true, ..Mirror::default() }
+    }
+
+    pub fn is_ahead(&self) -> bool {
+        self.ahead
+    }
+
+    /// Whether putting it on a device would move its bytes.
+    pub fn needs_upload(&self) -> bool {
+        self.copy.is_none() && !self.zeros
+    }
+
+    pub fn buffer(&self) -> Option<&Buffer> {
+        match &self.copy {
+            Some(Copy::Buffer(buffer)) => Some(buffer),
+            _ => None,
+        }
+    }
+
+    /// Notes that the host's side is about to change.
+    pub fn outdate(&mut self) {
+        (self.copy, self.zeros) = (None, false);
+    }
+
+    /// Notes that the copy has changed.
+    pub fn advance(&mut self) {
+        (self.ahead, self.zeros) = (self.copy.is_some(), false);
+    }
+
+    /// Brings the host's side up to date.
+    pub fn fetch(&mut self, host: &mut Host<'_>) -> Result<(), CallError> {
+        use typeshade_runtime::Resource::{BytesMut, TextureMut};
+        match (self.copy.as_ref().filter(|_| self.ahead), host.resource()) {
+            (Some(Copy::Buffer(buffer)), Some(BytesMut(bytes))) => buffer.download(bytes)?,
+            (Some(Copy::Image(gpu, image)), Some(TextureMut(texture))) => {
+                gpu.download_texture(image, &mut texture.levels[0])?;
+            }
+            _ => {}
+        }
+        self.ahead = false;
+        Ok(())
+    }
+
+    /// The copy on a device, which is made if there is none that suits.
+    pub fn send(
+        &mut self,
+        gpu: &Gpu,
+        name: &str,
+        ty: &Type,
+        host: &mut Host<'_>,
+    ) -> Result<Resource<'static>, CallError> {
+        let copy = match &self.copy {
+            Some(Copy::Buffer(buffer)) if buffer.suits(gpu, ty) => Copy::Buffer(buffer.clone()),
+            Some(image @ Copy::Image(..)) => image.clone(),
+            _ => {
+                self.fetch(host)?;
+                let bytes = host.bytes().unwrap_or_default();
+                match (host.texture(), ty) {
+                    (Some(texture), Type::Texture(ty)) => {
+                        Copy::Image(gpu.clone(), gpu.upload_texture(name, texture, *ty)?)
+                    }
+                    _ if self.zeros => Copy::Buffer(gpu.zeroed(name, bytes.len(), ty)?),
+                    _ => Copy::Buffer(gpu.upload(name, bytes, ty)?),
+                }
+            }
+        };
+        Ok(match self.copy.insert(copy) {
+            Copy::Buffer(buffer) => Resource::Buffer(buffer.clone()),
+            Copy::Image(_, image) => Resource::Image(image.clone()),
+        })
+    }
+
+    /// Waits for the jobs that write it.
+    pub fn wait(&mut self) -> Result<(), CallError> {
+        let cancel = Cancel::default();
+        settle(&mut self.pending, &cancel)?;
+        Ok(self
+            .buffer()
+            .filter(|_| self.ahead)
+            .map_or(Ok(()), |buffer| buffer.gpu().wait(&cancel))?)
+    }
+
+    /// The mirror of a duplicate, if that is best made on the device.
+    pub fn duplicate(&self) -> Result<Option<Mirror>, CallError> {
+        let copy = self.buffer().map(Buffer::duplicate).transpose()?;
+        Ok(copy.map(|copy| Mirror {
+            copy: Some(Copy::Buffer(copy)),
+            ahead: true,
+            ..Mirror::default()
+        }))
+    }
+
+    /// Takes the prefix sum of the counts if they are on a device, and gives its end.
+    pub fn scan(&mut self, first: u32, options: &RunOptions) -> Result<Option<u32>, CallError> {
+        let counts = self.buffer().filter(|_| self.ahead);
+        Ok(counts.map(|counts| counts.scan(first, &options.cancel)).transpose()?)
+    }
+}

@@ -1,0 +1,86 @@
+//! Stands in for the GPU tier when the `gpu` feature is off: everything stays on the host.
+
+use std::marker::PhantomData;
+
+use typeshade_runtime::{Job, Outcome, RunOptions};
+
+use super::callable::Prepared;
+use super::kernel::Iterations;
+use super::memory::{Host, Memory};
+use super::{CallError, Runtime, Tier};
+
+#[derive(Clone, Default)]
+pub(super) struct Device;
+
+#[derive(Default)]
+pub(super) struct Compiled {}
+
+#[derive(Debug, Default)]
+pub(super) struct Mirror;
+
+impl Mirror {
+    pub fn of_zeros() -> Mirror {
+        Mirror
+    }
+
+    pub fn is_ahead(&self) -> bool {
+        false
+    }
+
+    pub fn outdate(&mut self) {}
+
+    pub fn fetch(&mut self, _: &mut Host<'_>) -> Result<(), CallError> {
+        Ok(())
+    }
+
+    pub fn wait(&mut self) -> Result<(), CallError> {
+        Ok(())
+    }
+
+    pub fn duplicate(&self) -> Result<Option<Mirror>, CallError> {
+        Ok(None)
+    }
+
+    pub fn scan(&mut self, _: u32, _: &RunOptions) -> Result<Option<u32>, CallError> {
+        Ok(None)
+    }
+}
+
+pub(super) struct Session<'r>(Tier, PhantomData<&'r Runtime>);
+
+impl<'r> Session<'r> {
+    pub fn new(_: &'r Runtime, _: &'r Prepared, tier: Tier, _: &mut [Memory<'_>]) -> Session<'r> {
+        Session(tier, PhantomData)
+    }
+
+    pub fn require(&self) -> Result<(), CallError> {
+        let why = "the `gpu` tier is not built in; enable the `gpu` feature of `typeshade`";
+        if self.0 == Tier::Gpu { Err(CallError::Unsupported(why.to_owned())) } else { Ok(()) }
+    }
+
+    pub fn try_job(
+        &mut self,
+        _: &mut Job<'_>,
+        _: &mut [Memory<'_>],
+        _: &RunOptions,
+    ) -> Result<Option<Outcome>, CallError> {
+        self.require().map(|()| None)
+    }
+
+    pub fn try_loop(
+        &mut self,
+        _: &Iterations<'_>,
+        _: &mut [Memory<'_>],
+        _: &RunOptions,
+    ) -> Result<Option<Outcome>, CallError> {
+        Ok(None)
+    }
+
+    pub fn settle(&mut self, _: &RunOptions) -> Result<(), CallError> {
+        Ok(())
+    }
+
+    pub fn hand_over(&mut self, _: &mut [Memory<'_>], _: &RunOptions) -> Result<(), CallError> {
+        Ok(())
+    }
+}

@@ -1,0 +1,94 @@
+//! What a call gives back.
+
+use std::io::{self, Write};
+
+use bytemuck::Pod;
+use typeshade_ir::Type;
+use typeshade_ir::layout::Rules;
+use typeshade_runtime::encode;
+
+use super::{Event, Tier, Value};
+
+/// The result of a call, and what happened on the way.
+#[derive(Clone, Debug, Default)]
+pub struct Output {
+    /// The tier that was asked for, or the one that [`Tier::Auto`] chose. For a kernel function that
+    /// is the GPU if any loop ran there.
+    pub tier: Tier,
+    /// The console events, unless the runtime has a sink.
+    pub events: Vec<Event>,
+    /// The number of events that were not kept.
+    pub dropped: u64,
+    /// The top-level loops of a kernel function.
+    pub loops: Vec<LoopReport>,
+    pub(super) result: Option<(Vec<u32>, Type)>,
+    pub(super) pushed: Vec<(String, u32)>,
+}
+
+/// How a top-level loop of a kernel function ran.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+pub struct LoopReport {
+    /// The line on which it starts.
+    pub line: u32,
+    /// Whether its iterations are proved independent (Rule 8.22).
+    pub parallel: bool,
+    /// Where it ran.
+    pub tier: Tier,
+}
+
+impl Output {
+    /// The bytes of the result, laid out as in a storage buffer; none if there is no result.
+    pub fn result_bytes(&self) -> &[u8] {
+        self.result.as_ref().map_or(&[], |(words, _)| bytemuck::cast_slice(words))
+    }
+
+    /// The result as a Rust type with its layout, or `None` if the sizes differ. A `bool` is a `u32`.
+    pub fn result<T: Pod>(&self) -> Option<T> {
+        bytemuck::try_pod_read_unaligned(self.result_bytes()).ok()
+    }
+
+    /// The elements of an array result, or `None` if it does not divide into `T`.
+    pub fn result_vec<T: Pod>(&self) -> Option<Vec<T>> {
+        let bytes = self.result_bytes();
+        (bytes.len().checked_rem(size_of::<T>())? == 0).then(|| bytemuck::pod_collect_to_vec(bytes))
+    }
+
+    /// The result in the form that events and JSON use.
+    pub fn value(&self) -> Option<Value> {
+        let (_, ty) = self.result.as_ref()?;
+        Some(encode::to_host(&encode::read(self.result_bytes(), ty, Rules::Storage), ty))
+    }
+
+    /// Writes a line for each event with its tier, file, line and invocation, and a warning if any
+    /// call of `entry` was dropped.
+    pub fn write_events(&self, entry: &str, out: &mut impl Write) -> io::Result<()> {
+        let tier = if self.tier == Tier::Gpu { "GPU" } else { "CPU" };
+        self.events.iter().try_for_each(|event| writeln!(out, "{tier} {event}"))?;
+        match self.dropped {
+            0 => Ok(()),
+            dropped => writeln!(out, "warning: {dropped} console calls of `{entry}` were dropped"),
+        }
+    }
+
+    /// How many elements a kernel function pushed to an array. Those past its capacity were dropped.
+    pub fn pushed(&self, array: &str) -> Option<u32> {
+        self.pushed.iter().find(|(name, _)| name == array).map(|(_, count)| *count)
+    }
+}
+
+/// The picture of a full-screen draw.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Image {
+    /// The width and height.
+    pub size: [u32; 2],
+    /// The colours as the entry returned them, row by row from the top. A discarded pixel is black.
+    pub pixels: Vec<[f32; 4]>,
+}
+
+impl Image {
+    /// The frame as an opaque 8-bit canvas would hold it.
+    pub fn to_rgba8(&self) -> Vec<u8> {
+        let byte = |lane: f32| (lane * 255.0 + 0.5) as u8;
+        self.pixels.iter().flat_map(|&[r, g, b, _]| [byte(r), byte(g), byte(b), u8::MAX]).collect()
+    }
+}

@@ -1,0 +1,148 @@
+//! One call in progress: sends each job to a tier and gathers what comes back.
+
+use typeshade_ir::Value;
+use typeshade_ir::layout::Rules;
+use typeshade_oracle::OnStop;
+use typeshade_runtime::{Bindings, Job, Outcome, RunOptions, encode};
+
+use super::callable::Prepared;
+use super::device::Session;
+use super::memory::Memory;
+use super::{CallError, Output, Runtime, Tier};
+
+/// The invocation that a debugger follows.
+pub(super) struct Stepper<'s> {
+    pub invocation: [u32; 3],
+    pub on_stop: &'s mut OnStop<'s>,
+}
+
+pub(super) struct Run<'r, 'a, 's> {
+    pub runtime: &'r Runtime,
+    pub prepared: &'r Prepared,
+    pub memories: &'r mut [Memory<'a>],
+    pub session: Session<'r>,
+    pub output: Output,
+    /// The tier that runs whatever does not run on the GPU.
+    pub host_tier: Tier,
+    /// What the next job may do. Its event limit is what the call has left.
+    pub options: RunOptions,
+    pub stepper: Option<Stepper<'s>>,
+}
+
+impl<'r, 'a, 's> Run<'r, 'a, 's> {
+    pub fn new(
+        runtime: &'r Runtime,
+        prepared: &'r Prepared,
+        memories: &'r mut [Memory<'a>],
+        stepper: Option<Stepper<'s>>,
+    ) -> Self {
+        let tier = if stepper.is_some() { Tier::Oracle } else { runtime.tier };
+        let host_tier = match tier {
+            Tier::Oracle | Tier::Cpu => tier,
+            Tier::Gpu | Tier::Auto if cfg!(feature = "jit") => Tier::Cpu,
+            Tier::Gpu | Tier::Auto => Tier::Oracle,
+        };
+        Run {
+            runtime,
+            prepared,
+            session: Session::new(runtime, prepared, tier, memories),
+            memories,
+            output: Output {
+                tier: if tier == Tier::Auto { host_tier } else { tier },
+                ..Output::default()
+            },
+            host_tier,
+            options: runtime.options.clone(),
+            stepper,
+        }
+    }
+
+    /// Runs a call that is a single job.
+    pub fn whole(&mut self, mut job: Job<'_>) -> Result<(), CallError> {
+        let outcome = match self.session.try_job(&mut job, self.memories, &self.options)? {
+            Some(outcome) => {
+                self.output.tier = Tier::Gpu;
+                outcome
+            }
+            None => self.on_host(self.host_tier, job)?,
+        };
+        let result = self.accept(outcome)?.pop();
+        self.set_result(result);
+        Ok(())
+    }
+
+    pub fn set_result(&mut self, result: Option<Value>) {
+        let ty = &self.prepared.function.signature.result;
+        let result = result.filter(|_| ty.is_value());
+        self.output.result =
+            result.map(|value| (encode::to_words(&value, ty, Rules::Storage), ty.clone()));
+    }
+
+    /// Runs a job on a tier that uses host memory, fetching what it needs from the device.
+    pub fn on_host(&mut self, tier: Tier, job: Job<'_>) -> Result<Outcome, CallError> {
+        let uses = &self.prepared.uses[&job.function()];
+        if uses.iter().any(|used| self.memories[used.memory].mirror.is_ahead()) {
+            self.session.settle(&self.options)?;
+        }
+        let mut bindings = Bindings::with_capacity(uses.len());
+        for (position, memory) in self.memories.iter_mut().enumerate() {
+            if let Some(used) = uses.iter().find(|used| used.memory == position) {
+                bindings.extend(
+                    memory.on_host(used.written)?.resource().map(|lent| (used.global.id, lent)),
+                );
+            }
+        }
+        Ok(match &mut self.stepper {
+            Some(Stepper { invocation, on_stop }) => {
+                let followed = if matches!(job, Job::Call { .. }) { [0; 3] } else { *invocation };
+                self.prepared.oracle().debug(
+                    job,
+                    &mut bindings,
+                    &self.options,
+                    followed,
+                    *on_stop,
+                )?
+            }
+            None => self.prepared.executor(tier)?.run(job, &mut bindings, &self.options)?,
+        })
+    }
+
+    /// Delivers a job's events, and gives its values unless it trapped.
+    pub fn accept(&mut self, outcome: Outcome) -> Result<Vec<Value>, CallError> {
+        let Outcome { values, events, dropped, trap } = outcome;
+        if !events.is_empty() || trap.is_some() {
+            // Nothing that follows a trap on the GPU may be seen.
+            self.session.settle(&self.options)?;
+        }
+        self.options.event_limit -= events.len().min(self.options.event_limit);
+        self.output.dropped += dropped;
+        match &self.runtime.sink {
+            Some(sink) => events.iter().for_each(|event| sink(event)),
+            None if self.output.events.is_empty() => self.output.events = events,
+            None => self.output.events.extend(events),
+        }
+        trap.map_or(Ok(values), |trap| Err(trap.into()))
+    }
+
+    /// Gives the host its written memory back, or leaves the call queued if it needs nothing.
+    pub fn finish(mut self, outcome: Result<(), CallError>) -> Result<Output, CallError> {
+        let outcome = outcome.and_then(|()| {
+            let wanted = |memory: &Memory<'_>| memory.mirror.is_ahead() && memory.is_borrowed();
+            if self.output.result.is_some() || self.memories.iter().any(wanted) {
+                self.session.settle(&self.options)?;
+            }
+            for memory in self.memories.iter_mut().filter(|memory| wanted(memory)) {
+                memory.on_host(false)?;
+            }
+            self.session.hand_over(self.memories, &self.options)
+        });
+        match outcome {
+            Ok(()) => Ok(self.output),
+            Err(CallError::Trap { trap, .. }) => Err(CallError::Trap {
+                trap,
+                output: Box::new(Output { result: None, ..self.output }),
+            }),
+            Err(other) => Err(other),
+        }
+    }
+}
