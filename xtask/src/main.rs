@@ -1,3 +1,33 @@
-//! Development tasks.
+//! Development tasks: `cargo xtask --help`.
 
-fn main() {}
+mod bench;
+mod browser;
+mod goldens;
+mod reqs;
+mod tree;
+
+use clap::Parser;
+
+/// Development tasks.
+#[derive(Parser)]
+#[command(name = "cargo xtask")]
+enum Task {
+    /// Compares each golden source's outputs with the stored ones.
+    Goldens(goldens::Args),
+    /// Checks that rules, their tests and the code that cites them agree.
+    Reqs,
+    /// Measures speed, side by side with a peer.
+    #[command(subcommand)]
+    Bench(bench::Bench),
+    /// Hands the goldens to Tint and WebGL2 in Chromium, and compares pictures.
+    Browser(browser::Args),
+}
+
+fn main() -> anyhow::Result<()> {
+    match Task::parse() {
+        Task::Goldens(args) => goldens::run(args),
+        Task::Reqs => reqs::run(),
+        Task::Bench(bench) => bench.run(),
+        Task::Browser(args) => browser::run(args),
+    }
+}

@@ -37,19 +37,37 @@ impl<'db> Context<'db> {
     }
 
     #[cold]
-    pub fn report(&mut self, code: Code, at: Origin, message: impl Into<String>, remedy: impl Into<String>) -> Reported {
+    pub fn report(
+        &mut self,
+        code: Code,
+        at: Origin,
+        message: impl Into<String>,
+        remedy: impl Into<String>,
+    ) -> Reported {
         self.findings.push(Finding::error(code, at, message, remedy));
         Reported
     }
 
-    pub fn fail<T>(&mut self, code: Code, at: Origin, message: impl Into<String>, remedy: impl Into<String>) -> Checked<T> {
+    pub fn fail<T>(
+        &mut self,
+        code: Code,
+        at: Origin,
+        message: impl Into<String>,
+        remedy: impl Into<String>,
+    ) -> Checked<T> {
         Err(self.report(code, at, message, remedy))
     }
 
     /// Uses another query's answer. Its faults come along, and the linker drops the repeats.
     pub fn adopt<T>(&mut self, answer: &'db Answer<T>) -> Checked<&'db T> {
         for finding in &answer.findings {
-            if !self.findings.iter().rev().take(answer.findings.len() + 8).any(|known| known == finding) {
+            if !self
+                .findings
+                .iter()
+                .rev()
+                .take(answer.findings.len() + 8)
+                .any(|known| known == finding)
+            {
                 self.findings.push(finding.clone());
             }
         }

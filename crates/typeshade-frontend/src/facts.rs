@@ -46,13 +46,21 @@ impl Demands {
     /// The type that they decide; `None` while `f32` by default suits them all. Where they
     /// conflict one wins, and the others' uses then report a mismatch.
     pub fn decision(self) -> Option<Scalar> {
-        if self.difference(Demands::F32 | Demands::FLOAT | Demands::LARGE | Demands::WRITTEN).is_empty() {
+        if self
+            .difference(Demands::F32 | Demands::FLOAT | Demands::LARGE | Demands::WRITTEN)
+            .is_empty()
+        {
             return None;
         }
         let exact = [Scalar::U32, Scalar::I32, Scalar::F64, Scalar::F32];
         let integer = if self.contains(Demands::LARGE) { Scalar::U32 } else { Scalar::I32 };
         let loose = if self.contains(Demands::FLOAT) { Scalar::F32 } else { integer };
-        Some(exact.into_iter().find(|scalar| self.contains(Demands::exactly(*scalar))).unwrap_or(loose))
+        Some(
+            exact
+                .into_iter()
+                .find(|scalar| self.contains(Demands::exactly(*scalar)))
+                .unwrap_or(loose),
+        )
     }
 }
 
@@ -73,7 +81,9 @@ impl<'db> World<'db> {
 
     pub fn fact(self, db: &'db dyn Db, decl: Decl<'db>) -> Demands {
         let facts = self.facts(db);
-        facts.binary_search_by_key(&decl.as_id(), |(known, _)| known.as_id()).map_or(Demands::empty(), |at| facts[at].1)
+        facts
+            .binary_search_by_key(&decl.as_id(), |(known, _)| known.as_id())
+            .map_or(Demands::empty(), |at| facts[at].1)
     }
 
     /// The world that also holds what was learned, or `None` if that changes nothing.
@@ -85,7 +95,9 @@ impl<'db> World<'db> {
             first.1 |= if same { later.1 } else { Demands::empty() };
             same
         });
-        facts.retain(|(_, demands)| demands.decision().is_some() || demands.contains(Demands::WRITTEN));
+        facts.retain(|(_, demands)| {
+            demands.decision().is_some() || demands.contains(Demands::WRITTEN)
+        });
         (facts != *self.facts(db)).then(|| World::new(db, self.prelude(db), facts))
     }
 }

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use salsa::plumbing::{AsId, FromId};
 use typeshade_diagnostics::{Code, Origin};
-use typeshade_ir::{Contents, Global, GlobalId, GlobalKind, Literal, Name, Scalar, Type, Value, with_stack};
+use typeshade_ir::{
+    Contents, Global, GlobalId, GlobalKind, Literal, Name, Scalar, Type, Value, with_stack,
+};
 
 use crate::Db;
 use crate::context::{Answer, Checked, Context, Reported};
@@ -33,7 +35,9 @@ pub struct Defined {
 impl Defined {
     /// Its value, if it is a constant number.
     pub fn number(&self) -> Option<f64> {
-        self.untyped.map(Written::value).or_else(|| Some(self.global.constant()?.literal()?.to_f64()))
+        self.untyped
+            .map(Written::value)
+            .or_else(|| Some(self.global.constant()?.literal()?.to_f64()))
     }
 }
 
@@ -57,9 +61,14 @@ fn circular_global<'db>(db: &'db dyn Db, _: salsa::Id, value: Applied<'db>) -> A
 /// The member that a constant such as `const { sqrt } = Math` stands for.
 pub fn math_alias<'db>(db: &'db dyn Db, decl: Decl<'db>) -> Option<&'db Name> {
     let body = decl.body(db);
-    let ExprKind::Member(object, name, _) = &body.exprs[body.initializer()?].kind else { return None };
+    let ExprKind::Member(object, name, _) = &body.exprs[body.initializer()?].kind else {
+        return None;
+    };
     let is_math = matches!(&body.exprs[*object].kind, ExprKind::Name(object) if object == "Math");
-    (is_math && decl.kind(db) == DeclKind::Constant && crate::predeclared::MATH.contains(&name.as_str())).then_some(name)
+    (is_math
+        && decl.kind(db) == DeclKind::Constant
+        && crate::predeclared::MATH.contains(&name.as_str()))
+    .then_some(name)
 }
 
 impl<'db> Context<'db> {
@@ -68,9 +77,24 @@ impl<'db> Context<'db> {
     }
 
     fn defined(&self, decl: Decl<'db>, ty: Type, kind: GlobalKind) -> Defined {
-        let (name, source_name) = (qualified_name(self.db, decl, '_'), qualified_name(self.db, decl, '.'));
-        let global = Global { id: GlobalId(decl.as_id().as_bits()), name, source_name, ty, kind, origin: decl.origin() };
-        Defined { global: Arc::new(global), untyped: None, open: false, inferred: false, writable: None, slot: (None, None) }
+        let (name, source_name) =
+            (qualified_name(self.db, decl, '_'), qualified_name(self.db, decl, '.'));
+        let global = Global {
+            id: GlobalId(decl.as_id().as_bits()),
+            name,
+            source_name,
+            ty,
+            kind,
+            origin: decl.origin(),
+        };
+        Defined {
+            global: Arc::new(global),
+            untyped: None,
+            open: false,
+            inferred: false,
+            writable: None,
+            slot: (None, None),
+        }
     }
 
     fn define(&mut self, decl: Decl<'db>) -> Checked<Defined> {
@@ -81,13 +105,20 @@ impl<'db> Context<'db> {
         let (header, body) = (decl.header(db), decl.body(db));
         let scope = TypeScope::of(db, decl, Vec::new());
         if let Some(decorator) = header.decorators.first() {
-            self.report(Code::Decorator, decl.at(decorator.node), "a static field takes no decorator", "remove it");
+            self.report(
+                Code::Decorator,
+                decl.at(decorator.node),
+                "a static field takes no decorator",
+                "remove it",
+            );
         }
         let written = header.signature.result.as_ref();
         let unaliased = written.map(|ty| self.unalias(&scope, ty).unwrap_or((scope.clone(), ty)));
-        if let Some((inner, TypeRef { kind: TypeKind::Named(path, wrapper, args), .. })) = &unaliased
+        if let Some((inner, TypeRef { kind: TypeKind::Named(path, wrapper, args), .. })) =
+            &unaliased
             && self.lookup_path(inner, path, wrapper, Space::Type).is_none()
-            && let "uniform" | "storage" | "workgroup" | "override" | "perInvocation" = wrapper.as_str()
+            && let "uniform" | "storage" | "workgroup" | "override" | "perInvocation" =
+                wrapper.as_str()
         {
             return self.wrapped(decl, inner, wrapper, args, None);
         }
@@ -106,7 +137,12 @@ impl<'db> Context<'db> {
             }
             _ if header.declared => {
                 let remedy = "wrap its type in `uniform<...>` or `storage<...>`, or remove `declare` and give it a value";
-                self.fail(Code::Unsupported, decl.origin(), format!("`{}` is declared but is no resource", decl.name(db)), remedy)
+                self.fail(
+                    Code::Unsupported,
+                    decl.origin(),
+                    format!("`{}` is declared but is no resource", decl.name(db)),
+                    remedy,
+                )
             }
             _ => self.plain_value(decl, scope, ty),
         }
@@ -116,11 +152,20 @@ impl<'db> Context<'db> {
         let db = self.db;
         let value = match decl.body(db).initializer() {
             Some(value) => {
-                let initial = infer::initial_value(self, TypeScope::of(db, decl, Vec::new()), value, Some(&Type::I32), true)?;
+                let initial = infer::initial_value(
+                    self,
+                    TypeScope::of(db, decl, Vec::new()),
+                    value,
+                    Some(&Type::I32),
+                    true,
+                )?;
                 initial.value.ok_or_else(|| self.not_constant(decl, Code::TypeMismatch))?
             }
             None => {
-                let earlier = members(db, decl.parent(db).ok_or(Reported)?).iter().rev().skip_while(|member| **member != decl);
+                let earlier = members(db, decl.parent(db).ok_or(Reported)?)
+                    .iter()
+                    .rev()
+                    .skip_while(|member| **member != decl);
                 let (mut steps, mut start) = (-1.0, 0.0);
                 for &member in earlier {
                     steps += 1.0;
@@ -130,7 +175,12 @@ impl<'db> Context<'db> {
                     }
                 }
                 if start + steps > f64::from(i32::MAX) {
-                    return self.fail(Code::TypeMismatch, decl.origin(), "the member's value is too large for `i32`", "give it a value");
+                    return self.fail(
+                        Code::TypeMismatch,
+                        decl.origin(),
+                        "the member's value is too large for `i32`",
+                        "give it a value",
+                    );
                 }
                 Literal::I32((start + steps) as i32).into()
             }
@@ -140,26 +190,49 @@ impl<'db> Context<'db> {
 
     fn not_constant(&mut self, decl: Decl<'db>, code: Code) -> Reported {
         let message = format!("the value of `{}` is not known at compile time", decl.name(self.db));
-        self.report(code, decl.origin(), message, "use literals, constants and builtins, or build it in the function that reads it")
+        self.report(
+            code,
+            decl.origin(),
+            message,
+            "use literals, constants and builtins, or build it in the function that reads it",
+        )
     }
 
     /// A constant, a private variable, or a static field, which is whichever its uses make it.
-    fn plain_value(&mut self, decl: Decl<'db>, scope: TypeScope<'db>, ty: Option<Type>) -> Checked<Defined> {
+    fn plain_value(
+        &mut self,
+        decl: Decl<'db>,
+        scope: TypeScope<'db>,
+        ty: Option<Type>,
+    ) -> Checked<Defined> {
         let (db, name) = (self.db, decl.name(self.db));
         let fact = self.world.fact(db, decl);
         let variable = decl.kind(db) == DeclKind::Variable || fact.contains(Demands::WRITTEN);
         if let Some(ty) = &ty {
             if !ty.is_value() {
-                let remedy = format!("declare it as `declare const {name}: storage<{ty}, \"read_write\">`");
-                return self.fail(Code::ModuleVariable, decl.origin(), format!("a module variable cannot hold `{ty}`"), remedy);
+                let remedy =
+                    format!("declare it as `declare const {name}: storage<{ty}, \"read_write\">`");
+                return self.fail(
+                    Code::ModuleVariable,
+                    decl.origin(),
+                    format!("a module variable cannot hold `{ty}`"),
+                    remedy,
+                );
             }
             self.check_value_size(ty, decl.origin())?;
         }
         let Some(value) = decl.body(db).initializer() else {
             return match ty {
                 Some(ty) if variable => Ok(self.defined(decl, ty, GlobalKind::Private(None))),
-                Some(ty) => Ok(self.defined(decl, ty.clone(), GlobalKind::Constant(Value::zero(&ty)))),
-                None => self.fail(Code::ModuleVariable, decl.origin(), format!("`{name}` has neither a type nor a value"), "annotate it"),
+                Some(ty) => {
+                    Ok(self.defined(decl, ty.clone(), GlobalKind::Constant(Value::zero(&ty))))
+                }
+                None => self.fail(
+                    Code::ModuleVariable,
+                    decl.origin(),
+                    format!("`{name}` has neither a type nor a value"),
+                    "annotate it",
+                ),
             };
         };
         let mut initial = infer::initial_value(self, scope.clone(), value, ty.as_ref(), true)?;
@@ -167,9 +240,14 @@ impl<'db> Context<'db> {
         if let Some(scalar) = decided.filter(|_| open) {
             initial = infer::initial_value(self, scope, value, Some(&Type::Scalar(scalar)), true)?;
         }
-        let code = if decl.kind(db) == DeclKind::Variable { Code::ModuleVariable } else { Code::TypeMismatch };
+        let code = if decl.kind(db) == DeclKind::Variable {
+            Code::ModuleVariable
+        } else {
+            Code::TypeMismatch
+        };
         let value = initial.value.ok_or_else(|| self.not_constant(decl, code))?;
-        let kind = if variable { GlobalKind::Private(Some(value)) } else { GlobalKind::Constant(value) };
+        let kind =
+            if variable { GlobalKind::Private(Some(value)) } else { GlobalKind::Constant(value) };
         Ok(Defined {
             untyped: initial.written.filter(|_| !variable),
             open: open && decided.is_none(),
@@ -179,10 +257,15 @@ impl<'db> Context<'db> {
     }
 
     pub fn check_value_size(&mut self, ty: &Type, at: Origin) -> Checked<()> {
-        if ty.depth() == 0 || ty.layout(typeshade_ir::layout::Rules::Storage).size <= crate::limits::VALUE_BYTES {
+        if ty.depth() == 0
+            || ty.layout(typeshade_ir::layout::Rules::Storage).size <= crate::limits::VALUE_BYTES
+        {
             return Ok(());
         }
-        let message = format!("`{ty}` is larger than the limit of {} MiB for a value", crate::limits::VALUE_BYTES >> 20);
+        let message = format!(
+            "`{ty}` is larger than the limit of {} MiB for a value",
+            crate::limits::VALUE_BYTES >> 20
+        );
         self.fail(Code::LimitExceeded, at, message, "keep it in storage")
     }
 
@@ -191,20 +274,42 @@ impl<'db> Context<'db> {
         let (db, name) = (self.db, decl.name(self.db));
         let remedy = format!("write `declare const {name}: {ty}`");
         if !decl.header(db).declared || decl.body(db).initializer().is_some() {
-            return self.fail(Code::ModuleVariable, decl.origin(), format!("the host supplies the resource `{name}`"), remedy);
+            return self.fail(
+                Code::ModuleVariable,
+                decl.origin(),
+                format!("the host supplies the resource `{name}`"),
+                remedy,
+            );
         }
         if decl.kind(db) == DeclKind::Variable {
-            self.report(Code::Unsupported, decl.origin(), "a resource cannot be declared with `let`", remedy);
+            self.report(
+                Code::Unsupported,
+                decl.origin(),
+                "a resource cannot be declared with `let`",
+                remedy,
+            );
         }
         Ok(())
     }
 
     /// A value whose type names its memory; `call` holds the arguments of the call form.
-    fn wrapped(&mut self, decl: Decl<'db>, scope: &TypeScope<'db>, wrapper: &str, args: &'db [TypeRef], call: Option<&[ExprId]>) -> Checked<Defined> {
+    fn wrapped(
+        &mut self,
+        decl: Decl<'db>,
+        scope: &TypeScope<'db>,
+        wrapper: &str,
+        args: &'db [TypeRef],
+        call: Option<&[ExprId]>,
+    ) -> Checked<Defined> {
         let at = decl.origin();
         let Some(content) = args.first().filter(|_| wrapper != "perInvocation") else {
             let code = if args.is_empty() { Code::UnknownType } else { Code::ModuleVariable };
-            return self.fail(code, at, format!("`{wrapper}` cannot be used like this"), "write `uniform<T>`, `storage<T>` or just `T`");
+            return self.fail(
+                code,
+                at,
+                format!("`{wrapper}` cannot be used like this"),
+                "write `uniform<T>`, `storage<T>` or just `T`",
+            );
         };
         match wrapper {
             "workgroup" => return self.workgroup(decl, scope, content),
@@ -213,20 +318,31 @@ impl<'db> Context<'db> {
         }
         let ty = self.resolve_value_type(scope, content)?;
         let uniform = wrapper == "uniform";
-        let read_only = matches!(&content.kind, TypeKind::Readonly(_)) || matches!(&content.kind, TypeKind::Named(_, name, _) if name == "ReadonlyArray");
+        let read_only = matches!(&content.kind, TypeKind::Readonly(_))
+            || matches!(&content.kind, TypeKind::Named(_, name, _) if name == "ReadonlyArray");
         let writable = match args.get(1).map(|mode| &mode.kind) {
             None => read_only.then_some(false),
-            Some(TypeKind::Text(mode)) if !uniform && (mode == "read" || mode == "read_write") => Some(mode != "read"),
+            Some(TypeKind::Text(mode)) if !uniform && (mode == "read" || mode == "read_write") => {
+                Some(mode != "read")
+            }
             Some(_) => {
                 let remedy = "only `storage` takes a mode, which is `\"read\"` or `\"read_write\"`";
-                self.report(Code::UnknownType, scope.decl.at(args[1].node), "this is no access mode", remedy);
+                self.report(
+                    Code::UnknownType,
+                    scope.decl.at(args[1].node),
+                    "this is no access mode",
+                    remedy,
+                );
                 Some(true)
             }
         };
         let slot = match call {
             Some(call) => self.chosen_slot(decl, call)?,
             None => {
-                self.check_resource_form(decl, &format!("{wrapper}<{ty}{}>", if uniform { "" } else { ", \"read_write\"" }))?;
+                self.check_resource_form(
+                    decl,
+                    &format!("{wrapper}<{ty}{}>", if uniform { "" } else { ", \"read_write\"" }),
+                )?;
                 (None, None)
             }
         };
@@ -235,15 +351,27 @@ impl<'db> Context<'db> {
         Ok(Defined { writable, slot, ..self.defined(decl, ty, kind) })
     }
 
-    fn chosen_slot(&mut self, decl: Decl<'db>, args: &[ExprId]) -> Checked<(Option<u32>, Option<u32>)> {
+    fn chosen_slot(
+        &mut self,
+        decl: Decl<'db>,
+        args: &[ExprId],
+    ) -> Checked<(Option<u32>, Option<u32>)> {
         let (db, body) = (self.db, decl.body(self.db));
         let mut chosen = [None, None];
         match (args, args.first().map(|first| &body.exprs[*first].kind)) {
             ([_], Some(ExprKind::Object(options))) => {
                 for option in options {
-                    let Some(at) = ["group", "binding"].iter().position(|name| option.name.as_deref() == Some(name)) else {
+                    let Some(at) = ["group", "binding"]
+                        .iter()
+                        .position(|name| option.name.as_deref() == Some(name))
+                    else {
                         let remedy = "give `group` and `binding` here, and the access mode as a second type argument";
-                        return self.fail(Code::Unsupported, decl.at(option.node), "a resource has no such option", remedy);
+                        return self.fail(
+                            Code::Unsupported,
+                            decl.at(option.node),
+                            "a resource has no such option",
+                            remedy,
+                        );
                     };
                     chosen[at] = Some(option.value);
                 }
@@ -251,14 +379,32 @@ impl<'db> Context<'db> {
             ([], _) => {}
             ([binding], _) => chosen[1] = Some(*binding),
             ([group, binding], _) => chosen = [Some(*group), Some(*binding)],
-            _ => return self.fail(Code::Arity, decl.origin(), "a resource takes at most two numbers", "pass a group and a binding"),
+            _ => {
+                return self.fail(
+                    Code::Arity,
+                    decl.origin(),
+                    "a resource takes at most two numbers",
+                    "pass a group and a binding",
+                );
+            }
         }
         let [group, binding] = chosen.map(|value| {
             let number = |value| {
-                let initial = infer::initial_value(self, TypeScope::of(db, decl, Vec::new()), value, Some(&Type::U32), true)?;
+                let initial = infer::initial_value(
+                    self,
+                    TypeScope::of(db, decl, Vec::new()),
+                    value,
+                    Some(&Type::U32),
+                    true,
+                )?;
                 match initial.value.and_then(|value| value.literal()?.as_integer()) {
                     Some(number @ 0..=65_535) => Ok(number as u32),
-                    _ => self.fail(Code::TypeMismatch, decl.origin(), "a slot must be a constant below 65536", "write a small number"),
+                    _ => self.fail(
+                        Code::TypeMismatch,
+                        decl.origin(),
+                        "a slot must be a constant below 65536",
+                        "write a small number",
+                    ),
                 }
             };
             value.map(number).transpose()
@@ -270,20 +416,47 @@ impl<'db> Context<'db> {
     fn check_layout(&mut self, decl: Decl<'db>, ty: &Type, uniform: bool) -> Checked<()> {
         let refusals = [
             (Contents::BOOL, true, Code::Layout, "a `bool`, which has no layout", "use `u32`"),
-            (Contents::HANDLE, true, Code::ModuleVariable, "a texture or sampler", "declare that without a wrapper"),
-            (Contents::UNSIZED, uniform, Code::Layout, "an unsized array", "give it a length, or use `storage`"),
+            (
+                Contents::HANDLE,
+                true,
+                Code::ModuleVariable,
+                "a texture or sampler",
+                "declare that without a wrapper",
+            ),
+            (
+                Contents::UNSIZED,
+                uniform,
+                Code::Layout,
+                "an unsized array",
+                "give it a length, or use `storage`",
+            ),
             (Contents::ATOMIC, uniform, Code::Unsupported, "an atomic", "use `storage`"),
-            (Contents::TWO_ROW_MATRIX, uniform, Code::Layout, "a two-row matrix, which targets lay out differently", "use four rows, or `vec2` fields"),
+            (
+                Contents::TWO_ROW_MATRIX,
+                uniform,
+                Code::Layout,
+                "a two-row matrix, which targets lay out differently",
+                "use four rows, or `vec2` fields",
+            ),
         ];
-        let Some((part, _, code, what, remedy)) = refusals.into_iter().find(|(part, applies, ..)| *applies && ty.contents().contains(*part)) else {
+        let Some((part, _, code, what, remedy)) = refusals
+            .into_iter()
+            .find(|(part, applies, ..)| *applies && ty.contents().contains(*part))
+        else {
             return Ok(());
         };
         let (mut path, mut inner) = (decl.name(self.db).to_string(), ty);
         loop {
             match inner {
-                Type::Array(array) if array.element.contents().contains(part) => (path, inner) = (path + "[]", &array.element),
+                Type::Array(array) if array.element.contents().contains(part) => {
+                    (path, inner) = (path + "[]", &array.element)
+                }
                 Type::Struct(def) => {
-                    let Some(field) = def.fields.iter().find(|field| field.ty.contents().contains(part)) else { break };
+                    let Some(field) =
+                        def.fields.iter().find(|field| field.ty.contents().contains(part))
+                    else {
+                        break;
+                    };
                     (path, inner) = (format!("{path}.{}", field.name), &field.ty);
                 }
                 _ => break,
@@ -293,44 +466,93 @@ impl<'db> Context<'db> {
         self.fail(code, decl.origin(), format!("`{path}` is in {space} and is {what}"), remedy)
     }
 
-    fn workgroup(&mut self, decl: Decl<'db>, scope: &TypeScope<'db>, content: &TypeRef) -> Checked<Defined> {
+    fn workgroup(
+        &mut self,
+        decl: Decl<'db>,
+        scope: &TypeScope<'db>,
+        content: &TypeRef,
+    ) -> Checked<Defined> {
         let (db, name) = (self.db, decl.name(self.db));
-        if decl.kind(db) != DeclKind::Variable || decl.header(db).declared || decl.body(db).initializer().is_some() {
+        if decl.kind(db) != DeclKind::Variable
+            || decl.header(db).declared
+            || decl.body(db).initializer().is_some()
+        {
             let remedy = format!("write `let {name}: workgroup<...>;`, which starts as zeros");
-            return self.fail(Code::ModuleVariable, decl.origin(), "workgroup memory is a `let` without a value", remedy);
+            return self.fail(
+                Code::ModuleVariable,
+                decl.origin(),
+                "workgroup memory is a `let` without a value",
+                remedy,
+            );
         }
         if let TypeKind::Named(_, array, args) = &content.kind
-            && let ("array", [element, TypeRef { kind: TypeKind::Named(path, length, _), .. }]) = (array.as_str(), &args[..])
-            && let Some(Ok(Symbol::Decl(length))) = self.lookup_path(scope, path, length, Space::Value)
+            && let ("array", [element, TypeRef { kind: TypeKind::Named(path, length, _), .. }]) =
+                (array.as_str(), &args[..])
+            && let Some(Ok(Symbol::Decl(length))) =
+                self.lookup_path(scope, path, length, Space::Value)
             && length.kind(db) == DeclKind::Constant
             && let length = &self.global(length)?.global
             && matches!(length.kind, GlobalKind::Override(Literal::U32(_)))
         {
             let element = self.resolve_value_type(scope, element)?;
             let ty = self.array_type(element, None, decl.origin())?;
-            return Ok(self.defined(decl, ty, GlobalKind::Workgroup { length: Some(length.clone()) }));
+            return Ok(self.defined(
+                decl,
+                ty,
+                GlobalKind::Workgroup { length: Some(length.clone()) },
+            ));
         }
         let ty = self.resolve_value_type(scope, content)?;
         if ty.contents().intersects(Contents::UNSIZED | Contents::HANDLE) {
-            return self.fail(Code::ModuleVariable, decl.origin(), format!("workgroup memory cannot hold `{ty}`"), "give it a fixed size");
+            return self.fail(
+                Code::ModuleVariable,
+                decl.origin(),
+                format!("workgroup memory cannot hold `{ty}`"),
+                "give it a fixed size",
+            );
         }
         self.check_value_size(&ty, decl.origin())?;
         Ok(self.defined(decl, ty, GlobalKind::Workgroup { length: None }))
     }
 
-    fn overridable(&mut self, decl: Decl<'db>, scope: &TypeScope<'db>, content: &TypeRef) -> Checked<Defined> {
+    fn overridable(
+        &mut self,
+        decl: Decl<'db>,
+        scope: &TypeScope<'db>,
+        content: &TypeRef,
+    ) -> Checked<Defined> {
         let db = self.db;
         if decl.kind(db) != DeclKind::Constant {
-            return self.fail(Code::TopLevel, decl.origin(), "an override cannot be a variable", "declare it with `const`");
+            return self.fail(
+                Code::TopLevel,
+                decl.origin(),
+                "an override cannot be a variable",
+                "declare it with `const`",
+            );
         }
         let ty = self.resolve_value_type(scope, content)?;
-        let Type::Scalar(scalar @ (Scalar::F32 | Scalar::I32 | Scalar::U32 | Scalar::Bool)) = ty else {
-            return self.fail(Code::UnknownType, decl.origin(), format!("an override cannot be `{ty}`"), "use `f32`, `i32`, `u32` or `bool`");
+        let Type::Scalar(scalar @ (Scalar::F32 | Scalar::I32 | Scalar::U32 | Scalar::Bool)) = ty
+        else {
+            return self.fail(
+                Code::UnknownType,
+                decl.origin(),
+                format!("an override cannot be `{ty}`"),
+                "use `f32`, `i32`, `u32` or `bool`",
+            );
         };
         let default = match decl.body(db).initializer() {
             Some(value) => {
-                let initial = infer::initial_value(self, TypeScope::of(db, decl, Vec::new()), value, Some(&ty), true)?;
-                initial.value.and_then(|value| value.literal()).ok_or_else(|| self.not_constant(decl, Code::TypeMismatch))?
+                let initial = infer::initial_value(
+                    self,
+                    TypeScope::of(db, decl, Vec::new()),
+                    value,
+                    Some(&ty),
+                    true,
+                )?;
+                initial
+                    .value
+                    .and_then(|value| value.literal())
+                    .ok_or_else(|| self.not_constant(decl, Code::TypeMismatch))?
             }
             None => Literal::from_bits(scalar, 0),
         };

@@ -136,7 +136,12 @@ pub struct Callback<'db, V: 'static> {
 impl<'db> Callback<'db, u16> {
     pub fn bound(&self, slots: &[ir::LocalId]) -> Callback<'db, ir::LocalId> {
         let slots = self.slots.iter().map(|slot| slots[usize::from(*slot)]).collect();
-        Callback { instance: self.instance, slots, offered: self.offered.clone(), depth: self.depth }
+        Callback {
+            instance: self.instance,
+            slots,
+            offered: self.offered.clone(),
+            depth: self.depth,
+        }
     }
 }
 
@@ -149,7 +154,11 @@ impl Special<'_> {
         });
         let callbacks = self.callbacks.iter().chain(captured).map(|callback| callback.depth + 1);
         let steps = self.this.iter().map(|route| route.steps.len() as u32);
-        callbacks.chain(steps).chain(self.type_args.iter().map(|(_, ty)| ty.depth())).max().unwrap_or(0)
+        callbacks
+            .chain(steps)
+            .chain(self.type_args.iter().map(|(_, ty)| ty.depth()))
+            .max()
+            .unwrap_or(0)
     }
 }
 
@@ -164,7 +173,8 @@ impl<'db> Instance<'db> {
     }
 
     pub(crate) fn depth(self, db: &'db dyn Db) -> u32 {
-        let class = self.owner(db).into_iter().flat_map(|owner| owner.class.args(db)).map(Type::depth);
+        let class =
+            self.owner(db).into_iter().flat_map(|owner| owner.class.args(db)).map(Type::depth);
         class.chain(self.special(db).as_ref().map(|special| special.depth())).max().unwrap_or(0)
     }
 }
@@ -228,5 +238,14 @@ fn recursive_summary<'db>(_: &'db dyn Db, _: salsa::Id, _: Instance<'db>) -> Sum
 
 fn recursive_body<'db>(_: &'db dyn Db, _: salsa::Id, _: Instance<'db>) -> Inferred<'db> {
     let (calls, uncalled, globals, learned, findings) = Default::default();
-    Inferred { summary: Summary::Recursive, function: None, text: None, calls, uncalled, globals, learned, findings }
+    Inferred {
+        summary: Summary::Recursive,
+        function: None,
+        text: None,
+        calls,
+        uncalled,
+        globals,
+        learned,
+        findings,
+    }
 }

@@ -49,5 +49,9 @@ pub fn compile_source(source: &str) -> Result<Module, Vec<Diagnostic>> {
     let mut workspace = Workspace::new(None, None);
     workspace.set_file(Path::new(DEFAULT_PATH), source.into());
     let (linked, _) = workspace.link(Path::new(DEFAULT_PATH)).expect("the file was just set");
-    if linked.has_errors() { Err(diagnostics(&linked.findings, &linked.module.sources)) } else { Ok(linked.module) }
+    if linked.has_errors() {
+        Err(diagnostics(&linked.findings, &linked.module.sources))
+    } else {
+        Ok(linked.module)
+    }
 }

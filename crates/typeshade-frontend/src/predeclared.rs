@@ -6,12 +6,35 @@ use typeshade_ir::{Dimension, Scalar, TextureClass, TextureType, Type};
 
 /// Some predeclared type names, to suggest.
 pub const TYPE_NAMES: [&str; 24] = [
-    "f32", "f64", "i32", "u32", "bool", "vec2", "vec3", "vec4", "vec2i", "vec3i", "vec4i", "vec2u", "vec3u", "vec4u",
-    "mat2", "mat3", "mat4", "array", "atomic", "uniform", "storage", "workgroup", "sampler", "texture_2d",
+    "f32",
+    "f64",
+    "i32",
+    "u32",
+    "bool",
+    "vec2",
+    "vec3",
+    "vec4",
+    "vec2i",
+    "vec3i",
+    "vec4i",
+    "vec2u",
+    "vec3u",
+    "vec4u",
+    "mat2",
+    "mat3",
+    "mat4",
+    "array",
+    "atomic",
+    "uniform",
+    "storage",
+    "workgroup",
+    "sampler",
+    "texture_2d",
 ];
 
 /// The functions that are lowered to others, and the folds (Rule 9.4).
-pub const EXPANDED: [&str; 11] = ["log10", "log1p", "expm1", "cbrt", "hypot", "random", "fill", "sum", "none", "zip", "array"];
+pub const EXPANDED: [&str; 11] =
+    ["log10", "log1p", "expm1", "cbrt", "hypot", "random", "fill", "sum", "none", "zip", "array"];
 
 /// The scalar, vector or matrix type with a name, and whether the name leaves its lane type open.
 pub fn numeric_type(name: &str) -> Option<(Type, bool)> {
@@ -34,8 +57,12 @@ pub fn numeric_type(name: &str) -> Option<(Type, bool)> {
             };
             Some((Type::Vector(size(lanes)?, lane), suffix.is_empty()))
         }
-        [b'm', b'a', b't', side] => Some((Type::Matrix(size(side)?, size(side)?, Scalar::F32), true)),
-        [b'm', b'a', b't', columns, b'x', rows, ref suffix @ ..] if matches!(suffix, b"" | b"f") => {
+        [b'm', b'a', b't', side] => {
+            Some((Type::Matrix(size(side)?, size(side)?, Scalar::F32), true))
+        }
+        [b'm', b'a', b't', columns, b'x', rows, ref suffix @ ..]
+            if matches!(suffix, b"" | b"f") =>
+        {
             Some((Type::Matrix(size(columns)?, size(rows)?, Scalar::F32), suffix.is_empty()))
         }
         _ => None,
@@ -77,9 +104,10 @@ pub fn constant(name: &str, in_math: bool) -> Option<f64> {
 
 /// The functions of `Math`.
 pub const MATH: [&str; 35] = [
-    "abs", "acos", "acosh", "asin", "asinh", "atan", "atan2", "atanh", "cbrt", "ceil", "clz32", "cos", "cosh", "exp",
-    "expm1", "floor", "fround", "hypot", "imul", "log", "log10", "log1p", "log2", "max", "min", "pow", "random",
-    "round", "sign", "sin", "sinh", "sqrt", "tan", "tanh", "trunc",
+    "abs", "acos", "acosh", "asin", "asinh", "atan", "atan2", "atanh", "cbrt", "ceil", "clz32",
+    "cos", "cosh", "exp", "expm1", "floor", "fround", "hypot", "imul", "log", "log10", "log1p",
+    "log2", "max", "min", "pow", "random", "round", "sign", "sin", "sinh", "sqrt", "tan", "tanh",
+    "trunc",
 ];
 
 /// Whether a name means something as a value or callee without a declaration.
@@ -88,7 +116,18 @@ pub fn is_value(name: &str) -> bool {
         || numeric_type(name).is_some()
         || constant(name, false).is_some()
         || EXPANDED.contains(&name)
-        || matches!(name, "Math" | "console" | "Array" | "Float32Array" | "Int32Array" | "Uint32Array" | "Float64Array" | "discard" | "_")
+        || matches!(
+            name,
+            "Math"
+                | "console"
+                | "Array"
+                | "Float32Array"
+                | "Int32Array"
+                | "Uint32Array"
+                | "Float64Array"
+                | "discard"
+                | "_"
+        )
 }
 
 /// Whether a name means something as a type without a declaration.
@@ -96,6 +135,12 @@ pub fn is_type(name: &str) -> bool {
     numeric_type(name).is_some()
         || texture_type(name).is_some()
         || TYPE_NAMES.contains(&name)
-        || matches!(name, "Array" | "ReadonlyArray" | "Readonly" | "Float32Array" | "Int32Array" | "Uint32Array")
-        || matches!(name, "sampler_comparison" | "builtin" | "location" | "inout" | "out" | "AnyClass")
+        || matches!(
+            name,
+            "Array" | "ReadonlyArray" | "Readonly" | "Float32Array" | "Int32Array" | "Uint32Array"
+        )
+        || matches!(
+            name,
+            "sampler_comparison" | "builtin" | "location" | "inout" | "out" | "AnyClass"
+        )
 }

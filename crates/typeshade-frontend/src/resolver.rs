@@ -32,7 +32,9 @@ impl Host for Disk {
         use io::Read;
         // One byte past the limit is enough for the parser to refuse the file.
         let mut text = String::new();
-        std::fs::File::open(path)?.take(crate::limits::FILE_BYTES as u64 + 1).read_to_string(&mut text)?;
+        std::fs::File::open(path)?
+            .take(crate::limits::FILE_BYTES as u64 + 1)
+            .read_to_string(&mut text)?;
         Ok(text)
     }
 
@@ -79,13 +81,17 @@ impl Files {
         match (self.overlay.get(path), &self.host) {
             (Some(text), _) => Ok((text.clone(), false)),
             (None, Some(host)) => Ok((host.read(path)?.into(), true)),
-            (None, None) => Err(io::Error::new(io::ErrorKind::NotFound, "no such file was set, and the compiler has no host to read it from")),
+            (None, None) => Err(io::Error::new(
+                io::ErrorKind::NotFound,
+                "no such file was set, and the compiler has no host to read it from",
+            )),
         }
     }
 
     /// The spelling of an absolute path under which the file is known, or else a relative one.
     fn local(&self, path: &Path) -> PathBuf {
-        let relative = path.strip_prefix(self.current_dir()).ok().filter(|_| !self.overlay.contains_key(path));
+        let relative =
+            path.strip_prefix(self.current_dir()).ok().filter(|_| !self.overlay.contains_key(path));
         relative.unwrap_or(path).to_owned()
     }
 }
@@ -126,7 +132,8 @@ impl FileSystem for Shared {
         let path = files.local(path);
         let (text, _) = files.read(&path)?;
         files.consulted.push(path);
-        let mut manifest: serde_json::Value = serde_json::from_str(text.trim_start_matches('\u{feff}'))?;
+        let mut manifest: serde_json::Value =
+            serde_json::from_str(text.trim_start_matches('\u{feff}'))?;
         manifest.get_mut("exports").into_iter().for_each(order_conditions);
         Ok(manifest.to_string())
     }
@@ -159,7 +166,10 @@ pub struct Resolver {
 
 impl Resolver {
     pub fn new(host: Option<Arc<dyn Host>>) -> Self {
-        Self { files: Shared(Arc::new(Mutex::new(Files { host, ..Files::default() }))), packages: FxHashMap::default() }
+        Self {
+            files: Shared(Arc::new(Mutex::new(Files { host, ..Files::default() }))),
+            packages: FxHashMap::default(),
+        }
     }
 
     /// Sets or removes a file's text, and tells whether the file is new.
@@ -191,7 +201,9 @@ impl Resolver {
 
     pub fn resolve(&mut self, importer: &Path, specifier: &str) -> Result<PathBuf, String> {
         let directory = importer.parent().unwrap_or(Path::new(""));
-        if let Some(path) = self.files.lock().host.as_ref().and_then(|host| host.resolve(importer, specifier)) {
+        if let Some(path) =
+            self.files.lock().host.as_ref().and_then(|host| host.resolve(importer, specifier))
+        {
             return Ok(normalised(&path));
         }
         if specifier.starts_with("./") || specifier.starts_with("../") {
@@ -200,14 +212,18 @@ impl Resolver {
         if specifier.starts_with("typeshade/") {
             return Err("the only standard module is `typeshade/random`".to_owned());
         }
-        if !specifier.starts_with(|first: char| first == '@' || first.is_alphanumeric()) || specifier.contains([':', '\\']) {
+        if !specifier.starts_with(|first: char| first == '@' || first.is_alphanumeric())
+            || specifier.contains([':', '\\'])
+        {
             return Err("it is neither a relative path nor a package name".to_owned());
         }
         let start = normalised(&self.files.lock().current_dir().join(directory));
         let options = ResolveOptions {
             condition_names: ["typeshade", "import", "default"].map(String::from).into(),
             extensions: vec![".ts".to_owned()],
-            extension_alias: [".js", ".mjs"].map(|ending| (ending.to_owned(), vec![".ts".to_owned(), ending.to_owned()])).into(),
+            extension_alias: [".js", ".mjs"]
+                .map(|ending| (ending.to_owned(), vec![".ts".to_owned(), ending.to_owned()]))
+                .into(),
             main_fields: Vec::new(),
             main_files: Vec::new(),
             symlinks: false,
@@ -219,8 +235,13 @@ impl Resolver {
         })?;
         let path = self.files.lock().local(found.path());
         let identity = found.package_json().and_then(|package| {
-            Some((package.name()?.to_owned(), package.version()?.to_owned(), found.path().strip_prefix(package.directory()).ok()?.to_owned()))
+            Some((
+                package.name()?.to_owned(),
+                package.version()?.to_owned(),
+                found.path().strip_prefix(package.directory()).ok()?.to_owned(),
+            ))
         });
-        Ok(identity.map_or(path.clone(), |identity| self.packages.entry(identity).or_insert(path).clone()))
+        Ok(identity
+            .map_or(path.clone(), |identity| self.packages.entry(identity).or_insert(path).clone()))
     }
 }

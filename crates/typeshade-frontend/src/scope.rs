@@ -60,13 +60,22 @@ pub struct Scope<'db> {
 fn spaces(kind: DeclKind) -> &'static [Space] {
     match kind {
         DeclKind::Interface | DeclKind::Alias => &[Space::Type],
-        DeclKind::Function | DeclKind::Constant | DeclKind::Variable | DeclKind::Mixin | DeclKind::EnumMember => &[Space::Value],
+        DeclKind::Function
+        | DeclKind::Constant
+        | DeclKind::Variable
+        | DeclKind::Mixin
+        | DeclKind::EnumMember => &[Space::Value],
         _ => &[Space::Value, Space::Type],
     }
 }
 
 /// Enters a declaration, and returns an earlier one that has its name.
-fn enter<'db>(db: &'db dyn Db, table: &mut Table<'db>, decl: Decl<'db>, kind: DeclKind) -> Option<Decl<'db>> {
+fn enter<'db>(
+    db: &'db dyn Db,
+    table: &mut Table<'db>,
+    decl: Decl<'db>,
+    kind: DeclKind,
+) -> Option<Decl<'db>> {
     let entry = table.entry(Key(decl.name(db).clone())).or_default();
     let earlier = spaces(kind).iter().find_map(|space| entry[*space as usize]);
     spaces(kind).iter().for_each(|space| _ = entry[*space as usize].get_or_insert(decl));
@@ -81,7 +90,9 @@ pub fn file_scope<'db>(db: &'db dyn Db, file: File) -> Scope<'db> {
     scope.top.reserve(parsed.decls.len());
     for &decl in &parsed.decls {
         let (kind, parent) = (decl.kind(db), decl.parent(db));
-        if parent.is_some_and(|parent| !matches!(parent.kind(db), DeclKind::Namespace | DeclKind::Enum)) {
+        if parent
+            .is_some_and(|parent| !matches!(parent.kind(db), DeclKind::Namespace | DeclKind::Enum))
+        {
             continue;
         }
         scope.decls.push(decl);
@@ -108,11 +119,19 @@ pub fn file_scope<'db>(db: &'db dyn Db, file: File) -> Scope<'db> {
             (_, Some(parent)) => scope.private.entry(parent).or_default(),
         };
         match enter(db, table, decl, kind) {
-            Some(first) if kind == DeclKind::Namespace && first.kind(db) == kind => _ = scope.first_block.insert(decl, first),
+            Some(first) if kind == DeclKind::Namespace && first.kind(db) == kind => {
+                _ = scope.first_block.insert(decl, first)
+            }
             Some(first) if kind != DeclKind::Refused && first.kind(db) != DeclKind::Refused => {
                 let how = if first.kind(db) == DeclKind::Import { "imported" } else { "declared" };
-                let message = format!("`{}` is already {how} on line {}", decl.name(db), Finding::CAUSE_LINE);
-                let finding = Finding::error(Code::DuplicateName, decl.origin(), message, "rename or remove one of the two");
+                let message =
+                    format!("`{}` is already {how} on line {}", decl.name(db), Finding::CAUSE_LINE);
+                let finding = Finding::error(
+                    Code::DuplicateName,
+                    decl.origin(),
+                    message,
+                    "rename or remove one of the two",
+                );
                 scope.findings.push(finding.caused_by(first.origin()));
             }
             _ => {}
@@ -127,15 +146,25 @@ fn find<'db>(table: Option<&Table<'db>>, name: &str, space: Space) -> Option<Dec
 
 impl<'db> Scope<'db> {
     /// What a name means inside a declaration of this file.
-    pub fn lookup(&self, db: &'db dyn Db, from: Decl<'db>, name: &str, space: Space) -> Lookup<'db> {
+    pub fn lookup(
+        &self,
+        db: &'db dyn Db,
+        from: Decl<'db>,
+        name: &str,
+        space: Space,
+    ) -> Lookup<'db> {
         let mut enclosing = std::iter::successors(from.parent(db), |outer| outer.parent(db));
         let inner = match self.private.is_empty() && self.shared.is_empty() {
             true => None,
-            false => enclosing.find_map(|block| find(self.private.get(&block), name, space).or(self.member(block, name, space))),
+            false => enclosing.find_map(|block| {
+                find(self.private.get(&block), name, space).or(self.member(block, name, space))
+            }),
         };
         let decl = inner.or_else(|| find(Some(&self.top), name, space))?;
         match decl.kind(db) {
-            DeclKind::Import | DeclKind::Refused => follow(db, decl, space, &mut FxHashSet::default()),
+            DeclKind::Import | DeclKind::Refused => {
+                follow(db, decl, space, &mut FxHashSet::default())
+            }
             _ => Some(Ok(Symbol::Decl(decl))),
         }
     }
@@ -146,7 +175,8 @@ impl<'db> Scope<'db> {
 
     /// Whether the file exports one of its own declarations.
     pub fn is_exported(&self, db: &'db dyn Db, decl: Decl<'db>) -> bool {
-        decl.header(db).exported || (decl.parent(db).is_none() && self.listed.contains(decl.name(db)))
+        decl.header(db).exported
+            || (decl.parent(db).is_none() && self.listed.contains(decl.name(db)))
     }
 
     /// Whether the top level declares a name.
@@ -159,13 +189,20 @@ impl<'db> Scope<'db> {
 pub fn imported_file<'db>(db: &'db dyn Db, link: Decl<'db>) -> Option<Result<File, &'db str>> {
     let (specifier, _) = link.header(db).links.as_ref()?.specifier.as_ref()?;
     let resolved = link.file(db).imports(db).iter().find(|(known, _)| known == specifier);
-    Some(resolved.map_or(Err("it was not loaded"), |(_, file)| file.as_ref().copied().map_err(String::as_str)))
+    Some(resolved.map_or(Err("it was not loaded"), |(_, file)| {
+        file.as_ref().copied().map_err(String::as_str)
+    }))
 }
 
 type Visited = FxHashSet<(File, Name)>;
 
 /// What a declaration stands for, through imports and exports.
-fn follow<'db>(db: &'db dyn Db, decl: Decl<'db>, space: Space, visited: &mut Visited) -> Lookup<'db> {
+fn follow<'db>(
+    db: &'db dyn Db,
+    decl: Decl<'db>,
+    space: Space,
+    visited: &mut Visited,
+) -> Lookup<'db> {
     match decl.kind(db) {
         DeclKind::Refused => return Some(Err(Reported)),
         DeclKind::Import | DeclKind::Export => {}
@@ -175,18 +212,29 @@ fn follow<'db>(db: &'db dyn Db, decl: Decl<'db>, space: Space, visited: &mut Vis
     let in_space = |space, visited: &mut Visited| match (imported_file(db, decl), original) {
         (Some(Ok(file)), Some(name)) => export(db, file, name, space, visited),
         (Some(Ok(file)), None) => Some(Ok(Symbol::Module(file))),
-        (None, Some(name)) => follow(db, find(Some(&file_scope(db, decl.file(db)).top), name, space)?, space, visited),
+        (None, Some(name)) => {
+            follow(db, find(Some(&file_scope(db, decl.file(db)).top), name, space)?, space, visited)
+        }
         _ => Some(Err(Reported)),
     };
     let direct = visited.is_empty();
     with_stack(|| in_space(space, visited)).or_else(|| {
         // A name that is in neither space is reported at its import.
         let other = if space == Space::Value { Space::Type } else { Space::Value };
-        (direct && decl.kind(db) == DeclKind::Import && in_space(other, &mut Visited::default()).is_none()).then_some(Err(Reported))
+        (direct
+            && decl.kind(db) == DeclKind::Import
+            && in_space(other, &mut Visited::default()).is_none())
+        .then_some(Err(Reported))
     })
 }
 
-fn export<'db>(db: &'db dyn Db, file: File, name: &Name, space: Space, visited: &mut Visited) -> Lookup<'db> {
+fn export<'db>(
+    db: &'db dyn Db,
+    file: File,
+    name: &Name,
+    space: Space,
+    visited: &mut Visited,
+) -> Lookup<'db> {
     let scope = file_scope(db, file);
     if scope.failed {
         return Some(Err(Reported));
@@ -198,16 +246,26 @@ fn export<'db>(db: &'db dyn Db, file: File, name: &Name, space: Space, visited: 
         return follow(db, decl, space, visited);
     }
     let mut stars = scope.stars.iter().filter_map(|star| imported_file(db, *star));
-    let found = stars.clone().flatten().find_map(|file| with_stack(|| export(db, file, name, space, visited)));
+    let found = stars
+        .clone()
+        .flatten()
+        .find_map(|file| with_stack(|| export(db, file, name, space, visited)));
     found.or_else(|| stars.any(|file| file.is_err()).then_some(Err(Reported)))
 }
 
 /// What a module, namespace or enum exports under a name.
-pub fn member_of<'db>(db: &'db dyn Db, container: Symbol<'db>, name: &Name, space: Space) -> Lookup<'db> {
+pub fn member_of<'db>(
+    db: &'db dyn Db,
+    container: Symbol<'db>,
+    name: &Name,
+    space: Space,
+) -> Lookup<'db> {
     let visited = &mut Visited::default();
     match container {
         Symbol::Module(file) => export(db, file, name, space, visited),
-        Symbol::Decl(block) => follow(db, file_scope(db, block.file(db)).member(block, name, space)?, space, visited),
+        Symbol::Decl(block) => {
+            follow(db, file_scope(db, block.file(db)).member(block, name, space)?, space, visited)
+        }
     }
 }
 
@@ -218,10 +276,21 @@ pub fn exported_names(db: &dyn Db, root: File) -> Vec<Name> {
     while let Some(&file) = files.get(next) {
         let scope = file_scope(db, file);
         if !scope.exports.is_empty() {
-            let listed = |decl: &&Decl<'_>| scope.exports.get(decl.name(db).as_str()).is_some_and(|entry| entry.contains(&Some(**decl)));
+            let listed = |decl: &&Decl<'_>| {
+                scope
+                    .exports
+                    .get(decl.name(db).as_str())
+                    .is_some_and(|entry| entry.contains(&Some(**decl)))
+            };
             names.extend(scope.decls.iter().filter(listed).map(|decl| decl.name(db).clone()));
         }
-        files.extend(scope.stars.iter().filter_map(|star| imported_file(db, *star)?.ok()).filter(|file| seen.insert(*file)));
+        files.extend(
+            scope
+                .stars
+                .iter()
+                .filter_map(|star| imported_file(db, *star)?.ok())
+                .filter(|file| seen.insert(*file)),
+        );
         next += 1;
     }
     names

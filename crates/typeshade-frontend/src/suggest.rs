@@ -36,7 +36,11 @@ const EQUIVALENTS: &[(&str, &str)] = &[
 const CANDIDATES: usize = 600;
 
 /// The remedy for an unknown name: its TypeShade spelling, a similar name, or `otherwise`.
-pub fn remedy<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>, otherwise: &str) -> String {
+pub fn remedy<'a>(
+    name: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+    otherwise: &str,
+) -> String {
     if let Some((_, ours)) = EQUIVALENTS.iter().find(|(theirs, _)| *theirs == name) {
         return format!("TypeShade spells it `{ours}`");
     }
@@ -47,23 +51,31 @@ pub fn remedy<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>, oth
     let close = candidates.into_iter().take(CANDIDATES).filter(|known| {
         *known != name && name.len() <= 64 && known.len().abs_diff(name.len()) <= reach
     });
-    let distance = |known: &str| if known.eq_ignore_ascii_case(name) { 0 } else { strsim::osa_distance(name, known) };
+    let distance = |known: &str| {
+        if known.eq_ignore_ascii_case(name) { 0 } else { strsim::osa_distance(name, known) }
+    };
     match close.map(|known| (distance(known), known)).min_by_key(|(distance, _)| *distance) {
-        Some((distance, known)) if distance <= reach && distance < name.len() => format!("did you mean `{known}`?"),
+        Some((distance, known)) if distance <= reach && distance < name.len() => {
+            format!("did you mean `{known}`?")
+        }
         _ => otherwise.to_owned(),
     }
 }
 
 fn missing_feature(name: &str) -> Option<&'static str> {
     Some(match name {
-        "f16" | "vec2h" | "vec3h" | "vec4h" | "mat2x2h" | "mat3x3h" | "mat4x4h" => "`f16`; use `f32` (Rule 4.7)",
+        "f16" | "vec2h" | "vec3h" | "vec4h" | "mat2x2h" | "mat3x3h" | "mat4x4h" => {
+            "`f16`; use `f32` (Rule 4.7)"
+        }
         "Map" | "Set" => "`Map` and `Set`; use an array",
         "undefined" => "optional values; keep a separate `bool`",
         "NaN" | "Infinity" => "non-finite constants; use a large number such as `3.4e38`",
         "frexp" | "modf" => "`frexp` and `modf`; use `trunc`, `log2` or `bitcast`",
         "ptr" => "pointers; mark the parameter `@inout`",
         "texture_external" => "external textures; copy the frame into a `texture_2d`",
-        _ if name.starts_with("subgroup") || name == "num_subgroups" => "subgroups; use workgroup memory",
+        _ if name.starts_with("subgroup") || name == "num_subgroups" => {
+            "subgroups; use workgroup memory"
+        }
         _ => return None,
     })
 }

@@ -4,8 +4,8 @@ use salsa::plumbing::AsId;
 use typeshade_diagnostics::{Code, Finding, Origin};
 use typeshade_ir::layout::Rules;
 use typeshade_ir::{
-    BuiltinValue, Contents, Field, Name, Scalar, StructId, StructType, TexelAccess, TexelFormat, TextureClass, TextureType,
-    Type, with_stack,
+    BuiltinValue, Contents, Field, Name, Scalar, StructId, StructType, TexelAccess, TexelFormat,
+    TextureClass, TextureType, Type, with_stack,
 };
 
 use crate::context::{Answer, Checked, Context, Reported};
@@ -58,7 +58,12 @@ pub fn bind(params: &[TypeParam], args: &[Type]) -> TypeArgs {
 pub fn mangle(ty: &Type) -> String {
     match ty {
         Type::Struct(def) => def.name.to_string(),
-        _ => ty.to_string().split(|letter: char| "<>, ".contains(letter)).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_"),
+        _ => ty
+            .to_string()
+            .split(|letter: char| "<>, ".contains(letter))
+            .filter(|word| !word.is_empty())
+            .collect::<Vec<_>>()
+            .join("_"),
     }
 }
 
@@ -73,7 +78,11 @@ fn alias_target<'db>(db: &'db dyn Db, alias: Applied<'db>) -> Answer<Type> {
     let mut cx = Context::new(db, alias.world(db));
     let signature = &alias.decl(db).header(db).signature;
     let scope = TypeScope::of(db, alias.decl(db), bind(&signature.type_params, alias.args(db)));
-    let target = signature.result.as_ref().ok_or(Reported).and_then(|target| with_stack(|| cx.resolve_type(&scope, target)));
+    let target = signature
+        .result
+        .as_ref()
+        .ok_or(Reported)
+        .and_then(|target| with_stack(|| cx.resolve_type(&scope, target)));
     cx.answer(target)
 }
 
@@ -83,10 +92,16 @@ fn circular_alias<'db>(db: &'db dyn Db, _: salsa::Id, alias: Applied<'db>) -> An
 
 /// The fault of a declaration that depends on itself. The linker keeps one for each file and code.
 pub fn circular<'db>(db: &'db dyn Db, code: Code, decl: Decl<'db>) -> Finding {
-    Finding::error(code, decl.origin(), format!("`{}` is defined in terms of itself", decl.name(db)), CIRCULAR_REMEDY)
+    Finding::error(
+        code,
+        decl.origin(),
+        format!("`{}` is defined in terms of itself", decl.name(db)),
+        CIRCULAR_REMEDY,
+    )
 }
 
-pub const CIRCULAR_REMEDY: &str = "break the cycle; to link values of one type, store an index into an array";
+pub const CIRCULAR_REMEDY: &str =
+    "break the cycle; to link values of one type, store an index into an array";
 
 impl<'db> Context<'db> {
     pub fn apply(&self, decl: Decl<'db>, args: Vec<Type>) -> Applied<'db> {
@@ -94,28 +109,45 @@ impl<'db> Context<'db> {
     }
 
     /// What a possibly qualified name means.
-    pub fn lookup_path(&self, scope: &TypeScope<'db>, path: &[Name], name: &Name, space: Space) -> Lookup<'db> {
+    pub fn lookup_path(
+        &self,
+        scope: &TypeScope<'db>,
+        path: &[Name],
+        name: &Name,
+        space: Space,
+    ) -> Lookup<'db> {
         let mut segments = path.iter().map(|segment| (segment, Space::Type)).chain([(name, space)]);
         let (first, space) = segments.next()?;
-        segments.try_fold(scope.names.lookup(self.db, scope.decl, first, space)?, |found, (name, space)| match found {
-            Ok(container) => member_of(self.db, container, name, space),
-            Err(reported) => Some(Err(reported)),
-        })
+        segments.try_fold(
+            scope.names.lookup(self.db, scope.decl, first, space)?,
+            |found, (name, space)| match found {
+                Ok(container) => member_of(self.db, container, name, space),
+                Err(reported) => Some(Err(reported)),
+            },
+        )
     }
 
     /// Follows aliases of a written type, without resolving it.
-    pub fn unalias(&mut self, scope: &TypeScope<'db>, mut ty: &'db TypeRef) -> Option<(TypeScope<'db>, &'db TypeRef)> {
+    pub fn unalias(
+        &mut self,
+        scope: &TypeScope<'db>,
+        mut ty: &'db TypeRef,
+    ) -> Option<(TypeScope<'db>, &'db TypeRef)> {
         let mut inner: Option<TypeScope<'db>> = None;
         for _ in 0..limits::TYPE_DEPTH {
             let current = inner.as_ref().unwrap_or(scope);
             let TypeKind::Named(path, name, args) = &ty.kind else { break };
-            let Some(Ok(Symbol::Decl(alias))) = self.lookup_path(current, path, name, Space::Type) else { break };
+            let Some(Ok(Symbol::Decl(alias))) = self.lookup_path(current, path, name, Space::Type)
+            else {
+                break;
+            };
             if alias.kind(self.db) != DeclKind::Alias || current.arg(name).is_some() {
                 break;
             }
             let signature = &alias.header(self.db).signature;
             let mark = self.findings.len();
-            let args: Vec<_> = args.iter().map_while(|arg| self.resolve_type(current, arg).ok()).collect();
+            let args: Vec<_> =
+                args.iter().map_while(|arg| self.resolve_type(current, arg).ok()).collect();
             self.findings.truncate(mark);
             ty = signature.result.as_ref()?;
             inner = Some(TypeScope::of(self.db, alias, bind(&signature.type_params, &args)));
@@ -124,20 +156,34 @@ impl<'db> Context<'db> {
     }
 
     /// Resolves a type that a value can have.
-    pub fn resolve_value_type(&mut self, scope: &TypeScope<'db>, written: &TypeRef) -> Checked<Type> {
+    pub fn resolve_value_type(
+        &mut self,
+        scope: &TypeScope<'db>,
+        written: &TypeRef,
+    ) -> Checked<Type> {
         match self.resolve_type(scope, written)? {
-            Type::Void => self.fail(Code::UnknownType, scope.decl.at(written.node), "no value has the type `void`", "give it a value type"),
+            Type::Void => self.fail(
+                Code::UnknownType,
+                scope.decl.at(written.node),
+                "no value has the type `void`",
+                "give it a value type",
+            ),
             ty => Ok(ty),
         }
     }
 
     pub fn resolve_type(&mut self, scope: &TypeScope<'db>, written: &TypeRef) -> Checked<Type> {
         let at = scope.decl.at(written.node);
-        let refuse = |cx: &mut Self, what: &str, remedy: &str| cx.fail(Code::UnknownType, at, format!("{what} has no GPU type"), remedy);
+        let refuse = |cx: &mut Self, what: &str, remedy: &str| {
+            cx.fail(Code::UnknownType, at, format!("{what} has no GPU type"), remedy)
+        };
         match &written.kind {
             TypeKind::Named(path, name, args) => self.named_type(scope, path, name, args, at),
             TypeKind::Void => Ok(Type::Void),
-            TypeKind::This => scope.this.clone().map_or_else(|| refuse(self, "`this` outside a method", "name the class"), Ok),
+            TypeKind::This => scope
+                .this
+                .clone()
+                .map_or_else(|| refuse(self, "`this` outside a method", "name the class"), Ok),
             TypeKind::Number(number) => Ok(if number.float { Type::F32 } else { Type::I32 }),
             TypeKind::Bool(_) => Ok(Type::BOOL),
             TypeKind::Text(_) => refuse(self, "a string", "use an enum"),
@@ -152,23 +198,48 @@ impl<'db> Context<'db> {
             },
             TypeKind::Union(parts) => match self.common_type(scope, parts.iter())? {
                 Some(ty) => Ok(ty),
-                None => refuse(self, "a union of different types", "write one function for each type"),
+                None => {
+                    refuse(self, "a union of different types", "write one function for each type")
+                }
             },
             TypeKind::Intersection(parts) => {
-                let carriers: Vec<_> = parts.iter().filter(|part| !self.is_brand(scope, part)).collect();
+                let carriers: Vec<_> =
+                    parts.iter().filter(|part| !self.is_brand(scope, part)).collect();
                 match carriers[..] {
                     [carrier] => self.resolve_type(scope, carrier),
-                    _ => refuse(self, "an intersection of data types", "declare an interface that extends both"),
+                    _ => refuse(
+                        self,
+                        "an intersection of data types",
+                        "declare an interface that extends both",
+                    ),
                 }
             }
-            TypeKind::Function(..) => refuse(self, "a function", "only a parameter can take one; call the function by name"),
+            TypeKind::Function(..) => refuse(
+                self,
+                "a function",
+                "only a parameter can take one; call the function by name",
+            ),
             TypeKind::Object(fields) => {
-                let fields = fields.iter().map(|(name, ty)| Ok(Field::new(name.clone(), self.resolve_value_type(scope, ty)?)));
+                let fields = fields.iter().map(|(name, ty)| {
+                    Ok(Field::new(name.clone(), self.resolve_value_type(scope, ty)?))
+                });
                 let fields: Vec<_> = fields.collect::<Checked<_>>()?;
                 let names: Vec<_> = fields.iter().map(|field| field.name.as_str()).collect();
-                let id = StructId::generated((&names, fields.iter().map(|field| &field.ty).collect::<Vec<_>>()));
-                let (name, spelling) = (format!("Struct_{}", names.join("_")), format!("{{ {} }}", names.join(", ")));
-                self.within_limits(Type::Struct(StructType::new(id, shortened(&name), shortened(&spelling), fields)), at)
+                let id = StructId::generated((
+                    &names,
+                    fields.iter().map(|field| &field.ty).collect::<Vec<_>>(),
+                ));
+                let (name, spelling) =
+                    (format!("Struct_{}", names.join("_")), format!("{{ {} }}", names.join(", ")));
+                self.within_limits(
+                    Type::Struct(StructType::new(
+                        id,
+                        shortened(&name),
+                        shortened(&spelling),
+                        fields,
+                    )),
+                    at,
+                )
             }
             TypeKind::Refused(what, remedy) => refuse(self, what, remedy),
         }
@@ -179,25 +250,39 @@ impl<'db> Context<'db> {
         let marks = |name: &Name| name.starts_with('_');
         match &part.kind {
             TypeKind::Object(_) => true,
-            TypeKind::Named(path, name, _) => match self.lookup_path(scope, path, name, Space::Type) {
-                Some(Ok(Symbol::Decl(decl))) if decl.kind(self.db) == DeclKind::Interface => {
-                    let members = crate::syntax::members(self.db, decl).iter();
-                    members.map(|member| member.name(self.db)).all(|name| name.is_empty() || marks(name))
+            TypeKind::Named(path, name, _) => {
+                match self.lookup_path(scope, path, name, Space::Type) {
+                    Some(Ok(Symbol::Decl(decl))) if decl.kind(self.db) == DeclKind::Interface => {
+                        let members = crate::syntax::members(self.db, decl).iter();
+                        members
+                            .map(|member| member.name(self.db))
+                            .all(|name| name.is_empty() || marks(name))
+                    }
+                    _ => false,
                 }
-                _ => false,
-            },
+            }
             _ => false,
         }
     }
 
-    fn common_type<'t>(&mut self, scope: &TypeScope<'db>, parts: impl Iterator<Item = &'t TypeRef>) -> Checked<Option<Type>> {
-        let types: Vec<_> = parts.map(|part| self.resolve_value_type(scope, part)).collect::<Checked<_>>()?;
+    fn common_type<'t>(
+        &mut self,
+        scope: &TypeScope<'db>,
+        parts: impl Iterator<Item = &'t TypeRef>,
+    ) -> Checked<Option<Type>> {
+        let types: Vec<_> =
+            parts.map(|part| self.resolve_value_type(scope, part)).collect::<Checked<_>>()?;
         Ok(types.first().filter(|first| types.iter().all(|ty| ty == *first)).cloned())
     }
 
     pub fn array_type(&mut self, element: Type, length: Option<u32>, at: Origin) -> Checked<Type> {
         if element.contents().intersects(Contents::UNSIZED | Contents::HANDLE) {
-            return self.fail(Code::UnknownType, at, format!("an array cannot hold `{element}`"), "use elements of a fixed size");
+            return self.fail(
+                Code::UnknownType,
+                at,
+                format!("an array cannot hold `{element}`"),
+                "use elements of a fixed size",
+            );
         }
         self.within_limits(Type::array(element, length), at)
     }
@@ -210,22 +295,34 @@ impl<'db> Context<'db> {
         } else {
             return Ok(ty);
         };
-        self.fail(Code::LimitExceeded, at, message, "make it smaller, or use an unsized array in storage")
+        self.fail(
+            Code::LimitExceeded,
+            at,
+            message,
+            "make it smaller, or use an unsized array in storage",
+        )
     }
 
     /// The length of an array, written as a number or as the name of a constant.
     pub fn array_length(&mut self, scope: &TypeScope<'db>, written: &TypeRef) -> Checked<u32> {
         let length = match &written.kind {
             TypeKind::Number(number) => Some(number.value()),
-            TypeKind::Named(path, name, _) => match scope.lengths.iter().rev().find(|(known, _)| known == name) {
-                Some((_, length)) => Some(*length),
-                None => match self.lookup_path(scope, path, name, Space::Value).transpose()? {
-                    Some(Symbol::Decl(decl)) if matches!(decl.kind(self.db), DeclKind::Constant | DeclKind::EnumMember) => {
-                        self.global(decl)?.number()
-                    }
-                    _ => None,
-                },
-            },
+            TypeKind::Named(path, name, _) => {
+                match scope.lengths.iter().rev().find(|(known, _)| known == name) {
+                    Some((_, length)) => Some(*length),
+                    None => match self.lookup_path(scope, path, name, Space::Value).transpose()? {
+                        Some(Symbol::Decl(decl))
+                            if matches!(
+                                decl.kind(self.db),
+                                DeclKind::Constant | DeclKind::EnumMember
+                            ) =>
+                        {
+                            self.global(decl)?.number()
+                        }
+                        _ => None,
+                    },
+                }
+            }
             _ => None,
         };
         self.checked_length(length, scope.decl.at(written.node))
@@ -234,12 +331,23 @@ impl<'db> Context<'db> {
     pub fn checked_length(&mut self, length: Option<f64>, at: Origin) -> Checked<u32> {
         match length {
             Some(length) if length >= 1.0 && length.fract() == 0.0 => Ok(length as u32),
-            _ => self.fail(Code::UnknownType, at, "an array's length must be a constant whole number above 0", "write a number such as `4`"),
+            _ => self.fail(
+                Code::UnknownType,
+                at,
+                "an array's length must be a constant whole number above 0",
+                "write a number such as `4`",
+            ),
         }
     }
 
     /// Resolves written type arguments, and fills in the defaults of those left out.
-    pub fn type_arguments(&mut self, scope: &TypeScope<'db>, of: Decl<'db>, written: &[TypeRef], at: Origin) -> Checked<Vec<Type>> {
+    pub fn type_arguments(
+        &mut self,
+        scope: &TypeScope<'db>,
+        of: Decl<'db>,
+        written: &[TypeRef],
+        at: Origin,
+    ) -> Checked<Vec<Type>> {
         let params = &of.header(self.db).signature.type_params;
         let mut args = Vec::with_capacity(params.len());
         for (position, param) in params.iter().enumerate() {
@@ -250,39 +358,79 @@ impl<'db> Context<'db> {
             });
         }
         if args.len() != params.len() || written.len() > params.len() {
-            let message = format!("`{}` takes {} type arguments, not {}", of.name(self.db), params.len(), written.len());
-            return self.fail(Code::UnknownType, at, message, "write one type for each type parameter");
+            let message = format!(
+                "`{}` takes {} type arguments, not {}",
+                of.name(self.db),
+                params.len(),
+                written.len()
+            );
+            return self.fail(
+                Code::UnknownType,
+                at,
+                message,
+                "write one type for each type parameter",
+            );
         }
         Ok(args)
     }
 
     /// A default may name its own declaration, so it is followed only so far.
-    fn default_argument(&mut self, of: Decl<'db>, earlier: TypeArgs, default: &TypeRef) -> Checked<Type> {
+    fn default_argument(
+        &mut self,
+        of: Decl<'db>,
+        earlier: TypeArgs,
+        default: &TypeRef,
+    ) -> Checked<Type> {
         let generic = |cx: &Self, scope: &TypeScope<'db>| match &default.kind {
-            TypeKind::Named(path, name, args) if args.is_empty() => match cx.lookup_path(scope, path, name, Space::Type) {
-                Some(Ok(Symbol::Decl(decl))) => !decl.header(cx.db).signature.type_params.is_empty(),
-                _ => false,
-            },
+            TypeKind::Named(path, name, args) if args.is_empty() => {
+                match cx.lookup_path(scope, path, name, Space::Type) {
+                    Some(Ok(Symbol::Decl(decl))) => {
+                        !decl.header(cx.db).signature.type_params.is_empty()
+                    }
+                    _ => false,
+                }
+            }
             _ => true,
         };
         let scope = TypeScope::of(self.db, of, earlier);
         if generic(self, &scope) {
             let remedy = "name the default with a `type` alias";
-            return self.fail(Code::UnknownType, of.at(default.node), "a default type must be a plain name", remedy);
+            return self.fail(
+                Code::UnknownType,
+                of.at(default.node),
+                "a default type must be a plain name",
+                remedy,
+            );
         }
         self.resolve_value_type(&scope, default)
     }
 
-    fn named_type(&mut self, scope: &TypeScope<'db>, path: &[Name], name: &Name, args: &[TypeRef], at: Origin) -> Checked<Type> {
+    fn named_type(
+        &mut self,
+        scope: &TypeScope<'db>,
+        path: &[Name],
+        name: &Name,
+        args: &[TypeRef],
+        at: Origin,
+    ) -> Checked<Type> {
         if let Some(ty) = scope.arg(name).filter(|_| path.is_empty()) {
             return Ok(ty.clone());
         }
         let decl = match self.lookup_path(scope, path, name, Space::Type).transpose()? {
             Some(Symbol::Decl(decl)) if decl.kind(self.db) != DeclKind::Namespace => decl,
-            Some(_) => return self.fail(Code::UnknownType, at, format!("`{name}` is a namespace, not a type"), "name a type in it"),
+            Some(_) => {
+                return self.fail(
+                    Code::UnknownType,
+                    at,
+                    format!("`{name}` is a namespace, not a type"),
+                    "name a type in it",
+                );
+            }
             None if path.is_empty() => return self.predeclared_type(scope, name, args, at),
             None => match self.lookup_path(scope, path, name, Space::Value) {
-                Some(Ok(Symbol::Decl(member))) if member.kind(self.db) == DeclKind::EnumMember => return Ok(Type::I32),
+                Some(Ok(Symbol::Decl(member))) if member.kind(self.db) == DeclKind::EnumMember => {
+                    return Ok(Type::I32);
+                }
                 _ => return self.unknown_type(scope, name, at),
             },
         };
@@ -297,7 +445,12 @@ impl<'db> Context<'db> {
     pub fn declared_type(&mut self, decl: Decl<'db>, args: Vec<Type>, at: Origin) -> Checked<Type> {
         if args.iter().any(|arg| arg.depth() >= limits::TYPE_DEPTH) {
             let message = format!("`{}` is applied to ever larger types", decl.name(self.db));
-            return self.fail(Code::Recursion, at, message, "do not wrap a type parameter in the type that declares it");
+            return self.fail(
+                Code::Recursion,
+                at,
+                message,
+                "do not wrap a type parameter in the type that declares it",
+            );
         }
         let applied = self.apply(decl, args);
         match decl.kind(self.db) {
@@ -306,16 +459,34 @@ impl<'db> Context<'db> {
         }
     }
 
-    pub fn unknown_type<T>(&mut self, scope: &TypeScope<'db>, name: &str, at: Origin) -> Checked<T> {
+    pub fn unknown_type<T>(
+        &mut self,
+        scope: &TypeScope<'db>,
+        name: &str,
+        at: Origin,
+    ) -> Checked<T> {
         let types = scope.names.decls.iter().take(2000).filter(|decl| {
-            matches!(decl.kind(self.db), DeclKind::Class | DeclKind::Interface | DeclKind::Alias | DeclKind::Enum | DeclKind::Import)
+            matches!(
+                decl.kind(self.db),
+                DeclKind::Class
+                    | DeclKind::Interface
+                    | DeclKind::Alias
+                    | DeclKind::Enum
+                    | DeclKind::Import
+            )
         });
         let known = types.map(|decl| decl.name(self.db).as_str()).chain(predeclared::TYPE_NAMES);
         let remedy = suggest::remedy(name, known, "declare or import it");
         self.fail(Code::UnknownType, at, format!("the type `{name}` is not declared"), remedy)
     }
 
-    fn predeclared_type(&mut self, scope: &TypeScope<'db>, name: &str, args: &[TypeRef], at: Origin) -> Checked<Type> {
+    fn predeclared_type(
+        &mut self,
+        scope: &TypeScope<'db>,
+        name: &str,
+        args: &[TypeRef],
+        at: Origin,
+    ) -> Checked<Type> {
         if let Some((ty, open)) = predeclared::numeric_type(name) {
             return self.with_lane_argument(scope, ty, open, args, at);
         }
@@ -325,7 +496,8 @@ impl<'db> Context<'db> {
         match (name, args) {
             ("array" | "Array" | "ReadonlyArray", [element]) | ("array", [element, _]) => {
                 let element = self.resolve_value_type(scope, element)?;
-                let length = args.get(1).map(|length| self.array_length(scope, length)).transpose()?;
+                let length =
+                    args.get(1).map(|length| self.array_length(scope, length)).transpose()?;
                 self.array_type(element, length, at)
             }
             ("Float32Array", []) => Ok(Type::array(Type::F32, None)),
@@ -333,21 +505,41 @@ impl<'db> Context<'db> {
             ("Uint32Array", []) => Ok(Type::array(Type::U32, None)),
             ("atomic", [lane]) => match self.resolve_type(scope, lane)? {
                 Type::Scalar(lane) if lane.is_integer() => Ok(Type::Atomic(lane)),
-                other => self.fail(Code::UnknownType, at, format!("`{other}` cannot be atomic"), "use `atomic<u32>` or `atomic<i32>`"),
+                other => self.fail(
+                    Code::UnknownType,
+                    at,
+                    format!("`{other}` cannot be atomic"),
+                    "use `atomic<u32>` or `atomic<i32>`",
+                ),
             },
-            ("sampler" | "sampler_comparison", []) => Ok(Type::Sampler { comparison: name != "sampler" }),
-            ("location", [_, ty] | [_, ty, _]) | ("inout" | "out" | "Readonly", [ty]) => self.resolve_value_type(scope, ty),
-            ("builtin", [TypeRef { kind: TypeKind::Text(value), .. }, rest @ ..]) => match rest.first() {
-                Some(ty) if !matches!(ty.kind, TypeKind::Object(_)) => self.resolve_value_type(scope, ty),
-                _ => self.builtin_value(value, at).map(BuiltinValue::ty),
-            },
+            ("sampler" | "sampler_comparison", []) => {
+                Ok(Type::Sampler { comparison: name != "sampler" })
+            }
+            ("location", [_, ty] | [_, ty, _]) | ("inout" | "out" | "Readonly", [ty]) => {
+                self.resolve_value_type(scope, ty)
+            }
+            ("builtin", [TypeRef { kind: TypeKind::Text(value), .. }, rest @ ..]) => {
+                match rest.first() {
+                    Some(ty) if !matches!(ty.kind, TypeKind::Object(_)) => {
+                        self.resolve_value_type(scope, ty)
+                    }
+                    _ => self.builtin_value(value, at).map(BuiltinValue::ty),
+                }
+            }
             ("uniform" | "storage" | "workgroup" | "override", _) => {
-                let message = format!("`{name}<T>` can only type a declaration at the top of a file");
+                let message =
+                    format!("`{name}<T>` can only type a declaration at the top of a file");
                 self.fail(Code::UnknownType, at, message, "use the type `T` itself here")
             }
             ("array" | "Array" | "atomic" | "location" | "builtin", _) => {
-                let remedy = "write `array<T, N>`, `atomic<u32>`, `location<0, T>` or `builtin<\"name\">`";
-                self.fail(Code::UnknownType, at, format!("`{name}` has the wrong type arguments"), remedy)
+                let remedy =
+                    "write `array<T, N>`, `atomic<u32>`, `location<0, T>` or `builtin<\"name\">`";
+                self.fail(
+                    Code::UnknownType,
+                    at,
+                    format!("`{name}` has the wrong type arguments"),
+                    remedy,
+                )
             }
             _ => self.unknown_type(scope, name, at),
         }
@@ -355,55 +547,106 @@ impl<'db> Context<'db> {
 
     pub fn builtin_value(&mut self, name: &str, at: Origin) -> Checked<BuiltinValue> {
         BuiltinValue::ALL.iter().copied().find(|value| value.name() == name).ok_or_else(|| {
-            let remedy = suggest::remedy(name, BuiltinValue::ALL.iter().map(|value| value.name()), "use a WGSL name such as `position`");
-            self.report(Code::UnknownBuiltinValue, at, format!("`{name}` is not a builtin value"), remedy)
+            let remedy = suggest::remedy(
+                name,
+                BuiltinValue::ALL.iter().map(|value| value.name()),
+                "use a WGSL name such as `position`",
+            );
+            self.report(
+                Code::UnknownBuiltinValue,
+                at,
+                format!("`{name}` is not a builtin value"),
+                remedy,
+            )
         })
     }
 
     /// Applies the `T` of `vec3<T>` or `mat4<T>`.
-    pub fn with_lane_argument(&mut self, scope: &TypeScope<'db>, ty: Type, open: bool, args: &[TypeRef], at: Origin) -> Checked<Type> {
+    pub fn with_lane_argument(
+        &mut self,
+        scope: &TypeScope<'db>,
+        ty: Type,
+        open: bool,
+        args: &[TypeRef],
+        at: Origin,
+    ) -> Checked<Type> {
         let Some(written) = args.first() else { return Ok(ty) };
         let lane = match self.resolve_type(scope, written)? {
             Type::Scalar(lane) if args.len() == 1 && (open || ty.scalar() == Some(lane)) => lane,
-            other => return self.fail(Code::UnknownType, at, format!("`{ty}` cannot hold `{other}`"), "remove the type argument"),
+            other => {
+                return self.fail(
+                    Code::UnknownType,
+                    at,
+                    format!("`{ty}` cannot hold `{other}`"),
+                    "remove the type argument",
+                );
+            }
         };
         match ty {
-            Type::Matrix(columns, rows, _) if lane == Scalar::F64 && columns != rows => {
-                self.fail(Code::MatrixShape, at, "a matrix of `f64` must be square", "use a square matrix, or `f32`")
+            Type::Matrix(columns, rows, _) if lane == Scalar::F64 && columns != rows => self.fail(
+                Code::MatrixShape,
+                at,
+                "a matrix of `f64` must be square",
+                "use a square matrix, or `f32`",
+            ),
+            Type::Matrix(..) if !lane.is_float() => {
+                self.fail(Code::UnknownType, at, "a matrix holds floats", "use `f32` or `f64`")
             }
-            Type::Matrix(..) if !lane.is_float() => self.fail(Code::UnknownType, at, "a matrix holds floats", "use `f32` or `f64`"),
             _ => Ok(ty.with_scalar(lane)),
         }
     }
 
-    fn texture_type(&mut self, scope: &TypeScope<'db>, texture: TextureType, storage: bool, args: &[TypeRef], at: Origin) -> Checked<TextureType> {
-        let words: Vec<_> = args.iter().map(|arg| if let TypeKind::Text(word) = &arg.kind { word.as_str() } else { "" }).collect();
+    fn texture_type(
+        &mut self,
+        scope: &TypeScope<'db>,
+        texture: TextureType,
+        storage: bool,
+        args: &[TypeRef],
+        at: Origin,
+    ) -> Checked<TextureType> {
+        let words: Vec<_> = args
+            .iter()
+            .map(|arg| if let TypeKind::Text(word) = &arg.kind { word.as_str() } else { "" })
+            .collect();
         let class = match (storage, texture.class, args) {
             (true, _, [_, _]) => {
                 let Some(format) = TexelFormat::named(words[0]) else {
                     let remedy = format!("the formats are {}", TexelFormat::NAMES.join(", "));
-                    return self.fail(Code::UnknownType, at, format!("`{}` is no storage texture format", words[0]), remedy);
+                    return self.fail(
+                        Code::UnknownType,
+                        at,
+                        format!("`{}` is no storage texture format", words[0]),
+                        remedy,
+                    );
                 };
                 let allowed = |access| match access {
                     TexelAccess::ReadWrite => words[0].starts_with("r32"),
                     TexelAccess::Read => words[0] != "bgra8unorm",
                     TexelAccess::Write => true,
                 };
-                let named = TexelAccess::NAMED.iter().find(|(access, word)| *word == words[1] && allowed(*access));
+                let named = TexelAccess::NAMED
+                    .iter()
+                    .find(|(access, word)| *word == words[1] && allowed(*access));
                 named.map(|(access, _)| TextureClass::Storage(format, *access))
             }
             (false, class, []) => Some(class),
             (false, TextureClass::Sampled(_), [lane]) => match self.resolve_type(scope, lane)? {
-                Type::Scalar(lane @ (Scalar::F32 | Scalar::I32 | Scalar::U32)) => Some(TextureClass::Sampled(lane)),
+                Type::Scalar(lane @ (Scalar::F32 | Scalar::I32 | Scalar::U32)) => {
+                    Some(TextureClass::Sampled(lane))
+                }
                 _ => None,
             },
             _ => None,
         };
         let remedy = match storage {
-            true => "write a format and `\"write\"`, `\"read\"` or, for the `r32` formats, `\"read_write\"`",
+            true => {
+                "write a format and `\"write\"`, `\"read\"` or, for the `r32` formats, `\"read_write\"`"
+            }
             false => "a colour texture takes `f32`, `i32` or `u32`, and a depth texture nothing",
         };
-        let class = class.ok_or_else(|| self.report(Code::UnknownType, at, "the texture has the wrong type arguments", remedy))?;
+        let class = class.ok_or_else(|| {
+            self.report(Code::UnknownType, at, "the texture has the wrong type arguments", remedy)
+        })?;
         Ok(TextureType { class, ..texture })
     }
 }

@@ -13,7 +13,8 @@ use crate::syntax::{File, parse};
 use crate::{Db, limits};
 
 const PRELUDE: &str = include_str!("std/prelude.shade.ts");
-const STANDARD_MODULES: [(&str, &str); 1] = [("typeshade/random", include_str!("std/random.shade.ts"))];
+const STANDARD_MODULES: [(&str, &str); 1] =
+    [("typeshade/random", include_str!("std/random.shade.ts"))];
 /// Stack that salsa may take, for each function of the last program, to revalidate a call chain.
 const STACK_PER_FUNCTION: usize = if cfg!(debug_assertions) { 8 << 10 } else { 2 << 10 };
 
@@ -47,7 +48,15 @@ impl Workspace {
         let db = Database { storage: salsa::Storage::new(observer) };
         let prelude = new_file(&db, "typeshade/prelude".into(), PRELUDE.into());
         let (files, resolved, from_host) = Default::default();
-        Self { db, prelude, files, resolver: Resolver::new(host), resolved, from_host, declarations: 0 }
+        Self {
+            db,
+            prelude,
+            files,
+            resolver: Resolver::new(host),
+            resolved,
+            from_host,
+            declarations: 0,
+        }
     }
 
     /// The database, for queries that build on the front end's.
@@ -109,12 +118,19 @@ impl Workspace {
 
     /// Loads what a file imports. What came from the host is looked up and read again each time.
     fn resolve_imports(&mut self, file: File) {
-        let settled = |target: &Result<File, String>| target.as_ref().is_ok_and(|target| !self.from_host.contains(target));
-        if self.resolved.contains(&file) && file.imports(&self.db).iter().all(|(_, target)| settled(target)) {
+        let settled = |target: &Result<File, String>| {
+            target.as_ref().is_ok_and(|target| !self.from_host.contains(target))
+        };
+        if self.resolved.contains(&file)
+            && file.imports(&self.db).iter().all(|(_, target)| settled(target))
+        {
             return;
         }
         let specifiers = parse(&self.db, file).specifiers.clone();
-        let imports: Vec<(Name, _)> = specifiers.into_iter().map(|specifier| (specifier.clone(), self.import(file, &specifier))).collect();
+        let imports: Vec<(Name, _)> = specifiers
+            .into_iter()
+            .map(|specifier| (specifier.clone(), self.import(file, &specifier)))
+            .collect();
         if *file.imports(&self.db) != imports {
             file.set_imports(&mut self.db).to(imports);
         }
@@ -129,16 +145,27 @@ impl Workspace {
         let mut next = 0;
         while let Some(&file) = files.get(next) {
             if files.len() > limits::FILES {
-                return Err(std::io::Error::other(format!("it imports more than the limit of {} files", limits::FILES)));
+                return Err(std::io::Error::other(format!(
+                    "it imports more than the limit of {} files",
+                    limits::FILES
+                )));
             }
             self.resolve_imports(file);
-            files.extend(file.imports(&self.db).iter().filter_map(|(_, target)| target.clone().ok()).filter(|target| seen.insert(*target)));
+            files.extend(
+                file.imports(&self.db)
+                    .iter()
+                    .filter_map(|(_, target)| target.clone().ok())
+                    .filter(|target| seen.insert(*target)),
+            );
             next += 1;
         }
         let stack = (128 << 10) + self.declarations * STACK_PER_FUNCTION;
         let linked = stacker::maybe_grow(stack, 2 * stack, || link(&self.db, self.prelude, &files));
         self.declarations = self.declarations.max(linked.instances);
-        let paths = files.iter().map(|file| &**file.path(&self.db)).filter(|path| !STANDARD_MODULES.iter().any(|(name, _)| name == path));
+        let paths = files
+            .iter()
+            .map(|file| &**file.path(&self.db))
+            .filter(|path| !STANDARD_MODULES.iter().any(|(name, _)| name == path));
         Ok((linked, paths.map(PathBuf::from).chain(self.resolver.consulted()).collect()))
     }
 }

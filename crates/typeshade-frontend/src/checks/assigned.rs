@@ -33,8 +33,14 @@ impl Unassigned<'_> {
     fn report(&mut self, local: LocalId, at: Origin, fault: &str) {
         if self.watched.remove(&local) {
             let (name, ty) = (&self.function[local].name, &self.function[local].ty);
-            let remedy = format!("assign the whole of it first on every path, as with `{name} = {ty}(...)`");
-            self.findings.push(Finding::error(Code::UnassignedRead, at, format!("`{name}` {fault}"), remedy));
+            let remedy =
+                format!("assign the whole of it first on every path, as with `{name} = {ty}(...)`");
+            self.findings.push(Finding::error(
+                Code::UnassignedRead,
+                at,
+                format!("`{name}` {fault}"),
+                remedy,
+            ));
         }
     }
 
@@ -65,7 +71,9 @@ impl Forward for Unassigned<'_> {
         let expr = &self.function[id];
         with_stack(|| match &expr.kind {
             _ if state.is_empty() => {}
-            ExprKind::Local(local) if state.contains(local) && !self.captured.contains(&id) => self.report(*local, expr.origin, "may be read before it is assigned"),
+            ExprKind::Local(local) if state.contains(local) && !self.captured.contains(&id) => {
+                self.report(*local, expr.origin, "may be read before it is assigned")
+            }
             ExprKind::Sequence(block, value) => {
                 *state = flow::run(self, block, std::mem::take(state)).unwrap_or_default();
                 self.evaluate(state, *value);
@@ -82,7 +90,10 @@ impl Forward for Unassigned<'_> {
                 self.evaluate(&mut state.clone(), *right);
             }
             ExprKind::Call(_, args) => {
-                let is_output = |arg: &ExprId| self.roles.assigned.contains(arg) && matches!(self.function[*arg].kind, ExprKind::Local(_));
+                let is_output = |arg: &ExprId| {
+                    self.roles.assigned.contains(arg)
+                        && matches!(self.function[*arg].kind, ExprKind::Local(_))
+                };
                 let (outputs, inputs): (Vec<_>, Vec<_>) = args.iter().copied().partition(is_output);
                 inputs.into_iter().for_each(|arg| self.evaluate(state, arg));
                 outputs.into_iter().for_each(|arg| _ = self.assign(state, arg));
@@ -117,7 +128,13 @@ pub fn check(function: &Function, roles: &ArgumentRoles) -> Vec<Finding> {
         return Vec::new();
     }
     let watched = roles.unassigned.iter().chain(&roles.outputs).copied().collect();
-    let mut analysis = Unassigned { function, roles, watched, captured: roles.captured.iter().copied().collect(), findings: Vec::new() };
+    let mut analysis = Unassigned {
+        function,
+        roles,
+        watched,
+        captured: roles.captured.iter().copied().collect(),
+        findings: Vec::new(),
+    };
     if let Some(state) = flow::run(&mut analysis, &function.body, roles.outputs.clone()) {
         analysis.leave(&state, function.origin);
     }

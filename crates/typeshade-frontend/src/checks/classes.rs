@@ -27,11 +27,20 @@ impl<'db> Context<'db> {
         for &member in members(db, class) {
             self.check_member(class, member, lineage);
         }
-        let nearest = lineage.names().into_iter().filter_map(|name| lineage.find(name, false, 0).next());
-        let unimplemented = nearest.filter(|member| member.level > 0 && member.kind != DeclKind::Field && member.decl.header(db).is_abstract);
+        let nearest =
+            lineage.names().into_iter().filter_map(|name| lineage.find(name, false, 0).next());
+        let unimplemented = nearest.filter(|member| {
+            member.level > 0 && member.kind != DeclKind::Field && member.decl.header(db).is_abstract
+        });
         if let Some(missing) = unimplemented.into_iter().next().filter(|_| !header.is_abstract) {
-            let message = format!("`{}` does not implement `{}`", class.name(db), missing.decl.name(db));
-            self.report(Code::ClassMember, class.origin(), message, "give it a body, or make the class `abstract`");
+            let message =
+                format!("`{}` does not implement `{}`", class.name(db), missing.decl.name(db));
+            self.report(
+                Code::ClassMember,
+                class.origin(),
+                message,
+                "give it a body, or make the class `abstract`",
+            );
         }
         if header.signature.type_params.is_empty() {
             self.shape(self.apply(class, Vec::new()))?;
@@ -40,11 +49,21 @@ impl<'db> Context<'db> {
     }
 
     fn check_member(&mut self, class: Decl<'db>, decl: Decl<'db>, lineage: &Lineage<'db>) {
-        let (db, header, name, kind) = (self.db, decl.header(self.db), decl.name(self.db), decl.kind(self.db));
+        let (db, header, name, kind) =
+            (self.db, decl.header(self.db), decl.name(self.db), decl.kind(self.db));
         let known = ["builtin", "location", "interpolate", "invariant", "blend_src"];
-        for decorator in header.decorators.iter().filter(|decorator| !header.is_static && !known.contains(&decorator.name.as_str())) {
+        for decorator in header
+            .decorators
+            .iter()
+            .filter(|decorator| !header.is_static && !known.contains(&decorator.name.as_str()))
+        {
             let code = if decorator.name == "align" { Code::StructShape } else { Code::Decorator };
-            self.report(code, decl.at(decorator.node), format!("`@{}` does not apply to a field", decorator.name), "remove it; layout follows from the types");
+            self.report(
+                code,
+                decl.at(decorator.node),
+                format!("`@{}` does not apply to a field", decorator.name),
+                "remove it; layout follows from the types",
+            );
         }
         let alike = lineage.find(name, header.is_static, 0);
         let earlier = alike.clone().take_while(|other| other.decl != decl);
@@ -52,20 +71,33 @@ impl<'db> Context<'db> {
         let changes_kind = |base: &Member<'db>| {
             let was = base.decl.header(db);
             match (base.kind, kind) {
-                (DeclKind::Method, DeclKind::Method) => was.function_field && !header.function_field,
+                (DeclKind::Method, DeclKind::Method) => {
+                    was.function_field && !header.function_field
+                }
                 (from, DeclKind::Field) if is_accessor(from) => !was.is_abstract,
                 (from, to) => from != to && !(is_accessor(from) && is_accessor(to)),
             }
         };
-        let clashes = |other: Member<'db>| !(is_accessor(kind) && is_accessor(other.kind) && other.kind != kind || kind == DeclKind::Field && other.kind == kind && !header.is_static);
+        let clashes = |other: Member<'db>| {
+            !(is_accessor(kind) && is_accessor(other.kind) && other.kind != kind
+                || kind == DeclKind::Field && other.kind == kind && !header.is_static)
+        };
         let (fault, remedy) = if earlier.into_iter().any(clashes) {
             ("is declared twice", "rename or remove one")
         } else if overridden.is_some_and(|base| changes_kind(&base)) {
-            ("is a different kind of member in the base class", "override a method with a method, and an accessor with an accessor")
+            (
+                "is a different kind of member in the base class",
+                "override a method with a method, and an accessor with an accessor",
+            )
         } else if overridden.is_some() && name.starts_with('#') && kind != DeclKind::Field {
             ("is also a private member of the base class", "rename one")
-        } else if header.is_abstract && (decl.body(db).code != Text::Absent || !class.header(db).is_abstract) {
-            ("is abstract, so it has no body and its class is abstract too", "remove `abstract`, or the body")
+        } else if header.is_abstract
+            && (decl.body(db).code != Text::Absent || !class.header(db).is_abstract)
+        {
+            (
+                "is abstract, so it has no body and its class is abstract too",
+                "remove `abstract`, or the body",
+            )
         } else {
             return;
         };

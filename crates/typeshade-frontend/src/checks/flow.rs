@@ -34,19 +34,34 @@ pub fn exits(block: &[Stmt]) -> Exits {
     for stmt in block {
         let own = match &stmt.kind {
             StmtKind::Return(_) => Exits { returns: true, ..Exits::default() },
-            StmtKind::Break(skipped) => Exits { breaks: 1 << skipped.min(&127), ..Exits::default() },
-            StmtKind::Continue(skipped) => Exits { continues: 1 << skipped.min(&127), ..Exits::default() },
+            StmtKind::Break(skipped) => {
+                Exits { breaks: 1 << skipped.min(&127), ..Exits::default() }
+            }
+            StmtKind::Continue(skipped) => {
+                Exits { continues: 1 << skipped.min(&127), ..Exits::default() }
+            }
             StmtKind::If(_, then, otherwise) => with_stack(|| exits(then).join(exits(otherwise))),
             StmtKind::Block(inner) => exits(inner),
             StmtKind::Switch(_, cases) => {
-                let unmatched = Exits { completes: !cases.iter().any(|case| case.default), ..Exits::default() };
+                let unmatched =
+                    Exits { completes: !cases.iter().any(|case| case.default), ..Exits::default() };
                 let inner = cases.iter().map(|case| exits(&case.body)).fold(unmatched, Exits::join);
-                Exits { completes: inner.completes || inner.breaks & 1 != 0, breaks: inner.breaks >> 1, ..inner }
+                Exits {
+                    completes: inner.completes || inner.breaks & 1 != 0,
+                    breaks: inner.breaks >> 1,
+                    ..inner
+                }
             }
             StmtKind::Loop(repeat) => {
                 let inner = exits(&repeat.body);
-                let tested = repeat.condition.is_some() || repeat.repeat_if.is_some() && (inner.completes || inner.continues & 1 != 0);
-                Exits { completes: tested || inner.breaks & 1 != 0, breaks: inner.breaks >> 1, continues: inner.continues >> 1, ..inner }
+                let tested = repeat.condition.is_some()
+                    || repeat.repeat_if.is_some() && (inner.completes || inner.continues & 1 != 0);
+                Exits {
+                    completes: tested || inner.breaks & 1 != 0,
+                    breaks: inner.breaks >> 1,
+                    continues: inner.continues >> 1,
+                    ..inner
+                }
             }
             _ => continue,
         };
@@ -94,11 +109,23 @@ pub fn run<A: Forward>(analysis: &mut A, block: &[Stmt], state: A::State) -> Opt
     run_block(analysis, block, Some(state), &mut Vec::new())
 }
 
-fn run_block<A: Forward>(analysis: &mut A, block: &[Stmt], state: Option<A::State>, landings: &mut Vec<Landing<A::State>>) -> Option<A::State> {
-    block.iter().try_fold(state?, |state, stmt| with_stack(|| run_statement(analysis, stmt, state, landings)))
+fn run_block<A: Forward>(
+    analysis: &mut A,
+    block: &[Stmt],
+    state: Option<A::State>,
+    landings: &mut Vec<Landing<A::State>>,
+) -> Option<A::State> {
+    block.iter().try_fold(state?, |state, stmt| {
+        with_stack(|| run_statement(analysis, stmt, state, landings))
+    })
 }
 
-fn run_statement<A: Forward>(analysis: &mut A, stmt: &Stmt, mut state: A::State, landings: &mut Vec<Landing<A::State>>) -> Option<A::State> {
+fn run_statement<A: Forward>(
+    analysis: &mut A,
+    stmt: &Stmt,
+    mut state: A::State,
+    landings: &mut Vec<Landing<A::State>>,
+) -> Option<A::State> {
     match &stmt.kind {
         StmtKind::If(condition, then, otherwise) => {
             analysis.evaluate(&mut state, *condition);
@@ -111,14 +138,22 @@ fn run_statement<A: Forward>(analysis: &mut A, stmt: &Stmt, mut state: A::State,
             analysis.evaluate(&mut state, *selector);
             landings.push(Landing { is_loop: false, broken: None, continued: None });
             let mut after = (!cases.iter().any(|case| case.default)).then(|| state.clone());
-            cases.iter().for_each(|case| merge::<A>(&mut after, run_block(analysis, &case.body, Some(state.clone()), landings)));
+            cases.iter().for_each(|case| {
+                merge::<A>(
+                    &mut after,
+                    run_block(analysis, &case.body, Some(state.clone()), landings),
+                )
+            });
             merge::<A>(&mut after, landings.pop()?.broken);
             after
         }
         StmtKind::Loop(repeat) => {
-            let (mut state, mut after) = (run_block(analysis, &repeat.init, Some(state), landings), None);
+            let (mut state, mut after) =
+                (run_block(analysis, &repeat.init, Some(state), landings), None);
             for trip in 0..2 {
-                let mut test = |analysis: &mut A, state: &mut Option<A::State>, test: Option<typeshade_ir::ExprId>| {
+                let mut test = |analysis: &mut A,
+                                state: &mut Option<A::State>,
+                                test: Option<typeshade_ir::ExprId>| {
                     if let (Some(current), Some(test)) = (state.as_mut(), test) {
                         analysis.evaluate(current, test);
                         merge::<A>(&mut after, state.clone());
@@ -143,7 +178,14 @@ fn run_statement<A: Forward>(analysis: &mut A, stmt: &Stmt, mut state: A::State,
             None
         }
         StmtKind::Continue(skipped) => {
-            merge::<A>(&mut landings.iter_mut().filter(|landing| landing.is_loop).nth_back(*skipped as usize)?.continued, Some(state));
+            merge::<A>(
+                &mut landings
+                    .iter_mut()
+                    .filter(|landing| landing.is_loop)
+                    .nth_back(*skipped as usize)?
+                    .continued,
+                Some(state),
+            );
             None
         }
         kind => {

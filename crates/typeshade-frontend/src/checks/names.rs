@@ -16,8 +16,15 @@ impl<'db> Context<'db> {
         let db = self.db;
         let Some(links) = &link.header(db).links else { return };
         let Some((specifier, node)) = &links.specifier else {
-            if let Some(name) = links.original.as_ref().filter(|name| !file_scope(db, link.file(db)).declares(name)) {
-                self.report(Code::UnknownName, link.origin(), format!("`{name}` is not declared"), "export a name that this file declares");
+            if let Some(name) =
+                links.original.as_ref().filter(|name| !file_scope(db, link.file(db)).declares(name))
+            {
+                self.report(
+                    Code::UnknownName,
+                    link.origin(),
+                    format!("`{name}` is not declared"),
+                    "export a name that this file declares",
+                );
             }
             return;
         };
@@ -25,22 +32,45 @@ impl<'db> Context<'db> {
             Some(Ok(file)) if parse(db, file).is_shader => file,
             Some(Ok(file)) => {
                 let remedy = "start it with `\"use typeshade\"`; a package names its shader files under the `typeshade` condition";
-                self.report(Code::Import, link.at(*node), format!("`{}` is not a shader file", file.path(db)), remedy);
+                self.report(
+                    Code::Import,
+                    link.at(*node),
+                    format!("`{}` is not a shader file", file.path(db)),
+                    remedy,
+                );
                 return;
             }
             other => {
                 let reason = other.and_then(Result::err).unwrap_or_default();
-                self.report(Code::Import, link.at(*node), format!("`{specifier}` cannot be imported: {reason}"), "name a shader file by a relative path or a package name");
+                self.report(
+                    Code::Import,
+                    link.at(*node),
+                    format!("`{specifier}` cannot be imported: {reason}"),
+                    "name a shader file by a relative path or a package name",
+                );
                 return;
             }
         };
-        let is_missing = |name: &&Name| [Space::Value, Space::Type].into_iter().all(|space| member_of(db, Symbol::Module(file), name, space).is_none());
+        let is_missing = |name: &&Name| {
+            [Space::Value, Space::Type]
+                .into_iter()
+                .all(|space| member_of(db, Symbol::Module(file), name, space).is_none())
+        };
         if let Some(name) = links.original.as_ref().filter(is_missing) {
             let remedy = match file_scope(db, file).declares(name) {
                 true => "export it there".to_owned(),
-                false => suggest::remedy(name, exported_names(db, file).iter().map(Name::as_str), "declare and export it there"),
+                false => suggest::remedy(
+                    name,
+                    exported_names(db, file).iter().map(Name::as_str),
+                    "declare and export it there",
+                ),
             };
-            self.report(Code::Import, link.origin(), format!("`{specifier}` does not export `{name}`"), remedy);
+            self.report(
+                Code::Import,
+                link.origin(),
+                format!("`{specifier}` does not export `{name}`"),
+                remedy,
+            );
         }
     }
 
@@ -62,27 +92,52 @@ impl<'db> Context<'db> {
                 && !predeclared::is_value(name)
                 && scope.names.lookup(db, decl, name, Space::Value).is_none()
             {
-                let known = typeshade_ir::Builtin::ALL.iter().map(|builtin| builtin.name()).chain(body.locals.values().map(|local| local.name.as_str()));
-                let remedy = suggest::remedy(name, known.chain(scope.names.decls.iter().map(|decl| decl.name(db).as_str())), "declare or import it");
-                let code = if callees.contains(&id) { Code::UnknownFunction } else { Code::UnknownName };
+                let known = typeshade_ir::Builtin::ALL
+                    .iter()
+                    .map(|builtin| builtin.name())
+                    .chain(body.locals.values().map(|local| local.name.as_str()));
+                let remedy = suggest::remedy(
+                    name,
+                    known.chain(scope.names.decls.iter().map(|decl| decl.name(db).as_str())),
+                    "declare or import it",
+                );
+                let code =
+                    if callees.contains(&id) { Code::UnknownFunction } else { Code::UnknownName };
                 self.report(code, decl.at(expr.node), format!("`{name}` is not declared"), remedy);
             }
         }
-        let own = [&decl.header(db).signature].into_iter().chain(body.closures.values().map(|closure| &closure.signature));
-        let signatures: Vec<_> = own.chain(decl.parent(db).filter(|parent| parent.kind(db) == DeclKind::Class).map(|class| &class.header(db).signature)).collect();
-        types.extend(signatures.iter().flat_map(|signature| signature.params.iter().filter_map(|param| param.ty.as_ref()).chain(&signature.result)));
+        let own = [&decl.header(db).signature]
+            .into_iter()
+            .chain(body.closures.values().map(|closure| &closure.signature));
+        let signatures: Vec<_> = own
+            .chain(
+                decl.parent(db)
+                    .filter(|parent| parent.kind(db) == DeclKind::Class)
+                    .map(|class| &class.header(db).signature),
+            )
+            .collect();
+        types.extend(signatures.iter().flat_map(|signature| {
+            signature.params.iter().filter_map(|param| param.ty.as_ref()).chain(&signature.result)
+        }));
         while let Some(ty) = types.pop() {
             match &ty.kind {
                 TypeKind::Named(path, name, args) => {
                     types.extend(args);
-                    let is_parameter = signatures.iter().flat_map(|signature| &signature.type_params).any(|param| param.name == *name);
-                    let is_declared = [Space::Type, Space::Value].into_iter().any(|space| self.lookup_path(&scope, path, name, space).is_some());
+                    let is_parameter = signatures
+                        .iter()
+                        .flat_map(|signature| &signature.type_params)
+                        .any(|param| param.name == *name);
+                    let is_declared = [Space::Type, Space::Value]
+                        .into_iter()
+                        .any(|space| self.lookup_path(&scope, path, name, space).is_some());
                     if !is_parameter && !is_declared && !predeclared::is_type(name) {
                         _ = self.unknown_type::<()>(&scope, name, decl.at(ty.node));
                     }
                 }
                 TypeKind::Unsized(inner) | TypeKind::Readonly(inner) => types.push(inner),
-                TypeKind::Function(params, result) => types.extend(params.iter().chain([&**result])),
+                TypeKind::Function(params, result) => {
+                    types.extend(params.iter().chain([&**result]))
+                }
                 TypeKind::Tuple(parts) | TypeKind::Union(parts) => types.extend(parts),
                 _ => {}
             }

@@ -66,15 +66,26 @@ impl<'db> Context<'db> {
     }
 
     /// Where the types of a member are written.
-    pub fn member_scope(&mut self, member: Decl<'db>, owner: Owner<'db>) -> Checked<TypeScope<'db>> {
+    pub fn member_scope(
+        &mut self,
+        member: Decl<'db>,
+        owner: Owner<'db>,
+    ) -> Checked<TypeScope<'db>> {
         if member.header(self.db).is_static {
             return Ok(TypeScope::of(self.db, member, Vec::new()));
         }
         let shape = self.shape(owner.class)?;
-        Ok(TypeScope { this: Some(shape.ty.clone()), ..TypeScope::of(self.db, member, shape.args[usize::from(owner.level)].clone()) })
+        Ok(TypeScope {
+            this: Some(shape.ty.clone()),
+            ..TypeScope::of(self.db, member, shape.args[usize::from(owner.level)].clone())
+        })
     }
 
-    fn level_arguments(&mut self, class: Applied<'db>, lineage: &'db Lineage<'db>) -> Checked<Vec<TypeArgs>> {
+    fn level_arguments(
+        &mut self,
+        class: Applied<'db>,
+        lineage: &'db Lineage<'db>,
+    ) -> Checked<Vec<TypeArgs>> {
         let db = self.db;
         let mut args = vec![bind(&class.decl(db).header(db).signature.type_params, class.args(db))];
         for level in &lineage.levels[1..] {
@@ -90,21 +101,35 @@ impl<'db> Context<'db> {
         let (db, decl) = (self.db, class.decl(self.db));
         let lineage = self.lineage(decl)?;
         let args = self.level_arguments(class, lineage)?;
-        let mut shape = Shape { ty: Type::Void, fields: Vec::new(), positions: FxHashMap::default(), args };
+        let mut shape =
+            Shape { ty: Type::Void, fields: Vec::new(), positions: FxHashMap::default(), args };
         let mut fields = Vec::new();
         let mut whole = Ok(());
         for (at, level) in lineage.levels.iter().enumerate().rev() {
             for &member in members(db, level.decl) {
                 let added = match member.kind(db) {
-                    DeclKind::Field if !member.header(db).is_static => self.add_field(&mut shape, &mut fields, member, at),
+                    DeclKind::Field if !member.header(db).is_static => {
+                        self.add_field(&mut shape, &mut fields, member, at)
+                    }
                     DeclKind::Method if decl.kind(db) == DeclKind::Interface => {
-                        let message = format!("`{}` has a method, so no value can have it as its type", decl.name(db));
-                        let remedy = format!("make the function generic, as in `<T extends {}>`", decl.name(db));
+                        let message = format!(
+                            "`{}` has a method, so no value can have it as its type",
+                            decl.name(db)
+                        );
+                        let remedy = format!(
+                            "make the function generic, as in `<T extends {}>`",
+                            decl.name(db)
+                        );
                         return self.fail(Code::StructShape, member.origin(), message, remedy);
                     }
                     DeclKind::Refused => {
                         let message = "a struct cannot have an optional member, a computed name or a call or index signature";
-                        self.fail(Code::StructShape, member.origin(), message, "write it as `name: type`")
+                        self.fail(
+                            Code::StructShape,
+                            member.origin(),
+                            message,
+                            "write it as `name: type`",
+                        )
                     }
                     _ => Ok(()),
                 };
@@ -112,35 +137,81 @@ impl<'db> Context<'db> {
             }
         }
         whole?;
-        if let Some(at) = fields.iter().rev().skip(1).rposition(|field| field.ty.contents().contains(Contents::UNSIZED)) {
+        if let Some(at) = fields
+            .iter()
+            .rev()
+            .skip(1)
+            .rposition(|field| field.ty.contents().contains(Contents::UNSIZED))
+        {
             let field = shape.fields[fields.len() - 2 - at].decl;
-            let message = format!("`{}` has no fixed size but is not the last field", field.name(db));
-            return self.fail(Code::Layout, field.origin(), message, "move it to the end, or give it a length");
+            let message =
+                format!("`{}` has no fixed size but is not the last field", field.name(db));
+            return self.fail(
+                Code::Layout,
+                field.origin(),
+                message,
+                "move it to the end, or give it a length",
+            );
         }
-        let (mut name, mut spelling) = (qualified_name(db, decl, '_').to_string(), qualified_name(db, decl, '.').to_string());
+        let (mut name, mut spelling) =
+            (qualified_name(db, decl, '_').to_string(), qualified_name(db, decl, '.').to_string());
         if !class.args(db).is_empty() {
             name.extend(class.args(db).iter().map(|arg| format!("_{}", mangle(arg))));
-            spelling += &format!("<{}>", class.args(db).iter().map(Type::to_string).collect::<Vec<_>>().join(", "));
+            spelling += &format!(
+                "<{}>",
+                class.args(db).iter().map(Type::to_string).collect::<Vec<_>>().join(", ")
+            );
         }
-        let ty = Type::Struct(StructType::new(struct_id(class), shortened(&name), shortened(&spelling), fields));
+        let ty = Type::Struct(StructType::new(
+            struct_id(class),
+            shortened(&name),
+            shortened(&spelling),
+            fields,
+        ));
         shape.ty = self.within_limits(ty, decl.origin())?;
         Ok(shape)
     }
 
-    fn add_field(&mut self, shape: &mut Shape<'db>, fields: &mut Vec<Field>, decl: Decl<'db>, level: usize) -> Checked<()> {
+    fn add_field(
+        &mut self,
+        shape: &mut Shape<'db>,
+        fields: &mut Vec<Field>,
+        decl: Decl<'db>,
+        level: usize,
+    ) -> Checked<()> {
         let (db, name) = (self.db, decl.name(self.db));
         let scope = TypeScope::of(db, decl, shape.args[level].clone());
-        let written = decl.header(db).signature.result.as_ref().map(|ty| self.resolve_value_type(&scope, ty)).transpose()?;
+        let written = decl
+            .header(db)
+            .signature
+            .result
+            .as_ref()
+            .map(|ty| self.resolve_value_type(&scope, ty))
+            .transpose()?;
         let bare = name.trim_start_matches('#');
         let twin = if bare == name { format!("#{name}") } else { bare.to_owned() };
         if let Some(&at) = shape.positions.get(name).or(shape.positions.get(twin.as_str())) {
             let (field, info) = (&fields[at as usize], &mut shape.fields[at as usize]);
-            if info.decl.name(db) != name || name.starts_with('#') || info.decl.parent(db) == decl.parent(db) {
-                return self.fail(Code::StructShape, decl.origin(), format!("the struct has two fields called `{bare}`"), "rename one");
+            if info.decl.name(db) != name
+                || name.starts_with('#')
+                || info.decl.parent(db) == decl.parent(db)
+            {
+                return self.fail(
+                    Code::StructShape,
+                    decl.origin(),
+                    format!("the struct has two fields called `{bare}`"),
+                    "rename one",
+                );
             }
             if written.is_some_and(|ty| ty != field.ty) {
-                let message = format!("`{name}` is inherited as `{}` and cannot change its type", field.ty);
-                return self.fail(Code::StructShape, decl.origin(), message, "keep the type, or use another name");
+                let message =
+                    format!("`{name}` is inherited as `{}` and cannot change its type", field.ty);
+                return self.fail(
+                    Code::StructShape,
+                    decl.origin(),
+                    message,
+                    "keep the type, or use another name",
+                );
             }
             info.decl = decl;
             return Ok(());
@@ -152,17 +223,34 @@ impl<'db> Context<'db> {
                 let initial = infer::initial_value(self, scope, value, None, false)?;
                 if initial.is_open() && !decl.header(db).from_parameter {
                     let decided = self.world.fact(db, decl).decision();
-                    info = FieldInfo { decl, open: decided.is_none().then_some(decl), inferred: decided.is_some() };
+                    info = FieldInfo {
+                        decl,
+                        open: decided.is_none().then_some(decl),
+                        inferred: decided.is_some(),
+                    };
                     Type::Scalar(decided.unwrap_or(Scalar::F32))
                 } else {
                     initial.ty
                 }
             }
-            (None, None) => return self.fail(Code::StructShape, decl.origin(), format!("`{name}` has no type"), "annotate it"),
+            (None, None) => {
+                return self.fail(
+                    Code::StructShape,
+                    decl.origin(),
+                    format!("`{name}` has no type"),
+                    "annotate it",
+                );
+            }
         };
-        let nested_unsized = matches!(ty, Type::Struct(_)) && ty.contents().contains(Contents::UNSIZED);
+        let nested_unsized =
+            matches!(ty, Type::Struct(_)) && ty.contents().contains(Contents::UNSIZED);
         if ty.contents().contains(Contents::HANDLE) || nested_unsized {
-            self.report(Code::StructShape, decl.origin(), format!("a struct cannot hold `{ty}`"), "declare it as a binding of its own");
+            self.report(
+                Code::StructShape,
+                decl.origin(),
+                format!("a struct cannot hold `{ty}`"),
+                "declare it as a binding of its own",
+            );
             return Err(Reported);
         }
         shape.positions.insert(name.clone(), fields.len() as u32);

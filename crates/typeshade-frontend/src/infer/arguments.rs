@@ -40,15 +40,26 @@ pub struct FunctionType<'db> {
 }
 
 impl<'db> Context<'db> {
-    fn function_type(&mut self, scope: &TypeScope<'db>, param: &'db Param) -> Option<FunctionType<'db>> {
+    fn function_type(
+        &mut self,
+        scope: &TypeScope<'db>,
+        param: &'db Param,
+    ) -> Option<FunctionType<'db>> {
         let written = param.ty.as_ref()?;
-        let (alias, written) = self.unalias(scope, written).map_or((None, written), |(alias, target)| (Some(alias), target));
-        if let TypeKind::Function(params, result) = &written.kind { Some(FunctionType { alias, params, result }) } else { None }
+        let (alias, written) = self
+            .unalias(scope, written)
+            .map_or((None, written), |(alias, target)| (Some(alias), target));
+        if let TypeKind::Function(params, result) = &written.kind {
+            Some(FunctionType { alias, params, result })
+        } else {
+            None
+        }
     }
 
     /// Whether a function can be compiled without a call that supplies types or callbacks.
     pub fn stands_alone(&mut self, scope: &TypeScope<'db>, signature: &'db Signature) -> bool {
-        signature.type_params.is_empty() && signature.params.iter().all(|param| self.function_type(scope, param).is_none())
+        signature.type_params.is_empty()
+            && signature.params.iter().all(|param| self.function_type(scope, param).is_none())
     }
 }
 
@@ -58,7 +69,9 @@ fn is_pending(written: &TypeRef, pending: &dyn Fn(&str) -> bool) -> bool {
     match &written.kind {
         TypeKind::Named(path, name, args) => path.is_empty() && pending(name) || any(args),
         TypeKind::Unsized(inner) | TypeKind::Readonly(inner) => is_pending(inner, pending),
-        TypeKind::Tuple(parts) | TypeKind::Union(parts) | TypeKind::Intersection(parts) => any(parts),
+        TypeKind::Tuple(parts) | TypeKind::Union(parts) | TypeKind::Intersection(parts) => {
+            any(parts)
+        }
         _ => false,
     }
 }
@@ -71,7 +84,10 @@ struct Generics<'db> {
 
 impl Generics<'_> {
     fn waits_for(&self, written: Option<&TypeRef>) -> bool {
-        !self.pending.is_empty() && written.is_some_and(|written| is_pending(written, &|name| self.pending.iter().any(|param| param.name == name)))
+        !self.pending.is_empty()
+            && written.is_some_and(|written| {
+                is_pending(written, &|name| self.pending.iter().any(|param| param.name == name))
+            })
     }
 
     fn bind(&mut self, name: &str, ty: &Type) {
@@ -82,12 +98,22 @@ impl Generics<'_> {
 }
 
 impl<'db> Infer<'db> {
-    pub(super) fn function_type(&mut self, scope: &TypeScope<'db>, param: &'db Param) -> Option<FunctionType<'db>> {
+    pub(super) fn function_type(
+        &mut self,
+        scope: &TypeScope<'db>,
+        param: &'db Param,
+    ) -> Option<FunctionType<'db>> {
         self.cx.function_type(scope, param)
     }
 
     /// A parameter's type: written, offered by the call, or that of its default or its getter.
-    pub(super) fn param_type(&mut self, scope: &TypeScope<'db>, owner: Option<Owner<'db>>, param: &'db Param, offered: Option<&Type>) -> Checked<Type> {
+    pub(super) fn param_type(
+        &mut self,
+        scope: &TypeScope<'db>,
+        owner: Option<Owner<'db>>,
+        param: &'db Param,
+        offered: Option<&Type>,
+    ) -> Checked<Type> {
         let (db, at) = (self.db, scope.decl.at(param.node));
         if let Some(written) = &param.ty {
             return self.cx.resolve_value_type(scope, written);
@@ -96,25 +122,66 @@ impl<'db> Infer<'db> {
             return Ok(ty.clone());
         }
         if let Some(default) = param.default {
-            return self.in_default(Frame::new(db, scope.clone(), owner), default, |this| this.typed(default).map(|value| this.ty(value.id).clone()));
+            return self.in_default(Frame::new(db, scope.clone(), owner), default, |this| {
+                this.typed(default).map(|value| this.ty(value.id).clone())
+            });
         }
         if let Some(owner) = owner.filter(|_| scope.decl.kind(db) == DeclKind::Setter) {
-            let mut halves = self.cx.lineage(owner.class.decl(db))?.find(scope.decl.name(db), scope.decl.header(db).is_static, owner.level);
-            if let Some(getter) = halves.find(|half| half.kind == DeclKind::Getter && half.level == owner.level) {
-                return Ok(self.callee(Instance::new(db, self.cx.world, Def::Function(getter.decl), Some(owner), None), at)?.signature.result.clone());
+            let mut halves = self.cx.lineage(owner.class.decl(db))?.find(
+                scope.decl.name(db),
+                scope.decl.header(db).is_static,
+                owner.level,
+            );
+            if let Some(getter) =
+                halves.find(|half| half.kind == DeclKind::Getter && half.level == owner.level)
+            {
+                return Ok(self
+                    .callee(
+                        Instance::new(
+                            db,
+                            self.cx.world,
+                            Def::Function(getter.decl),
+                            Some(owner),
+                            None,
+                        ),
+                        at,
+                    )?
+                    .signature
+                    .result
+                    .clone());
             }
         }
         param.local.ok_or(Reported)?;
-        self.fail(Code::UnknownType, at, format!("the parameter `{}` has no type", param.name), format!("annotate it, as in `{}: f32`", param.name))
+        self.fail(
+            Code::UnknownType,
+            at,
+            format!("the parameter `{}` has no type", param.name),
+            format!("annotate it, as in `{}: f32`", param.name),
+        )
     }
 
-    fn in_default<R>(&mut self, frame: Frame<'db>, default: syntax::ExprId, read: impl FnOnce(&mut Self) -> Checked<R>) -> Checked<R> {
+    fn in_default<R>(
+        &mut self,
+        frame: Frame<'db>,
+        default: syntax::ExprId,
+        read: impl FnOnce(&mut Self) -> Checked<R>,
+    ) -> Checked<R> {
         let at = frame.types.decl.at(frame.body.exprs[default].node);
         if self.defaults.contains(&at) {
-            return self.fail(Code::Recursion, at, "the default needs itself", "pass this argument in the call inside it");
+            return self.fail(
+                Code::Recursion,
+                at,
+                "the default needs itself",
+                "pass this argument in the call inside it",
+            );
         }
         if self.f.exprs.len() > EXPANSION_LIMIT {
-            return self.fail(Code::LimitExceeded, at, "the defaults expand to too much code", "compute the value in the body");
+            return self.fail(
+                Code::LimitExceeded,
+                at,
+                "the defaults expand to too much code",
+                "compute the value in the body",
+            );
         }
         self.defaults.push(at);
         let outcome = self.conditionally(|this| this.in_frame(frame, read));
@@ -128,13 +195,25 @@ impl<'db> Infer<'db> {
         match (&written.kind, actual) {
             (TypeKind::Named(_, name, args), _) if args.is_empty() => generics.bind(name, actual),
             (TypeKind::Readonly(inner), _) => self.unify(generics, inner, actual),
-            (TypeKind::Unsized(element), Type::Array(array)) => self.unify(generics, element, &array.element),
-            (TypeKind::Tuple(parts) | TypeKind::Named(_, _, parts), Type::Array(array)) => parts.iter().take(1).for_each(|part| self.unify(generics, part, &array.element)),
-            (TypeKind::Named(_, _, args), Type::Vector(..) | Type::Matrix(..)) => lane.iter().for_each(|lane| self.unify(generics, &args[0], lane)),
+            (TypeKind::Unsized(element), Type::Array(array)) => {
+                self.unify(generics, element, &array.element)
+            }
+            (TypeKind::Tuple(parts) | TypeKind::Named(_, _, parts), Type::Array(array)) => {
+                parts.iter().take(1).for_each(|part| self.unify(generics, part, &array.element))
+            }
+            (TypeKind::Named(_, _, args), Type::Vector(..) | Type::Matrix(..)) => {
+                lane.iter().for_each(|lane| self.unify(generics, &args[0], lane))
+            }
             (TypeKind::Named(path, name, args), Type::Struct(_)) => {
                 let named = self.cx.lookup_path(&generics.scope, path, name, Space::Type);
-                if let Some(class) = self.cx.class_of(actual).filter(|class| named == Some(Ok(Symbol::Decl(class.decl(db))))) {
-                    args.iter().zip(class.args(db)).for_each(|(arg, ty)| self.unify(generics, arg, ty));
+                if let Some(class) = self
+                    .cx
+                    .class_of(actual)
+                    .filter(|class| named == Some(Ok(Symbol::Decl(class.decl(db)))))
+                {
+                    args.iter()
+                        .zip(class.args(db))
+                        .for_each(|(arg, ty)| self.unify(generics, arg, ty));
                 }
             }
             _ => {}
@@ -149,20 +228,38 @@ impl<'db> Infer<'db> {
     }
 
     /// Infers type arguments from the arguments that are values, and keeps those it had to read.
-    fn infer_from_values(&mut self, generics: &mut Generics<'db>, params: &'db [Param], args: &mut [Argument]) -> Checked<()> {
+    fn infer_from_values(
+        &mut self,
+        generics: &mut Generics<'db>,
+        params: &'db [Param],
+        args: &mut [Argument],
+    ) -> Checked<()> {
         // A written number only decides what no typed argument has.
         for numbers in [false, true] {
             for (param, arg) in params.iter().zip(&mut *args) {
-                let Some(written) = param.ty.as_ref().filter(|ty| generics.waits_for(Some(ty))) else { continue };
+                let Some(written) = param.ty.as_ref().filter(|ty| generics.waits_for(Some(ty)))
+                else {
+                    continue;
+                };
                 if self.function_type(&generics.scope, param).is_some() {
                     continue;
                 }
                 let operand = self.operand_of(*arg, None)?;
                 *arg = Argument::Ready(operand);
                 match operand {
-                    Operand::Typed(typed) if numbers || typed.open.is_none() => self.unify(generics, written, &self.ty(typed.id).clone()),
+                    Operand::Typed(typed) if numbers || typed.open.is_none() => {
+                        self.unify(generics, written, &self.ty(typed.id).clone())
+                    }
                     Operand::Number(number) if numbers => {
-                        self.unify(generics, written, &if number.written.bitwise { Type::Scalar(number.written.integer_type()) } else { Type::F32 });
+                        self.unify(
+                            generics,
+                            written,
+                            &if number.written.bitwise {
+                                Type::Scalar(number.written.integer_type())
+                            } else {
+                                Type::F32
+                            },
+                        );
                     }
                     _ => {}
                 }
@@ -172,27 +269,61 @@ impl<'db> Infer<'db> {
     }
 
     /// The type arguments of a generic class, as its constructor's arguments give them.
-    pub(super) fn class_arguments(&mut self, class: syntax::Decl<'db>, constructor: syntax::Decl<'db>, args: &mut [Argument]) -> Checked<Option<Vec<Type>>> {
+    pub(super) fn class_arguments(
+        &mut self,
+        class: syntax::Decl<'db>,
+        constructor: syntax::Decl<'db>,
+        args: &mut [Argument],
+    ) -> Checked<Option<Vec<Type>>> {
         let params = &class.header(self.db).signature.type_params;
-        let mut generics = Generics { scope: TypeScope::of(self.db, constructor, Vec::new()), pending: params.iter().collect() };
+        let mut generics = Generics {
+            scope: TypeScope::of(self.db, constructor, Vec::new()),
+            pending: params.iter().collect(),
+        };
         self.infer_from_values(&mut generics, &constructor.header(self.db).signature.params, args)?;
         Ok(params.iter().map(|param| generics.scope.arg(&param.name).cloned()).collect())
     }
 
     /// Types a call's arguments, and fills in the target's type arguments and callbacks.
-    pub(super) fn arguments(&mut self, target: &mut Target<'db>, type_args: &[TypeRef], args: &[Argument], at: Origin) -> Checked<PassedList<'db>> {
+    pub(super) fn arguments(
+        &mut self,
+        target: &mut Target<'db>,
+        type_args: &[TypeRef],
+        args: &[Argument],
+        at: Origin,
+    ) -> Checked<PassedList<'db>> {
         let signature = target.signature;
         if signature.params.iter().any(|param| param.local.is_none()) {
             return Err(Reported);
         }
-        let mut generics = Generics { scope: self.target_scope(target)?, pending: signature.type_params.iter().collect() };
-        let required = signature.params.iter().rposition(|param| param.default.is_none()).map_or(0, |last| last + 1);
+        let mut generics = Generics {
+            scope: self.target_scope(target)?,
+            pending: signature.type_params.iter().collect(),
+        };
+        let required = signature
+            .params
+            .iter()
+            .rposition(|param| param.default.is_none())
+            .map_or(0, |last| last + 1);
         let spread = args.iter().any(|arg| matches!(arg, Argument::Syntax(expr) if matches!(self.syntax(*expr), ExprKind::Spread(_))));
         if !(required..=signature.params.len()).contains(&args.len()) && !spread {
-            let range = if required == signature.params.len() { required.to_string() } else { format!("{required} to {}", signature.params.len()) };
+            let range = if required == signature.params.len() {
+                required.to_string()
+            } else {
+                format!("{required} to {}", signature.params.len())
+            };
             let names: Vec<_> = signature.params.iter().map(|param| param.name.as_str()).collect();
-            let remedy = if names.is_empty() { "pass none".to_owned() } else { format!("pass `{}`", names.join(", ")) };
-            return self.fail(Code::Arity, at, format!("the call has {} arguments, but the function takes {range}", args.len()), remedy);
+            let remedy = if names.is_empty() {
+                "pass none".to_owned()
+            } else {
+                format!("pass `{}`", names.join(", "))
+            };
+            return self.fail(
+                Code::Arity,
+                at,
+                format!("the call has {} arguments, but the function takes {range}", args.len()),
+                remedy,
+            );
         }
         let mut args: SmallVec<[Argument; 4]> = args.into();
         if !generics.pending.is_empty() || !type_args.is_empty() {
@@ -211,13 +342,23 @@ impl<'db> Infer<'db> {
             }
             let ty = self.param_type(&generics.scope, target.owner, param, None)?;
             let value = match (arg, param.default) {
-                (Some(arg), _) => self.operand_of(arg, Some(&ty)).and_then(|operand| self.argument_as(operand, &ty))?,
-                (None, default) => self.default_value(target, &generics.scope, default.ok_or(Reported)?, &ty, &mut passed)?,
+                (Some(arg), _) => self
+                    .operand_of(arg, Some(&ty))
+                    .and_then(|operand| self.argument_as(operand, &ty))?,
+                (None, default) => self.default_value(
+                    target,
+                    &generics.scope,
+                    default.ok_or(Reported)?,
+                    &ty,
+                    &mut passed,
+                )?,
             };
             passed.push(Passed { value, param: Some(param) });
         }
         self.default_type_args(&mut generics, at)?;
-        let own = signature.type_params.iter().filter_map(|param| Some((param.name.clone(), generics.scope.arg(&param.name)?.clone())));
+        let own = signature.type_params.iter().filter_map(|param| {
+            Some((param.name.clone(), generics.scope.arg(&param.name)?.clone()))
+        });
         target.env.special.type_args.extend(own);
         Ok(passed)
     }
@@ -228,15 +369,31 @@ impl<'db> Infer<'db> {
             && matches!(self.ty(typed.id), Type::Array(given) if given.length.is_some() && given.element == wanted.element)
         {
             let message = format!("expected an unsized `{ty}`, found `{}`", self.ty(typed.id));
-            return self.fail(Code::TypeMismatch, self.f[typed.id].origin, message, "give the parameter the same length");
+            return self.fail(
+                Code::TypeMismatch,
+                self.f[typed.id].origin,
+                message,
+                "give the parameter the same length",
+            );
         }
         Ok(self.coerce(operand, ty)?.id)
     }
 
-    fn written_type_args(&mut self, generics: &mut Generics<'db>, target: &Target<'db>, written: &[TypeRef], at: Origin) -> Checked<()> {
+    fn written_type_args(
+        &mut self,
+        generics: &mut Generics<'db>,
+        target: &Target<'db>,
+        written: &[TypeRef],
+        at: Origin,
+    ) -> Checked<()> {
         let params = &target.signature.type_params;
         if written.len() > params.len() {
-            return self.fail(Code::Arity, at, format!("the function takes {} type arguments", params.len()), "remove the rest");
+            return self.fail(
+                Code::Arity,
+                at,
+                format!("the function takes {} type arguments", params.len()),
+                "remove the rest",
+            );
         }
         for (param, ty) in params.iter().zip(written) {
             generics.bind(&param.name, &self.resolve(ty)?);
@@ -251,7 +408,12 @@ impl<'db> Infer<'db> {
     fn default_type_args(&mut self, generics: &mut Generics<'db>, at: Origin) -> Checked<()> {
         while let Some(param) = generics.pending.first() {
             let Some(default) = &param.default else {
-                return self.fail(Code::UnknownType, at, format!("nothing in the call decides the type `{}`", param.name), "write it, as in `f<f32>(...)`");
+                return self.fail(
+                    Code::UnknownType,
+                    at,
+                    format!("nothing in the call decides the type `{}`", param.name),
+                    "write it, as in `f<f32>(...)`",
+                );
             };
             let ty = self.cx.resolve_value_type(&generics.scope, default)?;
             generics.bind(&param.name, &ty);
@@ -259,23 +421,48 @@ impl<'db> Infer<'db> {
         Ok(())
     }
 
-    fn callback_argument(&mut self, target: &mut Target<'db>, generics: &mut Generics<'db>, param: &'db Param, wanted: FunctionType<'db>, arg: Option<Argument>, at: Origin) -> Checked<()> {
+    fn callback_argument(
+        &mut self,
+        target: &mut Target<'db>,
+        generics: &mut Generics<'db>,
+        param: &'db Param,
+        wanted: FunctionType<'db>,
+        arg: Option<Argument>,
+        at: Origin,
+    ) -> Checked<()> {
         let Some(Argument::Syntax(arg)) = arg else {
-            return self.fail(Code::FunctionShape, at, format!("`{}` needs a function in the call", param.name), "pass a function's name or an arrow");
+            return self.fail(
+                Code::FunctionShape,
+                at,
+                format!("`{}` needs a function in the call", param.name),
+                "pass a function's name or an arrow",
+            );
         };
         if let ExprKind::Closure(closure) = self.syntax(arg) {
-            for (own, written) in self.frame.body.closures[*closure].signature.params.iter().zip(wanted.params) {
-                if let Some(own) = own.ty.as_ref().filter(|_| wanted.alias.is_none() && generics.waits_for(Some(written))) {
+            for (own, written) in
+                self.frame.body.closures[*closure].signature.params.iter().zip(wanted.params)
+            {
+                if let Some(own) = own
+                    .ty
+                    .as_ref()
+                    .filter(|_| wanted.alias.is_none() && generics.waits_for(Some(written)))
+                {
                     let ty = self.resolve(own)?;
                     self.unify(generics, written, &ty);
                 }
             }
         }
-        if wanted.alias.is_none() && wanted.params.iter().any(|written| generics.waits_for(Some(written))) {
+        if wanted.alias.is_none()
+            && wanted.params.iter().any(|written| generics.waits_for(Some(written)))
+        {
             self.default_type_args(generics, at)?;
         }
         let scope = wanted.alias.as_ref().unwrap_or(&generics.scope);
-        let offered: Vec<_> = wanted.params.iter().map(|written| self.cx.resolve_value_type(scope, written)).collect::<Checked<_>>()?;
+        let offered: Vec<_> = wanted
+            .params
+            .iter()
+            .map(|written| self.cx.resolve_value_type(scope, written))
+            .collect::<Checked<_>>()?;
         let is_known = wanted.alias.is_some() || !generics.waits_for(Some(wanted.result));
         let result = is_known.then(|| self.cx.resolve_type(scope, wanted.result)).transpose()?;
         let bound = self.callback(arg, &param.name, &offered, result.as_ref())?;
@@ -288,7 +475,14 @@ impl<'db> Infer<'db> {
     }
 
     /// Reads a default where it is written. If it may name earlier parameters, those are kept first.
-    fn default_value(&mut self, target: &mut Target<'db>, scope: &TypeScope<'db>, default: syntax::ExprId, ty: &Type, earlier: &mut PassedList<'db>) -> Checked<ExprId> {
+    fn default_value(
+        &mut self,
+        target: &mut Target<'db>,
+        scope: &TypeScope<'db>,
+        default: syntax::ExprId,
+        ty: &Type,
+        earlier: &mut PassedList<'db>,
+    ) -> Checked<ExprId> {
         let mut frame = match target.def {
             Def::Closure(..) => Frame { types: scope.clone(), ..self.frame.clone() },
             _ => Frame::new(self.db, scope.clone(), target.owner),

@@ -4,7 +4,9 @@
 //! the statement, where it is a candidate for running in parallel (Rule 8.22).
 
 use typeshade_diagnostics::{Code, Origin};
-use typeshade_ir::{self as ir, BinaryOp, Builtin, ExprId, Literal, Name, Passing, Root, StmtKind, Type, UnaryOp};
+use typeshade_ir::{
+    self as ir, BinaryOp, Builtin, ExprId, Literal, Name, Passing, Root, StmtKind, Type, UnaryOp,
+};
 
 use super::arguments::Passed;
 use super::calls::Target;
@@ -72,17 +74,40 @@ struct Walk<'db> {
 }
 
 impl<'db> Infer<'db> {
-    pub(super) fn array_call(&mut self, array: Typed, name: &Name, call: &'db Call, hint: Option<&Type>, name_at: Origin, at: Origin) -> Checked<Operand> {
+    pub(super) fn array_call(
+        &mut self,
+        array: Typed,
+        name: &Name,
+        call: &'db Call,
+        hint: Option<&Type>,
+        name_at: Origin,
+        at: Origin,
+    ) -> Checked<Operand> {
         let ty = self.ty(array.id).clone();
-        let method = NAMES[..METHODS].iter().find(|(_, known)| known == name).map(|(method, _)| *method);
+        let method =
+            NAMES[..METHODS].iter().find(|(_, known)| known == name).map(|(method, _)| *method);
         match (method, &ty) {
-            (Some(method), Type::Array(_)) => self.array_method(method, array, &call.args, hint, at),
-            (None, Type::Array(list)) if name == "push" => self.push_call(array.id, &list.element, &call.args, at),
+            (Some(method), Type::Array(_)) => {
+                self.array_method(method, array, &call.args, hint, at)
+            }
+            (None, Type::Array(list)) if name == "push" => {
+                self.push_call(array.id, &list.element, &call.args, at)
+            }
             (None, Type::Array(_)) => {
                 let names: Vec<_> = NAMES[..METHODS].iter().map(|(_, name)| *name).collect();
-                self.fail(Code::Unsupported, name_at, format!("arrays have no method `{name}` in a shader"), format!("use `for...of`, or one of {}", names.join(", ")))
+                self.fail(
+                    Code::Unsupported,
+                    name_at,
+                    format!("arrays have no method `{name}` in a shader"),
+                    format!("use `for...of`, or one of {}", names.join(", ")),
+                )
             }
-            _ => self.fail(Code::TypeMismatch, name_at, format!("`{ty}` has no method `{name}`"), format!("if it is a builtin, write `{name}(value)`")),
+            _ => self.fail(
+                Code::TypeMismatch,
+                name_at,
+                format!("`{ty}` has no method `{name}`"),
+                format!("if it is a builtin, write `{name}(value)`"),
+            ),
         }
     }
 
@@ -92,11 +117,24 @@ impl<'db> Infer<'db> {
         (self.f.is_kernel() && self.ty(array).part_count().is_none()).then_some(local)
     }
 
-    fn push_call(&mut self, array: ExprId, element: &Type, args: &[syntax::ExprId], at: Origin) -> Checked<Operand> {
+    fn push_call(
+        &mut self,
+        array: ExprId,
+        element: &Type,
+        args: &[syntax::ExprId],
+        at: Origin,
+    ) -> Checked<Operand> {
         let Some(local) = self.kernel_array(array) else {
-            return self.fail(Code::Unsupported, at, "this array cannot grow", "push onto an array parameter, in the body of its kernel function");
+            return self.fail(
+                Code::Unsupported,
+                at,
+                "this array cannot grow",
+                "push onto an array parameter, in the body of its kernel function",
+            );
         };
-        let [value] = args else { return self.fail(Code::Arity, at, "`push` takes one value", "push them one at a time") };
+        let [value] = args else {
+            return self.fail(Code::Arity, at, "`push` takes one value", "push them one at a time");
+        };
         let value = self.expr_as(*value, element)?.id;
         self.write(array, Write::Contents)?;
         self.push(StmtKind::Push(local, value), at);
@@ -114,21 +152,39 @@ impl<'db> Infer<'db> {
             _ => None,
         };
         let (scope, signature) = match closure {
-            Some(closure) => (self.frame.types.clone(), &self.frame.body.closures[closure].signature),
+            Some(closure) => {
+                (self.frame.types.clone(), &self.frame.body.closures[closure].signature)
+            }
             None => {
                 let target = self.named_callback(callback, self.origin(callback))?;
                 (self.target_scope(&target)?, target.signature)
             }
         };
-        signature.params.first().and_then(|param| param.ty.as_ref()).map(|ty| self.cx.resolve_value_type(&scope, ty)).transpose()
+        signature
+            .params
+            .first()
+            .and_then(|param| param.ty.as_ref())
+            .map(|ty| self.cx.resolve_value_type(&scope, ty))
+            .transpose()
     }
 
     /// The operand besides the callback, and the callback's text.
-    fn method_operands(&mut self, method: ArrayMethod, array: &Type, args: &[syntax::ExprId], at: Origin) -> Checked<(Option<ExprId>, Option<syntax::ExprId>)> {
+    fn method_operands(
+        &mut self,
+        method: ArrayMethod,
+        array: &Type,
+        args: &[syntax::ExprId],
+        at: Origin,
+    ) -> Checked<(Option<ExprId>, Option<syntax::ExprId>)> {
         use ArrayMethod::*;
         let (element, name) = (array.part(0).ok_or(Reported)?, NAMES[method as usize].1);
         if array.part_count().is_none() && matches!(method, Map | Zip) || !element.is_value() {
-            return self.fail(Code::Unsupported, at, format!("`{name}` cannot be used on `{array}`"), "use a loop that stores into a storage array");
+            return self.fail(
+                Code::Unsupported,
+                at,
+                format!("`{name}` cannot be used on `{array}`"),
+                "use a loop that stores into a storage array",
+            );
         }
         Ok(match (method, args) {
             (Reduce, [callback]) if array.part_count().is_some() => (None, Option::Some(*callback)),
@@ -137,32 +193,78 @@ impl<'db> Infer<'db> {
                     Option::Some(ty) => self.expr_as(*first, &ty)?,
                     // A written number starts a sum of whatever the elements are.
                     None => match (self.expr(*first, None)?, &element) {
-                        (Operand::Number(number), Type::Scalar(lane)) if !number.written.float && *lane != ir::Scalar::Bool => self.typed_number(number, *lane)?,
+                        (Operand::Number(number), Type::Scalar(lane))
+                            if !number.written.float && *lane != ir::Scalar::Bool =>
+                        {
+                            self.typed_number(number, *lane)?
+                        }
                         (operand, _) => self.concrete(operand)?,
                     },
                 };
                 (Option::Some(first.id), Option::Some(*callback))
             }
             (IndexOf | LastIndexOf | Includes, [_]) if !matches!(element, Type::Scalar(_)) => {
-                return self.fail(Code::TypeMismatch, at, format!("TypeScript compares `{element}` by identity, which copies lack"), "use `findIndex` with a test");
+                return self.fail(
+                    Code::TypeMismatch,
+                    at,
+                    format!("TypeScript compares `{element}` by identity, which copies lack"),
+                    "use `findIndex` with a test",
+                );
             }
-            (IndexOf | LastIndexOf | Includes | Fill, [value]) => (Option::Some(self.expr_as(*value, &element)?.id), None),
-            (Map | ForEach | Some | Every | FindIndex | FindLastIndex, [callback]) => (None, Option::Some(*callback)),
+            (IndexOf | LastIndexOf | Includes | Fill, [value]) => {
+                (Option::Some(self.expr_as(*value, &element)?.id), None)
+            }
+            (Map | ForEach | Some | Every | FindIndex | FindLastIndex, [callback]) => {
+                (None, Option::Some(*callback))
+            }
             (Sum, []) if BinaryOp::Add.result(&element, &element).is_some() => (None, None),
-            (Sum, []) => return self.fail(Code::TypeMismatch, at, format!("`{element}` cannot be added up"), "use `reduce`"),
+            (Sum, []) => {
+                return self.fail(
+                    Code::TypeMismatch,
+                    at,
+                    format!("`{element}` cannot be added up"),
+                    "use `reduce`",
+                );
+            }
             (Zip, [other, callback]) => {
                 let other = self.fold_operand(*other)?;
                 if self.ty(other.id).part_count() != array.part_count() {
-                    return self.fail(Code::TypeMismatch, at, "the two arrays differ in length", "zip arrays of one length");
+                    return self.fail(
+                        Code::TypeMismatch,
+                        at,
+                        "the two arrays differ in length",
+                        "zip arrays of one length",
+                    );
                 }
                 (Option::Some(other.id), Option::Some(*callback))
             }
-            (Reduce, _) => return self.fail(Code::Arity, at, "`reduce` needs a callback and, if the array may be empty, a start", "write `reduce(f, start)`"),
-            _ => return self.fail(Code::Arity, at, format!("`{name}` has the wrong number of arguments"), "pass only the callback or value; an arrow already sees `this`"),
+            (Reduce, _) => {
+                return self.fail(
+                    Code::Arity,
+                    at,
+                    "`reduce` needs a callback and, if the array may be empty, a start",
+                    "write `reduce(f, start)`",
+                );
+            }
+            _ => {
+                return self.fail(
+                    Code::Arity,
+                    at,
+                    format!("`{name}` has the wrong number of arguments"),
+                    "pass only the callback or value; an arrow already sees `this`",
+                );
+            }
         })
     }
 
-    pub(super) fn array_method(&mut self, method: ArrayMethod, array: Typed, args: &[syntax::ExprId], hint: Option<&Type>, at: Origin) -> Checked<Operand> {
+    pub(super) fn array_method(
+        &mut self,
+        method: ArrayMethod,
+        array: Typed,
+        args: &[syntax::ExprId],
+        hint: Option<&Type>,
+        at: Origin,
+    ) -> Checked<Operand> {
         use ArrayMethod::*;
         let (ty, writes) = (self.ty(array.id).clone(), self.gathered.writes);
         let (extra, callback) = self.method_operands(method, &ty, args, at)?;
@@ -175,7 +277,8 @@ impl<'db> Infer<'db> {
                 Option::Some(offered[0].clone())
             }
             Zip => {
-                offered = vec![element, extra.and_then(|other| self.ty(other).part(0)).ok_or(Reported)?];
+                offered =
+                    vec![element, extra.and_then(|other| self.ty(other).part(0)).ok_or(Reported)?];
                 hint.and_then(|ty| ty.part(0))
             }
             Map => hint.filter(|ty| matches!(ty, Type::Array(_))).and_then(|ty| ty.part(0)),
@@ -185,13 +288,27 @@ impl<'db> Infer<'db> {
         let in_kernel = self.kernel_loops.is_some() && self.kernel_array(array.id).is_some();
         let visitor = match callback.map(|callback| (callback, self.syntax(callback))) {
             None => Visitor::Nothing,
-            Option::Some((_, ExprKind::Closure(closure))) if in_kernel && self.can_inline(*closure, method, offered.len()) => Visitor::Inline(*closure),
-            Option::Some((callback, _)) => Visitor::Call(self.callback(callback, if result == Option::Some(Type::BOOL) { "p" } else { "f" }, &offered, result.as_ref())?),
+            Option::Some((_, ExprKind::Closure(closure)))
+                if in_kernel && self.can_inline(*closure, method, offered.len()) =>
+            {
+                Visitor::Inline(*closure)
+            }
+            Option::Some((callback, _)) => Visitor::Call(self.callback(
+                callback,
+                if result == Option::Some(Type::BOOL) { "p" } else { "f" },
+                &offered,
+                result.as_ref(),
+            )?),
         };
         if let (Visitor::Call(bound), Map | Zip) = (&visitor, method)
             && self.callee(bound.instance, at)?.signature.result == Type::Void
         {
-            return self.fail(Code::TypeMismatch, at, "the callback returns nothing", "return a value, or use `forEach`");
+            return self.fail(
+                Code::TypeMismatch,
+                at,
+                "the callback returns nothing",
+                "return a value, or use `forEach`",
+            );
         }
         if method == Fill {
             self.write(array.id, Write::Contents)?;
@@ -214,18 +331,33 @@ impl<'db> Infer<'db> {
             env.special.this = Option::Some(self.route(&mut env, array.id)?);
             receiver = None;
         }
-        env.special.param_types = [ty].into_iter().chain(extra.map(|extra| self.ty(extra).clone())).collect();
-        let target = Target { def: Def::Array(method, home), receiver, env, ..Target::function(self.db, self.frame.types.decl) };
+        env.special.param_types =
+            [ty].into_iter().chain(extra.map(|extra| self.ty(extra).clone())).collect();
+        let target = Target {
+            def: Def::Array(method, home),
+            receiver,
+            env,
+            ..Target::function(self.db, self.frame.types.decl)
+        };
         let passed = extra.map(|value| Passed { value, param: None }).into_iter().collect();
         self.finish_call(target, passed, false, self.gathered.writes != writes, None, at)
     }
 
     fn can_inline(&self, closure: ClosureId, method: ArrayMethod, offered: usize) -> bool {
         let closure = &self.frame.body.closures[closure];
-        closure.signature.params.len() <= offered && (method == ArrayMethod::ForEach || method == ArrayMethod::Reduce && only_value(&closure.code).is_some())
+        closure.signature.params.len() <= offered
+            && (method == ArrayMethod::ForEach
+                || method == ArrayMethod::Reduce && only_value(&closure.code).is_some())
     }
 
-    fn hoist_walk(&mut self, method: ArrayMethod, array: ExprId, visitor: Visitor<'db>, extra: Option<ExprId>, at: Origin) -> Checked<Operand> {
+    fn hoist_walk(
+        &mut self,
+        method: ArrayMethod,
+        array: ExprId,
+        visitor: Visitor<'db>,
+        extra: Option<ExprId>,
+        at: Origin,
+    ) -> Checked<Operand> {
         let exhaustive = !matches!(&visitor, Visitor::Call(bound) if self.callee(bound.instance, at)?.signature.is_writing());
         let (mut loops, result) = self.conditionally(|this| {
             this.nested(|this| {
@@ -238,9 +370,18 @@ impl<'db> Infer<'db> {
     }
 
     /// The body of a generated loop function.
-    pub(super) fn array_function(&mut self, method: ArrayMethod, special: &Special<'db>) -> Checked<()> {
+    pub(super) fn array_function(
+        &mut self,
+        method: ArrayMethod,
+        special: &Special<'db>,
+    ) -> Checked<()> {
         let slots = self.f.params.clone();
-        self.name(format!("array_{}", NAMES[method as usize].1).into(), "array method".into(), special, 0);
+        self.name(
+            format!("array_{}", NAMES[method as usize].1).into(),
+            "array method".into(),
+            special,
+            0,
+        );
         let array = self.frame.this.unwrap_or_else(|| {
             let list = self.f.add_param("list", special.param_types[0].clone(), Passing::Value);
             self.variable(list).access = Access::Fresh;
@@ -249,12 +390,20 @@ impl<'db> Infer<'db> {
         });
         let at = self.f.origin;
         let extra = special.param_types.get(1).map(|ty| {
-            let extra = self.f.add_param(if method == ArrayMethod::Reduce { "init" } else { "value" }, ty.clone(), Passing::Value);
+            let extra = self.f.add_param(
+                if method == ArrayMethod::Reduce { "init" } else { "value" },
+                ty.clone(),
+                Passing::Value,
+            );
             self.f.local(extra, at)
         });
-        let visitor = special.callbacks.first().map_or(Visitor::Nothing, |callback| Visitor::Call(callback.bound(&slots)));
+        let visitor = special
+            .callbacks
+            .first()
+            .map_or(Visitor::Nothing, |callback| Visitor::Call(callback.bound(&slots)));
         let result = self.walk(&Walk { method, array, visitor, extra, exhaustive: false, at })?;
-        (self.exit.result, self.exit.has_signature) = (Some(result.map_or(Type::Void, |result| self.ty(result).clone())), true);
+        (self.exit.result, self.exit.has_signature) =
+            (Some(result.map_or(Type::Void, |result| self.ty(result).clone())), true);
         result.iter().for_each(|_| self.push(StmtKind::Return(result), at));
         Ok(())
     }
@@ -265,44 +414,69 @@ impl<'db> Infer<'db> {
         let (at, ty) = (walk.at, self.ty(walk.array).clone());
         let element = ty.part(0).ok_or(Reported)?;
         let searches_up = walk.exhaustive && matches!(walk.method, FindIndex | IndexOf);
-        let literal = |this: &mut Self, literal: Literal| (Type::Scalar(literal.scalar()), Option::Some(this.f.literal(literal, at)));
+        let literal = |this: &mut Self, literal: Literal| {
+            (Type::Scalar(literal.scalar()), Option::Some(this.f.literal(literal, at)))
+        };
         let start = match (walk.method, &walk.visitor, walk.extra) {
             (ForEach | Fill, ..) => None,
             (Map | Zip, Visitor::Call(bound), _) => {
                 let mapped = self.callee(bound.instance, at)?.signature.result.clone();
                 Option::Some((self.cx.array_type(mapped, ty.part_count(), at)?, None))
             }
-            (Reduce, _, Option::Some(first)) => Option::Some((self.ty(first).clone(), Option::Some(self.f.duplicate(first)))),
+            (Reduce, _, Option::Some(first)) => {
+                Option::Some((self.ty(first).clone(), Option::Some(self.f.duplicate(first))))
+            }
             (Reduce, ..) => {
                 let list = self.f.duplicate(walk.array);
                 Option::Some((element, Option::Some(self.f.part(list, 0))))
             }
             (Sum, ..) => Option::Some((element, None)),
-            (Some | Every | Includes, ..) => Option::Some(literal(self, Literal::Bool(walk.method == Every))),
+            (Some | Every | Includes, ..) => {
+                Option::Some(literal(self, Literal::Bool(walk.method == Every)))
+            }
             _ => Option::Some(literal(self, Literal::I32(if searches_up { i32::MAX } else { -1 }))),
         };
-        let total = start.map(|(ty, first)| self.accumulator(if matches!(walk.method, Map | Zip) { "out" } else { "acc" }, ty, first, at));
+        let total = start.map(|(ty, first)| {
+            self.accumulator(
+                if matches!(walk.method, Map | Zip) { "out" } else { "acc" },
+                ty,
+                first,
+                at,
+            )
+        });
         let count = self.count_of(walk.array, at)?;
         let first = i32::from(walk.method == Reduce && walk.extra.is_none());
-        self.counted_loop("i", Literal::I32(first), count, at, |this, counter| this.trip(walk, counter, total))?;
+        self.counted_loop("i", Literal::I32(first), count, at, |this, counter| {
+            this.trip(walk, counter, total)
+        })?;
         let Option::Some(total) = total else { return Ok(None) };
         let result = self.f.local(total, at);
         if !searches_up {
             return Ok(Option::Some(result));
         }
         let [unset, absent] = [i32::MAX, -1].map(|value| self.f.literal(Literal::I32(value), at));
-        let kind = ir::ExprKind::Conditional(self.f.binary(BinaryOp::Equal, result, unset), absent, self.f.local(total, at));
+        let kind = ir::ExprKind::Conditional(
+            self.f.binary(BinaryOp::Equal, result, unset),
+            absent,
+            self.f.local(total, at),
+        );
         Ok(Option::Some(self.f.add(kind, Type::I32, at)))
     }
 
-    fn trip(&mut self, walk: &Walk<'db>, counter: ir::LocalId, total: Option<ir::LocalId>) -> Checked<()> {
+    fn trip(
+        &mut self,
+        walk: &Walk<'db>,
+        counter: ir::LocalId,
+        total: Option<ir::LocalId>,
+    ) -> Checked<()> {
         use ArrayMethod::*;
         let at = walk.at;
         let backwards = !walk.exhaustive && matches!(walk.method, FindLastIndex | LastIndexOf);
         let mut index = self.f.local(counter, at);
         if backwards {
             let count = self.count_of(walk.array, at)?;
-            let (count, one) = (self.f.convert(count, ir::Scalar::I32), self.f.literal(Literal::I32(1), at));
+            let (count, one) =
+                (self.f.convert(count, ir::Scalar::I32), self.f.literal(Literal::I32(1), at));
             let last = self.f.binary(BinaryOp::Subtract, count, one);
             let mirrored = self.f.binary(BinaryOp::Subtract, last, index);
             index = self.keep("at", mirrored, Access::Shared);
@@ -321,12 +495,20 @@ impl<'db> Infer<'db> {
                 StmtKind::Assign(element, None, self.f.duplicate(extra?))
             }
             Sum => StmtKind::Assign(sum?, Option::Some(BinaryOp::Add), element),
-            ForEach => return self.visit(walk, &values, None).map(|call| call.into_iter().for_each(|call| self.push(StmtKind::Eval(call), at))),
+            ForEach => {
+                return self.visit(walk, &values, None).map(|call| {
+                    call.into_iter().for_each(|call| self.push(StmtKind::Eval(call), at))
+                });
+            }
             Map | Zip => {
                 if walk.method == Zip {
                     values = vec![element, element_of(self, extra?)];
                 }
-                StmtKind::Assign(element_of(self, sum?), None, self.visit(walk, &values, None)?.ok_or(Reported)?)
+                StmtKind::Assign(
+                    element_of(self, sum?),
+                    None,
+                    self.visit(walk, &values, None)?.ok_or(Reported)?,
+                )
             }
             Reduce => {
                 values.insert(0, self.f.duplicate(sum?));
@@ -334,7 +516,9 @@ impl<'db> Infer<'db> {
             }
             _ => {
                 let test = match walk.visitor {
-                    Visitor::Nothing => self.matches_value(element, extra?, walk.method == Includes),
+                    Visitor::Nothing => {
+                        self.matches_value(element, extra?, walk.method == Includes)
+                    }
                     _ => self.visit(walk, &values, None)?.ok_or(Reported)?,
                 };
                 self.on_match(walk, test, sum?, index)
@@ -350,7 +534,10 @@ impl<'db> Infer<'db> {
             let (a, b) = (self.f.duplicate(a), self.f.duplicate(b));
             self.f.binary(op, a, b)
         };
-        let (equal, nans) = (compare(BinaryOp::Equal, element, value), [element, value].map(|side| compare(BinaryOp::NotEqual, side, side)));
+        let (equal, nans) = (
+            compare(BinaryOp::Equal, element, value),
+            [element, value].map(|side| compare(BinaryOp::NotEqual, side, side)),
+        );
         if !finds_nan || !self.ty(value).scalar().is_some_and(ir::Scalar::is_float) {
             return equal;
         }
@@ -359,46 +546,76 @@ impl<'db> Infer<'db> {
     }
 
     /// What a search does with the outcome of one test.
-    fn on_match(&mut self, walk: &Walk<'db>, test: ExprId, total: ExprId, index: ExprId) -> StmtKind {
+    fn on_match(
+        &mut self,
+        walk: &Walk<'db>,
+        test: ExprId,
+        total: ExprId,
+        index: ExprId,
+    ) -> StmtKind {
         use ArrayMethod::*;
         let at = walk.at;
         let found = match (walk.method, walk.exhaustive) {
-            (Some | Includes, true) => return StmtKind::Assign(total, Option::Some(BinaryOp::Or), test),
+            (Some | Includes, true) => {
+                return StmtKind::Assign(total, Option::Some(BinaryOp::Or), test);
+            }
             (Every, true) => return StmtKind::Assign(total, Option::Some(BinaryOp::And), test),
-            (Some | Includes | Every, false) => self.f.literal(Literal::Bool(walk.method != Every), at),
+            (Some | Includes | Every, false) => {
+                self.f.literal(Literal::Bool(walk.method != Every), at)
+            }
             (_, false) => self.f.duplicate(index),
             (method, true) => {
-                let pick = if matches!(method, FindIndex | IndexOf) { Builtin::Min } else { Builtin::Max };
-                let operands = [total, index].into_iter().map(|operand| self.f.duplicate(operand)).collect();
+                let pick =
+                    if matches!(method, FindIndex | IndexOf) { Builtin::Min } else { Builtin::Max };
+                let operands =
+                    [total, index].into_iter().map(|operand| self.f.duplicate(operand)).collect();
                 self.f.add(ir::ExprKind::Builtin(pick, operands), Type::I32, at)
             }
         };
-        let test = if walk.method == Every { self.f.add(ir::ExprKind::Unary(UnaryOp::Not, test), Type::BOOL, at) } else { test };
+        let test = if walk.method == Every {
+            self.f.add(ir::ExprKind::Unary(UnaryOp::Not, test), Type::BOOL, at)
+        } else {
+            test
+        };
         let mut then = vec![StmtKind::Assign(total, None, found).at(at)];
         then.extend((!walk.exhaustive).then(|| StmtKind::Break(0).at(at)));
         StmtKind::If(test, then, Vec::new())
     }
 
     /// Applies the callback. An inlined one reads the accumulator itself, so that a reduction shows.
-    fn visit(&mut self, walk: &Walk<'db>, values: &[ExprId], total: Option<ExprId>) -> Checked<Option<ExprId>> {
+    fn visit(
+        &mut self,
+        walk: &Walk<'db>,
+        values: &[ExprId],
+        total: Option<ExprId>,
+    ) -> Checked<Option<ExprId>> {
         let closure = match &walk.visitor {
-            Visitor::Call(bound) => return self.invoke(bound, &values[..bound.offered.len()], false, walk.at).map(Some),
+            Visitor::Call(bound) => {
+                return self.invoke(bound, &values[..bound.offered.len()], false, walk.at).map(Some);
+            }
             Visitor::Inline(closure) => &self.frame.body.closures[*closure],
             Visitor::Nothing => return Ok(None),
         };
         for (position, (param, value)) in closure.signature.params.iter().zip(values).enumerate() {
-            let (local, ty) = (param.local.ok_or(Reported)?, param.ty.as_ref().map(|ty| self.resolve(ty)).transpose()?);
+            let (local, ty) = (
+                param.local.ok_or(Reported)?,
+                param.ty.as_ref().map(|ty| self.resolve(ty)).transpose()?,
+            );
             if total.is_some() && position == 0 && !self.frame.body.locals[local].assigned {
                 self.frame.bind(local, super::Binding::Place(*value));
                 continue;
             }
             self.declare(local, (*value).into(), ty, false, self.at(param.node))?;
-            if let (super::Binding::Variable(variable), false) = (self.frame.binding(local).clone(), self.frame.body.locals[local].assigned) {
+            if let (super::Binding::Variable(variable), false) =
+                (self.frame.binding(local).clone(), self.frame.body.locals[local].assigned)
+            {
                 self.variable(variable).access = Access::Parameter;
             }
         }
         self.inside(Breakable::Callback, Vec::new(), |this| match (total, &closure.code) {
-            (Some(total), code) => Ok(Some(this.expr_as(only_value(code).ok_or(Reported)?, &this.ty(total).clone())?.id)),
+            (Some(total), code) => Ok(Some(
+                this.expr_as(only_value(code).ok_or(Reported)?, &this.ty(total).clone())?.id,
+            )),
             (None, syntax::Code::Block(statements)) => {
                 this.statements(statements);
                 Ok(None)

@@ -36,10 +36,19 @@ impl<'db> Infer<'db> {
                 if let Some(holder) = self.holder(&receiver, at)? {
                     let member = self.visible_member(&holder, name, false, self.at(*node))?;
                     match member.kind {
-                        DeclKind::Getter | DeclKind::Setter => return Ok(Destination::Accessor(holder, name)),
+                        DeclKind::Getter | DeclKind::Setter => {
+                            return Ok(Destination::Accessor(holder, name));
+                        }
                         DeclKind::Field if member.is_static && member.level > 0 => {
-                            let code = if holder.from_level > 0 { Code::ClassMember } else { Code::ImmutableWrite };
-                            let remedy = format!("assign `{}`", crate::scope::qualified_name(self.db, member.decl, '.'));
+                            let code = if holder.from_level > 0 {
+                                Code::ClassMember
+                            } else {
+                                Code::ImmutableWrite
+                            };
+                            let remedy = format!(
+                                "assign `{}`",
+                                crate::scope::qualified_name(self.db, member.decl, '.')
+                            );
                             return self.fail(code, at, format!("`{name}` is inherited, so TypeScript would give the heir its own"), remedy);
                         }
                         _ => {}
@@ -52,17 +61,40 @@ impl<'db> Infer<'db> {
         };
         let place = match operand {
             Operand::Number(Number { name: Some(name), .. }) => Typed::plain(name),
-            Operand::Number(_) => return self.fail(Code::ImmutableWrite, at, "this is a constant", "declare it with `let`"),
-            Operand::Typed(typed) if self.is_fixed(typed.id) && matches!(self.syntax(target), ExprKind::Local(_)) && self.f.root(typed.id).is_none() => {
-                return self.fail(Code::ImmutableWrite, at, "this is a constant", "declare it with `let`");
+            Operand::Number(_) => {
+                return self.fail(
+                    Code::ImmutableWrite,
+                    at,
+                    "this is a constant",
+                    "declare it with `let`",
+                );
+            }
+            Operand::Typed(typed)
+                if self.is_fixed(typed.id)
+                    && matches!(self.syntax(target), ExprKind::Local(_))
+                    && self.f.root(typed.id).is_none() =>
+            {
+                return self.fail(
+                    Code::ImmutableWrite,
+                    at,
+                    "this is a constant",
+                    "declare it with `let`",
+                );
             }
             Operand::Typed(typed) => Typed { constant: false, ..typed },
         };
         let ty = self.ty(place.id).clone();
-        if let (ir::ExprKind::Swizzle(vector, lanes), Type::Vector(count, _)) = (self.f[place.id].kind.clone(), &ty) {
+        if let (ir::ExprKind::Swizzle(vector, lanes), Type::Vector(count, _)) =
+            (self.f[place.id].kind.clone(), &ty)
+        {
             let named = &lanes[..usize::from(*count)];
             if (1..named.len()).any(|at| named[..at].contains(&named[at])) {
-                return self.fail(Code::AssignTarget, at, "the target names a lane twice", "name each lane once");
+                return self.fail(
+                    Code::AssignTarget,
+                    at,
+                    "the target names a lane twice",
+                    "name each lane once",
+                );
             }
             self.write(vector, Write::Contents)?;
             return Ok(Destination::Lanes(place.id, vector, lanes));
@@ -70,7 +102,9 @@ impl<'db> Infer<'db> {
         self.write(place.id, Write::Assignment)?;
         if !ty.is_value() {
             let (code, remedy) = match ty {
-                Type::Atomic(_) => (Code::TypeMismatch, "use `atomicStore` or another atomic builtin"),
+                Type::Atomic(_) => {
+                    (Code::TypeMismatch, "use `atomicStore` or another atomic builtin")
+                }
                 _ => (Code::AssignTarget, "assign its elements or fields"),
             };
             return self.fail(code, at, format!("a `{ty}` cannot be assigned"), remedy);
@@ -82,10 +116,18 @@ impl<'db> Infer<'db> {
     pub(super) fn assignment(&mut self, expr: syntax::ExprId, used: bool) -> Checked<Operand> {
         let at = self.origin(expr);
         match *self.syntax(expr) {
-            ExprKind::Assign(target, op, value) => self.assign(target, op, Source::Syntax(value), used.then_some(true), at),
+            ExprKind::Assign(target, op, value) => {
+                self.assign(target, op, Source::Syntax(value), used.then_some(true), at)
+            }
             ExprKind::Update { target, op, prefix } => {
                 let one = Operand::Number(Number::new(Written::new(1.0, false), at));
-                self.assign(target, Some(Operator::Plain(op)), Source::Ready(one), used.then_some(prefix), at)
+                self.assign(
+                    target,
+                    Some(Operator::Plain(op)),
+                    Source::Ready(one),
+                    used.then_some(prefix),
+                    at,
+                )
             }
             _ => Err(Reported),
         }
@@ -99,22 +141,48 @@ impl<'db> Infer<'db> {
     }
 
     /// The old value combined with the right side.
-    fn combined(&mut self, old: Operand, op: Operator, source: Source, at: Origin) -> Checked<Operand> {
+    fn combined(
+        &mut self,
+        old: Operand,
+        op: Operator,
+        source: Source,
+        at: Origin,
+    ) -> Checked<Operand> {
         let lane = self.lane_of(old);
         if let (Source::Ready(_), Operand::Typed(old)) = (source, old)
             && !matches!(self.ty(old.id).lanes(), Some((_, lane)) if lane != Scalar::Bool)
         {
-            return self.fail(Code::AssignTarget, at, format!("`{}` cannot be stepped by one", self.ty(old.id)), "write the assignment out");
+            return self.fail(
+                Code::AssignTarget,
+                at,
+                format!("`{}` cannot be stepped by one", self.ty(old.id)),
+                "write the assignment out",
+            );
         }
-        let peer = lane.filter(|_| !matches!(op, Operator::UnsignedShift | Operator::Plain(BinaryOp::ShiftLeft | BinaryOp::ShiftRight)));
+        let peer = lane.filter(|_| {
+            !matches!(
+                op,
+                Operator::UnsignedShift
+                    | Operator::Plain(BinaryOp::ShiftLeft | BinaryOp::ShiftRight)
+            )
+        });
         let right = self.source(source, peer.map(Type::Scalar).as_ref())?;
         self.binary(op, old, right, lane, at)
     }
 
     /// `wanted` says whether the result is the new value, the old one, or unused.
-    fn assign(&mut self, target: syntax::ExprId, op: Option<Operator>, source: Source, wanted: Option<bool>, at: Origin) -> Checked<Operand> {
+    fn assign(
+        &mut self,
+        target: syntax::ExprId,
+        op: Option<Operator>,
+        source: Source,
+        wanted: Option<bool>,
+        at: Origin,
+    ) -> Checked<Operand> {
         let destination = self.destination(target)?;
-        if let Some(Operator::Plain(op)) = op.filter(|op| matches!(op, Operator::Plain(op) if op.short_circuits())) {
+        if let Some(Operator::Plain(op)) =
+            op.filter(|op| matches!(op, Operator::Plain(op) if op.short_circuits()))
+        {
             return self.logical_assignment(destination, op, source, at);
         }
         let in_place = matches!(op, None | Some(Operator::Plain(_))) && wanted.is_none();
@@ -136,7 +204,11 @@ impl<'db> Infer<'db> {
             None => {
                 let hint = self.destination_type(&destination, at)?;
                 let value = self.source(source, Some(&hint))?;
-                if matches!(destination, Destination::Place(Typed { open: Some(_), .. })) { value } else { self.coerce(value, &hint)?.into() }
+                if matches!(destination, Destination::Place(Typed { open: Some(_), .. })) {
+                    value
+                } else {
+                    self.coerce(value, &hint)?.into()
+                }
             }
         };
         if wanted == Some(true) {
@@ -159,9 +231,12 @@ impl<'db> Infer<'db> {
 
     fn stabilised(&mut self, destination: Destination<'db>) -> Destination<'db> {
         match destination {
-            Destination::Place(Typed { id: place, .. }) | Destination::Lanes(_, place, _) => self.stabilise(place),
+            Destination::Place(Typed { id: place, .. }) | Destination::Lanes(_, place, _) => {
+                self.stabilise(place)
+            }
             Destination::Accessor(holder, name) => {
-                let object = holder.object.map(|object| self.placed("_object", object, Access::Shared));
+                let object =
+                    holder.object.map(|object| self.placed("_object", object, Access::Shared));
                 return Destination::Accessor(Holder { object, ..holder }, name);
             }
         }
@@ -170,11 +245,18 @@ impl<'db> Infer<'db> {
 
     fn destination_type(&mut self, destination: &Destination<'db>, at: Origin) -> Checked<Type> {
         match destination {
-            Destination::Place(Typed { id, .. }) | Destination::Lanes(id, ..) => Ok(self.ty(*id).clone()),
+            Destination::Place(Typed { id, .. }) | Destination::Lanes(id, ..) => {
+                Ok(self.ty(*id).clone())
+            }
             Destination::Accessor(holder, name) => {
                 let setter = self.setter(holder, name, at)?;
                 let scope = self.cx.member_scope(setter.decl, setter.owner.ok_or(Reported)?)?;
-                self.param_type(&scope, setter.owner, setter.signature.params.first().ok_or(Reported)?, None)
+                self.param_type(
+                    &scope,
+                    setter.owner,
+                    setter.signature.params.first().ok_or(Reported)?,
+                    None,
+                )
             }
         }
     }
@@ -182,7 +264,12 @@ impl<'db> Infer<'db> {
     fn setter(&mut self, holder: &Holder<'db>, name: &Name, at: Origin) -> Checked<Target<'db>> {
         match holder.half(name, DeclKind::Setter) {
             Some(setter) => Ok(Target::member(self.db, holder, setter)),
-            None => self.fail(Code::ClassMember, at, format!("`{name}` has a getter but no setter"), format!("add `set {name}(value)`")),
+            None => self.fail(
+                Code::ClassMember,
+                at,
+                format!("`{name}` has a getter but no setter"),
+                format!("add `set {name}(value)`"),
+            ),
         }
     }
 
@@ -191,13 +278,21 @@ impl<'db> Infer<'db> {
             Destination::Place(place) => Ok(self.copied((*place).into())),
             Destination::Lanes(lanes, ..) => Ok(self.f.duplicate(*lanes).into()),
             Destination::Accessor(holder, name) => {
-                let holder = Holder { object: holder.object.map(|object| self.f.duplicate(object)), ..*holder };
+                let holder = Holder {
+                    object: holder.object.map(|object| self.f.duplicate(object)),
+                    ..*holder
+                };
                 self.sequence(at, |this| this.get(&holder, name, at))
             }
         }
     }
 
-    fn write_destination(&mut self, destination: Destination<'db>, value: Operand, at: Origin) -> Checked<()> {
+    fn write_destination(
+        &mut self,
+        destination: Destination<'db>,
+        value: Operand,
+        at: Origin,
+    ) -> Checked<()> {
         match destination {
             Destination::Place(place) => self.store(place, None, Source::Ready(value), at),
             Destination::Lanes(swizzle, vector, lanes) => {
@@ -206,7 +301,11 @@ impl<'db> Infer<'db> {
                 let value = self.keep("_lanes", value, Access::Shared);
                 for (position, lane) in (0..ty.part_count().unwrap_or(0)).zip(lanes) {
                     let (vector, value) = (self.f.duplicate(vector), self.f.duplicate(value));
-                    let kind = StmtKind::Assign(self.f.part(vector, lane.into()), None, self.f.part(value, position));
+                    let kind = StmtKind::Assign(
+                        self.f.part(vector, lane.into()),
+                        None,
+                        self.f.part(value, position),
+                    );
                     self.push(kind, at);
                 }
                 Ok(())
@@ -219,7 +318,13 @@ impl<'db> Infer<'db> {
         }
     }
 
-    fn store(&mut self, place: Typed, op: Option<Operator>, source: Source, at: Origin) -> Checked<()> {
+    fn store(
+        &mut self,
+        place: Typed,
+        op: Option<Operator>,
+        source: Source,
+        at: Origin,
+    ) -> Checked<()> {
         let ty = self.ty(place.id).clone();
         let value = match op {
             Some(op) => self.combined(place.into(), op, source, at)?,
@@ -230,7 +335,9 @@ impl<'db> Infer<'db> {
             None => self.coerce(value, &ty)?,
         };
         let kind = match self.f[value.id].kind {
-            ir::ExprKind::Binary(op, left, right) if left == place.id => StmtKind::Assign(place.id, Some(op), right),
+            ir::ExprKind::Binary(op, left, right) if left == place.id => {
+                StmtKind::Assign(place.id, Some(op), right)
+            }
             _ => StmtKind::Assign(place.id, None, value.id),
         };
         self.push(kind, at);
@@ -238,7 +345,13 @@ impl<'db> Infer<'db> {
     }
 
     /// `a &&= b` and `a ||= b` assign only where `b` is evaluated.
-    fn logical_assignment(&mut self, destination: Destination<'db>, op: BinaryOp, source: Source, at: Origin) -> Checked<Operand> {
+    fn logical_assignment(
+        &mut self,
+        destination: Destination<'db>,
+        op: BinaryOp,
+        source: Source,
+        at: Origin,
+    ) -> Checked<Operand> {
         let destination = self.stabilised(destination);
         let old = self.read_destination(&destination, at)?;
         let old = self.coerce(old, &Type::BOOL)?.id;
@@ -246,13 +359,19 @@ impl<'db> Infer<'db> {
             let value = this.conditionally(|this| this.source(source, None))?;
             this.write_destination(destination, value, at)
         });
-        let (yes, no) = if op == BinaryOp::LogicalAnd { (arm, Vec::new()) } else { (Vec::new(), arm) };
+        let (yes, no) =
+            if op == BinaryOp::LogicalAnd { (arm, Vec::new()) } else { (Vec::new(), arm) };
         self.push(StmtKind::If(old, yes, no), at);
         assigned.map(|()| self.nothing(at))
     }
 
     /// Declares or assigns the parts of a value that a pattern names.
-    pub(super) fn destructure(&mut self, pattern: &'db Pattern, value: Operand, at: Origin) -> Checked<()> {
+    pub(super) fn destructure(
+        &mut self,
+        pattern: &'db Pattern,
+        value: Operand,
+        at: Origin,
+    ) -> Checked<()> {
         let whole = match pattern {
             Pattern::Skip => return Ok(()),
             Pattern::Declare(local) => return self.declare(*local, value, None, false, at),
@@ -265,25 +384,47 @@ impl<'db> Infer<'db> {
         // An assignment may overwrite what it reads from, so that is copied first.
         let mut declares = false;
         pattern.for_each_local(&mut |_| declares = true);
-        let whole = Typed { id: if declares { self.placed("_d", whole.id, Access::Shared) } else { self.fixed("_d", whole.id) }, ..whole };
+        let whole = Typed {
+            id: if declares {
+                self.placed("_d", whole.id, Access::Shared)
+            } else {
+                self.fixed("_d", whole.id)
+            },
+            ..whole
+        };
         ir::with_stack(|| match pattern {
             Pattern::Object(fields) => fields.iter().try_for_each(|(name, node, part)| {
                 let (at, object) = (self.at(*node), self.copied(whole.into()));
                 let field = self.sequence(at, |this| {
-                    let meaning = this.member(Receiver::Plain(Meaning::Value(object)), name, at, at)?;
+                    let meaning =
+                        this.member(Receiver::Plain(Meaning::Value(object)), name, at, at)?;
                     this.value_of(meaning, at)
                 })?;
                 self.destructure(part, field, at)
             }),
             Pattern::Array(parts, node) => {
                 let ty = self.ty(whole.id).clone();
-                if matches!(ty, Type::Struct(_)) || ty.part_count().is_none_or(|length| (length as usize) < parts.len()) {
-                    let code = if matches!(ty, Type::Array(_)) { Code::IndexOutOfRange } else { Code::TypeMismatch };
-                    return self.fail(code, self.at(*node), format!("`{ty}` does not have {} elements", parts.len()), "match a sized array");
+                if matches!(ty, Type::Struct(_))
+                    || ty.part_count().is_none_or(|length| (length as usize) < parts.len())
+                {
+                    let code = if matches!(ty, Type::Array(_)) {
+                        Code::IndexOutOfRange
+                    } else {
+                        Code::TypeMismatch
+                    };
+                    return self.fail(
+                        code,
+                        self.at(*node),
+                        format!("`{ty}` does not have {} elements", parts.len()),
+                        "match a sized array",
+                    );
                 }
                 parts.iter().zip(0..).try_for_each(|(part, position)| {
                     let list = self.f.duplicate(whole.id);
-                    let element = Typed { constant: whole.constant, ..Typed::plain(self.f.part(list, position)) };
+                    let element = Typed {
+                        constant: whole.constant,
+                        ..Typed::plain(self.f.part(list, position))
+                    };
                     self.destructure(part, element.into(), at)
                 })
             }
@@ -292,12 +433,18 @@ impl<'db> Infer<'db> {
     }
 
     /// `const { sqrt } = Math`.
-    pub(super) fn destructure_math(&mut self, pattern: &'db Pattern, math: &'db Name) -> Checked<()> {
+    pub(super) fn destructure_math(
+        &mut self,
+        pattern: &'db Pattern,
+        math: &'db Name,
+    ) -> Checked<()> {
         let Pattern::Object(fields) = pattern else { return Ok(()) };
         for (name, node, part) in fields {
             let at = self.at(*node);
             match (self.member(Receiver::Plain(Meaning::Free(math)), name, at, at)?, part) {
-                (Meaning::Math(function), Pattern::Declare(local)) => self.frame.bind(*local, Binding::Math(function)),
+                (Meaning::Math(function), Pattern::Declare(local)) => {
+                    self.frame.bind(*local, Binding::Math(function))
+                }
                 (meaning, _) => {
                     let value = self.value_of(meaning, at)?;
                     self.destructure(part, value, at)?;

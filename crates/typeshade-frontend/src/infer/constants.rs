@@ -24,7 +24,9 @@ impl Infer<'_> {
             ExprKind::Global(global) => global.constant().map(Cow::Borrowed),
             ExprKind::Local(local) => self.known(*local)?.value.as_ref().map(Cow::Borrowed),
             ExprKind::Field(base, position) => part(self.constant(*base)?, *position as usize),
-            ExprKind::Index(base, index) => part(self.constant(*base)?, self.constant_integer(*index)?.try_into().ok()?),
+            ExprKind::Index(base, index) => {
+                part(self.constant(*base)?, self.constant_integer(*index)?.try_into().ok()?)
+            }
             ExprKind::Swizzle(base, lanes) => {
                 let whole = self.constant(*base)?;
                 let mut picked = lanes.iter().map(|lane| whole.parts()[usize::from(*lane)].clone());
@@ -33,7 +35,9 @@ impl Infer<'_> {
                     None => picked.next()?,
                 }))
             }
-            ExprKind::Construct(args) if expr.ty.is_value() => Some(Cow::Owned(eval::construct(&expr.ty, &self.constants(args)?))),
+            ExprKind::Construct(args) if expr.ty.is_value() => {
+                Some(Cow::Owned(eval::construct(&expr.ty, &self.constants(args)?)))
+            }
             _ => self.folded.get(&id).map(Cow::Borrowed),
         })
     }
@@ -52,7 +56,10 @@ impl Infer<'_> {
 
     /// Whether a constant operand has a lane that passes a test.
     pub(super) fn has_lane(&self, operand: Typed, test: impl Fn(f64) -> bool) -> bool {
-        operand.constant && self.constant(operand.id).is_some_and(|value| value.any_lane(|lane| test(lane.to_f64())))
+        operand.constant
+            && self
+                .constant(operand.id)
+                .is_some_and(|value| value.any_lane(|lane| test(lane.to_f64())))
     }
 
     /// Works out an operation on constants. It stays as written if that names a constant and means
@@ -74,20 +81,26 @@ impl Infer<'_> {
             }
             ExprKind::Convert(_) => {
                 let value = eval::convert(&values[0], &expr.ty);
-                let same = value.literal().map(Literal::to_f64) == values[0].literal().map(Literal::to_f64);
+                let same = value.literal().map(Literal::to_f64)
+                    == values[0].literal().map(Literal::to_f64);
                 (value, same && matches!(expr.ty, Type::Scalar(_)))
             }
-            ExprKind::Builtin(builtin, _) if builtin.is_pure() => (eval::builtin(builtin, &values, &expr.ty), false),
+            ExprKind::Builtin(builtin, _) if builtin.is_pure() => {
+                (eval::builtin(builtin, &values, &expr.ty), false)
+            }
             _ => return Ok(Typed::plain(id)),
         };
         let (ty, at) = (expr.ty.clone(), expr.origin);
-        let reinterprets = matches!(expr.kind, ExprKind::Builtin(typeshade_ir::Builtin::Bitcast, _));
+        let reinterprets =
+            matches!(expr.kind, ExprKind::Builtin(typeshade_ir::Builtin::Bitcast, _));
         let non_finite = |value: &Value| value.any_lane(|lane| !lane.to_f64().is_finite());
         if non_finite(&value) && !reinterprets && !values.iter().any(non_finite) {
-            let remedy = "keep its operands within the operation's domain, and its result within ±3.4e38";
+            let remedy =
+                "keep its operands within the operation's domain, and its result within ±3.4e38";
             return self.fail(Code::TypeMismatch, at, "the constant has no finite value", remedy);
         }
-        let names_constant = operands.iter().any(|operand| !matches!(self.f[*operand].kind, ExprKind::Literal(_)));
+        let names_constant =
+            operands.iter().any(|operand| !matches!(self.f[*operand].kind, ExprKind::Literal(_)));
         let id = match exact && names_constant && !non_finite(&value) {
             true => {
                 self.folded.insert(id, value);
@@ -99,19 +112,33 @@ impl Infer<'_> {
     }
 
     pub(super) fn zero_divisor(&mut self, at: Origin) -> Reported {
-        self.cx.report(Code::TypeMismatch, at, "the divisor is zero", "divide by a value that is not zero")
+        self.cx.report(
+            Code::TypeMismatch,
+            at,
+            "the divisor is zero",
+            "divide by a value that is not zero",
+        )
     }
 
     pub(super) fn bad_shift(&mut self, at: Origin) -> Reported {
-        self.cx.report(Code::TypeMismatch, at, "the shift count is outside 0 to 31", "shift by less than the 32 bits of the value")
+        self.cx.report(
+            Code::TypeMismatch,
+            at,
+            "the shift count is outside 0 to 31",
+            "shift by less than the 32 bits of the value",
+        )
     }
 }
 
 /// Whether every target is bound to give an operator's result, without wrapping on the way.
 fn is_exact(op: BinaryOp, left: &Value, right: &Value, result: &Value) -> bool {
-    let (Some(a), Some(b), Some(result)) = (left.literal(), right.literal(), result.literal()) else { return false };
+    let (Some(a), Some(b), Some(result)) = (left.literal(), right.literal(), result.literal())
+    else {
+        return false;
+    };
     let Some(((a, b), result)) = a.as_integer().zip(b.as_integer()).zip(result.as_integer()) else {
-        return !matches!(op, BinaryOp::Divide | BinaryOp::Remainder) && !matches!(a, Literal::F64(_));
+        return !matches!(op, BinaryOp::Divide | BinaryOp::Remainder)
+            && !matches!(a, Literal::F64(_));
     };
     match op {
         BinaryOp::Add => a + b == result,

@@ -28,19 +28,37 @@ pub struct Construction<'db> {
 
 impl<'db> Infer<'db> {
     fn constructor_of(&mut self, owner: Owner<'db>) -> Checked<Option<Member<'db>>> {
-        let mut found = self.cx.lineage(owner.class.decl(self.db))?.find("constructor", false, owner.level);
+        let mut found =
+            self.cx.lineage(owner.class.decl(self.db))?.find("constructor", false, owner.level);
         Ok(found.find(|member| member.kind == DeclKind::Constructor))
     }
 
     fn class_named(&mut self, callee: syntax::ExprId) -> Checked<Decl<'db>> {
         let (db, at) = (self.db, self.origin(callee));
         let (what, remedy) = match self.meaning(callee)? {
-            Meaning::Symbol(Symbol::Decl(class)) if class.kind(db) == DeclKind::Class && !class.header(db).is_abstract => return Ok(class),
-            Meaning::Symbol(Symbol::Decl(class)) if class.kind(db) == DeclKind::Class => ("an abstract class", "build one of its heirs"),
-            Meaning::Symbol(Symbol::Decl(other)) if other.kind(db) == DeclKind::Enum => ("an enum", "name one of its members"),
-            Meaning::Free(name) if crate::predeclared::is_value(name) => ("a builtin", "call it without `new`"),
-            Meaning::Free(name) => match self.frame.types.names.lookup(db, self.frame.types.decl, name, crate::scope::Space::Type) {
-                None if self.frame.types.arg(name).is_none() => return Err(self.unknown(Code::UnknownName, name, at)),
+            Meaning::Symbol(Symbol::Decl(class))
+                if class.kind(db) == DeclKind::Class && !class.header(db).is_abstract =>
+            {
+                return Ok(class);
+            }
+            Meaning::Symbol(Symbol::Decl(class)) if class.kind(db) == DeclKind::Class => {
+                ("an abstract class", "build one of its heirs")
+            }
+            Meaning::Symbol(Symbol::Decl(other)) if other.kind(db) == DeclKind::Enum => {
+                ("an enum", "name one of its members")
+            }
+            Meaning::Free(name) if crate::predeclared::is_value(name) => {
+                ("a builtin", "call it without `new`")
+            }
+            Meaning::Free(name) => match self.frame.types.names.lookup(
+                db,
+                self.frame.types.decl,
+                name,
+                crate::scope::Space::Type,
+            ) {
+                None if self.frame.types.arg(name).is_none() => {
+                    return Err(self.unknown(Code::UnknownName, name, at));
+                }
                 _ => ("only a type", "write an object literal"),
             },
             _ => ("not a class", "name a class"),
@@ -53,35 +71,73 @@ impl<'db> Infer<'db> {
     pub(super) fn constructed_type(&mut self, expr: syntax::ExprId) -> Option<Checked<Type>> {
         let ExprKind::New(call) = self.syntax(expr) else { return None };
         self.list_kind(call).is_none().then(|| {
-            let class = self.applied_class(call, &mut syntax_arguments(&call.args), None, self.origin(expr))?;
+            let class = self.applied_class(
+                call,
+                &mut syntax_arguments(&call.args),
+                None,
+                self.origin(expr),
+            )?;
             Ok(self.cx.shape(class)?.ty.clone())
         })
     }
 
-    fn applied_class(&mut self, call: &'db Call, args: &mut [super::arguments::Argument], hint: Option<&Type>, at: Origin) -> Checked<Applied<'db>> {
+    fn applied_class(
+        &mut self,
+        call: &'db Call,
+        args: &mut [super::arguments::Argument],
+        hint: Option<&Type>,
+        at: Origin,
+    ) -> Checked<Applied<'db>> {
         let (db, class) = (self.db, self.class_named(call.callee)?);
         let params = &class.header(db).signature.type_params;
         let mut types = None;
         if call.type_args.is_empty() && !params.is_empty() {
-            if let Some(expected) = hint.and_then(|ty| self.cx.class_of(ty)).filter(|expected| expected.decl(db) == class) {
+            if let Some(expected) = hint
+                .and_then(|ty| self.cx.class_of(ty))
+                .filter(|expected| expected.decl(db) == class)
+            {
                 return Ok(expected);
             }
-            let own = members(db, class).iter().find(|member| member.kind(db) == DeclKind::Constructor);
+            let own =
+                members(db, class).iter().find(|member| member.kind(db) == DeclKind::Constructor);
             types = own.map(|own| self.class_arguments(class, *own, args)).transpose()?.flatten();
         }
-        let types = types.map_or_else(|| self.cx.type_arguments(&self.frame.types, class, &call.type_args, at), Ok)?;
+        let types = types.map_or_else(
+            || self.cx.type_arguments(&self.frame.types, class, &call.type_args, at),
+            Ok,
+        )?;
         self.cx.declared_type(class, types.clone(), at)?;
         Ok(self.cx.apply(class, types))
     }
 
-    fn constructor_target(&mut self, def: Def<'db>, owner: Owner<'db>, receiver: Option<ir::ExprId>) -> Checked<Target<'db>> {
-        static NO_PARAMETERS: syntax::Signature = syntax::Signature { type_params: Vec::new(), params: Vec::new(), result: None, types_this: false };
-        let class = Target { signature: &NO_PARAMETERS, ..Target::function(self.db, owner.class.decl(self.db)) };
-        let target = self.constructor_of(owner)?.map_or(class, |constructor| Target::function(self.db, constructor.decl));
+    fn constructor_target(
+        &mut self,
+        def: Def<'db>,
+        owner: Owner<'db>,
+        receiver: Option<ir::ExprId>,
+    ) -> Checked<Target<'db>> {
+        static NO_PARAMETERS: syntax::Signature = syntax::Signature {
+            type_params: Vec::new(),
+            params: Vec::new(),
+            result: None,
+            types_this: false,
+        };
+        let class = Target {
+            signature: &NO_PARAMETERS,
+            ..Target::function(self.db, owner.class.decl(self.db))
+        };
+        let target = self
+            .constructor_of(owner)?
+            .map_or(class, |constructor| Target::function(self.db, constructor.decl));
         Ok(Target { def, owner: Some(owner), receiver, ..target })
     }
 
-    pub(super) fn new_expr(&mut self, call: &'db Call, hint: Option<&Type>, at: Origin) -> Checked<Operand> {
+    pub(super) fn new_expr(
+        &mut self,
+        call: &'db Call,
+        hint: Option<&Type>,
+        at: Origin,
+    ) -> Checked<Operand> {
         if self.list_kind(call).is_some() {
             return self.new_list(call, None, hint, at);
         }
@@ -92,52 +148,104 @@ impl<'db> Infer<'db> {
         let may_build = match target.decl.header(db).visibility {
             syntax::Visibility::Public => true,
             syntax::Visibility::Private => here == target.decl.parent(db),
-            syntax::Visibility::Protected => here.is_some_and(|here| here.kind(db) == DeclKind::Class),
+            syntax::Visibility::Protected => {
+                here.is_some_and(|here| here.kind(db) == DeclKind::Class)
+            }
         };
         if !may_build {
-            return self.fail(Code::ClassMember, at, "the constructor is not public", "use one of the class's static methods");
+            return self.fail(
+                Code::ClassMember,
+                at,
+                "the constructor is not public",
+                "use one of the class's static methods",
+            );
         }
         self.call(target, &[], &args, None, at)
     }
 
     /// Builds an object, or runs the part of that which `super(...)` stands for.
-    pub(super) fn constructor(&mut self, owner: Owner<'db>, on_existing: bool, special: &Special<'db>) -> Checked<()> {
+    pub(super) fn constructor(
+        &mut self,
+        owner: Owner<'db>,
+        on_existing: bool,
+        special: &Special<'db>,
+    ) -> Checked<()> {
         let (db, at) = (self.db, self.f.origin);
-        let (ty, levels) = (self.cx.shape(owner.class)?.ty.clone(), &self.cx.lineage(owner.class.decl(db))?.levels);
+        let (ty, levels) = (
+            self.cx.shape(owner.class)?.ty.clone(),
+            &self.cx.lineage(owner.class.decl(db))?.levels,
+        );
         let Type::Struct(def) = &ty else { return Err(Reported) };
-        let base = if on_existing { format!("super_{}_", levels[usize::from(owner.level)].decl.name(db)) } else { String::new() };
-        self.name(format!("{}_{base}new", def.name).into(), format!("new {}", def.source_name).into(), special, 0);
+        let base = if on_existing {
+            format!("super_{}_", levels[usize::from(owner.level)].decl.name(db))
+        } else {
+            String::new()
+        };
+        self.name(
+            format!("{}_{base}new", def.name).into(),
+            format!("new {}", def.source_name).into(),
+            special,
+            0,
+        );
         self.prefix = self.f.signature.name.clone();
         if on_existing {
             self.bind_receiver(ty.clone());
         } else if !ty.is_value() {
-            return self.fail(Code::ClassMember, at, format!("a `{ty}` can only live in a buffer"), "declare a binding of this type");
+            return self.fail(
+                Code::ClassMember,
+                at,
+                format!("a `{ty}` can only live in a buffer"),
+                "declare a binding of this type",
+            );
         }
         let written = self.constructor_of(owner)?;
         if let Some(written) = written {
             let level = Owner { level: written.level, ..owner };
-            self.frame = Frame { this: self.frame.this, ..Frame::new(db, self.cx.member_scope(written.decl, level)?, Some(level)) };
+            self.frame = Frame {
+                this: self.frame.this,
+                ..Frame::new(db, self.cx.member_scope(written.decl, level)?, Some(level))
+            };
             self.f.origin = written.decl.origin();
             self.parameters(&written.decl.header(db).signature, special)?;
         }
-        (self.exit.result, self.exit.has_signature) = (Some(if on_existing { Type::Void } else { ty.clone() }), true);
+        (self.exit.result, self.exit.has_signature) =
+            (Some(if on_existing { Type::Void } else { ty.clone() }), true);
         if !on_existing {
             self.cx.check_value_size(&ty, at)?;
-            let object = self.f.locals.alloc(ir::Local { name: "self_".into(), ty, mutable: false, generated: false });
+            let object = self.f.locals.alloc(ir::Local {
+                name: "self_".into(),
+                ty,
+                mutable: false,
+                generated: false,
+            });
             self.variable(object).access = Access::Fresh;
             self.push(StmtKind::Let(object, None), self.f.origin);
             self.frame.this = Some(self.f.local(object, self.f.origin));
         }
         let level = written.map_or(levels.len() as u16, |written| written.level);
         let has_base = levels.get(usize::from(level) + 1).is_some();
-        self.exit.construction = Some(Construction { lowest: owner, level, returns: !on_existing, called_super: !has_base });
-        if let syntax::Code::Block(statements) = written.map_or(&syntax::Code::Absent, |_| &self.frame.body.code) {
+        self.exit.construction = Some(Construction {
+            lowest: owner,
+            level,
+            returns: !on_existing,
+            called_super: !has_base,
+        });
+        if let syntax::Code::Block(statements) =
+            written.map_or(&syntax::Code::Absent, |_| &self.frame.body.code)
+        {
             if !has_base {
                 self.initialise_own_level()?;
             }
             self.statements(statements);
-            if self.exit.construction.is_some_and(|state| !state.called_super) && !self.gathered.failed {
-                return self.fail(Code::ClassMember, self.f.origin, "the constructor of an heir does not call `super`", "start it with `super(...)`");
+            if self.exit.construction.is_some_and(|state| !state.called_super)
+                && !self.gathered.failed
+            {
+                return self.fail(
+                    Code::ClassMember,
+                    self.f.origin,
+                    "the constructor of an heir does not call `super`",
+                    "start it with `super(...)`",
+                );
             }
         }
         if crate::checks::flow::exits(&self.block).completes {
@@ -150,15 +258,24 @@ impl<'db> Infer<'db> {
     /// Runs the initializers of heirs that have no constructor, and returns.
     pub(super) fn finish_construction(&mut self, at: Origin) -> Checked<()> {
         let state = self.exit.construction.ok_or(Reported)?;
-        let done = (state.lowest.level..state.level).rev().try_for_each(|level| self.initialise(Owner { level, ..state.lowest }));
+        let done = (state.lowest.level..state.level)
+            .rev()
+            .try_for_each(|level| self.initialise(Owner { level, ..state.lowest }));
         let object = self.frame.this.filter(|_| state.returns).map(|this| self.again(this, at));
         self.push(StmtKind::Return(object), at);
         done
     }
 
     pub(super) fn super_call(&mut self, call: &'db Call, at: Origin) -> Checked<Operand> {
-        let Some(state) = self.exit.construction.filter(|state| !state.called_super && self.jumps.is_empty()) else {
-            return self.fail(Code::ClassMember, at, "`super(...)` has nothing to run here", "call it once, in the constructor of a class that extends another");
+        let Some(state) =
+            self.exit.construction.filter(|state| !state.called_super && self.jumps.is_empty())
+        else {
+            return self.fail(
+                Code::ClassMember,
+                at,
+                "`super(...)` has nothing to run here",
+                "call it once, in the constructor of a class that extends another",
+            );
         };
         self.exit.construction = Some(Construction { called_super: true, ..state });
         let base = Owner { level: state.level + 1, ..state.lowest };
@@ -169,7 +286,9 @@ impl<'db> Infer<'db> {
             self.discard(call, at)?;
         } else {
             let levels = self.cx.lineage(base.class.decl(self.db))?.levels.len() as u16;
-            (base.level..levels).rev().try_for_each(|level| self.initialise(Owner { level, ..base }))?;
+            (base.level..levels)
+                .rev()
+                .try_for_each(|level| self.initialise(Owner { level, ..base }))?;
         }
         self.initialise_own_level()?;
         Ok(self.nothing(at))
@@ -178,10 +297,23 @@ impl<'db> Infer<'db> {
     /// Assigns the parameter properties of the constructor being read, then its class's initializers.
     fn initialise_own_level(&mut self) -> Checked<()> {
         let owner = self.frame.owner.ok_or(Reported)?;
-        for param in self.frame.types.decl.header(self.db).signature.params.iter().filter(|param| param.property) {
+        for param in self
+            .frame
+            .types
+            .decl
+            .header(self.db)
+            .signature
+            .params
+            .iter()
+            .filter(|param| param.property)
+        {
             let at = self.at(param.node);
-            let Binding::Variable(local) = *self.frame.binding(param.local.ok_or(Reported)?) else { return Err(Reported) };
-            self.set_field(owner.class, &param.name, at, |this, _| Ok(this.f.local(local, at).into()))?;
+            let Binding::Variable(local) = *self.frame.binding(param.local.ok_or(Reported)?) else {
+                return Err(Reported);
+            };
+            self.set_field(owner.class, &param.name, at, |this, _| {
+                Ok(this.f.local(local, at).into())
+            })?;
         }
         self.initialise(owner)
     }
@@ -191,16 +323,31 @@ impl<'db> Infer<'db> {
         let class = self.cx.lineage(owner.class.decl(db))?.levels[usize::from(owner.level)].decl;
         let fields = members(db, class).iter().filter(|member| member.kind(db) == DeclKind::Field);
         let mut whole = Ok(());
-        for &field in fields.filter(|field| !field.header(db).is_static && !field.header(db).from_parameter) {
+        for &field in
+            fields.filter(|field| !field.header(db).is_static && !field.header(db).from_parameter)
+        {
             let Some(value) = field.body(db).initializer() else { continue };
-            let frame = Frame { this: self.frame.this, ..Frame::new(db, self.cx.member_scope(field, owner)?, Some(owner)) };
-            let set = self.in_frame(frame, |this| this.set_field(owner.class, field.name(db), field.origin(), |this, ty| this.expr(value, Some(ty))));
+            let frame = Frame {
+                this: self.frame.this,
+                ..Frame::new(db, self.cx.member_scope(field, owner)?, Some(owner))
+            };
+            let set = self.in_frame(frame, |this| {
+                this.set_field(owner.class, field.name(db), field.origin(), |this, ty| {
+                    this.expr(value, Some(ty))
+                })
+            });
             whole = whole.and(set);
         }
         whole
     }
 
-    fn set_field(&mut self, class: Applied<'db>, name: &str, at: Origin, value: impl FnOnce(&mut Self, &Type) -> Checked<Operand>) -> Checked<()> {
+    fn set_field(
+        &mut self,
+        class: Applied<'db>,
+        name: &str,
+        at: Origin,
+        value: impl FnOnce(&mut Self, &Type) -> Checked<Operand>,
+    ) -> Checked<()> {
         let shape = self.cx.shape(class)?;
         let position = *shape.positions.get(name).ok_or(Reported)?;
         let object = self.again(self.frame.this.ok_or(Reported)?, at);
@@ -214,7 +361,13 @@ impl<'db> Infer<'db> {
     }
 
     /// A value for a field, whose type its uses may still be deciding.
-    pub(super) fn field_value(&mut self, open: Option<Decl<'db>>, value: Operand, ty: &Type, declared: bool) -> Checked<super::Typed> {
+    pub(super) fn field_value(
+        &mut self,
+        open: Option<Decl<'db>>,
+        value: Operand,
+        ty: &Type,
+        declared: bool,
+    ) -> Checked<super::Typed> {
         match open {
             Some(field) => self.join_open(OpenKey::Decl(field), value),
             None if declared => self.coerce_declared(value, ty),

@@ -43,7 +43,8 @@ pub fn instance<'db>(db: &'db dyn Db, instance: Instance<'db>) -> Inferred<'db> 
         (_, owner) => owner.expect("a constructor has a class").class.decl(db),
     };
     let frame = || Frame::new(db, TypeScope::of(db, home, Vec::new()), instance.owner(db));
-    let (infer, outcome) = Infer::solve(&outer, frame, instance.func_id(), |infer| infer.walk_instance(instance));
+    let (infer, outcome) =
+        Infer::solve(&outer, frame, instance.func_id(), |infer| infer.walk_instance(instance));
     let text = (!matches!(instance.def(db), Def::Array(..))).then_some(infer.frame.types.decl);
     Inferred { text, ..infer.finish(outcome) }
 }
@@ -54,9 +55,20 @@ fn always_returns_this(body: &syntax::Body) -> bool {
         use syntax::StmtKind::*;
         for statement in statements {
             match &statement.kind {
-                Return(value) => *seen = Some(seen.unwrap_or(true) && value.is_some_and(|value| body.exprs[value].kind == ExprKind::This)),
-                If(arms, otherwise) => arms.iter().map(|arm| &arm.body).chain([otherwise]).for_each(|arm| visit(body, arm, seen)),
-                Switch(_, clauses) => clauses.iter().for_each(|clause| visit(body, &clause.body, seen)),
+                Return(value) => {
+                    *seen = Some(
+                        seen.unwrap_or(true)
+                            && value.is_some_and(|value| body.exprs[value].kind == ExprKind::This),
+                    )
+                }
+                If(arms, otherwise) => arms
+                    .iter()
+                    .map(|arm| &arm.body)
+                    .chain([otherwise])
+                    .for_each(|arm| visit(body, arm, seen)),
+                Switch(_, clauses) => {
+                    clauses.iter().for_each(|clause| visit(body, &clause.body, seen))
+                }
                 Loop(repeat) => visit(body, &repeat.body, seen),
                 ForOf(_, _, inner) | Block(inner) | Labelled(_, inner) => visit(body, inner, seen),
                 _ => {}
@@ -83,33 +95,60 @@ impl<'db> Infer<'db> {
                 let closure = &decl.body(db).closures[closure];
                 self.frame.types.args = special.type_args.clone();
                 self.f.origin = self.at(closure.node);
-                self.prefix = special.name.strip_suffix(closure.name.as_str()).and_then(|prefix| prefix.strip_suffix('_')).map_or(special.name.clone(), Name::new);
-                let own_args = special.type_args.len().saturating_sub(closure.signature.type_params.len());
-                let spelling = if closure.name.is_empty() { "callback" } else { closure.name.as_str() };
+                self.prefix = special
+                    .name
+                    .strip_suffix(closure.name.as_str())
+                    .and_then(|prefix| prefix.strip_suffix('_'))
+                    .map_or(special.name.clone(), Name::new);
+                let own_args =
+                    special.type_args.len().saturating_sub(closure.signature.type_params.len());
+                let spelling =
+                    if closure.name.is_empty() { "callback" } else { closure.name.as_str() };
                 self.name(special.name.clone(), spelling.into(), special, own_args);
                 self.parameters(&closure.signature, special)?;
                 self.result_type(&closure.signature, special)?;
                 self.code(&closure.code)
             }
             (Def::Array(method, _), _) => self.array_function(method, special),
-            (def, owner) => self.constructor(owner.ok_or(Reported)?, def == Def::Initialise, special),
+            (def, owner) => {
+                self.constructor(owner.ok_or(Reported)?, def == Def::Initialise, special)
+            }
         }
     }
 
     /// Names the function after its type arguments and callbacks (Rule 8.9).
-    pub(super) fn name(&mut self, base: Name, source_name: Name, special: &Special<'db>, own_args: usize) {
+    pub(super) fn name(
+        &mut self,
+        base: Name,
+        source_name: Name,
+        special: &Special<'db>,
+        own_args: usize,
+    ) {
         let mut name = base;
         if special.type_args.len() > own_args || !special.callbacks.is_empty() {
             let types = special.type_args[own_args..].iter().map(|(_, ty)| mangle(ty));
-            let callbacks = special.callbacks.iter().filter_map(|callback| self.summary_of(callback.instance).map(|callee| callee.signature.name.to_string()));
-            name = shortened(&[name.to_string()].into_iter().chain(types).chain(callbacks).collect::<Vec<_>>().join("_"));
+            let callbacks = special.callbacks.iter().filter_map(|callback| {
+                self.summary_of(callback.instance).map(|callee| callee.signature.name.to_string())
+            });
+            name = shortened(
+                &[name.to_string()]
+                    .into_iter()
+                    .chain(types)
+                    .chain(callbacks)
+                    .collect::<Vec<_>>()
+                    .join("_"),
+            );
         }
         let signature = self.f.signature_mut();
         (signature.name, signature.source_name) = (name, source_name);
     }
 
     pub(super) fn summary_of(&self, instance: Instance<'db>) -> Option<&'db Callee> {
-        if let Summary::Ready(callee) = crate::instance::summary(self.db, instance) { Some(callee) } else { None }
+        if let Summary::Ready(callee) = crate::instance::summary(self.db, instance) {
+            Some(callee)
+        } else {
+            None
+        }
     }
 
     /// The output and source names of a member, as compiled for its owner.
@@ -120,17 +159,34 @@ impl<'db> Infer<'db> {
             Some(Type::Struct(def)) => def.name.clone(),
             _ => qualified_name(db, class, '_'),
         };
-        let is_hidden = owner.level > 0 && self.cx.lineage(class)?.find(name, is_static, 0).any(|nearer| nearer.level < owner.level);
-        let base = decl.parent(db).filter(|_| is_hidden).map(|base| format!("super_{}_", base.name(db))).unwrap_or_default();
+        let is_hidden = owner.level > 0
+            && self
+                .cx
+                .lineage(class)?
+                .find(name, is_static, 0)
+                .any(|nearer| nearer.level < owner.level);
+        let base = decl
+            .parent(db)
+            .filter(|_| is_hidden)
+            .map(|base| format!("super_{}_", base.name(db)))
+            .unwrap_or_default();
         let half = match decl.kind(db) {
             DeclKind::Getter => "get_",
             DeclKind::Setter => "set_",
             _ => "",
         };
-        Ok((format!("{prefix}_{base}{half}{}", name.trim_start_matches('#')).into(), qualified_name(db, decl, '.')))
+        Ok((
+            format!("{prefix}_{base}{half}{}", name.trim_start_matches('#')).into(),
+            qualified_name(db, decl, '.'),
+        ))
     }
 
-    fn declared_function(&mut self, decl: Decl<'db>, owner: Option<Owner<'db>>, special: &Special<'db>) -> Checked<()> {
+    fn declared_function(
+        &mut self,
+        decl: Decl<'db>,
+        owner: Option<Owner<'db>>,
+        special: &Special<'db>,
+    ) -> Checked<()> {
         let (db, header) = (self.db, decl.header(self.db));
         let (mut name, source_name) = match owner {
             Some(owner) => {
@@ -162,9 +218,14 @@ impl<'db> Infer<'db> {
     /// An inherited member that returns `this`, or `new this()`, returns the heir (Rules 8.10, 8.13).
     fn inherited_result(&mut self, decl: Decl<'db>, owner: Owner<'db>) -> Checked<()> {
         let (db, body) = (self.db, self.frame.body);
-        let Some(written) = self.exit.result.as_ref().and_then(|ty| self.cx.class_of(ty)) else { return Ok(()) };
+        let Some(written) = self.exit.result.as_ref().and_then(|ty| self.cx.class_of(ty)) else {
+            return Ok(());
+        };
         let builds_this = |expr: &syntax::Expr| matches!(&expr.kind, ExprKind::New(call) if body.exprs[call.callee].kind == ExprKind::This);
-        if self.cx.lineage(owner.class.decl(db))?.includes(written.decl(db)) && (always_returns_this(body) || decl.header(db).is_static && body.exprs.values().any(builds_this)) {
+        if self.cx.lineage(owner.class.decl(db))?.includes(written.decl(db))
+            && (always_returns_this(body)
+                || decl.header(db).is_static && body.exprs.values().any(builds_this))
+        {
             self.exit.result = None;
         }
         Ok(())
@@ -179,7 +240,11 @@ impl<'db> Infer<'db> {
         }
     }
 
-    pub(super) fn parameters(&mut self, signature: &'db Signature, special: &Special<'db>) -> Checked<()> {
+    pub(super) fn parameters(
+        &mut self,
+        signature: &'db Signature,
+        special: &Special<'db>,
+    ) -> Checked<()> {
         let slots = self.f.params.clone();
         let mut callbacks = special.callbacks.iter();
         let mut whole = Ok(());
@@ -187,41 +252,87 @@ impl<'db> Infer<'db> {
         for (position, param) in signature.params.iter().enumerate() {
             let (local, at) = (param.local.ok_or(Reported)?, self.at(param.node));
             if param.name == "self_" && self.frame.this.is_some() {
-                whole = self.fail(Code::ClassMember, at, "`self_` is the name of the receiver in the output", "rename the parameter");
+                whole = self.fail(
+                    Code::ClassMember,
+                    at,
+                    "`self_` is the name of the receiver in the output",
+                    "rename the parameter",
+                );
             }
             let scope = self.frame.types.clone();
             if self.function_type(&scope, param).is_some() {
                 let Some(callback) = callbacks.next() else {
-                    return self.fail(Code::FunctionShape, at, "this parameter cannot take a function", "call the function by name in the body");
+                    return self.fail(
+                        Code::FunctionShape,
+                        at,
+                        "this parameter cannot take a function",
+                        "call the function by name in the body",
+                    );
                 };
                 self.frame.bind(local, Binding::Callback(Rc::new(callback.bound(&slots))));
                 continue;
             }
             let offered = special.param_types.get(position);
-            let bound = self.param_type(&scope, self.frame.owner, param, offered).and_then(|ty| self.parameter(param, local, ty));
+            let bound = self
+                .param_type(&scope, self.frame.owner, param, offered)
+                .and_then(|ty| self.parameter(param, local, ty));
             whole = whole.and(bound);
         }
         whole
     }
 
-    fn parameter(&mut self, param: &'db syntax::Param, local: syntax::LocalId, ty: Type) -> Checked<()> {
+    fn parameter(
+        &mut self,
+        param: &'db syntax::Param,
+        local: syntax::LocalId,
+        ty: Type,
+    ) -> Checked<()> {
         let at = self.at(param.node);
-        let marks: Vec<_> = param.decorators.iter().filter(|decorator| decorator.name == "inout" || decorator.name == "out").collect();
-        if !marks.is_empty() && (marks.len() > 1 || param.default.is_some() || self.exit.is_entry || param.property) {
-            return self.fail(Code::Reference, at, "this parameter cannot be a reference", "use one of `@inout` and `@out`, without a default, and not on an entry");
+        let marks: Vec<_> = param
+            .decorators
+            .iter()
+            .filter(|decorator| decorator.name == "inout" || decorator.name == "out")
+            .collect();
+        if !marks.is_empty()
+            && (marks.len() > 1 || param.default.is_some() || self.exit.is_entry || param.property)
+        {
+            return self.fail(
+                Code::Reference,
+                at,
+                "this parameter cannot be a reference",
+                "use one of `@inout` and `@out`, without a default, and not on an entry",
+            );
         }
-        if let Some(stray) = param.decorators.iter().find(|decorator| !self.exit.is_entry && !marks.contains(decorator)) {
-            let message = format!("`@{}` means nothing on a parameter of this function", stray.name);
-            self.cx.report(Code::Decorator, self.at(stray.node), message, "remove it, or mark the function as an entry");
+        if let Some(stray) = param
+            .decorators
+            .iter()
+            .find(|decorator| !self.exit.is_entry && !marks.contains(decorator))
+        {
+            let message =
+                format!("`@{}` means nothing on a parameter of this function", stray.name);
+            self.cx.report(
+                Code::Decorator,
+                self.at(stray.node),
+                message,
+                "remove it, or mark the function as an entry",
+            );
         }
         if matches!(ty, Type::Atomic(_)) && marks.is_empty() {
-            return self.fail(Code::Unsupported, at, "an atomic cannot be copied into a parameter", "mark it `@inout`, or pass its index");
+            return self.fail(
+                Code::Unsupported,
+                at,
+                "an atomic cannot be copied into a parameter",
+                "mark it `@inout`, or pass its index",
+            );
         }
         let in_place = !ty.is_value() && !ty.contents().contains(Contents::HANDLE);
         if ty.is_value() {
             self.cx.check_value_size(&ty, at)?;
         }
-        let read_only = param.ty.as_ref().is_some_and(|ty| matches!(&ty.kind, TypeKind::Readonly(_)) || matches!(&ty.kind, TypeKind::Named(_, name, _) if name == "ReadonlyArray"));
+        let read_only = param.ty.as_ref().is_some_and(|ty| {
+            matches!(&ty.kind, TypeKind::Readonly(_))
+                || matches!(&ty.kind, TypeKind::Named(_, name, _) if name == "ReadonlyArray")
+        });
         let access = match ty.is_value() {
             false if read_only => Access::Readonly,
             false => Access::Fresh,
@@ -255,16 +366,35 @@ impl<'db> Infer<'db> {
         let over_arrays = |ty: &Type| matches!(ty, Type::Array(array) if array.length.is_none());
         let over_texels = |ty: &Type| matches!(ty, Type::Texture(texture) if matches!(texture.class, TextureClass::Storage(..)));
         let result = self.exit.result.clone().unwrap_or(Type::Void);
-        let parallel = self.f.signature.params.iter().any(|param| over_arrays(&param.ty) || over_texels(&param.ty)) || over_arrays(&result);
-        let is_kernel = parallel && !self.exit.is_entry && self.frame.owner.is_none() && self.frame.types.names.is_exported(self.db, decl) && self.f.signature.name == qualified_name(self.db, decl, '_');
+        let parallel = self
+            .f
+            .signature
+            .params
+            .iter()
+            .any(|param| over_arrays(&param.ty) || over_texels(&param.ty))
+            || over_arrays(&result);
+        let is_kernel = parallel
+            && !self.exit.is_entry
+            && self.frame.owner.is_none()
+            && self.frame.types.names.is_exported(self.db, decl)
+            && self.f.signature.name == qualified_name(self.db, decl, '_');
         if is_kernel {
             self.f.role = Role::Kernel { workgroup_size: None };
             self.kernel_loops = Some(Vec::new());
         }
         if !(result == Type::Void || result.is_value() || is_kernel && over_arrays(&result)) {
             self.exit.has_signature = false;
-            let code = if result.contents().contains(Contents::UNSIZED) { Code::FunctionShape } else { Code::Unsupported };
-            return self.fail(code, decl.origin(), format!("a function cannot return `{result}`"), "return a value of a fixed size");
+            let code = if result.contents().contains(Contents::UNSIZED) {
+                Code::FunctionShape
+            } else {
+                Code::Unsupported
+            };
+            return self.fail(
+                code,
+                decl.origin(),
+                format!("a function cannot return `{result}`"),
+                "return a value of a fixed size",
+            );
         }
         self.check_decorators(decl)
     }
@@ -277,7 +407,10 @@ impl<'db> Infer<'db> {
                 self.statements(statements);
             }
             Text::Value(value) => {
-                let is_statement = matches!(self.syntax(*value), ExprKind::Assign(..) | ExprKind::Update { .. } | ExprKind::Destructure(..));
+                let is_statement = matches!(
+                    self.syntax(*value),
+                    ExprKind::Assign(..) | ExprKind::Update { .. } | ExprKind::Destructure(..)
+                );
                 match &self.exit.result {
                     None | Some(Type::Void) if is_statement => self.effect(*value)?,
                     _ => self.return_statement(Some(*value), self.origin(*value))?,
@@ -293,8 +426,15 @@ impl<'db> Infer<'db> {
             self.block.pop_if(|last| last.kind == StmtKind::Return(None));
         } else if flow::exits(&self.block).completes {
             let at = self.f.origin;
-            if !self.ends_in_exhaustive_switch(&self.block) && self.block.last().is_none_or(|last| last.kind != StmtKind::Discard) {
-                return self.fail(Code::ReturnShape, at, format!("the function can end without returning a `{result}`"), "add a `return` to every path");
+            if !self.ends_in_exhaustive_switch(&self.block)
+                && self.block.last().is_none_or(|last| last.kind != StmtKind::Discard)
+            {
+                return self.fail(
+                    Code::ReturnShape,
+                    at,
+                    format!("the function can end without returning a `{result}`"),
+                    "add a `return` to every path",
+                );
             }
             let zero = self.f.constant(&ir::Value::zero(&result), &result, at);
             self.push(StmtKind::Return(Some(zero)), at);
@@ -302,16 +442,28 @@ impl<'db> Infer<'db> {
         Ok(())
     }
 
-    pub(super) fn return_statement(&mut self, value: Option<syntax::ExprId>, at: Origin) -> Checked<()> {
+    pub(super) fn return_statement(
+        &mut self,
+        value: Option<syntax::ExprId>,
+        at: Origin,
+    ) -> Checked<()> {
         if self.jumps.first().is_some_and(|target| target.kind == Breakable::Callback) {
             let evaluated = value.map_or(Ok(()), |value| self.effect(value));
-            let inner_loops = self.jumps.iter().filter(|target| target.kind == Breakable::Loop).count();
+            let inner_loops =
+                self.jumps.iter().filter(|target| target.kind == Breakable::Loop).count();
             self.push(StmtKind::Continue(inner_loops as u32), at);
             return evaluated;
         }
         if self.exit.construction.is_some() {
             return match value.filter(|value| *self.syntax(*value) != ExprKind::This) {
-                Some(value) => self.expr(value, None).and_then(|_| self.fail(Code::ReturnShape, at, "a constructor returns nothing", "write `return;`")),
+                Some(value) => self.expr(value, None).and_then(|_| {
+                    self.fail(
+                        Code::ReturnShape,
+                        at,
+                        "a constructor returns nothing",
+                        "write `return;`",
+                    )
+                }),
                 None => self.finish_construction(at),
             };
         }
@@ -321,11 +473,17 @@ impl<'db> Infer<'db> {
         returned.map(drop)
     }
 
-    fn returned_value(&mut self, value: Option<syntax::ExprId>, at: Origin) -> Checked<Option<ir::ExprId>> {
+    fn returned_value(
+        &mut self,
+        value: Option<syntax::ExprId>,
+        at: Origin,
+    ) -> Checked<Option<ir::ExprId>> {
         self.chain.whole = value;
-        let hint = self.exit.result.clone().filter(|ty| *ty != Type::Void && self.exit.open.is_none());
+        let hint =
+            self.exit.result.clone().filter(|ty| *ty != Type::Void && self.exit.open.is_none());
         let operand = value.map(|value| self.expr_or_nothing(value, hint.as_ref())).transpose()?;
-        let is_void = matches!(operand, Some(Operand::Typed(typed)) if *self.ty(typed.id) == Type::Void);
+        let is_void =
+            matches!(operand, Some(Operand::Typed(typed)) if *self.ty(typed.id) == Type::Void);
         let Some(operand) = operand.filter(|_| !is_void && !self.exit.drops_value) else {
             if let Some(Operand::Typed(typed)) = operand {
                 // Rule 7.2, row 26.
@@ -337,26 +495,50 @@ impl<'db> Infer<'db> {
             self.exit.returns_this = Some(false);
             return match self.exit.result.get_or_insert(Type::Void).clone() {
                 Type::Void => Ok(None),
-                ty => self.fail(Code::ReturnShape, at, format!("this returns nothing, but the function returns `{ty}`"), "return a value here too"),
+                ty => self.fail(
+                    Code::ReturnShape,
+                    at,
+                    format!("this returns nothing, but the function returns `{ty}`"),
+                    "return a value here too",
+                ),
             };
         };
         let typed = match (self.exit.result.clone(), self.exit.open, operand) {
-            (Some(Type::Void), ..) => return self.fail(Code::ReturnShape, at, "this returns a value, but the function returns none", "drop the value, or declare a result type"),
+            (Some(Type::Void), ..) => {
+                return self.fail(
+                    Code::ReturnShape,
+                    at,
+                    "this returns a value, but the function returns none",
+                    "drop the value, or declare a result type",
+                );
+            }
             (_, Some(open), _) => self.meet_open(open, operand)?,
             (Some(ty), None, _) => self.coerce(operand, &ty)?,
-            (None, _, Operand::Number(number)) if !number.written.float && !self.exit.is_entry => self.join_open(OpenKey::Result, operand)?,
+            (None, _, Operand::Number(number)) if !number.written.float && !self.exit.is_entry => {
+                self.join_open(OpenKey::Result, operand)?
+            }
             (None, ..) => self.concrete(operand)?,
         };
         if self.exit.result.is_none() {
             let ty = self.ty(typed.id).clone();
             if !ty.is_value() && !self.f.is_kernel() {
-                return self.fail(Code::FunctionShape, at, format!("a function cannot return `{ty}`"), "return a value of a fixed size");
+                return self.fail(
+                    Code::FunctionShape,
+                    at,
+                    format!("a function cannot return `{ty}`"),
+                    "return a value of a fixed size",
+                );
             }
             (self.exit.result, self.exit.open) = (Some(ty), typed.open);
         }
         let id = self.flatten(typed.id);
-        let returned = self.chain.last.filter(|(call, _)| *call == id).map_or(id, |(_, receiver)| receiver);
-        let is_this = self.frame.this.is_some_and(|this| self.f.root(returned).is_some() && self.f.root(returned) == self.f.root(this) && self.ty(returned) == self.ty(this));
+        let returned =
+            self.chain.last.filter(|(call, _)| *call == id).map_or(id, |(_, receiver)| receiver);
+        let is_this = self.frame.this.is_some_and(|this| {
+            self.f.root(returned).is_some()
+                && self.f.root(returned) == self.f.root(this)
+                && self.ty(returned) == self.ty(this)
+        });
         self.exit.returns_this = Some(self.exit.returns_this.unwrap_or(true) && is_this);
         Ok(Some(id))
     }
@@ -372,13 +554,28 @@ impl<'db> Infer<'db> {
             _ => Passing::Read,
         };
         let passings: smallvec::SmallVec<[_; 8]> = self.f.params.iter().map(passing).collect();
-        for local in self.f.locals.values_mut().filter(|local| local.ty.contents().contains(Contents::HANDLE)) {
+        for local in self
+            .f
+            .locals
+            .values_mut()
+            .filter(|local| local.ty.contents().contains(Contents::HANDLE))
+        {
             local.mutable = false;
         }
-        let sound = outcome.is_ok() && !self.gathered.failed && !self.cx.findings.iter().any(|finding| finding.severity == typeshade_diagnostics::Severity::Error);
+        let sound = outcome.is_ok()
+            && !self.gathered.failed
+            && !self
+                .cx
+                .findings
+                .iter()
+                .any(|finding| finding.severity == typeshade_diagnostics::Severity::Error);
         let effects = ir::Effects::of_block(&self.f, &self.f.body);
         let signature = self.f.signature_mut();
-        signature.params.iter_mut().zip(passings).for_each(|(param, passing)| param.passing = passing);
+        signature
+            .params
+            .iter_mut()
+            .zip(passings)
+            .for_each(|(param, passing)| param.passing = passing);
         signature.effects = effects;
         signature.result = self.exit.result.clone().unwrap_or(Type::Void);
         let mut sharing = None;
@@ -388,7 +585,9 @@ impl<'db> Infer<'db> {
         }
         let open_result = self.exit.open.is_some_and(|open| self.open.is_free(open));
         let summary = match self.exit.result {
-            _ if self.gathered.endless || self.gathered.weight > limits::SPECIALISATIONS => Summary::Endless,
+            _ if self.gathered.endless || self.gathered.weight > limits::SPECIALISATIONS => {
+                Summary::Endless
+            }
             Some(_) if self.exit.has_signature => Summary::Ready(Callee {
                 signature: self.f.signature.clone(),
                 is_kernel: self.f.is_kernel(),
@@ -400,10 +599,28 @@ impl<'db> Infer<'db> {
             _ => Summary::Failed,
         };
         if summary == Summary::Endless && !self.gathered.endless {
-            let message = format!("the function needs more than {} specialised copies of others", limits::SPECIALISATIONS);
-            self.cx.report(Code::LimitExceeded, self.f.origin, message, "pass fewer distinct types or callbacks");
+            let message = format!(
+                "the function needs more than {} specialised copies of others",
+                limits::SPECIALISATIONS
+            );
+            self.cx.report(
+                Code::LimitExceeded,
+                self.f.origin,
+                message,
+                "pass fewer distinct types or callbacks",
+            );
         }
-        let (calls, uncalled, globals) = (self.gathered.calls, self.gathered.uncalled, self.gathered.globals);
-        Inferred { summary, function: sound.then(|| Arc::new(self.f)), text: None, calls, uncalled, globals, learned: self.open.learned, findings: self.cx.findings }
+        let (calls, uncalled, globals) =
+            (self.gathered.calls, self.gathered.uncalled, self.gathered.globals);
+        Inferred {
+            summary,
+            function: sound.then(|| Arc::new(self.f)),
+            text: None,
+            calls,
+            uncalled,
+            globals,
+            learned: self.open.learned,
+            findings: self.cx.findings,
+        }
     }
 }

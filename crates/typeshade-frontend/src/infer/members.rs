@@ -49,7 +49,9 @@ impl<'db> Holder<'db> {
     /// One half of the nearest accessor, which hides both inherited halves (Rule 8.11).
     pub fn half(&self, name: &str, kind: DeclKind) -> Option<Member<'db>> {
         let level = self.nearest(name)?.level;
-        self.lineage.find(name, self.object.is_none(), level).find(|member| member.level == level && member.kind == kind)
+        self.lineage
+            .find(name, self.object.is_none(), level)
+            .find(|member| member.level == level && member.kind == kind)
     }
 
     pub fn owner(&self, member: Member<'db>) -> Owner<'db> {
@@ -76,8 +78,15 @@ impl<'db> Infer<'db> {
             return Ok(Receiver::Super);
         }
         Ok(Receiver::Plain(match self.meaning(object)? {
-            Meaning::Symbol(Symbol::Decl(decl)) if !matches!(decl.kind(self.db), DeclKind::Class | DeclKind::Enum | DeclKind::Namespace) => {
-                Meaning::Value(self.value_of(Meaning::Symbol(Symbol::Decl(decl)), self.origin(object))?)
+            Meaning::Symbol(Symbol::Decl(decl))
+                if !matches!(
+                    decl.kind(self.db),
+                    DeclKind::Class | DeclKind::Enum | DeclKind::Namespace
+                ) =>
+            {
+                Meaning::Value(
+                    self.value_of(Meaning::Symbol(Symbol::Decl(decl)), self.origin(object))?,
+                )
             }
             Meaning::Free(name) if !matches!(name.as_str(), "Math" | "console" | "Array") => {
                 Meaning::Value(self.value_of(Meaning::Free(name), self.origin(object))?)
@@ -87,49 +96,112 @@ impl<'db> Infer<'db> {
     }
 
     /// The class whose members a receiver has, if it is an object, a class or `super`.
-    pub(super) fn holder(&mut self, receiver: &Receiver<'db>, at: Origin) -> Checked<Option<Holder<'db>>> {
+    pub(super) fn holder(
+        &mut self,
+        receiver: &Receiver<'db>,
+        at: Origin,
+    ) -> Checked<Option<Holder<'db>>> {
         let (class, object, from_level) = match receiver {
             Receiver::Super => match self.frame.owner {
-                Some(owner) => (owner.class, self.frame.this.map(|this| self.again(this, at)), owner.level + 1),
-                None => return self.fail(Code::ClassMember, at, "`super` is only available in a class member", "remove it"),
+                Some(owner) => {
+                    (owner.class, self.frame.this.map(|this| self.again(this, at)), owner.level + 1)
+                }
+                None => {
+                    return self.fail(
+                        Code::ClassMember,
+                        at,
+                        "`super` is only available in a class member",
+                        "remove it",
+                    );
+                }
             },
-            Receiver::Plain(Meaning::Symbol(Symbol::Decl(class))) if class.kind(self.db) == DeclKind::Class => {
+            Receiver::Plain(Meaning::Symbol(Symbol::Decl(class)))
+                if class.kind(self.db) == DeclKind::Class =>
+            {
                 (self.cx.apply(*class, Vec::new()), None, 0)
             }
-            Receiver::Plain(Meaning::Value(Operand::Typed(object))) => match self.cx.class_of(self.ty(object.id)) {
-                Some(class) => (class, Some(object.id), 0),
-                None => return Ok(None),
-            },
+            Receiver::Plain(Meaning::Value(Operand::Typed(object))) => {
+                match self.cx.class_of(self.ty(object.id)) {
+                    Some(class) => (class, Some(object.id), 0),
+                    None => return Ok(None),
+                }
+            }
             Receiver::Plain(_) => return Ok(None),
         };
-        Ok(Some(Holder { class, lineage: self.cx.lineage(class.decl(self.db))?, object, from_level }))
+        Ok(Some(Holder {
+            class,
+            lineage: self.cx.lineage(class.decl(self.db))?,
+            object,
+            from_level,
+        }))
     }
 
     /// Finds a member that the code here may use.
-    pub(super) fn visible_member(&mut self, holder: &Holder<'db>, name: &Name, called: bool, at: Origin) -> Checked<Member<'db>> {
+    pub(super) fn visible_member(
+        &mut self,
+        holder: &Holder<'db>,
+        name: &Name,
+        called: bool,
+        at: Origin,
+    ) -> Checked<Member<'db>> {
         let (db, class) = (self.db, holder.class.decl(self.db));
         let Some(member) = holder.nearest(name) else {
             let other_side = holder.lineage.find(name, holder.object.is_some(), 0).next().is_some();
             let (code, remedy) = match (other_side, holder.object) {
-                (true, Some(_)) => (Code::ClassMember, format!("it is static; write `{}.{name}`", class.name(db))),
-                (true, None) => (Code::ClassMember, "it belongs to each object; use it on one".to_owned()),
+                (true, Some(_)) => {
+                    (Code::ClassMember, format!("it is static; write `{}.{name}`", class.name(db)))
+                }
+                (true, None) => {
+                    (Code::ClassMember, "it belongs to each object; use it on one".to_owned())
+                }
                 _ => {
-                    let code = if called || holder.from_level > 0 { Code::ClassMember } else { Code::UnknownName };
+                    let code = if called || holder.from_level > 0 {
+                        Code::ClassMember
+                    } else {
+                        Code::UnknownName
+                    };
                     (code, suggest::remedy(name, holder.lineage.names(), "declare it"))
                 }
             };
             let whose = if holder.from_level > 0 { "the base of " } else { "" };
-            return self.fail(code, at, format!("{whose}`{}` has no member `{name}`", class.name(db)), remedy);
+            return self.fail(
+                code,
+                at,
+                format!("{whose}`{}` has no member `{name}`", class.name(db)),
+                remedy,
+            );
         };
-        if holder.from_level > 0 && holder.object.is_some() && (member.kind == DeclKind::Field || member.decl.header(db).function_field) {
-            return self.fail(Code::ClassMember, at, format!("`{name}` is a field, which `super` cannot reach"), format!("write `this.{name}`"));
+        if holder.from_level > 0
+            && holder.object.is_some()
+            && (member.kind == DeclKind::Field || member.decl.header(db).function_field)
+        {
+            return self.fail(
+                Code::ClassMember,
+                at,
+                format!("`{name}` is a field, which `super` cannot reach"),
+                format!("write `this.{name}`"),
+            );
         }
         if name.starts_with('#') && member.is_static && member.level > 0 {
-            return self.fail(Code::ClassMember, at, format!("`{}` does not inherit `{name}`", class.name(db)), "name the class that declares it");
+            return self.fail(
+                Code::ClassMember,
+                at,
+                format!("`{}` does not inherit `{name}`", class.name(db)),
+                "name the class that declares it",
+            );
         }
         if !self.can_see(member.decl, holder) {
-            let how = if member.decl.header(db).visibility == Visibility::Private { "private" } else { "protected" };
-            return self.fail(Code::ClassMember, at, format!("`{name}` is {how} in `{}`", class.name(db)), "use a public member");
+            let how = if member.decl.header(db).visibility == Visibility::Private {
+                "private"
+            } else {
+                "protected"
+            };
+            return self.fail(
+                Code::ClassMember,
+                at,
+                format!("`{name}` is {how} in `{}`", class.name(db)),
+                "use a public member",
+            );
         }
         Ok(member)
     }
@@ -141,25 +213,61 @@ impl<'db> Infer<'db> {
         if visibility == Visibility::Public {
             return true;
         }
-        let Some(here) = self.frame.types.decl.parent(db).filter(|here| matches!(here.kind(db), DeclKind::Class | DeclKind::Mixin)) else {
+        let Some(here) = self
+            .frame
+            .types
+            .decl
+            .parent(db)
+            .filter(|here| matches!(here.kind(db), DeclKind::Class | DeclKind::Mixin))
+        else {
             return false;
         };
         // An heir may override a protected member that this class declares.
         let related = holder.lineage.includes(here)
-            || holder.object.is_none() && member.parent(db).is_some_and(|base| self.cx.lineage(here).is_ok_and(|ours| ours.includes(base)));
-        let level = |class| holder.lineage.levels.iter().position(|level| Some(level.decl) == class);
-        let inherited = holder.object.is_none() || holder.lineage.find(member.name(db), false, level(Some(here)).unwrap_or(0) as u16).next().is_some();
-        Some(here) == member.parent(db) || visibility == Visibility::Protected && related && inherited
+            || holder.object.is_none()
+                && member.parent(db).is_some_and(|base| {
+                    self.cx.lineage(here).is_ok_and(|ours| ours.includes(base))
+                });
+        let level =
+            |class| holder.lineage.levels.iter().position(|level| Some(level.decl) == class);
+        let inherited = holder.object.is_none()
+            || holder
+                .lineage
+                .find(member.name(db), false, level(Some(here)).unwrap_or(0) as u16)
+                .next()
+                .is_some();
+        Some(here) == member.parent(db)
+            || visibility == Visibility::Protected && related && inherited
     }
 
     /// `receiver.name`, where `name_at` is the name and `at` the whole.
-    pub(super) fn member(&mut self, receiver: Receiver<'db>, name: &'db Name, name_at: Origin, at: Origin) -> Checked<Meaning<'db>> {
+    pub(super) fn member(
+        &mut self,
+        receiver: Receiver<'db>,
+        name: &'db Name,
+        name_at: Origin,
+        at: Origin,
+    ) -> Checked<Meaning<'db>> {
         if let Some(holder) = self.holder(&receiver, at)? {
             let member = self.visible_member(&holder, name, false, name_at)?;
             return match (member.kind, holder.object) {
                 (DeclKind::Field, Some(object)) => {
-                    let constant = matches!(receiver, Receiver::Plain(Meaning::Value(Operand::Typed(Typed { constant: true, .. }))));
-                    Ok(Meaning::Value(self.field(Typed { constant, ..Typed::plain(object) }, holder.class, name, at)?.into()))
+                    let constant = matches!(
+                        receiver,
+                        Receiver::Plain(Meaning::Value(Operand::Typed(Typed {
+                            constant: true,
+                            ..
+                        })))
+                    );
+                    Ok(Meaning::Value(
+                        self.field(
+                            Typed { constant, ..Typed::plain(object) },
+                            holder.class,
+                            name,
+                            at,
+                        )?
+                        .into(),
+                    ))
                 }
                 (DeclKind::Field, None) => Ok(Meaning::Symbol(Symbol::Decl(member.decl))),
                 (DeclKind::Method, _) => Err(self.function_as_value(at)),
@@ -167,25 +275,55 @@ impl<'db> Infer<'db> {
             };
         }
         match receiver {
-            Receiver::Plain(Meaning::Symbol(container)) => match member_of(self.db, container, name, Space::Value).transpose()? {
-                Some(symbol) => Ok(self.symbol(symbol)),
-                None => {
-                    let (code, known) = match container {
-                        Symbol::Decl(block) => (Code::UnknownName, syntax::members(self.db, block).iter().map(|member| member.name(self.db).clone()).collect()),
-                        Symbol::Module(file) => (Code::Import, crate::scope::exported_names(self.db, file)),
-                    };
-                    let remedy = suggest::remedy(name, known.iter().map(Name::as_str), "declare and export it there");
-                    self.fail(code, name_at, format!("no member `{name}` is exported"), remedy)
+            Receiver::Plain(Meaning::Symbol(container)) => {
+                match member_of(self.db, container, name, Space::Value).transpose()? {
+                    Some(symbol) => Ok(self.symbol(symbol)),
+                    None => {
+                        let (code, known) = match container {
+                            Symbol::Decl(block) => (
+                                Code::UnknownName,
+                                syntax::members(self.db, block)
+                                    .iter()
+                                    .map(|member| member.name(self.db).clone())
+                                    .collect(),
+                            ),
+                            Symbol::Module(file) => {
+                                (Code::Import, crate::scope::exported_names(self.db, file))
+                            }
+                        };
+                        let remedy = suggest::remedy(
+                            name,
+                            known.iter().map(Name::as_str),
+                            "declare and export it there",
+                        );
+                        self.fail(code, name_at, format!("no member `{name}` is exported"), remedy)
+                    }
                 }
-            },
-            Receiver::Plain(Meaning::Free(object)) if object == "Math" => match predeclared::constant(name, true) {
-                Some(value) => Ok(Meaning::Value(Operand::Number(Number::new(Written::new(value, true), at)))),
-                None if predeclared::MATH.contains(&name.as_str()) => Ok(Meaning::Math(name.clone())),
-                None => {
-                    let otherwise = if Builtin::named(name).is_some() { "call it without `Math.`" } else { "use a WGSL builtin" };
-                    self.fail(Code::UnknownName, name_at, format!("`Math` has no `{name}`"), suggest::remedy(name, predeclared::MATH, otherwise))
+            }
+            Receiver::Plain(Meaning::Free(object)) if object == "Math" => {
+                match predeclared::constant(name, true) {
+                    Some(value) => Ok(Meaning::Value(Operand::Number(Number::new(
+                        Written::new(value, true),
+                        at,
+                    )))),
+                    None if predeclared::MATH.contains(&name.as_str()) => {
+                        Ok(Meaning::Math(name.clone()))
+                    }
+                    None => {
+                        let otherwise = if Builtin::named(name).is_some() {
+                            "call it without `Math.`"
+                        } else {
+                            "use a WGSL builtin"
+                        };
+                        self.fail(
+                            Code::UnknownName,
+                            name_at,
+                            format!("`Math` has no `{name}`"),
+                            suggest::remedy(name, predeclared::MATH, otherwise),
+                        )
+                    }
                 }
-            },
+            }
             Receiver::Plain(Meaning::Value(object)) => {
                 let object = self.concrete(object)?;
                 self.part_named(object, name, name_at, at).map(Meaning::Value)
@@ -194,14 +332,30 @@ impl<'db> Infer<'db> {
         }
     }
 
-    pub(super) fn get(&mut self, holder: &Holder<'db>, name: &Name, at: Origin) -> Checked<Operand> {
+    pub(super) fn get(
+        &mut self,
+        holder: &Holder<'db>,
+        name: &Name,
+        at: Origin,
+    ) -> Checked<Operand> {
         let Some(getter) = holder.half(name, DeclKind::Getter) else {
-            return self.fail(Code::ClassMember, at, format!("`{name}` has a setter but no getter"), format!("add `get {name}()`"));
+            return self.fail(
+                Code::ClassMember,
+                at,
+                format!("`{name}` has a setter but no getter"),
+                format!("add `get {name}()`"),
+            );
         };
         self.call(Target::member(self.db, holder, getter), &[], &[], None, at)
     }
 
-    fn field(&mut self, object: Typed, class: Applied<'db>, name: &str, at: Origin) -> Checked<Typed> {
+    fn field(
+        &mut self,
+        object: Typed,
+        class: Applied<'db>,
+        name: &str,
+        at: Origin,
+    ) -> Checked<Typed> {
         let shape = self.cx.shape(class)?;
         let position = *shape.positions.get(name).ok_or(Reported)?;
         let info = &shape.fields[position as usize];
@@ -213,22 +367,56 @@ impl<'db> Infer<'db> {
     }
 
     /// A member of something that is no class: lanes, a length, or a field of a builtin struct.
-    fn part_named(&mut self, object: Typed, name: &str, name_at: Origin, at: Origin) -> Checked<Operand> {
+    fn part_named(
+        &mut self,
+        object: Typed,
+        name: &str,
+        name_at: Origin,
+        at: Origin,
+    ) -> Checked<Operand> {
         let ty = self.ty(object.id).clone();
         let (found, remedy) = match &ty {
             Type::Vector(width, scalar) => {
-                let lanes = swizzle(name, *width).map(|lanes| (ExprKind::Swizzle(object.id, lanes), Type::with_lanes(name.len() as u8, *scalar)));
-                (lanes, format!("use up to four of `{}`, or of `{}`", &"xyzw"[..usize::from(*width)], &"rgba"[..usize::from(*width)]))
+                let lanes = swizzle(name, *width).map(|lanes| {
+                    (
+                        ExprKind::Swizzle(object.id, lanes),
+                        Type::with_lanes(name.len() as u8, *scalar),
+                    )
+                });
+                (
+                    lanes,
+                    format!(
+                        "use up to four of `{}`, or of `{}`",
+                        &"xyzw"[..usize::from(*width)],
+                        &"rgba"[..usize::from(*width)]
+                    ),
+                )
             }
             Type::Array(_) if name == "length" => return self.length(object, at),
             Type::Struct(def) => {
                 let position = def.fields.iter().position(|field| field.name == name);
-                let field = position.map(|position| (ExprKind::Field(object.id, position as u32), def.fields[position].ty.clone()));
-                (field, suggest::remedy(name, def.fields.iter().map(|field| field.name.as_str()), "use one of its fields"))
+                let field = position.map(|position| {
+                    (ExprKind::Field(object.id, position as u32), def.fields[position].ty.clone())
+                });
+                (
+                    field,
+                    suggest::remedy(
+                        name,
+                        def.fields.iter().map(|field| field.name.as_str()),
+                        "use one of its fields",
+                    ),
+                )
             }
             _ => (None, "index it, or use a builtin function".to_owned()),
         };
-        let Some((kind, part)) = found else { return self.fail(Code::UnknownName, name_at, format!("`{ty}` has no member `{name}`"), remedy) };
+        let Some((kind, part)) = found else {
+            return self.fail(
+                Code::UnknownName,
+                name_at,
+                format!("`{ty}` has no member `{name}`"),
+                remedy,
+            );
+        };
         Ok(Typed { constant: object.constant, ..Typed::plain(self.f.add(kind, part, at)) }.into())
     }
 
@@ -245,14 +433,31 @@ impl<'db> Infer<'db> {
         {
             return Ok(self.mention(&length, at).into());
         }
-        Ok(self.f.add(ExprKind::Builtin(Builtin::ArrayLength, [array.id].into_iter().collect()), Type::U32, at).into())
+        Ok(self
+            .f
+            .add(
+                ExprKind::Builtin(Builtin::ArrayLength, [array.id].into_iter().collect()),
+                Type::U32,
+                at,
+            )
+            .into())
     }
 
-    pub(super) fn index(&mut self, base: syntax::ExprId, index: syntax::ExprId, at: Origin) -> Checked<Typed> {
+    pub(super) fn index(
+        &mut self,
+        base: syntax::ExprId,
+        index: syntax::ExprId,
+        at: Origin,
+    ) -> Checked<Typed> {
         let base = self.typed(base)?;
         let ty = self.ty(base.id).clone();
         if !matches!(ty, Type::Array(_) | Type::Vector(..) | Type::Matrix(..)) {
-            return self.fail(Code::TypeMismatch, at, format!("`{ty}` cannot be indexed"), "index an array, a vector or a matrix");
+            return self.fail(
+                Code::TypeMismatch,
+                at,
+                format!("`{ty}` cannot be indexed"),
+                "index an array, a vector or a matrix",
+            );
         }
         let mut operand = self.expr(index, None)?;
         let constant = match &mut operand {
@@ -260,12 +465,22 @@ impl<'db> Infer<'db> {
                 number.written.float &= !number.literal;
                 Some(number.written.whole().map_or(number.written.value(), |whole| whole as f64))
             }
-            Operand::Typed(typed) => self.constant_integer(typed.id).filter(|_| typed.constant).map(|position| position as f64),
+            Operand::Typed(typed) => self
+                .constant_integer(typed.id)
+                .filter(|_| typed.constant)
+                .map(|position| position as f64),
         };
         let length = ty.part_count().map_or(f64::from(u32::MAX), f64::from);
-        if let Some(position) = constant.filter(|position| position.fract() != 0.0 || !(0.0..length).contains(position)) {
+        if let Some(position) =
+            constant.filter(|position| position.fract() != 0.0 || !(0.0..length).contains(position))
+        {
             let remedy = format!("use a whole number from 0 to {}", length - 1.0);
-            return self.fail(Code::IndexOutOfRange, self.origin(index), format!("`{ty}` has no element {position}"), remedy);
+            return self.fail(
+                Code::IndexOutOfRange,
+                self.origin(index),
+                format!("`{ty}` has no element {position}"),
+                remedy,
+            );
         }
         let position = self.integer(operand)?;
         if !matches!(*self.ty(position.id), Type::I32 | Type::U32) {
@@ -280,17 +495,37 @@ impl<'db> Infer<'db> {
     pub(super) fn upcast(&mut self, object: Typed, wanted: &Type) -> Option<Checked<Typed>> {
         let (db, at) = (self.db, self.f[object.id].origin);
         let (heir, base) = (self.cx.class_of(self.ty(object.id))?, self.cx.class_of(wanted)?);
-        let (lineage, inherited) = (self.cx.lineage(heir.decl(db)).ok()?, self.cx.lineage(base.decl(db)).ok()?);
+        let (lineage, inherited) =
+            (self.cx.lineage(heir.decl(db)).ok()?, self.cx.lineage(base.decl(db)).ok()?);
         let (from, to) = (self.cx.shape(heir).ok()?, self.cx.shape(base).ok()?);
-        let positions: Vec<u32> = to.fields.iter().map(|field| from.positions.get(field.decl.name(db)).copied()).collect::<Option<_>>()?;
-        if !lineage.includes(base.decl(db)) || !positions.iter().zip(wanted.parts()).all(|(at, ty)| from.ty.part(*at) == Some(ty)) {
+        let positions: Vec<u32> = to
+            .fields
+            .iter()
+            .map(|field| from.positions.get(field.decl.name(db)).copied())
+            .collect::<Option<_>>()?;
+        if !lineage.includes(base.decl(db))
+            || !positions.iter().zip(wanted.parts()).all(|(at, ty)| from.ty.part(*at) == Some(ty))
+        {
             return None;
         }
-        let nearest = |lineage: &Lineage<'db>, name| lineage.find(name, false, 0).find(|member| member.kind != DeclKind::Field).map(|member| member.decl);
-        let overridden = inherited.names().into_iter().find(|name| *name != "constructor" && nearest(lineage, name) != nearest(inherited, name));
+        let nearest = |lineage: &Lineage<'db>, name| {
+            lineage
+                .find(name, false, 0)
+                .find(|member| member.kind != DeclKind::Field)
+                .map(|member| member.decl)
+        };
+        let overridden = inherited.names().into_iter().find(|name| {
+            *name != "constructor" && nearest(lineage, name) != nearest(inherited, name)
+        });
         if let Some(name) = overridden {
-            let message = format!("`{}` overrides `{name}`, which a `{wanted}` would not call", from.ty);
-            return Some(self.fail(Code::TypeMismatch, at, message, format!("keep its own type, as with `<T extends {wanted}>`")));
+            let message =
+                format!("`{}` overrides `{name}`, which a `{wanted}` would not call", from.ty);
+            return Some(self.fail(
+                Code::TypeMismatch,
+                at,
+                message,
+                format!("keep its own type, as with `<T extends {wanted}>`"),
+            ));
         }
         let parts = self.parts_of(object, positions);
         Some(Ok(self.construct(wanted.clone(), &parts, at)))

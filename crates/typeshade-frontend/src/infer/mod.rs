@@ -211,7 +211,12 @@ struct Infer<'db> {
 
 impl<'db> Infer<'db> {
     /// Runs `walk` until the types that uses decide have settled.
-    fn solve<R>(outer: &Context<'db>, frame: impl Fn() -> Frame<'db>, id: FuncId, mut walk: impl FnMut(&mut Self) -> R) -> (Self, R) {
+    fn solve<R>(
+        outer: &Context<'db>,
+        frame: impl Fn() -> Frame<'db>,
+        id: FuncId,
+        mut walk: impl FnMut(&mut Self) -> R,
+    ) -> (Self, R) {
         let mut open = OpenValues::default();
         loop {
             let frame = frame();
@@ -262,7 +267,13 @@ impl<'db> Infer<'db> {
         &self.f[id].ty
     }
 
-    fn fail<T>(&mut self, code: Code, at: Origin, message: impl Into<String>, remedy: impl Into<String>) -> Checked<T> {
+    fn fail<T>(
+        &mut self,
+        code: Code,
+        at: Origin,
+        message: impl Into<String>,
+        remedy: impl Into<String>,
+    ) -> Checked<T> {
         self.cx.fail(code, at, message, remedy)
     }
 
@@ -356,7 +367,8 @@ pub fn initial_value<'db>(
     constant_only: bool,
 ) -> Checked<Initial> {
     let db = cx.db;
-    let class = scope.decl.parent(db).filter(|_| scope.decl.kind(db) == DeclKind::Field && constant_only);
+    let class =
+        scope.decl.parent(db).filter(|_| scope.decl.kind(db) == DeclKind::Field && constant_only);
     let owner = class.map(|class| Owner { class: cx.apply(class, Vec::new()), level: 0 });
     let frame = || Frame::new(db, scope.clone(), owner);
     let (mut infer, initial) = Infer::solve(cx, frame, FuncId(0), |infer| {
@@ -367,10 +379,13 @@ pub fn initial_value<'db>(
         let operand = infer.expr(expr, expected)?;
         let (typed, written) = match (expected, operand) {
             (Some(ty), _) => (infer.coerce_declared(operand, ty)?, None),
-            (None, Operand::Number(number)) => (infer.concrete(operand)?, Some(number.written.named())),
+            (None, Operand::Number(number)) => {
+                (infer.concrete(operand)?, Some(number.written.named()))
+            }
             (None, Operand::Typed(typed)) => (typed, None),
         };
-        let value = infer.constant(typed.id).filter(|_| typed.constant).map(std::borrow::Cow::into_owned);
+        let value =
+            infer.constant(typed.id).filter(|_| typed.constant).map(std::borrow::Cow::into_owned);
         Ok(Initial { ty: infer.ty(typed.id).clone(), value, written })
     });
     cx.findings.append(&mut infer.cx.findings);

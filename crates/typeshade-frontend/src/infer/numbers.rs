@@ -79,25 +79,59 @@ impl Number {
 impl Infer<'_> {
     pub(super) fn typed_number(&mut self, number: Number, scalar: Scalar) -> Checked<Typed> {
         let (written, value) = (number.written, number.written.value());
-        let mut refuse = |message: String, remedy: &str| self.fail(Code::TypeMismatch, number.origin, message, remedy);
+        let mut refuse = |message: String, remedy: &str| {
+            self.fail(Code::TypeMismatch, number.origin, message, remedy)
+        };
         let literal = match (scalar, written.whole) {
-            (Scalar::Bool, _) => return refuse("expected `bool`, found a number".into(), "write `true` or `false`, or compare it"),
-            (Scalar::F32 | Scalar::F64, _) if written.bitwise => {
-                return refuse(format!("expected `{}`, found an integer", scalar.name()), &format!("convert it with `{}(...)`", scalar.name()));
+            (Scalar::Bool, _) => {
+                return refuse(
+                    "expected `bool`, found a number".into(),
+                    "write `true` or `false`, or compare it",
+                );
             }
-            (Scalar::F32, _) if !(value as f32).is_finite() => return refuse(format!("{value:e} is too large for `f32`"), "stay within ±3.4e38"),
-            (Scalar::F64, _) if !value.is_finite() => return refuse("the number is too large for `f64`".into(), "use a smaller one"),
+            (Scalar::F32 | Scalar::F64, _) if written.bitwise => {
+                return refuse(
+                    format!("expected `{}`, found an integer", scalar.name()),
+                    &format!("convert it with `{}(...)`", scalar.name()),
+                );
+            }
+            (Scalar::F32, _) if !(value as f32).is_finite() => {
+                return refuse(format!("{value:e} is too large for `f32`"), "stay within ±3.4e38");
+            }
+            (Scalar::F64, _) if !value.is_finite() => {
+                return refuse("the number is too large for `f64`".into(), "use a smaller one");
+            }
             (Scalar::F32 | Scalar::F64, _) => Literal::from_f64(scalar, value),
             // The result of a bit operator is a pattern of 32 bits, which suits either type.
             (_, Some(whole)) if written.bitwise => Literal::from_bits(scalar, whole as u64),
             (_, whole) if written.float || value.abs() < 1e18 && whole.is_none() => {
-                let remedy = format!("write a whole number without a point, or convert it with `{}(...)`", scalar.name());
-                return refuse(format!("expected `{}`, found the float {value:?}", scalar.name()), &remedy);
+                let remedy = format!(
+                    "write a whole number without a point, or convert it with `{}(...)`",
+                    scalar.name()
+                );
+                return refuse(
+                    format!("expected `{}`, found the float {value:?}", scalar.name()),
+                    &remedy,
+                );
             }
-            (Scalar::I32, Some(whole)) if i32::try_from(whole).is_ok() => Literal::I32(whole as i32),
-            (Scalar::U32, Some(whole)) if u32::try_from(whole).is_ok() => Literal::U32(whole as u32),
-            (Scalar::I32, _) => return refuse(format!("{value} does not fit in `i32`"), "its range is -2147483648 to 2147483647"),
-            (Scalar::U32, _) => return refuse(format!("{value} does not fit in `u32`"), "its range is 0 to 4294967295"),
+            (Scalar::I32, Some(whole)) if i32::try_from(whole).is_ok() => {
+                Literal::I32(whole as i32)
+            }
+            (Scalar::U32, Some(whole)) if u32::try_from(whole).is_ok() => {
+                Literal::U32(whole as u32)
+            }
+            (Scalar::I32, _) => {
+                return refuse(
+                    format!("{value} does not fit in `i32`"),
+                    "its range is -2147483648 to 2147483647",
+                );
+            }
+            (Scalar::U32, _) => {
+                return refuse(
+                    format!("{value} does not fit in `u32`"),
+                    "its range is 0 to 4294967295",
+                );
+            }
         };
         let id = match number.name.filter(|name| *self.ty(*name) == Type::Scalar(scalar)) {
             Some(name) => {
@@ -116,7 +150,9 @@ impl Infer<'_> {
     /// An operand with the type that it has when nothing decides.
     pub(super) fn concrete(&mut self, operand: Operand) -> Checked<Typed> {
         match operand {
-            Operand::Number(number) if number.written.bitwise => self.typed_number(number, number.written.integer_type()),
+            Operand::Number(number) if number.written.bitwise => {
+                self.typed_number(number, number.written.integer_type())
+            }
             Operand::Number(number) => self.typed_number(number, Scalar::F32),
             Operand::Typed(typed) => Ok(typed),
         }
@@ -125,7 +161,9 @@ impl Infer<'_> {
     /// Gives an operand the type that its position demands. Nothing converts (Rule 5.3).
     pub(super) fn coerce(&mut self, operand: Operand, wanted: &Type) -> Checked<Typed> {
         let typed = match (operand, wanted) {
-            (Operand::Number(number), Type::Scalar(scalar)) => return self.typed_number(number, *scalar),
+            (Operand::Number(number), Type::Scalar(scalar)) => {
+                return self.typed_number(number, *scalar);
+            }
             (Operand::Typed(typed), Type::Scalar(scalar)) => self.settle(typed, *scalar),
             _ => self.concrete(operand)?,
         };
@@ -136,10 +174,20 @@ impl Infer<'_> {
     }
 
     /// As [`Self::coerce`], but a whole literal with a point may be an integer (Rule 5.5).
-    pub(super) fn coerce_declared(&mut self, mut operand: Operand, wanted: &Type) -> Checked<Typed> {
+    pub(super) fn coerce_declared(
+        &mut self,
+        mut operand: Operand,
+        wanted: &Type,
+    ) -> Checked<Typed> {
         if let Operand::Number(number) = &mut operand {
-            if *wanted == Type::BOOL && number.literal && self.constant_only && matches!(number.written.whole, Some(0 | 1)) {
-                return Ok(self.literal(Literal::Bool(number.written.whole == Some(1)), number.origin));
+            if *wanted == Type::BOOL
+                && number.literal
+                && self.constant_only
+                && matches!(number.written.whole, Some(0 | 1))
+            {
+                return Ok(
+                    self.literal(Literal::Bool(number.written.whole == Some(1)), number.origin)
+                );
             }
             number.written.float &= !number.literal;
         }
@@ -153,23 +201,47 @@ impl Infer<'_> {
     pub(super) fn mismatch(&mut self, found: Typed, wanted: &Type) -> Reported {
         let ty = self.ty(found.id);
         let remedy = match (ty, wanted) {
-            _ if found.inferred => format!("other uses made it `{ty}`; annotate its declaration and convert with `{wanted}(...)`"),
-            (Type::Vector(_, Scalar::Bool), &Type::BOOL) => "reduce it with `any(...)` or `all(...)`".to_owned(),
+            _ if found.inferred => format!(
+                "other uses made it `{ty}`; annotate its declaration and convert with `{wanted}(...)`"
+            ),
+            (Type::Vector(_, Scalar::Bool), &Type::BOOL) => {
+                "reduce it with `any(...)` or `all(...)`".to_owned()
+            }
             (Type::Scalar(_), &Type::BOOL) => "compare it, as in `x !== 0`".to_owned(),
-            (Type::Scalar(_), Type::Scalar(_) | Type::Vector(..)) => format!("convert it with `{wanted}(...)`"),
-            (Type::Vector(from, _), Type::Vector(to, _)) if from == to => format!("convert it with `{wanted}(...)`"),
+            (Type::Scalar(_), Type::Scalar(_) | Type::Vector(..)) => {
+                format!("convert it with `{wanted}(...)`")
+            }
+            (Type::Vector(from, _), Type::Vector(to, _)) if from == to => {
+                format!("convert it with `{wanted}(...)`")
+            }
             _ => format!("give it a value of type `{wanted}`"),
         };
-        self.cx.report(Code::TypeMismatch, self.f[found.id].origin, format!("expected `{wanted}`, found `{ty}`"), remedy)
+        self.cx.report(
+            Code::TypeMismatch,
+            self.f[found.id].origin,
+            format!("expected `{wanted}`, found `{ty}`"),
+            remedy,
+        )
     }
 
-    pub(super) fn fold_prefix(&mut self, op: Prefix, number: Number, at: Origin) -> Checked<Operand> {
+    pub(super) fn fold_prefix(
+        &mut self,
+        op: Prefix,
+        number: Number,
+        at: Origin,
+    ) -> Checked<Operand> {
         let written = number.written;
         let folded = match op {
             Prefix::Plus => return Ok(Operand::Number(number)),
             // As a literal, an integer zero has no sign.
-            Prefix::Minus if written.whole == Some(0) && !written.float && !number.literal => written,
-            Prefix::Minus => Written { bits: (-written.value()).to_bits(), whole: written.whole.map(|whole| -whole), ..written },
+            Prefix::Minus if written.whole == Some(0) && !written.float && !number.literal => {
+                written
+            }
+            Prefix::Minus => Written {
+                bits: (-written.value()).to_bits(),
+                whole: written.whole.map(|whole| -whole),
+                ..written
+            },
             Prefix::Complement => Written::of_bits(i64::from(!(self.bit_pattern(number)? as i32))),
             Prefix::Not => return self.typed_number(number, Scalar::Bool).map(Into::into),
         };
@@ -177,37 +249,63 @@ impl Infer<'_> {
     }
 
     fn bit_pattern(&mut self, number: Number) -> Checked<i64> {
-        let typed = self.typed_number(Number { name: None, ..number }, number.written.integer_type())?;
+        let typed =
+            self.typed_number(Number { name: None, ..number }, number.written.integer_type())?;
         self.f.as_literal(typed.id).and_then(Literal::as_integer).ok_or(Reported)
     }
 
-    pub(super) fn fold_numbers(&mut self, op: Operator, left: Number, right: Number, at: Origin) -> Checked<Operand> {
+    pub(super) fn fold_numbers(
+        &mut self,
+        op: Operator,
+        left: Number,
+        right: Number,
+        at: Origin,
+    ) -> Checked<Operand> {
         use BinaryOp::*;
         let (a, b) = (left.written.value(), right.written.value());
         let wholes = left.written.whole.zip(right.written.whole);
         let (value, whole) = match op {
-            Operator::Plain(Divide | Remainder) if b == 0.0 => return Err(self.zero_divisor(right.origin)),
+            Operator::Plain(Divide | Remainder) if b == 0.0 => {
+                return Err(self.zero_divisor(right.origin));
+            }
             Operator::Plain(Add) => (a + b, wholes.and_then(|(a, b)| a.checked_add(b))),
             Operator::Plain(Subtract) => (a - b, wholes.and_then(|(a, b)| a.checked_sub(b))),
             Operator::Plain(Multiply) => (a * b, wholes.and_then(|(a, b)| a.checked_mul(b))),
             Operator::Plain(Divide) => (a / b, wholes.and_then(|(a, b)| a.checked_div(b))),
             Operator::Plain(Remainder) => (a % b, wholes.and_then(|(a, b)| a.checked_rem(b))),
             Operator::Power => (libm::pow(a, b), None),
-            Operator::Plain(LogicalAnd | LogicalOr) => return self.typed_number(left, Scalar::Bool).map(Into::into),
+            Operator::Plain(LogicalAnd | LogicalOr) => {
+                return self.typed_number(left, Scalar::Bool).map(Into::into);
+            }
             Operator::Plain(op) if op.is_comparison() => {
-                let holds = typeshade_ir::eval::binary(op, &Literal::F64(a).into(), &Literal::F64(b).into());
+                let holds = typeshade_ir::eval::binary(
+                    op,
+                    &Literal::F64(a).into(),
+                    &Literal::F64(b).into(),
+                );
                 return Ok(self.literal(holds.literal().ok_or(Reported)?, at).into());
             }
             _ => return self.fold_bits(op, left, right, at),
         };
         if !value.is_finite() {
-            return self.fail(Code::TypeMismatch, at, "the constant has no finite value", "keep the operands within range");
+            return self.fail(
+                Code::TypeMismatch,
+                at,
+                "the constant has no finite value",
+                "keep the operands within range",
+            );
         }
         let exact = Written::new(value, left.written.float || right.written.float);
         Ok(Operand::Number(Number::new(Written { whole: whole.or(exact.whole), ..exact }, at)))
     }
 
-    fn fold_bits(&mut self, op: Operator, left: Number, right: Number, at: Origin) -> Checked<Operand> {
+    fn fold_bits(
+        &mut self,
+        op: Operator,
+        left: Number,
+        right: Number,
+        at: Origin,
+    ) -> Checked<Operand> {
         let (a, b) = (self.bit_pattern(left)?, self.bit_pattern(right)?);
         let whole = match op {
             Operator::Plain(BinaryOp::And) => a & b,

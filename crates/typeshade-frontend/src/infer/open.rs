@@ -90,7 +90,9 @@ impl<'db> OpenValues<'db> {
             let leader = self.leader(OpenId(position as u32));
             let demands = self.entries[leader].demands;
             match (self.entries[position].key, demands.decision()) {
-                (OpenKey::Decl(decl), _) if !demands.is_empty() => self.learned.push((decl, demands)),
+                (OpenKey::Decl(decl), _) if !demands.is_empty() => {
+                    self.learned.push((decl, demands))
+                }
                 (key, Some(scalar)) => _ = self.decided.insert(key, scalar),
                 _ => {}
             }
@@ -136,7 +138,12 @@ impl<'db> Infer<'db> {
     pub(super) fn join_open(&mut self, key: OpenKey<'db>, operand: Operand) -> Checked<Typed> {
         let open = match self.open.get(key) {
             Ok(open) => open,
-            Err(scalar) => return Ok(Typed { inferred: scalar.is_integer(), ..self.coerce(operand, &Type::Scalar(scalar))? }),
+            Err(scalar) => {
+                return Ok(Typed {
+                    inferred: scalar.is_integer(),
+                    ..self.coerce(operand, &Type::Scalar(scalar))?
+                });
+            }
         };
         self.meet_open(open, operand)
     }
@@ -151,7 +158,9 @@ impl<'db> Infer<'db> {
             Operand::Typed(typed) => {
                 match (typed.open, self.ty(typed.id).clone()) {
                     (Some(other), _) => self.open.link(open, other),
-                    (None, Type::Scalar(scalar)) if scalar != Scalar::Bool => self.open.demand(open, Demands::exactly(scalar)),
+                    (None, Type::Scalar(scalar)) if scalar != Scalar::Bool => {
+                        self.open.demand(open, Demands::exactly(scalar))
+                    }
                     _ => return self.coerce(operand, &Type::F32),
                 }
                 self.stand_in(typed, Scalar::F32)

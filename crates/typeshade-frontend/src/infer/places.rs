@@ -27,23 +27,50 @@ impl Infer<'_> {
     /// Checks a write, and records it (Rules 6.2, 6.10, 8.8, 8.10 and 8.14).
     pub(super) fn write(&mut self, place: ExprId, how: Write) -> Checked<()> {
         let (db, at) = (self.db, self.f[place].origin);
-        let whole = self.f.base(place).is_none() && matches!(how, Write::Assignment | Write::Reference);
+        let whole =
+            self.f.base(place).is_none() && matches!(how, Write::Assignment | Write::Reference);
         self.gathered.writes += 1;
         let (code, message, remedy) = match self.f.root(place) {
             Some(Root::Local(local)) => {
                 let access = self.variable(local).access;
-                let name = if self.f[local].name == "self_" { "this" } else { self.f[local].name.as_str() };
+                let name = if self.f[local].name == "self_" {
+                    "this"
+                } else {
+                    self.f[local].name.as_str()
+                };
                 match access {
-                    Access::Shared | Access::Fresh if whole => (Code::ImmutableWrite, format!("`{name}` is a constant"), "declare it with `let`".to_owned()),
+                    Access::Shared | Access::Fresh if whole => (
+                        Code::ImmutableWrite,
+                        format!("`{name}` is a constant"),
+                        "declare it with `let`".to_owned(),
+                    ),
                     Access::Shared if how != Write::Capture => {
-                        let message = format!("`{name}` is a copy of a value that TypeScript might share, so writing it would differ");
-                        (Code::ImmutableWrite, message, "declare it with `let` to change a copy, or write the original".to_owned())
+                        let message = format!(
+                            "`{name}` is a copy of a value that TypeScript might share, so writing it would differ"
+                        );
+                        (
+                            Code::ImmutableWrite,
+                            message,
+                            "declare it with `let` to change a copy, or write the original"
+                                .to_owned(),
+                        )
                     }
                     Access::Parameter if how != Write::Capture => {
-                        let remedy = "copy it into a `let`, or mark the parameter `@inout`".to_owned();
-                        (Code::AssignTarget, format!("the parameter `{name}` is a copy, so the caller would not see the write"), remedy)
+                        let remedy =
+                            "copy it into a `let`, or mark the parameter `@inout`".to_owned();
+                        (
+                            Code::AssignTarget,
+                            format!(
+                                "the parameter `{name}` is a copy, so the caller would not see the write"
+                            ),
+                            remedy,
+                        )
                     }
-                    Access::Readonly => (Code::ImmutableWrite, format!("`{name}` is `readonly`"), "remove `readonly` from its type".to_owned()),
+                    Access::Readonly => (
+                        Code::ImmutableWrite,
+                        format!("`{name}` is `readonly`"),
+                        "remove `readonly` from its type".to_owned(),
+                    ),
                     _ => {
                         self.variable(local).writes += 1;
                         self.f[local].mutable = true;
@@ -55,45 +82,85 @@ impl Infer<'_> {
                 let (name, decl) = (global.source_name.clone(), declaration_of(global.id));
                 match global.kind {
                     GlobalKind::Storage if self.cx.global(decl)?.writable == Some(false) => {
-                        let remedy = format!("declare it as `storage<{}, \"read_write\">`", self.cx.global(decl)?.global.ty);
+                        let remedy = format!(
+                            "declare it as `storage<{}, \"read_write\">`",
+                            self.cx.global(decl)?.global.ty
+                        );
                         (Code::ImmutableWrite, format!("`{name}` is read-only storage"), remedy)
                     }
-                    GlobalKind::Uniform => (Code::ImmutableWrite, format!("the uniform `{name}` is read-only"), "copy it into a `let`".to_owned()),
-                    GlobalKind::Handle if how != Write::Contents => (Code::ImmutableWrite, format!("`{name}` is a resource"), "use a builtin on it".to_owned()),
-                    _ if decl.kind(db) == DeclKind::Field && whole && decl.header(db).readonly => {
-                        (Code::ImmutableWrite, format!("`{name}` is `readonly`"), "remove `readonly`".to_owned())
-                    }
+                    GlobalKind::Uniform => (
+                        Code::ImmutableWrite,
+                        format!("the uniform `{name}` is read-only"),
+                        "copy it into a `let`".to_owned(),
+                    ),
+                    GlobalKind::Handle if how != Write::Contents => (
+                        Code::ImmutableWrite,
+                        format!("`{name}` is a resource"),
+                        "use a builtin on it".to_owned(),
+                    ),
+                    _ if decl.kind(db) == DeclKind::Field && whole && decl.header(db).readonly => (
+                        Code::ImmutableWrite,
+                        format!("`{name}` is `readonly`"),
+                        "remove `readonly`".to_owned(),
+                    ),
                     GlobalKind::Constant(_) if decl.kind(db) == DeclKind::Field => {
                         // The linker makes it a variable and goes round again (Rule 8.13).
                         self.open.learned.push((decl, Demands::WRITTEN));
                         return Err(Reported);
                     }
-                    GlobalKind::Constant(_) | GlobalKind::Override(_) => {
-                        (Code::ImmutableWrite, format!("`{name}` is a constant"), "declare it with `let`".to_owned())
-                    }
+                    GlobalKind::Constant(_) | GlobalKind::Override(_) => (
+                        Code::ImmutableWrite,
+                        format!("`{name}` is a constant"),
+                        "declare it with `let`".to_owned(),
+                    ),
                     _ => return self.check_readonly(place, how),
                 }
             }
-            None => (Code::AssignTarget, "this is a temporary value, not a place that can be written".to_owned(), "keep it in a `let` first".to_owned()),
+            None => (
+                Code::AssignTarget,
+                "this is a temporary value, not a place that can be written".to_owned(),
+                "keep it in a `let` first".to_owned(),
+            ),
         };
         match how {
-            Write::Method => self.fail(Code::ClassMember, at, format!("the method changes its object, but {message}"), remedy),
-            Write::Reference => self.fail(Code::Reference, at, format!("the argument must be writable, but {message}"), remedy),
+            Write::Method => self.fail(
+                Code::ClassMember,
+                at,
+                format!("the method changes its object, but {message}"),
+                remedy,
+            ),
+            Write::Reference => self.fail(
+                Code::Reference,
+                at,
+                format!("the argument must be writable, but {message}"),
+                remedy,
+            ),
             _ => self.fail(code, at, message, remedy),
         }
     }
 
     /// `readonly` is shallow, and only the declaring class's constructor is exempt.
     fn check_readonly(&mut self, place: ExprId, how: Write) -> Checked<()> {
-        let (ExprKind::Field(object, position), Write::Assignment | Write::Reference) = (&self.f[place].kind, how) else { return Ok(()) };
+        let (ExprKind::Field(object, position), Write::Assignment | Write::Reference) =
+            (&self.f[place].kind, how)
+        else {
+            return Ok(());
+        };
         let (db, here, position) = (self.db, self.frame.types.decl, *position as usize);
         let Some(class) = self.cx.class_of(self.ty(*object)) else { return Ok(()) };
         let field = self.cx.shape(class)?.fields[position].decl;
-        if !field.header(db).readonly || here.kind(db) == DeclKind::Constructor && here.parent(db) == field.parent(db) {
+        if !field.header(db).readonly
+            || here.kind(db) == DeclKind::Constructor && here.parent(db) == field.parent(db)
+        {
             return Ok(());
         }
         let message = format!("`{}` is `readonly`", field.name(db));
-        self.fail(Code::ImmutableWrite, self.f[place].origin, message, "assign it in the constructor, or remove `readonly`")
+        self.fail(
+            Code::ImmutableWrite,
+            self.f[place].origin,
+            message,
+            "assign it in the constructor, or remove `readonly`",
+        )
     }
 
     /// Whether reading an expression again, at any later time, gives the same value.
@@ -101,14 +168,20 @@ impl Infer<'_> {
         match &self.f[id].kind {
             ExprKind::Literal(_) => true,
             ExprKind::Global(global) => global.constant().is_some(),
-            ExprKind::Local(local) => self.known(*local).is_none_or(|known| !matches!(known.access, Access::Variable | Access::Fresh)),
+            ExprKind::Local(local) => self
+                .known(*local)
+                .is_none_or(|known| !matches!(known.access, Access::Variable | Access::Fresh)),
             _ => false,
         }
     }
 
     /// The expression itself if it is fixed, or else a local that holds its value from now on.
     pub(super) fn fixed(&mut self, name: &str, id: ExprId) -> ExprId {
-        if self.is_fixed(id) || !self.ty(id).is_value() { id } else { self.keep(name, id, Access::Shared) }
+        if self.is_fixed(id) || !self.ty(id).is_value() {
+            id
+        } else {
+            self.keep(name, id, Access::Shared)
+        }
     }
 
     /// Evaluates a place's indices now, so that copies of the expression name the same place.
@@ -135,7 +208,9 @@ impl Infer<'_> {
     pub(super) fn shared(&mut self, value: ExprId) -> (ExprId, ExprId) {
         let mut steps = std::iter::successors(Some(value), |step| self.f.base(*step));
         let simple = steps.all(|step| match self.f[step].kind {
-            ExprKind::Index(_, index) => matches!(self.f[index].kind, ExprKind::Literal(_) | ExprKind::Local(_)),
+            ExprKind::Index(_, index) => {
+                matches!(self.f[index].kind, ExprKind::Literal(_) | ExprKind::Local(_))
+            }
             _ => true,
         });
         if simple && self.f.root(value).is_some() || self.is_fixed(value) {
@@ -144,6 +219,13 @@ impl Infer<'_> {
         let (ty, at): (_, Origin) = (self.ty(value).clone(), self.f[value].origin);
         let local = self.f.temporary("_value", ty.clone(), false);
         let (first, again) = (self.f.local(local, at), self.f.local(local, at));
-        (self.f.add(ExprKind::Sequence(vec![StmtKind::Let(local, Some(value)).at(at)], first), ty, at), again)
+        (
+            self.f.add(
+                ExprKind::Sequence(vec![StmtKind::Let(local, Some(value)).at(at)], first),
+                ty,
+                at,
+            ),
+            again,
+        )
     }
 }

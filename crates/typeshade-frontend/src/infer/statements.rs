@@ -35,8 +35,16 @@ impl<'db> Infer<'db> {
                 if let Some(loops) = self.kernel_loops.as_mut().filter(|loops| !loops.is_empty()) {
                     self.block.splice(mark..mark, loops.drain(..));
                 }
-                let jumps = |last: &ir::Stmt| matches!(last.kind, StmtKind::Return(_) | StmtKind::Break(_) | StmtKind::Continue(_));
-                reachable = reachable.or(self.block[start..].last().filter(|last| jumps(last)).map(|_| self.block.len()));
+                let jumps = |last: &ir::Stmt| {
+                    matches!(
+                        last.kind,
+                        StmtKind::Return(_) | StmtKind::Break(_) | StmtKind::Continue(_)
+                    )
+                };
+                reachable = reachable.or(self.block[start..]
+                    .last()
+                    .filter(|last| jumps(last))
+                    .map(|_| self.block.len()));
             }
         });
         for statement in statements {
@@ -71,9 +79,10 @@ impl<'db> Infer<'db> {
                 self.push(StmtKind::Block(block), at);
                 Ok(())
             }
-            syntax::StmtKind::Loop(_) | syntax::StmtKind::ForOf(..) | syntax::StmtKind::Switch(..) | syntax::StmtKind::Labelled(..) => {
-                self.breakable(statement, Vec::new())
-            }
+            syntax::StmtKind::Loop(_)
+            | syntax::StmtKind::ForOf(..)
+            | syntax::StmtKind::Switch(..)
+            | syntax::StmtKind::Labelled(..) => self.breakable(statement, Vec::new()),
             syntax::StmtKind::Break(label) => self.jump(label.as_ref(), false, at),
             syntax::StmtKind::Continue(label) => self.jump(label.as_ref(), true, at),
             syntax::StmtKind::Function(_) => Ok(()),
@@ -83,7 +92,9 @@ impl<'db> Infer<'db> {
     /// Keeps the names of a failed declaration, with their written type if there is one.
     pub(super) fn poison(&mut self, pattern: &Pattern, written: Option<&TypeRef>) {
         pattern.for_each_local(&mut |local| self.frame.bind(local, Binding::Poisoned));
-        if let (Pattern::Declare(local), Some(Ok(ty))) = (pattern, written.map(|written| self.resolve(written))) {
+        if let (Pattern::Declare(local), Some(Ok(ty))) =
+            (pattern, written.map(|written| self.resolve(written)))
+        {
             self.new_variable(*local, ty, Access::Variable);
         }
     }
@@ -97,16 +108,23 @@ impl<'db> Infer<'db> {
     pub(super) fn effect(&mut self, expr: syntax::ExprId) -> Checked<()> {
         let at = self.origin(expr);
         match self.syntax(expr) {
-            ExprKind::Assign(target, None, value) if self.is_free(*target, "_") && matches!(self.syntax(*value), ExprKind::Call(_)) => {
+            ExprKind::Assign(target, None, value)
+                if self.is_free(*target, "_")
+                    && matches!(self.syntax(*value), ExprKind::Call(_)) =>
+            {
                 self.effect(*value)
             }
-            ExprKind::Assign(..) | ExprKind::Update { .. } => self.assignment(expr, false).map(drop),
+            ExprKind::Assign(..) | ExprKind::Update { .. } => {
+                self.assignment(expr, false).map(drop)
+            }
             ExprKind::Call(_) | ExprKind::New(_) => {
                 self.chain.whole = Some(expr);
                 let value = self.expr_or_nothing(expr, None)?;
                 self.discard(value, at)
             }
-            ExprKind::Comma(parts) => parts.iter().try_for_each(|part| ir::with_stack(|| self.effect(*part))),
+            ExprKind::Comma(parts) => {
+                parts.iter().try_for_each(|part| ir::with_stack(|| self.effect(*part)))
+            }
             ExprKind::Destructure(pattern, value) => {
                 let value = match self.syntax(*value) {
                     ExprKind::Array(values) => return self.swap(pattern, values, at),
@@ -114,9 +132,15 @@ impl<'db> Infer<'db> {
                 };
                 self.destructure(pattern, value, at)
             }
-            ExprKind::Conditional(test, yes, no) => self.branch_on(*test, Some(*yes), Some(*no), at),
-            ExprKind::Binary(syntax::Operator::Plain(ir::BinaryOp::LogicalAnd), test, yes) => self.branch_on(*test, Some(*yes), None, at),
-            ExprKind::Binary(syntax::Operator::Plain(ir::BinaryOp::LogicalOr), test, no) => self.branch_on(*test, None, Some(*no), at),
+            ExprKind::Conditional(test, yes, no) => {
+                self.branch_on(*test, Some(*yes), Some(*no), at)
+            }
+            ExprKind::Binary(syntax::Operator::Plain(ir::BinaryOp::LogicalAnd), test, yes) => {
+                self.branch_on(*test, Some(*yes), None, at)
+            }
+            ExprKind::Binary(syntax::Operator::Plain(ir::BinaryOp::LogicalOr), test, no) => {
+                self.branch_on(*test, None, Some(*no), at)
+            }
             _ if self.is_free(expr, "discard") => {
                 self.push(StmtKind::Discard, at);
                 Ok(())
@@ -126,10 +150,27 @@ impl<'db> Infer<'db> {
     }
 
     /// `[a, b] = [b, a]`, whose values need not have one type.
-    fn swap(&mut self, pattern: &'db Pattern, values: &[syntax::ExprId], at: Origin) -> Checked<()> {
-        let Pattern::Array(targets, _) = pattern else { return self.fail(Code::TypeMismatch, at, "a list has no fields", "match it with `[...]`") };
+    fn swap(
+        &mut self,
+        pattern: &'db Pattern,
+        values: &[syntax::ExprId],
+        at: Origin,
+    ) -> Checked<()> {
+        let Pattern::Array(targets, _) = pattern else {
+            return self.fail(
+                Code::TypeMismatch,
+                at,
+                "a list has no fields",
+                "match it with `[...]`",
+            );
+        };
         if targets.len() != values.len() {
-            return self.fail(Code::Arity, at, format!("{} values are assigned to {} targets", values.len(), targets.len()), "give one value for each");
+            return self.fail(
+                Code::Arity,
+                at,
+                format!("{} values are assigned to {} targets", values.len(), targets.len()),
+                "give one value for each",
+            );
         }
         let kept = values.iter().map(|value| {
             Ok(match self.expr(*value, None)? {
@@ -142,16 +183,30 @@ impl<'db> Infer<'db> {
     }
 
     /// `c ? f() : g()`, `c && f()` or `c || g()` as a statement.
-    fn branch_on(&mut self, test: syntax::ExprId, yes: Option<syntax::ExprId>, no: Option<syntax::ExprId>, at: Origin) -> Checked<()> {
+    fn branch_on(
+        &mut self,
+        test: syntax::ExprId,
+        yes: Option<syntax::ExprId>,
+        no: Option<syntax::ExprId>,
+        at: Origin,
+    ) -> Checked<()> {
         let condition = self.condition(test)?;
-        let [(yes, first), (no, second)] =
-            [yes, no].map(|arm| self.conditionally(|this| this.nested(|this| arm.map_or(Ok(()), |arm| ir::with_stack(|| this.effect(arm))))));
+        let [(yes, first), (no, second)] = [yes, no].map(|arm| {
+            self.conditionally(|this| {
+                this.nested(|this| arm.map_or(Ok(()), |arm| ir::with_stack(|| this.effect(arm))))
+            })
+        });
         self.push(StmtKind::If(condition.id, yes, no), at);
         first.and(second)
     }
 
     fn unused(&mut self, at: Origin) -> Reported {
-        self.cx.report(Code::Unsupported, at, "the value is computed and then dropped", "assign it, or delete the statement")
+        self.cx.report(
+            Code::Unsupported,
+            at,
+            "the value is computed and then dropped",
+            "assign it, or delete the statement",
+        )
     }
 
     /// Pushes a call as a statement.
@@ -161,8 +216,12 @@ impl<'db> Infer<'db> {
         let id = self.flatten(typed.id);
         match &self.f[id].kind {
             ir::ExprKind::Call(..) => self.push(StmtKind::Eval(id), at),
-            ir::ExprKind::Builtin(builtin, _) if *builtin != ir::Builtin::Select => self.push(StmtKind::Eval(id), at),
-            _ if *self.ty(id) == Type::Void || self.block.len() > before || typed.constant && matches!(self.f[id].kind, ir::ExprKind::Literal(_)) => {}
+            ir::ExprKind::Builtin(builtin, _) if *builtin != ir::Builtin::Select => {
+                self.push(StmtKind::Eval(id), at)
+            }
+            _ if *self.ty(id) == Type::Void
+                || self.block.len() > before
+                || typed.constant && matches!(self.f[id].kind, ir::ExprKind::Literal(_)) => {}
             _ => return Err(self.unused(at)),
         }
         Ok(())
@@ -171,26 +230,50 @@ impl<'db> Infer<'db> {
     /// Whether an initializer builds a value that nothing else can share (Rule 6.10).
     fn is_fresh(&self, expr: syntax::ExprId) -> bool {
         match self.syntax(expr) {
-            ExprKind::New(_) | ExprKind::Object(_) | ExprKind::Array(_) | ExprKind::Binary(..) | ExprKind::Unary(..) => true,
+            ExprKind::New(_)
+            | ExprKind::Object(_)
+            | ExprKind::Array(_)
+            | ExprKind::Binary(..)
+            | ExprKind::Unary(..) => true,
             ExprKind::Claim(inner, _) => ir::with_stack(|| self.is_fresh(*inner)),
-            ExprKind::Conditional(_, yes, no) => ir::with_stack(|| self.is_fresh(*yes) && self.is_fresh(*no)),
+            ExprKind::Conditional(_, yes, no) => {
+                ir::with_stack(|| self.is_fresh(*yes) && self.is_fresh(*no))
+            }
             ExprKind::Call(call) => match self.syntax(call.callee) {
                 ExprKind::Name(name) => {
-                    let builds = crate::predeclared::numeric_type(name).is_some() || matches!(name.as_str(), "array" | "fill" | "zip");
+                    let builds = crate::predeclared::numeric_type(name).is_some()
+                        || matches!(name.as_str(), "array" | "fill" | "zip");
                     builds && self.is_free(call.callee, name)
                 }
-                ExprKind::Member(object, name, _) => name == "map" || self.is_free(*object, "Array") || ir::with_stack(|| self.is_fresh(*object)),
+                ExprKind::Member(object, name, _) => {
+                    name == "map"
+                        || self.is_free(*object, "Array")
+                        || ir::with_stack(|| self.is_fresh(*object))
+                }
                 _ => false,
             },
             _ => false,
         }
     }
 
-    fn declaration(&mut self, pattern: &'db Pattern, written: Option<&TypeRef>, value: Option<syntax::ExprId>, at: Origin) -> Checked<()> {
+    fn declaration(
+        &mut self,
+        pattern: &'db Pattern,
+        written: Option<&TypeRef>,
+        value: Option<syntax::ExprId>,
+        at: Origin,
+    ) -> Checked<()> {
         let ty = written.map(|written| self.resolve(written)).transpose()?;
         let Some(value) = value else {
             let Pattern::Declare(local) = pattern else { return Err(Reported) };
-            let Some(ty) = ty else { return self.fail(Code::UnknownType, at, "the variable has neither a type nor a value", "annotate it, as in `let x: f32`") };
+            let Some(ty) = ty else {
+                return self.fail(
+                    Code::UnknownType,
+                    at,
+                    "the variable has neither a type nor a value",
+                    "annotate it, as in `let x: f32`",
+                );
+            };
             self.check_local_type(&ty, at)?;
             let variable = self.new_variable(*local, ty, Access::Variable);
             self.f[variable].mutable = true;
@@ -199,33 +282,55 @@ impl<'db> Infer<'db> {
             return Ok(());
         };
         match (self.syntax(value), pattern) {
-            (ExprKind::Name(math), Pattern::Object(_)) if self.is_free(value, "Math") => return self.destructure_math(pattern, math),
-            (ExprKind::Member(object, ..), Pattern::Declare(local)) if self.is_free(*object, "Math") => {
+            (ExprKind::Name(math), Pattern::Object(_)) if self.is_free(value, "Math") => {
+                return self.destructure_math(pattern, math);
+            }
+            (ExprKind::Member(object, ..), Pattern::Declare(local))
+                if self.is_free(*object, "Math") =>
+            {
                 if let Meaning::Math(function) = self.meaning(value)? {
                     self.frame.bind(*local, Binding::Math(function));
                     return Ok(());
                 }
             }
-            (ExprKind::Array(values), Pattern::Array(targets, _)) if ty.is_none() && values.len() == targets.len() => return self.swap(pattern, values, at),
+            (ExprKind::Array(values), Pattern::Array(targets, _))
+                if ty.is_none() && values.len() == targets.len() =>
+            {
+                return self.swap(pattern, values, at);
+            }
             _ => {}
         }
         self.chain.whole = Some(value);
         let operand = self.expr(value, ty.as_ref())?;
         match (pattern, &ty) {
-            (Pattern::Declare(local), _) => self.declare(*local, operand, ty, self.is_fresh(value), at),
-            (_, Some(ty)) => self.coerce(operand, ty).and_then(|whole| self.destructure(pattern, whole.into(), at)),
+            (Pattern::Declare(local), _) => {
+                self.declare(*local, operand, ty, self.is_fresh(value), at)
+            }
+            (_, Some(ty)) => self
+                .coerce(operand, ty)
+                .and_then(|whole| self.destructure(pattern, whole.into(), at)),
             (_, None) => self.destructure(pattern, operand, at),
         }
     }
 
     fn check_local_type(&mut self, ty: &Type, at: Origin) -> Checked<()> {
         if !ty.is_value() {
-            return self.fail(Code::Unsupported, at, format!("a variable cannot hold a copy of `{ty}`"), "use the binding itself, or name it with `const`");
+            return self.fail(
+                Code::Unsupported,
+                at,
+                format!("a variable cannot hold a copy of `{ty}`"),
+                "use the binding itself, or name it with `const`",
+            );
         }
         self.cx.check_value_size(ty, at)
     }
 
-    pub(super) fn new_variable(&mut self, local: syntax::LocalId, ty: Type, access: Access) -> ir::LocalId {
+    pub(super) fn new_variable(
+        &mut self,
+        local: syntax::LocalId,
+        ty: Type,
+        access: Access,
+    ) -> ir::LocalId {
         let name = self.frame.body.locals[local].name.clone();
         let variable = self.f.locals.alloc(Local { name, ty, mutable: false, generated: false });
         self.variable(variable).access = access;
@@ -234,24 +339,43 @@ impl<'db> Infer<'db> {
     }
 
     /// Declares a local with a value.
-    pub(super) fn declare(&mut self, local: syntax::LocalId, value: Operand, ty: Option<Type>, fresh: bool, at: Origin) -> Checked<()> {
+    pub(super) fn declare(
+        &mut self,
+        local: syntax::LocalId,
+        value: Operand,
+        ty: Option<Type>,
+        fresh: bool,
+        at: Origin,
+    ) -> Checked<()> {
         let source = &self.frame.body.locals[local];
         let mut untyped = None;
         let value = match (value, &ty) {
             // An annotation without a length takes the literal's.
-            (Operand::Typed(list), Some(Type::Array(open))) if open.length.is_none() && self.ty(list.id).part(0).as_ref() == Some(&open.element) => list,
+            (Operand::Typed(list), Some(Type::Array(open)))
+                if open.length.is_none()
+                    && self.ty(list.id).part(0).as_ref() == Some(&open.element) =>
+            {
+                list
+            }
             (_, Some(ty)) => Typed { inferred: false, ..self.coerce_declared(value, ty)? },
             (Operand::Number(number), None) if source.constant => {
                 untyped = Some(number.written.named());
                 let fits = (number.written.value() as f32).is_finite();
                 if fits { self.concrete(value)? } else { self.typed_number(number, Scalar::F64)? }
             }
-            (Operand::Number(number), None) if !number.written.float => self.join_open(OpenKey::Node(self.at(source.node)), value)?,
+            (Operand::Number(number), None) if !number.written.float => {
+                self.join_open(OpenKey::Node(self.at(source.node)), value)?
+            }
             (_, None) => self.concrete(value)?,
         };
         let ty = self.ty(value.id).clone();
-        let made_here = !ty.is_value() && matches!(self.f[value.id].kind, ir::ExprKind::Construct(_));
-        if source.constant && !ty.is_value() && self.f.root(value.id).is_some() && !matches!(ty, Type::Atomic(_)) {
+        let made_here =
+            !ty.is_value() && matches!(self.f[value.id].kind, ir::ExprKind::Construct(_));
+        if source.constant
+            && !ty.is_value()
+            && self.f.root(value.id).is_some()
+            && !matches!(ty, Type::Atomic(_))
+        {
             self.stabilise(value.id);
             self.frame.bind(local, Binding::Place(value.id));
             return Ok(());
@@ -264,13 +388,26 @@ impl<'db> Infer<'db> {
             true if fresh && !matches!(ty, Type::Scalar(_)) => Access::Fresh,
             true => Access::Shared,
         };
-        let known = (value.constant && access == Access::Shared).then(|| self.constant(value.id)).flatten().map(std::borrow::Cow::into_owned);
+        let known = (value.constant && access == Access::Shared)
+            .then(|| self.constant(value.id))
+            .flatten()
+            .map(std::borrow::Cow::into_owned);
         let id = self.flatten(value.id);
         let variable = self.new_variable(local, ty, access);
-        if let Some(number) = untyped.map(|written| written.value()).or(known.as_ref().and_then(|known| Some(known.literal()?.to_f64()))) {
+        if let Some(number) = untyped
+            .map(|written| written.value())
+            .or(known.as_ref().and_then(|known| Some(known.literal()?.to_f64())))
+        {
             self.frame.types.lengths.push((source.name.clone(), number));
         }
-        *self.variable(variable) = super::Variable { access, open: value.open, inferred: value.inferred, writes: 0, unused_name: untyped.is_some(), value: known };
+        *self.variable(variable) = super::Variable {
+            access,
+            open: value.open,
+            inferred: value.inferred,
+            writes: 0,
+            unused_name: untyped.is_some(),
+            value: known,
+        };
         if let Some(written) = untyped {
             self.frame.bind(local, Binding::Number(written, Some(variable)));
         }
@@ -283,7 +420,9 @@ impl<'db> Infer<'db> {
         for arm in arms {
             let condition = match read.is_empty() {
                 true => self.condition(arm.condition).map(|condition| self.flatten(condition.id)),
-                false => self.conditionally(|this| this.condition(arm.condition)).map(|condition| condition.id),
+                false => self
+                    .conditionally(|this| this.condition(arm.condition))
+                    .map(|condition| condition.id),
             };
             let condition = condition.unwrap_or_else(|_| self.failed_condition());
             read.push((condition, self.scope(&arm.body), self.at(arm.node)));

@@ -19,11 +19,21 @@ fn drop_final_break(block: &mut ir::Block) {
 }
 
 impl<'db> Infer<'db> {
-    pub(super) fn switch(&mut self, selector: syntax::ExprId, clauses: &'db [syntax::Clause], at: Origin) -> Checked<()> {
-        let selector = self.expr(selector, None).and_then(|operand| self.integer(operand)).and_then(|selector| match *self.ty(selector.id) {
-            Type::Scalar(scalar) if scalar.is_integer() => Ok((self.flatten(selector.id), scalar)),
-            _ => Err(self.mismatch(selector, &Type::I32)),
-        });
+    pub(super) fn switch(
+        &mut self,
+        selector: syntax::ExprId,
+        clauses: &'db [syntax::Clause],
+        at: Origin,
+    ) -> Checked<()> {
+        let selector = self
+            .expr(selector, None)
+            .and_then(|operand| self.integer(operand))
+            .and_then(|selector| match *self.ty(selector.id) {
+                Type::Scalar(scalar) if scalar.is_integer() => {
+                    Ok((self.flatten(selector.id), scalar))
+                }
+                _ => Err(self.mismatch(selector, &Type::I32)),
+            });
         let (mut cases, mut seen) = (Vec::new(), FxHashSet::default());
         let mut case = ir::Case { labels: Vec::new(), default: false, body: Vec::new() };
         let last_body = clauses.iter().rposition(|clause| !clause.body.is_empty());
@@ -31,58 +41,117 @@ impl<'db> Infer<'db> {
         for (position, clause) in clauses.iter().enumerate() {
             let (here, is_last) = (self.at(clause.node), position + 1 == clauses.len());
             match (clause.label, selector) {
-                (Some(label), Ok((_, scalar))) => whole = whole.and(self.label(label, scalar, &mut seen).map(|label| case.labels.push(label))),
+                (Some(label), Ok((_, scalar))) => {
+                    whole = whole.and(
+                        self.label(label, scalar, &mut seen).map(|label| case.labels.push(label)),
+                    )
+                }
                 (label, _) => case.default |= label.is_none(),
             }
             if clause.body.is_empty() && !is_last {
                 continue;
             }
             if clause.body.is_empty() && !case.default {
-                whole = self.fail(Code::SwitchCase, here, "the last `case` has no body", "give it one, or remove it");
+                whole = self.fail(
+                    Code::SwitchCase,
+                    here,
+                    "the last `case` has no body",
+                    "give it one, or remove it",
+                );
             }
             let failed = std::mem::replace(&mut self.gathered.failed, false);
             case.body = self.scope(&clause.body);
-            if last_body.is_some_and(|last| position < last) && !self.gathered.failed && exits(&case.body).completes {
-                whole = self.fail(Code::SwitchCase, here, "the clause falls through to the next", "end it with `break`, and repeat any shared code");
+            if last_body.is_some_and(|last| position < last)
+                && !self.gathered.failed
+                && exits(&case.body).completes
+            {
+                whole = self.fail(
+                    Code::SwitchCase,
+                    here,
+                    "the clause falls through to the next",
+                    "end it with `break`, and repeat any shared code",
+                );
             }
             self.gathered.failed |= failed;
             drop_final_break(&mut case.body);
-            cases.push(std::mem::replace(&mut case, ir::Case { labels: Vec::new(), default: false, body: Vec::new() }));
+            cases.push(std::mem::replace(
+                &mut case,
+                ir::Case { labels: Vec::new(), default: false, body: Vec::new() },
+            ));
         }
         if clauses.iter().filter(|clause| clause.label.is_none()).count() > 1 {
-            whole = self.fail(Code::SwitchCase, at, "the `switch` has two `default` clauses", "remove one");
+            whole = self.fail(
+                Code::SwitchCase,
+                at,
+                "the `switch` has two `default` clauses",
+                "remove one",
+            );
         }
         self.push(StmtKind::Switch(selector?.0, cases), at);
         whole
     }
 
-    fn label(&mut self, label: syntax::ExprId, scalar: Scalar, seen: &mut FxHashSet<i64>) -> Checked<ExprId> {
+    fn label(
+        &mut self,
+        label: syntax::ExprId,
+        scalar: Scalar,
+        seen: &mut FxHashSet<i64>,
+    ) -> Checked<ExprId> {
         let at = self.origin(label);
         let (value, written) = match self.expr(label, Some(&Type::Scalar(scalar)))? {
-            Operand::Number(number) => (number.written.whole().filter(|_| !number.written.float), None),
-            Operand::Typed(typed) => (self.constant_integer(typed.id).filter(|_| typed.constant), Some(typed.id)),
+            Operand::Number(number) => {
+                (number.written.whole().filter(|_| !number.written.float), None)
+            }
+            Operand::Typed(typed) => {
+                (self.constant_integer(typed.id).filter(|_| typed.constant), Some(typed.id))
+            }
         };
-        let literal = value.map(|value| Literal::from_f64(scalar, value as f64)).filter(|literal| literal.as_integer() == value);
+        let literal = value
+            .map(|value| Literal::from_f64(scalar, value as f64))
+            .filter(|literal| literal.as_integer() == value);
         let Some(literal) = literal else {
             let message = format!("a label must be a constant that fits `{}`", scalar.name());
-            return self.fail(Code::SwitchCase, at, message, "use a whole number or an enum member, or an `if`");
+            return self.fail(
+                Code::SwitchCase,
+                at,
+                message,
+                "use a whole number or an enum member, or an `if`",
+            );
         };
         if !seen.insert(value.ok_or(Reported)?) {
-            return self.fail(Code::SwitchCase, at, format!("two labels are {}", literal.to_f64()), "remove one");
+            return self.fail(
+                Code::SwitchCase,
+                at,
+                format!("two labels are {}", literal.to_f64()),
+                "remove one",
+            );
         }
-        Ok(written.filter(|id| self.f.as_literal(*id) == Some(literal)).unwrap_or_else(|| self.f.literal(literal, at)))
+        Ok(written
+            .filter(|id| self.f.as_literal(*id) == Some(literal))
+            .unwrap_or_else(|| self.f.literal(literal, at)))
     }
 
     /// Whether a block ends in a `switch` that names every member of an enum. TypeScript takes
     /// that as complete.
     pub(super) fn ends_in_exhaustive_switch(&self, block: &[ir::Stmt]) -> bool {
-        let Some(StmtKind::Switch(_, cases)) = block.last().map(|last| &last.kind) else { return false };
+        let Some(StmtKind::Switch(_, cases)) = block.last().map(|last| &last.kind) else {
+            return false;
+        };
         let labels = || cases.iter().flat_map(|case| &case.labels);
         let list = labels().find_map(|label| match &self.f[*label].kind {
-            ir::ExprKind::Global(member) => crate::globals::declaration_of(member.id).parent(self.db),
+            ir::ExprKind::Global(member) => {
+                crate::globals::declaration_of(member.id).parent(self.db)
+            }
             _ => None,
         });
-        let covers = list.is_some_and(|list| list.kind(self.db) == syntax::DeclKind::Enum && syntax::members(self.db, list).len() <= labels().count());
-        covers && cases.iter().map(|case| exits(&case.body)).all(|exits| !exits.completes && exits.breaks == 0)
+        let covers = list.is_some_and(|list| {
+            list.kind(self.db) == syntax::DeclKind::Enum
+                && syntax::members(self.db, list).len() <= labels().count()
+        });
+        covers
+            && cases
+                .iter()
+                .map(|case| exits(&case.body))
+                .all(|exits| !exits.completes && exits.breaks == 0)
     }
 }

@@ -11,11 +11,20 @@ use crate::context::Context;
 use crate::facts::World;
 use crate::globals::declaration_of;
 
-pub fn declare<'db, 'g>(db: &'db dyn Db, world: World<'db>, globals: impl Iterator<Item = &'g Arc<Global>>, module: &mut Module, findings: &mut Vec<Finding>) {
+pub fn declare<'db, 'g>(
+    db: &'db dyn Db,
+    world: World<'db>,
+    globals: impl Iterator<Item = &'g Arc<Global>>,
+    module: &mut Module,
+    findings: &mut Vec<Finding>,
+) {
     globals.for_each(|global| module.declare(global.clone(), None, false));
     let mut written = GlobalSet::default();
     if module.globals.values().any(|declared| declared.global.kind == GlobalKind::Storage) {
-        module.functions.values().for_each(|function| written.extend(&function.signature.effects.writes));
+        module
+            .functions
+            .values()
+            .for_each(|function| written.extend(&function.signature.effects.writes));
     }
     let mut cx = Context::new(db, world);
     let mut by_name = FxHashMap::default();
@@ -26,11 +35,23 @@ pub fn declare<'db, 'g>(db: &'db dyn Db, world: World<'db>, globals: impl Iterat
             continue;
         }
         if let Some(other) = by_name.insert(global.source_name.clone(), global.id) {
-            let message = format!("`{}` also declares `{}`, and the host sets it by name", declaration_of(other).file(db).path(db), global.source_name);
-            findings.push(Finding::error(Code::DuplicateName, global.origin, message, "rename one, or import it from one file"));
+            let message = format!(
+                "`{}` also declares `{}`, and the host sets it by name",
+                declaration_of(other).file(db).path(db),
+                global.source_name
+            );
+            findings.push(Finding::error(
+                Code::DuplicateName,
+                global.origin,
+                message,
+                "rename one, or import it from one file",
+            ));
         }
-        if let Some(defined) = global.is_resource().then(|| cx.global(declaration_of(global.id)).ok()).flatten() {
-            declared.writable = global.kind == GlobalKind::Storage && defined.writable.unwrap_or(written.contains(global.id));
+        if let Some(defined) =
+            global.is_resource().then(|| cx.global(declaration_of(global.id)).ok()).flatten()
+        {
+            declared.writable = global.kind == GlobalKind::Storage
+                && defined.writable.unwrap_or(written.contains(global.id));
             resources.push((position, defined.slot));
         }
     }
@@ -45,8 +66,16 @@ pub fn declare<'db, 'g>(db: &'db dyn Db, world: World<'db>, globals: impl Iterat
         }
         let slot = Slot { group, binding: binding.unwrap_or(*counter) };
         if let Some(other) = taken.insert(slot, declared.global.source_name.clone()) {
-            let message = format!("`{}` and `{other}` are both at group {group}, binding {}", declared.global.source_name, slot.binding);
-            findings.push(Finding::error(Code::DuplicateName, declared.global.origin, message, "give one of them another slot"));
+            let message = format!(
+                "`{}` and `{other}` are both at group {group}, binding {}",
+                declared.global.source_name, slot.binding
+            );
+            findings.push(Finding::error(
+                Code::DuplicateName,
+                declared.global.origin,
+                message,
+                "give one of them another slot",
+            ));
         }
         declared.slot = Some(slot);
     }

@@ -33,9 +33,17 @@ impl Numbering {
         self.findings.push(Finding::error(Code::StructShape, value.origin, message, remedy));
     }
 
-    fn number(&mut self, values: &mut [StageValue], holder: impl Fn(&StageValue) -> Type, by_name: bool) {
-        let field = |value: &StageValue| if let Type::Struct(def) = holder(value) { Some((def.id, value.field?)) } else { None };
-        for value in values.iter_mut().filter(|value| location(value) == Some(UNASSIGNED_LOCATION)) {
+    fn number(
+        &mut self,
+        values: &mut [StageValue],
+        holder: impl Fn(&StageValue) -> Type,
+        by_name: bool,
+    ) {
+        let field = |value: &StageValue| {
+            if let Type::Struct(def) = holder(value) { Some((def.id, value.field?)) } else { None }
+        };
+        for value in values.iter_mut().filter(|value| location(value) == Some(UNASSIGNED_LOCATION))
+        {
             if let Some(io) = field(value).and_then(|field| self.fields.get(&field)) {
                 value.io = io.clone();
             }
@@ -44,12 +52,20 @@ impl Numbering {
         let mut free = 0..;
         let mut seen = FxHashMap::default();
         for value in values.iter_mut() {
-            let produced = self.varyings.get(&value.name).filter(|found| found.len() == 1).and_then(|found| found.iter().next().copied());
+            let produced = self
+                .varyings
+                .get(&value.name)
+                .filter(|found| found.len() == 1)
+                .and_then(|found| found.iter().next().copied());
             if let Io::Location { location: number @ UNASSIGNED_LOCATION, .. } = &mut value.io {
                 match if by_name { produced } else { free.find(|number| taken.insert(*number)) } {
                     Some(found) => *number = found,
                     None => {
-                        self.refuse(value, format!("no one vertex result is called `{}`", value.name), "give it a `@location`, or the name of a vertex result");
+                        self.refuse(
+                            value,
+                            format!("no one vertex result is called `{}`", value.name),
+                            "give it a `@location`, or the name of a vertex result",
+                        );
                         continue;
                     }
                 }
@@ -59,18 +75,37 @@ impl Numbering {
                 Io::Location { location, blend_src, .. } => (Some(*location), *blend_src),
             };
             if let Some(other) = seen.insert(key, value.name.clone()) {
-                self.refuse(value, format!("`{}` is passed in the same place as `{other}`", value.name), "give each its own location or builtin value");
+                self.refuse(
+                    value,
+                    format!("`{}` is passed in the same place as `{other}`", value.name),
+                    "give each its own location or builtin value",
+                );
             }
-            match field(value).map(|field| self.fields.entry(field).or_insert_with(|| value.io.clone())) {
+            match field(value)
+                .map(|field| self.fields.entry(field).or_insert_with(|| value.io.clone()))
+            {
                 Some(Io::Builtin { .. }) | None => {}
                 Some(io) if *io == value.io => {}
-                Some(_) => self.refuse(value, format!("the entries that use `{}` pass it differently", value.name), "use a separate struct for each role"),
+                Some(_) => self.refuse(
+                    value,
+                    format!("the entries that use `{}` pass it differently", value.name),
+                    "use a separate struct for each role",
+                ),
             }
         }
-        let halves = seen.keys().filter(|(location, half)| location.is_some() && half.is_some()).count();
-        let paired = halves == 2 && seen.keys().filter(|(location, _)| location.is_some()).all(|(location, half)| *location == Some(0) && half.is_some());
+        let halves =
+            seen.keys().filter(|(location, half)| location.is_some() && half.is_some()).count();
+        let paired = halves == 2
+            && seen
+                .keys()
+                .filter(|(location, _)| location.is_some())
+                .all(|(location, half)| *location == Some(0) && half.is_some());
         if halves > 0 && !paired {
-            self.refuse(&values[0], "dual-source blending needs exactly two outputs".to_owned(), "put `@blend_src(0)` and `@blend_src(1)` at `@location(0)`");
+            self.refuse(
+                &values[0],
+                "dual-source blending needs exactly two outputs".to_owned(),
+                "put `@blend_src(0)` and `@blend_src(1)` at `@location(0)`",
+            );
         }
     }
 
@@ -78,7 +113,11 @@ impl Numbering {
         let signature = function.signature.clone();
         let Role::Entry(entry) = &mut function.role else { return };
         self.number(&mut entry.outputs, |_| signature.result.clone(), false);
-        self.number(&mut entry.inputs, |value| signature.params[value.param as usize].ty.clone(), entry.stage == Stage::Fragment);
+        self.number(
+            &mut entry.inputs,
+            |value| signature.params[value.param as usize].ty.clone(),
+            entry.stage == Stage::Fragment,
+        );
         for output in entry.outputs.iter().filter(|_| entry.stage == Stage::Vertex) {
             self.varyings.entry(output.name.clone()).or_default().extend(location(output));
         }
@@ -86,7 +125,8 @@ impl Numbering {
 }
 
 pub fn assign(module: &mut Module, findings: &mut Vec<Finding>) {
-    let mut entries: Vec<_> = module.entries().map(|(function, entry)| (entry.stage, function.id())).collect();
+    let mut entries: Vec<_> =
+        module.entries().map(|(function, entry)| (entry.stage, function.id())).collect();
     entries.sort_by_key(|(stage, _)| *stage != Stage::Vertex);
     let mut numbering = Numbering::default();
     for (_, id) in &entries {
@@ -101,11 +141,27 @@ pub fn assign(module: &mut Module, findings: &mut Vec<Finding>) {
         let mut matching = module.entries().filter(move |(_, entry)| entry.stage == stage);
         matching.next().filter(|_| matching.next().is_none())
     };
-    if let (Some((_, vertex)), Some((function, fragment)), true) = (only(Stage::Vertex), only(Stage::Fragment), numbering.findings.is_empty()) {
-        let agrees = |input: &StageValue, output: &StageValue| location(output) == location(input) && output.ty == input.ty && interpolation(output) == interpolation(input);
-        if let Some(input) = fragment.inputs.iter().find(|input| location(input).is_some() && !vertex.outputs.iter().any(|output| agrees(input, output))) {
-            let message = format!("the vertex entry does not produce `{}` at its location, with its type and interpolation", input.name);
-            findings.push(Finding::error(Code::StructShape, function.origin, message, "use one struct for both entries"));
+    if let (Some((_, vertex)), Some((function, fragment)), true) =
+        (only(Stage::Vertex), only(Stage::Fragment), numbering.findings.is_empty())
+    {
+        let agrees = |input: &StageValue, output: &StageValue| {
+            location(output) == location(input)
+                && output.ty == input.ty
+                && interpolation(output) == interpolation(input)
+        };
+        if let Some(input) = fragment.inputs.iter().find(|input| {
+            location(input).is_some() && !vertex.outputs.iter().any(|output| agrees(input, output))
+        }) {
+            let message = format!(
+                "the vertex entry does not produce `{}` at its location, with its type and interpolation",
+                input.name
+            );
+            findings.push(Finding::error(
+                Code::StructShape,
+                function.origin,
+                message,
+                "use one struct for both entries",
+            ));
         }
     }
     findings.append(&mut numbering.findings);

@@ -40,12 +40,22 @@ pub fn diagnostics(findings: &[Finding], sources: &SourceMap) -> Vec<Diagnostic>
     let mut seen = FxHashSet::default();
     let distinct = findings.iter().filter(|finding| seen.insert((finding.code, finding.origin)));
     let mut placed: Vec<_> = distinct.map(|finding| sources.diagnostic(finding)).collect();
-    let file_order: rustc_hash::FxHashMap<_, _> = sources.files.iter().enumerate().map(|(at, file)| (&*file.source.path, at)).collect();
-    placed.sort_by_key(|found| (file_order.get(found.location.file.as_str()).copied(), found.location.line, found.location.column, found.code));
+    let file_order: rustc_hash::FxHashMap<_, _> =
+        sources.files.iter().enumerate().map(|(at, file)| (&*file.source.path, at)).collect();
+    placed.sort_by_key(|found| {
+        (
+            file_order.get(found.location.file.as_str()).copied(),
+            found.location.line,
+            found.location.column,
+            found.code,
+        )
+    });
     placed.dedup_by(|a, b| a.code == b.code && a.location == b.location);
     // Every member of a cycle finds it, but it is one fault.
     let mut cycles = FxHashSet::default();
-    placed.retain(|found| found.remedy != CIRCULAR_REMEDY || cycles.insert(found.location.file.clone()));
+    placed.retain(|found| {
+        found.remedy != CIRCULAR_REMEDY || cycles.insert(found.location.file.clone())
+    });
     placed
 }
 
@@ -89,14 +99,25 @@ pub fn link(db: &dyn Db, prelude: File, files: &[File]) -> Linked {
     linked.findings.append(&mut walk.findings);
     if walk.failed && !linked.has_errors() {
         let message = "the program could not be compiled, and the compiler did not find out why";
-        linked.findings.push(Finding::error(typeshade_diagnostics::Code::Unsupported, typeshade_ir::Origin::GENERATED, message, "please report it"));
+        linked.findings.push(Finding::error(
+            typeshade_diagnostics::Code::Unsupported,
+            typeshade_ir::Origin::GENERATED,
+            message,
+            "please report it",
+        ));
     }
     if !linked.has_errors() {
         let module = &mut linked.module;
         module.functions = walk.functions;
         module.exports = roots.exports.iter().cloned().collect();
         module.derivative_uniformity = roots.derivative_uniformity.clone();
-        bindings::declare(db, world, roots.globals.iter().chain(&walk.globals), module, &mut linked.findings);
+        bindings::declare(
+            db,
+            world,
+            roots.globals.iter().chain(&walk.globals),
+            module,
+            &mut linked.findings,
+        );
         locations::assign(module, &mut linked.findings);
         stages::check(module, &mut linked.findings);
     }

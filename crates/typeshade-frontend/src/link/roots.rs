@@ -39,31 +39,59 @@ fn is_value<'db>(db: &'db dyn Db, decl: Decl<'db>) -> bool {
 
 impl<'db> Roots<'db> {
     /// Adds a declaration, and returns its instance if it is a function that needs no call.
-    fn add(&mut self, cx: &mut Context<'db>, decl: Decl<'db>, class: Option<Owner<'db>>) -> Option<Instance<'db>> {
+    fn add(
+        &mut self,
+        cx: &mut Context<'db>,
+        decl: Decl<'db>,
+        class: Option<Owner<'db>>,
+    ) -> Option<Instance<'db>> {
         let (db, header) = (cx.db, decl.header(cx.db));
-        let mut stands_alone = || cx.stands_alone(&TypeScope::of(db, decl, Vec::new()), &header.signature);
+        let mut stands_alone =
+            || cx.stands_alone(&TypeScope::of(db, decl, Vec::new()), &header.signature);
         match decl.kind(db) {
             DeclKind::Function if header.stage().is_some() || stands_alone() => {}
-            DeclKind::Method | DeclKind::Getter | DeclKind::Setter if (class.is_some() || header.is_static) && stands_alone() => {}
+            DeclKind::Method | DeclKind::Getter | DeclKind::Setter
+                if (class.is_some() || header.is_static) && stands_alone() => {}
             DeclKind::Class => {
                 let owner = Owner { class: cx.apply(decl, Vec::new()), level: 0 };
                 let concrete = !header.is_abstract && header.signature.type_params.is_empty();
                 for &member in members(db, decl) {
-                    self.add(cx, member, (concrete || member.header(db).is_static).then_some(owner));
+                    self.add(
+                        cx,
+                        member,
+                        (concrete || member.header(db).is_static).then_some(owner),
+                    );
                 }
-                let constructor = cx.lineage(decl).ok()?.find("constructor", false, 0).next().map(|found| found.decl);
-                let alone = constructor.is_none_or(|found| cx.stands_alone(&TypeScope::of(db, found, Vec::new()), &found.header(db).signature));
+                let constructor = cx
+                    .lineage(decl)
+                    .ok()?
+                    .find("constructor", false, 0)
+                    .next()
+                    .map(|found| found.decl);
+                let alone = constructor.is_none_or(|found| {
+                    cx.stands_alone(
+                        &TypeScope::of(db, found, Vec::new()),
+                        &found.header(db).signature,
+                    )
+                });
                 if concrete && alone && cx.shape(owner.class).ok()?.ty.is_value() {
                     self.checked.push(Instance::new(db, cx.world, Def::New, Some(owner), None));
                 }
                 return None;
             }
             _ => {
-                self.globals.extend(is_value(db, decl).then(|| cx.global(decl).ok()).flatten().map(|defined| defined.global.clone()));
+                self.globals.extend(
+                    is_value(db, decl)
+                        .then(|| cx.global(decl).ok())
+                        .flatten()
+                        .map(|defined| defined.global.clone()),
+                );
                 return None;
             }
         }
-        let filter = header.decorator("diagnostic").and_then(|filter| diagnostic_filter(decl.body(db), filter));
+        let filter = header
+            .decorator("diagnostic")
+            .and_then(|filter| diagnostic_filter(decl.body(db), filter));
         self.derivative_uniformity = self.derivative_uniformity.take().or(filter);
         self.emitted.push(Instance::new(db, cx.world, Def::Function(decl), class, None));
         self.emitted.last().copied()
@@ -77,13 +105,18 @@ pub fn file_roots<'db>(db: &'db dyn Db, world: World<'db>, file: File) -> Roots<
     let mut exported = FxHashSet::default();
     for &decl in &file_scope(db, file).decls {
         let header = decl.header(db);
-        if let Some(instance) = roots.add(&mut cx, decl, None).filter(|_| header.exported || header.stage().is_some()) {
+        if let Some(instance) =
+            roots.add(&mut cx, decl, None).filter(|_| header.exported || header.stage().is_some())
+        {
             exported.insert(qualified_name(db, decl, '.'));
             roots.exports.push((qualified_name(db, decl, '.'), instance.func_id()));
         }
     }
     for name in exported_names(db, file).into_iter().filter(|name| exported.insert(name.clone())) {
-        let Some(Ok(Symbol::Decl(decl))) = member_of(db, Symbol::Module(file), &name, Space::Value) else { continue };
+        let Some(Ok(Symbol::Decl(decl))) = member_of(db, Symbol::Module(file), &name, Space::Value)
+        else {
+            continue;
+        };
         if decl.file(db) != file || decl.kind(db) == DeclKind::Function {
             let instance = roots.add(&mut cx, decl, None);
             roots.exports.extend(instance.map(|instance| (name, instance.func_id())));

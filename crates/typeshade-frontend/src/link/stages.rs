@@ -2,7 +2,8 @@
 
 use typeshade_diagnostics::{Code, Finding, Origin};
 use typeshade_ir::{
-    Effect, ExprKind, Function, GlobalKind, Module, Stage, StmtKind, TexelAccess, TextureClass, Type, walk_statements,
+    Effect, ExprKind, Function, GlobalKind, Module, Stage, StmtKind, TexelAccess, TextureClass,
+    Type, walk_statements,
 };
 
 /// A thing that one stage may not do.
@@ -15,7 +16,9 @@ struct Limit {
 fn forbidden_effects(stage: Option<Stage>) -> Effect {
     let fragment_only = Effect::DERIVATIVES | Effect::DISCARDS;
     match stage {
-        Some(Stage::Vertex) => fragment_only | Effect::BARRIER | Effect::ATOMICS | Effect::STORES_TEXEL,
+        Some(Stage::Vertex) => {
+            fragment_only | Effect::BARRIER | Effect::ATOMICS | Effect::STORES_TEXEL
+        }
         Some(Stage::Fragment) => Effect::BARRIER,
         Some(Stage::Compute) => fragment_only,
         // A kernel function.
@@ -28,22 +31,38 @@ fn global_limit(module: &Module, stage: Stage, global: &typeshade_ir::Global) ->
     let is_writable = module.globals.get(&global.id).is_some_and(|declared| declared.writable)
         || matches!(global.ty, Type::Texture(texture) if matches!(texture.class, TextureClass::Storage(_, access) if access != TexelAccess::Read));
     match global.kind {
-        GlobalKind::Workgroup { .. } if stage != Stage::Compute => {
-            Some(Limit { code: Code::ModuleVariable, what: format!("the workgroup memory `{name}`"), remedy: "use it from a compute entry" })
-        }
-        _ if is_writable && stage == Stage::Vertex => {
-            Some(Limit { code: Code::Unsupported, what: format!("the writable resource `{name}`"), remedy: "bind the data again as `storage<T, \"read\">`" })
-        }
+        GlobalKind::Workgroup { .. } if stage != Stage::Compute => Some(Limit {
+            code: Code::ModuleVariable,
+            what: format!("the workgroup memory `{name}`"),
+            remedy: "use it from a compute entry",
+        }),
+        _ if is_writable && stage == Stage::Vertex => Some(Limit {
+            code: Code::Unsupported,
+            what: format!("the writable resource `{name}`"),
+            remedy: "bind the data again as `storage<T, \"read\">`",
+        }),
         _ => None,
     }
 }
 
 /// Finds the nodes of one function that a stage may not run.
-fn offences(module: &Module, function: &Function, stage: Option<Stage>, mut report: impl FnMut(Origin, Limit)) {
+fn offences(
+    module: &Module,
+    function: &Function,
+    stage: Option<Stage>,
+    mut report: impl FnMut(Origin, Limit),
+) {
     let forbidden = forbidden_effects(stage);
     walk_statements(&function.body, &mut |stmt| {
         if stmt.kind == StmtKind::Discard && forbidden.contains(Effect::DISCARDS) {
-            report(stmt.origin, Limit { code: Code::Unsupported, what: "`discard`".to_owned(), remedy: "only a fragment can be discarded" });
+            report(
+                stmt.origin,
+                Limit {
+                    code: Code::Unsupported,
+                    what: "`discard`".to_owned(),
+                    remedy: "only a fragment can be discarded",
+                },
+            );
         }
     });
     let mut last_call = None;
@@ -51,7 +70,10 @@ fn offences(module: &Module, function: &Function, stage: Option<Stage>, mut repo
         ExprKind::Builtin(builtin, args) if forbidden.intersects(builtin.effect()) => {
             let (code, remedy) = match builtin.effect() {
                 Effect::BARRIER => (Code::BarrierPlacement, "call it from a compute entry"),
-                Effect::DERIVATIVES => (Code::Unsupported, "call it from a fragment entry, or sample with `textureSampleLevel`"),
+                Effect::DERIVATIVES => (
+                    Code::Unsupported,
+                    "call it from a fragment entry, or sample with `textureSampleLevel`",
+                ),
                 _ => (Code::Unsupported, "call it from a fragment or compute entry"),
             };
             last_call = args.first().and_then(|place| function.root(*place));
@@ -59,24 +81,50 @@ fn offences(module: &Module, function: &Function, stage: Option<Stage>, mut repo
         }
         // The operand of a call that was just reported is the same fault.
         ExprKind::Global(global) if last_call != Some(typeshade_ir::Root::Global(global)) => {
-            stage.and_then(|stage| global_limit(module, stage, global)).into_iter().for_each(|limit| report(expr.origin, limit));
+            stage
+                .and_then(|stage| global_limit(module, stage, global))
+                .into_iter()
+                .for_each(|limit| report(expr.origin, limit));
         }
         _ => {}
     });
 }
 
 pub fn check(module: &Module, findings: &mut Vec<Finding>) {
-    for root in module.functions.values().filter(|function| function.entry().is_some() || function.is_kernel()) {
+    for root in module
+        .functions
+        .values()
+        .filter(|function| function.entry().is_some() || function.is_kernel())
+    {
         let (stage, effects) = (root.entry().map(|entry| entry.stage), &root.signature.effects);
-        let limited = |id| stage.zip(module.globals.get(&id)).and_then(|(stage, declared)| global_limit(module, stage, &declared.global)).is_some();
-        if !effects.flags.intersects(forbidden_effects(stage)) && !effects.uses.iter().any(limited) {
+        let limited = |id| {
+            stage
+                .zip(module.globals.get(&id))
+                .and_then(|(stage, declared)| global_limit(module, stage, &declared.global))
+                .is_some()
+        };
+        if !effects.flags.intersects(forbidden_effects(stage)) && !effects.uses.iter().any(limited)
+        {
             continue;
         }
-        let whose = format!("the {} `{}`", stage.map_or("kernel function".to_owned(), |stage| format!("{} entry", stage.name())), root.signature.source_name);
+        let whose = format!(
+            "the {} `{}`",
+            stage.map_or("kernel function".to_owned(), |stage| format!("{} entry", stage.name())),
+            root.signature.source_name
+        );
         for function in module.reachable([root.id()]) {
-            let route = if function.id() == root.id() { String::new() } else { format!(", through `{}`", function.signature.source_name) };
+            let route = if function.id() == root.id() {
+                String::new()
+            } else {
+                format!(", through `{}`", function.signature.source_name)
+            };
             offences(module, function, stage, |at, limit| {
-                findings.push(Finding::error(limit.code, at, format!("{whose} cannot use {}{route}", limit.what), limit.remedy));
+                findings.push(Finding::error(
+                    limit.code,
+                    at,
+                    format!("{whose} cannot use {}{route}", limit.what),
+                    limit.remedy,
+                ));
             });
         }
     }

@@ -52,8 +52,12 @@ impl<'db> std::ops::Deref for Body<'db> {
 fn source_name<'db>(db: &'db dyn Db, instance: Instance<'db>) -> String {
     match (instance.def(db), instance.owner(db)) {
         (Def::Function(decl), _) => qualified_name(db, decl, '.').to_string(),
-        (Def::Closure(decl, closure), _) if !decl.body(db).closures[closure].name.is_empty() => decl.body(db).closures[closure].name.to_string(),
-        (Def::New | Def::Initialise, Some(owner)) => format!("new {}", owner.class.decl(db).name(db)),
+        (Def::Closure(decl, closure), _) if !decl.body(db).closures[closure].name.is_empty() => {
+            decl.body(db).closures[closure].name.to_string()
+        }
+        (Def::New | Def::Initialise, Some(owner)) => {
+            format!("new {}", owner.class.decl(db).name(db))
+        }
         _ => "a callback".to_owned(),
     }
 }
@@ -77,7 +81,9 @@ impl<'db> Walk<'db> {
 
     fn enter(&mut self, db: &'db dyn Db, instance: Instance<'db>) -> Body<'db> {
         let body = match infer(db, instance) {
-            inferred if inferred.summary == Summary::Recursive => Body::Cyclic(Rc::new(crate::infer::instance(db, instance))),
+            inferred if inferred.summary == Summary::Recursive => {
+                Body::Cyclic(Rc::new(crate::infer::instance(db, instance)))
+            }
             inferred => Body::Cached(inferred),
         };
         self.compiled.extend(body.text);
@@ -89,7 +95,12 @@ impl<'db> Walk<'db> {
     }
 
     /// `path` holds the instances being walked, each with the number of its calls that are done.
-    fn visit(&mut self, db: &'db dyn Db, root: Instance<'db>, path: &mut Vec<(Instance<'db>, Body<'db>, usize)>) {
+    fn visit(
+        &mut self,
+        db: &'db dyn Db,
+        root: Instance<'db>,
+        path: &mut Vec<(Instance<'db>, Body<'db>, usize)>,
+    ) {
         let mut next = Some(CallSite(root, Origin::GENERATED));
         loop {
             if let Some(CallSite(instance, at)) = next {
@@ -99,8 +110,18 @@ impl<'db> Walk<'db> {
                         path.push((instance, self.enter(db, instance), 0));
                     }
                     Entry::Occupied(seen) if *seen.get() => {
-                        let cycle = path.iter().map(|(caller, ..)| *caller).skip_while(|caller| *caller != instance);
-                        self.report_cycle(cycle.take(12).chain([instance]).map(|member| source_name(db, member)).collect(), at);
+                        let cycle = path
+                            .iter()
+                            .map(|(caller, ..)| *caller)
+                            .skip_while(|caller| *caller != instance);
+                        self.report_cycle(
+                            cycle
+                                .take(12)
+                                .chain([instance])
+                                .map(|member| source_name(db, member))
+                                .collect(),
+                            at,
+                        );
                     }
                     Entry::Occupied(_) => {}
                 }
@@ -111,7 +132,9 @@ impl<'db> Walk<'db> {
             if next.is_none() {
                 self.open.insert(*instance, false);
                 match &body.function {
-                    Some(function) if matches!(body, Body::Cached(_)) => _ = self.functions.insert(function.id(), function.clone()),
+                    Some(function) if matches!(body, Body::Cached(_)) => {
+                        _ = self.functions.insert(function.id(), function.clone())
+                    }
                     _ => self.failed = true,
                 }
                 path.pop();
@@ -120,7 +143,13 @@ impl<'db> Walk<'db> {
     }
 
     fn report_cycle(&mut self, names: Vec<String>, at: Origin) {
-        let message = format!("the call closes a cycle, {}, but a GPU has no call stack", names.join(" → "));
-        self.findings.push(Finding::error(Code::Recursion, at, message, "rewrite the recursion as a loop"));
+        let message =
+            format!("the call closes a cycle, {}, but a GPU has no call stack", names.join(" → "));
+        self.findings.push(Finding::error(
+            Code::Recursion,
+            at,
+            message,
+            "rewrite the recursion as a loop",
+        ));
     }
 }

@@ -79,7 +79,13 @@ impl<'a> Builder<'a> {
         self.body.exprs.alloc(Expr { kind, node })
     }
 
-    pub fn refuse(&mut self, code: Code, at: &impl GetSpan, message: impl Into<String>, remedy: impl Into<String>) {
+    pub fn refuse(
+        &mut self,
+        code: Code,
+        at: &impl GetSpan,
+        message: impl Into<String>,
+        remedy: impl Into<String>,
+    ) {
         let node = self.node(at);
         self.findings.push(Finding::error(code, Origin { item: 0, node }, message, remedy));
     }
@@ -92,14 +98,22 @@ impl<'a> Builder<'a> {
     }
 
     /// Converts one level further down, unless that is past the limit.
-    pub fn deeper<T>(&mut self, at: &impl GetSpan, convert: impl FnOnce(&mut Self) -> T) -> Option<T> {
+    pub fn deeper<T>(
+        &mut self,
+        at: &impl GetSpan,
+        convert: impl FnOnce(&mut Self) -> T,
+    ) -> Option<T> {
         if self.depth >= limits::EXPRESSION_DEPTH {
-            let message = format!("the expression is nested or chained more than {} deep", limits::EXPRESSION_DEPTH);
+            let message = format!(
+                "the expression is nested or chained more than {} deep",
+                limits::EXPRESSION_DEPTH
+            );
             self.refuse_depth(at, message, "name its parts with `const`");
             return None;
         }
         self.depth += 1;
-        let converted = if self.depth % 8 == 0 { with_stack(|| convert(self)) } else { convert(self) };
+        let converted =
+            if self.depth % 8 == 0 { with_stack(|| convert(self)) } else { convert(self) };
         self.depth -= 1;
         Some(converted)
     }
@@ -122,10 +136,21 @@ impl<'a> Builder<'a> {
         let name = id.name.as_str();
         self.check_name(id);
         let node = self.node(id);
-        let local = self.body.locals.alloc(Local { name: name.into(), constant, assigned: false, function: None, node });
+        let local = self.body.locals.alloc(Local {
+            name: name.into(),
+            constant,
+            assigned: false,
+            function: None,
+            node,
+        });
         let hidden = self.visible.insert(name, local);
         if hidden.is_some_and(|other| position(other) >= self.scope_start) {
-            self.refuse(Code::DuplicateName, id, format!("`{name}` is declared twice in this scope"), "rename one");
+            self.refuse(
+                Code::DuplicateName,
+                id,
+                format!("`{name}` is declared twice in this scope"),
+                "rename one",
+            );
         }
         self.hidden.push((name, hidden));
         local
@@ -133,14 +158,21 @@ impl<'a> Builder<'a> {
 
     pub fn check_name(&mut self, id: &ast::BindingIdentifier<'a>) {
         if matches!(id.name.as_str(), "eval" | "arguments") {
-            self.refuse(Code::ReservedName, id, format!("a module cannot declare `{}`", id.name), "rename it");
+            self.refuse(
+                Code::ReservedName,
+                id,
+                format!("a module cannot declare `{}`", id.name),
+                "rename it",
+            );
         }
     }
 
     /// The local that a name means here, which every function in between then captures.
     pub fn resolve(&mut self, name: &str) -> Option<LocalId> {
         let local = *self.visible.get(name)?;
-        for function in self.functions.iter_mut().rev().take_while(|open| open.first_local > position(local)) {
+        for function in
+            self.functions.iter_mut().rev().take_while(|open| open.first_local > position(local))
+        {
             if function.captured.insert(local) {
                 function.captures.push(local);
             }

@@ -5,8 +5,8 @@ use oxc_span::GetSpan;
 use typeshade_diagnostics::Code as Fault;
 
 use super::expressions::key_name;
-use super::functions::FunctionText;
 use super::file::{FileParser, span_of};
+use super::functions::FunctionText;
 use super::{Code, Decl, DeclKind, Header, Links, TypeKind, TypeRef, Visibility};
 
 const NO_OPTIONALS: &str = "remove the `?`, and keep a separate `bool` if the value may be absent";
@@ -22,38 +22,71 @@ fn visibility(written: Option<ast::TSAccessibility>, name: &str) -> Visibility {
 
 impl<'a, 'db> FileParser<'a, 'db> {
     /// Converts a class or a mixin, whose declaration has begun.
-    pub fn class(&mut self, class: &ast::Class<'a>, name: &str, kind: DeclKind, mut header: Header, parent: Option<Decl<'db>>) {
+    pub fn class(
+        &mut self,
+        class: &ast::Class<'a>,
+        name: &str,
+        kind: DeclKind,
+        mut header: Header,
+        parent: Option<Decl<'db>>,
+    ) {
         for decorator in &class.decorators {
             let layout = ["std140", "align"].iter().any(|name| decorator.name() == Some(name));
             let code = if layout { Fault::StructShape } else { Fault::Decorator };
-            self.builder.refuse(code, decorator, "a class takes no decorator", "remove it; layout follows from the fields");
+            self.builder.refuse(
+                code,
+                decorator,
+                "a class takes no decorator",
+                "remove it; layout follows from the fields",
+            );
         }
         header.is_abstract = class.r#abstract;
         header.signature.type_params = self.builder.type_params(class.type_parameters.as_deref());
         let base = class.heritage.as_ref().map(|base| {
-            (self.builder.expr(&base.expression), self.builder.type_args(base.type_arguments.as_deref()).into())
+            (
+                self.builder.expr(&base.expression),
+                self.builder.type_args(base.type_arguments.as_deref()).into(),
+            )
         });
         let contracts = class.implements.iter();
-        let implements = contracts.map(|named| self.builder.named_type(&named.expression, named.type_arguments.as_deref()));
-        header.links = Some(Box::new(Links { base, implements: implements.collect(), ..Links::default() }));
+        let implements = contracts.map(|named| {
+            self.builder.named_type(&named.expression, named.type_arguments.as_deref())
+        });
+        header.links =
+            Some(Box::new(Links { base, implements: implements.collect(), ..Links::default() }));
         let decl = self.finish(parent, kind, name, header);
         for element in &class.body.body {
             match element {
                 ClassElement::MethodDefinition(method) => self.method(method, decl),
                 ClassElement::PropertyDefinition(field) => self.field(field, decl),
                 _ => {
-                    let message = "a shader class has only fields, methods, accessors and a constructor";
-                    self.refuse(Fault::ClassMember, span_of(element), message, "write it as a field or a method");
+                    let message =
+                        "a shader class has only fields, methods, accessors and a constructor";
+                    self.refuse(
+                        Fault::ClassMember,
+                        span_of(element),
+                        message,
+                        "write it as a field or a method",
+                    );
                 }
             }
         }
     }
 
-    fn begin_member(&mut self, key: &ast::PropertyKey<'a>, computed: bool) -> Option<typeshade_ir::Name> {
+    fn begin_member(
+        &mut self,
+        key: &ast::PropertyKey<'a>,
+        computed: bool,
+    ) -> Option<typeshade_ir::Name> {
         let name = key_name(key).filter(|_| !computed);
         match name {
             Some(_) => self.builder.begin(key),
-            None => self.refuse(Fault::StructShape, span_of(key), "a member needs a plain name", "name it with an identifier"),
+            None => self.refuse(
+                Fault::StructShape,
+                span_of(key),
+                "a member needs a plain name",
+                "name it with an identifier",
+            ),
         }
         name
     }
@@ -70,14 +103,26 @@ impl<'a, 'db> FileParser<'a, 'db> {
             ast::MethodDefinitionKind::Get => DeclKind::Getter,
             ast::MethodDefinitionKind::Set => DeclKind::Setter,
         };
-        method.value.params.items.iter().filter(|param| param.has_modifier()).for_each(|param| self.property(param, class));
+        method
+            .value
+            .params
+            .items
+            .iter()
+            .filter(|param| param.has_modifier())
+            .for_each(|param| self.property(param, class));
         let Some(name) = self.begin_member(&method.key, method.computed) else { return };
         if let Some(decorator) = method.decorators.first() {
             let remedy = "remove it; an entry is a top-level function";
-            self.builder.refuse(Fault::ClassMember, decorator, "a method takes no decorator", remedy);
+            self.builder.refuse(
+                Fault::ClassMember,
+                decorator,
+                "a method takes no decorator",
+                remedy,
+            );
         }
         let visibility = visibility(method.accessibility, &name);
-        let mut header = Header { is_static: method.r#static, is_abstract, visibility, ..Header::default() };
+        let mut header =
+            Header { is_static: method.r#static, is_abstract, visibility, ..Header::default() };
         (header.signature, self.builder.body.code) =
             self.builder.function(&FunctionText::from(&*method.value), Fault::ClassMember);
         self.finish(Some(class), kind, &name, header);
@@ -88,7 +133,12 @@ impl<'a, 'db> FileParser<'a, 'db> {
         let Some(id) = param.pattern.get_binding_identifier() else { return };
         self.builder.begin(id);
         let visibility = visibility(param.accessibility, "");
-        let mut header = Header { from_parameter: true, readonly: param.readonly, visibility, ..Header::default() };
+        let mut header = Header {
+            from_parameter: true,
+            readonly: param.readonly,
+            visibility,
+            ..Header::default()
+        };
         header.signature.result = self.builder.annotation(param.type_annotation.as_deref());
         if let (None, Some(default)) = (&header.signature.result, &param.initializer) {
             self.builder.body.code = Code::Value(self.builder.expr(default));
@@ -99,7 +149,12 @@ impl<'a, 'db> FileParser<'a, 'db> {
     fn field(&mut self, field: &ast::PropertyDefinition<'a>, class: Decl<'db>) {
         let Some(name) = self.begin_member(&field.key, field.computed) else { return };
         if field.optional {
-            self.builder.refuse(Fault::StructShape, &field.key, format!("`{name}` cannot be optional"), NO_OPTIONALS);
+            self.builder.refuse(
+                Fault::StructShape,
+                &field.key,
+                format!("`{name}` cannot be optional"),
+                NO_OPTIONALS,
+            );
         }
         let mut header = Header {
             is_static: field.r#static,
@@ -112,15 +167,24 @@ impl<'a, 'db> FileParser<'a, 'db> {
         if let Some(text) = field.value.as_ref().and_then(FunctionText::of) {
             if field.r#static {
                 let message = "a static field cannot hold a function";
-                self.builder.refuse(Fault::ClassMember, &field.key, message, "write it as a static method");
+                self.builder.refuse(
+                    Fault::ClassMember,
+                    &field.key,
+                    message,
+                    "write it as a static method",
+                );
             }
             header.function_field = true;
-            (header.signature, self.builder.body.code) = self.builder.function(&text, Fault::ClassMember);
+            (header.signature, self.builder.body.code) =
+                self.builder.function(&text, Fault::ClassMember);
             self.finish(Some(class), DeclKind::Method, &name, header);
             return;
         }
         header.signature.result = self.builder.annotation(field.type_annotation.as_deref());
-        self.builder.body.code = field.value.as_ref().map_or(Code::Absent, |value| Code::Value(self.builder.expr(value)));
+        self.builder.body.code = field
+            .value
+            .as_ref()
+            .map_or(Code::Absent, |value| Code::Value(self.builder.expr(value)));
         self.finish(Some(class), DeclKind::Field, &name, header);
     }
 
@@ -132,13 +196,18 @@ impl<'a, 'db> FileParser<'a, 'db> {
             let (kind, name) = match member {
                 ast::TSSignature::TSPropertySignature(field) => {
                     header.readonly = field.readonly;
-                    header.signature.result = self.builder.annotation(field.type_annotation.as_deref());
+                    header.signature.result =
+                        self.builder.annotation(field.type_annotation.as_deref());
                     let name = key_name(&field.key).filter(|_| !field.computed && !field.optional);
-                    let holds_function =
-                        matches!(header.signature.result, Some(TypeRef { kind: TypeKind::Function(..), .. }));
+                    let holds_function = matches!(
+                        header.signature.result,
+                        Some(TypeRef { kind: TypeKind::Function(..), .. })
+                    );
                     (if holds_function { DeclKind::Method } else { DeclKind::Field }, name)
                 }
-                ast::TSSignature::TSMethodSignature(method) => (DeclKind::Method, key_name(&method.key)),
+                ast::TSSignature::TSMethodSignature(method) => {
+                    (DeclKind::Method, key_name(&method.key))
+                }
                 _ => (DeclKind::Refused, None),
             };
             header.is_abstract = kind == DeclKind::Method;

@@ -13,7 +13,8 @@ const NO_OPTIONALS: &str = "shader values are never absent; keep a separate `boo
 
 pub(super) fn written_number(literal: &ast::NumericLiteral<'_>) -> WrittenNumber {
     let raw = literal.raw.as_ref().map_or("", |raw| raw.as_str());
-    let float = literal.base.is_base_10() && raw.bytes().any(|byte| matches!(byte, b'.' | b'e' | b'E'));
+    let float =
+        literal.base.is_base_10() && raw.bytes().any(|byte| matches!(byte, b'.' | b'e' | b'E'));
     WrittenNumber { bits: literal.value.to_bits(), float }
 }
 
@@ -113,7 +114,12 @@ impl<'a> Builder<'a> {
                 Some(op) => ExprKind::Binary(op, self.expr(&binary.left), self.expr(&binary.right)),
                 None => {
                     let what = format!("`{}`", binary.operator.as_str());
-                    self.unsupported(Code::Unsupported, expr, &what, "types are fixed; keep a field that tells the kind")
+                    self.unsupported(
+                        Code::Unsupported,
+                        expr,
+                        &what,
+                        "types are fixed; keep a field that tells the kind",
+                    )
                 }
             },
             E::LogicalExpression(binary) => match logical(binary.operator) {
@@ -127,66 +133,122 @@ impl<'a> Builder<'a> {
                     ast::UnaryOperator::LogicalNot => Prefix::Not,
                     ast::UnaryOperator::BitwiseNot => Prefix::Complement,
                     other => {
-                        return self.unsupported(Code::Unsupported, expr, &format!("`{}`", other.as_str()), "remove it");
+                        return self.unsupported(
+                            Code::Unsupported,
+                            expr,
+                            &format!("`{}`", other.as_str()),
+                            "remove it",
+                        );
                     }
                 };
                 ExprKind::Unary(op, self.expr(&unary.argument))
             }
-            E::ConditionalExpression(choice) => {
-                ExprKind::Conditional(self.expr(&choice.test), self.expr(&choice.consequent), self.expr(&choice.alternate))
-            }
+            E::ConditionalExpression(choice) => ExprKind::Conditional(
+                self.expr(&choice.test),
+                self.expr(&choice.consequent),
+                self.expr(&choice.alternate),
+            ),
             E::AssignmentExpression(assignment) => self.assignment(assignment),
             E::UpdateExpression(update) => {
-                let op = if update.operator == ast::UpdateOperator::Increment { BinaryOp::Add } else { BinaryOp::Subtract };
-                ExprKind::Update { target: self.target(&update.argument), op, prefix: update.prefix }
+                let op = if update.operator == ast::UpdateOperator::Increment {
+                    BinaryOp::Add
+                } else {
+                    BinaryOp::Subtract
+                };
+                ExprKind::Update {
+                    target: self.target(&update.argument),
+                    op,
+                    prefix: update.prefix,
+                }
             }
-            E::CallExpression(call) => {
-                ExprKind::Call(self.call(&call.callee, call.type_arguments.as_deref(), &call.arguments))
+            E::CallExpression(call) => ExprKind::Call(self.call(
+                &call.callee,
+                call.type_arguments.as_deref(),
+                &call.arguments,
+            )),
+            E::NewExpression(call) => ExprKind::New(self.call(
+                &call.callee,
+                call.type_arguments.as_deref(),
+                &call.arguments,
+            )),
+            E::SequenceExpression(list) => {
+                ExprKind::Comma(list.expressions.iter().map(|item| self.expr(item)).collect())
             }
-            E::NewExpression(call) => ExprKind::New(self.call(&call.callee, call.type_arguments.as_deref(), &call.arguments)),
-            E::SequenceExpression(list) => ExprKind::Comma(list.expressions.iter().map(|item| self.expr(item)).collect()),
-            E::ArrayExpression(list) => ExprKind::Array(list.elements.iter().map(|item| self.element(item)).collect()),
+            E::ArrayExpression(list) => {
+                ExprKind::Array(list.elements.iter().map(|item| self.element(item)).collect())
+            }
             E::ObjectExpression(object) => self.object(object),
-            E::ArrowFunctionExpression(_) | E::FunctionExpression(_) => match FunctionText::of(expr) {
-                Some(text) => ExprKind::Closure(self.closure("", &text)),
-                None => ExprKind::Missing,
-            },
+            E::ArrowFunctionExpression(_) | E::FunctionExpression(_) => {
+                match FunctionText::of(expr) {
+                    Some(text) => ExprKind::Closure(self.closure("", &text)),
+                    None => ExprKind::Missing,
+                }
+            }
             E::TSAsExpression(claim) => self.claim(&claim.expression, &claim.type_annotation),
-            E::TSSatisfiesExpression(claim) => self.claim(&claim.expression, &claim.type_annotation),
+            E::TSSatisfiesExpression(claim) => {
+                self.claim(&claim.expression, &claim.type_annotation)
+            }
             E::TSTypeAssertion(claim) => self.claim(&claim.expression, &claim.type_annotation),
             E::TSNonNullExpression(inner) => self.transparent(&inner.expression),
             E::ParenthesizedExpression(inner) => self.transparent(&inner.expression),
             E::NullLiteral(_) => self.unsupported(Code::Unsupported, expr, "`null`", NO_OPTIONALS),
-            E::ChainExpression(_) => self.unsupported(Code::Unsupported, expr, "`?.`", NO_OPTIONALS),
-            E::BigIntLiteral(_) => self.unsupported(Code::Unsupported, expr, "a `bigint`", "drop the `n`"),
-            E::AwaitExpression(_) => self.unsupported(Code::HostStatement, expr, "`await`", "remove it"),
-            E::YieldExpression(_) => self.unsupported(Code::HostStatement, expr, "`yield`", "return an array"),
-            E::TaggedTemplateExpression(_) => self.unsupported(Code::HostStatement, expr, "a tagged template", "remove it"),
-            E::ImportExpression(_) => {
-                self.unsupported(Code::Import, expr, "`import()`", "write `import { name } from \"...\"` at the top")
+            E::ChainExpression(_) => {
+                self.unsupported(Code::Unsupported, expr, "`?.`", NO_OPTIONALS)
             }
-            E::ClassExpression(_) => {
-                self.unsupported(Code::Unsupported, expr, "a class as a value", "declare the class at the top level")
+            E::BigIntLiteral(_) => {
+                self.unsupported(Code::Unsupported, expr, "a `bigint`", "drop the `n`")
             }
-            _ => self.unsupported(Code::Unsupported, expr, "this expression", "compute with numbers, arrays and structs"),
+            E::AwaitExpression(_) => {
+                self.unsupported(Code::HostStatement, expr, "`await`", "remove it")
+            }
+            E::YieldExpression(_) => {
+                self.unsupported(Code::HostStatement, expr, "`yield`", "return an array")
+            }
+            E::TaggedTemplateExpression(_) => {
+                self.unsupported(Code::HostStatement, expr, "a tagged template", "remove it")
+            }
+            E::ImportExpression(_) => self.unsupported(
+                Code::Import,
+                expr,
+                "`import()`",
+                "write `import { name } from \"...\"` at the top",
+            ),
+            E::ClassExpression(_) => self.unsupported(
+                Code::Unsupported,
+                expr,
+                "a class as a value",
+                "declare the class at the top level",
+            ),
+            _ => self.unsupported(
+                Code::Unsupported,
+                expr,
+                "this expression",
+                "compute with numbers, arrays and structs",
+            ),
         }
     }
 
     fn member(&mut self, member: &ast::MemberExpression<'a>) -> ExprKind {
         let object = self.expr(member.object());
         match member {
-            ast::MemberExpression::ComputedMemberExpression(index) => ExprKind::Index(object, self.expr(&index.expression)),
+            ast::MemberExpression::ComputedMemberExpression(index) => {
+                ExprKind::Index(object, self.expr(&index.expression))
+            }
             ast::MemberExpression::StaticMemberExpression(field) => {
                 ExprKind::Member(object, Name::new(field.property.name), self.node(&field.property))
             }
-            ast::MemberExpression::PrivateFieldExpression(private) => {
-                ExprKind::Member(object, format!("#{}", private.field.name).into(), self.node(&private.field))
-            }
+            ast::MemberExpression::PrivateFieldExpression(private) => ExprKind::Member(
+                object,
+                format!("#{}", private.field.name).into(),
+                self.node(&private.field),
+            ),
         }
     }
 
     fn template(&mut self, template: &ast::TemplateLiteral<'a>) -> ExprKind {
-        let text = |part: &ast::TemplateElement<'a>| ExprKind::Text(part.value.cooked.unwrap_or(part.value.raw).as_str().into());
+        let text = |part: &ast::TemplateElement<'a>| {
+            ExprKind::Text(part.value.cooked.unwrap_or(part.value.raw).as_str().into())
+        };
         if let [only] = &template.quasis[..] {
             return text(only);
         }
@@ -227,7 +289,12 @@ impl<'a> Builder<'a> {
         match element {
             ast::ArrayExpressionElement::SpreadElement(spread) => self.spread(spread),
             ast::ArrayExpressionElement::Elision(_) => {
-                let kind = self.unsupported(Code::Unsupported, element, "a hole in a list", "write the element");
+                let kind = self.unsupported(
+                    Code::Unsupported,
+                    element,
+                    "a hole in a list",
+                    "write the element",
+                );
                 self.add(kind, element)
             }
             _ => self.expr(element.to_expression()),
@@ -238,14 +305,21 @@ impl<'a> Builder<'a> {
         let mut properties = Vec::with_capacity(object.properties.len());
         for property in &object.properties {
             let (name, value, node) = match property {
-                ast::ObjectPropertyKind::SpreadProperty(spread) => (None, &spread.argument, self.node(property)),
+                ast::ObjectPropertyKind::SpreadProperty(spread) => {
+                    (None, &spread.argument, self.node(property))
+                }
                 ast::ObjectPropertyKind::ObjectProperty(field) => match key_name(&field.key) {
                     Some(name) if field.kind == ast::PropertyKind::Init && !field.method => {
                         (Some(name), &field.value, self.node(&field.key))
                     }
                     _ => {
                         let what = "a computed key or a method in an object literal";
-                        return self.unsupported(Code::StructShape, property, what, "write `name: value`");
+                        return self.unsupported(
+                            Code::StructShape,
+                            property,
+                            what,
+                            "write `name: value`",
+                        );
                     }
                 },
             };
@@ -256,10 +330,16 @@ impl<'a> Builder<'a> {
 
     fn assignment(&mut self, assignment: &ast::AssignmentExpression<'a>) -> ExprKind {
         let Some(target) = assignment.left.as_simple_assignment_target() else {
-            return ExprKind::Destructure(Box::new(self.target_pattern(&assignment.left)), self.expr(&assignment.right));
+            return ExprKind::Destructure(
+                Box::new(self.target_pattern(&assignment.left)),
+                self.expr(&assignment.right),
+            );
         };
         let written = assignment.operator;
-        let op = written.to_binary_operator().and_then(operator).or(written.to_logical_operator().and_then(logical));
+        let op = written
+            .to_binary_operator()
+            .and_then(operator)
+            .or(written.to_logical_operator().and_then(logical));
         if op.is_none() && !written.is_assign() {
             return self.unsupported(Code::Unsupported, assignment, "`??=`", NO_OPTIONALS);
         }
@@ -276,7 +356,9 @@ impl<'a> Builder<'a> {
 
     fn target(&mut self, target: &ast::SimpleAssignmentTarget<'a>) -> ExprId {
         let kind = match (target, target.as_member_expression(), target.get_expression()) {
-            (ast::SimpleAssignmentTarget::AssignmentTargetIdentifier(id), ..) => return self.assigned_name(id),
+            (ast::SimpleAssignmentTarget::AssignmentTargetIdentifier(id), ..) => {
+                return self.assigned_name(id);
+            }
             (_, Some(member), _) => self.member(member),
             (.., Some(E::Identifier(id))) => return self.assigned_name(id),
             (.., Some(inner)) => self.transparent(inner),
@@ -293,13 +375,18 @@ impl<'a> Builder<'a> {
 
     pub fn target_pattern(&mut self, target: &AssignmentTarget<'a>) -> Pattern {
         use ast::AssignmentTargetProperty as Field;
-        let part = |this: &mut Self, part: &ast::AssignmentTargetMaybeDefault<'a>| match part.as_assignment_target() {
+        let part = |this: &mut Self, part: &ast::AssignmentTargetMaybeDefault<'a>| match part
+            .as_assignment_target()
+        {
             Some(target) => typeshade_ir::with_stack(|| this.target_pattern(target)),
             None => this.refuse_pattern(part),
         };
         match target {
             AssignmentTarget::ArrayAssignmentTarget(list) if list.rest.is_none() => {
-                let parts = list.elements.iter().map(|item| item.as_ref().map_or(Pattern::Skip, |item| part(self, item)));
+                let parts = list
+                    .elements
+                    .iter()
+                    .map(|item| item.as_ref().map_or(Pattern::Skip, |item| part(self, item)));
                 Pattern::Array(parts.collect(), self.node(target))
             }
             AssignmentTarget::ObjectAssignmentTarget(object) if object.rest.is_none() => {
@@ -313,7 +400,9 @@ impl<'a> Builder<'a> {
                     }
                     Field::AssignmentTargetPropertyIdentifier(_) => None,
                 });
-                fields.collect::<Option<_>>().map_or_else(|| self.refuse_pattern(target), Pattern::Object)
+                fields
+                    .collect::<Option<_>>()
+                    .map_or_else(|| self.refuse_pattern(target), Pattern::Object)
             }
             _ => match target.as_simple_assignment_target() {
                 Some(simple) => Pattern::Assign(self.target(simple)),

@@ -19,7 +19,8 @@ use crate::{Db, limits};
 
 /// Stack that oxc may take for each level that [`scan`] counts; unoptimised code takes far more.
 const STACK_PER_LEVEL: usize = if cfg!(debug_assertions) { 12 << 10 } else { 2 << 10 };
-const EXTENSIONS: [&str; 5] = ["clip_distances", "dual_source_blending", "f16", "primitive_index", "subgroups"];
+const EXTENSIONS: [&str; 5] =
+    ["clip_distances", "dual_source_blending", "f16", "primitive_index", "subgroups"];
 
 /// A source file.
 #[salsa::input]
@@ -117,7 +118,10 @@ pub fn parse<'db>(db: &'db dyn Db, file: File) -> Parsed<'db> {
     };
     let failed = parser.run().is_none();
     let FileParser { decls, members, specifiers, enables, is_shader, findings, items, .. } = parser;
-    let positions = Positions(Arc::new(FileMap { source: SourceFile::new(file.path(db).clone(), text.clone()), items }));
+    let positions = Positions(Arc::new(FileMap {
+        source: SourceFile::new(file.path(db).clone(), text.clone()),
+        items,
+    }));
     Parsed { decls, members, specifiers, enables, is_shader, failed, findings, positions }
 }
 
@@ -128,15 +132,25 @@ pub fn members<'db>(db: &'db dyn Db, decl: Decl<'db>) -> Vec<Decl<'db>> {
 }
 
 pub(super) fn oxc<'a>(allocator: &'a Allocator, text: &'a str) -> Parser<'a> {
-    let options = ParseOptions { preserve_parens: false, enable_ident_hashes: false, ..ParseOptions::default() };
+    let options = ParseOptions {
+        preserve_parens: false,
+        enable_ident_hashes: false,
+        ..ParseOptions::default()
+    };
     Parser::new(allocator, text, SourceType::ts().with_module(true)).with_options(options)
 }
 
 impl<'a, 'db> FileParser<'a, 'db> {
     fn run(&mut self) -> Option<()> {
         if self.source.len() > limits::FILE_BYTES {
-            let message = format!("the file is larger than the limit of {} MiB", limits::FILE_BYTES >> 20);
-            self.refuse(Code::LimitExceeded, Span::default(), message, "split it into files that import each other");
+            let message =
+                format!("the file is larger than the limit of {} MiB", limits::FILE_BYTES >> 20);
+            self.refuse(
+                Code::LimitExceeded,
+                Span::default(),
+                message,
+                "split it into files that import each other",
+            );
             return None;
         }
         let found = scan(self.source).map_err(|at| {
@@ -166,10 +180,14 @@ impl<'a, 'db> FileParser<'a, 'db> {
         };
         let parsed = oxc(self.allocator, text).parse();
         // Decorators on parameters are TypeShade, and oxc keeps them while it complains.
-        let fault = parsed.diagnostics.errors().find(|error| error.message != "Decorators are not valid here.");
+        let fault = parsed
+            .diagnostics
+            .errors()
+            .find(|error| error.message != "Decorators are not valid here.");
         if let Some(fault) = fault {
             let label = fault.labels.iter().find(|label| label.primary()).or(fault.labels.first());
-            let (start, length) = label.map_or((0, 0), |label| (label.offset() as u32, label.len() as u32));
+            let (start, length) =
+                label.map_or((0, 0), |label| (label.offset() as u32, label.len() as u32));
             let remedy = fault.help.as_deref().unwrap_or("correct the TypeScript syntax here");
             self.refuse(Code::Syntax, Span { start, end: start + length }, &*fault.message, remedy);
             return None;
@@ -180,7 +198,12 @@ impl<'a, 'db> FileParser<'a, 'db> {
         let mut strays: Vec<_> = self.lifted.drain().flat_map(|(_, spans)| spans).collect();
         strays.sort_by_key(|span| span.start);
         for span in strays {
-            self.refuse(Code::Decorator, span, "only entries, their parameters and fields take decorators", "remove it");
+            self.refuse(
+                Code::Decorator,
+                span,
+                "only entries, their parameters and fields take decorators",
+                "remove it",
+            );
         }
         Some(())
     }
@@ -199,19 +222,34 @@ impl<'a, 'db> FileParser<'a, 'db> {
         let Some(at) = texts.iter().position(|text| text.value == "use typeshade") else {
             self.is_shader = false;
             let remedy = "start the file with `\"use typeshade\";`";
-            self.refuse(Code::MissingDirective, Span::default(), "the file is not marked as shader code", remedy);
+            self.refuse(
+                Code::MissingDirective,
+                Span::default(),
+                "the file is not marked as shader code",
+                remedy,
+            );
             return None;
         };
         if at > 0 || program.directives.is_empty() {
             let message = "`\"use typeshade\"` is not the first statement";
-            self.refuse(Code::MisplacedDirective, span_of(texts[at]), message, "move it to the top of the file");
+            self.refuse(
+                Code::MisplacedDirective,
+                span_of(texts[at]),
+                message,
+                "move it to the top of the file",
+            );
         }
         for text in texts {
             match text.value.strip_prefix("enable ").map(str::trim) {
                 Some(name) if EXTENSIONS.contains(&name) => self.enables.push(name.into()),
                 Some(name) => {
                     let remedy = format!("the extensions are {}", EXTENSIONS.join(", "));
-                    self.refuse(Code::UnknownExtension, span_of(text), format!("`{name}` is no extension"), remedy);
+                    self.refuse(
+                        Code::UnknownExtension,
+                        span_of(text),
+                        format!("`{name}` is no extension"),
+                        remedy,
+                    );
                 }
                 None => {}
             }
@@ -220,19 +258,40 @@ impl<'a, 'db> FileParser<'a, 'db> {
     }
 
     /// Reports an error that belongs to no declaration.
-    pub fn refuse(&mut self, code: Code, span: Span, message: impl Into<String>, remedy: impl Into<String>) {
+    pub fn refuse(
+        &mut self,
+        code: Code,
+        span: Span,
+        message: impl Into<String>,
+        remedy: impl Into<String>,
+    ) {
         let item = self.file.as_id().index();
         let spans = self.items.entry(item).or_default();
-        self.findings.push(Finding::error(code, Origin { item, node: spans.len() as u32 }, message, remedy));
+        self.findings.push(Finding::error(
+            code,
+            Origin { item, node: spans.len() as u32 },
+            message,
+            remedy,
+        ));
         spans.push(span);
     }
 
     /// Makes a declaration from what the builder holds.
-    pub fn finish(&mut self, parent: Option<Decl<'db>>, kind: DeclKind, name: &str, header: Header) -> Decl<'db> {
+    pub fn finish(
+        &mut self,
+        parent: Option<Decl<'db>>,
+        kind: DeclKind,
+        name: &str,
+        header: Header,
+    ) -> Decl<'db> {
         let (body, spans, findings) = self.builder.finish();
         let decl = Decl::new(self.db, self.file, parent, kind, Name::new(name), header, body);
         self.items.insert(decl.origin().item, spans);
-        self.findings.extend(findings.into_iter().map(|found| Finding { origin: decl.at(found.origin.node), ..found }));
+        self.findings.extend(
+            findings
+                .into_iter()
+                .map(|found| Finding { origin: decl.at(found.origin.node), ..found }),
+        );
         self.decls.push(decl);
         if let Some(parent) = parent {
             self.members.entry(parent).or_default().push(decl);

@@ -48,7 +48,11 @@ impl<'t, 'a> FunctionText<'t, 'a> {
                 types_this: false,
                 params: &arrow.params,
                 result: arrow.return_type.as_deref(),
-                block: if let ast::ArrowFunctionBody::FunctionBody(block) = &arrow.body { Some(block) } else { None },
+                block: if let ast::ArrowFunctionBody::FunctionBody(block) = &arrow.body {
+                    Some(block)
+                } else {
+                    None
+                },
                 value: arrow.body.as_expression(),
             }),
             _ => None,
@@ -57,7 +61,10 @@ impl<'t, 'a> FunctionText<'t, 'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub fn type_params(&mut self, params: Option<&ast::TSTypeParameterDeclaration<'a>>) -> Vec<TypeParam> {
+    pub fn type_params(
+        &mut self,
+        params: Option<&ast::TSTypeParameterDeclaration<'a>>,
+    ) -> Vec<TypeParam> {
         let params = params.iter().flat_map(|list| &list.params);
         let convert = |param: &ast::TSTypeParameter<'a>| TypeParam {
             name: Name::new(param.name.name),
@@ -67,7 +74,11 @@ impl<'a> Builder<'a> {
     }
 
     /// Converts a function. `suspension` is the code for one that is `async` or a generator.
-    pub fn function(&mut self, text: &FunctionText<'_, 'a>, suspension: Fault) -> (Signature, Code) {
+    pub fn function(
+        &mut self,
+        text: &FunctionText<'_, 'a>,
+        suspension: Fault,
+    ) -> (Signature, Code) {
         self.scoped(|this| {
             let mut signature = Signature {
                 type_params: this.type_params(text.type_params),
@@ -76,10 +87,19 @@ impl<'a> Builder<'a> {
                 types_this: text.types_this,
             };
             if let Some(rest) = &text.params.rest {
-                signature.params.push(this.refused_param(&**rest, "a rest parameter", "take an `array<T, N>`"));
+                signature.params.push(this.refused_param(
+                    &**rest,
+                    "a rest parameter",
+                    "take an `array<T, N>`",
+                ));
             } else if text.suspends {
                 let message = "a shader function cannot be `async` or a generator";
-                this.refuse(suspension, &text.span, message, "remove `async` or `*`, and return the value itself");
+                this.refuse(
+                    suspension,
+                    &text.span,
+                    message,
+                    "remove `async` or `*`, and return the value itself",
+                );
                 signature.params.push(this.unusable_param(&text.span));
             }
             let code = match (text.block, text.value) {
@@ -95,17 +115,34 @@ impl<'a> Builder<'a> {
     /// A parameter that makes its function fail without a further diagnostic.
     fn unusable_param(&mut self, at: &impl GetSpan) -> Param {
         let (name, node) = (Name::default(), self.node(at));
-        Param { name, local: None, ty: None, default: None, decorators: Vec::new(), property: false, node }
+        Param {
+            name,
+            local: None,
+            ty: None,
+            default: None,
+            decorators: Vec::new(),
+            property: false,
+            node,
+        }
     }
 
     fn refused_param(&mut self, at: &impl GetSpan, what: &str, remedy: &str) -> Param {
-        self.refuse(Fault::FunctionShape, at, format!("a shader function cannot have {what}"), remedy);
+        self.refuse(
+            Fault::FunctionShape,
+            at,
+            format!("a shader function cannot have {what}"),
+            remedy,
+        );
         self.unusable_param(at)
     }
 
     fn param(&mut self, param: &ast::FormalParameter<'a>) -> Param {
         let ast::BindingPattern::BindingIdentifier(id) = &param.pattern else {
-            return self.refused_param(param, "a destructured parameter", "name it, and destructure it in the body");
+            return self.refused_param(
+                param,
+                "a destructured parameter",
+                "name it, and destructure it in the body",
+            );
         };
         if param.optional {
             return self.refused_param(param, "an optional parameter", "give it a default value");
@@ -132,7 +169,12 @@ impl<'a> Builder<'a> {
             _ => (expr, None),
         };
         let E::Identifier(id) = callee else {
-            self.refuse(Fault::Decorator, expr, "this is not a TypeShade decorator", "write `@name` or `@name(...)`");
+            self.refuse(
+                Fault::Decorator,
+                expr,
+                "this is not a TypeShade decorator",
+                "write `@name` or `@name(...)`",
+            );
             return None;
         };
         let args = args.map(|args| args.iter().map(|arg| self.argument(arg)).collect());
@@ -142,12 +184,19 @@ impl<'a> Builder<'a> {
     /// Converts a local function, or an inline callback if `name` is empty (Rule 8.17).
     pub fn closure(&mut self, name: &str, text: &FunctionText<'_, 'a>) -> ClosureId {
         let name = match self.functions.last() {
-            Some(outer) if !outer.name.is_empty() && !name.is_empty() => format!("{}_{name}", outer.name).into(),
+            Some(outer) if !outer.name.is_empty() && !name.is_empty() => {
+                format!("{}_{name}", outer.name).into()
+            }
             _ => Name::new(name),
         };
-        self.functions.push(OpenFunction { name, first_local: self.body.locals.len(), ..OpenFunction::default() });
+        self.functions.push(OpenFunction {
+            name,
+            first_local: self.body.locals.len(),
+            ..OpenFunction::default()
+        });
         let (signature, code) = self.function(text, Fault::FunctionShape);
-        let OpenFunction { name, captures, uses_this, .. } = self.functions.pop().unwrap_or_default();
+        let OpenFunction { name, captures, uses_this, .. } =
+            self.functions.pop().unwrap_or_default();
         let node = self.node(&text.span);
         self.body.closures.alloc(Closure { name, signature, code, captures, uses_this, node })
     }

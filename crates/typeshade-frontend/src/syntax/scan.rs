@@ -50,9 +50,14 @@ fn skip_trivia(text: &[u8], mut at: usize) -> usize {
             [b' ' | b'\t'..=b'\r', ..] => at += 1,
             [0xc2, 0xa0, ..] => at += 2,
             [0xef, 0xbb, 0xbf, ..] | [0xe2, 0x80, 0x80..=0x8b | 0xa8 | 0xa9, ..] => at += 3,
-            [b'/', b'/', ..] => at = (at..text.len()).find(|&end| is_line_end(&text[end..])).unwrap_or(text.len()),
+            [b'/', b'/', ..] => {
+                at = (at..text.len()).find(|&end| is_line_end(&text[end..])).unwrap_or(text.len())
+            }
             [b'/', b'*', ..] => {
-                at = text[at + 2..].windows(2).position(|pair| pair == b"*/").map_or(text.len(), |end| at + end + 4);
+                at = text[at + 2..]
+                    .windows(2)
+                    .position(|pair| pair == b"*/")
+                    .map_or(text.len(), |end| at + end + 4);
             }
             _ => return at,
         }
@@ -64,7 +69,8 @@ fn skip_quoted(text: &[u8], mut at: usize) -> usize {
     let quote = text[at];
     at += 1;
     while at < text.len() && text[at] != quote && text[at] != b'\n' {
-        at += if text[at..].starts_with(b"\\\r\n") { 3 } else { 1 + usize::from(text[at] == b'\\') };
+        at +=
+            if text[at..].starts_with(b"\\\r\n") { 3 } else { 1 + usize::from(text[at] == b'\\') };
     }
     (at + 1).min(text.len())
 }
@@ -88,11 +94,14 @@ fn declaration_at(text: &[u8], mut at: usize) -> Option<usize> {
         let word = word_at(text, at);
         let next = skip_trivia(text, at + word.len());
         // A field may be called `type` or `function`, but then no name follows.
-        let named = text.get(next).is_some_and(|byte| is_word_byte(*byte) || matches!(byte, b'*' | b'{' | b'[' | b'@'));
+        let named = text
+            .get(next)
+            .is_some_and(|byte| is_word_byte(*byte) || matches!(byte, b'*' | b'{' | b'[' | b'@'));
         match word {
             b"export" | b"default" if named => at = next,
             b"async" | b"declare" if named => return declaration_at(text, next).map(|_| at),
-            b"function" | b"const" | b"let" | b"var" | b"enum" | b"interface" | b"type" | b"namespace" => {
+            b"function" | b"const" | b"let" | b"var" | b"enum" | b"interface" | b"type"
+            | b"namespace" => {
                 return named.then_some(at);
             }
             _ => return None,
@@ -111,12 +120,20 @@ pub fn scan(source: &str) -> Result<Scan, usize> {
     // The decorators read so far, and the start and bracket depth of one whose arguments are open.
     let mut run: Vec<Range<usize>> = Vec::new();
     let mut open_decorator: Option<(usize, usize)> = None;
-    let mut at = if text.starts_with(b"#!") { text.iter().position(|byte| *byte == b'\n').unwrap_or(0) } else { 0 };
+    let mut at = if text.starts_with(b"#!") {
+        text.iter().position(|byte| *byte == b'\n').unwrap_or(0)
+    } else {
+        0
+    };
     loop {
         at = skip_trivia(text, at);
         let Some(&byte) = text.get(at) else { return Ok(found) };
         let start = at;
-        if !run.is_empty() && open_decorator.is_none() && byte != b'@' && word_at(text, at) != b"export" {
+        if !run.is_empty()
+            && open_decorator.is_none()
+            && byte != b'@'
+            && word_at(text, at) != b"export"
+        {
             let target = declaration_at(text, at);
             found.decorators.extend(run.drain(..).filter_map(|span| Some((span, target?))));
         }
@@ -132,13 +149,16 @@ pub fn scan(source: &str) -> Result<Scan, usize> {
                         level.lasting += 1;
                         after_operand = false;
                     }
-                    b"new" | b"typeof" | b"void" | b"delete" | b"await" | b"yield" | b"keyof" | b"readonly"
-                    | b"unique" | b"infer" | b"extends" | b"return" | b"case" | b"in" | b"of" | b"export" => {
+                    b"new" | b"typeof" | b"void" | b"delete" | b"await" | b"yield" | b"keyof"
+                    | b"readonly" | b"unique" | b"infer" | b"extends" | b"return" | b"case"
+                    | b"in" | b"of" | b"export" => {
                         level.pending += 1;
                         after_operand = false;
                     }
                     // A word after an operand starts a statement in a file without semicolons.
-                    b"const" | b"let" | b"function" if was_operand => (level.pending, level.lasting) = (0, 0),
+                    b"const" | b"let" | b"function" if was_operand => {
+                        (level.pending, level.lasting) = (0, 0)
+                    }
                     _ => {}
                 }
             }
@@ -155,12 +175,16 @@ pub fn scan(source: &str) -> Result<Scan, usize> {
                     let (end, substitutes) = skip_template_text(text, at);
                     (at, opened) = (end, substitutes.then_some(b'`'));
                 }
-                if let Some((first, _)) = open_decorator.take_if(|(_, depth)| *depth == outer.len()) {
+                if let Some((first, _)) = open_decorator.take_if(|(_, depth)| *depth == outer.len())
+                {
                     run.push(first..at);
                 }
             }
             b'@' if open_decorator.is_none() => {
-                at += text[at..].iter().take_while(|byte| is_word_byte(**byte) || **byte == b'.').count();
+                at += text[at..]
+                    .iter()
+                    .take_while(|byte| is_word_byte(**byte) || **byte == b'.')
+                    .count();
                 level.pending += 1;
                 match text.get(skip_trivia(text, at)) {
                     Some(b'(') => open_decorator = Some((start, outer.len())),
@@ -168,9 +192,12 @@ pub fn scan(source: &str) -> Result<Scan, usize> {
                 }
             }
             _ => {
-                after_operand = was_operand && matches!(text[start..], [b'+', b'+', ..] | [b'-', b'-', ..]);
+                after_operand =
+                    was_operand && matches!(text[start..], [b'+', b'+', ..] | [b'-', b'-', ..]);
                 match byte {
-                    b';' if word_at(text, skip_trivia(text, at)) != b"else" => (level.pending, level.lasting) = (0, 0),
+                    b';' if word_at(text, skip_trivia(text, at)) != b"else" => {
+                        (level.pending, level.lasting) = (0, 0)
+                    }
                     b',' => level.pending = 0,
                     b'<' => level.lasting += 1,
                     b'.' if level.opener != 0 && level.opener != b'{' => {}

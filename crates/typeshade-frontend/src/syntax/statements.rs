@@ -22,14 +22,17 @@ impl<'a> Builder<'a> {
         let mut converted = Vec::with_capacity(statements.len());
         if self.statement_depth > limits::STATEMENT_DEPTH {
             if let Some(first) = statements.first() {
-                let message = format!("statements are nested more than {} deep", limits::STATEMENT_DEPTH);
+                let message =
+                    format!("statements are nested more than {} deep", limits::STATEMENT_DEPTH);
                 self.refuse_depth(first, message, "move the inner ones into a function");
                 converted.push(self.missing_return(first));
             }
             return converted;
         }
         self.statement_depth += 1;
-        with_stack(|| statements.iter().for_each(|statement| self.statement(statement, &mut converted)));
+        with_stack(|| {
+            statements.iter().for_each(|statement| self.statement(statement, &mut converted))
+        });
         self.statement_depth -= 1;
         converted
     }
@@ -55,7 +58,10 @@ impl<'a> Builder<'a> {
             let constant = declaration.kind.is_const();
             match &declarator.id {
                 BindingPattern::BindingIdentifier(id) => _ = self.declare(id, constant),
-                pattern => pattern.get_binding_identifiers().into_iter().for_each(|id| _ = self.declare(id, constant)),
+                pattern => pattern
+                    .get_binding_identifiers()
+                    .into_iter()
+                    .for_each(|id| _ = self.declare(id, constant)),
             }
         }
     }
@@ -69,35 +75,60 @@ impl<'a> Builder<'a> {
     }
 
     fn statement(&mut self, statement: &S<'a>, into: &mut Vec<Stmt>) {
-        let label = |label: &Option<ast::LabelIdentifier<'a>>| label.as_ref().map(|label| Name::new(label.name));
+        let label = |label: &Option<ast::LabelIdentifier<'a>>| {
+            label.as_ref().map(|label| Name::new(label.name))
+        };
         let kind = match statement {
             S::VariableDeclaration(declaration) => return self.variables(declaration, into),
             S::ExpressionStatement(statement) => StmtKind::Expr(self.expr(&statement.expression)),
-            S::ReturnStatement(exit) => StmtKind::Return(exit.argument.as_ref().map(|value| self.expr(value))),
+            S::ReturnStatement(exit) => {
+                StmtKind::Return(exit.argument.as_ref().map(|value| self.expr(value)))
+            }
             S::IfStatement(first) => self.if_chain(first),
             S::BlockStatement(_) => StmtKind::Block(self.nested(statement)),
             S::BreakStatement(jump) => StmtKind::Break(label(&jump.label)),
             S::ContinueStatement(jump) => StmtKind::Continue(label(&jump.label)),
-            S::LabeledStatement(labelled) => StmtKind::Labelled(Name::new(labelled.label.name), self.nested(&labelled.body)),
+            S::LabeledStatement(labelled) => {
+                StmtKind::Labelled(Name::new(labelled.label.name), self.nested(&labelled.body))
+            }
             S::WhileStatement(repeat) => self.plain_loop(&repeat.test, &repeat.body, false),
             S::DoWhileStatement(repeat) => self.plain_loop(&repeat.test, &repeat.body, true),
             S::ForStatement(repeat) => self.scoped(|this| this.for_loop(repeat)),
             S::ForOfStatement(repeat) if !repeat.r#await => self.for_of(repeat),
             S::SwitchStatement(switch) => self.switch(switch),
             S::FunctionDeclaration(function) => match (&function.id, &function.body) {
-                (Some(id), Some(_)) => return self.local_function(id, &FunctionText::from(&**function), into),
+                (Some(id), Some(_)) => {
+                    return self.local_function(id, &FunctionText::from(&**function), into);
+                }
                 _ => return,
             },
             S::EmptyStatement(_) | S::DebuggerStatement(_) => return,
             _ => {
                 let (code, what, remedy) = match statement {
-                    S::ThrowStatement(_) => (Code::HostStatement, "`throw`", "return a value that tells of the failure"),
-                    S::TryStatement(_) => (Code::HostStatement, "`try`", "nothing throws; keep only its block"),
-                    S::ForInStatement(_) => (Code::HostStatement, "`for...in`", "use `for...of` or a counted `for`"),
-                    S::ForOfStatement(_) | S::WithStatement(_) => (Code::HostStatement, "this statement", "remove it"),
-                    _ => (Code::Unsupported, "this declaration", "move it to the top level of the file"),
+                    S::ThrowStatement(_) => {
+                        (Code::HostStatement, "`throw`", "return a value that tells of the failure")
+                    }
+                    S::TryStatement(_) => {
+                        (Code::HostStatement, "`try`", "nothing throws; keep only its block")
+                    }
+                    S::ForInStatement(_) => {
+                        (Code::HostStatement, "`for...in`", "use `for...of` or a counted `for`")
+                    }
+                    S::ForOfStatement(_) | S::WithStatement(_) => {
+                        (Code::HostStatement, "this statement", "remove it")
+                    }
+                    _ => (
+                        Code::Unsupported,
+                        "this declaration",
+                        "move it to the top level of the file",
+                    ),
                 };
-                self.refuse(code, statement, format!("{what} cannot be used in a shader function"), remedy);
+                self.refuse(
+                    code,
+                    statement,
+                    format!("{what} cannot be used in a shader function"),
+                    remedy,
+                );
                 if matches!(statement, S::ThrowStatement(_) | S::TryStatement(_)) {
                     into.push(self.missing_return(statement));
                 }
@@ -107,14 +138,22 @@ impl<'a> Builder<'a> {
         into.push(Stmt { kind, node: self.node(statement) });
     }
 
-    fn local_function(&mut self, id: &ast::BindingIdentifier<'a>, text: &FunctionText<'_, 'a>, into: &mut Vec<Stmt>) {
+    fn local_function(
+        &mut self,
+        id: &ast::BindingIdentifier<'a>,
+        text: &FunctionText<'_, 'a>,
+        into: &mut Vec<Stmt>,
+    ) {
         let Some(local) = self.resolve(id.name.as_str()) else { return };
         self.body.locals[local].function = Some(self.closure(id.name.as_str(), text));
         into.push(Stmt { kind: StmtKind::Function(local), node: self.node(id) });
     }
 
     fn variables(&mut self, declaration: &ast::VariableDeclaration<'a>, into: &mut Vec<Stmt>) {
-        if !matches!(declaration.kind, ast::VariableDeclarationKind::Let | ast::VariableDeclarationKind::Const) {
+        if !matches!(
+            declaration.kind,
+            ast::VariableDeclarationKind::Let | ast::VariableDeclarationKind::Const
+        ) {
             let message = format!("`{}` cannot be used in a shader", declaration.kind.as_str());
             self.refuse(Code::HostStatement, declaration, message, "use `let` or `const`");
         }
@@ -125,7 +164,12 @@ impl<'a> Builder<'a> {
             {
                 if let Some(annotation) = &declarator.type_annotation {
                     let message = "a variable cannot have a function type";
-                    self.refuse(Code::UnknownType, &**annotation, message, "annotate the function's own parameters");
+                    self.refuse(
+                        Code::UnknownType,
+                        &**annotation,
+                        message,
+                        "annotate the function's own parameters",
+                    );
                 }
                 self.local_function(id, &text, into);
                 continue;
@@ -133,20 +177,30 @@ impl<'a> Builder<'a> {
             let pattern = self.pattern(&declarator.id);
             let ty = self.annotation(declarator.type_annotation.as_deref()).map(Box::new);
             let value = declarator.init.as_ref().map(|value| self.expr(value));
-            into.push(Stmt { kind: StmtKind::Let(pattern, ty, value), node: self.node(declarator) });
+            into.push(Stmt {
+                kind: StmtKind::Let(pattern, ty, value),
+                node: self.node(declarator),
+            });
         }
     }
 
     fn pattern(&mut self, pattern: &BindingPattern<'a>) -> Pattern {
         let converted = with_stack(|| match pattern {
-            BindingPattern::BindingIdentifier(id) => self.resolve(id.name.as_str()).map(Pattern::Declare),
+            BindingPattern::BindingIdentifier(id) => {
+                self.resolve(id.name.as_str()).map(Pattern::Declare)
+            }
             BindingPattern::ObjectPattern(object) if object.rest.is_none() => {
                 let fields = object.properties.iter();
-                let fields = fields.map(|field| Some((key_name(&field.key)?, self.node(&field.key), self.pattern(&field.value))));
+                let fields = fields.map(|field| {
+                    Some((key_name(&field.key)?, self.node(&field.key), self.pattern(&field.value)))
+                });
                 fields.collect::<Option<_>>().map(Pattern::Object)
             }
             BindingPattern::ArrayPattern(list) if list.rest.is_none() => {
-                let parts = list.elements.iter().map(|part| part.as_ref().map_or(Pattern::Skip, |part| self.pattern(part)));
+                let parts = list
+                    .elements
+                    .iter()
+                    .map(|part| part.as_ref().map_or(Pattern::Skip, |part| self.pattern(part)));
                 Some(Pattern::Array(parts.collect(), self.node(pattern)))
             }
             _ => None,
@@ -154,7 +208,10 @@ impl<'a> Builder<'a> {
         converted.unwrap_or_else(|| {
             self.refuse_pattern(pattern);
             // Its names still count as declared, so that their uses stay silent.
-            let names = pattern.get_binding_identifiers().into_iter().filter_map(|id| self.resolve(id.name.as_str()));
+            let names = pattern
+                .get_binding_identifiers()
+                .into_iter()
+                .filter_map(|id| self.resolve(id.name.as_str()));
             let mut parts: Vec<_> = names.map(Pattern::Declare).collect();
             parts.push(Pattern::Assign(self.add(ExprKind::Missing, pattern)));
             Pattern::Array(parts, self.node(pattern))
@@ -165,11 +222,16 @@ impl<'a> Builder<'a> {
         let mut arms = Vec::with_capacity(1);
         loop {
             let condition = self.expr(&link.test);
-            arms.push(Arm { condition, body: self.nested(&link.consequent), node: self.node(link) });
+            arms.push(Arm {
+                condition,
+                body: self.nested(&link.consequent),
+                node: self.node(link),
+            });
             match &link.alternate {
                 Some(S::IfStatement(next)) if arms.len() < limits::ELSE_IF_ARMS => link = next,
                 Some(S::IfStatement(next)) => {
-                    let message = format!("the `else if` chain has more than {} arms", limits::ELSE_IF_ARMS);
+                    let message =
+                        format!("the `else if` chain has more than {} arms", limits::ELSE_IF_ARMS);
                     self.refuse_depth(&next.test, message, "use a `switch` or a table");
                     return StmtKind::If(arms, vec![self.missing_return(&next.test)]);
                 }
@@ -179,9 +241,19 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn plain_loop(&mut self, test: &ast::Expression<'a>, body: &S<'a>, tests_last: bool) -> StmtKind {
+    fn plain_loop(
+        &mut self,
+        test: &ast::Expression<'a>,
+        body: &S<'a>,
+        tests_last: bool,
+    ) -> StmtKind {
         let condition = Some(self.expr(test));
-        StmtKind::Loop(Box::new(Loop { condition, body: self.nested(body), tests_last, ..Loop::default() }))
+        StmtKind::Loop(Box::new(Loop {
+            condition,
+            body: self.nested(body),
+            tests_last,
+            ..Loop::default()
+        }))
     }
 
     fn for_loop(&mut self, repeat: &ast::ForStatement<'a>) -> StmtKind {
@@ -191,12 +263,21 @@ impl<'a> Builder<'a> {
                 self.hoist_variables(declaration);
                 self.variables(declaration, &mut init);
             }
-            Some(first) => init.push(Stmt { kind: StmtKind::Expr(self.expr(first.to_expression())), node: self.node(first) }),
+            Some(first) => init.push(Stmt {
+                kind: StmtKind::Expr(self.expr(first.to_expression())),
+                node: self.node(first),
+            }),
             None => {}
         }
         let condition = repeat.test.as_ref().map(|test| self.expr(test));
         let update = repeat.update.as_ref().map(|update| self.expr(update));
-        StmtKind::Loop(Box::new(Loop { init, condition, update, body: self.nested(&repeat.body), tests_last: false }))
+        StmtKind::Loop(Box::new(Loop {
+            init,
+            condition,
+            update,
+            body: self.nested(&repeat.body),
+            tests_last: false,
+        }))
     }
 
     fn for_of(&mut self, repeat: &ast::ForOfStatement<'a>) -> StmtKind {
@@ -205,7 +286,10 @@ impl<'a> Builder<'a> {
             let pattern = match &repeat.left {
                 ast::ForStatementLeft::VariableDeclaration(declaration) => {
                     this.hoist_variables(declaration);
-                    declaration.declarations.first().map_or(Pattern::Skip, |only| this.pattern(&only.id))
+                    declaration
+                        .declarations
+                        .first()
+                        .map_or(Pattern::Skip, |only| this.pattern(&only.id))
                 }
                 target => this.target_pattern(target.to_assignment_target()),
             };

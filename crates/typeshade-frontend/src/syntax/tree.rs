@@ -225,7 +225,11 @@ pub enum ExprKind {
     Conditional(ExprId, ExprId, ExprId),
     Assign(ExprId, Option<Operator>, ExprId),
     Destructure(Box<Pattern>, ExprId),
-    Update { target: ExprId, op: BinaryOp, prefix: bool },
+    Update {
+        target: ExprId,
+        op: BinaryOp,
+        prefix: bool,
+    },
     Comma(Box<[ExprId]>),
     Array(Box<[ExprId]>),
     Spread(ExprId),
@@ -348,7 +352,9 @@ impl Header {
     /// The stage decorator of an entry (Rule 8.1).
     pub fn stage(&self) -> Option<(typeshade_ir::Stage, &Decorator)> {
         use typeshade_ir::Stage::*;
-        [Vertex, Fragment, Compute].into_iter().find_map(|stage| Some((stage, self.decorator(stage.name())?)))
+        [Vertex, Fragment, Compute]
+            .into_iter()
+            .find_map(|stage| Some((stage, self.decorator(stage.name())?)))
     }
 }
 
@@ -357,8 +363,12 @@ impl Pattern {
     pub fn for_each_local(&self, visit: &mut impl FnMut(LocalId)) {
         match self {
             Pattern::Declare(local) => visit(*local),
-            Pattern::Object(fields) => fields.iter().for_each(|(_, _, field)| field.for_each_local(visit)),
-            Pattern::Array(elements, _) => elements.iter().for_each(|element| element.for_each_local(visit)),
+            Pattern::Object(fields) => {
+                fields.iter().for_each(|(_, _, field)| field.for_each_local(visit))
+            }
+            Pattern::Array(elements, _) => {
+                elements.iter().for_each(|element| element.for_each_local(visit))
+            }
             Pattern::Skip | Pattern::Assign(_) => {}
         }
     }

@@ -13,11 +13,17 @@ const SIZED: &str = "use `f32`, `i32` or `u32`";
 const GPU_TYPE: &str = "use a scalar, vector, matrix, array or struct type";
 
 impl<'a> Builder<'a> {
-    pub fn annotation(&mut self, annotation: Option<&ast::TSTypeAnnotation<'a>>) -> Option<TypeRef> {
+    pub fn annotation(
+        &mut self,
+        annotation: Option<&ast::TSTypeAnnotation<'a>>,
+    ) -> Option<TypeRef> {
         annotation.map(|annotation| self.ty(&annotation.type_annotation))
     }
 
-    pub fn type_args(&mut self, args: Option<&ast::TSTypeParameterInstantiation<'a>>) -> Box<[TypeRef]> {
+    pub fn type_args(
+        &mut self,
+        args: Option<&ast::TSTypeParameterInstantiation<'a>>,
+    ) -> Box<[TypeRef]> {
         args.map_or_else(Box::default, |args| self.types(&args.params, 0))
     }
 
@@ -71,25 +77,43 @@ impl<'a> Builder<'a> {
         TypeRef { kind, node: self.node(ty) }
     }
 
-    fn member_type(&mut self, ty: Option<&ast::TSTypeAnnotation<'a>>, owner: &impl GetSpan, depth: u32) -> TypeRef {
+    fn member_type(
+        &mut self,
+        ty: Option<&ast::TSTypeAnnotation<'a>>,
+        owner: &impl GetSpan,
+        depth: u32,
+    ) -> TypeRef {
         match ty {
             Some(annotation) => self.nested_type(&annotation.type_annotation, depth),
-            None => TypeRef { kind: TypeKind::Refused("a name without a type", "annotate it"), node: self.node(owner) },
+            None => TypeRef {
+                kind: TypeKind::Refused("a name without a type", "annotate it"),
+                node: self.node(owner),
+            },
         }
     }
 
     fn type_kind(&mut self, ty: &TSType<'a>, depth: u32) -> TypeKind {
         match ty {
-            TSType::TSTypeReference(named) => self.named(&named.type_name, named.type_arguments.as_deref(), depth),
+            TSType::TSTypeReference(named) => {
+                self.named(&named.type_name, named.type_arguments.as_deref(), depth)
+            }
             TSType::TSVoidKeyword(_) => TypeKind::Void,
             TSType::TSThisType(_) => TypeKind::This,
-            TSType::TSParenthesizedType(inner) => self.nested_type(&inner.type_annotation, depth).kind,
-            TSType::TSArrayType(array) => TypeKind::Unsized(Box::new(self.nested_type(&array.element_type, depth))),
-            TSType::TSTypeOperatorType(operator) if operator.operator == ast::TSTypeOperatorOperator::Readonly => {
+            TSType::TSParenthesizedType(inner) => {
+                self.nested_type(&inner.type_annotation, depth).kind
+            }
+            TSType::TSArrayType(array) => {
+                TypeKind::Unsized(Box::new(self.nested_type(&array.element_type, depth)))
+            }
+            TSType::TSTypeOperatorType(operator)
+                if operator.operator == ast::TSTypeOperatorOperator::Readonly =>
+            {
                 TypeKind::Readonly(Box::new(self.nested_type(&operator.type_annotation, depth)))
             }
             TSType::TSUnionType(union) => TypeKind::Union(self.types(&union.types, depth)),
-            TSType::TSIntersectionType(parts) => TypeKind::Intersection(self.types(&parts.types, depth)),
+            TSType::TSIntersectionType(parts) => {
+                TypeKind::Intersection(self.types(&parts.types, depth))
+            }
             TSType::TSLiteralType(literal) => literal_type(&literal.literal),
             // `typeof N` is how TypeScript lets a constant give an array its size.
             TSType::TSTypeQuery(query) => match query.expr_name.as_ts_type_name() {
@@ -98,37 +122,58 @@ impl<'a> Builder<'a> {
             },
             TSType::TSNamedTupleMember(member) => match member.element_type.as_ts_type() {
                 Some(element) if !member.optional => self.nested_type(element, depth).kind,
-                _ => TypeKind::Refused("an optional or rest element", "give the tuple a fixed length"),
+                _ => TypeKind::Refused(
+                    "an optional or rest element",
+                    "give the tuple a fixed length",
+                ),
             },
             TSType::TSTupleType(tuple) => {
-                let elements = tuple.element_types.iter().map(|element| Some(self.nested_type(element.as_ts_type()?, depth)));
-                let refused = TypeKind::Refused("a tuple with an optional or rest element", "give it a fixed length");
+                let elements = tuple
+                    .element_types
+                    .iter()
+                    .map(|element| Some(self.nested_type(element.as_ts_type()?, depth)));
+                let refused = TypeKind::Refused(
+                    "a tuple with an optional or rest element",
+                    "give it a fixed length",
+                );
                 elements.collect::<Option<_>>().map_or(refused, TypeKind::Tuple)
             }
             TSType::TSFunctionType(function) if function.params.rest.is_none() => {
                 let params = function.params.items.iter();
-                let params = params.map(|param| self.member_type(param.type_annotation.as_deref(), param, depth)).collect();
-                TypeKind::Function(params, Box::new(self.nested_type(&function.return_type.type_annotation, depth)))
+                let params = params
+                    .map(|param| self.member_type(param.type_annotation.as_deref(), param, depth))
+                    .collect();
+                TypeKind::Function(
+                    params,
+                    Box::new(self.nested_type(&function.return_type.type_annotation, depth)),
+                )
             }
             TSType::TSTypeLiteral(object) => {
                 let fields = object.members.iter().map(|member| match member {
                     ast::TSSignature::TSPropertySignature(field) if !field.optional => {
                         // A computed key is a brand's symbol (Rule 4.3).
                         let name = key_name(&field.key).unwrap_or_else(|| "__brand".into());
-                        Some((name, self.member_type(field.type_annotation.as_deref(), &**field, depth)))
+                        Some((
+                            name,
+                            self.member_type(field.type_annotation.as_deref(), &**field, depth),
+                        ))
                     }
                     _ => None,
                 });
-                let refused = TypeKind::Refused("an object type with more than plain fields", "declare a class");
+                let refused = TypeKind::Refused(
+                    "an object type with more than plain fields",
+                    "declare a class",
+                );
                 fields.collect::<Option<_>>().map_or(refused, TypeKind::Object)
             }
             TSType::TSNumberKeyword(_) => TypeKind::Refused("`number`", SIZED),
             TSType::TSBigIntKeyword(_) => TypeKind::Refused("`bigint`", SIZED),
             TSType::TSBooleanKeyword(_) => TypeKind::Refused("`boolean`", "use `bool`"),
             TSType::TSStringKeyword(_) => TypeKind::Refused("`string`", "use an enum"),
-            TSType::TSNullKeyword(_) | TSType::TSUndefinedKeyword(_) => {
-                TypeKind::Refused("an optional type", "keep a separate `bool` that says whether the value is there")
-            }
+            TSType::TSNullKeyword(_) | TSType::TSUndefinedKeyword(_) => TypeKind::Refused(
+                "an optional type",
+                "keep a separate `bool` that says whether the value is there",
+            ),
             TSType::TSSymbolKeyword(_) => TypeKind::Refused("`symbol`", "use an enum"),
             _ => TypeKind::Refused("this TypeScript type", GPU_TYPE),
         }
@@ -141,9 +186,10 @@ fn literal_type(literal: &ast::TSLiteral<'_>) -> TypeKind {
         ast::TSLiteral::NumericLiteral(literal) => TypeKind::Number(written_number(literal)),
         ast::TSLiteral::StringLiteral(literal) => TypeKind::Text(Name::new(literal.value)),
         ast::TSLiteral::UnaryExpression(negated) => match &negated.argument {
-            ast::Expression::NumericLiteral(literal) => {
-                TypeKind::Number(WrittenNumber { bits: (-literal.value).to_bits(), ..written_number(literal) })
-            }
+            ast::Expression::NumericLiteral(literal) => TypeKind::Number(WrittenNumber {
+                bits: (-literal.value).to_bits(),
+                ..written_number(literal)
+            }),
             _ => TypeKind::Refused("`bigint`", SIZED),
         },
         _ => TypeKind::Refused("this literal type", GPU_TYPE),
