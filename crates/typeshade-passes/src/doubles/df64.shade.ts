@@ -25,13 +25,11 @@ function df64_nan(a: vec2): bool {
 
 // The exact sum, if `large` is zero or no smaller than `small`.
 function df64_join(large: f32, small: f32, guard: u32): vec2 {
-  if (small === 0.0 || !df64_finite(large)) {
-    return vec2(large, 0.0);
-  }
-  const kept = df64_keep(small, guard);
+  // No branch: this is inlined everywhere, and SwiftShader takes minutes over hundreds of them.
+  const kept = df64_keep(df64_finite(large) ? small : 0.0, guard);
   const sum = df64_keep(large + kept, guard);
   const rest = df64_keep(kept - df64_keep(sum - large, guard), guard);
-  return vec2(sum, df64_finite(sum) ? rest : 0.0);
+  return vec2(kept === 0.0 ? large : sum, df64_finite(sum) ? rest : 0.0);
 }
 
 // The exact sum.
