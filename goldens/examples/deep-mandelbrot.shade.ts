@@ -4,7 +4,8 @@
 //
 //   typeshade render goldens/examples/deep-mandelbrot.shade.ts --size 256x256 -o branch.png
 
-const FRAME = 256.0;
+// The side of the square picture, in pixels.
+const frame: override<f32> = 256.0;
 const WIDTH: f64 = 2e-7;
 const CENTRE = vec2f64(-0.10109636384562, 0.95628651080914);
 const STEPS = 160;
@@ -25,7 +26,7 @@ function escapeTime(c: vec2f64): f32 {
 
 @fragment
 export function fs(@builtin("position") position: vec4): vec4 {
-  const offset = vec2f64(position.xy / FRAME - 0.5) * WIDTH;
+  const offset = vec2f64(position.xy / frame - 0.5) * WIDTH;
   const time = escapeTime(CENTRE + offset);
   return vec4(0.5 + 0.5 * cos(vec3(0.0, 0.6, 1.0) + 0.22 * time), 1.0);
 }

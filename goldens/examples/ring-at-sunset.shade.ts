@@ -4,9 +4,10 @@
 //
 //   typeshade render goldens/examples/ring-at-sunset.shade.ts --size 256x256 -o ring.png
 
-const FRAME = 256.0;
+// The side of the square picture, in pixels.
+const frame: override<f32> = 256.0;
 const FAR = 40.0;
-const SUN = vec3(-0.62, 0.34, -0.707);
+const SUN = vec3(-0.8, 0.36, 0.48);
 
 class Ray {
   constructor(
@@ -63,7 +64,7 @@ function sunlight(p: vec3): f32 {
 
 function sky(direction: vec3): vec3 {
   const glow = max(dot(direction, SUN), 0.0);
-  const dusk = mix(vec3(1.0, 0.5, 0.26), vec3(0.08, 0.17, 0.45), sqrt(saturate(direction.y * 1.6)));
+  const dusk = mix(vec3(1.0, 0.36, 0.1), vec3(0.01, 0.03, 0.14), sqrt(saturate(direction.y * 2.4)));
   return dusk + vec3(1.0, 0.7, 0.4) * (0.3 * glow ** 8 + 4.0 * glow ** 256);
 }
 
@@ -77,16 +78,16 @@ function trace(first: Ray): vec3 {
     const p = ray.at(t);
     const normal = normalAt(p);
     const tile = smoothstep(-0.02 * t, 0.02 * t, sin(2.2 * p.x) * sin(2.2 * p.z));
-    let paint = vec3(mix(0.04, 0.42, tile));
-    let mirror = vec3(0.12);
+    let paint = vec3(mix(0.01, 0.3, tile));
+    let mirror = vec3(0.06);
     if (ring(p) < min(bead(p), p.y)) {
-      paint = vec3(0.3, 0.16, 0.02);
+      paint = vec3(0.55, 0.3, 0.03);
       mirror = vec3(1.0, 0.7, 0.26);
     } else if (bead(p) < p.y) {
-      paint = vec3(0.02, 0.25, 0.7);
+      paint = vec3(0.01, 0.3, 1.0);
     }
-    const light = vec3(2.4, 1.6, 1.0) * max(dot(normal, SUN), 0.0) * sunlight(p) + vec3(0.3, 0.33, 0.45);
-    const haze = 1.0 - exp(-0.004 * t * t);
+    const light = vec3(2.4, 1.6, 1.0) * max(dot(normal, SUN), 0.0) * sunlight(p) + vec3(0.16, 0.18, 0.3);
+    const haze = 1.0 - exp(-0.00008 * t ** 3);
     color += filter * mix(paint * light, sky(ray.direction), haze);
     filter *= mix(mirror, vec3(1.0), (1.0 - abs(dot(normal, ray.direction))) ** 5) * (1.0 - haze);
     ray = new Ray(p + normal * 0.01, reflect(ray.direction, normal));
@@ -96,7 +97,7 @@ function trace(first: Ray): vec3 {
 
 @fragment
 export function fs(@builtin("position") position: vec4): vec4 {
-  const screen = (position.xy / FRAME - 0.5) * vec2(1.0, -1.0);
+  const screen = (position.xy / frame - 0.5) * vec2(1.0, -1.0);
   const color = trace(new Ray(vec3(0.0, 1.35, 3.6), normalize(vec3(screen.x, screen.y - 0.13, -1.1))));
   return vec4(sqrt(color / (color * 0.4 + 0.8)), 1.0);
 }

@@ -214,12 +214,12 @@ fn store_planes(function: &mut Function, stmt: &mut Stmt, lane_stores: &mut Lane
     block.pop();
     for plane in 0..2 {
         let lane = function.duplicate(place);
+        function[lane].ty = Type::F32;
         if let Some(vector) = function.base(lane) {
             let moved = edit::relocate(function, vector);
             let plane = function.part(moved, plane);
             edit::replace(function, vector, plane);
         }
-        function[lane].ty = Type::F32;
         let pair = function.local(pair, origin);
         block.push(StmtKind::Assign(lane, None, function.part(pair, plane)).at(origin));
     }

@@ -166,7 +166,13 @@ impl Sequencer<'_> {
             }
             kind => {
                 if let Some(value) = sole_operand(kind).filter(|value| self.moves(*value)) {
+                    let start = out.len();
                     let reads = self.expression(value, true, out);
+                    if let StmtKind::Let(local, _) = *kind
+                        && self.adopt(local, value, &mut out[start..])
+                    {
+                        return;
+                    }
                     let spent = !reads.ordered && !self.function[value].kind.is_writing();
                     if spent && matches!(kind, StmtKind::Eval(_)) {
                         return;
@@ -175,6 +181,27 @@ impl Sequencer<'_> {
             }
         }
         out.push(stmt);
+    }
+
+    /// If `value` only reads a temporary that `before` declares, puts `local` in its place.
+    fn adopt(&mut self, local: LocalId, value: ExprId, before: &mut [Stmt]) -> bool {
+        let function = &mut *self.function;
+        let ExprKind::Local(temporary) = function[value].kind else { return false };
+        let declared = before.iter_mut().find_map(|stmt| match &mut stmt.kind {
+            StmtKind::Let(declared, _) if *declared == temporary => Some(declared),
+            _ => None,
+        });
+        let Some(declared) = declared.filter(|_| function[temporary].generated) else {
+            return false;
+        };
+        *declared = local;
+        function[local].mutable |= function[temporary].mutable;
+        let mut mentions = Vec::new();
+        function.walk_exprs(before, &mut |id, expr| {
+            mentions.extend((expr.kind == ExprKind::Local(temporary)).then_some(id));
+        });
+        mentions.into_iter().for_each(|id| function[id].kind = ExprKind::Local(local));
+        true
     }
 
     fn assignment(

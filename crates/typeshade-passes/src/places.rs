@@ -158,7 +158,12 @@ impl Specialiser<'_> {
         let mut pointers = vec![None; paths.len()];
         let params = original.params.iter().zip(&original.signature.params);
         for (position, ((local, param), path)) in params.zip(paths).enumerate() {
-            let Some(path) = path else {
+            let is_whole = |path: &&Path| {
+                path.steps.is_empty()
+                    && matches!(path.start, Start::Variable(first, _) if first == position)
+            };
+            let Some(path) = path.as_ref().filter(|path| !is_whole(path)) else {
+                pointers[position] = Some(*local);
                 function.params.push(*local);
                 function.signature_mut().params.push(param.clone());
                 continue;
@@ -169,9 +174,8 @@ impl Specialiser<'_> {
                     (function.global(global, original.origin), Some(global.name.clone()))
                 }
                 Start::Variable(first, ty) => {
-                    let name = if path.steps.is_empty() { param.name.as_str() } else { "owner" };
                     let pointer = *pointers[*first].get_or_insert_with(|| {
-                        add_param(&mut function, name, ty.clone(), Passing::Write)
+                        add_param(&mut function, "owner", ty.clone(), Passing::Write)
                     });
                     (
                         function.local(pointer, original.origin),

@@ -64,8 +64,13 @@ impl Instance {
         let code = Composer::over(Function::new(id, self.name(), result, Origin::GENERATED));
         let params = self.operands.iter().zip(["a", "b", "c", "d"]);
         let params: Vec<_> = params.map(|(ty, name)| code.param(name, types.lower(ty))).collect();
-        let shares_root = self.operation == Operation::Builtin(Builtin::Normalize);
-        let mut machine = Emulator { code: &code, guard: None, types, shares_root };
+        let shared = match self.operation {
+            Operation::Builtin(Builtin::Normalize) => Some(Primitive::Sqrt),
+            Operation::Builtin(Builtin::Distance | Builtin::Mix) => Some(Primitive::Subtract),
+            Operation::Builtin(Builtin::Clamp) => Some(Primitive::Greatest),
+            _ => None,
+        };
+        let mut machine = Emulator { code: &code, guard: None, types, shared };
         let value = self.value(&mut machine, &params);
         code.leave(Some(value));
         let function = code.finish();
@@ -117,8 +122,8 @@ struct Emulator<'a, 't> {
     code: &'a Composer,
     guard: Option<Term<'a>>,
     types: &'t mut Types,
-    /// Whether a square root is used by every lane. A term is evaluated at each use.
-    shares_root: bool,
+    /// The primitive whose results are used twice. A term is evaluated at each use.
+    shared: Option<Primitive>,
 }
 
 impl<'a> Emulator<'a, '_> {
@@ -189,9 +194,6 @@ impl<'a> Machine for Emulator<'a, '_> {
             _ => (format!("{op:?}").to_lowercase(), Scalar::F64),
         };
         let value = self.call(&name, operands);
-        (
-            if op == Sqrt && self.shares_root { self.code.bind("length", value) } else { value },
-            result,
-        )
+        (if self.shared == Some(op) { self.code.bind("shared", value) } else { value }, result)
     }
 }

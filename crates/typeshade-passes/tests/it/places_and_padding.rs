@@ -20,7 +20,7 @@ fn a_place_in_a_buffer_becomes_its_indices() {
     let module = lowered(&compile(&format!(
         "{COUNTER} declare const pairs: storage<array<Pair>, \"read_write\">;
          let shared: workgroup<array<Counter, 4>>;
-         let own = new Counter();
+         let own: Counter;
          @compute([4]) export function main(@builtin(\"local_invocation_index\") i: u32) {{
            pairs[i].both(shared[i].add(i) + own.add(1));
            pairs[i + 4].both(3);

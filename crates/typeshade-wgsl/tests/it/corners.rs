@@ -31,7 +31,7 @@ fn the_extreme_floats_read_back_exactly() {
 #[test]
 fn an_infinity_is_made_at_run_time() {
     shows(
-        "const FAR: f32 = Infinity;
+        "const FAR: f32 = bitcast<f32>(0x7f800000);
          let nearest: vec2 = vec2(FAR, 1.0);
          @compute([1]) export function main() { nearest.y = min(nearest.x, -FAR); }",
         &[

@@ -1,0 +1,78 @@
+//! Outputs other than WGSL: GLSL ES 3.00 from the IR, and the rest through naga.
+
+#[cfg(feature = "naga")]
+mod through_naga;
+
+use typeshade_diagnostics::Diagnostic;
+pub use typeshade_glsl::{SamplerUniform, Shader as GlslShader, UniformBlock};
+use typeshade_ir::Function;
+use typeshade_passes::{Target, core_type_inference};
+
+use crate::Program;
+
+/// Why a program that compiled has no output for a target.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum TargetError {
+    /// The program has no entry of that name.
+    #[error("there is no entry `{name}`; {}", list_entries(.entries))]
+    UnknownEntry {
+        /// The name asked for.
+        name: String,
+        /// The names that there are.
+        entries: Vec<String>,
+    },
+    /// GLSL lacks a capability that the entry needs (TS8015).
+    #[error("{0}")]
+    Unsupported(Box<Diagnostic>),
+    /// naga cannot translate the program.
+    #[error("{target} cannot express this program: {reason}")]
+    Translation {
+        /// The output language.
+        target: &'static str,
+        /// What naga says.
+        reason: String,
+    },
+}
+
+fn list_entries(entries: &[String]) -> String {
+    match entries {
+        [] => "mark a function with `@vertex`, `@fragment` or `@compute`".into(),
+        _ => format!("the entries are `{}`", entries.join("`, `")),
+    }
+}
+
+impl Program {
+    /// The names of the vertex, fragment and compute entries.
+    pub fn entry_names(&self) -> impl Iterator<Item = &str> {
+        let module = self.module();
+        let exports = module.exports.iter();
+        exports.filter(|(_, id)| module.function(**id).entry().is_some()).map(|(name, _)| &**name)
+    }
+
+    fn entry_named(&self, name: &str) -> Result<&Function, TargetError> {
+        let module = self.module();
+        let function = module.exports.get(name).map(|id| &**module.function(*id));
+        function.filter(|function| function.entry().is_some()).ok_or_else(|| {
+            let entries = self.entry_names().map(str::to_owned).collect();
+            TargetError::UnknownEntry { name: name.into(), entries }
+        })
+    }
+
+    /// One vertex or fragment entry as GLSL ES 3.00, for WebGL2.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such entry, or it needs something that GLSL lacks (Rule 10.3).
+    pub fn glsl(&self, entry: &str) -> Result<GlslShader, TargetError> {
+        let id = self.entry_named(entry)?.id();
+        let infers = self.options().infers_core_types();
+        let annotate = |function: &Function| {
+            (infers && typeshade_glsl::has_guards(function))
+                .then(|| core_type_inference(function, Target::Lenient))
+        };
+        typeshade_glsl::Glsl::new(self.desugared()).entry(id, annotate).map_err(|finding| {
+            TargetError::Unsupported(Box::new(self.module().sources.diagnostic(&finding)))
+        })
+    }
+}
