@@ -127,11 +127,14 @@ pub fn offer_swiftshader(tier: Tier) {
         (typeshade::runtime::swiftshader_manifest(), std::env::current_exe())
     {
         use std::os::unix::process::CommandExt;
+        let mut again = std::process::Command::new(this);
+        again.args(std::env::args_os().skip(1)).env(chosen[0], manifest);
+        if std::env::var_os("XDG_RUNTIME_DIR").is_none() {
+            // Without a desktop, Mesa's layer for choosing a device only prints errors.
+            again.env("NODEVICE_SELECT", "1");
+        }
         // If that fails, the drivers that the loader finds by itself still do.
-        _ = std::process::Command::new(this)
-            .args(std::env::args_os().skip(1))
-            .env(chosen[0], manifest)
-            .exec();
+        _ = again.exec();
     }
 }
 
