@@ -31,10 +31,18 @@ enum Target {
     Msl,
     /// HLSL.
     Hlsl,
+    /// Typed Rust bindings, as `typeshade-build` generates them.
+    Rust,
+    /// The WGSL and dispatch plan of each kernel loop, as JSON.
+    Kernels,
+    /// The operations whose results may differ between tiers, for people.
+    Determinism,
 }
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  typeshade build blur.shade.ts -o blur.wgsl --watch\n  typeshade build scene.shade.ts --target glsl --entry paint")]
+#[command(
+    after_help = "Examples:\n  typeshade build blur.shade.ts -o blur.wgsl --watch\n  typeshade build scene.shade.ts --target glsl --entry paint"
+)]
 pub struct Args {
     /// The program's root file.
     file: PathBuf,
@@ -60,7 +68,10 @@ impl Args {
             (Some(entry), _) => Ok(entry),
             (None, [only]) => Ok(only),
             (None, []) => bail!("this target needs an entry, and the program has none"),
-            (None, several) => bail!("this target takes one entry; add `--entry` with one of {}", several.join(", ")),
+            (None, several) => bail!(
+                "this target takes one entry; add `--entry` with one of {}",
+                several.join(", ")
+            ),
         }
     }
 
@@ -71,21 +82,34 @@ impl Args {
             Target::Glsl => program.glsl(self.only_entry(program)?)?.text,
             Target::Reflect => serde_json::to_string_pretty(&program.reflect())? + "\n",
             Target::Ir => program.ir_text(),
-            Target::Spirv => return Ok(program.spirv(entry)?.into_iter().flat_map(u32::to_le_bytes).collect()),
+            Target::Spirv => {
+                return Ok(program.spirv(entry)?.into_iter().flat_map(u32::to_le_bytes).collect());
+            }
             Target::Msl => program.msl(entry)?,
             Target::Hlsl => program.hlsl(entry)?,
+            Target::Rust => typeshade_build::generate(program),
+            Target::Kernels => serde_json::to_string_pretty(&program.kernel_plans())? + "\n",
+            Target::Determinism => match &program.reflect().determinism[..] {
+                [] => "Every operation is exact.\n".to_owned(),
+                rows => rows.iter().map(|row| format!("{row}\n")).collect(),
+            },
         };
         Ok(text.into_bytes())
     }
 
     fn report(&self, diagnostics: &[Diagnostic]) {
         match self.compile.format {
-            Format::Json if !diagnostics.is_empty() => eprint!("{}", common::diagnostics_json(diagnostics)),
+            Format::Json if !diagnostics.is_empty() => {
+                eprint!("{}", common::diagnostics_json(diagnostics))
+            }
             _ => common::report(diagnostics),
         }
     }
 
-    fn deliver(&self, (program, diagnostics): (Option<Program>, Vec<Diagnostic>)) -> Result<ExitCode> {
+    fn deliver(
+        &self,
+        (program, diagnostics): (Option<Program>, Vec<Diagnostic>),
+    ) -> Result<ExitCode> {
         self.report(&diagnostics);
         let Some(program) = program else { return Ok(ExitCode::FAILURE) };
         let product = match self.product(&program).map_err(anyhow::Error::downcast::<TargetError>) {
@@ -117,18 +141,30 @@ impl Args {
             let files = compiled.as_ref().map_or_else(CompileError::files, Program::files);
             let files: HashSet<_> = files.iter().filter_map(|file| resolved(file)).collect();
             // Editors save by replacing a file, so its folder is what is watched.
-            let unwatched: Vec<_> = files.iter().filter_map(|file| file.parent()).filter(|folder| folders.insert(folder.to_path_buf())).collect();
+            let unwatched: Vec<_> = files
+                .iter()
+                .filter_map(|file| file.parent())
+                .filter(|folder| folders.insert(folder.to_path_buf()))
+                .collect();
             if !unwatched.is_empty() {
-                unwatched.into_iter().try_for_each(|folder| watcher.watch(folder, notify::RecursiveMode::NonRecursive))?;
+                unwatched.into_iter().try_for_each(|folder| {
+                    watcher.watch(folder, notify::RecursiveMode::NonRecursive)
+                })?;
                 // A file may have changed before its watch began.
                 continue;
             }
             match common::outcome(compiled).and_then(|compiled| self.deliver(compiled)) {
-                Ok(status) => eprintln!("{} {}; watching for changes", if status == ExitCode::SUCCESS { "built" } else { "could not build" }, self.file.display()),
+                Ok(status) => eprintln!(
+                    "{} {}; watching for changes",
+                    if status == ExitCode::SUCCESS { "built" } else { "could not build" },
+                    self.file.display()
+                ),
                 Err(error) if files.is_empty() => return Err(error),
                 Err(error) => eprintln!("error: {error:#}"),
             }
-            events.iter().flatten().find(|event| !event.kind.is_access() && event.paths.iter().any(|path| files.contains(path)));
+            events.iter().flatten().find(|event| {
+                !event.kind.is_access() && event.paths.iter().any(|path| files.contains(path))
+            });
             while events.recv_timeout(SETTLE).is_ok() {}
         }
     }
@@ -136,7 +172,9 @@ impl Args {
 
 /// The path under which a watcher reports a file, which may not exist yet.
 fn resolved(file: &Path) -> Option<PathBuf> {
-    let in_folder = || Some(std::path::absolute(file).ok()?.parent()?.canonicalize().ok()?.join(file.file_name()?));
+    let in_folder = || {
+        Some(std::path::absolute(file).ok()?.parent()?.canonicalize().ok()?.join(file.file_name()?))
+    };
     file.canonicalize().ok().or_else(in_folder)
 }
 

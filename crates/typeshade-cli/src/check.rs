@@ -35,5 +35,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         Format::Json => common::print(common::diagnostics_json(&diagnostics))?,
         Format::Human => common::report(&diagnostics),
     }
-    Ok(ExitCode::from(if unreadable { common::WRONG_CALL } else { diagnostics.iter().any(|found| found.is_error()).into() }))
+    Ok(ExitCode::from(if unreadable {
+        common::WRONG_CALL
+    } else {
+        diagnostics.iter().any(|found| found.is_error()).into()
+    }))
 }

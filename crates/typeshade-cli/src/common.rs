@@ -5,7 +5,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use clap::ValueEnum;
-use typeshade::{CompileError, Compiler, Console, Diagnostic, Disk, Level, Options, OutOfRange, Program};
+use typeshade::{
+    CompileError, Compiler, Console, Diagnostic, Disk, Level, Options, OutOfRange, Program,
+};
 
 /// The exit status for a wrong call or an unreadable file. Any `Err` of a command gives it.
 pub const WRONG_CALL: u8 = 2;
@@ -51,9 +53,17 @@ impl CompileArgs {
     pub fn options(&self) -> Options {
         Options {
             level: if self.level == 0 { Level::O0 } else { Level::O1 },
-            console: if matches!(self.console, ConsoleChoice::Gpu) { Console::Gpu } else { Console::Cpu },
+            console: if matches!(self.console, ConsoleChoice::Gpu) {
+                Console::Gpu
+            } else {
+                Console::Cpu
+            },
             core_type_inference: !self.no_core_type_inference,
-            out_of_range: if matches!(self.out_of_range, RangeChoice::Clamp) { OutOfRange::Clamp } else { OutOfRange::Trap },
+            out_of_range: if matches!(self.out_of_range, RangeChoice::Clamp) {
+                OutOfRange::Clamp
+            } else {
+                OutOfRange::Trap
+            },
         }
     }
 
@@ -72,7 +82,9 @@ impl CompileArgs {
 }
 
 /// Splits a compilation into its program and its diagnostics.
-pub fn outcome(compiled: Result<Program, CompileError>) -> Result<(Option<Program>, Vec<Diagnostic>)> {
+pub fn outcome(
+    compiled: Result<Program, CompileError>,
+) -> Result<(Option<Program>, Vec<Diagnostic>)> {
     match compiled {
         Ok(program) => Ok((Some(program.clone()), program.warnings().to_vec())),
         Err(CompileError::Refused { diagnostics, .. }) => Ok((None, diagnostics)),
@@ -99,7 +111,9 @@ pub fn report(diagnostics: &[Diagnostic]) {
 pub fn print(output: impl AsRef<[u8]>) -> Result<()> {
     let mut out = std::io::stdout().lock();
     match out.write_all(output.as_ref()).and_then(|()| out.flush()) {
-        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(error).context("cannot write the output"),
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
+            Err(error).context("cannot write the output")
+        }
         _ => Ok(()),
     }
 }
@@ -107,8 +121,14 @@ pub fn print(output: impl AsRef<[u8]>) -> Result<()> {
 /// Writes a whole file or leaves it as it was, and never writes over one of the program's sources.
 pub fn write_file(path: &Path, contents: &[u8], program: &Program) -> Result<()> {
     let failure = || format!("cannot write `{}`", path.display());
-    let Ok(existing) = path.canonicalize() else { return std::fs::write(path, contents).with_context(failure) };
-    if program.files().iter().any(|source| source.canonicalize().is_ok_and(|source| source == existing)) {
+    let Ok(existing) = path.canonicalize() else {
+        return std::fs::write(path, contents).with_context(failure);
+    };
+    if program
+        .files()
+        .iter()
+        .any(|source| source.canonicalize().is_ok_and(|source| source == existing))
+    {
         anyhow::bail!("`{}` is a source of the program; name another output", path.display());
     }
     let replace = || -> std::io::Result<()> {

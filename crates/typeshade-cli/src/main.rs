@@ -3,6 +3,11 @@
 mod build;
 mod check;
 mod common;
+mod debug;
+mod execute;
+mod picture;
+mod render;
+mod run;
 
 use std::process::ExitCode;
 
@@ -27,6 +32,19 @@ enum Command {
     Check(check::Args),
     /// Prints or writes one output.
     Build(build::Args),
+    /// Runs a function, a kernel function or a compute entry.
+    Run(run::Args),
+    /// Draws a full-screen fragment entry into a PNG file.
+    Render(render::Args),
+    /// Steps through a function, or one invocation of an entry.
+    Debug(debug::Args),
+    /// Prints the page of a diagnostic code or a rule, or lists them all.
+    Explain {
+        /// A code such as TS8071, or a rule such as 7.2.
+        topic: Option<String>,
+    },
+    /// Prints a .d.ts file that lets editors complete names in shader files.
+    Types,
     /// Prints a completion script for a shell.
     Completions {
         /// The shell.
@@ -34,14 +52,32 @@ enum Command {
     },
 }
 
+fn print(output: impl AsRef<[u8]>) -> anyhow::Result<ExitCode> {
+    common::print(output).map(|()| ExitCode::SUCCESS)
+}
+
+fn explain(topic: Option<&str>) -> anyhow::Result<String> {
+    let Some(topic) = topic else {
+        let codes = typeshade::Code::ALL.iter().map(|code| format!("{code}: {}\n", code.meaning()));
+        return Ok(typeshade::rules().map(|rule| format!("{rule}\n")).chain(codes).collect());
+    };
+    let unknown = || anyhow::anyhow!("`{topic}` is neither a code nor a rule; `typeshade explain` lists them");
+    typeshade::explain(topic).ok_or_else(unknown)
+}
+
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Check(args) => check::run(args),
         Command::Build(args) => build::run(args),
+        Command::Run(args) => run::run(args),
+        Command::Render(args) => render::run(args),
+        Command::Debug(args) => debug::run(args),
+        Command::Explain { topic } => explain(topic.as_deref()).and_then(print),
+        Command::Types => print(typeshade::type_declarations()),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Command::command(), "typeshade", &mut script);
-            common::print(script).map(|()| ExitCode::SUCCESS)
+            print(script)
         }
     };
     outcome.unwrap_or_else(|error| {

@@ -30,6 +30,7 @@ use std::sync::Arc;
 
 pub use instance::Instance;
 pub use link::{Linked, diagnostics};
+pub use predeclared::is_type as is_predeclared_type;
 pub use resolver::{Disk, Host};
 pub use salsa::Database as Db;
 use typeshade_diagnostics::Diagnostic;

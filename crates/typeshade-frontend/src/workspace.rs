@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use salsa::{Durability, Setter};
+use salsa::Setter;
 use typeshade_ir::Name;
 
 use crate::link::{Linked, link};
@@ -46,7 +46,7 @@ impl Workspace {
     /// An empty workspace. Without a host, only files given to [`Self::set_file`] exist.
     pub fn new(host: Option<Arc<dyn Host>>, observer: Option<Observer>) -> Self {
         let db = Database { storage: salsa::Storage::new(observer) };
-        let prelude = new_file(&db, "typeshade/prelude".into(), PRELUDE.into());
+        let prelude = File::new(&db, "typeshade/prelude".into(), PRELUDE.into(), Vec::new());
         let (files, resolved, from_host) = Default::default();
         Self {
             db,
@@ -71,13 +71,12 @@ impl Workspace {
 
     fn store(&mut self, path: &Path, text: Arc<str>) -> File {
         let Some(&file) = self.files.get(path) else {
-            let file = new_file(&self.db, path.to_string_lossy().into(), text);
+            let file = File::new(&self.db, path.to_string_lossy().into(), text, Vec::new());
             self.files.insert(path.to_owned(), file);
             return file;
         };
         if *file.text(&self.db) != text {
-            // A file that changed is likely to change again, and the rest are then skipped quickly.
-            file.set_text(&mut self.db).with_durability(Durability::LOW).to(text);
+            file.set_text(&mut self.db).to(text);
             self.resolved.remove(&file);
         }
         file
@@ -168,8 +167,4 @@ impl Workspace {
             .filter(|path| !STANDARD_MODULES.iter().any(|(name, _)| name == path));
         Ok((linked, paths.map(PathBuf::from).chain(self.resolver.consulted()).collect()))
     }
-}
-
-fn new_file(db: &Database, path: Arc<str>, text: Arc<str>) -> File {
-    File::builder(path, text, Vec::new()).durability(Durability::HIGH).new(db)
 }

@@ -150,6 +150,9 @@ pub enum ExprKind {
     /// A value of the expression's type, or its zero without operands. A vector takes one scalar
     /// to repeat, or scalars and vectors of its lane type; a matrix takes its columns; an array
     /// its elements; a struct its fields.
+    ///
+    /// An unsized array, which only the top-level `Let` of a kernel function makes, takes nothing
+    /// if it grows by `Push`, and else its `u32` length and the value of every element.
     Construct(Args),
     /// A scalar or vector converted lane by lane to the expression's type (Rule 11.5).
     Convert(ExprId),

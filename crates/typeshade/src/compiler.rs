@@ -4,11 +4,13 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use salsa::{Durability, Setter};
+use salsa::Setter;
 use typeshade_diagnostics::{Finding, Severity};
 use typeshade_frontend::{DEFAULT_PATH, Db, Instance, Linked, Workspace, diagnostics};
 use typeshade_ir::{Function, Module};
-use typeshade_passes::{FUNCTION_PASSES, LowerOptions, Lowered, kernel, lower_for_wgsl, uniformity};
+use typeshade_passes::{
+    FUNCTION_PASSES, LowerOptions, Lowered, kernel, lower_for_wgsl, uniformity,
+};
 use typeshade_wgsl::Names;
 
 use crate::program::Compiled;
@@ -82,10 +84,12 @@ impl Compiler {
             let names = typeshade_wgsl::names(&staged.lowered.module);
             // Setting an input starts a new revision, in which the functions are asked for anew.
             match OutputNames::try_get(self.workspace.db()) {
-                Some(known) if *known.names(self.workspace.db()) != names => _ = known.set_names(self.workspace.db_mut()).to(names),
+                Some(known) if *known.names(self.workspace.db()) != names => {
+                    _ = known.set_names(self.workspace.db_mut()).to(names)
+                }
                 Some(_) => break (staged, names),
                 None => {
-                    _ = OutputNames::builder(names.clone()).durability(Durability::HIGH).new(self.workspace.db());
+                    _ = OutputNames::new(self.workspace.db(), names.clone());
                     break (staged, names);
                 }
             }
@@ -93,21 +97,41 @@ impl Compiler {
         let wgsl = emit(self.workspace.db(), &staged.lowered.module, &names);
         let Staged { module, desugared, lowered, findings, files } = staged;
         let (options, warnings) = (self.options.clone(), diagnostics(&findings, &module.sources));
-        Ok(Program(Arc::new(Compiled { options, module, desugared, lowered, wgsl, warnings, files, runs: Default::default() })))
+        Ok(Program(Arc::new(Compiled {
+            options,
+            module,
+            desugared,
+            lowered,
+            wgsl,
+            warnings,
+            files,
+            runs: Default::default(),
+        })))
     }
 
     fn stage(&mut self, path: &Path) -> Result<Staged, CompileError> {
-        let (linked, files) = self.workspace.link(path).map_err(|source| CompileError::Unreadable { path: path.to_owned(), source })?;
+        let (linked, files) = self
+            .workspace
+            .link(path)
+            .map_err(|source| CompileError::Unreadable { path: path.to_owned(), source })?;
         let Linked { mut module, mut findings, .. } = linked;
-        let has_errors = |findings: &[Finding]| findings.iter().any(|finding| finding.severity == Severity::Error);
+        let has_errors = |findings: &[Finding]| {
+            findings.iter().any(|finding| finding.severity == Severity::Error)
+        };
         if !has_errors(&findings) {
             self.passes.iter().for_each(|pass| pass(&mut module));
             let mut desugared = module.clone();
-            desugared.functions.values_mut().for_each(|function| desugar(self.workspace.db(), function));
+            desugared
+                .functions
+                .values_mut()
+                .for_each(|function| desugar(self.workspace.db(), function));
             findings.extend(kernel::analyse(&module));
             findings.extend(uniformity(&desugared));
             if !has_errors(&findings) {
-                let mut lowered = lower_for_wgsl(&desugared, &LowerOptions { record_console: self.options.console == Console::Gpu });
+                let mut lowered = lower_for_wgsl(
+                    &desugared,
+                    &LowerOptions { record_console: self.options.console == Console::Gpu },
+                );
                 findings.append(&mut lowered.findings);
                 return Ok(Staged { module, desugared, lowered, findings, files });
             }
@@ -117,7 +141,10 @@ impl Compiler {
 }
 
 /// The cached passes of a function, if the front end made it.
-fn cached<'db>(db: &'db dyn Db, function: &Function) -> Option<(Instance<'db>, &'db queries::Desugared)> {
+fn cached<'db>(
+    db: &'db dyn Db,
+    function: &Function,
+) -> Option<(Instance<'db>, &'db queries::Desugared)> {
     let instance = Instance::of(function.id())?;
     Some((instance, queries::desugared(db, instance)?))
 }
@@ -139,10 +166,79 @@ fn desugar(db: &dyn Db, function: &mut Arc<Function>) {
 /// Assembles the cached text of each function that no whole-module pass has changed.
 fn emit(db: &dyn Db, module: &Module, names: &Names) -> typeshade_wgsl::Output {
     let text = |function: &Arc<Function>| {
-        let unchanged = cached(db, function).filter(|(_, known)| Arc::ptr_eq(&known.function, function));
+        let unchanged =
+            cached(db, function).filter(|(_, known)| Arc::ptr_eq(&known.function, function));
         let known = unchanged.and_then(|(instance, _)| queries::wgsl_text(db, instance));
         known.map_or_else(|| Cow::Owned(typeshade_wgsl::function(function, names)), Cow::Borrowed)
     };
     let texts: Vec<_> = module.functions.values().map(text).collect();
     typeshade_wgsl::assemble(module, names, texts.iter().map(|text| &**text))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Mutex;
+
+    use super::*;
+
+    const SOURCE: &str = "'use typeshade';
+        function leaf(x: f32): f32 { x += 1.; return x; }
+        function other(x: f32): f32 { x *= 2.; return x; }
+        export function top(x: f32): f32 { return leaf(x) + other(x); }";
+
+    /// The queries that run when the source is replaced, with the number of times that each does.
+    fn rerun_after(edited: &str) -> Vec<(String, usize)> {
+        let executed = Arc::new(Mutex::new(Vec::new()));
+        let log = executed.clone();
+        let observer = move |event: salsa::Event| {
+            if let salsa::EventKind::WillExecute { database_key } = event.kind {
+                log.lock().unwrap().push(database_key.ingredient_index());
+            }
+        };
+        let mut compiler = Compiler {
+            workspace: Workspace::new(None, Some(Box::new(observer))),
+            ..Compiler::new(Options::default())
+        };
+        for source in [SOURCE, edited] {
+            executed.lock().unwrap().clear();
+            compiler.set_file(DEFAULT_PATH, source);
+            assert_eq!(
+                compiler.compile(DEFAULT_PATH).unwrap().wgsl(),
+                compile(source, &Options::default()).unwrap().wgsl()
+            );
+        }
+        let mut counts = std::collections::BTreeMap::new();
+        for query in executed.lock().unwrap().iter() {
+            *counts
+                .entry(compiler.workspace.db().ingredient_debug_name(*query).into_owned())
+                .or_default() += 1;
+        }
+        counts.into_iter().collect()
+    }
+
+    fn once_each<const N: usize>(queries: [&str; N]) -> Vec<(String, usize)> {
+        queries.map(|query| (query.to_owned(), 1)).into()
+    }
+
+    #[test]
+    fn editing_a_body_reruns_that_function_alone() {
+        let expected = once_each([
+            "after_pass",
+            "desugared",
+            "file_scope",
+            "infer",
+            "parse",
+            "summary",
+            "wgsl_text",
+        ]);
+        assert_eq!(rerun_after(&SOURCE.replace("x += 1.", "x += 3. * x")), expected);
+    }
+
+    #[test]
+    fn editing_a_comment_reruns_no_function() {
+        assert_eq!(
+            rerun_after(&SOURCE.replace("{ x", "{ // why\n x")),
+            once_each(["file_scope", "parse"])
+        );
+    }
 }

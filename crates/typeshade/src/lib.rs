@@ -17,7 +17,9 @@
 //! ```
 
 mod compiler;
+mod declarations;
 mod error;
+mod explain;
 mod options;
 mod program;
 mod queries;
@@ -26,7 +28,9 @@ pub mod runtime;
 mod targets;
 
 pub use compiler::{Compiler, compile};
+pub use declarations::type_declarations;
 pub use error::CompileError;
+pub use explain::{explain, rules};
 pub use options::{Console, Level, Options, OutOfRange};
 pub use program::Program;
 pub use targets::*;

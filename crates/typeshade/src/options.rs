@@ -37,7 +37,12 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { level: Level::O1, console: Console::Cpu, core_type_inference: true, out_of_range: OutOfRange::Trap }
+        Self {
+            level: Level::O1,
+            console: Console::Cpu,
+            core_type_inference: true,
+            out_of_range: OutOfRange::Trap,
+        }
     }
 }
 

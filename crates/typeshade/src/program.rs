@@ -74,8 +74,15 @@ impl Program {
     pub fn ir_text(&self) -> String {
         let mut module = self.desugared().clone();
         if self.options().infers_core_types() {
-            let target = if self.options().out_of_range == OutOfRange::Trap { Target::Trapping } else { Target::Lenient };
-            module.functions.values_mut().for_each(|function| *function = Arc::new(core_type_inference(function, target)));
+            let target = if self.options().out_of_range == OutOfRange::Trap {
+                Target::Trapping
+            } else {
+                Target::Lenient
+            };
+            module
+                .functions
+                .values_mut()
+                .for_each(|function| *function = Arc::new(core_type_inference(function, target)));
         }
         module.to_string()
     }
@@ -87,6 +94,9 @@ impl Program {
 
 impl std::fmt::Debug for Program {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Program").field("files", &self.files()).field("options", self.options()).finish_non_exhaustive()
+        f.debug_struct("Program")
+            .field("files", &self.files())
+            .field("options", self.options())
+            .finish_non_exhaustive()
     }
 }

@@ -14,17 +14,28 @@ pub struct OutputNames {
 }
 
 /// A function after the passes before `end`. Only those with something to do become queries.
-fn before_pass<'db>(db: &'db dyn Db, instance: Instance<'db>, end: usize) -> Option<&'db Arc<Function>> {
+fn before_pass<'db>(
+    db: &'db dyn Db,
+    instance: Instance<'db>,
+    end: usize,
+) -> Option<&'db Arc<Function>> {
     let start = typeshade_frontend::function(db, instance);
-    FUNCTION_PASSES[..end].iter().enumerate().try_fold(start?, |function, (position, pass)| match (pass.needed)(function) {
-        true => after_pass(db, instance, position).as_ref(),
-        false => Some(function),
+    FUNCTION_PASSES[..end].iter().enumerate().try_fold(start?, |function, (position, pass)| {
+        match (pass.needed)(function) {
+            true => after_pass(db, instance, position).as_ref(),
+            false => Some(function),
+        }
     })
 }
 
 #[salsa::tracked]
-fn after_pass<'db>(db: &'db dyn Db, instance: Instance<'db>, position: usize) -> Option<Arc<Function>> {
-    before_pass(db, instance, position).map(|function| Arc::new((FUNCTION_PASSES[position].run)(function)))
+fn after_pass<'db>(
+    db: &'db dyn Db,
+    instance: Instance<'db>,
+    position: usize,
+) -> Option<Arc<Function>> {
+    before_pass(db, instance, position)
+        .map(|function| Arc::new((FUNCTION_PASSES[position].run)(function)))
 }
 
 /// A function before and after the shared passes.
@@ -42,5 +53,8 @@ pub fn desugared<'db>(db: &'db dyn Db, instance: Instance<'db>) -> Option<Desuga
 
 #[salsa::tracked(returns(as_ref), no_eq)]
 pub fn wgsl_text<'db>(db: &'db dyn Db, instance: Instance<'db>) -> Option<FunctionText> {
-    Some(typeshade_wgsl::function(&desugared(db, instance)?.function, OutputNames::get(db).names(db)))
+    Some(typeshade_wgsl::function(
+        &desugared(db, instance)?.function,
+        OutputNames::get(db).names(db),
+    ))
 }

@@ -591,7 +591,9 @@ impl<'db> Infer<'db> {
     ) -> Checked<Option<ExprId>> {
         let closure = match &walk.visitor {
             Visitor::Call(bound) => {
-                return self.invoke(bound, &values[..bound.offered.len()], false, walk.at).map(Some);
+                return self
+                    .invoke(bound, &values[..bound.offered.len()], false, walk.at)
+                    .map(Some);
             }
             Visitor::Inline(closure) => &self.frame.body.closures[*closure],
             Visitor::Nothing => return Ok(None),

@@ -58,6 +58,7 @@ impl<'db> Infer<'db> {
                         "list the elements",
                     );
                 };
+                element = element.or(self.ty(list.id).part(0));
                 operands.extend(self.parts_of(list, 0..length).into_iter().map(Operand::Typed));
                 continue;
             }
@@ -118,7 +119,7 @@ impl<'db> Infer<'db> {
             matches!(&local.ty, Type::Array(array) if array.length.is_none())
                 && !self.f.params.contains(&id)
         });
-        if self.kernel_loops.is_none() || made_before {
+        if self.kernel_loops.is_none() || self.initializer != Some(at) || made_before {
             let remedy = "give it a constant length; only a kernel function can make one such array, in a top-level `const`";
             return self.fail(
                 Code::Unsupported,

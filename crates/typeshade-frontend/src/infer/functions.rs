@@ -519,16 +519,18 @@ impl<'db> Infer<'db> {
             }
             (None, ..) => self.concrete(operand)?,
         };
+        let ty = self.ty(typed.id).clone();
+        let is_made = matches!(self.f[typed.id].kind, ir::ExprKind::Local(made) if !self.f.params.contains(&made));
+        if !(ty.is_value() || is_made && self.kernel_loops.is_some()) {
+            let remedy = "return a value of a fixed size, or end a kernel function with the array that it made";
+            return self.fail(
+                Code::FunctionShape,
+                at,
+                format!("this `{ty}` cannot be returned"),
+                remedy,
+            );
+        }
         if self.exit.result.is_none() {
-            let ty = self.ty(typed.id).clone();
-            if !ty.is_value() && !self.f.is_kernel() {
-                return self.fail(
-                    Code::FunctionShape,
-                    at,
-                    format!("a function cannot return `{ty}`"),
-                    "return a value of a fixed size",
-                );
-            }
             (self.exit.result, self.exit.open) = (Some(ty), typed.open);
         }
         let id = self.flatten(typed.id);

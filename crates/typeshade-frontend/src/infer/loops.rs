@@ -188,6 +188,7 @@ impl<'db> Infer<'db> {
     }
 
     fn general_loop(&mut self, repeat: &'db syntax::Loop, at: Origin) -> Checked<()> {
+        let failed_before = std::mem::take(&mut self.gathered.failed);
         let (init, ()) = self.nested(|this| match this.counter(repeat) {
             Some(declared) => this.gathered.failed |= declared.is_err(),
             None => repeat
@@ -212,6 +213,7 @@ impl<'db> Infer<'db> {
         let endless =
             if always { Some(Code::EndlessLoop) } else { self.constant_header_fault(&built) };
         let fault = endless.filter(|_| !self.gathered.failed && !exits(&built.body).leaves_loop());
+        self.gathered.failed |= failed_before;
         self.push(StmtKind::Loop(Box::new(built)), at);
         match fault {
             Some(Code::LoopBound) => self.fail(

@@ -205,6 +205,8 @@ struct Infer<'db> {
     chain: members::Chain,
     /// Set while a kernel's top-level statement is read: the loops that go ahead of it.
     kernel_loops: Option<ir::Block>,
+    /// The initializer of the declaration that was begun last.
+    initializer: Option<Origin>,
     /// The defaults that are being expanded.
     defaults: Vec<Origin>,
 }
@@ -241,6 +243,7 @@ impl<'db> Infer<'db> {
                 jumps: Vec::new(),
                 chain: Default::default(),
                 kernel_loops: None,
+                initializer: None,
                 defaults: Vec::new(),
             };
             let outcome = walk(&mut infer);

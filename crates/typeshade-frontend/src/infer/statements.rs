@@ -300,7 +300,7 @@ impl<'db> Infer<'db> {
             }
             _ => {}
         }
-        self.chain.whole = Some(value);
+        (self.chain.whole, self.initializer) = (Some(value), Some(self.origin(value)));
         let operand = self.expr(value, ty.as_ref())?;
         match (pattern, &ty) {
             (Pattern::Declare(local), _) => {

@@ -1,0 +1,65 @@
+// The names that a TypeShade file can use. Made by `typeshade types`.
+// Set "lib": ["es2023"] and "experimentalDecorators": true in tsconfig.json.
+
+type f32 = number;
+type f64 = number;
+type i32 = number;
+type u32 = number;
+type bool = boolean;
+type Widened<T> = T extends object ? T : number;
+type array<T, N = number> = T[];
+type uniform<T> = T;
+type storage<T, Access extends "read" | "read_write" = "read_write"> = T;
+type workgroup<T> = T;
+type override<T> = T;
+type builtin<Name extends keyof BuiltinValues, T = BuiltinValues[Name], Options = {}> = T;
+type location<Number, T, Options = {}> = T;
+type AnyClass = new (...args: any[]) => object;
+interface atomic<T> { readonly atomic: T }
+interface sampler { readonly sampler: never }
+interface sampler_comparison { readonly sampler_comparison: never }
+
+declare const PI: f32, TAU: f32, E: f32, LN2: f32, LN10: f32, LOG2E: f32, LOG10E: f32;
+declare const discard: void;
+declare const console: Record<"log" | "info" | "debug" | "warn" | "error" | "table", (...values: unknown[]) => void>;
+
+declare function f32(value: number | bool): f32;
+declare function f64(value: number | bool): f64;
+declare function i32(value: number | bool): i32;
+declare function u32(value: number | bool): u32;
+declare function bool(value: number | bool): bool;
+declare function array<T, N = number>(...elements: T[]): T[];
+declare function uniform<T>(...slot: (number | { group?: number; binding?: number })[]): T;
+declare function storage<T, Access = "read">(...slot: (number | { group?: number; binding?: number })[]): T;
+
+declare function vertex(...entry: any[]): any;
+declare function fragment(...entry: any[]): any;
+declare function compute(...sizeAndEntry: any[]): any;
+declare function workgroup_size(size: [number], kernel?: Function): any;
+declare function diagnostic(severity: "off" | "info" | "warning" | "error", rule: "derivative_uniformity"): any;
+declare function builtin(name: keyof BuiltinValues): any;
+declare function location(number: number): any;
+declare function interpolate(type: "perspective" | "linear" | "flat", sampling?: string): any;
+declare function blend_src(half: 0 | 1): any;
+declare const invariant: any, inout: any, out: any;
+
+declare function atan<T extends number>(y: T, x: T): Widened<T>;
+declare function log10<T extends number>(value: T): Widened<T>;
+declare function log1p<T extends number>(value: T): Widened<T>;
+declare function expm1<T extends number>(value: T): Widened<T>;
+declare function cbrt<T extends number>(value: T): Widened<T>;
+declare function hypot(...sides: number[]): f32;
+declare function random(seed: f32 | vec2 | vec3): f32;
+declare function fill<T, N = number>(value: T): T[];
+declare function sum<T>(values: T[]): T;
+declare function none<T>(values: T[], test: (value: T) => bool): bool;
+declare function zip<A, B, R>(a: A[], b: B[], combine: (a: A, b: B) => R): R[];
+
+declare module "typeshade/random" {
+  export function xorshift32(state: u32): u32;
+  export function hash32(x: u32): u32;
+  export function uniform(word: u32): f32;
+  export function fillWords(out: u32[], seed: u32): void;
+  export function fillUniform(out: f32[], seed: u32): void;
+}
+
