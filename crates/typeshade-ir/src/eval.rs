@@ -9,6 +9,7 @@ mod function;
 mod operator;
 mod primitive;
 mod routine;
+mod sine;
 mod transcendental;
 
 pub use function::{apply_builtin, lanewise};

@@ -5,7 +5,7 @@
 
 use half::f16;
 
-use super::transcendental as math;
+use super::{Direct, transcendental as math};
 use crate::Literal;
 
 /// Hands the names of all routines to another macro.
@@ -41,26 +41,40 @@ impl Routine {
         match (self, lane) {
             (Routine::Sin, Literal::F64(x)) => Literal::F64(libm::sin(x)),
             (Routine::Cos, Literal::F64(x)) => Literal::F64(libm::cos(x)),
+            _ if self.has_short_form(lane.scalar())
+                && let [Literal::Bool(true), result] = self.short_form(&mut Direct, lane) =>
+            {
+                result
+            }
             _ => {
-                let [bits] = self.apply_to_batch([lane.bits() as u32], [second]);
-                Literal::from_bits(lane.scalar(), bits.into())
+                Literal::from_bits(lane.scalar(), self.long_form(lane.bits() as u32, second).into())
             }
         }
     }
 
-    /// The results for the bits of many lanes. Inlined for one routine, it becomes vector code.
+    /// The result for the bits of a lane that no short form covers.
+    pub fn long_form(self, first: u32, second: u32) -> u32 {
+        let (x, y) = (f32::from_bits(first), f32::from_bits(second));
+        match self {
+            _ if !self.is_rare(first, second) => self.usual(first, second),
+            Routine::Sin => libm::sinf(x).to_bits(),
+            Routine::Cos => libm::cosf(x).to_bits(),
+            Routine::Tan => libm::tanf(x).to_bits(),
+            Routine::Atan2 => libm::atan2f(x, y).to_bits(),
+            _ => libm::powf(x, y).to_bits(),
+        }
+    }
+
+    /// The long form of many lanes, unless one is a rare case. Inlined for one routine, it becomes
+    /// vector code.
     #[inline(always)]
-    pub fn apply_to_batch<const N: usize>(self, first: [u32; N], second: [u32; N]) -> [u32; N] {
-        let mut results = [0; N];
-        let mut any_rare = false;
+    pub fn long_forms<const N: usize>(self, first: [u32; N], second: [u32; N]) -> Option<[u32; N]> {
+        let (mut results, mut any_rare) = ([0; N], false);
         for lane in 0..N {
             results[lane] = self.usual(first[lane], second[lane]);
             any_rare |= self.is_rare(first[lane], second[lane]);
         }
-        if any_rare {
-            results = self.mend(first, second, results);
-        }
-        results
+        (!any_rare).then_some(results)
     }
 
     #[inline(always)]
@@ -107,21 +121,5 @@ impl Routine {
             Routine::Pow => x.is_sign_negative(),
             _ => false,
         }
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn mend<const N: usize>(self, first: [u32; N], second: [u32; N], usual: [u32; N]) -> [u32; N] {
-        std::array::from_fn(|lane| {
-            let (x, y) = (f32::from_bits(first[lane]), f32::from_bits(second[lane]));
-            match self {
-                _ if !self.is_rare(first[lane], second[lane]) => usual[lane],
-                Routine::Sin => libm::sinf(x).to_bits(),
-                Routine::Cos => libm::cosf(x).to_bits(),
-                Routine::Tan => libm::tanf(x).to_bits(),
-                Routine::Atan2 => libm::atan2f(x, y).to_bits(),
-                _ => libm::powf(x, y).to_bits(),
-            }
-        })
     }
 }

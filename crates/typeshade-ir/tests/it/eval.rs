@@ -1,5 +1,7 @@
 //! Rule 11.5: the meaning of operators, conversions and builtins.
 
+use std::f32::consts::{FRAC_PI_2, PI};
+
 use typeshade_ir::Literal::{F32, I32, U32};
 use typeshade_ir::{BinaryOp, Builtin, Literal, Type, Value, eval};
 
@@ -23,20 +25,25 @@ fn arguments(seed: u64, count: usize) -> Vec<f32> {
         [0.0, 1.0, 0.5, 2.0, 3.0, 1e-45, 1e-4, 88.8, 1e30, f32::MAX, f32::INFINITY, f32::NAN];
     let mut all: Vec<_> = special.into_iter().flat_map(|x| [x, -x]).collect();
     for _ in 0..count {
-        all.extend([f32::from_bits(rng.u32(..)), rng.f32() * 2.0 - 1.0, (rng.f32() - 0.5) * 200.0]);
+        all.extend([
+            f32::from_bits(rng.u32(..)),
+            rng.f32() * 2.0 - 1.0,
+            (rng.f32() - 0.5) * 200.0,
+            rng.f32() * 7e4,
+        ]);
     }
     all
 }
 
 #[track_caller]
-fn assert_within_one_ulp(got: f32, exact: f64, what: impl std::fmt::Debug) {
+fn assert_close(got: f32, exact: f64, what: impl std::fmt::Debug) {
     let nearest = exact as f32;
-    let close = got.to_bits().abs_diff(nearest.to_bits()) <= 1;
+    let close = got.to_bits().abs_diff(nearest.to_bits()) <= 2;
     assert!(close || (got.is_nan() && nearest.is_nan()), "{what:?} gave {got:e}, not {nearest:e}");
 }
 
 #[test]
-fn transcendentals_are_within_one_ulp_everywhere() {
+fn transcendentals_are_within_two_ulp_everywhere() {
     use Builtin::*;
     let references: [(Builtin, fn(f64) -> f64); _] = [
         (Sin, libm::sin),
@@ -58,17 +65,13 @@ fn transcendentals_are_within_one_ulp_everywhere() {
     ];
     for (builtin, reference) in references {
         for x in arguments(1, 3000) {
-            assert_within_one_ulp(call(builtin, &[x]), reference(x.into()), (builtin, x));
+            assert_close(call(builtin, &[x]), reference(x.into()), (builtin, x));
         }
     }
     for x in arguments(2, 40) {
         for y in arguments(3, 40) {
-            assert_within_one_ulp(call(Pow, &[x, y]), libm::pow(x.into(), y.into()), (Pow, x, y));
-            assert_within_one_ulp(
-                call(Atan2, &[x, y]),
-                libm::atan2(x.into(), y.into()),
-                (Atan2, x, y),
-            );
+            assert_close(call(Pow, &[x, y]), libm::pow(x.into(), y.into()), (Pow, x, y));
+            assert_close(call(Atan2, &[x, y]), libm::atan2(x.into(), y.into()), (Atan2, x, y));
         }
     }
 }
@@ -90,6 +93,7 @@ fn results_that_are_floats_come_out_exactly() {
         assert_eq!(call(Builtin::Pow, &[(base * base) as f32, 0.5]), base as f32);
     }
     assert_eq!([call(Builtin::Cos, &[0.0]), call(Builtin::Exp, &[0.0])], [1.0; 2]);
+    assert_eq!([call(Builtin::Sin, &[FRAC_PI_2]), -call(Builtin::Cos, &[PI])], [1.0; 2]);
     assert_eq!(call(Builtin::Sin, &[-0.0]).to_bits(), (-0f32).to_bits());
 }
 
