@@ -1,9 +1,11 @@
 //! Benchmarks. Each measures us and a peer in turns, within one run, and reports the ratio.
 
+mod call;
 mod compile;
 mod cpu;
 mod edit;
 mod console;
+mod glsl;
 mod gpu;
 mod programs;
 mod render;
@@ -15,6 +17,8 @@ pub enum Bench {
     Compile(compile::Args),
     /// Compiles after one edit, beside a cold compile.
     Edit(edit::Args),
+    /// Printing GLSL, beside printing WGSL.
+    Glsl,
     /// Kernels on the CPU tier, beside lavapipe and hand-vectorised Rust.
     Cpu(cpu::Args),
     /// Full-screen pictures on the CPU tier, beside lavapipe.
@@ -23,6 +27,8 @@ pub enum Bench {
     Console(console::Args),
     /// Kernel functions on the GPU, beside hand-written WGSL.
     Gpu(gpu::Args),
+    /// A warm typed call of a tiny function, beside a native call.
+    Call(call::Args),
 }
 
 impl Bench {
@@ -30,8 +36,10 @@ impl Bench {
         match self {
             Bench::Compile(args) => compile::run(args),
             Bench::Edit(args) => edit::run(args),
+            Bench::Glsl => glsl::run(),
             Bench::Cpu(args) => cpu::run(args),
             Bench::Gpu(args) => gpu::run(args),
+            Bench::Call(args) => call::run(args),
             Bench::Console(args) => console::run(args),
             Bench::Render(args) => render::run(args),
         }

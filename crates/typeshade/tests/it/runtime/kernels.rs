@@ -1,4 +1,4 @@
-//! Kernel functions give the same bits, events and traps on every tier (Rules 8.22 and 8.23).
+//! Kernel functions give the same bits, events and traps on every tier (Rule 8.22, Rule 8.23).
 
 use serde_json::json;
 use typeshade::runtime::{Runtime, Tier};

@@ -1,0 +1,6 @@
+//! Generates the bindings of the shaders.
+
+fn main() {
+    let names = ["awkward", "signal", "triangle"];
+    typeshade_build::compile(names.map(|name| format!("shaders/{name}.shade.ts")));
+}

@@ -1,0 +1,84 @@
+//! Generated bindings compile, and pass each kind of value with its layout.
+
+mod awkward {
+    typeshade::include_shader!("awkward");
+}
+
+use typeshade::runtime::{CallError, Resident, Runtime, Sampler, Texture, Tier};
+use typeshade_examples::signal;
+
+/// The CPU takes the direct path for plain functions, and the oracle the general one.
+fn runtimes() -> [Runtime; 2] {
+    [Tier::Oracle, Tier::Cpu].map(|tier| Runtime::new(tier).with_sink(|_| ()))
+}
+
+#[test]
+fn kernels_take_slices_and_resident_arrays_and_return_made_ones() {
+    for runtime in &runtimes() {
+        let mut blurred = [0.0; 5];
+        signal::blur(runtime, &[0.0, 0.0, 8.0, 0.0, 0.0], &mut blurred, 0.5).unwrap();
+        let peaks = signal::find_peaks(runtime, &Resident::new(&blurred), 1.0).unwrap();
+        assert_eq!(peaks, [signal::Peak::new(2, blurred[2])]);
+        assert!(blurred[1] == blurred[3] && (blurred.iter().sum::<f32>() - 8.0).abs() < 1e-4);
+        assert_eq!(signal::energy(runtime, &vec![3.0, 4.0]).unwrap(), 25.0);
+        assert_eq!(signal::lerp(runtime, 1.0, 5.0, 0.25).unwrap(), 2.0);
+    }
+}
+
+#[test]
+fn padded_structs_and_booleans_go_in_and_come_out() {
+    let option = awkward::Option::new(
+        [1.0; 3],
+        2,
+        0.1,
+        [[3.0, 4.0, 5.0, 0.0]; 2],
+        [[6.0, 7.0, 8.0, 0.0]; 3],
+        [9.0, 10.0],
+    );
+    for runtime in &runtimes() {
+        let changed =
+            awkward::match_(runtime, true, [4.0, 5.0, 6.0], &awkward::Flags::new(1), &option);
+        assert_eq!(changed.unwrap(), awkward::Option { type_: [4.0, 5.0, 6.0], ..option });
+        let mut kept = [0; 1];
+        assert_eq!(
+            awkward::odds(runtime, &[1, 2, 3], &mut kept, &option, Some(3.0)).unwrap(),
+            (30.0, 2)
+        );
+        assert_eq!(kept, [1]);
+        awkward::program2(runtime).unwrap();
+    }
+    assert_eq!((size_of::<awkward::Option>(), size_of::<awkward::OptionUniform>()), (128, 144));
+}
+
+#[test]
+fn a_typed_call_still_logs_and_traps() {
+    let (sender, heard) = std::sync::mpsc::channel();
+    let runtime = Runtime::new(Tier::Cpu)
+        .with_sink(move |event| sender.send(event.args[1].to_string()).unwrap());
+    assert!(awkward::pick(&runtime, &[0, 1], 1).unwrap());
+    let Err(CallError::Trap { trap, .. }) = awkward::pick(&runtime, &[0, 1], 2) else {
+        panic!("no trap")
+    };
+    assert_eq!((&*trap.location.file, trap.location.line), ("shaders/awkward.shade.ts", 38));
+    assert!(heard.try_iter().eq(["1", "2"]));
+}
+
+#[test]
+fn entries_are_dispatched_drawn_and_described() {
+    for runtime in &runtimes() {
+        let mut queue = [0u32; 6];
+        awkward::enqueue(runtime, [1, 1, 1], bytemuck::cast_slice_mut(&mut queue), None).unwrap();
+        assert_eq!((queue[0], queue[4], queue[5]), (2, 1f32.to_bits(), 2f32.to_bits()));
+        let picture =
+            Texture { size: [1; 3], samples: 1, levels: vec![vec![[0.5f32.to_bits(); 4]]] };
+        let image =
+            awkward::shade(runtime, [1, 1], &picture, &mut picture.clone(), Sampler::default());
+        assert_eq!(image.unwrap().pixels, [[0.5; 4]]);
+    }
+    let [[queue]] = awkward::entries::enqueue::BIND_GROUP_LAYOUTS else { panic!("one binding") };
+    assert_eq!(
+        (queue.binding, queue.visibility),
+        (awkward::bindings::QUEUE.1, wgpu::ShaderStages::COMPUTE)
+    );
+    assert_eq!(awkward::WGSL, awkward::program().wgsl());
+}
