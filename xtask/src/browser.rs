@@ -154,14 +154,7 @@ fn supplies(vertex: &Entry, fragment: &Entry) -> bool {
 }
 
 fn ask<'a>(chromium: &Path, requests: impl Iterator<Item = &'a Value>) -> Result<Vec<Reply>> {
-    let folder = crate::tree::root().join("xtask/browser");
-    if !folder.join("node_modules").exists() {
-        let npm = Command::new("npm")
-            .args(["ci", "--no-audit", "--no-fund"])
-            .current_dir(&folder)
-            .status();
-        ensure!(npm.context("cannot run npm; install Node.js")?.success(), "`npm ci` failed");
-    }
+    let folder = crate::tree::with_packages("xtask/browser")?;
     let mut node = Command::new("node");
     node.arg(folder.join("driver.mjs")).arg(chromium).stdin(Stdio::piped()).stdout(Stdio::piped());
     let mut driver = node.spawn().context("cannot run node; install Node.js")?;

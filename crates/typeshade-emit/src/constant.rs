@@ -16,6 +16,11 @@ pub(crate) fn write_float(out: &mut String, number: f32) {
     // Targets read a double and then round it. For these two the shortest digits would overflow, or
     // be rounded twice to a neighbour.
     const NEED_ALL_DIGITS: [u32; 2] = [f32::MAX.to_bits(), 0x15ae_43fd];
+    let whole = number as u16;
+    if f32::from(whole).to_bits() == number.to_bits() {
+        write_integer(out, whole.into());
+        return out.push_str(".0");
+    }
     let mut buffer = zmij::Buffer::new();
     out.push_str(if NEED_ALL_DIGITS.contains(&number.abs().to_bits()) {
         buffer.format_finite(f64::from(number))

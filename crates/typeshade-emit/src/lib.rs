@@ -3,6 +3,7 @@
 //! A target supplies its words as a [`Lexicon`] and its syntax as a [`Dialect`]. Nothing here knows
 //! of TypeScript, and all of it expects IR without sugar.
 
+mod binding;
 mod constant;
 mod names;
 mod page;
@@ -10,6 +11,7 @@ mod scope;
 mod statements;
 mod structs;
 
+pub use binding::Binding;
 pub use constant::{constant_value, folded};
 pub use names::{Lexicon, Names};
 pub use page::{Output, Page};

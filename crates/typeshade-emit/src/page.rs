@@ -3,6 +3,7 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
+use typeshade_diagnostics::{Code, Finding};
 use typeshade_ir::{Literal, Origin, StructType, Type};
 
 use crate::constant::{write_float, write_integer};
@@ -15,6 +16,17 @@ pub struct Output {
     pub text: String,
     /// The source of each line; [`Origin::GENERATED`] where there is none.
     pub lines: Vec<Origin>,
+    /// The first block that is nested deeper than browsers allow, even with its chains cut.
+    pub too_deep: Option<Origin>,
+}
+
+impl Output {
+    /// The error to report if a browser would refuse the text (Rule 12.6).
+    pub fn refusal(&self) -> Option<Finding> {
+        let message = "statements are nested deeper than a browser's shader compiler allows";
+        let remedy = "move the inner ones into a function";
+        self.too_deep.map(|origin| Finding::error(Code::LimitExceeded, origin, message, remedy))
+    }
 }
 
 /// Text being written. Line breaks come only from [`Page::end_line`].
@@ -33,8 +45,8 @@ pub struct Page<'a> {
 impl<'a> Page<'a> {
     /// An empty page with room for so many bytes.
     pub fn new(names: &'a Names, bytes: usize) -> Self {
-        let output =
-            Output { text: String::with_capacity(bytes), lines: Vec::with_capacity(bytes / 24) };
+        let (text, lines) = (String::with_capacity(bytes), Vec::with_capacity(bytes / 24));
+        let output = Output { text, lines, too_deep: None };
         Page { output, names, structs: StructSet::default(), indent: 0 }
     }
 
@@ -126,6 +138,7 @@ impl<'a> Page<'a> {
         }
         self.put(&other.text);
         self.output.lines.extend_from_slice(&other.lines);
+        self.output.too_deep = self.output.too_deep.or(other.too_deep);
     }
 }
 

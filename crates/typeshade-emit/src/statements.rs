@@ -6,8 +6,11 @@ use typeshade_passes::{EXPRESSION_DEPTH, limit_nesting};
 use crate::scope::Scope;
 use crate::{Lexicon, Names, Page};
 
-/// The depth of statements, as Tint counts it, above which chains are cut. Its limit is 127.
+/// The depth of statements above which chains are cut. A block counts 2 and an `else if` 1.
 const STATEMENT_DEPTH: u32 = 96;
+
+/// Tint's limit. It never counts more than we do.
+const GREATEST_DEPTH: u32 = 127;
 
 /// The state of printing one function.
 pub struct Body<'a> {
@@ -63,7 +66,8 @@ impl<'a> Body<'a> {
         self.too_deep == Some(true)
     }
 
-    fn gives_up(&mut self) -> bool {
+    /// Asks for the function to go through [`limit_nesting`], unless it has. Returns whether it will.
+    pub fn gives_up(&mut self) -> bool {
         self.too_deep = self.too_deep.map(|_| true);
         self.is_too_deep()
     }
@@ -202,6 +206,9 @@ pub trait Dialect<'a>: Sized {
         body.page.end_line(origin);
         body.page.indent += 1;
         body.statement_depth += 2;
+        if body.statement_depth > GREATEST_DEPTH {
+            body.page.output.too_deep.get_or_insert(origin);
+        }
         let (mark, empty) = (body.scope.mark(), body.page.output.text.len());
         let result = with_stack(|| inside(self));
         let body = self.body();

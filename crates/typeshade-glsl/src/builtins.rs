@@ -1,9 +1,8 @@
 //! Calls of builtins: each is spelled alike, renamed, or given a helper (Rule 9.1).
 
-use typeshade_emit::Dialect;
+use typeshade_emit::{Binding, Dialect};
 use typeshade_ir::*;
 
-use crate::expressions::Binding;
 use crate::functions::Printer;
 use crate::helpers;
 

@@ -1,38 +1,12 @@
 //! Expressions, with a guard wherever GLSL leaves open what WGSL defines (Rule 11.5). A guard is
 //! left out where a constant or core type inference shows it needless (Rule 11.20).
 
-use typeshade_emit::{Dialect, constant_value, folded};
+use typeshade_emit::{Binding, Dialect, constant_value, folded};
 use typeshade_ir::*;
 
 use crate::functions::Printer;
 use crate::helpers::{self, Helper, Overload};
 use crate::spelling::{WRAPPED, wraps};
-
-/// How tightly an expression holds together, loosest first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Binding {
-    Any,
-    /// Logical and bitwise operators and shifts. Few readers know their order, so they do not mix.
-    Logical,
-    Comparison,
-    Sum,
-    Product,
-    Prefix,
-    Postfix,
-}
-
-/// The binding of an operator, and the least that its left and right operands need.
-#[inline]
-fn bindings(op: BinaryOp) -> [Binding; 3] {
-    use {BinaryOp::*, Binding::*};
-    match op {
-        Multiply | Divide | Remainder => [Product, Product, Prefix],
-        Add | Subtract => [Sum, Sum, Product],
-        And | Or | Xor | ShiftLeft | ShiftRight => [Logical, Prefix, Prefix],
-        LogicalAnd | LogicalOr => [Logical, Comparison, Comparison],
-        Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual => [Comparison, Sum, Sum],
-    }
-}
 
 /// Whether a function may need a guard that core type inference could remove.
 pub fn has_guards(function: &Function) -> bool {
@@ -256,11 +230,9 @@ impl Printer<'_> {
             };
             return self.call(name, &[left, right]);
         }
-        let [own, for_left, for_right] = bindings(op);
-        let function = self.body.function;
-        let chains = matches!(function[function.bare(left)].kind, ExprKind::Binary(inner, ..) if inner == op);
+        let [own, for_left, for_right] = Binding::of(self.body.function, op, left);
         self.bracketed(own < least, |this| {
-            this.operand(left, if chains && own == Binding::Logical { own } else { for_left });
+            this.operand(left, for_left);
             this.body.page.put_all([" ", op.symbol(), " "]);
             this.right_operand(op, right, for_right);
         });

@@ -3,10 +3,9 @@
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
-use typeshade_emit::{Body, Dialect, Names, Output, print_within_limits};
+use typeshade_emit::{Binding, Body, Dialect, Names, Output, print_within_limits};
 use typeshade_ir::*;
 
-use crate::expressions::Binding;
 use crate::helpers::Helpers;
 use crate::lexicon::LEXICON;
 use crate::samplers::Samplers;

@@ -285,7 +285,9 @@ impl Verifier<'_> {
                 self.sugar(ty.lanes().is_none(), "composite `?:`")?;
                 **condition == Type::BOOL && *then == ty && *otherwise == ty
             }
-            (ExprKind::Construct(_), [] | [Type::Scalar(Scalar::U32), _]) if matches!(ty, Type::Array(made) if made.length.is_none()) => true,
+            (ExprKind::Construct(_), [] | [Type::Scalar(Scalar::U32), _]) if matches!(ty, Type::Array(made) if made.length.is_none()) => {
+                true
+            }
             (ExprKind::Construct(_), parts) => constructs(ty, parts),
             (ExprKind::Convert(_), [from]) => {
                 ty.lanes().is_some_and(|(_, scalar)| from.with_scalar(scalar) == *ty)

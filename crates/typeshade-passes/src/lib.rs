@@ -20,6 +20,7 @@ mod nesting;
 mod places;
 mod uniform_padding;
 mod uniformity;
+mod unspellable;
 mod written_parameters;
 
 pub use console_buffer::console_buffer;
@@ -28,7 +29,7 @@ pub use desugar::{FUNCTION_PASSES, FunctionPass, desugar};
 pub use determinism::{DeterminismRow, Variation, accuracy_of, determinism};
 pub use doubles::emulate_doubles;
 pub use lower::{LowerOptions, Lowered, lower_for_glsl, lower_for_wgsl};
-pub use nesting::{EXPRESSION_DEPTH, limit_nesting};
+pub use nesting::{CONSTRUCTOR_LENGTH, EXPRESSION_DEPTH, limit_nesting};
 pub use places::{specialise_handles, specialise_places};
 pub use uniform_padding::pad_uniforms;
 pub use uniformity::uniformity;

@@ -1,11 +1,10 @@
 //! The whole-module passes that come between desugaring and text.
 
-use std::sync::Arc;
-
 use typeshade_console::SiteTable;
 use typeshade_diagnostics::Finding;
-use typeshade_ir::*;
+use typeshade_ir::Module;
 
+use crate::unspellable;
 use crate::{console_buffer, emulate_doubles, pad_uniforms, specialise_handles, specialise_places};
 
 /// What [`lower_for_wgsl`] may add.
@@ -34,7 +33,7 @@ pub fn lower_for_wgsl(desugared: &Module, options: &LowerOptions) -> Lowered {
     specialise_places(&mut module);
     emulate_doubles(&mut module);
     pad_uniforms(&mut module);
-    initialise_in_entries(&mut module);
+    unspellable::compute_at_run_time(&mut module);
     Lowered { module, console, findings }
 }
 
@@ -53,25 +52,4 @@ fn without_kernels(module: &Module) -> Module {
         module.exports.retain(|_, id| module.functions.contains_key(id));
     }
     module
-}
-
-/// Moves the initialiser of a module variable into each entry that uses the variable, if it holds
-/// an infinity or a NaN. WGSL has no constant for those.
-fn initialise_in_entries(module: &mut Module) {
-    for Declared { global, .. } in module.globals.values_mut() {
-        let GlobalKind::Private(Some(value)) = &global.kind else { continue };
-        if !value.any_lane(|lane| !lane.to_f64().is_finite()) {
-            continue;
-        }
-        let users = module.functions.values_mut().filter(|function| {
-            function.entry().is_some() && function.signature.effects.uses.contains(global.id)
-        });
-        for entry in users.map(Arc::make_mut) {
-            let place = entry.global(global, global.origin);
-            let value = entry.constant(value, &global.ty, global.origin);
-            entry.body.insert(0, StmtKind::Assign(place, None, value).at(global.origin));
-            entry.refresh_effects();
-        }
-        Arc::make_mut(global).kind = GlobalKind::Private(None);
-    }
 }

@@ -11,6 +11,10 @@ use crate::{edit, evaluation_order};
 /// The depth of expression above which [`limit_nesting`] names a part.
 pub const EXPRESSION_DEPTH: u32 = 40;
 
+/// WGSL's limit on the operands of an array's constructor, above which [`limit_nesting`] stores
+/// the elements one by one.
+pub const CONSTRUCTOR_LENGTH: usize = 2047;
+
 /// How many `if` statements stay nested before the rest of a chain moves out.
 const CHAIN_LENGTH: usize = 16;
 
@@ -42,6 +46,13 @@ fn cut_expression(function: &mut Function, id: ExprId, whole: bool) -> u32 {
         function[id].kind =
             ExprKind::Builtin(Builtin::Select, [otherwise, then, condition][..].into());
     }
+    if let ExprKind::Construct(elements) = &mut function[id].kind
+        && elements.len() > CONSTRUCTOR_LENGTH
+    {
+        let elements = std::mem::take(elements);
+        store_one_by_one(function, id, &elements);
+        return 1;
+    }
     if depth < EXPRESSION_DEPTH || whole || function.root(id).is_some() {
         return depth;
     }
@@ -49,6 +60,17 @@ fn cut_expression(function: &mut Function, id: ExprId, whole: bool) -> u32 {
     let value = edit::relocate(function, id);
     function[id].kind = ExprKind::Sequence(vec![statement], value);
     1
+}
+
+fn store_one_by_one(function: &mut Function, id: ExprId, elements: &[ExprId]) {
+    let Expr { ty, origin, .. } = function[id].clone();
+    let array = function.temporary("elements", ty, true);
+    let mut block = vec![StmtKind::Let(array, None).at(origin)];
+    for (position, element) in (0..).zip(elements) {
+        let whole = function.local(array, origin);
+        block.push(StmtKind::Assign(function.part(whole, position), None, *element).at(origin));
+    }
+    function[id].kind = ExprKind::Sequence(block, function.local(array, origin));
 }
 
 fn cut_chains(function: &mut Function, block: &mut Block) {

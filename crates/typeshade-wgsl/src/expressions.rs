@@ -5,37 +5,13 @@
 //! the value that the CPU computes, and an operand that WGSL would refuse as a constant is made a
 //! run-time value (Rule 11.5).
 
-use typeshade_emit::{Dialect, constant_value, folded};
+use typeshade_emit::{Binding, Dialect, constant_value, folded};
 use typeshade_ir::*;
+use typeshade_passes::CONSTRUCTOR_LENGTH;
 
 use crate::functions::Printer;
 use crate::helpers::Helpers;
 use crate::spelling;
-
-/// How tightly an expression holds together, loosest first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Binding {
-    /// Bitwise and logical operators and shifts, which mix with few others.
-    Any,
-    Comparison,
-    Sum,
-    Product,
-    Prefix,
-    Postfix,
-}
-
-/// The binding of an operator, and the least that its left and right operands need.
-#[inline]
-fn bindings(op: BinaryOp) -> [Binding; 3] {
-    use {BinaryOp::*, Binding::*};
-    match op {
-        Multiply | Divide | Remainder => [Product, Product, Prefix],
-        Add | Subtract => [Sum, Sum, Product],
-        And | Or | Xor | ShiftLeft | ShiftRight => [Any, Prefix, Prefix],
-        LogicalAnd | LogicalOr => [Any, Comparison, Comparison],
-        Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual => [Comparison, Sum, Sum],
-    }
-}
 
 impl Printer<'_> {
     /// Prints an expression, in brackets unless it binds at least as tightly as `least`.
@@ -102,6 +78,7 @@ impl Printer<'_> {
                 self.arguments(&[*otherwise, *then, *condition]);
             }
             Construct(args) if args.is_empty() => self.zero(ty),
+            Construct(args) if args.len() > CONSTRUCTOR_LENGTH && self.body.gives_up() => {}
             Construct(args) => {
                 self.ty(ty);
                 self.arguments(args);
@@ -126,12 +103,7 @@ impl Printer<'_> {
     }
 
     fn binary(&mut self, op: BinaryOp, left: ExprId, right: ExprId, least: Binding) {
-        let [own, mut for_left, for_right] = bindings(op);
-        let chains =
-            matches!(self.body.function[left].kind, ExprKind::Binary(inner, ..) if inner == op);
-        if chains && own == Binding::Any && !op.is_shift() {
-            for_left = Binding::Any;
-        }
+        let [own, for_left, for_right] = Binding::of(self.body.function, op, left);
         self.bracketed(own < least, |this| {
             this.operand(left, for_left);
             this.body.page.put_all([" ", op.symbol(), " "]);
@@ -151,15 +123,43 @@ impl Printer<'_> {
         }
     }
 
-    /// Prints an operand, as a run-time value if it is a constant with a `refused` lane.
+    /// Prints an operand, as a run-time value if it shows a constant lane that is `refused`.
     fn guarded(&mut self, id: ExprId, least: Binding, refused: impl Fn(Literal) -> bool) {
-        match constant_value(self.body.function, id).filter(|value| value.any_lane(&refused)) {
-            Some(value) => {
-                self.helpers |= Helpers::AT_RUN_TIME;
-                let ty = &self.body.function[id].ty;
-                spelling::value(&mut self.body.page, &value, ty, &mut spelling::run_time_literal);
+        if !self.shows_lane(id, &refused) {
+            return self.operand(id, least);
+        }
+        self.helpers |= Helpers::AT_RUN_TIME;
+        let (function, page) = (self.body.function, &mut self.body.page);
+        let ty = &function[id].ty;
+        if let Some(value) = constant_value(function, id) {
+            return spelling::value(page, &value, ty, &mut spelling::run_time_literal);
+        }
+        self.bracketed(least > Binding::Sum, |this| {
+            this.operand(id, Binding::Sum);
+            this.put(" + ");
+            let zero = Literal::from_bits(ty.scalar().unwrap_or(Scalar::U32), 0);
+            spelling::run_time_literal(&mut this.body.page, zero);
+        });
+    }
+
+    /// Beyond WGSL's constants, naga looks through `let` and into vector constructors.
+    fn shows_lane(&self, id: ExprId, test: &impl Fn(Literal) -> bool) -> bool {
+        let function = self.body.function;
+        match &function[id].kind {
+            ExprKind::Local(local) => self
+                .aliases
+                .get(local)
+                .is_some_and(|value| with_stack(|| self.shows_lane(*value, test))),
+            ExprKind::Construct(args) if !args.is_empty() => {
+                args.iter().any(|arg| self.shows_lane(*arg, test))
             }
-            None => self.operand(id, least),
+            _ => constant_value(function, id).is_some_and(|value| value.any_lane(test)),
+        }
+    }
+
+    pub(crate) fn note_alias(&mut self, local: LocalId, value: ExprId) {
+        if self.shows_lane(value, &|_| true) {
+            self.aliases.insert(local, value);
         }
     }
 

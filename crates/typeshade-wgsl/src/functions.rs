@@ -1,9 +1,9 @@
 //! Function headers, and WGSL's forms of statement.
 
-use typeshade_emit::{Body, Dialect, Names, Output, StructSet, print_within_limits};
+use rustc_hash::FxHashMap;
+use typeshade_emit::{Binding, Body, Dialect, Names, Output, StructSet, print_within_limits};
 use typeshade_ir::*;
 
-use crate::expressions::Binding;
 use crate::helpers::Helpers;
 use crate::lexicon::LEXICON;
 use crate::spelling;
@@ -19,10 +19,11 @@ pub struct FunctionText {
 /// Prints one function.
 pub fn function(function: &Function, names: &Names) -> FunctionText {
     print_within_limits(function, names, &LEXICON, |body| {
-        let mut printer = Printer { body, helpers: Helpers::empty() };
+        let mut printer =
+            Printer { body, helpers: Helpers::empty(), aliases: FxHashMap::default() };
         printer.header();
         printer.function_body();
-        let Printer { body, helpers } = printer;
+        let Printer { body, helpers, .. } = printer;
         let too_deep = body.is_too_deep();
         (FunctionText { output: body.page.output, structs: body.page.structs, helpers }, too_deep)
     })
@@ -31,6 +32,8 @@ pub fn function(function: &Function, names: &Names) -> FunctionText {
 pub(crate) struct Printer<'a> {
     pub(crate) body: Body<'a>,
     pub(crate) helpers: Helpers,
+    /// The value of each integer `let` in which naga could see a constant lane.
+    pub(crate) aliases: FxHashMap<LocalId, ExprId>,
 }
 
 impl Printer<'_> {
@@ -128,6 +131,9 @@ impl<'a> Dialect<'a> for Printer<'a> {
         self.body.local(local);
         match value {
             Some(value) => {
+                if !mutable && ty.scalar().is_some_and(Scalar::is_integer) {
+                    self.note_alias(local, value);
+                }
                 self.put(" = ");
                 self.expression(value);
             }

@@ -96,6 +96,10 @@ impl Compiler {
         };
         let wgsl = emit(self.workspace.db(), &staged.lowered.module, &names);
         let Staged { module, desugared, lowered, findings, files } = staged;
+        if let Some(refusal) = wgsl.refusal() {
+            let diagnostics = diagnostics(&[refusal], &module.sources);
+            return Err(CompileError::Refused { diagnostics, files });
+        }
         let (options, warnings) = (self.options.clone(), diagnostics(&findings, &module.sources));
         Ok(Program(Arc::new(Compiled {
             options,

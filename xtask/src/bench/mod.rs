@@ -2,9 +2,9 @@
 
 mod call;
 mod compile;
+mod console;
 mod cpu;
 mod edit;
-mod console;
 mod glsl;
 mod gpu;
 mod programs;

@@ -2,6 +2,7 @@
 
 // Rule 4.4: an `f64` on the GPU is the sum of two `f32`, a `vec2` whose `x` is the rounded value
 // and whose `y` is the rest. The algorithms are Dekker's and Knuth's error-free transformations.
+// They choose with `?:`, never `if`: drivers inline every call, and compile many branches slowly.
 
 declare const _fp64: texture_2d<f32>;
 
@@ -53,9 +54,11 @@ function df64_product(a: f32, b: f32, guard: u32): vec2 {
   return vec2(product, df64_keep(rest + aLow * bLow, guard));
 }
 
-// Drops what a native double could not hold, so that exact quotients and roots are whole.
-function df64_tidy(a: vec2): vec2 {
-  return vec2(a.x, abs(a.y) < abs(a.x) * 5.55e-17 ? 0.0 : a.y);
+// A refined quotient or root, unless its `first` estimate is zero or not finite. What a native
+// double could not hold is dropped, so that exact results are whole.
+function df64_settle(first: f32, refined: vec2): vec2 {
+  const rest = abs(refined.y) < abs(refined.x) * 5.55e-17 ? 0.0 : refined.y;
+  return (first !== 0.0 ? df64_finite(first) : false) ? vec2(refined.x, rest) : vec2(first, 0.0);
 }
 
 export function df64_add(a: vec2, b: vec2, guard: u32): vec2 {
@@ -82,26 +85,20 @@ function df64_less_multiple(a: vec2, b: vec2, factor: f32, guard: u32): vec2 {
 
 export function df64_divide(a: vec2, b: vec2, guard: u32): vec2 {
   const first = df64_keep(a.x / b.x, guard);
-  if (first === 0.0 || !df64_finite(first)) {
-    return vec2(first, 0.0);
-  }
   const rest = df64_less_multiple(a, b, first, guard);
   const second = df64_keep(rest.x / b.x, guard);
   const third = df64_keep(df64_less_multiple(rest, b, second, guard).x / b.x, guard);
-  return df64_tidy(df64_add(df64_join(first, second, guard), vec2(third, 0.0), guard));
+  return df64_settle(first, df64_add(df64_join(first, second, guard), vec2(third, 0.0), guard));
 }
 
 export function df64_sqrt(a: vec2, guard: u32): vec2 {
   const first = df64_keep(sqrt(a.x), guard);
-  if (first === 0.0 || !df64_finite(first)) {
-    return vec2(first, 0.0);
-  }
   let root = vec2(first, 0.0);
   for (let pass = 0; pass < 2; pass++) {
     const rest = df64_less_multiple(df64_less_multiple(a, root, root.x, guard), root, root.y, guard);
     root = df64_add(root, vec2(df64_keep(0.5 * rest.x / first, guard), 0.0), guard);
   }
-  return df64_tidy(root);
+  return df64_settle(first, root);
 }
 
 export function df64_negate(a: vec2): vec2 {
@@ -113,7 +110,7 @@ export function df64_abs(a: vec2): vec2 {
 }
 
 export function df64_equal(a: vec2, b: vec2): bool {
-  return a.x === b.x && a.y === b.y && !df64_nan(a);
+  return df64_nan(a) ? false : all(a === b);
 }
 
 export function df64_not_equal(a: vec2, b: vec2): bool {
@@ -121,11 +118,11 @@ export function df64_not_equal(a: vec2, b: vec2): bool {
 }
 
 export function df64_less(a: vec2, b: vec2): bool {
-  return a.x < b.x || (a.x === b.x && a.y < b.y);
+  return a.x === b.x ? a.y < b.y : a.x < b.x;
 }
 
 export function df64_less_equal(a: vec2, b: vec2): bool {
-  return a.x < b.x || (a.x === b.x && a.y <= b.y);
+  return a.x === b.x ? a.y <= b.y : a.x < b.x;
 }
 
 export function df64_least(a: vec2, b: vec2): vec2 {
@@ -159,10 +156,8 @@ export function df64_round(a: vec2, guard: u32): vec2 {
   const below = df64_floor(a, guard);
   const tie = df64_add(below, vec2(0.5, 0.0), guard);
   const odd = (df64_quarter(below) & 1) === 1;
-  if (df64_less(tie, a) || (odd && df64_equal(tie, a) && !df64_equal(below, a))) {
-    return df64_ceil(a, guard);
-  }
-  return below;
+  const up = odd ? df64_less_equal(tie, a) : df64_less(tie, a);
+  return up ? df64_ceil(a, guard) : below;
 }
 
 // The sine of `a` plus so many quarter turns.
@@ -192,9 +187,7 @@ function df64_wave(a: vec2, quarters: i32, guard: u32): vec2 {
   for (let power: i32 = isSine ? 15 : 16; power >= 0; power -= 2) {
     series = df64_subtract(inverseFactorials[power], df64_multiply(series, square, guard), guard);
   }
-  if (isSine) {
-    series = df64_multiply(series, angle, guard);
-  }
+  series = isSine ? df64_multiply(series, angle, guard) : series;
   return (quadrant & 2) === 0 ? series : -series;
 }
 

@@ -42,6 +42,28 @@ fn an_infinity_is_made_at_run_time() {
 }
 
 #[test]
+fn a_variable_that_holds_a_refused_constant_is_still_a_run_time_value() {
+    shows(
+        "export function f(n: i32, xs: array<i32, 2>): i32 {
+           let zero: i32 = 0; let far: u32 = 40; let outside: i32 = 5; let same = outside; let two: i32 = 2;
+           return n / zero + (n << far) + xs[same] + (vec2i(n) % vec2i(n, 0)).x + n / two;
+         }",
+        &["n / (zero + i32(_at_run_time(0x0u)))", "n / two"],
+    );
+}
+
+#[test]
+fn an_array_too_long_for_a_constructor_is_filled_by_statements() {
+    let table: Vec<_> = (0..2100).map(|k| k.to_string()).collect();
+    let source = format!(
+        "const TABLE: array<u32, 2100> = [{}];
+         export function f(i: u32): u32 {{ return TABLE[i]; }}",
+        table.join(", ")
+    );
+    shows(&source, &["elements[2099] = 2099u;", "return TABLE()[i];"]);
+}
+
+#[test]
 fn an_empty_struct_gets_a_filler() {
     shows(
         "class Unit { one(): f32 { return 1.0; } }

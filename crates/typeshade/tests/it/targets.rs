@@ -54,6 +54,19 @@ fn every_golden_has_msl_hlsl_and_valid_spirv() {
     });
 }
 
+/// Rule 12.6: Tint counts three levels for each `switch`, and stops at 127.
+#[test]
+fn nesting_that_a_browser_would_refuse_is_reported_here() {
+    let nested = |depth: usize| {
+        let (open, close) = ("switch (n) { default: ".repeat(depth), "}".repeat(depth));
+        let source =
+            format!("'use typeshade'; export function f(n: i32) {{ {open} n++; {close} }}");
+        typeshade::compile(&source, &Options::default())
+    };
+    assert!(nested(30).is_ok());
+    assert!(nested(45).unwrap_err().to_string().contains("TS8101"));
+}
+
 #[test]
 fn one_entry_is_chosen_by_its_source_name() {
     let source = r#""use typeshade";
