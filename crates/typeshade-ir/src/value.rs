@@ -21,6 +21,7 @@ pub enum Literal {
 
 impl Literal {
     /// The lane with the given bit pattern.
+    #[inline]
     pub fn from_bits(scalar: Scalar, bits: u64) -> Literal {
         match scalar {
             Scalar::Bool => Literal::Bool(bits != 0),
@@ -32,6 +33,7 @@ impl Literal {
     }
 
     /// The lane nearest to a number.
+    #[inline]
     pub fn from_f64(scalar: Scalar, number: f64) -> Literal {
         match scalar {
             Scalar::Bool => Literal::Bool(number != 0.0),
@@ -43,6 +45,7 @@ impl Literal {
     }
 
     /// Its type.
+    #[inline]
     pub fn scalar(self) -> Scalar {
         match self {
             Literal::Bool(_) => Scalar::Bool,
@@ -54,6 +57,7 @@ impl Literal {
     }
 
     /// Its bit pattern, zero-extended.
+    #[inline]
     pub fn bits(self) -> u64 {
         match self {
             Literal::Bool(value) => value.into(),
@@ -65,6 +69,7 @@ impl Literal {
     }
 
     /// Its exact value as a double.
+    #[inline]
     pub fn to_f64(self) -> f64 {
         match self {
             Literal::Bool(value) => u8::from(value).into(),
@@ -76,6 +81,7 @@ impl Literal {
     }
 
     /// The value of an `i32` or `u32`.
+    #[inline]
     pub fn as_integer(self) -> Option<i64> {
         match self {
             Literal::I32(value) => Some(value.into()),

@@ -6,7 +6,7 @@ use cranelift_codegen::isa::{CallConv, OwnedTargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use cranelift_jit::{JITBuilder, JITModule};
-use cranelift_module::{Module as _, ModuleError};
+use cranelift_module::{FuncId, Module as _, ModuleError};
 use rustc_hash::FxHashSet;
 use typeshade_ir::{Builtin, Function, GlobalKind, Module};
 use typeshade_runtime::RunError;
@@ -21,12 +21,17 @@ use crate::{JitOptions, Statistics, emit, lower};
 /// The most bytes of private memory that one thread uses.
 pub(crate) const FRAME_LIMIT: u64 = 1 << 30;
 
+/// The most values in a job that is worth compiling twice.
+const HOPEFUL_LIMIT: usize = 3000;
+
 /// Runs batches until it ends, and gives 0; or until it waits at a barrier, and gives that site.
 pub(crate) type Code = unsafe extern "C" fn(*mut Context, *mut u32) -> u32;
 
 /// The machine code of one job, and what it takes to run it.
 pub(crate) struct Compiled {
     pub(crate) code: Code,
+    /// A faster version for whole batches, which may give one up before it has had any effect.
+    pub(crate) hopeful: Option<Code>,
     pub(crate) mode: Mode,
     pub(crate) width: u32,
     pub(crate) slots: Vec<Slot>,
@@ -92,10 +97,10 @@ pub(crate) fn compile(
         let program =
             lower::lower(module, options, function, &mode, width).map_err(RunError::Unsupported)?;
         let analyses: Vec<_> =
-            program.units.iter().map(|unit| Analysis::new(unit, width)).collect();
+            program.units.iter().map(|unit| Analysis::new(unit, width, false)).collect();
         Ok((width, program, analyses))
     };
-    let (width, program, analyses) = match (&mode, options.lanes) {
+    let (width, program, mut analyses) = match (&mode, options.lanes) {
         (Mode::Call, _) => lowered(1)?,
         (Mode::Quads, Some(lanes)) => lowered((lanes as u32).max(4))?,
         (_, Some(lanes)) => lowered(lanes as u32)?,
@@ -115,6 +120,11 @@ pub(crate) fn compile(
         (0..).zip(&program.slots).filter(|(_, slot)| is_workgroup(slot)).map(|(number, _)| number);
     let unshared = workgroup.chain(tallies.iter().copied()).collect();
 
+    let root = &program.units[0];
+    if width > 1 && !matches!(mode, Mode::Workgroups(_)) && root.lanes.len() <= HOPEFUL_LIMIT {
+        analyses.push(Analysis::new(root, width, true));
+    }
+
     let jit = JITModule::new(JITBuilder::with_isa(
         host_isa()?,
         cranelift_module::default_libcall_names(),
@@ -127,15 +137,16 @@ pub(crate) fn compile(
         width,
         unshared: &unshared,
         units: Vec::new(),
-        quiet_host: None,
+        trampoline: jit
+            .declare_anonymous_function(&emit::host_signature(jit, CallConv::PreserveAll))
+            .map_err(unsupported)?,
         frame_bytes: private_bytes,
     };
     let Sizes { code_bytes, stack_bytes } =
         define(jit, &mut layout, &analyses).map_err(|error| unsupported(format!("{error:?}")))?;
-    // SAFETY: the first unit is finalised, and has this signature.
-    let code = unsafe {
-        std::mem::transmute::<*const u8, Code>(jit.get_finalized_function(layout.units[0]))
-    };
+    // SAFETY: every unit is finalised, and has this signature.
+    let code_of = |id: &FuncId| unsafe { std::mem::transmute::<*const u8, Code>(jit.get_finalized_function(*id)) };
+    let (code, hopeful) = (code_of(&layout.units[0]), layout.units.get(program.units.len()).map(code_of));
     let frame_bytes = layout.frame_bytes.next_multiple_of(64) as usize;
 
     let mut checks = 0;
@@ -147,6 +158,7 @@ pub(crate) fn compile(
     let Program { slots, sites, .. } = program;
     Ok(Compiled {
         code,
+        hopeful,
         mode,
         width,
         slots,
@@ -183,23 +195,23 @@ fn define(
         .iter()
         .map(|_| jit.declare_anonymous_function(&signature).map_err(Box::new))
         .collect::<Result<_, _>>()?;
-    let mut quiet = emit::host_signature(jit);
-    quiet.call_conv = CallConv::PreserveAll;
-    let quiet_host = jit.declare_anonymous_function(&quiet)?;
-    layout.quiet_host = Some(quiet_host);
+    let trampoline = layout.trampoline;
 
     let (mut context, mut builder, mut sizes) =
         (jit.make_context(), FunctionBuilderContext::new(), Sizes::default());
-    for (number, id) in layout.units.clone().into_iter().chain([quiet_host]).enumerate() {
+    for (number, id) in layout.units.clone().into_iter().chain([trampoline]).enumerate() {
         jit.clear_context(&mut context);
-        context.func.signature = if id == quiet_host { &quiet } else { &signature }.clone();
+        context.func.signature = jit.declarations().get_function_decl(id).signature.clone();
         let b = FunctionBuilder::new(&mut context.func, &mut builder);
         match analyses.get(number) {
+            Some(analysis) if analysis.is_hopeful() => emit::unit(b, jit, layout, 0, analysis),
             Some(analysis) => emit::unit(b, jit, layout, number, analysis),
-            None => emit::quiet_host(b, jit),
+            None => emit::trampoline(b, jit),
         }
         jit.define_function(id, &mut context)?;
         if let Some(compiled) = context.compiled_code() {
+            if let Ok(path) = std::env::var("DUMP") {
+                std::fs::write(format!("{path}{number}"), compiled.code_buffer()).unwrap();
             sizes.code_bytes += compiled.code_buffer().len();
             sizes.stack_bytes += 64
                 + compiled

@@ -79,7 +79,7 @@ pub(crate) fn run(
     let report = match job {
         Job::Call { .. } => {
             let mut worker = drive.worker();
-            compiled.with_stack(|| worker.run([0; 6], [0, 1], 0));
+            compiled.with_stack(|| worker.run([0; 6], [0, 1]));
             if worker.returned() && *result != Type::Void {
                 values.push(encode::read(bytemuck::cast_slice(&returned), result, Rules::Storage));
             }
@@ -244,7 +244,7 @@ impl<'a> Drive<'a> {
                 if self.is_needless(first, place) {
                     return false;
                 }
-                worker.run(place, [first, end], 0);
+                worker.run(place, [first, end]);
                 if let Some(partials) = partials {
                     worker
                         .own(Owned::Contributions)

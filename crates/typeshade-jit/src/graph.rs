@@ -438,6 +438,7 @@ pub(crate) trait Structure: Sized {
             }
         });
         let graph = self.graph();
+        graph.unit.labels[label].is_brief = graph.is_brief(label, &body) == Some(true);
         graph.unit.body.push(Node::Loop(entry, body));
         graph.reachable = false;
     }

@@ -75,20 +75,33 @@ unsafe fn read_fresh<T: Copy + Default, const N: usize>(memory: *const T) -> [T;
     unsafe { memory.cast::<[T; N]>().read() }
 }
 
-/// The routine for `width` lanes that maps arrays `$a`, and `$b` if `$binary`, to another.
+/// Reads the operands of a routine, which lie one after the other.
+///
+/// # Safety
+///
+/// As for [`read_fresh`].
+#[inline(always)]
+unsafe fn operands<T: Copy + Default, const N: usize>(
+    memory: *mut u32,
+    binary: bool,
+) -> [[T; N]; 2] {
+    let lanes = memory.cast::<T>();
+    // SAFETY: the caller promises it.
+    unsafe {
+        let first = read_fresh(lanes);
+        [first, if binary { read_fresh(lanes.add(N)) } else { first }]
+    }
+}
+
+/// The routine for `width` lanes whose body is given. It sees the number of lanes as `N`.
 macro_rules! batch {
-    ($width:expr, $lane:ty, $binary:expr, |$a:ident, $b:pat_param| $result:expr) => {{
+    ($width:expr, |$memory:ident| $body:expr) => {{
         struct Batch<const N: usize>;
         impl<const N: usize> Work for Batch<N> {
             #[inline(always)]
-            unsafe fn run(memory: *mut u32) {
-                let lanes = memory.cast::<$lane>();
-                // SAFETY: the operands lie one after the other, and the results go over them.
-                unsafe {
-                    let $a: [$lane; N] = read_fresh(lanes);
-                    let $b: [$lane; N] = if $binary { read_fresh(lanes.add(N)) } else { $a };
-                    memory.cast::<[_; N]>().write($result);
-                }
+            unsafe fn run($memory: *mut u32) {
+                // SAFETY: the memory holds the operands, and the results go over them.
+                unsafe { $body }
             }
         }
         Some(match $width {
@@ -101,8 +114,7 @@ macro_rules! batch {
 
 #[inline(always)]
 fn pairwise<A: Copy, B: Copy + Default, const N: usize>(
-    a: [A; N],
-    b: [A; N],
+    [a, b]: [[A; N]; 2],
     each: impl Fn(A, A) -> B,
 ) -> [B; N] {
     let mut results = [B::default(); N];
@@ -112,13 +124,30 @@ fn pairwise<A: Copy, B: Copy + Default, const N: usize>(
     results
 }
 
+/// Applies a routine to a batch with a rare case in it.
+///
+/// # Safety
+///
+/// As for [`Work::run`].
+#[cold]
+#[inline(never)]
+unsafe fn lane_by_lane<const N: usize>(routine: Routine, memory: *mut u32) {
+    let each = |first, second| routine.apply_to_bits(first, second);
+    // SAFETY: the caller promises it.
+    unsafe {
+        memory.cast::<[u32; N]>().write(pairwise(operands(memory, routine.is_binary()), each))
+    }
+}
+
 /// The routine that applies a primitive to so many lanes of a type, if that is how it is done.
 pub(crate) fn address(op: Primitive, scalar: Scalar, width: u32) -> Option<InPlace> {
     use Primitive::*;
     use Scalar::*;
     macro_rules! lanewise {
         ($lane:ty, $binary:expr, $each:expr) => {
-            batch!(width, $lane, $binary, |a, b| pairwise(a, b, $each))
+            batch!(width, |memory| memory
+                .cast::<[_; N]>()
+                .write(pairwise(operands::<$lane, N>(memory, $binary), $each)))
         };
     }
     macro_rules! named {
@@ -126,7 +155,13 @@ pub(crate) fn address(op: Primitive, scalar: Scalar, width: u32) -> Option<InPla
             match op {
                 $(Routine(self::Routine::$name) => {
                     const ROUTINE: self::Routine = self::Routine::$name;
-                    batch!(width, u32, ROUTINE.is_binary(), |a, b| ROUTINE.apply_to_batch(a, b))
+                    batch!(width, |memory| {
+                        let [first, second] = operands::<u32, N>(memory, ROUTINE.is_binary());
+                        match ROUTINE.apply_to_batch(first, second) {
+                            Some(results) => memory.cast::<[u32; N]>().write(results),
+                            None => lane_by_lane::<N>(ROUTINE, memory),
+                        }
+                    })
                 })*
                 _ => None,
             }

@@ -101,14 +101,29 @@ pub(crate) struct Analysis {
     live: ArenaMap<Val, ()>,
     /// The labels at which lanes may wait for others.
     pub(crate) divergent: FxHashSet<Label>,
+    /// For hopeful code, the address of the node from which a batch can no longer start again.
+    /// Until there, whatever is likely is taken to be so.
+    commit: Option<usize>,
+}
+
+/// The first node that does something that can be seen, or the outermost loop around it.
+fn first_effect(nodes: &[Node]) -> Option<&Node> {
+    nodes.iter().find_map(|node| match node {
+        Node::Store(access) => (access.memory != Memory::Private).then_some(node),
+        Node::Host(_, _, results) => results.is_empty().then_some(node),
+        Node::Atomic(..) | Node::Barrier(_) | Node::Call(..) | Node::Return => Some(node),
+        Node::Loop(_, body) => with_stack(|| first_effect(body)).map(|_| node),
+        _ => with_stack(|| first_effect(node.inner())),
+    })
 }
 
 impl Analysis {
-    pub(crate) fn new(unit: &Unit, width: u32) -> Analysis {
+    pub(crate) fn new(unit: &Unit, width: u32, hopeful: bool) -> Analysis {
+        let commit = hopeful.then(|| first_effect(&unit.body).map_or(0, |node| std::ptr::from_ref(node).addr()));
         let mut solver = Solver {
             unit,
             width,
-            analysis: Analysis::default(),
+            analysis: Analysis { commit, ..Analysis::default() }, hopeful,
             depths: ArenaMap::default(),
             changed: width > 1,
         };
@@ -121,9 +136,18 @@ impl Analysis {
             }
         }
         while std::mem::take(&mut solver.changed) && width > 1 {
+            solver.hopeful = hopeful;
             solver.visit(&unit.body, 1, 0);
         }
         solver.analysis
+    }
+
+    pub(crate) fn is_hopeful(&self) -> bool {
+        self.commit.is_some()
+    }
+
+    pub(crate) fn commits_at(&self, node: &Node) -> bool {
+        self.commit == Some(std::ptr::from_ref(node).addr())
     }
 
     pub(crate) fn shape(&self, val: Val) -> Shape {
@@ -195,6 +219,8 @@ struct Solver<'a> {
     analysis: Analysis,
     /// How deep each block's body lies.
     depths: ArenaMap<Label, usize>,
+    /// Whether the node being visited comes before the commit.
+    hopeful: bool,
     changed: bool,
 }
 
@@ -237,8 +263,13 @@ impl Solver<'_> {
     fn visit(&mut self, nodes: &[Node], depth: usize, parted: usize) {
         let unit = self.unit;
         for node in nodes {
+            self.hopeful &= !self.analysis.commits_at(node);
             match node {
-                Node::Pure(val) => self.raise(*val, self.of_def(&unit.lanes[*val].def)),
+                Node::Pure(val) => match self.of_def(&unit.lanes[*val].def) {
+                    Shape::Likely(0) if self.hopeful => self.raise(*val, Shape::Uniform),
+                    Shape::Likely(step) if self.hopeful => self.raise(*val, Shape::Linear(step)),
+                    shape => self.raise(*val, shape),
+                },
                 Node::Load(access) => {
                     let shared = access.memory != Memory::Private
                         && self.analysis.shape(access.offset) == Shape::Uniform;

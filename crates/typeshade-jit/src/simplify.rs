@@ -5,7 +5,7 @@ use typeshade_ir::eval::{Machine, Primitive as P};
 use typeshade_ir::{Literal, Scalar};
 
 use crate::graph::Graph;
-use crate::ssa::{Def, Val};
+use crate::ssa::{Def, Label, Node, Val, any_node};
 
 impl Graph {
     /// Something cheaper that equals an operation, if there is any.
@@ -48,6 +48,19 @@ impl Graph {
             },
             _ => None,
         }
+    }
+
+    /// Whether a loop holds no other, and counts by ones over a short, fixed range.
+    pub(crate) fn is_brief(&self, label: Label, body: &[Node]) -> Option<bool> {
+        let (unit, target) = (&self.unit, &self.unit.labels[label]);
+        let Node::If(exit, arm) = body.iter().find(|node| !matches!(node, Node::Pure(_)))? else { return None };
+        let (op, operands) = self.operation(*exit)?;
+        let number = |val: Val| unit.constant(val)?.as_integer();
+        let at = target.params.iter().position(|param| operands.get(1) == Some(param))?;
+        let (first, (step, next)) = (unit.edges[target.jumps[0]].args[at], self.operation(unit.edges[*target.jumps.get(1)?].args[at])?);
+        let counts = step == P::Add && next[0] == operands[1] && number(next[1])? == 1;
+        let leaves = op == P::LessEqual && matches!(arm[..], [Node::Jump(_)]);
+        Some(counts && leaves && number(operands[0])? - number(first)? <= 1024 && !any_node(body, |node| matches!(node, Node::Loop(..))))
     }
 
     fn operation(&self, val: Val) -> Option<(P, SmallVec<[Val; 3]>)> {

@@ -75,6 +75,8 @@ impl Def {
 pub(crate) struct Target {
     pub(crate) params: Vec<Val>,
     pub(crate) jumps: Vec<Jump>,
+    /// Whether it is a loop that is sure to end too soon to need cancelling.
+    pub(crate) is_brief: bool,
 }
 
 #[derive(Debug)]
@@ -199,6 +201,13 @@ pub(crate) fn walk<'a>(nodes: &'a [Node], visit: &mut impl FnMut(&'a Node)) {
             walk(node.inner(), visit);
         }
     });
+}
+
+/// Whether a node, or any inside one, passes a test.
+pub(crate) fn any_node(nodes: &[Node], test: impl Fn(&Node) -> bool) -> bool {
+    let mut found = false;
+    walk(nodes, &mut |node| found |= test(node));
+    found
 }
 
 /// What the driver binds to a slot.

@@ -17,6 +17,8 @@ const CACHED_WORDS: u64 = 1 << 18;
 struct Cost {
     alone: f64,
     together: f64,
+    /// The part of `together` that lies in loops which lanes leave at different times.
+    straggling: f64,
 }
 
 /// The width for a program that has been lowered for the widest batch.
@@ -35,6 +37,8 @@ pub(crate) fn choose(program: &Program, analyses: &[Analysis], mode: &Mode) -> u
         {
             8
         }
+        // A narrower batch waits less for its slowest lane.
+        _ if cost.straggling > 0.9 * cost.together => 8,
         _ => WIDEST,
     }
 }
@@ -69,6 +73,13 @@ fn add_cost(unit: &Unit, analysis: &Analysis, nodes: &[Node], weight: f64, cost:
         cost.alone += weight * alone * f64::from(WIDEST);
         cost.together += weight * together;
         let trips = if matches!(node, Node::Loop(..)) { 8.0 } else { 1.0 };
+        let before = *cost;
         with_stack(|| add_cost(unit, analysis, node.inner(), (weight * trips).min(1e12), cost));
+        if let Node::Block(label, body) = node
+            && analysis.divergent.contains(label)
+            && matches!(body[..], [Node::Loop(..)])
+        {
+            cost.straggling = before.straggling + cost.together - before.together;
+        }
     }
 }

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use typeshade_runtime::{Report, Trap, Turn};
 
-use crate::compile::Compiled;
+use crate::compile::{Code, Compiled};
 use crate::host::{Buffer, Context, Host, Shared, each_lane};
 use crate::ssa::{Site, SlotId};
 
@@ -47,6 +47,24 @@ pub(crate) struct Worker<'a> {
     own: Vec<(SlotId, Owned, Vec<Line>, Buffer)>,
     /// One for each batch that is in progress at once.
     frames: Vec<Line>,
+    backoff: Backoff,
+}
+
+/// Keeps a job out of its hopeful code for longer and longer while that keeps giving up.
+#[derive(Default)]
+struct Backoff {
+    /// The batches that have run well since the last one was given up.
+    streak: u32,
+    penalty: u32,
+    /// The batches that are still to run in the thorough code.
+    owed: u32,
+}
+
+impl Backoff {
+    fn give_up(&mut self) {
+        self.penalty = if self.streak < 8 { (2 * self.penalty).clamp(1, 1 << 12) } else { 1 };
+        (self.owed, self.streak) = (self.penalty, 0);
+    }
 }
 
 impl<'a> Worker<'a> {
@@ -75,6 +93,7 @@ impl<'a> Worker<'a> {
             context: Context::new(buffers.as_ptr()),
             buffers,
             own,
+            backoff: Backoff::default(),
             frames: lines(frames * shared.compiled.frame_bytes / 4),
         }
     }
@@ -92,8 +111,36 @@ impl<'a> Worker<'a> {
         })
     }
 
-    /// Runs the positions from `first` to `end`, in one of the frames. Gives the code's status.
-    pub(crate) fn run(&mut self, place: [u32; 6], [first, end]: [u32; 2], frame: usize) -> u32 {
+    /// Runs the positions from `first` to `end`.
+    pub(crate) fn run(&mut self, place: [u32; 6], [mut first, end]: [u32; 2]) {
+        let Compiled { code, hopeful, width, .. } = *self.host.shared.compiled;
+        while first < end {
+            let whole = (end - first) / width;
+            match hopeful {
+                Some(hopeful) if whole > 0 && self.backoff.owed == 0 => {
+                    let gave_up = self.enter(hopeful, place, [first, first + whole * width], 0) != 0;
+                    self.backoff.streak = self.backoff.streak.saturating_add((self.context.first - first) / width);
+                    first = self.context.first;
+                    if gave_up {
+                        self.backoff.give_up();
+                    }
+                }
+                _ => {
+                    let batches = self.backoff.owed.min(whole);
+                    let stop = if batches == 0 { end } else { first + batches * width };
+                    self.enter(code, place, [first, stop], 0);
+                    (first, self.backoff.owed) = (stop, self.backoff.owed - batches);
+                }
+            }
+            // The host cuts the span short when the rest of it is needless.
+            if self.context.end == 0 {
+                return;
+            }
+        }
+    }
+
+    /// Calls some code for the positions from `first` to `end`, in one of the frames.
+    fn enter(&mut self, code: Code, place: [u32; 6], [first, end]: [u32; 2], frame: usize) -> u32 {
         let compiled = self.host.shared.compiled;
         let start = frame * compiled.frame_bytes / size_of::<Line>();
         self.host.frame = self.frames[start..].as_mut_ptr().cast();
@@ -102,7 +149,7 @@ impl<'a> Worker<'a> {
         self.context.host = (&raw mut self.host).cast();
         // SAFETY: the context has a buffer of a validated size for each slot, the frame is as large
         // as the code needs, and the code checks its indices.
-        unsafe { (compiled.code)(&raw mut self.context, frame) }
+        unsafe { code(&raw mut self.context, frame) }
     }
 
     /// Whether the latest call came to its end.
@@ -120,7 +167,7 @@ impl<'a> Worker<'a> {
             let (mut waiting, mut together) = (None, true);
             for (batch, first) in (0..invocations).step_by(width as usize).enumerate() {
                 let present = width.min(invocations - first);
-                let status = self.run(place, [first, first + present], batch.min(frames - 1));
+                let status = self.enter(shared.compiled.code, place, [first, first + present], batch.min(frames - 1));
                 if self.host.own_trap.is_some() {
                     return self.frames.fill(Line::default());
                 }

@@ -5,7 +5,7 @@
 
 use half::f16;
 
-use super::{Direct, transcendental as math};
+use super::{sine, transcendental as math};
 use crate::Literal;
 
 /// Hands the names of all routines to another macro.
@@ -41,34 +41,39 @@ impl Routine {
         match (self, lane) {
             (Routine::Sin, Literal::F64(x)) => Literal::F64(libm::sin(x)),
             (Routine::Cos, Literal::F64(x)) => Literal::F64(libm::cos(x)),
-            _ if self.has_short_form(lane.scalar())
-                && let [Literal::Bool(true), result] = self.short_form(&mut Direct, lane) =>
-            {
-                result
-            }
-            _ => {
-                Literal::from_bits(lane.scalar(), self.long_form(lane.bits() as u32, second).into())
-            }
+            _ => Literal::from_bits(
+                lane.scalar(),
+                self.apply_to_bits(lane.bits() as u32, second).into(),
+            ),
         }
     }
 
-    /// The result for the bits of a lane that no short form covers.
-    pub fn long_form(self, first: u32, second: u32) -> u32 {
+    /// The result for the bits of a 32-bit lane.
+    #[inline]
+    pub fn apply_to_bits(self, first: u32, second: u32) -> u32 {
         let (x, y) = (f32::from_bits(first), f32::from_bits(second));
-        match self {
-            _ if !self.is_rare(first, second) => self.usual(first, second),
-            Routine::Sin => libm::sinf(x).to_bits(),
-            Routine::Cos => libm::cosf(x).to_bits(),
-            Routine::Tan => libm::tanf(x).to_bits(),
-            Routine::Atan2 => libm::atan2f(x, y).to_bits(),
-            _ => libm::powf(x, y).to_bits(),
-        }
+        let reducible = x.abs() <= math::ANGLE_LIMIT;
+        let rare = match self {
+            _ if !self.is_rare(first, second) => return self.usual(first, second),
+            Routine::Sin if reducible => math::sin(x.into()) as f32,
+            Routine::Cos if reducible => math::cos(x.into()) as f32,
+            Routine::Sin => libm::sinf(x),
+            Routine::Cos => libm::cosf(x),
+            Routine::Tan => libm::tanf(x),
+            Routine::Atan2 => libm::atan2f(x, y),
+            _ => libm::powf(x, y),
+        };
+        rare.to_bits()
     }
 
-    /// The long form of many lanes, unless one is a rare case. Inlined for one routine, it becomes
+    /// The results for many lanes, unless one is a rare case. Inlined for one routine, it becomes
     /// vector code.
     #[inline(always)]
-    pub fn long_forms<const N: usize>(self, first: [u32; N], second: [u32; N]) -> Option<[u32; N]> {
+    pub fn apply_to_batch<const N: usize>(
+        self,
+        first: [u32; N],
+        second: [u32; N],
+    ) -> Option<[u32; N]> {
         let (mut results, mut any_rare) = ([0; N], false);
         for lane in 0..N {
             results[lane] = self.usual(first[lane], second[lane]);
@@ -81,8 +86,8 @@ impl Routine {
     fn usual(self, first: u32, second: u32) -> u32 {
         let (x, y) = (f64::from(f32::from_bits(first)), f64::from(f32::from_bits(second)));
         let wide = match self {
-            Routine::Sin => math::sin(x),
-            Routine::Cos => math::cos(x),
+            Routine::Sin => return sine::sin(f32::from_bits(first)).to_bits(),
+            Routine::Cos => return sine::cos(f32::from_bits(first)).to_bits(),
             Routine::Tan => math::sin(x) / math::cos(x),
             Routine::Asin => math::asin(x),
             Routine::Acos => math::acos(x),
@@ -116,7 +121,8 @@ impl Routine {
     fn is_rare(self, first: u32, second: u32) -> bool {
         let (x, y) = (f32::from_bits(first), f32::from_bits(second));
         match self {
-            Routine::Sin | Routine::Cos | Routine::Tan => x.abs() > math::ANGLE_LIMIT,
+            Routine::Sin | Routine::Cos => x.abs() > sine::LIMIT,
+            Routine::Tan => x.abs() > math::ANGLE_LIMIT,
             Routine::Atan2 => x.is_infinite() & y.is_infinite(),
             Routine::Pow => x.is_sign_negative(),
             _ => false,

@@ -36,10 +36,20 @@ impl Machine for Emitter<'_, '_> {
 impl Emitter<'_, '_> {
     pub(super) fn pure(&mut self, val: Val) {
         let def = &self.unit.lanes[val].def;
+        let all_uniform = def.operands().iter().all(|operand| self.shape(*operand) == Shape::Uniform);
         let held: Held = match self.shape(val) {
-            Shape::Uniform | Shape::Linear(_) => smallvec![self.on_scalars(def)],
+            Shape::Uniform if all_uniform => smallvec![self.on_scalars(def)],
+            Shape::Uniform | Shape::Linear(_) => {
+                // Only hopeful code has anything to test here.
+                let (first, tests) = self.on_lines(def);
+                self.hope_for(&tests);
+                smallvec![first]
+            }
             Shape::Likely(_) => {
-                self.on_lines(def).into_iter().chain(self.on_vectors(def)).collect()
+                let (first, tests) = self.on_lines(def);
+                let holds = tests.into_iter().reduce(|all, test| self.b.ins().band(all, test));
+                let holds = holds.unwrap_or_else(|| self.b.ins().iconst(types::I8, 1));
+                [first, holds].into_iter().chain(self.on_vectors(def)).collect()
             }
             Shape::Varying => self.on_vectors(def).into_iter().collect(),
         };
@@ -219,12 +229,12 @@ impl Emitter<'_, '_> {
                 self.b.ins().store(PLAIN, *vector, scratch, at);
             }
         }
+        let address = routines::address(op, scalar, lanes).expect("the operation has a routine");
         let signature = *self.routine_signature.get_or_insert_with(|| {
             let mut signature = self.module.make_signature();
             signature.params.push(AbiParam::new(self.pointer));
             self.b.import_signature(signature)
         });
-        let address = routines::address(op, scalar, lanes).expect("the operation has a routine");
         let callee = self.b.ins().iconst(self.pointer, address as *const () as i64);
         self.b.ins().call_indirect(signature, callee, &[scratch]);
         let (ty, count) = if lanes == 1 {
@@ -235,8 +245,8 @@ impl Emitter<'_, '_> {
         (0..count).map(|at| self.b.ins().load(ty, PLAIN, scratch, 16 * at as i32)).collect()
     }
 
-    /// The first lane of a result that is likely to have a step, and whether it does.
-    fn on_lines(&mut self, def: &Def) -> [Value; 2] {
+    /// The first lane of a result that is likely to have a step, and the tests that it does.
+    fn on_lines(&mut self, def: &Def) -> (Value, SmallVec<[Value; 6]>) {
         let Def::Op(op, operands) = def else { unreachable!("only operations have steps") };
         let (op, scalar) = (*op, self.operand_type(*op, operands));
         let lines: SmallVec<[Line; 3]> =
@@ -291,8 +301,7 @@ impl Emitter<'_, '_> {
                 tests.push(self.instruction(P::Less, scalar, &rising));
             }
         }
-        let holds = tests.into_iter().reduce(|all, test| self.b.ins().band(all, test));
-        [first, holds.unwrap_or_else(|| self.b.ins().iconst(types::I8, 1))]
+(first, tests)
     }
 
     /// Each vector is one quad. Its differences are zero unless all of it is running.

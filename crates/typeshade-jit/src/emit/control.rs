@@ -2,7 +2,7 @@
 
 use std::mem::offset_of;
 
-use cranelift_codegen::ir::{Block, BlockArg, InstBuilder, Value, types};
+use cranelift_codegen::ir::{Block, BlockArg, InstBuilder, StackSlot, StackSlotData, StackSlotKind, Value, types};
 use cranelift_frontend::Variable;
 use typeshade_ir::eval::Primitive;
 use typeshade_ir::{Literal, with_stack};
@@ -12,7 +12,7 @@ use super::{Emitter, FUEL};
 use crate::host::Context;
 use crate::mode::Mode;
 use crate::shape::Shape;
-use crate::ssa::{Def, Jump, Label, Lane, Node, Val};
+use crate::ssa::{Def, Jump, Label, Lane, Node, Val, any_node};
 
 /// What a jump to an enclosing label does.
 #[derive(Clone)]
@@ -22,10 +22,18 @@ pub(super) enum Meeting {
     /// Lanes leave their values here and wait for the rest.
     Gradual {
         arrived: Variable,
-        params: Vec<Vec<Variable>>,
+        params: Vec<Vec<Cell>>,
         /// The depth of loops around the block, until the first jump to it.
         untouched_at: Option<usize>,
     },
+}
+
+/// Where one vector of a parameter is gathered.
+#[derive(Clone, Copy)]
+pub(super) enum Cell {
+    Variable(Variable),
+    /// Lanes leave a loop now and then, and their values would crowd its registers meanwhile.
+    Stack(StackSlot, types::Type),
 }
 
 fn block_args(values: impl IntoIterator<Item = Value>) -> Vec<BlockArg> {
@@ -41,6 +49,7 @@ impl Emitter<'_, '_> {
     }
 
     fn node(&mut self, node: &Node) {
+        let commits = self.analysis.commits_at(node);
         match node {
             // A division may rely on what a check has proved.
             Node::Pure(val) if !matches!(self.unit.lanes[*val], Lane { def: Def::Op(Primitive::Divide, _), scalar } if scalar.is_integer()) =>
@@ -48,10 +57,14 @@ impl Emitter<'_, '_> {
             Node::Load(_) | Node::Store(_) | Node::Check(_) => {}
             _ => self.settle_checks(),
         }
+        // A store's tests come before its effect, so it commits by itself.
+        if commits && !matches!(node, Node::Store(_)) {
+            self.retreat = None;
+        }
         match node {
             Node::Pure(val) => self.pure(*val),
             Node::Load(access) => self.load(access),
-            Node::Store(access) => self.store(access),
+            Node::Store(access) => self.store(access, commits),
             Node::Atomic(access, builtin, operands) => self.atomic(access, *builtin, operands),
             Node::Check(check) => self.check(*check),
             Node::Host(site, operands, results) => self.host(*site, operands, results),
@@ -108,6 +121,21 @@ impl Emitter<'_, '_> {
         self.enter(next);
     }
 
+    fn require(&mut self, tests: &[Value], otherwise: Block) {
+        for test in tests {
+            let next = self.b.create_block();
+            self.b.ins().brif(*test, next, &[], otherwise, &[]);
+            self.enter(next);
+        }
+    }
+
+    /// Gives the batch up unless all the tests pass.
+    pub(super) fn hope_for(&mut self, tests: &[Value]) {
+        if !tests.is_empty() {
+            self.require(tests, self.retreat.expect("the batch has not committed"));
+        }
+    }
+
     /// Runs `usual` if all the tests pass, and else `rare`, out of line. Both give the same types.
     pub(super) fn usually(
         &mut self,
@@ -115,13 +143,13 @@ impl Emitter<'_, '_> {
         usual: impl FnOnce(&mut Self) -> Vec<Value>,
         rare: impl FnOnce(&mut Self) -> Vec<Value>,
     ) -> Vec<Value> {
+        if self.retreat.is_some() || tests.is_empty() {
+            self.hope_for(tests);
+            return usual(self);
+        }
         let (cold, after) = (self.b.create_block(), self.b.create_block());
         self.b.set_cold_block(cold);
-        for test in tests {
-            let next = self.b.create_block();
-            self.b.ins().brif(*test, next, &[], cold, &[]);
-            self.enter(next);
-        }
+        self.require(tests, cold);
         let values = usual(self);
         let results: Vec<_> = values
             .iter()
@@ -218,32 +246,48 @@ impl Emitter<'_, '_> {
         variable
     }
 
+    fn cell(&mut self, ty: types::Type, on_stack: bool) -> Cell {
+        if !on_stack {
+            return Cell::Variable(self.zeroed_variable(ty));
+        }
+        let data = StackSlotData::new(StackSlotKind::ExplicitSlot, 16, 4);
+        Cell::Stack(self.b.create_sized_stack_slot(data), ty)
+    }
+
+    fn read_cell(&mut self, cell: Cell) -> Value {
+        match cell {
+            Cell::Variable(variable) => self.b.use_var(variable),
+            Cell::Stack(slot, ty) => self.b.ins().stack_load(self.pointer, ty, slot, 0),
+        }
+    }
+
+    fn write_cell(&mut self, cell: Cell, value: Value) {
+        match cell {
+            Cell::Variable(variable) => self.b.def_var(variable, value),
+            Cell::Stack(slot, _) => _ = self.b.ins().stack_store(self.pointer, value, slot, 0),
+        }
+    }
+
     fn divergent_block(&mut self, label: Label, body: &[Node]) {
         let live = self.analysis.params(self.unit, label);
-        let mut variables_of = |(_, param): &(usize, Val)| {
-            self.held_types(*param).into_iter().map(|ty| self.zeroed_variable(ty)).collect()
-        };
-        let params: Vec<Vec<_>> = live.iter().map(&mut variables_of).collect();
+        let on_stack = !live.is_empty() && any_node(body, |node| matches!(node, Node::Loop(..)));
+        let mut cells_of = |(_, param): &(usize, Val)| self.held_types(*param).into_iter().map(|ty| self.cell(ty, on_stack)).collect();
+        let params: Vec<Vec<_>> = live.iter().map(&mut cells_of).collect();
         let (arrived, wait) = (self.zeroed_variable(types::I32), self.b.create_block());
-        self.meetings.insert(
-            label,
-            Meeting::Gradual {
-                arrived,
-                params: params.clone(),
-                untouched_at: Some(self.loop_depth),
-            },
-        );
+        let untouched_at = Some(self.loop_depth);
+        self.meetings.insert(label, Meeting::Gradual { arrived, params: params.clone(), untouched_at });
         self.waiting_at(wait, body);
         let mask = self.b.use_var(arrived);
         self.go_on_with(mask);
         self.release(arrived, types::I32);
-        for ((_, param), variables) in live.into_iter().zip(params) {
-            let held: Held = variables.iter().map(|variable| self.b.use_var(*variable)).collect();
+        for ((_, param), cells) in live.into_iter().zip(params) {
+            let held: Held = cells.iter().map(|cell| self.read_cell(*cell)).collect();
             self.define(param, &held);
-            variables
-                .into_iter()
-                .zip(self.held_types(param))
-                .for_each(|(variable, ty)| self.release(variable, ty));
+            for (cell, ty) in cells.into_iter().zip(self.held_types(param)) {
+                if let Cell::Variable(variable) = cell {
+                    self.release(variable, ty);
+                }
+            }
         }
     }
 
@@ -279,7 +323,7 @@ impl Emitter<'_, '_> {
         let label = self.unit.edges[jump].label;
         match self.meetings[&label].clone() {
             Meeting::Together { block, is_loop } => {
-                if is_loop {
+                if is_loop && !self.unit.labels[label].is_brief {
                     self.burn_fuel();
                 }
                 let args = self.arguments(jump);
@@ -290,16 +334,12 @@ impl Emitter<'_, '_> {
                 // The first lanes to arrive overwrite nobody's values.
                 let picks = (untouched_at != Some(self.loop_depth) && !args.is_empty())
                     .then(|| self.expand(mask));
-                for (variables, mut held) in params.iter().zip(args) {
+                for (cells, mut held) in params.iter().zip(args) {
                     if let Some(picks) = &picks {
-                        let earlier: Held =
-                            variables.iter().map(|variable| self.b.use_var(*variable)).collect();
+                        let earlier: Held = cells.iter().map(|cell| self.read_cell(*cell)).collect();
                         held = self.blend(picks, &held, &earlier).into_iter().collect();
                     }
-                    variables
-                        .iter()
-                        .zip(held)
-                        .for_each(|(variable, value)| self.b.def_var(*variable, value));
+                    cells.iter().zip(held).for_each(|(cell, value)| self.write_cell(*cell, value));
                 }
                 let earlier = self.b.use_var(arrived);
                 let all = self.b.ins().bor(earlier, mask);

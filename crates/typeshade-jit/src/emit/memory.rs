@@ -84,6 +84,9 @@ impl Emitter<'_, '_> {
             let failing = self.b.ins().band(mask, beyond);
             (self.b.ins().icmp_imm_u(IntCC::Equal, failing, 0), failing)
         };
+        if self.retreat.is_some() {
+            return self.hope_for(&[passes]);
+        }
         let (cold, next) = (self.b.create_block(), self.b.create_block());
         self.b.set_cold_block(cold);
         self.b.ins().brif(passes, next, &[], cold, &[]);
@@ -186,7 +189,7 @@ impl Emitter<'_, '_> {
         let values = if let Some(line) = self.line_of(access) {
             let at_once =
                 |this: &mut Self, addresses| this.read_lanes(&addresses, &access.words, 1);
-            self.along_line(access, line, None, at_once, |this| this.load_by_lane(access, &live))
+            self.along_line(access, line, None, at_once, |this| this.gather(access))
         } else {
             self.settle_checks();
             if self.shape(access.offset) == Shape::Uniform {
@@ -211,34 +214,61 @@ impl Emitter<'_, '_> {
         values
     }
 
-    fn gather(&mut self, access: &Access) -> Vec<Value> {
+    /// The address of each lane. Those of idle lanes are junk, unless they are clamped.
+    fn addresses(&mut self, access: &Access, clamped: bool) -> Vec<(Value, i64)> {
         // Some lane is running, so the memory is large enough for this not to wrap.
         let words = self.size(access.memory);
         let last = self.b.ins().iadd_imm_s(words, -1 - i64::from(last_word(access)));
         let last = self.splat(last, Scalar::U32);
-        let mut addresses = Vec::new();
-        for offsets in self.vectors(access.offset) {
-            let clamped = self.b.ins().umin(offsets, last);
-            for lane in 0..4 {
-                let offset = self.b.ins().extractlane(clamped, lane);
-                let own = if access.memory == Memory::Private { addresses.len() as i64 } else { 0 };
-                addresses.push((self.address(access.memory, offset), own));
-            }
+        let mut offsets = self.vectors(access.offset);
+        if clamped {
+            offsets.iter_mut().for_each(|offsets| *offsets = self.b.ins().umin(*offsets, last));
         }
-        self.read_lanes(&Addresses::Each(addresses), &access.words, self.spacing(access.memory))
+        // Going through memory takes fewer operations than extracting each lane.
+        let scratch = self.scratch(4 * self.width);
+        self.store_vectors(scratch, 0, &offsets);
+        let address = |lane: i32| {
+            let offset = self.b.ins().load(types::I32, PLAIN, scratch, 4 * lane);
+            (
+                self.address(access.memory, offset),
+                if access.memory == Memory::Private { lane.into() } else { 0 },
+            )
+        };
+        (0..offsets.len() as i32 * 4).map(address).collect()
     }
 
-    fn load_by_lane(&mut self, access: &Access, live: &[(u32, Val)]) -> Vec<Value> {
-        let (mask, row) = (self.mask(), 4 * self.width as i32);
-        let scratch = self.spill(&[access.offset], live.len());
-        self.for_each_lane(mask, access.memory, scratch, |this, address, cell| {
-            for (number, (word, _)) in (1..).zip(live) {
-                let (address, at) = this.word_at(access.memory, address, *word);
-                let value = this.b.ins().load(types::I32, PLAIN, address, at);
-                this.b.ins().store(PLAIN, value, cell, number * row);
-            }
-        });
-        (1..).zip(live).flat_map(|(number, (_, val))| self.unspill(scratch, number, *val)).collect()
+    fn store_vectors(&mut self, address: Value, start: i32, vectors: &[Value]) {
+        for (at, vector) in (start..).step_by(16).zip(vectors) {
+            self.b.ins().store(PLAIN, *vector, address, at);
+        }
+    }
+
+    fn gather(&mut self, access: &Access) -> Vec<Value> {
+        let addresses = Addresses::Each(self.addresses(access, true));
+        self.read_lanes(&addresses, &access.words, self.spacing(access.memory))
+    }
+
+    fn scatter(&mut self, access: &Access) -> Vec<Value> {
+        if self.width == 1 || self.shape(access.offset) == Shape::Uniform {
+            return self.store_by_lane(access);
+        }
+        let all = self.all_real(access.memory);
+        let at_once = |this: &mut Self| {
+            let addresses = Addresses::Each(this.addresses(access, false));
+            this.write_lanes(&addresses, &access.words, this.spacing(access.memory))
+        };
+        // Lanes often part, so this is nothing to hope for.
+        let retreat = self.retreat.take();
+        self.usually(all.as_slice(), at_once, |this| this.store_by_lane(access));
+        self.retreat = retreat;
+        Vec::new()
+    }
+
+    /// The test that every lane is running and counts, unless that is certain.
+    fn all_real(&mut self, memory: Memory) -> Option<Value> {
+        let (lanes, full) = (self.real_lanes(Some(memory)), self.full_mask());
+        let certain = Some(self.b.func.dfg.resolve_aliases(lanes)) == self.whole_batch;
+        (!certain).then(|| self.b.ins().icmp(IntCC::Equal, lanes, full))
     }
 
     /// The running lanes whose effects count.
@@ -251,27 +281,36 @@ impl Emitter<'_, '_> {
         self.b.ins().band(mask, real)
     }
 
-    pub(super) fn store(&mut self, access: &Access) {
+    /// With `commits`, it is the first effect of hopeful code.
+    pub(super) fn store(&mut self, access: &Access, commits: bool) {
         if let Some(line) = self.line_of(access) {
-            let (lanes, full) = (self.real_lanes(None), self.full_mask());
-            let all = self.b.ins().icmp(IntCC::Equal, lanes, full);
-            let at_once = |this: &mut Self, addresses| {
-                this.write_lanes(&addresses, &access.words);
-                Vec::new()
+            let at_once = |this: &mut Self, addresses| this.write_lanes(&addresses, &access.words, 1);
+            if commits {
+                let any_mask = |this: &mut Self, addresses| {
+                    this.retreat = None;
+                    let all = this.all_real(access.memory);
+                    this.usually(all.as_slice(), |this| at_once(this, addresses), |this| this.store_by_lane(access))
+                };
+                self.along_line(access, line, None, any_mask, |_| Vec::new());
+                return;
+            }
+            let all = self.all_real(access.memory);
+            let otherwise = |this: &mut Self| match this.shape(access.offset) {
+                Shape::Linear(_) => this.store_by_lane(access),
+                _ => this.scatter(access),
             };
-            self.along_line(access, line, Some(all), at_once, |this| {
-                this.store_by_lane(access);
-                Vec::new()
-            });
+            self.along_line(access, line, all, at_once, otherwise);
             return;
         }
         self.settle_checks();
+        self.retreat.take_if(|_| commits);
         let uniform = |val: Val| self.shape(val) == Shape::Uniform;
         let interleaved = access.memory == Memory::Private && self.width > 1;
         let one_value =
             access.words.iter().all(|word| uniform(word.1)) && *self.layout.mode != Mode::Quads;
         if !(uniform(access.offset) && (interleaved || one_value)) {
-            return self.store_by_lane(access);
+            self.scatter(access);
+            return;
         }
         let offset = self.first_lane(access.offset);
         let (address, mask) = (self.address(access.memory, offset), self.mask());
@@ -299,7 +338,7 @@ impl Emitter<'_, '_> {
         }
     }
 
-    fn store_by_lane(&mut self, access: &Access) {
+    fn store_by_lane(&mut self, access: &Access) -> Vec<Value> {
         let operands: Vec<_> =
             [access.offset].into_iter().chain(access.words.iter().map(|word| word.1)).collect();
         let (scratch, lanes, row) =
@@ -311,6 +350,7 @@ impl Emitter<'_, '_> {
                 this.b.ins().store(PLAIN, value, address, at);
             }
         });
+        Vec::new()
     }
 
     pub(super) fn atomic(&mut self, access: &Access, builtin: Builtin, operands: &[Val]) {
@@ -323,6 +363,31 @@ impl Emitter<'_, '_> {
             let old = self.update(access.memory, (address, word), builtin, scalar, &values);
             return self.define(result, &[old]);
         }
+        let by_lane = |this: &mut Self| this.update_by_lane(access, builtin, operands);
+        let uniform = operands.iter().all(|val| self.shape(*val) == Shape::Uniform);
+        if !(uniform && self.is_unshared(access.memory) && !self.analysis.is_live(result)) {
+            by_lane(self);
+            return;
+        }
+        // Counting is common enough to be spelled out for each lane.
+        let all = self.all_real(access.memory);
+        let at_once = |this: &mut Self| {
+            let values: Vectors = operands.iter().map(|val| this.first_lane(*val)).collect();
+            for (address, _) in this.addresses(access, false) {
+                this.update(access.memory, (address, word), builtin, scalar, &values);
+            }
+            Vec::new()
+        };
+        self.usually(all.as_slice(), at_once, by_lane);
+    }
+
+    fn is_unshared(&self, memory: Memory) -> bool {
+        matches!(memory, Memory::Buffer(slot) if self.layout.unshared.contains(&slot))
+    }
+
+    fn update_by_lane(&mut self, access: &Access, builtin: Builtin, operands: &[Val]) -> Vec<Value> {
+        let (word, result) = access.words[0];
+        let scalar = self.scalar_of(result);
         let spilled: Vec<_> = [access.offset].into_iter().chain(operands.iter().copied()).collect();
         let (scratch, lanes, row) =
             (self.spill(&spilled, 1), self.real_lanes(None), 4 * self.width as i32);
@@ -347,6 +412,7 @@ impl Emitter<'_, '_> {
             let held = self.unspill(scratch, last, result);
             self.define(result, &held);
         }
+        Vec::new()
     }
 
     /// Does one atomic operation, and gives the old value.
@@ -360,10 +426,15 @@ impl Emitter<'_, '_> {
     ) -> Value {
         let (address, flags) =
             (self.b.ins().iadd_imm_u(address, 4 * i64::from(word)), MemFlagsData::trusted());
-        if matches!(memory, Memory::Buffer(slot) if self.layout.unshared.contains(&slot)) {
+        if self.is_unshared(memory) {
             let old = self.b.ins().load(types::I32, flags, address, 0);
             let operands: Vec<_> = operands.iter().map(|value| (*value, scalar)).collect();
-            let (new, _) = stage::atomic_update(self, builtin, (old, scalar), &operands);
+            let (new, _) = stage::atomic_update(
+                self,
+                builtin,
+                (old, scalar),
+                &operands,
+            );
             self.b.ins().store(flags, new, address, 0);
             return old;
         }

@@ -3,6 +3,10 @@
 //! A varying value is one 128-bit vector for each four lanes. The lanes that are running are the
 //! bits of a scalar mask, which is never zero: when it would be, control goes to the nearest place
 //! where other lanes wait. So a uniform operation is only done if some invocation asks for it.
+//!
+//! A job may also get *hopeful* code, which takes every batch to be whole and every likely thing to
+//! be so. It has no slow paths until its first effect: if a test fails before that, it gives the
+//! batch up, and the driver runs it again in the thorough code.
 
 mod arithmetic;
 mod control;
@@ -18,6 +22,7 @@ use cranelift_codegen::ir::{
     self, AbiParam, Block, InstBuilder, MemFlagsData, StackSlot, StackSlotData, StackSlotKind,
     Value, types,
 };
+use cranelift_codegen::isa::CallConv;
 use cranelift_frontend::{FunctionBuilder, Variable};
 use cranelift_jit::JITModule;
 use cranelift_module::{FuncId, Module};
@@ -34,6 +39,9 @@ use crate::ssa::{Check, Label, POLL, Program, SiteId, SlotId, Unit, Val};
 /// How many loop trips or calls pass between two polls for cancellation.
 pub(crate) const FUEL: u32 = 1 << 14;
 
+/// The loop trips after which hopeful code gives a batch up.
+const HOPEFUL_FUEL: u32 = 1 << 16;
+
 /// For memory that is known to be there, but may be unaligned.
 const PLAIN: MemFlagsData = MemFlagsData::new().with_notrap();
 /// For memory that also stays the same while the code runs.
@@ -48,7 +56,7 @@ pub(crate) struct Layout<'a> {
     pub(crate) unshared: &'a FxHashSet<SlotId>,
     pub(crate) units: Vec<FuncId>,
     /// Calls the host, and leaves every register as it was.
-    pub(crate) quiet_host: Option<FuncId>,
+    pub(crate) trampoline: FuncId,
     /// The size of a batch's frame: its private memory, then what it keeps across barriers.
     pub(crate) frame_bytes: u64,
 }
@@ -73,6 +81,10 @@ struct Emitter<'a, 'b> {
     saved: FxHashMap<Val, i32>,
     /// The offset in the frame of the number of the block to resume at, and those blocks.
     resumption: Option<(i32, Vec<Block>)>,
+    /// Where hopeful code gives its batch up, for as long as it can.
+    retreat: Option<Block>,
+    /// The mask that hopeful code starts with.
+    whole_batch: Option<Value>,
     /// Where lanes wait, innermost last.
     waits: Vec<Block>,
     /// Whether this is the unit that the driver calls.
@@ -94,22 +106,20 @@ pub(crate) fn unit_signature(module: &JITModule) -> ir::Signature {
     signature
 }
 
-/// That of [`host::serve`].
-pub(crate) fn host_signature(module: &JITModule) -> ir::Signature {
-    let (mut signature, pointer) = (module.make_signature(), module.target_config().pointer_type());
+/// That of [`host::serve`] and of [`Layout::trampoline`].
+pub(crate) fn host_signature(module: &JITModule, call_conv: CallConv) -> ir::Signature {
+    let (mut signature, pointer) = (ir::Signature::new(call_conv), module.target_config().pointer_type());
     signature.params = [pointer, types::I32, types::I32, pointer].map(AbiParam::new).into();
     signature
 }
 
-/// The body of [`Layout::quiet_host`].
-pub(crate) fn quiet_host(mut b: FunctionBuilder<'_>, module: &JITModule) {
+pub(crate) fn trampoline(mut b: FunctionBuilder<'_>, module: &JITModule) {
     let entry = b.create_block();
     b.append_block_params_for_function_params(entry);
     b.switch_to_block(entry);
-    let (signature, args) =
-        (b.import_signature(host_signature(module)), b.block_params(entry).to_vec());
-    let callee =
-        b.ins().iconst(module.target_config().pointer_type(), host::serve as *const () as i64);
+    let signature = b.import_signature(host_signature(module, module.isa().default_call_conv()));
+    let callee = b.ins().iconst(module.target_config().pointer_type(), host::serve as *const () as i64);
+    let args = b.block_params(entry).to_vec();
     b.ins().call_indirect(signature, callee, &args);
     b.ins().return_(&[]);
     b.seal_all_blocks();
@@ -144,6 +154,8 @@ pub(crate) fn unit(
         values: ArenaMap::default(),
         saved: FxHashMap::default(),
         resumption: None,
+        retreat: None,
+        whole_batch: None,
         waits: Vec::new(),
         in_root: number == 0,
         meetings: FxHashMap::default(),
@@ -154,7 +166,7 @@ pub(crate) fn unit(
         routine_signature: None,
         b,
     };
-    emitter.function();
+    if analysis.is_hopeful() { emitter.hopeful_function() } else { emitter.function() }
     emitter.b.seal_all_blocks();
     emitter.b.finalize(config);
 }
@@ -199,6 +211,38 @@ impl Emitter<'_, '_> {
         }
         let status = self.word(0);
         self.b.ins().return_(&[status]);
+    }
+
+    /// Runs one or more whole batches. It leaves the position of the first that
+    /// it has not run, and gives 1 if it gave that one up.
+    fn hopeful_function(&mut self) {
+        let [batch, finished, retreat, done] = [(); 4].map(|()| self.b.create_block());
+        let first = self.first;
+        self.first = self.b.append_block_param(batch, types::I32);
+        self.b.ins().jump(batch, &[first.into()]);
+        self.b.switch_to_block(batch);
+        let (full, fuel) = (self.full_mask(), self.word(HOPEFUL_FUEL));
+        self.b.def_var(self.mask, full);
+        self.b.def_var(self.fuel, fuel);
+        if *self.layout.mode == Mode::Quads {
+            self.set_field(offset_of!(Context, real), full);
+        }
+        (self.retreat, self.whole_batch) = (Some(retreat), Some(full));
+        self.waits.push(finished);
+        self.nodes(&self.unit.body);
+
+        self.enter(finished);
+        let next = self.b.ins().iadd_imm_u(self.first, i64::from(self.width));
+        self.set_field(offset_of!(Context, first), next);
+        let end = self.field(offset_of!(Context, end));
+        let more = self.b.ins().icmp(IntCC::UnsignedLessThan, next, end);
+        self.b.ins().brif(more, batch, &[next.into()], done, &[]);
+        self.b.set_cold_block(retreat);
+        for (status, block) in [(0, done), (1, retreat)] {
+            self.enter(block);
+            let status = self.word(status);
+            self.b.ins().return_(&[status]);
+        }
     }
 
     /// Whether one call runs several batches.
@@ -281,7 +325,7 @@ impl Emitter<'_, '_> {
     /// Has the host serve a site for some lanes, with the operands that are in the scratch memory.
     fn call_host(&mut self, site: SiteId, lanes: Value) {
         let args = [self.context, self.word(site), lanes, self.scratch(0)];
-        self.call(self.layout.quiet_host.expect("it is declared first"), &args);
+        self.call(self.layout.trampoline, &args);
     }
 
     /// Has the host serve a site for some lanes, and ends those that it says must stop.

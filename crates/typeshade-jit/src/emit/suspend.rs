@@ -25,12 +25,6 @@ struct Phases<'a> {
     crossing: Vec<Val>,
 }
 
-fn suspends(nodes: &[Node]) -> bool {
-    let mut found = false;
-    walk(nodes, &mut |node| found |= node.suspends());
-    found
-}
-
 impl Phases<'_> {
     fn uses(&mut self, val: Val) {
         let val = self.unit.unaliased(val);
@@ -69,7 +63,7 @@ impl Phases<'_> {
                 Node::Jump(jump) => _ = self.jumps(*jump),
                 Node::Loop(entry, body) => {
                     let label = self.jumps(*entry);
-                    self.current += usize::from(suspends(body));
+                    self.current += usize::from(any_node(body, Node::suspends));
                     self.makes(unit.labels[label].params.iter().copied());
                 }
                 _ => self.current += usize::from(node.suspends()),
@@ -91,7 +85,7 @@ impl Emitter<'_, '_> {
     /// If the unit may wait at a barrier, gives the block that picks where it goes on.
     pub(super) fn prepare_to_suspend(&mut self) -> Option<Block> {
         let unit = self.unit;
-        if !suspends(&unit.body) {
+        if !any_node(&unit.body, Node::suspends) {
             return None;
         }
         let mut phases = Phases {

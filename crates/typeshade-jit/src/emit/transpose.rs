@@ -140,9 +140,14 @@ impl Emitter<'_, '_> {
     }
 
     /// Stores the words of every lane.
-    pub(super) fn write_lanes(&mut self, addresses: &Addresses, words: &[(u32, Val)]) {
+    pub(super) fn write_lanes(
+        &mut self,
+        addresses: &Addresses,
+        words: &[(u32, Val)],
+        spacing: u32,
+    ) -> Vec<Value> {
         let step = if let Addresses::Spaced(_, step) = addresses { *step } else { 0 };
-        for run in runs(words, 1) {
+        for run in runs(words, spacing) {
             let fields: Vec<_> = run.iter().map(|word| self.vectors(word.1)).collect();
             for (group, first) in (0..self.width).step_by(4).enumerate() {
                 let fields: Vectors = fields.iter().map(|vectors| vectors[group]).collect();
@@ -160,15 +165,16 @@ impl Emitter<'_, '_> {
                 };
                 for (lane, vector) in (first..).step_by(lanes_each as usize).zip(vectors) {
                     if lanes_each == 1 || step == run.len() as i32 {
-                        self.write(addresses, lane, run[0].0, vector);
+                        self.write(addresses, lane, run[0].0 * spacing, vector);
                         continue;
                     }
                     for position in 0..lanes_each {
                         let value = self.b.ins().extractlane(vector, position as u8);
-                        self.write(addresses, lane + position, run[0].0, value);
+                        self.write(addresses, lane + position, run[0].0 * spacing, value);
                     }
                 }
             }
         }
+        Vec::new()
     }
 }

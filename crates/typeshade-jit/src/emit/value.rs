@@ -8,7 +8,7 @@ use cranelift_codegen::ir::{
 };
 use smallvec::{SmallVec, smallvec};
 use typeshade_ir::eval::Primitive;
-use typeshade_ir::{Literal, Scalar};
+use typeshade_ir::{Literal, Scalar, with_stack};
 
 use super::{Emitter, FIXED, PLAIN};
 use crate::host::{Buffer, Context};
@@ -296,11 +296,21 @@ impl Emitter<'_, '_> {
 
     /// The mask of a `bool` that is not uniform.
     pub(super) fn mask_of(&mut self, condition: Val) -> Value {
-        if let Def::Op(Primitive::Not, operands) = &self.unit.lanes[condition].def
-            && self.resumption.is_none()
-        {
-            let opposite = self.mask_of(operands[0]);
-            return self.b.ins().bnot(opposite);
+        // An operand may be of an earlier phase, and then it has not been kept.
+        if let (Def::Op(op, operands), None) = (&self.unit.lanes[condition].def, &self.resumption) {
+            let uniform = operands.iter().position(|operand| self.shape(*operand) == Shape::Uniform);
+            match (op, uniform) {
+                (Primitive::Not, None) => {
+                    let opposite = with_stack(|| self.mask_of(operands[0]));
+                    return self.b.ins().bnot(opposite);
+                }
+                (Primitive::And | Primitive::Or, Some(at)) if self.shape(operands[1 - at]) == Shape::Varying => {
+                    let (all, some) = (self.first_lane(operands[at]), with_stack(|| self.mask_of(operands[1 - at])));
+                    let all = self.b.ins().bmask(types::I32, all);
+                    return if *op == Primitive::And { self.b.ins().band(all, some) } else { self.b.ins().bor(all, some) };
+                }
+                _ => {}
+            }
         }
         let exactly = |this: &mut Self| {
             let vectors = this.vectors(condition);
