@@ -145,8 +145,11 @@ pub(crate) fn compile(
     let Sizes { code_bytes, stack_bytes } =
         define(jit, &mut layout, &analyses).map_err(|error| unsupported(format!("{error:?}")))?;
     // SAFETY: every unit is finalised, and has this signature.
-    let code_of = |id: &FuncId| unsafe { std::mem::transmute::<*const u8, Code>(jit.get_finalized_function(*id)) };
-    let (code, hopeful) = (code_of(&layout.units[0]), layout.units.get(program.units.len()).map(code_of));
+    let code_of = |id: &FuncId| unsafe {
+        std::mem::transmute::<*const u8, Code>(jit.get_finalized_function(*id))
+    };
+    let (code, hopeful) =
+        (code_of(&layout.units[0]), layout.units.get(program.units.len()).map(code_of));
     let frame_bytes = layout.frame_bytes.next_multiple_of(64) as usize;
 
     let mut checks = 0;
@@ -210,8 +213,6 @@ fn define(
         }
         jit.define_function(id, &mut context)?;
         if let Some(compiled) = context.compiled_code() {
-            if let Ok(path) = std::env::var("DUMP") {
-                std::fs::write(format!("{path}{number}"), compiled.code_buffer()).unwrap();
             sizes.code_bytes += compiled.code_buffer().len();
             sizes.stack_bytes += 64
                 + compiled

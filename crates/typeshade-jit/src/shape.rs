@@ -119,11 +119,13 @@ fn first_effect(nodes: &[Node]) -> Option<&Node> {
 
 impl Analysis {
     pub(crate) fn new(unit: &Unit, width: u32, hopeful: bool) -> Analysis {
-        let commit = hopeful.then(|| first_effect(&unit.body).map_or(0, |node| std::ptr::from_ref(node).addr()));
+        let commit = hopeful
+            .then(|| first_effect(&unit.body).map_or(0, |node| std::ptr::from_ref(node).addr()));
         let mut solver = Solver {
             unit,
             width,
-            analysis: Analysis { commit, ..Analysis::default() }, hopeful,
+            analysis: Analysis { commit, ..Analysis::default() },
+            hopeful,
             depths: ArenaMap::default(),
             changed: width > 1,
         };

@@ -53,14 +53,24 @@ impl Graph {
     /// Whether a loop holds no other, and counts by ones over a short, fixed range.
     pub(crate) fn is_brief(&self, label: Label, body: &[Node]) -> Option<bool> {
         let (unit, target) = (&self.unit, &self.unit.labels[label]);
-        let Node::If(exit, arm) = body.iter().find(|node| !matches!(node, Node::Pure(_)))? else { return None };
+        let Node::If(exit, arm) = body.iter().find(|node| !matches!(node, Node::Pure(_)))? else {
+            return None;
+        };
         let (op, operands) = self.operation(*exit)?;
         let number = |val: Val| unit.constant(val)?.as_integer();
         let at = target.params.iter().position(|param| operands.get(1) == Some(param))?;
-        let (first, (step, next)) = (unit.edges[target.jumps[0]].args[at], self.operation(unit.edges[*target.jumps.get(1)?].args[at])?);
+        let (first, (step, next)) = (
+            unit.edges[target.jumps[0]].args[at],
+            self.operation(unit.edges[*target.jumps.get(1)?].args[at])?,
+        );
         let counts = step == P::Add && next[0] == operands[1] && number(next[1])? == 1;
         let leaves = op == P::LessEqual && matches!(arm[..], [Node::Jump(_)]);
-        Some(counts && leaves && number(operands[0])? - number(first)? <= 1024 && !any_node(body, |node| matches!(node, Node::Loop(..))))
+        Some(
+            counts
+                && leaves
+                && number(operands[0])? - number(first)? <= 1024
+                && !any_node(body, |node| matches!(node, Node::Loop(..))),
+        )
     }
 
     fn operation(&self, val: Val) -> Option<(P, SmallVec<[Val; 3]>)> {
@@ -106,16 +116,14 @@ impl Graph {
             (P::Add, Literal::F32(_) | Literal::F64(_)) => {
                 (number == 0.0 && number.is_sign_negative()).then_some(left)
             }
+            (P::Subtract, _) if constant.bits() == 0 => Some(left),
+            (P::Multiply, Literal::F32(2.0)) => Some(self.apply(P::Add, &[left, left])),
             (P::Divide, Literal::F32(divisor)) if bits << 9 == 0 && divisor.recip().is_normal() => {
                 let reciprocal = self.constant(Literal::F32(divisor.recip()));
                 Some(self.apply(P::Multiply, &[left, reciprocal]))
             }
             (_, Literal::F32(_) | Literal::F64(_) | Literal::Bool(_)) => None,
-            (P::Add | P::Subtract | P::Or | P::Xor | P::ShiftLeft | P::ShiftRight, _)
-                if bits == 0 =>
-            {
-                Some(left)
-            }
+            (P::Add | P::Or | P::Xor | P::ShiftLeft | P::ShiftRight, _) if bits == 0 => Some(left),
             (P::Multiply | P::And, _) if bits == 0 => Some(right),
             (P::Multiply, _) | (P::Divide, Literal::U32(_)) if bits.is_power_of_two() => {
                 let count = self.word(bits.ilog2());

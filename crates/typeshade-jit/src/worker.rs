@@ -118,8 +118,10 @@ impl<'a> Worker<'a> {
             let whole = (end - first) / width;
             match hopeful {
                 Some(hopeful) if whole > 0 && self.backoff.owed == 0 => {
-                    let gave_up = self.enter(hopeful, place, [first, first + whole * width], 0) != 0;
-                    self.backoff.streak = self.backoff.streak.saturating_add((self.context.first - first) / width);
+                    let gave_up =
+                        self.enter(hopeful, place, [first, first + whole * width], 0) != 0;
+                    self.backoff.streak =
+                        self.backoff.streak.saturating_add((self.context.first - first) / width);
                     first = self.context.first;
                     if gave_up {
                         self.backoff.give_up();
@@ -167,7 +169,12 @@ impl<'a> Worker<'a> {
             let (mut waiting, mut together) = (None, true);
             for (batch, first) in (0..invocations).step_by(width as usize).enumerate() {
                 let present = width.min(invocations - first);
-                let status = self.enter(shared.compiled.code, place, [first, first + present], batch.min(frames - 1));
+                let status = self.enter(
+                    shared.compiled.code,
+                    place,
+                    [first, first + present],
+                    batch.min(frames - 1),
+                );
                 if self.host.own_trap.is_some() {
                     return self.frames.fill(Line::default());
                 }

@@ -14,6 +14,8 @@ use crate::routines;
 use crate::shape::{Reason, Shape, step_of};
 use crate::ssa::{Def, Val};
 
+const SIGN: u32 = 1 << 31;
+
 /// The machine of single lanes.
 impl Machine for Emitter<'_, '_> {
     type Lane = (Value, Scalar);
@@ -36,7 +38,8 @@ impl Machine for Emitter<'_, '_> {
 impl Emitter<'_, '_> {
     pub(super) fn pure(&mut self, val: Val) {
         let def = &self.unit.lanes[val].def;
-        let all_uniform = def.operands().iter().all(|operand| self.shape(*operand) == Shape::Uniform);
+        let all_uniform =
+            def.operands().iter().all(|operand| self.shape(*operand) == Shape::Uniform);
         let held: Held = match self.shape(val) {
             Shape::Uniform if all_uniform => smallvec![self.on_scalars(def)],
             Shape::Uniform | Shape::Linear(_) => {
@@ -100,6 +103,15 @@ impl Emitter<'_, '_> {
                 self.b.ins().bitselect(picks, a, b)
             } else {
                 self.b.ins().select(picks, a, b)
+            };
+        }
+        if let (P::Abs | P::Negate, Scalar::F32, true) = (op, scalar, is_vector) {
+            // Cranelift would build these constants afresh at each use.
+            let bits = self.vector_constant(result, [if op == P::Abs { !SIGN } else { SIGN }; 4]);
+            return if op == P::Abs {
+                self.b.ins().band(a, bits)
+            } else {
+                self.b.ins().bxor(a, bits)
             };
         }
         let order = |condition: IntCC| if signed { condition } else { condition.unsigned() };
@@ -301,7 +313,7 @@ impl Emitter<'_, '_> {
                 tests.push(self.instruction(P::Less, scalar, &rising));
             }
         }
-(first, tests)
+        (first, tests)
     }
 
     /// Each vector is one quad. Its differences are zero unless all of it is running.
@@ -316,6 +328,9 @@ impl Emitter<'_, '_> {
                 )
             });
             let change = self.b.ins().fsub(to, from);
+            if self.is_whole(mask) {
+                return change;
+            }
             let running = self.b.ins().band_imm_u(mask, 15 << shift);
             let whole = self.b.ins().icmp_imm_u(IntCC::Equal, running, 15 << shift);
             let whole = self.splat(whole, Scalar::Bool);

@@ -2,7 +2,9 @@
 
 use std::mem::offset_of;
 
-use cranelift_codegen::ir::{Block, BlockArg, InstBuilder, StackSlot, StackSlotData, StackSlotKind, Value, types};
+use cranelift_codegen::ir::{
+    Block, BlockArg, InstBuilder, StackSlot, StackSlotData, StackSlotKind, Value, types,
+};
 use cranelift_frontend::Variable;
 use typeshade_ir::eval::Primitive;
 use typeshade_ir::{Literal, with_stack};
@@ -271,11 +273,14 @@ impl Emitter<'_, '_> {
     fn divergent_block(&mut self, label: Label, body: &[Node]) {
         let live = self.analysis.params(self.unit, label);
         let on_stack = !live.is_empty() && any_node(body, |node| matches!(node, Node::Loop(..)));
-        let mut cells_of = |(_, param): &(usize, Val)| self.held_types(*param).into_iter().map(|ty| self.cell(ty, on_stack)).collect();
+        let mut cells_of = |(_, param): &(usize, Val)| {
+            self.held_types(*param).into_iter().map(|ty| self.cell(ty, on_stack)).collect()
+        };
         let params: Vec<Vec<_>> = live.iter().map(&mut cells_of).collect();
         let (arrived, wait) = (self.zeroed_variable(types::I32), self.b.create_block());
         let untouched_at = Some(self.loop_depth);
-        self.meetings.insert(label, Meeting::Gradual { arrived, params: params.clone(), untouched_at });
+        self.meetings
+            .insert(label, Meeting::Gradual { arrived, params: params.clone(), untouched_at });
         self.waiting_at(wait, body);
         let mask = self.b.use_var(arrived);
         self.go_on_with(mask);
@@ -336,7 +341,8 @@ impl Emitter<'_, '_> {
                     .then(|| self.expand(mask));
                 for (cells, mut held) in params.iter().zip(args) {
                     if let Some(picks) = &picks {
-                        let earlier: Held = cells.iter().map(|cell| self.read_cell(*cell)).collect();
+                        let earlier: Held =
+                            cells.iter().map(|cell| self.read_cell(*cell)).collect();
                         held = self.blend(picks, &held, &earlier).into_iter().collect();
                     }
                     cells.iter().zip(held).for_each(|(cell, value)| self.write_cell(*cell, value));

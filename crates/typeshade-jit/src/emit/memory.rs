@@ -267,8 +267,7 @@ impl Emitter<'_, '_> {
     /// The test that every lane is running and counts, unless that is certain.
     fn all_real(&mut self, memory: Memory) -> Option<Value> {
         let (lanes, full) = (self.real_lanes(Some(memory)), self.full_mask());
-        let certain = Some(self.b.func.dfg.resolve_aliases(lanes)) == self.whole_batch;
-        (!certain).then(|| self.b.ins().icmp(IntCC::Equal, lanes, full))
+        (!self.is_whole(lanes)).then(|| self.b.ins().icmp(IntCC::Equal, lanes, full))
     }
 
     /// The running lanes whose effects count.
@@ -284,12 +283,17 @@ impl Emitter<'_, '_> {
     /// With `commits`, it is the first effect of hopeful code.
     pub(super) fn store(&mut self, access: &Access, commits: bool) {
         if let Some(line) = self.line_of(access) {
-            let at_once = |this: &mut Self, addresses| this.write_lanes(&addresses, &access.words, 1);
+            let at_once =
+                |this: &mut Self, addresses| this.write_lanes(&addresses, &access.words, 1);
             if commits {
                 let any_mask = |this: &mut Self, addresses| {
                     this.retreat = None;
                     let all = this.all_real(access.memory);
-                    this.usually(all.as_slice(), |this| at_once(this, addresses), |this| this.store_by_lane(access))
+                    this.usually(
+                        all.as_slice(),
+                        |this| at_once(this, addresses),
+                        |this| this.store_by_lane(access),
+                    )
                 };
                 self.along_line(access, line, None, any_mask, |_| Vec::new());
                 return;
@@ -385,7 +389,12 @@ impl Emitter<'_, '_> {
         matches!(memory, Memory::Buffer(slot) if self.layout.unshared.contains(&slot))
     }
 
-    fn update_by_lane(&mut self, access: &Access, builtin: Builtin, operands: &[Val]) -> Vec<Value> {
+    fn update_by_lane(
+        &mut self,
+        access: &Access,
+        builtin: Builtin,
+        operands: &[Val],
+    ) -> Vec<Value> {
         let (word, result) = access.words[0];
         let scalar = self.scalar_of(result);
         let spilled: Vec<_> = [access.offset].into_iter().chain(operands.iter().copied()).collect();
@@ -429,12 +438,7 @@ impl Emitter<'_, '_> {
         if self.is_unshared(memory) {
             let old = self.b.ins().load(types::I32, flags, address, 0);
             let operands: Vec<_> = operands.iter().map(|value| (*value, scalar)).collect();
-            let (new, _) = stage::atomic_update(
-                self,
-                builtin,
-                (old, scalar),
-                &operands,
-            );
+            let (new, _) = stage::atomic_update(self, builtin, (old, scalar), &operands);
             self.b.ins().store(flags, new, address, 0);
             return old;
         }

@@ -108,7 +108,8 @@ pub(crate) fn unit_signature(module: &JITModule) -> ir::Signature {
 
 /// That of [`host::serve`] and of [`Layout::trampoline`].
 pub(crate) fn host_signature(module: &JITModule, call_conv: CallConv) -> ir::Signature {
-    let (mut signature, pointer) = (ir::Signature::new(call_conv), module.target_config().pointer_type());
+    let (mut signature, pointer) =
+        (ir::Signature::new(call_conv), module.target_config().pointer_type());
     signature.params = [pointer, types::I32, types::I32, pointer].map(AbiParam::new).into();
     signature
 }
@@ -118,7 +119,8 @@ pub(crate) fn trampoline(mut b: FunctionBuilder<'_>, module: &JITModule) {
     b.append_block_params_for_function_params(entry);
     b.switch_to_block(entry);
     let signature = b.import_signature(host_signature(module, module.isa().default_call_conv()));
-    let callee = b.ins().iconst(module.target_config().pointer_type(), host::serve as *const () as i64);
+    let callee =
+        b.ins().iconst(module.target_config().pointer_type(), host::serve as *const () as i64);
     let args = b.block_params(entry).to_vec();
     b.ins().call_indirect(signature, callee, &args);
     b.ins().return_(&[]);
@@ -166,7 +168,11 @@ pub(crate) fn unit(
         routine_signature: None,
         b,
     };
-    if analysis.is_hopeful() { emitter.hopeful_function() } else { emitter.function() }
+    if analysis.is_hopeful() {
+        emitter.hopeful_function()
+    } else {
+        emitter.function()
+    }
     emitter.b.seal_all_blocks();
     emitter.b.finalize(config);
 }
@@ -291,6 +297,11 @@ impl Emitter<'_, '_> {
 
     fn mask(&mut self) -> Value {
         if self.width == 1 { self.word(1) } else { self.b.use_var(self.mask) }
+    }
+
+    /// Whether a mask is sure to hold every lane.
+    fn is_whole(&self, mask: Value) -> bool {
+        Some(self.b.func.dfg.resolve_aliases(mask)) == self.whole_batch
     }
 
     fn field(&mut self, offset: usize) -> Value {

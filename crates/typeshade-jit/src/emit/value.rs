@@ -208,7 +208,7 @@ impl Emitter<'_, '_> {
         self.b.ins().splat(vector_type(scalar), lane)
     }
 
-    fn vector_constant(&mut self, ty: ir::Type, words: [u32; 4]) -> Value {
+    pub(super) fn vector_constant(&mut self, ty: ir::Type, words: [u32; 4]) -> Value {
         let bytes: ConstantData = words.into_iter().flat_map(u32::to_le_bytes).collect();
         let constant = self.b.func.dfg.constants.insert(bytes);
         self.b.ins().vconst(ty, constant)
@@ -298,16 +298,26 @@ impl Emitter<'_, '_> {
     pub(super) fn mask_of(&mut self, condition: Val) -> Value {
         // An operand may be of an earlier phase, and then it has not been kept.
         if let (Def::Op(op, operands), None) = (&self.unit.lanes[condition].def, &self.resumption) {
-            let uniform = operands.iter().position(|operand| self.shape(*operand) == Shape::Uniform);
+            let uniform =
+                operands.iter().position(|operand| self.shape(*operand) == Shape::Uniform);
             match (op, uniform) {
                 (Primitive::Not, None) => {
                     let opposite = with_stack(|| self.mask_of(operands[0]));
                     return self.b.ins().bnot(opposite);
                 }
-                (Primitive::And | Primitive::Or, Some(at)) if self.shape(operands[1 - at]) == Shape::Varying => {
-                    let (all, some) = (self.first_lane(operands[at]), with_stack(|| self.mask_of(operands[1 - at])));
+                (Primitive::And | Primitive::Or, Some(at))
+                    if self.shape(operands[1 - at]) == Shape::Varying =>
+                {
+                    let (all, some) = (
+                        self.first_lane(operands[at]),
+                        with_stack(|| self.mask_of(operands[1 - at])),
+                    );
                     let all = self.b.ins().bmask(types::I32, all);
-                    return if *op == Primitive::And { self.b.ins().band(all, some) } else { self.b.ins().bor(all, some) };
+                    return if *op == Primitive::And {
+                        self.b.ins().band(all, some)
+                    } else {
+                        self.b.ins().bor(all, some)
+                    };
                 }
                 _ => {}
             }
