@@ -1,4 +1,4 @@
-//! Calls of builtins: each is spelled alike, renamed, or given a helper (Rule 9.1).
+//! Calls of builtins: each is spelled alike, renamed, or given a helper.
 
 use typeshade_emit::{Binding, Dialect};
 use typeshade_ir::*;

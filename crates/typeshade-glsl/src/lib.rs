@@ -1,6 +1,6 @@
 //! Prints TypeShade IR as readable GLSL ES 3.00, one vertex or fragment entry at a time.
 //!
-//! GLSL defines nothing (Rule 1.2): where it leaves a result open, the text spells out WGSL's. What
+//! GLSL defines nothing: where it leaves a result open, the text spells out WGSL's. What
 //! it cannot express is refused by name, and never approximated (Rule 10.3).
 
 mod builtins;
