@@ -74,6 +74,25 @@ pub fn folded(function: &Function, id: ExprId) -> Option<Value> {
     if computes && has_constant_operands(function, id) { evaluate(function, id) } else { None }
 }
 
+/// Whether a shift count is below 32 by its very form.
+pub fn is_short_shift(function: &Function, count: ExprId) -> bool {
+    let is_below = |id, limit| {
+        constant_value(function, id)
+            .is_some_and(|value| !value.any_lane(|lane| lane.bits() >= limit))
+    };
+    let count = function.bare(count);
+    match function[count].kind {
+        ExprKind::Binary(BinaryOp::And, left, right) => is_below(right, 32) || is_below(left, 32),
+        ExprKind::Binary(BinaryOp::Remainder, _, right) => {
+            function[count].ty.scalar() == Some(Scalar::U32) && is_below(right, 33)
+        }
+        ExprKind::Convert(inner) if function[inner].ty.scalar() == Some(Scalar::I32) => {
+            is_short_shift(function, inner)
+        }
+        _ => is_below(count, 32),
+    }
+}
+
 fn evaluate(function: &Function, id: ExprId) -> Option<Value> {
     let value = |id: &ExprId| with_stack(|| evaluate(function, *id));
     let values = |args: &Args| args.iter().map(value).collect::<Option<Vec<_>>>();

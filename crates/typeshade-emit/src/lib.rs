@@ -12,7 +12,7 @@ mod statements;
 mod structs;
 
 pub use binding::Binding;
-pub use constant::{constant_value, folded};
+pub use constant::{constant_value, folded, is_short_shift};
 pub use names::{Lexicon, Names};
 pub use page::{Output, Page};
 pub use statements::{Body, Dialect, print_within_limits};

@@ -1,7 +1,7 @@
 //! Expressions, with a guard wherever GLSL leaves open what WGSL defines (Rule 11.5). A guard is
 //! left out where a constant or core type inference shows it needless (Rule 11.20).
 
-use typeshade_emit::{Binding, Dialect, constant_value, folded};
+use typeshade_emit::{Binding, Dialect, constant_value, folded, is_short_shift};
 use typeshade_ir::*;
 
 use crate::functions::Printer;
@@ -241,7 +241,7 @@ impl Printer<'_> {
     /// The right operand of an operator or of a compound assignment.
     #[inline]
     pub fn right_operand(&mut self, op: BinaryOp, id: ExprId, least: Binding) {
-        if !op.is_shift() || self.range(id).1 < 32 {
+        if !op.is_shift() || self.range(id).1 < 32 || is_short_shift(self.body.function, id) {
             return self.operand(id, least);
         }
         self.bracketed(least > Binding::Logical, |this| {

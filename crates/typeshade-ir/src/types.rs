@@ -125,7 +125,7 @@ bitflags::bitflags! {
         const UNSIZED = 1 << 3;
         /// A texture or sampler.
         const HANDLE = 1 << 4;
-        /// A matrix with two rows.
+        /// An `f32` matrix with two rows.
         const TWO_ROW_MATRIX = 1 << 5;
     }
 }
@@ -273,7 +273,7 @@ impl Type {
             _ => Contents::empty(),
         };
         match self {
-            Type::Matrix(_, 2, _) => lane | Contents::TWO_ROW_MATRIX,
+            Type::Matrix(_, 2, Scalar::F32) => Contents::TWO_ROW_MATRIX,
             Type::Atomic(_) => Contents::ATOMIC,
             Type::Array(array) if array.length.is_none() => {
                 array.element.contents() | Contents::UNSIZED

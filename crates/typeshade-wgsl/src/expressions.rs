@@ -5,7 +5,7 @@
 //! the value that the CPU computes, and an operand that WGSL would refuse as a constant is made a
 //! run-time value (Rule 11.5).
 
-use typeshade_emit::{Binding, Dialect, constant_value, folded};
+use typeshade_emit::{Binding, Dialect, constant_value, folded, is_short_shift};
 use typeshade_ir::*;
 use typeshade_passes::CONSTRUCTOR_LENGTH;
 
@@ -118,7 +118,19 @@ impl Printer<'_> {
             BinaryOp::Divide | BinaryOp::Remainder => {
                 self.guarded(id, least, |divisor| divisor.as_integer() == Some(0));
             }
-            _ if op.is_shift() => self.guarded(id, least, |count| count.bits() >= 32),
+            // WGSL takes the count modulo 32, but naga leaves that to drivers, which need not.
+            _ if op.is_shift() && !is_short_shift(self.body.function, id) => {
+                let ty = &self.body.function[id].ty;
+                self.bracketed(least > Binding::Logical, |this| {
+                    this.operand(id, Binding::Prefix);
+                    this.put(" & ");
+                    this.value(
+                        &eval::construct(ty, &[Literal::U32(31).into()]),
+                        ty,
+                        Binding::Prefix,
+                    );
+                });
+            }
             _ => self.operand(id, least),
         }
     }

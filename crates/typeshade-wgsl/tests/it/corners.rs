@@ -64,6 +64,17 @@ fn an_array_too_long_for_a_constructor_is_filled_by_statements() {
 }
 
 #[test]
+fn a_shift_count_is_masked_unless_its_form_bounds_it() {
+    shows(
+        "export function f(n: u32, k: i32, v: vec2u): vec2u {
+           n >>= k;
+           return (v << v) + (n << 3) + (n >> (k & 7)) + (n << (n % 32));
+         }",
+        &[">>= u32(k) & 31u;", "v << (v & vec2u(31u))", "<< 3u", ">> u32(k & 7))", "% 32u))"],
+    );
+}
+
+#[test]
 fn an_empty_struct_gets_a_filler() {
     shows(
         "class Unit { one(): f32 { return 1.0; } }
