@@ -3,4 +3,5 @@
 fn main() {
     let names = ["awkward", "signal", "triangle"];
     typeshade_build::compile(names.map(|name| format!("shaders/{name}.shade.ts")));
+    typeshade_build::compile(["../../goldens/examples/heat.shade.ts"]);
 }

@@ -137,14 +137,31 @@ fn sort_by_invocation(starts: &mut [u32], words: &[u32]) {
     if z_bits + y_bits + x_bits > u32::BITS {
         return starts.sort_by_cached_key(|&at| id(at));
     }
-    // Nearly every dispatch has ids that fit one word, and plain integers sort fastest.
+    // Nearly every dispatch has ids that fit one word, which need no comparisons to sort.
     let key = |&at: &u32| {
         let [z, y, x] = id(at).map(u64::from);
         ((z << y_bits | y) << x_bits | x) << u32::BITS | u64::from(at)
     };
-    let mut keys: Vec<u64> = starts.iter().map(key).collect();
-    keys.sort_unstable();
+    let keys = radix_sort(starts.iter().map(key).collect(), z_bits + y_bits + x_bits);
     starts.iter_mut().zip(keys).for_each(|(start, key)| *start = key as u32);
+}
+
+/// Sorts stably by the lowest `bits` of the upper word.
+fn radix_sort(mut keys: Vec<u64>, bits: u32) -> Vec<u64> {
+    const DIGIT: u32 = 11;
+    let mut sorted = vec![0; keys.len()];
+    for shift in (u32::BITS..u32::BITS + bits).step_by(DIGIT as usize) {
+        let digit = |key: &u64| (key >> shift) as usize % (1 << DIGIT);
+        let mut next = [0; 1 << DIGIT];
+        keys.iter().for_each(|key| next[digit(key)] += 1);
+        next.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+        for key in &keys {
+            sorted[next[digit(key)]] = *key;
+            next[digit(key)] += 1;
+        }
+        std::mem::swap(&mut keys, &mut sorted);
+    }
+    keys
 }
 
 /// The unread words of a record whose length has been checked.

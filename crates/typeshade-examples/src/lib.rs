@@ -9,3 +9,13 @@ pub mod signal {
 pub mod triangle {
     typeshade::include_shader!("triangle");
 }
+
+/// Runs the code in the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/embedding.md")]
+#[doc = include_str!("../../../docs/running.md")]
+#[doc = include_str!("../../../docs/console.md")]
+#[doc = include_str!("../../../docs/kernels.md")]
+#[doc = include_str!("../../../docs/graphics.md")]
+#[doc = include_str!("../../../docs/cpu.md")]
+struct Manual;

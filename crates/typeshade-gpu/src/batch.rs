@@ -4,6 +4,7 @@ use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
+use rustc_hash::FxHashMap;
 use typeshade_runtime::Cancel;
 use wgpu::BufferUsages as Usage;
 
@@ -11,8 +12,8 @@ use crate::{Gpu, GpuError};
 
 /// The bytes of spare buffers that a device keeps.
 const POOL_BYTES: u64 = 160 << 20;
-/// The size of a buffer in which a batch gathers its uniforms.
-const UNIFORM_CHUNK: usize = 4096;
+/// The uniform buffers that a device keeps.
+const KEPT_UNIFORMS: usize = 128;
 /// How long a wait polls before it sleeps. Waking up takes longer than a small dispatch.
 const SPIN: Duration = Duration::from_millis(2);
 /// How long a wait sleeps before it looks at the cancel flag.
@@ -20,9 +21,13 @@ const NAP: Duration = Duration::from_millis(20);
 
 pub(crate) const STORAGE: Usage = Usage::STORAGE.union(Usage::COPY_SRC).union(Usage::COPY_DST);
 
-/// Spare buffers. The queue runs in order, so one is free again as soon as its batch is submitted.
 #[derive(Debug, Default)]
-pub(crate) struct Pool(Mutex<Vec<wgpu::Buffer>>);
+pub(crate) struct Pool {
+    /// The queue runs in order, so a buffer is free again as soon as its batch is submitted.
+    spare: Mutex<Vec<wgpu::Buffer>>,
+    /// By their contents.
+    uniforms: Mutex<FxHashMap<Vec<u8>, wgpu::Buffer>>,
+}
 
 /// A buffer with stale contents that goes back to the pool.
 #[derive(Debug)]
@@ -35,7 +40,7 @@ struct Pooled {
 impl Drop for Pooled {
     fn drop(&mut self) {
         let Some(pool) = &self.pool else { return };
-        let mut spare = pool.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut spare = pool.spare.lock().unwrap_or_else(PoisonError::into_inner);
         if spare.iter().map(wgpu::Buffer::size).sum::<u64>() + self.buffer.size() <= POOL_BYTES {
             spare.push(self.buffer.clone());
         }
@@ -69,7 +74,6 @@ pub(crate) struct Batch<'g> {
     pub gpu: &'g Gpu,
     pub encoder: wgpu::CommandEncoder,
     held: Vec<Pooled>,
-    uniforms: Vec<(wgpu::Buffer, Vec<u8>)>,
 }
 
 /// The buffers of a submitted batch, which keep their contents until this is dropped.
@@ -78,24 +82,28 @@ pub(crate) struct Submitted(#[expect(dead_code, reason = "only held")] Vec<Poole
 impl<'g> Batch<'g> {
     pub fn new(gpu: &'g Gpu) -> Batch<'g> {
         let encoder = gpu.device().create_command_encoder(&Default::default());
-        Batch { gpu, encoder, held: Vec::new(), uniforms: Vec::new() }
+        Batch { gpu, encoder, held: Vec::new() }
     }
 
     fn take(&self, size: u64, usage: Usage) -> Pooled {
         let pool = self.gpu.0.pool.clone();
         let size = if size > POOL_BYTES / 2 { size } else { size.max(256).next_power_of_two() };
         let spare = {
-            let mut spare = pool.0.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut spare = pool.spare.lock().unwrap_or_else(PoisonError::into_inner);
             let found =
                 spare.iter().position(|buffer| buffer.size() == size && buffer.usage() == usage);
             found.map(|at| spare.swap_remove(at))
         };
-        let descriptor =
-            wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false };
-        Pooled {
-            buffer: spare.unwrap_or_else(|| self.gpu.device().create_buffer(&descriptor)),
-            pool: Some(pool),
-        }
+        Pooled { buffer: spare.unwrap_or_else(|| self.create(size, usage)), pool: Some(pool) }
+    }
+
+    fn create(&self, size: u64, usage: Usage) -> wgpu::Buffer {
+        self.gpu.device().create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size,
+            usage,
+            mapped_at_creation: false,
+        })
     }
 
     fn hold(&mut self, size: u64, usage: Usage) -> Slice {
@@ -120,21 +128,25 @@ impl<'g> Batch<'g> {
         slice
     }
 
+    /// A uniform buffer that is never written again, so that the next job with the same bytes can
+    /// skip the transfer.
     pub fn uniform(&mut self, contents: &[u8]) -> Slice {
-        let align = self.gpu.0.limits.min_uniform_buffer_offset_alignment as usize;
-        let size = contents.len().next_multiple_of(16);
-        let fits =
-            |(_, bytes): &(_, Vec<u8>)| bytes.len().next_multiple_of(align) + size <= UNIFORM_CHUNK;
-        if !self.uniforms.last().is_some_and(fits) {
-            let chunk = self.hold(size.max(UNIFORM_CHUNK) as u64, Usage::UNIFORM | Usage::COPY_DST);
-            self.uniforms.push((chunk.buffer, Vec::new()));
-        }
-        let last = self.uniforms.len() - 1;
-        let (buffer, bytes) = &mut self.uniforms[last];
-        let offset = bytes.len().next_multiple_of(align);
-        bytes.resize(offset + size, 0);
-        bytes[offset..][..contents.len()].copy_from_slice(contents);
-        Slice { buffer: buffer.clone(), offset: offset as u64, size: size as u64 }
+        let size = contents.len().next_multiple_of(16) as u64;
+        let mut known = self.gpu.0.pool.uniforms.lock().unwrap_or_else(PoisonError::into_inner);
+        let buffer = known.get(contents).cloned().unwrap_or_else(|| {
+            let buffer = self.create(size, Usage::UNIFORM | Usage::COPY_DST);
+            self.gpu.queue().write_buffer(
+                &buffer,
+                0,
+                &[contents, &[0; 16][..size as usize - contents.len()]].concat(),
+            );
+            if known.len() >= KEPT_UNIFORMS {
+                known.clear();
+            }
+            known.insert(contents.to_vec(), buffer.clone());
+            buffer
+        });
+        Slice { buffer, offset: 0, size }
     }
 
     /// Reads back what `copy` puts in a buffer of so many bytes.
@@ -165,9 +177,6 @@ impl<'g> Batch<'g> {
     }
 
     pub fn submit(self) -> Submitted {
-        for (buffer, bytes) in &self.uniforms {
-            self.gpu.queue().write_buffer(buffer, 0, bytes);
-        }
         self.gpu.queue().submit([self.encoder.finish()]);
         Submitted(self.held)
     }

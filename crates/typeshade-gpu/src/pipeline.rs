@@ -142,6 +142,18 @@ impl Pipeline {
         })
     }
 
+    /// The compute pipeline of the entry, and that of the fold with its tile.
+    pub fn compute(
+        &self,
+    ) -> Result<(&wgpu::ComputePipeline, Option<&(wgpu::ComputePipeline, u32)>), GpuError> {
+        match &self.stages {
+            Stages::Compute { main, fold } => Ok((main, fold.as_ref())),
+            Stages::Fragment(..) => {
+                Err(GpuError::Refused("a fragment entry is drawn, not dispatched".to_owned()))
+            }
+        }
+    }
+
     /// The binding that a generated entry has for a purpose.
     pub fn global_for(&self, purpose: Purpose) -> Option<&Global> {
         self.bindings

@@ -4,17 +4,13 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 use typeshade_console::{HEADER_WORDS, decode_console};
-use typeshade_ir::layout::Rules;
 use typeshade_ir::*;
-use typeshade_passes::device::{BLOCK, Fault, Form, Purpose, Request, launch};
+use typeshade_passes::device::{Fault, Form, Purpose, Request};
 use typeshade_runtime::{Cancel, OutOfRange, Outcome, RunOptions, Texture, Trap, stage};
 
 use crate::batch::{Batch, Reading, Slice};
 use crate::pipeline::{Bound, Key, Pipeline, Stages};
 use crate::{Bindings, Gpu, GpuError, repack};
-
-/// The most iterations in one loop, which leaves room to round up to whole workgroups.
-const ITERATION_LIMIT: u32 = 1 << 31;
 
 /// The pipelines of one desugared module on one device. Each is compiled when it is first needed.
 #[derive(Debug)]
@@ -23,23 +19,6 @@ pub struct Shaders {
     module: Module,
     out_of_range: OutOfRange,
     pipelines: Mutex<FxHashMap<Key, Arc<Pipeline>>>,
-}
-
-/// The iterations of a kernel loop.
-#[derive(Debug)]
-pub struct Iterations {
-    /// The function of one iteration, or of one cell of a nest.
-    pub function: FuncId,
-    /// How they are spread over the device.
-    pub form: Form,
-    /// How many there are, along x, y and z. Only a nest has more than x.
-    pub extent: [u32; 3],
-    /// The identity of each reduction.
-    pub identities: Vec<Value>,
-    /// The indexings that need no check.
-    pub in_range: Vec<(GlobalId, Origin)>,
-    /// Whether their events are wanted.
-    pub record_console: bool,
 }
 
 /// A queued job that may yet turn out to have trapped.
@@ -82,7 +61,7 @@ fn trap_of(fault: Option<Fault>) -> Result<Option<(Trap, u32)>, GpuError> {
 }
 
 /// What a job gives: its outcome, and, if it did not have to wait, what remains to be seen of it.
-type Answer = Result<(Outcome, Option<Pending>), GpuError>;
+pub(crate) type Answer = Result<(Outcome, Option<Pending>), GpuError>;
 
 impl Shaders {
     /// Prepares to run the functions of a module.
@@ -95,7 +74,7 @@ impl Shaders {
         &self.gpu
     }
 
-    fn request(&self, function: FuncId, form: Form) -> Request {
+    pub(crate) fn request(&self, function: FuncId, form: Form) -> Request {
         Request {
             out_of_range: Some(self.out_of_range),
             record_console: true,
@@ -104,7 +83,7 @@ impl Shaders {
         }
     }
 
-    fn pipeline(
+    pub(crate) fn pipeline(
         &self,
         request: Request,
         bindings: &Bindings<'_>,
@@ -128,12 +107,14 @@ impl Shaders {
         options: &RunOptions,
     ) -> Answer {
         let pipeline = self.pipeline(self.request(function, Form::Call), bindings)?;
-        let (outcome, pending) = self.run(&pipeline, bindings, options, |batch, bound| {
+        let record = |batch: &mut Batch<'_>, bound: &mut Bound<'_>| {
             bound.set_value(batch, Purpose::Arguments, &Value::Composite(args.to_vec()));
-            batch.dispatch(compute(&pipeline)?.0, &bound.group(&self.gpu), [1; 3]);
-            let ty = pipeline.global_for(Purpose::Result).map(|result| result.ty.clone());
-            Ok(bound.slice(Purpose::Result).cloned().zip(ty))
-        })?;
+            batch.dispatch(pipeline.compute()?.0, &bound.group(&self.gpu), [1; 3]);
+            Ok(bound.slice(Purpose::Result).cloned())
+        };
+        let result = &self.module.function(function).signature.result;
+        let values = |bytes: &[u8]| vec![repack::value_to_host(bytes, result)];
+        let (outcome, pending) = self.run(&pipeline, bindings, options, record, values)?;
         Ok((outcome.without_invocations(), pending))
     }
 
@@ -151,10 +132,11 @@ impl Shaders {
             "the number of workgroups along one axis".to_owned()
         })?;
         let pipeline = self.pipeline(self.request(entry, Form::Entry), bindings)?;
-        self.run(&pipeline, bindings, options, |batch, bound| {
-            batch.dispatch(compute(&pipeline)?.0, &bound.group(&self.gpu), workgroups);
+        let record = |batch: &mut Batch<'_>, bound: &mut Bound<'_>| {
+            batch.dispatch(pipeline.compute()?.0, &bound.group(&self.gpu), workgroups);
             Ok(None)
-        })
+        };
+        self.run(&pipeline, bindings, options, record, |_| Vec::new())
     }
 
     /// Draws a full-screen fragment entry over opaque black.
@@ -175,7 +157,7 @@ impl Shaders {
         let target =
             |format| self.gpu.create_texture("the picture", &shape, Dimension::D2, format, usage);
         let mut reading = None;
-        let answer = self.run(&pipeline, bindings, options, |batch, bound| {
+        let record = |batch: &mut Batch<'_>, bound: &mut Bound<'_>| {
             let (colour, depth) =
                 (targets.colour.map(target).transpose()?, targets.depth.map(target).transpose()?);
             batch.cover(
@@ -185,7 +167,8 @@ impl Shaders {
             );
             reading = colour.map(|colour| batch.read_texels(&colour)).transpose()?;
             Ok(None)
-        })?;
+        };
+        let answer = self.run(&pipeline, bindings, options, record, |_| Vec::new())?;
         let colour = self.module.function(entry).entry().and_then(stage::colour_output);
         match (reading, colour.and_then(|colour| colour.ty.scalar())) {
             (Some(reading), Some(Scalar::F32)) => {
@@ -200,107 +183,20 @@ impl Shaders {
         Ok(answer)
     }
 
-    /// Runs the iterations of a kernel loop. The outcome's values are the roots of its reductions.
-    pub fn iterate(
-        &self,
-        iterations: Iterations,
-        bindings: &Bindings<'_>,
-        options: &RunOptions,
-    ) -> Answer {
-        let Iterations { function, form, extent, identities, in_range, record_console } =
-            iterations;
-        let count: u64 = extent.iter().map(|trips| u64::from(*trips)).product();
-        GpuError::check(count, ITERATION_LIMIT, || {
-            "the number of iterations of a loop".to_owned()
-        })?;
-        let (tile, is_grid) = (form.tile(), matches!(form, Form::Grid { .. }));
-        let pipeline = self.pipeline(
-            Request { in_range, record_console, ..self.request(function, form) },
-            bindings,
-        )?;
-        let (main, fold) = compute(&pipeline)?;
-        let (mut outcome, pending) = self.run(&pipeline, bindings, options, |batch, bound| {
-            // Each level has so many leaves, and writes its blocks' roots from there on.
-            let levels = std::iter::successors(Some((extent[0], 0)), |(leaves, output)| {
-                (*leaves > BLOCK && fold.is_some())
-                    .then(|| (leaves.div_ceil(BLOCK), output + leaves.div_ceil(BLOCK)))
-            });
-            let levels: Vec<(u32, u32)> = levels.collect();
-            let root = pipeline.global_for(Purpose::Partials).map(|partials| {
-                let (stride, last) = (
-                    u64::from(partials.ty.stride(Rules::Storage)),
-                    u64::from(levels[levels.len() - 1].1),
-                );
-                let slice = batch.scratch((last + 1) * stride, 0);
-                bound.set(Purpose::Partials, slice.clone());
-                (slice.part(last * stride, stride), partials.ty.part(0).unwrap_or(Type::Void))
-            });
-            let mut group = |extent, base, partials| {
-                bound.set_value(
-                    batch,
-                    Purpose::Launch,
-                    &launch(extent, base, partials, &identities),
-                );
-                bound.group(&self.gpu)
-            };
-            let mut dispatches = Vec::new();
-            if is_grid {
-                let parts = self.split_grid(extent, tile).into_iter();
-                dispatches.extend(
-                    parts.map(|(base, groups)| (main, group(extent, base, [0, 0]), groups)),
-                );
-            } else {
-                dispatches.push((
-                    main,
-                    group(extent, [0; 3], [0, 0]),
-                    self.gpu.spill(extent[0].div_ceil(tile[0])),
-                ));
-            }
-            for (&[(_, input), (leaves, output)], (fold, tile)) in
-                levels.array_windows().zip(fold.iter().cycle())
-            {
-                dispatches.push((
-                    fold,
-                    group([leaves, 1, 1], [0; 3], [input, output]),
-                    self.gpu.spill(leaves.div_ceil(*tile)),
-                ));
-            }
-            batch.dispatch_all(
-                dispatches.iter().map(|(pipeline, group, grid)| (*pipeline, group, *grid)),
-            );
-            Ok(root)
-        })?;
-        outcome.values = outcome.values.iter().flat_map(Value::parts).cloned().collect();
-        Ok((outcome.without_invocations(), pending))
-    }
-
-    /// Dispatches that cover a nest within the device's limit: the first cell and size of each.
-    fn split_grid(&self, extent: [u32; 3], [across, down]: [u32; 2]) -> Vec<([u32; 3], [u32; 3])> {
-        let most = self.gpu.0.limits.max_compute_workgroups_per_dimension;
-        let spans = |axis: usize, tile: u32| {
-            let groups = extent[axis].div_ceil(tile);
-            (0..groups)
-                .step_by(most as usize)
-                .map(move |first| (first * tile, most.min(groups - first)))
-        };
-        let planes = spans(2, 1).flat_map(|z| spans(1, down).map(move |y| (y, z)));
-        planes
-            .flat_map(|(y, z)| spans(0, across).map(move |x| ([x.0, y.0, z.0], [x.1, y.1, z.1])))
-            .collect()
-    }
-
-    /// Submits a job, and waits for it only if it has a value or events to give.
-    fn run(
+    /// Submits a job, and waits for it only if it has values or events to give. `record` says
+    /// which bytes hold the values.
+    pub(crate) fn run(
         &self,
         pipeline: &Arc<Pipeline>,
         bindings: &Bindings<'_>,
         options: &RunOptions,
-        record: impl FnOnce(&mut Batch<'_>, &mut Bound<'_>) -> Result<Option<(Slice, Type)>, GpuError>,
+        record: impl FnOnce(&mut Batch<'_>, &mut Bound<'_>) -> Result<Option<Slice>, GpuError>,
+        values: impl FnOnce(&[u8]) -> Vec<Value>,
     ) -> Answer {
         let cancel = &options.cancel;
         let ((value, faults, console), _held) = self.gpu.batch(|batch| {
             let mut bound = pipeline.gather(batch, bindings, options.event_limit)?;
-            let value = record(batch, &mut bound)?.map(|(slice, ty)| (batch.read(&slice), ty));
+            let value = record(batch, &mut bound)?.map(|slice| batch.read(&slice));
             let faults = bound.slice(Purpose::Faults).map(|faults| batch.read(faults));
             let console =
                 bound.slice(Purpose::Console).map(|all| (batch.read(&all.part(0, 4)), all.clone()));
@@ -314,8 +210,8 @@ impl Shaders {
         }
         let words = faults.map(|faults| faults.words(cancel)).transpose()?;
         let trap = trap_of(words.and_then(|words| pipeline.faults.read(&words)))?;
-        if let Some((value, ty)) = value.filter(|_| trap.is_none()) {
-            outcome.values.push(value.wait(cancel, |bytes| repack::value_to_host(bytes, &ty))?);
+        if let Some(value) = value.filter(|_| trap.is_none()) {
+            outcome.values = value.wait(cancel, values)?;
         }
         if let (Some((cursor, buffer)), Some(table)) = (console, &pipeline.console) {
             let used = 4 * (HEADER_WORDS as u64 + u64::from(cursor.words(cancel)?[0]));
@@ -334,16 +230,5 @@ impl Shaders {
         outcome.events.truncate(options.event_limit);
         outcome.trap = trap.map(|(trap, _)| trap);
         Ok((outcome, None))
-    }
-}
-
-type Compute<'p> = (&'p wgpu::ComputePipeline, Option<&'p (wgpu::ComputePipeline, u32)>);
-
-fn compute(pipeline: &Pipeline) -> Result<Compute<'_>, GpuError> {
-    match &pipeline.stages {
-        Stages::Compute { main, fold } => Ok((main, fold.as_ref())),
-        Stages::Fragment(..) => {
-            Err(GpuError::Refused("a fragment entry is drawn, not dispatched".to_owned()))
-        }
     }
 }

@@ -101,6 +101,15 @@ impl Composer {
         self.local(self.edit(|function| function.add_param(name, ty, Passing::Value)))
     }
 
+    /// A parameter that a debugger does not show.
+    pub fn hidden_param(&self, name: &str, ty: Type) -> Term<'_> {
+        self.local(self.edit(|function| {
+            let param = function.add_param(name, ty, Passing::Value);
+            function[param].generated = true;
+            param
+        }))
+    }
+
     /// Makes the function a compute entry.
     pub fn make_compute_entry(&self, size: [u32; 3]) {
         let workgroup_size = size.map(Extent::Fixed);
@@ -264,6 +273,15 @@ impl<'a> Term<'a> {
 
     pub fn as_literal(self) -> Option<Literal> {
         self.composer.edit(|function| function.as_literal(self.id))
+    }
+
+    /// Lets the local that this is be written.
+    pub fn make_mutable(self) {
+        self.composer.edit(|function| {
+            if let ExprKind::Local(local) = function[self.id].kind {
+                function[local].mutable = true;
+            }
+        });
     }
 
     /// The same place, with its indices evaluated now.

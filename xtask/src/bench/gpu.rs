@@ -50,7 +50,10 @@ pub fn run(args: Args) -> Result<()> {
     );
     let mut random = fastrand::Rng::with_seed(1);
     let [x, y]: [Vec<f32>; 2] = [(); 2].map(|()| (0..1 << log2).map(|_| random.f32()).collect());
-    println!("{}, 2^{log2} elements; wall-clock ms for one call.\n", gpu.name());
+    println!(
+        "{}, 2^{log2} elements; wall-clock ms for one call.\nThe copy moves as many bytes, by command or by shader, whichever is faster.\n",
+        gpu.name()
+    );
     println!(
         "| Kernel | Kernel function | By hand | Its best variant | Speed against it | GB/s | A copy's GB/s | Speed against the copy |"
     );
@@ -108,7 +111,7 @@ fn compare(name: &str, source: &str, runtime: &Runtime, [x, y]: [&[f32]; 2]) -> 
             "dot" | "stencil" => 2,
             _ => 1,
         };
-    variants.push(rival.copy(traffic / 2));
+    variants.extend(rival.copies(traffic / 2));
     let mut contenders: Vec<Box<dyn FnMut() -> Result<()>>> = vec![Box::new(|| {
         (0..repeats).try_for_each(|_| call().map(drop))?;
         if is_queued {
@@ -125,11 +128,12 @@ fn compare(name: &str, source: &str, runtime: &Runtime, [x, y]: [&[f32]; 2]) -> 
     let times: Vec<_> =
         best_in_turns(&mut contenders)?.into_iter().map(|time| time / repeats).collect();
 
-    let [ours, ref by_hand @ .., copy] = times[..] else {
-        unreachable!("there are two contenders or more")
+    let [ours, ref by_hand @ .., copy_command, copy_shader] = times[..] else {
+        unreachable!("there are three contenders or more")
     };
     let (best, Contender { label, .. }) =
         by_hand.iter().zip(&variants).min_by_key(|(time, _)| **time).context("no variant")?;
+    let copy = copy_command.min(copy_shader);
     let bandwidth = |time: std::time::Duration| traffic as f64 / time.as_secs_f64() / 1e9;
     let against_copy = match name {
         "matmul" => "| | ".to_owned(),

@@ -6,6 +6,8 @@ use typeshade_ir::*;
 use typeshade_runtime::Combine;
 
 use super::faults::{self, Faults};
+use super::slabs::Tile;
+use super::tree::Split;
 use super::{Form, Purpose, Request, interleave, privatisable};
 use crate::compose::{Composer, Term, struct_type};
 use crate::console_buffer;
@@ -54,8 +56,8 @@ pub(super) fn generate(module: &mut Module, request: &Request, faults: &Faults) 
             (generator.rows([*lanes, *unrolled, *rounds], private), None)
         }
         Form::Grid { lanes, unrolled } => (generator.grid(*lanes, *unrolled), None),
-        Form::Tree { lanes, unrolled, combines } => {
-            let (entry, fold, tile) = generator.tree(*lanes, *unrolled, combines);
+        &Form::Tree { lanes, unrolled, rounds, ref combines } => {
+            let (entry, fold, tile) = generator.tree(Split { lanes, unrolled, rounds }, combines);
             (entry, Some((fold, tile)))
         }
     };
@@ -193,7 +195,12 @@ impl Generator<'_> {
         private.first().inspect(|_| code.barrier());
 
         let run_all = |numbers: &[_]| {
-            self.run_all(&code, &iteration, numbers.iter().map(|at| (*at, vec![*at])).collect());
+            self.run_all(
+                &code,
+                &iteration,
+                numbers.iter().map(|at| (*at, vec![*at])).collect(),
+                None,
+            );
         };
         let run = |number| run_all(&[number]);
         let run_tile = |first| {
@@ -266,65 +273,75 @@ impl Generator<'_> {
         private
     }
 
-    fn grid(&mut self, [across, down]: [u32; 2], [columns, rows]: [u32; 2]) -> Function {
+    fn grid(&mut self, lanes: [u32; 2], unrolled: [u32; 2]) -> Function {
         let launch = self.launch(Vec::new());
         let cell = self.module.function(self.callee.id).clone();
-        let code = self.start_entry(&self.name, [across, down, 1]);
+        let code = self.start_entry(&self.name, [lanes[0], lanes[1], 1]);
         let [extent, base] = [0, 2].map(|field| code.global(&launch).part(field));
-        let (width, height) =
-            (code.bind("width", extent.part(0)), code.bind("height", extent.part(1)));
+        let [width, height] = [0, 1].map(|axis| code.bind("extent", extent.part(axis)));
         let group = code.input("group_id", BuiltinValue::WorkgroupId);
         let lane = code.input("lane", BuiltinValue::LocalInvocationId);
-        let left =
-            code.bind("left", base.part(0) + group.part(0) * (across * columns) + lane.part(0));
-        let top = code.bind("top", base.part(1) + (group.part(1) * down + lane.part(1)) * rows);
-        let z = code.bind("z", base.part(2) + group.part(2));
+        let size = [lanes[0] * unrolled[0], lanes[1] * unrolled[1], 1];
+        let corner = [0, 1, 2].map(|axis| {
+            code.bind("corner", base.part(axis) + group.part(axis) * size[axis as usize])
+        });
+        let tile = Tile { lanes, unrolled, corner, lane: [0, 1].map(|axis| lane.part(axis)) };
+        let [left, top] = [0, 1]
+            .map(|axis| code.bind("first", tile.position(axis, tile.lane[axis], code.uint(0))));
+        let z = corner[2];
         let at = |y, x| ((z * height + y) * width + x, [z, y, x][3 - cell.params.len()..].to_vec());
-        let (right, bottom) = (past(left, (columns - 1) * across), past(top, rows - 1));
+
+        let mut slabs = Vec::new();
         let whole = || {
             let row = |row| {
-                (0..columns).map(move |column| at(past(top, row), past(left, column * across)))
+                (0..unrolled[0])
+                    .map(move |column| at(past(top, row), past(left, column * lanes[0])))
             };
-            self.run_all(&code, &cell, (0..rows).flat_map(row).collect());
+            slabs =
+                self.run_all(&code, &cell, (0..unrolled[1]).flat_map(row).collect(), Some(tile));
         };
         let partial = || {
-            let [x_end, y_end] = [(right, width), (bottom, height)]
-                .map(|(last, end)| (last + 1).apply(Builtin::Min, [end]));
-            code.repeat("y", (top, y_end, 1), |y| {
-                code.repeat("x", (left, x_end, across), |x| {
-                    self.run_all(&code, &cell, vec![at(y, x)])
+            let ends = [(corner[0] + size[0], width), (top + unrolled[1], height)];
+            let [right, bottom] = ends.map(|(end, extent)| end.apply(Builtin::Min, [extent]));
+            code.repeat("y", (top, bottom, 1), |y| {
+                code.repeat("x", (left, right, lanes[0]), |x| {
+                    _ = self.run_all(&code, &cell, vec![at(y, x)], None)
                 });
             });
         };
-        let inside = right.less(width) & bottom.less(height);
-        if columns * rows == 1 {
-            code.when(inside, whole)
-        } else {
-            code.either(inside, whole, partial)
+        match unrolled {
+            [1, 1] => code.when(left.less(width) & top.less(height), whole),
+            // All invocations of a workgroup agree on this, as barriers need.
+            _ => code.either(
+                width.at_least(corner[0] + size[0]) & height.at_least(corner[1] + size[1]),
+                whole,
+                partial,
+            ),
         }
+        slabs.into_iter().for_each(|slab| self.module.declare(slab, None, false));
         self.faults.report(&code);
         code.finish()
     }
 
     /// Runs iterations, each given by its number and its arguments, in rising order if that shows.
+    /// It gives back the workgroup variables that the cells of a tile have come to need.
     fn run_all<'c>(
         &self,
         code: &'c Composer,
         function: &'c Function,
         iterations: Vec<(Term<'c>, Vec<Term<'c>>)>,
-    ) {
+        tile: Option<Tile<'c>>,
+    ) -> Vec<Arc<Global>> {
         let ordered = self.logs || self.faults.checks_indices();
         if iterations.len() > 1 && !ordered && interleave::is_possible(function) {
-            return interleave::interleave(
-                code,
-                function,
-                iterations.into_iter().map(|(_, args)| args).collect(),
-            );
+            let calls = iterations.into_iter().map(|(_, args)| args).collect();
+            return interleave::interleave(code, function, calls, tile);
         }
         for (number, args) in iterations {
             self.announce(code, number);
             code.call(&function.signature, args).run();
         }
+        Vec::new()
     }
 }
 

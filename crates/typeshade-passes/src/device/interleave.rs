@@ -4,9 +4,12 @@
 //! the stores of the one before. Here all the loads of a statement come first. And an inner loop
 //! that is the same for all of them runs once, so that a value which several load is loaded once.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashSet;
 use typeshade_ir::*;
 
+use super::slabs::{Slabs, Tile};
 use crate::compose::{Composer, Term};
 use crate::kernel::{Counted, Extractor, Survey, Variable};
 
@@ -21,12 +24,14 @@ pub(super) fn merges_a_loop(function: &Function) -> bool {
     is_possible(function) && function.body.iter().any(|stmt| common.note(function, stmt).is_some())
 }
 
-/// Writes the body of a function once for each list of arguments.
+/// Writes the body of a function once for each list of arguments. With a `tile`, those are its cells
+/// row by row, and the workgroup variables that are given back must be declared.
 pub(super) fn interleave<'c>(
     code: &'c Composer,
     function: &'c Function,
     calls: Vec<Vec<Term<'c>>>,
-) {
+    tile: Option<Tile<'c>>,
+) -> Vec<Arc<Global>> {
     let copy = |args: Vec<Term<'c>>| {
         let mut extractor = Extractor::new(function, code);
         let params = function.params.iter().map(|param| Variable::Local(*param));
@@ -34,7 +39,10 @@ pub(super) fn interleave<'c>(
         extractor
     };
     let copies = calls.into_iter().map(copy).collect();
-    Interleaver { code, function, copies, common: Common::default() }.block(&function.body);
+    let mut interleaver =
+        Interleaver { code, function, copies, common: Common::default(), tile, slabs: Vec::new() };
+    interleaver.block(&function.body);
+    interleaver.slabs
 }
 
 /// The locals that have one value in all the iterations.
@@ -82,9 +90,28 @@ struct Interleaver<'c> {
     function: &'c Function,
     copies: Vec<Extractor<'c>>,
     common: Common,
+    /// The workgroup's cells, until the first loop has had the chance to use its memory.
+    tile: Option<Tile<'c>>,
+    slabs: Vec<Arc<Global>>,
 }
 
-impl Interleaver<'_> {
+impl<'c> Interleaver<'c> {
+    fn slab_loop(&mut self, slabs: &Slabs<'c>, repeat: &Loop) {
+        let Counted { counter, start, bound, .. } = slabs.counted;
+        self.slabs.extend(slabs.globals());
+        slabs.write(
+            self.code,
+            [start, bound].map(|end| self.copies[0].term(end)),
+            |value, loads| {
+                for (copy, loads) in self.copies.iter_mut().zip(loads) {
+                    copy.places.insert(Variable::Local(counter), value);
+                    copy.replaced.extend(loads);
+                }
+                self.block(&repeat.body);
+            },
+        );
+    }
+
     fn block(&mut self, block: &[Stmt]) {
         with_stack(|| block.iter().for_each(|stmt| self.statement(stmt)));
     }
@@ -101,6 +128,11 @@ impl Interleaver<'_> {
     fn statement(&mut self, stmt: &Stmt) {
         let (code, function, alone) = (self.code, self.function, std::slice::from_ref(stmt));
         if let Some((repeat, counter)) = self.common.note(function, stmt) {
+            if let Some(slabs) =
+                self.tile.take().and_then(|tile| Slabs::plan(function, repeat, tile))
+            {
+                return self.slab_loop(&slabs, repeat);
+            }
             let merged = Loop {
                 init: code.block(|| self.share(&repeat.init, counter)),
                 condition: repeat.condition.map(|condition| self.copies[0].term(condition).take()),

@@ -9,6 +9,7 @@ mod entries;
 mod faults;
 mod interleave;
 mod shape;
+mod slabs;
 mod tree;
 
 use std::sync::Arc;
@@ -84,6 +85,8 @@ pub enum Form {
         lanes: u32,
         /// The iterations that an invocation folds by itself: 1, 2, 4, 8 or 16.
         unrolled: u32,
+        /// The blocks that it does that for.
+        rounds: u32,
         /// The operator of each reduction.
         combines: Vec<Combine>,
     },
@@ -101,8 +104,8 @@ impl Form {
     pub fn tile(&self) -> [u32; 2] {
         match *self {
             Form::Entry | Form::Call => [1, 1],
-            Form::Rows { lanes, unrolled, rounds, .. } => [lanes * unrolled * rounds, 1],
-            Form::Tree { lanes, unrolled, .. } => [lanes * unrolled, 1],
+            Form::Rows { lanes, unrolled, rounds, .. }
+            | Form::Tree { lanes, unrolled, rounds, .. } => [lanes * unrolled * rounds, 1],
             Form::Grid { lanes, unrolled } => [0, 1].map(|axis| lanes[axis] * unrolled[axis]),
         }
     }
@@ -150,8 +153,7 @@ pub struct Shader {
     pub module: Module,
     /// The entry that does the job.
     pub entry: FuncId,
-    /// For [`Form::Tree`], the entry that folds one more level of partials, 4,096 to a workgroup
-    /// if that has 256 lanes.
+    /// For [`Form::Tree`], the entry that folds one more level of partials.
     pub fold: Option<FuncId>,
     /// The iterations that one workgroup of `fold` covers.
     pub fold_tile: u32,

@@ -99,13 +99,17 @@ impl Form {
         let unroll = cost.operations < LIGHT && count >= PLENTY;
         if !combines.is_empty() {
             let sizes = iteration.params[1..].iter().map(|param| param.ty.layout(Rules::Storage));
-            let size: u32 = sizes.map(|layout| layout.size + layout.align - 4).sum();
-            let lanes = 1 << (WORKGROUP_BYTES / size.next_multiple_of(16)).clamp(16, LANES).ilog2();
-            return Form::Tree {
-                lanes,
-                unrolled: if unroll { 16 } else { BLOCK / lanes },
-                combines,
+            let size: u32 = sizes.map(|layout| layout.size + 2 * (layout.align - 4)).sum();
+            // Half the memory is for the later levels, and a little of each half is padding.
+            let room = WORKGROUP_BYTES / (3 * size);
+            let lanes = 1 << room.clamp(16, LANES).ilog2();
+            let unrolled = (BLOCK / lanes).max(if unroll { 8 } else { 1 });
+            let rounds = if unroll && count >= 8 * PLENTY {
+                1 << (room / lanes).clamp(1, 4).ilog2()
+            } else {
+                1
             };
+            return Form::Tree { lanes, unrolled, rounds, combines };
         }
         let mut room = WORKGROUP_BYTES / 4;
         let fits = |&(array, length): &(GlobalId, u32)| {
@@ -115,7 +119,7 @@ impl Form {
         };
         let private: Vec<_> = scattered.iter().filter(|_| unroll).filter_map(fits).collect();
         let rounds =
-            if private.is_empty() { 1 } else { (count / PLENTY).clamp(4, 32).next_power_of_two() };
+            if private.is_empty() { 1 } else { (count / PLENTY).clamp(4, 64).next_power_of_two() };
         let lanes = lanes.unwrap_or(if unroll { LANES } else { 64 });
         Form::Rows { lanes, unrolled: if unroll { 4 } else { 1 }, rounds, private }
     }
@@ -129,7 +133,7 @@ impl Form {
     ) -> Form {
         let plenty = u64::from(width) * u64::from(height) * u64::from(depth) >= PLENTY.into();
         if plenty && unchecked && cost.shares_loop && lanes.is_none() && width.min(height) >= 512 {
-            return Form::Grid { lanes: [32, 4], unrolled: [4, 8] };
+            return Form::Grid { lanes: [16, 16], unrolled: [8, 8] };
         }
         let rows = if cost.operations < LIGHT && plenty && height >= 16 { 4 } else { 1 };
         let unrolled = [1, rows];

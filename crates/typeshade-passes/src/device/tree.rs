@@ -2,7 +2,7 @@
 //!
 //! The tree pairs the halves of a block of 256, then the halves of those. So if a lane holds every
 //! `L`-th leaf of a block, all levels above `L` pair values of one lane, and it folds them in
-//! registers. The levels below go through workgroup memory, four at a time.
+//! registers. The levels below go through workgroup memory, several at a time.
 
 use std::sync::Arc;
 
@@ -14,29 +14,42 @@ use super::{BLOCK, Purpose};
 use crate::compose::{Composer, Term, struct_type};
 
 /// The most values that one lane folds between two barriers.
-const FAN_IN: u32 = 16;
+const FAN_IN: u32 = 32;
 /// The position of the first identity in the launch struct.
 const IDENTITIES: u32 = 4;
 
+/// How a workgroup divides its leaves: see [`super::Form::Tree`].
+#[derive(Clone, Copy)]
+pub(super) struct Split {
+    pub lanes: u32,
+    pub unrolled: u32,
+    pub rounds: u32,
+}
+
+impl Split {
+    /// The lanes that share a block.
+    fn width(self) -> u32 {
+        BLOCK / self.unrolled
+    }
+
+    /// The blocks of a workgroup.
+    fn blocks(self) -> u32 {
+        self.lanes / self.width() * self.rounds
+    }
+}
+
 /// What the entry of the iterations and the entry of the later levels share.
 struct Tree {
-    lanes: u32,
     /// A struct with one value of each reduction.
     sums: Type,
     combine: Arc<Signature>,
     launch: Arc<Global>,
     partials: Arc<Global>,
-    shared: Arc<Global>,
 }
 
 impl Generator<'_> {
     /// The entry of the iterations, that of the later levels, and the tile of the latter.
-    pub(super) fn tree(
-        &mut self,
-        lanes: u32,
-        unrolled: u32,
-        combines: &[Combine],
-    ) -> (Function, Function, u32) {
+    pub(super) fn tree(&mut self, split: Split, combines: &[Combine]) -> (Function, Function, u32) {
         let name = self.name.clone();
         let params = self.callee.params[1..].iter().enumerate();
         let fields: Vec<_> = params
@@ -47,11 +60,9 @@ impl Generator<'_> {
             Global::generated("_partials", Type::array(sums.clone(), None), GlobalKind::Storage);
         let combine = combine_function(&name, &sums, combines);
         let tree = Tree {
-            lanes,
             combine: combine.signature.clone(),
             launch: self.launch(fields),
             partials: self.declare(partials, Purpose::Partials),
-            shared: self.workgroup_array(format!("{name}_tree"), sums.clone(), lanes),
             sums,
         };
         self.module.insert(combine);
@@ -59,13 +70,24 @@ impl Generator<'_> {
         let signature = leaf.signature.clone();
         self.module.insert(leaf);
 
-        let entry = self.start_entry(&name, [lanes, 1, 1]);
-        tree.fold_blocks(&entry, unrolled, |number| entry.call(&signature, [number]));
+        let later = Split { lanes: split.lanes, unrolled: split.unrolled.max(8), rounds: 1 };
+        let [shared, later_shared] =
+            [("tree", split), ("later_tree", later)].map(|(suffix, split)| {
+                self.workgroup_array(
+                    format!("{name}_{suffix}"),
+                    tree.sums.clone(),
+                    split.blocks() * (split.width() + 1),
+                )
+            });
+        let entry = self.start_entry(&name, [split.lanes, 1, 1]);
+        tree.fold_blocks(&entry, split, &shared, |number| entry.call(&signature, [number]));
         self.faults.report(&entry);
-        let fold = self.start_entry(&format!("{name}_fold"), [lanes, 1, 1]);
+        let fold = self.start_entry(&format!("{name}_fold"), [split.lanes, 1, 1]);
         let input = fold.global(&tree.launch).part(1);
-        tree.fold_blocks(&fold, FAN_IN, |number| fold.global(&tree.partials).at(input + number));
-        (entry.finish(), fold.finish(), lanes * FAN_IN)
+        tree.fold_blocks(&fold, later, &later_shared, |number| {
+            fold.global(&tree.partials).at(input + number)
+        });
+        (entry.finish(), fold.finish(), later.blocks() * BLOCK)
     }
 
     /// What one iteration contributes, starting from the identities.
@@ -126,53 +148,69 @@ impl Tree {
     fn fold_blocks<'c>(
         &self,
         code: &'c Composer,
-        unrolled: u32,
+        split: Split,
+        shared: &Arc<Global>,
         leaf: impl Fn(Term<'c>) -> Term<'c>,
     ) {
-        let width = BLOCK / unrolled;
-        let blocks = self.lanes / width;
+        let (width, blocks, Split { lanes, unrolled, rounds }) =
+            (split.width(), split.blocks(), split);
         let slot = code.input("slot", BuiltinValue::LocalInvocationIndex);
         let count = code.bind("count", code.global(&self.launch).part(0).part(0));
-        let group = workgroup_number(code);
-        let block = code.bind("block", group * blocks + slot / width);
-        let lane = code.bind("lane", slot % width);
-        let first = code.bind("first", block * BLOCK + lane);
-        let shared = |offset| code.global(&self.shared).at(past(slot, offset));
+        let first_block = code.bind("first_block", workgroup_number(code) * blocks);
+        // One spare value after each block's keeps the lanes that fold them out of each other's banks.
+        let cell = |block: Term<'c>, lane: Term<'c>| code.bind("cell", block * (width + 1) + lane);
+        let shared = |at| code.global(shared).at(at);
 
-        let padded = |number: Term<'c>, place: Term<'c>| {
-            let padding = code.construct(self.sums.clone(), self.identities(code));
-            code.either(number.less(count), || place.set(leaf(number)), || place.set(padding));
-        };
-        let whole = || {
+        let (block, lane) = (code.bind("block", slot / width), code.bind("lane", slot % width));
+        let (own, first) =
+            (cell(block, lane), code.bind("first", (first_block + block) * BLOCK + lane));
+        let (cells_apart, leaves_apart) = (lanes / width * (width + 1), lanes * unrolled);
+        let fold_lane = |first: Term<'c>, leaf: &dyn Fn(Term<'c>) -> Term<'c>| {
             let leaves =
                 (0..unrolled).map(|step| code.bind("leaf", leaf(past(first, step * width))));
-            shared(0).set(self.halve(code, leaves.collect()));
+            code.bind("share", self.halve(code, leaves.collect()))
+        };
+        let padded = |number: Term<'c>| {
+            let value =
+                code.variable("padded", code.construct(self.sums.clone(), self.identities(code)));
+            code.when(number.less(count), || value.set(leaf(number)));
+            value
+        };
+        let whole = || {
+            let shares: Vec<_> = (0..rounds)
+                .map(|round| fold_lane(past(first, round * leaves_apart), &leaf))
+                .collect();
+            (0..)
+                .zip(shares)
+                .for_each(|(round, share)| shared(past(own, round * cells_apart)).set(share));
         };
         let partial = || {
-            let leaves = code.zeroed("leaves", Type::array(self.sums.clone(), Some(unrolled)));
-            code.repeat("step", (0, unrolled, 1), |step| {
-                padded(code.bind("number", first + step * width), leaves.at(step))
+            code.repeat("round", (0, rounds, 1), |round| {
+                shared(own + round * cells_apart)
+                    .set(fold_lane(first + round * leaves_apart, &padded));
             });
-            shared(0).set(self.halve(code, (0..unrolled).map(|step| leaves.part(step)).collect()));
         };
-        match unrolled {
-            1 => padded(first, shared(0)),
-            _ => code.either(count.at_least((group + 1) * (blocks * BLOCK)), whole, partial),
+        match unrolled * rounds {
+            1 => shared(own).set(padded(first)),
+            _ => code.either(count.at_least((first_block + blocks) * BLOCK), whole, partial),
         }
 
         let mut left = width;
         while left > 1 {
             code.barrier();
-            let fan_in = left.min(FAN_IN);
+            let fan_in = if left > FAN_IN { FAN_IN / 2 } else { left };
             left /= fan_in;
-            let folded = self.halve(code, (0..fan_in).map(|step| shared(step * left)).collect());
-            if left > 1 {
-                code.when(lane.less(left), || shared(0).set(folded));
-            } else {
+            code.when(slot.less(blocks * left), || {
+                let (block, own) = (first_block + slot / left, cell(slot / left, slot % left));
+                let folded = self
+                    .halve(code, (0..fan_in).map(|step| shared(past(own, step * left))).collect());
+                if left > 1 {
+                    return shared(own).set(folded);
+                }
                 let root =
                     code.global(&self.partials).at(code.global(&self.launch).part(3) + block);
-                code.when(lane.equals(0) & first.less(count), || root.set(folded));
-            }
+                code.when((block * BLOCK).less(count), || root.set(folded));
+            });
         }
     }
 }

@@ -19,6 +19,8 @@ pub(crate) struct Extractor<'a> {
     pub places: FxHashMap<Variable, Term<'a>>,
     /// What stands for the length of an array.
     pub lengths: FxHashMap<Variable, Term<'a>>,
+    /// What stands for single expressions.
+    pub replaced: FxHashMap<ExprId, Term<'a>>,
     /// The places whose updates become atomics.
     pub scatters: &'a [(Variable, Vec<Part>)],
     pub push: Push<'a>,
@@ -33,6 +35,7 @@ impl<'a> Extractor<'a> {
             code,
             places: FxHashMap::default(),
             lengths: FxHashMap::default(),
+            replaced: FxHashMap::default(),
             scatters: &[],
             push: Box::new(|_, _| ()),
             leave: Box::new(|result| code.leave(result)),
@@ -124,7 +127,7 @@ impl<'a> Extractor<'a> {
             ExprKind::Builtin(Builtin::ArrayLength, args) => {
                 Variable::at_root(source, args[0]).and_then(|array| self.lengths.get(&array))
             }
-            _ => None,
+            _ => self.replaced.get(&id),
         };
         if let Some(term) = stand_in {
             let copy = term.take();

@@ -235,11 +235,12 @@ impl Splitter<'_> {
         let source = self.scope.function;
         let suffix = ["iteration", "count", "cell"][form as usize];
         let code = Composer::new(format!("{name}_{suffix}"), Type::Void);
-        code.edit(|function| function.origin = source.origin);
+        code.edit(|function| self.scope.disguise(function));
         let mut extractor = Extractor::new(source, &code);
         extractor.scatters = &proof.scatters;
         let inner = if form == Form::Cell { &proof.nest[..] } else { &[] };
-        let trips: Vec<_> = (0..=inner.len()).map(|_| code.param("trip", Type::U32)).collect();
+        let trips: Vec<_> =
+            (0..=inner.len()).map(|_| code.hidden_param("trip", Type::U32)).collect();
         for (variable, _) in &proof.reductions {
             let (name, ty) = self.describe(Held::Value(*variable));
             let param = code
@@ -288,21 +289,17 @@ impl Splitter<'_> {
         let Some(arguments) = &outside.arguments else { return };
         for (position, held) in outside.fields.iter().enumerate() {
             let field = code.global(arguments).part(position as u32);
-            // A copy of a scalar or vector reads better, and lets a back end see that it is fixed.
-            let copy = || {
-                if field.ty().lanes().is_some() {
-                    code.bind(&self.describe(*held).0, field)
-                } else {
-                    field
-                }
-            };
             match *held {
                 Held::Value(Variable::Global(id)) => code.global(self.scope.global(id)).set(field),
                 Held::Value(Variable::Local(local)) if local == proof.counted.counter => {
                     extractor.places.insert(Variable::Local(local), field);
                 }
-                Held::Value(variable) => drop(extractor.places.insert(variable, copy())),
-                Held::Length(array) => drop(extractor.lengths.insert(array, copy())),
+                // A copy of a scalar or vector reads better, and a debugger shows it.
+                Held::Value(Variable::Local(local)) if field.ty().lanes().is_some() => {
+                    extractor.declare(local, Some(field.take()), false);
+                }
+                Held::Value(variable) => _ = extractor.places.insert(variable, field),
+                Held::Length(array) => _ = extractor.lengths.insert(array, field),
             }
         }
     }

@@ -31,6 +31,12 @@ impl<'a> Scope<'a> {
         }
     }
 
+    /// Makes a part of the kernel function pass for the whole in messages and in a debugger.
+    pub fn disguise(self, part: &mut Function) {
+        part.origin = self.function.origin;
+        part.signature_mut().source_name = self.function.signature.source_name.clone();
+    }
+
     pub fn ty(self, variable: Variable) -> &'a Type {
         match variable {
             Variable::Local(local) => &self.function[local].ty,

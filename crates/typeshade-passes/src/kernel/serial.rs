@@ -59,7 +59,7 @@ impl Splitter<'_> {
         let fields =
             types.iter().enumerate().map(|(at, ty)| Field::new(format!("r{at}"), ty.clone()));
         let code = Composer::new(&name, struct_type(format!("{name}_Registers"), fields.collect()));
-        code.edit(|function| function.origin = source.origin);
+        code.edit(|function| self.scope.disguise(function));
 
         let mut extractor = Extractor::new(source, &code);
         self.import_as_parameters(&code, &mut extractor, &survey, &imports, &changed);
@@ -107,14 +107,18 @@ impl Splitter<'_> {
     ) {
         for held in imports {
             let (name, ty) = self.describe(*held);
-            let param = code.param(&name, ty);
+            let is_authors = matches!(held, Held::Value(Variable::Local(local)) if !self.scope.function[*local].generated);
+            let param =
+                if is_authors { code.param(&name, ty) } else { code.hidden_param(&name, ty) };
+            if changed.contains(held) {
+                param.make_mutable();
+            }
             let place = match held {
                 Held::Value(Variable::Global(id)) => {
                     let global = code.global(self.scope.global(*id));
                     global.set(param);
                     global
                 }
-                _ if changed.contains(held) => code.variable(&name, param),
                 _ => param,
             };
             match *held {

@@ -8,7 +8,7 @@ use typeshade_oracle::Oracle;
 use typeshade_passes::kernel::{self, Kernel, Source};
 use typeshade_runtime::Executor;
 
-use super::{Call, CallError, Runtime, Tier, device};
+use super::{Call, CallError, Runtime, Tier};
 use crate::{Options, Program};
 
 /// The callables of one program, which live as long as it does.
@@ -99,6 +99,7 @@ pub(super) struct Prepared {
     /// What the oracle runs.
     reference: Module,
     /// What the other tiers run.
+    #[cfg(any(feature = "jit", feature = "gpu"))]
     pub module: Module,
     pub kernel: Option<Kernel>,
     pub memory_count: usize,
@@ -107,7 +108,8 @@ pub(super) struct Prepared {
     oracle: OnceLock<Oracle>,
     #[cfg(feature = "jit")]
     jit: OnceLock<typeshade_jit::Jit>,
-    pub compiled: device::Compiled,
+    #[cfg(feature = "gpu")]
+    pub compiled: super::device::Compiled,
 }
 
 impl Program {
@@ -273,13 +275,15 @@ impl Prepared {
             options: program.options().clone(),
             uses: module.functions.values().filter(is_job).map(uses_of).collect(),
             reference,
+            #[cfg(any(feature = "jit", feature = "gpu"))]
             module,
             kernel,
             memory_count,
             oracle: OnceLock::new(),
             #[cfg(feature = "jit")]
             jit: OnceLock::new(),
-            compiled: device::Compiled::default(),
+            #[cfg(feature = "gpu")]
+            compiled: Default::default(),
         }
     }
 

@@ -340,12 +340,11 @@ impl<'r> Session<'r> {
                 Form::for_loop(&body.signature, known.cost, count, combines, lanes, &scattered)
             }
         });
-        let identities = reductions.iter().map(|reduction| reduction.identity.clone()).collect();
         let iterations = gpu::Iterations {
             function,
             form,
             extent,
-            identities,
+            reductions,
             in_range,
             record_console: observed,
         };

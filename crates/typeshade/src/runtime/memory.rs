@@ -62,6 +62,7 @@ pub(super) struct Memory<'a> {
     /// Its copy on a device, and which of the two is newer.
     pub mirror: Mirror,
     /// Whether it outlives the call, so that it need not come back to the host.
+    #[cfg_attr(not(feature = "gpu"), expect(dead_code, reason = "without a GPU nothing moves"))]
     pub resident: bool,
 }
 

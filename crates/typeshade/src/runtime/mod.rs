@@ -108,6 +108,7 @@ type Sink = Arc<dyn Fn(&Event) + Send + Sync>;
 #[derive(Clone, Default)]
 pub struct Runtime {
     tier: Tier,
+    #[cfg(feature = "gpu")]
     device: device::Device,
     options: RunOptions,
     /// Whether the host holds the cancel token of `options`.

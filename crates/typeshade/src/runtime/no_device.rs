@@ -9,12 +9,6 @@ use super::kernel::Iterations;
 use super::memory::{Host, Memory};
 use super::{CallError, Runtime, Tier};
 
-#[derive(Clone, Default)]
-pub(super) struct Device;
-
-#[derive(Default)]
-pub(super) struct Compiled {}
-
 #[derive(Debug, Default)]
 pub(super) struct Mirror;
 

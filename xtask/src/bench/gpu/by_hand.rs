@@ -165,13 +165,24 @@ impl<'a> Rival<'a> {
         Contender { label, record: Box::new(record) }
     }
 
-    /// A copy of so many bytes from one buffer to another.
-    pub fn copy(&self, size: u64) -> Contender {
-        let [from, to] = [(); 2].map(|()| buffer(self.gpu, size, Usage::COPY_SRC));
-        Contender {
-            label: "copy".into(),
-            record: Box::new(move |encoder| encoder.copy_buffer_to_buffer(&from, 0, &to, 0, size)),
-        }
+    /// Two ways to copy so many bytes from one buffer to another: by command and by shader.
+    pub fn copies(&self, size: u64) -> [Contender; 2] {
+        let [from, to] = [(); 2].map(|()| buffer(self.gpu, size, Usage::STORAGE | Usage::COPY_SRC));
+        let [.., y, _, partials] = self.buffers.clone();
+        let copier = Rival {
+            buffers: [from.clone(), y, to.clone(), partials],
+            staging: self.staging.clone(),
+            ..*self
+        };
+        let groups = (size / 16 / 256) as u32;
+        let grid = if groups > 1 << 15 { [1 << 14, groups >> 14, 1] } else { [groups, 1, 1] };
+        let record = move |encoder: &mut wgpu::CommandEncoder| {
+            encoder.copy_buffer_to_buffer(&from, 0, &to, 0, size)
+        };
+        [
+            Contender { label: "copy".into(), record: Box::new(record) },
+            copier.contender([256, 1], 1, &[("copy", grid)]),
+        ]
     }
 
     /// Submits the work so many times and waits, reading the answer's first word if asked.

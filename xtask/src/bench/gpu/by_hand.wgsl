@@ -19,6 +19,12 @@ fn saxpy(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) grou
   out4[i] = 0.5 * x4[i] + out4[i];
 }
 
+@compute @workgroup_size(X)
+fn copy(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
+  let i = id.x + id.y * groups.x * X;
+  out4[i] = x4[i];
+}
+
 var<workgroup> sums: array<f32, 256>;
 
 // The sum of all lanes' values, in lane 0. It keeps no particular order.

@@ -29,7 +29,7 @@ fn a_sum_has_the_trees_bits_at_any_length() {
     let program = compile(
         "export function main(xs: array<f32>): f32 { let s = 0.; for (const x of xs) s += x; return s; }",
     );
-    for length in [1, 255, 257, 4097, 65_537, (1 << 20) + 4097] {
+    for length in [1, 255, 257, 4097, 65_537, (1 << 20) + 4097, (1 << 23) + 300] {
         let xs = noise(length);
         for runtime in
             tiers().iter().filter(|runtime| length < 1 << 20 || runtime.tier() != Tier::Oracle)
@@ -299,7 +299,7 @@ fn large_loops_agree_between_cpu_and_gpu() {
          export function product(xs: array<u32>, out: array<u32>): void {
            for (let y: u32 = 0; y < 1027; y++) for (let x: u32 = 0; x < 1030; x++) {
              let sum: u32 = 0;
-             for (let k: u32 = 0; k < 2; k++) sum += xs[y * 2 + k] * xs[k * 1030 + x];
+             for (let k: u32 = 0; k < 18; k++) sum += xs[y * 2 + k] * xs[k * 1030 + x];
              out[y * 1030 + x] = sum;
            }
          }",

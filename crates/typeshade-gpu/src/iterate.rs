@@ -1,0 +1,177 @@
+//! The dispatches of one kernel loop.
+
+use typeshade_ir::layout::Rules;
+use typeshade_ir::{FuncId, GlobalId, Literal, Origin, Scalar, Type, Value};
+use typeshade_passes::device::{BLOCK, Form, Purpose, Request, launch};
+use typeshade_runtime::tree::{self, Tree};
+use typeshade_runtime::{Combine, Reduction, RunOptions, encode};
+
+use crate::batch::{Batch, Slice};
+use crate::pipeline::{Bound, Pipeline};
+use crate::shaders::Answer;
+use crate::{Bindings, Gpu, GpuError, Shaders, repack};
+
+/// The most iterations in one loop, which leaves room to round up to whole workgroups.
+const ITERATION_LIMIT: u32 = 1 << 31;
+/// The host folds so many partials sooner than a device starts another dispatch.
+const HOST_PARTIALS: u32 = 1024;
+
+/// The iterations of a kernel loop.
+#[derive(Debug)]
+pub struct Iterations<'a> {
+    /// The function of one iteration, or of one cell of a nest.
+    pub function: FuncId,
+    /// How they are spread over the device.
+    pub form: Form,
+    /// How many there are, along x, y and z. Only a nest has more than x.
+    pub extent: [u32; 3],
+    /// What they reduce.
+    pub reductions: &'a [Reduction],
+    /// The indexings that need no check.
+    pub in_range: Vec<(GlobalId, Origin)>,
+    /// Whether their events are wanted.
+    pub record_console: bool,
+}
+
+/// One dispatch, with the fields of its launch struct.
+struct Dispatch<'p> {
+    pipeline: &'p wgpu::ComputePipeline,
+    groups: [u32; 3],
+    extent: [u32; 3],
+    base: [u32; 3],
+    /// Where it reads partials, and where it writes them.
+    partials: [u32; 2],
+}
+
+impl Dispatch<'_> {
+    /// The partials that it writes.
+    fn roots(&self) -> std::ops::Range<u32> {
+        self.partials[1]..self.partials[1] + self.extent[0].div_ceil(BLOCK)
+    }
+}
+
+impl Shaders {
+    /// Runs the iterations of a kernel loop. The outcome's values are the roots of its reductions.
+    pub fn iterate(
+        &self,
+        iterations: Iterations<'_>,
+        bindings: &Bindings<'_>,
+        options: &RunOptions,
+    ) -> Answer {
+        let Iterations { function, form, extent, reductions, in_range, record_console } =
+            iterations;
+        let count: u64 = extent.iter().map(|trips| u64::from(*trips)).product();
+        GpuError::check(count, ITERATION_LIMIT, || {
+            "the number of iterations of a loop".to_owned()
+        })?;
+        let request = Request { in_range, record_console, ..self.request(function, form.clone()) };
+        let pipeline = self.pipeline(request, bindings)?;
+        let dispatches = plan(self.gpu(), &pipeline, &form, extent)?;
+        let partials =
+            pipeline.global_for(Purpose::Partials).map_or(&Type::Void, |partials| &partials.ty);
+        let record = |batch: &mut Batch<'_>, bound: &mut Bound<'_>| {
+            Ok(record(batch, bound, &dispatches, reductions, partials))
+        };
+        let (outcome, pending) = self.run(&pipeline, bindings, options, record, |bytes| {
+            fold_on_host(bytes, partials, reductions)
+        })?;
+        Ok((outcome.without_invocations(), pending))
+    }
+}
+
+fn plan<'p>(
+    gpu: &Gpu,
+    pipeline: &'p Pipeline,
+    form: &Form,
+    extent: [u32; 3],
+) -> Result<Vec<Dispatch<'p>>, GpuError> {
+    let ((main, fold), [across, down]) = (pipeline.compute()?, form.tile());
+    let dispatch =
+        |base, groups| Dispatch { pipeline: main, groups, extent, base, partials: [0, 0] };
+    if matches!(form, Form::Grid { .. }) {
+        let most = gpu.0.limits.max_compute_workgroups_per_dimension;
+        let spans = |axis: usize, tile: u32| {
+            let groups = extent[axis].div_ceil(tile);
+            (0..groups)
+                .step_by(most as usize)
+                .map(move |first| (first * tile, most.min(groups - first)))
+        };
+        let planes = spans(2, 1).flat_map(|z| spans(1, down).map(move |y| (y, z)));
+        let parts = planes.flat_map(|(y, z)| spans(0, across).map(move |x| (x, y, z)));
+        return Ok(parts.map(|(x, y, z)| dispatch([x.0, y.0, z.0], [x.1, y.1, z.1])).collect());
+    }
+    let next_level = |below: &Dispatch<'p>| {
+        let (roots, (pipeline, tile)) = (below.roots(), fold?);
+        let leaves = roots.end - roots.start;
+        let (groups, partials) = (gpu.spill(leaves.div_ceil(*tile)), [roots.start, roots.end]);
+        (leaves > HOST_PARTIALS).then_some(Dispatch {
+            pipeline,
+            groups,
+            extent: [leaves, 1, 1],
+            base: [0; 3],
+            partials,
+        })
+    };
+    Ok(std::iter::successors(
+        Some(dispatch([0; 3], gpu.spill(extent[0].div_ceil(across)))),
+        next_level,
+    )
+    .collect())
+}
+
+/// Records the dispatches, and gives the last level of partials, if there are any.
+fn record(
+    batch: &mut Batch<'_>,
+    bound: &mut Bound<'_>,
+    dispatches: &[Dispatch<'_>],
+    reductions: &[Reduction],
+    partials: &Type,
+) -> Option<Slice> {
+    let last_level = dispatches.last().filter(|_| !reductions.is_empty()).map(|last| {
+        let stride = u64::from(partials.stride(Rules::Storage));
+        let [start, end] = [last.roots().start, last.roots().end].map(|at| u64::from(at) * stride);
+        let all = batch.scratch(end, 0);
+        bound.set(Purpose::Partials, all.clone());
+        all.part(start, end - start)
+    });
+    let identities: Vec<Value> =
+        reductions.iter().map(|reduction| reduction.identity.clone()).collect();
+    let group = |Dispatch { extent, base, partials, .. }: &Dispatch<'_>| {
+        bound.set_value(batch, Purpose::Launch, &launch(*extent, *base, *partials, &identities));
+        bound.group(batch.gpu)
+    };
+    let groups: Vec<_> = dispatches.iter().map(group).collect();
+    batch.dispatch_all(
+        dispatches
+            .iter()
+            .zip(&groups)
+            .map(|(dispatch, group)| (dispatch.pipeline, group, dispatch.groups)),
+    );
+    last_level
+}
+
+/// Finishes each reduction's tree from one level of partials.
+fn fold_on_host(bytes: &[u8], partials: &Type, reductions: &[Reduction]) -> Vec<Value> {
+    let mut bytes = bytes.to_vec();
+    repack::to_host(&mut bytes, partials);
+    let stride = partials.stride(Rules::Storage) as usize;
+    let mut trees = Tree::for_each_lane(reductions);
+    let mut unfed = trees.iter_mut();
+    encode::for_each_lane(partials, (0, stride), Rules::Storage, &mut |offset, scalar| {
+        let Some(tree) = unfed.next() else { return };
+        if (tree.combine, scalar) != (Combine::Add, Scalar::F32) {
+            let lanes =
+                bytes.chunks(stride).map(|partial| encode::read_lane(&partial[offset..], scalar));
+            return lanes.for_each(|lane| tree.push(1, lane));
+        }
+        // The usual reduction is worth folding as plain floats.
+        for partials in bytes.chunks(stride * tree::BLOCK) {
+            let mut block = [-0f32; tree::BLOCK];
+            for (leaf, partial) in block.iter_mut().zip(partials.chunks(stride)) {
+                *leaf = bytemuck::pod_read_unaligned(&partial[offset..][..4]);
+            }
+            tree.push(2, Literal::F32(tree::fold_block(&mut block, |a, b| a + b)));
+        }
+    });
+    Tree::roots(reductions, trees)
+}
