@@ -99,8 +99,8 @@ impl SourceFile {
 pub struct FileMap {
     /// The file.
     pub source: SourceFile,
-    /// For each declaration, its nodes' spans by node number.
-    pub items: FxHashMap<u32, Vec<Span>>,
+    /// For each declaration, an offset, and its nodes' spans from there by node number.
+    pub items: FxHashMap<u32, (u32, Arc<[Span]>)>,
 }
 
 /// The positions of a whole program.
@@ -114,7 +114,9 @@ impl SourceMap {
     /// The file and span of a node. Generated code has none.
     pub fn span(&self, origin: Origin) -> Option<(&SourceFile, Span)> {
         self.files.iter().find_map(|file| {
-            Some((&file.source, *file.items.get(&origin.item)?.get(origin.node as usize)?))
+            let (offset, spans) = file.items.get(&origin.item)?;
+            let span = spans.get(origin.node as usize)?;
+            Some((&file.source, Span { start: offset + span.start, end: offset + span.end }))
         })
     }
 

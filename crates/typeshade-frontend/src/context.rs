@@ -3,7 +3,11 @@
 use typeshade_diagnostics::{Code, Finding, Origin};
 
 use crate::Db;
+use crate::classes::{Lineage, Shape};
 use crate::facts::World;
+use crate::globals::Defined;
+use crate::syntax::Decl;
+use crate::types::Applied;
 
 /// Proof that a fault has been reported, so that whatever depends on it stays silent (Rule 12.4).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,11 +33,51 @@ pub struct Context<'db> {
     pub db: &'db dyn Db,
     pub world: World<'db>,
     pub findings: Vec<Finding>,
+    pub shapes: Recent<Applied<'db>, &'db Shape<'db>>,
+    pub lineages: Recent<Decl<'db>, &'db Lineage<'db>>,
+    pub globals: Recent<Decl<'db>, &'db Defined>,
+}
+
+/// The last few faultless answers of a query. Asking salsa again would only repeat a dependency.
+pub struct Recent<K, V>([Option<(K, V)>; 3]);
+
+impl<K: Copy + PartialEq, V: Copy> Recent<K, V> {
+    const EMPTY: Self = Self([None; 3]);
+
+    fn get(&self, key: K) -> Option<V> {
+        self.0.iter().flatten().find(|(known, _)| *known == key).map(|(_, value)| *value)
+    }
 }
 
 impl<'db> Context<'db> {
+    /// Adopts a query's answer, unless it is a recent one.
+    pub fn recall<K: Copy + PartialEq, T>(
+        &mut self,
+        recent: impl Fn(&mut Self) -> &mut Recent<K, &'db T>,
+        key: K,
+        ask: impl FnOnce(&Self) -> &'db Answer<T>,
+    ) -> Checked<&'db T> {
+        if let Some(value) = recent(self).get(key) {
+            return Ok(value);
+        }
+        let answer = ask(self);
+        let value = self.adopt(answer)?;
+        if answer.findings.is_empty() {
+            let [first, second, _] = recent(self).0;
+            recent(self).0 = [Some((key, value)), first, second];
+        }
+        Ok(value)
+    }
+
     pub fn new(db: &'db dyn Db, world: World<'db>) -> Self {
-        Self { db, world, findings: Vec::new() }
+        Self {
+            db,
+            world,
+            findings: Vec::new(),
+            shapes: Recent::EMPTY,
+            lineages: Recent::EMPTY,
+            globals: Recent::EMPTY,
+        }
     }
 
     #[cold]

@@ -73,7 +73,7 @@ pub fn math_alias<'db>(db: &'db dyn Db, decl: Decl<'db>) -> Option<&'db Name> {
 
 impl<'db> Context<'db> {
     pub fn global(&mut self, decl: Decl<'db>) -> Checked<&'db Defined> {
-        self.adopt(global(self.db, self.apply(decl, Vec::new())))
+        self.recall(|cx| &mut cx.globals, decl, |cx| global(cx.db, cx.apply(decl, Vec::new())))
     }
 
     fn defined(&self, decl: Decl<'db>, ty: Type, kind: GlobalKind) -> Defined {

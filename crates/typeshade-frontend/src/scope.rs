@@ -53,6 +53,8 @@ pub struct Scope<'db> {
     listed: FxHashSet<Name>,
     /// Every declaration that is no member of a class or interface, in source order.
     pub decls: Vec<Decl<'db>>,
+    /// Whether a type's name could be an alias, its own or an imported one.
+    pub has_aliases: bool,
     pub failed: bool,
     pub findings: Vec<Finding>,
 }
@@ -96,6 +98,7 @@ pub fn file_scope<'db>(db: &'db dyn Db, file: File) -> Scope<'db> {
             continue;
         }
         scope.decls.push(decl);
+        scope.has_aliases |= matches!(kind, DeclKind::Alias | DeclKind::Import);
         let header = decl.header(db);
         let table = match (kind, parent) {
             (DeclKind::ExportAll, _) => {
@@ -296,6 +299,11 @@ pub fn exported_names(db: &dyn Db, root: File) -> Vec<Name> {
     names
 }
 
+/// Parts as one name, which needs no allocation if it is short.
+pub fn joined<const N: usize>(parts: [&str; N]) -> Name {
+    parts.into_iter().collect()
+}
+
 /// A declaration's name after those of its namespaces and class, without any `#`.
 pub fn qualified_name<'db>(db: &'db dyn Db, decl: Decl<'db>, separator: char) -> Name {
     match decl.parent(db) {
@@ -303,7 +311,11 @@ pub fn qualified_name<'db>(db: &'db dyn Db, decl: Decl<'db>, separator: char) ->
         Some(parent) => {
             let name = decl.name(db);
             let name = if separator == '_' { name.trim_start_matches('#') } else { name };
-            format!("{}{separator}{name}", qualified_name(db, parent, separator)).into()
+            joined([
+                &qualified_name(db, parent, separator),
+                separator.encode_utf8(&mut [0; 4]),
+                name,
+            ])
         }
     }
 }

@@ -133,6 +133,9 @@ impl<'db> Context<'db> {
         scope: &TypeScope<'db>,
         mut ty: &'db TypeRef,
     ) -> Option<(TypeScope<'db>, &'db TypeRef)> {
+        if !scope.names.has_aliases {
+            return None;
+        }
         let mut inner: Option<TypeScope<'db>> = None;
         for _ in 0..limits::TYPE_DEPTH {
             let current = inner.as_ref().unwrap_or(scope);

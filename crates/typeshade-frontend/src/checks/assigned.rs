@@ -118,7 +118,7 @@ impl Forward for Unassigned<'_> {
         }
     }
 
-    fn repeats(&mut self) -> bool {
+    fn repeats(&mut self, _: &Vec<LocalId>) -> bool {
         false
     }
 }

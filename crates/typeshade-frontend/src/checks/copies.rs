@@ -112,6 +112,9 @@ impl State {
     }
 
     fn mutate(&mut self, place: &Path) {
+        if self.links.is_empty() || place.1.is_empty() {
+            return;
+        }
         let inside = self.sides().filter_map(|(near, far, copy)| {
             Some((far.then(near.rest_of(place).filter(|rest| !rest.is_empty())?), copy))
         });
@@ -148,6 +151,8 @@ struct Copies<'a> {
     summary: Sharing,
     findings: Vec<Finding>,
     steps: u32,
+    /// Whether evaluating an expression can change the state, other than by reading what is stale.
+    shares_in_expressions: bool,
 }
 
 impl Copies<'_> {
@@ -300,7 +305,11 @@ impl Copies<'_> {
     }
 
     fn store(&mut self, state: &mut State, target: &Path, value: Option<ExprId>, at: Origin) {
-        let sources = value.map(|value| self.sources(value)).unwrap_or_default();
+        let Some(value) = value.filter(|value| is_object(&self.function[*value].ty)) else {
+            self.written(state, target);
+            return state.replace(target);
+        };
+        let sources = self.sources(value);
         let links: Vec<_> = sources
             .iter()
             .flat_map(|(part, source)| state.links_from(&target.then(part), source, at))
@@ -351,7 +360,7 @@ impl Copies<'_> {
             self.observe(state, &param.name, at, |stale| stale.0 == Variable::Argument(position));
         }
         for expr in
-            self.function.exprs.values().take_while(|_| !state.stale.is_empty()).collect::<Vec<_>>()
+            self.function.exprs.values().take(if state.stale.is_empty() { 0 } else { usize::MAX })
         {
             if let ExprKind::Global(global) = &expr.kind
                 && signature.effects.writes.contains(global.id)
@@ -383,6 +392,9 @@ impl Forward for Copies<'_> {
     }
 
     fn evaluate(&mut self, state: &mut State, id: ExprId) {
+        if state.stale.is_empty() && !self.shares_in_expressions {
+            return;
+        }
         let (function, expr) = (self.function, &self.function[id]);
         with_stack(|| match (&expr.kind, function.root(id)) {
             (ExprKind::Literal(_) | ExprKind::Builtin(Builtin::ArrayLength, _), _) => {}
@@ -442,9 +454,9 @@ impl Forward for Copies<'_> {
         }
     }
 
-    fn repeats(&mut self) -> bool {
+    fn repeats(&mut self, state: &State) -> bool {
         self.steps += 1;
-        self.steps < REPEATED_STEPS
+        self.steps < REPEATED_STEPS && !(state.links.is_empty() && state.stale.is_empty())
     }
 }
 
@@ -461,8 +473,16 @@ pub fn check(
     {
         return None;
     }
-    let mut analysis =
-        Copies { function, callees, summary: Sharing::default(), findings: Vec::new(), steps: 0 };
+    let shares_in_expressions = !callees.is_empty()
+        || function.exprs.values().any(|expr| matches!(expr.kind, ExprKind::Sequence(..)));
+    let mut analysis = Copies {
+        function,
+        callees,
+        summary: Sharing::default(),
+        findings: Vec::new(),
+        steps: 0,
+        shares_in_expressions,
+    };
     let copied = function
         .params
         .iter()

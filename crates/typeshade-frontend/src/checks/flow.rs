@@ -86,7 +86,7 @@ pub trait Forward {
     fn step(&mut self, state: &mut Self::State, stmt: &Stmt);
 
     /// Whether a loop must be run again from the state in which a trip ends.
-    fn repeats(&mut self) -> bool;
+    fn repeats(&mut self, state: &Self::State) -> bool;
 }
 
 /// The states that jumps carry to a loop or `switch`.
@@ -160,7 +160,7 @@ fn run_statement<A: Forward>(
                     }
                 };
                 test(analysis, &mut state, repeat.condition);
-                if trip == 1 && !analysis.repeats() {
+                if trip == 1 && !state.as_ref().is_some_and(|state| analysis.repeats(state)) {
                     break;
                 }
                 landings.push(Landing { is_loop: true, broken: None, continued: None });

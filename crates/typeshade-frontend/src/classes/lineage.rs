@@ -8,7 +8,9 @@ use typeshade_ir::{Name, with_stack};
 
 use crate::context::{Answer, Checked, Context, Reported};
 use crate::scope::{Key, Lookup, Space, Symbol, file_scope, member_of};
-use crate::syntax::{Decl, DeclKind, ExprId, ExprKind, TypeKind, TypeRef, members};
+use crate::syntax::{
+    Decl, DeclKind, ExprId, ExprKind, Header, TypeKind, TypeRef, Visibility, members,
+};
 use crate::types::{Applied, TypeScope, circular};
 use crate::{Db, limits};
 
@@ -18,7 +20,7 @@ pub struct Lineage<'db> {
     /// The class itself, then its ancestors from the nearest.
     pub levels: Vec<Level<'db>>,
     /// The members of each name, from the nearest level.
-    members: FxHashMap<Key, Vec<Member<'db>>>,
+    members: FxHashMap<Key, smallvec::SmallVec<[Member<'db>; 2]>>,
 }
 
 #[derive(PartialEq, salsa::SalsaValue)]
@@ -35,6 +37,8 @@ pub struct Member<'db> {
     pub level: u16,
     pub kind: DeclKind,
     pub is_static: bool,
+    pub is_abstract: bool,
+    pub visibility: Visibility,
 }
 
 impl<'db> Lineage<'db> {
@@ -79,11 +83,14 @@ fn lineage<'db>(db: &'db dyn Db, class: Applied<'db>) -> Answer<Lineage<'db>> {
     );
     for (level, Level { decl, .. }) in lineage.levels.iter().enumerate() {
         for &decl in members(db, *decl) {
+            let Header { is_static, is_abstract, visibility, .. } = *decl.header(db);
             let member = Member {
                 decl,
                 level: level as u16,
                 kind: decl.kind(db),
-                is_static: decl.header(db).is_static,
+                is_static,
+                is_abstract,
+                visibility,
             };
             lineage.members.entry(Key(decl.name(db).clone())).or_default().push(member);
         }
@@ -117,7 +124,7 @@ pub fn applies_mixin<'db>(db: &'db dyn Db, constant: Decl<'db>) -> bool {
 
 impl<'db> Context<'db> {
     pub fn lineage(&mut self, class: Decl<'db>) -> Checked<&'db Lineage<'db>> {
-        self.adopt(lineage(self.db, self.apply(class, Vec::new())))
+        self.recall(|cx| &mut cx.lineages, class, |cx| lineage(cx.db, cx.apply(class, Vec::new())))
     }
 
     fn add_level(

@@ -4,4 +4,4 @@ mod lineage;
 mod shape;
 
 pub use lineage::{Lineage, Member, applies_mixin};
-pub use shape::Owner;
+pub use shape::{Owner, Shape};

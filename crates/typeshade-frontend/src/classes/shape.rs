@@ -7,7 +7,7 @@ use typeshade_ir::{Contents, Field, Name, Scalar, StructType, Type, with_stack};
 
 use super::Lineage;
 use crate::context::{Answer, Checked, Context, Reported};
-use crate::scope::qualified_name;
+use crate::scope::{joined, qualified_name};
 use crate::syntax::{Decl, DeclKind, members};
 use crate::types::{Applied, TypeArgs, TypeScope, bind, circular, mangle, shortened, struct_id};
 use crate::{Db, infer};
@@ -28,6 +28,7 @@ pub struct FieldInfo<'db> {
     pub decl: Decl<'db>,
     /// The declaration whose uses may yet decide its type (Rule 5.1).
     pub open: Option<Decl<'db>>,
+    pub readonly: bool,
     /// Whether only its uses made it an integer.
     pub inferred: bool,
 }
@@ -54,7 +55,7 @@ fn circular_shape<'db>(db: &'db dyn Db, _: salsa::Id, class: Applied<'db>) -> An
 
 impl<'db> Context<'db> {
     pub fn shape(&mut self, class: Applied<'db>) -> Checked<&'db Shape<'db>> {
-        self.adopt(shape(self.db, class))
+        self.recall(|cx| &mut cx.shapes, class, |cx| shape(cx.db, class))
     }
 
     /// The class or interface that a type came from.
@@ -154,20 +155,15 @@ impl<'db> Context<'db> {
             );
         }
         let (mut name, mut spelling) =
-            (qualified_name(db, decl, '_').to_string(), qualified_name(db, decl, '.').to_string());
+            (qualified_name(db, decl, '_'), qualified_name(db, decl, '.'));
         if !class.args(db).is_empty() {
-            name.extend(class.args(db).iter().map(|arg| format!("_{}", mangle(arg))));
-            spelling += &format!(
-                "<{}>",
-                class.args(db).iter().map(Type::to_string).collect::<Vec<_>>().join(", ")
-            );
+            let list = |spell: fn(&Type) -> String, separator| {
+                class.args(db).iter().map(spell).collect::<Vec<_>>().join(separator)
+            };
+            name = shortened(&format!("{name}_{}", list(mangle, "_")));
+            spelling = shortened(&format!("{spelling}<{}>", list(Type::to_string, ", ")));
         }
-        let ty = Type::Struct(StructType::new(
-            struct_id(class),
-            shortened(&name),
-            shortened(&spelling),
-            fields,
-        ));
+        let ty = Type::Struct(StructType::new(struct_id(class), name, spelling, fields));
         shape.ty = self.within_limits(ty, decl.origin())?;
         Ok(shape)
     }
@@ -179,17 +175,16 @@ impl<'db> Context<'db> {
         decl: Decl<'db>,
         level: usize,
     ) -> Checked<()> {
-        let (db, name) = (self.db, decl.name(self.db));
+        let (db, name, header) = (self.db, decl.name(self.db), decl.header(self.db));
         let scope = TypeScope::of(db, decl, shape.args[level].clone());
-        let written = decl
-            .header(db)
+        let written = header
             .signature
             .result
             .as_ref()
             .map(|ty| self.resolve_value_type(&scope, ty))
             .transpose()?;
         let bare = name.trim_start_matches('#');
-        let twin = if bare == name { format!("#{name}") } else { bare.to_owned() };
+        let twin = if bare == name { joined(["#", bare]) } else { Name::new(bare) };
         if let Some(&at) = shape.positions.get(name).or(shape.positions.get(twin.as_str())) {
             let (field, info) = (&fields[at as usize], &mut shape.fields[at as usize]);
             if info.decl.name(db) != name
@@ -213,21 +208,18 @@ impl<'db> Context<'db> {
                     "keep the type, or use another name",
                 );
             }
-            info.decl = decl;
+            (info.decl, info.readonly) = (decl, header.readonly);
             return Ok(());
         }
-        let mut info = FieldInfo { decl, open: None, inferred: false };
+        let mut info = FieldInfo { decl, readonly: header.readonly, open: None, inferred: false };
         let ty = match (written, decl.body(db).initializer()) {
             (Some(ty), _) => ty,
             (None, Some(value)) => {
                 let initial = infer::initial_value(self, scope, value, None, false)?;
-                if initial.is_open() && !decl.header(db).from_parameter {
+                if initial.is_open() && !header.from_parameter {
                     let decided = self.world.fact(db, decl).decision();
-                    info = FieldInfo {
-                        decl,
-                        open: decided.is_none().then_some(decl),
-                        inferred: decided.is_some(),
-                    };
+                    (info.open, info.inferred) =
+                        (decided.is_none().then_some(decl), decided.is_some());
                     Type::Scalar(decided.unwrap_or(Scalar::F32))
                 } else {
                     initial.ty

@@ -145,7 +145,8 @@ impl<'db> Infer<'db> {
     }
 
     pub(super) fn function_target(&mut self, decl: Decl<'db>, at: Origin) -> Checked<Target<'db>> {
-        if decl.header(self.db).stage().is_some() {
+        let header = decl.header(self.db);
+        if !header.decorators.is_empty() && header.stage().is_some() {
             let message =
                 format!("`{}` is an entry, which only the host can start", decl.name(self.db));
             return self.fail(
@@ -180,7 +181,7 @@ impl<'db> Infer<'db> {
         };
         if let Some(holder) = self.holder(&receiver, at)? {
             let member = self.visible_member(&holder, name, true, name_at)?;
-            if member.kind != DeclKind::Method || member.decl.header(self.db).is_abstract {
+            if member.kind != DeclKind::Method || member.is_abstract {
                 let what =
                     if member.kind == DeclKind::Method { "abstract here" } else { "not a method" };
                 return self.fail(

@@ -10,7 +10,7 @@ use super::{Access, Binding, Frame, Infer, Operand};
 use crate::classes::{Member, Owner};
 use crate::context::{Checked, Reported};
 use crate::instance::{Def, Special};
-use crate::scope::Symbol;
+use crate::scope::{Symbol, joined};
 use crate::syntax::{self, Call, Decl, DeclKind, ExprKind, members};
 use crate::types::Applied;
 
@@ -182,8 +182,8 @@ impl<'db> Infer<'db> {
             String::new()
         };
         self.name(
-            format!("{}_{base}new", def.name).into(),
-            format!("new {}", def.source_name).into(),
+            joined([&def.name, "_", &base, "new"]),
+            joined(["new ", &def.source_name]),
             special,
             0,
         );

@@ -13,7 +13,7 @@ use crate::checks::{assigned, copies, flow};
 use crate::classes::Owner;
 use crate::context::{Checked, Context, Reported};
 use crate::instance::{Callee, Def, Inferred, Instance, Special, Summary};
-use crate::scope::qualified_name;
+use crate::scope::{joined, qualified_name};
 use crate::syntax::{self, Code as Text, Decl, DeclKind, ExprKind, Signature, TypeKind};
 use crate::types::{TypeScope, mangle, shortened};
 use crate::{Db, limits};
@@ -176,7 +176,7 @@ impl<'db> Infer<'db> {
             _ => "",
         };
         Ok((
-            format!("{prefix}_{base}{half}{}", name.trim_start_matches('#')).into(),
+            joined([&prefix, "_", &base, half, name.trim_start_matches('#')]),
             qualified_name(db, decl, '.'),
         ))
     }
@@ -245,8 +245,8 @@ impl<'db> Infer<'db> {
         signature: &'db Signature,
         special: &Special<'db>,
     ) -> Checked<()> {
-        let slots = self.f.params.clone();
-        let mut callbacks = special.callbacks.iter();
+        let (scope, mut callbacks) = (self.frame.types.clone(), special.callbacks.iter());
+        self.f.params.reserve(signature.params.len());
         let mut whole = Ok(());
         self.f.signature_mut().params.reserve(signature.params.len());
         for (position, param) in signature.params.iter().enumerate() {
@@ -259,7 +259,6 @@ impl<'db> Infer<'db> {
                     "rename the parameter",
                 );
             }
-            let scope = self.frame.types.clone();
             if self.function_type(&scope, param).is_some() {
                 let Some(callback) = callbacks.next() else {
                     return self.fail(
@@ -269,7 +268,7 @@ impl<'db> Infer<'db> {
                         "call the function by name in the body",
                     );
                 };
-                self.frame.bind(local, Binding::Callback(Rc::new(callback.bound(&slots))));
+                self.frame.bind(local, Binding::Callback(Rc::new(callback.bound(&self.f.params))));
                 continue;
             }
             let offered = special.param_types.get(position);

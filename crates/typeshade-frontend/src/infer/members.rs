@@ -190,12 +190,9 @@ impl<'db> Infer<'db> {
                 "name the class that declares it",
             );
         }
-        if !self.can_see(member.decl, holder) {
-            let how = if member.decl.header(db).visibility == Visibility::Private {
-                "private"
-            } else {
-                "protected"
-            };
+        if member.visibility != Visibility::Public && !self.can_see(member.decl, holder) {
+            let how =
+                if member.visibility == Visibility::Private { "private" } else { "protected" };
             return self.fail(
                 Code::ClassMember,
                 at,
@@ -210,9 +207,7 @@ impl<'db> Infer<'db> {
     fn can_see(&mut self, member: Decl<'db>, holder: &Holder<'db>) -> bool {
         let db = self.db;
         let visibility = member.header(db).visibility;
-        if visibility == Visibility::Public {
-            return true;
-        }
+
         let Some(here) = self
             .frame
             .types

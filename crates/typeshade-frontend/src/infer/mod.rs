@@ -224,13 +224,14 @@ impl<'db> Infer<'db> {
             let frame = frame();
             let mut f = ir::Function::new(id, "", Type::Void, frame.types.decl.origin());
             if frame.body.closures.is_empty() {
-                f.exprs = la_arena::Arena::with_capacity(frame.body.exprs.len());
+                f.exprs = la_arena::Arena::with_capacity(frame.body.exprs.len() + 4);
+                f.locals = la_arena::Arena::with_capacity(frame.locals.len() + 1);
             }
             let mut infer = Infer {
                 cx: Context::new(outer.db, outer.world),
                 db: outer.db,
                 f,
-                variables: Vec::with_capacity(frame.locals.len().min(64)),
+                variables: Vec::with_capacity(frame.locals.len().min(64) + 1),
                 frame,
                 block: Vec::new(),
                 open,

@@ -148,8 +148,9 @@ impl Infer<'_> {
         };
         let (db, here, position) = (self.db, self.frame.types.decl, *position as usize);
         let Some(class) = self.cx.class_of(self.ty(*object)) else { return Ok(()) };
-        let field = self.cx.shape(class)?.fields[position].decl;
-        if !field.header(db).readonly
+        let info = &self.cx.shape(class)?.fields[position];
+        let field = info.decl;
+        if !info.readonly
             || here.kind(db) == DeclKind::Constructor && here.parent(db) == field.parent(db)
         {
             return Ok(());

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use typeshade_diagnostics::{Code, Finding, Origin, Span};
 use typeshade_ir::{Name, with_stack};
 
-use super::file::span_of;
+use super::part::span_of;
 use super::{Body, Expr, ExprId, ExprKind, Local, LocalId, Node};
 use crate::limits;
 
@@ -49,7 +49,7 @@ impl<'a> Builder<'a> {
         self.node(name);
     }
 
-    pub fn finish(&mut self) -> (Body, Vec<Span>, Vec<Finding>) {
+    pub fn finish(&mut self) -> (Body, std::sync::Arc<[Span]>, Vec<Finding>) {
         self.too_deep = false;
         // Copying out leaves the working buffers their room for the next declaration.
         let exprs = self.body.exprs.values_mut().map(|expr| Expr {
@@ -63,17 +63,19 @@ impl<'a> Builder<'a> {
             code: std::mem::take(&mut self.body.code),
         };
         self.body.exprs.clear();
-        let spans = self.spans.clone();
+        let spans = self.spans[..].into();
         self.spans.clear();
         (body, spans, std::mem::take(&mut self.findings))
     }
 
+    #[inline]
     pub fn node(&mut self, node: &impl GetSpan) -> Node {
         let span = span_of(node);
         self.spans.push(Span { start: span.start + self.offset, end: span.end + self.offset });
         self.spans.len() as Node - 1
     }
 
+    #[inline(always)]
     pub fn add(&mut self, kind: ExprKind, at: &impl GetSpan) -> ExprId {
         let node = self.node(at);
         self.body.exprs.alloc(Expr { kind, node })
@@ -98,6 +100,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Converts one level further down, unless that is past the limit.
+    #[inline(always)]
     pub fn deeper<T>(
         &mut self,
         at: &impl GetSpan,

@@ -5,9 +5,9 @@ use oxc_span::GetSpan;
 use typeshade_diagnostics::Code as Fault;
 
 use super::expressions::key_name;
-use super::file::{FileParser, span_of};
 use super::functions::FunctionText;
-use super::{Code, Decl, DeclKind, Header, Links, TypeKind, TypeRef, Visibility};
+use super::part::{PartParser, span_of};
+use super::{Code, DeclKind, Header, Links, TypeKind, TypeRef, Visibility};
 
 const NO_OPTIONALS: &str = "remove the `?`, and keep a separate `bool` if the value may be absent";
 
@@ -20,7 +20,7 @@ fn visibility(written: Option<ast::TSAccessibility>, name: &str) -> Visibility {
     }
 }
 
-impl<'a, 'db> FileParser<'a, 'db> {
+impl<'a> PartParser<'a> {
     /// Converts a class or a mixin, whose declaration has begun.
     pub fn class(
         &mut self,
@@ -28,7 +28,7 @@ impl<'a, 'db> FileParser<'a, 'db> {
         name: &str,
         kind: DeclKind,
         mut header: Header,
-        parent: Option<Decl<'db>>,
+        parent: Option<usize>,
     ) {
         for decorator in &class.decorators {
             let layout = ["std140", "align"].iter().any(|name| decorator.name() == Some(name));
@@ -62,7 +62,7 @@ impl<'a, 'db> FileParser<'a, 'db> {
                 _ => {
                     let message =
                         "a shader class has only fields, methods, accessors and a constructor";
-                    self.refuse(
+                    self.part.refuse(
                         Fault::ClassMember,
                         span_of(element),
                         message,
@@ -81,7 +81,7 @@ impl<'a, 'db> FileParser<'a, 'db> {
         let name = key_name(key).filter(|_| !computed);
         match name {
             Some(_) => self.builder.begin(key),
-            None => self.refuse(
+            None => self.part.refuse(
                 Fault::StructShape,
                 span_of(key),
                 "a member needs a plain name",
@@ -91,7 +91,7 @@ impl<'a, 'db> FileParser<'a, 'db> {
         name
     }
 
-    fn method(&mut self, method: &ast::MethodDefinition<'a>, class: Decl<'db>) {
+    fn method(&mut self, method: &ast::MethodDefinition<'a>, class: usize) {
         let is_abstract = method.r#type == ast::MethodDefinitionType::TSAbstractMethodDefinition;
         if method.value.body.is_none() && !is_abstract {
             // An overload signature.
@@ -129,7 +129,7 @@ impl<'a, 'db> FileParser<'a, 'db> {
     }
 
     /// The field that a constructor parameter declares (Rule 8.14).
-    fn property(&mut self, param: &ast::FormalParameter<'a>, class: Decl<'db>) {
+    fn property(&mut self, param: &ast::FormalParameter<'a>, class: usize) {
         let Some(id) = param.pattern.get_binding_identifier() else { return };
         self.builder.begin(id);
         let visibility = visibility(param.accessibility, "");
@@ -146,7 +146,7 @@ impl<'a, 'db> FileParser<'a, 'db> {
         self.finish(Some(class), DeclKind::Field, id.name.as_str(), header);
     }
 
-    fn field(&mut self, field: &ast::PropertyDefinition<'a>, class: Decl<'db>) {
+    fn field(&mut self, field: &ast::PropertyDefinition<'a>, class: usize) {
         let Some(name) = self.begin_member(&field.key, field.computed) else { return };
         if field.optional {
             self.builder.refuse(
@@ -189,7 +189,7 @@ impl<'a, 'db> FileParser<'a, 'db> {
     }
 
     /// An interface is only checked once it types a value (Rule 6.9), so nothing is reported here.
-    pub fn interface_members(&mut self, members: &[ast::TSSignature<'a>], interface: Decl<'db>) {
+    pub fn interface_members(&mut self, members: &[ast::TSSignature<'a>], interface: usize) {
         for member in members {
             self.builder.begin(&member.span());
             let mut header = Header::default();

@@ -6,21 +6,21 @@ use rustc_hash::FxHashSet;
 use typeshade_diagnostics::Code as Fault;
 use typeshade_ir::{Name, with_stack};
 
-use super::file::{FileParser, oxc, span_of};
 use super::functions::FunctionText;
-use super::{Code, Decl, DeclKind, Decorator, Header, Links, Signature};
+use super::part::{PartParser, oxc, span_of};
+use super::{Code, DeclKind, Decorator, Header, Links, Signature};
 use crate::limits;
 
 const NAMED_FORM: &str = "use named imports and exports, as in `import { name } from \"./file\"`";
 
 /// Where a declaration stands.
 #[derive(Clone, Copy)]
-pub(super) struct Site<'db> {
-    pub parent: Option<Decl<'db>>,
+pub(super) struct Site {
+    pub parent: Option<usize>,
     pub exported: bool,
 }
 
-impl Site<'_> {
+impl Site {
     pub fn header(self) -> Header {
         Header { exported: self.exported, ..Header::default() }
     }
@@ -35,8 +35,8 @@ fn mixin_class<'t, 'a>(text: &FunctionText<'t, 'a>) -> Option<&'t ast::Class<'a>
     if let Some(E::ClassExpression(class)) = returned { Some(class) } else { None }
 }
 
-impl<'a, 'db> FileParser<'a, 'db> {
-    pub fn declarations(&mut self, statements: &'a [S<'a>], parent: Option<Decl<'db>>) {
+impl<'a> PartParser<'a> {
+    pub fn declarations(&mut self, statements: &'a [S<'a>], parent: Option<usize>) {
         let mut bodiless = Vec::new();
         for statement in statements {
             let (declaration, exported) = match statement {
@@ -61,7 +61,7 @@ impl<'a, 'db> FileParser<'a, 'db> {
         &mut self,
         statements: &[S<'a>],
         ids: Vec<&ast::BindingIdentifier<'a>>,
-        parent: Option<Decl<'db>>,
+        parent: Option<usize>,
     ) {
         let declarations = statements.iter().filter_map(|statement| match statement {
             S::ExportDeclaration(export) => Some(&export.declaration),
@@ -88,7 +88,7 @@ impl<'a, 'db> FileParser<'a, 'db> {
     fn refused(
         &mut self,
         id: &ast::BindingIdentifier<'a>,
-        site: Site<'db>,
+        site: Site,
         code: Fault,
         message: &str,
         remedy: &str,
@@ -98,7 +98,7 @@ impl<'a, 'db> FileParser<'a, 'db> {
         self.finish(site.parent, DeclKind::Refused, id.name.as_str(), site.header());
     }
 
-    fn declaration(&mut self, declaration: &'a D<'a>, site: Site<'db>) {
+    fn declaration(&mut self, declaration: &'a D<'a>, site: Site) {
         match declaration {
             D::FunctionDeclaration(function) => {
                 if let Some(id) = &function.id {
@@ -185,7 +185,7 @@ impl<'a, 'db> FileParser<'a, 'db> {
                 );
             }
             D::TSExternalModuleDeclaration(_) | D::TSGlobalDeclaration(_) => {
-                self.refuse(
+                self.part.refuse(
                     Fault::TopLevel,
                     span_of(declaration),
                     "a shader cannot declare an outside module",
@@ -199,7 +199,7 @@ impl<'a, 'db> FileParser<'a, 'db> {
         &mut self,
         id: &ast::BindingIdentifier<'a>,
         params: Option<&ast::TSTypeParameterDeclaration<'a>>,
-        site: Site<'db>,
+        site: Site,
     ) -> Header {
         self.builder.begin(id);
         Header {
@@ -217,7 +217,7 @@ impl<'a, 'db> FileParser<'a, 'db> {
         id: &ast::BindingIdentifier<'a>,
         text: &FunctionText<'a, 'a>,
         wrapper: Option<(&str, &'a ast::CallExpression<'a>)>,
-        site: Site<'db>,
+        site: Site,
     ) {
         self.builder.begin(id);
         self.builder.check_name(id);
@@ -236,7 +236,7 @@ impl<'a, 'db> FileParser<'a, 'db> {
                     header.decorators.extend(self.builder.decorator(&decorator));
                     self.builder.offset = 0;
                 }
-                Err(_) => self.refuse(
+                Err(_) => self.part.refuse(
                     Fault::Syntax,
                     span,
                     "the decorator is not an expression",
@@ -276,7 +276,7 @@ impl<'a, 'db> FileParser<'a, 'db> {
         &mut self,
         list: &ast::VariableDeclaration<'a>,
         declarator: &'a ast::VariableDeclarator<'a>,
-        site: Site<'db>,
+        site: Site,
     ) {
         let constant = list.kind.is_const();
         let ast::BindingPattern::BindingIdentifier(id) = &declarator.id else {
@@ -284,7 +284,7 @@ impl<'a, 'db> FileParser<'a, 'db> {
         };
         if !constant && list.kind != ast::VariableDeclarationKind::Let {
             let message = format!("`{}` cannot be used in a shader", list.kind.as_str());
-            self.refuse(Fault::TopLevel, span_of(list), message, "use `let` or `const`");
+            self.part.refuse(Fault::TopLevel, span_of(list), message, "use `let` or `const`");
         }
         let annotation = declarator.type_annotation.as_deref();
         if let Some(ast::TSType::TSTypeOperatorType(operator)) =
@@ -329,7 +329,7 @@ impl<'a, 'db> FileParser<'a, 'db> {
         &mut self,
         declarator: &ast::VariableDeclarator<'a>,
         constant: bool,
-        site: Site<'db>,
+        site: Site,
     ) {
         if let (ast::BindingPattern::ObjectPattern(object), Some(math), true) =
             (&declarator.id, &declarator.init, constant)
@@ -358,7 +358,7 @@ impl<'a, 'db> FileParser<'a, 'db> {
             return;
         }
         let code = if constant { Fault::TopLevel } else { Fault::ModuleVariable };
-        self.refuse(
+        self.part.refuse(
             code,
             span_of(&declarator.id),
             "only a function can destructure",
@@ -370,7 +370,7 @@ impl<'a, 'db> FileParser<'a, 'db> {
     fn keep_names<'t>(
         &mut self,
         ids: impl IntoIterator<Item = &'t ast::BindingIdentifier<'a>>,
-        site: Site<'db>,
+        site: Site,
     ) where
         'a: 't,
     {
@@ -380,7 +380,7 @@ impl<'a, 'db> FileParser<'a, 'db> {
         }
     }
 
-    fn enumeration(&mut self, list: &ast::TSEnumDeclaration<'a>, site: Site<'db>) {
+    fn enumeration(&mut self, list: &ast::TSEnumDeclaration<'a>, site: Site) {
         self.builder.begin(&list.id);
         let decl = self.finish(site.parent, DeclKind::Enum, list.id.name.as_str(), site.header());
         for member in &list.body.members {
@@ -394,8 +394,8 @@ impl<'a, 'db> FileParser<'a, 'db> {
         }
     }
 
-    fn namespace(&mut self, namespace: &'a ast::TSNamespaceDeclaration<'a>, site: Site<'db>) {
-        if std::iter::successors(site.parent, |outer| outer.parent(self.db)).count()
+    fn namespace(&mut self, namespace: &'a ast::TSNamespaceDeclaration<'a>, site: Site) {
+        if std::iter::successors(site.parent, |outer| self.part.declarations[*outer].parent).count()
             >= limits::TYPE_DEPTH as usize
         {
             let message = format!("namespaces are nested more than {} deep", limits::TYPE_DEPTH);
@@ -435,11 +435,7 @@ impl<'a, 'db> FileParser<'a, 'db> {
     ) {
         self.builder.begin(at);
         let specifier = from.map(|from| (Name::new(from.value), self.builder.node(from)));
-        if let Some((specifier, _)) =
-            specifier.as_ref().filter(|(specifier, _)| !self.specifiers.contains(specifier))
-        {
-            self.specifiers.push(specifier.clone());
-        }
+        self.part.specifiers.extend(specifier.iter().map(|(specifier, _)| specifier.clone()));
         let links = Links { specifier, original: original.map(Name::new), ..Links::default() };
         self.finish(None, kind, name, Header { links: Some(Box::new(links)), ..Header::default() });
     }
@@ -462,7 +458,7 @@ impl<'a, 'db> FileParser<'a, 'db> {
 
     fn import(&mut self, import: &ast::ImportDeclaration<'a>) {
         let Some(names) = import.specifiers.as_ref().filter(|names| !names.is_empty()) else {
-            return self.refuse(
+            return self.part.refuse(
                 Fault::Import,
                 span_of(import),
                 "the import names nothing",
@@ -497,7 +493,7 @@ impl<'a, 'db> FileParser<'a, 'db> {
         }
     }
 
-    fn other_statement(&mut self, statement: &'a S<'a>, parent: Option<Decl<'db>>) {
+    fn other_statement(&mut self, statement: &'a S<'a>, parent: Option<usize>) {
         let span = span_of(statement);
         match statement {
             S::EmptyStatement(_) => {}
@@ -529,7 +525,7 @@ impl<'a, 'db> FileParser<'a, 'db> {
                         self.lifted.remove(&function.span.start).map_or(code, |_| Fault::Decorator);
                     self.keep_names(&function.id, Site { parent, exported: true });
                 }
-                self.refuse(
+                self.part.refuse(
                     code,
                     span,
                     "a shader file cannot have a default export",
@@ -537,14 +533,14 @@ impl<'a, 'db> FileParser<'a, 'db> {
                 );
             }
             S::TryStatement(_) | S::ThrowStatement(_) | S::ForInStatement(_) => {
-                self.refuse(
+                self.part.refuse(
                     Fault::HostStatement,
                     span,
                     "this statement cannot be used in a shader",
                     "remove it",
                 );
             }
-            _ => self.refuse(
+            _ => self.part.refuse(
                 Fault::TopLevel,
                 span,
                 "only declarations can stand here",

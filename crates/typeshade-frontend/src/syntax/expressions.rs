@@ -68,8 +68,23 @@ fn logical(op: ast::LogicalOperator) -> Option<Operator> {
 
 impl<'a> Builder<'a> {
     pub fn expr(&mut self, expr: &E<'a>) -> ExprId {
-        let kind = self.deeper(expr, |this| this.expr_kind(expr)).unwrap_or(ExprKind::Missing);
-        self.add(kind, expr)
+        // The commonest kinds are built in place.
+        let converted = match expr {
+            E::NumericLiteral(literal) => {
+                return self.add(ExprKind::Number(written_number(literal)), &**literal);
+            }
+            E::Identifier(id) => {
+                return match self.resolve(id.name.as_str()) {
+                    Some(local) => self.add(ExprKind::Local(local), &**id),
+                    None => self.add(ExprKind::Name(Name::new(id.name)), &**id),
+                };
+            }
+            _ => self.deeper(expr, |this| {
+                let kind = this.expr_kind(expr);
+                this.add(kind, expr)
+            }),
+        };
+        converted.unwrap_or_else(|| self.add(ExprKind::Missing, expr))
     }
 
     fn unsupported(&mut self, code: Code, at: &impl GetSpan, what: &str, remedy: &str) -> ExprKind {

@@ -1,26 +1,23 @@
 //! The `parse` query: a file becomes its declarations.
 
-use std::borrow::Cow;
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use oxc_allocator::Allocator;
-use oxc_ast::ast;
-use oxc_parser::{ParseOptions, Parser};
-use oxc_span::{GetSpan, SourceType};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use salsa::plumbing::AsId;
 use typeshade_diagnostics::{Code, FileMap, Finding, Origin, SourceFile, Span};
 use typeshade_ir::Name;
 
-use super::bodies::Builder;
-use super::scan::{Scan, scan};
+use super::part::{Declaration, Part};
 use super::{Body, DeclKind, Header, NAME_NODE, Node};
 use crate::{Db, limits};
 
-/// Stack that oxc may take for each level that [`scan`] counts; unoptimised code takes far more.
-const STACK_PER_LEVEL: usize = if cfg!(debug_assertions) { 12 << 10 } else { 2 << 10 };
 const EXTENSIONS: [&str; 5] =
     ["clip_distances", "dual_source_blending", "f16", "primitive_index", "subgroups"];
+/// A file of this many bytes is parsed in parts, so that an edit reparses only one of them.
+const LARGE_FILE: usize = 48 << 10;
+/// About one declaration in so many starts a part.
+const DECLARATIONS_PER_PART: u64 = 32;
 
 /// A source file.
 #[salsa::input]
@@ -42,10 +39,36 @@ pub struct Decl<'db> {
     pub kind: DeclKind,
     pub name: Name,
     #[tracked]
-    pub header: Header,
+    #[returns(deref)]
+    pub header: HeaderOf,
     #[tracked]
-    pub body: Body,
+    #[returns(deref)]
+    pub body: BodyOf,
 }
+
+/// A view of one field of a shared [`Declaration`], which changes only when that field does.
+macro_rules! field_view {
+    ($view:ident, $field:ident: $ty:ty) => {
+        pub struct $view(Arc<Declaration>);
+
+        impl std::ops::Deref for $view {
+            type Target = $ty;
+
+            fn deref(&self) -> &$ty {
+                &self.0.$field
+            }
+        }
+
+        impl PartialEq for $view {
+            fn eq(&self, other: &Self) -> bool {
+                Arc::ptr_eq(&self.0, &other.0) || self.0.$field == other.0.$field
+            }
+        }
+    };
+}
+
+field_view!(HeaderOf, header: Header);
+field_view!(BodyOf, body: Body);
 
 impl Decl<'_> {
     /// The origin of one of its nodes.
@@ -78,229 +101,156 @@ pub struct Parsed<'db> {
     pub positions: Positions,
 }
 
-/// Builds a file's [`Parsed`].
-pub(super) struct FileParser<'a, 'db> {
-    pub db: &'db dyn Db,
-    pub file: File,
-    pub allocator: &'a Allocator,
-    pub source: &'a str,
-    /// Decorators that oxc has not seen, by the offset of their declaration.
-    pub lifted: FxHashMap<u32, Vec<Span>>,
-    pub builder: Builder<'a>,
-    pub specifiers: Vec<Name>,
-    decls: Vec<Decl<'db>>,
-    members: FxHashMap<Decl<'db>, Vec<Decl<'db>>>,
-    findings: Vec<Finding>,
-    items: FxHashMap<u32, Vec<Span>>,
-    enables: Vec<Name>,
-    is_shader: bool,
+#[salsa::interned]
+struct PartText<'db> {
+    #[returns(deref)]
+    text: String,
+}
+
+#[salsa::tracked(no_eq)]
+fn parse_part<'db>(db: &'db dyn Db, text: PartText<'db>) -> Part {
+    Part::of(text.text(db))
+}
+
+/// The parts of a large file, with their offsets.
+///
+/// A part may end after a line that is only `}`. The text that follows decides whether it does, so
+/// an edit moves no other boundary. A cut in the wrong place makes a part faulty, and a file with
+/// any fault is read whole.
+fn parts<'db>(db: &'db dyn Db, text: &str) -> Option<Vec<(u32, &'db Part)>> {
+    let is_boundary = |&at: &usize| {
+        let ahead = &text.as_bytes()[at..text.len().min(at + 48)];
+        matches!(ahead.first(), Some(b'\n' | b'\r'))
+            && FxBuildHasher.hash_one(ahead) % DECLARATIONS_PER_PART == 0
+    };
+    let closers =
+        text.match_indices('}').map(|(at, _)| at + 1).filter(|&end| text[..end].ends_with("\n}"));
+    let mut start = 0;
+    let parse = |end: usize| {
+        let offset = std::mem::replace(&mut start, end);
+        let part = parse_part(db, PartText::new(db, &text[offset..end]));
+        (part.is_faultless() && (offset == 0 || part.directives.is_empty()))
+            .then_some((offset as u32, part))
+    };
+    closers.filter(is_boundary).chain([text.len()]).map(parse).collect()
+}
+
+/// Checks the directives, and tells whether the file is a shader (Rules 3.1 and 10.1).
+fn check_directives(first: &Part, faults: &mut Part, enables: &mut Vec<Name>) -> bool {
+    let Some(at) = first.directives.iter().position(|(text, _)| text == "use typeshade") else {
+        let remedy = "start the file with `\"use typeshade\";`";
+        faults.refuse(
+            Code::MissingDirective,
+            Span::default(),
+            "the file is not marked as shader code",
+            remedy,
+        );
+        return false;
+    };
+    if at > 0 || !first.starts_with_directive {
+        let message = "`\"use typeshade\"` is not the first statement";
+        faults.refuse(
+            Code::MisplacedDirective,
+            first.directives[at].1,
+            message,
+            "move it to the top of the file",
+        );
+    }
+    for (text, span) in &first.directives {
+        match text.strip_prefix("enable ").map(str::trim) {
+            Some(name) if EXTENSIONS.contains(&name) => enables.push(name.into()),
+            Some(name) => {
+                let remedy = format!("the extensions are {}", EXTENSIONS.join(", "));
+                faults.refuse(
+                    Code::UnknownExtension,
+                    *span,
+                    format!("`{name}` is no extension"),
+                    remedy,
+                );
+            }
+            None => {}
+        }
+    }
+    true
+}
+
+fn whole(text: &str) -> Part {
+    if text.len() <= limits::FILE_BYTES {
+        return Part::of(text);
+    }
+    let mut refused = Part { failed: true, ..Part::default() };
+    let message = format!("the file is larger than the limit of {} MiB", limits::FILE_BYTES >> 20);
+    refused.refuse(
+        Code::LimitExceeded,
+        Span::default(),
+        message,
+        "split it into files that import each other",
+    );
+    refused
 }
 
 /// Parses a file. It reruns on every edit; the declarations that it makes are what stays the same.
 #[salsa::tracked(no_eq)]
 pub fn parse<'db>(db: &'db dyn Db, file: File) -> Parsed<'db> {
-    let text = file.text(db);
-    let allocator = Allocator::default();
-    let mut parser = FileParser {
-        db,
-        file,
-        allocator: &allocator,
-        source: text,
-        lifted: FxHashMap::default(),
-        builder: Builder::default(),
-        specifiers: Vec::new(),
-        decls: Vec::new(),
-        members: FxHashMap::default(),
-        findings: Vec::new(),
-        items: FxHashMap::default(),
-        enables: Vec::new(),
-        is_shader: true,
-    };
-    let failed = parser.run().is_none();
-    let FileParser { decls, members, specifiers, enables, is_shader, findings, items, .. } = parser;
+    let (text, unsplit) = (file.text(db), std::cell::OnceCell::new());
+    let split =
+        (LARGE_FILE..=limits::FILE_BYTES).contains(&text.len()).then(|| parts(db, text)).flatten();
+    let parts = split.unwrap_or_else(|| vec![(0, unsplit.get_or_init(|| whole(text)))]);
+    let (first, mut own, mut enables) = (parts[0].1, Part::default(), Vec::new());
+    let is_shader = first.failed || check_directives(first, &mut own, &mut enables);
+    let count = parts.iter().map(|(_, part)| part.declarations.len()).sum();
+    let (mut decls, mut members, mut findings) =
+        (Vec::with_capacity(count), FxHashMap::<_, Vec<_>>::default(), Vec::new());
+    let (mut items, mut specifiers) =
+        (FxHashMap::with_capacity_and_hasher(count + 1, FxBuildHasher), Vec::new());
+    for (offset, part) in parts.into_iter().filter(|_| is_shader) {
+        own.faults.extend_from_slice(&part.faults);
+        specifiers.extend_from_slice(&part.specifiers);
+        let base = decls.len();
+        for declared in &part.declarations {
+            let parent = declared.parent.map(|parent| decls[base + parent]);
+            let (header, body) = (HeaderOf(declared.clone()), BodyOf(declared.clone()));
+            let decl =
+                Decl::new(db, file, parent, declared.kind, declared.name.clone(), header, body);
+            items.insert(decl.origin().item, (offset, declared.spans.clone()));
+            findings.extend(
+                declared
+                    .findings
+                    .iter()
+                    .map(|found| Finding { origin: decl.at(found.origin.node), ..found.clone() }),
+            );
+            parent.into_iter().for_each(|parent| members.entry(parent).or_default().push(decl));
+            decls.push(decl);
+        }
+    }
+    let mut seen = FxHashSet::default();
+    specifiers.retain(|specifier| seen.insert(specifier.clone()));
+    let item = file.as_id().index();
+    items.insert(item, (0, own.faults.iter().map(|(_, span)| *span).collect()));
+    findings.extend(
+        own.faults
+            .into_iter()
+            .zip(0..)
+            .map(|((found, _), node)| Finding { origin: Origin { item, node }, ..found }),
+    );
     let positions = Positions(Arc::new(FileMap {
         source: SourceFile::new(file.path(db).clone(), text.clone()),
         items,
     }));
-    Parsed { decls, members, specifiers, enables, is_shader, failed, findings, positions }
+    Parsed {
+        decls,
+        members,
+        specifiers,
+        enables,
+        is_shader,
+        failed: first.failed || !is_shader,
+        findings,
+        positions,
+    }
 }
 
 /// The members of a class, interface, enum or namespace. A query, so that edits stop here.
 #[salsa::tracked(returns(deref))]
 pub fn members<'db>(db: &'db dyn Db, decl: Decl<'db>) -> Vec<Decl<'db>> {
     parse(db, decl.file(db)).members.get(&decl).cloned().unwrap_or_default()
-}
-
-pub(super) fn oxc<'a>(allocator: &'a Allocator, text: &'a str) -> Parser<'a> {
-    let options = ParseOptions {
-        preserve_parens: false,
-        enable_ident_hashes: false,
-        ..ParseOptions::default()
-    };
-    Parser::new(allocator, text, SourceType::ts().with_module(true)).with_options(options)
-}
-
-impl<'a, 'db> FileParser<'a, 'db> {
-    fn run(&mut self) -> Option<()> {
-        if self.source.len() > limits::FILE_BYTES {
-            let message =
-                format!("the file is larger than the limit of {} MiB", limits::FILE_BYTES >> 20);
-            self.refuse(
-                Code::LimitExceeded,
-                Span::default(),
-                message,
-                "split it into files that import each other",
-            );
-            return None;
-        }
-        let found = scan(self.source).map_err(|at| {
-            let span = Span { start: at as u32, end: at as u32 + 1 };
-            let message = format!(
-                "the code nests too deeply; the limits are {} brackets and {} operators",
-                limits::BRACKET_DEPTH,
-                limits::EXPRESSION_DEPTH
-            );
-            self.refuse(Code::LimitExceeded, span, message, "name the inner parts with `const`");
-        });
-        let found = found.ok()?;
-        let stack = (128 << 10) + found.depth * STACK_PER_LEVEL;
-        stacker::maybe_grow(stack, 2 * stack, || self.program(&found))
-    }
-
-    fn program(&mut self, found: &Scan) -> Option<()> {
-        let mut text = Cow::Borrowed(self.source);
-        for (range, target) in &found.decorators {
-            text.to_mut().replace_range(range.clone(), &" ".repeat(range.len()));
-            let span = Span { start: range.start as u32, end: range.end as u32 };
-            self.lifted.entry(*target as u32).or_default().push(span);
-        }
-        let text = match text {
-            Cow::Borrowed(text) => text,
-            Cow::Owned(text) => self.allocator.alloc_str(&text),
-        };
-        let parsed = oxc(self.allocator, text).parse();
-        // Decorators on parameters are TypeShade, and oxc keeps them while it complains.
-        let fault = parsed
-            .diagnostics
-            .errors()
-            .find(|error| error.message != "Decorators are not valid here.");
-        if let Some(fault) = fault {
-            let label = fault.labels.iter().find(|label| label.primary()).or(fault.labels.first());
-            let (start, length) =
-                label.map_or((0, 0), |label| (label.offset() as u32, label.len() as u32));
-            let remedy = fault.help.as_deref().unwrap_or("correct the TypeScript syntax here");
-            self.refuse(Code::Syntax, Span { start, end: start + length }, &*fault.message, remedy);
-            return None;
-        }
-        let program = self.allocator.alloc(parsed.program);
-        self.directives(program)?;
-        self.declarations(&program.body, None);
-        let mut strays: Vec<_> = self.lifted.drain().flat_map(|(_, spans)| spans).collect();
-        strays.sort_by_key(|span| span.start);
-        for span in strays {
-            self.refuse(
-                Code::Decorator,
-                span,
-                "only entries, their parameters and fields take decorators",
-                "remove it",
-            );
-        }
-        Some(())
-    }
-
-    /// Rules 3.1 and 10.1.
-    fn directives(&mut self, program: &ast::Program<'a>) -> Option<()> {
-        let leading = program.directives.iter().map(|directive| &directive.expression);
-        let later = program.body.iter().filter_map(|statement| match statement {
-            ast::Statement::ExpressionStatement(statement) => match &statement.expression {
-                ast::Expression::StringLiteral(text) => Some(&**text),
-                _ => None,
-            },
-            _ => None,
-        });
-        let texts: Vec<_> = leading.chain(later).collect();
-        let Some(at) = texts.iter().position(|text| text.value == "use typeshade") else {
-            self.is_shader = false;
-            let remedy = "start the file with `\"use typeshade\";`";
-            self.refuse(
-                Code::MissingDirective,
-                Span::default(),
-                "the file is not marked as shader code",
-                remedy,
-            );
-            return None;
-        };
-        if at > 0 || program.directives.is_empty() {
-            let message = "`\"use typeshade\"` is not the first statement";
-            self.refuse(
-                Code::MisplacedDirective,
-                span_of(texts[at]),
-                message,
-                "move it to the top of the file",
-            );
-        }
-        for text in texts {
-            match text.value.strip_prefix("enable ").map(str::trim) {
-                Some(name) if EXTENSIONS.contains(&name) => self.enables.push(name.into()),
-                Some(name) => {
-                    let remedy = format!("the extensions are {}", EXTENSIONS.join(", "));
-                    self.refuse(
-                        Code::UnknownExtension,
-                        span_of(text),
-                        format!("`{name}` is no extension"),
-                        remedy,
-                    );
-                }
-                None => {}
-            }
-        }
-        Some(())
-    }
-
-    /// Reports an error that belongs to no declaration.
-    pub fn refuse(
-        &mut self,
-        code: Code,
-        span: Span,
-        message: impl Into<String>,
-        remedy: impl Into<String>,
-    ) {
-        let item = self.file.as_id().index();
-        let spans = self.items.entry(item).or_default();
-        self.findings.push(Finding::error(
-            code,
-            Origin { item, node: spans.len() as u32 },
-            message,
-            remedy,
-        ));
-        spans.push(span);
-    }
-
-    /// Makes a declaration from what the builder holds.
-    pub fn finish(
-        &mut self,
-        parent: Option<Decl<'db>>,
-        kind: DeclKind,
-        name: &str,
-        header: Header,
-    ) -> Decl<'db> {
-        let (body, spans, findings) = self.builder.finish();
-        let decl = Decl::new(self.db, self.file, parent, kind, Name::new(name), header, body);
-        self.items.insert(decl.origin().item, spans);
-        self.findings.extend(
-            findings
-                .into_iter()
-                .map(|found| Finding { origin: decl.at(found.origin.node), ..found }),
-        );
-        self.decls.push(decl);
-        if let Some(parent) = parent {
-            self.members.entry(parent).or_default().push(decl);
-        }
-        decl
-    }
-}
-
-pub(super) fn span_of(node: &impl GetSpan) -> Span {
-    let span = node.span();
-    Span { start: span.start, end: span.end }
 }

@@ -6,6 +6,7 @@ mod declarations;
 mod expressions;
 mod file;
 mod functions;
+mod part;
 mod scan;
 mod statements;
 mod tree;

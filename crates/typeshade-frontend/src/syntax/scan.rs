@@ -31,7 +31,16 @@ struct Level {
 }
 
 fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'\\' | 0x80..)
+    const TABLE: [bool; 256] = {
+        let (mut table, mut byte) = ([true; 256], 0u8);
+        while byte < 0x80 {
+            table[byte as usize] =
+                byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'\\');
+            byte += 1;
+        }
+        table
+    };
+    TABLE[usize::from(byte)]
 }
 
 fn word_at(text: &[u8], start: usize) -> &[u8] {
@@ -126,8 +135,17 @@ pub fn scan(source: &str) -> Result<Scan, usize> {
         0
     };
     loop {
-        at = skip_trivia(text, at);
         let Some(&byte) = text.get(at) else { return Ok(found) };
+        if byte <= b' ' {
+            at += 1;
+            continue;
+        }
+        if let Some(next) =
+            (byte == b'/' || byte >= 0x80).then(|| skip_trivia(text, at)).filter(|next| *next > at)
+        {
+            at = next;
+            continue;
+        }
         let start = at;
         if !run.is_empty()
             && open_decorator.is_none()

@@ -1,0 +1,200 @@
+//! Runs oxc on a file, or on a part of one, and keeps what it found as plain data.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use oxc_allocator::Allocator;
+use oxc_ast::ast;
+use oxc_parser::{ParseOptions, Parser};
+use oxc_span::{GetSpan, SourceType};
+use rustc_hash::FxHashMap;
+use typeshade_diagnostics::{Code, Finding, Origin, Span};
+use typeshade_ir::Name;
+
+use super::bodies::Builder;
+use super::scan::{Scan, scan};
+use super::{Body, DeclKind, Header};
+use crate::limits;
+
+/// Stack that oxc may take for each level that [`scan`] counts; unoptimised code takes far more.
+const STACK_PER_LEVEL: usize = if cfg!(debug_assertions) { 12 << 10 } else { 2 << 10 };
+
+/// The syntax of one declaration.
+pub struct Declaration {
+    /// The position of its parent in the same part.
+    pub parent: Option<usize>,
+    pub kind: DeclKind,
+    pub name: Name,
+    pub header: Header,
+    pub body: Body,
+    pub spans: Arc<[Span]>,
+    /// Its faults, whose origins still lack their item.
+    pub findings: Vec<Finding>,
+}
+
+/// What a run of top-level statements holds. Its spans count from its own start.
+#[derive(Default)]
+pub struct Part {
+    /// Each before its members.
+    pub declarations: Vec<Arc<Declaration>>,
+    pub specifiers: Vec<Name>,
+    /// The statements that are only a string.
+    pub directives: Vec<(String, Span)>,
+    pub starts_with_directive: bool,
+    /// The faults that belong to no declaration.
+    pub faults: Vec<(Finding, Span)>,
+    /// Whether it could not be read at all.
+    pub failed: bool,
+}
+
+impl Part {
+    pub fn of(source: &str) -> Part {
+        let allocator = Allocator::default();
+        let (lifted, builder, part) = Default::default();
+        let mut parser = PartParser { allocator: &allocator, source, lifted, builder, part };
+        let failed = parser.run().is_none();
+        Part { failed, ..parser.part }
+    }
+
+    pub fn refuse(
+        &mut self,
+        code: Code,
+        span: Span,
+        message: impl Into<String>,
+        remedy: impl Into<String>,
+    ) {
+        self.faults.push((Finding::error(code, Origin::GENERATED, message, remedy), span));
+    }
+
+    pub fn is_faultless(&self) -> bool {
+        self.faults.is_empty()
+            && self.declarations.iter().all(|declared| declared.findings.is_empty())
+    }
+}
+
+pub(super) struct PartParser<'a> {
+    pub allocator: &'a Allocator,
+    pub source: &'a str,
+    /// Decorators that oxc has not seen, by the offset of their declaration.
+    pub lifted: FxHashMap<u32, Vec<Span>>,
+    pub builder: Builder<'a>,
+    pub part: Part,
+}
+
+pub(super) fn oxc<'a>(allocator: &'a Allocator, text: &'a str) -> Parser<'a> {
+    let options = ParseOptions {
+        preserve_parens: false,
+        enable_ident_hashes: false,
+        ..ParseOptions::default()
+    };
+    Parser::new(allocator, text, SourceType::ts().with_module(true)).with_options(options)
+}
+
+impl<'a> PartParser<'a> {
+    fn run(&mut self) -> Option<()> {
+        let found = scan(self.source).map_err(|at| {
+            let span = Span { start: at as u32, end: at as u32 + 1 };
+            let message = format!(
+                "the code nests too deeply; the limits are {} brackets and {} operators",
+                limits::BRACKET_DEPTH,
+                limits::EXPRESSION_DEPTH
+            );
+            self.part.refuse(
+                Code::LimitExceeded,
+                span,
+                message,
+                "name the inner parts with `const`",
+            );
+        });
+        let found = found.ok()?;
+        let stack = (128 << 10) + found.depth * STACK_PER_LEVEL;
+        stacker::maybe_grow(stack, 2 * stack, || self.program(&found))
+    }
+
+    fn program(&mut self, found: &Scan) -> Option<()> {
+        let mut text = Cow::Borrowed(self.source);
+        for (range, target) in &found.decorators {
+            text.to_mut().replace_range(range.clone(), &" ".repeat(range.len()));
+            let span = Span { start: range.start as u32, end: range.end as u32 };
+            self.lifted.entry(*target as u32).or_default().push(span);
+        }
+        let text = match text {
+            Cow::Borrowed(text) => text,
+            Cow::Owned(text) => self.allocator.alloc_str(&text),
+        };
+        let parsed = oxc(self.allocator, text).parse();
+        // Decorators on parameters are TypeShade, and oxc keeps them while it complains.
+        let fault = parsed
+            .diagnostics
+            .errors()
+            .find(|error| error.message != "Decorators are not valid here.");
+        if let Some(fault) = fault {
+            let label = fault.labels.iter().find(|label| label.primary()).or(fault.labels.first());
+            let (start, length) =
+                label.map_or((0, 0), |label| (label.offset() as u32, label.len() as u32));
+            let remedy = fault.help.as_deref().unwrap_or("correct the TypeScript syntax here");
+            self.part.refuse(
+                Code::Syntax,
+                Span { start, end: start + length },
+                &*fault.message,
+                remedy,
+            );
+            return None;
+        }
+        let program = self.allocator.alloc(parsed.program);
+        self.directives(program);
+        self.declarations(&program.body, None);
+        let mut strays: Vec<_> = self.lifted.drain().flat_map(|(_, spans)| spans).collect();
+        strays.sort_by_key(|span| span.start);
+        for span in strays {
+            self.part.refuse(
+                Code::Decorator,
+                span,
+                "only entries, their parameters and fields take decorators",
+                "remove it",
+            );
+        }
+        Some(())
+    }
+
+    fn directives(&mut self, program: &ast::Program<'a>) {
+        let leading = program.directives.iter().map(|directive| &directive.expression);
+        let later = program.body.iter().filter_map(|statement| match statement {
+            ast::Statement::ExpressionStatement(statement) => match &statement.expression {
+                ast::Expression::StringLiteral(text) => Some(&**text),
+                _ => None,
+            },
+            _ => None,
+        });
+        self.part.directives =
+            leading.chain(later).map(|text| (text.value.to_string(), span_of(text))).collect();
+        self.part.starts_with_directive = !program.directives.is_empty();
+    }
+
+    /// Makes a declaration from what the builder holds, and returns its position.
+    pub fn finish(
+        &mut self,
+        parent: Option<usize>,
+        kind: DeclKind,
+        name: &str,
+        header: Header,
+    ) -> usize {
+        let (body, spans, findings) = self.builder.finish();
+        let name = Name::new(name);
+        self.part.declarations.push(Arc::new(Declaration {
+            parent,
+            kind,
+            name,
+            header,
+            body,
+            spans,
+            findings,
+        }));
+        self.part.declarations.len() - 1
+    }
+}
+
+pub(super) fn span_of(node: &impl GetSpan) -> Span {
+    let span = node.span();
+    Span { start: span.start, end: span.end }
+}
