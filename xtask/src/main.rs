@@ -2,6 +2,7 @@
 
 mod bench;
 mod browser;
+mod fuzz;
 mod goldens;
 mod reqs;
 mod tree;
@@ -16,6 +17,8 @@ enum Task {
     Goldens(goldens::Args),
     /// Checks that rules, their tests and the code that cites them agree.
     Reqs,
+    /// Compares generated programs across the tiers.
+    Fuzz(fuzz::Args),
     /// Measures speed, side by side with a peer.
     #[command(subcommand)]
     Bench(bench::Bench),
@@ -27,6 +30,7 @@ fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Goldens(args) => goldens::run(args),
         Task::Reqs => reqs::run(),
+        Task::Fuzz(args) => fuzz::run(args),
         Task::Bench(bench) => bench.run(),
         Task::Browser(args) => browser::run(args),
     }

@@ -25,3 +25,20 @@ pub fn files(folder: &str) -> anyhow::Result<Vec<PathBuf>> {
 pub fn read(path: impl AsRef<Path>) -> std::io::Result<String> {
     std::fs::read_to_string(root().join(path))
 }
+
+/// A folder of scripts, with the npm packages that its lock file names installed.
+pub fn with_packages(folder: &str) -> anyhow::Result<PathBuf> {
+    use anyhow::Context;
+    let folder = root().join(folder);
+    if !folder.join("node_modules").exists() {
+        let npm = std::process::Command::new("npm")
+            .args(["ci", "--no-audit", "--no-fund"])
+            .current_dir(&folder)
+            .status();
+        anyhow::ensure!(
+            npm.context("cannot run npm; install Node.js")?.success(),
+            "`npm ci` failed"
+        );
+    }
+    Ok(folder)
+}

@@ -1,0 +1,158 @@
+//! Differential testing: generated programs must do the same on every tier, and in Node.
+
+mod code;
+mod generate;
+mod node;
+mod observe;
+mod planted;
+mod shrink;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use typeshade::runtime::{Adapter, Gpu, Runtime, Tier};
+
+use self::generate::Start;
+use self::observe::{Case, Witnesses};
+
+/// Shrunken failures, which every batch runs first. A file's name is its seed.
+const REGRESSIONS: &str = "xtask/regressions";
+/// The seeds within which a planted fault must show.
+const SEEDS_FOR_A_FAULT: u64 = 4000;
+
+#[derive(clap::Args, Default)]
+pub struct Args {
+    /// The number of programs.
+    #[arg(long, default_value_t = 10_000)]
+    count: u64,
+    /// The seed of the first.
+    #[arg(long, default_value_t = 0)]
+    first: u64,
+    /// Also compare with the GPU tier.
+    #[arg(long)]
+    gpu: bool,
+    /// Also compare with Node, where a program means the same in TypeScript.
+    #[arg(long)]
+    node: bool,
+    /// Only write the programs to this folder, as for `cargo xtask browser --only`.
+    #[arg(long)]
+    write: Option<PathBuf>,
+    /// Instead, show that a fault planted in each of five passes is caught.
+    #[arg(long)]
+    plant: bool,
+}
+
+fn case_of(seed: u64) -> Case {
+    let (source, start, portable) = generate::program(seed);
+    Case::new(source, start, portable, seed)
+}
+
+fn verdict(case: &Case, witnesses: &mut Witnesses) -> Result<()> {
+    catch_unwind(AssertUnwindSafe(|| case.check(witnesses)))
+        .unwrap_or_else(|_| Err(anyhow!("a panic")))
+}
+
+/// Shrinks a failure and keeps it as a regression test.
+fn keep_failure(
+    seed: u64,
+    case: Case,
+    error: &anyhow::Error,
+    witnesses: &mut Witnesses,
+) -> Result<()> {
+    let with_source = |source: &str| Case { source: source.to_owned(), ..case.clone() };
+    let kind = |error: &anyhow::Error| {
+        format!("{error:#}")
+            .chars()
+            .take(if error.to_string() == "refused" { 22 } else { 9 })
+            .collect::<String>()
+    };
+    let small = shrink::shrink(case.source.clone(), |source| {
+        verdict(&with_source(source), witnesses).is_err_and(|other| kind(&other) == kind(error))
+    });
+    let path = crate::tree::root().join(REGRESSIONS).join(format!("{seed}.shade.ts"));
+    std::fs::write(&path, &small)?;
+    println!(
+        "seed {seed}, kept as {}:\n{small}{:#}\n",
+        path.display(),
+        verdict(&with_source(&small), witnesses).err().context("it passes now")?
+    );
+    Ok(())
+}
+
+fn catch_planted_faults() -> Result<()> {
+    for (name, fault) in planted::FAULTS {
+        let mut witnesses = Witnesses { planted: Some(fault), ..Witnesses::default() };
+        let cases = (0..SEEDS_FOR_A_FAULT)
+            .map(|seed| (seed, case_of(seed)))
+            .filter(|(_, case)| case.start == Start::Function);
+        let mut caught = cases.filter(|(_, case)| {
+            case.check(&mut witnesses).is_err_and(|error| error.to_string() == "the planted fault")
+        });
+        println!(
+            "caught by seed {}: {name}",
+            caught.next().with_context(|| format!("not caught: {name}"))?.0
+        );
+    }
+    Ok(())
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let seeds = args.first..args.first + args.count;
+    if args.plant {
+        return catch_planted_faults();
+    }
+    if let Some(folder) = &args.write {
+        std::fs::create_dir_all(folder)?;
+        return seeds.into_iter().try_for_each(|seed| {
+            Ok(std::fs::write(folder.join(format!("{seed}.shade.ts")), case_of(seed).source)?)
+        });
+    }
+    let gpu = args
+        .gpu
+        .then(|| Gpu::open(Adapter::Best))
+        .transpose()?
+        .map(|gpu| Runtime::new(Tier::Gpu).with_gpu(gpu));
+    let mut witnesses =
+        Witnesses { gpu, node: args.node.then(node::Node::start).transpose()?, planted: None };
+    for path in crate::tree::files(REGRESSIONS).unwrap_or_default() {
+        let seed = path
+            .file_name()
+            .and_then(|name| name.to_str()?.strip_suffix(".shade.ts")?.parse().ok())
+            .context("no seed")?;
+        verdict(&Case { source: crate::tree::read(&path)?, ..case_of(seed) }, &mut witnesses)
+            .with_context(|| path.display().to_string())?;
+    }
+    let (mut failures, mut portable) = (0, 0);
+    for seed in seeds {
+        let case = case_of(seed);
+        portable += u64::from(case.portable && args.node);
+        if let Err(error) = verdict(&case, &mut witnesses) {
+            failures += 1;
+            keep_failure(seed, case, &error, &mut witnesses)?;
+            ensure!(failures < 4, "stopped at seed {seed}, after {failures} failures");
+        }
+    }
+    ensure!(failures == 0, "{failures} programs disagree");
+    println!(
+        "{} programs agree on the CPU tiers, {} on the GPU and {portable} in Node",
+        args.count,
+        if args.gpu { args.count } else { 0 }
+    );
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_quick_batch_agrees() -> Result<()> {
+        run(Args { count: 24, ..Args::default() })
+    }
+
+    #[test]
+    fn planted_faults_are_caught() -> Result<()> {
+        catch_planted_faults()
+    }
+}

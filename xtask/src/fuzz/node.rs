@@ -1,0 +1,74 @@
+//! Node, running a program's source as TypeScript.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, ChildStdout, Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+use serde_json::{Value, json};
+
+use super::observe::Case;
+
+pub struct Node {
+    process: Child,
+    answers: BufReader<ChildStdout>,
+}
+
+/// The same value with every number as a float, since JavaScript has only those.
+fn as_floats(value: &Value) -> Value {
+    match value {
+        Value::Number(number) => json!(number.as_f64().map(|number| number + 0.0)),
+        Value::Array(items) => items.iter().map(as_floats).collect(),
+        other => other.clone(),
+    }
+}
+
+impl Node {
+    pub fn start() -> Result<Node> {
+        let folder = crate::tree::with_packages("xtask/node")?;
+        let mut process = Command::new("node")
+            .arg(folder.join("run.mjs"))
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .context("cannot start node")?;
+        let answers = BufReader::new(process.stdout.take().context("node has no output")?);
+        Ok(Node { process, answers })
+    }
+
+    pub fn agrees(&mut self, case: &Case, expected: &Value) -> Result<()> {
+        let request = json!({ "source": case.source, "entry": "main", "input": case.input });
+        writeln!(self.process.stdin.as_mut().context("node has no input")?, "{request}")?;
+        let mut line = String::new();
+        self.answers.read_line(&mut line)?;
+        let answer: Value = serde_json::from_str(&line)?;
+        let events: Value = expected["events"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .map(|event| event["args"].clone())
+            .collect();
+        let outputs = expected["outputs"]
+            .as_object()
+            .into_iter()
+            .flatten()
+            .map(|(name, ours)| (ours, &answer["outputs"][name]));
+        for (ours, theirs) in
+            [(&expected["result"], &answer["result"]), (&events, &answer["events"])]
+                .into_iter()
+                .chain(outputs)
+        {
+            ensure!(
+                as_floats(ours) == as_floats(theirs),
+                "we have {ours}, but it answers {answer}"
+            );
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Node {
+    fn drop(&mut self) {
+        drop(self.process.stdin.take());
+        _ = self.process.wait();
+    }
+}

@@ -1,0 +1,158 @@
+//! Runs one program in every way that must agree.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::{Value, json};
+use typeshade::ir::{self, Module, Sugar, verify};
+use typeshade::runtime::{CallError, JsonInputs, Runtime, Tier};
+use typeshade::stages::passes::{self, FUNCTION_PASSES};
+use typeshade::{Compiler, Level, Options, Program};
+use typeshade_runtime::{Executor, Job, OutOfRange, RunOptions};
+
+use super::generate::Start;
+use super::node::Node;
+
+/// One program with its input.
+#[derive(Clone)]
+pub struct Case {
+    pub source: String,
+    pub start: Start,
+    pub portable: bool,
+    pub input: Value,
+}
+
+/// A change to the IR that stands where a pass does.
+pub type Rewrite = fn(&mut Module);
+
+/// The slower witnesses, which a batch may do without.
+#[derive(Default)]
+pub struct Witnesses {
+    pub gpu: Option<Runtime>,
+    pub node: Option<Node>,
+    /// A faulty pass, to show that the comparison notices one.
+    pub planted: Option<Rewrite>,
+}
+
+impl Case {
+    pub fn new(source: String, start: Start, portable: bool, seed: u64) -> Case {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let length = [5, 9, 70, 300][random.usize(..4)];
+        let mut list = |length| (0..length).map(|_| random.i32(-50..50)).collect::<Vec<_>>();
+        let (a, b) = (list(1)[0], list(1)[0]);
+        let input = match start {
+            Start::Function => json!({ "a": a, "b": b }),
+            Start::Entry => json!({ "a": a, "out": list(18) }),
+            Start::Kernel => {
+                json!({ "a": a, "b": b, "xs": list(length), "out": list(length), "bins": list(4) })
+            }
+        };
+        Case { source, start, portable, input }
+    }
+
+    pub fn compile(
+        &self,
+        level: Level,
+        rewrite: Option<Rewrite>,
+    ) -> Result<Program, typeshade::CompileError> {
+        let mut compiler = Compiler::new(Options { level, ..Options::default() });
+        compiler.set_file("fuzz.shade.ts", self.source.as_str());
+        rewrite.into_iter().for_each(|rewrite| compiler.add_pass(rewrite));
+        compiler.compile("fuzz.shade.ts")
+    }
+
+    /// All that a host can see of a run. After a trap the arrays are unspecified.
+    fn observe(&self, program: &Program, runtime: &Runtime) -> Result<Value> {
+        let callable = program.callable("main")?;
+        let mut inputs = JsonInputs::parse(std::slice::from_ref(&callable), &self.input)?;
+        let call = inputs.call(&callable, runtime);
+        match if self.start == Start::Entry { call.workgroups([3, 1, 1]) } else { call }.run() {
+            Ok(output) => {
+                Ok(json!({ "result": output.value(), "events": output.events, "outputs": inputs }))
+            }
+            Err(CallError::Trap { trap, output }) => {
+                Ok(json!({ "trap": trap.to_string(), "events": output.events }))
+            }
+            Err(other) => Err(other.into()),
+        }
+    }
+
+    /// Compares every way of running the program with the oracle on the front end's IR.
+    pub fn check(&self, witnesses: &mut Witnesses) -> Result<()> {
+        let program = self.compile(Level::O1, None).context("refused")?;
+        crate::goldens::check(&program).context("invalid")?;
+        let (oracle, cpu) = (Runtime::new(Tier::Oracle), Runtime::new(Tier::Cpu));
+        let expected = self.observe(&program, &oracle).context("the oracle")?;
+        let agree = |what: &'static str, program: &Program, runtime: &Runtime| {
+            let seen = self.observe(program, runtime).context(what)?;
+            ensure!(
+                seen == expected,
+                anyhow::anyhow!("expected {expected}\n   found {seen}").context(what)
+            );
+            Ok(())
+        };
+        if let Some(planted) = witnesses.planted {
+            let faulty = self.compile(Level::O1, Some(planted))?;
+            self.check_known(faulty.module()).context("the planted fault")?;
+            return agree("the planted fault", &faulty, &oracle);
+        }
+        if self.start != Start::Kernel {
+            agree("the oracle after the passes", &self.compile(Level::O1, Some(lower))?, &oracle)?;
+            self.check_known(&with_core_types(program.desugared()))
+                .context("core type inference")?;
+        }
+        agree("cpu at -O1", &program, &cpu)?;
+        agree("cpu at -O0", &self.compile(Level::O0, None)?, &cpu)?;
+        // An entry keeps WGSL's own rule for an index out of range.
+        if let Some(gpu) = witnesses
+            .gpu
+            .as_ref()
+            .filter(|_| self.start != Start::Entry || expected.get("trap").is_none())
+        {
+            agree("gpu", &program, gpu)?;
+        }
+        match witnesses.node.as_mut().filter(|_| self.portable) {
+            Some(node) => node.agrees(self, &expected).context("Node"),
+            None => Ok(()),
+        }
+    }
+
+    /// Has the oracle assert every `known` tag of a plain function.
+    fn check_known(&self, module: &Module) -> Result<()> {
+        if self.start != Start::Function {
+            return Ok(());
+        }
+        let args = ["a", "b"]
+            .map(|name| ir::Literal::I32(self.input[name].as_i64().unwrap_or(0) as i32).into());
+        let run = |oracle: typeshade_oracle::Oracle| {
+            oracle.run(
+                Job::Call { function: module.exports["main"], args: &args },
+                &mut Vec::new(),
+                &RunOptions::default(),
+            )
+        };
+        let oracle = || typeshade_oracle::Oracle::new(module.clone(), OutOfRange::Trap);
+        match (run(oracle())?, run(oracle().checking_known())?) {
+            (plain, checked) if plain == checked => Ok(()),
+            (_, checked) => bail!("{:?}", checked.trap),
+        }
+    }
+}
+
+/// Every pass between the front end and WGSL, with the verifier after each.
+fn lower(module: &mut Module) {
+    for pass in FUNCTION_PASSES {
+        pass.apply(module);
+        verify(module, Sugar::Allowed)
+            .unwrap_or_else(|error| panic!("after {}: {error}", pass.name));
+    }
+    passes::specialise_places(module);
+}
+
+pub fn with_core_types(desugared: &Module) -> Module {
+    let mut module = desugared.clone();
+    module.functions.values_mut().for_each(|function| {
+        *function = Arc::new(passes::core_type_inference(function, passes::Target::Trapping))
+    });
+    module
+}
