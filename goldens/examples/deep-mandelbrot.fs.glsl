@@ -1,0 +1,140 @@
+#version 300 es
+precision highp float;
+precision highp int;
+
+struct df64_vec2 {
+  vec2 hi;
+  vec2 lo;
+};
+
+#ifndef _override_frame
+#define _override_frame 256.0
+#endif
+const float frame = _override_frame;
+const vec2 WIDTH = vec2(2e-7, -2.3372195e-15);
+const df64_vec2 CENTRE = df64_vec2(vec2(-0.10109636, 0.9562865), vec2(-1.9700859e-9, 2.0845608e-8));
+const float STEPS = 160.0;
+uniform highp sampler2D _fp64;
+
+uniform float _target_height;
+layout(location = 0) out vec4 _target0;
+
+uint df64_guard() {
+  return floatBitsToUint(texelFetch(_fp64, ivec2(0, 0), 0).x) >> 31u;
+}
+
+float df64_keep(float x, uint guard) {
+  return uintBitsToFloat(floatBitsToUint(x) ^ guard);
+}
+
+vec2 df64_product(float a, float b, uint guard) {
+  float aHigh = uintBitsToFloat(floatBitsToUint(a) & (0xfffff000u ^ guard));
+  float bHigh = uintBitsToFloat(floatBitsToUint(b) & (0xfffff000u ^ guard));
+  float aLow = df64_keep(a - aHigh, guard);
+  float bLow = df64_keep(b - bHigh, guard);
+  float product = df64_keep(a * b, guard);
+  float rest = df64_keep(aHigh * bHigh - product, guard);
+  rest = df64_keep(rest + aHigh * bLow, guard);
+  rest = df64_keep(rest + aLow * bHigh, guard);
+  return vec2(product, df64_keep(rest + aLow * bLow, guard));
+}
+
+bool df64_finite(float x) {
+  return (floatBitsToUint(x) & 0x7fffffffu) < 0x7f800000u;
+}
+
+vec2 df64_join(float large, float small, uint guard) {
+  float kept = df64_keep(df64_finite(large) ? small : 0.0, guard);
+  float sum = df64_keep(large + kept, guard);
+  float rest = df64_keep(kept - df64_keep(sum - large, guard), guard);
+  return vec2(kept == 0.0 ? large : sum, df64_finite(sum) ? rest : 0.0);
+}
+
+vec2 df64_multiply(vec2 a, vec2 b, uint guard) {
+  vec2 high = df64_product(a.x, b.x, guard);
+  return df64_join(high.x, high.y + df64_keep(a.x * b.y + a.y * b.x, guard), guard);
+}
+
+df64_vec2 df64_multiply_vec2f64_f64(df64_vec2 a, vec2 b, uint guard) {
+  vec2 x = df64_multiply(vec2(a.hi.x, a.lo.x), b, guard);
+  vec2 y = df64_multiply(vec2(a.hi.y, a.lo.y), b, guard);
+  return df64_vec2(vec2(x.x, y.x), vec2(x.y, y.y));
+}
+
+vec2 df64_from_f32(float x) {
+  return vec2(x, 0.0);
+}
+
+df64_vec2 df64_vec2f64_from_vec2(vec2 a) {
+  vec2 x = df64_from_f32(a.x);
+  vec2 y = df64_from_f32(a.y);
+  return df64_vec2(vec2(x.x, y.x), vec2(x.y, y.y));
+}
+
+vec2 df64_sum(float a, float b, uint guard) {
+  float sum = df64_keep(a + b, guard);
+  float fromB = df64_keep(sum - a, guard);
+  float fromA = df64_keep(sum - fromB, guard);
+  return vec2(sum, df64_keep(df64_keep(a - fromA, guard) + df64_keep(b - fromB, guard), guard));
+}
+
+vec2 df64_add(vec2 a, vec2 b, uint guard) {
+  vec2 high = df64_sum(a.x, b.x, guard);
+  vec2 low = df64_sum(a.y, b.y, guard);
+  vec2 near = df64_join(high.x, high.y + low.x, guard);
+  return df64_join(near.x, near.y + low.y, guard);
+}
+
+vec2 df64_subtract(vec2 a, vec2 b, uint guard) {
+  return df64_add(a, -b, guard);
+}
+
+vec2 df64_x_vec2f64(df64_vec2 a) {
+  return vec2(a.hi.x, a.lo.x);
+}
+
+vec2 df64_y_vec2f64(df64_vec2 a) {
+  return vec2(a.hi.y, a.lo.y);
+}
+
+float df64_to_f32(vec2 a) {
+  return a.x;
+}
+
+float escapeTime(df64_vec2 c) {
+  uint guard = df64_guard();
+  vec2 x = vec2(0.0, 0.0);
+  vec2 y = vec2(0.0, 0.0);
+  for (int step_ = 0; step_ < 160; step_++) {
+    vec2 v_d_ = df64_add(df64_subtract(df64_multiply(x, x, guard), df64_multiply(y, y, guard), guard), df64_x_vec2f64(c), guard);
+    vec2 v_d_1 = df64_add(df64_multiply(df64_multiply(vec2(2.0, 0.0), x, guard), y, guard), df64_y_vec2f64(c), guard);
+    x = v_d_;
+    y = v_d_1;
+    float v_base_ = df64_to_f32(x);
+    float v_base_1 = df64_to_f32(y);
+    float squared = v_base_ * v_base_ + v_base_1 * v_base_1;
+    if (squared > 256.0) {
+      return float(step_) - log2(log2(squared));
+    }
+  }
+  return STEPS;
+}
+
+df64_vec2 df64_add_vec2f64(df64_vec2 a, df64_vec2 b, uint guard) {
+  vec2 x = df64_add(vec2(a.hi.x, a.lo.x), vec2(b.hi.x, b.lo.x), guard);
+  vec2 y = df64_add(vec2(a.hi.y, a.lo.y), vec2(b.hi.y, b.lo.y), guard);
+  return df64_vec2(vec2(x.x, y.x), vec2(x.y, y.y));
+}
+
+vec4 fs(vec4 position) {
+  uint guard = df64_guard();
+  df64_vec2 offset = df64_multiply_vec2f64_f64(df64_vec2f64_from_vec2(position.xy / frame - 0.5), WIDTH, guard);
+  float time = escapeTime(df64_add_vec2f64(CENTRE, offset, guard));
+  return vec4(0.5 + 0.5 * cos(vec3(0.0, 0.6, 1.0) + 0.22 * time), 1.0);
+}
+
+void main() {
+  vec4 _position = gl_FragCoord;
+  if (_target_height > 0.0) _position.y = _target_height - _position.y;
+  _target0 = fs(_position);
+}

@@ -1,0 +1,1 @@
+const GRAVITY: f32 = 9.81;
