@@ -21,9 +21,6 @@ use crate::{JitOptions, Statistics, emit, lower};
 /// The most bytes of private memory that one thread uses.
 pub(crate) const FRAME_LIMIT: u64 = 1 << 30;
 
-/// The most values in a job that is worth compiling twice.
-const HOPEFUL_LIMIT: usize = 3000;
-
 /// Runs batches until it ends, and gives 0; or until it waits at a barrier, and gives that site.
 pub(crate) type Code = unsafe extern "C" fn(*mut Context, *mut u32) -> u32;
 
@@ -60,14 +57,16 @@ fn unsupported(why: impl std::fmt::Display) -> RunError {
     RunError::Unsupported(format!("the `cpu` tier cannot generate code: {why}"))
 }
 
-fn host_isa() -> Result<OwnedTargetIsa, RunError> {
-    static ISA: OnceLock<Result<OwnedTargetIsa, RunError>> = OnceLock::new();
+/// A `hurried` one gives worse code, in a time that stays linear.
+fn host_isa(hurried: bool) -> Result<OwnedTargetIsa, RunError> {
+    static ISAS: [OnceLock<Result<OwnedTargetIsa, RunError>>; 2] = [const { OnceLock::new() }; 2];
     let make = || {
         let mut flags = settings::builder();
         let chosen = [
             ("opt_level", "speed"),
             ("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" }),
             ("use_colocated_libcalls", "false"),
+            ("regalloc_algorithm", if hurried { "single_pass" } else { "backtracking" }),
             ("is_pic", "false"),
             ("enable_probestack", "true"),
             ("probestack_strategy", "inline"),
@@ -82,7 +81,7 @@ fn host_isa() -> Result<OwnedTargetIsa, RunError> {
             .finish(settings::Flags::new(flags))
             .map_err(unsupported)
     };
-    ISA.get_or_init(make).clone()
+    ISAS[usize::from(hurried)].get_or_init(make).clone()
 }
 
 /// Compiles a job. With `may_tally`, its buffers of atomics are small enough to copy.
@@ -121,12 +120,19 @@ pub(crate) fn compile(
     let unshared = workgroup.chain(tallies.iter().copied()).collect();
 
     let root = &program.units[0];
-    if width > 1 && !matches!(mode, Mode::Workgroups(_)) && root.lanes.len() <= HOPEFUL_LIMIT {
+    let bulks: Vec<_> = program
+        .units
+        .iter()
+        .zip(&analyses)
+        .map(|(unit, it)| width::bulk(it, &unit.body, 0))
+        .collect();
+    let hurried = width > 1 && bulks.iter().any(|bulk| *bulk > width::HUGE);
+    if width > 1 && !matches!(mode, Mode::Workgroups(_)) && bulks[0] <= width::SLIM {
         analyses.push(Analysis::new(root, width, true));
     }
 
     let jit = JITModule::new(JITBuilder::with_isa(
-        host_isa()?,
+        host_isa(hurried)?,
         cranelift_module::default_libcall_names(),
     ));
     let mut memory = CodeMemory(Mutex::new(Some(jit)));

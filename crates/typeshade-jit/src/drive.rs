@@ -9,6 +9,7 @@ use typeshade_ir::*;
 use typeshade_runtime::*;
 
 use crate::compile::{Compiled, FRAME_LIMIT, too_much_memory};
+use crate::crew::Crew;
 use crate::host::{Buffer, Handle, Shared};
 use crate::mode::{Mode, REDUCING_SPAN};
 use crate::reduce::Partials;
@@ -98,7 +99,7 @@ pub(crate) fn run(
         }
         Job::Draw { size: [width, height], .. } => {
             let grid = if compiled.mode == Mode::Quads {
-                [4 * width.div_ceil(2), height.div_ceil(2), 1]
+                [width.div_ceil(2).saturating_mul(4), height.div_ceil(2), 1]
             } else {
                 [width, height, 1]
             };
@@ -324,11 +325,11 @@ impl<'a> Drive<'a> {
             work(&mut || {});
         } else {
             let (started, mut alone) = (Instant::now(), true);
-            rayon::in_place_scope(|scope| {
+            Crew::with(&|| work(&mut || {}), |crew| {
                 work(&mut || {
                     if alone && (invocations >= LARGE_JOB || started.elapsed() > PATIENCE) {
                         alone = false;
-                        (1..threads.min(pieces)).for_each(|_| scope.spawn(|_| work(&mut || {})));
+                        crew.call_in(threads.min(pieces) - 1);
                     }
                 });
             });

@@ -166,9 +166,7 @@ pub(crate) unsafe extern "C" fn serve(
         Site::Log(site, homes) => {
             each_lane(lanes).for_each(|lane| host.log(context, site, homes, &rows, lane))
         }
-        Site::Texture(call, handles, operands) => {
-            host.texture(call, handles, *operands, &rows, lanes)
-        }
+        Site::Texture(call, handles) => host.texture(call, handles, &rows, lanes),
         Site::Barrier(_) => {}
     }
 }
@@ -290,36 +288,29 @@ impl Host<'_> {
         });
     }
 
-    fn texture(
-        &self,
-        call: &TextureCall,
-        handles: &[SlotId],
-        operands: usize,
-        rows: &Rows,
-        lanes: u32,
-    ) {
+    fn texture(&self, call: &TextureCall, handles: &[SlotId], rows: &Rows, lanes: u32) {
         let handle = |at: usize| handles.get(at).map(|slot| &self.shared.handles[*slot as usize]);
         let sampler = if let Some(Handle::Sampler(sampler)) = handle(1) {
             *sampler
         } else {
             Sampler::default()
         };
-        let words_of_lane = |lane: usize| -> [u32; 16] {
-            let mut words = [0; 16];
-            words[..operands]
-                .iter_mut()
-                .enumerate()
-                .for_each(|(row, word)| *word = rows.get(row, lane));
-            words
+        let operands = call.words();
+        let give = |lane: usize, result: [u32; 4]| {
+            (operands..)
+                .zip(&result[..call.result_lanes()])
+                .for_each(|(row, word)| rows.set(row, lane, *word));
         };
         let read = |texture: &Texture| {
-            for lane in each_lane(lanes) {
-                let result = call.read(texture, sampler, &words_of_lane(lane));
-                (operands..)
-                    .zip(&result[..call.result_lanes()])
-                    .for_each(|(row, word)| rows.set(row, lane, *word));
-            }
+            call.read_each(
+                (texture, sampler),
+                each_lane(lanes),
+                |lane, row| rows.get(row, lane),
+                give,
+            )
         };
+        let words_of_lane =
+            |lane| (0..operands).map(|row| rows.get(row, lane)).collect::<SmallVec<[_; 8]>>();
         match handle(0) {
             Some(Handle::Texture(texture)) => read(texture),
             Some(Handle::Written(texture)) if call.stores() => {

@@ -12,6 +12,7 @@
 #![expect(unsafe_code, reason = "generated code is called, and calls back, through raw pointers")]
 
 mod compile;
+mod crew;
 mod drive;
 mod emit;
 mod graph;

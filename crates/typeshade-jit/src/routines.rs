@@ -207,7 +207,7 @@ pub(crate) fn block_fold(combine: Combine, scalar: Scalar) -> InPlace {
                             let lane = |bits: $bits| Literal::from_bits(Scalar::$scalar, bits.into());
                             // SAFETY: the memory holds a block of such lanes.
                             let block = unsafe { &mut *memory.cast::<[$bits; BLOCK]>() };
-                            fold_block(block, #[inline(always)] |a, b| Combine::$combine.apply(lane(a), lane(b)).bits() as $bits);
+                            block[0] = fold_block(block, #[inline(always)] |a, b| Combine::$combine.apply(lane(a), lane(b)).bits() as $bits);
                         }
                     }
                     widest::<Fold>()

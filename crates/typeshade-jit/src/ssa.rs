@@ -232,8 +232,8 @@ pub(crate) enum Site {
     Barrier(Location),
     /// For each value: where it lies, if the operand is only its offset.
     Log(LogSite, Vec<Option<Memory>>),
-    /// The call, its handles, and the number of its operands.
-    Texture(TextureCall, Vec<SlotId>, usize),
+    /// The call, and its handles.
+    Texture(TextureCall, Vec<SlotId>),
 }
 
 /// The site that every program has.

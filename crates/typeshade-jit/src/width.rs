@@ -12,6 +12,28 @@ pub(crate) const WIDEST: u32 = 16;
 /// The private words of a batch beyond which it no longer fits a cache.
 const CACHED_WORDS: u64 = 1 << 18;
 
+/// Register allocation slows down sharply on a long function of vectors. These are the bulks of a
+/// unit up to which it is compiled twice, at any width, and with vectors at all.
+pub(crate) const SLIM: usize = 3_000;
+const STOUT: usize = 6_000;
+pub(crate) const HUGE: usize = 20_000;
+
+/// Roughly how much code one vector's worth of some nodes makes.
+pub(crate) fn bulk(analysis: &Analysis, nodes: &[Node], depth: usize) -> usize {
+    let own = |node: &Node| match node {
+        Node::Load(access) | Node::Store(access) | Node::Atomic(access, ..)
+            if analysis.shape(access.offset) != Shape::Uniform =>
+        {
+            24 + access.words.len()
+        }
+        // What is kept for each enclosing branch stays live throughout.
+        Node::If(..) => 4 + depth / 4,
+        _ => 1,
+    };
+    let whole = |node: &Node| own(node) + with_stack(|| bulk(analysis, node.inner(), depth + 1));
+    nodes.iter().filter(|node| analysis.is_needed(node)).map(whole).sum()
+}
+
 /// Rough machine operations for [`WIDEST`] invocations, one at a time and side by side.
 #[derive(Clone, Copy, Default)]
 struct Cost {
@@ -23,15 +45,25 @@ struct Cost {
 
 /// The width for a program that has been lowered for the widest batch.
 pub(crate) fn choose(program: &Program, analyses: &[Analysis], mode: &Mode) -> u32 {
-    let mut cost = Cost::default();
+    let (mut cost, mut largest, mut total) = (Cost::default(), 0, 0);
     for (unit, analysis) in program.units.iter().zip(analyses) {
         add_cost(unit, analysis, &unit.body, 1.0, &mut cost);
+        let bulk = bulk(analysis, &unit.body, 0);
+        (largest, total) = (bulk.max(largest), bulk + total);
     }
-    let alone = cost.alone < cost.together || program.private_words * 4 > CACHED_WORDS;
+    let alone = cost.alone < cost.together
+        || largest > HUGE
+        || total > 4 * HUGE
+        || program.private_words * 4 > CACHED_WORDS;
     match mode {
         Mode::Quads if alone => 4,
         _ if alone => 1,
-        _ if program.private_words * u64::from(WIDEST) > CACHED_WORDS => 4,
+        _ if largest > STOUT
+            || total > 4 * STOUT
+            || program.private_words * u64::from(WIDEST) > CACHED_WORDS =>
+        {
+            4
+        }
         Mode::Workgroups([across, down, deep])
             if across * down * deep <= 8 || across % WIDEST == 8 && down * deep > 1 =>
         {

@@ -72,8 +72,10 @@ enum Part {
 /// A `console` call, ready to make events.
 #[derive(Clone, Debug)]
 pub struct LogSite {
-    method: Method,
-    span: Position,
+    /// The method called.
+    pub method: Method,
+    /// The call.
+    pub span: Position,
     parts: Vec<Part>,
 }
 

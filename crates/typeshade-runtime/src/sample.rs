@@ -37,19 +37,19 @@ fn meet_cube(direction: [f32; 3]) -> (usize, [f32; 2]) {
     (face, [0.5 * right / out + 0.5, 0.5 * down / out + 0.5])
 }
 
-/// The greatest integer not above `x`, without the library call that `floor` can be.
-#[inline]
-fn whole_part(x: f32) -> i64 {
-    let toward_zero = i64::from(x as i32);
-    toward_zero - i64::from(toward_zero as f32 > x)
+/// The greatest integer not above `x`, and how far `x` is past it. `floor` can be a library call.
+#[inline(always)]
+fn split(x: f32) -> (i64, f32) {
+    let toward_zero = x as i32;
+    let whole = toward_zero.saturating_sub(i32::from(toward_zero as f32 > x));
+    (whole.into(), (x - whole as f32).clamp(0.0, 1.0))
 }
 
 /// The two texels around a coordinate, and the weight of the second.
-#[inline]
+#[inline(always)]
 fn straddle(coordinate: f32, extent: u32) -> ([i64; 2], f32) {
-    let position = coordinate * extent as f32 - 0.5;
-    let first = whole_part(position);
-    ([first, first + 1], (position - first as f32).clamp(0.0, 1.0))
+    let (first, weight) = split(coordinate * extent as f32 - 0.5);
+    ([first, first + 1], weight)
 }
 
 #[inline]
@@ -57,8 +57,42 @@ fn blend(from: Colour, to: Colour, weight: f32) -> Colour {
     std::array::from_fn(|lane| from[lane] + (to[lane] - from[lane]) * weight)
 }
 
+/// Blends four texels, given row by row, by the weights of the second column and row.
+#[inline]
+fn blend_square(texels: [Texel; 4], [across, down]: [f32; 2]) -> Colour {
+    let [a, b, c, d]: [Colour; 4] = bytemuck::cast(texels);
+    blend(blend(a, b, across), blend(c, d, across), down)
+}
+
+/// The one level of a plain 2D texture, which is what most samples read.
+pub(crate) struct Image<'a> {
+    pub(crate) texels: &'a [Texel],
+    pub(crate) size: [u32; 2],
+}
+
+impl Image<'_> {
+    /// What [`View::sample`] gives under a linear filter.
+    #[inline(always)]
+    pub(crate) fn bilinear(&self, [u, v]: [f32; 2], address: Address) -> Colour {
+        let [width, height] = self.size;
+        let (([left, right], across), ([top, bottom], down)) =
+            (straddle(u, width), straddle(v, height));
+        let (left, right) = (address.resolve(left, width), address.resolve(right, width));
+        let top = address.resolve(top, height) * width as usize;
+        let bottom = address.resolve(bottom, height) * width as usize;
+        let texels = self.texels;
+        let square = [
+            texels[top + left],
+            texels[top + right],
+            texels[bottom + left],
+            texels[bottom + right],
+        ];
+        blend_square(square, [across, down])
+    }
+}
+
 impl Address {
-    #[inline]
+    #[inline(always)]
     fn resolve(self, position: i64, extent: u32) -> usize {
         let extent = i64::from(extent);
         (match self {
@@ -144,7 +178,7 @@ impl View<'_> {
     fn nearest(&self, at: [f32; 3], level: usize) -> Colour {
         let size = self.texture.level_size(self.dimension, level);
         let address = if self.dimension.is_cube() { Address::Clamp } else { self.sampler.address };
-        let pick = |at: f32, extent: u32| address.resolve(whole_part(at * extent as f32), extent);
+        let pick = |at: f32, extent: u32| address.resolve(split(at * extent as f32).0, extent);
         let (mut slice, [u, v]) = self.flatten(at);
         if self.dimension == Dimension::D3 {
             slice = pick(at[2], size[2]);
@@ -167,9 +201,8 @@ impl View<'_> {
 
     #[inline]
     fn bilinear(&self, slice: usize, at: [f32; 2], level: usize) -> Colour {
-        let (texels, [across, down]) = self.footprint(slice, at, level);
-        let [a, b, c, d]: [Colour; 4] = bytemuck::cast(texels);
-        blend(blend(a, b, across), blend(c, d, across), down)
+        let (texels, weights) = self.footprint(slice, at, level);
+        blend_square(texels, weights)
     }
 
     /// The four texels around a place, row by row, and the weights of the second column and row.
@@ -215,6 +248,6 @@ fn across_seam(position: [i64; 2], slice: usize, extent: u32) -> [usize; 3] {
         direction[axis] = along * sign;
     }
     let (face, at) = meet_cube(direction);
-    let [x, y] = at.map(|at| Address::Clamp.resolve(whole_part(at * extent as f32), extent));
+    let [x, y] = at.map(|at| Address::Clamp.resolve(split(at * extent as f32).0, extent));
     [x, y, slice - slice % 6 + face]
 }

@@ -3,8 +3,8 @@
 use typeshade_ir::eval::{self, Direct};
 use typeshade_ir::*;
 
-use crate::sample::View;
-use crate::{Sampler, Texture};
+use crate::sample::{Image, View};
+use crate::{Filter, Sampler, Texture};
 
 /// A call of a texture builtin, with its operands sorted out.
 ///
@@ -14,6 +14,7 @@ use crate::{Sampler, Texture};
 pub struct TextureCall {
     builtin: Builtin,
     ty: TextureType,
+    words: usize,
     result_lanes: usize,
     /// The first word and the type of each operand, by its role.
     operands: [Option<(usize, Scalar)>; TextureOperand::Value as usize + 1],
@@ -27,7 +28,8 @@ impl TextureCall {
             .find_map(|ty| if let Type::Texture(ty) = ty { Some(*ty) } else { None })?;
         let (roles, result) = ty.signature(builtin)?;
         let result_lanes = result.lane_count();
-        let mut call = TextureCall { builtin, ty, result_lanes, operands: Default::default() };
+        let mut call =
+            TextureCall { builtin, ty, words: 0, result_lanes, operands: Default::default() };
         let mut next = 0;
         for (role, ty) in roles.into_iter().zip(types) {
             if let Some((lanes, scalar)) = ty.lanes() {
@@ -39,8 +41,9 @@ impl TextureCall {
             call.operands[TextureOperand::GradientX as usize] = Some((next, Scalar::F32));
             call.operands[TextureOperand::GradientY as usize] =
                 Some((next + coordinates.len(), Scalar::F32));
+            next += 2 * coordinates.len();
         }
-        Some(call)
+        Some(TextureCall { words: next, ..call })
     }
 
     /// The words whose derivatives must follow the others, if any.
@@ -150,6 +153,43 @@ impl TextureCall {
                 view.sample(at, level).map(f32::to_bits)
             }
         }
+    }
+
+    /// Does [`TextureCall::read`] for many invocations. `word` gives one of an invocation's words,
+    /// and `give` takes its result.
+    #[inline]
+    pub fn read_each(
+        &self,
+        (texture, sampler): (&Texture, Sampler),
+        invocations: impl Iterator<Item = usize>,
+        word: impl Fn(usize, usize) -> u32,
+        give: impl Fn(usize, [u32; 4]),
+    ) {
+        use Builtin::*;
+        let plain = matches!(
+            self.builtin,
+            TextureSample | TextureSampleBias | TextureSampleGrad | TextureSampleLevel
+        ) && (self.ty.dimension, sampler.filter, texture.levels.len())
+            == (Dimension::D2, Filter::Linear, 1);
+        if plain {
+            // With a single level only the coordinates count, and they come first.
+            let image =
+                Image { texels: &texture.levels[0], size: [texture.size[0], texture.size[1]] };
+            return invocations.for_each(|it| {
+                let at = [0, 1].map(|axis| f32::from_bits(word(it, axis)));
+                give(it, bytemuck::cast(image.bilinear(at, sampler.address)));
+            });
+        }
+        let mut words = [0; 16];
+        for it in invocations {
+            words[..self.words].iter_mut().enumerate().for_each(|(at, slot)| *slot = word(it, at));
+            give(it, self.read(texture, sampler, &words));
+        }
+    }
+
+    /// The number of words that an invocation hands over.
+    pub fn words(&self) -> usize {
+        self.words
     }
 
     /// Stores a texel as its format would keep it. One out of range is dropped.

@@ -10,12 +10,21 @@ pub const BLOCK: usize = 256;
 
 /// Folds a block by pairing its halves, again and again.
 #[inline(always)]
-pub fn fold_block<T: Copy>(block: &mut [T; BLOCK], combine: impl Fn(T, T) -> T) -> T {
-    for level in (0..BLOCK.ilog2()).rev() {
-        let (low, high) = block.split_at_mut(1 << level);
-        low.iter_mut().zip(&*high).for_each(|(low, high)| *low = combine(*low, *high));
+pub fn fold_block<T: Copy>(block: &[T; BLOCK], combine: impl Fn(T, T) -> T + Copy) -> T {
+    #[inline(always)]
+    fn halve<T: Copy, const HALF: usize>(values: &[T], combine: impl Fn(T, T) -> T) -> [T; HALF] {
+        let mut half = [values[0]; HALF];
+        for at in 0..HALF {
+            half[at] = combine(values[at], values[at + HALF]);
+        }
+        half
     }
-    block[0]
+    // Fixed sizes let the values stay in vector registers.
+    let quarter = halve::<T, 64>(&halve::<T, 128>(block, combine), combine);
+    let sixteenth = halve::<T, 16>(&halve::<T, 32>(&quarter, combine), combine);
+    let four = halve::<T, 4>(&halve::<T, 8>(&sixteenth, combine), combine);
+    let [low, high] = halve::<T, 2>(&four, combine);
+    combine(low, high)
 }
 
 impl Combine {
@@ -93,7 +102,7 @@ impl Tree {
         let mut block = [self.identity; BLOCK];
         block[..self.levels[level].len()].copy_from_slice(&self.levels[level]);
         self.levels[level].clear();
-        let folded = fold_block(&mut block, |left, right| self.combine.apply(left, right));
+        let folded = fold_block(&block, |left, right| self.combine.apply(left, right));
         self.push(level + 1, folded);
     }
 

@@ -118,7 +118,10 @@ fn compare(
         let mut out = arrays.pop().context("a workload has an output")?;
         native(&arrays, &mut out, size as usize);
         ensure!(out == expected, "the Rust gives other answers");
-        runs.push(Box::new(move || Ok(native(&arrays, &mut out, size as usize))));
+        runs.push(Box::new(move || {
+            native(&arrays, &mut out, size as usize);
+            Ok(())
+        }));
     }
     let times = best_in_turns(&mut runs)?;
     let (ours, without, theirs) = (times[0], times[1], times[2]);
@@ -172,7 +175,7 @@ fn tree_sum(cpu: &Runtime) -> Result<()> {
     }
     let times = best_in_turns(&mut [
         Box::new(|| ours().map(drop)),
-        Box::new(|| Ok(_ = std::hint::black_box(native::sum(&x)))),
+        Box::new(|| Ok(std::hint::black_box(native::sum(&x))).map(drop)),
     ])?;
     let [ours, rust] = [times[0], times[1]].map(milliseconds);
     println!(

@@ -44,9 +44,15 @@ pub fn run(args: Args) -> Result<()> {
         let entry = program
             .sole_callable(&[CallableKind::Fragment])
             .ok()
-            .filter(|entry| entry.inputs().is_empty());
+            .filter(|entry| entry.inputs().iter().all(|input| input.name == "frame"));
         let Some(entry) = entry else { continue };
-        let draw = |runtime| Ok::<_, anyhow::Error>(entry.call(runtime).draw(SIZE)?.0);
+        let draw = |runtime| {
+            let call = entry
+                .inputs()
+                .iter()
+                .fold(entry.call(runtime), |call, _| call.arg("frame", SIZE[0] as f32));
+            Ok::<_, anyhow::Error>(call.draw(SIZE)?.0)
+        };
         let (ours, theirs) = (draw(&runtimes[0])?.to_rgba8(), draw(&runtimes[1])?.to_rgba8());
         let close = ours.iter().zip(&theirs).filter(|(a, b)| a.abs_diff(**b) <= 3).count();
         ensure!(close * 100 >= ours.len() * 97, "the two pictures of {name} differ");

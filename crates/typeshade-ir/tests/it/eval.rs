@@ -45,7 +45,8 @@ fn assert_close(got: f32, exact: f64, what: impl std::fmt::Debug) {
 #[test]
 fn transcendentals_are_within_two_ulp_everywhere() {
     use Builtin::*;
-    let references: [(Builtin, fn(f64) -> f64); _] = [
+    type Reference = fn(f64) -> f64;
+    let references: [(Builtin, Reference); _] = [
         (Sin, libm::sin),
         (Cos, libm::cos),
         (Tan, libm::tan),

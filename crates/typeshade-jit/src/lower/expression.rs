@@ -323,7 +323,7 @@ impl Lowering<'_> {
         }
         let results: Lanes<_> =
             (0..ty.lane_count()).map(|_| self.graph.output(call.scalar())).collect();
-        let site = self.site(Site::Texture(call, handles, operands.len()));
+        let site = self.site(Site::Texture(call, handles));
         self.graph.push(Node::Host(site, operands, results.to_vec()));
         results
     }

@@ -61,6 +61,22 @@ fn barriers_order_workgroup_memory() {
 }
 
 #[test]
+fn values_of_every_type_live_across_barriers_and_divergent_loops() {
+    let body = "
+        let exact = f64(lane) / 3; let odd = lane % 2 === 1; let at = id.x + 7;
+        for (let round: u32 = 0; round < 3; round++) {
+          for (let k: u32 = 0; k < lane % 5; k++) { exact = odd ? exact * 1.5 : -exact; if (exact > 9) { odd = !odd; break; } }
+          workgroupBarrier();
+          at = min(at + round, 30);
+        }
+        console.log(exact, odd, at);";
+    assert_eq!(
+        compute("", "[20]", body).dispatch([2, 1, 1]).events()[3],
+        "[3, 0, 0] 11.390625 true 13"
+    );
+}
+
+#[test]
 fn overrides_size_workgroups_and_their_memory() {
     let declarations = format!(
         "{OUT} const SIDE: override<u32> = 4; let cells: workgroup<array<u32, typeof SIDE>>;"

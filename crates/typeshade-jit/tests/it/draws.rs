@@ -99,3 +99,15 @@ fn a_store_is_rounded_to_its_format_or_dropped() {
     let Input::Texture(image) = &seen.after["image"] else { unreachable!() };
     assert_eq!(image.levels[0], [[(153f32 / 255.0).to_bits(); 4], [1f32.to_bits(); 4]]);
 }
+
+#[test]
+fn a_plain_image_is_filtered_as_any_other() {
+    let body = "return textureSample(image, how, at.xy / vec2(3.7, 2.9) - 1.3);";
+    for address in [Address::Clamp, Address::Repeat, Address::Mirror] {
+        let case =
+            fragment("declare const image: texture_2d<f32>; declare const how: sampler;", body)
+                .with("image", greys([3, 2, 1], &[&[0.0, 0.3, 0.9, 0.2, 1.0, 0.6]]))
+                .with("how", sampler(Filter::Linear, address));
+        assert!(case.draw([13, 9]).pixels.iter().all(|pixel| (0.0..=1.0).contains(&pixel[0])));
+    }
+}

@@ -1,11 +1,13 @@
 //! Large and endless programs, and hosts that make mistakes.
 
 use std::fmt::Write;
+use std::sync::Mutex;
 use std::time::Duration;
 
+use rayon::prelude::*;
 use typeshade_ir::Literal;
 use typeshade_jit::Lanes;
-use typeshade_runtime::{Executor, Job, RunError, RunOptions};
+use typeshade_runtime::{Executor, Job, Resource, RunError, RunOptions};
 
 use crate::support::{Case, compute};
 
@@ -48,6 +50,33 @@ fn barriers_work_in_functions_that_are_not_inlined() {
     );
     case.widths = vec![Some(Lanes::One)];
     assert_eq!(case.dispatch([1, 1, 1]).outcome.trap, None);
+}
+
+#[test]
+fn references_and_large_values_reach_functions_that_are_not_inlined() {
+    let filler: String =
+        (0..300).map(|step| format!("cell.count = cell.count * 3 + {step};")).collect();
+    let declarations = format!(
+        "class Cell {{ count: u32; weight: f64; }} declare const cells: storage<array<Cell>, \"read_write\">;
+         function churn(@inout cell: Cell, table: array<u32, 9>, at: u32): array<u32, 9> {{
+           if (at % 5 === 4) {{ return table; }}
+           {filler}
+           cell.weight += f64(table[at]);
+           let changed = table; changed[at] += cell.count;
+           return changed;
+         }}"
+    );
+    let body = "
+        let own = cells[id.x + 100]; let many = array<Cell, 7>(); let table = array<u32, 9>();
+        for (let k: u32 = 0; k < id.x % 4; k++) {
+          table = churn(own, table, k); table = churn(cells[id.x], table, k + id.x % 5); table = churn(many[k], table, 8);
+        }
+        console.log(own, many, churn(own, table, id.x));";
+    let mut case = compute(&declarations, "[20]", body);
+    case.widths = vec![Some(Lanes::One)];
+    let seen = case.dispatch([1, 1, 1]);
+    assert_eq!(seen.trap().1, "index 10 is out of range for length 9, in invocation [10, 0, 0]");
+    assert_eq!(seen.events().len(), 10);
 }
 
 #[test]
@@ -104,4 +133,34 @@ fn bindings_are_checked_before_anything_runs() {
         })
         .0;
     assert_eq!(error.unwrap_err().to_string(), "`scale`: has 12 bytes, but vec4 needs 16");
+}
+
+#[test]
+fn rayon_tasks_may_hold_a_lock_while_they_dispatch() {
+    let case = compute(OUT, "[64]", "out[id.x] += 1;");
+    let (jit, entry, out) =
+        (case.jit(true, None), case.function("main"), Mutex::new(vec![0u32; 1 << 16]));
+    let id = *case.module.globals.keys().next().unwrap();
+    let dispatch = |_| {
+        let mut out = out.lock().unwrap();
+        let mut bindings = vec![(id, Resource::BytesMut(bytemuck::cast_slice_mut(&mut out)))];
+        jit.run(Job::Dispatch { entry, workgroups: [1 << 10, 1, 1] }, &mut bindings, &case.options)
+            .unwrap();
+    };
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(4).build().unwrap();
+    pool.install(|| (0..200).into_par_iter().for_each(dispatch));
+    assert!(out.lock().unwrap().iter().all(|count| *count == 200));
+}
+
+#[test]
+fn a_long_function_is_given_fewer_lanes_so_that_it_compiles_in_time() {
+    let steps: String = (0..1000)
+        .map(|step| format!("sum = sum * 3 + out[(id.x * {step} + sum) % 100];"))
+        .collect();
+    let case = compute(OUT, "[4]", &format!("let sum: u32 = 0; {steps} out[100 + id.x] = sum;"));
+    let job = Job::Dispatch { entry: case.function("main"), workgroups: [1; 3] };
+    assert_eq!(
+        case.lend(|bindings| case.jit(true, None).compile(&job, bindings).unwrap().lanes).0,
+        1
+    );
 }

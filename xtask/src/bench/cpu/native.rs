@@ -15,13 +15,13 @@ const CHUNK: usize = 1 << 14;
 
 #[inline(always)]
 fn load(from: &[f32]) -> f32x16 {
-    f32x16::new(from[..LANES].try_into().expect("a slice of that length"))
+    f32x16::from_array(from[..LANES].try_into().expect("a slice of that length"))
 }
 
 pub fn saxpy(inputs: &[Vec<f32>], out: &mut [f32], _: usize) {
     out.par_chunks_mut(CHUNK).zip(inputs[0].par_chunks(CHUNK)).for_each(|(out, x)| {
         for (out, x) in out.as_chunks_mut().0.iter_mut().zip(x.as_chunks::<LANES>().0) {
-            *out = (0.5 * load(x) + f32x16::new(*out)).to_array();
+            *out = (0.5 * load(x) + f32x16::from_array(*out)).to_array();
         }
     });
 }
@@ -52,7 +52,7 @@ pub fn mandelbrot(_: &[Vec<f32>], out: &mut [f32], n: usize) {
     let scale = 3.0 / n as f32;
     out.par_chunks_mut(n).enumerate().for_each(|(row, out)| {
         for (column, out) in (0..).step_by(LANES).zip(out.as_chunks_mut().0) {
-            let cx = f32x16::new(from_fn(|lane| (column + lane) as f32)) * scale - 2.0;
+            let cx = f32x16::from_array(from_fn(|lane| (column + lane) as f32)) * scale - 2.0;
             let cy = f32x16::splat(row as f32 * scale - 1.5);
             let [mut x, mut y, mut steps] = [f32x16::ZERO; 3];
             for _ in 0..256 {
@@ -73,7 +73,8 @@ pub fn n_body(inputs: &[Vec<f32>], out: &mut [f32], _: usize) {
     let bodies: &[[f32; 4]] = inputs[0].as_chunks().0;
     out.as_chunks_mut::<4>().0.par_chunks_mut(LANES).zip(bodies.par_chunks(LANES)).for_each(
         |(out, own)| {
-            let at: [f32x16; 3] = from_fn(|axis| f32x16::new(from_fn(|lane| own[lane][axis])));
+            let at: [f32x16; 3] =
+                from_fn(|axis| f32x16::from_array(from_fn(|lane| own[lane][axis])));
             let mut force = [f32x16::ZERO; 3];
             for other in bodies {
                 let [x, y, z] = from_fn(|axis| other[axis] - at[axis]);
