@@ -170,7 +170,7 @@ fn fold_on_host(bytes: &[u8], partials: &Type, reductions: &[Reduction]) -> Vec<
             for (leaf, partial) in block.iter_mut().zip(partials.chunks(stride)) {
                 *leaf = bytemuck::pod_read_unaligned(&partial[offset..][..4]);
             }
-            tree.push(2, Literal::F32(tree::fold_block(&mut block, |a, b| a + b)));
+            tree.push(2, Literal::F32(tree::fold_block(&block, |a, b| a + b)));
         }
     });
     Tree::roots(reductions, trees)
