@@ -122,3 +122,11 @@ impl<'db> Context<'db> {
         Answer { value: value.ok(), findings: self.findings }
     }
 }
+
+impl Context<'_> {
+    /// Changes one code of the findings from `mark` on.
+    pub fn recode(&mut self, mark: usize, from: Code, to: Code) {
+        let found = self.findings[mark..].iter_mut().filter(|finding| finding.code == from);
+        found.for_each(|finding| finding.code = to);
+    }
+}

@@ -208,7 +208,11 @@ impl<'db> Context<'db> {
         let (db, name) = (self.db, decl.name(self.db));
         let fact = self.world.fact(db, decl);
         let variable = decl.kind(db) == DeclKind::Variable || fact.contains(Demands::WRITTEN);
-        if let Some(ty) = &ty {
+        let takes_length = |ty: &Type| {
+            matches!(ty, Type::Array(list) if list.length.is_none() && list.element.is_value())
+                && decl.body(db).initializer().is_some()
+        };
+        if let Some(ty) = ty.as_ref().filter(|ty| !takes_length(ty)) {
             if !ty.is_value() {
                 let remedy =
                     format!("declare it as `declare const {name}: storage<{ty}, \"read_write\">`");
@@ -235,16 +239,19 @@ impl<'db> Context<'db> {
                 ),
             };
         };
-        let mut initial = infer::initial_value(self, scope.clone(), value, ty.as_ref(), true)?;
-        let (open, decided) = (variable && initial.is_open(), fact.decision());
-        if let Some(scalar) = decided.filter(|_| open) {
-            initial = infer::initial_value(self, scope, value, Some(&Type::Scalar(scalar)), true)?;
-        }
         let code = if decl.kind(db) == DeclKind::Variable {
             Code::ModuleVariable
         } else {
             Code::TypeMismatch
         };
+        let mark = self.findings.len();
+        let initial = infer::initial_value(self, scope.clone(), value, ty.as_ref(), true);
+        self.recode(mark, Code::TypeMismatch, code);
+        let mut initial = initial?;
+        let (open, decided) = (variable && initial.is_open(), fact.decision());
+        if let Some(scalar) = decided.filter(|_| open) {
+            initial = infer::initial_value(self, scope, value, Some(&Type::Scalar(scalar)), true)?;
+        }
         let value = initial.value.ok_or_else(|| self.not_constant(decl, code))?;
         let kind =
             if variable { GlobalKind::Private(Some(value)) } else { GlobalKind::Constant(value) };
@@ -318,10 +325,9 @@ impl<'db> Context<'db> {
         }
         let ty = self.resolve_value_type(scope, content)?;
         let uniform = wrapper == "uniform";
-        let read_only = matches!(&content.kind, TypeKind::Readonly(_))
-            || matches!(&content.kind, TypeKind::Named(_, name, _) if name == "ReadonlyArray");
+
         let writable = match args.get(1).map(|mode| &mode.kind) {
-            None => read_only.then_some(false),
+            None => content.is_readonly().then_some(false),
             Some(TypeKind::Text(mode)) if !uniform && (mode == "read" || mode == "read_write") => {
                 Some(mode != "read")
             }

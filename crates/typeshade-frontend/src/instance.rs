@@ -57,6 +57,8 @@ pub struct Special<'db> {
     pub callbacks: Vec<Callback<'db, u16>>,
     /// The types that the call gives to parameters without one.
     pub param_types: Vec<Type>,
+    /// The sized arrays that the call passes to parameters without a length, by position.
+    pub sized_lists: Vec<(u32, Type)>,
     /// The type that the call gives to a result without one.
     pub result: Option<Type>,
     /// A closure's output name, without its own specialisation.

@@ -49,6 +49,8 @@ pub struct Scope<'db> {
     first_block: FxHashMap<Decl<'db>, Decl<'db>>,
     exports: Table<'db>,
     stars: Vec<Decl<'db>>,
+    /// The place of each value and class in `decls`.
+    positions: FxHashMap<Decl<'db>, usize>,
     /// The names that `export { name }` exports.
     listed: FxHashSet<Name>,
     /// Every declaration that is no member of a class or interface, in source order.
@@ -92,10 +94,16 @@ pub fn file_scope<'db>(db: &'db dyn Db, file: File) -> Scope<'db> {
     scope.top.reserve(parsed.decls.len());
     for &decl in &parsed.decls {
         let (kind, parent) = (decl.kind(db), decl.parent(db));
-        if parent
-            .is_some_and(|parent| !matches!(parent.kind(db), DeclKind::Namespace | DeclKind::Enum))
-        {
+        if parent.is_some_and(|parent| {
+            !matches!(parent.kind(db), DeclKind::Namespace | DeclKind::Enum | DeclKind::Function)
+        }) {
             continue;
+        }
+        if matches!(
+            kind,
+            DeclKind::Constant | DeclKind::Variable | DeclKind::EnumMember | DeclKind::Class
+        ) {
+            scope.positions.insert(decl, scope.decls.len());
         }
         scope.decls.push(decl);
         scope.has_aliases |= matches!(kind, DeclKind::Alias | DeclKind::Import);
@@ -156,7 +164,7 @@ impl<'db> Scope<'db> {
         name: &str,
         space: Space,
     ) -> Lookup<'db> {
-        let mut enclosing = std::iter::successors(from.parent(db), |outer| outer.parent(db));
+        let mut enclosing = std::iter::successors(Some(from), |inner| inner.parent(db));
         let inner = match self.private.is_empty() && self.shared.is_empty() {
             true => None,
             false => enclosing.find_map(|block| {
@@ -180,6 +188,26 @@ impl<'db> Scope<'db> {
     pub fn is_exported(&self, db: &'db dyn Db, decl: Decl<'db>) -> bool {
         decl.header(db).exported
             || (decl.parent(db).is_none() && self.listed.contains(decl.name(db)))
+    }
+
+    /// Whether one value of this file is initialised before another. A static goes with its class.
+    pub fn precedes(&self, db: &'db dyn Db, first: Decl<'db>, second: Decl<'db>) -> bool {
+        let position = |decl: Decl<'db>| {
+            self.positions.get(&decl).or_else(|| self.positions.get(&decl.parent(db)?))
+        };
+        position(first).zip(position(second)).is_some_and(|(first, second)| first < second)
+    }
+
+    pub fn has_namespaces(&self) -> bool {
+        !self.shared.is_empty()
+    }
+
+    /// The classes in this file's namespaces that have a name.
+    pub fn nested_classes(&self, db: &'db dyn Db, name: &str) -> Vec<Decl<'db>> {
+        let nested = self.shared.values().filter_map(|table| find(Some(table), name, Space::Type));
+        let mut classes: Vec<_> = nested.filter(|decl| decl.kind(db) == DeclKind::Class).collect();
+        classes.sort_by_key(|class| self.positions.get(class));
+        classes
     }
 
     /// Whether the top level declares a name.

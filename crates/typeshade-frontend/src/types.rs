@@ -100,6 +100,7 @@ pub fn circular<'db>(db: &'db dyn Db, code: Code, decl: Decl<'db>) -> Finding {
     )
 }
 
+pub const UNDECLARED: &str = "is not declared";
 pub const CIRCULAR_REMEDY: &str =
     "break the cycle; to link values of one type, store an index into an array";
 
@@ -429,7 +430,25 @@ impl<'db> Context<'db> {
                     "name a type in it",
                 );
             }
-            None if path.is_empty() => return self.predeclared_type(scope, name, args, at),
+            None if path.is_empty()
+                && (!scope.names.has_namespaces() || predeclared::is_type(name)) =>
+            {
+                return self.predeclared_type(scope, name, args, at);
+            }
+            None if path.is_empty() => match scope.names.nested_classes(self.db, name)[..] {
+                [] => return self.predeclared_type(scope, name, args, at),
+                [class] => class,
+                [first, second, ..] => {
+                    let [first, second] = [first, second]
+                        .map(|class| crate::scope::qualified_name(self.db, class, '.'));
+                    return self.fail(
+                        Code::UnknownType,
+                        at,
+                        format!("`{name}` could be `{first}` or `{second}`"),
+                        "write the full name",
+                    );
+                }
+            },
             None => match self.lookup_path(scope, path, name, Space::Value) {
                 Some(Ok(Symbol::Decl(member))) if member.kind(self.db) == DeclKind::EnumMember => {
                     return Ok(Type::I32);
@@ -480,7 +499,7 @@ impl<'db> Context<'db> {
         });
         let known = types.map(|decl| decl.name(self.db).as_str()).chain(predeclared::TYPE_NAMES);
         let remedy = suggest::remedy(name, known, "declare or import it");
-        self.fail(Code::UnknownType, at, format!("the type `{name}` is not declared"), remedy)
+        self.fail(Code::UnknownType, at, format!("the type `{name}` {UNDECLARED}"), remedy)
     }
 
     fn predeclared_type(

@@ -6,11 +6,11 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 use typeshade_diagnostics::{Code, Finding, Origin};
 use typeshade_ir::{
     Builtin, ExprId, ExprKind, FuncId, Function, GlobalId, LocalId, Name, Passing, Root, Stmt,
-    StmtKind, Type, with_stack,
+    StmtKind, Type, walk_statements, with_stack,
 };
 
 use super::flow::{self, Forward};
@@ -39,8 +39,15 @@ enum Step {
     Unknown,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(PartialEq)]
 struct Path(Variable, SmallVec<[Step; 3]>);
+
+/// Copies the steps at once, where the derived form would clone them one by one.
+impl Clone for Path {
+    fn clone(&self) -> Path {
+        Path(self.0, SmallVec::from_slice(&self.1))
+    }
+}
 
 impl Path {
     /// What `other` adds to this path, if this may be it or hold it.
@@ -57,14 +64,17 @@ impl Path {
     }
 
     fn then(&self, steps: &[Step]) -> Path {
-        Path(self.0, self.1.iter().chain(steps).copied().collect())
+        let mut longer = self.clone();
+        steps.iter().for_each(|step| longer.1.push(*step));
+        longer
     }
 
     /// The path as a caller sees it, if it can.
     fn outside(&self) -> Option<Path> {
-        let step = |step: &Step| if let Step::Fixed(_) = step { *step } else { Step::Unknown };
-        (!matches!(self.0, Variable::Local(_)))
-            .then(|| Path(self.0, self.1.iter().map(step).collect()))
+        let mut seen = (!matches!(self.0, Variable::Local(_))).then(|| self.clone())?;
+        let varying = seen.1.iter_mut().filter(|step| !matches!(step, Step::Fixed(_)));
+        varying.for_each(|step| *step = Step::Unknown);
+        Some(seen)
     }
 }
 
@@ -115,10 +125,13 @@ impl State {
         if self.links.is_empty() || place.1.is_empty() {
             return;
         }
-        let inside = self.sides().filter_map(|(near, far, copy)| {
-            Some((far.then(near.rest_of(place).filter(|rest| !rest.is_empty())?), copy))
-        });
-        inside.collect::<Vec<_>>().into_iter().for_each(|stale| note(&mut self.stale, stale));
+        for ([a, b], copy) in &self.links {
+            for (near, far) in [(a, b), (b, a)] {
+                if let Some(rest @ [_, ..]) = near.rest_of(place) {
+                    note(&mut self.stale, (far.then(rest), *copy));
+                }
+            }
+        }
     }
 
     fn replace(&mut self, place: &Path) {
@@ -183,19 +196,18 @@ impl Copies<'_> {
             Root::Local(local) => self.variable(local),
             Root::Global(global) => Variable::Global(global.id),
         };
-        let chain = std::iter::successors(Some(id), |step| self.function.base(*step));
-        let mut steps: SmallVec<_> = chain
-            .filter(|step| self.function.base(*step).is_some())
-            .map(|step| self.last_step(step))
-            .collect();
+        let (mut steps, mut part) = (SmallVec::new(), id);
+        while let Some(base) = self.function.base(part) {
+            steps.push(self.last_step(std::mem::replace(&mut part, base)));
+        }
         steps.reverse();
         Some(Path(root, steps))
     }
 
     /// A callee's path in this function's terms.
-    fn through_call(&self, path: &Path, args: &[ExprId]) -> Vec<Source> {
+    fn through_call(&self, path: &Path, args: &[ExprId]) -> SmallVec<[Source; 1]> {
         let Variable::Argument(position) = path.0 else {
-            return vec![(SmallVec::new(), path.clone())];
+            return smallvec![(SmallVec::new(), path.clone())];
         };
         let narrow = |(part, source): Source| {
             let part = Path(path.0, part);
@@ -204,11 +216,10 @@ impl Copies<'_> {
                 .or_else(|| Some((path.rest_of(&part)?.into(), source)))
         };
         let argument = args[position as usize];
-        self.path(argument)
-            .map_or_else(|| self.sources(argument), |place| vec![(SmallVec::new(), place)])
-            .into_iter()
-            .filter_map(narrow)
-            .collect()
+        match self.path(argument) {
+            Some(place) => smallvec![(SmallVec::new(), place.then(&path.1))],
+            None => self.sources(argument).into_iter().filter_map(narrow).collect(),
+        }
     }
 
     fn sources(&self, id: ExprId) -> Vec<Source> {
@@ -297,11 +308,9 @@ impl Copies<'_> {
 
     fn written(&mut self, state: &mut State, place: &Path) {
         state.mutate(place);
-        place
-            .outside()
-            .filter(|outside| !outside.1.is_empty())
-            .into_iter()
-            .for_each(|outside| note(&mut self.summary.writes, outside));
+        if !place.1.is_empty() && let Some(outside) = place.outside() {
+            note(&mut self.summary.writes, outside);
+        }
     }
 
     fn store(&mut self, state: &mut State, target: &Path, value: Option<ExprId>, at: Origin) {
@@ -333,8 +342,11 @@ impl Copies<'_> {
                 .map(|(_, place)| place)
                 .collect::<Vec<_>>()
         };
-        for place in sharing.writes.iter().flat_map(|path| places(self, path)).collect::<Vec<_>>() {
-            self.written(state, &place);
+        for path in &sharing.writes {
+            let sources = self.through_call(path, args);
+            for (_, place) in sources.iter().filter(|(part, _)| part.is_empty()) {
+                self.written(state, place);
+            }
         }
         sharing
             .stale
@@ -396,8 +408,12 @@ impl Forward for Copies<'_> {
             return;
         }
         let (function, expr) = (self.function, &self.function[id]);
+        match expr.kind {
+            ExprKind::Literal(_) | ExprKind::Builtin(Builtin::ArrayLength, _) => return,
+            ExprKind::Local(_) if !is_object(&expr.ty) => return,
+            _ => {}
+        }
         with_stack(|| match (&expr.kind, function.root(id)) {
-            (ExprKind::Literal(_) | ExprKind::Builtin(Builtin::ArrayLength, _), _) => {}
             (_, Some(root)) => {
                 self.indices(state, id);
                 if let Some(read) = (!state.stale.is_empty()).then(|| self.path(id)).flatten() {
@@ -471,6 +487,13 @@ pub fn check(
         && function.exprs.values().any(|expr| is_object(&expr.ty));
     if !has_object && !writes_object && !is_object(&function.signature.result) && callees.is_empty()
     {
+        return None;
+    }
+    // A function that assigns nothing, and hands no object on, shares nothing.
+    let mut assigns = false;
+    walk_statements(&function.body, &mut |stmt| assigns |= matches!(stmt.kind, StmtKind::Assign(..)));
+    let is_inert = || !function.exprs.values().any(|expr| expr.kind.is_writing());
+    if !assigns && callees.is_empty() && !is_object(&function.signature.result) && is_inert() {
         return None;
     }
     let shares_in_expressions = !callees.is_empty()

@@ -4,11 +4,31 @@ use rustc_hash::FxHashSet;
 use typeshade_diagnostics::Code;
 use typeshade_ir::Name;
 
+use crate::Db;
 use crate::context::Context;
 use crate::scope::{Space, Symbol, exported_names, file_scope, imported_file, member_of};
+use crate::syntax::StmtKind;
 use crate::syntax::{Decl, DeclKind, ExprKind, TypeKind, TypeRef, parse};
 use crate::types::TypeScope;
 use crate::{predeclared, suggest};
+
+/// TypeScript's own types, which an alias that only the host uses may name.
+const HOST_TYPES: [&str; 14] = [
+    "Partial",
+    "Required",
+    "Record",
+    "Pick",
+    "Omit",
+    "Exclude",
+    "Extract",
+    "NonNullable",
+    "Parameters",
+    "ReturnType",
+    "InstanceType",
+    "Promise",
+    "Map",
+    "Set",
+];
 
 impl<'db> Context<'db> {
     /// Rule 3.9.
@@ -74,17 +94,14 @@ impl<'db> Context<'db> {
         }
     }
 
-    /// Looks for undeclared names in a function that no call has compiled (Rule 2.1).
+    /// Looks for undeclared names in a declaration that may never be compiled (Rule 2.1).
     pub fn check_names(&mut self, decl: Decl<'db>) {
         let (db, body) = (self.db, decl.body(self.db));
         let scope = TypeScope::of(db, decl, Vec::new());
         let mut callees = FxHashSet::default();
-        let mut types: Vec<&TypeRef> = Vec::new();
         for expr in body.exprs.values() {
-            match &expr.kind {
-                ExprKind::Call(call) => _ = callees.insert(call.callee),
-                ExprKind::Claim(_, ty) => types.push(ty),
-                _ => {}
+            if let ExprKind::Call(call) = &expr.kind {
+                callees.insert(call.callee);
             }
         }
         for (id, expr) in body.exprs.iter() {
@@ -116,31 +133,62 @@ impl<'db> Context<'db> {
                     .map(|class| &class.header(db).signature),
             )
             .collect();
-        types.extend(signatures.iter().flat_map(|signature| {
-            signature.params.iter().filter_map(|param| param.ty.as_ref()).chain(&signature.result)
-        }));
-        while let Some(ty) = types.pop() {
-            match &ty.kind {
-                TypeKind::Named(path, name, args) => {
-                    types.extend(args);
-                    let is_parameter = signatures
-                        .iter()
-                        .flat_map(|signature| &signature.type_params)
-                        .any(|param| param.name == *name);
-                    let is_declared = [Space::Type, Space::Value]
-                        .into_iter()
-                        .any(|space| self.lookup_path(&scope, path, name, space).is_some());
-                    if !is_parameter && !is_declared && !predeclared::is_type(name) {
-                        _ = self.unknown_type::<()>(&scope, name, decl.at(ty.node));
-                    }
-                }
-                TypeKind::Unsized(inner) | TypeKind::Readonly(inner) => types.push(inner),
-                TypeKind::Function(params, result) => {
-                    types.extend(params.iter().chain([&**result]))
-                }
-                TypeKind::Tuple(parts) | TypeKind::Union(parts) => types.extend(parts),
-                _ => {}
+        for ty in written_types(db, decl) {
+            let TypeKind::Named(path, name, _) = &ty.kind else { continue };
+            let is_parameter = signatures
+                .iter()
+                .flat_map(|signature| &signature.type_params)
+                .any(|param| param.name == *name);
+            let is_declared = [Space::Type, Space::Value]
+                .into_iter()
+                .any(|space| self.lookup_path(&scope, path, name, space).is_some())
+                || body.locals.values().any(|local| local.name == *name)
+                || !scope.names.nested_classes(db, name).is_empty();
+            let for_the_host =
+                decl.kind(db) == DeclKind::Alias && HOST_TYPES.contains(&name.as_str());
+            if !(is_parameter || is_declared || for_the_host || predeclared::is_type(name)) {
+                _ = self.unknown_type::<()>(&scope, name, decl.at(ty.node));
             }
         }
     }
+}
+
+/// Every type that a declaration's text spells, those inside others included.
+pub fn written_types<'db>(db: &'db dyn Db, decl: Decl<'db>) -> Vec<&'db TypeRef> {
+    let body = decl.body(db);
+    let closures = || body.closures.values();
+    let signatures =
+        closures().map(|closure| &closure.signature).chain([&decl.header(db).signature]);
+    let mut types: Vec<_> = signatures
+        .flat_map(|signature| {
+            signature.params.iter().filter_map(|param| param.ty.as_ref()).chain(&signature.result)
+        })
+        .collect();
+    for expr in body.exprs.values() {
+        match &expr.kind {
+            ExprKind::Call(call) | ExprKind::New(call) => types.extend(&call.type_args),
+            ExprKind::Claim(_, ty) => types.push(ty),
+            _ => {}
+        }
+    }
+    for code in closures().map(|closure| &closure.code).chain([&body.code]) {
+        code.for_each_statement(|statement| {
+            if let StmtKind::Let(_, ty, _) = &statement.kind {
+                types.extend(ty.as_deref());
+            }
+        });
+    }
+    let mut next = 0;
+    while let Some(&ty) = types.get(next) {
+        next += 1;
+        match &ty.kind {
+            TypeKind::Named(_, _, parts) | TypeKind::Tuple(parts) | TypeKind::Union(parts) => {
+                types.extend(parts)
+            }
+            TypeKind::Unsized(inner) | TypeKind::Readonly(inner) => types.push(inner),
+            TypeKind::Function(params, result) => types.extend(params.iter().chain([&**result])),
+            _ => {}
+        }
+    }
+    types
 }

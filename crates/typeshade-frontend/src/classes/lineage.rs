@@ -221,6 +221,16 @@ impl<'db> Context<'db> {
                 ExprKind::Call(call) => {
                     let mixin = match named(db, decl, call.callee, Space::Value).transpose()? {
                         Some(Symbol::Decl(mixin)) if mixin.kind(db) == DeclKind::Mixin => mixin,
+                        // Its class expression was refused where it stands.
+                        Some(Symbol::Decl(function))
+                            if function
+                                .body(db)
+                                .exprs
+                                .values()
+                                .any(|expr| expr.kind == ExprKind::Missing) =>
+                        {
+                            return Err(Reported);
+                        }
                         _ => {
                             let remedy =
                                 "apply a function whose whole body is `return class ... { ... }`";

@@ -8,9 +8,11 @@ use typeshade_ir::{Contents, Field, Name, Scalar, StructType, Type, with_stack};
 use super::Lineage;
 use crate::context::{Answer, Checked, Context, Reported};
 use crate::scope::{joined, qualified_name};
+use crate::syntax::ExprKind;
 use crate::syntax::{Decl, DeclKind, members};
 use crate::types::{Applied, TypeArgs, TypeScope, bind, circular, mangle, shortened, struct_id};
 use crate::{Db, infer};
+use typeshade_ir::StructId;
 
 #[derive(PartialEq, salsa::SalsaValue)]
 pub struct Shape<'db> {
@@ -213,9 +215,26 @@ impl<'db> Context<'db> {
         }
         let mut info = FieldInfo { decl, readonly: header.readonly, open: None, inferred: false };
         let ty = match (written, decl.body(db).initializer()) {
+            (Some(ty), Some(value)) if matches!(&ty, Type::Array(list) if list.length.is_none()) => {
+                infer::initial_value(self, scope, value, Some(&ty), false)?.ty
+            }
             (Some(ty), _) => ty,
             (None, Some(value)) => {
-                let initial = infer::initial_value(self, scope, value, None, false)?;
+                // The initializer may read the fields before it.
+                let this =
+                    decl.body(db).exprs.values().any(|expr| expr.kind == ExprKind::This).then(
+                        || {
+                            let id = StructId::generated((name, fields.len()));
+                            Type::Struct(StructType::new(
+                                id,
+                                name.clone(),
+                                Name::new("this"),
+                                fields.clone(),
+                            ))
+                        },
+                    );
+                let initial =
+                    infer::initial_value(self, TypeScope { this, ..scope }, value, None, false)?;
                 if initial.is_open() && !header.from_parameter {
                     let decided = self.world.fact(db, decl).decision();
                     (info.open, info.inferred) =

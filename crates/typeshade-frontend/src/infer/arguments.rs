@@ -37,6 +37,8 @@ pub struct FunctionType<'db> {
     alias: Option<TypeScope<'db>>,
     params: &'db [TypeRef],
     result: &'db TypeRef,
+    /// The result as the parameter writes it, if an alias takes it as a type argument.
+    argued_result: Option<&'db TypeRef>,
 }
 
 impl<'db> Context<'db> {
@@ -45,12 +47,24 @@ impl<'db> Context<'db> {
         scope: &TypeScope<'db>,
         param: &'db Param,
     ) -> Option<FunctionType<'db>> {
-        let written = param.ty.as_ref()?;
-        let (alias, written) = self
-            .unalias(scope, written)
-            .map_or((None, written), |(alias, target)| (Some(alias), target));
+        let own = param.ty.as_ref()?;
+        let (alias, written) =
+            self.unalias(scope, own).map_or((None, own), |(alias, target)| (Some(alias), target));
         if let TypeKind::Function(params, result) = &written.kind {
-            Some(FunctionType { alias, params, result })
+            let argued_result = match (&alias, &own.kind, &result.kind) {
+                (Some(alias), TypeKind::Named(_, named, args), TypeKind::Named(_, name, _))
+                    if alias.decl.name(self.db) == named =>
+                {
+                    let type_params = &alias.decl.header(self.db).signature.type_params;
+                    type_params
+                        .iter()
+                        .zip(args)
+                        .find(|(param, _)| param.name == *name)
+                        .map(|(_, arg)| arg)
+                }
+                _ => None,
+            };
+            Some(FunctionType { alias, params, result, argued_result })
         } else {
             None
         }
@@ -107,12 +121,14 @@ impl<'db> Infer<'db> {
     }
 
     /// A parameter's type: written, offered by the call, or that of its default or its getter.
+    /// `earlier` holds the arguments before it, unless the function itself is being read.
     pub(super) fn param_type(
         &mut self,
         scope: &TypeScope<'db>,
         owner: Option<Owner<'db>>,
         param: &'db Param,
         offered: Option<&Type>,
+        earlier: Option<&[Passed<'db>]>,
     ) -> Checked<Type> {
         let (db, at) = (self.db, scope.decl.at(param.node));
         if let Some(written) = &param.ty {
@@ -122,7 +138,16 @@ impl<'db> Infer<'db> {
             return Ok(ty.clone());
         }
         if let Some(default) = param.default {
-            return self.in_default(Frame::new(db, scope.clone(), owner), default, |this| {
+            let mut frame = match scope.decl == self.frame.types.decl {
+                true => Frame { types: scope.clone(), ..self.frame.clone() },
+                false => Frame::new(db, scope.clone(), owner),
+            };
+            for passed in earlier.unwrap_or_default() {
+                if let Some(local) = passed.param.and_then(|param| param.local) {
+                    frame.bind(local, Binding::Place(passed.value));
+                }
+            }
+            return self.in_default(frame, default, |this| {
                 this.typed(default).map(|value| this.ty(value.id).clone())
             });
         }
@@ -220,6 +245,23 @@ impl<'db> Infer<'db> {
         }
     }
 
+    /// Replaces each spread by the elements of its array.
+    fn spread_out(&mut self, args: &[Argument]) -> Checked<SmallVec<[Argument; 4]>> {
+        let mut plain = SmallVec::new();
+        for &arg in args {
+            if let Argument::Syntax(spread) = arg
+                && let ExprKind::Spread(list) = self.syntax(spread)
+            {
+                plain.extend(
+                    self.spread(*list)?.into_iter().map(|part| Argument::Ready(part.into())),
+                );
+            } else {
+                plain.push(arg);
+            }
+        }
+        Ok(plain)
+    }
+
     fn operand_of(&mut self, arg: Argument, hint: Option<&Type>) -> Checked<Operand> {
         match arg {
             Argument::Syntax(expr) => self.expr(expr, hint),
@@ -233,9 +275,10 @@ impl<'db> Infer<'db> {
         generics: &mut Generics<'db>,
         params: &'db [Param],
         args: &mut [Argument],
+        by_numbers: bool,
     ) -> Checked<()> {
         // A written number only decides what no typed argument has.
-        for numbers in [false, true] {
+        for numbers in [false, by_numbers] {
             for (param, arg) in params.iter().zip(&mut *args) {
                 let Some(written) = param.ty.as_ref().filter(|ty| generics.waits_for(Some(ty)))
                 else {
@@ -274,13 +317,19 @@ impl<'db> Infer<'db> {
         class: syntax::Decl<'db>,
         constructor: syntax::Decl<'db>,
         args: &mut [Argument],
+        by_numbers: bool,
     ) -> Checked<Option<Vec<Type>>> {
         let params = &class.header(self.db).signature.type_params;
         let mut generics = Generics {
             scope: TypeScope::of(self.db, constructor, Vec::new()),
             pending: params.iter().collect(),
         };
-        self.infer_from_values(&mut generics, &constructor.header(self.db).signature.params, args)?;
+        self.infer_from_values(
+            &mut generics,
+            &constructor.header(self.db).signature.params,
+            args,
+            by_numbers,
+        )?;
         Ok(params.iter().map(|param| generics.scope.arg(&param.name).cloned()).collect())
     }
 
@@ -305,8 +354,8 @@ impl<'db> Infer<'db> {
             .iter()
             .rposition(|param| param.default.is_none())
             .map_or(0, |last| last + 1);
-        let spread = args.iter().any(|arg| matches!(arg, Argument::Syntax(expr) if matches!(self.syntax(*expr), ExprKind::Spread(_))));
-        if !(required..=signature.params.len()).contains(&args.len()) && !spread {
+        let mut args = self.spread_out(args)?;
+        if !(required..=signature.params.len()).contains(&args.len()) {
             let range = if required == signature.params.len() {
                 required.to_string()
             } else {
@@ -325,10 +374,10 @@ impl<'db> Infer<'db> {
                 remedy,
             );
         }
-        let mut args: SmallVec<[Argument; 4]> = args.into();
+
         if !generics.pending.is_empty() || !type_args.is_empty() {
             self.written_type_args(&mut generics, target, type_args, at)?;
-            self.infer_from_values(&mut generics, &signature.params, &mut args)?;
+            self.infer_from_values(&mut generics, &signature.params, &mut args, true)?;
         }
         let mut passed = PassedList::new();
         for (position, param) in signature.params.iter().enumerate() {
@@ -340,11 +389,11 @@ impl<'db> Infer<'db> {
             if generics.waits_for(param.ty.as_ref()) {
                 self.default_type_args(&mut generics, at)?;
             }
-            let ty = self.param_type(&generics.scope, target.owner, param, None)?;
+            let ty = self.param_type(&generics.scope, target.owner, param, None, Some(&passed))?;
             let value = match (arg, param.default) {
                 (Some(arg), _) => self
                     .operand_of(arg, Some(&ty))
-                    .and_then(|operand| self.argument_as(operand, &ty))?,
+                    .and_then(|operand| self.argument_as(target, position, operand, &ty))?,
                 (None, default) => self.default_value(
                     target,
                     &generics.scope,
@@ -363,18 +412,22 @@ impl<'db> Infer<'db> {
         Ok(passed)
     }
 
-    fn argument_as(&mut self, operand: Operand, ty: &Type) -> Checked<ExprId> {
+    /// A parameter without a length also takes a sized array, in a copy of the callee for that size.
+    fn argument_as(
+        &mut self,
+        target: &mut Target<'db>,
+        position: usize,
+        operand: Operand,
+        ty: &Type,
+    ) -> Checked<ExprId> {
         if let (Operand::Typed(typed), Type::Array(wanted)) = (operand, ty)
             && wanted.length.is_none()
-            && matches!(self.ty(typed.id), Type::Array(given) if given.length.is_some() && given.element == wanted.element)
+            && let given @ Type::Array(array) = self.ty(typed.id)
+            && array.length.is_some()
+            && array.element == wanted.element
         {
-            let message = format!("expected an unsized `{ty}`, found `{}`", self.ty(typed.id));
-            return self.fail(
-                Code::TypeMismatch,
-                self.f[typed.id].origin,
-                message,
-                "give the parameter the same length",
-            );
+            target.env.special.sized_lists.push((position as u32, given.clone()));
+            return Ok(typed.id);
         }
         Ok(self.coerce(operand, ty)?.id)
     }
@@ -463,11 +516,13 @@ impl<'db> Infer<'db> {
             .iter()
             .map(|written| self.cx.resolve_value_type(scope, written))
             .collect::<Checked<_>>()?;
-        let is_known = wanted.alias.is_some() || !generics.waits_for(Some(wanted.result));
+        let awaited =
+            if wanted.alias.is_some() { wanted.argued_result } else { Some(wanted.result) };
+        let is_known = !generics.waits_for(awaited);
         let result = is_known.then(|| self.cx.resolve_type(scope, wanted.result)).transpose()?;
         let bound = self.callback(arg, &param.name, &offered, result.as_ref())?;
         if let Some(callee) = self.summary_of(bound.instance).filter(|_| !is_known) {
-            self.unify(generics, wanted.result, &callee.signature.result);
+            self.unify(generics, awaited.unwrap_or(wanted.result), &callee.signature.result);
         }
         let callback = self.pass_callback(&mut target.env, &bound);
         target.env.special.callbacks.push(callback);

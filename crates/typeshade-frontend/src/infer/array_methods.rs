@@ -8,6 +8,7 @@ use typeshade_ir::{
     self as ir, BinaryOp, Builtin, ExprId, Literal, Name, Passing, Root, StmtKind, Type, UnaryOp,
 };
 
+use super::Frame;
 use super::arguments::Passed;
 use super::calls::Target;
 use super::closures::{Bound, Environment};
@@ -16,7 +17,9 @@ use super::places::Write;
 use super::{Access, Infer, Operand, Typed};
 use crate::context::{Checked, Reported};
 use crate::instance::{Def, Special};
+use crate::scope::{Space, Symbol};
 use crate::syntax::{self, Call, ClosureId, ExprKind};
+use crate::types::TypeScope;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ArrayMethod {
@@ -57,8 +60,9 @@ const METHODS: usize = 11;
 enum Visitor<'db> {
     Nothing,
     Call(Bound<'db>),
-    /// An arrow whose text becomes the loop's body, so that the kernel proof sees it.
-    Inline(ClosureId),
+    /// A function whose text becomes the loop's body, so that the kernel proof sees it. One from
+    /// outside this body has a frame of its own.
+    Inline(&'db syntax::Signature, &'db syntax::Code, Option<Box<Frame<'db>>>),
 }
 
 /// A loop to build. Its expressions are copied at each use.
@@ -168,12 +172,45 @@ impl<'db> Infer<'db> {
             .transpose()
     }
 
+    /// The type of a `reduce` that starts at a whole number: the first that its callback accepts.
+    fn accumulator_lane(
+        &mut self,
+        callback: syntax::ExprId,
+        array: &Type,
+        hint: Option<&Type>,
+    ) -> ir::Scalar {
+        use ir::Scalar::{Bool, F32, I32, U32};
+        let element = array.part(0);
+        let likely = [hint, element.as_ref()]
+            .map(|ty| if let Some(Type::Scalar(lane)) = ty { Some(*lane) } else { None });
+        let mut lanes = [likely[0], Some(F32), likely[1], Some(I32), Some(U32)]
+            .into_iter()
+            .flatten()
+            .filter(|lane| *lane != Bool);
+        let marks = (self.cx.findings.len(), self.gathered.calls.len());
+        let fitting = lanes.find(|lane| {
+            let total = Type::Scalar(*lane);
+            let whole = array.part_count().map(|_| array.clone());
+            let offered: Vec<_> = [Some(total.clone()), element.clone(), Some(Type::I32), whole]
+                .into_iter()
+                .flatten()
+                .collect();
+            self.callback(callback, "f", &offered, Some(&total)).is_ok_and(|bound| {
+                crate::instance::infer(self.db, bound.instance).function.is_some()
+            })
+        });
+        self.cx.findings.truncate(marks.0);
+        self.gathered.calls.truncate(marks.1);
+        fitting.or(likely[1].filter(|lane| *lane != Bool)).unwrap_or(F32)
+    }
+
     /// The operand besides the callback, and the callback's text.
     fn method_operands(
         &mut self,
         method: ArrayMethod,
         array: &Type,
         args: &[syntax::ExprId],
+        hint: Option<&Type>,
         at: Origin,
     ) -> Checked<(Option<ExprId>, Option<syntax::ExprId>)> {
         use ArrayMethod::*;
@@ -191,14 +228,12 @@ impl<'db> Infer<'db> {
             (Reduce, [callback, first]) => {
                 let first = match self.first_annotation(*callback)? {
                     Option::Some(ty) => self.expr_as(*first, &ty)?,
-                    // A written number starts a sum of whatever the elements are.
-                    None => match (self.expr(*first, None)?, &element) {
-                        (Operand::Number(number), Type::Scalar(lane))
-                            if !number.written.float && *lane != ir::Scalar::Bool =>
-                        {
-                            self.typed_number(number, *lane)?
+                    None => match self.expr(*first, hint)? {
+                        Operand::Number(number) if !number.written.float => {
+                            let lane = self.accumulator_lane(*callback, array, hint);
+                            self.typed_number(number, lane)?
                         }
-                        (operand, _) => self.concrete(operand)?,
+                        operand => self.concrete(operand)?,
                     },
                 };
                 (Option::Some(first.id), Option::Some(*callback))
@@ -267,7 +302,7 @@ impl<'db> Infer<'db> {
     ) -> Checked<Operand> {
         use ArrayMethod::*;
         let (ty, writes) = (self.ty(array.id).clone(), self.gathered.writes);
-        let (extra, callback) = self.method_operands(method, &ty, args, at)?;
+        let (extra, callback) = self.method_operands(method, &ty, args, hint, at)?;
         let element = ty.part(0).ok_or(Reported)?;
         let mut offered = vec![element.clone(), Type::I32];
         offered.extend(ty.part_count().map(|_| ty.clone()));
@@ -286,14 +321,13 @@ impl<'db> Infer<'db> {
             _ => Option::Some(Type::BOOL),
         };
         let in_kernel = self.kernel_loops.is_some() && self.kernel_array(array.id).is_some();
-        let visitor = match callback.map(|callback| (callback, self.syntax(callback))) {
-            None => Visitor::Nothing,
-            Option::Some((_, ExprKind::Closure(closure)))
-                if in_kernel && self.can_inline(*closure, method, offered.len()) =>
-            {
-                Visitor::Inline(*closure)
-            }
-            Option::Some((callback, _)) => Visitor::Call(self.callback(
+        let inlined = callback
+            .filter(|_| in_kernel)
+            .and_then(|callback| self.inlined(callback, method, &offered));
+        let visitor = match (inlined, callback) {
+            (Option::Some(inlined), _) => inlined,
+            (_, None) => Visitor::Nothing,
+            (_, Option::Some(callback)) => Visitor::Call(self.callback(
                 callback,
                 if result == Option::Some(Type::BOOL) { "p" } else { "f" },
                 &offered,
@@ -343,11 +377,41 @@ impl<'db> Infer<'db> {
         self.finish_call(target, passed, false, self.gathered.writes != writes, None, at)
     }
 
-    fn can_inline(&self, closure: ClosureId, method: ArrayMethod, offered: usize) -> bool {
-        let closure = &self.frame.body.closures[closure];
-        closure.signature.params.len() <= offered
-            && (method == ArrayMethod::ForEach
-                || method == ArrayMethod::Reduce && only_value(&closure.code).is_some())
+    fn inlined(
+        &mut self,
+        callback: syntax::ExprId,
+        method: ArrayMethod,
+        offered: &[Type],
+    ) -> Option<Visitor<'db>> {
+        let (db, body) = (self.db, self.frame.body);
+        let local = |closure: ClosureId| {
+            (&body.closures[closure].signature, &body.closures[closure].code, None)
+        };
+        let (signature, code, frame) = match self.syntax(callback) {
+            ExprKind::Closure(closure) => local(*closure),
+            ExprKind::Local(name) => local(body.locals[*name].function?),
+            ExprKind::Name(name) if method == ArrayMethod::Reduce => {
+                let types = &self.frame.types;
+                let Ok(Symbol::Decl(decl)) =
+                    types.names.lookup(db, types.decl, name, Space::Value)?
+                else {
+                    return None;
+                };
+                let frame = Frame::new(db, TypeScope::of(db, decl, Vec::new()), None);
+                (decl.kind(db) == syntax::DeclKind::Function).then_some((
+                    &decl.header(db).signature,
+                    &frame.body.code,
+                    Some(Box::new(frame)),
+                ))?
+            }
+            _ => return None,
+        };
+        let fits = signature.params.len() <= offered.len()
+            && signature.type_params.is_empty()
+            && signature.params.iter().all(|param| param.decorators.is_empty());
+        let is_simple = method == ArrayMethod::ForEach
+            || method == ArrayMethod::Reduce && final_value(code).is_some();
+        (fits && is_simple).then_some(Visitor::Inline(signature, code, frame))
     }
 
     fn hoist_walk(
@@ -589,16 +653,26 @@ impl<'db> Infer<'db> {
         values: &[ExprId],
         total: Option<ExprId>,
     ) -> Checked<Option<ExprId>> {
-        let closure = match &walk.visitor {
+        match &walk.visitor {
             Visitor::Call(bound) => {
-                return self
-                    .invoke(bound, &values[..bound.offered.len()], false, walk.at)
-                    .map(Some);
+                self.invoke(bound, &values[..bound.offered.len()], false, walk.at).map(Some)
             }
-            Visitor::Inline(closure) => &self.frame.body.closures[*closure],
-            Visitor::Nothing => return Ok(None),
-        };
-        for (position, (param, value)) in closure.signature.params.iter().zip(values).enumerate() {
+            Visitor::Inline(signature, code, frame) => {
+                let frame = frame.as_deref().unwrap_or(&self.frame).clone();
+                self.in_frame(frame, |this| this.visit_inline(signature, code, values, total))
+            }
+            Visitor::Nothing => Ok(None),
+        }
+    }
+
+    fn visit_inline(
+        &mut self,
+        signature: &'db syntax::Signature,
+        code: &'db syntax::Code,
+        values: &[ExprId],
+        total: Option<ExprId>,
+    ) -> Checked<Option<ExprId>> {
+        for (position, (param, value)) in signature.params.iter().zip(values).enumerate() {
             let (local, ty) = (
                 param.local.ok_or(Reported)?,
                 param.ty.as_ref().map(|ty| self.resolve(ty)).transpose()?,
@@ -614,27 +688,33 @@ impl<'db> Infer<'db> {
                 self.variable(variable).access = Access::Parameter;
             }
         }
-        self.inside(Breakable::Callback, Vec::new(), |this| match (total, &closure.code) {
-            (Some(total), code) => Ok(Some(
-                this.expr_as(only_value(code).ok_or(Reported)?, &this.ty(total).clone())?.id,
-            )),
+        self.inside(Breakable::Callback, Vec::new(), |this| match (total, code) {
+            (Some(total), code) => {
+                let (declarations, value) = final_value(code).ok_or(Reported)?;
+                this.statements(declarations);
+                Ok(Some(this.expr_as(value, &this.ty(total).clone())?.id))
+            }
             (None, syntax::Code::Block(statements)) => {
                 this.statements(statements);
                 Ok(None)
             }
-            (None, code) => this.effect(only_value(code).ok_or(Reported)?).map(|()| None),
+            (None, code) => this.effect(final_value(code).ok_or(Reported)?.1).map(|()| None),
         })
     }
 }
 
-/// The expression of a body that does nothing but return it.
-fn only_value(code: &syntax::Code) -> Option<syntax::ExprId> {
+/// The declarations and the result of a body that does nothing else.
+fn final_value(code: &syntax::Code) -> Option<(&[syntax::Stmt], syntax::ExprId)> {
     match code {
-        syntax::Code::Value(value) => Some(*value),
-        syntax::Code::Block(statements) => match statements[..] {
-            [syntax::Stmt { kind: syntax::StmtKind::Return(value), .. }] => value,
-            _ => None,
-        },
+        syntax::Code::Value(value) => Some((&[], *value)),
+        syntax::Code::Block(statements) => {
+            let (last, first) = statements.split_last()?;
+            let syntax::StmtKind::Return(value) = last.kind else { return None };
+            first
+                .iter()
+                .all(|statement| matches!(statement.kind, syntax::StmtKind::Let(..)))
+                .then_some((first, value?))
+        }
         syntax::Code::Absent => None,
     }
 }

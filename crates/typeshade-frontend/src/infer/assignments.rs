@@ -256,6 +256,7 @@ impl<'db> Infer<'db> {
                     setter.owner,
                     setter.signature.params.first().ok_or(Reported)?,
                     None,
+                    None,
                 )
             }
         }

@@ -30,6 +30,10 @@ impl<'db> Infer<'db> {
     pub(super) fn operands(&mut self, args: &[syntax::ExprId]) -> Checked<Operands> {
         let mut operands = Operands::new();
         for &arg in args {
+            if let syntax::ExprKind::Spread(list) = self.syntax(arg) {
+                operands.extend(self.spread(*list)?.into_iter().map(Operand::Typed));
+                continue;
+            }
             let peer = operands.iter().find_map(|operand| self.lane_of(*operand)).map(Type::Scalar);
             operands.push(self.expr(arg, peer.as_ref().filter(|_| args.len() == 2))?);
         }
@@ -66,7 +70,7 @@ impl<'db> Infer<'db> {
             return self.texture_call(builtin, args, at);
         }
         let operands = self.operands(args)?;
-        self.check_arity(builtin.name(), arity(builtin), args.len(), at)?;
+        self.check_arity(builtin.name(), arity(builtin), operands.len(), at)?;
         match (builtin, type_args) {
             (Builtin::Bitcast, [to]) => {
                 self.resolve(to).and_then(|to| self.bitcast(operands[0], to, at))
@@ -155,7 +159,10 @@ impl<'db> Infer<'db> {
         let hint = hint
             .filter(|hint| domain.contains(*hint) && (whole || hint.is_float()))
             .or((domain == Domain::F32).then_some(Scalar::F32));
-        let mut peers = self.peers(operands, demands, hint, at)?;
+        // A float beside an integer fits no overload; a whole number can only be out of range.
+        let code = if whole { Code::TypeMismatch } else { Code::BuiltinArgument };
+        let mut peers =
+            self.recoded(Code::TypeMismatch, code, |this| this.peers(operands, demands, hint, at))?;
         let widest =
             peers.iter().map(|peer| self.ty(peer.id)).find(|ty| matches!(ty, Type::Vector(..)));
         let ty = widest.unwrap_or(self.ty(peers[0].id)).clone();

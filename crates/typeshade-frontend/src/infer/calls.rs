@@ -207,17 +207,21 @@ impl<'db> Infer<'db> {
             Receiver::Plain(Meaning::Free(library)) if library == "Array" && name == "from" => {
                 self.array_from(call, hint, at)
             }
+            Receiver::Plain(Meaning::Value(_)) if *self.syntax(object) == ExprKind::This => self
+                .fail(
+                    Code::StructShape,
+                    at,
+                    "the field's type cannot be worked out from a method of its own class",
+                    "annotate the field",
+                ),
             Receiver::Plain(Meaning::Value(value)) => {
                 let value = self.concrete(value)?;
                 self.array_call(value, name, call, hint, name_at, at)
             }
             _ => {
-                let mark = self.cx.findings.len();
-                let meaning = self.member(receiver, name, name_at, at);
-                self.cx.findings[mark..]
-                    .iter_mut()
-                    .filter(|finding| finding.code == Code::UnknownName)
-                    .for_each(|finding| finding.code = Code::UnknownFunction);
+                let meaning = self.recoded(Code::UnknownName, Code::UnknownFunction, |this| {
+                    this.member(receiver, name, name_at, at)
+                });
                 self.call_meaning(meaning?, call, hint, name_at, at)
             }
         }

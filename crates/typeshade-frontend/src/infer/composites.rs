@@ -6,6 +6,7 @@ use typeshade_ir::{self as ir, ExprId, Literal, Name, Scalar, StmtKind, Type};
 use super::{Access, ArrayMethod, Infer, Operand, Typed};
 use crate::context::{Checked, Reported};
 use crate::scope::{Space, Symbol};
+use crate::scope::{file_scope, imported_file};
 use crate::suggest;
 use crate::syntax::{self, Call, DeclKind, ExprKind, Property, Visibility};
 
@@ -34,6 +35,21 @@ impl<'db> Infer<'db> {
         positions.into_iter().map(part).collect()
     }
 
+    /// The elements of the operand of `...`.
+    pub(super) fn spread(&mut self, operand: syntax::ExprId) -> Checked<Vec<Typed>> {
+        let list = self.typed(operand)?;
+        match self.ty(list.id).part_count().filter(|_| !matches!(self.ty(list.id), Type::Struct(_)))
+        {
+            Some(length) => Ok(self.parts_of(list, 0..length)),
+            None => self.fail(
+                Code::HostStatement,
+                self.origin(operand),
+                "only a sized array can be spread here",
+                "list the elements",
+            ),
+        }
+    }
+
     pub(super) fn array_literal(
         &mut self,
         elements: &[syntax::ExprId],
@@ -45,21 +61,9 @@ impl<'db> Infer<'db> {
         let mut operands = Vec::with_capacity(elements.len());
         for &written in elements {
             if let ExprKind::Spread(list) = self.syntax(written) {
-                let list = self.typed(*list)?;
-                let Some(length) = self
-                    .ty(list.id)
-                    .part_count()
-                    .filter(|_| !matches!(self.ty(list.id), Type::Struct(_)))
-                else {
-                    return self.fail(
-                        Code::HostStatement,
-                        self.origin(written),
-                        "only a sized array can be spread here",
-                        "list the elements",
-                    );
-                };
-                element = element.or(self.ty(list.id).part(0));
-                operands.extend(self.parts_of(list, 0..length).into_iter().map(Operand::Typed));
+                let parts = self.spread(*list)?;
+                element = element.or(parts.first().map(|first| self.ty(first.id).clone()));
+                operands.extend(parts.into_iter().map(Operand::Typed));
                 continue;
             }
             let operand = self.expr(written, element.as_ref())?;
@@ -151,6 +155,19 @@ impl<'db> Infer<'db> {
             .then_some(lane)
     }
 
+    /// The `new` of an expression such as `new Float32Array(n)` or `new Array(n).fill(v)`.
+    pub(super) fn new_list_call(&self, expr: syntax::ExprId) -> Option<&'db Call> {
+        let list = match self.syntax(expr) {
+            ExprKind::Call(fill) => match self.syntax(fill.callee) {
+                ExprKind::Member(list, ..) => self.syntax(*list),
+                _ => return None,
+            },
+            list => list,
+        };
+        let ExprKind::New(list) = list else { return None };
+        self.list_kind(list).map(|_| list)
+    }
+
     fn length_argument(&mut self, length: syntax::ExprId) -> Checked<Typed> {
         let operand = self.expr(length, Some(&Type::U32))?;
         let count = self.integer(operand)?;
@@ -196,6 +213,14 @@ impl<'db> Infer<'db> {
                 );
             }
         };
+        // An array that is sized at run time is made to be returned.
+        let element = element.or_else(|| {
+            self.exit
+                .result
+                .as_ref()
+                .filter(|ty| !count.constant && matches!(ty, Type::Array(_)))?
+                .part(0)
+        });
         let value = match (fill.map(|fill| &fill.args[..]), &element) {
             (Some([value]), Some(ty)) => self.expr_as(*value, ty)?,
             (Some([value]), None) => self.typed(*value)?,
@@ -281,15 +306,23 @@ impl<'db> Infer<'db> {
     fn struct_with(&mut self, names: &[&Name], at: Origin) -> Checked<Type> {
         let (db, types) = (self.db, self.frame.types.clone());
         let mut found = Vec::new();
-        for decl in types.names.decls.iter().filter(|decl| {
-            matches!(decl.kind(db), DeclKind::Class | DeclKind::Interface | DeclKind::Import)
-        }) {
-            let named = if decl.kind(db) == DeclKind::Import {
-                types.names.lookup(db, *decl, decl.name(db), Space::Type)
-            } else {
-                Some(Ok(Symbol::Decl(*decl)))
-            };
-            let Some(Ok(Symbol::Decl(decl))) = named else { continue };
+        let imported = types.names.decls.iter().filter(|decl| decl.kind(db) == DeclKind::Import);
+        let named = imported.clone().filter_map(|import| {
+            match types.names.lookup(db, *import, import.name(db), Space::Type)? {
+                Ok(Symbol::Decl(decl)) => Some(decl),
+                _ => None,
+            }
+        });
+        let near: Vec<_> = types.names.decls.iter().copied().chain(named).collect();
+        let mut files: Vec<_> =
+            imported.filter_map(|import| imported_file(db, *import)?.ok()).collect();
+        files.dedup();
+        // The other structs of imported files only count if this file can name none that fits.
+        let far = files.into_iter().flat_map(|file| &file_scope(db, file).decls);
+        for (position, &decl) in near.iter().chain(far).enumerate() {
+            if position == near.len() && !found.is_empty() {
+                break;
+            }
             if matches!(decl.kind(db), DeclKind::Class | DeclKind::Interface)
                 && decl.header(db).signature.type_params.is_empty()
             {
@@ -302,7 +335,9 @@ impl<'db> Infer<'db> {
                 self.cx.findings.truncate(mark);
                 found.extend(
                     shape
-                        .filter(|shape| shape.fields.len() == names.len())
+                        .filter(|shape| {
+                            shape.fields.len() == names.len() && !found.contains(&shape.ty)
+                        })
                         .map(|shape| shape.ty.clone()),
                 );
             }

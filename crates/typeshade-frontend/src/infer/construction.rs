@@ -7,12 +7,14 @@ use super::calls::{Target, syntax_arguments};
 use super::expressions::Meaning;
 use super::open::OpenKey;
 use super::{Access, Binding, Frame, Infer, Operand};
+use crate::checks::names::written_types;
 use crate::classes::{Member, Owner};
 use crate::context::{Checked, Reported};
 use crate::instance::{Def, Special};
 use crate::scope::{Symbol, joined};
 use crate::syntax::{self, Call, Decl, DeclKind, ExprKind, members};
 use crate::types::Applied;
+use crate::types::TypeScope;
 
 /// The state of a constructor's body.
 #[derive(Clone, Copy)]
@@ -100,7 +102,15 @@ impl<'db> Infer<'db> {
             }
             let own =
                 members(db, class).iter().find(|member| member.kind(db) == DeclKind::Constructor);
-            types = own.map(|own| self.class_arguments(class, *own, args)).transpose()?.flatten();
+            let mut inferred = |this: &mut Self, by_numbers| {
+                own.map(|own| this.class_arguments(class, *own, args, by_numbers))
+                    .transpose()
+                    .map(Option::flatten)
+            };
+            types = inferred(self, false)?.or_else(|| self.only_written_instance(class));
+            if types.is_none() && params.iter().any(|param| param.default.is_none()) {
+                types = inferred(self, true)?;
+            }
         }
         let types = types.map_or_else(
             || self.cx.type_arguments(&self.frame.types, class, &call.type_args, at),
@@ -108,6 +118,40 @@ impl<'db> Infer<'db> {
         )?;
         self.cx.declared_type(class, types.clone(), at)?;
         Ok(self.cx.apply(class, types))
+    }
+
+    /// The type arguments of a generic class, if this file writes exactly one list of them.
+    fn only_written_instance(&mut self, class: Decl<'db>) -> Option<Vec<Type>> {
+        let (db, mark) = (self.db, self.cx.findings.len());
+        let outer = self.frame.types.names.decls.iter();
+        let decls = outer.flat_map(|decl| std::iter::once(decl).chain(members(db, *decl)));
+        let mut instances = Vec::new();
+        for &decl in decls {
+            let annotations = written_types(db, decl).into_iter().filter_map(|ty| match &ty.kind {
+                syntax::TypeKind::Named(_, name, args) => Some((name, &args[..])),
+                _ => None,
+            });
+            let exprs = &decl.body(db).exprs;
+            let built = exprs.values().filter_map(|expr| {
+                let ExprKind::New(call) = &expr.kind else { return None };
+                let (ExprKind::Name(name) | ExprKind::Member(_, name, _)) =
+                    &exprs[call.callee].kind
+                else {
+                    return None;
+                };
+                Some((name, &call.type_args[..]))
+            });
+            for (_, args) in annotations
+                .chain(built)
+                .filter(|(name, args)| *name == class.name(db) && !args.is_empty())
+            {
+                let scope = TypeScope::of(db, decl, Vec::new());
+                instances.extend(self.cx.type_arguments(&scope, class, args, class.origin()));
+            }
+        }
+        self.cx.findings.truncate(mark);
+        instances.dedup();
+        instances.pop().filter(|_| instances.is_empty())
     }
 
     fn constructor_target(

@@ -149,7 +149,7 @@ impl<'db> Infer<'db> {
         hint: Option<&Type>,
         at: Origin,
     ) -> Checked<Operand> {
-        let wanted = match name {
+        let operands = match name {
             "random" => {
                 return self.fail(
                     Code::Arity,
@@ -161,13 +161,15 @@ impl<'db> Infer<'db> {
             "fround" if args.len() == 1 => {
                 return self.cast(args[0], Scalar::F32, at).map(Into::into);
             }
-            "min" | "max" => args.len().max(2),
-            "hypot" => args.len().clamp(2, 4),
+            _ => self.operands(args)?,
+        };
+        let wanted = match name {
+            "min" | "max" => operands.len().max(2),
+            "hypot" => operands.len().clamp(2, 4),
             "pow" | "atan2" | "imul" => 2,
             _ => 1,
         };
-        let operands = self.operands(args)?;
-        self.check_arity(name, wanted, args.len(), at)?;
+        self.check_arity(name, wanted, operands.len(), at)?;
         let (x, hint) = (operands[0], hint.and_then(Type::scalar));
         match name {
             "pow" => self.power(x, operands[1], at),

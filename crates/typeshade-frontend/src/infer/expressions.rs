@@ -8,6 +8,7 @@ use super::{Binding, Infer, Number, Operand, Typed, Written};
 use crate::context::{Checked, Reported};
 use crate::scope::{Space, Symbol};
 use crate::syntax::{self, Decl, DeclKind, ExprKind};
+use crate::types::TypeScope;
 use crate::{globals, predeclared, suggest};
 
 /// What a name or dotted name stands for.
@@ -160,7 +161,7 @@ impl<'db> Infer<'db> {
             ExprKind::Spread(_) => self.fail(
                 Code::HostStatement,
                 at,
-                "arguments cannot be spread",
+                "these arguments cannot be spread",
                 "list them one by one",
             ),
             ExprKind::Super => self.fail(
@@ -245,13 +246,7 @@ impl<'db> Infer<'db> {
             ExprKind::This => match (self.frame.this, self.frame.owner) {
                 (Some(this), _) => Ok(Meaning::Value(self.again(this, at).into())),
                 (None, Some(owner)) => Ok(Meaning::Symbol(Symbol::Decl(owner.class.decl(self.db)))),
-                (None, None) if self.frame.types.decl.kind(self.db) == DeclKind::Field => self
-                    .fail(
-                        Code::StructShape,
-                        at,
-                        "the field's type cannot be worked out from `this`",
-                        "annotate the field",
-                    ),
+
                 (None, None) => self.fail(
                     Code::ClassMember,
                     at,
@@ -319,6 +314,11 @@ impl<'db> Infer<'db> {
     }
 
     fn global_value(&mut self, decl: Decl<'db>, at: Origin) -> Checked<Operand> {
+        let TypeScope { decl: reader, names, .. } = self.frame.types;
+        if self.constant_only && names.precedes(self.db, reader, decl) {
+            let message = format!("`{}` is used before its declaration", decl.name(self.db));
+            return self.fail(Code::UnknownName, at, message, "declare it first");
+        }
         let defined = self.cx.global(decl)?;
         if let Some(written) = defined.untyped {
             let name = Some(self.f.global(&defined.global, at));

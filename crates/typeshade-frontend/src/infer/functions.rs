@@ -14,7 +14,7 @@ use crate::classes::Owner;
 use crate::context::{Checked, Context, Reported};
 use crate::instance::{Callee, Def, Inferred, Instance, Special, Summary};
 use crate::scope::{joined, qualified_name};
-use crate::syntax::{self, Code as Text, Decl, DeclKind, ExprKind, Signature, TypeKind};
+use crate::syntax::{self, Code as Text, Decl, DeclKind, ExprKind, Signature};
 use crate::types::{TypeScope, mangle, shortened};
 use crate::{Db, limits};
 
@@ -51,34 +51,13 @@ pub fn instance<'db>(db: &'db dyn Db, instance: Instance<'db>) -> Inferred<'db> 
 
 /// Whether every `return` of a body, and there is one, is `return this`.
 fn always_returns_this(body: &syntax::Body) -> bool {
-    fn visit(body: &syntax::Body, statements: &[syntax::Stmt], seen: &mut Option<bool>) {
-        use syntax::StmtKind::*;
-        for statement in statements {
-            match &statement.kind {
-                Return(value) => {
-                    *seen = Some(
-                        seen.unwrap_or(true)
-                            && value.is_some_and(|value| body.exprs[value].kind == ExprKind::This),
-                    )
-                }
-                If(arms, otherwise) => arms
-                    .iter()
-                    .map(|arm| &arm.body)
-                    .chain([otherwise])
-                    .for_each(|arm| visit(body, arm, seen)),
-                Switch(_, clauses) => {
-                    clauses.iter().for_each(|clause| visit(body, &clause.body, seen))
-                }
-                Loop(repeat) => visit(body, &repeat.body, seen),
-                ForOf(_, _, inner) | Block(inner) | Labelled(_, inner) => visit(body, inner, seen),
-                _ => {}
-            }
-        }
-    }
     let mut seen = None;
-    if let Text::Block(statements) = &body.code {
-        visit(body, statements, &mut seen);
-    }
+    body.code.for_each_statement(|statement| {
+        if let syntax::StmtKind::Return(value) = statement.kind {
+            *seen.get_or_insert(true) &=
+                value.is_some_and(|value| body.exprs[value].kind == ExprKind::This);
+        }
+    });
     seen == Some(true)
 }
 
@@ -210,7 +189,7 @@ impl<'db> Infer<'db> {
         if let Some(owner) = owner.filter(|owner| owner.level > 0) {
             self.inherited_result(decl, owner)?;
         }
-        self.choose_role(decl)?;
+        self.choose_role(decl, special)?;
         self.code(&self.frame.body.code)?;
         self.describe_entry(decl)
     }
@@ -272,19 +251,25 @@ impl<'db> Infer<'db> {
                 continue;
             }
             let offered = special.param_types.get(position);
-            let bound = self
-                .param_type(&scope, self.frame.owner, param, offered)
-                .and_then(|ty| self.parameter(param, local, ty));
+            let sized = special.sized_lists.iter().find(|(at, _)| *at as usize == position);
+            let bound = match sized {
+                Some((_, list)) => self.parameter(param, local, list.clone(), true),
+                None => self
+                    .param_type(&scope, self.frame.owner, param, offered, None)
+                    .and_then(|ty| self.parameter(param, local, ty, false)),
+            };
             whole = whole.and(bound);
         }
         whole
     }
 
+    /// `as_list` says that `ty` is a sized array which stands for the unsized one that is written.
     fn parameter(
         &mut self,
         param: &'db syntax::Param,
         local: syntax::LocalId,
         ty: Type,
+        as_list: bool,
     ) -> Checked<()> {
         let at = self.at(param.node);
         let marks: Vec<_> = param
@@ -324,16 +309,15 @@ impl<'db> Infer<'db> {
                 "mark it `@inout`, or pass its index",
             );
         }
-        let in_place = !ty.is_value() && !ty.contents().contains(Contents::HANDLE);
+        let in_place = as_list || !ty.is_value() && !ty.contents().contains(Contents::HANDLE);
         if ty.is_value() {
             self.cx.check_value_size(&ty, at)?;
         }
-        let read_only = param.ty.as_ref().is_some_and(|ty| {
-            matches!(&ty.kind, TypeKind::Readonly(_))
-                || matches!(&ty.kind, TypeKind::Named(_, name, _) if name == "ReadonlyArray")
-        });
-        let access = match ty.is_value() {
-            false if read_only => Access::Readonly,
+        let access = match ty.is_value() && !as_list {
+            false if param.ty.as_ref().is_some_and(syntax::TypeRef::is_readonly) => {
+                Access::Readonly
+            }
+            false if as_list => Access::List,
             false => Access::Fresh,
             true if !marks.is_empty() || self.frame.body.locals[local].assigned => Access::Variable,
             true => Access::Parameter,
@@ -361,7 +345,7 @@ impl<'db> Infer<'db> {
     }
 
     /// An exported function over unsized arrays or storage textures is a kernel (Rule 8.22).
-    fn choose_role(&mut self, decl: Decl<'db>) -> Checked<()> {
+    fn choose_role(&mut self, decl: Decl<'db>, special: &Special<'db>) -> Checked<()> {
         let over_arrays = |ty: &Type| matches!(ty, Type::Array(array) if array.length.is_none());
         let over_texels = |ty: &Type| matches!(ty, Type::Texture(texture) if matches!(texture.class, TextureClass::Storage(..)));
         let result = self.exit.result.clone().unwrap_or(Type::Void);
@@ -371,7 +355,11 @@ impl<'db> Infer<'db> {
             .params
             .iter()
             .any(|param| over_arrays(&param.ty) || over_texels(&param.ty))
-            || over_arrays(&result);
+            || over_arrays(&result)
+            || !special.sized_lists.is_empty()
+            || self.exit.result.is_none()
+                && decl.header(self.db).exported
+                && self.returns_made_array();
         let is_kernel = parallel
             && !self.exit.is_entry
             && self.frame.owner.is_none()
@@ -396,6 +384,38 @@ impl<'db> Infer<'db> {
             );
         }
         self.check_decorators(decl)
+    }
+
+    /// Whether the body ends by returning a list that it makes with a parameter in its length.
+    fn returns_made_array(&self) -> bool {
+        let body = self.frame.body;
+        let Text::Block(statements) = &body.code else { return false };
+        let Some(syntax::StmtKind::Return(Some(result))) = statements.last().map(|last| &last.kind)
+        else {
+            return false;
+        };
+        let ExprKind::Local(result) = *self.syntax(*result) else { return false };
+        statements.iter().any(|statement| match statement.kind {
+            syntax::StmtKind::Let(syntax::Pattern::Declare(local), _, Some(value))
+                if local == result =>
+            {
+                self.new_list_call(value).is_some_and(|list| {
+                    list.args.iter().any(|length| self.names_parameter(*length))
+                })
+            }
+            _ => false,
+        })
+    }
+
+    fn names_parameter(&self, expr: syntax::ExprId) -> bool {
+        ir::with_stack(|| match self.syntax(expr) {
+            ExprKind::Local(local) => matches!(self.frame.binding(*local), Binding::Variable(_)),
+            ExprKind::Binary(_, left, right) => {
+                self.names_parameter(*left) || self.names_parameter(*right)
+            }
+            ExprKind::Call(call) => call.args.iter().any(|arg| self.names_parameter(*arg)),
+            _ => false,
+        })
     }
 
     /// Reads a body and settles the result.

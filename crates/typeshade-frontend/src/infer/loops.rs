@@ -119,6 +119,7 @@ impl<'db> Infer<'db> {
     /// Declares the counter of a counted `for` that has no annotation. It is an `i32`, or a `u32`
     /// if it starts at a non-negative literal and its bound is one.
     fn counter(&mut self, repeat: &'db syntax::Loop) -> Option<Checked<()>> {
+        use BinaryOp::{Add, Divide, Multiply, Subtract};
         let [
             Stmt {
                 kind: syntax::StmtKind::Let(Pattern::Declare(counter), None, Some(start)),
@@ -139,10 +140,16 @@ impl<'db> Infer<'db> {
         };
         let step = match *self.syntax(repeat.update?) {
             ExprKind::Update { target, .. } if is_counter(target) => None,
-            ExprKind::Assign(target, Some(_), step) if is_counter(target) => Some(step),
+            ExprKind::Assign(
+                target,
+                Some(Operator::Plain(Add | Subtract | Multiply | Divide)),
+                step,
+            ) if is_counter(target) => Some(step),
             ExprKind::Assign(target, None, next) if is_counter(target) => {
                 match *self.syntax(next) {
-                    ExprKind::Binary(_, left, right) if is_counter(left) != is_counter(right) => {
+                    ExprKind::Binary(Operator::Plain(Add | Subtract), left, right)
+                        if is_counter(left) != is_counter(right) =>
+                    {
                         Some(if is_counter(left) { right } else { left })
                     }
                     _ => return None,
@@ -212,7 +219,9 @@ impl<'db> Infer<'db> {
         let built = ir::Loop { init, condition, body, update, repeat_if };
         let endless =
             if always { Some(Code::EndlessLoop) } else { self.constant_header_fault(&built) };
-        let fault = endless.filter(|_| !self.gathered.failed && !exits(&built.body).leaves_loop());
+        let fault = endless.filter(|_| {
+            stepped.is_ok() && !self.gathered.failed && !exits(&built.body).leaves_loop()
+        });
         self.gathered.failed |= failed_before;
         self.push(StmtKind::Loop(Box::new(built)), at);
         match fault {
@@ -333,18 +342,41 @@ impl<'db> Infer<'db> {
                 this.scope(body);
                 return list.map(drop);
             };
-            let count = this.count_of(list, at)?;
-            this.counted_loop("_i", Literal::U32(0), count, at, |this, counter| {
-                let (list, position) = (this.f.duplicate(list), this.f.local(counter, at));
-                let element = this.f.element(list, position, at);
+            let (count, mut load) = (this.count_of(list, at)?, list);
+            let built = this.counted_loop("_i", Literal::U32(0), count, at, |this, counter| {
+                load = this.f.duplicate(list);
+                let position = this.f.local(counter, at);
+                let element = this.f.element(load, position, at);
                 let declared = this.destructure(pattern, element.into(), at);
                 if declared.is_err() {
                     this.poison(pattern, None);
                 }
                 this.statements(body);
                 declared
-            })
+            });
+            this.detach_if_replaced(load);
+            built
         })
+    }
+
+    /// TypeScript goes on with the array that a `for...of` began with, so a loop whose body
+    /// replaces that array reads a copy. `load` is the array in the loop that was pushed last.
+    fn detach_if_replaced(&mut self, load: ExprId) {
+        let Some(repeat) = self.block.pop() else { return };
+        let holders: Vec<_> =
+            std::iter::successors(Some(load), |part| self.f.base(*part)).collect();
+        let mut replaced = false;
+        ir::walk_statements(std::slice::from_ref(&repeat), &mut |stmt| {
+            if let StmtKind::Assign(target, ..) = stmt.kind {
+                replaced |= holders.iter().any(|holder| self.same_place(target, *holder));
+            }
+        });
+        if replaced {
+            let list = self.f.duplicate(load);
+            let copy = self.keep("_list", list, Access::Shared);
+            self.f[load].kind = self.f[copy].kind.clone();
+        }
+        self.block.push(repeat);
     }
 }
 

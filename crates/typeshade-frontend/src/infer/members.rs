@@ -3,6 +3,7 @@
 use typeshade_diagnostics::{Code, Origin};
 use typeshade_ir::{self as ir, Builtin, ExprId, ExprKind, GlobalKind, Name, Scalar, Type};
 
+use super::Access;
 use super::calls::Target;
 use super::expressions::Meaning;
 use super::open::OpenKey;
@@ -389,7 +390,8 @@ impl<'db> Infer<'db> {
             }
             Type::Array(_) if name == "length" => return self.length(object, at),
             Type::Struct(def) => {
-                let position = def.fields.iter().position(|field| field.name == name);
+                let position =
+                    def.fields.iter().position(|field| field.name == name.trim_start_matches('#'));
                 let field = position.map(|position| {
                     (ExprKind::Field(object.id, position as u32), def.fields[position].ty.clone())
                 });
@@ -421,7 +423,14 @@ impl<'db> Infer<'db> {
             if self.f.any_expr(array.id, |expr| expr.kind.is_writing()) {
                 self.keep("_list", array.id, Default::default());
             }
-            return Ok(self.literal(ir::Literal::I32(length as i32), at).into());
+            let written_unsized = matches!(self.f[array.id].kind, ExprKind::Local(list) if self.known(list).is_some_and(|known| matches!(known.access, Access::List | Access::Readonly)));
+            let length = if written_unsized {
+                ir::Literal::U32(length)
+            } else {
+                ir::Literal::I32(length as i32)
+            };
+            // Code for any length must not be refused for what it would do with this one.
+            return Ok(Typed { constant: !written_unsized, ..self.literal(length, at) }.into());
         }
         if let ExprKind::Global(global) = &self.f[array.id].kind
             && let GlobalKind::Workgroup { length: Some(length) } = global.kind.clone()

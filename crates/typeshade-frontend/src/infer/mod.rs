@@ -101,6 +101,8 @@ pub enum Access {
     Shared,
     /// Nothing: a parameter that is never assigned whole.
     Parameter,
+    /// Its elements, which are the caller's: a parameter that is written without a length.
+    List,
     /// Nothing: a `readonly` array parameter.
     Readonly,
 }
@@ -281,6 +283,14 @@ impl<'db> Infer<'db> {
         self.cx.fail(code, at, message, remedy)
     }
 
+    /// Runs a check that is shared with a construct whose faults have another code.
+    fn recoded<R>(&mut self, from: Code, to: Code, check: impl FnOnce(&mut Self) -> R) -> R {
+        let mark = self.cx.findings.len();
+        let outcome = check(self);
+        self.cx.recode(mark, from, to);
+        outcome
+    }
+
     fn resolve(&mut self, written: &syntax::TypeRef) -> Checked<Type> {
         self.cx.resolve_value_type(&self.frame.types, written)
     }
@@ -377,6 +387,9 @@ pub fn initial_value<'db>(
     let frame = || Frame::new(db, scope.clone(), owner);
     let (mut infer, initial) = Infer::solve(cx, frame, FuncId(0), |infer| {
         infer.constant_only = constant_only;
+        if let Some(earlier) = scope.this.clone() {
+            infer.bind_receiver(earlier);
+        }
         if let Some(ty) = infer.constructed_type(expr).filter(|_| !constant_only) {
             return Ok(Initial { ty: ty?, value: None, written: None });
         }

@@ -173,12 +173,19 @@ impl Infer<'_> {
         self.upcast(typed, wanted).unwrap_or_else(|| Err(self.mismatch(typed, wanted)))
     }
 
-    /// As [`Self::coerce`], but a whole literal with a point may be an integer (Rule 5.5).
+    /// As [`Self::coerce`], but a whole literal with a point may be an integer (Rule 5.5), and an
+    /// annotation without a length takes the value's.
     pub(super) fn coerce_declared(
         &mut self,
         mut operand: Operand,
         wanted: &Type,
     ) -> Checked<Typed> {
+        if let (Operand::Typed(list), Type::Array(open)) = (operand, wanted)
+            && open.length.is_none()
+            && matches!(self.ty(list.id), Type::Array(given) if given.element == open.element)
+        {
+            return Ok(list);
+        }
         if let Operand::Number(number) = &mut operand {
             if *wanted == Type::BOOL
                 && number.literal

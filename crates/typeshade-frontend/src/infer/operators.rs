@@ -195,7 +195,11 @@ impl Infer<'_> {
             return self.fold_numbers(op, left, right, at);
         }
         let op = match op {
-            Operator::Power => return self.power(left, right, at),
+            Operator::Power => {
+                return self.recoded(Code::BuiltinArgument, Code::TypeMismatch, |this| {
+                    this.power(left, right, at)
+                });
+            }
             Operator::UnsignedShift => return self.unsigned_shift(left, right, hint, at),
             Operator::Plain(op) if op.is_shift() => {
                 return self.shift(op, left, right, hint, at).map(Into::into);

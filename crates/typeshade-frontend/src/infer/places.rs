@@ -39,11 +39,15 @@ impl Infer<'_> {
                     self.f[local].name.as_str()
                 };
                 match access {
-                    Access::Shared | Access::Fresh if whole => (
-                        Code::ImmutableWrite,
-                        format!("`{name}` is a constant"),
-                        "declare it with `let`".to_owned(),
-                    ),
+                    Access::Shared | Access::Fresh | Access::List
+                        if whole && how == Write::Assignment =>
+                    {
+                        (
+                            Code::ImmutableWrite,
+                            format!("`{name}` is a constant"),
+                            "declare it with `let`".to_owned(),
+                        )
+                    }
                     Access::Shared if how != Write::Capture => {
                         let message = format!(
                             "`{name}` is a copy of a value that TypeScript might share, so writing it would differ"
@@ -164,14 +168,25 @@ impl Infer<'_> {
         )
     }
 
+    /// Whether two expressions are known to name one place.
+    pub(super) fn same_place(&self, a: ExprId, b: ExprId) -> bool {
+        match (&self.f[a].kind, &self.f[b].kind) {
+            (ExprKind::Field(a, i), ExprKind::Field(b, j)) => i == j && self.same_place(*a, *b),
+            (ExprKind::Index(a, i), ExprKind::Index(b, j)) => {
+                self.f[*i].kind == self.f[*j].kind && self.same_place(*a, *b)
+            }
+            (a, b) => a == b,
+        }
+    }
+
     /// Whether reading an expression again, at any later time, gives the same value.
     pub(super) fn is_fixed(&self, id: ExprId) -> bool {
         match &self.f[id].kind {
             ExprKind::Literal(_) => true,
             ExprKind::Global(global) => global.constant().is_some(),
-            ExprKind::Local(local) => self
-                .known(*local)
-                .is_none_or(|known| !matches!(known.access, Access::Variable | Access::Fresh)),
+            ExprKind::Local(local) => self.known(*local).is_none_or(|known| {
+                !matches!(known.access, Access::Variable | Access::Fresh | Access::List)
+            }),
             _ => false,
         }
     }

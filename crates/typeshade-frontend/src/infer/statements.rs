@@ -108,10 +108,7 @@ impl<'db> Infer<'db> {
     pub(super) fn effect(&mut self, expr: syntax::ExprId) -> Checked<()> {
         let at = self.origin(expr);
         match self.syntax(expr) {
-            ExprKind::Assign(target, None, value)
-                if self.is_free(*target, "_")
-                    && matches!(self.syntax(*value), ExprKind::Call(_)) =>
-            {
+            ExprKind::Assign(target, None, value) if self.is_free(*target, "_") => {
                 self.effect(*value)
             }
             ExprKind::Assign(..) | ExprKind::Update { .. } => {
@@ -304,7 +301,8 @@ impl<'db> Infer<'db> {
         let operand = self.expr(value, ty.as_ref())?;
         match (pattern, &ty) {
             (Pattern::Declare(local), _) => {
-                self.declare(*local, operand, ty, self.is_fresh(value), at)
+                let fresh = self.is_fresh(value) && !written.is_some_and(TypeRef::is_readonly);
+                self.declare(*local, operand, ty, fresh, at)
             }
             (_, Some(ty)) => self
                 .coerce(operand, ty)
@@ -350,13 +348,6 @@ impl<'db> Infer<'db> {
         let source = &self.frame.body.locals[local];
         let mut untyped = None;
         let value = match (value, &ty) {
-            // An annotation without a length takes the literal's.
-            (Operand::Typed(list), Some(Type::Array(open)))
-                if open.length.is_none()
-                    && self.ty(list.id).part(0).as_ref() == Some(&open.element) =>
-            {
-                list
-            }
             (_, Some(ty)) => Typed { inferred: false, ..self.coerce_declared(value, ty)? },
             (Operand::Number(number), None) if source.constant => {
                 untyped = Some(number.written.named());
@@ -379,6 +370,14 @@ impl<'db> Infer<'db> {
             self.stabilise(value.id);
             self.frame.bind(local, Binding::Place(value.id));
             return Ok(());
+        }
+        if matches!(ty, Type::Atomic(_)) {
+            return self.fail(
+                Code::TypeMismatch,
+                at,
+                "an atomic cannot be read directly",
+                "use `atomicLoad`",
+            );
         }
         if !(made_here && source.constant) {
             self.check_local_type(&ty, at)?;

@@ -49,6 +49,14 @@ impl<'db> Infer<'db> {
                 (label, _) => case.default |= label.is_none(),
             }
             if clause.body.is_empty() && !is_last {
+                if clause.label.is_none() {
+                    whole = self.fail(
+                        Code::SwitchCase,
+                        here,
+                        "the empty `default` falls through to the next clause",
+                        "move it below the labels that share its body",
+                    );
+                }
                 continue;
             }
             if clause.body.is_empty() && !case.default {

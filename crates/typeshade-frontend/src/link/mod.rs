@@ -53,6 +53,13 @@ pub fn diagnostics(findings: &[Finding], sources: &SourceMap) -> Vec<Diagnostic>
     placed.dedup_by(|a, b| a.code == b.code && a.location == b.location);
     // Every member of a cycle finds it, but it is one fault.
     let mut cycles = FxHashSet::default();
+    // An undeclared type is one fault however often a file names it.
+    let mut undeclared = FxHashSet::default();
+    placed.retain(|found| {
+        found.code != typeshade_diagnostics::Code::UnknownType
+            || !found.message.ends_with(crate::types::UNDECLARED)
+            || undeclared.insert((found.location.file.clone(), found.message.clone()))
+    });
     placed.retain(|found| {
         found.remedy != CIRCULAR_REMEDY || cycles.insert(found.location.file.clone())
     });

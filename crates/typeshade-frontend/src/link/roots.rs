@@ -50,6 +50,7 @@ impl<'db> Roots<'db> {
             || cx.stands_alone(&TypeScope::of(db, decl, Vec::new()), &header.signature);
         match decl.kind(db) {
             DeclKind::Function if header.stage().is_some() || stands_alone() => {}
+            DeclKind::Setter if class.is_some() => {}
             DeclKind::Method | DeclKind::Getter | DeclKind::Setter
                 if (class.is_some() || header.is_static) && stands_alone() => {}
             DeclKind::Class => {
@@ -141,6 +142,7 @@ pub fn file_checks<'db>(db: &'db dyn Db, world: World<'db>, file: File) -> FileC
     for &decl in &scope.decls {
         match decl.kind(db) {
             DeclKind::Function => functions.push(decl),
+            DeclKind::Alias => cx.check_names(decl),
             DeclKind::Import | DeclKind::Export | DeclKind::ExportAll => cx.check_link(decl),
             kind @ (DeclKind::Class | DeclKind::Mixin) => {
                 if kind == DeclKind::Class {
@@ -148,7 +150,12 @@ pub fn file_checks<'db>(db: &'db dyn Db, world: World<'db>, file: File) -> FileC
                 }
                 for &member in members(db, decl) {
                     match member.kind(db) {
-                        DeclKind::Field => _ = is_value(db, member).then(|| cx.global(member)),
+                        DeclKind::Field if is_value(db, member) => _ = cx.global(member),
+                        // The fields of a generic class are only typed when it is used.
+                        DeclKind::Field if !decl.header(db).signature.type_params.is_empty() => {
+                            cx.check_names(member)
+                        }
+                        DeclKind::Field => {}
                         _ => functions.push(member),
                     }
                 }

@@ -16,6 +16,8 @@ pub(super) struct Builder<'a> {
     /// Added to every span, while a decorator that was parsed apart is converted.
     pub offset: u32,
     pub statement_depth: u32,
+    /// Whether the types at the top of this body become declarations of their own.
+    pub hoists_types: bool,
     pub functions: Vec<OpenFunction>,
     spans: Vec<Span>,
     findings: Vec<Finding>,

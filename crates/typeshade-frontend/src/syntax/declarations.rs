@@ -26,6 +26,14 @@ impl Site {
     }
 }
 
+/// Whether a statement declares a type that has no code, so that it can stand in a function.
+pub(super) fn declares_type(statement: &S<'_>) -> bool {
+    matches!(
+        statement,
+        S::TSTypeAliasDeclaration(_) | S::TSInterfaceDeclaration(_) | S::TSEnumDeclaration(_)
+    )
+}
+
 /// The class that a mixin returns: a function whose whole body is `return class ...` (Rule 8.9).
 fn mixin_class<'t, 'a>(text: &FunctionText<'t, 'a>) -> Option<&'t ast::Class<'a>> {
     let returned = match text.block.map(|block| &block.statements[..]) {
@@ -267,9 +275,17 @@ impl<'a> PartParser<'a> {
                 node: self.builder.node(&call.callee),
             });
         }
+        self.builder.hoists_types = true;
         (header.signature, self.builder.body.code) =
             self.builder.function(text, Fault::HostStatement);
-        self.finish(site.parent, DeclKind::Function, id.name.as_str(), header);
+        self.builder.hoists_types = false;
+        let parent = Some(self.finish(site.parent, DeclKind::Function, id.name.as_str(), header));
+        let statements = text.block.iter().flat_map(|block| &block.statements);
+        for local in
+            statements.filter(|statement| declares_type(statement)).filter_map(S::as_declaration)
+        {
+            self.declaration(local, Site { parent, exported: false });
+        }
     }
 
     fn variable(
@@ -296,7 +312,7 @@ impl<'a> PartParser<'a> {
         }
         if let Some(value) = declarator.init.as_ref().filter(|_| constant) {
             if let Some(text) = FunctionText::of(value) {
-                return self.function(id, &text, None, site);
+                return self.function(id, &FunctionText { annotation, ..text }, None, site);
             }
             if let E::CallExpression(call) = value
                 && let E::Identifier(callee) = &call.callee

@@ -19,6 +19,8 @@ pub(super) struct FunctionText<'t, 'a> {
     pub result: Option<&'t ast::TSTypeAnnotation<'a>>,
     pub block: Option<&'t ast::FunctionBody<'a>>,
     pub value: Option<&'t E<'a>>,
+    /// The type written on the `const` that holds it.
+    pub annotation: Option<&'t ast::TSTypeAnnotation<'a>>,
 }
 
 impl<'t, 'a> From<&'t ast::Function<'a>> for FunctionText<'t, 'a> {
@@ -32,6 +34,7 @@ impl<'t, 'a> From<&'t ast::Function<'a>> for FunctionText<'t, 'a> {
             result: function.return_type.as_deref(),
             block: function.body.as_deref(),
             value: None,
+            annotation: None,
         }
     }
 }
@@ -54,6 +57,7 @@ impl<'t, 'a> FunctionText<'t, 'a> {
                     None
                 },
                 value: arrow.body.as_expression(),
+                annotation: None,
             }),
             _ => None,
         }
@@ -92,6 +96,14 @@ impl<'a> Builder<'a> {
                     "a rest parameter",
                     "take an `array<T, N>`",
                 ));
+            } else if let Some(annotation) = text.annotation {
+                this.refuse(
+                    Fault::UnknownType,
+                    annotation,
+                    "a variable cannot have a function type",
+                    "annotate the function's own parameters",
+                );
+                signature.params.push(this.unusable_param(&text.span));
             } else if text.suspends {
                 let message = "a shader function cannot be `async` or a generator";
                 this.refuse(

@@ -103,6 +103,12 @@ impl<'a> Builder<'a> {
                 _ => return,
             },
             S::EmptyStatement(_) | S::DebuggerStatement(_) => return,
+            _ if self.hoists_types
+                && self.statement_depth == 1
+                && super::declarations::declares_type(statement) =>
+            {
+                return;
+            }
             _ => {
                 let (code, what, remedy) = match statement {
                     S::ThrowStatement(_) => {
@@ -162,15 +168,8 @@ impl<'a> Builder<'a> {
                 (&declarator.id, declarator.init.as_ref().and_then(FunctionText::of))
                 && declaration.kind.is_const()
             {
-                if let Some(annotation) = &declarator.type_annotation {
-                    let message = "a variable cannot have a function type";
-                    self.refuse(
-                        Code::UnknownType,
-                        &**annotation,
-                        message,
-                        "annotate the function's own parameters",
-                    );
-                }
+                let text =
+                    FunctionText { annotation: declarator.type_annotation.as_deref(), ..text };
                 self.local_function(id, &text, into);
                 continue;
             }

@@ -334,6 +334,40 @@ impl WrittenNumber {
     }
 }
 
+impl TypeRef {
+    /// Whether it is `readonly T[]` or `ReadonlyArray<T>`.
+    pub fn is_readonly(&self) -> bool {
+        matches!(&self.kind, TypeKind::Readonly(_))
+            || matches!(&self.kind, TypeKind::Named(_, name, _) if name == "ReadonlyArray")
+    }
+}
+
+impl Code {
+    /// Visits its statements at every depth, but not those of its local functions.
+    pub fn for_each_statement<'c>(&'c self, mut visit: impl FnMut(&'c Stmt)) {
+        let Code::Block(statements) = self else { return };
+        let mut blocks = vec![statements];
+        while let Some(block) = blocks.pop() {
+            for statement in block {
+                visit(statement);
+                match &statement.kind {
+                    StmtKind::If(arms, otherwise) => {
+                        blocks.extend(arms.iter().map(|arm| &arm.body).chain([otherwise]))
+                    }
+                    StmtKind::Switch(_, clauses) => {
+                        blocks.extend(clauses.iter().map(|clause| &clause.body))
+                    }
+                    StmtKind::Loop(repeat) => blocks.extend([&repeat.init, &repeat.body]),
+                    StmtKind::ForOf(_, _, inner)
+                    | StmtKind::Block(inner)
+                    | StmtKind::Labelled(_, inner) => blocks.push(inner),
+                    _ => {}
+                }
+            }
+        }
+    }
+}
+
 impl Body {
     /// The initializer of a value.
     pub fn initializer(&self) -> Option<ExprId> {
