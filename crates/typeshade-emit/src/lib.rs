@@ -13,7 +13,7 @@ mod structs;
 
 pub use binding::Binding;
 pub use constant::{constant_value, folded, is_short_shift};
-pub use names::{Lexicon, Names};
+pub use names::{Lexicon, Names, Words, words};
 pub use page::{Output, Page};
 pub use statements::{Body, Dialect, print_within_limits};
 pub use structs::StructSet;

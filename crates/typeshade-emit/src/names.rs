@@ -1,6 +1,7 @@
 //! Output names (Rule 3.2): the author's, unless the target forbids one or two of them clash.
 
 use std::fmt::Write;
+use std::sync::LazyLock;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use typeshade_ir::*;
@@ -18,6 +19,14 @@ pub struct Lexicon {
     pub allows: fn(character: char, first: bool) -> bool,
     /// Whether a name of allowed characters has a form that is forbidden, such as a leading `__`.
     pub is_malformed: fn(&str) -> bool,
+}
+
+/// A fixed set of names, built on first use.
+pub type Words = LazyLock<FxHashSet<&'static str>>;
+
+/// The set of the names that white space separates.
+pub fn words(list: &'static str) -> FxHashSet<&'static str> {
+    list.split_ascii_whitespace().collect()
 }
 
 fn is_plain(byte: u8) -> bool {

@@ -1,7 +1,6 @@
 //! The names that GLSL ES 3.00 and WebGL forbid or predeclare (Rule 3.2).
 
-use phf::{Set, phf_set};
-use typeshade_emit::Lexicon;
+use typeshade_emit::{Lexicon, Words, words};
 
 pub(crate) static LEXICON: Lexicon = Lexicon {
     is_keyword: |name| name.len() > 1 && KEYWORDS.contains(name),
@@ -19,49 +18,49 @@ fn is_malformed(name: &str) -> bool {
 }
 
 /// Keywords and reserved words, with those of later versions that drivers refuse early.
-static KEYWORDS: Set<&str> = phf_set! {
-    "active", "asm", "atomic_uint", "attribute", "bool", "break", "buffer", "bvec2", "bvec3",
-    "bvec4", "case", "cast", "centroid", "class", "coherent", "common", "const", "continue",
-    "default", "defined", "discard", "dmat2", "dmat3", "dmat4", "do", "double", "dvec2", "dvec3",
-    "dvec4", "else", "enum", "extern", "external", "false", "filter", "fixed", "flat", "float",
-    "for", "fvec2", "fvec3", "fvec4", "goto", "half", "highp", "hvec2", "hvec3", "hvec4", "if",
-    "iimage1D", "iimage1DArray", "iimage2D", "iimage2DArray", "iimage2DRect", "iimage3D",
-    "iimageBuffer", "iimageCube", "iimageCubeArray", "image1D", "image1DArray",
-    "image1DArrayShadow", "image1DShadow", "image2D", "image2DArray", "image2DArrayShadow",
-    "image2DRect", "image2DShadow", "image3D", "imageBuffer", "imageCube", "imageCubeArray", "in",
-    "inline", "inout", "input", "int", "interface", "invariant", "isampler1D", "isampler1DArray",
-    "isampler2D", "isampler2DArray", "isampler2DMS", "isampler2DMSArray", "isampler2DRect",
-    "isampler3D", "isamplerBuffer", "isamplerCube", "isamplerCubeArray", "itu_601",
-    "itu_601_full_range", "itu_709", "ivec2", "ivec3", "ivec4", "layout", "long", "lowp", "mat2",
-    "mat2x2", "mat2x3", "mat2x4", "mat3", "mat3x2", "mat3x3", "mat3x4", "mat4", "mat4x2", "mat4x3",
-    "mat4x4", "mediump", "namespace", "noinline", "noperspective", "out", "output", "packed",
-    "partition", "patch", "precise", "precision", "public", "readonly", "resource", "restrict",
-    "return", "sample", "sampler1D", "sampler1DArray", "sampler1DArrayShadow", "sampler1DShadow",
-    "sampler2D", "sampler2DArray", "sampler2DArrayShadow", "sampler2DMS", "sampler2DMSArray",
-    "sampler2DRect", "sampler2DRectShadow", "sampler2DShadow", "sampler3D", "sampler3DRect",
-    "samplerBuffer", "samplerCube", "samplerCubeArray", "samplerCubeArrayShadow",
-    "samplerCubeShadow", "samplerExternal2DY2YEXT", "samplerExternalOES", "samplerVideoWEBGL",
-    "shared", "short", "sizeof", "smooth", "static", "struct", "subroutine", "superp", "switch",
-    "template", "this", "true", "typedef", "uimage1D", "uimage1DArray", "uimage2D", "uimage2DArray",
-    "uimage2DRect", "uimage3D", "uimageBuffer", "uimageCube", "uimageCubeArray", "uint", "uniform",
-    "union", "unsigned", "usampler1D", "usampler1DArray", "usampler2D", "usampler2DArray",
-    "usampler2DMS", "usampler2DMSArray", "usampler2DRect", "usampler3D", "usamplerBuffer",
-    "usamplerCube", "usamplerCubeArray", "using", "uvec2", "uvec3", "uvec4", "varying", "vec2",
-    "vec3", "vec4", "void", "volatile", "while", "writeonly", "yuvCscStandardEXT",
-};
+static KEYWORDS: Words = Words::new(|| {
+    words(
+        "active asm atomic_uint attribute bool break buffer bvec2 bvec3 bvec4 case cast centroid
+         class coherent common const continue default defined discard dmat2 dmat3 dmat4 do
+         double dvec2 dvec3 dvec4 else enum extern external false filter fixed flat float
+         for fvec2 fvec3 fvec4 goto half highp hvec2 hvec3 hvec4 if iimage1D iimage1DArray
+         iimage2D iimage2DArray iimage2DRect iimage3D iimageBuffer iimageCube
+         iimageCubeArray image1D image1DArray image1DArrayShadow image1DShadow image2D
+         image2DArray image2DArrayShadow image2DRect image2DShadow image3D imageBuffer
+         imageCube imageCubeArray in inline inout input int interface invariant isampler1D
+         isampler1DArray isampler2D isampler2DArray isampler2DMS isampler2DMSArray
+         isampler2DRect isampler3D isamplerBuffer isamplerCube isamplerCubeArray itu_601
+         itu_601_full_range itu_709 ivec2 ivec3 ivec4 layout long lowp mat2 mat2x2 mat2x3
+         mat2x4 mat3 mat3x2 mat3x3 mat3x4 mat4 mat4x2 mat4x3 mat4x4 mediump namespace
+         noinline noperspective out output packed partition patch precise precision public
+         readonly resource restrict return sample sampler1D sampler1DArray
+         sampler1DArrayShadow sampler1DShadow sampler2D sampler2DArray
+         sampler2DArrayShadow sampler2DMS sampler2DMSArray sampler2DRect
+         sampler2DRectShadow sampler2DShadow sampler3D sampler3DRect samplerBuffer
+         samplerCube samplerCubeArray samplerCubeArrayShadow samplerCubeShadow
+         samplerExternal2DY2YEXT samplerExternalOES samplerVideoWEBGL shared short sizeof
+         smooth static struct subroutine superp switch template this true typedef uimage1D
+         uimage1DArray uimage2D uimage2DArray uimage2DRect uimage3D uimageBuffer
+         uimageCube uimageCubeArray uint uniform union unsigned usampler1D usampler1DArray
+         usampler2D usampler2DArray usampler2DMS usampler2DMSArray usampler2DRect
+         usampler3D usamplerBuffer usamplerCube usamplerCubeArray using uvec2 uvec3 uvec4
+         varying vec2 vec3 vec4 void volatile while writeonly yuvCscStandardEXT",
+    )
+});
 
 /// `main` and the builtin functions, which GLSL ES 3.00 lets nobody overload.
-static PREDECLARED: Set<&str> = phf_set! {
-    "abs", "acos", "acosh", "all", "any", "asin", "asinh", "atan", "atanh", "ceil", "clamp", "cos",
-    "cosh", "cross", "dFdx", "dFdy", "degrees", "determinant", "distance", "dot", "equal", "exp",
-    "exp2", "faceforward", "floatBitsToInt", "floatBitsToUint", "floor", "fract", "fwidth",
-    "greaterThan", "greaterThanEqual", "intBitsToFloat", "inverse", "inversesqrt", "isinf", "isnan",
-    "length", "lessThan", "lessThanEqual", "log", "log2", "main", "matrixCompMult", "max", "min",
-    "mix", "mod", "modf", "normalize", "not", "notEqual", "outerProduct", "packHalf2x16",
-    "packSnorm2x16", "packUnorm2x16", "pow", "radians", "reflect", "refract", "round", "roundEven",
-    "sign", "sin", "sinh", "smoothstep", "sqrt", "step", "tan", "tanh", "texelFetch",
-    "texelFetchOffset", "texture", "textureGrad", "textureGradOffset", "textureLod",
-    "textureLodOffset", "textureOffset", "textureProj", "textureProjGrad", "textureProjGradOffset",
-    "textureProjLod", "textureProjLodOffset", "textureProjOffset", "textureSize", "transpose",
-    "trunc", "uintBitsToFloat", "unpackHalf2x16", "unpackSnorm2x16", "unpackUnorm2x16",
-};
+static PREDECLARED: Words = Words::new(|| {
+    words(
+        "abs acos acosh all any asin asinh atan atanh ceil clamp cos cosh cross dFdx dFdy degrees
+         determinant distance dot equal exp exp2 faceforward floatBitsToInt
+         floatBitsToUint floor fract fwidth greaterThan greaterThanEqual intBitsToFloat
+         inverse inversesqrt isinf isnan length lessThan lessThanEqual log log2 main
+         matrixCompMult max min mix mod modf normalize not notEqual outerProduct
+         packHalf2x16 packSnorm2x16 packUnorm2x16 pow radians reflect refract round
+         roundEven sign sin sinh smoothstep sqrt step tan tanh texelFetch texelFetchOffset
+         texture textureGrad textureGradOffset textureLod textureLodOffset textureOffset
+         textureProj textureProjGrad textureProjGradOffset textureProjLod
+         textureProjLodOffset textureProjOffset textureSize transpose trunc
+         uintBitsToFloat unpackHalf2x16 unpackSnorm2x16 unpackUnorm2x16",
+    )
+});

@@ -98,7 +98,9 @@ impl Generator {
 
     /// An operand that is usually zero, but never a constant.
     fn zero(&mut self, scope: &Scope) -> String {
-        format!("i32({} === 3)", self.pick(&scope.places).unwrap_or("a".into()))
+        // A static field that nothing writes is a constant.
+        let place = self.pick(&scope.places).filter(|place| place != "Base.used");
+        format!("i32({} === 3)", place.unwrap_or("ticks".into()))
     }
 
     /// A function from `i32` to `i32`, named or inline, that is called so many times.

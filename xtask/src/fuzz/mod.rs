@@ -61,11 +61,11 @@ fn keep_failure(
     witnesses: &mut Witnesses,
 ) -> Result<()> {
     let with_source = |source: &str| Case { source: source.to_owned(), ..case.clone() };
+    // A refusal must keep its message; a disagreement only its witness.
     let kind = |error: &anyhow::Error| {
-        format!("{error:#}")
-            .chars()
-            .take(if error.to_string() == "refused" { 22 } else { 9 })
-            .collect::<String>()
+        let length = if error.to_string() == "refused" { usize::MAX } else { 9 };
+        let text = format!("{error:#}");
+        text.chars().take_while(|letter| *letter != '\n').take(length).collect::<String>()
     };
     let small = shrink::shrink(case.source.clone(), |source| {
         verdict(&with_source(source), witnesses).is_err_and(|other| kind(&other) == kind(error))
