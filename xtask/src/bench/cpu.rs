@@ -175,7 +175,10 @@ fn tree_sum(cpu: &Runtime) -> Result<()> {
     }
     let times = best_in_turns(&mut [
         Box::new(|| ours().map(drop)),
-        Box::new(|| Ok(std::hint::black_box(native::sum(&x))).map(drop)),
+        Box::new(|| {
+            std::hint::black_box(native::sum(&x));
+            Ok(())
+        }),
     ])?;
     let [ours, rust] = [times[0], times[1]].map(milliseconds);
     println!(
