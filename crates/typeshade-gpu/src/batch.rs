@@ -12,8 +12,8 @@ use crate::{Gpu, GpuError};
 
 /// The bytes of spare buffers that a device keeps.
 const POOL_BYTES: u64 = 160 << 20;
-/// The uniform buffers that a device keeps.
-const KEPT_UNIFORMS: usize = 128;
+/// The uniform buffers, and the bind groups, that a device keeps.
+const KEPT: usize = 128;
 /// How long a wait polls before it sleeps. Waking up takes longer than a small dispatch.
 const SPIN: Duration = Duration::from_millis(2);
 /// How long a wait sleeps before it looks at the cancel flag.
@@ -27,6 +27,26 @@ pub(crate) struct Pool {
     spare: Mutex<Vec<wgpu::Buffer>>,
     /// By their contents.
     uniforms: Mutex<FxHashMap<Vec<u8>, wgpu::Buffer>>,
+    /// The bind groups of recent jobs that bound only buffers.
+    groups: Mutex<FxHashMap<GroupKey, wgpu::BindGroup>>,
+}
+
+pub(crate) type GroupKey = (wgpu::BindGroupLayout, Vec<Slice>);
+
+impl Pool {
+    pub fn group(&self, key: GroupKey, make: impl FnOnce() -> wgpu::BindGroup) -> wgpu::BindGroup {
+        let mut groups = self.groups.lock().unwrap_or_else(PoisonError::into_inner);
+        if groups.len() >= KEPT {
+            groups.clear();
+        }
+        groups.entry(key).or_insert_with(make).clone()
+    }
+
+    /// Drops the bind groups that would keep a buffer's memory from being freed.
+    pub fn release(&self, buffer: &wgpu::Buffer) {
+        let mut groups = self.groups.lock().unwrap_or_else(PoisonError::into_inner);
+        groups.retain(|(_, slices), _| slices.iter().all(|slice| slice.buffer != *buffer));
+    }
 }
 
 /// A buffer with stale contents that goes back to the pool.
@@ -43,12 +63,14 @@ impl Drop for Pooled {
         let mut spare = pool.spare.lock().unwrap_or_else(PoisonError::into_inner);
         if spare.iter().map(wgpu::Buffer::size).sum::<u64>() + self.buffer.size() <= POOL_BYTES {
             spare.push(self.buffer.clone());
+        } else {
+            pool.release(&self.buffer);
         }
     }
 }
 
 /// A range of a buffer.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Slice {
     pub buffer: wgpu::Buffer,
     pub offset: u64,
@@ -140,7 +162,7 @@ impl<'g> Batch<'g> {
                 0,
                 &[contents, &[0; 16][..size as usize - contents.len()]].concat(),
             );
-            if known.len() >= KEPT_UNIFORMS {
+            if known.len() >= KEPT {
                 known.clear();
             }
             known.insert(contents.to_vec(), buffer.clone());
@@ -212,7 +234,10 @@ impl Reading {
 impl Drop for Reading {
     fn drop(&mut self) {
         if self.mapped.get() == Some(&true) {
-            let unmap = || Ok(self.staging.buffer.unmap());
+            let unmap = || {
+                self.staging.buffer.unmap();
+                Ok(())
+            };
             self.staging.pool = self.gpu.guarded(unmap).ok().map(|()| self.gpu.0.pool.clone());
         }
     }

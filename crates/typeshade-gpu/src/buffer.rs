@@ -1,5 +1,7 @@
 //! Storage buffers that outlive one job.
 
+use std::sync::Arc;
+
 use typeshade_ir::Type;
 use typeshade_ir::layout::Rules;
 use typeshade_runtime::{Cancel, encode};
@@ -18,6 +20,17 @@ pub struct Buffer {
     /// The bytes of the value. The buffer has more if that is less than a binding needs.
     pub(crate) size: usize,
     ty: Type,
+    _owners: Arc<Release>,
+}
+
+/// Lets go of a buffer's cached bind groups when its last owner does.
+#[derive(Debug)]
+struct Release(Gpu, wgpu::Buffer);
+
+impl Drop for Release {
+    fn drop(&mut self) {
+        self.0.0.pool.release(&self.1);
+    }
 }
 
 /// The fewest bytes that can be bound as a type: an unsized array counts as one element.
@@ -42,7 +55,8 @@ impl Gpu {
             mapped_at_creation: false,
         };
         let raw = self.guarded(|| Ok(self.device().create_buffer(&descriptor)))?;
-        Ok(Buffer { gpu: self.clone(), raw, size, ty: ty.clone() })
+        let _owners = Arc::new(Release(self.clone(), raw.clone()));
+        Ok(Buffer { gpu: self.clone(), raw, size, ty: ty.clone(), _owners })
     }
 
     /// A buffer with the host's bytes of a value.
@@ -52,7 +66,8 @@ impl Gpu {
             repack::to_device(bytes, ty, Rules::Storage).chunks(TRANSFER).enumerate()
         {
             self.batch(|_| {
-                Ok(self.queue().write_buffer(&buffer.raw, (step * TRANSFER) as u64, part))
+                self.queue().write_buffer(&buffer.raw, (step * TRANSFER) as u64, part);
+                Ok(())
             })?;
         }
         Ok(buffer)
@@ -103,7 +118,8 @@ impl Buffer {
     pub fn duplicate(&self) -> Result<Buffer, GpuError> {
         let copy = self.gpu.zeroed("a copy", self.size, &self.ty)?;
         self.gpu.batch(|batch| {
-            Ok(batch.encoder.copy_buffer_to_buffer(&self.raw, 0, &copy.raw, 0, None))
+            batch.encoder.copy_buffer_to_buffer(&self.raw, 0, &copy.raw, 0, None);
+            Ok(())
         })?;
         Ok(copy)
     }

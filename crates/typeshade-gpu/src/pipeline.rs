@@ -69,9 +69,12 @@ impl Key {
     }
 }
 
+/// The pipeline that folds a level of partials, and how many of them a workgroup takes.
+pub(crate) type Fold = (wgpu::ComputePipeline, u32);
+
 #[derive(Debug)]
 pub(crate) enum Stages {
-    Compute { main: wgpu::ComputePipeline, fold: Option<(wgpu::ComputePipeline, u32)> },
+    Compute { main: wgpu::ComputePipeline, fold: Option<Fold> },
     Fragment(wgpu::RenderPipeline, Targets),
 }
 
@@ -142,10 +145,8 @@ impl Pipeline {
         })
     }
 
-    /// The compute pipeline of the entry, and that of the fold with its tile.
-    pub fn compute(
-        &self,
-    ) -> Result<(&wgpu::ComputePipeline, Option<&(wgpu::ComputePipeline, u32)>), GpuError> {
+    /// The compute pipeline of the entry, and that of its fold.
+    pub fn compute(&self) -> Result<(&wgpu::ComputePipeline, Option<&Fold>), GpuError> {
         match &self.stages {
             Stages::Compute { main, fold } => Ok((main, fold.as_ref())),
             Stages::Fragment(..) => {
@@ -352,6 +353,14 @@ impl Bound<'_> {
             Held::Sampler(sampler) => Some(wgpu::BindingResource::Sampler(sampler)),
             Held::Later => None,
         });
-        gpu.bind_group(&self.pipeline.layout, resources)
+        let make = || gpu.bind_group(&self.pipeline.layout, resources);
+        let slices = self.held.iter().map(|held| match held {
+            Held::Slice(slice) => Some(slice.clone()),
+            _ => None,
+        });
+        match slices.collect() {
+            Some(slices) => gpu.0.pool.group((self.pipeline.layout.clone(), slices), make),
+            None => make(),
+        }
     }
 }

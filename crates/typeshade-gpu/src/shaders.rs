@@ -23,7 +23,10 @@ pub struct Shaders {
 
 /// A queued job that may yet turn out to have trapped.
 #[derive(Clone, Debug)]
-pub struct Pending(Arc<Mutex<Option<(Reading, Arc<Pipeline>)>>>);
+pub struct Pending(Arc<Mutex<Option<Unread>>>);
+
+/// A buffer of faults, and the pipeline that can read it.
+type Unread = (Reading, Arc<Pipeline>);
 
 impl Pending {
     /// Waits for the job. Its trap is given once, to whichever clone asks first.

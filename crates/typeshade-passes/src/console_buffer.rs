@@ -3,9 +3,10 @@
 use std::sync::{Arc, LazyLock};
 
 use rustc_hash::FxHashMap;
-use typeshade_console::{Method, Position, RECORD_HEADER_WORDS, Shape, Site, SiteArg, SiteTable};
+use typeshade_console::{Method, RECORD_HEADER_WORDS, Shape, Site, SiteArg, SiteTable};
 use typeshade_diagnostics::{Code, Finding};
 use typeshade_ir::*;
+use typeshade_runtime::LogSite;
 
 use crate::compose::{self, Composer, Term, struct_type};
 
@@ -168,16 +169,8 @@ fn site(
     args: &[LogArg],
     origin: Origin,
 ) -> Site {
-    let method = match method {
-        LogMethod::Log => Method::Log,
-        LogMethod::Info => Method::Info,
-        LogMethod::Debug => Method::Debug,
-        LogMethod::Warn => Method::Warn,
-        LogMethod::Error => Method::Error,
-        LogMethod::Table => Method::Table,
-    };
-    let at = module.sources.locate(origin).unwrap_or_default();
-    let span = Position { file: at.file.into(), line: at.line, column: at.column };
+    let LogSite { method, span, .. } =
+        LogSite::new(function, method, args, origin, &module.sources);
     Site::new(method, span, args.iter().map(|arg| site_arg(function, method, arg)).collect())
 }
 

@@ -1,43 +1,11 @@
 //! `run`, `render` and `debug`, and the targets of `build` that serve a host's runtime.
 
 use std::fs;
-use std::io::{Cursor, Write};
-use std::process::{Command, Stdio};
+use std::io::Cursor;
 
 use serde_json::{Value as Json, json};
 
-/// A folder with one program, `a.shade.ts`.
-struct Project(tempfile::TempDir);
-
-impl Project {
-    fn new(source: &str) -> Project {
-        let project = Project(tempfile::tempdir().unwrap());
-        project.write("a.shade.ts", format!("\"use typeshade\";\n{source}"));
-        project
-    }
-
-    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
-        fs::write(self.0.path().join(name), contents).unwrap();
-    }
-
-    /// The exit status, standard output and standard error of a command line.
-    fn typeshade(&self, line: &str, input: &str) -> (i32, String, String) {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_typeshade"));
-        command.current_dir(&self.0).args(line.split(' '));
-        let mut child = command
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()
-            .unwrap();
-        // A command that refuses its arguments never reads this.
-        _ = child.stdin.take().unwrap().write_all(input.as_bytes());
-        let done = child.wait_with_output().unwrap();
-        let [output, errors] =
-            [done.stdout, done.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        (done.status.code().unwrap(), output, errors)
-    }
-}
+use crate::project::Project;
 
 const PICK: &str = "function at(xs: array<f32, 2>, i: u32): f32 {
   const picked = xs[i];
@@ -148,12 +116,21 @@ fn debug_steps_through_the_steps_of_a_kernel_function() {
     ];
     assert!(status == 0 && output.ends_with("result = 7\n"), "{output}");
     assert!(output.lines().zip(expected).all(|(line, start)| line.starts_with(start)), "{output}");
+}
 
-    let (_, output, _) = project.typeshade(
-        "debug a.shade.ts --input in.json --invocation 1",
-        "locals\nnext\nnext\nnext\nlocals\nquit\n",
+#[test]
+fn debug_follows_one_iteration_of_a_parallel_loop() {
+    let project = Project::new(
+        "export function scale(xs: array<f32>, k: f32): void {
+           for (let i: u32 = 0; i < xs.length; i++) {
+             xs[i] *= k;
+           }
+         }",
     );
-    assert!(output.contains("i = 1") && output.contains("x = 2"), "{output}");
+    project.write("in.json", r#"{"xs": [1, 2], "k": 3}"#);
+    let (status, output, _) = project
+        .typeshade("debug a.shade.ts --input in.json --invocation 1 --break 4", "locals\nquit\n");
+    assert_eq!((status, &*output), (0, "a.shade.ts:4: xs[i] *= k;\nk = 3\ni = 1\n"));
 }
 
 #[test]

@@ -25,7 +25,7 @@ use crate::console_buffer::{self, record_calls};
 use crate::{LowerOptions, desugar, edit, lower_for_wgsl};
 
 /// The iterations that one leaf block of a reduction's tree holds (Rule 8.22).
-pub const BLOCK: u32 = 256;
+pub const BLOCK: u32 = typeshade_runtime::tree::BLOCK as u32;
 
 /// Everything that decides a shader's text.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

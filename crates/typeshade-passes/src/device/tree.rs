@@ -6,6 +6,7 @@
 
 use std::sync::Arc;
 
+use typeshade_ir::layout::Rules;
 use typeshade_ir::*;
 use typeshade_runtime::Combine;
 
@@ -15,6 +16,8 @@ use crate::compose::{Composer, Term, struct_type};
 
 /// The most values that one lane folds between two barriers.
 const FAN_IN: u32 = 32;
+/// The most bytes of one value for which folds are written out.
+const SLIM_BYTES: u32 = 16;
 /// The position of the first identity in the launch struct.
 const IDENTITIES: u32 = 4;
 
@@ -131,17 +134,45 @@ impl Tree {
         fields.map(|field| code.global(&self.launch).part(IDENTITIES + field)).collect()
     }
 
-    /// Pairs halves until one value is left.
-    fn halve<'c>(&self, code: &'c Composer, mut values: Vec<Term<'c>>) -> Term<'c> {
+    /// Whether a value is so large, or so dear to combine, that written-out folds would take a
+    /// driver long to compile.
+    fn is_bulky(&self) -> bool {
+        self.sums.layout(Rules::Storage).size > SLIM_BYTES
+            || self.sums.contents().contains(Contents::F64)
+    }
+
+    /// Pairs the halves of `count` values until one is left. They lie `apart` from `first` on.
+    fn fold<'c>(
+        &self,
+        code: &'c Composer,
+        count: u32,
+        (first, apart): (Term<'c>, u32),
+        value: &dyn Fn(Term<'c>) -> Term<'c>,
+    ) -> Term<'c> {
+        let combine = |a, b| code.call(&self.combine, [a, b]);
+        if self.is_bulky() && count > 2 {
+            let values = code.zeroed("values", Type::array(self.sums.clone(), Some(count)));
+            code.repeat("at", (0, count, 1), |at| {
+                values.at(at).set(value(code.bind("position", first + at * apart)))
+            });
+            // Counting down from the last value visits each level's upper half before the next level.
+            code.repeat("pair", (1, count, 1), |pair| {
+                let upper = code.bind("upper", code.uint(count) - pair);
+                let half = code
+                    .uint(1)
+                    .binary(BinaryOp::ShiftLeft, upper.apply(Builtin::FirstLeadingBit, []));
+                let lower = values.at(code.bind("lower", upper - half));
+                lower.set(combine(lower, values.at(upper)));
+            });
+            return values.part(0);
+        }
+        let mut values =
+            Vec::from_iter((0..count).map(|at| code.bind("value", value(past(first, at * apart)))));
         while values.len() > 1 {
             let upper = values.split_off(values.len() / 2);
-            values = values
-                .into_iter()
-                .zip(upper)
-                .map(|(a, b)| code.call(&self.combine, [a, b]))
-                .collect();
+            values = values.into_iter().zip(upper).map(|(a, b)| combine(a, b)).collect();
         }
-        values[0]
+        code.bind("folded", values[0])
     }
 
     /// Writes an entry that stores the root of each block of leaves.
@@ -165,10 +196,8 @@ impl Tree {
         let (own, first) =
             (cell(block, lane), code.bind("first", (first_block + block) * BLOCK + lane));
         let (cells_apart, leaves_apart) = (lanes / width * (width + 1), lanes * unrolled);
-        let fold_lane = |first: Term<'c>, leaf: &dyn Fn(Term<'c>) -> Term<'c>| {
-            let leaves =
-                (0..unrolled).map(|step| code.bind("leaf", leaf(past(first, step * width))));
-            code.bind("share", self.halve(code, leaves.collect()))
+        let fold_lane = |first, leaf: &dyn Fn(Term<'c>) -> Term<'c>| {
+            self.fold(code, unrolled, (first, width), leaf)
         };
         let padded = |number: Term<'c>| {
             let value =
@@ -192,6 +221,7 @@ impl Tree {
         };
         match unrolled * rounds {
             1 => shared(own).set(padded(first)),
+            _ if self.is_bulky() => partial(),
             _ => code.either(count.at_least((first_block + blocks) * BLOCK), whole, partial),
         }
 
@@ -202,8 +232,7 @@ impl Tree {
             left /= fan_in;
             code.when(slot.less(blocks * left), || {
                 let (block, own) = (first_block + slot / left, cell(slot / left, slot % left));
-                let folded = self
-                    .halve(code, (0..fan_in).map(|step| shared(past(own, step * left))).collect());
+                let folded = self.fold(code, fan_in, (own, left), &shared);
                 if left > 1 {
                     return shared(own).set(folded);
                 }

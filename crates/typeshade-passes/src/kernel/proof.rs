@@ -293,7 +293,10 @@ impl Prover<'_> {
         let name = name.clone();
         let writes: Vec<_> = rivals.iter().copied().filter(|rival| rival.kind.writes()).collect();
         if write.element.is_none() && !matches!(write.kind, Use::Atomic(_)) {
-            return Err(Reason::Carried(name).at(write.origin));
+            let is_array =
+                write.place.is_some_and(|place| matches!(function[place].ty, Type::Array(_)));
+            let reason = if is_array { Reason::WritesWhole(name) } else { Reason::Carried(name) };
+            return Err(reason.at(write.origin));
         }
         let mut accepted = Vec::new();
         for next in writes.iter().chain(rivals.iter().filter(|rival| !rival.kind.writes())) {

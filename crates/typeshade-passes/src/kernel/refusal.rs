@@ -19,6 +19,7 @@ pub(super) enum Reason {
     CalleeWrites { callee: Name, variable: Name },
     Cooperates,
     Carried(Name),
+    WritesWhole(Name),
     SharedElement(Name),
     FloatScatter(Name),
     SharedTexel(Name),
@@ -69,6 +70,10 @@ impl Refusal {
                 format!("line {line} carries `{name}` from one iteration to the next"),
                 "Declare it in the loop, or only combine into it with one of `+ * & | ^ min max` \
                  and read it after the loop.",
+            ),
+            Reason::WritesWhole(name) => (
+                format!("line {line} may write any element of `{name}`"),
+                "Write single elements in the loop itself, and have functions return their values.",
             ),
             Reason::SharedElement(name) => (
                 format!(

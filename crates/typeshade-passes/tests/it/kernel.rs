@@ -87,6 +87,7 @@ fn a_refusal_names_the_variable_and_the_line() {
         ("\no[n[i]] += 1.;", "exact only for single integers"),
         ("{ n[i / 2] += 1;\no[i] = f32(n[0]); }", "reads a part of `n`"),
         ("{\nn[i / 2] += 1; n[i / 2] |= 2; }", "`n`"),
+        ("\no.fill(a[i]);", "may write any element of `o`"),
         ("\ns = a[i];", "carries `s`"),
         ("\ns = a[i] - s;", "carries `s`"),
         ("{\ns += a[i]; s *= 2.; }", "carries `s`"),

@@ -64,12 +64,14 @@ fn a_slice_must_have_the_arrays_layout_and_access() {
         problem(scale().arg("xs", &mut [[1f32; 3]; 4]).run())
             .contains("takes 16 bytes, but these take 12")
     );
-    assert!(problem(scale().arg("xs", &mut [1u32; 4]).run()).contains("the elements are u32"));
-    assert!(problem(scale().arg("xs", &mut [1f32; 6]).run()).contains("no whole number"));
+    assert!(problem(scale().arg("xs", &mut vec![1u32; 4]).run()).contains("the elements are u32"));
+    assert!(problem(scale().arg("xs", &mut vec![1f32; 6]).run()).contains("no whole number"));
     assert!(problem(scale().arg("xs", &[[1f32; 4]]).run()).contains("lent mutably"));
     assert!(
-        problem(runtime.call(&program, "scale").arg("k", 2.0).arg("xs", &mut [0f32; 0]).run())
-            .contains("this is f64")
+        problem(
+            runtime.call(&program, "scale").arg("k", 2.0).arg("xs", &mut Vec::<f32>::new()).run()
+        )
+        .contains("this is f64")
     );
     assert!(
         problem(runtime.call(&program, "scael").run()).contains("choose one of `main`, `scale`")

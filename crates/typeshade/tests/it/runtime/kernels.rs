@@ -40,6 +40,22 @@ fn a_sum_has_the_trees_bits_at_any_length() {
     }
 }
 
+/// More of them leave room for fewer lanes in a workgroup.
+#[test]
+fn many_reductions_in_one_loop_keep_the_tree() {
+    let xs = noise(700);
+    for count in [3, 24] {
+        let each =
+            |text: &str| String::from_iter((0..count).map(|n| text.replace('#', &n.to_string())));
+        let (declared, updated) = (each("let s# = vec4(0.);"), each("s# += vec4(x);"));
+        let program = compile(&format!(
+            "export function main(xs: array<f32>): f32 {{ {declared} for (const x of xs) {{ {updated} }} return s2.w; }}"
+        ));
+        let sum = agreed(&program, json!({ "xs": xs }))["result"].as_f64();
+        assert_eq!(sum.map(|sum| sum as f32), Some(tree_sum(&xs)));
+    }
+}
+
 #[test]
 fn every_spelling_of_a_reduction_is_parallel() {
     let program = compile(
