@@ -95,7 +95,8 @@ pub struct StructType {
     pub(crate) layouts: [Layout; 2],
     contents: Contents,
     depth: u32,
-    lane_count: usize,
+    /// The number of lanes up to the end of each field.
+    lane_ends: Box<[usize]>,
 }
 
 /// A field of a struct.
@@ -144,9 +145,13 @@ impl StructType {
             [Rules::Storage, Rules::Uniform].map(|rules| layout::of_fields(&fields, rules));
         let contents = fields.iter().map(|field| field.ty.contents()).collect();
         let depth = 1 + fields.iter().map(|field| field.ty.depth()).max().unwrap_or(0);
-        let lane_count =
-            fields.iter().map(|field| field.ty.lane_count()).fold(0, usize::saturating_add);
-        Arc::new(Self { id, name, source_name, fields, layouts, contents, depth, lane_count })
+        let mut lanes = 0usize;
+        let end_of = |field: &Field| {
+            lanes = lanes.saturating_add(field.ty.lane_count());
+            lanes
+        };
+        let lane_ends = fields.iter().map(end_of).collect();
+        Arc::new(Self { id, name, source_name, fields, layouts, contents, depth, lane_ends })
     }
 }
 
@@ -252,7 +257,7 @@ impl Type {
             Type::Array(array) => {
                 array.element.lane_count().saturating_mul(array.length.unwrap_or(0) as usize)
             }
-            Type::Struct(def) => def.lane_count,
+            Type::Struct(def) => def.lane_ends.last().copied().unwrap_or(0),
             _ => 1,
         }
     }
@@ -260,7 +265,7 @@ impl Type {
     /// How many of its lanes come before one of its parts.
     pub fn lane_offset(&self, index: u32) -> usize {
         match self {
-            Type::Struct(_) => self.parts().take(index as usize).map(|ty| ty.lane_count()).sum(),
+            Type::Struct(def) => def.lane_ends.iter().take(index as usize).next_back().map_or(0, |end| *end),
             _ => self.part(index).map_or(0, |part| part.lane_count() * index as usize),
         }
     }

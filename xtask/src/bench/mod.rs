@@ -7,6 +7,7 @@ mod cpu;
 mod edit;
 mod glsl;
 mod gpu;
+mod growth;
 mod programs;
 mod render;
 mod timing;
@@ -17,6 +18,8 @@ pub enum Bench {
     Compile(compile::Args),
     /// Compiles after one edit, beside a cold compile.
     Edit(edit::Args),
+    /// Each feature at two sizes, on every stage from source to result.
+    Growth(growth::Args),
     /// Printing GLSL, beside printing WGSL.
     Glsl,
     /// Kernels on the CPU tier, beside lavapipe and hand-vectorised Rust.
@@ -36,6 +39,7 @@ impl Bench {
         match self {
             Bench::Compile(args) => compile::run(args),
             Bench::Edit(args) => edit::run(args),
+            Bench::Growth(args) => growth::run(args),
             Bench::Glsl => glsl::run(),
             Bench::Cpu(args) => cpu::run(args),
             Bench::Gpu(args) => gpu::run(args),
