@@ -43,6 +43,14 @@ impl Demands {
         }
     }
 
+    /// Whether they name no one type. Such a value is decided last, since a value that it meets in
+    /// another function may still turn out to be a `u32`.
+    pub fn is_loose(self) -> bool {
+        !self.intersects(
+            Demands::I32 | Demands::U32 | Demands::F32 | Demands::F64 | Demands::WRITTEN,
+        )
+    }
+
     /// The type that they decide; `None` while `f32` by default suits them all. Where they
     /// conflict one wins, and the others' uses then report a mismatch.
     pub fn decision(self) -> Option<Scalar> {
@@ -98,6 +106,10 @@ impl<'db> World<'db> {
         facts.retain(|(_, demands)| {
             demands.decision().is_some() || demands.contains(Demands::WRITTEN)
         });
+        let is_news = |(decl, demands): &(Decl<'db>, Demands)| self.fact(db, *decl) != *demands;
+        if facts.iter().any(|fact| is_news(fact) && !fact.1.is_loose()) {
+            facts.retain(|fact| !(is_news(fact) && fact.1.is_loose()));
+        }
         (facts != *self.facts(db)).then(|| World::new(db, self.prelude(db), facts))
     }
 }

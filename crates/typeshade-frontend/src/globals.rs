@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use salsa::plumbing::{AsId, FromId};
+use rustc_hash::FxHashMap;
 use typeshade_diagnostics::{Code, Origin};
 use typeshade_ir::{
     Contents, Global, GlobalId, GlobalKind, Literal, Name, Scalar, Type, Value, with_stack,
@@ -69,6 +70,22 @@ pub fn math_alias<'db>(db: &'db dyn Db, decl: Decl<'db>) -> Option<&'db Name> {
         && decl.kind(db) == DeclKind::Constant
         && crate::predeclared::MATH.contains(&name.as_str()))
     .then_some(name)
+}
+
+/// The nearest earlier member with a value of its own, and the distance from it or from zero.
+#[derive(Clone, Copy, PartialEq, salsa::SalsaValue)]
+struct Counted<'db>(Option<Decl<'db>>, u32);
+
+/// Where each member of an enum counts from.
+#[salsa::tracked]
+fn counted_members<'db>(db: &'db dyn Db, parent: Decl<'db>) -> FxHashMap<Decl<'db>, Counted<'db>> {
+    let mut next = Counted(None, 0);
+    let count = |&member: &Decl<'db>| {
+        let own = if member.body(db).initializer().is_some() { Counted(Some(member), 0) } else { next };
+        next = Counted(own.0, own.1 + 1);
+        (member, own)
+    };
+    members(db, parent).iter().map(count).collect()
 }
 
 impl<'db> Context<'db> {
@@ -162,18 +179,13 @@ impl<'db> Context<'db> {
                 initial.value.ok_or_else(|| self.not_constant(decl, Code::TypeMismatch))?
             }
             None => {
-                let earlier = members(db, decl.parent(db).ok_or(Reported)?)
-                    .iter()
-                    .rev()
-                    .skip_while(|member| **member != decl);
-                let (mut steps, mut start) = (-1.0, 0.0);
-                for &member in earlier {
-                    steps += 1.0;
-                    if member.body(db).initializer().is_some() {
-                        start = self.global(member)?.number().ok_or(Reported)?;
-                        break;
-                    }
-                }
+                let counted = counted_members(db, decl.parent(db).ok_or(Reported)?);
+                let &Counted(from, steps) = counted.get(&decl).ok_or(Reported)?;
+                let start = match from {
+                    Some(member) => self.global(member)?.number().ok_or(Reported)?,
+                    None => 0.0,
+                };
+                let steps = f64::from(steps);
                 if start + steps > f64::from(i32::MAX) {
                     return self.fail(
                         Code::TypeMismatch,
@@ -227,6 +239,12 @@ impl<'db> Context<'db> {
         }
         let Some(value) = decl.body(db).initializer() else {
             return match ty {
+                _ if decl.kind(db) == DeclKind::Constant => self.fail(
+                    Code::Syntax,
+                    decl.origin(),
+                    "the constant has no value",
+                    "give it one",
+                ),
                 Some(ty) if variable => Ok(self.defined(decl, ty, GlobalKind::Private(None))),
                 Some(ty) => {
                     Ok(self.defined(decl, ty.clone(), GlobalKind::Constant(Value::zero(&ty))))
@@ -547,6 +565,17 @@ impl<'db> Context<'db> {
             );
         };
         let default = match decl.body(db).initializer() {
+            Some(value)
+                if scalar == Scalar::Bool
+                    && matches!(decl.body(db).exprs[value].kind, ExprKind::Number(_)) =>
+            {
+                return self.fail(
+                    Code::TypeMismatch,
+                    decl.origin(),
+                    "expected `bool`, found a number",
+                    "write `true` or `false`",
+                );
+            }
             Some(value) => {
                 let initial = infer::initial_value(
                     self,

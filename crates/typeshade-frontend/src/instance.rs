@@ -219,6 +219,7 @@ pub struct Inferred<'db> {
     pub uncalled: Vec<Instance<'db>>,
     pub globals: Vec<Arc<Global>>,
     pub learned: Vec<(Decl<'db>, Demands)>,
+    pub constants: inference::ConstantUses,
     pub findings: Vec<Finding>,
 }
 
@@ -239,7 +240,7 @@ fn recursive_summary<'db>(_: &'db dyn Db, _: salsa::Id, _: Instance<'db>) -> Sum
 }
 
 fn recursive_body<'db>(_: &'db dyn Db, _: salsa::Id, _: Instance<'db>) -> Inferred<'db> {
-    let (calls, uncalled, globals, learned, findings) = Default::default();
+    let (calls, uncalled, globals, learned, constants, findings) = Default::default();
     Inferred {
         summary: Summary::Recursive,
         function: None,
@@ -248,6 +249,7 @@ fn recursive_body<'db>(_: &'db dyn Db, _: salsa::Id, _: Instance<'db>) -> Inferr
         uncalled,
         globals,
         learned,
+        constants,
         findings,
     }
 }

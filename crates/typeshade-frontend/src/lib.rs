@@ -7,6 +7,7 @@
 //! 3. `infer` types one *instance* of a function and gives its IR; callers read only its `summary`.
 //! 4. `link` walks from the root file and assembles the module.
 
+mod builtin_types;
 mod checks;
 mod classes;
 mod context;

@@ -19,6 +19,8 @@ pub struct ArgumentRoles {
     pub assigned: Vec<ExprId>,
     /// The arguments that only hand a variable to a closure, which neither reads nor assigns it.
     pub captured: Vec<ExprId>,
+    /// The selectors of the `switch` statements that name every member of an enum.
+    pub exhaustive: Vec<ExprId>,
 }
 
 struct Unassigned<'a> {
@@ -116,6 +118,10 @@ impl Forward for Unassigned<'_> {
         if matches!(stmt.kind, StmtKind::Return(_)) {
             self.leave(state, stmt.origin);
         }
+    }
+
+    fn is_exhaustive(&self, selector: ExprId) -> bool {
+        self.roles.exhaustive.contains(&selector)
     }
 
     fn repeats(&mut self, _: &Vec<LocalId>) -> bool {

@@ -308,7 +308,9 @@ impl Copies<'_> {
 
     fn written(&mut self, state: &mut State, place: &Path) {
         state.mutate(place);
-        if !place.1.is_empty() && let Some(outside) = place.outside() {
+        if !place.1.is_empty()
+            && let Some(outside) = place.outside()
+        {
             note(&mut self.summary.writes, outside);
         }
     }
@@ -491,7 +493,9 @@ pub fn check(
     }
     // A function that assigns nothing, and hands no object on, shares nothing.
     let mut assigns = false;
-    walk_statements(&function.body, &mut |stmt| assigns |= matches!(stmt.kind, StmtKind::Assign(..)));
+    walk_statements(&function.body, &mut |stmt| {
+        assigns |= matches!(stmt.kind, StmtKind::Assign(..))
+    });
     let is_inert = || !function.exprs.values().any(|expr| expr.kind.is_writing());
     if !assigns && callees.is_empty() && !is_object(&function.signature.result) && is_inert() {
         return None;

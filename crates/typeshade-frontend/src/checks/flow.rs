@@ -85,6 +85,10 @@ pub trait Forward {
     /// Runs a statement that holds no block and does not jump, or a `return`.
     fn step(&mut self, state: &mut Self::State, stmt: &Stmt);
 
+    /// Whether a `switch` without a `default` is taken to match one of its labels.
+    fn is_exhaustive(&self, _selector: typeshade_ir::ExprId) -> bool {
+        false
+    }
     /// Whether a loop must be run again from the state in which a trip ends.
     fn repeats(&mut self, state: &Self::State) -> bool;
 }
@@ -137,7 +141,9 @@ fn run_statement<A: Forward>(
         StmtKind::Switch(selector, cases) => {
             analysis.evaluate(&mut state, *selector);
             landings.push(Landing { is_loop: false, broken: None, continued: None });
-            let mut after = (!cases.iter().any(|case| case.default)).then(|| state.clone());
+            let matches =
+                cases.iter().any(|case| case.default) || analysis.is_exhaustive(*selector);
+            let mut after = (!matches).then(|| state.clone());
             cases.iter().for_each(|case| {
                 merge::<A>(
                     &mut after,

@@ -4,13 +4,11 @@ use rustc_hash::FxHashSet;
 use typeshade_diagnostics::Code;
 use typeshade_ir::Name;
 
-use crate::Db;
 use crate::context::Context;
 use crate::scope::{Space, Symbol, exported_names, file_scope, imported_file, member_of};
-use crate::syntax::StmtKind;
-use crate::syntax::{Decl, DeclKind, ExprKind, TypeKind, TypeRef, parse};
+use crate::syntax::{Decl, DeclKind, ExprKind, StmtKind, TypeKind, TypeRef, parse};
 use crate::types::TypeScope;
-use crate::{predeclared, suggest};
+use crate::{Db, predeclared, suggest};
 
 /// TypeScript's own types, which an alias that only the host uses may name.
 const HOST_TYPES: [&str; 14] = [
@@ -142,6 +140,7 @@ impl<'db> Context<'db> {
             let is_declared = [Space::Type, Space::Value]
                 .into_iter()
                 .any(|space| self.lookup_path(&scope, path, name, space).is_some())
+                || self.static_field(&scope, path, name).is_some()
                 || body.locals.values().any(|local| local.name == *name)
                 || !scope.names.nested_classes(db, name).is_empty();
             let for_the_host =

@@ -3,16 +3,14 @@
 use rustc_hash::FxHashMap;
 use salsa::plumbing::FromId;
 use typeshade_diagnostics::Code;
-use typeshade_ir::{Contents, Field, Name, Scalar, StructType, Type, with_stack};
+use typeshade_ir::{Contents, Field, Name, Scalar, StructId, StructType, Type, with_stack};
 
 use super::Lineage;
 use crate::context::{Answer, Checked, Context, Reported};
 use crate::scope::{joined, qualified_name};
-use crate::syntax::ExprKind;
-use crate::syntax::{Decl, DeclKind, members};
+use crate::syntax::{Decl, DeclKind, ExprKind, members};
 use crate::types::{Applied, TypeArgs, TypeScope, bind, circular, mangle, shortened, struct_id};
 use crate::{Db, infer};
-use typeshade_ir::StructId;
 
 #[derive(PartialEq, salsa::SalsaValue)]
 pub struct Shape<'db> {
@@ -170,6 +168,30 @@ impl<'db> Context<'db> {
         Ok(shape)
     }
 
+    /// What a field's initializer can read of `this`: earlier fields and parameter properties.
+    fn initialised_before(
+        &mut self,
+        field: Decl<'db>,
+        earlier: &[Field],
+        scope: &TypeScope<'db>,
+    ) -> Checked<Type> {
+        let (db, mut fields) = (self.db, earlier.to_vec());
+        let later = members(db, field.parent(db).ok_or(Reported)?)
+            .iter()
+            .skip_while(|member| **member != field);
+        for &property in later.filter(|member| member.header(db).from_parameter) {
+            if let Some(written) = &property.header(db).signature.result {
+                let scope = TypeScope { decl: property, ..scope.clone() };
+                fields.push(Field::new(
+                    property.name(db).clone(),
+                    self.resolve_value_type(&scope, written)?,
+                ));
+            }
+        }
+        let id = StructId::generated((field.name(db), fields.len()));
+        Ok(Type::Struct(StructType::new(id, field.name(db).clone(), Name::new("this"), fields)))
+    }
+
     fn add_field(
         &mut self,
         shape: &mut Shape<'db>,
@@ -220,19 +242,11 @@ impl<'db> Context<'db> {
             }
             (Some(ty), _) => ty,
             (None, Some(value)) => {
-                // The initializer may read the fields before it.
-                let this =
-                    decl.body(db).exprs.values().any(|expr| expr.kind == ExprKind::This).then(
-                        || {
-                            let id = StructId::generated((name, fields.len()));
-                            Type::Struct(StructType::new(
-                                id,
-                                name.clone(),
-                                Name::new("this"),
-                                fields.clone(),
-                            ))
-                        },
-                    );
+                let reads_this =
+                    decl.body(db).exprs.values().any(|expr| expr.kind == ExprKind::This);
+                let this = reads_this
+                    .then(|| self.initialised_before(decl, fields, &scope))
+                    .transpose()?;
                 let initial =
                     infer::initial_value(self, TypeScope { this, ..scope }, value, None, false)?;
                 if initial.is_open() && !header.from_parameter {

@@ -28,6 +28,8 @@ pub struct Passed<'db> {
     pub value: ExprId,
     /// `None` for a callback's parameter.
     pub param: Option<&'db Param>,
+    /// Whether it is a sized array for a parameter without a length, and so used in place.
+    pub is_list: bool,
 }
 
 pub type PassedList<'db> = SmallVec<[Passed<'db>; 4]>;
@@ -142,6 +144,11 @@ impl<'db> Infer<'db> {
                 true => Frame { types: scope.clone(), ..self.frame.clone() },
                 false => Frame::new(db, scope.clone(), owner),
             };
+            if let (None, Some(class)) = (frame.this, scope.this.clone()) {
+                let object =
+                    self.f.add(typeshade_ir::ExprKind::Construct(Default::default()), class, at);
+                frame.this = Some(object);
+            }
             for passed in earlier.unwrap_or_default() {
                 if let Some(local) = passed.param.and_then(|param| param.local) {
                     frame.bind(local, Binding::Place(passed.value));
@@ -402,7 +409,8 @@ impl<'db> Infer<'db> {
                     &mut passed,
                 )?,
             };
-            passed.push(Passed { value, param: Some(param) });
+            let is_list = !ty.is_value() && self.ty(value).is_value();
+            passed.push(Passed { value, param: Some(param), is_list });
         }
         self.default_type_args(&mut generics, at)?;
         let own = signature.type_params.iter().filter_map(|param| {

@@ -4,17 +4,14 @@
 //! the statement, where it is a candidate for running in parallel (Rule 8.22).
 
 use typeshade_diagnostics::{Code, Origin};
-use typeshade_ir::{
-    self as ir, BinaryOp, Builtin, ExprId, Literal, Name, Passing, Root, StmtKind, Type, UnaryOp,
-};
+use typeshade_ir::{self as ir, BinaryOp, ExprId, Name, Passing, Root, StmtKind, Type};
 
-use super::Frame;
 use super::arguments::Passed;
+use super::array_loops::{Visitor, Walk, final_value};
 use super::calls::Target;
-use super::closures::{Bound, Environment};
-use super::loops::Breakable;
+use super::closures::Environment;
 use super::places::Write;
-use super::{Access, Infer, Operand, Typed};
+use super::{Access, Frame, Infer, Operand, Typed};
 use crate::context::{Checked, Reported};
 use crate::instance::{Def, Special};
 use crate::scope::{Space, Symbol};
@@ -55,27 +52,6 @@ const NAMES: [(ArrayMethod, &str); 13] = [
     (ArrayMethod::Zip, "zip"),
 ];
 const METHODS: usize = 11;
-
-/// What a loop does with each element.
-enum Visitor<'db> {
-    Nothing,
-    Call(Bound<'db>),
-    /// A function whose text becomes the loop's body, so that the kernel proof sees it. One from
-    /// outside this body has a frame of its own.
-    Inline(&'db syntax::Signature, &'db syntax::Code, Option<Box<Frame<'db>>>),
-}
-
-/// A loop to build. Its expressions are copied at each use.
-struct Walk<'db> {
-    method: ArrayMethod,
-    array: ExprId,
-    visitor: Visitor<'db>,
-    /// The start of `reduce`, the value to search for or fill with, or the second array of `zip`.
-    extra: Option<ExprId>,
-    /// Whether to reduce over all elements instead of stopping at the first answer.
-    exhaustive: bool,
-    at: Origin,
-}
 
 impl<'db> Infer<'db> {
     pub(super) fn array_call(
@@ -320,6 +296,18 @@ impl<'db> Infer<'db> {
             ForEach => Option::Some(Type::Void),
             _ => Option::Some(Type::BOOL),
         };
+        if let Option::Some(ExprKind::Closure(closure)) =
+            callback.map(|callback| self.syntax(callback))
+            && ty.part_count().is_none()
+            && self.frame.body.closures[*closure].signature.params.len() == offered.len() + 1
+        {
+            return self.fail(
+                Code::Unsupported,
+                at,
+                "a callback cannot receive an unsized array",
+                "use the array's own name in the callback",
+            );
+        }
         let in_kernel = self.kernel_loops.is_some() && self.kernel_array(array.id).is_some();
         let inlined = callback
             .filter(|_| in_kernel)
@@ -373,7 +361,8 @@ impl<'db> Infer<'db> {
             env,
             ..Target::function(self.db, self.frame.types.decl)
         };
-        let passed = extra.map(|value| Passed { value, param: None }).into_iter().collect();
+        let passed =
+            extra.map(|value| Passed { value, param: None, is_list: false }).into_iter().collect();
         self.finish_call(target, passed, false, self.gathered.writes != writes, None, at)
     }
 
@@ -470,251 +459,5 @@ impl<'db> Infer<'db> {
             (Some(result.map_or(Type::Void, |result| self.ty(result).clone())), true);
         result.iter().for_each(|_| self.push(StmtKind::Return(result), at));
         Ok(())
-    }
-
-    /// Pushes the loop, and returns its result if it has one.
-    fn walk(&mut self, walk: &Walk<'db>) -> Checked<Option<ExprId>> {
-        use ArrayMethod::*;
-        let (at, ty) = (walk.at, self.ty(walk.array).clone());
-        let element = ty.part(0).ok_or(Reported)?;
-        let searches_up = walk.exhaustive && matches!(walk.method, FindIndex | IndexOf);
-        let literal = |this: &mut Self, literal: Literal| {
-            (Type::Scalar(literal.scalar()), Option::Some(this.f.literal(literal, at)))
-        };
-        let start = match (walk.method, &walk.visitor, walk.extra) {
-            (ForEach | Fill, ..) => None,
-            (Map | Zip, Visitor::Call(bound), _) => {
-                let mapped = self.callee(bound.instance, at)?.signature.result.clone();
-                Option::Some((self.cx.array_type(mapped, ty.part_count(), at)?, None))
-            }
-            (Reduce, _, Option::Some(first)) => {
-                Option::Some((self.ty(first).clone(), Option::Some(self.f.duplicate(first))))
-            }
-            (Reduce, ..) => {
-                let list = self.f.duplicate(walk.array);
-                Option::Some((element, Option::Some(self.f.part(list, 0))))
-            }
-            (Sum, ..) => Option::Some((element, None)),
-            (Some | Every | Includes, ..) => {
-                Option::Some(literal(self, Literal::Bool(walk.method == Every)))
-            }
-            _ => Option::Some(literal(self, Literal::I32(if searches_up { i32::MAX } else { -1 }))),
-        };
-        let total = start.map(|(ty, first)| {
-            self.accumulator(
-                if matches!(walk.method, Map | Zip) { "out" } else { "acc" },
-                ty,
-                first,
-                at,
-            )
-        });
-        let count = self.count_of(walk.array, at)?;
-        let first = i32::from(walk.method == Reduce && walk.extra.is_none());
-        self.counted_loop("i", Literal::I32(first), count, at, |this, counter| {
-            this.trip(walk, counter, total)
-        })?;
-        let Option::Some(total) = total else { return Ok(None) };
-        let result = self.f.local(total, at);
-        if !searches_up {
-            return Ok(Option::Some(result));
-        }
-        let [unset, absent] = [i32::MAX, -1].map(|value| self.f.literal(Literal::I32(value), at));
-        let kind = ir::ExprKind::Conditional(
-            self.f.binary(BinaryOp::Equal, result, unset),
-            absent,
-            self.f.local(total, at),
-        );
-        Ok(Option::Some(self.f.add(kind, Type::I32, at)))
-    }
-
-    fn trip(
-        &mut self,
-        walk: &Walk<'db>,
-        counter: ir::LocalId,
-        total: Option<ir::LocalId>,
-    ) -> Checked<()> {
-        use ArrayMethod::*;
-        let at = walk.at;
-        let backwards = !walk.exhaustive && matches!(walk.method, FindLastIndex | LastIndexOf);
-        let mut index = self.f.local(counter, at);
-        if backwards {
-            let count = self.count_of(walk.array, at)?;
-            let (count, one) =
-                (self.f.convert(count, ir::Scalar::I32), self.f.literal(Literal::I32(1), at));
-            let last = self.f.binary(BinaryOp::Subtract, count, one);
-            let mirrored = self.f.binary(BinaryOp::Subtract, last, index);
-            index = self.keep("at", mirrored, Access::Shared);
-        }
-        let element_of = |this: &mut Self, list: ExprId| {
-            let (list, index) = (this.f.duplicate(list), this.f.duplicate(index));
-            this.f.element(list, index, at)
-        };
-        let (element, position) = (element_of(self, walk.array), self.f.duplicate(index));
-        let mut values = vec![element, position, self.f.duplicate(walk.array)];
-        let total = total.map(|total| self.f.local(total, at));
-        let (extra, sum) = (walk.extra.ok_or(Reported), total.ok_or(Reported));
-        let kind = match walk.method {
-            Fill => {
-                self.write(element, Write::Capture)?;
-                StmtKind::Assign(element, None, self.f.duplicate(extra?))
-            }
-            Sum => StmtKind::Assign(sum?, Option::Some(BinaryOp::Add), element),
-            ForEach => {
-                return self.visit(walk, &values, None).map(|call| {
-                    call.into_iter().for_each(|call| self.push(StmtKind::Eval(call), at))
-                });
-            }
-            Map | Zip => {
-                if walk.method == Zip {
-                    values = vec![element, element_of(self, extra?)];
-                }
-                StmtKind::Assign(
-                    element_of(self, sum?),
-                    None,
-                    self.visit(walk, &values, None)?.ok_or(Reported)?,
-                )
-            }
-            Reduce => {
-                values.insert(0, self.f.duplicate(sum?));
-                StmtKind::Assign(sum?, None, self.visit(walk, &values, total)?.ok_or(Reported)?)
-            }
-            _ => {
-                let test = match walk.visitor {
-                    Visitor::Nothing => {
-                        self.matches_value(element, extra?, walk.method == Includes)
-                    }
-                    _ => self.visit(walk, &values, None)?.ok_or(Reported)?,
-                };
-                self.on_match(walk, test, sum?, index)
-            }
-        };
-        self.push(kind, at);
-        Ok(())
-    }
-
-    /// `element === value`; `includes` also finds a NaN.
-    fn matches_value(&mut self, element: ExprId, value: ExprId, finds_nan: bool) -> ExprId {
-        let mut compare = |op, a, b| {
-            let (a, b) = (self.f.duplicate(a), self.f.duplicate(b));
-            self.f.binary(op, a, b)
-        };
-        let (equal, nans) = (
-            compare(BinaryOp::Equal, element, value),
-            [element, value].map(|side| compare(BinaryOp::NotEqual, side, side)),
-        );
-        if !finds_nan || !self.ty(value).scalar().is_some_and(ir::Scalar::is_float) {
-            return equal;
-        }
-        let both = self.f.binary(BinaryOp::LogicalAnd, nans[0], nans[1]);
-        self.f.binary(BinaryOp::LogicalOr, equal, both)
-    }
-
-    /// What a search does with the outcome of one test.
-    fn on_match(
-        &mut self,
-        walk: &Walk<'db>,
-        test: ExprId,
-        total: ExprId,
-        index: ExprId,
-    ) -> StmtKind {
-        use ArrayMethod::*;
-        let at = walk.at;
-        let found = match (walk.method, walk.exhaustive) {
-            (Some | Includes, true) => {
-                return StmtKind::Assign(total, Option::Some(BinaryOp::Or), test);
-            }
-            (Every, true) => return StmtKind::Assign(total, Option::Some(BinaryOp::And), test),
-            (Some | Includes | Every, false) => {
-                self.f.literal(Literal::Bool(walk.method != Every), at)
-            }
-            (_, false) => self.f.duplicate(index),
-            (method, true) => {
-                let pick =
-                    if matches!(method, FindIndex | IndexOf) { Builtin::Min } else { Builtin::Max };
-                let operands =
-                    [total, index].into_iter().map(|operand| self.f.duplicate(operand)).collect();
-                self.f.add(ir::ExprKind::Builtin(pick, operands), Type::I32, at)
-            }
-        };
-        let test = if walk.method == Every {
-            self.f.add(ir::ExprKind::Unary(UnaryOp::Not, test), Type::BOOL, at)
-        } else {
-            test
-        };
-        let mut then = vec![StmtKind::Assign(total, None, found).at(at)];
-        then.extend((!walk.exhaustive).then(|| StmtKind::Break(0).at(at)));
-        StmtKind::If(test, then, Vec::new())
-    }
-
-    /// Applies the callback. An inlined one reads the accumulator itself, so that a reduction shows.
-    fn visit(
-        &mut self,
-        walk: &Walk<'db>,
-        values: &[ExprId],
-        total: Option<ExprId>,
-    ) -> Checked<Option<ExprId>> {
-        match &walk.visitor {
-            Visitor::Call(bound) => {
-                self.invoke(bound, &values[..bound.offered.len()], false, walk.at).map(Some)
-            }
-            Visitor::Inline(signature, code, frame) => {
-                let frame = frame.as_deref().unwrap_or(&self.frame).clone();
-                self.in_frame(frame, |this| this.visit_inline(signature, code, values, total))
-            }
-            Visitor::Nothing => Ok(None),
-        }
-    }
-
-    fn visit_inline(
-        &mut self,
-        signature: &'db syntax::Signature,
-        code: &'db syntax::Code,
-        values: &[ExprId],
-        total: Option<ExprId>,
-    ) -> Checked<Option<ExprId>> {
-        for (position, (param, value)) in signature.params.iter().zip(values).enumerate() {
-            let (local, ty) = (
-                param.local.ok_or(Reported)?,
-                param.ty.as_ref().map(|ty| self.resolve(ty)).transpose()?,
-            );
-            if total.is_some() && position == 0 && !self.frame.body.locals[local].assigned {
-                self.frame.bind(local, super::Binding::Place(*value));
-                continue;
-            }
-            self.declare(local, (*value).into(), ty, false, self.at(param.node))?;
-            if let (super::Binding::Variable(variable), false) =
-                (self.frame.binding(local).clone(), self.frame.body.locals[local].assigned)
-            {
-                self.variable(variable).access = Access::Parameter;
-            }
-        }
-        self.inside(Breakable::Callback, Vec::new(), |this| match (total, code) {
-            (Some(total), code) => {
-                let (declarations, value) = final_value(code).ok_or(Reported)?;
-                this.statements(declarations);
-                Ok(Some(this.expr_as(value, &this.ty(total).clone())?.id))
-            }
-            (None, syntax::Code::Block(statements)) => {
-                this.statements(statements);
-                Ok(None)
-            }
-            (None, code) => this.effect(final_value(code).ok_or(Reported)?.1).map(|()| None),
-        })
-    }
-}
-
-/// The declarations and the result of a body that does nothing else.
-fn final_value(code: &syntax::Code) -> Option<(&[syntax::Stmt], syntax::ExprId)> {
-    match code {
-        syntax::Code::Value(value) => Some((&[], *value)),
-        syntax::Code::Block(statements) => {
-            let (last, first) = statements.split_last()?;
-            let syntax::StmtKind::Return(value) = last.kind else { return None };
-            first
-                .iter()
-                .all(|statement| matches!(statement.kind, syntax::StmtKind::Let(..)))
-                .then_some((first, value?))
-        }
-        syntax::Code::Absent => None,
     }
 }

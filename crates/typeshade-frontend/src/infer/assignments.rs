@@ -421,6 +421,15 @@ impl<'db> Infer<'db> {
                     );
                 }
                 parts.iter().zip(0..).try_for_each(|(part, position)| {
+                    if let Pattern::Rest(rest) = part {
+                        let list = Typed { id: self.f.duplicate(whole.id), ..whole };
+                        let elements =
+                            self.parts_of(list, position..ty.part_count().ok_or(Reported)?);
+                        let ty =
+                            Type::array(ty.part(0).ok_or(Reported)?, Some(elements.len() as u32));
+                        let list = self.construct(ty, &elements, at);
+                        return self.destructure(rest, list.into(), at);
+                    }
                     let list = self.f.duplicate(whole.id);
                     let element = Typed {
                         constant: whole.constant,

@@ -160,7 +160,8 @@ impl<'db> Infer<'db> {
             .filter(|hint| domain.contains(*hint) && (whole || hint.is_float()))
             .or((domain == Domain::F32).then_some(Scalar::F32));
         // A float beside an integer fits no overload; a whole number can only be out of range.
-        let code = if whole { Code::TypeMismatch } else { Code::BuiltinArgument };
+        let has_peer = operands.iter().any(|operand| self.lane_of(*operand).is_some());
+        let code = if has_peer && !whole { Code::BuiltinArgument } else { Code::TypeMismatch };
         let mut peers =
             self.recoded(Code::TypeMismatch, code, |this| this.peers(operands, demands, hint, at))?;
         let widest =

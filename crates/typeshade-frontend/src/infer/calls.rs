@@ -429,7 +429,10 @@ impl<'db> Infer<'db> {
 
     /// Evaluates an argument now: the value of a copy, or the indices of a reference.
     pub(super) fn hold(&mut self, passed: Passed<'db>) -> ExprId {
-        if passed.mark().is_none() && self.ty(passed.value).is_value() {
+        if passed.mark().is_none()
+            && !(passed.is_list && self.f.root(passed.value).is_some())
+            && self.ty(passed.value).is_value()
+        {
             return self.fixed("_arg", passed.value);
         }
         self.stabilise(passed.value);
@@ -482,7 +485,8 @@ impl<'db> Infer<'db> {
         for (argument, param) in passed.iter().zip(&signature.params[args.len()..]) {
             let (place, mark) = (argument.value, argument.mark());
             args.push(place);
-            if mark.is_none() && param.passing == Passing::Value {
+            let in_place = mark.is_some() || argument.is_list && self.f.root(place).is_some();
+            if !in_place && param.passing == Passing::Value {
                 continue;
             }
             let here = self.f[place].origin;
@@ -561,7 +565,7 @@ impl<'db> Infer<'db> {
     ) -> Checked<ExprId> {
         let callee = self.callee(bound.instance, at)?;
         let mut passed: PassedList<'db> =
-            values.iter().map(|&value| Passed { value, param: None }).collect();
+            values.iter().map(|&value| Passed { value, param: None, is_list: false }).collect();
         let dropped = &values[callee.signature.params.len() - bound.slots.len()..];
         let may_trap = |value: &ExprId| {
             ir::Effects::of_expr(&self.f, *value).flags.contains(ir::Effect::MAY_TRAP)

@@ -5,8 +5,7 @@ use typeshade_ir::{self as ir, ExprId, Literal, Name, Scalar, StmtKind, Type};
 
 use super::{Access, ArrayMethod, Infer, Operand, Typed};
 use crate::context::{Checked, Reported};
-use crate::scope::{Space, Symbol};
-use crate::scope::{file_scope, imported_file};
+use crate::scope::{Space, Symbol, file_scope, imported_file};
 use crate::suggest;
 use crate::syntax::{self, Call, DeclKind, ExprKind, Property, Visibility};
 
@@ -341,6 +340,16 @@ impl<'db> Infer<'db> {
                         .map(|shape| shape.ty.clone()),
                 );
             }
+        }
+        if found.len() > 1 && types.decl.header(db).stage().is_some() {
+            // What an entry returns is not what it is given in a buffer.
+            let mark = self.cx.findings.len();
+            for &decl in types.names.decls.iter().filter(|decl| decl.header(db).declared) {
+                if let Ok(resource) = self.cx.global(decl) {
+                    found.retain(|ty| *ty != resource.global.ty);
+                }
+            }
+            self.cx.findings.truncate(mark);
         }
         match &found[..] {
             [only] => Ok(only.clone()),

@@ -3,18 +3,17 @@
 use typeshade_diagnostics::{Code, Origin};
 use typeshade_ir::{self as ir, StmtKind, Type};
 
+use super::arguments::Argument;
 use super::calls::{Target, syntax_arguments};
 use super::expressions::Meaning;
 use super::open::OpenKey;
 use super::{Access, Binding, Frame, Infer, Operand};
-use crate::checks::names::written_types;
-use crate::classes::{Member, Owner};
+use crate::classes::{Member, Owner, only_written_instance};
 use crate::context::{Checked, Reported};
 use crate::instance::{Def, Special};
 use crate::scope::{Symbol, joined};
 use crate::syntax::{self, Call, Decl, DeclKind, ExprKind, members};
 use crate::types::Applied;
-use crate::types::TypeScope;
 
 /// The state of a constructor's body.
 #[derive(Clone, Copy)]
@@ -86,7 +85,7 @@ impl<'db> Infer<'db> {
     fn applied_class(
         &mut self,
         call: &'db Call,
-        args: &mut [super::arguments::Argument],
+        args: &mut [Argument],
         hint: Option<&Type>,
         at: Origin,
     ) -> Checked<Applied<'db>> {
@@ -102,14 +101,33 @@ impl<'db> Infer<'db> {
             }
             let own =
                 members(db, class).iter().find(|member| member.kind(db) == DeclKind::Constructor);
-            let mut inferred = |this: &mut Self, by_numbers| {
-                own.map(|own| this.class_arguments(class, *own, args, by_numbers))
-                    .transpose()
-                    .map(Option::flatten)
+            types = own
+                .map(|own| self.class_arguments(class, *own, args, false))
+                .transpose()?
+                .flatten();
+            // Written numbers decide last, and a fraction rules out an instance of integers.
+            let has_float = args.iter().any(|arg| matches!(arg, Argument::Ready(Operand::Number(number)) if number.written.float));
+            let has_number =
+                args.iter().any(|arg| matches!(arg, Argument::Ready(Operand::Number(_))));
+            let suits = |types: &Vec<Type>| {
+                !has_float || types.iter().any(|ty| ty.scalar().is_some_and(ir::Scalar::is_float))
             };
-            types = inferred(self, false)?.or_else(|| self.only_written_instance(class));
-            if types.is_none() && params.iter().any(|param| param.default.is_none()) {
-                types = inferred(self, true)?;
+            types = types.or_else(|| {
+                only_written_instance(
+                    db,
+                    self.cx.apply(class, Vec::new()),
+                    self.frame.types.decl.file(db),
+                    has_number,
+                )
+                .clone()
+                .filter(suits)
+            });
+            if types.is_none() && (has_float || params.iter().any(|param| param.default.is_none()))
+            {
+                types = own
+                    .map(|own| self.class_arguments(class, *own, args, true))
+                    .transpose()?
+                    .flatten();
             }
         }
         let types = types.map_or_else(
@@ -118,40 +136,6 @@ impl<'db> Infer<'db> {
         )?;
         self.cx.declared_type(class, types.clone(), at)?;
         Ok(self.cx.apply(class, types))
-    }
-
-    /// The type arguments of a generic class, if this file writes exactly one list of them.
-    fn only_written_instance(&mut self, class: Decl<'db>) -> Option<Vec<Type>> {
-        let (db, mark) = (self.db, self.cx.findings.len());
-        let outer = self.frame.types.names.decls.iter();
-        let decls = outer.flat_map(|decl| std::iter::once(decl).chain(members(db, *decl)));
-        let mut instances = Vec::new();
-        for &decl in decls {
-            let annotations = written_types(db, decl).into_iter().filter_map(|ty| match &ty.kind {
-                syntax::TypeKind::Named(_, name, args) => Some((name, &args[..])),
-                _ => None,
-            });
-            let exprs = &decl.body(db).exprs;
-            let built = exprs.values().filter_map(|expr| {
-                let ExprKind::New(call) = &expr.kind else { return None };
-                let (ExprKind::Name(name) | ExprKind::Member(_, name, _)) =
-                    &exprs[call.callee].kind
-                else {
-                    return None;
-                };
-                Some((name, &call.type_args[..]))
-            });
-            for (_, args) in annotations
-                .chain(built)
-                .filter(|(name, args)| *name == class.name(db) && !args.is_empty())
-            {
-                let scope = TypeScope::of(db, decl, Vec::new());
-                instances.extend(self.cx.type_arguments(&scope, class, args, class.origin()));
-            }
-        }
-        self.cx.findings.truncate(mark);
-        instances.dedup();
-        instances.pop().filter(|_| instances.is_empty())
     }
 
     fn constructor_target(

@@ -42,6 +42,9 @@ impl<'db> Infer<'db> {
                 return Ok(self.literal(Literal::Bool(number.written.value() != 0.0), at));
             }
             Operand::Number(number) => {
+                if to.is_float() {
+                    self.check_sign(number)?;
+                }
                 let (value, bitwise) =
                     (number.written.value(), number.written.bitwise && to.is_integer());
                 let written = if bitwise {

@@ -42,6 +42,9 @@ impl<'db> Infer<'db> {
                     ("takes no brackets", "remove them")
                 }
                 "vertex" | "fragment" | "compute" => continue,
+                "diagnostic" if decl.parent(self.db).is_some() => {
+                    ("applies to the whole module", "move it to a top-level function")
+                }
                 "diagnostic" if diagnostic_filter(self.frame.body, decorator).is_some() => continue,
                 "diagnostic" => (
                     "can only filter derivatives",
@@ -178,7 +181,13 @@ impl<'db> Infer<'db> {
                 ("invariant", Some([]), _) => found.invariant = true,
                 (name, ..) => {
                     let remedy = "use `@builtin(\"name\")`, `@location(0)`, `@interpolate(\"flat\")`, `@invariant` or `@blend_src(0)`";
-                    let code = if name == "align" { Code::StructShape } else { Code::Decorator };
+                    let code = if name == "align"
+                        && self.frame.types.decl.kind(self.db) == syntax::DeclKind::Field
+                    {
+                        Code::StructShape
+                    } else {
+                        Code::Decorator
+                    };
                     return self.fail(
                         code,
                         at,

@@ -210,6 +210,7 @@ impl<'db> Infer<'db> {
             Binding::Place(place) => Ok(self.again(place, at).into()),
             Binding::Number(written, name) => Ok(Operand::Number(Number {
                 name: name.map(|name| self.f.local(name, at)),
+                constant: Some(self.at(self.frame.body.locals[local].node)),
                 ..Number::new(written, at)
             })),
             Binding::Constant(literal) => Ok(self.literal(literal, at).into()),
@@ -322,7 +323,11 @@ impl<'db> Infer<'db> {
         let defined = self.cx.global(decl)?;
         if let Some(written) = defined.untyped {
             let name = Some(self.f.global(&defined.global, at));
-            return Ok(Operand::Number(Number { name, ..Number::new(written, at) }));
+            return Ok(Operand::Number(Number {
+                name,
+                constant: Some(decl.origin()),
+                ..Number::new(written, at)
+            }));
         }
         if let ir::GlobalKind::Workgroup { length: Some(length) } = &defined.global.kind {
             self.mention(length, at);

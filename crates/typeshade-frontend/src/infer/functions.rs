@@ -26,6 +26,8 @@ pub struct Exit<'db> {
     open: Option<OpenId>,
     /// Whether the caller wants no value, so that one which is returned is dropped.
     drops_value: bool,
+    /// Whether the result type is that of the parameter which this callback is passed to.
+    is_imposed: bool,
     /// `None` before the first `return`; then whether all so far returned `this`.
     returns_this: Option<bool>,
     /// Set in a constructor.
@@ -295,7 +297,7 @@ impl<'db> Infer<'db> {
             let message =
                 format!("`@{}` means nothing on a parameter of this function", stray.name);
             self.cx.report(
-                Code::Decorator,
+                if param.property { Code::ClassMember } else { Code::Decorator },
                 self.at(stray.node),
                 message,
                 "remove it, or mark the function as an entry",
@@ -322,6 +324,16 @@ impl<'db> Infer<'db> {
             true if !marks.is_empty() || self.frame.body.locals[local].assigned => Access::Variable,
             true => Access::Parameter,
         };
+        // Each call reads a default anew; a plain one is checked even if none does.
+        if let Some(default) = param.default.filter(|default| {
+            matches!(
+                self.syntax(*default),
+                ExprKind::Number(_) | ExprKind::Bool(_) | ExprKind::Name(_)
+            )
+        }) && ty.is_value()
+        {
+            _ = self.expr_as(default, &ty);
+        }
         let variable = self.f.add_param(param.name.clone(), ty, Passing::Value);
         *self.variable(variable) = Variable { access, ..Variable::default() };
         self.frame.bind(local, Binding::Variable(variable));
@@ -339,7 +351,8 @@ impl<'db> Infer<'db> {
             Some(written) => Some(self.cx.resolve_type(&self.frame.types, written)?),
             None => special.result.clone(),
         };
-        self.exit.drops_value = signature.result.is_none() && special.result == Some(Type::Void);
+        self.exit.is_imposed = signature.result.is_none() && special.result.is_some();
+        self.exit.drops_value = self.exit.is_imposed && special.result == Some(Type::Void);
         self.exit.has_signature = true;
         Ok(())
     }
@@ -449,7 +462,7 @@ impl<'db> Infer<'db> {
                 && self.block.last().is_none_or(|last| last.kind != StmtKind::Discard)
             {
                 return self.fail(
-                    Code::ReturnShape,
+                    self.missing_value_code(),
                     at,
                     format!("the function can end without returning a `{result}`"),
                     "add a `return` to every path",
@@ -459,6 +472,15 @@ impl<'db> Infer<'db> {
             self.push(StmtKind::Return(Some(zero)), at);
         }
         Ok(())
+    }
+
+    /// A callback that returns no value at all has the wrong type; other functions lack a `return`.
+    fn missing_value_code(&self) -> Code {
+        if self.exit.is_imposed && self.exit.returns_this.is_none() {
+            Code::TypeMismatch
+        } else {
+            Code::ReturnShape
+        }
     }
 
     pub(super) fn return_statement(
@@ -506,16 +528,14 @@ impl<'db> Infer<'db> {
         let Some(operand) = operand.filter(|_| !is_void && !self.exit.drops_value) else {
             if let Some(Operand::Typed(typed)) = operand {
                 // Rule 7.2, row 26.
-                match is_void || matches!(self.f[typed.id].kind, ir::ExprKind::Call(..)) {
-                    true => self.discard(typed.into(), at)?,
-                    false => _ = self.fixed("_unused", typed.id),
-                }
+                self.discard(typed.into(), at)?;
             }
+            let code = self.missing_value_code();
             self.exit.returns_this = Some(false);
             return match self.exit.result.get_or_insert(Type::Void).clone() {
                 Type::Void => Ok(None),
                 ty => self.fail(
-                    Code::ReturnShape,
+                    code,
                     at,
                     format!("this returns nothing, but the function returns `{ty}`"),
                     "return a value here too",
@@ -641,6 +661,7 @@ impl<'db> Infer<'db> {
             uncalled,
             globals,
             learned: self.open.learned,
+            constants: self.gathered.constants,
             findings: self.cx.findings,
         }
     }

@@ -3,11 +3,10 @@
 use typeshade_diagnostics::{Code, Origin};
 use typeshade_ir::{self as ir, Builtin, ExprId, ExprKind, GlobalKind, Name, Scalar, Type};
 
-use super::Access;
 use super::calls::Target;
 use super::expressions::Meaning;
 use super::open::OpenKey;
-use super::{Infer, Number, Operand, Typed, Written};
+use super::{Access, Infer, Number, Operand, Typed, Written};
 use crate::classes::{Lineage, Member, Owner};
 use crate::context::{Checked, Reported};
 use crate::scope::{Space, Symbol, member_of};
@@ -417,13 +416,20 @@ impl<'db> Infer<'db> {
         Ok(Typed { constant: object.constant, ..Typed::plain(self.f.add(kind, part, at)) }.into())
     }
 
+    /// Whether an array is a parameter without a length, whatever this call passed for it.
+    fn is_written_unsized(&self, array: ExprId) -> bool {
+        let ExprKind::Local(list) = self.f[array].kind else { return false };
+        self.known(list)
+            .is_some_and(|known| matches!(known.access, Access::List | Access::Readonly))
+    }
+
     /// The length of an array: an `i32` if it is sized, else a `u32`.
     pub(super) fn length(&mut self, array: Typed, at: Origin) -> Checked<Operand> {
         if let Some(length) = self.ty(array.id).part_count() {
             if self.f.any_expr(array.id, |expr| expr.kind.is_writing()) {
                 self.keep("_list", array.id, Default::default());
             }
-            let written_unsized = matches!(self.f[array.id].kind, ExprKind::Local(list) if self.known(list).is_some_and(|known| matches!(known.access, Access::List | Access::Readonly)));
+            let written_unsized = self.is_written_unsized(array.id);
             let length = if written_unsized {
                 ir::Literal::U32(length)
             } else {
@@ -474,7 +480,14 @@ impl<'db> Infer<'db> {
                 .filter(|_| typed.constant)
                 .map(|position| position as f64),
         };
-        let length = ty.part_count().map_or(f64::from(u32::MAX), f64::from);
+        let mut length = ty.part_count().map_or(f64::from(u32::MAX), f64::from);
+        if constant.is_some_and(|position| position >= length) && self.is_written_unsized(base.id) {
+            // The code may test the length first, so this is left to the run.
+            let position = self.integer(operand)?.id;
+            operand =
+                self.sequence(at, |this| Ok(this.keep("_at", position, Access::Shared).into()))?;
+            length = f64::INFINITY;
+        }
         if let Some(position) =
             constant.filter(|position| position.fract() != 0.0 || !(0.0..length).contains(position))
         {

@@ -5,6 +5,7 @@
 //! another type, the walk runs again (see [`open`]).
 
 mod arguments;
+mod array_loops;
 mod array_methods;
 mod assignments;
 mod builtins;
@@ -39,7 +40,7 @@ use typeshade_ir::{self as ir, ExprId, FuncId, Global, Name, Type, Value};
 pub use array_methods::ArrayMethod;
 pub use entries::{UNASSIGNED_LOCATION, diagnostic_filter};
 pub use functions::instance;
-pub use numbers::Written;
+pub use numbers::{ConstantUses, Written};
 
 use self::numbers::Number;
 use self::open::{OpenId, OpenValues};
@@ -175,6 +176,7 @@ struct Gathered<'db> {
     globals: Vec<Arc<Global>>,
     sharing: FxHashMap<FuncId, Arc<Sharing>>,
     roles: ArgumentRoles,
+    constants: ConstantUses,
     /// The number of writing calls and assignments so far, to tell whether an operand has one.
     writes: u32,
     weight: u32,

@@ -29,6 +29,17 @@ pub struct Number {
     pub name: Option<ExprId>,
     /// Whether it is one bare literal.
     pub literal: bool,
+    /// The declaration of the first untyped constant that it is made from.
+    pub constant: Option<Origin>,
+}
+
+/// What a function does with untyped constants, each named by its declaration. A quotient with a
+/// remainder is ambiguous if any read in the program makes its constant an integer (Rule 5.1).
+#[derive(Clone, Default, PartialEq, salsa::SalsaValue)]
+pub struct ConstantUses {
+    pub as_integer: Vec<Origin>,
+    /// Each constant with the division that it is an operand of.
+    pub divided: Vec<[Origin; 2]>,
 }
 
 impl Written {
@@ -72,7 +83,7 @@ impl Written {
 
 impl Number {
     pub fn new(written: Written, origin: Origin) -> Number {
-        Number { written, origin, name: None, literal: false }
+        Number { written, origin, name: None, literal: false, constant: None }
     }
 }
 
@@ -133,6 +144,9 @@ impl Infer<'_> {
                 );
             }
         };
+        if let Some(constant) = number.constant.filter(|_| scalar.is_integer()) {
+            self.gathered.constants.as_integer.push(constant);
+        }
         let id = match number.name.filter(|name| *self.ty(*name) == Type::Scalar(scalar)) {
             Some(name) => {
                 match self.f[name].kind.clone() {
@@ -255,6 +269,19 @@ impl Infer<'_> {
         Ok(Operand::Number(Number::new(folded, at)))
     }
 
+    /// Refuses to take the value of bits that JavaScript would read as a negative number.
+    pub(super) fn check_sign(&mut self, number: Number) -> Checked<()> {
+        if !number.written.bitwise || number.written.integer_type() == Scalar::I32 {
+            return Ok(());
+        }
+        self.fail(
+            Code::TypeMismatch,
+            number.origin,
+            "the top bit is set, so the value depends on the type",
+            "wrap it in `u32(...)` or `i32(...)`",
+        )
+    }
+
     fn bit_pattern(&mut self, number: Number) -> Checked<i64> {
         let typed =
             self.typed_number(Number { name: None, ..number }, number.written.integer_type())?;
@@ -271,6 +298,11 @@ impl Infer<'_> {
         use BinaryOp::*;
         let (a, b) = (left.written.value(), right.written.value());
         let wholes = left.written.whole.zip(right.written.whole);
+        if matches!(op, Operator::Plain(op) if op.is_comparison() || op == Divide || op == Remainder)
+        {
+            self.check_sign(left)?;
+            self.check_sign(right)?;
+        }
         let (value, whole) = match op {
             Operator::Plain(Divide | Remainder) if b == 0.0 => {
                 return Err(self.zero_divisor(right.origin));
@@ -303,7 +335,13 @@ impl Infer<'_> {
             );
         }
         let exact = Written::new(value, left.written.float || right.written.float);
-        Ok(Operand::Number(Number::new(Written { whole: whole.or(exact.whole), ..exact }, at)))
+        let mut constant = left.constant.or(right.constant);
+        if op == Operator::Plain(Divide) && !exact.float && exact.whole.is_none() {
+            let operands = [constant.take(), right.constant].into_iter().flatten();
+            self.gathered.constants.divided.extend(operands.map(|operand| [operand, at]));
+        }
+        let written = Written { whole: whole.or(exact.whole), ..exact };
+        Ok(Operand::Number(Number { constant, ..Number::new(written, at) }))
     }
 
     fn fold_bits(
@@ -324,7 +362,11 @@ impl Infer<'_> {
             _ => i64::from(a as u32) >> b,
         };
         let whole = if a < 0 { i64::from(whole as i32) } else { i64::from(whole as u32) };
-        let whole = if op == Operator::UnsignedShift { i64::from(whole as u32) } else { whole };
-        Ok(Operand::Number(Number::new(Written::of_bits(whole), at)))
+        // Only `>>>` is unsigned in JavaScript too, so that its top bit is part of its value.
+        let written = match op == Operator::UnsignedShift && i32::try_from(whole as u32).is_err() {
+            true => Written::new(f64::from(whole as u32), false),
+            false => Written::of_bits(whole),
+        };
+        Ok(Operand::Number(Number::new(written, at)))
     }
 }

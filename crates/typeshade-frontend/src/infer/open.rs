@@ -86,6 +86,7 @@ impl<'db> OpenValues<'db> {
     /// Fixes what the demands decide, and tells whether the walk must be repeated.
     pub fn decide(&mut self) -> bool {
         let before = self.decided.len();
+        let mut loose = Vec::new();
         for position in 0..self.entries.len() {
             let leader = self.leader(OpenId(position as u32));
             let demands = self.entries[leader].demands;
@@ -93,9 +94,13 @@ impl<'db> OpenValues<'db> {
                 (OpenKey::Decl(decl), _) if !demands.is_empty() => {
                     self.learned.push((decl, demands))
                 }
+                (key, Some(scalar)) if demands.is_loose() => loose.push((key, scalar)),
                 (key, Some(scalar)) => _ = self.decided.insert(key, scalar),
                 _ => {}
             }
+        }
+        if self.decided.len() == before {
+            self.decided.extend(loose);
         }
         self.decided.len() > before
     }

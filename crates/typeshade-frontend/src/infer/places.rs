@@ -40,7 +40,7 @@ impl Infer<'_> {
                 };
                 match access {
                     Access::Shared | Access::Fresh | Access::List
-                        if whole && how == Write::Assignment =>
+                        if whole && how == Write::Assignment && self.f[local].ty.is_value() =>
                     {
                         (
                             Code::ImmutableWrite,

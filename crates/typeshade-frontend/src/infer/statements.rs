@@ -117,6 +117,9 @@ impl<'db> Infer<'db> {
             ExprKind::Call(_) | ExprKind::New(_) => {
                 self.chain.whole = Some(expr);
                 let value = self.expr_or_nothing(expr, None)?;
+                if self.only_builds_a_value(expr) {
+                    return Err(self.unused(at));
+                }
                 self.discard(value, at)
             }
             ExprKind::Comma(parts) => {
@@ -197,6 +200,18 @@ impl<'db> Infer<'db> {
         first.and(second)
     }
 
+    /// Whether a call is of a constructor, `select` or a fold, none of which is a statement.
+    fn only_builds_a_value(&self, expr: syntax::ExprId) -> bool {
+        let ExprKind::Call(call) = self.syntax(expr) else { return false };
+        let ExprKind::Name(name) = self.syntax(call.callee) else { return false };
+        let builds = crate::predeclared::numeric_type(name).is_some()
+            || matches!(
+                name.as_str(),
+                "array" | "fill" | "select" | "sum" | "zip" | "any" | "all" | "none"
+            );
+        builds && self.is_free(call.callee, name)
+    }
+
     fn unused(&mut self, at: Origin) -> Reported {
         self.cx.report(
             Code::Unsupported,
@@ -209,17 +224,14 @@ impl<'db> Infer<'db> {
     /// Pushes a call as a statement.
     pub(super) fn discard(&mut self, value: Operand, at: Origin) -> Checked<()> {
         let typed = self.concrete(value)?;
-        let before = self.block.len();
         let id = self.flatten(typed.id);
         match &self.f[id].kind {
             ir::ExprKind::Call(..) => self.push(StmtKind::Eval(id), at),
             ir::ExprKind::Builtin(builtin, _) if *builtin != ir::Builtin::Select => {
                 self.push(StmtKind::Eval(id), at)
             }
-            _ if *self.ty(id) == Type::Void
-                || self.block.len() > before
-                || typed.constant && matches!(self.f[id].kind, ir::ExprKind::Literal(_)) => {}
-            _ => return Err(self.unused(at)),
+            _ if *self.ty(id) == Type::Void => {}
+            _ => _ = self.fixed("_unused", id),
         }
         Ok(())
     }
@@ -274,7 +286,10 @@ impl<'db> Infer<'db> {
             self.check_local_type(&ty, at)?;
             let variable = self.new_variable(*local, ty, Access::Variable);
             self.f[variable].mutable = true;
-            self.gathered.roles.unassigned.push(variable);
+            self.gathered
+                .roles
+                .unassigned
+                .extend((!self.frame.body.locals[*local].asserted).then_some(variable));
             self.push(StmtKind::Let(variable, None), at);
             return Ok(());
         };
@@ -291,7 +306,12 @@ impl<'db> Infer<'db> {
                 }
             }
             (ExprKind::Array(values), Pattern::Array(targets, _))
-                if ty.is_none() && values.len() == targets.len() =>
+                if ty.is_none()
+                    && values.len() == targets.len()
+                    && !matches!(targets.last(), Some(Pattern::Rest(_)))
+                    && !values
+                        .iter()
+                        .any(|value| matches!(self.syntax(*value), ExprKind::Spread(_))) =>
             {
                 return self.swap(pattern, values, at);
             }

@@ -69,6 +69,13 @@ impl<'db> Infer<'db> {
             }
             let failed = std::mem::replace(&mut self.gathered.failed, false);
             case.body = self.scope(&clause.body);
+            // The clauses share one scope, but nothing falls through to where its locals are set.
+            for statement in &clause.body {
+                if let syntax::StmtKind::Let(pattern, ..) = &statement.kind {
+                    pattern
+                        .for_each_local(&mut |local| self.frame.bind(local, super::Binding::Unset));
+                }
+            }
             if last_body.is_some_and(|last| position < last)
                 && !self.gathered.failed
                 && exits(&case.body).completes
@@ -95,7 +102,11 @@ impl<'db> Infer<'db> {
                 "remove one",
             );
         }
-        self.push(StmtKind::Switch(selector?.0, cases), at);
+        let (selector, _) = selector?;
+        if self.covers_enum(&cases) {
+            self.gathered.roles.exhaustive.push(selector);
+        }
+        self.push(StmtKind::Switch(selector, cases), at);
         whole
     }
 
@@ -139,12 +150,8 @@ impl<'db> Infer<'db> {
             .unwrap_or_else(|| self.f.literal(literal, at)))
     }
 
-    /// Whether a block ends in a `switch` that names every member of an enum. TypeScript takes
-    /// that as complete.
-    pub(super) fn ends_in_exhaustive_switch(&self, block: &[ir::Stmt]) -> bool {
-        let Some(StmtKind::Switch(_, cases)) = block.last().map(|last| &last.kind) else {
-            return false;
-        };
+    /// Whether the labels name every member of an enum, which TypeScript takes as complete.
+    fn covers_enum(&self, cases: &[ir::Case]) -> bool {
         let labels = || cases.iter().flat_map(|case| &case.labels);
         let list = labels().find_map(|label| match &self.f[*label].kind {
             ir::ExprKind::Global(member) => {
@@ -152,14 +159,26 @@ impl<'db> Infer<'db> {
             }
             _ => None,
         });
-        let covers = list.is_some_and(|list| {
+        list.is_some_and(|list| {
             list.kind(self.db) == syntax::DeclKind::Enum
                 && syntax::members(self.db, list).len() <= labels().count()
-        });
-        covers
-            && cases
-                .iter()
-                .map(|case| exits(&case.body))
-                .all(|exits| !exits.completes && exits.breaks == 0)
+        })
+    }
+
+    /// Whether a block can only reach its end by missing every label of such a `switch`.
+    pub(super) fn ends_in_exhaustive_switch(&self, block: &[ir::Stmt]) -> bool {
+        let never_ends =
+            |block: &[ir::Stmt]| !exits(block).completes || self.ends_in_exhaustive_switch(block);
+        ir::with_stack(|| match block.last().map(|last| &last.kind) {
+            Some(StmtKind::Switch(_, cases)) => {
+                (cases.iter().any(|case| case.default) || self.covers_enum(cases))
+                    && cases
+                        .iter()
+                        .all(|case| never_ends(&case.body) && exits(&case.body).breaks == 0)
+            }
+            Some(StmtKind::If(_, then, otherwise)) => never_ends(then) && never_ends(otherwise),
+            Some(StmtKind::Block(inner)) => never_ends(inner),
+            _ => false,
+        })
     }
 }

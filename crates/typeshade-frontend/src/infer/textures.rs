@@ -116,6 +116,12 @@ impl Infer<'_> {
             Some(channel @ 0..=3) if role == Component => {
                 Ok(self.literal(Literal::I32(channel as i32), at))
             }
+            Some(..0) if role != Texel => self.fail(
+                Code::TextureArgument,
+                at,
+                "expected a whole number that is not negative",
+                "count from 0",
+            ),
             _ if role == Component => self.fail(
                 Code::TextureArgument,
                 at,

@@ -65,7 +65,7 @@ fn offences(
             );
         }
     });
-    let mut last_call = None;
+    let mut reported = Vec::new();
     function.walk_exprs(&function.body, &mut |_, expr| match &expr.kind {
         ExprKind::Builtin(builtin, args) if forbidden.intersects(builtin.effect()) => {
             let (code, remedy) = match builtin.effect() {
@@ -76,15 +76,19 @@ fn offences(
                 ),
                 _ => (Code::Unsupported, "call it from a fragment or compute entry"),
             };
-            last_call = args.first().and_then(|place| function.root(*place));
+            if let Some(typeshade_ir::Root::Global(operand)) =
+                args.first().and_then(|place| function.root(*place))
+            {
+                reported.push(operand.id);
+            }
             report(expr.origin, Limit { code, what: format!("`{}`", builtin.name()), remedy });
         }
-        // The operand of a call that was just reported is the same fault.
-        ExprKind::Global(global) if last_call != Some(typeshade_ir::Root::Global(global)) => {
-            stage
-                .and_then(|stage| global_limit(module, stage, global))
-                .into_iter()
-                .for_each(|limit| report(expr.origin, limit));
+        // Further uses of a variable, or of the operand of a reported call, are the same fault.
+        ExprKind::Global(global) if !reported.contains(&global.id) => {
+            if let Some(limit) = stage.and_then(|stage| global_limit(module, stage, global)) {
+                reported.push(global.id);
+                report(expr.origin, limit);
+            }
         }
         _ => {}
     });

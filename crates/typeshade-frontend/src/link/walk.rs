@@ -29,6 +29,9 @@ pub struct Walk<'db> {
     pub open: FxHashMap<Instance<'db>, bool>,
     /// Instances to check once everything that is emitted has been walked.
     unemitted: Vec<Instance<'db>>,
+    constants: crate::infer::ConstantUses,
+    /// The caller and callee of each reported cycle, so that a second such call adds nothing.
+    closing_calls: FxHashSet<(Instance<'db>, Instance<'db>)>,
 }
 
 /// An instance's result: salsa's, or a fresh one if salsa only knows that it is in a cycle.
@@ -76,6 +79,7 @@ impl<'db> Walk<'db> {
         }
         walk.functions.truncate(functions);
         walk.globals.truncate(globals);
+        walk.check_quotients();
         walk
     }
 
@@ -90,6 +94,8 @@ impl<'db> Walk<'db> {
         self.findings.extend_from_slice(&body.findings);
         self.learned.extend_from_slice(&body.learned);
         self.globals.extend_from_slice(&body.globals);
+        self.constants.as_integer.extend_from_slice(&body.constants.as_integer);
+        self.constants.divided.extend_from_slice(&body.constants.divided);
         self.unemitted.extend_from_slice(&body.uncalled);
         body
     }
@@ -110,6 +116,10 @@ impl<'db> Walk<'db> {
                         path.push((instance, self.enter(db, instance), 0));
                     }
                     Entry::Occupied(seen) if *seen.get() => {
+                        if !self.closing_calls.insert((path[path.len() - 1].0, instance)) {
+                            next = None;
+                            continue;
+                        }
                         let cycle = path
                             .iter()
                             .map(|(caller, ..)| *caller)
@@ -139,6 +149,23 @@ impl<'db> Walk<'db> {
                 }
                 path.pop();
             }
+        }
+    }
+
+    fn check_quotients(&mut self) {
+        if self.constants.divided.is_empty() {
+            return;
+        }
+        let integers: FxHashSet<_> = self.constants.as_integer.iter().collect();
+        for [_, at] in
+            self.constants.divided.iter().filter(|[constant, _]| integers.contains(constant))
+        {
+            self.findings.push(Finding::error(
+                Code::TypeMismatch,
+                *at,
+                "the division leaves a remainder, and another use makes its constant an integer",
+                "annotate the constant to truncate, or write `f32(n) / ...`",
+            ));
         }
     }
 

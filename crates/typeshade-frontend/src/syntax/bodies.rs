@@ -145,6 +145,7 @@ impl<'a> Builder<'a> {
             name: name.into(),
             constant,
             assigned: false,
+            asserted: false,
             function: None,
             node,
         });

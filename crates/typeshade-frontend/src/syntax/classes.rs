@@ -31,7 +31,12 @@ impl<'a> PartParser<'a> {
         parent: Option<usize>,
     ) {
         for decorator in &class.decorators {
-            let layout = ["std140", "align"].iter().any(|name| decorator.name() == Some(name));
+            let named = if let ast::Expression::CallExpression(call) = &decorator.expression {
+                &call.callee
+            } else {
+                &decorator.expression
+            };
+            let layout = ["std140", "align"].iter().any(|name| named.is_specific_id(name));
             let code = if layout { Fault::StructShape } else { Fault::Decorator };
             self.builder.refuse(
                 code,
@@ -113,12 +118,12 @@ impl<'a> PartParser<'a> {
         let Some(name) = self.begin_member(&method.key, method.computed) else { return };
         if let Some(decorator) = method.decorators.first() {
             let remedy = "remove it; an entry is a top-level function";
-            self.builder.refuse(
-                Fault::ClassMember,
-                decorator,
-                "a method takes no decorator",
-                remedy,
-            );
+            let code = if kind == DeclKind::Constructor || is_abstract {
+                Fault::Decorator
+            } else {
+                Fault::ClassMember
+            };
+            self.builder.refuse(code, decorator, "a method takes no decorator", remedy);
         }
         let visibility = visibility(method.accessibility, &name);
         let mut header =

@@ -383,7 +383,7 @@ impl<'a> Builder<'a> {
     }
 
     pub fn refuse_pattern(&mut self, at: &impl GetSpan) -> Pattern {
-        let what = "a default, rest element or computed key in a pattern";
+        let what = "this default, rest element or computed key";
         self.unsupported(Code::Unsupported, at, what, "name each part that is needed");
         Pattern::Skip
     }

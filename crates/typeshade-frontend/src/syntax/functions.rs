@@ -103,7 +103,7 @@ impl<'a> Builder<'a> {
                     "a variable cannot have a function type",
                     "annotate the function's own parameters",
                 );
-                signature.params.push(this.unusable_param(&text.span));
+                signature.params = vec![this.unusable_param(&text.span)];
             } else if text.suspends {
                 let message = "a shader function cannot be `async` or a generator";
                 this.refuse(

@@ -19,6 +19,14 @@ use crate::limits;
 /// Stack that oxc may take for each level that [`scan`] counts; unoptimised code takes far more.
 const STACK_PER_LEVEL: usize = if cfg!(debug_assertions) { 12 << 10 } else { 2 << 10 };
 
+/// Complaints of oxc about syntax that it keeps, and that TypeShade allows or has a code for.
+const JUDGED_LATER: [&str; 4] = [
+    "Decorators are not valid here",
+    "because it is marked abstract",
+    "only allowed within async functions",
+    "Missing initializer in const",
+];
+
 /// The syntax of one declaration.
 pub struct Declaration {
     /// The position of its parent in the same part.
@@ -123,11 +131,10 @@ impl<'a> PartParser<'a> {
             Cow::Owned(text) => self.allocator.alloc_str(&text),
         };
         let parsed = oxc(self.allocator, text).parse();
-        // Decorators on parameters are TypeShade, and oxc keeps them while it complains.
         let fault = parsed
             .diagnostics
             .errors()
-            .find(|error| error.message != "Decorators are not valid here.");
+            .find(|error| !JUDGED_LATER.iter().any(|text| error.message.contains(text)));
         if let Some(fault) = fault {
             let label = fault.labels.iter().find(|label| label.primary()).or(fault.labels.first());
             let (start, length) =

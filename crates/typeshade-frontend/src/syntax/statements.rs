@@ -57,6 +57,9 @@ impl<'a> Builder<'a> {
         for declarator in &declaration.declarations {
             let constant = declaration.kind.is_const();
             match &declarator.id {
+                // A `var`, which is refused, may repeat a name.
+                BindingPattern::BindingIdentifier(id)
+                    if declaration.kind.is_var() && self.resolve(id.name.as_str()).is_some() => {}
                 BindingPattern::BindingIdentifier(id) => _ = self.declare(id, constant),
                 pattern => pattern
                     .get_binding_identifiers()
@@ -174,6 +177,17 @@ impl<'a> Builder<'a> {
                 continue;
             }
             let pattern = self.pattern(&declarator.id);
+            if declarator.init.is_none() && declaration.kind.is_const() {
+                self.refuse(
+                    Code::Syntax,
+                    declarator,
+                    "the constant has no value",
+                    "give it one, or use `let`",
+                );
+            }
+            if declarator.definite {
+                pattern.for_each_local(&mut |local| self.body.locals[local].asserted = true);
+            }
             let ty = self.annotation(declarator.type_annotation.as_deref()).map(Box::new);
             let value = declarator.init.as_ref().map(|value| self.expr(value));
             into.push(Stmt {
@@ -195,12 +209,20 @@ impl<'a> Builder<'a> {
                 });
                 fields.collect::<Option<_>>().map(Pattern::Object)
             }
-            BindingPattern::ArrayPattern(list) if list.rest.is_none() => {
-                let parts = list
+            // No part is ever absent, so a default is never evaluated.
+            BindingPattern::AssignmentPattern(defaulted) => Some(self.pattern(&defaulted.left)),
+            BindingPattern::ArrayPattern(list) => {
+                let mut parts: Vec<_> = list
                     .elements
                     .iter()
-                    .map(|part| part.as_ref().map_or(Pattern::Skip, |part| self.pattern(part)));
-                Some(Pattern::Array(parts.collect(), self.node(pattern)))
+                    .map(|part| part.as_ref().map_or(Pattern::Skip, |part| self.pattern(part)))
+                    .collect();
+                parts.extend(
+                    list.rest
+                        .as_ref()
+                        .map(|rest| Pattern::Rest(Box::new(self.pattern(&rest.argument)))),
+                );
+                Some(Pattern::Array(parts, self.node(pattern)))
             }
             _ => None,
         });
@@ -298,15 +320,21 @@ impl<'a> Builder<'a> {
 
     fn switch(&mut self, switch: &ast::SwitchStatement<'a>) -> StmtKind {
         let selector = self.expr(&switch.discriminant);
-        // Nothing falls through (Rule 7.3), so a clause's locals can be its own.
-        let clauses = switch.cases.iter().map(|case| Clause {
-            label: case.test.as_ref().map(|label| self.expr(label)),
-            body: match &case.consequent[..] {
-                [block @ S::BlockStatement(_)] => self.nested(block),
-                statements => self.scoped(|this| this.statements(statements)),
-            },
-            node: self.node(case),
-        });
-        StmtKind::Switch(selector, clauses.collect())
+        self.scoped(|this| {
+            switch
+                .cases
+                .iter()
+                .flat_map(|case| &case.consequent)
+                .for_each(|statement| this.hoist(statement));
+            let clauses = switch.cases.iter().map(|case| Clause {
+                label: case.test.as_ref().map(|label| this.expr(label)),
+                body: match &case.consequent[..] {
+                    [block @ S::BlockStatement(_)] => this.nested(block),
+                    statements => this.hoisted_statements(statements),
+                },
+                node: this.node(case),
+            });
+            StmtKind::Switch(selector, clauses.collect())
+        })
     }
 }

@@ -177,6 +177,8 @@ pub struct Local {
     pub constant: bool,
     /// Whether anything assigns it as a whole after its declaration.
     pub assigned: bool,
+    /// Whether a `!` promises that it is assigned before it is read.
+    pub asserted: bool,
     /// The local function that it names (Rule 8.17).
     pub function: Option<ClosureId>,
     pub node: Node,
@@ -277,6 +279,8 @@ pub enum Pattern {
     Assign(ExprId),
     Object(Vec<(Name, Node, Pattern)>),
     Array(Vec<Pattern>, Node),
+    /// The last part of an array pattern, which takes the remaining elements.
+    Rest(Box<Pattern>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -403,6 +407,7 @@ impl Pattern {
             Pattern::Array(elements, _) => {
                 elements.iter().for_each(|element| element.for_each_local(visit))
             }
+            Pattern::Rest(rest) => rest.for_each_local(visit),
             Pattern::Skip | Pattern::Assign(_) => {}
         }
     }

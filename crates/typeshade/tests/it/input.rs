@@ -68,8 +68,8 @@ fn large_but_ordinary_programs_compile() {
             numbered(1500, |n| format!("function f{n}() {{ return f{}() + 1.; }}\n", n + 1))
         ),
         format!(
-            "const C1500: u32 = 1;\n{}",
-            numbered(1500, |n| format!("const C{n} = C{} + 1;\n", n + 1))
+            "export function f() {{ return C1500; }}\nconst C0: u32 = 1;\n{}",
+            numbered(1500, |n| format!("const C{} = C{n} + 1;\n", n + 1))
         ),
         format!(
             "const T = [{}];\nexport function f(i: i32): f32 {{ return T[i]; }}",
