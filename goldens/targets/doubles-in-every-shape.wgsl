@@ -82,7 +82,7 @@ fn df64_less_multiple(a: vec2f, b: vec2f, factor: f32, guard: u32) -> vec2f {
 
 fn df64_settle(first: f32, refined: vec2f) -> vec2f {
   let rest = select(refined.y, 0.0, abs(refined.y) < abs(refined.x) * 5.55e-17);
-  return select(vec2f(first, 0.0), vec2f(refined.x, rest), select(false, df64_finite(first), first != 0.0));
+  return select(vec2f(first, 0.0), vec2f(refined.x, rest), select(false, df64_finite(first), !(first == 0.0)));
 }
 
 fn df64_divide(a: vec2f, b: vec2f, guard: u32) -> vec2f {

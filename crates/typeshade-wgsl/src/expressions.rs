@@ -104,10 +104,16 @@ impl Printer<'_> {
 
     fn binary(&mut self, op: BinaryOp, left: ExprId, right: ExprId, least: Binding) {
         let [own, for_left, for_right] = Binding::of(self.body.function, op, left);
+        // naga's SPIR-V makes `!=` false for a NaN, which would break the test `x !== x`.
+        let negated = op == BinaryOp::NotEqual
+            && self.body.function[left].ty.scalar().is_some_and(typeshade_ir::Scalar::is_float);
+        let [open, symbol, close] = if negated { ["!(", "==", ")"] } else { ["", op.symbol(), ""] };
         self.bracketed(own < least, |this| {
+            this.body.page.put_all([open]);
             this.operand(left, for_left);
-            this.body.page.put_all([" ", op.symbol(), " "]);
+            this.body.page.put_all([" ", symbol, " "]);
             this.right_operand(op, right, for_right);
+            this.body.page.put_all([close]);
         });
     }
 
