@@ -270,6 +270,7 @@ impl<'db> Context<'db> {
         if let Some(scalar) = decided.filter(|_| open) {
             initial = infer::initial_value(self, scope, value, Some(&Type::Scalar(scalar)), true)?;
         }
+        self.check_value_size(&initial.ty, decl.origin())?;
         let value = initial.value.ok_or_else(|| self.not_constant(decl, code))?;
         let kind =
             if variable { GlobalKind::Private(Some(value)) } else { GlobalKind::Constant(value) };
@@ -283,7 +284,7 @@ impl<'db> Context<'db> {
 
     pub fn check_value_size(&mut self, ty: &Type, at: Origin) -> Checked<()> {
         if ty.depth() == 0
-            || ty.layout(typeshade_ir::layout::Rules::Storage).size <= crate::limits::VALUE_BYTES
+            || crate::limits::fits(ty)
         {
             return Ok(());
         }

@@ -7,6 +7,7 @@ use typeshade_ir::{BinaryOp, ExprId, ExprKind, Literal, Type, Value, eval};
 
 use super::{Infer, Typed};
 use crate::context::{Checked, Reported};
+use crate::limits;
 
 fn part(whole: Cow<'_, Value>, position: usize) -> Option<Cow<'_, Value>> {
     match whole {
@@ -35,7 +36,7 @@ impl Infer<'_> {
                     None => picked.next()?,
                 }))
             }
-            ExprKind::Construct(args) if expr.ty.is_value() => {
+            ExprKind::Construct(args) if expr.ty.is_value() && limits::fits(&expr.ty) => {
                 Some(Cow::Owned(eval::construct(&expr.ty, &self.constants(args)?)))
             }
             _ => self.folded.get(&id).map(Cow::Borrowed),

@@ -7,12 +7,12 @@ mod stages;
 mod walk;
 
 use rustc_hash::FxHashSet;
-use typeshade_diagnostics::{Diagnostic, Finding, Severity, SourceMap};
+use typeshade_diagnostics::{Code, Diagnostic, Finding, Severity, SourceMap};
 use typeshade_ir::Module;
 
 use self::roots::{file_checks, file_roots};
 use self::walk::Walk;
-use crate::Db;
+use crate::{Db, limits};
 use crate::facts::World;
 use crate::syntax::{File, parse};
 use crate::types::CIRCULAR_REMEDY;
@@ -56,7 +56,7 @@ pub fn diagnostics(findings: &[Finding], sources: &SourceMap) -> Vec<Diagnostic>
     // An undeclared type is one fault however often a file names it.
     let mut undeclared = FxHashSet::default();
     placed.retain(|found| {
-        found.code != typeshade_diagnostics::Code::UnknownType
+        found.code != Code::UnknownType
             || !found.message.ends_with(crate::types::UNDECLARED)
             || undeclared.insert((found.location.file.clone(), found.message.clone()))
     });
@@ -82,12 +82,19 @@ pub fn link(db: &dyn Db, prelude: File, files: &[File]) -> Linked {
             }
         }
     }
-    let mut world = World::initial(db, prelude);
+    let (mut world, mut rounds) = (World::initial(db, prelude), 0);
     let (roots, mut walk) = loop {
         let roots = file_roots(db, world, files[0]);
         let walk = Walk::from_roots(db, roots);
         match world.learning(db, &walk.learned) {
-            Some(wiser) => world = wiser,
+            Some(_) if rounds == limits::INFERENCE_ROUNDS => {
+                let undecided = walk.learned.iter().find(|(decl, _)| world.fact(db, *decl).is_empty());
+                let at = undecided.unwrap_or(&walk.learned[0]).0.origin();
+                let message = format!("its type depends on a chain of more than {rounds} others");
+                linked.findings.push(Finding::error(Code::LimitExceeded, at, message, "annotate it"));
+                return linked;
+            }
+            Some(wiser) => (world, rounds) = (wiser, rounds + 1),
             None => break (roots, walk),
         }
     };
@@ -107,7 +114,7 @@ pub fn link(db: &dyn Db, prelude: File, files: &[File]) -> Linked {
     if walk.failed && !linked.has_errors() {
         let message = "the program could not be compiled, and the compiler did not find out why";
         linked.findings.push(Finding::error(
-            typeshade_diagnostics::Code::Unsupported,
+            Code::Unsupported,
             typeshade_ir::Origin::GENERATED,
             message,
             "please report it",
