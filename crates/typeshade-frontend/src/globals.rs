@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use salsa::plumbing::{AsId, FromId};
 use rustc_hash::FxHashMap;
+use salsa::plumbing::{AsId, FromId};
 use typeshade_diagnostics::{Code, Origin};
 use typeshade_ir::{
     Contents, Global, GlobalId, GlobalKind, Literal, Name, Scalar, Type, Value, with_stack,
@@ -81,7 +81,8 @@ struct Counted<'db>(Option<Decl<'db>>, u32);
 fn counted_members<'db>(db: &'db dyn Db, parent: Decl<'db>) -> FxHashMap<Decl<'db>, Counted<'db>> {
     let mut next = Counted(None, 0);
     let count = |&member: &Decl<'db>| {
-        let own = if member.body(db).initializer().is_some() { Counted(Some(member), 0) } else { next };
+        let own =
+            if member.body(db).initializer().is_some() { Counted(Some(member), 0) } else { next };
         next = Counted(own.0, own.1 + 1);
         (member, own)
     };
@@ -283,9 +284,7 @@ impl<'db> Context<'db> {
     }
 
     pub fn check_value_size(&mut self, ty: &Type, at: Origin) -> Checked<()> {
-        if ty.depth() == 0
-            || crate::limits::fits(ty)
-        {
+        if ty.depth() == 0 || crate::limits::fits(ty) {
             return Ok(());
         }
         let message = format!(

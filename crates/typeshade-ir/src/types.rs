@@ -265,7 +265,9 @@ impl Type {
     /// How many of its lanes come before one of its parts.
     pub fn lane_offset(&self, index: u32) -> usize {
         match self {
-            Type::Struct(def) => def.lane_ends.iter().take(index as usize).next_back().map_or(0, |end| *end),
+            Type::Struct(def) => {
+                def.lane_ends.iter().take(index as usize).next_back().map_or(0, |end| *end)
+            }
             _ => self.part(index).map_or(0, |part| part.lane_count() * index as usize),
         }
     }

@@ -25,20 +25,56 @@ const FEATURES: &[(&str, usize, &str)] = &[
     ("shadowed names", 500, "== let s = x;«{ const v = s * 0.5; s = v + #.; }» return s;"),
     ("branches", 200, "== let s = x;«if (s > #.) s *= 0.5; else s += x;» return s;"),
     ("loops", 100, "== let s = x;«for (let i = 0; i < i32(x); i++) s = s * 0.5 + #.;» return s;"),
-    ("writing calls", 200, "let n = 0.; function next(): f32 { n += 1.; return n; } == return n« + n * next()»;"),
-    ("call chain", 200, "function f0(x: f32) { return x; }«function f%(x: f32) { return f#(x) * 0.5 + x; }» == return f¶(x);"),
+    (
+        "writing calls",
+        200,
+        "let n = 0.; function next(): f32 { n += 1.; return n; } == return n« + n * next()»;",
+    ),
+    (
+        "call chain",
+        200,
+        "function f0(x: f32) { return x; }«function f%(x: f32) { return f#(x) * 0.5 + x; }» == return f¶(x);",
+    ),
     ("constant chain", 500, "const c0 = 1.;«const c% = c# + 1.;» == return x * c¶;"),
     ("constant table", 2000, "const table: array<f32, ¶> = [«#.5, »]; == return table[u32(x)];"),
     ("module variables", 200, "«let g# = #.;» == «g# += x;» return g0;"),
     ("enum members", 500, "enum E {«M#, »} == return x * f32(E.M9);"),
-    ("struct fields", 100, "interface S {«f#: f32;»} == const s: S = {«f#: x,»}; return s.f0« + s.f#»;"),
-    ("methods", 200, "class C { n = 0.;«m#(x: f32) { this.n += x; }»} == const c = new C();«c.m#(x);» return c.n;"),
-    ("ancestors", 20, "class C0 { m(x: f32): f32 { return x; } }«class C% extends C# { f# = #.; m(x: f32): f32 { return super.m(x) + this.f#; } }» == return new C¶().m(x);"),
-    ("generic instances", 100, "function id<T>(v: T): T { return v; }«class C# { n = #.; }» == return x« + id(new C#()).n»;"),
+    (
+        "struct fields",
+        100,
+        "interface S {«f#: f32;»} == const s: S = {«f#: x,»}; return s.f0« + s.f#»;",
+    ),
+    (
+        "methods",
+        200,
+        "class C { n = 0.;«m#(x: f32) { this.n += x; }»} == const c = new C();«c.m#(x);» return c.n;",
+    ),
+    (
+        "ancestors",
+        20,
+        "class C0 { m(x: f32): f32 { return x; } }«class C% extends C# { f# = #.; m(x: f32): f32 { return super.m(x) + this.f#; } }» == return new C¶().m(x);",
+    ),
+    (
+        "generic instances",
+        100,
+        "function id<T>(v: T): T { return v; }«class C# { n = #.; }» == return x« + id(new C#()).n»;",
+    ),
     ("closures", 100, "== let s = x;«const f# = (y: f32) => { s += y; }; f#(x);» return s;"),
-    ("closure chain", 30, "== let s = x; const f0 = () => { s += x; };«const f% = () => { f#(); s *= 0.5; };» f¶(); return s;"),
-    ("array methods", 50, "== let a: array<f32, 4> = [x, 1., 2., 3.];«a = a.map((v) => v * 0.5 + #.);» return a[0];"),
-    ("copies", 100, "interface S { n: f32 } == let s0: S = { n: x };«let s% = { ...s# }; s%.n += x;» return s¶.n;"),
+    (
+        "closure chain",
+        30,
+        "== let s = x; const f0 = () => { s += x; };«const f% = () => { f#(); s *= 0.5; };» f¶(); return s;",
+    ),
+    (
+        "array methods",
+        50,
+        "== let a: array<f32, 4> = [x, 1., 2., 3.];«a = a.map((v) => v * 0.5 + #.);» return a[0];",
+    ),
+    (
+        "copies",
+        100,
+        "interface S { n: f32 } == let s0: S = { n: x };«let s% = { ...s# }; s%.n += x;» return s¶.n;",
+    ),
     ("console calls", 200, "== «console.log('step #', x);» return x;"),
     ("doubles", 100, "== let s: f64 = f64(x);«s = s * 0.5 + f64(x);» return f32(s);"),
 ];
@@ -79,7 +115,10 @@ fn stages(source: &str) -> Result<[Duration; 4]> {
 
 pub fn run(args: Args) -> Result<()> {
     println!("ms at ten times the size, and the growth from the usual size");
-    println!("{:<20}{:>6}{:>17}{:>17}{:>17}{:>17}", "feature", "size", "WGSL", "GLSL", "oracle", "cpu");
+    println!(
+        "{:<20}{:>6}{:>17}{:>17}{:>17}{:>17}",
+        "feature", "size", "WGSL", "GLSL", "oracle", "cpu"
+    );
     for (name, size, form) in FEATURES.iter().filter(|(name, ..)| name.contains(&args.only)) {
         let (usual, large) = (stages(&source(form, *size))?, stages(&source(form, size * 10))?);
         let cell = |(usual, large): (Duration, Duration)| {

@@ -11,7 +11,9 @@ const ROUNDS: usize = 5;
 const TURN: Duration = Duration::from_millis(30);
 
 /// The best time of each contender. They take turns, so that a busy spell hits them all alike.
-pub fn best_in_turns(contenders: &mut [Box<dyn FnMut() -> Result<()> + '_>]) -> Result<Vec<Duration>> {
+pub fn best_in_turns(
+    contenders: &mut [Box<dyn FnMut() -> Result<()> + '_>],
+) -> Result<Vec<Duration>> {
     let mut best = vec![Duration::MAX; contenders.len()];
     // The first round only warms up.
     for round in 0..=ROUNDS {
@@ -44,7 +46,10 @@ pub fn milliseconds(time: Duration) -> String {
 pub fn lavapipe() -> Result<Runtime> {
     const NO_CACHE: &str = "MESA_SHADER_CACHE_DISABLE";
     if std::env::var_os(NO_CACHE).is_none() {
-        let again = Command::new(std::env::current_exe()?).args(std::env::args_os().skip(1)).env(NO_CACHE, "true").status()?;
+        let again = Command::new(std::env::current_exe()?)
+            .args(std::env::args_os().skip(1))
+            .env(NO_CACHE, "true")
+            .status()?;
         std::process::exit(again.code().unwrap_or(1));
     }
     Ok(Runtime::new(Tier::Gpu).with_gpu(Gpu::open(Adapter::UnguardedLavapipe)?))

@@ -12,10 +12,10 @@ use typeshade_ir::Module;
 
 use self::roots::{file_checks, file_roots};
 use self::walk::Walk;
-use crate::{Db, limits};
 use crate::facts::World;
 use crate::syntax::{File, parse};
 use crate::types::CIRCULAR_REMEDY;
+use crate::{Db, limits};
 
 /// A program as the front end leaves it.
 #[derive(Debug, Default)]
@@ -88,10 +88,16 @@ pub fn link(db: &dyn Db, prelude: File, files: &[File]) -> Linked {
         let walk = Walk::from_roots(db, roots);
         match world.learning(db, &walk.learned) {
             Some(_) if rounds == limits::INFERENCE_ROUNDS => {
-                let undecided = walk.learned.iter().find(|(decl, _)| world.fact(db, *decl).is_empty());
+                let undecided =
+                    walk.learned.iter().find(|(decl, _)| world.fact(db, *decl).is_empty());
                 let at = undecided.unwrap_or(&walk.learned[0]).0.origin();
                 let message = format!("its type depends on a chain of more than {rounds} others");
-                linked.findings.push(Finding::error(Code::LimitExceeded, at, message, "annotate it"));
+                linked.findings.push(Finding::error(
+                    Code::LimitExceeded,
+                    at,
+                    message,
+                    "annotate it",
+                ));
                 return linked;
             }
             Some(wiser) => (world, rounds) = (wiser, rounds + 1),

@@ -206,7 +206,8 @@ fn a_pass_of_the_host_reaches_the_output_and_keeps_its_lines() {
 
 #[test]
 fn a_large_file_is_read_the_same_in_parts() {
-    let functions = (0..1500).map(|n| format!("export function f{n}(x: f32): f32 {{\n  return x * {n}.5;\n}}\n"));
+    let functions = (0..1500)
+        .map(|n| format!("export function f{n}(x: f32): f32 {{\n  return x * {n}.5;\n}}\n"));
     let source = format!("'use typeshade';\n{}", functions.collect::<String>());
     let mut compiler = Compiler::new(Options::default());
     let mut compile = |text: String| {
@@ -215,7 +216,9 @@ fn a_large_file_is_read_the_same_in_parts() {
     };
     let whole = compile(source.replace("\n}", " }")).0;
     assert_eq!(compile(source.clone()).0, whole);
-    let commented = source.replace("export function f100(", "/* export function f100(").replace("export function f900(", "*/ function f900(");
+    let commented = source
+        .replace("export function f100(", "/* export function f100(")
+        .replace("export function f900(", "*/ function f900(");
     assert_eq!(compile(commented).0.unwrap().matches("fn ").count(), 700);
     let (_, diagnostics) = compile(source.replace("x * 1400.5", "y * 1400.5"));
     assert_eq!(diagnostics[0].location.to_string(), "a.ts:4203:10");

@@ -134,7 +134,10 @@ macro_rules! pages {
 
 #[test]
 fn the_manual() {
-    check_page(&std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/language.md")).unwrap());
+    check_page(
+        &std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/language.md"))
+            .unwrap(),
+    );
 }
 
 pages!(source types declarations statements functions classes);

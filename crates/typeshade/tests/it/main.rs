@@ -34,9 +34,15 @@ fn runtimes() -> &'static [Runtime] {
 /// What the IR verifier or naga finds wrong with a program.
 fn fault_in(program: &Program) -> Option<String> {
     let validated = || -> Result<(), String> {
-        verify(program.module(), Sugar::Allowed).and(verify(program.lowered(), Sugar::Removed)).map_err(|error| error.to_string())?;
-        let module = naga::front::wgsl::parse_str(program.wgsl()).map_err(|error| error.emit_to_string(program.wgsl()))?;
-        let mut validator = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), naga::valid::Capabilities::all());
+        verify(program.module(), Sugar::Allowed)
+            .and(verify(program.lowered(), Sugar::Removed))
+            .map_err(|error| error.to_string())?;
+        let module = naga::front::wgsl::parse_str(program.wgsl())
+            .map_err(|error| error.emit_to_string(program.wgsl()))?;
+        let mut validator = naga::valid::Validator::new(
+            naga::valid::ValidationFlags::all(),
+            naga::valid::Capabilities::all(),
+        );
         validator.validate(&module).map(drop).map_err(|error| error.emit_to_string(program.wgsl()))
     };
     validated().err()
