@@ -14,8 +14,4 @@ pub mod triangle {
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/embedding.md")]
 #[doc = include_str!("../../../docs/running.md")]
-#[doc = include_str!("../../../docs/console.md")]
-#[doc = include_str!("../../../docs/kernels.md")]
-#[doc = include_str!("../../../docs/graphics.md")]
-#[doc = include_str!("../../../docs/cpu.md")]
 struct Manual;

@@ -58,8 +58,8 @@ fn through_naga(wgsl: &str) -> Result<String> {
 fn compare(name: &str, sources: &Sources, peak: &str) -> Result<()> {
     let wgsl = sources.compile()?.wgsl().to_owned();
     let times = best_in_turns(&mut [
-        Box::new(|| Ok(drop(black_box(sources.compile()?)))),
-        Box::new(|| Ok(drop(black_box(through_naga(&wgsl)?)))),
+        Box::new(|| Ok(_ = black_box(sources.compile()?))),
+        Box::new(|| Ok(_ = black_box(through_naga(&wgsl)?))),
     ])?;
     let (ours, naga, ratio) =
         (milliseconds(times[0]), milliseconds(times[1]), times[1].div_duration_f64(times[0]));

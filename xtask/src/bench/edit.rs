@@ -32,7 +32,7 @@ pub fn run(args: Args) -> Result<()> {
         let (mut compiler, mut turns) = (sources.compiler(), versions.iter().cycle());
         let before = compiler.compile(ROOT)?;
         let times = best_in_turns(&mut [
-            Box::new(|| Ok(drop(black_box(sources.compile()?)))),
+            Box::new(|| Ok(_ = black_box(sources.compile()?))),
             Box::new(|| {
                 turns.next().into_iter().for_each(|text| compiler.set_file(path, text.clone()));
                 ensure!(

@@ -118,7 +118,7 @@ impl<'a> Builder<'a> {
         }
         self.depth += 1;
         let converted =
-            if self.depth % 8 == 0 { with_stack(|| convert(self)) } else { convert(self) };
+            if self.depth.is_multiple_of(8) { with_stack(|| convert(self)) } else { convert(self) };
         self.depth -= 1;
         Some(converted)
     }

@@ -121,7 +121,7 @@ fn parts<'db>(db: &'db dyn Db, text: &str) -> Option<Vec<(u32, &'db Part)>> {
     let is_boundary = |&at: &usize| {
         let ahead = &text.as_bytes()[at..text.len().min(at + 48)];
         matches!(ahead.first(), Some(b'\n' | b'\r'))
-            && FxBuildHasher.hash_one(ahead) % DECLARATIONS_PER_PART == 0
+            && FxBuildHasher.hash_one(ahead).is_multiple_of(DECLARATIONS_PER_PART)
     };
     let closers =
         text.match_indices('}').map(|(at, _)| at + 1).filter(|&end| text[..end].ends_with("\n}"));

@@ -137,8 +137,7 @@ impl<'a> PartParser<'a> {
             .find(|error| !JUDGED_LATER.iter().any(|text| error.message.contains(text)));
         if let Some(fault) = fault {
             let label = fault.labels.iter().find(|label| label.primary()).or(fault.labels.first());
-            let (start, length) =
-                label.map_or((0, 0), |label| (label.offset() as u32, label.len() as u32));
+            let (start, length) = label.map_or((0, 0), |label| (label.offset(), label.len()));
             let remedy = fault.help.as_deref().unwrap_or("correct the TypeScript syntax here");
             self.part.refuse(
                 Code::Syntax,
