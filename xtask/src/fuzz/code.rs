@@ -287,6 +287,14 @@ impl Generator {
         self.write(&open, &inner);
         let close = self.fill(&close, &inner, 1);
         inner.values.push(counter);
+        // Chance alone would seldom put a jump to an outer loop where its effect shows.
+        if let Some(outer) = self.pick(&scope.labels).filter(|_| self.random.bool()) {
+            let jump = self.pick(&["break", "continue"]).unwrap_or_default();
+            self.write(&format!("if (?) {jump} {outer};"), &inner);
+        } else if scope.labels.is_empty() && self.random.u8(..3) == 0 {
+            self.repeat(&inner, 1);
+            self.write("console.log(\"trip\", @);", &inner);
+        }
         self.block(&inner, depth, &close);
     }
 

@@ -19,7 +19,7 @@ use self::observe::{Case, Witnesses};
 /// Shrunken failures, which every batch runs first. A file's name is its seed.
 const REGRESSIONS: &str = "xtask/regressions";
 /// The seeds within which a planted fault must show.
-const SEEDS_FOR_A_FAULT: u64 = 4000;
+const SEEDS_FOR_A_FAULT: u64 = 500;
 
 #[derive(clap::Args, Default)]
 pub struct Args {

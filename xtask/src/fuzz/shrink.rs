@@ -41,7 +41,7 @@ pub fn shrink(mut source: String, mut still_fails: impl FnMut(&str) -> bool) -> 
         let lines = removable(&source).into_iter().map(|span| (span, ""));
         let parts = replaceable(&source)
             .into_iter()
-            .flat_map(|span| ["ticks", "a", "true"].map(|simpler| (span.clone(), simpler)));
+            .flat_map(|span| ["a", "true", "ticks"].map(|simpler| (span.clone(), simpler)));
         let mut edits: Vec<_> =
             lines.chain(parts).filter(|(span, simpler)| simpler.len() < span.len()).collect();
         // From the end, and the outer before the inner, so that an edit leaves the others' offsets alone.
