@@ -35,6 +35,9 @@ pub struct Args {
     /// Also compare with Node, where a program means the same in TypeScript.
     #[arg(long)]
     node: bool,
+    /// Compare the oracle with Node alone, which tests the front end many times as fast.
+    #[arg(long, requires = "node", conflicts_with = "gpu")]
+    only_node: bool,
     /// Only write the programs to this folder, as for `cargo xtask browser --only`.
     #[arg(long)]
     write: Option<PathBuf>,
@@ -113,8 +116,8 @@ pub fn run(args: Args) -> Result<()> {
         .then(|| Gpu::open(Adapter::Best))
         .transpose()?
         .map(|gpu| Runtime::new(Tier::Gpu).with_gpu(gpu));
-    let mut witnesses =
-        Witnesses { gpu, node: args.node.then(node::Node::start).transpose()?, planted: None };
+    let node = args.node.then(node::Node::start).transpose()?;
+    let mut witnesses = Witnesses { gpu, node, only_node: args.only_node, planted: None };
     for path in crate::tree::files(REGRESSIONS).unwrap_or_default() {
         let seed = path
             .file_name()
@@ -126,6 +129,9 @@ pub fn run(args: Args) -> Result<()> {
     let (mut failures, mut portable) = (0, 0);
     for seed in seeds {
         let case = case_of(seed);
+        if args.only_node && !case.portable {
+            continue;
+        }
         portable += u64::from(case.portable && args.node);
         if let Err(error) = verdict(&case, &mut witnesses) {
             failures += 1;
@@ -136,7 +142,7 @@ pub fn run(args: Args) -> Result<()> {
     ensure!(failures == 0, "{failures} programs disagree");
     println!(
         "{} programs agree on the CPU tiers, {} on the GPU and {portable} in Node",
-        args.count,
+        if args.only_node { 0 } else { args.count },
         if args.gpu { args.count } else { 0 }
     );
     Ok(())

@@ -30,6 +30,8 @@ pub type Rewrite = fn(&mut Module);
 pub struct Witnesses {
     pub gpu: Option<Runtime>,
     pub node: Option<Node>,
+    /// Whether Node is the only witness besides the oracle.
+    pub only_node: bool,
     /// A faulty pass, to show that the comparison notices one.
     pub planted: Option<Rewrite>,
 }
@@ -80,9 +82,15 @@ impl Case {
     /// Compares every way of running the program with the oracle on the front end's IR.
     pub fn check(&self, witnesses: &mut Witnesses) -> Result<()> {
         let program = self.compile(Level::O1, None).context("refused")?;
-        crate::goldens::check(&program).context("invalid")?;
         let (oracle, cpu) = (Runtime::new(Tier::Oracle), Runtime::new(Tier::Cpu));
         let expected = self.observe(&program, &oracle).context("the oracle")?;
+        if let Some(node) = witnesses.node.as_mut().filter(|_| self.portable) {
+            node.agrees(self, &expected).context("Node")?;
+        }
+        if witnesses.only_node {
+            return Ok(());
+        }
+        crate::goldens::check(&program).context("invalid")?;
         let agree = |what: &'static str, program: &Program, runtime: &Runtime| {
             let seen = self.observe(program, runtime).context(what)?;
             ensure!(
@@ -111,10 +119,7 @@ impl Case {
         {
             agree("gpu", &program, gpu)?;
         }
-        match witnesses.node.as_mut().filter(|_| self.portable) {
-            Some(node) => node.agrees(self, &expected).context("Node"),
-            None => Ok(()),
-        }
+        Ok(())
     }
 
     /// Has the oracle assert every `known` tag of a plain function.

@@ -341,7 +341,15 @@ impl<'db> Infer<'db> {
         let (in_chain, writes) =
             (self.chain.whole.is_some_and(|whole| self.origin_is(whole, at)), self.gathered.writes);
         let passed = self.arguments(&mut target, type_args, args, at)?;
-        self.finish_call(target, passed, in_chain, self.gathered.writes != writes, hint, at)
+        // The count misses an argument that was typed earlier, such as the value for a setter.
+        let wrote_earlier = |arg: &Argument| match arg {
+            Argument::Ready(Operand::Typed(value)) => {
+                self.f.any_expr(value.id, |expr| expr.kind.is_writing())
+            }
+            _ => false,
+        };
+        let unordered = self.gathered.writes != writes || args.iter().any(wrote_earlier);
+        self.finish_call(target, passed, in_chain, unordered, hint, at)
     }
 
     fn origin_is(&self, expr: syntax::ExprId, at: Origin) -> bool {
