@@ -251,8 +251,8 @@ impl<'db> Infer<'db> {
         self.inside(Breakable::Callback, Vec::new(), |this| match (total, code) {
             (Some(total), code) => {
                 let (declarations, value) = final_value(code).ok_or(Reported)?;
-                this.statements(declarations);
-                Ok(Some(this.expr_as(value, &this.ty(total).clone())?.id))
+                let ty = this.ty(total).clone();
+                this.statements_then(declarations, |this| Ok(Some(this.expr_as(value, &ty)?.id)))
             }
             (None, syntax::Code::Block(statements)) => {
                 this.statements(statements);

@@ -23,6 +23,15 @@ impl<'db> Infer<'db> {
     }
 
     pub(super) fn statements(&mut self, statements: &'db [Stmt]) {
+        self.statements_then(statements, |_| ());
+    }
+
+    /// Lowers statements and then `last`, which is still in the scope of their declarations.
+    pub(super) fn statements_then<R>(
+        &mut self,
+        statements: &'db [Stmt],
+        last: impl FnOnce(&mut Self) -> R,
+    ) -> R {
         let (start, lengths) = (self.block.len(), self.frame.types.lengths.len());
         let mut reachable = None;
         ir::with_stack(|| {
@@ -47,6 +56,7 @@ impl<'db> Infer<'db> {
                     .map(|_| self.block.len()));
             }
         });
+        let outcome = last(self);
         for statement in statements {
             if let syntax::StmtKind::Function(local) = statement.kind {
                 self.check_if_uncalled(local);
@@ -59,6 +69,7 @@ impl<'db> Infer<'db> {
             own.retain(|stmt| !matches!(stmt.kind, StmtKind::Let(local, _) if self.known(local).is_some_and(|known| known.unused_name)));
             self.block.append(&mut own);
         }
+        outcome
     }
 
     pub(super) fn statement(&mut self, statement: &'db Stmt) -> Checked<()> {
