@@ -39,6 +39,11 @@ impl Finding {
     /// Stands in a message for the line of the finding's cause.
     pub const CAUSE_LINE: &str = "{line}";
 
+    /// Whether it stops the program from compiling.
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+
     /// An error.
     pub fn error(
         code: Code,

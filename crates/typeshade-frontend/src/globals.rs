@@ -284,7 +284,7 @@ impl<'db> Context<'db> {
     }
 
     pub fn check_value_size(&mut self, ty: &Type, at: Origin) -> Checked<()> {
-        if ty.depth() == 0 || crate::limits::fits(ty) {
+        if crate::limits::fits(ty) {
             return Ok(());
         }
         let message = format!(

@@ -27,5 +27,5 @@ pub const INFERENCE_ROUNDS: usize = 32;
 
 /// Whether a variable may have this type.
 pub(crate) fn fits(ty: &typeshade_ir::Type) -> bool {
-    ty.layout(typeshade_ir::layout::Rules::Storage).size <= VALUE_BYTES
+    ty.depth() == 0 || ty.layout(typeshade_ir::layout::Rules::Storage).size <= VALUE_BYTES
 }

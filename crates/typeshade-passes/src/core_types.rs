@@ -23,6 +23,15 @@ pub enum Target {
     Lenient,
 }
 
+/// The module with the operands of every function tagged.
+pub fn with_core_types(module: &Module, target: Target) -> Module {
+    let mut tagged = module.clone();
+    for function in tagged.functions.values_mut() {
+        *function = core_type_inference(function, target).into();
+    }
+    tagged
+}
+
 /// The function with its operands tagged.
 pub fn core_type_inference(function: &Function, target: Target) -> Function {
     specialised_core_types(function, target, &[])

@@ -24,7 +24,7 @@ mod unspellable;
 mod written_parameters;
 
 pub use console_buffer::console_buffer;
-pub use core_types::{Target, core_type_inference, specialised_core_types};
+pub use core_types::{Target, core_type_inference, specialised_core_types, with_core_types};
 pub use desugar::{FUNCTION_PASSES, FunctionPass, desugar};
 pub use determinism::{DeterminismRow, Variation, accuracy_of, determinism};
 pub use doubles::emulate_doubles;

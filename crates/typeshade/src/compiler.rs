@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use salsa::Setter;
-use typeshade_diagnostics::{Finding, Severity};
+use typeshade_diagnostics::Finding;
 use typeshade_frontend::{DEFAULT_PATH, Db, Instance, Linked, Workspace, diagnostics};
 use typeshade_ir::{Function, Module};
 use typeshade_passes::{
@@ -119,9 +119,7 @@ impl Compiler {
             .link(path)
             .map_err(|source| CompileError::Unreadable { path: path.to_owned(), source })?;
         let Linked { mut module, mut findings, .. } = linked;
-        let has_errors = |findings: &[Finding]| {
-            findings.iter().any(|finding| finding.severity == Severity::Error)
-        };
+        let has_errors = |findings: &[Finding]| findings.iter().any(Finding::is_error);
         if !has_errors(&findings) {
             self.passes.iter().for_each(|pass| pass(&mut module));
             let mut desugared = module.clone();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use typeshade_console::SiteTable;
 use typeshade_ir::Module;
-use typeshade_passes::{Lowered, Target, core_type_inference};
+use typeshade_passes::{Lowered, Target, with_core_types};
 
 use crate::{Diagnostic, Location, Options, OutOfRange, runtime};
 
@@ -72,19 +72,12 @@ impl Program {
 
     /// The text of the IR that the CPU compiles, with what core type inference knows of it.
     pub fn ir_text(&self) -> String {
-        let mut module = self.desugared().clone();
-        if self.options().infers_core_types() {
-            let target = if self.options().out_of_range == OutOfRange::Trap {
-                Target::Trapping
-            } else {
-                Target::Lenient
-            };
-            module
-                .functions
-                .values_mut()
-                .for_each(|function| *function = Arc::new(core_type_inference(function, target)));
+        if !self.options().infers_core_types() {
+            return self.desugared().to_string();
         }
-        module.to_string()
+        let traps = self.options().out_of_range == OutOfRange::Trap;
+        let target = if traps { Target::Trapping } else { Target::Lenient };
+        with_core_types(self.desugared(), target).to_string()
     }
 
     pub(crate) fn runs(&self) -> &runtime::Cache {

@@ -1,12 +1,10 @@
 //! Runs one program in every way that must agree.
 
-use std::sync::Arc;
-
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
 use typeshade::ir::{self, Module, Sugar, verify};
 use typeshade::runtime::{CallError, JsonInputs, Runtime, Tier};
-use typeshade::stages::passes::{self, FUNCTION_PASSES};
+use typeshade::stages::passes::{self, FUNCTION_PASSES, Target, with_core_types};
 use typeshade::{Compiler, Level, Options, Program};
 use typeshade_runtime::{Executor, Job, OutOfRange, RunOptions};
 
@@ -106,7 +104,7 @@ impl Case {
         }
         if self.start != Start::Kernel {
             agree("the oracle after the passes", &self.compile(Level::O1, Some(lower))?, &oracle)?;
-            self.check_known(&with_core_types(program.desugared()))
+            self.check_known(&with_core_types(program.desugared(), Target::Trapping))
                 .context("core type inference")?;
         }
         agree("cpu at -O1", &program, &cpu)?;
@@ -152,12 +150,4 @@ fn lower(module: &mut Module) {
             .unwrap_or_else(|error| panic!("after {}: {error}", pass.name));
     }
     passes::specialise_places(module);
-}
-
-pub fn with_core_types(desugared: &Module) -> Module {
-    let mut module = desugared.clone();
-    module.functions.values_mut().for_each(|function| {
-        *function = Arc::new(passes::core_type_inference(function, passes::Target::Trapping))
-    });
-    module
 }

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use typeshade::ir::{Effect, ExprKind, Function, Module, StmtKind, walk_statements_mut};
-use typeshade::stages::passes::{FUNCTION_PASSES, desugar};
+use typeshade::stages::passes::{FUNCTION_PASSES, Target, desugar, with_core_types};
 
-use super::observe::{Rewrite, with_core_types};
+use super::observe::Rewrite;
 
 /// Runs the shared passes, with `mislead` changing each function just before the named one sees it.
 fn misled(module: &mut Module, name: &str, mislead: fn(&mut Function)) {
@@ -70,7 +70,7 @@ pub const FAULTS: [(&str, Rewrite); 5] = [
         });
     }),
     ("core type inference makes a range one too narrow", |module| {
-        *module = with_core_types(&desugar(module));
+        *module = with_core_types(&desugar(module), Target::Trapping);
         for expr in module
             .functions
             .values_mut()

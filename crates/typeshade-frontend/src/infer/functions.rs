@@ -605,11 +605,7 @@ impl<'db> Infer<'db> {
         }
         let sound = outcome.is_ok()
             && !self.gathered.failed
-            && !self
-                .cx
-                .findings
-                .iter()
-                .any(|finding| finding.severity == typeshade_diagnostics::Severity::Error);
+            && !self.cx.findings.iter().any(typeshade_diagnostics::Finding::is_error);
         let effects = ir::Effects::of_block(&self.f, &self.f.body);
         let signature = self.f.signature_mut();
         signature

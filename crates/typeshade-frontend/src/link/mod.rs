@@ -7,7 +7,7 @@ mod stages;
 mod walk;
 
 use rustc_hash::FxHashSet;
-use typeshade_diagnostics::{Code, Diagnostic, Finding, Severity, SourceMap};
+use typeshade_diagnostics::{Code, Diagnostic, Finding, SourceMap};
 use typeshade_ir::Module;
 
 use self::roots::{file_checks, file_roots};
@@ -31,7 +31,7 @@ pub struct Linked {
 impl Linked {
     /// Whether the program is refused.
     pub fn has_errors(&self) -> bool {
-        self.findings.iter().any(|finding| finding.severity == Severity::Error)
+        self.findings.iter().any(Finding::is_error)
     }
 }
 

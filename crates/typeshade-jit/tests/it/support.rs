@@ -6,7 +6,7 @@ use typeshade_ir::layout::Rules;
 use typeshade_ir::*;
 use typeshade_jit::{Jit, JitOptions, Lanes};
 use typeshade_oracle::Oracle;
-use typeshade_passes::{Target, core_type_inference, desugar};
+use typeshade_passes::{Target, desugar, with_core_types};
 use typeshade_runtime::*;
 
 /// The length of an unsized array that a test does not bind.
@@ -136,13 +136,9 @@ impl Case {
 
     /// The oracle before and after the passes, then generated code.
     pub fn tiers(&self) -> Vec<(String, Box<dyn Executor>)> {
-        let mut tagged = desugar(&self.module);
         let target =
             if self.out_of_range == OutOfRange::Trap { Target::Trapping } else { Target::Lenient };
-        tagged
-            .functions
-            .values_mut()
-            .for_each(|function| *function = core_type_inference(function, target).into());
+        let tagged = with_core_types(&desugar(&self.module), target);
         let mut tiers: Vec<(String, Box<dyn Executor>)> = vec![
             ("the oracle".into(), Box::new(Oracle::new(self.module.clone(), self.out_of_range))),
             (
