@@ -3,7 +3,7 @@
 use typeshade_ir::layout::Rules;
 use typeshade_ir::*;
 use typeshade_oracle::Oracle;
-use typeshade_passes::{FUNCTION_PASSES, pad_uniforms, specialise_places};
+use typeshade_passes::{FUNCTION_PASSES, Target, pad_uniforms, specialise_places, with_core_types};
 use typeshade_runtime::{Executor, Job, OutOfRange, Outcome, Resource, RunOptions, encode};
 
 pub fn compile(source: &str) -> Module {
@@ -45,7 +45,7 @@ pub struct Observed {
 
 /// Runs each export that `source` and `module` share on the oracle, with a few seeded inputs.
 pub fn observe(source: &Module, module: &Module, uniform_rules: Rules) -> Vec<Observed> {
-    let oracle = Oracle::new(module.clone(), OutOfRange::Trap);
+    let oracle = Oracle::new(module.clone(), OutOfRange::Trap).checking_known();
     let mut all = Vec::new();
     for (id, seed) in source.exports.values().flat_map(|id| (0..4).map(move |seed| (*id, seed))) {
         let function = source.function(id);
@@ -115,6 +115,9 @@ pub fn desugared(source: &Module) -> Module {
         }
     }
     check(&module, Sugar::Removed);
+    // The oracle traps on a false tag (Rule 11.20).
+    let tagged = with_core_types(&module, Target::Trapping);
+    assert_eq!(observe(source, &tagged, Rules::Storage), expected, "with tags:\n{tagged}");
     module
 }
 
