@@ -1,8 +1,25 @@
 // Runs TypeShade programs as plain TypeScript: one JSON request a line in, one answer a line out.
+// The only changes are the two traps: an index out of range, and a push past a capacity.
 import readline from 'node:readline';
+import vm from 'node:vm';
 import ts from 'typescript';
 
-/** @typedef {{ source: string, entry: string, input: Record<string, unknown> }} Request */
+/** @typedef {{ source: string, entry: string, input: Record<string, any>, lists: string[] }} Request */
+
+const PATIENCE_MS = 10_000;
+
+class Trap extends Error {}
+
+/** @param {unknown[]} array @param {string | symbol} index */
+function check(array, index) {
+  if (!(index in array)) throw new Trap(`index ${String(index)} is out of range`);
+}
+
+/** @type {ProxyHandler<unknown[]>} */
+const CHECKED = {
+  get: (array, index) => (check(array, index), Reflect.get(array, index)),
+  set: (array, index, value) => (check(array, index), Reflect.set(array, index, value)),
+};
 
 /** What TypeShade predeclares, as far as generated programs use it. */
 const PREDECLARED = {
@@ -13,19 +30,49 @@ const PREDECLARED = {
   max: Math.max,
   round: Math.round,
   atan: Math.atan2,
+  checked: (/** @type {unknown[]} */ array) => new Proxy(array, CHECKED),
 };
 
+/** Turns `array[index]` into `checked(array)[index]`. @type {ts.TransformerFactory<ts.SourceFile>} */
+const checkIndices = (context) => (file) => {
+  const { factory } = context;
+  /** @param {ts.Node} outer @returns {ts.Node} */
+  const visit = (outer) => {
+    const node = ts.visitEachChild(outer, visit, context);
+    if (!ts.isElementAccessExpression(node)) return node;
+    const array = factory.createCallExpression(factory.createIdentifier('checked'), [], [node.expression]);
+    return factory.updateElementAccessExpression(node, array, node.argumentExpression);
+  };
+  return ts.visitEachChild(file, visit, context);
+};
+
+/** An empty list with room for so many elements. @param {number} capacity */
+function list(capacity) {
+  /** @type {unknown[]} */
+  const elements = [];
+  const push = (/** @type {unknown} */ element) => {
+    if (elements.length === capacity) throw new Trap('the list is full');
+    elements[elements.length] = element;
+  };
+  return Object.defineProperty(elements, 'push', { value: push });
+}
+
 /** @param {Request} request */
-function run({ source, entry, input }) {
+function run({ source, entry, input, lists }) {
   const compilerOptions = { target: ts.ScriptTarget.ES2022, module: ts.ModuleKind.CommonJS, useDefineForClassFields: false };
-  /** @type {Record<string, Function>} */
-  const exports = {};
+  const { outputText } = ts.transpileModule(source, { compilerOptions, transformers: { before: [checkIndices] } });
+  for (const name of lists) input[name] = list(input[name].length);
   /** @type {unknown[]} */
   const events = [];
-  const log = (/** @type {unknown[]} */ ...args) => events.push(args);
-  const scope = { ...PREDECLARED, exports, console: { log } };
-  new Function(...Object.keys(scope), ts.transpileModule(source, { compilerOptions }).outputText)(...Object.values(scope));
-  return { result: exports[entry](...Object.values(input)), outputs: input, events };
+  const log = (/** @type {unknown[]} */ ...args) => events.push(JSON.parse(JSON.stringify(args)));
+  const scope = { ...PREDECLARED, exports: {}, console: { log }, inputs: Object.values(input) };
+  try {
+    const result = vm.runInNewContext(`${outputText}\nexports.${entry}(...inputs)`, scope, { timeout: PATIENCE_MS });
+    return { result, outputs: input, events };
+  } catch (error) {
+    if (error instanceof Trap) return { trap: error.message, events };
+    throw error;
+  }
 }
 
 for await (const line of readline.createInterface({ input: process.stdin })) {

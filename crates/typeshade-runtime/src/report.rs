@@ -43,6 +43,14 @@ impl Trap {
         )
     }
 
+    /// The trap of a push past a list's fixed capacity (Rule 8.23). `needed` is the length that
+    /// the call would have left it with, unless the call would have failed anyway.
+    pub fn list_full(name: &str, capacity: u32, needed: Option<u32>, location: Location) -> Trap {
+        let needed = needed.map_or("more".to_owned(), |needed| format!("a capacity of {needed}"));
+        let fault = format!("`{name}` has a capacity of {capacity}, but this call needs {needed}");
+        Trap::new(fault, None, location)
+    }
+
     /// The trap of the first invocation to wait at a barrier that others of its workgroup miss.
     pub fn diverging_barrier(invocation: [u32; 3], location: Location) -> Trap {
         let fault = "not every invocation of the workgroup reaches this barrier".to_owned();

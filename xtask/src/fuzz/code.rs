@@ -137,7 +137,13 @@ impl Generator {
                 self.callback(scope, depth, 4, &["s", "x", "k"]),
                 self.int(scope, depth)
             ),
-            5 => format!("{}.map({})[2]", list?, self.callback(scope, depth, 4, &["x"])),
+            5 => {
+                let mut chain = list?;
+                for _ in 0..self.random.u32(1..3) {
+                    chain += &format!(".map({})", self.callback(scope, depth, 4, &["x"]));
+                }
+                chain + "[2]"
+            }
             6 => format!(
                 "i32({}.{}({} > 4))",
                 list?,

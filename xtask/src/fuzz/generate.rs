@@ -16,6 +16,13 @@ pub enum Start {
     Kernel,
 }
 
+impl Start {
+    /// How the program of a seed is started.
+    pub fn of(seed: u64) -> Start {
+        [Start::Function, Start::Function, Start::Entry, Start::Kernel][(seed % 4) as usize]
+    }
+}
+
 /// What code at some point can name.
 #[derive(Clone, Default)]
 pub(super) struct Scope {
@@ -69,6 +76,11 @@ impl Generator {
         let total = self.cost + scope.trips * cost;
         self.cost = if total <= BUDGET { total } else { self.cost };
         total <= BUDGET
+    }
+
+    /// Leaves only so much of the budget.
+    pub fn limit_to(&mut self, statements: u32) {
+        self.cost = BUDGET - statements;
     }
 
     /// Writes `head { ... }` for a function with `i32` parameters, and returns its cost.
@@ -159,54 +171,12 @@ impl Generator {
         let last = self.int(&scope, 3);
         self.line(format!("return [{}, {last}];\n}}", sums.join(", ")));
     }
-
-    /// Loops over arrays, of which some are independent and some are not.
-    fn kernel(&mut self, globals: Scope) {
-        self.line("export function main(a: i32, b: i32, xs: array<i32>, out: array<i32>, bins: array<i32>): f32 {");
-        self.line("let total = 0.;\nlet most: i32 = a;\nlet carried: i32 = 0;");
-        for _ in 0..self.random.u32(1..3) {
-            // A loop that names module state is refused, and runs serially.
-            let mut scope =
-                if self.random.u8(..5) == 0 { globals.clone() } else { Scope::default() };
-            scope.values.extend(["a", "b", "i", "xs[i]", "xs[(i * 7) % 5]"].map(String::from));
-            (scope.trips, scope.in_loop, self.cost) = (1, false, BUDGET * 7 / 8);
-            let header = self.pick(&[
-                "let i: i32 = 0; i < i32(xs.length); i++",
-                "let i = i32(xs.length) - 1; i >= 0; i -= 2",
-            ]);
-            self.line(format!("for ({}) {{", header.unwrap_or_default()));
-            for _ in 0..self.random.u32(1..4) {
-                let count = self.random.u32(0..2);
-                self.statements(&mut scope, count, 1);
-                let forms = [
-                    "out[i] = @;",
-                    "out[i] = (out[i] + @) % 1009;",
-                    "out[i32(out.length) - 1 - i] = @;",
-                    "total += f32(@ % 16);",
-                    "total += f32(@ % 16);",
-                    "bins[@ & 3] += @ % 64;",
-                    "bins[@ & 3] += 1;",
-                    "most = max(most, @);",
-                    "if (?) continue;",
-                    "carried = (carried * 3 + @) % 1009;",
-                    "out[@ & 3] = @;",
-                    "if ((i & 15) === 0) console.log(\"at\", i, @);",
-                ];
-                let form = self.pick(&forms).unwrap_or_default();
-                let statement = self.fill(form, &scope, 2);
-                self.line(statement);
-            }
-            self.line("}");
-        }
-        self.line("return total + f32(most % 1009) + f32(carried);\n}");
-    }
 }
 
 /// The program of a seed, and how it is started. `main` is what a host runs.
 pub fn program(seed: u64) -> (String, Start, bool) {
     let mut random = Rng::with_seed(seed);
-    let start =
-        [Start::Function, Start::Function, Start::Entry, Start::Kernel][(seed % 4) as usize];
+    let start = Start::of(seed);
     let (portable, has_classes) = (start != Start::Entry && seed % 8 < 4, random.bool());
     let mut generator = Generator {
         random,

@@ -2,9 +2,11 @@
 
 mod code;
 mod generate;
+mod kernels;
 mod node;
 mod observe;
 mod planted;
+mod reference;
 mod shrink;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -29,13 +31,19 @@ pub struct Args {
     /// The seed of the first.
     #[arg(long, default_value_t = 0)]
     first: u64,
+    /// Take only the seeds of kernel functions.
+    #[arg(long)]
+    kernels: bool,
+    /// Report every failure by its seed and witness, without shrinking or keeping it.
+    #[arg(long)]
+    survey: bool,
     /// Also compare with the GPU tier.
     #[arg(long)]
     gpu: bool,
     /// Also compare with Node, where a program means the same in TypeScript.
     #[arg(long)]
     node: bool,
-    /// Compare the oracle with Node alone, which tests the front end many times as fast.
+    /// Compare the reference with Node alone, which tests the front end many times as fast.
     #[arg(long, requires = "node", conflicts_with = "gpu")]
     only_node: bool,
     /// Only write the programs to this folder, as for `cargo xtask browser --only`.
@@ -101,7 +109,8 @@ fn catch_planted_faults() -> Result<()> {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let seeds = args.first..args.first + args.count;
+    let wanted = |seed: &u64| !args.kernels || Start::of(*seed) == Start::Kernel;
+    let seeds = (args.first..).filter(wanted).take(args.count as usize);
     if args.plant {
         return catch_planted_faults();
     }
@@ -135,6 +144,10 @@ pub fn run(args: Args) -> Result<()> {
         portable += u64::from(case.portable && args.node);
         if let Err(error) = verdict(&case, &mut witnesses) {
             failures += 1;
+            if args.survey {
+                println!("seed {seed}: {error}");
+                continue;
+            }
             keep_failure(seed, case, &error, &mut witnesses)?;
             ensure!(failures < 4, "stopped at seed {seed}, after {failures} failures");
         }

@@ -18,6 +18,9 @@ fn as_floats(value: &Value) -> Value {
     match value {
         Value::Number(number) => json!(number.as_f64().map(|number| number + 0.0)),
         Value::Array(items) => items.iter().map(as_floats).collect(),
+        Value::Object(fields) => {
+            fields.iter().map(|(name, field)| (name.clone(), as_floats(field))).collect()
+        }
         other => other.clone(),
     }
 }
@@ -36,11 +39,17 @@ impl Node {
     }
 
     pub fn agrees(&mut self, case: &Case, expected: &Value) -> Result<()> {
-        let request = json!({ "source": case.source, "entry": "main", "input": case.input });
+        let lists: &[_] = if case.source.contains("kept.push") { &["kept"] } else { &[] };
+        let request =
+            json!({ "source": case.source, "entry": "main", "input": case.input, "lists": lists });
         writeln!(self.process.stdin.as_mut().context("node has no input")?, "{request}")?;
         let mut line = String::new();
         self.answers.read_line(&mut line)?;
         let answer: Value = serde_json::from_str(&line)?;
+        ensure!(
+            answer["error"].is_null() && expected["trap"].is_null() == answer["trap"].is_null(),
+            "we have {expected}, but it answers {answer}"
+        );
         let events: Value = expected["events"]
             .as_array()
             .into_iter()

@@ -1,15 +1,22 @@
 //! Runs one program in every way that must agree.
 
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
 use typeshade::ir::{self, Module, Sugar, verify};
-use typeshade::runtime::{CallError, JsonInputs, Runtime, Tier};
+use typeshade::runtime::{CallError, Cancel, JsonInputs, Output, Runtime, Tier};
 use typeshade::stages::passes::{self, FUNCTION_PASSES, Target, with_core_types};
 use typeshade::{Compiler, Level, Options, Program};
 use typeshade_runtime::{Executor, Job, OutOfRange, RunOptions};
 
 use super::generate::Start;
 use super::node::Node;
+use super::{kernels, reference};
+
+/// How long a tier may take before it is said to hang.
+const PATIENCE: Duration = Duration::from_secs(60);
 
 /// One program with its input.
 #[derive(Clone)]
@@ -28,7 +35,7 @@ pub type Rewrite = fn(&mut Module);
 pub struct Witnesses {
     pub gpu: Option<Runtime>,
     pub node: Option<Node>,
-    /// Whether Node is the only witness besides the oracle.
+    /// Whether Node is the only witness besides the reference.
     pub only_node: bool,
     /// A faulty pass, to show that the comparison notices one.
     pub planted: Option<Rewrite>,
@@ -37,15 +44,12 @@ pub struct Witnesses {
 impl Case {
     pub fn new(source: String, start: Start, portable: bool, seed: u64) -> Case {
         let mut random = fastrand::Rng::with_seed(seed);
-        let length = [5, 9, 70, 300][random.usize(..4)];
         let mut list = |length| (0..length).map(|_| random.i32(-50..50)).collect::<Vec<_>>();
         let (a, b) = (list(1)[0], list(1)[0]);
         let input = match start {
             Start::Function => json!({ "a": a, "b": b }),
             Start::Entry => json!({ "a": a, "out": list(18) }),
-            Start::Kernel => {
-                json!({ "a": a, "b": b, "xs": list(length), "out": list(length), "bins": list(4) })
-            }
+            Start::Kernel => kernels::input(&mut random),
         };
         Case { source, start, portable, input }
     }
@@ -65,23 +69,38 @@ impl Case {
     fn observe(&self, program: &Program, runtime: &Runtime) -> Result<Value> {
         let callable = program.callable("main")?;
         let mut inputs = JsonInputs::parse(std::slice::from_ref(&callable), &self.input)?;
-        let call = inputs.call(&callable, runtime);
-        match if self.start == Start::Entry { call.workgroups([3, 1, 1]) } else { call }.run() {
+        let cancel = Cancel::default();
+        let runtime = runtime.clone().with_cancel(cancel.clone());
+        let call = inputs.call(&callable, &runtime);
+        let call = if self.start == Start::Entry { call.workgroups([3, 1, 1]) } else { call };
+        match within_patience(&cancel, || call.run()) {
             Ok(output) => {
-                Ok(json!({ "result": output.value(), "events": output.events, "outputs": inputs }))
+                let mut outputs = json!(inputs);
+                for (name, list) in outputs.as_object_mut().into_iter().flatten() {
+                    if let (Some(list), Some(length)) = (list.as_array_mut(), output.pushed(name)) {
+                        list.truncate(length as usize);
+                    }
+                }
+                let result = output.value();
+                Ok(json!({ "result": result, "events": events(&output), "outputs": outputs }))
             }
             Err(CallError::Trap { trap, output }) => {
-                Ok(json!({ "trap": trap.to_string(), "events": output.events }))
+                Ok(json!({ "trap": trap.to_string(), "events": events(&output) }))
             }
+            Err(CallError::Cancelled) => bail!("it hangs"),
             Err(other) => Err(other.into()),
         }
     }
 
-    /// Compares every way of running the program with the oracle on the front end's IR.
+    /// Compares every way of running the program with the reference. An entry, which no pass cuts
+    /// up, is compared with the oracle on the front end's IR.
     pub fn check(&self, witnesses: &mut Witnesses) -> Result<()> {
         let program = self.compile(Level::O1, None).context("refused")?;
         let (oracle, cpu) = (Runtime::new(Tier::Oracle), Runtime::new(Tier::Cpu));
-        let expected = self.observe(&program, &oracle).context("the oracle")?;
+        let expected = match self.start {
+            Start::Entry => self.observe(&program, &oracle).context("the oracle")?,
+            _ => reference::run(program.module(), &self.input).context("the reference")?,
+        };
         if let Some(node) = witnesses.node.as_mut().filter(|_| self.portable) {
             node.agrees(self, &expected).context("Node")?;
         }
@@ -102,19 +121,19 @@ impl Case {
             self.check_known(faulty.module()).context("the planted fault")?;
             return agree("the planted fault", &faulty, &oracle);
         }
-        if self.start != Start::Kernel {
+        agree("the oracle", &program, &oracle)?;
+        if self.start == Start::Kernel {
+            let module = program.module();
+            let kernel = passes::kernel::split(module, module.function(module.exports["main"]));
+            verify(&kernel.module, Sugar::Removed).context("invalid steps")?;
+        } else {
             agree("the oracle after the passes", &self.compile(Level::O1, Some(lower))?, &oracle)?;
             self.check_known(&with_core_types(program.desugared(), Target::Trapping))
                 .context("core type inference")?;
         }
         agree("cpu at -O1", &program, &cpu)?;
         agree("cpu at -O0", &self.compile(Level::O0, None)?, &cpu)?;
-        // An entry keeps WGSL's own rule for an index out of range.
-        if let Some(gpu) = witnesses
-            .gpu
-            .as_ref()
-            .filter(|_| self.start != Start::Entry || expected.get("trap").is_none())
-        {
+        if let Some(gpu) = &witnesses.gpu {
             agree("gpu", &program, gpu)?;
         }
         Ok(())
@@ -140,6 +159,29 @@ impl Case {
             (_, checked) => bail!("{:?}", checked.trap),
         }
     }
+}
+
+fn events(output: &Output) -> Value {
+    let events = output.events.iter();
+    events
+        .map(|event| {
+            json!({ "args": event.args, "line": event.span.line, "invocation": event.invocation })
+        })
+        .collect()
+}
+
+/// Does some work, and cancels it if it takes too long.
+fn within_patience<R>(cancel: &Cancel, work: impl FnOnce() -> R) -> R {
+    let (working, finished) = mpsc::channel::<()>();
+    std::thread::scope(|scope| {
+        scope.spawn(move || {
+            if finished.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout) {
+                cancel.cancel();
+            }
+        });
+        let _working = working;
+        work()
+    })
 }
 
 /// Every pass between the front end and WGSL, with the verifier after each.
