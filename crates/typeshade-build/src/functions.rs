@@ -74,7 +74,9 @@ pub(crate) fn write(code: &mut Code, name: &str, callable: &Callable, types: &mu
     };
     code.line(format!("/// {what} {}.", quoted(callable.name())));
     if inputs.iter().any(|input| input.pushed) {
-        code.line("/// After any result of its own come the numbers of elements that it pushed to each array.");
+        code.line(
+            "/// After any result of its own come the lengths of the arrays that it pushes to.",
+        );
     }
     code.line(format!("pub fn {name}<'a>("));
     code.line(format!("    runtime: &'a {RUNTIME}::Runtime,"));

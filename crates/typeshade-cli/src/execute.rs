@@ -1,5 +1,6 @@
 //! What `run`, `render` and `debug` share: the inputs, the progress line and the report.
 
+use std::collections::BTreeMap;
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -191,6 +192,8 @@ struct Json<'a> {
     tier: Tier,
     result: Option<Value>,
     outputs: &'a JsonInputs,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pushed: BTreeMap<&'a str, usize>,
     console: &'a [Event],
     dropped: u64,
     loops: &'a [LoopReport],
@@ -225,6 +228,7 @@ pub fn report(
             tier: *tier,
             result,
             outputs: inputs,
+            pushed: inputs.lengths().collect(),
             console,
             dropped: *dropped,
             loops,
@@ -262,5 +266,6 @@ fn write_results(out: &mut impl Write, inputs: &JsonInputs, output: &Output) -> 
         serde_json::to_writer(&mut *out, &contents)?;
         writeln!(out)?;
     }
+    inputs.lengths().try_for_each(|(name, length)| writeln!(out, "{name}.length = {length}"))?;
     output.value().map_or(Ok(()), |result| writeln!(out, "result = {result}"))
 }

@@ -71,11 +71,13 @@ pub fn run(args: Args) -> Result<ExitCode> {
         let call = if let Some(workgroups) = grid { call.workgroups(workgroups) } else { call };
         let total = grid.map(|grid| grid.into_iter().map(u64::from).fold(1, u64::saturating_mul));
         outcome = execute::with_progress(callable.name(), total, &cancel, || call.run());
-        match &mut outcome {
-            Ok(output) => prepend(earlier, output),
-            Err(CallError::Trap { output, .. }) => prepend(earlier, output),
-            Err(_) => {}
-        }
+        let output = match &mut outcome {
+            Ok(output) => output,
+            Err(CallError::Trap { output, .. }) => output,
+            Err(_) => break,
+        };
+        inputs.keep_lengths(output);
+        prepend(earlier, output);
     }
     execute::report(args.compile.format, &program, callables[0].name(), &inputs, &outcome)
 }

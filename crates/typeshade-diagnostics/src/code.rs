@@ -48,7 +48,7 @@ codes! {
         "Correct the spelling, or declare or import the function.",
     8005 ImmutableWrite
         "The target is a `const`, part of a `const` that may share its value, a `readonly` member or a read-only resource."
-        "Declare it with `let`, or declare the storage `\"read_write\"`.",
+        "Declare a variable with `let`, and storage `\"read_write\"`. Instead of a copy, write the place that it came from.",
     8006 LoopBound
         "A constant loop header makes its counter overflow before the loop ends."
         "Lower the bound or the step.",
@@ -78,7 +78,7 @@ codes! {
         "End the clause with `break`, and stack labels to share a body.",
     8018 AssignTarget
         "The target is not a writable place, such as part of a parameter or of a getter's result."
-        "Copy the value into a `let`, or mark the parameter `@inout`.",
+        "Write the place that the value came from, or mark the parameter `@inout`.",
     8019 Arity
         "A call, constructor or literal has too many or too few parts."
         "Supply exactly the parts that the message lists.",
@@ -171,7 +171,7 @@ codes! {
         "Pass a `let` variable or a part of one.",
     8074 ReferenceAlias
         "One call can reach the same variable in two ways and writes it."
-        "Copy one of the two into a `let` first.",
+        "Let it reach the variable one way only, or pass a separate copy for the side that should keep the old value.",
     8075 UnassignedRead
         "A variable or `@out` parameter may be read, or left, without a value."
         "Assign it on every path first.",
@@ -187,6 +187,9 @@ codes! {
     8101 LimitExceeded
         "The input is past one of the compiler's stated limits of size or nesting."
         "Split the file, expression or type.",
+    8102 LostWrite
+        "A write goes to a copy that nothing reads afterwards, where TypeScript would have written the original (Rule 7.2, row 27)."
+        "Write the original. In place of `for (let p of ps)`, loop over the indices and write `ps[i]`.",
 }
 
 impl std::fmt::Display for Code {

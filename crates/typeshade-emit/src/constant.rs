@@ -47,6 +47,7 @@ fn has_constant_operands(function: &Function, id: ExprId) -> bool {
         ExprKind::Binary(_, left, right) | ExprKind::Index(left, right) => {
             constant(right) && constant(left)
         }
+        ExprKind::Builtin(Builtin::ArrayLength, _) => function.as_literal(id).is_some(),
         ExprKind::Builtin(builtin, args) => args.iter().all(constant) && builtin.is_pure(),
         kind => {
             let mut all = true;
@@ -119,8 +120,12 @@ fn evaluate(function: &Function, id: ExprId) -> Option<Value> {
         }
         ExprKind::Construct(args) => eval::construct(ty, &values(args)?),
         ExprKind::Convert(operand) => eval::convert(&value(operand)?, ty),
+        ExprKind::Builtin(Builtin::ArrayLength, _) => function.as_literal(id)?.into(),
         ExprKind::Builtin(builtin, args) => eval::builtin(*builtin, &values(args)?, ty),
         ExprKind::Known(operand, _) => value(operand)?,
-        ExprKind::Local(_) | ExprKind::Call(..) | ExprKind::Sequence(..) => return None,
+        ExprKind::Local(_)
+        | ExprKind::Call(..)
+        | ExprKind::Sequence(..)
+        | ExprKind::Bounded(..) => return None,
     })
 }

@@ -96,7 +96,7 @@ impl Printer<'_> {
             },
             Builtin(builtin, args) => self.builtin(*builtin, args, ty, least),
             Call(callee, args) => self.call(names.function(callee), args),
-            Sequence(_, inner) => self.operand(*inner, least),
+            Sequence(_, inner) | Bounded(inner, _) => self.operand(*inner, least),
             Local(_) | Literal(_) | Known(..) => self.operand(id, least),
         }
     }

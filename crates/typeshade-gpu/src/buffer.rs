@@ -93,24 +93,34 @@ impl Buffer {
             && self.raw.size() == self.size.max(least_size(ty)) as u64
     }
 
+    /// The same buffer, of which a job is given only so many bytes, as a type that it suits.
+    #[must_use]
+    pub fn prefix(self, size: usize, ty: &Type) -> Buffer {
+        Buffer { size: size.min(self.size), ty: ty.clone(), ..self }
+    }
+
     pub(crate) fn slice(&self) -> Slice {
-        Slice { buffer: self.raw.clone(), offset: 0, size: self.raw.size() }
+        let size = (self.size.max(least_size(&self.ty)) as u64).min(self.raw.size());
+        Slice { buffer: self.raw.clone(), offset: 0, size }
     }
 
     /// How many more elements its binding has than its unsized array.
     pub(crate) fn spare_elements(&self, ty: &Type) -> u32 {
         let tail = encode::unsized_tail(ty, Rules::Storage);
-        tail.map_or(0, |(_, stride)| ((self.raw.size() as usize - self.size) / stride) as u32)
+        tail.map_or(0, |(_, stride)| ((self.slice().size as usize - self.size) / stride) as u32)
     }
 
-    /// Waits for all work on it, and copies it into as many bytes as it was made from.
+    /// Waits for all work on it, and brings the bytes that it was made from up to date.
     pub fn download(&self, bytes: &mut [u8]) -> Result<(), GpuError> {
+        let before = repack::has_doubles(&self.ty).then(|| bytes.to_vec());
         for (step, part) in bytes.chunks_mut(TRANSFER).enumerate() {
             let from = self.slice().part((step * TRANSFER) as u64, part.len() as u64);
             let (reading, _) = self.gpu.batch(|batch| Ok(batch.read(&from)))?;
             reading.wait(&Cancel::default(), |read| part.copy_from_slice(read))?;
         }
-        repack::to_host(bytes, &self.ty);
+        if let Some(before) = before {
+            repack::to_host_keeping(bytes, &before, &self.ty);
+        }
         Ok(())
     }
 

@@ -89,9 +89,13 @@ pub(crate) struct Pipeline {
 
 impl Pipeline {
     pub fn new(gpu: &Gpu, source: &Module, key: &Key) -> Result<Pipeline, GpuError> {
-        let shader = device::shader(source, &key.request);
-        let function = shader.module.function(shader.entry);
         let name = &source.function(key.request.function).signature.source_name;
+        let mut shader = device::shader(source, &key.request);
+        if check_limits(gpu, &shader, key, name).is_err() {
+            let request = Request { has_workgroup_room: false, ..key.request.clone() };
+            shader = device::shader(source, &request);
+        }
+        let function = shader.module.function(shader.entry);
         check_limits(gpu, &shader, key, name)?;
         let names = typeshade_wgsl::names(&shader.module);
         let declared = |(id, value): &(GlobalId, Literal)| {

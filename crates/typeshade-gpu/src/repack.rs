@@ -2,6 +2,7 @@
 //! of `f32` (Rule 4.4), with the high halves of a vector before the low ones.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use typeshade_console::{join_double, split_double};
 use typeshade_ir::layout::Rules;
@@ -19,9 +20,11 @@ pub(crate) fn to_device<'a>(bytes: &'a [u8], ty: &Type, rules: Rules) -> Cow<'a,
             value_to_device(&encode::read(bytes, ty, Rules::Storage), ty, rules).into()
         }
         Rules::Storage if has_doubles(ty) => {
-            let mut bytes = bytes.to_vec();
-            for_each_double(&mut bytes, ty, rules, split);
-            bytes.into()
+            let mut packed = bytes.to_vec();
+            for_each_double(0..bytes.len(), ty, rules, &mut |at, lanes| {
+                split(&mut packed[at], lanes, stored_pair);
+            });
+            packed.into()
         }
         Rules::Storage => bytes.into(),
     }
@@ -30,13 +33,30 @@ pub(crate) fn to_device<'a>(bytes: &'a [u8], ty: &Type, rules: Rules) -> Cow<'a,
 pub(crate) fn value_to_device(value: &Value, ty: &Type, rules: Rules) -> Vec<u8> {
     let mut bytes = vec![0; ty.layout(rules).size as usize];
     encode::write(&mut bytes, value, ty, rules);
-    for_each_double(&mut bytes, ty, rules, split);
+    for_each_double(0..bytes.len(), ty, rules, &mut |at, lanes| {
+        split(&mut bytes[at], lanes, split_double);
+    });
     bytes
 }
 
 /// Turns the bytes of a storage buffer into the host's.
 pub(crate) fn to_host(bytes: &mut [u8], ty: &Type) {
-    for_each_double(bytes, ty, Rules::Storage, join);
+    for_each_double(0..bytes.len(), ty, Rules::Storage, &mut |at, lanes| {
+        join(&mut bytes[at], lanes, |_, pair| join_double(pair));
+    });
+}
+
+/// The same for a buffer that was made from the host's bytes `before`. A double that the device
+/// has not changed keeps all its 64 bits.
+pub(crate) fn to_host_keeping(bytes: &mut [u8], before: &[u8], ty: &Type) {
+    for_each_double(0..bytes.len(), ty, Rules::Storage, &mut |at, lanes| {
+        let before = &before[at.clone()];
+        join(&mut bytes[at], lanes, |lane, pair| {
+            let old = double_at(before, lane);
+            let is_unchanged = stored_pair(old).map(f32::to_bits) == pair.map(f32::to_bits);
+            if is_unchanged { old } else { join_double(pair) }
+        });
+    });
 }
 
 pub(crate) fn value_to_host(bytes: &[u8], ty: &Type) -> Value {
@@ -45,31 +65,50 @@ pub(crate) fn value_to_host(bytes: &[u8], ty: &Type) -> Value {
     encode::read(&bytes, ty, Rules::Storage)
 }
 
-/// Converts each scalar or vector of doubles, given exactly its bytes and its number of lanes.
-fn for_each_double(bytes: &mut [u8], ty: &Type, rules: Rules, convert: fn(&mut [u8], usize)) {
+/// The pair for a double in storage. One beyond the range of `f32` acts as an infinity or a zero,
+/// but has a low half that no computed one has, so that a store of either shows as a change.
+fn stored_pair(double: f64) -> [f32; 2] {
+    let [high, low] = split_double(double);
+    match high {
+        _ if high.is_infinite() && double.is_finite() => [high, f32::MIN_POSITIVE],
+        0.0 if double != 0.0 => [high, f32::from_bits(1).copysign(high)],
+        _ => [high, low],
+    }
+}
+
+/// Visits the bytes of each scalar or vector of doubles, with its number of lanes.
+fn for_each_double(
+    Range { start, end }: Range<usize>,
+    ty: &Type,
+    rules: Rules,
+    visit: &mut impl FnMut(Range<usize>, usize),
+) {
     match (ty, ty.lanes()) {
         _ if !has_doubles(ty) => {}
-        (_, Some((lanes, _))) => {
-            convert(&mut bytes[..ty.layout(rules).size as usize], lanes.into())
-        }
+        (_, Some((lanes, _))) => visit(start..start + ty.layout(rules).size as usize, lanes.into()),
         (Type::Struct(def), _) => {
             for (at, field) in def.offsets(rules).zip(&def.fields) {
-                for_each_double(&mut bytes[at as usize..], &field.ty, rules, convert);
+                for_each_double(start + at as usize..end, &field.ty, rules, visit);
             }
         }
         _ => {
-            let (count, part) =
-                (encode::part_count(ty, bytes.len(), rules), ty.part(0).unwrap_or(Type::Void));
-            let parts = bytes.chunks_mut(ty.stride(rules) as usize).take(count as usize);
-            parts.for_each(|bytes| for_each_double(bytes, &part, rules, convert));
+            let part = ty.part(0).unwrap_or(Type::Void);
+            let stride = ty.stride(rules) as usize;
+            for position in 0..encode::part_count(ty, end - start, rules) as usize {
+                for_each_double(start + position * stride..end, &part, rules, visit);
+            }
         }
     }
 }
 
-fn split(bytes: &mut [u8], lanes: usize) {
+fn double_at(bytes: &[u8], lane: usize) -> f64 {
+    encode::read_lane(&bytes[8 * lane..], Scalar::F64).to_f64()
+}
+
+fn split(bytes: &mut [u8], lanes: usize, pair_of: fn(f64) -> [f32; 2]) {
     let mut pairs = [[0.0; 2]; 4];
     for (lane, pair) in pairs.iter_mut().enumerate().take(lanes) {
-        *pair = split_double(encode::read_lane(&bytes[8 * lane..], Scalar::F64).to_f64());
+        *pair = pair_of(double_at(bytes, lane));
     }
     for (half, plane) in bytes.chunks_mut(bytes.len() / 2).enumerate() {
         plane
@@ -79,11 +118,11 @@ fn split(bytes: &mut [u8], lanes: usize) {
     }
 }
 
-fn join(bytes: &mut [u8], lanes: usize) {
+fn join(bytes: &mut [u8], lanes: usize, double_of: impl Fn(usize, [f32; 2]) -> f64) {
     let mut doubles = [0.0; 4];
     for (lane, double) in doubles.iter_mut().enumerate().take(lanes) {
         let half = |plane: usize| bytemuck::pod_read_unaligned(&bytes[plane + 4 * lane..][..4]);
-        *double = join_double([half(0), half(bytes.len() / 2)]);
+        *double = double_of(lane, [half(0), half(bytes.len() / 2)]);
     }
     bytes
         .chunks_mut(8)

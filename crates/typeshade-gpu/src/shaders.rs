@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use typeshade_console::{HEADER_WORDS, decode_console};
 use typeshade_ir::*;
 use typeshade_passes::device::{Fault, Form, Purpose, Request};
-use typeshade_runtime::{Cancel, OutOfRange, Outcome, RunOptions, Texture, Trap, stage};
+use typeshade_runtime::{Cancel, OutOfRange, Outcome, RunOptions, Texture, Trap, Turn, stage};
 
 use crate::batch::{Batch, Reading, Slice};
 use crate::pipeline::{Bound, Key, Pipeline, Stages};
@@ -55,10 +55,10 @@ impl PartialEq for Pending {
     }
 }
 
-fn trap_of(fault: Option<Fault>) -> Result<Option<(Trap, u32)>, GpuError> {
+fn trap_of(fault: Option<Fault>) -> Result<Option<(Trap, Turn)>, GpuError> {
     match fault {
         Some(Fault::LoopCutShort) => Err(GpuError::LoopCutShort),
-        Some(Fault::Trap { trap, iteration }) => Ok(Some((trap, iteration))),
+        Some(Fault::Trap { trap, invocation }) => Ok(Some((trap, Turn::of(invocation)))),
         None => Ok(None),
     }
 }
@@ -225,9 +225,7 @@ impl Shaders {
             (outcome.events, outcome.dropped) = (decoded.events, decoded.dropped);
         }
         if let Some((_, last)) = trap {
-            outcome
-                .events
-                .retain(|event| event.invocation.is_some_and(|[iteration, ..]| iteration <= last));
+            outcome.events.retain(|event| event.invocation.is_some_and(|id| Turn::of(id) <= last));
         }
         outcome.dropped += outcome.events.len().saturating_sub(options.event_limit) as u64;
         outcome.events.truncate(options.event_limit);

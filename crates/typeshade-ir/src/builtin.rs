@@ -61,7 +61,8 @@ pub enum Shape {
     Unpack(u8, Scalar),
     /// Two `u32` give such a lane.
     PackedDot(Scalar),
-    /// A place of an unsized array gives a `u32`.
+    /// A place of an unsized array gives a `u32`. That of a sized one gives an `i32`, once its
+    /// indices have been checked.
     ArrayLength,
     /// A place of an atomic, then so many integers.
     Atomic(u8),

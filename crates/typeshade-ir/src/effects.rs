@@ -111,6 +111,7 @@ impl Effects {
             ExprKind::Index(base, index) if function.may_be_out_of_range(*base, *index) => {
                 self.flags |= Effect::MAY_TRAP;
             }
+            ExprKind::Bounded(..) => self.flags |= Effect::MAY_TRAP,
             ExprKind::Builtin(builtin, _) => self.flags |= builtin.effect(),
             ExprKind::Call(callee, _) => self.include(&callee.effects),
             ExprKind::Sequence(block, _) => self.add_block(function, block),

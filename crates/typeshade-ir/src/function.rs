@@ -88,7 +88,8 @@ pub enum Role {
     Entry(Box<Entry>),
     /// As a kernel function (Rule 8.22), whose unsized arrays are reference parameters. Shader code
     /// never calls it, and it is left out of the module's text. Each [`StmtKind::Loop`] directly in
-    /// its body is a candidate for running in parallel.
+    /// its body is a candidate for running in parallel, as is that of an array method which one of
+    /// those statements always evaluates.
     Kernel {
         /// The size that `@workgroup_size` asks for.
         workgroup_size: Option<u32>,
@@ -166,6 +167,9 @@ pub enum ExprKind {
     /// Sugar: statements, then a value that may use their locals. No jump leaves the statements.
     /// Their locals stay visible to the rest of the enclosing statement.
     Sequence(Block, ExprId),
+    /// An index, checked against a `u32` length as [`ExprKind::Index`] would check it, as a `u32`.
+    /// Only the steps of a kernel function that run on the host hold one, so it has no text.
+    Bounded(ExprId, ExprId),
     /// The operand, with what core type inference proved of it (Rule 11.20).
     Known(ExprId, Box<Known>),
 }
@@ -337,7 +341,7 @@ pub enum StmtKind {
     /// The place's indices, then its old value if there is an operator, then the value, then the
     /// store.
     Assign(ExprId, Option<BinaryOp>, ExprId),
-    /// Evaluates an expression and drops any value.
+    /// Evaluates an expression and drops any value. Of an atomic, it only checks the indices.
     Eval(ExprId),
     /// A condition and its two arms.
     If(ExprId, Block, Block),
@@ -358,7 +362,7 @@ pub enum StmtKind {
     /// Sugar: evaluates the arguments and reports an event (Rule 11.9).
     Log(LogMethod, Vec<LogArg>),
     /// Sugar: appends a value to an array parameter of a kernel function. `arrayLength` of such an
-    /// array counts the pushes, and those past its capacity are dropped.
+    /// array counts the pushes, and its indices are checked against that (Rule 8.23).
     Push(LocalId, ExprId),
 }
 
@@ -409,6 +413,8 @@ pub enum LogArg {
     Label(Arc<str>),
     /// A value; or a place or handle, if its type cannot be copied.
     Value(ExprId),
+    /// The place of an unsized array, and how many of its elements to show.
+    List(ExprId, ExprId),
     /// A template string: labels and values that arrive joined into one text.
     Template(Vec<LogArg>),
 }

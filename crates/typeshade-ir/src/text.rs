@@ -193,6 +193,7 @@ impl Text<'_> {
         match arg {
             LogArg::Label(label) => write!(f, "{label:?}"),
             LogArg::Value(value) => self.expr(*value).fmt(f),
+            LogArg::List(array, length) => write!(f, "list({})", self.list(&[*array, *length])),
             LogArg::Template(parts) => {
                 write!(f, "template({})", commas(parts, |part, f| self.log_arg(part, f)))
             }
@@ -252,6 +253,9 @@ impl Text<'_> {
             ExprKind::Call(callee, args) => write!(f, "call {}({})", callee.name, self.list(args)),
             ExprKind::Sequence(block, value) => {
                 write!(f, "(do {} then {})", self.block(block), self.expr(*value))
+            }
+            ExprKind::Bounded(index, length) => {
+                write!(f, "bounded({})", self.list(&[*index, *length]))
             }
             ExprKind::Known(value, tags) => write!(f, "known({}, {tags})", self.expr(*value)),
         }

@@ -303,6 +303,9 @@ impl Verifier<'_> {
                 callee.result == *ty
                     && callee.params.iter().map(|p| &p.ty).eq(operands.iter().copied())
             }
+            (ExprKind::Bounded(..), [index, length]) => {
+                is_integer(index) && **length == Type::U32 && *ty == Type::U32
+            }
             (ExprKind::Sequence(..) | ExprKind::Known(..), [inner]) => *inner == ty,
             _ => false,
         };
@@ -411,7 +414,8 @@ fn suits(builtin: Builtin, operands: &[&Type], result: &Type) -> bool {
         Shape::Unpack(lanes, scalar) => (true, vec![Type::U32], Type::Vector(lanes, scalar)),
         Shape::PackedDot(scalar) => (true, vec![Type::U32; 2], Type::Scalar(scalar)),
         Shape::ArrayLength => {
-            (matches!(first, Type::Array(array) if array.length.is_none()), many(1), Type::U32)
+            let Type::Array(array) = first else { return false };
+            (true, many(1), if array.length.is_some() { Type::I32 } else { Type::U32 })
         }
         Shape::Atomic(count) => {
             let Type::Atomic(scalar) = *first else { return false };

@@ -34,7 +34,7 @@ macro_rules! walks {
                 match self {
                     Literal(_) | Local(_) | Global(_) => {}
                     Field(a, _) | Swizzle(a, _) | Unary(_, a) | Convert(a) | Sequence(_, a) | Known(a, _) => visit(a),
-                    Index(a, b) | Binary(_, a, b) => [a, b].into_iter().for_each(visit),
+                    Index(a, b) | Binary(_, a, b) | Bounded(a, b) => [a, b].into_iter().for_each(visit),
                     Conditional(a, b, c) => [a, b, c].into_iter().for_each(visit),
                     Construct(args) | Builtin(_, args) | Call(_, args) => args.into_iter().for_each(visit),
                 }
@@ -47,6 +47,7 @@ macro_rules! walks {
                 match self {
                     LogArg::Label(_) => {}
                     LogArg::Value(value) => visit(value),
+                    LogArg::List(array, length) => [array, length].into_iter().for_each(visit),
                     LogArg::Template(parts) => {
                         for part in parts {
                             part.$values(visit);
@@ -189,11 +190,15 @@ impl Function {
         }
     }
 
-    /// The value of a literal or of a scalar module constant.
+    /// The value of a literal, of a scalar module constant, or of the length of a sized array. The
+    /// last may still trap.
     pub fn as_literal(&self, id: ExprId) -> Option<Literal> {
         match &self[self.bare(id)].kind {
             ExprKind::Literal(literal) => Some(*literal),
             ExprKind::Global(global) => global.constant()?.literal(),
+            ExprKind::Builtin(Builtin::ArrayLength, args) => {
+                Some(Literal::I32(self[args[0]].ty.part_count()? as i32))
+            }
             _ => None,
         }
     }

@@ -145,6 +145,8 @@ pub(crate) enum Op {
     Convert(Scalar, usize),
     Builtin(Builtin, Box<(Vec<(Type, usize)>, Type)>),
     Length(Box<Path>),
+    /// Checks an index against the length above it.
+    Bounded(Origin),
     /// The builtin, its place, and the number of its other operands.
     Atomic(Builtin, Box<Path>, usize),
     /// The call, whether each lane of its operands is a handle, and the lanes of its result.

@@ -145,7 +145,17 @@ impl<'a> Invocation<'a> {
             Op::Length(path) => {
                 let from = self.top(path.steps.len());
                 let place = self.resolve(path, from, run)?;
-                self.replace(from, &[Literal::U32(run.memory.length(place, stride_of(&path.ty)))]);
+                let length = match path.ty.part_count() {
+                    Some(length) => Literal::I32(length as i32),
+                    None => Literal::U32(run.memory.length(place, stride_of(&path.ty))),
+                };
+                self.replace(from, &[length]);
+            }
+            Op::Bounded(origin) => {
+                let length = self.pop().bits() as u32;
+                let index = self.pop().as_integer().expect("an index is an integer");
+                let position = position_within(index, length, *origin, run)?;
+                self.stack.push(Literal::U32(position));
             }
             Op::Atomic(builtin, path, operands) => self.atomic(*builtin, path, *operands, run)?,
             Op::Texture(call, lanes) => self.texture(&call.0, &call.1, *lanes, run),
@@ -236,16 +246,11 @@ impl<'a> Invocation<'a> {
             place.advance(step.before, 1);
             let length = step.length.unwrap_or_else(|| run.memory.length(place, step.stride));
             let index = index.as_integer().expect("an index is an integer");
-            let clamps = run.program.settings.out_of_range == OutOfRange::Clamp && length > 0;
-            if !(0..length.into()).contains(&index) && (step.claimed_in_bounds || !clamps) {
-                let origin = step.origin;
+            if step.claimed_in_bounds && !(0..length.into()).contains(&index) {
                 let message = format!("`in_bounds` is false of {index} for length {length}");
-                return Err(Box::new(Pause::Fault(match step.claimed_in_bounds {
-                    true => Fault::FalseTag { message, origin },
-                    false => Fault::OutOfRange { index, length, origin },
-                })));
+                return Err(Pause::Fault(Fault::FalseTag { message, origin: step.origin }).into());
             }
-            place.advance(step.stride, index.clamp(0, i64::from(length) - 1) as usize);
+            place.advance(step.stride, position_within(index, length, step.origin, run)? as usize);
         }
         place.advance(path.after, 1);
         Ok(place)
@@ -384,6 +389,22 @@ impl Frame<'_> {
 enum Source {
     Stack(std::ops::Range<usize>),
     Place(Place),
+}
+
+/// The element that an index means (Rule 11.21).
+#[inline]
+fn position_within(
+    index: i64,
+    length: u32,
+    origin: Origin,
+    run: &Run<'_, '_>,
+) -> Result<u32, Box<Pause>> {
+    let clamps = run.program.settings.out_of_range == OutOfRange::Clamp && length > 0;
+    if clamps || (0..length.into()).contains(&index) {
+        Ok(index.clamp(0, i64::from(length) - 1) as u32)
+    } else {
+        Err(Pause::Fault(Fault::OutOfRange { index, length, origin }).into())
+    }
 }
 
 /// The distance between the elements of an array.

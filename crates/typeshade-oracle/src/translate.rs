@@ -420,6 +420,10 @@ impl Translator<'_> {
                 self.unmarked(block);
                 return self.operands_then(*value);
             }
+            ExprKind::Bounded(index, length) => {
+                self.exprs(&[*index, *length]);
+                Op::Bounded(*origin)
+            }
             ExprKind::Known(operand, known) => {
                 self.expr(*operand);
                 let (known, trips) = (Known::clone(known), self.trips.clone());

@@ -4,7 +4,6 @@ use std::cell::{Cell, RefCell};
 use std::ops;
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
 use typeshade_ir::*;
 
 use crate::edit;
@@ -14,12 +13,13 @@ pub(crate) struct Composer {
     function: RefCell<Function>,
     /// The blocks being written, innermost last.
     open: RefCell<Vec<Block>>,
-    /// The expressions that already have a parent. Using one again makes a copy.
-    spent: RefCell<FxHashSet<ExprId>>,
     origin: Cell<Origin>,
 }
 
 /// An expression. Like text, it is evaluated wherever it is used.
+///
+/// Terms share their nodes, which no statement holds and nothing edits. Only [`Term::copy`] lets an
+/// expression out, so an edit to one use can never show in another.
 #[derive(Clone, Copy)]
 pub(crate) struct Term<'a> {
     composer: &'a Composer,
@@ -62,7 +62,6 @@ impl Composer {
         Composer {
             function: RefCell::new(function),
             open: RefCell::new(vec![Block::new()]),
-            spent: RefCell::default(),
             origin: Cell::new(Origin::GENERATED),
         }
     }
@@ -72,6 +71,7 @@ impl Composer {
         let mut function = self.function.into_inner();
         function.body = self.open.into_inner().pop().unwrap_or_default();
         function.refresh_effects();
+        edit::blank_unreached(&mut function);
         function
     }
 
@@ -85,6 +85,7 @@ impl Composer {
         change(&mut self.function.borrow_mut())
     }
 
+    /// Takes over an expression that no statement holds.
     pub fn term(&self, id: ExprId) -> Term<'_> {
         Term { composer: self, id }
     }
@@ -146,6 +147,16 @@ impl Composer {
         added
     }
 
+    /// The global id of a compute entry's invocation, or a fragment's pixel and 0.
+    pub fn invocation_id(&self, stage: Stage) -> Term<'_> {
+        if stage != Stage::Fragment {
+            return self.input("_console_id", BuiltinValue::GlobalInvocationId);
+        }
+        let position = self.input("_console_id", BuiltinValue::Position);
+        let [x, y] = [0, 1].map(|lane| position.part(lane).convert(Scalar::U32));
+        self.construct(Type::Vector(3, Scalar::U32), [x, y, self.uint(0)])
+    }
+
     pub fn local(&self, local: LocalId) -> Term<'_> {
         self.make(|function, origin| function.local(local, origin))
     }
@@ -167,7 +178,7 @@ impl Composer {
         ty: Type,
         parts: impl IntoIterator<Item = Term<'a>>,
     ) -> Term<'a> {
-        self.node(ExprKind::Construct(parts.into_iter().map(Term::take).collect()), ty)
+        self.node(ExprKind::Construct(parts.into_iter().map(|part| part.id).collect()), ty)
     }
 
     pub fn builtin<'a>(
@@ -176,7 +187,7 @@ impl Composer {
         ty: Type,
         args: impl IntoIterator<Item = Term<'a>>,
     ) -> Term<'a> {
-        self.node(ExprKind::Builtin(builtin, args.into_iter().map(Term::take).collect()), ty)
+        self.node(ExprKind::Builtin(builtin, args.into_iter().map(|arg| arg.id).collect()), ty)
     }
 
     pub fn call<'a>(
@@ -184,7 +195,7 @@ impl Composer {
         callee: &Arc<Signature>,
         args: impl IntoIterator<Item = Term<'a>>,
     ) -> Term<'a> {
-        let args = args.into_iter().map(Term::take).collect();
+        let args = args.into_iter().map(|arg| arg.id).collect();
         self.make(|function, origin| function.call(callee, args, origin))
     }
 
@@ -207,7 +218,7 @@ impl Composer {
 
     fn declare(&self, name: &str, ty: Type, mutable: bool, value: Option<Term<'_>>) -> Term<'_> {
         let local = self.edit(|function| function.temporary(name, ty, mutable));
-        self.push(StmtKind::Let(local, value.map(Term::take)));
+        self.push(StmtKind::Let(local, value.map(Term::copy)));
         self.local(local)
     }
 
@@ -229,7 +240,7 @@ impl Composer {
     }
 
     pub fn either(&self, condition: Term<'_>, then: impl FnOnce(), otherwise: impl FnOnce()) {
-        self.push(StmtKind::If(condition.take(), self.block(then), self.block(otherwise)));
+        self.push(StmtKind::If(condition.copy(), self.block(then), self.block(otherwise)));
     }
 
     /// `for (var name = start; name < end; name += step)`.
@@ -243,7 +254,7 @@ impl Composer {
         let init = self.block(|| counter = self.variable(name, counter));
         let repeat = Loop {
             init,
-            condition: Some(counter.less(end).take()),
+            condition: Some(counter.less(end).copy()),
             body: self.block(|| body(counter)),
             update: self.block(|| counter.update(BinaryOp::Add, step)),
             repeat_if: None,
@@ -252,7 +263,7 @@ impl Composer {
     }
 
     pub fn leave(&self, result: Option<Term<'_>>) {
-        self.push(StmtKind::Return(result.map(Term::take)));
+        self.push(StmtKind::Return(result.map(Term::copy)));
     }
 
     pub fn barrier(&self) {
@@ -261,10 +272,9 @@ impl Composer {
 }
 
 impl<'a> Term<'a> {
-    /// The expression, for one use.
-    pub fn take(self) -> ExprId {
-        let fresh = self.composer.spent.borrow_mut().insert(self.id);
-        if fresh { self.id } else { self.composer.edit(|function| function.duplicate(self.id)) }
+    /// A tree of its own for one use, which the caller may edit.
+    pub fn copy(self) -> ExprId {
+        self.composer.edit(|function| function.duplicate(self.id))
     }
 
     pub fn ty(self) -> Type {
@@ -286,7 +296,7 @@ impl<'a> Term<'a> {
 
     /// The same place, with its indices evaluated now.
     pub fn with_bound_indices(self) -> Term<'a> {
-        let place = self.take();
+        let place = self.copy();
         let bound: Block = self.composer.edit(|function| {
             let mut indices = edit::indices(function, place);
             indices.retain(|index| function.as_literal(*index).is_none());
@@ -297,8 +307,7 @@ impl<'a> Term<'a> {
     }
 
     fn derive(self, make: impl FnOnce(&mut Function, ExprId) -> ExprId) -> Term<'a> {
-        let id = self.take();
-        self.composer.make(|function, _| make(function, id))
+        self.composer.make(|function, _| make(function, self.id))
     }
 
     /// A field, lane, column or element at a fixed position.
@@ -307,7 +316,8 @@ impl<'a> Term<'a> {
     }
 
     pub fn at(self, index: impl Operand<'a>) -> Term<'a> {
-        let (index, origin) = (index.term(self.composer).take(), self.composer.origin.get());
+        let index = index.term(self.composer).id;
+        let origin = self.composer.origin.get();
         self.derive(|function, base| function.element(base, index, origin))
     }
 
@@ -319,7 +329,7 @@ impl<'a> Term<'a> {
     }
 
     pub fn binary(self, op: BinaryOp, right: impl Operand<'a>) -> Term<'a> {
-        let right = right.term(self.composer).take();
+        let right = right.term(self.composer).id;
         self.derive(|function, left| function.binary(op, left, right))
     }
 
@@ -357,16 +367,16 @@ impl<'a> Term<'a> {
 
     /// Evaluates it as a statement.
     pub fn run(self) {
-        self.composer.push(StmtKind::Eval(self.take()));
+        self.composer.push(StmtKind::Eval(self.copy()));
     }
 
     pub fn set(self, value: impl Operand<'a>) {
-        self.composer.push(StmtKind::Assign(self.take(), None, value.term(self.composer).take()));
+        self.composer.push(StmtKind::Assign(self.copy(), None, value.term(self.composer).copy()));
     }
 
     pub fn update(self, op: BinaryOp, value: impl Operand<'a>) {
-        let value = value.term(self.composer).take();
-        self.composer.push(StmtKind::Assign(self.take(), Some(op), value));
+        let value = value.term(self.composer).copy();
+        self.composer.push(StmtKind::Assign(self.copy(), Some(op), value));
     }
 }
 
@@ -399,7 +409,7 @@ impl<'a> ops::Not for Term<'a> {
     fn not(self) -> Term<'a> {
         let ty = self.ty();
         let op = if ty == Type::BOOL { UnaryOp::Not } else { UnaryOp::Complement };
-        self.composer.node(ExprKind::Unary(op, self.take()), ty)
+        self.composer.node(ExprKind::Unary(op, self.id), ty)
     }
 }
 

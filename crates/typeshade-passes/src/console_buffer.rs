@@ -11,7 +11,7 @@ use typeshade_runtime::LogSite;
 use crate::compose::{self, Composer, Term, struct_type};
 
 /// The storage buffers that every WebGPU device gives a stage.
-const STORAGE_BUFFERS: usize = 8;
+pub(crate) const STORAGE_BUFFERS: usize = 8;
 /// Arrays longer than this are stored by a loop.
 const UNROLLED_ELEMENTS: u32 = 4;
 /// Records up to this long are reserved by an add. A million invocations could all pass the test
@@ -180,12 +180,14 @@ fn site_arg(function: &Function, method: Method, arg: &LogArg) -> SiteArg {
         LogArg::Template(parts) => {
             SiteArg::Template(parts.iter().map(|part| site_arg(function, method, part)).collect())
         }
-        LogArg::Value(value) => SiteArg::Value(match function[*value].ty {
-            Type::Matrix(columns, rows, scalar) if method == Method::Table => {
-                shape(&Type::array(Type::Vector(rows, scalar), Some(columns.into())))
-            }
-            ref ty => shape(ty),
-        }),
+        LogArg::Value(value) | LogArg::List(value, _) => {
+            SiteArg::Value(match function[*value].ty {
+                Type::Matrix(columns, rows, scalar) if method == Method::Table => {
+                    shape(&Type::array(Type::Vector(rows, scalar), Some(columns.into())))
+                }
+                ref ty => shape(ty),
+            })
+        }
     }
 }
 
@@ -322,14 +324,7 @@ fn store<'a>(code: &'a Composer, value: Term<'a>, start: Term<'a>, offset: u32) 
 /// Makes an entry begin by noting its global invocation id, or its pixel.
 fn name_invocation(entry: &Function, stage: Stage) -> Function {
     let (code, body) = Composer::reopen(entry);
-    let id = if stage == Stage::Fragment {
-        let position = code.input("_console_id", BuiltinValue::Position);
-        let [x, y] = [0, 1].map(|lane| position.part(lane).convert(Scalar::U32));
-        code.construct(INVOCATION.ty.clone(), [x, y, code.uint(0)])
-    } else {
-        code.input("_console_id", BuiltinValue::GlobalInvocationId)
-    };
-    code.global(&INVOCATION).set(id);
+    code.global(&INVOCATION).set(code.invocation_id(stage));
     code.extend(body);
     code.finish()
 }

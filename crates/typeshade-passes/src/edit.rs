@@ -12,9 +12,21 @@ pub(crate) fn relocate(function: &mut Function, id: ExprId) -> ExprId {
 
 /// Makes `id` compute what `replacement` does. The id `replacement` is spent.
 pub(crate) fn replace(function: &mut Function, id: ExprId, replacement: ExprId) {
-    let spent =
-        Expr { kind: ExprKind::Construct(Args::new()), ty: Type::Void, origin: Origin::GENERATED };
-    function[id] = std::mem::replace(&mut function[replacement], spent);
+    function[id] = std::mem::replace(&mut function[replacement], blank());
+}
+
+/// Empties the expressions that no statement reaches, so that a scan of the arena finds no stale call.
+pub(crate) fn blank_unreached(function: &mut Function) {
+    let mut reached = vec![false; function.exprs.len()];
+    function
+        .walk_exprs(&function.body, &mut |id, _| reached[id.into_raw().into_u32() as usize] = true);
+    for (expr, _) in function.exprs.values_mut().zip(reached).filter(|(_, reached)| !reached) {
+        *expr = blank();
+    }
+}
+
+fn blank() -> Expr {
+    Expr { kind: ExprKind::Construct(Args::new()), ty: Type::Void, origin: Origin::GENERATED }
 }
 
 /// Makes `id` read a new constant, and returns the statement that gives it the old value.
@@ -23,6 +35,15 @@ pub(crate) fn bind(function: &mut Function, id: ExprId) -> Stmt {
     let value = relocate(function, id);
     function[id].kind = ExprKind::Local(local);
     StmtKind::Let(local, Some(value)).at(function[id].origin)
+}
+
+/// For a store whose indices will be checked as they are evaluated: binds them and then the value,
+/// because the check belongs after the value.
+pub(crate) fn bind_before_store(function: &mut Function, place: ExprId, value: ExprId) -> Block {
+    let mut operands = indices(function, place);
+    operands.retain(|index| !matches!(function[*index].kind, ExprKind::Literal(_)));
+    operands.push(value);
+    operands.into_iter().map(|operand| bind(function, operand)).collect()
 }
 
 /// A name for a temporary that holds an expression's value.

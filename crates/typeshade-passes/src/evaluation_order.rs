@@ -41,9 +41,18 @@ pub(crate) fn sequence(mut function: Function) -> Function {
     let mut body = std::mem::take(&mut function.body);
     let mut writes = ArenaMap::default();
     survey_block(&function, &body, &mut writes);
-    Sequencer { function: &mut function, writes }.block(&mut body);
+    Sequencer { function: &mut function, writes, descends: true }.block(&mut body);
     function.body = body;
     function
+}
+
+/// The statements that one statement becomes, with the blocks inside them left as they are.
+pub(crate) fn sequence_statement(function: &mut Function, stmt: Stmt) -> Block {
+    let mut writes = ArenaMap::default();
+    let mut block = vec![stmt];
+    survey_block(function, &block, &mut writes);
+    Sequencer { function, writes, descends: false }.block(&mut block);
+    block
 }
 
 fn is_writing_call(kind: &ExprKind) -> bool {
@@ -138,6 +147,8 @@ fn survey(function: &Function, id: ExprId, writes: &mut Writes) -> Access {
 struct Sequencer<'a> {
     function: &'a mut Function,
     writes: Writes,
+    /// Whether it enters the blocks of statements.
+    descends: bool,
 }
 
 impl Sequencer<'_> {
@@ -155,8 +166,11 @@ impl Sequencer<'_> {
     }
 
     fn statement(&mut self, mut stmt: Stmt, out: &mut Block) {
-        stmt.kind.for_each_block_mut(|inner| self.block(inner));
+        if self.descends {
+            stmt.kind.for_each_block_mut(|inner| self.block(inner));
+        }
         match &mut stmt.kind {
+            StmtKind::Loop(_) if !self.descends => {}
             StmtKind::Assign(place, op, value) => self.assignment(*place, op, value, out),
             StmtKind::Loop(repeat) => self.loop_conditions(repeat),
             kind @ (StmtKind::Log(..) | StmtKind::Push(..)) => {
@@ -384,6 +398,7 @@ impl Sequencer<'_> {
             }
             ExprKind::Builtin(Builtin::ArrayLength, args) => reads |= self.place_reads(args[0]),
             ExprKind::Builtin(Builtin::TextureLoad, _) => reads.memory = true,
+            ExprKind::Bounded(..) => reads.ordered = true,
             _ => {}
         }
         reads

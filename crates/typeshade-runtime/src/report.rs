@@ -74,6 +74,8 @@ impl Outcome {
 enum Part {
     Text(Arc<str>),
     Value(Type),
+    /// An array, then the number of its elements that count.
+    List(Type),
     Template(Vec<Part>),
 }
 
@@ -105,6 +107,7 @@ impl LogSite {
                     }
                     ty => Part::Value(ty.clone()),
                 },
+                LogArg::List(array, _) => Part::List(function[*array].ty.clone()),
                 LogArg::Template(args) => {
                     Part::Template(args.iter().map(|arg| part(function, arg)).collect())
                 }
@@ -138,6 +141,12 @@ impl LogSite {
             Part::Text(text) => HostValue::Text(text.clone()),
             Part::Template(parts) => {
                 HostValue::template(parts.iter().map(|part| self.argument(part, next)))
+            }
+            Part::List(ty) => {
+                let all = next(ty);
+                let length = next(&Type::U32).literal().map_or(0, |length| length.bits() as usize);
+                let shown = all.parts().iter().take(length).cloned().collect();
+                encode::to_host(&Value::Composite(shown), ty)
             }
             Part::Value(ty) => match (self.method, ty) {
                 (Method::Table, Type::Matrix(_, rows, scalar)) => {

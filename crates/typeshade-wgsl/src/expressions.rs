@@ -97,7 +97,7 @@ impl Printer<'_> {
                     }
                 });
             }
-            Known(inner, _) | Sequence(_, inner) => self.operand(*inner, least),
+            Known(inner, _) | Sequence(_, inner) | Bounded(inner, _) => self.operand(*inner, least),
             Local(_) | Literal(_) => self.operand(id, least),
         }
     }

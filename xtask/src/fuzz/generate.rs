@@ -196,7 +196,11 @@ pub fn program(seed: u64) -> (String, Start, bool) {
             generator
                 .line("declare const a: uniform<i32>;\ndeclare const out: storage<array<i32>>;");
             generator.line("@compute([6]) export function main(@builtin(\"global_invocation_id\") id: vec3u) {");
-            generator.line("const got = work(a + i32(id.x), i32(id.x & 3));\nout[id.x] = got[0] ^ got[1] * 3 ^ got[2] * 5 ^ got[3] * 7;\n}");
+            generator.line("const got = work(a + i32(id.x), i32(id.x & 3));");
+            if generator.random.bool() {
+                generator.line("workgroupBarrier();\nconsole.log(\"met\", got[(a & 3) + i32((got[0] + i32(id.x)) % 7 === 0)]);");
+            }
+            generator.line("out[id.x] = got[0] ^ got[1] * 3 ^ got[2] * 5 ^ got[3] * 7;\n}");
         }
     }
     (generator.text, start, portable)

@@ -31,7 +31,8 @@ let carried: i32 = 0;
 let all = a > -40;
 let any = b > 40;
 let found: i32 = -2;
-const small: array<i32, 4> = [1, 2, 3, b];";
+const small: array<i32, 4> = [1, 2, 3, b];
+const grid: array<array<i32, 2>, 3> = [[1, 2], [3, a], [5, 6]];";
 
 const SUMMARY: &str = "console.log(\"end\", total, most, carried, all, any, found, small);";
 
@@ -50,6 +51,7 @@ const STORES: &[&str] = &[
     "out[i32(out.length) - 1 - i] = @;",
     "if (?) out[i] += 1;",
     "if ((i & 15) === 0) console.log(\"at\", i, @);",
+    "out[i] = rows[(@ + a) % 3].length + max(grid[xs[i] & 3].length, 1);",
     "if (?) continue;",
 ];
 
@@ -64,7 +66,7 @@ const REDUCTIONS: &[&str] = &[
 const SCATTERS: &[&str] = &[
     "bins[@ & 3] += @ % 64;",
     "bins[@ & 3] += 1;",
-    "bins[@ % 5] += few[@ & 7];",
+    "bins[(@ + a) % 5] += few[@ & 7];",
     "small[@ & 3] += 1;",
     "cells[@ & 3].hits++;",
     "const k#: i32 = xs[i] & 3;\ncells[k#].most = max(cells[k#].most, @);",
@@ -147,7 +149,9 @@ const BETWEEN: &[&str] = &[
     "carried += xs.reduce((s#: i32, x#) => s# + (carried & 1), @);",
     "console.log(\"before\", noisy(a), xs.findIndex((x#) => !noisy(x#)));",
     "out.fill(@);",
-    "carried += rows[@ % 3].length;",
+    "carried += rows[(@ + a) % 3].length;",
+    "for (let c#: i32 = grid[a & 3].length; c# > 0; c#--) bins[c#] += 1;",
+    "for (let r#: i32 = 0; r# < (a & 3); r#++) for (let c#: i32 = 0; c# < rows[r#].length; c#++) bins[c#] += r#;",
     "for (let r#: i32 = 0; r# < 3; r#++) for (let c#: i32 = 0; c# < rows[r#].length; c#++) bins[c#] += rows[r#][c#];",
     "found = small.map((x#): i32 => { carried += x#; return x#; }).map((x#): i32 => x# + carried)[1];",
 ];

@@ -16,7 +16,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use typeshade::runtime::{Adapter, Gpu, Runtime, Tier};
 
 use self::generate::Start;
-use self::observe::{Case, Witnesses};
+use self::observe::{Case, Checked, Witnesses};
 
 /// Shrunken failures, which every batch runs first. A file's name is its seed.
 const REGRESSIONS: &str = "xtask/regressions";
@@ -59,7 +59,7 @@ fn case_of(seed: u64) -> Case {
     Case::new(source, start, portable, seed)
 }
 
-fn verdict(case: &Case, witnesses: &mut Witnesses) -> Result<()> {
+fn verdict(case: &Case, witnesses: &mut Witnesses) -> Result<Checked> {
     catch_unwind(AssertUnwindSafe(|| case.check(witnesses)))
         .unwrap_or_else(|_| Err(anyhow!("a panic")))
 }
@@ -135,28 +135,36 @@ pub fn run(args: Args) -> Result<()> {
         verdict(&Case { source: crate::tree::read(&path)?, ..case_of(seed) }, &mut witnesses)
             .with_context(|| path.display().to_string())?;
     }
-    let (mut failures, mut portable) = (0, 0);
+    let mut failures = 0;
+    let mut agreeing = 0;
+    let mut portable = 0;
     for seed in seeds {
         let case = case_of(seed);
         if args.only_node && !case.portable {
             continue;
         }
-        portable += u64::from(case.portable && args.node);
-        if let Err(error) = verdict(&case, &mut witnesses) {
-            failures += 1;
-            if args.survey {
-                println!("seed {seed}: {error}");
-                continue;
+        match verdict(&case, &mut witnesses) {
+            Ok(Checked::Agrees) => {
+                agreeing += 1;
+                portable += u64::from(case.portable && args.node);
             }
-            keep_failure(seed, case, &error, &mut witnesses)?;
-            ensure!(failures < 4, "stopped at seed {seed}, after {failures} failures");
+            Ok(Checked::Refused) => {}
+            Err(error) if args.survey => {
+                failures += 1;
+                println!("seed {seed}: {error}");
+            }
+            Err(error) => {
+                failures += 1;
+                keep_failure(seed, case, &error, &mut witnesses)?;
+                ensure!(failures < 4, "stopped at seed {seed}, after {failures} failures");
+            }
         }
     }
     ensure!(failures == 0, "{failures} programs disagree");
     println!(
         "{} programs agree on the CPU tiers, {} on the GPU and {portable} in Node",
-        if args.only_node { 0 } else { args.count },
-        if args.gpu { args.count } else { 0 }
+        if args.only_node { 0 } else { agreeing },
+        if args.gpu { agreeing } else { 0 }
     );
     Ok(())
 }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use typeshade::ir::{self, Module, Sugar, verify};
 use typeshade::runtime::{CallError, Cancel, JsonInputs, Output, Runtime, Tier};
 use typeshade::stages::passes::{self, FUNCTION_PASSES, Target, with_core_types};
-use typeshade::{Compiler, Level, Options, Program};
+use typeshade::{Code, Compiler, Level, Options, Program, Severity};
 use typeshade_runtime::{Executor, Job, OutOfRange, RunOptions};
 
 use super::generate::Start;
@@ -25,6 +25,14 @@ pub struct Case {
     pub start: Start,
     pub portable: bool,
     pub input: Value,
+}
+
+/// What became of a program that showed no fault.
+#[derive(PartialEq)]
+pub enum Checked {
+    Agrees,
+    /// It was rightly refused, so nothing ran.
+    Refused,
 }
 
 /// A change to the IR that stands where a pass does.
@@ -94,8 +102,14 @@ impl Case {
 
     /// Compares every way of running the program with the reference. An entry, which no pass cuts
     /// up, is compared with the oracle on the front end's IR.
-    pub fn check(&self, witnesses: &mut Witnesses) -> Result<()> {
-        let program = self.compile(Level::O1, None).context("refused")?;
+    pub fn check(&self, witnesses: &mut Witnesses) -> Result<Checked> {
+        let program = match self.compile(Level::O1, None) {
+            // Only a program that may copy can lose a write.
+            Err(error) if !self.portable && only_loses_writes(&error) => {
+                return Ok(Checked::Refused);
+            }
+            compiled => compiled.context("refused")?,
+        };
         let (oracle, cpu) = (Runtime::new(Tier::Oracle), Runtime::new(Tier::Cpu));
         let expected = match self.start {
             Start::Entry => self.observe(&program, &oracle).context("the oracle")?,
@@ -105,7 +119,7 @@ impl Case {
             node.agrees(self, &expected).context("Node")?;
         }
         if witnesses.only_node {
-            return Ok(());
+            return Ok(Checked::Agrees);
         }
         crate::goldens::check(&program).context("invalid")?;
         let agree = |what: &'static str, program: &Program, runtime: &Runtime| {
@@ -119,7 +133,7 @@ impl Case {
         if let Some(planted) = witnesses.planted {
             let faulty = self.compile(Level::O1, Some(planted))?;
             self.check_known(faulty.module()).context("the planted fault")?;
-            return agree("the planted fault", &faulty, &oracle);
+            return agree("the planted fault", &faulty, &oracle).map(|()| Checked::Agrees);
         }
         agree("the oracle", &program, &oracle)?;
         if self.start == Start::Kernel {
@@ -136,7 +150,7 @@ impl Case {
         if let Some(gpu) = &witnesses.gpu {
             agree("gpu", &program, gpu)?;
         }
-        Ok(())
+        Ok(Checked::Agrees)
     }
 
     /// Has the oracle assert every `known` tag of a plain function.
@@ -159,6 +173,11 @@ impl Case {
             (_, checked) => bail!("{:?}", checked.trap),
         }
     }
+}
+
+fn only_loses_writes(error: &typeshade::CompileError) -> bool {
+    let mut errors = error.diagnostics().iter().filter(|it| it.severity == Severity::Error);
+    errors.all(|it| it.code == Code::LostWrite)
 }
 
 fn events(output: &Output) -> Value {

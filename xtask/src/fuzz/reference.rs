@@ -68,7 +68,7 @@ struct Machine<'a> {
 
 /// What a host can see of a call of `main`, in the form of [`super::observe`].
 pub fn run(module: &Module, input: &Json) -> Result<Json> {
-    let function = module.function(module.exports["main"]);
+    let function = module.function(*module.exports.get("main").context("there is no `main`")?);
     let mut machine = Machine {
         module,
         variables: Vec::new(),
@@ -411,7 +411,12 @@ impl<'a> Machine<'a> {
         })
     }
 
-    fn invoke(&mut self, frame: &mut Frame<'a>, callee: &Signature, args: &[ExprId]) -> Flow<Value> {
+    fn invoke(
+        &mut self,
+        frame: &mut Frame<'a>,
+        callee: &Signature,
+        args: &[ExprId],
+    ) -> Flow<Value> {
         let mut named = Vec::new();
         for (param, arg) in callee.params.iter().zip(args) {
             named.push(match param.passing {

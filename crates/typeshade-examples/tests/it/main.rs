@@ -39,12 +39,12 @@ fn padded_structs_and_booleans_go_in_and_come_out() {
         let changed =
             awkward::match_(runtime, true, [4.0, 5.0, 6.0], &awkward::Flags::new(1), &option);
         assert_eq!(changed.unwrap(), awkward::Option { type_: [4.0, 5.0, 6.0], ..option });
-        let mut kept = [0; 1];
+        let mut kept = Vec::new();
         assert_eq!(
             awkward::odds(runtime, &[1, 2, 3], &mut kept, &option, Some(3.0)).unwrap(),
             (30.0, 2)
         );
-        assert_eq!(kept, [1]);
+        assert_eq!(kept, [1, 3]);
         awkward::program2(runtime).unwrap();
     }
     assert_eq!((size_of::<awkward::Option>(), size_of::<awkward::OptionUniform>()), (128, 144));

@@ -21,6 +21,12 @@ pub struct ArgumentRoles {
     pub captured: Vec<ExprId>,
     /// The selectors of the `switch` statements that name every member of an enum.
     pub exhaustive: Vec<ExprId>,
+    /// The places of the assignments whose value is used.
+    pub valued: Vec<ExprId>,
+    /// The values of `new Array(n).fill(object)`.
+    pub filled: Vec<ExprId>,
+    /// The condition of the loop of each `list.fill(object)`, and its list.
+    pub filling: Vec<(ExprId, ExprId)>,
 }
 
 struct Unassigned<'a> {

@@ -1,7 +1,8 @@
 //! Warns where a program can see that structs and arrays are copied (Rule 7.2, row 27).
 //!
 //! TypeScript would leave the two sides of a copy *linked* to one object. A write inside one side
-//! then makes the same part of the other *stale*, and reading something stale is the difference.
+//! then makes the same part of the other *stale*, and reading something stale is the difference. The
+//! host reads its arrays and bindings when the call ends.
 
 use std::sync::Arc;
 
@@ -9,74 +10,19 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 use typeshade_diagnostics::{Code, Finding, Origin};
 use typeshade_ir::{
-    Builtin, ExprId, ExprKind, FuncId, Function, GlobalId, LocalId, Name, Passing, Root, Stmt,
-    StmtKind, Type, walk_statements, with_stack,
+    Builtin, Effect, ExprId, ExprKind, FuncId, Function, Global, GlobalId, LocalId, Name, Passing,
+    Root, Stmt, StmtKind, Type, walk_statements, with_stack,
 };
 
+use super::assigned::ArgumentRoles;
 use super::flow::{self, Forward};
+use super::lost_writes::{self, CopyWrite};
+use super::paths::{Path, Paths, Step, Steps, Variable, author_name};
 
 /// The most links, stale parts or writes that are followed at once, which keeps the check linear.
 const TRACKED: usize = 64;
 /// The most statements that are run a second time, which bounds the cost of nested loops.
 const REPEATED_STEPS: u32 = 20_000;
-
-#[derive(Clone, Copy, PartialEq)]
-enum Variable {
-    Local(LocalId),
-    Global(GlobalId),
-    /// The caller's side of a parameter.
-    Argument(u32),
-    Result,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Step {
-    Fixed(u32),
-    /// The element that a local names now.
-    Current(LocalId),
-    /// One that it named before it last changed, which is taken to be another.
-    Earlier(LocalId),
-    Unknown,
-}
-
-#[derive(PartialEq)]
-struct Path(Variable, SmallVec<[Step; 3]>);
-
-/// Copies the steps at once, where the derived form would clone them one by one.
-impl Clone for Path {
-    fn clone(&self) -> Path {
-        Path(self.0, SmallVec::from_slice(&self.1))
-    }
-}
-
-impl Path {
-    /// What `other` adds to this path, if this may be it or hold it.
-    fn rest_of<'p>(&self, other: &'p Path) -> Option<&'p [Step]> {
-        let may_meet = |pair: (&Step, &Step)| match pair {
-            (Step::Fixed(a), Step::Fixed(b)) => a == b,
-            (Step::Current(a), Step::Earlier(b)) | (Step::Earlier(a), Step::Current(b)) => a != b,
-            _ => true,
-        };
-        other
-            .1
-            .get(self.1.len()..)
-            .filter(|_| self.0 == other.0 && self.1.iter().zip(&other.1).all(may_meet))
-    }
-
-    fn then(&self, steps: &[Step]) -> Path {
-        let mut longer = self.clone();
-        steps.iter().for_each(|step| longer.1.push(*step));
-        longer
-    }
-
-    /// The path as a caller sees it, if it can.
-    fn outside(&self) -> Option<Path> {
-        let mut seen = (!matches!(self.0, Variable::Local(_))).then(|| self.clone())?;
-        let varying = seen.1.iter_mut().filter(|step| !matches!(step, Step::Fixed(_)));
-        varying.for_each(|step| *step = Step::Unknown);
-        Some(seen)
-    }
-}
 
 /// What a call does to the sharing of its arguments, its result and the globals.
 #[derive(Default, PartialEq)]
@@ -86,7 +32,7 @@ pub struct Sharing {
     writes: Vec<Path>,
 }
 
-/// Each entry has the origin of the copy that led to it.
+/// Each entry has the origin of the copy that led to it. The first side of a link is the copy.
 #[derive(Clone, Default)]
 struct State {
     links: Vec<([Path; 2], Origin)>,
@@ -106,7 +52,8 @@ impl State {
 
     /// The links that a copy from `source` to `target` makes, through those that exist.
     fn links_from(&self, target: &Path, source: &Path, at: Origin) -> Vec<([Path; 2], Origin)> {
-        let inherited = self.sides().filter_map(|(near, far, _)| {
+        let others = self.sides().filter(|(near, ..)| near.0 != Variable::Filler);
+        let inherited = others.filter_map(|(near, far, _)| {
             match (near.rest_of(source), source.rest_of(near)) {
                 (Some(rest), _) => Some([target.clone(), far.then(rest)]),
                 (_, rest) => rest.map(|rest| [target.then(rest), far.clone()]),
@@ -125,8 +72,14 @@ impl State {
         if self.links.is_empty() || place.1.is_empty() {
             return;
         }
+        // Once one element of a filled array is replaced, the others are taken to be as well.
+        self.links.retain(|([a, b], _)| b.0 != Variable::Filler || place.rest_of(a).is_none());
         for ([a, b], copy) in &self.links {
-            for (near, far) in [(a, b), (b, a)] {
+            let filled = b.0 == Variable::Filler;
+            if filled && a.1.last() != Some(&Step::Every) {
+                continue;
+            }
+            for (near, far) in [(a, if filled { a } else { b }), (b, a)] {
                 if let Some(rest @ [_, ..]) = near.rest_of(place) {
                     note(&mut self.stale, (far.then(rest), *copy));
                 }
@@ -136,32 +89,50 @@ impl State {
 
     fn replace(&mut self, place: &Path) {
         self.links.retain(|(sides, _)| sides.iter().all(|side| place.rest_of(side).is_none()));
-        self.stale.retain(|(stale, _)| place.rest_of(stale).is_none());
-        if let (Variable::Local(index), true) = (place.0, place.1.is_empty()) {
+        self.stale.retain(|(stale, _)| {
+            place.rest_of(stale).is_none() || stale.1[..place.1.len()].contains(&Step::Every)
+        });
+        if let (Variable::Local(local), true) = (place.0, place.1.is_empty()) {
             let paths = self
                 .links
                 .iter_mut()
                 .flat_map(|(sides, _)| sides)
                 .chain(self.stale.iter_mut().map(|(stale, _)| stale));
-            paths
-                .flat_map(|path| &mut path.1)
-                .filter(|step| **step == Step::Current(index))
-                .for_each(|step| *step = Step::Earlier(index));
+            for step in paths.flat_map(|path| &mut path.1) {
+                if let Step::Current(index) = *step
+                    && index.local == local
+                {
+                    *step = Step::Earlier(index);
+                }
+            }
         }
     }
 }
 
-fn is_object(ty: &Type) -> bool {
+/// Whether TypeScript would share a value of the type.
+pub fn is_object(ty: &Type) -> bool {
     matches!(ty, Type::Struct(_) | Type::Array(_))
 }
 
 /// A part of a value, and the place that TypeScript would share it with.
-type Source = (SmallVec<[Step; 3]>, Path);
+type Source = (Steps, Path);
+
+/// What the check needs besides a function's IR.
+pub struct Surroundings<'a> {
+    pub callees: &'a FxHashMap<FuncId, Arc<Sharing>>,
+    pub roles: &'a ArgumentRoles,
+    /// Whether a host may call the function.
+    pub faces_host: bool,
+    /// Finds a global, which perhaps only a callee names.
+    pub global: &'a dyn Fn(GlobalId) -> Option<Arc<Global>>,
+}
 
 struct Copies<'a> {
     function: &'a Function,
-    callees: &'a FxHashMap<FuncId, Arc<Sharing>>,
+    around: Surroundings<'a>,
+    paths: Paths<'a>,
     summary: Sharing,
+    copy_writes: Vec<CopyWrite>,
     findings: Vec<Finding>,
     steps: u32,
     /// Whether evaluating an expression can change the state, other than by reading what is stale.
@@ -169,39 +140,58 @@ struct Copies<'a> {
 }
 
 impl Copies<'_> {
-    fn variable(&self, local: LocalId) -> Variable {
-        let position = self.function.params.iter().position(|param| *param == local);
-        let by_reference = position
-            .filter(|position| self.function.signature.params[*position].passing != Passing::Value);
-        by_reference.map_or(Variable::Local(local), |position| Variable::Argument(position as u32))
+    fn path(&self, id: ExprId) -> Option<Path> {
+        self.paths.of(id)
     }
 
-    fn last_step(&self, id: ExprId) -> Step {
-        match self.function[id].kind {
-            ExprKind::Field(_, position) => Step::Fixed(position),
-            ExprKind::Swizzle(_, [lane, ..]) => Step::Fixed(lane.into()),
-            ExprKind::Index(_, index) => {
-                match (&self.function[index].kind, self.function.as_literal(index)) {
-                    (_, Some(position)) => Step::Fixed(position.bits() as u32),
-                    (ExprKind::Local(local), _) => Step::Current(*local),
-                    _ => Step::Unknown,
+    /// A path as the author would write it, if the author can.
+    fn spelled(&self, path: &Path) -> Option<String> {
+        let function = self.function;
+        let local = match path.0 {
+            Variable::Global(id) => {
+                let global = (self.around.global)(id)?;
+                return Some(path.spelled(function, &global.source_name, &global.ty));
+            }
+            Variable::Local(local) => &function[local],
+            Variable::Argument(position) => &function[function.params[position as usize]],
+            Variable::Result | Variable::Filler => return None,
+        };
+        (!local.generated).then(|| path.spelled(function, &local.name, &local.ty))
+    }
+
+    /// Notes a statement that does nothing but write `written`, at or inside `place`, if that lies
+    /// in a copy.
+    fn note_copy_write(&mut self, state: &State, place: ExprId, written: &Path) {
+        let is_authors =
+            matches!(written.0, Variable::Local(local) if !self.function[local].generated);
+        if !is_authors || self.copy_writes.iter().any(|known| known.place == place) {
+            return;
+        }
+        let found = state.links.iter().find_map(|([copy, original], made)| {
+            let rest = copy.rest_of(written).filter(|rest| !rest.is_empty())?;
+            Some(CopyWrite { place, copy: *made, original: self.spelled(&original.then(rest))? })
+        });
+        self.copy_writes.extend(found.filter(|_| self.copy_writes.len() < TRACKED));
+    }
+
+    /// The same for a call whose only effect is to write one of its arguments.
+    fn note_mutating_call(&mut self, state: &State, call: ExprId) {
+        let ExprKind::Call(callee, args) = &self.function[call].kind else { return };
+        let mut written =
+            callee.params.iter().zip(args).filter(|(it, _)| it.passing == Passing::Write);
+        let (Some((_, &place)), None) = (written.next(), written.next()) else { return };
+        let is_quiet =
+            callee.effects.writes.is_empty() && Effect::MAY_TRAP.contains(callee.effects.flags);
+        let Some(sharing) = self.around.callees.get(&callee.id).filter(|_| is_quiet) else {
+            return;
+        };
+        for path in &sharing.writes {
+            for (_, written) in self.through_call(path, args) {
+                if self.path(place).is_some_and(|whole| whole.0 == written.0) {
+                    self.note_copy_write(state, place, &written);
                 }
             }
-            _ => Step::Unknown,
         }
-    }
-
-    fn path(&self, id: ExprId) -> Option<Path> {
-        let root = match self.function.root(id)? {
-            Root::Local(local) => self.variable(local),
-            Root::Global(global) => Variable::Global(global.id),
-        };
-        let (mut steps, mut part) = (SmallVec::new(), id);
-        while let Some(base) = self.function.base(part) {
-            steps.push(self.last_step(std::mem::replace(&mut part, base)));
-        }
-        steps.reverse();
-        Some(Path(root, steps))
     }
 
     /// A callee's path in this function's terms.
@@ -245,8 +235,12 @@ impl Copies<'_> {
                 })
                 .collect(),
             (ExprKind::Call(callee, args), _) => {
-                let links =
-                    self.callees.get(&callee.id).into_iter().flat_map(|sharing| &sharing.links);
+                let links = self
+                    .around
+                    .callees
+                    .get(&callee.id)
+                    .into_iter()
+                    .flat_map(|sharing| &sharing.links);
                 let returned = links.filter(|[result, _]| result.0 == Variable::Result);
                 returned
                     .flat_map(|[result, other]| {
@@ -257,7 +251,7 @@ impl Copies<'_> {
                     .collect()
             }
             (ExprKind::Field(base, _) | ExprKind::Index(base, _), _) => {
-                let step = [self.last_step(id)];
+                let step = [self.paths.last_step(id)];
                 let inside = |(part, source): Source| match part.first() {
                     None => Some((part, source.then(&step))),
                     Some(first) => (*first == step[0] || !matches!(step[0], Step::Fixed(_)))
@@ -267,20 +261,16 @@ impl Copies<'_> {
             }
             _ => Vec::new(),
         });
+        if self.around.roles.filled.contains(&id) {
+            found.push((smallvec![Step::Every], Path::whole(Variable::Filler)));
+        }
         found.truncate(TRACKED);
         found
     }
 
-    fn warn(&mut self, name: &Name, copy: Origin, seen: Origin) {
+    fn warn(&mut self, copy: Origin, finding: impl FnOnce(&Self) -> Finding) {
         if self.findings.iter().all(|known| known.origin != copy) {
-            let name = if name == "self_" { "this" } else { name };
-            let message = format!(
-                "this makes a copy (Rule 7.2, row 27), so a later write does not show in `{name}` on line {}, where TypeScript would show it",
-                Finding::CAUSE_LINE
-            );
-            let remedy = "assign the copy back after changing it, or build a separate value with `{ ...value }`";
-            self.findings
-                .push(Finding::warning(Code::VisibleCopy, copy, message, remedy).caused_by(seen));
+            self.findings.push(finding(self));
         }
     }
 
@@ -292,8 +282,24 @@ impl Copies<'_> {
         seen: Origin,
         test: impl Fn(&Path) -> bool,
     ) {
-        for (_, copy) in state.stale.extract_if(.., |(stale, _)| test(stale)) {
-            self.warn(name, copy, seen);
+        for (stale, copy) in state.stale.extract_if(.., |(stale, _)| test(stale)) {
+            self.warn(copy, |_| seen_stale(&stale, author_name(name), copy).caused_by(seen));
+        }
+    }
+
+    /// Reports the stale parts of the host's memory.
+    fn show_host(&mut self, state: &mut State) {
+        let params = &self.function.signature.params;
+        let is_hosts = |variable| match variable {
+            Variable::Argument(position) => !params[position as usize].ty.is_value(),
+            Variable::Global(id) => {
+                (self.around.global)(id).is_some_and(|global| global.is_resource())
+            }
+            _ => false,
+        };
+        let stale: Vec<_> = state.stale.extract_if(.., |(stale, _)| is_hosts(stale.0)).collect();
+        for (stale, copy) in stale {
+            self.warn(copy, |this| never_stored(&this.spelled(&stale).unwrap_or_default(), copy));
         }
     }
 
@@ -324,6 +330,8 @@ impl Copies<'_> {
         let links: Vec<_> = sources
             .iter()
             .flat_map(|(part, source)| state.links_from(&target.then(part), source, at))
+            // The parts of the target's old value are moved, as in `pair = [pair[1], pair[0]]`.
+            .filter(|([_, original], _)| target.rest_of(original).is_none())
             .collect();
         // Storing a value back where it came from changes nothing that TypeScript could see.
         let same_object = |(_, source): &Source| {
@@ -368,6 +376,9 @@ impl Copies<'_> {
     /// At an exit, what the function writes anyway can be seen. The rest is up to its callers.
     fn leave(&mut self, state: &mut State, at: Origin) {
         let signature = &self.function.signature;
+        if self.around.faces_host {
+            self.show_host(state);
+        }
         for (param, position) in
             signature.params.iter().zip(0..).filter(|(param, _)| param.passing == Passing::Write)
         {
@@ -397,15 +408,54 @@ impl Copies<'_> {
     }
 }
 
+fn seen_stale(stale: &Path, name: &str, copy: Origin) -> Finding {
+    let line = Finding::CAUSE_LINE;
+    let (message, remedy) = match stale.1.contains(&Step::Every) {
+        true => (
+            format!(
+                "`fill` gives each element a copy (Rule 7.2, row 27), but in TypeScript they are one object, so a write to one would show in all of `{name}` on line {line}"
+            ),
+            "make each element by itself, as with `Array.from({ length: 4 }, () => ...)`",
+        ),
+        false => (
+            format!(
+                "this makes a copy (Rule 7.2, row 27), so a later write does not show in `{name}` on line {line}, where TypeScript would show it"
+            ),
+            "assign the copy back after changing it, or build a separate value with `{ ...value }`",
+        ),
+    };
+    Finding::warning(Code::VisibleCopy, copy, message, remedy)
+}
+
+fn never_stored(place: &str, copy: Origin) -> Finding {
+    let message = format!(
+        "this makes a copy (Rule 7.2, row 27), so the host does not get the write that TypeScript would make to `{place}`"
+    );
+    let remedy = format!(
+        "write `{place}` itself, or assign the copy back; if it should stay as it is, build a separate value with `{{ ...value }}`"
+    );
+    Finding::warning(Code::VisibleCopy, copy, message, remedy)
+}
+
 impl Forward for Copies<'_> {
     type State = State;
 
     fn join(into: &mut State, other: State) {
-        other.links.into_iter().for_each(|link| note(&mut into.links, link));
+        // A loop that replaces the elements of a filled array is taken to run.
+        let is_filling = |([_, far], _): &([Path; 2], Origin)| far.0 == Variable::Filler;
+        into.links.retain(|link| !is_filling(link) || other.links.contains(link));
+        let links = other.links.into_iter().filter(|link| !is_filling(link));
+        links.for_each(|link| note(&mut into.links, link));
         other.stale.into_iter().for_each(|stale| note(&mut into.stale, stale));
     }
 
     fn evaluate(&mut self, state: &mut State, id: ExprId) {
+        if let Some((_, array)) = self.around.roles.filling.iter().find(|(test, _)| *test == id)
+            && let Some(array) = self.path(*array)
+        {
+            let link = [array.then(&[Step::Every]), Path::whole(Variable::Filler)];
+            note(&mut state.links, (link, self.function[id].origin));
+        }
         if state.stale.is_empty() && !self.shares_in_expressions {
             return;
         }
@@ -435,7 +485,7 @@ impl Forward for Copies<'_> {
             (ExprKind::Call(callee, args), _) => {
                 args.iter().for_each(|arg| self.evaluate(state, *arg));
                 self.observe(state, &callee.source_name, expr.origin, |stale| matches!(stale.0, Variable::Global(id) if callee.effects.uses.contains(id)));
-                if let Some(sharing) = self.callees.get(&callee.id) {
+                if let Some(sharing) = self.around.callees.get(&callee.id) {
                     self.call(state, sharing, args, expr.origin);
                 }
             }
@@ -450,22 +500,29 @@ impl Forward for Copies<'_> {
                 self.indices(state, place);
                 self.evaluate(state, value);
             }
+            StmtKind::Eval(call) => {
+                self.note_mutating_call(state, call);
+                self.evaluate(state, call);
+            }
             _ => stmt.kind.for_each_expr(|expr| self.evaluate(state, *expr)),
         }
         match stmt.kind {
-            StmtKind::Let(local, value) => self.store(
-                state,
-                &Path(Variable::Local(local), SmallVec::new()),
-                value,
-                stmt.origin,
-            ),
+            StmtKind::Let(local, value) => {
+                self.store(state, &Path::whole(Variable::Local(local)), value, stmt.origin);
+                self.paths.define(local, value);
+            }
             StmtKind::Assign(place, op, value) => {
-                self.path(place).into_iter().for_each(|target| {
-                    self.store(state, &target, Some(value).filter(|_| op.is_none()), stmt.origin)
-                });
+                let Some(target) = self.path(place) else { return };
+                if !target.1.is_empty() {
+                    self.note_copy_write(state, place, &target);
+                }
+                self.store(state, &target, Some(value).filter(|_| op.is_none()), stmt.origin);
+                if let ExprKind::Local(local) = self.function[place].kind {
+                    self.paths.define(local, None);
+                }
             }
             StmtKind::Return(value) => {
-                self.store(state, &Path(Variable::Result, SmallVec::new()), value, stmt.origin);
+                self.store(state, &Path::whole(Variable::Result), value, stmt.origin);
                 self.leave(state, stmt.origin);
             }
             _ => {}
@@ -478,12 +535,31 @@ impl Forward for Copies<'_> {
     }
 }
 
-/// Adds a function's warnings to `findings`, and returns what its callers need to find theirs.
+/// Adds a function's findings to `findings`, and returns what its callers need to find theirs.
 pub fn check(
     function: &Function,
-    callees: &FxHashMap<FuncId, Arc<Sharing>>,
+    around: Surroundings<'_>,
     findings: &mut Vec<Finding>,
 ) -> Option<Arc<Sharing>> {
+    let valued = &around.roles.valued;
+    let mut copy_writes = lost_writes::writes_to_copied_lanes(function);
+    let mut analysis = follow(function, around);
+    copy_writes.extend(analysis.iter_mut().flat_map(|analysis| analysis.copy_writes.drain(..)));
+    let lost = lost_writes::check(function, copy_writes, valued);
+    let is_refused =
+        |warning: &Finding| lost.iter().any(|error| error.cause == Some(warning.origin));
+    let warnings = analysis.iter_mut().flat_map(|analysis| analysis.findings.drain(..));
+    findings.extend(warnings.filter(|warning| !is_refused(warning)));
+    findings.extend(lost);
+    analysis
+        .map(|analysis| analysis.summary)
+        .filter(|summary| *summary != Sharing::default())
+        .map(Arc::new)
+}
+
+/// Runs the analysis, unless the function plainly shares nothing.
+fn follow<'a>(function: &'a Function, around: Surroundings<'a>) -> Option<Copies<'a>> {
+    let callees = around.callees;
     let has_object = function.locals.values().any(|local| is_object(&local.ty));
     let writes_object = !function.signature.effects.writes.is_empty()
         && function.exprs.values().any(|expr| is_object(&expr.ty));
@@ -504,8 +580,10 @@ pub fn check(
         || function.exprs.values().any(|expr| matches!(expr.kind, ExprKind::Sequence(..)));
     let mut analysis = Copies {
         function,
-        callees,
+        around,
+        paths: Paths::new(function),
         summary: Sharing::default(),
+        copy_writes: Vec::new(),
         findings: Vec::new(),
         steps: 0,
         shares_in_expressions,
@@ -517,16 +595,11 @@ pub fn check(
         .zip(0..)
         .filter(|((_, param), _)| param.passing == Passing::Value && is_object(&param.ty));
     let link = |((local, _), position): ((&LocalId, _), u32)| {
-        (
-            [Variable::Local(*local), Variable::Argument(position)]
-                .map(|side| Path(side, SmallVec::new())),
-            function.origin,
-        )
+        ([Variable::Local(*local), Variable::Argument(position)].map(Path::whole), function.origin)
     };
     let start = State { links: copied.map(link).take(TRACKED).collect(), stale: Vec::new() };
     if let Some(mut state) = flow::run(&mut analysis, &function.body, start) {
         analysis.leave(&mut state, function.origin);
     }
-    findings.append(&mut analysis.findings);
-    (analysis.summary != Sharing::default()).then(|| Arc::new(analysis.summary))
+    Some(analysis)
 }

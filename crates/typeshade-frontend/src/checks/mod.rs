@@ -4,4 +4,6 @@ pub mod assigned;
 pub mod classes;
 pub mod copies;
 pub mod flow;
+pub mod lost_writes;
 pub mod names;
+pub mod paths;

@@ -1,12 +1,13 @@
 //! Builds the loop of an array method or fold (Rule 8.18).
 
 use typeshade_diagnostics::Origin;
-use typeshade_ir::{self as ir, BinaryOp, Builtin, ExprId, Literal, StmtKind, Type, UnaryOp};
+use typeshade_ir::{self as ir, BinaryOp, ExprId, Literal, Scalar, StmtKind, Type, UnaryOp};
 
 use super::closures::Bound;
 use super::loops::Breakable;
 use super::places::Write;
 use super::{Access, ArrayMethod, Frame, Infer};
+use crate::checks::copies::is_object;
 use crate::context::{Checked, Reported};
 use crate::syntax::{self};
 
@@ -26,8 +27,6 @@ pub struct Walk<'db> {
     pub visitor: Visitor<'db>,
     /// The start of `reduce`, the value to search for or fill with, or the second array of `zip`.
     pub extra: Option<ExprId>,
-    /// Whether to reduce over all elements instead of stopping at the first answer.
-    pub exhaustive: bool,
     pub at: Origin,
 }
 
@@ -37,7 +36,8 @@ impl<'db> Infer<'db> {
         use ArrayMethod::*;
         let (at, ty) = (walk.at, self.ty(walk.array).clone());
         let element = ty.part(0).ok_or(Reported)?;
-        let searches_up = walk.exhaustive && matches!(walk.method, FindIndex | IndexOf);
+        // As a `u32`, -1 is past every index, so a kernel loop can take the least that matches.
+        let finds_least = self.f.is_kernel() && matches!(walk.method, FindIndex | IndexOf);
         let literal = |this: &mut Self, literal: Literal| {
             (Type::Scalar(literal.scalar()), Option::Some(this.f.literal(literal, at)))
         };
@@ -58,7 +58,8 @@ impl<'db> Infer<'db> {
             (Some | Every | Includes, ..) => {
                 Option::Some(literal(self, Literal::Bool(walk.method == Every)))
             }
-            _ => Option::Some(literal(self, Literal::I32(if searches_up { i32::MAX } else { -1 }))),
+            _ if finds_least => Option::Some(literal(self, Literal::U32(u32::MAX))),
+            _ => Option::Some(literal(self, Literal::I32(-1))),
         };
         let total = start.map(|(ty, first)| {
             self.accumulator(
@@ -73,18 +74,45 @@ impl<'db> Infer<'db> {
         self.counted_loop("i", Literal::I32(first), count, at, |this, counter| {
             this.trip(walk, counter, total)
         })?;
-        let Option::Some(total) = total else { return Ok(None) };
-        let result = self.f.local(total, at);
-        if !searches_up {
-            return Ok(Option::Some(result));
+        if let Option::Some(ir::Stmt { kind: StmtKind::Loop(mut repeat), .. }) = self.block.pop() {
+            if matches!(walk.method, FindLastIndex | LastIndexOf) {
+                self.count_down(&mut repeat, at);
+            }
+            if walk.method == Fill && ty.part(0).is_some_and(|element| is_object(&element)) {
+                self.gathered.roles.filling.extend(repeat.condition.map(|test| (test, walk.array)));
+            }
+            self.keep_count_if_pushed(walk.array, &repeat);
+            self.push(StmtKind::Loop(repeat), at);
         }
-        let [unset, absent] = [i32::MAX, -1].map(|value| self.f.literal(Literal::I32(value), at));
-        let kind = ir::ExprKind::Conditional(
-            self.f.binary(BinaryOp::Equal, result, unset),
-            absent,
-            self.f.local(total, at),
-        );
-        Ok(Option::Some(self.f.add(kind, Type::I32, at)))
+        let result = total.map(|total| self.f.local(total, at));
+        Ok(result
+            .map(|result| if finds_least { self.f.convert(result, Scalar::I32) } else { result }))
+    }
+
+    /// Turns a loop from 0 up to a count round.
+    fn count_down(&mut self, repeat: &mut ir::Loop, at: Origin) {
+        if let [ir::Stmt { kind: StmtKind::Let(_, Some(start)), .. }] = &mut repeat.init[..]
+            && let [ir::Stmt { kind: StmtKind::Assign(_, step, _), .. }] = &mut repeat.update[..]
+            && let Some(condition) = repeat.condition
+            && let ir::ExprKind::Binary(_, counter, count) = self.f[condition].kind
+        {
+            self.f[condition].kind = ir::ExprKind::Binary(BinaryOp::GreaterEqual, counter, *start);
+            let one = self.f.literal(Literal::I32(1), at);
+            *start = self.f.binary(BinaryOp::Subtract, count, one);
+            *step = Some(BinaryOp::Subtract);
+        }
+    }
+
+    /// TypeScript's methods do not visit the elements that their callback pushes.
+    fn keep_count_if_pushed(&mut self, array: ExprId, repeat: &ir::Loop) {
+        if let ir::ExprKind::Local(list) = self.f[array].kind
+            && self.gathered.pushed.contains(&list)
+            && let Some(condition) = repeat.condition
+            && let ir::ExprKind::Binary(op, counter, count) = self.f[condition].kind
+        {
+            let kept = self.keep("_count", count, Access::Shared);
+            self.f[condition].kind = ir::ExprKind::Binary(op, counter, kept);
+        }
     }
 
     fn trip(
@@ -95,16 +123,7 @@ impl<'db> Infer<'db> {
     ) -> Checked<()> {
         use ArrayMethod::*;
         let at = walk.at;
-        let backwards = !walk.exhaustive && matches!(walk.method, FindLastIndex | LastIndexOf);
-        let mut index = self.f.local(counter, at);
-        if backwards {
-            let count = self.count_of(walk.array, at)?;
-            let (count, one) =
-                (self.f.convert(count, ir::Scalar::I32), self.f.literal(Literal::I32(1), at));
-            let last = self.f.binary(BinaryOp::Subtract, count, one);
-            let mirrored = self.f.binary(BinaryOp::Subtract, last, index);
-            index = self.keep("at", mirrored, Access::Shared);
-        }
+        let index = self.f.local(counter, at);
         let element_of = |this: &mut Self, list: ExprId| {
             let (list, index) = (this.f.duplicate(list), this.f.duplicate(index));
             this.f.element(list, index, at)
@@ -162,7 +181,7 @@ impl<'db> Infer<'db> {
             compare(BinaryOp::Equal, element, value),
             [element, value].map(|side| compare(BinaryOp::NotEqual, side, side)),
         );
-        if !finds_nan || !self.ty(value).scalar().is_some_and(ir::Scalar::is_float) {
+        if !finds_nan || !self.ty(value).scalar().is_some_and(Scalar::is_float) {
             return equal;
         }
         let both = self.f.binary(BinaryOp::LogicalAnd, nans[0], nans[1]);
@@ -179,30 +198,16 @@ impl<'db> Infer<'db> {
     ) -> StmtKind {
         use ArrayMethod::*;
         let at = walk.at;
-        let found = match (walk.method, walk.exhaustive) {
-            (Some | Includes, true) => {
-                return StmtKind::Assign(total, Option::Some(BinaryOp::Or), test);
-            }
-            (Every, true) => return StmtKind::Assign(total, Option::Some(BinaryOp::And), test),
-            (Some | Includes | Every, false) => {
-                self.f.literal(Literal::Bool(walk.method != Every), at)
-            }
-            (_, false) => self.f.duplicate(index),
-            (method, true) => {
-                let pick =
-                    if matches!(method, FindIndex | IndexOf) { Builtin::Min } else { Builtin::Max };
-                let operands =
-                    [total, index].into_iter().map(|operand| self.f.duplicate(operand)).collect();
-                self.f.add(ir::ExprKind::Builtin(pick, operands), Type::I32, at)
-            }
+        let found = match (walk.method, self.ty(total).scalar()) {
+            (Some | Includes | Every, _) => self.f.literal(Literal::Bool(walk.method != Every), at),
+            (_, scalar) => self.f.convert(index, scalar.unwrap_or(Scalar::I32)),
         };
         let test = if walk.method == Every {
             self.f.add(ir::ExprKind::Unary(UnaryOp::Not, test), Type::BOOL, at)
         } else {
             test
         };
-        let mut then = vec![StmtKind::Assign(total, None, found).at(at)];
-        then.extend((!walk.exhaustive).then(|| StmtKind::Break(0).at(at)));
+        let then = vec![StmtKind::Assign(total, None, found).at(at), StmtKind::Break(0).at(at)];
         StmtKind::If(test, then, Vec::new())
     }
 

@@ -1,7 +1,7 @@
 //! Array methods and folds, each a generated loop (Rule 8.18; Rule 7.2, rows 29 to 31).
 //!
-//! The loop gets a function of its own. On an array of a kernel function it instead goes ahead of
-//! the statement, where it is a candidate for running in parallel (Rule 8.22).
+//! The loop gets a function of its own. On an array of a kernel function it instead stays in
+//! place, where it is a candidate for running in parallel (Rule 8.22).
 
 use typeshade_diagnostics::{Code, Origin};
 use typeshade_ir::{self as ir, BinaryOp, ExprId, Name, Passing, Root, StmtKind, Type};
@@ -117,6 +117,7 @@ impl<'db> Infer<'db> {
         };
         let value = self.expr_as(*value, element)?.id;
         self.write(array, Write::Contents)?;
+        self.gathered.pushed.push(local);
         self.push(StmtKind::Push(local, value), at);
         Ok(self.nothing(at))
     }
@@ -308,7 +309,7 @@ impl<'db> Infer<'db> {
                 "use the array's own name in the callback",
             );
         }
-        let in_kernel = self.kernel_loops.is_some() && self.kernel_array(array.id).is_some();
+        let in_kernel = self.at_kernel_top && self.kernel_array(array.id).is_some();
         let inlined = callback
             .filter(|_| in_kernel)
             .and_then(|callback| self.inlined(callback, method, &offered));
@@ -336,7 +337,7 @@ impl<'db> Infer<'db> {
             self.write(array.id, Write::Contents)?;
         }
         if in_kernel {
-            return self.hoist_walk(method, array.id, visitor, extra, at);
+            return self.walk_in_place(method, array.id, visitor, extra, at);
         }
         let mut env = Environment::default();
         let mut home = self.frame.types.names.decls[0];
@@ -403,7 +404,7 @@ impl<'db> Infer<'db> {
         (fits && is_simple).then_some(Visitor::Inline(signature, code, frame))
     }
 
-    fn hoist_walk(
+    fn walk_in_place(
         &mut self,
         method: ArrayMethod,
         array: ExprId,
@@ -411,14 +412,10 @@ impl<'db> Infer<'db> {
         extra: Option<ExprId>,
         at: Origin,
     ) -> Checked<Operand> {
-        let exhaustive = !matches!(&visitor, Visitor::Call(bound) if self.callee(bound.instance, at)?.signature.is_writing());
-        let (mut loops, result) = self.conditionally(|this| {
-            this.nested(|this| {
-                let extra = extra.map(|extra| this.fixed("_value", extra));
-                this.walk(&Walk { method, array, visitor, extra, exhaustive, at })
-            })
+        let result = self.conditionally(|this| {
+            let extra = extra.map(|extra| this.fixed("_value", extra));
+            this.walk(&Walk { method, array, visitor, extra, at })
         });
-        self.kernel_loops.iter_mut().for_each(|ahead| ahead.append(&mut loops));
         Ok(result?.map_or_else(|| self.nothing(at), Into::into))
     }
 
@@ -454,7 +451,7 @@ impl<'db> Infer<'db> {
             .callbacks
             .first()
             .map_or(Visitor::Nothing, |callback| Visitor::Call(callback.bound(&slots)));
-        let result = self.walk(&Walk { method, array, visitor, extra, exhaustive: false, at })?;
+        let result = self.walk(&Walk { method, array, visitor, extra, at })?;
         (self.exit.result, self.exit.has_signature) =
             (Some(result.map_or(Type::Void, |result| self.ty(result).clone())), true);
         result.iter().for_each(|_| self.push(StmtKind::Return(result), at));

@@ -215,7 +215,18 @@ impl<'db> Infer<'db> {
             value = self.kept_operand("_new", value)?;
             result = Some(self.copied(value));
         }
+        let first = self.block.len();
         self.write_destination(destination, value, at)?;
+        for stmt in self.block[first..].iter().filter(|_| wanted.is_some()) {
+            let valued = &mut self.gathered.roles.valued;
+            match stmt.kind {
+                StmtKind::Assign(place, ..) => valued.push(place),
+                StmtKind::Eval(call) => {
+                    self.f.for_each_written_place(&self.f[call], |place| valued.push(place))
+                }
+                _ => {}
+            }
+        }
         Ok(result.unwrap_or_else(|| self.nothing(at)))
     }
 

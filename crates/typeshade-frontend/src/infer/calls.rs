@@ -414,6 +414,9 @@ impl<'db> Infer<'db> {
             }
         }
         let chains = in_chain && callee.chainable;
+        // A capture is read during the call, so after all that the receiver writes.
+        let writes = |object: ExprId| self.f.any_expr(object, |expr| expr.kind.is_writing());
+        let unordered = unordered || !target.env.slots.is_empty() && receiver.is_some_and(writes);
         if let Some(object) = receiver {
             let written = callee.signature.params[target.env.slots.len()].passing == Passing::Write;
             let access = self.temporary_access(object);
@@ -531,7 +534,7 @@ impl<'db> Infer<'db> {
                     Code::ReferenceAlias,
                     here,
                     message,
-                    "copy one of the two into a `let` first",
+                    "let it reach the variable one way only; if one side should keep the old value, pass it a separate copy",
                 );
             }
             references.push((place, param.passing));

@@ -4,6 +4,7 @@ use typeshade_diagnostics::{Code, Origin};
 use typeshade_ir::{self as ir, ExprId, Literal, Name, Scalar, StmtKind, Type};
 
 use super::{Access, ArrayMethod, Infer, Operand, Typed};
+use crate::checks::copies::is_object;
 use crate::context::{Checked, Reported};
 use crate::scope::{Space, Symbol, file_scope, imported_file};
 use crate::suggest;
@@ -122,7 +123,7 @@ impl<'db> Infer<'db> {
             matches!(&local.ty, Type::Array(array) if array.length.is_none())
                 && !self.f.params.contains(&id)
         });
-        if self.kernel_loops.is_none() || self.initializer != Some(at) || made_before {
+        if !self.at_kernel_top || self.initializer != Some(at) || made_before {
             let remedy = "give it a constant length; only a kernel function can make one such array, in a top-level `const`";
             return self.fail(
                 Code::Unsupported,
@@ -235,12 +236,15 @@ impl<'db> Infer<'db> {
                 );
             }
         };
-        if !count.constant {
+        let list = if count.constant {
+            let length = self.fixed_length(count)?;
+            self.repeated(value, length, at)?
+        } else {
             let count = self.convert(count, Scalar::U32)?;
-            return self.made_array(self.ty(value.id).clone(), &[count, value], at).map(Into::into);
-        }
-        let length = self.fixed_length(count)?;
-        self.repeated(value, length, at).map(Into::into)
+            self.made_array(self.ty(value.id).clone(), &[count, value], at)?
+        };
+        self.gathered.roles.filled.extend(is_object(self.ty(value.id)).then_some(list.id));
+        Ok(list.into())
     }
 
     /// An array of one value.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use typeshade_diagnostics::{Code, Origin};
-use typeshade_ir::{BinaryOp, ExprId, ExprKind, Literal, Type, Value, eval};
+use typeshade_ir::{BinaryOp, Effect, Effects, ExprId, ExprKind, Literal, Type, Value, eval};
 
 use super::{Infer, Typed};
 use crate::context::{Checked, Reported};
@@ -102,7 +102,9 @@ impl Infer<'_> {
         }
         let names_constant =
             operands.iter().any(|operand| !matches!(self.f[*operand].kind, ExprKind::Literal(_)));
-        let id = match exact && names_constant && !non_finite(&value) {
+        let checks = self.gathered.has_checked_constant
+            && Effects::of_expr(&self.f, id).flags.contains(Effect::MAY_TRAP);
+        let id = match checks || exact && names_constant && !non_finite(&value) {
             true => {
                 self.folded.insert(id, value);
                 id

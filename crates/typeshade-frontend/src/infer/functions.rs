@@ -12,6 +12,7 @@ use super::{Access, Binding, Frame, Infer, Operand, Variable};
 use crate::checks::{assigned, copies, flow};
 use crate::classes::Owner;
 use crate::context::{Checked, Context, Reported};
+use crate::globals::declaration_of;
 use crate::instance::{Callee, Def, Inferred, Instance, Special, Summary};
 use crate::scope::{joined, qualified_name};
 use crate::syntax::{self, Code as Text, Decl, DeclKind, ExprKind, Signature};
@@ -35,6 +36,8 @@ pub struct Exit<'db> {
     /// Set once the parameters are typed.
     pub has_signature: bool,
     is_entry: bool,
+    /// Whether it is an entry, or a function that says `export`.
+    faces_host: bool,
 }
 
 /// Infers an instance outside salsa's cache.
@@ -192,6 +195,8 @@ impl<'db> Infer<'db> {
             self.inherited_result(decl, owner)?;
         }
         self.choose_role(decl, special)?;
+        self.exit.faces_host =
+            self.exit.is_entry || self.f.is_kernel() || header.exported && owner.is_none();
         self.code(&self.frame.body.code)?;
         self.describe_entry(decl)
     }
@@ -380,7 +385,7 @@ impl<'db> Infer<'db> {
             && self.f.signature.name == qualified_name(self.db, decl, '_');
         if is_kernel {
             self.f.role = Role::Kernel { workgroup_size: None };
-            self.kernel_loops = Some(Vec::new());
+            self.at_kernel_top = true;
         }
         if !(result == Type::Void || result.is_value() || is_kernel && over_arrays(&result)) {
             self.exit.has_signature = false;
@@ -560,7 +565,7 @@ impl<'db> Infer<'db> {
         };
         let ty = self.ty(typed.id).clone();
         let is_made = matches!(self.f[typed.id].kind, ir::ExprKind::Local(made) if !self.f.params.contains(&made));
-        if !(ty.is_value() || is_made && self.kernel_loops.is_some()) {
+        if !(ty.is_value() || is_made && self.at_kernel_top) {
             let remedy = "return a value of a fixed size, or end a kernel function with the array that it made";
             return self.fail(
                 Code::FunctionShape,
@@ -618,7 +623,16 @@ impl<'db> Infer<'db> {
         let mut sharing = None;
         if sound {
             self.cx.findings.extend(assigned::check(&self.f, &self.gathered.roles));
-            sharing = copies::check(&self.f, &self.gathered.sharing, &mut self.cx.findings);
+            let (db, world) = (self.db, self.cx.world);
+            let around = copies::Surroundings {
+                callees: &self.gathered.sharing,
+                roles: &self.gathered.roles,
+                faces_host: self.exit.faces_host,
+                global: &|id| {
+                    Some(Context::new(db, world).global(declaration_of(id)).ok()?.global.clone())
+                },
+            };
+            sharing = copies::check(&self.f, around, &mut self.cx.findings);
         }
         let open_result = self.exit.open.is_some_and(|open| self.open.is_free(open));
         let summary = match self.exit.result {

@@ -291,9 +291,11 @@ impl<'db> Infer<'db> {
         let (start, one) =
             (self.f.literal(first, at), self.f.literal(Literal::from_f64(first.scalar(), 1.0), at));
         let (tested, stepped) = (self.f.local(counter, at), self.f.local(counter, at));
-        let count = match self.f.as_literal(count) {
-            Some(count) => self.f.literal(Literal::from_f64(first.scalar(), count.to_f64()), at),
-            None => self.f.convert(count, first.scalar()),
+        let count = match self.f[count].kind {
+            ir::ExprKind::Literal(count) => {
+                self.f.literal(Literal::from_f64(first.scalar(), count.to_f64()), at)
+            }
+            _ => self.f.convert(count, first.scalar()),
         };
         let condition = Some(self.f.binary(BinaryOp::Less, tested, count));
         let (body, built) = self.nested(|this| body(this, counter));
@@ -310,6 +312,10 @@ impl<'db> Infer<'db> {
 
     /// The length of the array at a place.
     pub(super) fn count_of(&mut self, array: ExprId, at: Origin) -> Checked<ExprId> {
+        // The first element that is loaded checks the indices of a sized array.
+        if let (Some(length), Some(_)) = (self.ty(array).part_count(), self.f.base(array)) {
+            return Ok(self.f.literal(Literal::I32(length as i32), at));
+        }
         let array = super::Typed::plain(self.f.duplicate(array));
         let length = self.length(array, at)?;
         Ok(self.concrete(length)?.id)

@@ -426,8 +426,13 @@ impl<'db> Infer<'db> {
     /// The length of an array: an `i32` if it is sized, else a `u32`.
     pub(super) fn length(&mut self, array: Typed, at: Origin) -> Checked<Operand> {
         if let Some(length) = self.ty(array.id).part_count() {
-            if self.f.any_expr(array.id, |expr| expr.kind.is_writing()) {
+            let may_trap =
+                ir::Effects::of_expr(&self.f, array.id).flags.contains(ir::Effect::MAY_TRAP);
+            let is_place = self.f.root(array.id).is_some();
+            if may_trap && !is_place || self.f.any_expr(array.id, |expr| expr.kind.is_writing()) {
                 self.keep("_list", array.id, Default::default());
+            } else if may_trap {
+                return Ok(self.checked_length(array.id, length, at).into());
             }
             let written_unsized = self.is_written_unsized(array.id);
             let length = if written_unsized {
@@ -451,6 +456,15 @@ impl<'db> Infer<'db> {
                 at,
             )
             .into())
+    }
+
+    /// The constant length of a row whose index may be out of range (Rule 11.21).
+    fn checked_length(&mut self, row: ExprId, length: u32, at: Origin) -> Typed {
+        let kind = ExprKind::Builtin(Builtin::ArrayLength, [row].into_iter().collect());
+        let id = self.f.add(kind, Type::I32, at);
+        self.folded.insert(id, ir::Literal::I32(length as i32).into());
+        self.gathered.has_checked_constant = true;
+        Typed { constant: true, ..Typed::plain(id) }
     }
 
     pub(super) fn index(

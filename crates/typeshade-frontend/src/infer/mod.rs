@@ -119,6 +119,8 @@ struct Variable {
     /// Whether it only names an untyped constant, and no read has used that name yet.
     unused_name: bool,
     value: Option<Value>,
+    /// Its first value, for a remedy to name.
+    initial: Option<ExprId>,
 }
 
 /// What a source local stands for.
@@ -176,6 +178,8 @@ struct Gathered<'db> {
     globals: Vec<Arc<Global>>,
     sharing: FxHashMap<FuncId, Arc<Sharing>>,
     roles: ArgumentRoles,
+    /// The arrays that are pushed to.
+    pushed: Vec<ir::LocalId>,
     constants: ConstantUses,
     /// The number of writing calls and assignments so far, to tell whether an operand has one.
     writes: u32,
@@ -183,6 +187,8 @@ struct Gathered<'db> {
     /// Whether something failed, with or without a finding here.
     failed: bool,
     endless: bool,
+    /// Whether a constant holds an index to check, as `rows[i].length` does.
+    has_checked_constant: bool,
 }
 
 struct Infer<'db> {
@@ -207,8 +213,8 @@ struct Infer<'db> {
     exit: functions::Exit<'db>,
     jumps: Vec<loops::JumpTarget>,
     chain: members::Chain,
-    /// Set while a kernel's top-level statement is read: the loops that go ahead of it.
-    kernel_loops: Option<ir::Block>,
+    /// Whether the code being read is sure to run when a top-level statement of a kernel does.
+    at_kernel_top: bool,
     /// The initializer of the declaration that was begun last.
     initializer: Option<Origin>,
     /// The defaults that are being expanded.
@@ -247,7 +253,7 @@ impl<'db> Infer<'db> {
                 exit: Default::default(),
                 jumps: Vec::new(),
                 chain: Default::default(),
-                kernel_loops: None,
+                at_kernel_top: false,
                 initializer: None,
                 defaults: Vec::new(),
             };

@@ -175,11 +175,11 @@ impl Infer<'_> {
         self.binary(op, first, second, hint, at)
     }
 
-    /// Reads code that may not run, so that no kernel loop is hoisted out of it.
+    /// Reads code that may not run, so that no array method in it becomes a kernel loop.
     pub(super) fn conditionally<R>(&mut self, read: impl FnOnce(&mut Self) -> R) -> R {
-        let loops = self.kernel_loops.take();
+        let outer = std::mem::take(&mut self.at_kernel_top);
         let outcome = read(self);
-        self.kernel_loops = loops;
+        self.at_kernel_top = outer;
         outcome
     }
 

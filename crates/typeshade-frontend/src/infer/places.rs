@@ -1,9 +1,10 @@
 //! Which places may be written, and how a place or value is used more than once.
 
 use typeshade_diagnostics::{Code, Origin};
-use typeshade_ir::{ExprId, ExprKind, GlobalKind, Root, StmtKind};
+use typeshade_ir::{ExprId, ExprKind, GlobalKind, LocalId, Root, StmtKind, Type};
 
 use super::{Access, Infer};
+use crate::checks::paths::{Paths, author_name};
 use crate::context::{Checked, Reported};
 use crate::facts::Demands;
 use crate::globals::declaration_of;
@@ -33,11 +34,7 @@ impl Infer<'_> {
         let (code, message, remedy) = match self.f.root(place) {
             Some(Root::Local(local)) => {
                 let access = self.variable(local).access;
-                let name = if self.f[local].name == "self_" {
-                    "this"
-                } else {
-                    self.f[local].name.as_str()
-                };
+                let name = author_name(&self.f[local].name);
                 match access {
                     Access::Shared | Access::Fresh | Access::List
                         if whole && how == Write::Assignment && self.f[local].ty.is_value() =>
@@ -52,16 +49,10 @@ impl Infer<'_> {
                         let message = format!(
                             "`{name}` is a copy of a value that TypeScript might share, so writing it would differ"
                         );
-                        (
-                            Code::ImmutableWrite,
-                            message,
-                            "declare it with `let` to change a copy, or write the original"
-                                .to_owned(),
-                        )
+                        (Code::ImmutableWrite, message, self.write_the_original(local, place))
                     }
                     Access::Parameter if how != Write::Capture => {
-                        let remedy =
-                            "copy it into a `let`, or mark the parameter `@inout`".to_owned();
+                        let remedy = self.write_the_original(local, place);
                         (
                             Code::AssignTarget,
                             format!(
@@ -95,7 +86,9 @@ impl Infer<'_> {
                     GlobalKind::Uniform => (
                         Code::ImmutableWrite,
                         format!("the uniform `{name}` is read-only"),
-                        "copy it into a `let`".to_owned(),
+                        format!(
+                            "change a separate value, such as `{{ ...{name} }}`, or declare it as storage"
+                        ),
                     ),
                     GlobalKind::Handle if how != Write::Contents => (
                         Code::ImmutableWrite,
@@ -123,7 +116,8 @@ impl Infer<'_> {
             None => (
                 Code::AssignTarget,
                 "this is a temporary value, not a place that can be written".to_owned(),
-                "keep it in a `let` first".to_owned(),
+                "write the variable that it came from; a new value can be kept in a `let`"
+                    .to_owned(),
             ),
         };
         match how {
@@ -141,6 +135,27 @@ impl Infer<'_> {
             ),
             _ => self.fail(code, at, message, remedy),
         }
+    }
+
+    /// The remedy for a write inside a copy. To make the copy writable would only lose the write.
+    fn write_the_original(&self, copy: LocalId, place: ExprId) -> String {
+        let known = self.known(copy);
+        let initial = known.and_then(|known| known.initial);
+        let original = match initial.and_then(|value| Paths::new(&self.f).spell_in(value, place)) {
+            Some(original) => format!("write the original, `{original}`"),
+            None if known.is_some_and(|known| known.access == Access::Parameter) => {
+                "mark the parameter `@inout`, or in a callback write the element by its index"
+                    .to_owned()
+            }
+            None => "write the variable that it came from".to_owned(),
+        };
+        let name = author_name(&self.f[copy].name);
+        let separate = match self.f[copy].ty {
+            Type::Struct(_) => format!("`{{ ...{name} }}`"),
+            Type::Array(_) => format!("`[...{name}]`"),
+            _ => "a `let`".to_owned(),
+        };
+        format!("{original}; to change a separate value, use {separate}")
     }
 
     /// `readonly` is shallow, and only the declaring class's constructor is exempt.

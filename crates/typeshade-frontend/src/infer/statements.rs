@@ -39,11 +39,7 @@ impl<'db> Infer<'db> {
                 if self.gathered.endless {
                     break;
                 }
-                let mark = self.block.len();
                 self.gathered.failed |= self.statement(statement).is_err();
-                if let Some(loops) = self.kernel_loops.as_mut().filter(|loops| !loops.is_empty()) {
-                    self.block.splice(mark..mark, loops.drain(..));
-                }
                 let jumps = |last: &ir::Stmt| {
                     matches!(
                         last.kind,
@@ -437,6 +433,7 @@ impl<'db> Infer<'db> {
             writes: 0,
             unused_name: untyped.is_some(),
             value: known,
+            initial: Some(id),
         };
         if let Some(written) = untyped {
             self.frame.bind(local, Binding::Number(written, Some(variable)));

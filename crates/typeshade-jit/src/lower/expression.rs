@@ -30,6 +30,7 @@ fn spelled_value(function: &Function, id: ExprId) -> Option<Value> {
                 args.iter().map(|arg| spelled_value(function, *arg)).collect();
             Some(eval::construct(&function[id].ty, &parts?))
         }
+        ExprKind::Builtin(..) | ExprKind::Known(..) => None,
         _ => function.as_literal(id).map(Value::Scalar),
     }
 }
@@ -131,6 +132,11 @@ impl Lowering<'_> {
                 return self.builtin(function, *builtin, args, ty, *origin);
             }
             ExprKind::Call(callee, args) => return self.call(function, callee, args),
+            ExprKind::Bounded(index, length) => {
+                let [index, length] = [*index, *length].map(|id| self.lane(function, id));
+                let valid = self.validate(index, length, *origin);
+                Lanes::from_elem(self.graph.convert_lane(valid, Scalar::U32), 1)
+            }
             ExprKind::Known(operand, _) => return self.expr(function, *operand),
             ExprKind::Sequence(..) => {
                 self.refusal = Some("generated code needs a desugared module".into());
@@ -207,7 +213,11 @@ impl Lowering<'_> {
         Computed::Lanes(match builtin.shape() {
             Shape::ArrayLength => {
                 let place = self.place(function, args[0]);
-                Lanes::from_elem(self.length(&place, &function[args[0]].ty), 1)
+                let length = self.length(&place, &function[args[0]].ty);
+                Lanes::from_elem(
+                    self.graph.convert_lane(length, ty.scalar().unwrap_or(Scalar::U32)),
+                    1,
+                )
             }
             Shape::Atomic(_) => self.atomic(function, builtin, args),
             Shape::Barrier => {

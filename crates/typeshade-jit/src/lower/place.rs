@@ -250,7 +250,7 @@ impl Lowering<'_> {
     }
 
     /// An index that is in range if the invocation goes on.
-    fn validate(&mut self, index: Val, length: Val, origin: Origin) -> Val {
+    pub(super) fn validate(&mut self, index: Val, length: Val, origin: Origin) -> Val {
         let graph = &mut self.graph;
         let (scalar, fixed) = (graph.scalar(index), graph.unit.bits(length));
         if graph.unit.bits(index).zip(fixed).is_some_and(|(index, length)| index < length) {

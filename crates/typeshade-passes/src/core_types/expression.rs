@@ -262,6 +262,11 @@ impl Inference<'_> {
                 self.block(block);
                 return self.expr(*value);
             }
+            ExprKind::Bounded(index, length) => {
+                self.expr(*index);
+                self.expr(*length);
+                (Term::Opaque, Fact::default())
+            }
             ExprKind::Known(operand, _) => return self.expr(*operand),
             ExprKind::Literal(_) | ExprKind::Field(..) | ExprKind::Index(..) => {
                 unreachable!("handled above")

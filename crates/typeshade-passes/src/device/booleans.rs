@@ -121,7 +121,7 @@ impl Words {
     }
 
     fn converted<'c>(&mut self, code: &'c Composer, value: Term<'c>, to: Type) -> Term<'c> {
-        let id = value.take();
+        let id = value.copy();
         code.edit(|function| self.convert(function, id, to));
         code.term(id)
     }

@@ -134,22 +134,27 @@ impl Generator<'_> {
     }
 
     fn entry_as_written(&mut self) -> Function {
-        let entry = self.module.function(self.callee.id);
-        if !self.faults.guards_loops() {
-            return (**entry).clone();
+        let written = self.module.function(self.callee.id).clone();
+        let reports = self.faults.checks_indices() || self.faults.guards_loops();
+        let Some(entry) = written.entry().filter(|_| reports) else { return (*written).clone() };
+        // Its body becomes a function, so that every way out of it leads to the report.
+        let mut body = Function { role: Role::Plain, ..(*written).clone() };
+        let signature = body.signature_mut();
+        signature.id = FuncId::generated(("body", signature.id));
+        signature.name = format!("{}_body", signature.name).into();
+        let (code, _) = Composer::reopen(&written);
+        if self.faults.checks_indices() {
+            self.faults.name_invocation(&code, entry);
         }
-        let (code, body) = Composer::reopen(entry);
-        code.rewrite(body, &mut |stmt| match stmt.kind {
-            StmtKind::Return(result) => {
-                let result = result.map(|result| code.bind("result", code.term(result)));
-                self.faults.report(&code);
-                code.leave(result);
-            }
-            _ => code.extend([stmt]),
-        });
-        if self.callee.result == Type::Void {
-            self.faults.report(&code);
+        let call =
+            code.call(&body.signature, written.params.iter().map(|param| code.local(*param)));
+        let result = (call.ty() != Type::Void).then(|| code.bind("result", call));
+        if result.is_none() {
+            call.run();
         }
+        self.faults.report(&code);
+        code.leave(result);
+        self.module.insert(body);
         code.finish()
     }
 

@@ -2,6 +2,9 @@
 //!
 //! A shader cannot stop, so an invocation keeps its first fault in a variable and runs on, which
 //! WGSL makes safe. From then on it logs nothing, and leaves the loops that might not end.
+//!
+//! On the CPU a trap ends its workgroup at the next barrier. So in an entry with barriers, only the
+//! fault that a workgroup meets first counts, and nothing is logged after the barrier that follows.
 
 use std::sync::{Arc, LazyLock};
 
@@ -12,28 +15,46 @@ use typeshade_runtime::{OutOfRange, Trap};
 use super::{Form, Request};
 use crate::compose::{self, Composer, Term, struct_type};
 use crate::edit;
-use crate::kernel::{Counted, Survey, Variable};
+use crate::kernel::always_ends;
 
 /// The reports that the buffer keeps. Only an iteration that is the first so far makes one.
 const RECORDS: u32 = 255;
 
 /// The size of the buffer of faults.
-pub const FAULT_WORDS: usize = 4 + 4 * RECORDS as usize;
+pub const FAULT_WORDS: usize = 4 + 8 * RECORDS as usize;
+
+/// The most invocations in a workgroup of any device.
+const WORKGROUP_INVOCATIONS: u32 = 1 << 11;
 
 const RECORD: Type = Type::Vector(4, Scalar::U32);
 
 /// The running invocation's first fault: its site from 1, the index, the length and the iteration.
+/// In the buffer, the id of an entry's invocation follows each.
 static FAULT: LazyLock<Arc<Global>> =
     LazyLock::new(|| Global::generated("_fault", RECORD, GlobalKind::Private(None)));
 
-/// The number of the running iteration.
+/// The id of the running invocation of an entry.
+static INVOCATION: LazyLock<Arc<Global>> =
+    LazyLock::new(|| Global::generated("_invocation", RECORD, GlobalKind::Private(None)));
+
+/// When the CPU would be running this invocation: by the barriers passed, then by its local index.
+static TURN: LazyLock<Arc<Global>> =
+    LazyLock::new(|| Global::generated("_turn", Type::U32, GlobalKind::Private(None)));
+
+/// The complement of the earliest turn in which an invocation of the workgroup had a fault.
+static FIRST_TURN: LazyLock<Arc<Global>> = LazyLock::new(|| {
+    let kind = GlobalKind::Workgroup { length: None };
+    Global::generated("_first_turn", Type::Atomic(Scalar::U32), kind)
+});
+
+/// The number of the running iteration, or of an entry's invocation in z, y, x order.
 pub(super) static ITERATION: LazyLock<Arc<Global>> =
     LazyLock::new(|| Global::generated("_iteration", Type::U32, GlobalKind::Private(None)));
 
 pub(super) static BUFFER: LazyLock<Arc<Global>> = LazyLock::new(|| {
     let counters = ["first", "reports", "cut_short", "zero"]
         .map(|name| Field::new(name, Type::Atomic(Scalar::U32)));
-    let records = Field::new("records", Type::array(RECORD, Some(RECORDS)));
+    let records = Field::new("records", Type::array(RECORD, Some(2 * RECORDS)));
     let fields = counters.into_iter().chain([records]).collect();
     Global::generated("_faults", struct_type("_Faults", fields), GlobalKind::Storage)
 });
@@ -44,6 +65,9 @@ pub struct Faults {
     /// Each checked index, and whether it is an `i32`.
     sites: Vec<(Location, bool)>,
     guards_loops: bool,
+    is_entry: bool,
+    /// Whether the invocations of a workgroup agree on which of them had the first fault.
+    takes_turns: bool,
 }
 
 /// What a shader reported.
@@ -53,8 +77,8 @@ pub enum Fault {
     Trap {
         /// The trap.
         trap: Trap,
-        /// The iteration's number; 0 for a call.
-        iteration: u32,
+        /// The id of an entry's invocation; else the iteration's number as x, which is 0 for a call.
+        invocation: [u32; 3],
     },
     /// The driver ended a loop before its time.
     LoopCutShort,
@@ -64,17 +88,45 @@ impl Faults {
     /// Reads the buffer after a run.
     pub fn read(&self, words: &[u32]) -> Option<Fault> {
         let ([first, _, cut_short, _], records) = words.as_chunks().0.split_first()?;
-        let reported = || records.iter().filter(|[site, ..]| *site != 0);
-        let record = reported().find(|record| record[3] == !*first).or_else(|| reported().next());
-        let Some(&[site, index, length, iteration]) = record.filter(|_| *cut_short == 0) else {
+        let reported = || records.as_chunks().0.iter().filter(|[[site, ..], _]| *site != 0);
+        let record =
+            reported().find(|[fault, _]| fault[3] == !*first).or_else(|| reported().next());
+        let Some(&[[site, index, length, iteration], [x, y, z, _]]) =
+            record.filter(|_| *cut_short == 0)
+        else {
             return (*cut_short != 0).then_some(Fault::LoopCutShort);
         };
         let (location, signed) = self.sites.get(site as usize - 1)?;
         let index = if *signed { i64::from(index as i32) } else { index.into() };
+        let id = self.is_entry.then_some([x, y, z]);
         Some(Fault::Trap {
-            trap: Trap::out_of_range(index, length, None, location.clone()),
-            iteration,
+            trap: Trap::out_of_range(index, length, id, location.clone()),
+            invocation: id.unwrap_or([iteration, 0, 0]),
         })
+    }
+
+    /// Writes the first statements of an entry, which note where it stands among its invocations.
+    pub(super) fn name_invocation(&self, code: &Composer, entry: &Entry) {
+        let id = code.bind("id", code.invocation_id(entry.stage));
+        let [x, y, z] = [0, 1, 2].map(|axis| id.part(axis));
+        let number = if entry.stage == Stage::Fragment {
+            y * (1 << 16) + x
+        } else {
+            let groups = code.input("_groups", BuiltinValue::NumWorkgroups);
+            let [width, height] = [0, 1].map(|axis| {
+                groups.part(axis)
+                    * match &entry.workgroup_size[axis as usize] {
+                        Extent::Fixed(size) => code.uint(*size),
+                        Extent::Override(size) => code.global(size).convert(Scalar::U32),
+                    }
+            });
+            ((z * height + y) * width + x).apply(Builtin::Min, [code.uint(u32::MAX - 1)])
+        };
+        code.global(&ITERATION).set(number);
+        code.global(&INVOCATION).set(code.construct(RECORD, [id, code.uint(0)]));
+        if self.takes_turns {
+            code.global(&TURN).set(code.input("_lane", BuiltinValue::LocalInvocationIndex));
+        }
     }
 
     pub(super) fn checks_indices(&self) -> bool {
@@ -85,22 +137,31 @@ impl Faults {
         self.guards_loops
     }
 
+    fn report_fault(&self, code: &Composer) {
+        let [first, reports, records] = [0, 1, 4].map(|at| code.global(&BUFFER).part(at));
+        let rank = code.bind("rank", !code.global(&FAULT).part(3));
+        code.when(code.bind("best", first.atomic(Builtin::AtomicMax, [rank])).less(rank), || {
+            let number = code.bind("number", reports.atomic(Builtin::AtomicAdd, [code.uint(1)]));
+            let at = code.bind("at", number % RECORDS * 2);
+            records.at(at).set(code.global(&FAULT));
+            if self.is_entry {
+                records.at(at + 1).set(code.global(&INVOCATION));
+            }
+        });
+    }
+
     /// Writes the last statements of an invocation.
     pub(super) fn report(&self, code: &Composer) {
-        let [first, reports, cut_short, zero, records] =
-            [0, 1, 2, 3, 4].map(|at| code.global(&BUFFER).part(at));
-        if self.checks_indices() {
+        let [cut_short, zero] = [2, 3].map(|at| code.global(&BUFFER).part(at));
+        if self.takes_turns {
+            code.barrier();
+            let lane = code.global(&TURN) % WORKGROUP_INVOCATIONS;
             code.when(has_faulted(code), || {
-                let rank = code.bind("rank", !code.global(&FAULT).part(3));
-                code.when(
-                    code.bind("best", first.atomic(Builtin::AtomicMax, [rank])).less(rank),
-                    || {
-                        let at =
-                            code.bind("at", reports.atomic(Builtin::AtomicAdd, [code.uint(1)]));
-                        records.at(at % RECORDS).set(code.global(&FAULT));
-                    },
-                );
+                let is_first = (first_turn(code) % WORKGROUP_INVOCATIONS).equals(lane);
+                code.when(is_first, || self.report_fault(code));
             });
+        } else if self.checks_indices() {
+            code.when(has_faulted(code), || self.report_fault(code));
         }
         if self.guards_loops {
             // lavapipe has one budget of trips for all loops, and then lets each run only once.
@@ -121,6 +182,11 @@ impl Faults {
 
 fn has_faulted(code: &Composer) -> Term<'_> {
     code.global(&FAULT).part(0).binary(BinaryOp::NotEqual, 0)
+}
+
+/// The earliest turn with a fault so far, or else the last turn that there can be.
+fn first_turn(code: &Composer) -> Term<'_> {
+    !code.bind("first_turn", code.global(&FIRST_TURN).atomic(Builtin::AtomicLoad, []))
 }
 
 impl Request {
@@ -157,9 +223,9 @@ pub(super) fn check_indices(module: &mut Module, request: &Request) -> Faults {
             has_loop |= matches!(stmt.kind, StmtKind::Loop(_))
         });
     }
-    let mut faults = Faults { sites: Vec::new(), guards_loops: request.guard_loops && has_loop };
-    let reports = request.form != Form::Entry;
-    let policy = request.out_of_range.filter(|policy| reports || *policy == OutOfRange::Clamp);
+    let is_entry = request.form == Form::Entry;
+    let guards_loops = request.guard_loops && has_loop;
+    let mut faults = Faults { sites: Vec::new(), guards_loops, is_entry, takes_turns: false };
     let unproven = |function: &Function, expr: &Expr| request.leaves_unproven(function, expr);
     let unproven_in = |function: &Function| {
         let mut found = Vec::new();
@@ -169,12 +235,14 @@ pub(super) fn check_indices(module: &mut Module, request: &Request) -> Faults {
         found
     };
     let needed = || module.functions.values().any(|function| !unproven_in(function).is_empty());
-    let Some(policy) = policy.filter(|_| needed()) else { return faults };
+    let Some(policy) = request.out_of_range.filter(|_| needed()) else { return faults };
 
-    let checks = [Scalar::U32, Scalar::I32].map(|scalar| check_function(scalar, policy, reports));
+    let flags = module.function(request.function).signature.effects.flags;
+    faults.takes_turns = is_entry && flags.contains(Effect::BARRIER) && request.has_workgroup_room;
+    let checks =
+        [Scalar::U32, Scalar::I32].map(|scalar| check_function(scalar, policy, faults.takes_turns));
     for function in module.functions.values_mut() {
-        let mut checked =
-            if reports { stop_after_fault(function, &unproven) } else { (**function).clone() };
+        let mut checked = stop_after_fault(function, &faults, &unproven);
         for id in unproven_in(&checked) {
             let (ExprKind::Index(base, index), origin) =
                 (checked[id].kind.clone(), checked[id].origin)
@@ -182,9 +250,7 @@ pub(super) fn check_indices(module: &mut Module, request: &Request) -> Faults {
                 continue;
             };
             let signed = checked[index].ty == Type::I32;
-            if reports {
-                faults.sites.push((module.sources.locate(origin).unwrap_or_default(), signed));
-            }
+            faults.sites.push((module.sources.locate(origin).unwrap_or_default(), signed));
             let length = match checked[base].ty.part_count() {
                 Some(length) => checked.literal(Literal::U32(length), origin),
                 None => {
@@ -202,7 +268,7 @@ pub(super) fn check_indices(module: &mut Module, request: &Request) -> Faults {
         checked.refresh_effects();
         *function = Arc::new(checked);
     }
-    for global in [&FAULT, &ITERATION] {
+    for global in [&FAULT, &ITERATION, &INVOCATION, &TURN, &FIRST_TURN] {
         module.declare(Arc::clone(global), None, false);
     }
     checks.into_iter().for_each(|check| compose::insert_first(module, check));
@@ -211,7 +277,7 @@ pub(super) fn check_indices(module: &mut Module, request: &Request) -> Faults {
 }
 
 /// `_checked(index, length, site)`, which gives the index to use.
-fn check_function(scalar: Scalar, policy: OutOfRange, reports: bool) -> Function {
+fn check_function(scalar: Scalar, policy: OutOfRange, takes_turns: bool) -> Function {
     let code = Composer::new(format!("_checked_{}", scalar.name()), Type::U32);
     let index = code.param("index", Type::Scalar(scalar));
     let (length, site) = (code.param("count", Type::U32), code.param("site", Type::U32));
@@ -223,16 +289,23 @@ fn check_function(scalar: Scalar, policy: OutOfRange, reports: bool) -> Function
             (length.equals(0), raised.convert(Scalar::U32).apply(Builtin::Min, [length - 1]))
         }
     };
-    if reports {
+    code.when(at_fault & !has_faulted(&code), || {
         let record = code.construct(RECORD, [site, bits, length, code.global(&ITERATION)]);
-        code.when(at_fault & !has_faulted(&code), || code.global(&FAULT).set(record));
-    }
+        code.global(&FAULT).set(record);
+        if takes_turns {
+            code.global(&FIRST_TURN).atomic(Builtin::AtomicMax, [!code.global(&TURN)]).run();
+        }
+    });
     code.leave(Some(used));
     code.finish()
 }
 
 /// Makes a function check in the CPU's order, and fall silent and end soon after a fault.
-fn stop_after_fault(function: &Function, unproven: &impl Fn(&Function, &Expr) -> bool) -> Function {
+fn stop_after_fault(
+    function: &Function,
+    faults: &Faults,
+    unproven: &impl Fn(&Function, &Expr) -> bool,
+) -> Function {
     let may_fault = |expr: &Expr| match &expr.kind {
         ExprKind::Call(callee, _) => {
             callee.effects.flags.intersects(Effect::MAY_TRAP | Effect::LOGS)
@@ -242,9 +315,13 @@ fn stop_after_fault(function: &Function, unproven: &impl Fn(&Function, &Expr) ->
     let mut endless = Vec::new();
     walk_statements(&function.body, &mut |stmt| {
         let StmtKind::Loop(repeat) = &stmt.kind else { return };
-        let mut faults = false;
-        function.walk_exprs(&repeat.body, &mut |_, expr| faults |= may_fault(expr));
-        if faults || !is_bounded(function, repeat) {
+        let mut may_trap = false;
+        function.walk_exprs(&repeat.body, &mut |_, expr| may_trap |= may_fault(expr));
+        // An invocation must not leave its neighbours alone at a barrier or a derivative.
+        let together = Effect::BARRIER | Effect::DERIVATIVES;
+        let is_shared =
+            Effects::of_block(function, std::slice::from_ref(stmt)).flags.intersects(together);
+        if !is_shared && (may_trap || !always_ends(function, repeat)) {
             endless.push((repeat.condition, stmt.origin));
         }
     });
@@ -256,11 +333,7 @@ fn stop_after_fault(function: &Function, unproven: &impl Fn(&Function, &Expr) ->
             &mut StmtKind::Assign(place, None, value)
                 if function.any_expr(place, may_fault) && function.any_expr(value, may_fault) =>
             {
-                let indices = edit::indices(function, place).into_iter();
-                indices
-                    .filter(|index| function.as_literal(*index).is_none())
-                    .chain([value])
-                    .for_each(bind);
+                code.extend(code.edit(|function| edit::bind_before_store(function, place, value)));
             }
             kind @ StmtKind::Log(..) => {
                 kind.for_each_expr(|id| {
@@ -268,8 +341,14 @@ fn stop_after_fault(function: &Function, unproven: &impl Fn(&Function, &Expr) ->
                         bind(*id);
                     }
                 });
-                return code.when(!has_faulted(&code), || code.extend([stmt]));
+                let mut is_heard = !has_faulted(&code);
+                if faults.takes_turns {
+                    is_heard = is_heard & first_turn(&code).at_least(code.global(&TURN));
+                }
+                return code.when(is_heard, || code.extend([stmt]));
             }
+            // Nothing that a fragment writes after this is kept.
+            StmtKind::Discard => code.when(has_faulted(&code), || faults.report_fault(&code)),
             StmtKind::Loop(repeat) if endless.contains(&(repeat.condition, stmt.origin)) => {
                 let leave =
                     code.block(|| code.when(has_faulted(&code), || code.push(StmtKind::Break(0))));
@@ -277,17 +356,16 @@ fn stop_after_fault(function: &Function, unproven: &impl Fn(&Function, &Expr) ->
             }
             _ => {}
         }
+        let mut waits = false;
+        stmt.kind.for_each_expr(|id| waits |= faults.takes_turns && is_barrier(&function[*id]));
         code.extend([stmt]);
+        if waits {
+            code.global(&TURN).update(BinaryOp::Add, WORKGROUP_INVOCATIONS);
+        }
     });
     code.finish()
 }
 
-/// Whether a loop ends whatever values it meets.
-fn is_bounded(function: &Function, repeat: &Loop) -> bool {
-    Counted::of(function, repeat).is_some_and(|Counted { counter, stepping, .. }| {
-        let written = Survey::of_block(function, &repeat.body).written;
-        stepping.step.abs() == 1
-            && !stepping.inclusive
-            && !written.contains(&Variable::Local(counter))
-    })
+fn is_barrier(expr: &Expr) -> bool {
+    matches!(expr.kind, ExprKind::Builtin(builtin, _) if builtin.effect().contains(Effect::BARRIER))
 }

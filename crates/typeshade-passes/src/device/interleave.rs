@@ -135,7 +135,7 @@ impl<'c> Interleaver<'c> {
             }
             let merged = Loop {
                 init: code.block(|| self.share(&repeat.init, counter)),
-                condition: repeat.condition.map(|condition| self.copies[0].term(condition).take()),
+                condition: repeat.condition.map(|condition| self.copies[0].term(condition).copy()),
                 body: code.block(|| self.block(&repeat.body)),
                 update: code.block(|| self.copies[0].statements(&repeat.update)),
                 repeat_if: None,

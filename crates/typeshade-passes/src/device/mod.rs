@@ -34,7 +34,7 @@ pub struct Request {
     pub function: FuncId,
     /// How it is run.
     pub form: Form,
-    /// What an index out of range does, or `None` for WGSL's own rule. An entry cannot trap.
+    /// What an index out of range does, or `None` for WGSL's own rule.
     pub out_of_range: Option<OutOfRange>,
     /// The indexings of whole arrays in `function` that are known to be in range.
     pub in_range: Vec<(GlobalId, Origin)>,
@@ -44,6 +44,9 @@ pub struct Request {
     pub record_console: bool,
     /// Whether to find out if the driver has cut a loop short, as lavapipe does.
     pub guard_loops: bool,
+    /// Whether an entry leaves room for one more workgroup variable. Without that, its trap may be
+    /// one that the CPU would not have reached, behind a barrier.
+    pub has_workgroup_room: bool,
 }
 
 impl Request {
@@ -57,6 +60,7 @@ impl Request {
             spare: Vec::new(),
             record_console: false,
             guard_loops: false,
+            has_workgroup_room: true,
         }
     }
 }
@@ -184,10 +188,15 @@ pub fn shader(module: &Module, request: &Request) -> Shader {
     let generated = entries::generate(&mut module, request, &faults);
     let (entry, fold) = (generated.entry, generated.fold);
     let module = desugar(&module);
-    let (module, console) = match request.form {
-        _ if !request.record_console => (module, None),
-        Form::Entry => without_findings(console_buffer::console_buffer(&module)),
-        _ => without_findings(record_calls(&module, usize::MAX)),
+    // An entry records the calls that its own text would, whatever its faults need.
+    let has_faults = generated.purposes.iter().any(|(_, purpose)| *purpose == Purpose::Faults);
+    let storage_buffers = match request.form {
+        Form::Entry => console_buffer::STORAGE_BUFFERS + usize::from(has_faults),
+        _ => usize::MAX,
+    };
+    let (module, console, _) = match request.record_console {
+        true => record_calls(&module, storage_buffers),
+        false => (module, None, Vec::new()),
     };
 
     let mut lowered = lower_for_wgsl(&module, &LowerOptions::default()).module;
@@ -229,12 +238,6 @@ pub fn shader(module: &Module, request: &Request) -> Shader {
         console,
         faults,
     }
-}
-
-fn without_findings<F>(
-    (module, table, _): (Module, Option<SiteTable>, F),
-) -> (Module, Option<SiteTable>) {
-    (module, table)
 }
 
 /// No device binds an empty array, so the length of one that stands in for it is too large.

@@ -72,6 +72,33 @@ impl Counted {
             stepping: Stepping { signed, step, inclusive },
         })
     }
+
+    /// Whether the loop is sure to make a trip.
+    pub fn runs(self, function: &Function) -> bool {
+        let ends = integer(function, self.start).zip(integer(function, self.bound));
+        ends.is_some_and(|(start, bound)| self.stepping.trips(start as u32, bound as u32).count > 0)
+    }
+
+    /// Whether the counter is sure to pass the bound, and not to step over the end of its type.
+    pub fn cannot_wrap(self, function: &Function) -> bool {
+        let Stepping { signed, step, inclusive } = self.stepping;
+        let range =
+            if signed { i32::MIN.into()..=i32::MAX.into() } else { 0..=i64::from(u32::MAX) };
+        let overshoot = if inclusive { step } else { step - step.signum() };
+        let stays = |bound: i64| range.contains(&(bound + overshoot));
+        overshoot == 0 || integer(function, self.bound).is_some_and(stays)
+    }
+}
+
+/// Whether a loop ends whatever values it meets.
+pub(crate) fn always_ends(function: &Function, repeat: &Loop) -> bool {
+    Counted::of(function, repeat).is_some_and(|counted| {
+        let mut is_written = false;
+        function.for_each_written_local(&repeat.body, &mut |local| {
+            is_written |= local == counted.counter;
+        });
+        !is_written && counted.cannot_wrap(function)
+    })
 }
 
 fn integer(function: &Function, id: ExprId) -> Option<i64> {

@@ -7,8 +7,8 @@ use super::survey::{Depth, Part, Survey, Variable, atomic_builtin};
 use super::update::Update;
 use crate::compose::{Composer, Term};
 
-/// Writes what `array.push(value)` becomes.
-pub(crate) type Push<'a> = Box<dyn Fn(Variable, Term<'a>) + 'a>;
+/// Writes what `array.push(value)` at some place in the source becomes.
+pub(crate) type Pusher<'a> = Box<dyn Fn(Variable, Term<'a>, Origin) + 'a>;
 /// Writes what `return` becomes.
 pub(crate) type Return<'a> = Box<dyn Fn(Option<Term<'a>>) + 'a>;
 
@@ -23,7 +23,7 @@ pub(crate) struct Extractor<'a> {
     pub replaced: FxHashMap<ExprId, Term<'a>>,
     /// The places whose updates become atomics.
     pub scatters: &'a [(Variable, Vec<Part>)],
-    pub push: Push<'a>,
+    pub push: Pusher<'a>,
     pub leave: Return<'a>,
     depth: Depth,
 }
@@ -37,7 +37,7 @@ impl<'a> Extractor<'a> {
             lengths: FxHashMap::default(),
             replaced: FxHashMap::default(),
             scatters: &[],
-            push: Box::new(|_, _| ()),
+            push: Box::new(|_, _, _| ()),
             leave: Box::new(|result| code.leave(result)),
             depth: Depth::default(),
         }
@@ -75,14 +75,16 @@ impl<'a> Extractor<'a> {
             }
             &StmtKind::Push(array, value) => {
                 let value = code.bind("pushed", self.term(value));
-                return (self.push)(Variable::Local(array), value);
+                code.locate(stmt.origin);
+                return (self.push)(Variable::Local(array), value, stmt.origin);
             }
             StmtKind::Return(value) => {
                 let value = value.filter(|value| self.source[*value].ty.is_value());
                 let value = value.map(|value| self.term(value));
                 return (self.leave)(value);
             }
-            // The loop that this continues is the one whose body is being copied.
+            // The loop that these name is the one whose body is being copied. Only a search breaks.
+            StmtKind::Break(skipped) if *skipped == outer.breakables => return,
             StmtKind::Continue(skipped) if *skipped == outer.loops => return (self.leave)(None),
             StmtKind::If(test, then, otherwise) => {
                 StmtKind::If(self.expr(*test), self.block(then), self.block(otherwise))
@@ -124,13 +126,13 @@ impl<'a> Extractor<'a> {
         let stand_in = match kind {
             ExprKind::Local(local) => self.places.get(&Variable::Local(*local)),
             ExprKind::Global(global) => self.places.get(&Variable::Global(global.id)),
-            ExprKind::Builtin(Builtin::ArrayLength, args) => {
+            ExprKind::Builtin(Builtin::ArrayLength, args) if source.as_literal(id).is_none() => {
                 Variable::at_root(source, args[0]).and_then(|array| self.lengths.get(&array))
             }
             _ => self.replaced.get(&id),
         };
         if let Some(term) = stand_in {
-            let copy = term.take();
+            let copy = term.copy();
             self.code.edit(|function| function[copy].origin = *origin);
             return copy;
         }
@@ -166,6 +168,12 @@ impl<'a> Extractor<'a> {
     fn scatter(&mut self, update: Update) {
         let code = self.code;
         let place = self.term(update.place).with_bound_indices();
+        let shows =
+            |(term, _): &(ExprId, bool)| !Effects::of_expr(self.source, *term).flags.is_empty();
+        if update.terms.iter().any(shows) {
+            // An atomic would check its index after the operand, but an update does so before.
+            place.run();
+        }
         for (term, subtracted) in update.terms {
             let value = self.term(term);
             match atomic_builtin(update.combine) {

@@ -280,6 +280,9 @@ impl<'a> Indices<'a> {
             return None;
         };
         let [place] = args[..] else { return None };
+        if self.function[place].ty.part_count().is_some() {
+            return None;
+        }
         let variable = Variable::at_root(self.function, place)?;
         let mut accesses = self.survey.accesses.iter();
         if accesses.any(|access| access.variable == variable && access.kind == Use::Push) {

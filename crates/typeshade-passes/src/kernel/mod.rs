@@ -8,8 +8,11 @@
 
 mod counted;
 mod extract;
+mod fuel;
 mod geometry;
 mod indices;
+mod lift;
+mod lists;
 mod parallel;
 mod plan;
 mod polynomial;
@@ -17,6 +20,7 @@ mod proof;
 mod refusal;
 mod separation;
 mod serial;
+mod skipping;
 mod split;
 mod survey;
 mod update;
@@ -25,7 +29,7 @@ use typeshade_diagnostics::{Code, Finding};
 use typeshade_ir::*;
 use typeshade_runtime::Combine;
 
-pub(crate) use counted::Counted;
+pub(crate) use counted::{Counted, always_ends};
 pub use counted::{Stepping, Trips};
 pub(crate) use extract::Extractor;
 pub use geometry::{Geometry, IndexSite, Sizes};
@@ -33,6 +37,7 @@ pub(crate) use parallel::suits_uniform;
 pub use plan::*;
 use proof::{Scope, judge};
 use refusal::Reason;
+pub use skipping::Hazards;
 pub use split::split;
 pub(crate) use survey::{Survey, Use, Variable, atomic_builtin};
 
@@ -41,6 +46,7 @@ pub fn analyse(module: &Module) -> Vec<Finding> {
     let mut findings = Vec::new();
     for function in module.functions.values() {
         let Role::Kernel { workgroup_size } = function.role else { continue };
+        let function = &*lift::lifted(function);
         let scope = Scope { module, function };
         let mut sized = workgroup_size.is_some();
         for (stmt, verdict) in judge(scope) {
@@ -84,6 +90,7 @@ pub(crate) fn ordered_reductions(
     module: &Module,
     function: &Function,
 ) -> Vec<(Origin, Combine, Scalar)> {
+    let function = &*lift::lifted(function);
     let scope = Scope { module, function };
     let mut found = Vec::new();
     for (stmt, proof) in judge(scope) {

@@ -6,12 +6,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use typeshade_ir::*;
 
 use super::counted::Counted;
-use super::extract::Extractor;
+use super::extract::{Extractor, Pusher};
 use super::geometry::IndexSite;
 use super::indices::Invariant;
 use super::plan::*;
 use super::polynomial::Symbol;
 use super::proof::Proof;
+use super::skipping::Hazards;
 use super::split::{Held, Splitter};
 use super::survey::{Part, Use, Variable};
 use crate::compose::{Composer, Term, struct_type};
@@ -68,6 +69,15 @@ impl Splitter<'_> {
         });
         let pushes = count.map(|count| Pushes { count, arrays: arrays.collect() });
         let grid = cell.map(|cell| self.grid(&name, &cell, &mut lent));
+        let guess = self.guess(&name, proof.hazards, count.unwrap_or(iteration));
+        let is_the_hosts = |list: &Variable| {
+            self.memory(*list)
+                .is_some_and(|(at, _)| self.kernel.memories[*at].source != Source::Made)
+        };
+        let in_order = (guess.is_some() || proof.pushed.iter().any(is_the_hosts)).then(|| {
+            let begun = Loop { init: Block::new(), ..repeat.clone() };
+            self.routine(&[StmtKind::Loop(Box::new(begun)).at(origin)], &[], &[]).0
+        });
         let reduction = |&(variable, combine)| (self.register(Held::Value(variable)), combine);
         let reductions = proof.reductions.iter().map(reduction).collect();
         self.kernel.steps.push(Step::Parallel(Box::new(ParallelLoop {
@@ -80,12 +90,25 @@ impl Splitter<'_> {
             iteration,
             reductions,
             pushes,
+            guess,
+            in_order,
             grid,
             lent,
             geometry: proof.geometry,
             invariants,
             measure,
         })));
+    }
+
+    fn guess(&mut self, name: &str, hazards: Hazards, trial: FuncId) -> Option<Guess> {
+        let gave_up = hazards.spin.then(|| {
+            let ty = Type::Atomic(Scalar::U32);
+            let flag =
+                self.add_memory(format!("{name}_gave_up").into(), ty.clone(), Source::GaveUp);
+            self.view(flag, ty, GlobalKind::Storage, true);
+            flag
+        });
+        (hazards != Hazards::default()).then_some(Guess { hazards, trial, gave_up })
     }
 
     /// Adds the step that computes the bound and the invariants. Those that can trap are computed
@@ -159,7 +182,10 @@ impl Splitter<'_> {
         let counter = Held::Value(Variable::Local(proof.counted.counter));
         let mut fields = self.imports(survey);
         fields.retain(|held| *held != counter);
-        if self.scope.function.as_literal(proof.counted.start).is_none() {
+        let start = &self.scope.function[proof.counted.start].kind;
+        if matches!(start, ExprKind::Builtin(..))
+            || self.scope.function.as_literal(proof.counted.start).is_none()
+        {
             fields.push(counter);
         }
         let (mut views, mut offsets) = (Vec::new(), Vec::new());
@@ -187,11 +213,10 @@ impl Splitter<'_> {
                 }
             }
         }
-        // An array whose elements are bound knows its own length, unless that counts pushes.
+        // An array whose elements are bound knows its own length.
         fields.retain(|held| {
             let Held::Length(array) = *held else { return true };
-            let pushed = self.memory(array).is_some_and(|(at, _)| self.kernel.memories[*at].pushed);
-            pushed || survey.accesses.iter().all(|a| a.variable != array || a.kind == Use::Measure)
+            survey.accesses.iter().all(|a| a.variable != array || a.kind == Use::Measure)
         });
         let described: Vec<_> =
             fields.iter().map(|held| (self.register(*held), self.describe(*held))).collect();
@@ -263,6 +288,9 @@ impl Splitter<'_> {
             let constants: Block =
                 nested.init.iter().filter(|stmt| !is_counter(stmt)).cloned().collect();
             extractor.statements(&constants);
+            if Effects::of_expr(source, counted.bound).flags.contains(Effect::MAY_TRAP) {
+                extractor.term(counted.bound).run();
+            }
             let start = extractor.term(counted.start);
             declare_counter(&mut extractor, *counted, start, *trip);
             body = &nested.body;
@@ -296,10 +324,11 @@ impl Splitter<'_> {
                 }
                 // A copy of a scalar or vector reads better, and a debugger shows it.
                 Held::Value(Variable::Local(local)) if field.ty().lanes().is_some() => {
-                    extractor.declare(local, Some(field.take()), false);
+                    extractor.declare(local, Some(field.copy()), false);
                 }
                 Held::Value(variable) => _ = extractor.places.insert(variable, field),
                 Held::Length(array) => _ = extractor.lengths.insert(array, field),
+                Held::Capacity(_) => unreachable!("only a routine asks for one"),
             }
         }
     }
@@ -372,7 +401,7 @@ fn declare_counter<'c>(
         Some(first) if first.bits() == 0 => moved,
         _ => start + moved,
     };
-    extractor.declare(counted.counter, Some(value.take()), false);
+    extractor.declare(counted.counter, Some(value.copy()), false);
 }
 
 /// A push counts, or stores at its iteration's next offset.
@@ -382,12 +411,12 @@ fn parallel_push<'c>(
     outside: &Outside,
     trip: Term<'c>,
     form: Form,
-) -> super::extract::Push<'c> {
+) -> Pusher<'c> {
     let arrays = outside.offsets.iter().map(|(variable, offsets)| {
         (*variable, (extractor.places[variable], code.global(offsets).at(trip)))
     });
     let arrays: FxHashMap<_, _> = arrays.collect();
-    Box::new(move |variable, value| {
+    Box::new(move |variable, value, _| {
         let (array, offset) = arrays[&variable];
         let at = code.bind("at", offset);
         offset.set(at + 1);

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use typeshade_ir::*;
 use typeshade_runtime::Combine;
 
-use super::{Geometry, Stepping};
+use super::{Geometry, Hazards, Stepping};
 
 /// A value that the driver keeps between steps, as a position in [`Kernel::registers`].
 pub type Register = usize;
@@ -18,15 +18,35 @@ pub const RESULT: Register = 1;
 /// The size along x of a workgroup of [`Grid::entry`].
 pub const GRID_WORKGROUP: u32 = 64;
 
-/// How a serial step ended, as a `u32`.
+/// How a serial step ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
     /// The next step follows.
     Finished,
     /// The function returned.
     Returned,
-    /// A push found an array of [`Source::Made`] full. The step must run again with more room.
-    Full,
+    /// This one of [`Routine::pushes`] found its list full.
+    Full(usize),
+}
+
+impl Status {
+    /// As the `u32` that [`STATUS`] holds.
+    pub fn word(self) -> u32 {
+        match self {
+            Status::Finished => 0,
+            Status::Returned => 1,
+            Status::Full(push) => 2 + push as u32,
+        }
+    }
+
+    /// The reverse of [`Status::word`].
+    pub fn from_word(word: u32) -> Status {
+        match word {
+            0 => Status::Finished,
+            1 => Status::Returned,
+            _ => Status::Full(word as usize - 2),
+        }
+    }
 }
 
 /// A kernel function, split.
@@ -76,8 +96,15 @@ pub struct Memory {
     pub length: Option<Register>,
     /// Whether the function may write it.
     pub written: bool,
-    /// Whether the function pushes to it. Its length then counts the pushes, from 0.
-    pub pushed: bool,
+    /// For a list, which is an array that the function pushes to, the register of its capacity.
+    pub capacity: Option<Register>,
+}
+
+impl Memory {
+    /// Whether the function pushes to it.
+    pub fn is_list(&self) -> bool {
+        self.capacity.is_some()
+    }
 }
 
 /// Where a memory comes from.
@@ -95,6 +122,8 @@ pub enum Source {
     Arguments(Vec<Register>),
     /// One `u32` for each iteration of a loop that pushes.
     Offsets,
+    /// A `u32` that a guess sets if it gives up on a long loop.
+    GaveUp,
 }
 
 /// One thing for the driver to do.
@@ -122,8 +151,19 @@ pub struct Routine {
     pub inputs: Vec<Register>,
     /// The register of each field of the result.
     pub outputs: Vec<Register>,
-    /// The memories that it pushes to.
-    pub pushes: Vec<usize>,
+    /// Its pushes. It is lent the whole capacity of their lists.
+    pub pushes: Vec<Push>,
+    /// The memories that it changes other than by pushing, which a second run must find as they were.
+    pub changes: Vec<usize>,
+}
+
+/// A `push` in the source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Push {
+    /// The list, as a position in [`Kernel::memories`].
+    pub memory: usize,
+    /// The call.
+    pub origin: Origin,
 }
 
 /// A loop whose iterations are independent.
@@ -145,6 +185,10 @@ pub struct ParallelLoop {
     pub reductions: Vec<(Register, Combine)>,
     /// What it pushes, if anything.
     pub pushes: Option<Pushes>,
+    /// How to find out whether running it in parallel would show, if it could.
+    pub guess: Option<Guess>,
+    /// The loop as it is written, for when its guess is wrong or a list of the host's is full.
+    pub in_order: Option<Routine>,
     /// Another way to run it, if it is a perfect nest.
     pub grid: Option<Grid>,
     /// The memories of [`Source::Arguments`] and [`Source::Variable`] to fill before it runs.
@@ -155,6 +199,18 @@ pub struct ParallelLoop {
     pub invariants: Vec<Option<Register>>,
     /// Computes the invariants that can trap. If it does, the iterations run in order.
     pub measure: Option<Routine>,
+}
+
+/// For a loop whose iterations evaluate operands that TypeScript skips once it has its answer.
+#[derive(Clone, Debug)]
+pub struct Guess {
+    /// What those operands may do.
+    pub hazards: Hazards,
+    /// An iteration that pushes nothing and always ends. If it neither traps nor gives up, the
+    /// guess is right.
+    pub trial: FuncId,
+    /// The memory of [`Source::GaveUp`], if the trial can.
+    pub gave_up: Option<usize>,
 }
 
 /// How a parallel loop pushes in sequential order: it counts, scans, then stores.

@@ -10,6 +10,7 @@ use super::indices::{Indices, Invariant};
 use super::polynomial::{Linear, Polynomial};
 use super::refusal::{Reason, Refusal};
 use super::separation::{Separation, separate, texels_apart};
+use super::skipping::{Hazards, Search};
 use super::survey::{Access, Part, Survey, Use, Variable};
 
 /// A kernel function in its module.
@@ -66,6 +67,8 @@ pub(super) struct Proof {
     /// The integers that updates reach at colliding indices, which become atomics.
     pub scatters: Vec<(Variable, Vec<Part>)>,
     pub pushed: Vec<Variable>,
+    /// What may show of the operands that TypeScript would skip.
+    pub hazards: Hazards,
     /// The inner loops that run as one grid with this one, outermost first.
     pub nest: Vec<Counted>,
     pub geometry: Geometry,
@@ -78,8 +81,7 @@ pub(super) struct Proof {
 /// Judges each loop at the top level of a kernel function.
 pub(super) fn judge(scope: Scope<'_>) -> Vec<(&Stmt, Result<Proof, Refusal>)> {
     let function = scope.function;
-    let mut pushes = false;
-    walk_statements(&function.body, &mut |stmt| pushes |= matches!(stmt.kind, StmtKind::Push(..)));
+    let pushes = !Survey::of_block(function, &function.body).pushed.is_empty();
     let mut above = FxHashMap::default();
     let mut verdicts = Vec::new();
     for stmt in &function.body {
@@ -125,7 +127,11 @@ fn prove(
 ) -> Result<Proof, Refusal> {
     let function = scope.function;
     let counted = Counted::of(function, repeat).ok_or(Reason::Uncounted.at(origin))?;
-    let survey = Survey::of_block(function, &repeat.body);
+    let search = Search::of(function, repeat, counted);
+    let survey = match &search {
+        Some(search) => Survey::of_expr(function, search.test),
+        None => Survey::of_block(function, &repeat.body),
+    };
     check_header(scope, counted, &survey)?;
     check_control(scope, &survey)?;
 
@@ -134,6 +140,11 @@ fn prove(
         indices: Indices::new(function, &survey, above, counted),
         found: Found::default(),
     };
+    let mut hazards = Hazards::default();
+    if let Some(Search { test, answer, combine }) = search {
+        hazards.include(scope, test)?;
+        prover.found.reductions.push((Variable::Local(answer), combine));
+    }
     let mut by_variable: OrderedMap<Variable, Vec<&Access>> = OrderedMap::default();
     for access in survey.accesses.iter().filter(|access| survey.written.contains(&access.variable))
     {
@@ -141,6 +152,11 @@ fn prove(
     }
     for (variable, accesses) in by_variable {
         prover.variable(variable, accesses)?;
+    }
+    for (variable, operand) in &survey.skippable {
+        if prover.found.reductions.iter().any(|(reduced, _)| reduced == variable) {
+            hazards.include(scope, *operand)?;
+        }
     }
     let (nest, counters, cells) = prover.nest(repeat, &survey);
     let mut elements: OrderedMap<_, Vec<_>> = OrderedMap::default();
@@ -165,6 +181,7 @@ fn prove(
         reductions,
         scatters,
         pushed,
+        hazards,
         nest,
         geometry,
         invariants,
@@ -401,6 +418,9 @@ fn sole_inner_loop<'a>(
         _ => false,
     };
     let inside = Survey::of_block(function, &inner.body);
-    let perfect = before.iter().chain(&inner.init).all(constant) && harmless(counted.bound);
+    // Each cell checks the row whose length is its bound, and there is always a cell to do so.
+    let is_row_length = function.as_literal(counted.bound).is_some() && counted.runs(function);
+    let perfect = before.iter().chain(&inner.init).all(constant)
+        && (harmless(counted.bound) || is_row_length);
     (perfect && inside.exit.is_none() && !inside.continues_outer).then_some((inner, counted))
 }

@@ -26,6 +26,7 @@ pub(super) enum Reason {
     ReadsOthers(Name),
     UsesAtomicResult(Name),
     MixesPush(Name),
+    SkippedWrite(Name),
 }
 
 impl Reason {
@@ -103,6 +104,12 @@ impl Refusal {
             Reason::MixesPush(name) => (
                 format!("line {line} uses `{name}`, which the loop also pushes to"),
                 "Only push to it in this loop, and use its elements and length afterwards.",
+            ),
+            Reason::SkippedWrite(name) => (
+                format!(
+                    "line {line} writes `{name}` only until an earlier iteration has the answer"
+                ),
+                "Find the answer with a test that writes nothing, and write in a loop after it.",
             ),
         };
         let message = format!("This loop runs serially on the CPU: {fault}.");

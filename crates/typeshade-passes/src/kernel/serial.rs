@@ -1,8 +1,13 @@
 //! The statements of a kernel function that run on the host, between its parallel loops.
 
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+use rustc_hash::FxHashMap;
 use typeshade_ir::*;
 
-use super::extract::Extractor;
+use super::extract::{Extractor, Pusher};
+use super::lists::Lengths;
 use super::plan::*;
 use super::split::{Held, Splitter};
 use super::survey::{Survey, Use, Variable};
@@ -33,16 +38,15 @@ impl Splitter<'_> {
         let evaluated = values.iter().map(|id| StmtKind::Eval(*id).at(source[*id].origin));
         let all: Block = statements.iter().chain(scratch).cloned().chain(evaluated).collect();
         let survey = Survey::of_block(source, &all);
-        let imports = self.imports(&survey);
-        let pushes = |array: &Variable| {
-            survey
-                .accesses
-                .iter()
-                .any(|access| access.variable == *array && access.kind == Use::Push)
-        };
+        let mut imports = self.imports(&survey);
+        let lists =
+            imports.iter().map(|held| held.variable()).filter(|at| survey.pushed.contains(at));
+        let lengths: Lengths = lists.map(|list| (list, self.length_variable(list))).collect();
+        imports.extend(lengths.iter().map(|(list, _)| Held::Capacity(*list)));
         let changed = imports.iter().copied().filter(|held| match held {
             Held::Value(variable) => survey.written.contains(variable),
-            Held::Length(array) => pushes(array),
+            Held::Length(array) => survey.pushed.contains(array),
+            Held::Capacity(_) => false,
         });
         let changed: Vec<Held> = changed.collect();
         let declared = statements.iter().filter_map(|stmt| match stmt.kind {
@@ -62,21 +66,26 @@ impl Splitter<'_> {
         code.edit(|function| self.scope.disguise(function));
 
         let mut extractor = Extractor::new(source, &code);
-        self.import_as_parameters(&code, &mut extractor, &survey, &imports, &changed);
-        let current = |extractor: &Extractor<'_>, held: &Held| match held {
-            Held::Value(variable) => extractor.places[variable].take(),
-            Held::Length(array) => extractor.lengths[array].take(),
-        };
-        let changed: Vec<_> =
-            changed.iter().map(|held| code.term(current(&extractor, held))).collect();
-        let exit = Exit { code: &code, changed };
-        extractor.push = self.serial_push(&extractor, exit.clone());
+        let mut terms = self.import_as_parameters(&code, &imports, &changed, &lengths);
+        for (held, term) in &terms {
+            match *held {
+                Held::Value(variable) => _ = extractor.places.insert(variable, *term),
+                Held::Length(array) => _ = extractor.lengths.insert(array, *term),
+                Held::Capacity(_) => {}
+            }
+        }
+        self.import_memories(&code, &mut extractor, &survey);
+        let exit = Exit { code: &code, changed: changed.iter().map(|held| terms[held]).collect() };
+        let pushes = self.accessed(&survey, |kind| kind == Use::Push);
+        let pushes: Vec<_> = pushes.map(|(memory, origin)| Push { memory, origin }).collect();
+        terms.extend(lengths.iter().map(|(list, _)| (Held::Value(*list), extractor.places[list])));
+        extractor.push = Self::serial_push(terms, pushes.clone(), exit.clone());
         let returning = exit.clone();
         extractor.leave = Box::new(move |result| returning.leave(Status::Returned, result, vec![]));
         extractor.statements(statements);
         extractor.statements(scratch);
         let declared = kept[exit.changed.len()..].iter();
-        let mut rest: Vec<_> = declared.map(|held| code.term(current(&extractor, held))).collect();
+        let mut rest: Vec<_> = declared.map(|held| extractor.places[&held.variable()]).collect();
         rest.extend(values.iter().map(|id| extractor.term(*id)));
         exit.leave(Status::Finished, None, rest);
         drop(extractor);
@@ -86,47 +95,71 @@ impl Splitter<'_> {
         let mut outputs = vec![STATUS, RESULT];
         outputs.extend(kept.iter().map(|held| self.register(*held)));
         outputs.extend(&registers);
-        let pushed = kept.iter().filter_map(|held| match held {
-            Held::Length(array) => Some(self.memory(*array)?.0),
-            Held::Value(_) => None,
-        });
-        let pushes = pushed.collect();
+        let changes = self.accessed(&survey, |kind| kind.writes() && kind != Use::Push);
+        let changes: IndexSet<_> = changes.map(|(memory, _)| memory).collect();
         let inputs = imports.iter().map(|held| self.register(*held)).collect();
-        let routine = Routine { function: function.id(), inputs, outputs, pushes };
+        let changes = changes.into_iter().collect();
+        let routine = Routine { function: function.id(), inputs, outputs, pushes, changes };
+        if !lengths.is_empty() {
+            let view = |list| self.memory(list).map(|(_, view)| Variable::Global(view.id));
+            let by_view =
+                lengths.into_iter().filter_map(|(list, length)| Some((view(list)?, length)));
+            let by_view = by_view.collect();
+            self.pushing.push((function.id(), by_view));
+        }
         self.kernel.module.insert(function);
         (routine, registers)
     }
 
+    /// The memory and the place in the source of each access of some kinds.
+    fn accessed(
+        &self,
+        survey: &Survey,
+        wanted: fn(Use) -> bool,
+    ) -> impl Iterator<Item = (usize, Origin)> {
+        let accesses = survey.accesses.iter().filter(move |access| wanted(access.kind));
+        accesses.filter_map(|access| Some((self.memory(access.variable)?.0, access.origin)))
+    }
+
+    /// The module variable in which a routine that pushes to a list keeps its length.
+    fn length_variable(&mut self, list: Variable) -> Arc<Global> {
+        let name = format!("_length_{}", self.register(Held::Length(list)));
+        let length = Global::generated(name, Type::U32, GlobalKind::Private(None));
+        self.kernel.module.declare(length.clone(), None, false);
+        length
+    }
+
+    /// Adds a parameter for each register, and gives the place that holds it from then on.
     fn import_as_parameters<'c>(
         &self,
         code: &'c Composer,
-        extractor: &mut Extractor<'c>,
-        survey: &Survey,
         imports: &[Held],
         changed: &[Held],
-    ) {
-        for held in imports {
+        lengths: &Lengths,
+    ) -> FxHashMap<Held, Term<'c>> {
+        let import = |held: &Held| {
             let (name, ty) = self.describe(*held);
             let is_authors = matches!(held, Held::Value(Variable::Local(local)) if !self.scope.function[*local].generated);
             let param =
                 if is_authors { code.param(&name, ty) } else { code.hidden_param(&name, ty) };
-            if changed.contains(held) {
-                param.make_mutable();
-            }
-            let place = match held {
-                Held::Value(Variable::Global(id)) => {
-                    let global = code.global(self.scope.global(*id));
-                    global.set(param);
-                    global
+            let home = match *held {
+                Held::Value(Variable::Global(id)) => Some(self.scope.global(id)),
+                Held::Length(array) => {
+                    lengths.iter().find(|(list, _)| *list == array).map(|(_, at)| at)
                 }
-                _ => param,
+                _ => None,
             };
-            match *held {
-                Held::Value(variable) => extractor.places.insert(variable, place),
-                Held::Length(array) => extractor.lengths.insert(array, place),
-            };
-        }
-        self.import_memories(code, extractor, survey);
+            match home.map(|home| code.global(home)) {
+                Some(home) => {
+                    home.set(param);
+                    return (*held, home);
+                }
+                None if changed.contains(held) => param.make_mutable(),
+                None => {}
+            }
+            (*held, param)
+        };
+        imports.iter().map(import).collect()
     }
 
     /// Lets the global of each memory stand for its variable.
@@ -143,26 +176,20 @@ impl Splitter<'_> {
         }
     }
 
-    /// A push stores at the length and counts, even when the host's array is full.
+    /// A push lengthens its list and stores, or ends the routine if the list is full.
     fn serial_push<'c>(
-        &self,
-        extractor: &Extractor<'c>,
+        terms: FxHashMap<Held, Term<'c>>,
+        pushes: Vec<Push>,
         exit: Exit<'c>,
-    ) -> super::extract::Push<'c> {
-        let arrays = extractor.lengths.iter().filter_map(|(variable, length)| {
-            let grows = self.kernel.memories[self.memory(*variable)?.0].source == Source::Made;
-            Some((*variable, (*extractor.places.get(variable)?, *length, grows)))
-        });
-        let arrays: rustc_hash::FxHashMap<_, _> = arrays.collect();
-        Box::new(move |variable, value| {
-            let (array, length, grows) = arrays[&variable];
-            let overflow = || {
-                if grows {
-                    exit.leave(Status::Full, None, vec![]);
-                }
-            };
-            exit.code.either(length.less(array.length()), || array.at(length).set(value), overflow);
+    ) -> Pusher<'c> {
+        Box::new(move |list, value, origin| {
+            let [array, length, capacity] =
+                [Held::Value, Held::Length, Held::Capacity].map(|held| terms[&held(list)]);
+            let number = pushes.iter().position(|push| push.origin == origin).unwrap_or_default();
+            let code = exit.code;
+            code.when(length.at_least(capacity), || exit.leave(Status::Full(number), None, vec![]));
             length.update(BinaryOp::Add, 1);
+            array.at(length - 1).set(value);
         })
     }
 }
@@ -180,7 +207,7 @@ impl<'c> Exit<'c> {
     fn leave(&self, status: Status, result: Option<Term<'c>>, rest: Vec<Term<'c>>) {
         let code = self.code;
         let ty = code.edit(|function| function.signature.result.clone());
-        let given = [Some(code.uint(status as u32)), result].into_iter();
+        let given = [Some(code.uint(status.word())), result].into_iter();
         let mut given = given.chain(self.changed.iter().copied().chain(rest).map(Some));
         let zero = |part| code.construct(part, []);
         let parts: Vec<_> =

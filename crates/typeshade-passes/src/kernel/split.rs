@@ -5,12 +5,15 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use typeshade_ir::*;
 
+use super::lists::{self, Lengths};
 use super::plan::*;
 use super::proof::{Scope, judge};
 use super::survey::{Survey, Use, Variable};
+use super::{fuel, lift};
 
 /// Splits a kernel function of a module.
 pub fn split(module: &Module, function: &Function) -> Kernel {
+    let function = &*lift::lifted(function);
     let scope = Scope { module, function };
     let mut splitter = Splitter::new(scope);
     let mut verdicts = judge(scope).into_iter();
@@ -46,6 +49,14 @@ pub fn split(module: &Module, function: &Function) -> Kernel {
 pub(super) enum Held {
     Value(Variable),
     Length(Variable),
+    Capacity(Variable),
+}
+
+impl Held {
+    pub fn variable(self) -> Variable {
+        let (Held::Value(variable) | Held::Length(variable) | Held::Capacity(variable)) = self;
+        variable
+    }
 }
 
 pub(super) struct Splitter<'a> {
@@ -56,6 +67,8 @@ pub(super) struct Splitter<'a> {
     memories: FxHashMap<Variable, (usize, Arc<Global>)>,
     /// What the whole function does.
     whole: Survey,
+    /// The routines that push, with the lengths of their lists.
+    pub pushing: Vec<(FuncId, Lengths)>,
 }
 
 impl<'a> Splitter<'a> {
@@ -80,7 +93,8 @@ impl<'a> Splitter<'a> {
         };
         let whole = Survey::of_block(function, &function.body);
         let (registers, memories) = Default::default();
-        let mut splitter = Splitter { scope, kernel, registers, memories, whole };
+        let mut splitter =
+            Splitter { scope, kernel, registers, memories, whole, pushing: Vec::new() };
         for (position, param) in function.params.iter().enumerate() {
             let variable = Variable::Local(*param);
             let register = scope.is_own(variable).then(|| splitter.register(Held::Value(variable)));
@@ -107,7 +121,25 @@ impl<'a> Splitter<'a> {
     }
 
     fn finish(mut self) -> Kernel {
-        self.kernel.module = crate::desugar(&self.kernel.module);
+        let mut module = crate::desugar(&self.kernel.module);
+        for (routine, lengths) in &self.pushing {
+            // It goes back in after the copies of its callees.
+            let Some(function) = module.functions.shift_remove(routine) else { continue };
+            let function = lists::count_by(&mut module, &function, lengths);
+            module.insert(function);
+        }
+        for step in &mut self.kernel.steps {
+            if let Step::Parallel(step) = step
+                && let Some(Guess { trial, gave_up: Some(flag), .. }) = &mut step.guess
+                && let Some((view, _)) =
+                    self.kernel.bound.iter().find(|(_, memory)| *memory == flag)
+            {
+                let view = module.globals[view].global.clone();
+                *trial = fuel::limit(&mut module, *trial, &view);
+                module = crate::desugar(&module);
+            }
+        }
+        self.kernel.module = module;
         self.kernel
     }
 
@@ -136,6 +168,9 @@ impl<'a> Splitter<'a> {
         match held {
             Held::Value(variable) => (self.scope.name(variable), self.scope.ty(variable).clone()),
             Held::Length(array) => (format!("{}_length", self.scope.name(array)).into(), Type::U32),
+            Held::Capacity(list) => {
+                (format!("{}_capacity", self.scope.name(list)).into(), Type::U32)
+            }
         }
     }
 
@@ -146,7 +181,7 @@ impl<'a> Splitter<'a> {
     /// The registers that surveyed statements need.
     pub fn imports(&self, survey: &Survey) -> Vec<Held> {
         let held = survey.accesses.iter().filter_map(|access| match access.kind {
-            Use::Measure | Use::Push => {
+            Use::Measure | Use::Push if !self.scope.is_own(access.variable) => {
                 let length = Held::Length(access.variable);
                 self.registers.contains_key(&length).then_some(length)
             }
@@ -154,16 +189,16 @@ impl<'a> Splitter<'a> {
         });
         let mut held: Vec<Held> = held.collect::<indexmap::IndexSet<_>>().into_iter().collect();
         // A callee's globals come in no fixed order, so all globals take the module's.
-        held.sort_by_key(|(Held::Value(variable) | Held::Length(variable))| match variable {
+        held.sort_by_key(|held| match held.variable() {
             Variable::Local(_) => None,
-            Variable::Global(id) => self.scope.module.globals.get_index_of(id),
+            Variable::Global(id) => self.scope.module.globals.get_index_of(&id),
         });
         held
     }
 
     /// Adds a memory.
     pub fn add_memory(&mut self, name: Name, ty: Type, source: Source) -> usize {
-        let memory = Memory { name, ty, source, length: None, written: false, pushed: false };
+        let memory = Memory { name, ty, source, length: None, written: false, capacity: None };
         self.kernel.memories.push(memory);
         self.kernel.memories.len() - 1
     }
@@ -192,14 +227,12 @@ impl<'a> Splitter<'a> {
         let ty = self.scope.ty(variable).clone();
         let memory = self.add_memory(self.scope.name(variable), ty.clone(), source);
         let written = self.whole.written.contains(&variable);
-        let mut pushed = false;
-        walk_statements(&self.scope.function.body, &mut |stmt| {
-            pushed |= matches!(stmt.kind, StmtKind::Push(to, _) if Variable::Local(to) == variable);
-        });
+        let is_list = self.whole.pushed.contains(&variable);
+        let capacity = is_list.then(|| self.register(Held::Capacity(variable)));
         let is_unsized = ty.contents().contains(Contents::UNSIZED);
         let length = is_unsized.then(|| self.register(Held::Length(variable)));
         let entry = &mut self.kernel.memories[memory];
-        (entry.length, entry.written, entry.pushed) = (length, written, pushed);
+        (entry.length, entry.written, entry.capacity) = (length, written, capacity);
         let global = match variable {
             Variable::Global(id) => {
                 self.kernel.bound.insert(id, memory);

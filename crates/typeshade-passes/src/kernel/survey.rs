@@ -97,6 +97,12 @@ pub(crate) struct Survey {
     pub continues_outer: bool,
     /// The first call of a function that writes a global by name.
     pub writing_call: Option<(Origin, Arc<Signature>)>,
+    /// The arrays that they push to, whoever declares them.
+    pub pushed: FxHashSet<Variable>,
+    /// The operands that a logical update of a variable may skip.
+    pub skippable: Vec<(Variable, ExprId)>,
+    /// Whether one of their own loops might not end.
+    pub may_spin: bool,
     /// The first barrier.
     pub barrier: Option<Origin>,
 }
@@ -171,6 +177,9 @@ impl Surveyor<'_> {
         let function = self.function;
         if let Some(update) = Update::of(function, stmt) {
             self.place(update.place, Use::Combine(update.combine));
+            if let Some(variable) = Variable::at_root(function, update.place) {
+                self.survey.skippable.extend(update.skippable.iter().map(|term| (variable, *term)));
+            }
             return update.terms.iter().for_each(|(term, _)| self.expr(*term, false));
         }
         let outer = self.depth;
@@ -189,9 +198,13 @@ impl Surveyor<'_> {
                 self.place(place, Use::Write);
                 self.expr(value, false);
             }
+            &StmtKind::Eval(place) if matches!(function[place].ty, Type::Atomic(_)) => {
+                self.place(place, Use::Measure);
+            }
             &StmtKind::Eval(value) => self.expr(value, true),
             &StmtKind::Push(array, value) => {
                 self.expr(value, false);
+                self.survey.pushed.insert(Variable::Local(array));
                 self.whole(Variable::Local(array), Use::Push, stmt.origin);
             }
             StmtKind::Loop(repeat) => self.repeat(repeat),
@@ -217,11 +230,10 @@ impl Surveyor<'_> {
         self.block(&repeat.init);
         repeat.condition.iter().for_each(|id| self.expr(*id, false));
         self.block(&repeat.body);
-        if let Some(counted) = Counted::of(self.function, repeat)
-            && !self.survey.written.contains(&Variable::Local(counted.counter))
-        {
-            self.survey.counted.insert(counted.counter, counted);
-        }
+        let counted = Counted::of(self.function, repeat)
+            .filter(|counted| !self.survey.written.contains(&Variable::Local(counted.counter)));
+        self.survey.may_spin |= !counted.is_some_and(|counted| counted.cannot_wrap(self.function));
+        self.survey.counted.extend(counted.map(|counted| (counted.counter, counted)));
         self.block(&repeat.update);
         repeat.repeat_if.iter().for_each(|id| self.expr(*id, false));
     }

@@ -9,14 +9,20 @@ pub(super) struct Update {
     pub combine: Combine,
     /// What is folded in, and whether it is subtracted.
     pub terms: Vec<(ExprId, bool)>,
+    /// The terms that `&&` or `||` evaluates only for some values of the place.
+    pub skippable: Args,
 }
 
 impl Update {
+    fn new(place: ExprId, combine: Combine, terms: Vec<(ExprId, bool)>) -> Update {
+        Update { place, combine, terms, skippable: Args::new() }
+    }
+
     pub fn of(function: &Function, stmt: &Stmt) -> Option<Update> {
         let update = match &stmt.kind {
             &StmtKind::Assign(place, Some(op), value) => {
                 let terms = vec![(value, op == BinaryOp::Subtract)];
-                Update { place, combine: combine_of(op)?, terms }
+                Update::new(place, combine_of(op)?, terms)
             }
             &StmtKind::Assign(place, None, value) if steady(function, place, value) => {
                 assigned(function, place, value)?
@@ -60,7 +66,7 @@ fn assigned(function: &Function, place: ExprId, value: ExprId) -> Option<Update>
     match function[value].kind {
         ExprKind::Literal(Literal::Bool(raised)) => {
             let combine = if raised { Combine::Or } else { Combine::And };
-            Some(Update { place, combine, terms: Vec::new() })
+            Some(Update::new(place, combine, Vec::new()))
         }
         ExprKind::Conditional(test, then, otherwise) if same(function, otherwise, place) => {
             extreme(function, place, test, then)
@@ -75,7 +81,7 @@ fn assigned(function: &Function, place: ExprId, value: ExprId) -> Option<Update>
         }
         _ => {
             let (combine, ..) = operation(function, value)?;
-            let mut update = Update { place, combine, terms: Vec::new() };
+            let mut update = Update::new(place, combine, Vec::new());
             absorb(function, value, &mut update).then_some(update)
         }
     }
@@ -101,6 +107,9 @@ fn absorb(function: &Function, id: ExprId, update: &mut Update) -> bool {
     let link = operation(function, id).filter(|link| link.0 == update.combine);
     let Some((_, left, right, subtracts)) = link else { return false };
     let term = if with_stack(|| absorb(function, left, update)) {
+        if matches!(function[id].kind, ExprKind::Binary(op, ..) if op.short_circuits()) {
+            update.skippable.push(right);
+        }
         (right, subtracts)
     } else if !subtracts && with_stack(|| absorb(function, right, update)) {
         (left, false)
@@ -125,7 +134,7 @@ fn extreme(function: &Function, place: ExprId, test: ExprId, value: ExprId) -> O
         BinaryOp::Greater | BinaryOp::GreaterEqual => Combine::Max,
         _ => return None,
     };
-    Some(Update { place, combine, terms: vec![(value, false)] })
+    Some(Update::new(place, combine, vec![(value, false)]))
 }
 
 /// A node with its operands blanked, and those operands.

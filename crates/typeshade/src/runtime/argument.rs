@@ -21,6 +21,55 @@ pub struct Arg<'a> {
     pub(super) data: Data<'a>,
     /// The size of the host's element type, and its lane type if it is a plain number.
     element: (usize, Option<Scalar>),
+    /// How many of its elements are in use, if it is a [`List`].
+    pub(super) length: Option<usize>,
+}
+
+/// An array of which only the first elements are in use (Rule 8.23). A kernel function sees just
+/// those, and pushes after them. Without this, an array that is pushed to starts empty.
+///
+/// ```
+/// use typeshade::runtime::{List, Runtime, Tier};
+///
+/// let source = r#""use typeshade";
+///     export function keepPositive(xs: array<f32>, kept: array<f32>) {
+///       for (const x of xs) if (x > 0) kept.push(x);
+///     }"#;
+/// let program = typeshade::compile(source, &Default::default())?;
+/// let runtime = Runtime::new(Tier::Auto);
+///
+/// let mut kept: Vec<f32> = Vec::new();
+/// for batch in [[1.0f32, -2.0], [3.0, 4.0]] {
+///     let call = runtime.call(&program, "keepPositive").arg("xs", &batch);
+///     call.arg("kept", List::continuing(&mut kept)).run()?;
+/// }
+/// assert_eq!(kept, [1.0, 3.0, 4.0]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug)]
+pub struct List<A> {
+    elements: A,
+    length: usize,
+}
+
+impl<A> List<A> {
+    /// The first `length` elements of a slice, a `Vec` or a [`Resident`].
+    pub fn new(elements: A, length: usize) -> List<A> {
+        List { elements, length }
+    }
+}
+
+impl<'a, T> List<&'a mut Vec<T>> {
+    /// All the elements of a `Vec`.
+    pub fn continuing(elements: &'a mut Vec<T>) -> Self {
+        List { length: elements.len(), elements }
+    }
+}
+
+impl<'a, A: Into<Arg<'a>>> From<List<A>> for Arg<'a> {
+    fn from(list: List<A>) -> Self {
+        Arg { length: Some(list.length), ..list.elements.into() }
+    }
 }
 
 #[derive(Debug)]
@@ -53,7 +102,11 @@ impl<'a> Arg<'a> {
     }
 
     pub(super) fn untyped(data: Data<'a>) -> Arg<'a> {
-        Arg { data, element: (1, None) }
+        Arg { data, element: (1, None), length: None }
+    }
+
+    fn of_elements<T: Pod>(data: Data<'a>) -> Arg<'a> {
+        Arg { data, element: element::<T>(), length: None }
     }
 
     /// Says what, if anything, keeps it from being passed for an input.
@@ -90,7 +143,8 @@ impl<'a> Arg<'a> {
                 if !bytes.is_empty() && !bytes.as_ptr().cast::<u32>().is_aligned() {
                     return Err("its bytes must be aligned to 4".to_owned());
                 }
-                self.check_layout(bytes.len(), ty).and(lent(matches!(host, Host::Exclusive(_))))
+                let is_mutable = matches!(host, Host::Exclusive(_) | Host::Growable(_));
+                self.check_layout(bytes.len(), ty).and(lent(is_mutable))
             }
         }
     }
@@ -106,6 +160,18 @@ impl<'a> Arg<'a> {
             ((given, None), _) if given > 1 && matches!(ty, Type::Array(_)) && given != stride => {
                 return Err(format!(
                     "an element of {ty} takes {stride} bytes, but these take {given}"
+                ));
+            }
+            _ => {}
+        }
+        match self.length {
+            Some(_) if !matches!(ty, Type::Array(array) if array.length.is_none()) => {
+                return Err(format!("expected {ty}, but this is a list"));
+            }
+            Some(length) if length > size / stride => {
+                return Err(format!(
+                    "a list of {length} does not fit its {} elements",
+                    size / stride
                 ));
             }
             _ => {}
@@ -166,17 +232,14 @@ scalars! {
 
 impl<'a, T: Pod> From<&'a [T]> for Arg<'a> {
     fn from(elements: &'a [T]) -> Self {
-        Arg {
-            data: Data::Host(Host::Shared(bytemuck::cast_slice(elements))),
-            element: element::<T>(),
-        }
+        Arg::of_elements::<T>(Data::Host(Host::Shared(bytemuck::cast_slice(elements))))
     }
 }
 
 impl<'a, T: Pod> From<&'a mut [T]> for Arg<'a> {
     fn from(elements: &'a mut [T]) -> Self {
         let bytes = bytemuck::cast_slice_mut(elements);
-        Arg { data: Data::Host(Host::Exclusive(bytes)), element: element::<T>() }
+        Arg::of_elements::<T>(Data::Host(Host::Exclusive(bytes)))
     }
 }
 
@@ -186,9 +249,10 @@ impl<'a, T: Pod> From<&'a Vec<T>> for Arg<'a> {
     }
 }
 
-impl<'a, T: Pod> From<&'a mut Vec<T>> for Arg<'a> {
+/// If it is pushed to, it grows as needed, and comes back as long as its list.
+impl<'a, T: Pod + Send + Sync> From<&'a mut Vec<T>> for Arg<'a> {
     fn from(elements: &'a mut Vec<T>) -> Self {
-        elements.as_mut_slice().into()
+        Arg::of_elements::<T>(Data::Host(Host::Growable(elements)))
     }
 }
 
@@ -206,7 +270,7 @@ impl<'a, T: Pod, const N: usize> From<&'a mut [T; N]> for Arg<'a> {
 
 impl<'a, T: Pod> From<&'a Resident<T>> for Arg<'a> {
     fn from(array: &'a Resident<T>) -> Self {
-        Arg { data: Data::Resident(array.shared()), element: element::<T>() }
+        Arg::of_elements::<T>(Data::Resident(array.shared()))
     }
 }
 

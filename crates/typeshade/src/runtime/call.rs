@@ -175,6 +175,7 @@ impl<'a> Lent<'a> {
         let memories = (0..callable.0.memory_count).map(|_| Memory::default()).collect();
         let mut lent = Lent { values, memories, loans: Vec::new() };
         let mut residents = Vec::new();
+        let mut lists = Vec::new();
         for (input, arg) in callable.inputs().iter().zip(args) {
             let ty = &input.ty;
             let arg = match arg {
@@ -189,6 +190,9 @@ impl<'a> Lent<'a> {
                 }
             };
             arg.check(input).map_err(|problem| CallError::input(&input.name, problem))?;
+            if let (Target::Memory(position), Some(length)) = (input.target, arg.length) {
+                lists.push((position, length * ty.stride(Rules::Storage) as usize));
+            }
             let value = |data: Data<'_>| match data {
                 Data::Value(value) => Some(value),
                 Data::Host(host) => Some(encode::read(host.bytes()?, ty, Rules::Storage)),
@@ -220,6 +224,9 @@ impl<'a> Lent<'a> {
         }
         for (shared, position, _) in residents {
             lent.loans.push(Loan::take(shared, position, &mut lent.memories));
+        }
+        for (position, size) in lists {
+            lent.memories[position].in_use = Some(size);
         }
         Ok(lent)
     }

@@ -8,6 +8,7 @@ use typeshade_oracle::Oracle;
 use typeshade_passes::kernel::{self, Kernel, Source};
 use typeshade_runtime::Executor;
 
+use super::memory::Memory;
 use super::{Call, CallError, Runtime, Tier};
 use crate::{Options, Program};
 
@@ -84,6 +85,14 @@ pub(super) struct Use {
     pub global: Arc<Global>,
     pub memory: usize,
     pub written: bool,
+}
+
+impl Use {
+    /// The elements of its array.
+    pub fn length(&self, memories: &[Memory<'_>]) -> u32 {
+        let stride = self.global.ty.stride(layout::Rules::Storage).max(1);
+        (memories[self.memory].size() / stride as usize) as u32
+    }
 }
 
 /// An exported function, kernel function or entry. Cloning is cheap, and shares the compiled code.
@@ -338,7 +347,7 @@ fn parameters(function: &Function, kernel: Option<&Kernel>) -> Vec<Input> {
             kind: InputKind::Parameter,
             written,
             is_output: written,
-            pushed: lent.is_some_and(|(_, memory)| memory.pushed),
+            pushed: lent.is_some_and(|(_, memory)| memory.is_list()),
             target: lent.map_or(Target::Value(register), |(memory, _)| Target::Memory(memory)),
         }
     };

@@ -4,18 +4,17 @@ use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 use typeshade_gpu::{self as gpu, Adapter, Gpu, GpuError, Pending, Resource, Shaders};
-use typeshade_ir::layout::Rules;
-use typeshade_ir::{FuncId, GlobalId, GlobalKind};
+use typeshade_ir::{Contents, FuncId, Function, GlobalId, GlobalKind};
 use typeshade_passes::console_buffer;
 use typeshade_passes::device::{Cost, Form, cost_of, is_unchecked, privatisable};
 use typeshade_runtime::{Job, Outcome, RunOptions, validate};
 
 use super::auto::{Regret, Work};
 use super::callable::{Prepared, Use};
-use super::kernel::Iterations;
 use super::memory::{Host, Memory};
 pub(super) use super::mirror::Mirror;
 use super::mirror::settle;
+use super::parallel::Iterations;
 use super::{CallError, Runtime, Tier};
 
 /// The devices for which a callable keeps its pipelines.
@@ -74,6 +73,16 @@ struct Known {
     is_compiled: bool,
     /// Whether the GPU records all that it logs.
     is_recorded: bool,
+    /// Whether it computes with doubles, which have fewer bits and less range on the GPU.
+    has_doubles: bool,
+}
+
+fn has_doubles(function: &Function) -> bool {
+    let mut found = function.signature.result.contents().contains(Contents::F64);
+    function.walk_exprs(&function.body, &mut |_, expr| {
+        found |= expr.ty.contents().contains(Contents::F64);
+    });
+    found
 }
 
 type Answer = Result<(Outcome, Option<Pending>), GpuError>;
@@ -144,6 +153,7 @@ impl<'r> Session<'r> {
             regret: Regret::default(),
             is_compiled: false,
             is_recorded: console_buffer(&module.restricted_to([function])).2.is_empty(),
+            has_doubles: module.reachable([function]).into_iter().any(|callee| has_doubles(callee)),
         }))
     }
 
@@ -194,7 +204,8 @@ impl<'r> Session<'r> {
         }
         self.know(function, |known| {
             (work.operations, work.is_compiled) = (known.cost.operations, known.is_compiled);
-            let prefers = known.is_recorded && known.regret.prefers_gpu(work, *CORES);
+            let is_faithful = known.is_recorded && !known.has_doubles;
+            let prefers = is_faithful && known.regret.prefers_gpu(work, *CORES);
             known.is_compiled |= prefers;
             prefers
         })
@@ -248,7 +259,12 @@ impl<'r> Session<'r> {
                 }
                 _ => {
                     let ty = declared.map_or(&global.ty, |declared| &declared.ty);
-                    memory.mirror.send(gpu, &global.source_name, ty, &mut memory.host)?
+                    match memory.mirror.send(gpu, &global.source_name, ty, &mut memory.host)? {
+                        Resource::Buffer(whole) => {
+                            Resource::Buffer(whole.prefix(memory.size(), ty))
+                        }
+                        other => other,
+                    }
                 }
             };
             bindings.push((global.id, resource));
@@ -271,10 +287,7 @@ impl<'r> Session<'r> {
         let uses = &self.prepared.uses[&function];
         // The GPU takes the same jobs as the CPU, so the CPU's checks word the errors of both.
         let lent = memories.iter_mut().enumerate().filter_map(|(position, memory)| {
-            Some((
-                uses.iter().find(|used| used.memory == position)?.global.id,
-                memory.host.resource()?,
-            ))
+            Some((uses.iter().find(|used| used.memory == position)?.global.id, memory.resource()?))
         });
         let lent = lent.collect();
         let workgroup =
@@ -308,22 +321,13 @@ impl<'r> Session<'r> {
         memories: &mut [Memory<'_>],
         options: &RunOptions,
     ) -> Result<Option<Outcome>, CallError> {
-        let Iterations { step, function, count, sizes, reductions, observed } = *iterations;
+        let Iterations { step, function, count, sizes, reductions, observed, .. } = *iterations;
         let Some(shaders) = self.choose(function, count.into(), memories)? else { return Ok(None) };
         let lanes = self.prepared.kernel.as_ref().and_then(|kernel| kernel.workgroup_size);
         let grid = step.grid.as_ref().zip(sizes.grid()).filter(|(_, trips)| !trips.contains(&0));
         let function = grid.as_ref().map_or(function, |(grid, _)| grid.cell);
         let uses = &self.prepared.uses[&function];
-        let length = |used: &Use| {
-            (memories[used.memory].size() / used.global.ty.stride(Rules::Storage).max(1) as usize)
-                as u32
-        };
-
-        let in_range = step.geometry.index_sites().iter().filter_map(|site| {
-            let used = uses.iter().find(|used| used.memory == site.memory)?;
-            sizes.in_range(site, length(used)).then_some((used.global.id, site.origin))
-        });
-        let in_range: Vec<_> = in_range.collect();
+        let in_range = iterations.in_range(uses, memories);
         let body = self.prepared.module.function(function);
         let mut extent = [count, 1, 1];
         let form = self.know(function, |known| match &grid {
@@ -335,7 +339,7 @@ impl<'r> Session<'r> {
                 let scattered =
                     uses.iter().filter(|used| known.scattered.contains(&used.global.id));
                 let scattered: Vec<_> =
-                    scattered.map(|used| (used.global.id, length(used))).collect();
+                    scattered.map(|used| (used.global.id, used.length(memories))).collect();
                 let combines = reductions.iter().map(|reduction| reduction.combine).collect();
                 Form::for_loop(&body.signature, known.cost, count, combines, lanes, &scattered)
             }

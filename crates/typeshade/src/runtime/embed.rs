@@ -7,7 +7,7 @@ use std::sync::{LazyLock, OnceLock};
 pub use bytemuck;
 use bytemuck::Pod;
 
-use super::{Arg, Call, CallError, Callable, Output, Resident, Runtime};
+use super::{Arg, Call, CallError, Callable, List, Output, Resident, Runtime};
 use crate::{Compiler, Host, Options, Program};
 
 /// Includes the module that `typeshade_build` generated for `NAME.shade.ts`.
@@ -34,23 +34,25 @@ macro_rules! with_wgpu {
     ($($item:item)*) => {};
 }
 
-/// An array of `T` that a call reads: a slice, a vector or a [`Resident`].
+/// An array of `T` that a call reads: a slice, a vector, a [`Resident`] or a [`List`].
 pub trait Elements<'a, T>: Into<Arg<'a>> {}
 
-/// An array of `T` that a call may write: a mutable slice or vector, or a [`Resident`].
+/// An array of `T` that a call may write: a mutable slice or vector, a [`Resident`] or a [`List`].
 pub trait ElementsMut<'a, T>: Elements<'a, T> {}
 
 impl<'a, T: Pod> Elements<'a, T> for &'a [T] {}
 impl<'a, T: Pod> Elements<'a, T> for &'a mut [T] {}
 impl<'a, T: Pod> Elements<'a, T> for &'a Vec<T> {}
-impl<'a, T: Pod> Elements<'a, T> for &'a mut Vec<T> {}
+impl<'a, T: Pod + Send + Sync> Elements<'a, T> for &'a mut Vec<T> {}
 impl<'a, T: Pod, const N: usize> Elements<'a, T> for &'a [T; N] {}
 impl<'a, T: Pod, const N: usize> Elements<'a, T> for &'a mut [T; N] {}
 impl<'a, T: Pod> Elements<'a, T> for &'a Resident<T> {}
 impl<'a, T: Pod> ElementsMut<'a, T> for &'a mut [T] {}
-impl<'a, T: Pod> ElementsMut<'a, T> for &'a mut Vec<T> {}
+impl<'a, T: Pod + Send + Sync> ElementsMut<'a, T> for &'a mut Vec<T> {}
 impl<'a, T: Pod, const N: usize> ElementsMut<'a, T> for &'a mut [T; N] {}
 impl<'a, T: Pod> ElementsMut<'a, T> for &'a Resident<T> {}
+impl<'a, T, A: Elements<'a, T>> Elements<'a, T> for List<A> {}
+impl<'a, T, A: ElementsMut<'a, T>> ElementsMut<'a, T> for List<A> {}
 
 /// A folder in which nothing can be read.
 struct NoFiles(&'static str);

@@ -9,7 +9,9 @@ use typeshade_runtime::encode;
 use super::argument::Data;
 use super::call::unknown_input;
 use super::memory::Host;
-use super::{Address, Arg, Call, CallError, Callable, Compare, Filter, Runtime, Sampler, Texture};
+use super::{
+    Address, Arg, Call, CallError, Callable, Compare, Filter, Output, Runtime, Sampler, Texture,
+};
 
 /// The most bytes in one input.
 const SIZE_LIMIT: usize = 1 << 31;
@@ -19,7 +21,8 @@ const SIZE_LIMIT: usize = 1 << 31;
 ///
 /// A scalar is a number or a boolean, or `"NaN"`, `"Infinity"` or `"-Infinity"`. A vector or an array
 /// is a list, a matrix one flat column-major list, and a struct an object. Any array may be
-/// `{"zeros": N}`. A texture is `{"size": [w, h], "texels": [[r, g, b, a], ...]}`, and a sampler
+/// `{"zeros": N}`, and one without a size may be a [`super::List`] with room to grow:
+/// `{"list": [1, 2], "capacity": N}`. A texture is `{"size": [w, h], "texels": [[r, g, b, a], ...]}`, and a sampler
 /// `{"filter": "nearest", "address": "repeat", "compare": "less"}`.
 ///
 /// It serialises as the object of the outputs: each written parameter and `read_write` binding.
@@ -31,6 +34,8 @@ struct Held {
     ty: Type,
     contents: Contents,
     is_output: bool,
+    /// The elements in use, if it is a list.
+    length: Option<usize>,
 }
 
 #[derive(Debug)]
@@ -53,8 +58,12 @@ impl JsonInputs {
             inputs.insert(callables, name, |ty| match ty {
                 Type::Texture(texture) => read_texture(json, *texture).map(Contents::Texture),
                 Type::Sampler { .. } => read_sampler(json).map(Contents::Sampler),
+                _ if json["list"].is_array() && matches!(ty, Type::Array(_)) => read_list(json, ty),
                 _ => read_words(json, ty).map(Contents::Words),
             })?;
+            if let Some(held @ Held { ty: Type::Array(_), .. }) = inputs.0.get_mut(name.as_str()) {
+                held.length = json["list"].as_array().map(Vec::len);
+            }
         }
         Ok(inputs)
     }
@@ -96,7 +105,8 @@ impl JsonInputs {
         let contents = read(&first.ty)
             .map_err(|fault| CallError::input(&format!("{name}{}", fault.path), fault.problem))?;
         let is_output = named.iter().any(|input| input.is_output);
-        self.0.insert(name.into(), Held { ty: first.ty.clone(), contents, is_output });
+        self.0
+            .insert(name.into(), Held { ty: first.ty.clone(), contents, is_output, length: None });
         Ok(())
     }
 
@@ -115,9 +125,24 @@ impl JsonInputs {
                 Contents::Texture(texture) => Host::TextureMut(texture),
                 Contents::Sampler(sampler) => Host::Sampler(*sampler),
             };
-            call = call.arg(name, Arg::untyped(Data::Host(host)));
+            let mut arg = Arg::untyped(Data::Host(host));
+            arg.length = held.length;
+            call = call.arg(name, arg);
         }
         call
+    }
+
+    /// Notes how long a call has left the lists that it pushed to, so that later calls go on from there.
+    pub fn keep_lengths(&mut self, output: &Output) {
+        for (name, held) in &mut self.0 {
+            held.length = output.pushed(name).map(|length| length as usize).or(held.length);
+        }
+    }
+
+    /// The name and the length of each output that is a list.
+    pub fn lengths(&self) -> impl Iterator<Item = (&str, usize)> {
+        let outputs = self.0.iter().filter(|(_, held)| held.is_output);
+        outputs.filter_map(|(name, held)| Some((name.as_str(), held.length?)))
     }
 
     /// The name and the present contents of each output.
@@ -204,6 +229,17 @@ fn list(json: &Json) -> Option<(usize, &[Json])> {
         }
         _ => None,
     }
+}
+
+fn read_list(json: &Json, ty: &Type) -> Result<Contents, Fault> {
+    let length = json["list"].as_array().map_or(0, Vec::len);
+    if json["capacity"].as_u64().is_none_or(|capacity| capacity < length as u64) {
+        let wanted = format!("a whole number of at least {length}");
+        return Err(Fault::expected(wanted, &json["capacity"]).inside(".capacity".to_owned()));
+    }
+    let mut words = read_words(&serde_json::json!({ "zeros": json["capacity"] }), ty)?;
+    fill(bytemuck::cast_slice_mut(&mut words), &json["list"], ty)?;
+    Ok(Contents::Words(words))
 }
 
 fn read_words(json: &Json, ty: &Type) -> Result<Vec<u32>, Fault> {

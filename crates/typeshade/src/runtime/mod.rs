@@ -32,17 +32,19 @@ pub mod embed;
 mod error;
 mod json;
 mod kernel;
+mod lists;
 mod memory;
 #[cfg(feature = "gpu")]
 mod mirror;
 mod output;
+mod parallel;
 pub mod plan;
 mod resident;
 mod run;
 
 use std::sync::Arc;
 
-pub use argument::Arg;
+pub use argument::{Arg, List};
 pub use call::Call;
 pub(crate) use callable::Cache;
 pub use callable::{Callable, CallableKind, Input, InputKind};

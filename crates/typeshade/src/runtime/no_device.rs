@@ -5,8 +5,8 @@ use std::marker::PhantomData;
 use typeshade_runtime::{Job, Outcome, RunOptions};
 
 use super::callable::Prepared;
-use super::kernel::Iterations;
 use super::memory::{Host, Memory};
+use super::parallel::Iterations;
 use super::{CallError, Runtime, Tier};
 
 #[derive(Debug, Default)]

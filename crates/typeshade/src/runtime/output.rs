@@ -70,7 +70,8 @@ impl Output {
         }
     }
 
-    /// How many elements a kernel function pushed to an array. Those past its capacity were dropped.
+    /// The length of a list, which is an array that a kernel function pushes to. After the trap of a
+    /// full list, it is how far the call got in counting the room that it needs.
     pub fn pushed(&self, array: &str) -> Option<u32> {
         self.pushed.iter().find(|(name, _)| name == array).map(|(_, count)| *count)
     }

@@ -117,7 +117,7 @@ impl<'a> Loan<'a> {
         if let Memory { host: Host::Owned(words), mirror, .. } =
             std::mem::take(&mut memories[self.position])
         {
-            *self.home = Memory { host: Host::Owned(words), mirror, resident: false };
+            *self.home = Memory { host: Host::Owned(words), mirror, ..Memory::default() };
         }
     }
 }

@@ -16,6 +16,13 @@ pub(super) struct Stepper<'s> {
     pub on_stop: &'s mut OnStop<'s>,
 }
 
+/// Whoever follows a call, while it does something that they must not hear of.
+pub(super) struct Audience<'s> {
+    event_limit: usize,
+    dropped: u64,
+    stepper: Option<Stepper<'s>>,
+}
+
 pub(super) struct Run<'r, 'a, 's> {
     pub runtime: &'r Runtime,
     pub prepared: &'r Prepared,
@@ -71,6 +78,21 @@ impl<'r, 'a, 's> Run<'r, 'a, 's> {
         Ok(())
     }
 
+    /// Keeps events and stops from the host until [`Self::resume`].
+    pub fn silence(&mut self) -> Audience<'s> {
+        Audience {
+            event_limit: std::mem::take(&mut self.options.event_limit),
+            dropped: self.output.dropped,
+            stepper: self.stepper.take(),
+        }
+    }
+
+    pub fn resume(&mut self, audience: Audience<'s>) {
+        self.options.event_limit = audience.event_limit;
+        self.output.dropped = audience.dropped;
+        self.stepper = audience.stepper;
+    }
+
     pub fn set_result(&mut self, result: Option<Value>) {
         let ty = &self.prepared.function.signature.result;
         let result = result.filter(|_| ty.is_value());
@@ -87,9 +109,8 @@ impl<'r, 'a, 's> Run<'r, 'a, 's> {
         let mut bindings = Bindings::with_capacity(uses.len());
         for (position, memory) in self.memories.iter_mut().enumerate() {
             if let Some(used) = uses.iter().find(|used| used.memory == position) {
-                bindings.extend(
-                    memory.on_host(used.written)?.resource().map(|lent| (used.global.id, lent)),
-                );
+                memory.on_host(used.written)?;
+                bindings.extend(memory.resource().map(|lent| (used.global.id, lent)));
             }
         }
         Ok(match &mut self.stepper {

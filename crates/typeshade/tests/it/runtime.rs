@@ -3,9 +3,12 @@
 mod cases;
 mod device;
 mod draws;
+mod entry_traps;
 mod inputs;
 mod kernels;
+mod lists;
 mod plans;
+mod skipping;
 
 use std::sync::LazyLock;
 

@@ -144,10 +144,10 @@ fn pushes_keep_their_order_when_the_loop_also_writes_and_logs() {
     let xs: Vec<u32> = (0..3000).collect();
     let pushed: Vec<u32> =
         [99].into_iter().chain(xs.iter().flat_map(|x| vec![*x; (*x as usize + 1) % 3])).collect();
-    let report = agreed(&program, json!({ "xs": xs, "out": { "zeros": 2900 } }));
+    let report = agreed(&program, json!({ "xs": xs, "out": { "zeros": 3001 } }));
     assert_eq!(
         (&report["result"], &report["outputs"]["out"]),
-        (&json!(pushed.len()), &json!(pushed[..2900]))
+        (&json!(pushed.len()), &json!(pushed))
     );
     assert_eq!(
         (&report["outputs"]["xs"][5], report["console"].as_array().unwrap().len()),
@@ -329,4 +329,54 @@ fn large_loops_agree_between_cpu_and_gpu() {
         });
         assert!(on_cpu == on_gpu && on_cpu[..100].iter().all(|word| *word != 1), "{name}");
     }
+}
+
+#[test]
+fn a_statement_is_evaluated_in_order_around_its_array_methods() {
+    let program = compile(
+        "export function main(xs: array<i32>): array<i32, 3> {
+           const before = xs[0] + (xs.some((x, i) => (xs[i] = 7) < x) ? 100 : 0);
+           let after: i32 = 0;
+           after = (xs[0] = 50) + xs.reduce((sum: i32, x) => sum + x, 0);
+           return [before, after, xs.findLastIndex((x) => x === 7)];
+         }",
+    );
+    let report = agreed(&program, json!({ "xs": [1, 9, 3] }));
+    assert_eq!(report["result"], json!([101, 110, 1]));
+    assert_eq!(report["loops"], json!([false, true, true]));
+}
+
+#[test]
+fn the_length_of_a_row_checks_its_index_and_is_still_a_constant() {
+    let program = compile(
+        "export function main(rows: array<array<f32, 20>>, count: i32, k: i32): i32 {
+           for (let y = 0; y < count; y++) for (let x = 0; x < rows[y].length; x++) rows[0 + y][x] = 1;
+           const spare = new Float32Array(rows[0].length);
+           return max(rows[k].length / 2, 1) + spare.length;
+         }",
+    );
+    let run = |count: i32, k: i32| {
+        agreed(&program, json!({ "rows": { "zeros": 2 }, "count": count, "k": k }))
+    };
+    assert_eq!(run(2, 1)["result"], 30);
+    assert_eq!(run(2, 2)["trap"]["line"], 4);
+    assert_eq!(run(3, 0)["trap"]["column"], 64);
+}
+
+#[test]
+fn a_double_that_a_loop_leaves_alone_keeps_its_bits_and_one_that_it_stores_does_not() {
+    let program = compile(
+        "class Body { mass: f64; hits: u32 }
+         export function main(bodies: array<Body>, xs: array<f64>, zero: f64) {
+           for (let i: u32 = 0; i < bodies.length; i++) {
+             bodies[i].hits++;
+             if (i % 2 === 0) xs[i] = zero;
+           }
+         }",
+    );
+    let doubles = [1e-300, 1e-300, 1e300, 1e300, 0.1, 0.1];
+    let bodies = |hits: u32| doubles.map(|mass| json!({ "mass": mass, "hits": hits }));
+    let report = agreed(&program, json!({ "bodies": bodies(0), "xs": doubles, "zero": 0 }));
+    assert_eq!(report["outputs"]["bodies"], json!(bodies(1)));
+    assert_eq!(report["outputs"]["xs"], json!([0.0, 1e-300, 0.0, 1e300, 0.0, 0.1]));
 }

@@ -1,0 +1,327 @@
+//! Runs one parallel loop of a kernel function (Rule 8.22).
+
+use typeshade_ir::layout::Rules;
+use typeshade_ir::{FuncId, GlobalId, Literal, Origin, Scalar, Value};
+use typeshade_passes::device::is_unchecked;
+use typeshade_passes::kernel::*;
+use typeshade_runtime::{Combine, Job, Outcome, Reduction, Trap, encode};
+
+use super::callable::Use;
+use super::kernel::Driver;
+use super::memory::{Host, Memory};
+use super::{CallError, Tier};
+
+/// On the CPU, a nest with shorter rows than this fills more lanes when it runs row by row.
+const NARROWEST_GRID: u32 = 16;
+
+/// The iterations of one parallel loop, as a tier needs to know them.
+#[derive(Clone, Copy)]
+pub(super) struct Iterations<'k> {
+    pub step: &'k ParallelLoop,
+    pub function: FuncId,
+    pub count: u32,
+    pub sizes: &'k Sizes<'k>,
+    pub reductions: &'k [Reduction],
+    /// Whether its events and traps count.
+    #[cfg_attr(not(feature = "gpu"), expect(dead_code, reason = "only the GPU asks"))]
+    pub observed: bool,
+    /// Whether the numbers of this call let iterations meet, so that they must take turns.
+    pub collide: bool,
+}
+
+impl Iterations<'_> {
+    /// The indexings that are sure to be in range in this call.
+    pub fn in_range(&self, uses: &[Use], memories: &[Memory<'_>]) -> Vec<(GlobalId, Origin)> {
+        let sites = self.step.geometry.index_sites().iter().filter_map(|site| {
+            let used = uses.iter().find(|used| used.memory == site.memory)?;
+            self.sizes
+                .in_range(site, used.length(memories))
+                .then_some((used.global.id, site.origin))
+        });
+        sites.collect()
+    }
+}
+
+/// What became of the guess that a loop's skipped operands would not show.
+enum Verdict {
+    /// It is right, and the loop has yet to run.
+    Right,
+    /// It is right, and the trial did all that the loop does.
+    Finished(Outcome, Tier),
+    Wrong,
+}
+
+impl Driver<'_, '_, '_, '_> {
+    pub fn parallel(&mut self, step: &ParallelLoop, number: usize) -> Result<(), CallError> {
+        let [start, bound] = step.ends.map(|register| self.bits(register));
+        let trips = step.stepping.trips(start, bound);
+        // The first wrapped counter most likely indexes out of range, which is the better report.
+        let count = trips.count.saturating_add(trips.wraps.into());
+        if count == 0 {
+            return Ok(());
+        }
+        if let Some(measure) = &step.measure {
+            let Outcome { values, trap, .. } = self.call(measure)?;
+            self.store(measure, if trap.is_none() { values } else { Vec::new() });
+        }
+        let known =
+            |register: &Option<Register>| register.filter(|at| self.registers[*at].is_some());
+        let invariants: Vec<_> =
+            step.invariants.iter().map(|at| Some(self.bits(known(at)?))).collect();
+        let sizes = step.geometry.sizes(count, &invariants);
+        let collide = trips.wraps || !sizes.independent();
+        if let (Some(grid), Some(trips)) = (&step.grid, sizes.grid()) {
+            self.registers[grid.width] = trips.last().map(|width| Literal::U32(*width).into());
+        }
+        step.lent.iter().for_each(|memory| self.lend(*memory));
+
+        let reduction = |&(register, combine)| Reduction {
+            combine,
+            identity: identity(combine, &self.value(register)),
+        };
+        let reductions: Vec<Reduction> = step.reductions.iter().map(reduction).collect();
+        let iterations = Iterations {
+            step,
+            function: step.iteration,
+            count,
+            sizes: &sizes,
+            reductions: &reductions,
+            observed: true,
+            collide,
+        };
+        let verdict = match step.guess.as_ref().filter(|_| !trips.wraps) {
+            Some(guess) => self.try_guess(iterations, guess)?,
+            None => Verdict::Right,
+        };
+        let (outcome, tier) = match verdict {
+            Verdict::Finished(outcome, tier) => (outcome, tier),
+            Verdict::Right if self.place_pushes(iterations)? => self.iterate(iterations)?,
+            Verdict::Right | Verdict::Wrong => {
+                self.report_tier(number, self.run.host_tier);
+                return self.run_in_order(iterations);
+            }
+        };
+        self.report_tier(number, tier);
+        for (&(register, combine), root) in step.reductions.iter().zip(self.run.accept(outcome)?) {
+            self.registers[register] = Some(combined(combine, &self.value(register), &root));
+        }
+        if trips.wraps {
+            return Err(self.wrapped(step.origin).into());
+        }
+        step.lent.iter().try_for_each(|memory| self.take_back(*memory))
+    }
+
+    fn report_tier(&mut self, step: usize, tier: Tier) {
+        if let Some(row) = self.kernel.loops.iter().position(|verdict| verdict.step == step) {
+            self.run.output.loops[row].tier = tier;
+        }
+        if tier == Tier::Gpu {
+            self.run.output.tier = tier;
+        }
+    }
+
+    fn try_guess(
+        &mut self,
+        iterations: Iterations<'_>,
+        guess: &Guess,
+    ) -> Result<Verdict, CallError> {
+        let Hazards { logs, spin, .. } = guess.hazards;
+        if logs {
+            return Ok(Verdict::Wrong);
+        }
+        let uses = &self.run.prepared.uses[&iterations.function];
+        let body = self.kernel.module.function(iterations.function);
+        if !spin && is_unchecked(body, &iterations.in_range(uses, self.run.memories)) {
+            return Ok(Verdict::Right);
+        }
+        let (outcome, tier) =
+            match self.rehearse(Iterations { function: guess.trial, ..iterations }) {
+                #[cfg(feature = "gpu")]
+                Err(CallError::Gpu(super::GpuError::LoopCutShort)) => return Ok(Verdict::Wrong),
+                other => other?,
+            };
+        let gave_up =
+            guess.gave_up.map(|flag| self.run.memories[flag].words().map(|flag| flag[0] != 0));
+        let only_reduces = !body.signature.effects.flags.contains(typeshade_ir::Effect::LOGS)
+            && !uses.iter().any(|used| used.written);
+        Ok(match outcome.trap.is_some() || gave_up.transpose()? == Some(true) {
+            true => Verdict::Wrong,
+            false if only_reduces && self.run.stepper.is_none() => Verdict::Finished(outcome, tier),
+            false => Verdict::Right,
+        })
+    }
+
+    /// Runs the loop as it is written. Its float sums and products keep the order of the tree: a
+    /// rehearsal gives them, in which every logical reduction has its answer from the start.
+    fn run_in_order(&mut self, iterations: Iterations<'_>) -> Result<(), CallError> {
+        let step = iterations.step;
+        let is_ordered = |reduction: &Reduction| {
+            matches!(reduction.combine, Combine::Add | Combine::Multiply)
+                && reduction.identity.any_lane(|lane| lane.scalar().is_float())
+        };
+        let mut in_tree_order = Vec::new();
+        if iterations.reductions.iter().any(is_ordered) {
+            let reductions: Vec<_> = iterations.reductions.iter().map(answered).collect();
+            let function = step.pushes.as_ref().map_or(step.iteration, |pushes| pushes.count);
+            let (outcome, _) =
+                self.rehearse(Iterations { function, reductions: &reductions, ..iterations })?;
+            let roots = step.reductions.iter().zip(&reductions).zip(outcome.values);
+            for ((&(register, combine), _), root) in roots.filter(|((_, it), _)| is_ordered(it)) {
+                in_tree_order.push((register, combined(combine, &self.value(register), &root)));
+            }
+        }
+        self.serial(step.in_order.as_ref().expect("a loop that may need it has it"))?;
+        in_tree_order
+            .into_iter()
+            .for_each(|(register, value)| self.registers[register] = Some(value));
+        Ok(())
+    }
+
+    fn wrapped(&self, origin: Origin) -> Trap {
+        let message = "the loop's counter overflows before it passes its bound".to_owned();
+        Trap { message, location: self.kernel.module.sources.locate(origin).unwrap_or_default() }
+    }
+
+    /// Puts registers into a buffer for the length of one loop.
+    fn lend(&mut self, memory: usize) {
+        let described = &self.kernel.memories[memory];
+        let value = match &described.source {
+            Source::Arguments(registers) => {
+                Value::Composite(registers.iter().map(|at| self.value(*at)).collect())
+            }
+            Source::Variable(register) => self.value(*register),
+            _ => return,
+        };
+        self.run.memories[memory] =
+            Memory::new(Host::Owned(encode::to_words(&value, &described.ty, Rules::Storage)));
+    }
+
+    fn take_back(&mut self, memory: usize) -> Result<(), CallError> {
+        let described = &self.kernel.memories[memory];
+        if let Source::Variable(register) = described.source {
+            self.run.session.settle(&self.run.options)?;
+            let bytes = self.run.memories[memory].on_host(false)?.bytes().unwrap_or_default();
+            self.registers[register] = Some(encode::read(bytes, &described.ty, Rules::Storage));
+        }
+        Ok(())
+    }
+
+    /// Runs iterations unheard, on copies of what they write. Only their scratch memory keeps it.
+    fn rehearse(&mut self, iterations: Iterations<'_>) -> Result<(Outcome, Tier), CallError> {
+        let mut originals = Vec::new();
+        for used in self.run.prepared.uses[&iterations.function].iter().filter(|used| used.written)
+        {
+            let memory = &mut self.run.memories[used.memory];
+            match self.kernel.memories[used.memory].source {
+                Source::Offsets => *memory = Memory::zeroed(iterations.count as usize),
+                Source::GaveUp => *memory = Memory::zeroed(1),
+                _ => {
+                    let copy = memory.duplicate()?;
+                    originals.push((used.memory, std::mem::replace(memory, copy)));
+                }
+            }
+        }
+        let audience = self.run.silence();
+        let rehearsal = self.iterate(Iterations { observed: false, ..iterations });
+        self.run.resume(audience);
+        originals.into_iter().for_each(|(memory, original)| self.run.memories[memory] = original);
+        rehearsal
+    }
+
+    /// Works out where each iteration's pushes go, and makes room for them if there can be any.
+    fn place_pushes(&mut self, iterations: Iterations<'_>) -> Result<bool, CallError> {
+        let Some(pushes) = &iterations.step.pushes else { return Ok(true) };
+        self.rehearse(Iterations { function: pushes.count, ..iterations })?;
+        let mut lengths = Vec::new();
+        for &[list, offsets] in &pushes.arrays {
+            lengths.push((list, self.scan(offsets, self.length(list))?));
+        }
+        if lengths
+            .iter()
+            .any(|&(list, length)| length > self.capacity(list) && !self.can_grow(list))
+        {
+            return Ok(false);
+        }
+        for (list, length) in lengths {
+            if length > self.capacity(list) {
+                self.resize(list, length as usize)?;
+            }
+            self.set_length(list, length);
+        }
+        Ok(true)
+    }
+
+    /// Replaces each count by `first` plus all the counts before it, and gives the end.
+    fn scan(&mut self, counts: usize, first: u32) -> Result<u32, CallError> {
+        let counts = &mut self.run.memories[counts];
+        if let Some(end) = counts.mirror.scan(first, &self.run.options)? {
+            return Ok(end);
+        }
+        Ok(counts
+            .words()?
+            .iter_mut()
+            .fold(first, |at, count| at.wrapping_add(std::mem::replace(count, at))))
+    }
+
+    fn iterate(&mut self, iterations: Iterations<'_>) -> Result<(Outcome, Tier), CallError> {
+        let run = &mut *self.run;
+        if !iterations.collide
+            && let Some(outcome) = run.session.try_loop(&iterations, run.memories, &run.options)?
+        {
+            return Ok((outcome, Tier::Gpu));
+        }
+        let Iterations { step, function, count, sizes, reductions, collide, .. } = iterations;
+        let tier = if collide { Tier::Oracle } else { run.host_tier };
+        let wide = |trips: &Vec<u32>| (NARROWEST_GRID..1 << 31).contains(&trips[trips.len() - 1]);
+        let grid = step.grid.as_ref().zip(sizes.grid().filter(wide)).filter(|_| tier == Tier::Cpu);
+        let Some((grid, trips)) = grid else {
+            return Ok((
+                run.on_host(tier, Job::Loop { iteration: function, count, reductions })?,
+                tier,
+            ));
+        };
+        let mut workgroups = [1; 3];
+        workgroups.iter_mut().zip(trips.iter().rev()).for_each(|(axis, trips)| *axis = *trips);
+        workgroups[0] = workgroups[0].div_ceil(GRID_WORKGROUP);
+        let outcome = run.on_host(tier, Job::Dispatch { entry: grid.entry, workgroups })?;
+        Ok((outcome.without_invocations(), tier))
+    }
+}
+
+/// What each iteration's share of a reduction starts from. `min` and `max` start from the variable's
+/// own value, so that infinities survive; so does a `bool`, so that one with its answer skips all.
+fn identity(combine: Combine, start: &Value) -> Value {
+    let Value::Scalar(lane) = start else {
+        return Value::Composite(
+            start.parts().iter().map(|lane| identity(combine, lane)).collect(),
+        );
+    };
+    Value::Scalar(match (combine, lane.scalar()) {
+        (Combine::Min | Combine::Max, _) | (_, Scalar::Bool) => *lane,
+        (Combine::Add, float @ (Scalar::F32 | Scalar::F64)) => Literal::from_f64(float, -0.0),
+        (Combine::Add | Combine::Or | Combine::Xor, scalar) => Literal::from_bits(scalar, 0),
+        (Combine::Multiply, scalar) => Literal::from_f64(scalar, 1.0),
+        (Combine::And, scalar) => Literal::from_bits(scalar, u32::MAX.into()),
+    })
+}
+
+/// The reduction with the value that `&&` or `||` goes no further from, if it is a logical one.
+fn answered(reduction: &Reduction) -> Reduction {
+    let is_logical = reduction.identity.any_lane(|lane| lane.scalar() == Scalar::Bool);
+    let answer = Value::from(Literal::Bool(reduction.combine == Combine::Or));
+    let identity = match &reduction.identity {
+        other if !is_logical => other.clone(),
+        Value::Scalar(_) => answer,
+        Value::Composite(lanes) => Value::Composite(vec![answer; lanes.len()]),
+    };
+    Reduction { identity, ..*reduction }
+}
+
+fn combined(combine: Combine, left: &Value, right: &Value) -> Value {
+    match (left, right) {
+        (Value::Scalar(left), Value::Scalar(right)) => combine.apply(*left, *right).into(),
+        _ => Value::Composite(
+            left.parts().iter().zip(right.parts()).map(|(a, b)| combined(combine, a, b)).collect(),
+        ),
+    }
+}
