@@ -415,7 +415,7 @@ fn seen_stale(stale: &Path, name: &str, copy: Origin) -> Finding {
             format!(
                 "`fill` gives each element a copy (Rule 7.2, row 27), but in TypeScript they are one object, so a write to one would show in all of `{name}` on line {line}"
             ),
-            "make each element by itself, as with `Array.from({ length: 4 }, () => ...)`",
+            "give each element a value of its own first, as with `list[i] = { ... }`",
         ),
         false => (
             format!(
@@ -519,6 +519,13 @@ impl Forward for Copies<'_> {
                 self.store(state, &target, Some(value).filter(|_| op.is_none()), stmt.origin);
                 if let ExprKind::Local(local) = self.function[place].kind {
                     self.paths.define(local, None);
+                }
+            }
+            StmtKind::Push(list, value) => {
+                let last = Path::whole(self.paths.variable(list)).then(&[Step::Unknown]);
+                for (part, source) in self.sources(value) {
+                    let links = state.links_from(&last.then(&part), &source, stmt.origin);
+                    links.into_iter().for_each(|link| note(&mut state.links, link));
                 }
             }
             StmtKind::Return(value) => {

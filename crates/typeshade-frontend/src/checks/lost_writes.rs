@@ -160,7 +160,7 @@ pub fn check(function: &Function, mut writes: Vec<CopyWrite>, valued: &[ExprId])
             Finding::CAUSE_LINE
         );
         let origin = function[write.place].origin;
-        let remedy = format!("write the original, `{}`", write.original);
+        let remedy = format!("write the original, as in `{}`", write.original);
         Some(Finding::error(Code::LostWrite, origin, message, remedy).caused_by(write.copy))
     })
     .collect()

@@ -142,7 +142,7 @@ impl Infer<'_> {
         let known = self.known(copy);
         let initial = known.and_then(|known| known.initial);
         let original = match initial.and_then(|value| Paths::new(&self.f).spell_in(value, place)) {
-            Some(original) => format!("write the original, `{original}`"),
+            Some(original) => format!("write the original, as in `{original}`"),
             None if known.is_some_and(|known| known.access == Access::Parameter) => {
                 "mark the parameter `@inout`, or in a callback write the element by its index"
                     .to_owned()
