@@ -156,7 +156,7 @@ fn run_statement<A: Forward>(
         StmtKind::Loop(repeat) => {
             let (mut state, mut after) =
                 (run_block(analysis, &repeat.init, Some(state), landings), None);
-            for trip in 0..2 {
+            for trip in 0.. {
                 let mut test = |analysis: &mut A,
                                 state: &mut Option<A::State>,
                                 test: Option<typeshade_ir::ExprId>| {
@@ -166,7 +166,8 @@ fn run_statement<A: Forward>(
                     }
                 };
                 test(analysis, &mut state, repeat.condition);
-                if trip == 1 && !state.as_ref().is_some_and(|state| analysis.repeats(state)) {
+                let repeats = |state: &A::State| analysis.repeats(state);
+                if trip == 2 || trip == 1 && !state.as_ref().is_some_and(repeats) {
                     break;
                 }
                 landings.push(Landing { is_loop: true, broken: None, continued: None });
