@@ -79,6 +79,10 @@ impl Printer<'_> {
         };
         self.needs.samplers.insert(number);
         let merged = samplers.get(number);
+        if builtin == TextureNumLevels {
+            self.needs.level_counts.insert(number);
+            return self.body.page.put_all(["uint(", &merged.level_count(), ")"]);
+        }
         let given = |wanted: &[Role]| -> Args {
             let operands = roles.iter().zip(args).filter(|(role, _)| wanted.contains(role));
             operands.map(|(_, arg)| *arg).collect()

@@ -66,7 +66,8 @@ fn of_expr(expr: &Expr) -> Option<&'static str> {
         },
         ExprKind::Builtin(builtin, _) => match (builtin, builtin.shape()) {
             (TextureGather | TextureGatherCompare, _) => Some("texture gathers"),
-            (TextureNumLevels, _) => Some("mip level queries"),
+            // The clamp of a level asks the host (Rule 11.23).
+            (TextureNumLevels, _) if expr.origin != Origin::GENERATED => Some("mip level queries"),
             (_, Shape::Atomic(_)) => Some("atomics"),
             (_, Shape::Barrier | Shape::UniformLoad) => Some("barriers"),
             _ => builtin.packs_integers().then_some("packed 4x8 integer builtins"),

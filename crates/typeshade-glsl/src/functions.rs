@@ -18,6 +18,8 @@ pub(crate) struct Needs {
     pub helpers: Helpers,
     pub globals: FxHashSet<GlobalId>,
     pub samplers: BTreeSet<usize>,
+    /// The samplers whose number of mip levels the host gives.
+    pub level_counts: BTreeSet<usize>,
 }
 
 impl Needs {
@@ -26,6 +28,7 @@ impl Needs {
         self.helpers.include(other.helpers);
         self.globals.extend(other.globals);
         self.samplers.extend(other.samplers);
+        self.level_counts.extend(other.level_counts);
     }
 }
 

@@ -22,6 +22,11 @@ impl Merged {
             .is_some_and(|sampler| sampler.ty == Type::Sampler { comparison: true })
     }
 
+    /// The name of the uniform that takes its number of mip levels.
+    pub fn level_count(&self) -> String {
+        format!("_levels_{}", self.name.trim_start_matches('_'))
+    }
+
     /// Its type, such as `usampler2DArray`.
     pub fn type_name(&self) -> String {
         let Type::Texture(texture) = self.texture.ty else { return String::new() };

@@ -49,6 +49,9 @@ pub struct SamplerUniform {
     pub texture: String,
     /// The sampler's name in the source, unless the texture is only loaded or measured.
     pub sampler: Option<String>,
+    /// The `int` uniform that takes the texture's number of mip levels, if the entry names a level
+    /// other than 0. While it is 0, the texture is taken to have every level down to one texel.
+    pub levels: Option<String>,
 }
 
 /// A module made ready for GLSL. Its entries agree on every name, so any two of them link.
@@ -99,10 +102,16 @@ impl Glsl {
         let used = module.globals.values().map(|declared| &declared.global);
         let used = used.filter(|global| needs.globals.contains(&global.id));
         let uniform_blocks = used.filter_map(|global| declare(&mut speller, global)).collect();
-        let samplers = needs.samplers.iter().map(|number| samplers.get(*number)).map(|merged| {
+        let samplers = needs.samplers.iter().map(|number| {
+            let merged = samplers.get(*number);
             let text = format!("uniform highp {} {};", merged.type_name(), merged.name);
             globals.lines(&text, merged.texture.origin);
+            let levels = needs.level_counts.contains(number).then(|| merged.level_count());
+            if let Some(levels) = &levels {
+                globals.lines(&format!("uniform highp int {levels};"), merged.texture.origin);
+            }
             SamplerUniform {
+                levels,
                 name: merged.name.clone(),
                 texture: merged.texture.source_name.to_string(),
                 sampler: merged.sampler.as_ref().map(|sampler| sampler.source_name.to_string()),

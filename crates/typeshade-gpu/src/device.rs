@@ -43,11 +43,30 @@ pub(crate) struct Shared {
     pub queue: wgpu::Queue,
     pub limits: wgpu::Limits,
     info: wgpu::AdapterInfo,
+    is_hardware: bool,
     pub guard_loops: bool,
     lost: Arc<OnceLock<String>>,
     pub pool: Arc<Pool>,
-    pub double_guard: OnceLock<Image>,
+    pub double_guard: Image,
     pub scan: OnceLock<crate::scan::Pipelines>,
+}
+
+impl Shared {
+    fn new(device: wgpu::Device, queue: wgpu::Queue) -> Shared {
+        let info = device.adapter_info();
+        Shared {
+            limits: device.limits(),
+            is_hardware: info.device_type != wgpu::DeviceType::Cpu,
+            guard_loops: is_lavapipe(&info),
+            info,
+            device,
+            queue,
+            lost: Arc::default(),
+            pool: Arc::default(),
+            double_guard: Image::default(),
+            scan: OnceLock::new(),
+        }
+    }
 }
 
 fn is_lavapipe(info: &wgpu::AdapterInfo) -> bool {
@@ -93,7 +112,9 @@ impl Gpu {
         });
         let (device, queue) =
             pollster::block_on(request).map_err(|error| GpuError::NoAdapter(error.to_string()))?;
-        let gpu = Gpu::with(device, queue, wanted != Adapter::UnguardedLavapipe);
+        let mut shared = Shared::new(device, queue);
+        shared.guard_loops &= wanted != Adapter::UnguardedLavapipe;
+        let gpu = Gpu(Arc::new(shared));
         let lost = gpu.0.lost.clone();
         gpu.device().set_device_lost_callback(move |reason, message| {
             _ = lost.set(if message.is_empty() {
@@ -107,22 +128,13 @@ impl Gpu {
 
     /// Uses the host's own device and queue. Their callbacks are left alone.
     pub fn new(device: wgpu::Device, queue: wgpu::Queue) -> Gpu {
-        Gpu::with(device, queue, true)
+        Gpu(Arc::new(Shared::new(device, queue)))
     }
 
-    fn with(device: wgpu::Device, queue: wgpu::Queue, guarded: bool) -> Gpu {
-        let info = device.adapter_info();
-        Gpu(Arc::new(Shared {
-            limits: device.limits(),
-            guard_loops: guarded && is_lavapipe(&info),
-            info,
-            device,
-            queue,
-            lost: Arc::default(),
-            pool: Arc::default(),
-            double_guard: OnceLock::new(),
-            scan: OnceLock::new(),
-        }))
+    /// The same as [`Gpu::new`], but the device counts as hardware even if a software driver runs
+    /// it. That lets a machine without a GPU test what the `auto` tier does with one.
+    pub fn posing_as_hardware(device: wgpu::Device, queue: wgpu::Queue) -> Gpu {
+        Gpu(Arc::new(Shared { is_hardware: true, ..Shared::new(device, queue) }))
     }
 
     /// The wgpu device.
@@ -142,7 +154,7 @@ impl Gpu {
 
     /// Whether it is more than a driver that runs on the CPU.
     pub fn is_hardware(&self) -> bool {
-        self.0.info.device_type != wgpu::DeviceType::Cpu
+        self.0.is_hardware
     }
 
     /// The error of a device that no longer answers.
@@ -168,7 +180,10 @@ impl Gpu {
             None => result,
             Some(wgpu::Error::OutOfMemory { .. }) => Err(GpuError::OutOfMemory),
             Some(_) if !self.answers() => Err(self.lost()),
-            Some(error) => Err(GpuError::Refused(error.to_string())),
+            Some(error) => {
+                let cause = error.to_string().split_whitespace().collect::<Vec<_>>().join(" ");
+                Err(GpuError::Refused(format!("{cause}; use the `cpu` tier")))
+            }
         }
     }
 
@@ -182,7 +197,7 @@ impl Gpu {
             usage,
             mapped_at_creation: true,
         });
-        let mapped = probe.get_mapped_range(..).is_ok();
+        let mapped = probe.get_mapped_range_mut(..).is_ok();
         pollster::block_on(scope.pop()).is_none() && mapped
     }
 }

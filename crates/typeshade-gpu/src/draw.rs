@@ -1,12 +1,13 @@
 //! Draws one triangle that covers a whole target.
 
-use typeshade_ir::{Scalar, TextureClass, TextureType, Type};
+use typeshade_ir::{Dimension, Scalar, Type};
 use typeshade_runtime::Texture;
 use wgpu::TextureFormat as Format;
 
+use crate::Gpu;
 use crate::batch::Batch;
+use crate::image::DeviceTexture;
 use crate::layout::{buffer_type, group_layout};
-use crate::{Gpu, Image};
 
 /// It winds counter-clockwise, so that it faces front.
 const TRIANGLE: &str = "
@@ -14,12 +15,19 @@ const TRIANGLE: &str = "
   return vec4f(f32(corner & 1u) * 4.0 - 1.0, f32(corner >> 1u) * 4.0 - 1.0, 0.0, 1.0);
 }";
 
+/// Gives each pixel of a target its depth from a buffer of texels.
+const FILL_DEPTHS: &str = "
+@group(0) @binding(0) var<storage> texels: array<vec4f>;
+@group(0) @binding(1) var<uniform> width: u32;
+@fragment fn fill(@builtin(position) at: vec4f) -> @builtin(frag_depth) f32 {
+  return texels[u32(at.y) * width + u32(at.x)].x;
+}";
+
 /// The formats of the colour and the depth that a fragment entry writes.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Targets {
     pub colour: Option<Format>,
     pub depth: Option<Format>,
-    pub samples: u32,
 }
 
 /// The format that holds a colour of a type exactly.
@@ -64,7 +72,7 @@ impl Gpu {
                 stencil: Default::default(),
                 bias: Default::default(),
             }),
-            multisample: wgpu::MultisampleState { count: targets.samples, ..Default::default() },
+            multisample: Default::default(),
             fragment: Some(wgpu::FragmentState {
                 module,
                 entry_point: Some(entry),
@@ -108,39 +116,21 @@ impl Batch<'_> {
         pass.draw(0..3, 0..1);
     }
 
-    /// Fills a depth or multisampled image with a host texture, layer by layer.
-    pub fn draw_texels(&mut self, image: &Image, texture: &Texture, ty: TextureType) {
-        let (gpu, is_depth, samples) = (self.gpu, ty.class == TextureClass::Depth, texture.samples);
-        let texel = format!("vec4<{}>", ty.scalar().name());
-        let (result, lane) = if is_depth {
-            ("@builtin(frag_depth) f32".into(), ".x")
-        } else {
-            (format!("@location(0) {texel}"), "")
-        };
-        let module = gpu.shader_module(&format!(
-            "@group(0) @binding(0) var<storage> texels: array<{texel}>;
-             @group(0) @binding(1) var<uniform> width: u32;
-             @fragment fn fill(@builtin(position) at: vec4f, @builtin(sample_index) sample: u32) -> {result} {{
-               return texels[(u32(at.y) * width + u32(at.x)) * {samples}u + sample]{lane};
-             }}"
-        ));
+    /// Fills a depth texture with a host's, layer by layer.
+    pub fn draw_depths(&mut self, image: &DeviceTexture, texture: &Texture, dimension: Dimension) {
+        let gpu = self.gpu;
+        let module = gpu.shader_module(FILL_DEPTHS);
         let types = [
             wgpu::BufferBindingType::Storage { read_only: true },
             wgpu::BufferBindingType::Uniform,
         ];
         let (layout, whole) =
             group_layout(gpu.device(), wgpu::ShaderStages::FRAGMENT, &types.map(buffer_type));
-        let [colour, depth] =
-            [!is_depth, is_depth].map(|used| used.then_some(image.texture.format()));
-        let pipeline = gpu.covering_pipeline(
-            &whole,
-            (&module, "fill"),
-            &[],
-            Targets { colour, depth, samples },
-        );
+        let targets = Targets { colour: None, depth: Some(image.texture.format()) };
+        let pipeline = gpu.covering_pipeline(&whole, (&module, "fill"), &[], targets);
         for (level, texels) in texture.levels.iter().enumerate() {
-            let [width, height, _] = texture.level_size(ty.dimension, level);
-            for (layer, texels) in (0..).zip(texels.chunks((width * height * samples) as usize)) {
+            let [width, height, _] = texture.level_size(dimension, level);
+            for (layer, texels) in (0..).zip(texels.chunks((width * height) as usize)) {
                 let view = image.texture.create_view(&wgpu::TextureViewDescriptor {
                     dimension: Some(wgpu::TextureViewDimension::D2),
                     base_mip_level: level as u32,
@@ -154,7 +144,7 @@ impl Batch<'_> {
                     self.uniform(&width.to_ne_bytes()),
                 );
                 let group = gpu.bind_group(&layout, [texels.binding(), width.binding()]);
-                self.cover(&pipeline, &group, [colour.map(|_| &view), depth.map(|_| &view)]);
+                self.cover(&pipeline, &group, [None, Some(&view)]);
             }
         }
     }

@@ -1,47 +1,48 @@
 //! Textures and samplers on a device.
 
-use half::f16;
-use typeshade_ir::{Dimension, Scalar, TexelFormat, TextureClass, TextureType};
-use typeshade_runtime::{Cancel, Filter, Sampler, Texture};
+use std::borrow::Cow;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use typeshade_ir::{Dimension, Scalar, TexelFormat, TextureClass};
+use typeshade_runtime::{Cancel, Codec, Filter, Sampler, Texture};
 use wgpu::{TextureFormat as Format, TextureUsages as Usage};
 
 use crate::batch::{Batch, Reading};
+use crate::handles::Need;
 use crate::{Gpu, GpuError};
 
-/// How one channel of a texel is stored.
-#[derive(Clone, Copy)]
-enum Channel {
-    Unorm8,
-    Snorm8,
-    /// An integer of so many bytes, and whether it is signed.
-    Integer(usize, bool),
-    Float16,
-    Float32,
-}
-
 /// Each format of [`TexelFormat::NAMES`], in that order.
-const FORMATS: [(Format, Channel); 17] = [
-    (Format::Rgba8Unorm, Channel::Unorm8),
-    (Format::Rgba8Snorm, Channel::Snorm8),
-    (Format::Rgba8Uint, Channel::Integer(1, false)),
-    (Format::Rgba8Sint, Channel::Integer(1, true)),
-    (Format::Rgba16Uint, Channel::Integer(2, false)),
-    (Format::Rgba16Sint, Channel::Integer(2, true)),
-    (Format::Rgba16Float, Channel::Float16),
-    (Format::R32Uint, Channel::Integer(4, false)),
-    (Format::R32Sint, Channel::Integer(4, true)),
-    (Format::R32Float, Channel::Float32),
-    (Format::Rg32Uint, Channel::Integer(4, false)),
-    (Format::Rg32Sint, Channel::Integer(4, true)),
-    (Format::Rg32Float, Channel::Float32),
-    (Format::Rgba32Uint, Channel::Integer(4, false)),
-    (Format::Rgba32Sint, Channel::Integer(4, true)),
-    (Format::Rgba32Float, Channel::Float32),
-    (Format::Bgra8Unorm, Channel::Unorm8),
+const FORMATS: [Format; TexelFormat::NAMES.len()] = [
+    Format::Rgba8Unorm,
+    Format::Rgba8Snorm,
+    Format::Rgba8Uint,
+    Format::Rgba8Sint,
+    Format::Rgba16Uint,
+    Format::Rgba16Sint,
+    Format::Rgba16Float,
+    Format::R32Uint,
+    Format::R32Sint,
+    Format::R32Float,
+    Format::Rg32Uint,
+    Format::Rg32Sint,
+    Format::Rg32Float,
+    Format::Rgba32Uint,
+    Format::Rgba32Sint,
+    Format::Rgba32Float,
+    Format::Bgra8Unorm,
 ];
 
+/// The formats that every device filters.
+const FILTERABLE: [Format; 3] = [Format::Rgba16Float, Format::Rgba8Unorm, Format::Rgba8Snorm];
+
 pub(crate) fn storage_format(format: TexelFormat) -> Format {
-    FORMATS[TexelFormat::NAMES.iter().position(|name| *name == format.name()).unwrap_or(0)].0
+    FORMATS[TexelFormat::NAMES.iter().position(|name| *name == format.name()).unwrap_or(0)]
+}
+
+fn codec_of(format: Format) -> Codec {
+    let position = FORMATS.iter().position(|known| *known == format);
+    let named = position.and_then(|at| TexelFormat::named(TexelFormat::NAMES[at]));
+    Codec::of(named.expect("texels are only copied in the formats of storage textures"))
 }
 
 pub(crate) fn view_dimension(dimension: Dimension) -> wgpu::TextureViewDimension {
@@ -49,91 +50,97 @@ pub(crate) fn view_dimension(dimension: Dimension) -> wgpu::TextureViewDimension
     [D1, D2, D2Array, D3, Cube, CubeArray][dimension as usize]
 }
 
-/// Converts the texels of one format.
-#[derive(Clone, Copy)]
-struct Codec {
-    channel: Channel,
-    /// The bytes of a channel.
-    width: usize,
-    /// The lane of each channel.
-    lanes: &'static [usize],
-}
+/// A device's copies of one host texture. Each is made when a shader first needs it in that form.
+/// Clones share them.
+#[derive(Clone, Debug, Default)]
+pub struct Image(Arc<Mutex<Vec<(Need, DeviceTexture)>>>);
 
-impl Codec {
-    fn of(format: Format) -> Codec {
-        let channel = FORMATS
-            .iter()
-            .find(|(known, _)| *known == format)
-            .map_or(Channel::Float32, |(_, channel)| *channel);
-        let count = usize::from(format.components());
-        let order: &[usize] =
-            if format == Format::Bgra8Unorm { &[2, 1, 0, 3] } else { &[0, 1, 2, 3] };
-        Codec {
-            channel,
-            width: format.block_copy_size(None).unwrap_or(16) as usize / count,
-            lanes: &order[..count],
-        }
-    }
-
-    fn size(self) -> usize {
-        self.width * self.lanes.len()
-    }
-
-    fn encode(self, texel: &[u32; 4], out: &mut Vec<u8>) {
-        for lane in self.lanes {
-            let float = f32::from_bits(texel[*lane]);
-            let bits = match self.channel {
-                Channel::Unorm8 => (float * 255.0).round() as u8 as u32,
-                Channel::Snorm8 => (float.max(-1.0) * 127.0).round() as i8 as u32,
-                Channel::Float16 => f16::from_f32(float).to_bits().into(),
-                Channel::Integer(..) | Channel::Float32 => texel[*lane],
-            };
-            out.extend(&bits.to_le_bytes()[..self.width]);
-        }
-    }
-
-    fn decode(self, bytes: &[u8]) -> [u32; 4] {
-        let one = if matches!(self.channel, Channel::Integer(..)) { 1 } else { 1f32.to_bits() };
-        let mut texel = [0, 0, 0, one];
-        for (lane, bytes) in self.lanes.iter().zip(bytes.chunks(self.width)) {
-            let bits = bytes.iter().rev().fold(0, |bits, byte| bits << 8 | u32::from(*byte));
-            texel[*lane] = match self.channel {
-                Channel::Unorm8 => (bits as f32 / 255.0).to_bits(),
-                Channel::Snorm8 => (f32::from(bits as i8) / 127.0).max(-1.0).to_bits(),
-                Channel::Float16 => f16::from_bits(bits as u16).to_f32().to_bits(),
-                Channel::Integer(width, true) => {
-                    ((bits << (32 - 8 * width)) as i32 >> (32 - 8 * width)) as u32
-                }
-                Channel::Integer(..) | Channel::Float32 => bits,
-            };
-        }
-        texel
-    }
-}
-
-/// A texture in device memory. Clones share it.
 #[derive(Clone, Debug)]
-pub struct Image {
-    pub(crate) texture: wgpu::Texture,
-    pub(crate) view: wgpu::TextureView,
+pub(crate) struct DeviceTexture {
+    pub texture: wgpu::Texture,
+    pub view: wgpu::TextureView,
+}
+
+impl Image {
+    /// The copy of `texture` that meets a need.
+    pub(crate) fn view(
+        &self,
+        gpu: &Gpu,
+        name: &str,
+        texture: &Texture,
+        need: Need,
+    ) -> Result<wgpu::TextureView, GpuError> {
+        // Where the widest format can be filtered, one copy serves both uses.
+        let filters_all = gpu.device().features().contains(wgpu::Features::FLOAT32_FILTERABLE);
+        let need = Need { filtered: need.filtered && !filters_all, ..need };
+        let mut copies = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, copy)) = copies.iter().find(|(met, _)| *met == need) {
+            return Ok(copy.view.clone());
+        }
+        let copy = gpu.upload_texture(name, &as_bound(texture, need), need)?;
+        copies.push((need, copy.clone()));
+        Ok(copy.view)
+    }
+
+    /// The copy that shaders store to, if there is one.
+    fn written(&self) -> Option<DeviceTexture> {
+        let copies = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        copies.iter().find(|(need, _)| need.bound.is_writable()).map(|(_, copy)| copy.clone())
+    }
+}
+
+/// The texels that shaders can see, in the shape of the type that is bound.
+fn as_bound(texture: &Texture, Need { declared, .. }: Need) -> Cow<'_, Texture> {
+    if declared.has_levels() {
+        return Cow::Borrowed(texture);
+    }
+    let [width, height, depth] = texture.size;
+    let samples = texture.samples as usize;
+    let layers = (0..samples).flat_map(|first| texture.levels[0][first..].iter().step_by(samples));
+    let mut bound = Texture {
+        size: [width, height, depth * texture.samples],
+        samples: 1,
+        levels: vec![layers.copied().collect()],
+    };
+    declared.format().into_iter().for_each(|format| bound.convert_to(format));
+    Cow::Owned(bound)
+}
+
+/// A format that meets a need and holds every texel exactly.
+fn exact_format(name: &str, texture: &Texture, need: Need) -> Result<Format, GpuError> {
+    let texels = || texture.levels.iter().flatten();
+    match need.bound.class {
+        TextureClass::Storage(format, _) => Ok(storage_format(format)),
+        TextureClass::Sampled(Scalar::U32) => Ok(Format::Rgba32Uint),
+        TextureClass::Sampled(Scalar::I32) => Ok(Format::Rgba32Sint),
+        TextureClass::Sampled(_) if !need.filtered => Ok(Format::Rgba32Float),
+        TextureClass::Sampled(_) => {
+            let holds_all = |format: &Format| {
+                let codec = codec_of(*format);
+                texels().all(|texel| codec.convert(*texel) == *texel)
+            };
+            FILTERABLE.into_iter().find(holds_all).ok_or_else(|| {
+                GpuError::Refused(format!(
+                    "it cannot filter 32-bit floats, and neither 16-bit floats nor 8 bits hold the \
+                     texels of `{name}`; round them, use a nearest sampler or `textureLoad`, request \
+                     the feature `FLOAT32_FILTERABLE`, or use the `cpu` tier"
+                ))
+            })
+        }
+        TextureClass::Depth => {
+            let mut depths = texels().map(|texel| f32::from_bits(texel[0]));
+            match depths.find(|depth| !(0.0..=1.0).contains(depth)) {
+                None => Ok(Format::Depth32Float),
+                Some(depth) => Err(GpuError::Refused(format!(
+                    "a depth that a sampler reads lies from 0 to 1, but `{name}` holds {depth}; \
+                     scale the depths, or use the `cpu` tier"
+                ))),
+            }
+        }
+    }
 }
 
 impl Gpu {
-    /// The most precise format that can be bound as a type.
-    fn format_for(&self, ty: TextureType) -> Format {
-        let filters = self.device().features().contains(wgpu::Features::FLOAT32_FILTERABLE);
-        match (ty.class, ty.multisampled) {
-            (TextureClass::Storage(format, _), _) => storage_format(format),
-            (TextureClass::Depth, _) => Format::Depth32Float,
-            (TextureClass::Sampled(Scalar::U32), false) => Format::Rgba32Uint,
-            (TextureClass::Sampled(Scalar::I32), false) => Format::Rgba32Sint,
-            (TextureClass::Sampled(Scalar::U32), true) => Format::Rgba16Uint,
-            (TextureClass::Sampled(Scalar::I32), true) => Format::Rgba16Sint,
-            (TextureClass::Sampled(_), false) if filters => Format::Rgba32Float,
-            (TextureClass::Sampled(_), _) => Format::Rgba16Float,
-        }
-    }
-
     pub(crate) fn create_texture(
         &self,
         name: &str,
@@ -141,7 +148,7 @@ impl Gpu {
         dimension: Dimension,
         format: Format,
         usage: Usage,
-    ) -> Result<Image, GpuError> {
+    ) -> Result<DeviceTexture, GpuError> {
         let (limits, [width, height, depth]) = (&self.0.limits, shape.size);
         let (kind, side, layers) = match dimension {
             Dimension::D1 => (wgpu::TextureDimension::D1, limits.max_texture_dimension_1d, 1),
@@ -162,7 +169,7 @@ impl Gpu {
             label: Some(name),
             size: wgpu::Extent3d { width, height, depth_or_array_layers: depth },
             mip_level_count: shape.levels.len().max(1) as u32,
-            sample_count: shape.samples,
+            sample_count: 1,
             dimension: kind,
             format,
             usage,
@@ -173,35 +180,34 @@ impl Gpu {
             dimension: Some(view_dimension(dimension)),
             ..Default::default()
         };
-        Ok(Image { view: texture.create_view(&view), texture })
+        Ok(DeviceTexture { view: texture.create_view(&view), texture })
     }
 
-    /// A copy of a host texture that can be bound as a type.
-    pub fn upload_texture(
+    fn upload_texture(
         &self,
         name: &str,
         texture: &Texture,
-        ty: TextureType,
-    ) -> Result<Image, GpuError> {
-        let format = self.format_for(ty);
-        // Depths and samples cannot be copied into a texture, only drawn.
-        let drawn = ty.multisampled || ty.class == TextureClass::Depth;
+        need: Need,
+    ) -> Result<DeviceTexture, GpuError> {
+        let ty = need.bound;
+        let format = exact_format(name, texture, need)?;
         let usage = match ty.class {
-            _ if drawn => Usage::TEXTURE_BINDING | Usage::RENDER_ATTACHMENT,
+            TextureClass::Depth => Usage::TEXTURE_BINDING | Usage::RENDER_ATTACHMENT,
             TextureClass::Storage(..) => Usage::STORAGE_BINDING | Usage::COPY_DST | Usage::COPY_SRC,
-            _ => Usage::TEXTURE_BINDING | Usage::COPY_DST,
+            TextureClass::Sampled(_) => Usage::TEXTURE_BINDING | Usage::COPY_DST,
         };
         let upload = |batch: &mut Batch<'_>| {
             let image = self.create_texture(name, texture, ty.dimension, format, usage)?;
-            if drawn {
-                batch.draw_texels(&image, texture, ty);
+            // Depths cannot be copied into a texture, only drawn.
+            if ty.class == TextureClass::Depth {
+                batch.draw_depths(&image, texture, ty.dimension);
                 return Ok(image);
             }
-            let codec = Codec::of(format);
+            let codec = codec_of(format);
             for (level, texels) in texture.levels.iter().enumerate() {
                 let [width, height, depth] = texture.level_size(ty.dimension, level);
                 let mut bytes = Vec::with_capacity(texels.len() * codec.size());
-                texels.iter().for_each(|texel| codec.encode(texel, &mut bytes));
+                texels.iter().for_each(|texel| codec.encode(*texel, &mut bytes));
                 self.queue().write_texture(
                     wgpu::TexelCopyTextureInfo {
                         mip_level: level as u32,
@@ -221,9 +227,10 @@ impl Gpu {
         Ok(self.batch(upload)?.0)
     }
 
-    /// Waits for all work on an image, and copies its first level to the host.
+    /// Waits for all work on an image, and copies what shaders stored to the host.
     pub fn download_texture(&self, image: &Image, texels: &mut [[u32; 4]]) -> Result<(), GpuError> {
-        let (reading, _) = self.batch(|batch| batch.read_texels(image))?;
+        let Some(written) = image.written() else { return Ok(()) };
+        let (reading, _) = self.batch(|batch| batch.read_texels(&written))?;
         reading.wait(&Cancel::default(), texels, |texel| texel)
     }
 
@@ -249,18 +256,9 @@ impl Gpu {
     }
 
     /// The texture that keeps a driver from simplifying emulated doubles (Rule 4.4).
-    pub(crate) fn double_guard(&self) -> Result<&Image, GpuError> {
-        if let Some(made) = self.0.double_guard.get() {
-            return Ok(made);
-        }
+    pub(crate) fn double_guard(&self, need: Need) -> Result<wgpu::TextureView, GpuError> {
         let one = Texture { size: [1; 3], samples: 1, levels: vec![vec![[1f32.to_bits(); 4]]] };
-        let ty = TextureType {
-            dimension: Dimension::D2,
-            class: TextureClass::Sampled(Scalar::F32),
-            multisampled: false,
-        };
-        let image = self.upload_texture("_fp64", &one, ty)?;
-        Ok(self.0.double_guard.get_or_init(|| image))
+        self.0.double_guard.view(self, "_fp64", &one, need)
     }
 }
 
@@ -274,8 +272,8 @@ pub(crate) struct TexelReading {
 }
 
 impl Batch<'_> {
-    pub fn read_texels(&mut self, image: &Image) -> Result<TexelReading, GpuError> {
-        let (codec, extent) = (Codec::of(image.texture.format()), image.texture.size());
+    pub fn read_texels(&mut self, image: &DeviceTexture) -> Result<TexelReading, GpuError> {
+        let (codec, extent) = (codec_of(image.texture.format()), image.texture.size());
         let pitch = (extent.width * codec.size() as u32)
             .next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let size =
@@ -309,12 +307,7 @@ impl TexelReading {
         self.reading.wait(cancel, |bytes| {
             for (row, bytes) in texels.chunks_mut(self.width).zip(bytes.chunks(self.pitch)) {
                 let read = row.iter_mut().zip(bytes.chunks(self.codec.size()));
-                match self.codec.size() {
-                    16 => read.for_each(|(texel, bytes)| {
-                        *texel = convert(bytemuck::pod_read_unaligned(bytes))
-                    }),
-                    _ => read.for_each(|(texel, bytes)| *texel = convert(self.codec.decode(bytes))),
-                }
+                read.for_each(|(texel, bytes)| *texel = convert(self.codec.decode(bytes)));
             }
         })
     }

@@ -5,25 +5,27 @@ use wgpu::{BindingType, BufferBindingType, TextureSampleType};
 
 use crate::Gpu;
 use crate::batch::Batch;
+use crate::handles::{Handles, Need};
 use crate::image::{storage_format, view_dimension};
 
 pub(crate) fn buffer_type(ty: BufferBindingType) -> BindingType {
     BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }
 }
 
-/// How wgpu describes a resource. `filtering` is false for a sampler that never blends texels.
-pub(crate) fn binding_type(global: &Global, writable: bool, filtering: bool) -> BindingType {
+/// How wgpu describes a resource.
+pub(crate) fn binding_type(global: &Global, writable: bool, handles: &Handles) -> BindingType {
     use wgpu::SamplerBindingType::*;
-    let texture = match (&global.ty, &global.kind) {
-        (Type::Texture(texture), _) => texture,
-        (Type::Sampler { comparison: true }, _) => return BindingType::Sampler(Comparison),
-        (Type::Sampler { .. }, _) => {
-            return BindingType::Sampler(if filtering { Filtering } else { NonFiltering });
+    let Need { bound: texture, filtered, .. } = match (handles.need(global.id), &global.ty) {
+        (Some(need), _) => need,
+        (_, Type::Sampler { comparison: true }) => return BindingType::Sampler(Comparison),
+        (_, Type::Sampler { .. }) if handles.blends(global.id) => {
+            return BindingType::Sampler(Filtering);
         }
-        (_, GlobalKind::Uniform) => return buffer_type(BufferBindingType::Uniform),
+        (_, Type::Sampler { .. }) => return BindingType::Sampler(NonFiltering),
+        _ if global.kind == GlobalKind::Uniform => return buffer_type(BufferBindingType::Uniform),
         _ => return buffer_type(BufferBindingType::Storage { read_only: !writable }),
     };
-    let (view_dimension, multisampled) = (view_dimension(texture.dimension), texture.multisampled);
+    let view_dimension = view_dimension(texture.dimension);
     let sample_type = match texture.class {
         TextureClass::Storage(format, access) => {
             use wgpu::StorageTextureAccess::*;
@@ -37,9 +39,9 @@ pub(crate) fn binding_type(global: &Global, writable: bool, filtering: bool) -> 
         TextureClass::Depth => TextureSampleType::Depth,
         TextureClass::Sampled(Scalar::I32) => TextureSampleType::Sint,
         TextureClass::Sampled(Scalar::U32) => TextureSampleType::Uint,
-        TextureClass::Sampled(_) => TextureSampleType::Float { filterable: !multisampled },
+        TextureClass::Sampled(_) => TextureSampleType::Float { filterable: filtered },
     };
-    BindingType::Texture { sample_type, view_dimension, multisampled }
+    BindingType::Texture { sample_type, view_dimension, multisampled: false }
 }
 
 /// The layouts of a pipeline with one bind group, whose bindings are numbered from 0.

@@ -8,6 +8,7 @@ mod buffer;
 mod device;
 mod draw;
 mod error;
+mod handles;
 mod image;
 mod iterate;
 mod layout;

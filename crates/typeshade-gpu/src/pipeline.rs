@@ -4,10 +4,11 @@ use typeshade_console::{HEADER_WORDS, SiteTable};
 use typeshade_ir::layout::Rules;
 use typeshade_ir::*;
 use typeshade_passes::device::{self, FAULT_WORDS, Faults, Form, Purpose, Request};
-use typeshade_runtime::{Filter, Sampler, stage};
+use typeshade_runtime::{Filter, Sampler, Texture, stage};
 
 use crate::batch::{Batch, Slice};
 use crate::draw::{Targets, colour_format};
+use crate::handles::Handles;
 use crate::layout::{binding_type, group_layout};
 use crate::{Buffer, Gpu, GpuError, Image, repack};
 
@@ -21,8 +22,8 @@ pub enum Resource<'a> {
     Buffer(Buffer),
     /// The host's bytes of a uniform.
     Uniform(&'a [u8]),
-    /// A texture.
-    Image(Image),
+    /// A host's texture, and its copies on the device.
+    Image(&'a Texture, Image),
     /// A sampler.
     Sampler(Sampler),
     /// The value of an override, in place of its default.
@@ -37,7 +38,7 @@ pub type Bindings<'a> = [(GlobalId, Resource<'a>)];
 pub(crate) struct Key {
     pub request: Request,
     overrides: Vec<(GlobalId, Literal)>,
-    /// The samplers that never blend, and so may gather from integer textures.
+    /// The samplers that never blend.
     nearest: Vec<GlobalId>,
 }
 
@@ -83,6 +84,7 @@ pub(crate) struct Pipeline {
     pub stages: Stages,
     layout: wgpu::BindGroupLayout,
     bindings: Vec<device::Binding>,
+    handles: Handles,
     pub console: Option<SiteTable>,
     pub faults: Faults,
 }
@@ -95,6 +97,7 @@ impl Pipeline {
             let request = Request { has_workgroup_room: false, ..key.request.clone() };
             shader = device::shader(source, &request);
         }
+        let handles = Handles::rebind(&mut shader.module, &key.nearest);
         let function = shader.module.function(shader.entry);
         check_limits(gpu, &shader, key, name)?;
         let names = typeshade_wgsl::names(&shader.module);
@@ -105,7 +108,7 @@ impl Pipeline {
         let constants: Vec<_> =
             constants.iter().map(|(name, value)| (name.as_str(), *value)).collect();
         let type_of = |device::Binding { global, writable, .. }: &device::Binding| {
-            binding_type(global, *writable, !key.nearest.contains(&global.id))
+            binding_type(global, *writable, &handles)
         };
         let types: Vec<_> = shader.bindings.iter().map(type_of).collect();
         let fragment = function.entry().filter(|entry| entry.stage == Stage::Fragment);
@@ -144,6 +147,7 @@ impl Pipeline {
             stages,
             layout,
             bindings: shader.bindings,
+            handles,
             console: shader.console,
             faults: shader.faults,
         })
@@ -177,16 +181,24 @@ impl Pipeline {
         let gpu = batch.gpu;
         let mut gather = |device::Binding { global, purpose, .. }: &device::Binding| {
             let given = given.iter().find(|(id, _)| *id == global.id).map(|(_, resource)| resource);
+            let need = self.handles.need(global.id);
             Ok(match (purpose, given) {
                 (_, Some(Resource::Buffer(buffer))) => Held::Slice(buffer.slice()),
                 (_, Some(Resource::Uniform(bytes))) => Held::Slice(
                     batch.uniform(&repack::to_device(bytes, &global.ty, Rules::Uniform)),
                 ),
-                (_, Some(Resource::Image(image))) => Held::View(image.view.clone()),
-                (_, Some(Resource::Sampler(sampler))) => Held::Sampler(
-                    gpu.sampler(*sampler, global.ty == Type::Sampler { comparison: true }),
-                ),
-                (Purpose::DoubleGuard, _) => Held::View(gpu.double_guard()?.view.clone()),
+                (_, Some(Resource::Image(texture, image))) if let Some(need) = need => {
+                    Held::View(image.view(gpu, &global.source_name, texture, need)?)
+                }
+                (_, Some(Resource::Sampler(sampler))) => {
+                    let blends = self.handles.blends(global.id);
+                    let filter = if blends { sampler.filter } else { Filter::Nearest };
+                    let comparison = global.ty == Type::Sampler { comparison: true };
+                    Held::Sampler(gpu.sampler(Sampler { filter, ..*sampler }, comparison))
+                }
+                (Purpose::DoubleGuard, _) if let Some(need) = need => {
+                    Held::View(gpu.double_guard(need)?)
+                }
                 (Purpose::Faults, _) => {
                     Held::Slice(batch.scratch(4 * FAULT_WORDS as u64, 4 * FAULT_WORDS as u64))
                 }
@@ -196,7 +208,7 @@ impl Pipeline {
                 (Purpose::Console, _) => Held::Slice(
                     batch.scratch(self.console_size(gpu, event_limit), 4 * HEADER_WORDS as u64),
                 ),
-                (Purpose::Resource | Purpose::Offsets, _) => {
+                (Purpose::Resource | Purpose::Offsets | Purpose::DoubleGuard, _) => {
                     return Err(GpuError::Refused(format!(
                         "`{}` is not bound",
                         global.source_name
@@ -234,7 +246,7 @@ fn targets_of(entry: &Entry, name: &str) -> Result<Targets, GpuError> {
     };
     let depth = (colour.is_none() || entry.outputs.iter().any(is_depth))
         .then_some(wgpu::TextureFormat::Depth32Float);
-    Ok(Targets { colour: colour.transpose()?, depth, samples: 1 })
+    Ok(Targets { colour: colour.transpose()?, depth })
 }
 
 /// Says in the author's terms what wgpu would refuse in its own.

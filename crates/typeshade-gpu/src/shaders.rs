@@ -18,7 +18,8 @@ pub struct Shaders {
     gpu: Gpu,
     module: Module,
     out_of_range: OutOfRange,
-    pipelines: Mutex<FxHashMap<Key, Arc<Pipeline>>>,
+    /// With the refusals, which would cost as much again to find.
+    pipelines: Mutex<FxHashMap<Key, Result<Arc<Pipeline>, GpuError>>>,
 }
 
 /// A queued job that may yet turn out to have trapped.
@@ -94,11 +95,13 @@ impl Shaders {
         let key = Key::new(request, &self.module, bindings);
         let mut pipelines = self.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(known) = pipelines.get(&key) {
-            return Ok(known.clone());
+            return known.clone();
         }
-        let pipeline = Arc::new(Pipeline::new(&self.gpu, &self.module, &key)?);
-        pipelines.insert(key, pipeline.clone());
-        Ok(pipeline)
+        let pipeline = Pipeline::new(&self.gpu, &self.module, &key).map(Arc::new);
+        if matches!(pipeline, Ok(_) | Err(GpuError::Refused(_) | GpuError::Limit { .. })) {
+            pipelines.insert(key, pipeline.clone());
+        }
+        pipeline
     }
 
     /// Calls a plain function in an entry of one invocation.

@@ -77,6 +77,12 @@ impl Effects {
         self.writes.extend(&other.writes);
     }
 
+    /// Whether a global that is used may be changed. A callee that takes a storage texture as a
+    /// parameter stores to it without naming the global.
+    pub fn may_write(&self, global: &Global) -> bool {
+        self.writes.contains(global.id) || global.ty.is_writable_texture()
+    }
+
     /// The effects of statements of a function.
     pub fn of_block(function: &Function, block: &[Stmt]) -> Effects {
         let mut effects = Effects::default();

@@ -115,12 +115,80 @@ impl TexelFormat {
         Self::NAMES[usize::from(self.0)]
     }
 
+    /// How many channels it has.
+    pub fn channels(self) -> usize {
+        self.name().bytes().take_while(u8::is_ascii_alphabetic).count()
+    }
+
+    /// How each of them is stored.
+    pub fn channel(self) -> Channel {
+        match &self.name()[self.channels()..] {
+            "8unorm" => Channel::Unorm8,
+            "8snorm" => Channel::Snorm8,
+            "8uint" => Channel::Unsigned(8),
+            "8sint" => Channel::Signed(8),
+            "16uint" => Channel::Unsigned(16),
+            "16sint" => Channel::Signed(16),
+            "16float" => Channel::Float16,
+            "32uint" => Channel::Unsigned(32),
+            "32sint" => Channel::Signed(32),
+            _ => Channel::Float32,
+        }
+    }
+
     /// The lane type of a texel in a shader.
     pub fn scalar(self) -> Scalar {
-        match self.name() {
-            name if name.ends_with("uint") => Scalar::U32,
-            name if name.ends_with("sint") => Scalar::I32,
+        match self.channel() {
+            Channel::Unsigned(_) => Scalar::U32,
+            Channel::Signed(_) => Scalar::I32,
             _ => Scalar::F32,
+        }
+    }
+}
+
+/// How one channel of a texel is stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Channel {
+    /// A multiple of 1/255 from 0 to 1.
+    Unorm8,
+    /// A multiple of 1/127 from -1 to 1.
+    Snorm8,
+    /// An unsigned integer of so many bits.
+    Unsigned(u8),
+    /// A signed integer of so many bits.
+    Signed(u8),
+    /// A half-precision float.
+    Float16,
+    /// A single-precision float.
+    Float32,
+}
+
+impl Channel {
+    /// The bits that it takes.
+    pub fn bits(self) -> u8 {
+        match self {
+            Channel::Unorm8 | Channel::Snorm8 => 8,
+            Channel::Unsigned(bits) | Channel::Signed(bits) => bits,
+            Channel::Float16 => 16,
+            Channel::Float32 => 32,
+        }
+    }
+
+    /// The least and the greatest value of an integer.
+    pub fn range(self) -> Option<(i64, i64)> {
+        match self {
+            Channel::Unsigned(bits) => Some((0, (1 << bits) - 1)),
+            Channel::Signed(bits) => Some((-1 << (bits - 1), (1 << (bits - 1)) - 1)),
+            _ => None,
+        }
+    }
+
+    /// The steps from 0 to 1 of a normalised number.
+    pub fn steps(self) -> Option<f32> {
+        match self {
+            Channel::Unorm8 => Some(255.0),
+            Channel::Snorm8 => Some(127.0),
+            _ => None,
         }
     }
 }
@@ -148,7 +216,7 @@ pub struct TextureType {
 }
 
 /// What an operand of a texture builtin is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum TextureOperand {
     /// The constant channel of a gather.
     Component,
@@ -190,15 +258,28 @@ impl TextureType {
         }
     }
 
+    /// The format, if it is a storage texture.
+    pub fn format(self) -> Option<TexelFormat> {
+        if let TextureClass::Storage(format, _) = self.class { Some(format) } else { None }
+    }
+
+    /// Whether shaders can store to it.
+    pub fn is_writable(self) -> bool {
+        matches!(self.class, TextureClass::Storage(_, TexelAccess::Write | TexelAccess::ReadWrite))
+    }
+
+    /// Whether shaders see more of it than its first mip level.
+    pub fn has_levels(self) -> bool {
+        self.format().is_none() && !self.multisampled
+    }
+
     /// The operands and result of a builtin on this texture, or `None` if the two do not go
     /// together. The mip level of `textureDimensions` may be left out.
     pub fn signature(self, builtin: Builtin) -> Option<(SmallVec<[TextureOperand; 8]>, Type)> {
         use Builtin::*;
         use TextureOperand::*;
         let depth = self.class == TextureClass::Depth;
-        let access =
-            if let TextureClass::Storage(_, access) = self.class { Some(access) } else { None };
-        let mipped = access.is_none() && !self.multisampled;
+        let mipped = self.has_levels();
         let filtered = mipped && self.scalar() == Scalar::F32;
         let flat = self.dimension != Dimension::D1;
         let gathered = mipped && flat && self.dimension != Dimension::D3;
@@ -206,7 +287,8 @@ impl TextureType {
         let texel = if depth { Type::F32 } else { four.clone() };
         let sampling = &[Texture, Sampler, Coordinates, Layer][..];
         let fetching = &[Texture, Texel, Layer][..];
-        let loadable = !self.dimension.is_cube() && access != Some(TexelAccess::Write);
+        let write_only = matches!(self.class, TextureClass::Storage(_, TexelAccess::Write));
+        let loadable = !self.dimension.is_cube() && !write_only;
         let (allowed, head, tail, result): (bool, _, &[_], _) = match builtin {
             TextureSample => (filtered, sampling, &[], texel),
             TextureSampleLevel => {
@@ -224,12 +306,7 @@ impl TextureType {
             TextureGatherCompare => (gathered && depth, sampling, &[Reference], four),
             TextureLoad if self.multisampled => (true, fetching, &[Sample], texel),
             TextureLoad => (loadable, fetching, if mipped { &[Mip] } else { &[] }, texel),
-            TextureStore => (
-                access.is_some_and(|access| access != TexelAccess::Read),
-                fetching,
-                &[Value],
-                Type::Void,
-            ),
+            TextureStore => (self.is_writable(), fetching, &[Value], Type::Void),
             TextureDimensions => {
                 let lanes = if self.dimension.is_cube() { 2 } else { self.dimension.coordinates() };
                 (
@@ -249,6 +326,13 @@ impl TextureType {
             .chain(tail)
             .filter(|operand| **operand != Layer || self.dimension.is_layered());
         allowed.then(|| (operands.copied().collect(), result))
+    }
+}
+
+impl Type {
+    /// Whether it is a texture that shaders can store to.
+    pub fn is_writable_texture(&self) -> bool {
+        matches!(self, Type::Texture(texture) if texture.is_writable())
     }
 }
 

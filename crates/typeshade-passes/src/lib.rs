@@ -18,6 +18,7 @@ mod labelled_jumps;
 mod lower;
 mod nesting;
 mod places;
+mod texel_ranges;
 mod uniform_padding;
 mod uniformity;
 mod unspellable;

@@ -4,6 +4,7 @@ use typeshade_console::SiteTable;
 use typeshade_diagnostics::Finding;
 use typeshade_ir::Module;
 
+use crate::texel_ranges::{self, LevelCount};
 use crate::unspellable;
 use crate::{console_buffer, emulate_doubles, pad_uniforms, specialise_handles, specialise_places};
 
@@ -30,6 +31,7 @@ pub fn lower_for_wgsl(desugared: &Module, options: &LowerOptions) -> Lowered {
     let module = without_kernels(desugared);
     let (mut module, console, findings) =
         if options.record_console { console_buffer(&module) } else { (module, None, Vec::new()) };
+    texel_ranges::keep_in_range(&mut module, LevelCount::Queried);
     specialise_places(&mut module);
     emulate_doubles(&mut module);
     pad_uniforms(&mut module);
@@ -40,6 +42,7 @@ pub fn lower_for_wgsl(desugared: &Module, options: &LowerOptions) -> Lowered {
 /// Lowers a desugared module for GLSL, which has `inout` and `std140` of its own.
 pub fn lower_for_glsl(desugared: &Module) -> Module {
     let mut module = without_kernels(desugared);
+    texel_ranges::keep_in_range(&mut module, LevelCount::Given);
     specialise_handles(&mut module);
     emulate_doubles(&mut module);
     module

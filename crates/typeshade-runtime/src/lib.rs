@@ -6,6 +6,7 @@ mod job;
 mod report;
 mod sample;
 pub mod stage;
+mod texel;
 mod texture;
 mod texture_call;
 pub mod tree;
@@ -16,5 +17,6 @@ pub use job::{
     Cancel, Combine, Executor, Job, OutOfRange, Outcome, Reduction, RunError, RunOptions, Trap,
 };
 pub use report::{LogSite, Report, Turn};
+pub use texel::Codec;
 pub use texture::{Address, Compare, Filter, Sampler, Texture};
 pub use texture_call::TextureCall;

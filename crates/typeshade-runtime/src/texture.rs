@@ -1,6 +1,8 @@
 //! Textures and samplers in host memory.
 
-use typeshade_ir::{Dimension, TextureType};
+use typeshade_ir::{Dimension, TexelFormat, TextureType};
+
+use crate::Codec;
 
 /// A texture of any shape.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,6 +27,14 @@ impl Texture {
             shrink(height),
             if dimension == Dimension::D3 { shrink(depth) } else { depth },
         ]
+    }
+
+    /// Leaves in its first level only what a storage texture of a format holds (Rule 11.23).
+    pub fn convert_to(&mut self, format: TexelFormat) {
+        let codec = Codec::of(format);
+        if let Some(texels) = self.levels.first_mut().filter(|_| !codec.is_lossless()) {
+            texels.iter_mut().for_each(|texel| *texel = codec.convert(*texel));
+        }
     }
 
     /// Says what, if anything, keeps it from being bound as a type.

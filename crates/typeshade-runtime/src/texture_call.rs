@@ -1,10 +1,9 @@
 //! The texture builtins, for one invocation at a time.
 
-use typeshade_ir::eval::{self, Direct};
 use typeshade_ir::*;
 
 use crate::sample::{Image, View};
-use crate::{Filter, Sampler, Texture};
+use crate::{Codec, Filter, Sampler, Texture};
 
 /// A call of a texture builtin, with its operands sorted out.
 ///
@@ -14,6 +13,8 @@ use crate::{Filter, Sampler, Texture};
 pub struct TextureCall {
     builtin: Builtin,
     ty: TextureType,
+    /// That of a storage texture.
+    codec: Option<Codec>,
     words: usize,
     result_lanes: usize,
     /// The first word and the type of each operand, by its role.
@@ -28,8 +29,15 @@ impl TextureCall {
             .find_map(|ty| if let Type::Texture(ty) = ty { Some(*ty) } else { None })?;
         let (roles, result) = ty.signature(builtin)?;
         let result_lanes = result.lane_count();
-        let mut call =
-            TextureCall { builtin, ty, words: 0, result_lanes, operands: Default::default() };
+        let codec = ty.format().map(Codec::of);
+        let mut call = TextureCall {
+            builtin,
+            ty,
+            codec,
+            words: 0,
+            result_lanes,
+            operands: Default::default(),
+        };
         let mut next = 0;
         for (role, ty) in roles.into_iter().zip(types) {
             if let Some((lanes, scalar)) = ty.lanes() {
@@ -137,7 +145,9 @@ impl TextureCall {
                 let sample = within(self.integer(words, Role::Sample, 0), texture.samples);
                 let texel =
                     texel_index(std::array::from_fn(|k| within(position[k], size[k])), size);
-                texture.levels[mip][texel * texture.samples as usize + sample]
+                let texel = texture.levels[mip][texel * texture.samples as usize + sample];
+                // A host's texture that is only read stays as the host made it.
+                self.codec.map_or(texel, |codec| codec.convert(texel))
             }
             Builtin::TextureGather | Builtin::TextureGatherCompare => {
                 view.gather(at, within(self.integer(words, Role::Component, 0), 4))
@@ -194,8 +204,8 @@ impl TextureCall {
 
     /// Stores a texel as its format would keep it. One out of range is dropped.
     pub fn store(&self, texture: &mut Texture, words: &[u32]) {
-        let (TextureClass::Storage(format, _), Some((value, _))) =
-            (self.ty.class, self.operands[TextureOperand::Value as usize])
+        let (Some(codec), Some((value, _))) =
+            (self.codec, self.operands[TextureOperand::Value as usize])
         else {
             return;
         };
@@ -203,42 +213,11 @@ impl TextureCall {
         if position.iter().zip(texture.size).all(|(at, extent)| (0..extent.into()).contains(at)) {
             let texel = std::array::from_fn(|lane| words[value + lane]);
             let index = texel_index(position.map(|at| at as usize), texture.size);
-            texture.levels[0][index] = quantize(format, texel);
+            texture.levels[0][index] = codec.convert(texel);
         }
     }
 }
 
 fn texel_index([x, y, z]: [usize; 3], [width, height, _]: [u32; 3]) -> usize {
     (z * height as usize + y) * width as usize + x
-}
-
-/// What a load gives after a store of `texel` to a texture of this format.
-fn quantize(format: TexelFormat, texel: [u32; 4]) -> [u32; 4] {
-    let colour = Type::Vector(4, Scalar::F32);
-    let through = |steps: &[(Builtin, &Type)]| {
-        let mut lanes: eval::Lanes<_> = texel.map(|bits| Literal::F32(f32::from_bits(bits))).into();
-        for (builtin, operand) in steps {
-            lanes = eval::apply_builtin(&mut Direct, *builtin, &[(operand, &lanes)], &colour);
-        }
-        std::array::from_fn(|lane| lanes[lane].bits() as u32)
-    };
-    let clamp =
-        |least: i32, greatest: i32| texel.map(|bits| (bits as i32).clamp(least, greatest) as u32);
-    let one = Literal::from_f64(format.scalar(), 1.0).bits() as u32;
-    match format.name() {
-        "rgba8unorm" | "bgra8unorm" => {
-            through(&[(Builtin::Pack4x8unorm, &colour), (Builtin::Unpack4x8unorm, &Type::U32)])
-        }
-        "rgba8snorm" => {
-            through(&[(Builtin::Pack4x8snorm, &colour), (Builtin::Unpack4x8snorm, &Type::U32)])
-        }
-        "rgba16float" => through(&[(Builtin::QuantizeToF16, &colour)]),
-        "rgba8uint" => texel.map(|bits| bits.min(0xff)),
-        "rgba16uint" => texel.map(|bits| bits.min(0xffff)),
-        "rgba8sint" => clamp(-0x80, 0x7f),
-        "rgba16sint" => clamp(-0x8000, 0x7fff),
-        name if name.starts_with("r32") => [texel[0], 0, 0, one],
-        name if name.starts_with("rg32") => [texel[0], texel[1], 0, one],
-        _ => texel,
-    }
 }

@@ -75,7 +75,7 @@ impl Job<'_> {
             RunError::Unsupported("the function is not part of this program".to_owned())
         })?;
         for Declared { global, .. } in module.globals_reached(function) {
-            let written = function.signature.effects.writes.contains(global.id);
+            let written = function.signature.effects.may_write(global);
             check_global(global, written, bindings)
                 .map_err(|why| input(&global.source_name, why))?;
         }

@@ -128,6 +128,7 @@ impl<'a> Call<'a> {
             _ => return refuse("is not a compute entry, so it has no workgroups"),
         }
         let mut lent = Lent::new(&callable, self.args)?;
+        lent.convert_written_textures(&callable);
         let mut run = Run::new(self.runtime, &callable.0, &mut lent.memories, stepper);
         let function = callable.0.function.id();
         let outcome = match (&callable.0.kernel, image) {
@@ -229,6 +230,18 @@ impl<'a> Lent<'a> {
             lent.memories[position].in_use = Some(size);
         }
         Ok(lent)
+    }
+
+    /// The texels that no shader stores come back in their format too (Rule 11.23).
+    fn convert_written_textures(&mut self, callable: &Callable) {
+        for input in callable.inputs().iter().filter(|input| input.written) {
+            if let (Type::Texture(ty), Target::Memory(position)) = (&input.ty, input.target)
+                && let Host::TextureMut(texture) = &mut self.memories[position].host
+                && let Some(format) = ty.format()
+            {
+                texture.convert_to(format);
+            }
+        }
     }
 }
 

@@ -251,8 +251,7 @@ impl Prepared {
                 memory_count += 1;
                 memory_count - 1
             });
-            let written =
-                function.signature.effects.writes.contains(global.id) || stores_texels(&global.ty);
+            let written = function.signature.effects.may_write(global);
             inputs.push(Input {
                 name: global.source_name.clone(),
                 ty: global.ty.clone(),
@@ -266,8 +265,7 @@ impl Prepared {
         let uses_of = |job: &Arc<Function>| {
             let used = module.globals_reached(job).into_iter().filter_map(
                 |Declared { global, .. }| {
-                    let written = job.signature.effects.writes.contains(global.id)
-                        || stores_texels(&global.ty);
+                    let written = job.signature.effects.may_write(global);
                     Some(Use { global: global.clone(), memory: *bound.get(&global.id)?, written })
                 },
             );
@@ -325,13 +323,6 @@ impl Prepared {
     }
 }
 
-/// Whether it is a texture that shaders can store to. A callee that takes one as a parameter does
-/// so without naming the global.
-fn stores_texels(ty: &Type) -> bool {
-    matches!(ty, Type::Texture(TextureType { class: TextureClass::Storage(_, access), .. })
-        if *access != TexelAccess::Read)
-}
-
 fn parameters(function: &Function, kernel: Option<&Kernel>) -> Vec<Input> {
     let params = if function.entry().is_some() { &[][..] } else { &function.signature.params };
     let input = |(position, param): (usize, &Param)| {
@@ -340,7 +331,8 @@ fn parameters(function: &Function, kernel: Option<&Kernel>) -> Vec<Input> {
             memories.find(|(_, memory)| memory.source == Source::Parameter(position))
         });
         let register = kernel.and_then(|kernel| kernel.parameters[position]).unwrap_or(position);
-        let written = lent.is_some_and(|(_, memory)| memory.written) || stores_texels(&param.ty);
+        let written =
+            lent.is_some_and(|(_, memory)| memory.written) || param.ty.is_writable_texture();
         Input {
             name: param.name.clone(),
             ty: param.ty.clone(),

@@ -82,23 +82,21 @@ impl Mirror {
     }
 
     /// The copy on a device, which is made if there is none that suits.
-    pub fn send(
+    pub fn send<'h>(
         &mut self,
         gpu: &Gpu,
         name: &str,
         ty: &Type,
-        host: &mut Host<'_>,
-    ) -> Result<Resource<'static>, CallError> {
+        host: &'h mut Host<'_>,
+    ) -> Result<Resource<'h>, CallError> {
         let copy = match &self.copy {
             Some(Copy::Buffer(buffer)) if buffer.suits(gpu, ty) => Copy::Buffer(buffer.clone()),
             Some(image @ Copy::Image(..)) => image.clone(),
             _ => {
                 self.fetch(host)?;
                 let bytes = host.bytes().unwrap_or_default();
-                match (host.texture(), ty) {
-                    (Some(texture), Type::Texture(ty)) => {
-                        Copy::Image(gpu.clone(), gpu.upload_texture(name, texture, *ty)?)
-                    }
+                match ty {
+                    Type::Texture(_) => Copy::Image(gpu.clone(), Image::default()),
                     _ if self.zeros => Copy::Buffer(gpu.zeroed(name, bytes.len(), ty)?),
                     _ => Copy::Buffer(gpu.upload(name, bytes, ty)?),
                 }
@@ -106,7 +104,10 @@ impl Mirror {
         };
         Ok(match self.copy.insert(copy) {
             Copy::Buffer(buffer) => Resource::Buffer(buffer.clone()),
-            Copy::Image(_, image) => Resource::Image(image.clone()),
+            Copy::Image(_, image) => {
+                let texture = host.texture().ok_or_else(|| CallError::input(name, "no texture"))?;
+                Resource::Image(texture, image.clone())
+            }
         })
     }
 

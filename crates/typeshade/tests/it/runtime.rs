@@ -9,6 +9,7 @@ mod kernels;
 mod lists;
 mod plans;
 mod skipping;
+mod textures;
 
 use std::sync::LazyLock;
 

@@ -1,7 +1,9 @@
 //! Resident arrays, and what only a device can do wrong.
 
 use serde_json::json;
-use typeshade::runtime::{Adapter, CallError, Gpu, GpuError, Resident, Runtime, Tier, wgpu};
+use typeshade::runtime::{
+    Adapter, CallError, Gpu, GpuError, Resident, Runtime, Texture, Tier, wgpu,
+};
 
 use super::{agreed, compile, gpu, report, tiers};
 
@@ -10,13 +12,13 @@ const STEPS: &str = "
     export function total(xs: array<u32>): u32 { let s: u32 = 0; for (const x of xs) s += x; return s; }";
 
 /// A device of the host's own, with the least limits that WebGPU promises.
-fn own_device(limits: wgpu::Limits) -> Option<(wgpu::Device, Runtime)> {
+pub(super) fn own_device(limits: wgpu::Limits) -> Option<(wgpu::Device, Runtime)> {
     gpu()?;
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
     let adapter = pollster::block_on(instance.request_adapter(&Default::default())).unwrap();
     let descriptor = wgpu::DeviceDescriptor { required_limits: limits, ..Default::default() };
     let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).unwrap();
-    Some((device.clone(), Runtime::new(Tier::Gpu).with_gpu(Gpu::new(device, queue))))
+    Some((device.clone(), Runtime::new(Tier::Gpu).with_gpu(Gpu::posing_as_hardware(device, queue))))
 }
 
 #[test]
@@ -102,6 +104,40 @@ fn limits_are_errors_in_the_authors_terms_and_auto_stays_on_the_cpu() {
     let mut out = vec![0u32; 2000];
     runtime.call(&nest, "main").arg("out", &mut out).run().unwrap();
     assert!(out.into_iter().eq(0..2000));
+}
+
+#[test]
+fn what_the_device_refuses_is_no_lost_device_and_auto_runs_it_on_the_cpu() {
+    let limits = wgpu::Limits { max_sampled_textures_per_shader_stage: 1, ..Default::default() };
+    let Some((_, gpu)) = own_device(limits) else { return };
+    let program = compile(
+        "declare const first: texture_2d<u32>;
+         declare const second: texture_2d<u32>;
+         function load(from: texture_2d<u32>): u32 { return textureLoad(from, vec2i(0), 0).x; }
+         function busy(x: u32, trips: u32): u32 {
+           for (let k: u32 = 0; k < trips; k++) for (let j = 0; j < 4000; j++) for (let m = 0; m < 4000; m++) x = x * 3 + 1;
+           return x;
+         }
+         export function one(out: array<u32>, trips: u32) { for (let i: u32 = 0; i < out.length; i++) out[i] += busy(load(first), trips); }
+         export function two(out: array<u32>, trips: u32) { for (let i: u32 = 0; i < out.length; i++) out[i] += busy(load(first) + load(second), trips); }",
+    );
+    let texture = |levels| Texture { size: [1; 3], samples: 1, levels: vec![vec![[5; 4]]; levels] };
+    let run = |runtime: &Runtime, entry: &str, first: &Texture| {
+        let mut out = vec![1u32; 1 << 16];
+        let call = runtime.call(&program, entry).arg("out", &mut out).arg("trips", 0u32);
+        let output = call.arg("first", first).arg("second", first).run();
+        output.map(|output| (output.tier, out[9]))
+    };
+    let auto = gpu.clone().with_tier(Tier::Auto);
+    // wgpu refuses the pipeline of the first, and the texture of the second.
+    for (entry, levels, sum) in [("two", 1, 11), ("one", 2, 6)] {
+        let error = run(&gpu, entry, &texture(levels)).unwrap_err();
+        assert!(matches!(error, CallError::Gpu(GpuError::Refused(_))), "{error}");
+        for _ in 0..2 {
+            assert_eq!(run(&auto, entry, &texture(levels)).unwrap(), (Tier::Cpu, sum));
+        }
+    }
+    assert_eq!(run(&auto, "one", &texture(1)).unwrap(), (Tier::Gpu, 6));
 }
 
 #[test]

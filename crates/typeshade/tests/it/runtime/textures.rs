@@ -1,0 +1,217 @@
+//! Texels keep their values, addresses are clamped, and formats hold the same on every tier
+//! (Rule 11.23).
+
+use serde_json::{Value as Json, json};
+use typeshade::runtime::{CallError, GpuError};
+
+use super::device::own_device;
+use super::{agreed, compile, gpu, report};
+
+/// The source of `main`, which takes the texture `t` and some parameters.
+fn over(texture: &str, rest: &str) -> typeshade::Program {
+    compile(&format!(
+        "declare const t: {texture}; declare const s: sampler; export function main{rest}"
+    ))
+}
+
+/// Texels whose first lanes count from 1.
+fn numbered(from: u32, count: u32) -> Json {
+    (from..from + count).map(|number| json!([number, 0, 0, 0])).collect()
+}
+
+#[test]
+fn every_part_of_an_address_is_clamped() {
+    let layers = json!({ "size": [2, 2, 2], "texels": numbered(1, 8), "mips": [numbered(9, 2)] });
+    let volume = json!({ "size": [2, 2, 2], "texels": numbered(1, 8), "mips": [numbered(9, 1)] });
+    let stored = json!({ "size": [2, 2, 2], "texels": numbered(1, 8) });
+    let samples = json!({ "size": [2, 1], "texels": numbered(1, 8) });
+    let row = json!({ "size": [3], "texels": numbered(1, 3) });
+    let loads = [
+        ("texture_2d_array<u32>", &layers, "vec2i(low, high), 0, 0", 3),
+        ("texture_2d_array<u32>", &layers, "vec2u(huge, 0), high, low", 6),
+        ("texture_2d_array<u32>", &layers, "vec2i(1), low, high", 9),
+        ("texture_2d_array<u32>", &layers, "vec2i(high), huge, huge", 10),
+        ("texture_3d<u32>", &volume, "vec3i(low, low, high), 0", 5),
+        ("texture_3d<u32>", &volume, "vec3i(1), 7", 9),
+        ("texture_1d<u32>", &row, "high, high", 3),
+        ("texture_multisampled_2d<u32>", &samples, "vec2i(high), low", 5),
+        ("texture_multisampled_2d<u32>", &samples, "vec2i(low), huge", 4),
+        (r#"texture_storage_2d_array<"rgba8uint", "read">"#, &stored, "vec2i(high, low), high", 6),
+        (r#"texture_storage_2d_array<"r32uint", "read_write">"#, &stored, "vec2i(-1, 2), low", 3),
+    ];
+    for (ty, texture, address, expected) in loads {
+        let load = format!(
+            "(low: i32, high: i32, huge: u32): u32 {{ return textureLoad(t, {address}).x; }}"
+        );
+        let input = json!({ "t": texture, "low": i32::MIN, "high": i32::MAX, "huge": u32::MAX });
+        assert_eq!(agreed(&over(ty, &load), input)["result"], expected, "{ty}: {address}");
+    }
+    let size =
+        over("texture_2d_array<u32>", "(level: i32) { return textureDimensions(t, level); }");
+    for (level, side) in [(-1, 2), (9, 1)] {
+        assert_eq!(
+            agreed(&size, json!({ "t": layers, "level": level }))["result"],
+            json!([side, side])
+        );
+    }
+}
+
+#[test]
+fn a_store_out_of_range_is_dropped() {
+    let program = over(
+        r#"texture_storage_2d_array<"rgba32uint", "write">"#,
+        "(steps: array<i32, 5>) {
+           for (const step of steps) {
+             textureStore(t, vec2i(step, 0), 0, vec4u(7));
+             textureStore(t, vec2i(0, step), 1, vec4u(7));
+             textureStore(t, vec2i(1), step, vec4u(7));
+           }
+         }",
+    );
+    let texture = json!({ "size": [2, 2, 2], "texels": numbered(1, 8) });
+    let input = json!({ "t": texture, "steps": [-1, 2, 65536, i32::MIN, i32::MAX] });
+    assert_eq!(agreed(&program, input)["outputs"]["t"], texture);
+}
+
+#[test]
+fn a_storage_texture_holds_what_its_format_can_whoever_wrote_it() {
+    let floats = json!([0.5, -0.5, 2, 0.3]);
+    let unsigned = json!([300, 70000, u32::MAX, 7]);
+    let signed = json!([300, -70000, -129, 7]);
+    let formats = [
+        ("rgba8unorm", &floats, json!([0.5019608, 0.0, 1.0, 0.29803923])),
+        ("bgra8unorm", &floats, json!([0.5019608, 0.0, 1.0, 0.29803923])),
+        ("rgba8snorm", &floats, json!([0.503937, -0.503937, 1.0, 0.2992126])),
+        (
+            "rgba16float",
+            &json!([0.3, -2049, 2051, 1e-7]),
+            json!([0.30004883, -2048.0, 2052.0, 1.1920929e-7]),
+        ),
+        ("r32float", &floats, json!([0.5, 0.0, 0.0, 1.0])),
+        ("rg32float", &floats, json!([0.5, -0.5, 0.0, 1.0])),
+        ("rgba32float", &floats, json!([0.5, -0.5, 2.0, 0.3])),
+        ("rgba8uint", &unsigned, json!([255, 255, 255, 7])),
+        ("rgba16uint", &unsigned, json!([300, 65535, 65535, 7])),
+        ("r32uint", &unsigned, json!([300, 0, 0, 1])),
+        ("rg32uint", &unsigned, json!([300, 70000, 0, 1])),
+        ("rgba32uint", &unsigned, unsigned.clone()),
+        ("rgba8sint", &signed, json!([127, -128, -128, 7])),
+        ("rgba16sint", &signed, json!([300, -32768, -129, 7])),
+        ("r32sint", &signed, json!([300, 0, 0, 1])),
+        ("rg32sint", &signed, json!([300, -70000, 0, 1])),
+        ("rgba32sint", &signed, signed.clone()),
+    ];
+    for (format, given, held) in formats {
+        let texel = typeshade::ir::TexelFormat::named(format).unwrap().scalar().name();
+        let texel = if texel == "f32" { "vec4".to_owned() } else { format!("vec4{}", &texel[..1]) };
+        let ty = |access| format!(r#"texture_storage_2d<"{format}", "{access}">"#);
+        let input = json!({ "t": { "size": [2, 1], "texels": [[0, 0, 0, 0], given] }, "v": given });
+        let store =
+            over(&ty("write"), &format!("(v: {texel}) {{ textureStore(t, vec2i(0), v); }}"));
+        let stored = &agreed(&store, input.clone())["outputs"]["t"]["texels"];
+        assert_eq!([0, 1].map(|at| singles(&stored[at])), [singles(&held); 2], "{format}");
+        if format != "bgra8unorm" {
+            let load = over(
+                &ty("read"),
+                &format!("(v: {texel}) {{ return textureLoad(t, vec2i(1, 0)); }}"),
+            );
+            assert_eq!(singles(&agreed(&load, input)["result"]), singles(&held), "{format}");
+        }
+    }
+}
+
+/// Four numbers, with each fraction rounded to an `f32`.
+fn singles(texel: &Json) -> [f64; 4] {
+    [0, 1, 2, 3].map(|lane| match texel[lane].as_i64() {
+        Some(whole) => whole as f64,
+        None => f64::from(texel[lane].as_f64().unwrap() as f32),
+    })
+}
+
+#[test]
+fn what_is_only_loaded_keeps_all_its_bits_even_on_a_device_without_features() {
+    let plain = own_device(Default::default()).map(|(_, runtime)| runtime);
+    let floats = json!([0.1, 1e10, 70000.5, -1e-20]);
+    let one = |texel: &Json| json!({ "size": [1, 1], "texels": [texel] });
+    let two = |texel: &Json| json!({ "size": [1, 1], "samples": 2, "texels": [texel, texel] });
+    let depths = |depth: f64| json!({ "size": [1, 1], "texels": [0, depth, 0, 0] });
+    let unsigned = json!([70000, u32::MAX, 0, 1]);
+    let signed = json!([-70000, i32::MIN, 0, 1]);
+    let load = "textureLoad(t, vec2i(0), 1)";
+    let reads = [
+        ("texture_2d<f32>", one(&floats), load, floats.clone()),
+        (
+            "texture_2d<f32>",
+            one(&floats),
+            "textureGather(0, t, s, vec2(0.))",
+            json!([0.1, 0.1, 0.1, 0.1]),
+        ),
+        (
+            "texture_2d<u32>",
+            one(&unsigned),
+            "textureGather(0, t, s, vec2(0.))",
+            json!([70000, 70000, 70000, 70000]),
+        ),
+        ("texture_multisampled_2d<f32>", two(&floats), load, floats.clone()),
+        ("texture_multisampled_2d<u32>", two(&unsigned), load, unsigned.clone()),
+        ("texture_multisampled_2d<i32>", two(&signed), load, signed.clone()),
+        (
+            "texture_multisampled_2d<i32>",
+            two(&signed),
+            "vec4u(textureNumSamples(t))",
+            json!([2, 2, 2, 2]),
+        ),
+        (
+            "texture_depth_2d",
+            one(&json!(2.5)),
+            &format!("vec4({load})"),
+            json!([2.5, 2.5, 2.5, 2.5]),
+        ),
+        (
+            "texture_depth_multisampled_2d",
+            depths(-0.1),
+            &format!("vec4({load})"),
+            json!([-0.1, -0.1, -0.1, -0.1]),
+        ),
+    ];
+    for (ty, texture, read, expected) in reads {
+        let program = over(ty, &format!("() {{ return {read}; }}"));
+        let input = json!({ "t": texture });
+        let result = &agreed(&program, input.clone())["result"];
+        assert_eq!(singles(result), singles(&expected), "{ty}: {read}");
+        if let Some(plain) = &plain {
+            assert_eq!(report(plain, &program, "main", &input, None).unwrap()["result"], *result);
+        }
+    }
+}
+
+#[test]
+fn a_device_that_cannot_filter_floats_takes_what_a_narrow_format_holds_and_refuses_the_rest() {
+    let Some((_, plain)) = own_device(Default::default()) else { return };
+    let program =
+        over("texture_2d<f32>", "(): f32 { return textureSampleLevel(t, s, vec2(0.5), 0.).x; }");
+    let sample = |texel: f64, filter: &str| {
+        let input = json!({ "t": { "size": [1, 1], "texels": [[texel, 0, 0, 1]] }, "s": { "filter": filter } });
+        report(&plain, &program, "main", &input, None)
+            .map(|report| report["result"].as_f64().unwrap())
+    };
+    // As a 16-bit float, 203/255 would be off by 0.00018.
+    assert!((sample(203.0 / 255.0, "linear").unwrap() - 203.0 / 255.0).abs() < 2e-5);
+    assert_eq!(sample(-2048.0, "linear").unwrap(), -2048.0);
+    assert_eq!(sample(70000.5, "nearest").unwrap(), 70000.5);
+    let error = sample(70000.5, "linear").unwrap_err();
+    assert!(
+        matches!(&error, CallError::Gpu(GpuError::Refused(why)) if why.contains("`t`")),
+        "{error}"
+    );
+}
+
+#[test]
+fn a_sampled_depth_is_exact_or_refused() {
+    let program = over("texture_depth_2d", "(): f32 { return textureGather(t, s, vec2(0.5)).x; }");
+    let input = |depth: f32| json!({ "t": { "size": [1, 1], "texels": [depth] } });
+    assert_eq!(agreed(&program, input(0.123_456_79))["result"], json!(0.123_456_79f32));
+    let Some(gpu) = gpu() else { return };
+    let error = report(&gpu, &program, "main", &input(2.5), None).unwrap_err();
+    assert!(error.to_string().contains("`t` holds 2.5"), "{error}");
+}
