@@ -1,19 +1,15 @@
 //! `typeshade build`.
 
-use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
-use std::time::Duration;
 
 use anyhow::{Result, bail};
 use clap::ValueEnum;
-use notify::Watcher;
-use typeshade::{CompileError, Diagnostic, Program, TargetError};
+use typeshade::{Compiler, Diagnostic, Program, TargetError};
 
 use crate::common::{self, CompileArgs, Format};
-
-/// How long a burst of file events must pause before the program is built again.
-const SETTLE: Duration = Duration::from_millis(30);
+use crate::destination::Destination;
+use crate::watch::WatchedDisk;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum Target {
@@ -77,6 +73,15 @@ impl Args {
 
     fn product(&self, program: &Program) -> Result<Vec<u8>> {
         let entry = self.entry.as_deref();
+        let needs_code = match self.target {
+            Target::Wgsl | Target::Glsl | Target::Spirv | Target::Msl | Target::Hlsl => true,
+            Target::Ir | Target::Rust => program.module().exports.is_empty(),
+            // An empty list is an answer.
+            Target::Reflect | Target::Kernels | Target::Determinism => false,
+        };
+        if needs_code {
+            program.require_shader_code()?;
+        }
         let text = match self.target {
             Target::Wgsl => program.wgsl().to_owned(),
             Target::Glsl => program.glsl(self.only_entry(program)?)?.text,
@@ -126,56 +131,30 @@ impl Args {
             Err(Err(other)) => return Err(other),
         };
         match &self.output {
-            Some(path) => common::write_file(path, &product, &program)?,
+            Some(path) => {
+                let sources = program.files().iter().chain([&self.file]).map(PathBuf::as_path);
+                Destination::new(path, sources)?.write(&product)?
+            }
             None => common::print(product)?,
         }
         Ok(ExitCode::SUCCESS)
     }
 
-    fn watch(&self) -> Result<ExitCode> {
-        let (sender, events) = std::sync::mpsc::channel();
-        let mut watcher = notify::recommended_watcher(sender)?;
-        let (mut compiler, mut folders) = (self.compile.compiler(), HashSet::new());
+    fn watch(&self) -> ! {
+        let disk = WatchedDisk::new();
+        let mut compiler = Compiler::with_host(self.compile.options(), disk.clone());
         loop {
-            let compiled = compiler.compile(&self.file);
-            let files = compiled.as_ref().map_or_else(CompileError::files, Program::files);
-            let files: HashSet<_> = files.iter().filter_map(|file| resolved(file)).collect();
-            // Editors save by replacing a file, so its folder is what is watched.
-            let unwatched: Vec<_> = files
-                .iter()
-                .filter_map(|file| file.parent())
-                .filter(|folder| folders.insert(folder.to_path_buf()))
-                .collect();
-            if !unwatched.is_empty() {
-                unwatched.into_iter().try_for_each(|folder| {
-                    watcher.watch(folder, notify::RecursiveMode::NonRecursive)
-                })?;
-                // A file may have changed before its watch began.
-                continue;
-            }
-            match common::outcome(compiled).and_then(|compiled| self.deliver(compiled)) {
-                Ok(status) => eprintln!(
-                    "{} {}; watching for changes",
-                    if status == ExitCode::SUCCESS { "built" } else { "could not build" },
-                    self.file.display()
-                ),
-                Err(error) if files.is_empty() => return Err(error),
-                Err(error) => eprintln!("error: {error:#}"),
-            }
-            events.iter().flatten().find(|event| {
-                !event.kind.is_access() && event.paths.iter().any(|path| files.contains(path))
-            });
-            while events.recv_timeout(SETTLE).is_ok() {}
+            let compiled = common::outcome(compiler.compile(&self.file));
+            let status = compiled.and_then(|compiled| self.deliver(compiled));
+            let status = status.inspect_err(|error| eprintln!("error: {error:#}"));
+            let verdict = match status {
+                Ok(status) if status == ExitCode::SUCCESS => "built",
+                _ => "could not build",
+            };
+            eprintln!("{verdict} {}; watching for changes", self.file.display());
+            disk.wait_for_change();
         }
     }
-}
-
-/// The path under which a watcher reports a file, which may not exist yet.
-fn resolved(file: &Path) -> Option<PathBuf> {
-    let in_folder = || {
-        Some(std::path::absolute(file).ok()?.parent()?.canonicalize().ok()?.join(file.file_name()?))
-    };
-    file.canonicalize().ok().or_else(in_folder)
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {

@@ -117,29 +117,3 @@ pub fn print(output: impl AsRef<[u8]>) -> Result<()> {
         _ => Ok(()),
     }
 }
-
-/// Writes a whole file or leaves it as it was, and never writes over one of the program's sources.
-pub fn write_file(path: &Path, contents: &[u8], program: &Program) -> Result<()> {
-    let failure = || format!("cannot write `{}`", path.display());
-    let Ok(existing) = path.canonicalize() else {
-        return std::fs::write(path, contents).with_context(failure);
-    };
-    if program
-        .files()
-        .iter()
-        .any(|source| source.canonicalize().is_ok_and(|source| source == existing))
-    {
-        anyhow::bail!("`{}` is a source of the program; name another output", path.display());
-    }
-    let replace = || -> std::io::Result<()> {
-        let metadata = existing.metadata()?;
-        if !metadata.is_file() {
-            return std::fs::write(path, contents);
-        }
-        let mut staged = tempfile::NamedTempFile::new_in(existing.parent().unwrap_or(path))?;
-        staged.write_all(contents)?;
-        staged.as_file().set_permissions(metadata.permissions())?;
-        staged.persist(&existing).map(drop).map_err(|failed| failed.error)
-    };
-    replace().with_context(failure)
-}

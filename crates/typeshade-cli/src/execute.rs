@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, IsTerminal, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::atomic::Ordering;
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -18,7 +18,7 @@ use typeshade::runtime::{
 use typeshade::{Compiler, Console, Diagnostic, Disk, Location, Program};
 
 use crate::common::{self, CompileArgs, Format};
-use crate::picture;
+use crate::picture::Picture;
 
 /// How long a run takes before its progress is shown, and how often that is drawn.
 const PATIENCE: Duration = Duration::from_millis(500);
@@ -83,6 +83,13 @@ impl Subject {
         Ok(program)
     }
 
+    /// Every file that a run reads.
+    pub fn files<'a>(&'a self, program: &'a Program) -> impl Iterator<Item = &'a Path> {
+        let pictures = self.texture.iter().map(|(_, path)| path);
+        let given = [&self.file].into_iter().chain(&self.input).chain(pictures);
+        given.chain(program.files()).map(PathBuf::as_path)
+    }
+
     pub fn callable(&self, program: &Program, kinds: &[CallableKind]) -> Result<Callable> {
         Ok(match &self.entry {
             Some(name) => program.callable(name)?,
@@ -109,8 +116,8 @@ impl Subject {
             )?;
         }
         for (name, path) in &self.texture {
-            let (size, pixels) = picture::read(path)?;
-            inputs.insert_texture(callables, name, |ty| picture::texture(size, &pixels, ty))?;
+            let picture = Picture::read(path)?;
+            inputs.insert_texture(callables, name, |ty| picture.texture(ty))?;
         }
         Ok(inputs)
     }

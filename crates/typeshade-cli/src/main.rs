@@ -4,10 +4,12 @@ mod build;
 mod check;
 mod common;
 mod debug;
+mod destination;
 mod execute;
 mod picture;
 mod render;
 mod run;
+mod watch;
 
 use std::process::ExitCode;
 

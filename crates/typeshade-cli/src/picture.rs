@@ -4,56 +4,139 @@ use std::fs::File;
 use std::io::BufReader;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail, ensure};
+use png::{BitDepth, ColorType};
 use typeshade::ir::{Dimension, Scalar, TextureType};
 use typeshade::runtime::{Image, Texture};
 
-/// The most bytes of decoded pixels.
-const SIZE_LIMIT: usize = 1 << 29;
+/// The most pixels. As texels they take 2 GiB, as much as any input may.
+const PIXEL_LIMIT: u64 = 1 << 27;
 
-/// The size of a picture and its pixels, with each channel from 0 to 65,535.
-pub fn read(path: &Path) -> Result<([u32; 2], Vec<[u16; 4]>)> {
-    decode(path).with_context(|| format!("cannot read the picture `{}`", path.display()))
+/// The samples of a PNG file, as it stores them.
+pub struct Picture {
+    size: [u32; 2],
+    pixels: Vec<[u16; 4]>,
+    /// The sample that means full intensity.
+    greatest: u16,
+    has_alpha: bool,
 }
 
-fn decode(path: &Path) -> Result<([u32; 2], Vec<[u16; 4]>)> {
-    let mut decoder = png::Decoder::new(BufReader::new(File::open(path)?));
-    decoder.set_transformations(png::Transformations::EXPAND);
-    let mut reader = decoder.read_info()?;
-    let size = reader.output_buffer_size().filter(|size| *size <= SIZE_LIMIT);
-    let mut bytes = vec![0; size.context("it is larger than 512 MiB")?];
-    let frame = reader.next_frame(&mut bytes)?;
-    let width = if frame.bit_depth == png::BitDepth::Sixteen { 2 } else { 1 };
-    let channels = bytes[..frame.buffer_size()]
-        .chunks(width)
-        .map(|channel| u16::from_be_bytes([channel[0], channel[width - 1]]));
-    let channels: Vec<u16> = channels.collect();
-    let pixels = channels.chunks(frame.color_type.samples()).map(|pixel| match *pixel {
-        [red, green, blue, alpha] => [red, green, blue, alpha],
-        [red, green, blue] => [red, green, blue, u16::MAX],
-        [grey, alpha] => [grey, grey, grey, alpha],
-        _ => [pixel[0], pixel[0], pixel[0], u16::MAX],
-    });
-    Ok(([frame.width, frame.height], pixels.collect()))
+impl Picture {
+    pub fn read(path: &Path) -> Result<Picture> {
+        Picture::decode(path)
+            .with_context(|| format!("cannot read the picture `{}`", path.display()))
+    }
+
+    fn decode(path: &Path) -> Result<Picture> {
+        let mut decoder = png::Decoder::new(BufReader::new(File::open(path)?));
+        decoder.set_transformations(png::Transformations::EXPAND);
+        let mut reader = decoder.read_info()?;
+        let png::Info { width, height, color_type, bit_depth, .. } = *reader.info();
+        ensure!(
+            u64::from(width) * u64::from(height) <= PIXEL_LIMIT,
+            "it has more than {PIXEL_LIMIT} pixels; scale it down"
+        );
+        let mut bytes = vec![0; reader.output_buffer_size().context("it is too large")?];
+        let frame = reader.next_frame(&mut bytes)?;
+        let bits = if color_type == ColorType::Indexed { 8 } else { bit_depth as u32 };
+        let greatest = u16::MAX >> (16 - bits);
+        let sample = |bytes: &[u8]| match *bytes {
+            [high, low] => u16::from_be_bytes([high, low]),
+            // The decoder has spread a narrower sample over the byte.
+            _ => u16::from(bytes[0]) / (255 / greatest),
+        };
+        let samples = bytes[..frame.buffer_size()].chunks(bits.div_ceil(8) as usize).map(sample);
+        let samples: Vec<u16> = samples.collect();
+        let pixels = samples.chunks(frame.color_type.samples()).map(|pixel| match *pixel {
+            [red, green, blue, alpha] => [red, green, blue, alpha],
+            [red, green, blue] => [red, green, blue, greatest],
+            [grey, alpha] => [grey, grey, grey, alpha],
+            _ => [pixel[0], pixel[0], pixel[0], greatest],
+        });
+        let has_alpha = frame.color_type.samples() % 2 == 0;
+        Ok(Picture {
+            size: [frame.width, frame.height],
+            pixels: pixels.collect(),
+            greatest,
+            has_alpha,
+        })
+    }
+
+    /// A texture of one level. Floats run from 0 to 1, with no colour conversion, and integers are
+    /// the samples themselves. Layers, faces and slices are squares, one below the other.
+    pub fn texture(&self, ty: TextureType) -> Result<Texture, String> {
+        self.check_range(ty)?;
+        let lane = |sample: u16| match ty.scalar() {
+            Scalar::F32 => (f32::from(sample) / f32::from(self.greatest)).to_bits(),
+            _ => sample.into(),
+        };
+        let [width, height] = self.size;
+        let stacked =
+            !matches!(ty.dimension, Dimension::D1 | Dimension::D2) && height.is_multiple_of(width);
+        let size = if stacked { [width, width, height / width] } else { [width, height, 1] };
+        let texels = self.pixels.iter().map(|pixel| pixel.map(lane)).collect();
+        Ok(Texture { size, samples: 1, levels: vec![texels] })
+    }
+
+    /// Fails if a storage format of integers would clamp a sample that the file holds.
+    fn check_range(&self, ty: TextureType) -> Result<(), String> {
+        let Some(format) = ty.format() else { return Ok(()) };
+        let Some((_, most)) = format.channel().range() else { return Ok(()) };
+        let stored = format.channels().min(if self.has_alpha { 4 } else { 3 });
+        let mut samples = self.pixels.iter().flat_map(|pixel| &pixel[..stored]);
+        samples.find(|sample| i64::from(**sample) > most).map_or(Ok(()), |sample| {
+            let name = format.name();
+            Err(format!(
+                "the picture holds {sample}, but {name} ends at {most}; use a wider format"
+            ))
+        })
+    }
 }
 
-/// A picture as a texture of one level. Floats run from 0 to 1, with no colour conversion, and
-/// integers from 0 to 255. Layers, faces and slices are squares, one below the other.
-pub fn texture([width, height]: [u32; 2], pixels: &[[u16; 4]], ty: TextureType) -> Texture {
-    let lane = |channel: u16| match ty.scalar() {
-        Scalar::F32 => (f32::from(channel) / f32::from(u16::MAX)).to_bits(),
-        _ => u32::from(channel >> 8),
-    };
-    let stacked =
-        !matches!(ty.dimension, Dimension::D1 | Dimension::D2) && height.is_multiple_of(width);
-    let size = if stacked { [width, width, height / width] } else { [width, height, 1] };
-    Texture { size, samples: 1, levels: vec![pixels.iter().map(|pixel| pixel.map(lane)).collect()] }
-}
-
+/// A PNG file of 8-bit colours with their alpha, or of integers as they are.
 pub fn encode(image: &Image) -> Result<Vec<u8>> {
+    let (colour, depth, samples) = match &image.integers {
+        None => (ColorType::Rgba, BitDepth::Eight, image.to_rgba8()),
+        Some(pixels) => {
+            let colour = match image.channels {
+                1 => ColorType::Grayscale,
+                4 => ColorType::Rgba,
+                _ => ColorType::Rgb,
+            };
+            let (depth, samples) = integer_samples(pixels, colour.samples(), image.size[0])?;
+            (colour, depth, samples)
+        }
+    };
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, image.size[0], image.size[1]);
-    encoder.set_color(png::ColorType::Rgba);
-    encoder.write_header()?.write_image_data(&image.to_rgba8())?;
+    encoder.set_color(colour);
+    encoder.set_depth(depth);
+    encoder.write_header()?.write_image_data(&samples)?;
     Ok(bytes)
+}
+
+/// The first channels of each pixel, in 8 bits if all of them fit that, and else in 16.
+fn integer_samples(
+    pixels: &[[i64; 4]],
+    channels: usize,
+    width: u32,
+) -> Result<(BitDepth, Vec<u8>)> {
+    let mut samples = Vec::with_capacity(pixels.len() * channels);
+    for (number, pixel) in (0..).zip(pixels) {
+        for &value in &pixel[..channels] {
+            let Ok(sample) = u16::try_from(value) else {
+                bail!(
+                    "pixel ({}, {}) is {value}, but a PNG file holds integers from 0 to 65535; \
+                     offset the value, split it over channels, or write it to a storage buffer",
+                    number % width,
+                    number / width
+                );
+            };
+            samples.push(sample);
+        }
+    }
+    Ok(match samples.iter().map(|sample| u8::try_from(*sample)).collect() {
+        Ok(bytes) => (BitDepth::Eight, bytes),
+        Err(_) => (BitDepth::Sixteen, samples.into_iter().flat_map(u16::to_be_bytes).collect()),
+    })
 }

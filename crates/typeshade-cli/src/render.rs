@@ -6,7 +6,8 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 use typeshade::runtime::{CallableKind, Cancel, Runtime, Tier};
 
-use crate::common::{self, CompileArgs};
+use crate::common::CompileArgs;
+use crate::destination::Destination;
 use crate::execute::{self, Subject};
 use crate::picture;
 
@@ -42,20 +43,25 @@ pub fn run(args: Args) -> Result<ExitCode> {
         callable.kind() == CallableKind::Fragment,
         "`{name}` is not a fragment entry; use `typeshade run`"
     );
+    let destination = Destination::new(&args.output, args.subject.files(&program))?;
     let mut inputs = args.subject.inputs(std::slice::from_ref(&callable))?;
     let cancel = Cancel::default();
     let runtime = Runtime::new(args.tier).with_cancel(cancel.clone());
     let call = inputs.call(&callable, &runtime);
     let outcome =
         execute::with_progress(name, Some(args.size[1].into()), &cancel, || call.draw(args.size));
-    if let Ok((image, _)) = &outcome {
-        common::write_file(&args.output, &picture::encode(image)?, &program)?;
+    let (image, outcome) = match outcome {
+        Ok((image, output)) => (Some(image), Ok(output)),
+        Err(error) => (None, Err(error)),
+    };
+    let status = execute::report(args.compile.format, &program, name, &inputs, &outcome)?;
+    match image.as_ref().map(picture::encode) {
+        Some(Ok(file)) => destination.write(&file)?,
+        Some(Err(error)) => {
+            eprintln!("error: {error}");
+            return Ok(ExitCode::FAILURE);
+        }
+        None => {}
     }
-    execute::report(
-        args.compile.format,
-        &program,
-        name,
-        &inputs,
-        &outcome.map(|(_, output)| output),
-    )
+    Ok(status)
 }

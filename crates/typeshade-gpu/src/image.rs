@@ -231,7 +231,7 @@ impl Gpu {
     pub fn download_texture(&self, image: &Image, texels: &mut [[u32; 4]]) -> Result<(), GpuError> {
         let Some(written) = image.written() else { return Ok(()) };
         let (reading, _) = self.batch(|batch| batch.read_texels(&written))?;
-        reading.wait(&Cancel::default(), texels, |texel| texel)
+        reading.wait(&Cancel::default(), texels)
     }
 
     pub(crate) fn sampler(&self, sampler: Sampler, comparison: bool) -> wgpu::Sampler {
@@ -298,16 +298,11 @@ impl Batch<'_> {
 }
 
 impl TexelReading {
-    pub fn wait<T>(
-        &self,
-        cancel: &Cancel,
-        texels: &mut [T],
-        convert: impl Fn([u32; 4]) -> T,
-    ) -> Result<(), GpuError> {
+    pub fn wait(&self, cancel: &Cancel, texels: &mut [[u32; 4]]) -> Result<(), GpuError> {
         self.reading.wait(cancel, |bytes| {
             for (row, bytes) in texels.chunks_mut(self.width).zip(bytes.chunks(self.pitch)) {
                 let read = row.iter_mut().zip(bytes.chunks(self.codec.size()));
-                read.for_each(|(texel, bytes)| *texel = convert(self.codec.decode(bytes)));
+                read.for_each(|(texel, bytes)| *texel = self.codec.decode(bytes));
             }
         })
     }

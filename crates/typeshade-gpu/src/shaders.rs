@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use typeshade_console::{HEADER_WORDS, decode_console};
 use typeshade_ir::*;
 use typeshade_passes::device::{Fault, Form, Purpose, Request};
-use typeshade_runtime::{Cancel, OutOfRange, Outcome, RunOptions, Texture, Trap, Turn, stage};
+use typeshade_runtime::{Cancel, OutOfRange, Outcome, RunOptions, Texture, Trap, Turn};
 
 use crate::batch::{Batch, Reading, Slice};
 use crate::pipeline::{Bound, Key, Pipeline, Stages};
@@ -150,7 +150,7 @@ impl Shaders {
         &self,
         entry: FuncId,
         [width, height]: [u32; 2],
-        pixels: &mut [[f32; 4]],
+        pixels: &mut [[u32; 4]],
         bindings: &Bindings<'_>,
         options: &RunOptions,
     ) -> Answer {
@@ -175,16 +175,8 @@ impl Shaders {
             Ok(None)
         };
         let answer = self.run(&pipeline, bindings, options, record, |_| Vec::new())?;
-        let colour = self.module.function(entry).entry().and_then(stage::colour_output);
-        match (reading, colour.and_then(|colour| colour.ty.scalar())) {
-            (Some(reading), Some(Scalar::F32)) => {
-                reading.wait(&options.cancel, pixels, |texel| texel.map(f32::from_bits))?
-            }
-            (Some(reading), Some(scalar)) => {
-                let lane = |bits: u32| Literal::from_bits(scalar, bits.into()).to_f64() as f32;
-                reading.wait(&options.cancel, pixels, |texel| texel.map(lane))?;
-            }
-            _ => {}
+        if let Some(reading) = reading {
+            reading.wait(&options.cancel, pixels)?;
         }
         Ok(answer)
     }

@@ -163,7 +163,7 @@ impl<'a, 'b> Run<'a, 'b> {
         Ok(together)
     }
 
-    fn draw(&mut self, [width, height]: [u32; 2], pixels: &mut [[f32; 4]]) -> Result<(), RunError> {
+    fn draw(&mut self, [width, height]: [u32; 2], pixels: &mut [[u32; 4]]) -> Result<(), RunError> {
         let side = if self.in_quads { 2 } else { 1 };
         let mut team: Vec<_> =
             (0..side * side).map(|_| (Invocation::default(), State::Ready)).collect();
@@ -199,13 +199,13 @@ impl<'a, 'b> Run<'a, 'b> {
         Ok(())
     }
 
-    fn paint(&self, pixel: &mut [f32; 4], result: &[Literal]) {
+    fn paint(&self, pixel: &mut [u32; 4], result: &[Literal]) {
         let function = &self.code.function;
         if let Some(output) = function.entry().and_then(stage::colour_output) {
             let first =
                 output.field.map_or(0, |field| function.signature.result.lane_offset(field));
             let colour = stage::pixel(&mut Direct, &result[first..][..output.ty.lane_count()]);
-            *pixel = colour.map(|channel| f32::from_bits(channel.bits() as u32));
+            *pixel = colour.map(|channel| channel.bits() as u32);
         }
     }
 

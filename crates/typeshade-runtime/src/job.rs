@@ -56,8 +56,9 @@ pub enum Job<'a> {
         entry: FuncId,
         /// The width and height.
         size: [u32; 2],
-        /// The colours at location 0, row by row from the top. A discarded pixel is left alone.
-        pixels: &'a mut [[f32; 4]],
+        /// The bits of the colours at location 0, row by row from the top. A discarded pixel is left
+        /// alone.
+        pixels: &'a mut [[u32; 4]],
     },
 }
 

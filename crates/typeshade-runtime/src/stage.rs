@@ -56,9 +56,10 @@ pub fn colour_output(entry: &Entry) -> Option<&StageValue> {
 
 /// The pixel for the lanes of a colour output. Missing channels are 0, and a missing alpha is 1.
 pub fn pixel<M: Machine>(m: &mut M, colour: &[M::Lane]) -> [M::Lane; 4] {
+    let scalar = m.scalar(colour[0]);
     std::array::from_fn(|channel| match colour.get(channel) {
-        Some(lane) => m.convert_lane(*lane, Scalar::F32),
-        None => m.constant(Literal::F32(f32::from(channel == 3))),
+        Some(lane) => *lane,
+        None => m.constant(Literal::from_f64(scalar, f64::from(channel == 3))),
     })
 }
 

@@ -3,7 +3,7 @@
 #[cfg(feature = "naga")]
 mod through_naga;
 
-use typeshade_diagnostics::Diagnostic;
+use typeshade_diagnostics::{Code, Diagnostic, Finding, Origin};
 pub use typeshade_glsl::{SamplerUniform, Shader as GlslShader, UniformBlock};
 use typeshade_ir::Function;
 use typeshade_passes::{Target, core_type_inference};
@@ -22,7 +22,7 @@ pub enum TargetError {
         /// The names that there are.
         entries: Vec<String>,
     },
-    /// GLSL lacks a capability that the entry needs (TS8015).
+    /// GLSL lacks a capability that the entry needs (TS8015), or there is no shader code (TS8120).
     #[error("{0}")]
     Unsupported(Box<Diagnostic>),
     /// naga cannot translate the program.
@@ -48,6 +48,31 @@ impl Program {
         let module = self.module();
         let exports = module.exports.iter();
         exports.filter(|(_, id)| module.function(**id).entry().is_some()).map(|(name, _)| &**name)
+    }
+
+    /// Checks that a shader of the whole program would hold something of use.
+    ///
+    /// # Errors
+    ///
+    /// If it exports only kernel functions, which no such shader holds (Rule 8.23), or has no code.
+    pub fn require_shader_code(&self) -> Result<(), TargetError> {
+        let module = self.module();
+        let exports = || module.exports.values().map(|id| module.function(*id));
+        let (origin, message, remedy) = match exports().next() {
+            Some(first) if exports().all(|function| function.is_kernel()) => (
+                first.origin,
+                "only kernel functions are exported, and a shader of the whole program holds none",
+                "build the target `kernels` for each loop's WGSL, or `rust` for bindings; or run it",
+            ),
+            None if self.wgsl().trim().is_empty() => (
+                Origin::GENERATED,
+                "the program has no code to emit",
+                "export a function that is not generic, or an entry",
+            ),
+            _ => return Ok(()),
+        };
+        let finding = Finding::error(Code::NothingToEmit, origin, message, remedy);
+        Err(TargetError::Unsupported(Box::new(module.sources.diagnostic(&finding))))
     }
 
     fn entry_named(&self, name: &str) -> Result<&Function, TargetError> {

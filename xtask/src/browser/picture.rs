@@ -132,8 +132,8 @@ fn draw(module: &Module, entry: FuncId, inputs: &[(GlobalId, Input)]) -> Result<
         }
     }
     let mut bindings = inputs.iter().map(|(id, input)| (*id, lend(input))).collect();
-    let mut pixels = vec![[0.0; 4]; SIZE.pow(2) as usize];
-    let job = Job::Draw { entry, size: [SIZE; 2], pixels: &mut pixels };
+    let mut pixels = vec![[0f32; 4]; SIZE.pow(2) as usize];
+    let job = Job::Draw { entry, size: [SIZE; 2], pixels: bytemuck::cast_slice_mut(&mut pixels) };
     let options = RunOptions { event_limit: 0, ..RunOptions::default() };
     let outcome =
         Jit::new(module.clone(), JitOptions::default()).run(job, &mut bindings, &options)?;

@@ -1,7 +1,5 @@
 //! `check`, `build`, `explain`, `types` and `completions`.
 
-use std::io::{BufRead, BufReader};
-
 use serde_json::{Value as Json, json};
 
 use crate::project::Project;
@@ -39,24 +37,30 @@ fn build_never_loses_a_file() {
 }
 
 #[test]
-fn watch_follows_an_import_through_a_fault() {
-    let project = Project::new("export { scale } from './b.shade';");
-    let scale = |factor: &str| {
-        format!("'use typeshade'\nexport function scale(x: f32) {{ return x * {factor} }}")
-    };
-    project.write("b.shade.ts", scale("2.5"));
-    let mut watcher = project.start("build a.shade.ts -o a.wgsl --watch");
-    let mut lines = BufReader::new(watcher.stderr.take().unwrap()).lines().map(Result::unwrap);
-    let mut wait_for = |start: &str| lines.any(|line| line.starts_with(start));
-    let mut outputs = Vec::new();
-    for (verdict, next) in [("built", "oops"), ("could not build", "4.5"), ("built", "4.5")] {
-        assert!(wait_for(verdict));
-        outputs.push(project.read("a.wgsl").contains("2.5"));
-        project.write("b.shade.ts", scale(next));
+fn build_says_when_there_is_nothing_to_emit() {
+    let kernel = "function one(): f32 { return 1.; }
+        export function fill(xs: array<f32>) { for (let i: u32 = 0; i < xs.length; i++) xs[i] = one(); }";
+    let shaders = ["wgsl", "glsl", "spirv", "msl", "hlsl"];
+    for (source, remedy, others_work) in [(kernel, "`kernels`", true), ("", "export a", false)] {
+        let project = Project::new(source);
+        project.write("out", "old");
+        let build =
+            |target| project.typeshade(&format!("build a.shade.ts --target {target} -o out"), "");
+        for target in shaders {
+            let (status, _, errors) = build(target);
+            assert!(
+                status == 1 && errors.contains("TS8120") && errors.contains(remedy),
+                "{errors}"
+            );
+            assert_eq!(project.read("out"), "old");
+        }
+        for target in ["ir", "rust"] {
+            assert_eq!(build(target).0 == 0, others_work, "{target}");
+        }
+        for target in ["reflect", "kernels", "determinism"] {
+            assert!(build(target).0 == 0 && !project.read("out").is_empty(), "{target}");
+        }
     }
-    watcher.kill().unwrap();
-    watcher.wait().unwrap();
-    assert_eq!(outputs, [true, true, false]);
 }
 
 #[test]

@@ -1,5 +1,8 @@
 //! The command, as a user calls it.
 
 mod compiling;
+mod files;
+mod pictures;
 mod project;
 mod running;
+mod watching;

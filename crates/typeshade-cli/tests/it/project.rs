@@ -1,8 +1,14 @@
 //! Calls the command in a folder of its own.
 
 use std::fs;
-use std::io::Write;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+
+/// Only a command that has hung takes this long.
+const DEADLINE: Duration = Duration::from_secs(120);
 
 /// A folder with one program, `a.shade.ts`.
 pub struct Project(pub tempfile::TempDir);
@@ -15,27 +21,71 @@ impl Project {
     }
 
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
-        fs::write(self.0.path().join(name), contents).unwrap();
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, contents).unwrap();
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
     }
 
     pub fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.0.path().join(name)).unwrap()
+        fs::read_to_string(self.path(name)).unwrap()
     }
 
-    pub fn start(&self, line: &str) -> Child {
+    /// A command line, with all three streams piped.
+    pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_typeshade"));
         command.current_dir(&self.0).args(line.split(' '));
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
     }
 
     /// The exit status, standard output and standard error of a command line.
     pub fn typeshade(&self, line: &str, input: &str) -> (i32, String, String) {
-        let mut child = self.start(line);
+        let mut child = self.command(line).spawn().unwrap();
         // A command that refuses its arguments never reads this.
         _ = child.stdin.take().unwrap().write_all(input.as_bytes());
         let done = child.wait_with_output().unwrap();
         let [output, errors] =
             [done.stdout, done.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         (done.status.code().unwrap(), output, errors)
+    }
+}
+
+/// A command that does not end by itself, and the lines of one of its streams.
+pub struct Running {
+    pub child: Child,
+    lines: Receiver<String>,
+}
+
+impl Running {
+    pub fn new<S: Read + Send + 'static>(
+        mut command: Command,
+        stream: impl FnOnce(&mut Child) -> Option<S>,
+    ) -> Running {
+        let mut child = command.spawn().unwrap();
+        let reader = BufReader::new(stream(&mut child).unwrap());
+        let (sender, lines) = mpsc::channel();
+        std::thread::spawn(move || {
+            reader.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+        });
+        Running { child, lines }
+    }
+
+    /// The next line, unless the stream has ended.
+    #[track_caller]
+    pub fn line(&self) -> Option<String> {
+        let line = self.lines.recv_timeout(DEADLINE);
+        assert_ne!(line, Err(mpsc::RecvTimeoutError::Timeout), "the command has gone silent");
+        line.ok()
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        _ = self.child.kill();
+        _ = self.child.wait();
     }
 }

@@ -1,8 +1,5 @@
 //! `run`, `render` and `debug`, and the targets of `build` that serve a host's runtime.
 
-use std::fs;
-use std::io::Cursor;
-
 use serde_json::{Value as Json, json};
 
 use crate::project::Project;
@@ -72,28 +69,6 @@ fn later_dispatches_see_the_buffers_of_earlier_ones() {
         "{output}"
     );
     assert!(output.ends_with("xs = [2,1]\n"), "{output}");
-}
-
-#[test]
-fn render_reads_and_writes_png_files() {
-    let project = Project::new(
-        "declare const photo: texture_2d<f32>;
-         @fragment export function flip(@builtin(\"position\") at: vec4): vec4 {
-           return textureLoad(photo, vec2i(1 - i32(at.x), 0), 0).bgra;
-         }",
-    );
-    let mut photo = Vec::new();
-    let mut encoder = png::Encoder::new(&mut photo, 2, 1);
-    encoder.set_color(png::ColorType::Rgb);
-    encoder.write_header().unwrap().write_image_data(&[1, 2, 3, 250, 128, 0]).unwrap();
-    project.write("photo.png", photo);
-    let (status, _, errors) =
-        project.typeshade("render a.shade.ts --texture photo=photo.png --size 2x1 -o out.png", "");
-    assert_eq!(status, 0, "{errors}");
-    let written = Cursor::new(fs::read(project.0.path().join("out.png")).unwrap());
-    let mut pixels = [0; 8];
-    png::Decoder::new(written).read_info().unwrap().next_frame(&mut pixels).unwrap();
-    assert_eq!(pixels, [0, 128, 250, 255, 3, 2, 1, 255]);
 }
 
 #[test]

@@ -98,3 +98,18 @@ fn names_that_glsl_forbids_are_renamed() {
     shows(&shader, &["float half_ = vgl_light_.input_;", "float u00e9_ = a_b_;"]);
     assert_eq!(shader.uniform_blocks[0].binding, "gl_light");
 }
+
+/// Rule 11.23: only a level other than 0 needs the host's count of levels.
+#[test]
+fn a_load_is_clamped() {
+    let load = |level: &str| {
+        let body = format!("color = textureLoad(photo, vec2i(p.xy), {level});");
+        glsl(&fragment("declare const photo: texture_2d<f32>;", &body), "fs", true).unwrap()
+    };
+    let first = load("0");
+    shows(&first, &["texelFetch(photo, ivec2(min(uvec2(max(at, ", "textureSize(photo, 0)) - 1u"]);
+    assert_eq!(first.samplers[0].levels, None);
+    let any = load("i32(p.z)");
+    shows(&any, &["uniform highp int _levels_photo;", "uint(_levels_photo) - 1u"]);
+    assert_eq!(any.samplers[0].levels.as_deref(), Some("_levels_photo"));
+}

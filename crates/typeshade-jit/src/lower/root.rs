@@ -142,6 +142,7 @@ impl Lowering<'_> {
         let index = self.graph.apply(P::Add, &[row, x]);
         let offset = self.graph.with_number(P::Multiply, index, 4.0);
         let pixels = self.buffer(Slot::Output);
-        self.store(&Place::Memory(pixels, offset, 0), &Type::Vector(4, Scalar::F32), &pixel);
+        let ty = Type::Vector(4, self.graph.scalar(pixel[0]));
+        self.store(&Place::Memory(pixels, offset, 0), &ty, &pixel);
     }
 }

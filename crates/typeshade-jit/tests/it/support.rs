@@ -270,6 +270,7 @@ impl Case {
 
     pub fn draw(&self, size: [u32; 2]) -> Seen {
         self.agree((size[0] * size[1]) as usize, |tier, bindings, pixels| {
+            let pixels = bytemuck::cast_slice_mut(pixels);
             tier.run(
                 Job::Draw { entry: self.function("main"), size, pixels },
                 bindings,

@@ -3,11 +3,12 @@
 use typeshade_ir::layout::Rules;
 use typeshade_ir::{Type, Value};
 use typeshade_oracle::OnStop;
-use typeshade_runtime::{Job, encode};
+use typeshade_runtime::{Job, encode, stage};
 
 use super::argument::Data;
 use super::callable::Target;
 use super::memory::{Host, Memory};
+use super::output::Canvas;
 use super::resident::Loan;
 use super::run::{Run, Stepper};
 use super::{
@@ -102,14 +103,16 @@ impl<'a> Call<'a> {
                 format!("a picture has 1 to {PIXEL_LIMIT} pixels"),
             ));
         }
-        let mut image = Image { size, pixels: vec![[0.0, 0.0, 0.0, 1.0]; count as usize] };
-        let output = self.start(Some(&mut image), stepper)?;
-        Ok((image, output))
+        let entry = self.callable.as_ref().ok().and_then(|callable| callable.0.function.entry());
+        let colour = entry.and_then(stage::colour_output).map(|colour| &colour.ty);
+        let mut canvas = Canvas::new(size, colour);
+        let output = self.start(Some(&mut canvas), stepper)?;
+        Ok((canvas.finish(), output))
     }
 
     fn start(
         self,
-        image: Option<&mut Image>,
+        image: Option<&mut Canvas>,
         stepper: Option<Stepper<'_>>,
     ) -> Result<Output, CallError> {
         let callable = self.callable?;
@@ -133,7 +136,7 @@ impl<'a> Call<'a> {
         let function = callable.0.function.id();
         let outcome = match (&callable.0.kernel, image) {
             (Some(kernel), _) => run.kernel(kernel, std::mem::take(&mut lent.values)),
-            (_, Some(Image { size, pixels })) => {
+            (_, Some(Canvas { size, bits: pixels, .. })) => {
                 run.whole(Job::Draw { entry: function, size: *size, pixels })
             }
             _ if kind == CallableKind::Compute => {

@@ -68,15 +68,16 @@ impl JsonInputs {
         Ok(inputs)
     }
 
-    /// Adds a texture that does not come from JSON. `make` is given the input's type.
+    /// Adds a texture that does not come from JSON. `make` is given the input's type, and may say
+    /// why it has no texture for that.
     pub fn insert_texture(
         &mut self,
         callables: &[Callable],
         name: &str,
-        make: impl FnOnce(TextureType) -> Texture,
+        make: impl FnOnce(TextureType) -> Result<Texture, String>,
     ) -> Result<(), CallError> {
         self.insert(callables, name, |ty| match ty {
-            Type::Texture(texture) => Ok(Contents::Texture(make(*texture))),
+            Type::Texture(texture) => make(*texture).map(Contents::Texture).map_err(Fault::new),
             _ => Err(Fault::new(format!("expected {ty}, but this is a texture"))),
         })
     }

@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 
 use bytemuck::Pod;
-use typeshade_ir::Type;
 use typeshade_ir::layout::Rules;
+use typeshade_ir::{Literal, Scalar, Type};
 use typeshade_runtime::encode;
 
 use super::{Event, Tier, Value};
@@ -82,14 +82,46 @@ impl Output {
 pub struct Image {
     /// The width and height.
     pub size: [u32; 2],
+    /// How many channels the entry returns. Those that it lacks are 0, with an alpha of 1.
+    pub channels: usize,
     /// The colours as the entry returned them, row by row from the top. A discarded pixel is black.
     pub pixels: Vec<[f32; 4]>,
+    /// If the entry returns integers, their exact values. `pixels` then has the nearest floats.
+    pub integers: Option<Vec<[i64; 4]>>,
+}
+
+/// A picture that is being drawn.
+pub(super) struct Canvas {
+    pub size: [u32; 2],
+    pub bits: Vec<[u32; 4]>,
+    channels: u8,
+    scalar: Scalar,
+}
+
+impl Canvas {
+    /// A black picture for colours of a type.
+    pub fn new(size: [u32; 2], colour: Option<&Type>) -> Canvas {
+        let (channels, scalar) = colour.and_then(Type::lanes).unwrap_or((0, Scalar::F32));
+        let black = [0, 0, 0, Literal::from_f64(scalar, 1.0).bits() as u32];
+        Canvas { size, bits: vec![black; size[0] as usize * size[1] as usize], channels, scalar }
+    }
+
+    pub fn finish(self) -> Image {
+        let Canvas { size, bits, channels, scalar } = self;
+        let channels = channels.into();
+        if !scalar.is_integer() {
+            return Image { size, channels, pixels: bytemuck::cast_vec(bits), integers: None };
+        }
+        let value = |bits: u32| Literal::from_bits(scalar, bits.into()).as_integer().unwrap_or(0);
+        let integers: Vec<_> = bits.into_iter().map(|pixel| pixel.map(value)).collect();
+        let pixels = integers.iter().map(|pixel| pixel.map(|value| value as f32)).collect();
+        Image { size, channels, pixels, integers: Some(integers) }
+    }
 }
 
 impl Image {
-    /// The frame as an opaque 8-bit canvas would hold it.
+    /// The colours as an `rgba8unorm` target would hold them, with 0 to 1 spread over a byte.
     pub fn to_rgba8(&self) -> Vec<u8> {
-        let byte = |lane: f32| (lane * 255.0 + 0.5) as u8;
-        self.pixels.iter().flat_map(|&[r, g, b, _]| [byte(r), byte(g), byte(b), u8::MAX]).collect()
+        self.pixels.as_flattened().iter().map(|lane| (lane * 255.0 + 0.5) as u8).collect()
     }
 }

@@ -88,3 +88,19 @@ fn every_class_of_texture_is_uploaded() {
     assert_eq!(report["result"], json!([0.75, 3.0, 0.5, 0.0]));
     assert_eq!(report["outputs"]["stored"]["texels"], json!([[-7, 7, 7, 7], [-1, 2, -3, 4]]));
 }
+
+#[test]
+fn an_integer_colour_keeps_all_its_bits() {
+    let program = compile(
+        r#"@fragment export function main(@builtin("position") at: vec4): vec2i {
+             if (at.x > 1.) discard;
+             return vec2i(16777217, -2147483647);
+           }"#,
+    );
+    for runtime in tiers() {
+        let (image, _) = runtime.call(&program, "main").draw([2, 1]).unwrap();
+        let expected = vec![[16_777_217, -2_147_483_647, 0, 1], [0, 0, 0, 1]];
+        assert_eq!((image.channels, image.integers), (2, Some(expected)), "{}", runtime.tier());
+        assert_eq!(image.pixels[0], [16_777_216.0, -2_147_483_648.0, 0.0, 1.0]);
+    }
+}
