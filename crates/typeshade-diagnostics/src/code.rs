@@ -193,6 +193,9 @@ codes! {
     8120 NothingToEmit
         "A shader was asked of a program that exports only kernel functions, or nothing."
         "Export a function or an entry. For a kernel function's WGSL, build the target `kernels`.",
+    8121 BrokenPass
+        "A pass that the host added to the compiler left IR that is not valid."
+        "Mend the pass. The message says which invariant it broke.",
 }
 
 impl std::fmt::Display for Code {

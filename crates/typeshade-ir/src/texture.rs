@@ -273,6 +273,23 @@ impl TextureType {
         self.format().is_none() && !self.multisampled
     }
 
+    /// Whether an operand of a builtin on this texture may have a type.
+    pub fn takes(self, role: TextureOperand, ty: &Type) -> bool {
+        use TextureOperand::*;
+        let width = self.dimension.coordinates();
+        let is_integer =
+            |count| ty.lanes().is_some_and(|(lanes, lane)| lanes == count && lane.is_integer());
+        match role {
+            Texture => *ty == Type::Texture(self),
+            Sampler => matches!(ty, Type::Sampler { .. }),
+            Value => *ty == Type::Vector(4, self.scalar()),
+            Coordinates | GradientX | GradientY => *ty == Type::with_lanes(width, Scalar::F32),
+            Level | Bias | Reference => *ty == Type::F32,
+            Texel => is_integer(width),
+            Component | Layer | Mip | Sample => is_integer(1),
+        }
+    }
+
     /// The operands and result of a builtin on this texture, or `None` if the two do not go
     /// together. The mip level of `textureDimensions` may be left out.
     pub fn signature(self, builtin: Builtin) -> Option<(SmallVec<[TextureOperand; 8]>, Type)> {

@@ -8,8 +8,8 @@ use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{FuncId, Module as _, ModuleError};
 use rustc_hash::FxHashSet;
-use typeshade_ir::{Builtin, Function, GlobalKind, Module};
-use typeshade_runtime::RunError;
+use typeshade_ir::{Builtin, Function, GlobalKind};
+use typeshade_runtime::{RunError, Verified};
 
 use crate::host::Context;
 use crate::mode::Mode;
@@ -33,6 +33,8 @@ pub(crate) struct Compiled {
     pub(crate) width: u32,
     pub(crate) slots: Vec<Slot>,
     pub(crate) sites: Vec<Site>,
+    /// The buffers that some instruction stores to.
+    pub(crate) written: FxHashSet<SlotId>,
     /// The buffers that each thread adds to in a copy of its own, for the driver to add up.
     pub(crate) tallies: FxHashSet<SlotId>,
     pub(crate) frame_bytes: usize,
@@ -86,7 +88,7 @@ fn host_isa(hurried: bool) -> Result<OwnedTargetIsa, RunError> {
 
 /// Compiles a job. With `may_tally`, its buffers of atomics are small enough to copy.
 pub(crate) fn compile(
-    module: &Module,
+    module: &Verified,
     options: &JitOptions,
     function: &Arc<Function>,
     mode: Mode,
@@ -159,9 +161,19 @@ pub(crate) fn compile(
     let frame_bytes = layout.frame_bytes.next_multiple_of(64) as usize;
 
     let mut checks = 0;
-    program.units.iter().for_each(|unit| {
-        walk(&unit.body, &mut |node| checks += usize::from(matches!(node, Node::Check(_))))
-    });
+    let mut written = FxHashSet::default();
+    for unit in &program.units {
+        walk(&unit.body, &mut |node| match node {
+            Node::Check(_) => checks += 1,
+            Node::Atomic(_, Builtin::AtomicLoad, _) => {}
+            Node::Store(access) | Node::Atomic(access, ..) => {
+                if let Memory::Buffer(slot) = access.memory {
+                    written.insert(slot);
+                }
+            }
+            _ => {}
+        });
+    }
     let statistics =
         Statistics { lanes: width as usize, checks, guards: program.guards, code_bytes };
     let Program { slots, sites, .. } = program;
@@ -172,6 +184,7 @@ pub(crate) fn compile(
         width,
         slots,
         sites,
+        written,
         tallies,
         frame_bytes,
         stack_bytes,
@@ -249,7 +262,7 @@ fn tallies(program: &Program, analyses: &[Analysis]) -> FxHashSet<SlotId> {
         });
     }
     for site in &program.sites {
-        if let Site::Log(_, homes) = site {
+        if let Site::Log { homes, .. } = site {
             seen.extend(homes.iter().flatten());
         }
     }

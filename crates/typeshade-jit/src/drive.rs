@@ -8,13 +8,14 @@ use typeshade_ir::layout::Rules;
 use typeshade_ir::*;
 use typeshade_runtime::*;
 
+use crate::bind::{Bound, Lent, Owned};
 use crate::compile::{Compiled, FRAME_LIMIT, too_much_memory};
 use crate::crew::Crew;
-use crate::host::{Buffer, Handle, Shared};
+use crate::host::{Handle, Shared};
 use crate::mode::{Mode, REDUCING_SPAN};
 use crate::reduce::Partials;
-use crate::ssa::{Slot, SlotId, words_of};
-use crate::worker::{Owned, Worker};
+use crate::ssa::{Slot, words_of};
+use crate::worker::Worker;
 
 /// From so many invocations on, other threads are woken at once.
 const LARGE_JOB: u64 = 1 << 16;
@@ -26,23 +27,25 @@ const LONGEST_SPAN: u32 = 4096;
 /// A job whose memory is bound.
 struct Drive<'a> {
     shared: Shared<'a>,
-    buffers: Vec<Buffer>,
-    owned: Vec<(SlotId, Owned)>,
+    bound: Bound<'a>,
     options: &'a RunOptions,
     /// How many frames a thread needs.
     frames: usize,
 }
 
-pub(crate) fn run(
+/// # Safety
+///
+/// The job has been validated for the function and the bindings, and the code was compiled for it.
+pub(crate) unsafe fn run(
     compiled: &Compiled,
     function: &Function,
-    job: Job<'_>,
+    mut job: Job<'_>,
     bindings: &mut Bindings<'_>,
     options: &RunOptions,
 ) -> Result<Outcome, RunError> {
     let result = &function.signature.result;
-    let (mut arguments, mut returned) = (Vec::new(), Vec::new());
-    let mut job = job;
+    let mut arguments = Vec::new();
+    let mut returned = Vec::new();
     let output = match &mut job {
         Job::Call { args, .. } => {
             arguments = encode::to_words(
@@ -51,15 +54,13 @@ pub(crate) fn run(
                 Rules::Storage,
             );
             returned = vec![0u32; words_of(result) as usize];
-            Buffer::new(returned.as_mut_ptr().cast(), 4 * returned.len(), result)
+            Lent::Write(&mut returned)
         }
-        Job::Draw { pixels, .. } => {
-            Buffer::new(pixels.as_mut_ptr().cast(), size_of_val(*pixels), &Type::Void)
-        }
+        Job::Draw { pixels, .. } => Lent::Write(std::mem::take(pixels).as_flattened_mut()),
         Job::Loop { reductions, .. } => {
-            Buffer { words: Partials::output_words(reductions), ..Buffer::NONE }
+            Lent::Own(Owned::Contributions, Partials::output_words(reductions))
         }
-        Job::Dispatch { .. } => Buffer::NONE,
+        Job::Dispatch { .. } => Lent::Read(&[]),
     };
     let override_words = |slot: &Slot| match slot {
         Slot::Global(global) if matches!(global.kind, GlobalKind::Override(_)) => {
@@ -68,32 +69,23 @@ pub(crate) fn run(
         _ => 0,
     };
     let overrides: Vec<u64> = compiled.slots.iter().map(override_words).collect();
-    let mut drive = Drive::new(
-        compiled,
-        bindings,
-        [Buffer::new(arguments.as_ptr().cast(), 4 * arguments.len(), &Type::Void), output],
-        &overrides,
-        options,
-    );
+    let mut drive = Drive::new(compiled, bindings, &arguments, output, &overrides, options);
 
+    let mut has_returned = false;
     let mut values = Vec::new();
     let report = match job {
         Job::Call { .. } => {
             let mut worker = drive.worker();
-            compiled.with_stack(|| worker.run([0; 6], [0, 1]));
-            if worker.returned() && *result != Type::Void {
-                values.push(encode::read(bytemuck::cast_slice(&returned), result, Rules::Storage));
-            }
+            // SAFETY: a call has one position. Its arguments and result have their types' sizes.
+            compiled.with_stack(|| unsafe { worker.run([0; 6], [0, 1]) });
+            has_returned = worker.returned();
             worker.finish()
         }
         Job::Loop { count, reductions, .. } => {
             let partials = Partials::new(reductions, count);
-            let report = drive.rows(
-                [count, 1, 1],
-                [0; 3],
-                count.into(),
-                (!reductions.is_empty()).then_some(&partials),
-            );
+            let reduced = (!reductions.is_empty()).then_some(&partials);
+            // SAFETY: the positions are the iterations, with a run of the output for each lane.
+            let report = unsafe { drive.rows([count, 1, 1], [0; 3], count.into(), reduced) };
             values = partials.finish(reductions);
             report
         }
@@ -103,7 +95,9 @@ pub(crate) fn run(
             } else {
                 [width, height, 1]
             };
-            drive.rows(grid, [width, height, 0], height.into(), None)
+            // SAFETY: the output has a pixel for each position, but for the helpers in quads, which
+            // store nothing.
+            unsafe { drive.rows(grid, [width, height, 0], height.into(), None) }
         }
         Job::Dispatch { workgroups, .. } => {
             let (Mode::Rows(size) | Mode::Workgroups(size)) = compiled.mode else {
@@ -116,12 +110,9 @@ pub(crate) fn run(
                 RunError::Unsupported("a dispatch has too many workgroups ever to end".into())
             })?;
             if compiled.mode == Mode::Rows(size) {
-                drive.rows(
-                    [0, 1, 2].map(|axis| workgroups[axis] * size[axis]),
-                    workgroups,
-                    count,
-                    None,
-                )
+                let grid = [0, 1, 2].map(|axis| workgroups[axis] * size[axis]);
+                // SAFETY: the positions are the global ids, and there is no output.
+                unsafe { drive.rows(grid, workgroups, count, None) }
             } else {
                 let invocations = size.iter().product::<u32>();
                 if function.signature.effects.flags.contains(Effect::BARRIER) {
@@ -130,65 +121,61 @@ pub(crate) fn run(
                 if (drive.frames * compiled.frame_bytes) as u64 > FRAME_LIMIT {
                     return Err(too_much_memory(function));
                 }
-                drive.workgroups(workgroups, count, invocations)
+                // SAFETY: the size is the mode's, and the effects of a verified function are true.
+                unsafe { drive.workgroups(workgroups, count, invocations) }
             }
         }
     };
-    if drive.shared.is_cancelled() { Err(RunError::Cancelled) } else { Ok(report.finish(values)) }
+    if drive.shared.is_cancelled() {
+        return Err(RunError::Cancelled);
+    }
+    if has_returned && *result != Type::Void {
+        values.push(encode::read(bytemuck::cast_slice(&returned), result, Rules::Storage));
+    }
+    Ok(report.finish(values))
 }
 
 impl<'a> Drive<'a> {
     fn new(
         compiled: &'a Compiled,
         bindings: &'a mut Bindings<'_>,
-        [arguments, output]: [Buffer; 2],
+        arguments: &'a [u32],
+        output: Lent<'a>,
         overrides: &'a [u64],
         options: &'a RunOptions,
     ) -> Self {
-        let (mut buffers, mut owned) = (Vec::new(), Vec::new());
-        for (number, slot) in (0..).zip(&compiled.slots) {
-            buffers.push(match slot {
-                Slot::Constant(words) => {
-                    Buffer::new(words.as_ptr().cast(), 4 * words.len(), &Type::Void)
+        let mut output = Some(output);
+        let given = |(slot, value): (&'a Slot, &'a u64)| match slot {
+            Slot::Constant(words) => Lent::Read(words),
+            Slot::Arguments => Lent::Read(arguments),
+            Slot::Output => output.take().expect("there is one output"),
+            Slot::Global(global) => match global.kind {
+                GlobalKind::Workgroup { .. } => {
+                    let ty = validate::workgroup_type(global, bindings);
+                    Lent::Own(Owned::Workgroup, words_of(&ty) as usize)
                 }
-                Slot::Arguments => arguments,
-                Slot::Output => {
-                    owned.extend(
-                        matches!(compiled.mode, Mode::Loop(_))
-                            .then_some((number, Owned::Contributions)),
-                    );
-                    output
+                GlobalKind::Override(_) => {
+                    Lent::Read(bytemuck::cast_slice(std::slice::from_ref(value)))
                 }
-                Slot::Global(global) if matches!(global.kind, GlobalKind::Workgroup { .. }) => {
-                    owned.push((number, Owned::Workgroup));
-                    Buffer::new(
-                        std::ptr::null(),
-                        4 * words_of(&validate::workgroup_type(global, bindings)) as usize,
-                        &global.ty,
-                    )
-                }
-                Slot::Global(_) => {
-                    Buffer::new((&raw const overrides[number as usize]).cast(), 8, &Type::Void)
-                }
-            });
-        }
-        owned.extend(compiled.tallies.iter().map(|slot| (*slot, Owned::Tally)));
+                _ => Lent::Read(&[]),
+            },
+        };
+        let mut lent: Vec<_> = compiled.slots.iter().zip(overrides).map(given).collect();
         let mut handles: Vec<_> = compiled.slots.iter().map(|_| Handle::None).collect();
         // The first binding of a global is the one that was validated, so it comes last.
         for (id, resource) in bindings.iter_mut().rev() {
-            let lent = compiled.slots.iter().enumerate().find_map(|(at, slot)| match slot {
-                Slot::Global(global) if global.id == *id && global.is_resource() => {
-                    Some((at, &global.ty))
-                }
-                _ => None,
-            });
-            let Some((at, ty)) = lent else { continue };
+            let takes_it =
+                |slot: &Slot| matches!(slot, Slot::Global(it) if it.id == *id && it.is_resource());
+            let Some(at) = compiled.slots.iter().position(takes_it) else { continue };
             match resource {
                 Resource::Bytes(bytes) => {
-                    buffers[at] = Buffer::new(bytes.as_ptr(), bytes.len(), ty)
+                    let words = bytemuck::try_cast_slice(&bytes[..bytes.len() & !3]);
+                    lent[at] = Lent::Read(words.unwrap_or_default());
                 }
                 Resource::BytesMut(bytes) => {
-                    buffers[at] = Buffer::new(bytes.as_mut_ptr(), bytes.len(), ty)
+                    let whole = bytes.len() & !3;
+                    let words = bytemuck::try_cast_slice_mut(&mut bytes[..whole]);
+                    lent[at] = Lent::Write(words.unwrap_or_default());
                 }
                 Resource::Texture(texture) => handles[at] = Handle::Texture(texture),
                 Resource::TextureMut(texture) => {
@@ -205,15 +192,20 @@ impl<'a> Drive<'a> {
             any_trap: AtomicBool::new(false),
             first_trap: Mutex::new(None),
         };
-        Drive { shared, buffers, owned, options, frames: 1 }
+        Drive { shared, bound: Bound::new(compiled, lent), options, frames: 1 }
     }
 
     fn worker(&'a self) -> Worker<'a> {
-        Worker::new(&self.shared, &self.buffers, &self.owned, self.frames, self.options.event_limit)
+        Worker::new(&self.shared, &self.bound, self.frames, self.options.event_limit)
     }
 
     /// Runs a grid of positions, cutting each row into spans.
-    fn rows(
+    ///
+    /// # Safety
+    ///
+    /// The grid and the extents are those of the job, whose mode is neither a call nor workgroups.
+    /// There are partials if the job reduces.
+    unsafe fn rows(
         &'a self,
         [across, down, deep]: [u32; 3],
         extents: [u32; 3],
@@ -245,18 +237,22 @@ impl<'a> Drive<'a> {
                 if self.is_needless(first, place) {
                     return false;
                 }
-                worker.run(place, [first, end]);
+                // SAFETY: the span lies in the grid, and its length is a multiple of the width. With
+                // reductions it is no longer than the output has room for.
+                unsafe { worker.run(place, [first, end]) };
                 if let Some(partials) = partials {
                     worker
-                        .own(Owned::Contributions)
-                        .for_each(|contributions| partials.fold_span(contributions, first..end));
+                        .with_own(Owned::Contributions, |run| partials.fold_span(run, first..end));
                 }
                 true
             },
         )
     }
 
-    fn workgroups(
+    /// # Safety
+    ///
+    /// As for [`Worker::run_workgroup`].
+    unsafe fn workgroups(
         &'a self,
         [across, down, deep]: [u32; 3],
         count: u64,
@@ -274,7 +270,8 @@ impl<'a> Drive<'a> {
             ];
             let needed = !self.is_needless(0, place);
             if needed {
-                worker.run_workgroup(place, invocations, self.frames);
+                // SAFETY: the caller promises it.
+                unsafe { worker.run_workgroup(place, invocations, self.frames) };
             }
             needed
         })

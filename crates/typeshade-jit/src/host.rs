@@ -1,6 +1,8 @@
 //! What generated code sees of its caller, and what it asks of it.
 
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+use std::cell::Cell;
+use std::mem::MaybeUninit;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError, RwLock};
 
 use smallvec::SmallVec;
@@ -11,36 +13,11 @@ use typeshade_runtime::{
     Cancel, LogSite, Report, Sampler, Texture, TextureCall, Trap, Turn, encode,
 };
 
+use crate::bind::Buffer;
 use crate::compile::Compiled;
 use crate::emit::FUEL;
 use crate::mode::Mode;
 use crate::ssa::{Memory, Site, SiteId, SlotId, words_of};
-
-/// The memory of one slot.
-#[repr(C)]
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Buffer {
-    pub(crate) start: *mut u32,
-    pub(crate) words: u32,
-    /// The length of its unsized array.
-    pub(crate) length: u32,
-}
-
-// SAFETY: it is only an address. The driver keeps the memory alive while any thread runs the job,
-// and races on it are those of the program itself, between plain words of machine code.
-unsafe impl Send for Buffer {}
-// SAFETY: as above.
-unsafe impl Sync for Buffer {}
-
-impl Buffer {
-    pub(crate) const NONE: Buffer = Buffer { start: std::ptr::null_mut(), words: 0, length: 0 };
-
-    pub(crate) fn new(start: *const u8, bytes: usize, ty: &Type) -> Buffer {
-        let tail = encode::unsized_tail(ty, Rules::Storage);
-        let length = tail.map_or(0, |(offset, stride)| (bytes - offset) / stride);
-        Buffer { start: start.cast_mut().cast(), words: (bytes / 4) as u32, length: length as u32 }
-    }
-}
 
 /// The first argument of generated code.
 #[repr(C)]
@@ -128,23 +105,38 @@ pub(crate) struct Host<'a> {
 ///
 /// # Safety
 ///
-/// Only generated code calls it, with the context that the driver gave it and the site's rows.
+/// Only generated code calls it, and waits meanwhile. So:
+///
+/// - The context is the one that the code was entered with, and nothing else refers to it or to its
+///   host, which is null or serves this code.
+/// - The scratch memory is aligned to 4, and is as [`Site::scratch_words`] says.
+/// - The context's buffers and the host's frame are those that the code runs on.
 pub(crate) unsafe extern "C" fn serve(
     context: *mut Context,
     site: SiteId,
     lanes: u32,
     scratch: *mut u32,
 ) {
-    // SAFETY: nothing else uses the context or its host while generated code waits for this call.
-    let (context, host) = unsafe { (&mut *context, (*context).host.cast::<Host<'_>>().as_mut()) };
+    // SAFETY: by the first promise.
+    let context = unsafe { &mut *context };
+    // SAFETY: likewise.
+    let host = unsafe { context.host.cast::<Host<'_>>().as_mut() };
     context.fuel = FUEL;
     let Some(host) = host else {
         context.unheard |= site != crate::ssa::POLL;
         context.spared = if context.unheard { 0 } else { !0 };
         return;
     };
-    let rows = Rows { start: scratch, width: host.shared.compiled.width as usize };
-    match &host.shared.compiled.sites[site as usize] {
+    let site = &host.shared.compiled.sites[site as usize];
+    let width = host.shared.compiled.width as usize;
+    let [operands, results] = site.scratch_words(width);
+    // SAFETY: by the second promise. The two parts do not overlap.
+    let rows = unsafe {
+        let operands = std::slice::from_raw_parts(scratch, operands);
+        let results = std::slice::from_raw_parts(scratch.add(operands.len()).cast(), results);
+        Rows { operands, results, width }
+    };
+    match site {
         Site::Poll => host.poll(context, lanes),
         Site::Trap(scalar, location) => {
             let Some(lane) = each_lane(lanes & context.real)
@@ -163,8 +155,12 @@ pub(crate) unsafe extern "C" fn serve(
                 context.end = 0;
             }
         }
-        Site::Log(site, homes) => {
-            each_lane(lanes).for_each(|lane| host.log(context, site, homes, &rows, lane))
+        Site::Log { site, homes, .. } => {
+            // SAFETY: by the third promise.
+            let memory = unsafe { Paused::new(context, host) };
+            for lane in each_lane(lanes) {
+                host.log(host.id(context, lane), site, homes, (&rows, &memory), lane);
+            }
         }
         Site::Texture(call, handles) => host.texture(call, handles, &rows, lanes),
         Site::Barrier(_) => {}
@@ -180,20 +176,66 @@ pub(crate) fn each_lane(mut mask: u32) -> impl Iterator<Item = usize> {
 }
 
 /// The scratch memory of the site being served.
-struct Rows {
-    start: *mut u32,
+struct Rows<'a> {
+    operands: &'a [u32],
+    results: &'a [Cell<MaybeUninit<u32>>],
     width: usize,
 }
 
-impl Rows {
-    fn get(&self, row: usize, lane: usize) -> u32 {
-        // SAFETY: only the site's operands are read, and generated code has written them.
-        unsafe { self.start.add(row * self.width + lane).read() }
+impl Rows<'_> {
+    fn get(&self, operand: usize, lane: usize) -> u32 {
+        self.operands[operand * self.width + lane]
     }
 
-    fn set(&self, row: usize, lane: usize, word: u32) {
-        // SAFETY: only the site's results are written, and generated code has left room for them.
-        unsafe { self.start.add(row * self.width + lane).write(word) }
+    fn set(&self, result: usize, lane: usize, word: u32) {
+        self.results[result * self.width + lane].set(MaybeUninit::new(word));
+    }
+}
+
+/// The memory of a batch that is waiting for the host.
+struct Paused<'a> {
+    compiled: &'a Compiled,
+    buffers: &'a [Buffer],
+    frame: &'a [u32],
+}
+
+impl<'a> Paused<'a> {
+    /// # Safety
+    ///
+    /// The host's code was entered with this context and the host's frame, and waits for as long as
+    /// the result lives.
+    unsafe fn new(context: &Context, host: &Host<'a>) -> Paused<'a> {
+        let compiled = host.shared.compiled;
+        // SAFETY: a worker gives the code a buffer for each slot, and a zeroed frame of its own.
+        unsafe {
+            Paused {
+                compiled,
+                buffers: std::slice::from_raw_parts(context.buffers, compiled.slots.len()),
+                frame: std::slice::from_raw_parts(host.frame, compiled.frame_bytes / 4),
+            }
+        }
+    }
+
+    /// The words of one lane's value at an offset.
+    fn read(&self, memory: Memory, offset: usize, lane: usize, ty: &Type) -> Vec<u32> {
+        let Memory::Buffer(slot) = memory else {
+            let width = self.compiled.width as usize;
+            let own = self.frame[offset * width + lane..].iter().step_by(width);
+            return own.take(words_of(ty) as usize).copied().collect();
+        };
+        let buffer = self.buffers[slot as usize];
+        let end = match encode::unsized_tail(ty, Rules::Storage) {
+            Some(_) => buffer.words as usize,
+            None => offset + words_of(ty) as usize,
+        };
+        if self.compiled.written.contains(&slot) {
+            // SAFETY: a written slot is bound to words that are borrowed mutably or are the thread's.
+            let word = |at| unsafe { buffer.atomic(at) }.load(Ordering::Relaxed);
+            return (offset..end).map(word).collect();
+        }
+        // SAFETY: the slot is bound to so many words, which no thread writes during the job.
+        let words = unsafe { std::slice::from_raw_parts(buffer.start, buffer.words as usize) };
+        words[offset..end].to_vec()
     }
 }
 
@@ -234,13 +276,13 @@ impl Host<'_> {
 
     fn log(
         &mut self,
-        context: &Context,
+        id: [u32; 3],
         site: &LogSite,
         homes: &[Option<Memory>],
-        rows: &Rows,
+        (rows, paused): (&Rows<'_>, &Paused<'_>),
         lane: usize,
     ) {
-        let (id, compiled, frame) = (self.id(context, lane), self.shared.compiled, self.frame);
+        let compiled = self.shared.compiled;
         let (mut homes, mut words) = (homes.iter(), (0..).map(|row| rows.get(row, lane)));
         let mut word = || words.next().unwrap_or_default();
         let mut next = |ty: &Type| -> Value {
@@ -255,32 +297,7 @@ impl Host<'_> {
                 });
                 return eval::from_lanes(ty, &mut lanes.into_iter());
             };
-            let offset = word() as usize;
-            // SAFETY: the operand is the offset of a checked place in that memory. Other threads
-            // may write a buffer, so its words are read atomically.
-            let copy: Vec<u32> = unsafe {
-                let (start, spacing, count) = match memory {
-                    Memory::Private => {
-                        (frame.add(offset * rows.width + lane), rows.width, words_of(ty) as usize)
-                    }
-                    Memory::Buffer(slot) => {
-                        let buffer = *context.buffers.add(*slot as usize);
-                        let sized = encode::unsized_tail(ty, Rules::Storage).is_none();
-                        (
-                            buffer.start.add(offset),
-                            1,
-                            if sized {
-                                words_of(ty) as usize
-                            } else {
-                                buffer.words as usize - offset
-                            },
-                        )
-                    }
-                };
-                (0..count)
-                    .map(|at| AtomicU32::from_ptr(start.add(at * spacing)).load(Ordering::Relaxed))
-                    .collect()
-            };
+            let copy = paused.read(*memory, word() as usize, lane, ty);
             encode::read(bytemuck::cast_slice(&copy), ty, Rules::Storage)
         };
         self.report.log(Turn::of(id), || {
@@ -288,7 +305,7 @@ impl Host<'_> {
         });
     }
 
-    fn texture(&self, call: &TextureCall, handles: &[SlotId], rows: &Rows, lanes: u32) {
+    fn texture(&self, call: &TextureCall, handles: &[SlotId], rows: &Rows<'_>, lanes: u32) {
         let handle = |at: usize| handles.get(at).map(|slot| &self.shared.handles[*slot as usize]);
         let sampler = if let Some(Handle::Sampler(sampler)) = handle(1) {
             *sampler
@@ -297,7 +314,7 @@ impl Host<'_> {
         };
         let operands = call.words();
         let give = |lane: usize, result: [u32; 4]| {
-            (operands..)
+            (0..)
                 .zip(&result[..call.result_lanes()])
                 .for_each(|(row, word)| rows.set(row, lane, *word));
         };

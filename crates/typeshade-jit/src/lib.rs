@@ -8,9 +8,23 @@
 //! 4. `drive` binds the host's memory in place and spreads the batches over rayon's threads.
 //!
 //! Results, events and traps are those of the oracle, bit for bit (Rule 11.22).
+//!
+//! # Why generated code stays inside its memory
+//!
+//! - It is made only from a [`Verified`] module. So every offset is the sum of true field offsets
+//!   and of strides times indices, and the only tags are those that `lower` has just inferred.
+//! - An index is checked, or proved in range from values that no other thread can change.
+//! - What is proved of an entry's inputs holds, as `Job::validate` lets only a dispatch or a draw
+//!   run an entry.
+//! - `bind` gives each slot a borrowed slice of words that is as long as its type, and a mutable
+//!   one if any instruction stores to it.
+//!
+//! Invocations may race on a written buffer. Generated code then sees some mixture of whole words,
+//! and Rust touches such a buffer only atomically until the job is over.
 
 #![expect(unsafe_code, reason = "generated code is called, and calls back, through raw pointers")]
 
+mod bind;
 mod compile;
 mod crew;
 mod drive;
@@ -35,7 +49,7 @@ use rustc_hash::FxHashMap;
 use typeshade_ir::*;
 use typeshade_runtime::tree::Tree;
 use typeshade_runtime::{
-    Bindings, Executor, Job, OutOfRange, Outcome, RunError, RunOptions, validate,
+    Bindings, Executor, Job, OutOfRange, Outcome, RunError, RunOptions, Verified, validate,
 };
 
 use crate::compile::Compiled;
@@ -88,7 +102,7 @@ type Cached = Arc<OnceLock<Result<Arc<Compiled>, RunError>>>;
 
 /// Generates, keeps and runs the code of one module. Dropping it frees the code.
 pub struct Jit {
-    module: Module,
+    module: Result<Verified, RunError>,
     options: JitOptions,
     /// By function, mode, and whether atomics may be tallied.
     cache: Mutex<FxHashMap<(FuncId, Mode, bool), Cached>>,
@@ -102,13 +116,21 @@ impl std::fmt::Debug for Jit {
 
 impl Jit {
     /// A tier for a desugared module. Code is generated when a job first needs it.
+    ///
+    /// The module is checked, and its tags are ignored. If it is not valid, every job fails with
+    /// [`RunError::Invalid`].
     pub fn new(module: Module, options: JitOptions) -> Jit {
+        let module = Verified::new(module, Sugar::Removed).map_err(RunError::Invalid);
         Jit { module, options, cache: Mutex::default() }
+    }
+
+    fn module(&self) -> Result<&Verified, RunError> {
+        self.module.as_ref().map_err(RunError::clone)
     }
 
     /// Generates the code of a job, unless it is there already, without running it.
     pub fn compile(&self, job: &Job<'_>, bindings: &Bindings<'_>) -> Result<Statistics, RunError> {
-        let function = job.validate(&self.module, bindings)?;
+        let function = job.validate(self.module()?, bindings)?;
         Ok(self.code_for(function, job, bindings)?.statistics)
     }
 
@@ -118,7 +140,7 @@ impl Jit {
             RunError::Unsupported("only a function of its value parameters can be prepared".into())
         };
         let function = self
-            .module
+            .module()?
             .functions
             .get(&function)
             .filter(|it| validate::is_callable(it))
@@ -133,11 +155,10 @@ impl Jit {
         job: &Job<'_>,
         bindings: &Bindings<'_>,
     ) -> Result<Arc<Compiled>, RunError> {
+        let module = self.module()?;
         let Effects { flags, uses, .. } = &function.signature.effects;
-        let mut reached = uses
-            .iter()
-            .filter_map(|id| self.module.globals.get(&id))
-            .map(|declared| &declared.global);
+        let mut reached =
+            uses.iter().filter_map(|id| module.globals.get(&id)).map(|declared| &declared.global);
         let mode = match job {
             Job::Call { .. } => return self.code(function, Mode::Call, false),
             Job::Loop { reductions, .. } => Mode::Loop(
@@ -154,8 +175,7 @@ impl Jit {
         };
         let is_small = |(id, resource): &(GlobalId, typeshade_runtime::Resource<'_>)| {
             let atomic = uses.contains(*id)
-                && self
-                    .module
+                && module
                     .globals
                     .get(id)
                     .is_some_and(|it| it.global.ty.contents().contains(Contents::ATOMIC));
@@ -176,7 +196,7 @@ impl Jit {
         // Cranelift recurses, and callers may have small stacks.
         let compile = || {
             stacker::maybe_grow(4 << 20, 16 << 20, || {
-                compile::compile(&self.module, &self.options, function, mode, may_tally)
+                compile::compile(self.module()?, &self.options, function, mode, may_tally)
             })
         };
         cached.get_or_init(|| compile().map(Arc::new)).clone()
@@ -190,9 +210,10 @@ impl Executor for Jit {
         bindings: &mut Bindings<'_>,
         options: &RunOptions,
     ) -> Result<Outcome, RunError> {
-        let function = job.validate(&self.module, bindings)?;
+        let function = job.validate(self.module()?, bindings)?;
         let compiled = self.code_for(function, &job, bindings)?;
-        drive::run(&compiled, function, job, bindings, options)
+        // SAFETY: the job was just validated, and the code is its own.
+        unsafe { drive::run(&compiled, function, job, bindings, options) }
     }
 }
 

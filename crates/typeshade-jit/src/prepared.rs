@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use smallvec::SmallVec;
-use typeshade_ir::{Signature, Type};
+use typeshade_ir::Signature;
 
+use crate::bind::Buffer;
 use crate::compile::Compiled;
-use crate::host::{Buffer, Context};
-use crate::ssa::{Slot, words_of};
+use crate::host::Context;
+use crate::ssa::{Slot, SlotId, words_of};
 use crate::worker::{Line, lines};
 
 /// The most machine stack that a call uses without first making sure that it is there.
@@ -34,11 +35,13 @@ impl PreparedCall {
     pub(crate) fn new(compiled: Arc<Compiled>, signature: &Signature) -> Option<PreparedCall> {
         let (mut buffers, mut ends) = (SmallVec::new(), [(0, 0); 2]);
         for (at, slot) in compiled.slots.iter().enumerate() {
+            let is_written = compiled.written.contains(&(at as SlotId));
+            assert!(!is_written || matches!(slot, Slot::Output), "only the result is written");
             buffers.push(Buffer::NONE);
             match slot {
                 Slot::Global(_) => return None,
                 Slot::Constant(words) => {
-                    buffers[at] = Buffer::new(words.as_ptr().cast(), 4 * words.len(), &Type::Void)
+                    buffers[at] = Buffer::new(words.as_ptr().cast_mut(), words.len())
                 }
                 Slot::Arguments => {
                     // The padding after the last argument is never read.
@@ -74,8 +77,9 @@ impl PreparedCall {
         let run = |buffers: &mut [Buffer], frame: &mut [Line]| {
             (buffers[args_slot].start, buffers[result_slot].start) = (args, result);
             let mut context = Context::new(buffers.as_ptr());
-            // SAFETY: the buffers and the frame are as large as the code needs. It only reads the
-            // arguments, assumes no alignment of them or of the result, and checks its indices.
+            // SAFETY: the slots are constants that `compiled` keeps alive, and the two slices, whose
+            // sizes were just tested. Only the result is written. Neither need be aligned, as they
+            // hold no atomic and there is no host to read them. The frame is as large as it must be.
             unsafe { (compiled.code)(&raw mut context, frame.as_mut_ptr().cast()) };
             !context.unheard && context.mask != 0
         };

@@ -9,7 +9,10 @@ use typeshade_runtime::tree::{BLOCK, Tree};
 
 use crate::mode::REDUCING_SPAN;
 use crate::routines::{self, InPlace};
-use crate::worker::lines;
+use crate::worker::{Line, lines};
+
+/// The room for one lane's contributions over a span, which may be doubles.
+pub(crate) const RUN_WORDS: usize = 2 * REDUCING_SPAN as usize;
 
 /// One lane of one reduction.
 struct Lane {
@@ -24,20 +27,29 @@ impl Lane {
         if self.identity.scalar() == Scalar::F64 { 2 } else { 1 }
     }
 
-    fn put(&self, block: &mut [u32], at: usize, bits: u64) {
+    /// The lines that a block takes.
+    fn lines(&self) -> usize {
+        BLOCK * self.words() / Line::WORDS
+    }
+
+    fn put(&self, block: &mut [Line], at: usize, bits: u64) {
         match self.words() {
             2 => bytemuck::cast_slice_mut(block)[at] = bits,
-            _ => block[at] = bits as u32,
+            _ => bytemuck::cast_slice_mut(block)[at] = bits as u32,
         }
     }
 
     /// Pads a block that starts with `count` values, and folds it.
-    fn fold(&self, block: &mut [u32], count: usize) -> u64 {
-        let block = &mut block[..BLOCK * self.words()];
+    fn fold(&self, block: &mut [Line], count: usize) -> u64 {
+        let block = &mut block[..self.lines()];
         (count..BLOCK).for_each(|at| self.put(block, at, self.identity.bits()));
-        // SAFETY: the memory holds a whole block, and every caller's is aligned to a line.
-        unsafe { (self.fold)(block.as_mut_ptr()) };
-        if self.words() == 2 { bytemuck::cast_slice(block)[0] } else { block[0].into() }
+        // SAFETY: the routine is the one for the identity's type. The slice holds a whole block of
+        // that, is borrowed mutably, and is aligned as a line is.
+        unsafe { (self.fold)(block.as_mut_ptr().cast()) };
+        match self.words() {
+            2 => bytemuck::cast_slice(block)[0],
+            _ => bytemuck::cast_slice::<_, u32>(block)[0].into(),
+        }
     }
 }
 
@@ -46,8 +58,8 @@ pub(crate) struct Partials(Vec<Lane>);
 
 impl Partials {
     /// The size of the buffer that generated code leaves a span's contributions in.
-    pub(crate) fn output_words(reductions: &[Reduction]) -> u32 {
-        Tree::for_each_lane(reductions).len() as u32 * 2 * REDUCING_SPAN
+    pub(crate) fn output_words(reductions: &[Reduction]) -> usize {
+        Tree::for_each_lane(reductions).len() * RUN_WORDS
     }
 
     pub(crate) fn new(reductions: &[Reduction], count: u32) -> Partials {
@@ -60,10 +72,10 @@ impl Partials {
     }
 
     /// Folds the contributions of some iterations, which start at a block's start.
-    pub(crate) fn fold_span(&self, contributions: &mut [u32], iterations: Range<u32>) {
-        for (lane, run) in self.0.iter().zip(contributions.chunks_mut(2 * REDUCING_SPAN as usize)) {
+    pub(crate) fn fold_span(&self, contributions: &mut [Line], iterations: Range<u32>) {
+        for (lane, run) in self.0.iter().zip(contributions.chunks_mut(RUN_WORDS / Line::WORDS)) {
             for (first, block) in
-                iterations.clone().step_by(BLOCK).zip(run.chunks_mut(BLOCK * lane.words()))
+                iterations.clone().step_by(BLOCK).zip(run.chunks_mut(lane.lines()))
             {
                 let bits = lane.fold(block, BLOCK.min((iterations.end - first) as usize));
                 lane.partials[first as usize / BLOCK].store(bits, Ordering::Relaxed);
@@ -74,7 +86,7 @@ impl Partials {
     /// The value of each reduction.
     pub(crate) fn finish(self, reductions: &[Reduction]) -> Vec<Value> {
         let (mut trees, mut memory) = (Tree::for_each_lane(reductions), lines(2 * BLOCK));
-        let block: &mut [u32] = bytemuck::cast_slice_mut(&mut memory);
+        let block = &mut memory[..];
         for (tree, lane) in trees.iter_mut().zip(&self.0) {
             let partial = |bits: &AtomicU64| bits.load(Ordering::Relaxed);
             if let [only] = &lane.partials[..] {

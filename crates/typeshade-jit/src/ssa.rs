@@ -230,10 +230,28 @@ pub(crate) enum Site {
     /// An index of this type is out of range.
     Trap(Scalar, Location),
     Barrier(Location),
-    /// For each value: where it lies, if the operand is only its offset.
-    Log(LogSite, Vec<Option<Memory>>),
+    Log {
+        site: LogSite,
+        /// For each value: where it lies, if the operand is only its offset.
+        homes: Vec<Option<Memory>>,
+        operands: usize,
+    },
     /// The call, and its handles.
     Texture(TextureCall, Vec<SlotId>),
+}
+
+impl Site {
+    /// The words of scratch memory that generated code fills before it calls the host, and those
+    /// after them that it leaves for results. Each value has a row of `width` words.
+    pub(crate) fn scratch_words(&self, width: usize) -> [usize; 2] {
+        match self {
+            Site::Poll | Site::Barrier(_) => [0, 0],
+            // The indices, then the one length.
+            Site::Trap(..) => [width + 1, 0],
+            Site::Log { operands, .. } => [operands * width, 0],
+            Site::Texture(call, _) => [call.words() * width, call.result_lanes() * width],
+        }
+    }
 }
 
 /// The site that every program has.

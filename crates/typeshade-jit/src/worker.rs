@@ -1,21 +1,24 @@
 //! One thread's memory for a job, and its calls of the generated code.
 
-use std::sync::atomic::{AtomicU32, Ordering};
-
 use typeshade_runtime::{Report, Trap, Turn};
 
+use crate::bind::{Bound, Buffer, Owned};
 use crate::compile::{Code, Compiled};
-use crate::host::{Buffer, Context, Host, Shared, each_lane};
+use crate::host::{Context, Host, Shared, each_lane};
 use crate::ssa::{Site, SlotId};
 
 /// Memory that is aligned for any vector.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(64))]
-pub(crate) struct Line([u32; 16]);
+pub(crate) struct Line([u32; Line::WORDS]);
+
+impl Line {
+    pub(crate) const WORDS: usize = 16;
+}
 
 /// Zeroed lines with room for some words.
 pub(crate) fn lines(words: usize) -> Vec<Line> {
-    bytemuck::zeroed_vec(words.div_ceil(16))
+    bytemuck::zeroed_vec(words.div_ceil(Line::WORDS))
 }
 
 /// The stack that the host's own code may need below generated code.
@@ -28,23 +31,14 @@ impl Compiled {
     }
 }
 
-/// A buffer of which each thread has its own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Owned {
-    /// It is zeroed for each workgroup.
-    Workgroup,
-    /// It is added to the host's at the end.
-    Tally,
-    /// The contributions of a span to its reductions.
-    Contributions,
-}
-
 pub(crate) struct Worker<'a> {
     pub(crate) host: Host<'a>,
     context: Context,
+    bound: &'a Bound<'a>,
+    /// Those of `bound`, with the thread's own in their places.
     buffers: Vec<Buffer>,
-    /// The slot, purpose and memory of the thread's own buffers, and the buffer that each replaces.
-    own: Vec<(SlotId, Owned, Vec<Line>, Buffer)>,
+    /// The slot, purpose and memory of the thread's own buffers.
+    own: Vec<(SlotId, Owned, Vec<Line>)>,
     /// One for each batch that is in progress at once.
     frames: Vec<Line>,
     backoff: Backoff,
@@ -70,19 +64,18 @@ impl Backoff {
 impl<'a> Worker<'a> {
     pub(crate) fn new(
         shared: &'a Shared<'a>,
-        buffers: &[Buffer],
-        owned: &[(SlotId, Owned)],
+        bound: &'a Bound<'a>,
         frames: usize,
         event_limit: usize,
     ) -> Self {
-        let mut buffers = buffers.to_vec();
+        assert!(std::ptr::eq(shared.compiled, bound.compiled()));
+        let mut buffers = bound.buffers().to_vec();
         let mut make_own = |&(slot, purpose): &(SlotId, Owned)| {
-            let replaced = buffers[slot as usize];
-            let mut memory = lines(replaced.words as usize);
+            let mut memory = lines(buffers[slot as usize].words as usize);
             buffers[slot as usize].start = memory.as_mut_ptr().cast();
-            (slot, purpose, memory, replaced)
+            (slot, purpose, memory)
         };
-        let own = owned.iter().map(&mut make_own).collect();
+        let own = bound.owned().iter().map(&mut make_own).collect();
         Worker {
             host: Host {
                 shared,
@@ -90,7 +83,8 @@ impl<'a> Worker<'a> {
                 frame: std::ptr::null_mut(),
                 own_trap: None,
             },
-            context: Context::new(buffers.as_ptr()),
+            context: Context::new(std::ptr::null()),
+            bound,
             buffers,
             own,
             backoff: Backoff::default(),
@@ -98,28 +92,29 @@ impl<'a> Worker<'a> {
         }
     }
 
-    /// The thread's own buffers with a purpose.
-    pub(crate) fn own(&mut self, wanted: Owned) -> impl Iterator<Item = &mut [u32]> {
-        let own = self
-            .own
-            .iter()
-            .filter(move |own| own.1 == wanted)
-            .map(|own| self.buffers[own.0 as usize]);
-        // SAFETY: each is memory that this worker owns, and no code runs while it is borrowed.
-        own.map(|buffer| unsafe {
-            std::slice::from_raw_parts_mut(buffer.start, buffer.words as usize)
-        })
+    /// Visits the thread's own buffers with a purpose.
+    pub(crate) fn with_own(&mut self, wanted: Owned, mut visit: impl FnMut(&mut [Line])) {
+        for (slot, _, memory) in self.own.iter_mut().filter(|own| own.1 == wanted) {
+            visit(memory);
+            // The borrow has outdated the address.
+            self.buffers[*slot as usize].start = memory.as_mut_ptr().cast();
+        }
     }
 
     /// Runs the positions from `first` to `end`.
-    pub(crate) fn run(&mut self, place: [u32; 6], [mut first, end]: [u32; 2]) {
+    ///
+    /// # Safety
+    ///
+    /// As for [`Worker::enter`], and the mode is not that of workgroups.
+    pub(crate) unsafe fn run(&mut self, place: [u32; 6], [mut first, end]: [u32; 2]) {
         let Compiled { code, hopeful, width, .. } = *self.host.shared.compiled;
         while first < end {
             let whole = (end - first) / width;
             match hopeful {
                 Some(hopeful) if whole > 0 && self.backoff.owed == 0 => {
-                    let gave_up =
-                        self.enter(hopeful, place, [first, first + whole * width], 0) != 0;
+                    let span = [first, first + whole * width];
+                    // SAFETY: these are whole batches from the caller's positions.
+                    let gave_up = unsafe { self.enter(hopeful, place, span, 0) } != 0;
                     self.backoff.streak =
                         self.backoff.streak.saturating_add((self.context.first - first) / width);
                     first = self.context.first;
@@ -130,7 +125,8 @@ impl<'a> Worker<'a> {
                 _ => {
                     let batches = self.backoff.owed.min(whole);
                     let stop = if batches == 0 { end } else { first + batches * width };
-                    self.enter(code, place, [first, stop], 0);
+                    // SAFETY: these are some of the caller's positions, from the start of a batch.
+                    unsafe { self.enter(code, place, [first, stop], 0) };
                     (first, self.backoff.owed) = (stop, self.backoff.owed - batches);
                 }
             }
@@ -141,16 +137,28 @@ impl<'a> Worker<'a> {
         }
     }
 
-    /// Calls some code for the positions from `first` to `end`, in one of the frames.
-    fn enter(&mut self, code: Code, place: [u32; 6], [first, end]: [u32; 2], frame: usize) -> u32 {
-        let compiled = self.host.shared.compiled;
-        let start = frame * compiled.frame_bytes / size_of::<Line>();
-        self.host.frame = self.frames[start..].as_mut_ptr().cast();
+    /// Calls some of the job's code for the positions from `first` to `end`, in one of the frames.
+    ///
+    /// # Safety
+    ///
+    /// The place and the positions are what [`crate::mode::Mode`] says, for the job that the
+    /// arguments and the output were bound for. `first` is a multiple of the width, and is less than
+    /// `end`. The frame is zeroed, or was last used by a batch that ended or by this very one.
+    unsafe fn enter(
+        &mut self,
+        code: Code,
+        place: [u32; 6],
+        [first, end]: [u32; 2],
+        frame: usize,
+    ) -> u32 {
+        let size = self.host.shared.compiled.frame_bytes / size_of::<Line>();
+        let frame = self.frames[frame * size..][..size].as_mut_ptr().cast();
+        self.host.frame = frame;
         (self.context.place, self.context.first, self.context.end) = (place, first, end);
-        let frame = self.host.frame;
+        self.context.buffers = self.buffers.as_ptr();
         self.context.host = (&raw mut self.host).cast();
-        // SAFETY: the context has a buffer of a validated size for each slot, the frame is as large
-        // as the code needs, and the code checks its indices.
+        // SAFETY: `Bound` vouches for the buffers, the caller for the positions, and the crate's
+        // documentation for the code. The frame is as large as the code needs.
         unsafe { code(&raw mut self.context, frame) }
     }
 
@@ -160,8 +168,18 @@ impl<'a> Worker<'a> {
     }
 
     /// Runs a workgroup, phase by phase.
-    pub(crate) fn run_workgroup(&mut self, place: [u32; 6], invocations: u32, frames: usize) {
-        self.own(Owned::Workgroup).for_each(|memory| memory.fill(0));
+    ///
+    /// # Safety
+    ///
+    /// The code is for workgroups of so many invocations. If it has a barrier, there is a frame for
+    /// each batch.
+    pub(crate) unsafe fn run_workgroup(
+        &mut self,
+        place: [u32; 6],
+        invocations: u32,
+        frames: usize,
+    ) {
+        self.with_own(Owned::Workgroup, |memory| memory.fill(Line::default()));
         self.host.own_trap = None;
         let (shared, width) = (self.host.shared, self.host.shared.compiled.width);
         loop {
@@ -169,12 +187,11 @@ impl<'a> Worker<'a> {
             let (mut waiting, mut together) = (None, true);
             for (batch, first) in (0..invocations).step_by(width as usize).enumerate() {
                 let present = width.min(invocations - first);
-                let status = self.enter(
-                    shared.compiled.code,
-                    place,
-                    [first, first + present],
-                    batch.min(frames - 1),
-                );
+                let span = [first, first + present];
+                // SAFETY: these are local indices. Whenever batches are left waiting, all frames
+                // are zeroed below.
+                let status =
+                    unsafe { self.enter(shared.compiled.code, place, span, batch.min(frames - 1)) };
                 if self.host.own_trap.is_some() {
                     return self.frames.fill(Line::default());
                 }
@@ -207,13 +224,8 @@ impl<'a> Worker<'a> {
 
     /// Adds the thread's tallies to the host's buffers, and gives its report.
     pub(crate) fn finish(self) -> Report {
-        for (_, _, memory, buffer) in self.own.iter().filter(|own| own.1 == Owned::Tally) {
-            let counts: &[u32] = &bytemuck::cast_slice(memory)[..buffer.words as usize];
-            for (at, count) in counts.iter().enumerate().filter(|(_, count)| **count != 0) {
-                // SAFETY: the word lies in a buffer that the host lent mutably, and is aligned.
-                unsafe { AtomicU32::from_ptr(buffer.start.add(at)) }
-                    .fetch_add(*count, Ordering::Relaxed);
-            }
+        for (slot, _, counts) in self.own.iter().filter(|own| own.1 == Owned::Tally) {
+            self.bound.add_tally(*slot, bytemuck::cast_slice(counts));
         }
         self.host.report
     }

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use typeshade_console::Event;
 use typeshade_diagnostics::Location;
-use typeshade_ir::{FuncId, Value};
+use typeshade_ir::{FuncId, Value, VerifyError};
 
 use crate::Bindings;
 
@@ -169,6 +169,9 @@ pub enum RunError {
     /// The job is not one that the function or the tier can do.
     #[error("{0}")]
     Unsupported(String),
+    /// The module breaks an invariant of the IR.
+    #[error(transparent)]
+    Invalid(VerifyError),
     /// The host stopped the run.
     #[error("the run was cancelled")]
     Cancelled,

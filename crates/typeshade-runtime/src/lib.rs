@@ -11,6 +11,7 @@ mod texture;
 mod texture_call;
 pub mod tree;
 pub mod validate;
+mod verified;
 
 pub use bindings::{Bindings, Resource};
 pub use job::{
@@ -20,3 +21,4 @@ pub use report::{LogSite, Report, Turn};
 pub use texel::Codec;
 pub use texture::{Address, Compare, Filter, Sampler, Texture};
 pub use texture_call::TextureCall;
+pub use verified::Verified;

@@ -11,6 +11,8 @@ use crate::{Bindings, Job, Resource, RunError, encode};
 pub const WORKGROUP_INVOCATION_LIMIT: u32 = 1 << 16;
 /// The most bytes in a workgroup array whose length is an override.
 pub const WORKGROUP_ARRAY_LIMIT: u64 = 1 << 28;
+/// The most reduction variables of one loop.
+const REDUCTION_LIMIT: usize = 1 << 16;
 
 fn input(name: &str, problem: impl Into<String>) -> RunError {
     RunError::Input { name: name.to_owned(), problem: problem.into() }
@@ -52,7 +54,7 @@ pub fn workgroup_type(global: &Global, bindings: &Bindings<'_>) -> Type {
 /// Whether a function can be the subject of a [`Job::Call`].
 pub fn is_callable(function: &Function) -> bool {
     let by_value = |param: &Param| param.passing == Passing::Value && param.ty.is_value();
-    !function.is_kernel() && function.signature.params.iter().all(by_value)
+    function.role == Role::Plain && function.signature.params.iter().all(by_value)
 }
 
 impl Job<'_> {
@@ -91,6 +93,7 @@ impl Job<'_> {
         let stage = function.entry().map(|entry| entry.stage);
         match self {
             Job::Call { args, .. } => {
+                require(stage.is_none(), "is an entry, so it cannot be called")?;
                 require(
                     is_callable(function),
                     "takes a reference or a handle, so a host cannot call it",
@@ -121,7 +124,11 @@ impl Job<'_> {
                 require(fits, "would have invocation ids beyond `u32`; dispatch fewer workgroups")
             }
             Job::Loop { reductions, .. } => {
-                let numbered = params.first().is_some_and(|param| param.ty == Type::U32);
+                let is_number =
+                    |param: &Param| param.ty == Type::U32 && param.passing == Passing::Value;
+                let numbered =
+                    function.role == Role::Plain && params.first().is_some_and(is_number);
+                require(reductions.len() <= REDUCTION_LIMIT, "has too many reductions")?;
                 let reduces = params.len() == 1 + reductions.len()
                     && params[1..].iter().zip(*reductions).all(|(param, reduction)| {
                         param.passing == Passing::Write

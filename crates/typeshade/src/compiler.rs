@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use salsa::Setter;
-use typeshade_diagnostics::Finding;
+use typeshade_diagnostics::{Code, Finding};
 use typeshade_frontend::{DEFAULT_PATH, Db, Instance, Linked, Workspace, diagnostics};
-use typeshade_ir::{Function, Module};
+use typeshade_ir::{Function, Module, Sugar};
 use typeshade_passes::{
     FUNCTION_PASSES, LowerOptions, Lowered, kernel, lower_for_wgsl, uniformity,
 };
+use typeshade_runtime::Verified;
 use typeshade_wgsl::Names;
 
 use crate::program::Compiled;
@@ -72,7 +73,7 @@ impl Compiler {
     }
 
     /// Adds a pass that runs on the front end's IR, so that every target and tier sees its work.
-    /// It must leave IR that [`crate::ir::verify`] accepts.
+    /// If it leaves IR that is not valid, compiling fails with TS8121.
     pub fn add_pass(&mut self, pass: impl Fn(&mut Module) + Send + Sync + 'static) {
         self.passes.push(Box::new(pass));
     }
@@ -113,6 +114,20 @@ impl Compiler {
         })))
     }
 
+    /// No later stage is handed what a pass has broken, or believes what it claims.
+    fn run_passes(&self, module: &mut Module) -> Result<(), Finding> {
+        for (number, pass) in (1..).zip(&self.passes) {
+            let mut changed = module.clone();
+            pass(&mut changed);
+            let verified = Verified::new(changed, Sugar::Allowed).map_err(|error| {
+                let message = format!("pass {number} of the host left {error}");
+                Finding::error(Code::BrokenPass, error.origin, message, "mend the pass")
+            })?;
+            *module = verified.into_inner();
+        }
+        Ok(())
+    }
+
     fn stage(&mut self, path: &Path) -> Result<Staged, CompileError> {
         let (linked, files) = self
             .workspace
@@ -121,7 +136,9 @@ impl Compiler {
         let Linked { mut module, mut findings, .. } = linked;
         let has_errors = |findings: &[Finding]| findings.iter().any(Finding::is_error);
         if !has_errors(&findings) {
-            self.passes.iter().for_each(|pass| pass(&mut module));
+            findings.extend(self.run_passes(&mut module).err());
+        }
+        if !has_errors(&findings) {
             let mut desugared = module.clone();
             desugared
                 .functions

@@ -11,7 +11,8 @@ use typeshade_ir::eval::Primitive;
 use typeshade_ir::{Literal, Scalar, with_stack};
 
 use super::{Emitter, FIXED, PLAIN};
-use crate::host::{Buffer, Context};
+use crate::bind::Buffer;
+use crate::host::Context;
 use crate::shape::Shape;
 use crate::ssa::{Def, Input, SlotId, Val};
 

@@ -117,15 +117,23 @@ impl Lowering<'_> {
         tags: &[Known],
         result: &Place,
     ) {
-        let function = match (self.options.core_type_inference, self.options.out_of_range) {
-            (false, _) => Cow::Borrowed(function),
-            (_, OutOfRange::Trap) => {
-                Cow::Owned(specialised_core_types(function, Target::Trapping, tags))
+        let mut function = Cow::Borrowed(function);
+        if self.options.core_type_inference {
+            // A large value is read where it lies, and another thread may write it there. Inference
+            // must take it for the reference that it is, and remember no read of it.
+            for (position, place) in arguments.iter().enumerate() {
+                if function.signature.params[position].passing == Passing::Value
+                    && self.may_race(place)
+                {
+                    function.to_mut().signature_mut().params[position].passing = Passing::Read;
+                }
             }
-            (_, OutOfRange::Clamp) => {
-                Cow::Owned(specialised_core_types(function, Target::Lenient, tags))
-            }
-        };
+            let target = match self.options.out_of_range {
+                OutOfRange::Trap => Target::Trapping,
+                OutOfRange::Clamp => Target::Lenient,
+            };
+            function = Cow::Owned(specialised_core_types(&function, target, tags));
+        }
         self.block(|this, end| {
             let locals = function.params.iter().copied().zip(arguments).collect();
             let frame = Frame { locals, targets: Vec::new(), exit: Some((end, result.clone())) };

@@ -12,6 +12,7 @@ use la_arena::ArenaMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use typeshade_diagnostics::Location;
 use typeshade_ir::*;
+use typeshade_runtime::Verified;
 
 use self::call::Outlined;
 use self::place::Place;
@@ -22,7 +23,7 @@ use crate::ssa::{Label, Node, Program, Site, SiteId, Slot, SlotId};
 
 /// Lowers a job's function for batches of `width` lanes.
 pub(crate) fn lower(
-    module: &Module,
+    module: &Verified,
     options: &JitOptions,
     function: &Arc<Function>,
     mode: &Mode,

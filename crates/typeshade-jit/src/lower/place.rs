@@ -174,6 +174,11 @@ impl Lowering<'_> {
         }
     }
 
+    /// Whether another invocation can write a place between two reads of it.
+    pub(super) fn may_race(&self, place: &Place) -> bool {
+        matches!(place, Place::Memory(memory @ Memory::Buffer(_), ..) if self.read_only_words(*memory).is_none())
+    }
+
     /// If nothing writes a memory during the job, how many words it is sure to have.
     fn read_only_words(&self, memory: Memory) -> Option<u32> {
         let Memory::Buffer(slot) = memory else { return None };

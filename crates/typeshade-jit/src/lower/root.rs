@@ -7,7 +7,8 @@ use typeshade_runtime::stage::{self, Ids};
 use super::Lowering;
 use super::place::{Computed, Home, Place, is_small, part};
 use crate::graph::Structure;
-use crate::mode::{Mode, REDUCING_SPAN};
+use crate::mode::Mode;
+use crate::reduce::RUN_WORDS;
 use crate::ssa::{Input, Memory, Node, Slot, Val, words_of};
 
 impl Lowering<'_> {
@@ -96,7 +97,7 @@ impl Lowering<'_> {
             let ty = Type::Scalar(self.graph.scalar(self.graph.get(var)));
             let offset = self.graph.with_number(P::Multiply, position, words_of(&ty).into());
             self.store(
-                &Place::Memory(output, offset, run * 2 * REDUCING_SPAN),
+                &Place::Memory(output, offset, run * RUN_WORDS as u32),
                 &ty,
                 &[self.graph.get(var)],
             );

@@ -169,7 +169,7 @@ impl Lowering<'_> {
             }
             Computed::At(_) => {}
         });
-        let site = self.site(Site::Log(site, homes));
+        let site = self.site(Site::Log { site, homes, operands: operands.len() });
         self.graph.push(Node::Host(site, operands, Vec::new()));
     }
 }

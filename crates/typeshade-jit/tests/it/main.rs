@@ -7,5 +7,6 @@ mod draws;
 mod generated;
 mod limits;
 mod loops;
+mod soundness;
 mod support;
 mod traps;

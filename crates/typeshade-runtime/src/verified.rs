@@ -1,0 +1,120 @@
+//! Modules of which nothing is taken on trust.
+
+mod bodies;
+mod declarations;
+
+use std::ops::Deref;
+use std::sync::Arc;
+
+use typeshade_ir::*;
+
+use self::declarations::Declarations;
+
+/// What is wrong with a part of a module.
+type Checked = Result<(), String>;
+
+fn ensure(holds: bool, fault: impl FnOnce() -> String) -> Checked {
+    if holds { Ok(()) } else { Err(fault()) }
+}
+
+/// A module that machine code may be generated from, whoever made it.
+///
+/// [`verify`] accepts it. Its types have their true layouts, its globals and entries are what they
+/// are declared as, it holds no [`Known`] tag, and each signature has all its callees' effects.
+#[derive(Clone, Debug)]
+pub struct Verified(Module);
+
+impl Verified {
+    /// Checks a module, drops its tags, and works out again what each call may do.
+    ///
+    /// # Errors
+    ///
+    /// If it breaks an invariant of the IR.
+    pub fn new(mut module: Module, sugar: Sugar) -> Result<Verified, VerifyError> {
+        let mut declarations = Declarations::new(&module);
+        for (id, Declared { global, .. }) in &module.globals {
+            blame(&global.name, global.origin, declarations.global(*id, global))?;
+        }
+        for (id, function) in &module.functions {
+            let checked = bodies::ids(function).and_then(|()| declarations.function(*id, function));
+            blame(&function.signature.name, function.origin, checked)?;
+        }
+        // Only now is it safe to walk the functions, and only after this are their walks finite.
+        verify(&module, sugar)?;
+        if drop_tags(&mut module) | spread_effects(&mut module) {
+            verify(&module, sugar)?;
+        }
+        for function in module.functions.values() {
+            blame(&function.signature.name, function.origin, bodies::uses(&module, function))?;
+        }
+        Ok(Verified(module))
+    }
+
+    /// The module, for changing.
+    pub fn into_inner(self) -> Module {
+        self.0
+    }
+}
+
+impl Deref for Verified {
+    type Target = Module;
+
+    fn deref(&self) -> &Module {
+        &self.0
+    }
+}
+
+fn blame(name: &Name, origin: Origin, checked: Checked) -> Result<(), VerifyError> {
+    checked.map_err(|fault| VerifyError { function: name.clone(), fault, origin })
+}
+
+/// The expressions of a function's body that pass a test, if any in its arena does.
+fn reached(function: &Function, test: impl Fn(&Expr) -> bool) -> Vec<ExprId> {
+    let mut found = Vec::new();
+    if function.exprs.values().any(&test) {
+        function.walk_exprs(&function.body, &mut |id, expr| found.extend(test(expr).then_some(id)));
+    }
+    found
+}
+
+/// Says whether there were any.
+fn drop_tags(module: &mut Module) -> bool {
+    let mut changed = false;
+    for function in module.functions.values_mut() {
+        for id in reached(function, |expr| matches!(expr.kind, ExprKind::Known(..))) {
+            let function = Arc::make_mut(function);
+            function[id].kind = function[function.bare(id)].kind.clone();
+            changed = true;
+        }
+    }
+    changed
+}
+
+/// Gives each call that understates its callee's effects the true ones, and says whether any did.
+fn spread_effects(module: &mut Module) -> bool {
+    let mut changed = false;
+    for position in 0..module.functions.len() {
+        let truth = |expr: &Expr| {
+            let ExprKind::Call(callee, _) = &expr.kind else { return None };
+            let real = &module.functions.get(&callee.id)?.signature;
+            let mut both = callee.effects.clone();
+            both.include(&real.effects);
+            (both != callee.effects).then(|| real.clone())
+        };
+        let function = &module.functions[position];
+        let stale = reached(function, |expr| truth(expr).is_some());
+        let stale: Vec<_> = stale.into_iter().map(|id| (id, truth(&function[id]))).collect();
+        if stale.is_empty() {
+            continue;
+        }
+        let function = Arc::make_mut(&mut module.functions[position]);
+        for (id, real) in stale {
+            if let (ExprKind::Call(callee, _), Some(real)) = (&mut function[id].kind, real) {
+                *callee = real;
+            }
+        }
+        function.refresh_effects();
+        changed = true;
+    }
+    changed
+}
