@@ -11,6 +11,7 @@ use typeshade::runtime::{CallError, Reason, Resume, Runtime, Stop, Tier};
 
 use crate::common::CompileArgs;
 use crate::execute::{self, Subject};
+use crate::report::Reporter;
 
 const COMMANDS: &str = "Commands:
   step, s             go to the next line, into calls
@@ -87,7 +88,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     if prompt.stops == 0 && outcome.is_ok() {
         eprintln!("note: invocation {:?} never came to a stop", args.invocation);
     }
-    execute::report(args.compile.format, &program, callable.name(), &inputs, &outcome)
+    Reporter::new(args.compile.format).finish(&program, callable.name(), &inputs, &outcome)
 }
 
 struct Prompt<'p> {

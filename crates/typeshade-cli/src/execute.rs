@@ -1,28 +1,14 @@
-//! What `run`, `render` and `debug` share: the inputs, the progress line and the report.
+//! What `run`, `render` and `debug` share: the program and its inputs.
 
-use std::collections::BTreeMap;
-use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
-use std::sync::atomic::Ordering;
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::Duration;
-use std::{fs, thread};
+use std::{fs, io};
 
-use anyhow::{Context, Result, bail};
-use indicatif::{ProgressBar, ProgressStyle};
-use serde::Serialize;
-use typeshade::runtime::{
-    CallError, Callable, CallableKind, Cancel, Event, JsonInputs, LoopReport, Output, Tier, Value,
-};
-use typeshade::{Compiler, Console, Diagnostic, Disk, Location, Program};
+use anyhow::{Context, Result};
+use typeshade::runtime::{Callable, CallableKind, JsonInputs, Tier};
+use typeshade::{Compiler, Console, Disk, Program};
 
 use crate::common::{self, CompileArgs, Format};
 use crate::picture::Picture;
-
-/// How long a run takes before its progress is shown, and how often that is drawn.
-const PATIENCE: Duration = Duration::from_millis(500);
-const TICK: Duration = Duration::from_millis(100);
 
 /// What to run, and on what.
 #[derive(clap::Args)]
@@ -144,135 +130,4 @@ pub fn offer_swiftshader(tier: Tier) {
         // If that fails, the drivers that the loader finds by itself still do.
         _ = again.exec();
     }
-}
-
-/// Does the work, and on a terminal shows how much of a long run is done.
-pub fn with_progress<T>(
-    name: &str,
-    total: Option<u64>,
-    cancel: &Cancel,
-    work: impl FnOnce() -> T,
-) -> T {
-    if !io::stderr().is_terminal() {
-        return work();
-    }
-    let start = cancel.progress().load(Ordering::Relaxed);
-    let (working, finished) = mpsc::channel::<()>();
-    let show = move || {
-        if finished.recv_timeout(PATIENCE) != Err(RecvTimeoutError::Timeout) {
-            return;
-        }
-        let style = |template| {
-            ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar())
-        };
-        let bar = ProgressBar::new(total.unwrap_or(0))
-            .with_elapsed(PATIENCE)
-            .with_message(name.to_owned());
-        while finished.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
-            let done = cancel.progress().load(Ordering::Relaxed) - start;
-            bar.set_style(style(match (total, done) {
-                (_, 0) => "{spinner} {msg} {elapsed}",
-                (Some(_), _) => "{spinner} {msg} {elapsed} [{bar:30}] {percent}%",
-                (None, _) => "{spinner} {msg} {elapsed}, {human_pos} iterations",
-            }));
-            bar.set_position(done);
-            bar.tick();
-        }
-        bar.finish_and_clear();
-    };
-    thread::scope(|scope| {
-        scope.spawn(show);
-        let _working = working;
-        work()
-    })
-}
-
-#[derive(Serialize)]
-struct TrapReport<'a> {
-    message: &'a str,
-    #[serde(flatten)]
-    location: &'a Location,
-}
-
-#[derive(Serialize)]
-struct Json<'a> {
-    tier: Tier,
-    result: Option<Value>,
-    outputs: &'a JsonInputs,
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pushed: BTreeMap<&'a str, usize>,
-    console: &'a [Event],
-    dropped: u64,
-    loops: &'a [LoopReport],
-    diagnostics: &'a [Diagnostic],
-    #[serde(skip_serializing_if = "Option::is_none")]
-    trap: Option<TrapReport<'a>>,
-}
-
-/// Prints how a run went. A run that failed is status 1, and a wrong call is an error.
-pub fn report(
-    format: Format,
-    program: &Program,
-    name: &str,
-    inputs: &JsonInputs,
-    outcome: &Result<Output, CallError>,
-) -> Result<ExitCode> {
-    let (output, trap) = match outcome {
-        Ok(output) => (output, None),
-        Err(CallError::Trap { trap, output }) => (&**output, Some(trap)),
-        Err(wrong @ (CallError::Input { .. } | CallError::NoSuchEntry { .. })) => bail!("{wrong}"),
-        Err(failure) => {
-            eprintln!("error: {failure}");
-            return Ok(ExitCode::FAILURE);
-        }
-    };
-    let mut out = Vec::new();
-    if format == Format::Json {
-        let trap = trap.map(|trap| TrapReport { message: &trap.message, location: &trap.location });
-        let Output { tier, events: console, dropped, loops, .. } = output;
-        let (result, diagnostics) = (output.value(), program.warnings());
-        let report = Json {
-            tier: *tier,
-            result,
-            outputs: inputs,
-            pushed: inputs.lengths().collect(),
-            console,
-            dropped: *dropped,
-            loops,
-            diagnostics,
-            trap,
-        };
-        serde_json::to_writer(&mut out, &report)?;
-        out.push(b'\n');
-    } else {
-        output.write_events(name, &mut out)?;
-        if trap.is_none() {
-            write_results(&mut out, inputs, output)?;
-        }
-    }
-    common::print(out)?;
-    Ok(match trap {
-        None => ExitCode::SUCCESS,
-        Some(trap) => {
-            eprintln!("error: the run trapped at {trap}");
-            ExitCode::FAILURE
-        }
-    })
-}
-
-fn write_results(out: &mut impl Write, inputs: &JsonInputs, output: &Output) -> io::Result<()> {
-    for LoopReport { line, parallel, tier } in &output.loops {
-        writeln!(
-            out,
-            "loop on line {line}: {}, on the {tier} tier",
-            if *parallel { "parallel" } else { "serial" }
-        )?;
-    }
-    for (name, contents) in inputs.outputs() {
-        write!(out, "{name} = ")?;
-        serde_json::to_writer(&mut *out, &contents)?;
-        writeln!(out)?;
-    }
-    inputs.lengths().try_for_each(|(name, length)| writeln!(out, "{name}.length = {length}"))?;
-    output.value().map_or(Ok(()), |result| writeln!(out, "result = {result}"))
 }

@@ -6,8 +6,11 @@ mod common;
 mod debug;
 mod destination;
 mod execute;
+mod interrupt;
+mod live;
 mod picture;
 mod render;
+mod report;
 mod run;
 mod watch;
 

@@ -4,11 +4,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
-use typeshade::runtime::{CallableKind, Cancel, Runtime, Tier};
+use typeshade::runtime::{CallableKind, Tier};
 
 use crate::common::CompileArgs;
 use crate::destination::Destination;
 use crate::execute::{self, Subject};
+use crate::live::{Live, Unheard};
 use crate::picture;
 
 /// Draws a full-screen fragment entry into a PNG file.
@@ -45,16 +46,14 @@ pub fn run(args: Args) -> Result<ExitCode> {
     );
     let destination = Destination::new(&args.output, args.subject.files(&program))?;
     let mut inputs = args.subject.inputs(std::slice::from_ref(&callable))?;
-    let cancel = Cancel::default();
-    let runtime = Runtime::new(args.tier).with_cancel(cancel.clone());
-    let call = inputs.call(&callable, &runtime);
-    let outcome =
-        execute::with_progress(name, Some(args.size[1].into()), &cancel, || call.draw(args.size));
+    let live = Live::new(args.tier, args.compile.format, Unheard::GoesOn);
+    let call = inputs.call(&callable, &live.runtime);
+    let outcome = live.attend(name, Some(args.size[1].into()), || call.draw(args.size));
     let (image, outcome) = match outcome {
         Ok((image, output)) => (Some(image), Ok(output)),
         Err(error) => (None, Err(error)),
     };
-    let status = execute::report(args.compile.format, &program, name, &inputs, &outcome)?;
+    let status = live.reporter.finish(&program, name, &inputs, &outcome)?;
     match image.as_ref().map(picture::encode) {
         Some(Ok(file)) => destination.write(&file)?,
         Some(Err(error)) => {

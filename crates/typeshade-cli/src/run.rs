@@ -4,10 +4,11 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use typeshade::runtime::CallableKind::{Compute, Function, Kernel};
-use typeshade::runtime::{CallError, Cancel, Output, Runtime, Tier};
+use typeshade::runtime::{CallError, Output, Tier};
 
 use crate::common::CompileArgs;
 use crate::execute::{self, Subject};
+use crate::live::{Live, Unheard};
 
 /// Runs a function, a kernel function or a compute entry.
 #[derive(clap::Args)]
@@ -61,16 +62,15 @@ pub fn run(args: Args) -> Result<ExitCode> {
         );
     }
     let mut inputs = args.subject.inputs(&callables)?;
-    let cancel = Cancel::default();
-    let runtime = Runtime::new(args.tier).with_cancel(cancel.clone());
+    let live = Live::new(args.tier, args.compile.format, Unheard::Stops);
 
     let mut outcome = Ok(Output::default());
     for (callable, grid) in callables.iter().zip(grids) {
         let Ok(earlier) = outcome else { break };
-        let call = inputs.call(callable, &runtime);
+        let call = inputs.call(callable, &live.runtime);
         let call = if let Some(workgroups) = grid { call.workgroups(workgroups) } else { call };
         let total = grid.map(|grid| grid.into_iter().map(u64::from).fold(1, u64::saturating_mul));
-        outcome = execute::with_progress(callable.name(), total, &cancel, || call.run());
+        outcome = live.attend(callable.name(), total, || call.run());
         let output = match &mut outcome {
             Ok(output) => output,
             Err(CallError::Trap { output, .. }) => output,
@@ -79,11 +79,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
         inputs.keep_lengths(output);
         prepend(earlier, output);
     }
-    execute::report(args.compile.format, &program, callables[0].name(), &inputs, &outcome)
+    live.reporter.finish(&program, callables[0].name(), &inputs, &outcome)
 }
 
 fn prepend(earlier: Output, output: &mut Output) {
-    output.events.splice(..0, earlier.events);
     output.loops.splice(..0, earlier.loops);
     output.dropped += earlier.dropped;
 }

@@ -1,7 +1,7 @@
 //! Binds a job's memory, cuts its work into pieces, and spreads them over the cores.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Mutex, PoisonError, RwLock};
+use std::sync::{Mutex, MutexGuard, PoisonError, RwLock};
 use std::time::{Duration, Instant};
 
 use typeshade_ir::layout::Rules;
@@ -28,7 +28,7 @@ const LONGEST_SPAN: u32 = 4096;
 struct Drive<'a> {
     shared: Shared<'a>,
     bound: Bound<'a>,
-    options: &'a RunOptions,
+    report: Mutex<Report>,
     /// How many frames a thread needs.
     frames: usize,
 }
@@ -69,25 +69,25 @@ pub(crate) unsafe fn run(
         _ => 0,
     };
     let overrides: Vec<u64> = compiled.slots.iter().map(override_words).collect();
-    let mut drive = Drive::new(compiled, bindings, &arguments, output, &overrides, options);
+    let mut drive =
+        Drive::new(compiled, function, bindings, &arguments, output, &overrides, options);
 
     let mut has_returned = false;
     let mut values = Vec::new();
-    let report = match job {
+    match job {
         Job::Call { .. } => {
             let mut worker = drive.worker();
             // SAFETY: a call has one position. Its arguments and result have their types' sizes.
             compiled.with_stack(|| unsafe { worker.run([0; 6], [0, 1]) });
             has_returned = worker.returned();
-            worker.finish()
+            drive.report().merge(worker.finish());
         }
         Job::Loop { count, reductions, .. } => {
             let partials = Partials::new(reductions, count);
             let reduced = (!reductions.is_empty()).then_some(&partials);
             // SAFETY: the positions are the iterations, with a run of the output for each lane.
-            let report = unsafe { drive.rows([count, 1, 1], [0; 3], count.into(), reduced) };
+            unsafe { drive.rows([count, 1, 1], [0; 3], count.into(), reduced) };
             values = partials.finish(reductions);
-            report
         }
         Job::Draw { size: [width, height], .. } => {
             let grid = if compiled.mode == Mode::Quads {
@@ -125,19 +125,21 @@ pub(crate) unsafe fn run(
                 unsafe { drive.workgroups(workgroups, count, invocations) }
             }
         }
-    };
+    }
+    let mut outcome = drive.report().finish(values);
     if drive.shared.is_cancelled() {
         return Err(RunError::Cancelled);
     }
     if has_returned && *result != Type::Void {
-        values.push(encode::read(bytemuck::cast_slice(&returned), result, Rules::Storage));
+        outcome.values.push(encode::read(bytemuck::cast_slice(&returned), result, Rules::Storage));
     }
-    Ok(report.finish(values))
+    Ok(outcome)
 }
 
 impl<'a> Drive<'a> {
     fn new(
         compiled: &'a Compiled,
+        function: &Function,
         bindings: &'a mut Bindings<'_>,
         arguments: &'a [u32],
         output: Lent<'a>,
@@ -192,11 +194,16 @@ impl<'a> Drive<'a> {
             any_trap: AtomicBool::new(false),
             first_trap: Mutex::new(None),
         };
-        Drive { shared, bound: Bound::new(compiled, lent), options, frames: 1 }
+        let report = Mutex::new(Report::new(function, options));
+        Drive { shared, bound: Bound::new(compiled, lent), report, frames: 1 }
     }
 
     fn worker(&'a self) -> Worker<'a> {
-        Worker::new(&self.shared, &self.bound, self.frames, self.options.event_limit)
+        Worker::new(&self.shared, &self.bound, self.frames, self.report().fork())
+    }
+
+    fn report(&self) -> MutexGuard<'_, Report> {
+        self.report.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Runs a grid of positions, cutting each row into spans.
@@ -211,7 +218,7 @@ impl<'a> Drive<'a> {
         extents: [u32; 3],
         progress: u64,
         partials: Option<&Partials>,
-    ) -> Report {
+    ) {
         let compiled = self.shared.compiled;
         let positions = u64::from(across) * u64::from(down) * u64::from(deep);
         let (least, most) = if partials.is_some() {
@@ -252,12 +259,7 @@ impl<'a> Drive<'a> {
     /// # Safety
     ///
     /// As for [`Worker::run_workgroup`].
-    unsafe fn workgroups(
-        &'a self,
-        [across, down, deep]: [u32; 3],
-        count: u64,
-        invocations: u32,
-    ) -> Report {
+    unsafe fn workgroups(&'a self, [across, down, deep]: [u32; 3], count: u64, invocations: u32) {
         self.spread(count, count * u64::from(invocations), count, |worker, piece| {
             let (x, row) = ((piece % u64::from(across)) as u32, piece / u64::from(across));
             let place = [
@@ -290,22 +292,24 @@ impl<'a> Drive<'a> {
         invocations: u64,
         progress: u64,
         run: impl Fn(&mut Worker<'a>, u64) -> bool + Sync,
-    ) -> Report {
-        let (next, report) = (AtomicU64::new(0), Mutex::new(Report::new(self.options.event_limit)));
+    ) {
+        let next = AtomicU64::new(0);
         let threads = if pieces > 1 { rayon::current_num_threads() as u64 } else { 1 };
         let claim = (pieces / (32 * threads)).clamp(1, 1 << 16);
         let done_before =
             |piece: u64| (u128::from(piece) * u128::from(progress) / u128::from(pieces)) as u64;
         let work = |between: &mut dyn FnMut()| {
-            let mut worker = None;
+            if next.load(Ordering::Relaxed) >= pieces {
+                return;
+            }
+            let mut worker = self.worker();
             self.shared.compiled.with_stack(|| {
                 while let start = next.fetch_add(claim, Ordering::Relaxed)
                     && start < pieces
                 {
                     between();
-                    let (end, worker) =
-                        (pieces.min(start + claim), worker.get_or_insert_with(|| self.worker()));
-                    if !(start..end).all(|piece| run(worker, piece)) {
+                    let end = pieces.min(start + claim);
+                    if !(start..end).all(|piece| run(&mut worker, piece)) {
                         break;
                     }
                     self.shared
@@ -314,9 +318,8 @@ impl<'a> Drive<'a> {
                         .fetch_add(done_before(end) - done_before(start), Ordering::Relaxed);
                 }
             });
-            if let Some(own) = worker.map(Worker::finish) {
-                report.lock().unwrap_or_else(PoisonError::into_inner).merge(own);
-            }
+            let own = worker.finish();
+            self.report().merge(own);
         };
         if threads == 1 {
             work(&mut || {});
@@ -331,6 +334,5 @@ impl<'a> Drive<'a> {
                 });
             });
         }
-        report.into_inner().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -137,7 +137,10 @@ pub(crate) unsafe extern "C" fn serve(
         Rows { operands, results, width }
     };
     match site {
-        Site::Poll => host.poll(context, lanes),
+        Site::Poll => {
+            host.reach(context);
+            host.poll(context, lanes);
+        }
         Site::Trap(scalar, location) => {
             let Some(lane) = each_lane(lanes & context.real)
                 .min_by_key(|lane| Turn::of(host.id(context, *lane)))
@@ -156,6 +159,7 @@ pub(crate) unsafe extern "C" fn serve(
             }
         }
         Site::Log { site, homes, .. } => {
+            host.reach(context);
             // SAFETY: by the third promise.
             let memory = unsafe { Paused::new(context, host) };
             for lane in each_lane(lanes) {
@@ -243,6 +247,13 @@ impl Host<'_> {
     /// The id of one lane of the running batch.
     pub(crate) fn id(&self, context: &Context, lane: usize) -> [u32; 3] {
         self.shared.compiled.id_at(context.first, lane as u32, context.place)
+    }
+
+    /// Tells the report that all before the running batch, or its workgroup, is over.
+    pub(crate) fn reach(&mut self, context: &Context) {
+        let compiled = self.shared.compiled;
+        let first = if matches!(compiled.mode, Mode::Workgroups(_)) { 0 } else { context.first };
+        self.report.reach(|| Turn::of(compiled.id_at(first, 0, context.place)));
     }
 
     pub(crate) fn trap(&mut self, turn: Turn, trap: Trap) {

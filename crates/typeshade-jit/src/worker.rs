@@ -66,7 +66,7 @@ impl<'a> Worker<'a> {
         shared: &'a Shared<'a>,
         bound: &'a Bound<'a>,
         frames: usize,
-        event_limit: usize,
+        report: Report,
     ) -> Self {
         assert!(std::ptr::eq(shared.compiled, bound.compiled()));
         let mut buffers = bound.buffers().to_vec();
@@ -77,12 +77,7 @@ impl<'a> Worker<'a> {
         };
         let own = bound.owned().iter().map(&mut make_own).collect();
         Worker {
-            host: Host {
-                shared,
-                report: Report::new(event_limit),
-                frame: std::ptr::null_mut(),
-                own_trap: None,
-            },
+            host: Host { shared, report, frame: std::ptr::null_mut(), own_trap: None },
             context: Context::new(std::ptr::null()),
             bound,
             buffers,
@@ -156,6 +151,7 @@ impl<'a> Worker<'a> {
         self.host.frame = frame;
         (self.context.place, self.context.first, self.context.end) = (place, first, end);
         self.context.buffers = self.buffers.as_ptr();
+        self.host.reach(&self.context);
         self.context.host = (&raw mut self.host).cast();
         // SAFETY: `Bound` vouches for the buffers, the caller for the positions, and the crate's
         // documentation for the code. The frame is as large as the code needs.

@@ -46,8 +46,7 @@ impl Oracle {
     ) -> Result<(Outcome, Vec<Access>), RunError> {
         let mut run = Run::new(&self.0, &job, bindings, options)?;
         run.memory.trace = Some(Vec::new());
-        let values = run.perform(job)?;
-        Ok((run.report.finish(values), run.memory.trace.unwrap_or_default()))
+        run.complete(job)
     }
 
     /// Runs a job, and stops one invocation at its first statement and then wherever `on_stop`
@@ -64,8 +63,7 @@ impl Oracle {
         let program = Program::new(self.0.module.clone(), settings);
         let mut run = Run::new(&program, &job, bindings, options)?;
         run.stepper = Some(Stepper::new(invocation, on_stop));
-        let values = run.perform(job)?;
-        Ok(run.report.finish(values))
+        Ok(run.complete(job)?.0)
     }
 }
 
@@ -76,8 +74,6 @@ impl Executor for Oracle {
         bindings: &mut Bindings<'_>,
         options: &RunOptions,
     ) -> Result<Outcome, RunError> {
-        let mut run = Run::new(&self.0, &job, bindings, options)?;
-        let values = run.perform(job)?;
-        Ok(run.report.finish(values))
+        Ok(Run::new(&self.0, &job, bindings, options)?.complete(job)?.0)
     }
 }

@@ -14,6 +14,7 @@ use crate::code::{Code, Op, Program, lanes_of};
 use crate::invocation::{Fault, Invocation, Pause};
 use crate::memory::{Memory, Place};
 use crate::stepper::Stepper;
+use crate::trace::Access;
 
 /// What the invocations of a job share.
 pub(crate) struct Run<'a, 'b> {
@@ -60,7 +61,7 @@ impl<'a, 'b> Run<'a, 'b> {
             program,
             code: program.code(program.position(function.id())),
             memory: Memory::new(program, function, bindings),
-            report: Report::new(options.event_limit),
+            report: Report::new(function, options).fork(),
             claims: Claims::default(),
             cancel: &options.cancel,
             names_invocations: matches!(job, Job::Dispatch { .. } | Job::Draw { .. }),
@@ -69,8 +70,14 @@ impl<'a, 'b> Run<'a, 'b> {
         })
     }
 
-    /// Runs the job, and gives the values of its outcome.
-    pub(crate) fn perform(&mut self, job: Job<'_>) -> Result<Vec<Value>, RunError> {
+    /// Runs the job, and gives its outcome and any trace of its accesses.
+    pub(crate) fn complete(mut self, job: Job<'_>) -> Result<(Outcome, Vec<Access>), RunError> {
+        let mut values = self.perform(job);
+        let outcome = self.report.finish(values.as_mut().map(std::mem::take).unwrap_or_default());
+        values.map(|_| (outcome, self.memory.trace.unwrap_or_default()))
+    }
+
+    fn perform(&mut self, job: Job<'_>) -> Result<Vec<Value>, RunError> {
         match job {
             Job::Call { args, .. } => return self.call(args),
             Job::Loop { count, reductions, .. } => return self.iterate(count, reductions),
@@ -102,6 +109,7 @@ impl<'a, 'b> Run<'a, 'b> {
         }
         let mut invocation = Invocation::default();
         for number in 0..count {
+            self.report.reach(|| Turn::of([number, 0, 0]));
             self.start(&mut invocation, [number, 0, 0], [Literal::U32(number)]);
             invocation.frames[0].references.clone_from(&references);
             if !self.run_alone(&mut invocation)? {
@@ -119,10 +127,12 @@ impl<'a, 'b> Run<'a, 'b> {
     fn dispatch(&mut self, workgroups: [u32; 3]) -> Result<(), RunError> {
         let size = validate::workgroup_size(&self.code.function, self.memory.bindings());
         let mut team: Vec<_> = grid(size).map(|_| (Invocation::default(), State::Ready)).collect();
+        let corner = |workgroup: [u32; 3]| Turn::of([0, 1, 2].map(|at| workgroup[at] * size[at]));
+        let mut later_corners = grid(workgroups).skip(1).map(corner);
         for workgroup in grid(workgroups) {
             let global =
                 |local: [u32; 3]| [0, 1, 2].map(|axis| workgroup[axis] * size[axis] + local[axis]);
-            if self.report.has_trap_before(Turn::of(global([0; 3]))) {
+            if self.report.has_trap_before(corner(workgroup)) {
                 break;
             }
             self.memory.clear_workgroup();
@@ -137,18 +147,30 @@ impl<'a, 'b> Run<'a, 'b> {
                 self.start_entry(invocation, global(local), &ids);
                 *state = State::Ready;
             }
-            while self.run_phase(&mut team)? {}
+            let next = later_corners.next();
+            while self.run_phase(&mut team, next)? {}
             self.progress(1)?;
         }
         Ok(())
     }
 
     /// Runs each invocation to its next barrier, and says whether they all go on from there.
-    fn run_phase(&mut self, team: &mut [(Invocation<'a>, State)]) -> Result<bool, RunError> {
+    /// `next` is the first turn of the workgroups that are still to come.
+    fn run_phase(
+        &mut self,
+        team: &mut [(Invocation<'a>, State)],
+        next: Option<Turn>,
+    ) -> Result<bool, RunError> {
         let mut trapped = false;
+        let mut all_done = true;
         for (invocation, state) in team.iter_mut() {
+            if all_done {
+                let own = Turn::of(invocation.id);
+                self.report.reach(|| next.map_or(own, |next| next.min(own)));
+            }
             *state = if trapped { State::Dead } else { self.advance(invocation)? };
             trapped |= *state == State::Dead;
+            all_done &= *state == State::Done;
         }
         let waiting = team.iter().find_map(|(invocation, state)| match state {
             State::Barrier(origin) if !trapped => Some((invocation, *origin)),
@@ -172,6 +194,7 @@ impl<'a, 'b> Run<'a, 'b> {
                 if self.report.has_trap_before(Turn::of([left, top, 0])) {
                     return Ok(());
                 }
+                self.report.reach(|| Turn::of([left, top, 0]));
                 for ((invocation, state), [x, y, _]) in team.iter_mut().zip(grid([side, side, 1])) {
                     let (id, none) = ([left + x, top + y, 0], [Literal::U32(0); 3]);
                     let global = id.map(Literal::U32);

@@ -132,6 +132,8 @@ impl Stop<'_, '_, '_> {
     }
 
     /// The events of all invocations so far, in the order in which they happened.
+    ///
+    /// Those that have gone to a sink are not among them.
     pub fn events(&self) -> impl Iterator<Item = &Event> {
         self.run.report.events()
     }

@@ -7,7 +7,7 @@ use typeshade_console::Event;
 use typeshade_diagnostics::Location;
 use typeshade_ir::{FuncId, Value, VerifyError};
 
-use crate::Bindings;
+use crate::{Bindings, Sink};
 
 /// A tier that runs the functions of one module on host memory.
 pub trait Executor: Send + Sync {
@@ -122,11 +122,14 @@ pub struct RunOptions {
     pub cancel: Cancel,
     /// The most events to keep; the rest are counted as dropped.
     pub event_limit: usize,
+    /// Takes each event as soon as its place in the order is settled, instead of the outcome. If the
+    /// run is cancelled, it also gets those whose place was not.
+    pub sink: Option<Sink>,
 }
 
 impl Default for RunOptions {
     fn default() -> Self {
-        Self { cancel: Cancel::default(), event_limit: 1 << 22 }
+        Self { cancel: Cancel::default(), event_limit: 1 << 22, sink: None }
     }
 }
 
@@ -138,6 +141,8 @@ pub struct Outcome {
     pub values: Vec<Value>,
     /// The events up to any trap, by invocation z, y, x and then program order (Rule 11.9).
     pub events: Vec<Event>,
+    /// The number of events that went to the sink instead.
+    pub delivered: usize,
     /// The number of events that were not kept. After a trap it may count later invocations'.
     pub dropped: u64,
     /// The trap of the first invocation, in z, y, x order, to have one.

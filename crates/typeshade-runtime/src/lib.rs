@@ -2,6 +2,7 @@
 
 mod bindings;
 pub mod encode;
+mod feed;
 mod job;
 mod report;
 mod sample;
@@ -14,6 +15,7 @@ pub mod validate;
 mod verified;
 
 pub use bindings::{Bindings, Resource};
+pub use feed::Sink;
 pub use job::{
     Cancel, Combine, Executor, Job, OutOfRange, Outcome, Reduction, RunError, RunOptions, Trap,
 };

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use typeshade_console::{Event, Method, Position, Value as HostValue};
 use typeshade_diagnostics::{Location, SourceMap};
-use typeshade_ir::{Function, LogArg, LogMethod, Origin, Type, Value};
+use typeshade_ir::{Effect, Function, LogArg, LogMethod, Origin, Type, Value};
 
-use crate::{Outcome, Trap, encode};
+use crate::feed::Feed;
+use crate::{Outcome, RunOptions, Trap, encode};
 
 /// A place in the order of events and traps: by z, then y, then x (Rule 11.9). An iteration's
 /// number is its x.
@@ -14,6 +15,8 @@ use crate::{Outcome, Trap, encode};
 pub struct Turn([u32; 3]);
 
 impl Turn {
+    pub(crate) const FIRST: Turn = Turn([0; 3]);
+
     /// The turn of the invocation with an id.
     pub fn of([x, y, z]: [u32; 3]) -> Turn {
         Turn([z, y, x])
@@ -167,12 +170,58 @@ pub struct Report {
     horizon: Option<Turn>,
     dropped: u64,
     trap: Option<(Turn, Trap)>,
+    /// Where events go while the job runs, if it has a sink.
+    feed: Option<Feed>,
+    /// Its thread's number in the feed, and the earliest turn that it may yet report.
+    position: Option<(usize, Turn)>,
 }
 
 impl Report {
-    /// A report that keeps the first `limit` events.
-    pub fn new(limit: usize) -> Report {
-        Report { events: Vec::new(), limit, horizon: None, dropped: 0, trap: None }
+    /// The report of a whole job. Invocations report to its forks.
+    pub fn new(function: &Function, options: &RunOptions) -> Report {
+        let limit = options.event_limit;
+        let logs = limit > 0 && function.signature.effects.flags.contains(Effect::LOGS);
+        let sink = options.sink.as_ref().filter(|_| logs);
+        Report::empty(limit, sink.map(|sink| Feed::new(sink.clone(), limit)), None)
+    }
+
+    fn empty(limit: usize, feed: Option<Feed>, position: Option<(usize, Turn)>) -> Report {
+        Report { events: Vec::new(), limit, horizon: None, dropped: 0, trap: None, feed, position }
+    }
+
+    /// A report for one thread, which must be made before the thread takes any work.
+    pub fn fork(&self) -> Report {
+        let position = self.feed.as_ref().map(|feed| (feed.lock().join(), Turn::FIRST));
+        Report::empty(self.limit, self.feed.clone(), position)
+    }
+
+    /// Notes that its thread will report nothing more that is earlier than a turn, and that all
+    /// work which no thread has taken is later.
+    #[inline]
+    pub fn reach(&mut self, turn: impl FnOnce() -> Turn) {
+        if let Some((thread, earlier)) = self.position
+            && let turn = turn()
+            && turn != earlier
+        {
+            self.position = Some((thread, turn));
+            self.hand_over(thread);
+        }
+    }
+
+    fn hand_over(&mut self, thread: usize) {
+        let Some(feed) = &self.feed else { return };
+        let mut queue = feed.lock();
+        let position = self.position.map(|(_, turn)| turn);
+        let trap = self.trap.as_ref().map(|(turn, _)| *turn);
+        queue.take(thread, position, self.events.drain(..), trap);
+        self.horizon = self.horizon.into_iter().chain(queue.horizon()).min();
+    }
+
+    /// Its thread reports nothing more.
+    fn leave(&mut self) {
+        if let Some((thread, _)) = self.position.take() {
+            self.hand_over(thread);
+        }
     }
 
     /// Adds an event, which is only made if it may be kept.
@@ -182,8 +231,10 @@ impl Report {
             return;
         }
         self.events.push((turn, event()));
-        if self.events.len() > self.limit.saturating_add(self.limit / 4) {
-            self.trim();
+        match self.position {
+            Some((thread, earliest)) if turn == earliest => self.hand_over(thread),
+            _ if self.events.len() > self.limit.saturating_add(self.limit / 4) => self.trim(),
+            _ => {}
         }
     }
 
@@ -204,8 +255,9 @@ impl Report {
         self.events.iter().map(|(_, event)| event)
     }
 
-    /// Takes over the report of other invocations.
+    /// Takes over one of its forks.
     pub fn merge(&mut self, mut other: Report) {
+        other.leave();
         if self.events.is_empty() {
             std::mem::swap(&mut self.events, &mut other.events);
         }
@@ -229,16 +281,27 @@ impl Report {
     }
 
     /// The outcome of the job. After a trap it has no values, and no events of later invocations.
-    pub fn finish(mut self, values: Vec<Value>) -> Outcome {
+    ///
+    /// A job that was cut short is finished too, so that a sink gets all that was recorded.
+    pub fn finish(&mut self, values: Vec<Value>) -> Outcome {
+        self.leave();
+        let mut delivered = 0;
+        if let Some(feed) = &self.feed {
+            let mut queue = feed.lock();
+            queue.resume_panic();
+            delivered = queue.delivered;
+            self.dropped += queue.dropped;
+        }
         if let Some((last, _)) = self.trap {
             self.events.retain(|(turn, _)| *turn <= last);
         }
         self.trim();
         Outcome {
             values: if self.trap.is_some() { Vec::new() } else { values },
-            events: self.events.into_iter().map(|(_, event)| event).collect(),
+            events: std::mem::take(&mut self.events).into_iter().map(|(_, event)| event).collect(),
+            delivered,
             dropped: self.dropped,
-            trap: self.trap.map(|(_, trap)| trap),
+            trap: self.trap.take().map(|(_, trap)| trap),
         }
     }
 }

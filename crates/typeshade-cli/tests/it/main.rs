@@ -1,6 +1,7 @@
 //! The command, as a user calls it.
 
 mod compiling;
+mod events;
 mod files;
 mod pictures;
 mod project;

@@ -54,32 +54,34 @@ impl Project {
     }
 }
 
-/// A command that does not end by itself, and the lines of one of its streams.
+/// A command that does not end by itself, and one of its streams, piece by piece.
 pub struct Running {
     pub child: Child,
-    lines: Receiver<String>,
+    pieces: Receiver<String>,
 }
 
 impl Running {
     pub fn new<S: Read + Send + 'static>(
         mut command: Command,
+        separator: u8,
         stream: impl FnOnce(&mut Child) -> Option<S>,
     ) -> Running {
         let mut child = command.spawn().unwrap();
         let reader = BufReader::new(stream(&mut child).unwrap());
-        let (sender, lines) = mpsc::channel();
+        let (sender, pieces) = mpsc::channel();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
         std::thread::spawn(move || {
-            reader.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+            reader.split(separator).map_while(Result::ok).try_for_each(|it| sender.send(text(it)))
         });
-        Running { child, lines }
+        Running { child, pieces }
     }
 
-    /// The next line, unless the stream has ended.
+    /// The next piece, unless the stream has ended.
     #[track_caller]
-    pub fn line(&self) -> Option<String> {
-        let line = self.lines.recv_timeout(DEADLINE);
-        assert_ne!(line, Err(mpsc::RecvTimeoutError::Timeout), "the command has gone silent");
-        line.ok()
+    pub fn piece(&self) -> Option<String> {
+        let piece = self.pieces.recv_timeout(DEADLINE);
+        assert_ne!(piece, Err(mpsc::RecvTimeoutError::Timeout), "the command has gone silent");
+        piece.ok()
     }
 }
 

@@ -18,11 +18,11 @@ impl<'a> Watch<'a> {
     fn new(project: &'a Project, folder: &str) -> Watch<'a> {
         let mut command = project.command("build a.shade.ts --watch -o");
         command.arg(project.path("a.wgsl")).current_dir(project.path(folder));
-        Watch { project, running: Running::new(command, |child| child.stderr.take()) }
+        Watch { project, running: Running::new(command, b'\n', |child| child.stderr.take()) }
     }
 
     fn says(&self, verdict: &str) {
-        while !self.running.line().expect("the command has ended").starts_with(verdict) {}
+        while !self.running.piece().expect("the command has ended").starts_with(verdict) {}
     }
 
     /// Waits for a build whose output holds a factor.

@@ -294,6 +294,11 @@ impl Prepared {
         }
     }
 
+    /// What a job's function may do.
+    pub fn effects(&self, job: FuncId) -> &Effects {
+        &self.reference.function(job).signature.effects
+    }
+
     pub fn oracle(&self) -> &Oracle {
         self.oracle.get_or_init(|| Oracle::new(self.reference.clone(), self.options.out_of_range))
     }

@@ -41,6 +41,7 @@ mod parallel;
 pub mod plan;
 mod resident;
 mod run;
+mod sink;
 
 use std::sync::Arc;
 
@@ -86,6 +87,11 @@ impl Tier {
     pub fn name(self) -> &'static str {
         ["oracle", "cpu", "gpu", "auto"][self as usize]
     }
+
+    /// `GPU` or `CPU`, as the line of an event begins.
+    pub fn processor(self) -> &'static str {
+        if self == Tier::Gpu { "GPU" } else { "CPU" }
+    }
 }
 
 impl std::fmt::Display for Tier {
@@ -103,8 +109,6 @@ impl std::str::FromStr for Tier {
     }
 }
 
-type Sink = Arc<dyn Fn(&Event) + Send + Sync>;
-
 /// A choice of tier, with its device and its console sink. Clones share the device, and any thread
 /// may use one. Compiled code belongs to the [`Program`], not to the runtime.
 #[derive(Clone, Default)]
@@ -115,7 +119,7 @@ pub struct Runtime {
     options: RunOptions,
     /// Whether the host holds the cancel token of `options`.
     is_cancellable: bool,
-    sink: Option<Sink>,
+    sink: Option<sink::Sink>,
 }
 
 impl Runtime {
@@ -136,8 +140,18 @@ impl Runtime {
     }
 
     /// Sends console events to `sink`, in Rule 11.9's order, instead of into [`Output::events`].
+    ///
+    /// On the CPU it gets each event as soon as no other can come before it, and on a GPU those of
+    /// each step that ends. A cancelled call still hands over all that the CPU has recorded. For one
+    /// call the sink runs once at a time, but on any of that call's threads, which wait for it.
     #[must_use]
     pub fn with_sink(self, sink: impl Fn(&Event) + Send + Sync + 'static) -> Runtime {
+        self.with_tiered_sink(move |_, event| sink(event))
+    }
+
+    /// As [`Runtime::with_sink`], but the sink is also told the tier that each event was logged on.
+    #[must_use]
+    pub fn with_tiered_sink(self, sink: impl Fn(Tier, &Event) + Send + Sync + 'static) -> Runtime {
         Runtime { sink: Some(Arc::new(sink)), ..self }
     }
 

@@ -62,8 +62,13 @@ impl Output {
     /// Writes a line for each event with its tier, file, line and invocation, and a warning if any
     /// call of `entry` was dropped.
     pub fn write_events(&self, entry: &str, out: &mut impl Write) -> io::Result<()> {
-        let tier = if self.tier == Tier::Gpu { "GPU" } else { "CPU" };
+        let tier = self.tier.processor();
         self.events.iter().try_for_each(|event| writeln!(out, "{tier} {event}"))?;
+        self.write_dropped(entry, out)
+    }
+
+    /// Writes a warning if any `console` call of `entry` was dropped.
+    pub fn write_dropped(&self, entry: &str, out: &mut impl Write) -> io::Result<()> {
         match self.dropped {
             0 => Ok(()),
             dropped => writeln!(out, "warning: {dropped} console calls of `{entry}` were dropped"),

@@ -1,13 +1,14 @@
 //! One call in progress: sends each job to a tier and gathers what comes back.
 
-use typeshade_ir::Value;
 use typeshade_ir::layout::Rules;
+use typeshade_ir::{Effect, Value};
 use typeshade_oracle::OnStop;
 use typeshade_runtime::{Bindings, Job, Outcome, RunOptions, encode};
 
 use super::callable::Prepared;
 use super::device::Session;
 use super::memory::Memory;
+use super::sink::Heard;
 use super::{CallError, Output, Runtime, Tier};
 
 /// The invocation that a debugger follows.
@@ -34,6 +35,7 @@ pub(super) struct Run<'r, 'a, 's> {
     /// What the next job may do. Its event limit is what the call has left.
     pub options: RunOptions,
     pub stepper: Option<Stepper<'s>>,
+    heard: Heard,
 }
 
 impl<'r, 'a, 's> Run<'r, 'a, 's> {
@@ -61,6 +63,7 @@ impl<'r, 'a, 's> Run<'r, 'a, 's> {
             host_tier,
             options: runtime.options.clone(),
             stepper,
+            heard: Heard::default(),
         }
     }
 
@@ -102,8 +105,14 @@ impl<'r, 'a, 's> Run<'r, 'a, 's> {
 
     /// Runs a job on a tier that uses host memory, fetching what it needs from the device.
     pub fn on_host(&mut self, tier: Tier, job: Job<'_>) -> Result<Outcome, CallError> {
-        let uses = &self.prepared.uses[&job.function()];
-        if uses.iter().any(|used| self.memories[used.memory].mirror.is_ahead()) {
+        let function = job.function();
+        let uses = &self.prepared.uses[&function];
+        let logs = || self.prepared.effects(function).flags.contains(Effect::LOGS);
+        let sink = self.runtime.sink.as_ref().filter(|_| logs());
+        let is_kernel = self.prepared.kernel.is_some();
+        let sink = sink.map(|sink| self.heard.sink_for(function, sink, tier, is_kernel));
+        // Nothing that follows a trap on the GPU may be seen, or be computed from.
+        if sink.is_some() || uses.iter().any(|used| self.memories[used.memory].mirror.is_ahead()) {
             self.session.settle(&self.options)?;
         }
         let mut bindings = Bindings::with_capacity(uses.len());
@@ -113,32 +122,34 @@ impl<'r, 'a, 's> Run<'r, 'a, 's> {
                 bindings.extend(memory.resource().map(|lent| (used.global.id, lent)));
             }
         }
-        Ok(match &mut self.stepper {
+        let options = match sink {
+            Some(sink) => &RunOptions { sink: Some(sink), ..self.options.clone() },
+            None => &self.options,
+        };
+        let outcome = match &mut self.stepper {
             Some(Stepper { invocation, on_stop }) => {
                 let followed = if matches!(job, Job::Call { .. }) { [0; 3] } else { *invocation };
-                self.prepared.oracle().debug(
-                    job,
-                    &mut bindings,
-                    &self.options,
-                    followed,
-                    *on_stop,
-                )?
+                self.prepared.oracle().debug(job, &mut bindings, options, followed, *on_stop)?
             }
-            None => self.prepared.executor(tier)?.run(job, &mut bindings, &self.options)?,
-        })
+            None => self.prepared.executor(tier)?.run(job, &mut bindings, options)?,
+        };
+        self.heard.note(function, outcome.delivered);
+        Ok(outcome)
     }
 
     /// Delivers a job's events, and gives its values unless it trapped.
     pub fn accept(&mut self, outcome: Outcome) -> Result<Vec<Value>, CallError> {
-        let Outcome { values, events, dropped, trap } = outcome;
+        let Outcome { values, events, delivered, dropped, trap } = outcome;
+        self.heard = Heard::default();
         if !events.is_empty() || trap.is_some() {
             // Nothing that follows a trap on the GPU may be seen.
             self.session.settle(&self.options)?;
         }
-        self.options.event_limit -= events.len().min(self.options.event_limit);
+        self.options.event_limit -= (events.len() + delivered).min(self.options.event_limit);
         self.output.dropped += dropped;
         match &self.runtime.sink {
-            Some(sink) => events.iter().for_each(|event| sink(event)),
+            // The host's tiers have delivered theirs.
+            Some(sink) => events.iter().for_each(|event| sink(Tier::Gpu, event)),
             None if self.output.events.is_empty() => self.output.events = events,
             None => self.output.events.extend(events),
         }

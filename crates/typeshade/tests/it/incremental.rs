@@ -223,3 +223,33 @@ fn a_large_file_is_read_the_same_in_parts() {
     let (_, diagnostics) = compile(source.replace("x * 1400.5", "y * 1400.5"));
     assert_eq!(diagnostics[0].location.to_string(), "a.ts:4203:10");
 }
+
+#[test]
+fn what_a_pass_breaks_is_an_error_and_what_it_claims_is_not_believed() {
+    use typeshade::ir::{Expr, ExprKind, Known, Type};
+    let compile_with = |change: fn(&mut typeshade::ir::Function, typeshade::ir::ExprId)| {
+        let mut compiler = Compiler::new(Options::default());
+        let source = "export function f(xs: array<f32, 8>, i: u32): f32 { return xs[i]; }";
+        compiler.set_file("a.ts", format!("'use typeshade'; {source}"));
+        compiler.add_pass(move |module| {
+            let function = std::sync::Arc::make_mut(&mut module.functions[0]);
+            let is_index = |(_, expr): &(_, &Expr)| expr.ty == Type::U32;
+            let (index, _) = function.exprs.iter().find(is_index).unwrap();
+            change(function, index);
+        });
+        compiler.compile("a.ts")
+    };
+    let error = compile_with(|function, index| function[index].ty = Type::F32).unwrap_err();
+    assert_eq!(error.diagnostics()[0].code.to_string(), "TS8121");
+
+    let forged = compile_with(|function, index| {
+        let operand = function.duplicate(index);
+        let tags = Known { in_bounds: true, ..Known::default() };
+        function[index].kind = ExprKind::Known(operand, tags.into());
+    });
+    let program = forged.unwrap();
+    for runtime in crate::runtimes() {
+        let call = runtime.call(&program, "f").arg("xs", [0f32; 8]).arg("i", 1u32 << 29);
+        assert!(call.run().unwrap_err().to_string().contains("out of range"));
+    }
+}

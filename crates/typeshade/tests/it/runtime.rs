@@ -4,6 +4,7 @@ mod cases;
 mod device;
 mod draws;
 mod entry_traps;
+mod events;
 mod inputs;
 mod kernels;
 mod lists;
