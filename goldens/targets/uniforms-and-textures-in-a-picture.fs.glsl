@@ -49,6 +49,10 @@ vec4 look_photo_smooth(vec2 uv) {
   return texture(photo, uv);
 }
 
+vec4 load_clamped_photo(uvec2 at) {
+  return texelFetch(photo, ivec2(min(at, uvec2(textureSize(photo, 0)) - 1u)), 0);
+}
+
 float stripe(Panel whole, uint n) {
   float[8] parts = float[8](whole.gain, panel.bands[n % 3u], whole.knob.level, panel.after, whole.grid[1].items[n % 2u].y, panel.packed_, panel.knobs[1].level, panel.turn[n % 3u].y);
   return parts[n % 8u];
@@ -58,7 +62,7 @@ vec4 fs(vec4 position) {
   uint n = _uint(position.x) / 8u;
   uvec2 size = uvec2(textureSize(photo, 0));
   vec4 filtered = look_photo_smooth(position.xy / 200.0);
-  vec4 texel = texelFetch(photo, ivec2(_urem(_uint(position.xy) / 16u, size)), 0);
+  vec4 texel = load_clamped_photo(_urem(_uint(position.xy) / 16u, size));
   float blue = position.y < 128.0 ? texel.z : weights[n % 2u].y * panel.tint.z;
   return vec4(stripe(panel, n), filtered.y, blue, 1.0);
 }

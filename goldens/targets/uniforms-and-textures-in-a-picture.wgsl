@@ -79,6 +79,10 @@ fn unpad_Panel(padded: Panel_1) -> Panel {
   return Panel(padded.gain, unpad_array_f32_3(padded.bands), padded.knob, padded.after, unpad_array_array_vec2_2_2(padded.grid), padded.tint, padded.packed, unpad_array_Knob_2(padded.knobs), padded.turn);
 }
 
+fn load_clamped(source: texture_2d<f32>, at: vec2u) -> vec4f {
+  return textureLoad(source, min(at, textureDimensions(source) - 1u), 0);
+}
+
 fn stripe(whole: Panel, n: u32) -> f32 {
   let parts = array<f32, 8>(whole.gain, panel.bands[n % 3u].v, whole.knob.level, panel.after, whole.grid[1][n % 2u].y, panel.packed, panel.knobs[1].v.level, panel.turn[n % 3u].y);
   return parts[n % 8u];
@@ -93,7 +97,7 @@ fn fs(@builtin(position) position: vec4f) -> @location(0) vec4f {
   let n = u32(position.x) / 8u;
   let size = textureDimensions(photo);
   let filtered = look(photo, smooth_, position.xy / 200.0);
-  let texel = textureLoad(photo, vec2u(position.xy) / 16u % size, 0);
+  let texel = load_clamped(photo, vec2u(position.xy) / 16u % size);
   let blue = select(weights[n % 2u].v.y * panel.tint.z, texel.z, position.y < 128.0);
   return vec4f(stripe(unpad_Panel(panel), n), filtered.y, blue, 1.0);
 }

@@ -12,7 +12,7 @@
  * @typedef {object} Glsl
  * @property {string} text
  * @property {{name: string, binding: string}[]} uniformBlocks
- * @property {{name: string, texture: string}[]} samplers
+ * @property {{name: string, texture: string, levels: ?string}[]} samplers
  * @property {string | null} targetHeight
  *
  * @typedef {{size: number, bindings: Binding[]}} Picture
@@ -92,6 +92,7 @@ function drawGlsl(shader, { size, bindings }) {
     gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA8, side, side, 0, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(texture.bytes));
     gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, gl.LINEAR);
     gl.uniform1i(gl.getUniformLocation(program, sampler.name), unit);
+    if (sampler.levels) gl.uniform1i(gl.getUniformLocation(program, sampler.levels), 1);
   });
   if (shader.targetHeight) gl.uniform1f(gl.getUniformLocation(program, shader.targetHeight), size);
   gl.viewport(0, 0, size, size);
