@@ -70,10 +70,22 @@ fn copies(function: &Function) -> Checked {
             let ty = &function[local].ty;
             fits &= ty.is_value() || (is_handle(ty) && value.is_some());
         }
+        StmtKind::Log(_, ref args) => fits &= args.iter().all(|arg| is_loggable(function, arg)),
         StmtKind::Assign(place, ..) => fits &= function[place].ty.is_value(),
         _ => {}
     });
-    ensure(fits || function.is_kernel(), || "it copies something that is no value".into())
+    ensure(fits || function.is_kernel(), || "it copies or logs something that is no value".into())
+}
+
+fn is_loggable(function: &Function, arg: &LogArg) -> bool {
+    match arg {
+        LogArg::Label(_) => true,
+        LogArg::Value(value) => function[*value].ty != Type::Void,
+        LogArg::List(array, length) => {
+            matches!(function[*array].ty, Type::Array(_)) && function[*length].ty == Type::U32
+        }
+        LogArg::Template(parts) => parts.iter().all(|part| is_loggable(function, part)),
+    }
 }
 
 fn operands(function: &Function, builtin: Builtin, args: &[ExprId], result: &Type) -> Checked {
