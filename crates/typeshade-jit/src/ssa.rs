@@ -237,7 +237,7 @@ pub(crate) enum Site {
         operands: usize,
     },
     /// The call, and its handles.
-    Texture(TextureCall, Vec<SlotId>),
+    Texture(Box<TextureCall>, Vec<SlotId>),
 }
 
 impl Site {

@@ -334,7 +334,7 @@ impl Lowering<'_> {
         let results: Lanes<_> =
             (0..ty.lane_count()).map(|_| self.graph.output(call.scalar())).collect();
         assert_eq!((operands.len(), results.len()), (call.words(), call.result_lanes()));
-        let site = self.site(Site::Texture(call, handles));
+        let site = self.site(Site::Texture(call.into(), handles));
         self.graph.push(Node::Host(site, operands, results.to_vec()));
         results
     }

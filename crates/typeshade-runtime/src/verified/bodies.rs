@@ -79,8 +79,7 @@ fn copies(function: &Function) -> Checked {
 
 fn is_loggable(function: &Function, arg: &LogArg) -> bool {
     match arg {
-        LogArg::Label(_) => true,
-        LogArg::Value(value) => function[*value].ty != Type::Void,
+        LogArg::Label(_) | LogArg::Value(_) => true,
         LogArg::List(array, length) => {
             matches!(function[*array].ty, Type::Array(_)) && function[*length].ty == Type::U32
         }

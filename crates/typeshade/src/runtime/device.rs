@@ -259,10 +259,9 @@ impl<'r> Session<'r> {
                 }
                 _ => {
                     let ty = declared.map_or(&global.ty, |declared| &declared.ty);
+                    let size = memory.size();
                     match memory.mirror.send(gpu, &global.source_name, ty, &mut memory.host)? {
-                        Resource::Buffer(whole) => {
-                            Resource::Buffer(whole.prefix(memory.size(), ty))
-                        }
+                        Resource::Buffer(whole) => Resource::Buffer(whole.prefix(size, ty)),
                         other => other,
                     }
                 }

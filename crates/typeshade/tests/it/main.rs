@@ -14,6 +14,7 @@ use std::sync::LazyLock;
 use typeshade::Program;
 use typeshade::ir::{Sugar, verify};
 use typeshade::runtime::{Runtime, Tier};
+use typeshade_runtime::Verified;
 
 /// A runtime for each tier that this build and this machine have.
 fn runtimes() -> &'static [Runtime] {
@@ -36,6 +37,8 @@ fn fault_in(program: &Program) -> Option<String> {
     let validated = || -> Result<(), String> {
         verify(program.module(), Sugar::Allowed)
             .and(verify(program.lowered(), Sugar::Removed))
+            .and(Verified::new(program.module().clone(), Sugar::Allowed))
+            .and(Verified::new(program.desugared().clone(), Sugar::Removed))
             .map_err(|error| error.to_string())?;
         let module = naga::front::wgsl::parse_str(program.wgsl())
             .map_err(|error| error.emit_to_string(program.wgsl()))?;
