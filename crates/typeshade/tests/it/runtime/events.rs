@@ -21,7 +21,7 @@ fn start(runtime: &Runtime, program: &Program) -> Result<Output, CallError> {
     let call = callable.call(runtime);
     match callable.kind() {
         CallableKind::Function => call.run(),
-        CallableKind::Kernel => call.arg("xs", &mut xs).run(),
+        CallableKind::Kernel => call.arg("xs", &mut xs[..]).run(),
         CallableKind::Compute => call.workgroups([4, 3, 1]).run(),
         CallableKind::Fragment => call.draw([64, 6]).map(|(_, output)| output),
     }
