@@ -7,7 +7,7 @@
  * @property {string} name Its name in the source.
  * @property {number} group
  * @property {number} binding
- * @property {number[]} bytes The contents of a uniform, or the texels of a square texture.
+ * @property {string} bytes The contents of a uniform, or the texels of a square texture, in hexadecimal.
  *
  * @typedef {object} Glsl
  * @property {string} text
@@ -64,7 +64,10 @@ function link(vertex, fragment) {
 }
 
 /** @param {Binding} texture */
-const sideOf = (texture) => Math.sqrt(texture.bytes.length / 4);
+const sideOf = (texture) => Math.sqrt(texture.bytes.length / 8);
+
+/** @param {Binding} binding */
+const bytesOf = (binding) => Uint8Array.from(binding.bytes.match(/../g) ?? [], (pair) => parseInt(pair, 16));
 
 /** @param {Uint8Array} bytes */
 const hex = (bytes) => Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
@@ -82,14 +85,14 @@ function drawGlsl(shader, { size, bindings }) {
   shader.uniformBlocks.forEach((block, slot) => {
     gl.uniformBlockBinding(program, gl.getUniformBlockIndex(program, block.name), slot);
     gl.bindBufferBase(gl.UNIFORM_BUFFER, slot, gl.createBuffer());
-    gl.bufferData(gl.UNIFORM_BUFFER, new Uint8Array(named(block.binding).bytes), gl.STATIC_DRAW);
+    gl.bufferData(gl.UNIFORM_BUFFER, bytesOf(named(block.binding)), gl.STATIC_DRAW);
   });
   shader.samplers.forEach((sampler, unit) => {
     const texture = named(sampler.texture);
     const side = sideOf(texture);
     gl.activeTexture(gl.TEXTURE0 + unit);
     gl.bindTexture(gl.TEXTURE_2D, gl.createTexture());
-    gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA8, side, side, 0, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(texture.bytes));
+    gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA8, side, side, 0, gl.RGBA, gl.UNSIGNED_BYTE, bytesOf(texture));
     gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, gl.LINEAR);
     gl.uniform1i(gl.getUniformLocation(program, sampler.name), unit);
     if (sampler.levels) gl.uniform1i(gl.getUniformLocation(program, sampler.levels), 1);
@@ -107,7 +110,7 @@ function drawGlsl(shader, { size, bindings }) {
 
 /** @param {Binding} binding @returns {GPUBindingResource} */
 function resourceOf(binding) {
-  const bytes = new Uint8Array(binding.bytes);
+  const bytes = bytesOf(binding);
   if (binding.kind === "sampler") {
     return device.createSampler({ magFilter: "linear", minFilter: "linear", addressModeU: "repeat", addressModeV: "repeat" });
   }

@@ -1,6 +1,7 @@
 //! Hands our output to a real browser: WGSL to Tint, GLSL to WebGL2, and pictures to both.
 
 mod picture;
+mod sweep;
 mod uniformity;
 
 use std::io::Write;
@@ -43,6 +44,14 @@ impl Reply {
         ensure!(self.errors.is_empty(), "{}", self.errors.join("\n"));
         Ok(())
     }
+
+    /// The bytes of what was drawn.
+    fn picture(&self) -> Result<Vec<u8>> {
+        self.accepted()?;
+        let digits = self.pixels.as_deref().context("the page drew nothing")?;
+        let bytes = (0..digits.len()).step_by(2).map(|at| u8::from_str_radix(&digits[at..at + 2], 16));
+        Ok(bytes.collect::<Result<_, _>>()?)
+    }
 }
 
 /// One question for the page, and the judge of its answer.
@@ -80,8 +89,11 @@ pub fn run(args: Args) -> Result<()> {
         check_file(file, &args.pictures, &mut checks)
             .with_context(|| file.display().to_string())?;
     }
-    for seed in 0..if args.only { 0 } else { args.generated } {
-        checks.push(uniformity::check(seed)?);
+    if !args.only {
+        for seed in 0..args.generated {
+            checks.push(uniformity::check(seed)?);
+        }
+        checks.extend(sweep::checks()?);
     }
 
     let replies = ask(&args.chromium, checks.iter().map(|check| &check.request))?;

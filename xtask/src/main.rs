@@ -5,6 +5,7 @@ mod browser;
 mod fuzz;
 mod goldens;
 mod reqs;
+mod sweep;
 mod tree;
 
 use clap::Parser;
@@ -19,6 +20,8 @@ enum Task {
     Reqs,
     /// Compares generated programs across the tiers.
     Fuzz(fuzz::Args),
+    /// Compares every builtin, over its whole range, with a reference in doubles.
+    Sweep(sweep::Args),
     /// Measures speed, side by side with a peer.
     #[command(subcommand)]
     Bench(bench::Bench),
@@ -31,6 +34,7 @@ fn main() -> anyhow::Result<()> {
         Task::Goldens(args) => goldens::run(args),
         Task::Reqs => reqs::run(),
         Task::Fuzz(args) => fuzz::run(args),
+        Task::Sweep(args) => sweep::run(args),
         Task::Bench(bench) => bench.run(),
         Task::Browser(args) => browser::run(args),
     }

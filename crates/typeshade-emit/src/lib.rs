@@ -5,6 +5,7 @@
 
 mod binding;
 mod constant;
+mod helpers;
 mod names;
 mod page;
 mod scope;
@@ -13,6 +14,7 @@ mod structs;
 
 pub use binding::Binding;
 pub use constant::{constant_value, folded, is_short_shift};
+pub use helpers::{Builtins, HelperSet};
 pub use names::{Lexicon, Names, Words, words};
 pub use page::{Output, Page};
 pub use statements::{Body, Dialect, print_within_limits};

@@ -1,10 +1,10 @@
 //! The one walk over statements (Rule 11.1).
 
 use typeshade_ir::*;
-use typeshade_passes::{EXPRESSION_DEPTH, limit_nesting};
+use typeshade_passes::{EXPRESSION_DEPTH, Helper, Ranges, Spelling, limit_nesting};
 
 use crate::scope::Scope;
-use crate::{Lexicon, Names, Page};
+use crate::{Builtins, HelperSet, Lexicon, Names, Page};
 
 /// The depth of statements above which chains are cut. A block counts 2 and an `else if` 1.
 const STATEMENT_DEPTH: u32 = 96;
@@ -20,6 +20,11 @@ pub struct Body<'a> {
     pub page: Page<'a>,
     /// How many loops enclose the statement being printed.
     pub loops: u32,
+    /// The helpers that the text calls.
+    pub helpers: HelperSet,
+    /// What is known of the function's values.
+    pub ranges: Ranges<'a>,
+    builtins: Builtins,
     scope: Scope<'a>,
     statement_depth: u32,
     expression_depth: u32,
@@ -33,11 +38,12 @@ pub fn print_within_limits<R>(
     function: &Function,
     names: &Names,
     lexicon: &'static Lexicon,
+    builtins: Builtins,
     print: impl Fn(Body<'_>) -> (R, bool),
 ) -> R {
-    match with_stack(|| print(Body::new(function, names, lexicon, Some(false)))) {
+    match with_stack(|| print(Body::new(function, names, lexicon, builtins, Some(false)))) {
         (_, true) => {
-            with_stack(|| print(Body::new(&limit_nesting(function), names, lexicon, None))).0
+            with_stack(|| print(Body::new(&limit_nesting(function), names, lexicon, builtins, None))).0
         }
         (text, false) => text,
     }
@@ -48,12 +54,16 @@ impl<'a> Body<'a> {
         function: &'a Function,
         names: &'a Names,
         lexicon: &'static Lexicon,
+        builtins: Builtins,
         too_deep: Option<bool>,
     ) -> Self {
         Body {
             function,
             page: Page::new(names, 128 + 6 * function.exprs.len()),
             loops: 0,
+            helpers: HelperSet::default(),
+            ranges: Ranges::new(function),
+            builtins,
             scope: Scope::new(function, names, lexicon),
             statement_depth: 0,
             expression_depth: 0,
@@ -86,6 +96,12 @@ impl<'a> Body<'a> {
     #[inline]
     pub fn leave_expression(&mut self) {
         self.expression_depth -= 1;
+    }
+
+    /// The helper for an operator, if it needs one.
+    #[inline]
+    pub fn helper_for(&self, op: BinaryOp, left: ExprId, right: ExprId) -> Option<Helper> {
+        Helper::for_operator(&self.ranges, op, [left, right])
     }
 
     /// Keeps locals from hiding a name that the text uses although the IR does not.
@@ -176,6 +192,36 @@ pub trait Dialect<'a>: Sized {
         if needed {
             self.put(")");
         }
+    }
+
+    /// Prints the bracketed operands of a call.
+    fn arguments(&mut self, args: &[ExprId]);
+
+    /// Prints a call of a helper.
+    fn call_helper(&mut self, helper: Helper, args: &[ExprId]) {
+        self.body().helpers.add(helper);
+        self.body().page.put_all(helper.name());
+        self.arguments(args);
+    }
+
+    /// Prints what stands in for a builtin, unless the target's own will do. Says whether it did.
+    fn stand_in(&mut self, builtin: Builtin, args: &[ExprId]) -> bool {
+        let body = self.body();
+        if body.builtins == Builtins::Native {
+            return false;
+        }
+        match Spelling::of(&body.ranges, builtin, args) {
+            Spelling::Native => return false,
+            Spelling::Helper(helper) => self.call_helper(helper, args),
+            Spelling::MinOfMax => {
+                self.put("min(max");
+                self.arguments(&args[..2]);
+                self.put(", ");
+                self.expression(args[2]);
+                self.put(")");
+            }
+        }
+        true
     }
 
     /// Prints `++` or `--` if that is all that a compound assignment does, and says whether it did.

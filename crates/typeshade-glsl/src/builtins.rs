@@ -16,7 +16,8 @@ impl Printer<'_> {
             Fma => Some(&helpers::FMA),
             Dot if from != Some(Scalar::F32) => Some(&helpers::DOT),
             QuantizeToF16 => Some(&helpers::QUANTIZE),
-            Ldexp => Some(&helpers::LDEXP),
+            // An exponent that a normal float may lack has a stand-in already.
+            Ldexp => Some(&helpers::SCALE),
             CountOneBits => Some(&helpers::COUNT_ONES),
             CountLeadingZeros => Some(&helpers::LEADING_ZEROS),
             CountTrailingZeros => Some(&helpers::TRAILING_ZEROS),

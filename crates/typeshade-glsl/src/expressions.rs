@@ -80,7 +80,7 @@ impl Printer<'_> {
                 self.bracketed(true, |this| {
                     this.list(args, |this, arg| {
                         this.spell().element(&function[*arg].ty);
-                        this.call("", &[*arg]);
+                        this.arguments(&[*arg]);
                     });
                 });
             }
@@ -94,6 +94,7 @@ impl Printer<'_> {
                 }
                 _ => self.construct(ty, &[*operand]),
             },
+            Builtin(builtin, args) if self.stand_in(*builtin, args) => {}
             Builtin(builtin, args) => self.builtin(*builtin, args, ty, least),
             Call(callee, args) => self.call(names.function(callee), args),
             Sequence(_, inner) | Bounded(inner, _) => self.operand(*inner, least),
@@ -128,12 +129,12 @@ impl Printer<'_> {
     #[inline]
     pub fn call(&mut self, name: &str, args: &[ExprId]) {
         self.put(name);
-        self.bracketed(true, |this| this.list(args, |this, arg| this.expression(*arg)));
+        self.arguments(args);
     }
 
     pub fn construct(&mut self, ty: &Type, args: &[ExprId]) {
         self.spell().ty(ty);
-        self.call("", args);
+        self.arguments(args);
     }
 
     pub fn helper(&mut self, helper: &'static Helper, args: &[ExprId], result: &Type) {
@@ -193,7 +194,6 @@ impl Printer<'_> {
         use BinaryOp::*;
         let ty = &self.body.function[left].ty;
         let (helper, needless) = match (op, ty.scalar()?) {
-            (Remainder, Scalar::F32) => (&helpers::FLOAT_REMAINDER, false),
             (Divide, Scalar::U32) => (&helpers::UNSIGNED_QUOTIENT, self.range(right).0 > 0),
             (Remainder, Scalar::U32) => (&helpers::UNSIGNED_REMAINDER, self.range(right).0 > 0),
             (Divide, Scalar::I32) => {
@@ -212,12 +212,15 @@ impl Printer<'_> {
 
     /// Whether GLSL's own operator serves.
     pub fn is_infix(&self, op: BinaryOp, left: ExprId, right: ExprId) -> bool {
-        self.helper_for(op, left, right).is_none()
+        self.helper_for(op, left, right).is_none() && self.body.helper_for(op, left, right).is_none()
     }
 
     pub fn binary(&mut self, op: BinaryOp, left: ExprId, right: ExprId, ty: &Type, least: Binding) {
         if let Some(helper) = self.helper_for(op, left, right) {
             return self.helper(helper, &[left, right], ty);
+        }
+        if let Some(helper) = self.body.helper_for(op, left, right) {
+            return self.call_helper(helper, &[left, right]);
         }
         if op.is_comparison() && *ty != Type::BOOL {
             let name = match op {

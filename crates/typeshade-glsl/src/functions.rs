@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
-use typeshade_emit::{Binding, Body, Dialect, Names, Output, print_within_limits};
+use typeshade_emit::{Binding, Body, Builtins, Dialect, HelperSet, Names, Output, print_within_limits};
 use typeshade_ir::*;
 
 use crate::helpers::Helpers;
@@ -16,6 +16,7 @@ use crate::spelling::{Aggregates, Speller};
 pub(crate) struct Needs {
     pub aggregates: Aggregates,
     pub helpers: Helpers,
+    pub stand_ins: HelperSet,
     pub globals: FxHashSet<GlobalId>,
     pub samplers: BTreeSet<usize>,
     /// The samplers whose number of mip levels the host gives.
@@ -26,19 +27,21 @@ impl Needs {
     pub fn include(&mut self, other: Needs) {
         self.aggregates.extend(other.aggregates);
         self.helpers.include(other.helpers);
+        self.stand_ins.include(&other.stand_ins);
         self.globals.extend(other.globals);
         self.samplers.extend(other.samplers);
         self.level_counts.extend(other.level_counts);
     }
 }
 
-pub(crate) fn print(function: &Function, names: &Names, samplers: &Samplers) -> (Output, Needs) {
-    print_within_limits(function, names, &LEXICON, |body| {
+pub(crate) fn print(function: &Function, names: &Names, samplers: &Samplers, builtins: Builtins) -> (Output, Needs) {
+    print_within_limits(function, names, &LEXICON, builtins, |body| {
         let mut printer = Printer { body, samplers, needs: Needs::default() };
         printer.header();
         printer.function_body();
         let too_deep = printer.body.is_too_deep();
-        ((printer.body.page.output, printer.needs), too_deep)
+        let needs = Needs { stand_ins: printer.body.helpers, ..printer.needs };
+        ((printer.body.page.output, needs), too_deep)
     })
 }
 
@@ -119,6 +122,11 @@ impl<'a> Dialect<'a> for Printer<'a> {
     #[inline]
     fn expression(&mut self, id: ExprId) {
         self.operand(id, Binding::Any);
+    }
+
+    #[inline]
+    fn arguments(&mut self, args: &[ExprId]) {
+        self.bracketed(true, |this| this.list(args, |this, arg| this.expression(*arg)));
     }
 
     fn condition(&mut self, id: ExprId) {

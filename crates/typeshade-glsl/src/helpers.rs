@@ -37,7 +37,6 @@ helpers! {
         "return b == 0 || b == -1 ? 0 : a - b * (a / b);"
     UNSIGNED_QUOTIENT _udiv(a, b) "return a / max(b, 1u);"
     UNSIGNED_REMAINDER _urem(a, b) "return a % max(b, 1u);"
-    FLOAT_REMAINDER _frem(a, b) "return a - b * trunc(a / b);"
     TO_SIGNED _int(x) "return isnan(x) ? 0 : int(clamp(x, -2147483648.0, 2147483520.0));"
     TO_UNSIGNED _uint(x) "return isnan(x) ? 0u : uint(clamp(x, 0.0, 4294967040.0));"
     BOTH _and(a, b) "return a && b;"
@@ -47,10 +46,7 @@ helpers! {
     FMA _fma(a, b, c) "return a * b + c;"
     DOT _idot(a, b) ""
     QUANTIZE _quantizeToF16(x) "return unpackHalf2x16(packHalf2x16(vec2(x, 0.0))).x;"
-    LDEXP _ldexp(x, exponent)
-        "int whole = clamp(exponent, -252, 254);
-         int first = whole / 2;
-         return x * intBitsToFloat((first + 127) << 23) * intBitsToFloat((whole - first + 127) << 23);"
+    SCALE _scale(x, exponent) "return x * intBitsToFloat((exponent + 127) << 23);"
     COUNT_ONES _countOneBits(x)
         "uint n = uint(x) - ((uint(x) >> 1) & 0x55555555u);
          n = (n & 0x33333333u) + ((n >> 2) & 0x33333333u);

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use serde::{Deserialize, Serialize};
 use typeshade_diagnostics::Finding;
-use typeshade_emit::{Names, Page};
+use typeshade_emit::{Builtins, Names, Page};
 use typeshade_ir::*;
 
 use crate::functions::{self, Needs};
@@ -90,12 +90,18 @@ impl Glsl {
         let mut needs = Needs::default();
         let texts = reached.iter().map(|function| {
             let annotated = annotate(function);
-            let (text, own) =
-                functions::print(annotated.as_ref().unwrap_or(function), names, samplers);
+            let function = annotated.as_ref().unwrap_or(function);
+            let (text, own) = functions::print(function, names, samplers, Builtins::Bounded);
             needs.include(own);
             text
         });
-        let texts: Vec<_> = texts.collect();
+        let mut texts: Vec<_> = texts.collect();
+        let stand_ins = needs.stand_ins.functions().map(|helper| {
+            let (text, own) = functions::print(&helper, names, samplers, Builtins::Native);
+            needs.include(own);
+            text
+        });
+        texts.splice(..0, stand_ins);
 
         let mut globals = Page::new(names, 256);
         let mut speller = Speller { page: &mut globals, aggregates: &mut needs.aggregates };

@@ -76,7 +76,7 @@ pub enum Shape {
 
 macro_rules! builtins {
     ($($variant:ident $name:literal $shape:expr,)*) => {
-        /// A builtin function. All but `mod`, the floored remainder, are WGSL's.
+        /// A builtin function: WGSL's, `mod`, and those of `Math` that WGSL lacks.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         pub enum Builtin {
             $(#[doc = concat!("`", $name, "`.")] $variant,)*
@@ -94,7 +94,7 @@ macro_rules! builtins {
                 }
             }
 
-            /// Its name in source and in WGSL.
+            /// Its name in source, and in WGSL if WGSL has it.
             pub fn name(self) -> &'static str {
                 match self {
                     $(Builtin::$variant => $name,)*
@@ -120,12 +120,16 @@ builtins! {
     Asinh "asinh" Lanewise(1, F32),
     Atan "atan" Lanewise(1, F32),
     Atanh "atanh" Lanewise(1, F32),
+    Cbrt "cbrt" Lanewise(1, F32),
     Cosh "cosh" Lanewise(1, F32),
     Degrees "degrees" Lanewise(1, F32),
     Exp "exp" Lanewise(1, F32),
     Exp2 "exp2" Lanewise(1, F32),
+    Expm1 "expm1" Lanewise(1, F32),
     InverseSqrt "inverseSqrt" Lanewise(1, F32),
     Log "log" Lanewise(1, F32),
+    Log10 "log10" Lanewise(1, F32),
+    Log1p "log1p" Lanewise(1, F32),
     Log2 "log2" Lanewise(1, F32),
     QuantizeToF16 "quantizeToF16" Lanewise(1, F32),
     Radians "radians" Lanewise(1, F32),
@@ -138,6 +142,7 @@ builtins! {
     Floor "floor" Lanewise(1, Float),
     Fract "fract" Lanewise(1, Float),
     Round "round" Lanewise(1, Float),
+    RoundHalfUp "Math.round" Lanewise(1, Float),
     Sin "sin" Lanewise(1, Float),
     Sqrt "sqrt" Lanewise(1, Float),
     Trunc "trunc" Lanewise(1, Float),
@@ -152,7 +157,7 @@ builtins! {
     Fma "fma" Lanewise(3, F32),
     Smoothstep "smoothstep" Lanewise(3, F32),
     Mix "mix" Lanewise(3, Float),
-    Mod "mod" Lanewise(2, F32),
+    Mod "mod" Lanewise(2, Float),
     Dpdx "dpdx" Derivative,
     DpdxCoarse "dpdxCoarse" Derivative,
     DpdxFine "dpdxFine" Derivative,
@@ -236,6 +241,11 @@ builtins! {
 }
 
 impl Builtin {
+    /// The builtins that a name alone calls, which is all but `Math.round`.
+    pub fn predeclared() -> impl Iterator<Item = Builtin> + Clone {
+        Builtin::ALL.iter().copied().filter(|builtin| *builtin != Builtin::RoundHalfUp)
+    }
+
     /// What it does besides giving a result.
     #[inline]
     pub fn effect(self) -> Effect {

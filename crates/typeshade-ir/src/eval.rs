@@ -6,6 +6,7 @@
 
 mod bits;
 mod function;
+mod length;
 mod operator;
 mod primitive;
 mod routine;
@@ -13,6 +14,7 @@ mod sine;
 mod transcendental;
 
 pub use function::{apply_builtin, lanewise};
+pub use length::{UNIT_BITS, UNIT_FLOOR};
 pub use operator::{Lanes, Operand, Operators};
 pub use primitive::{Direct, Machine, Primitive};
 pub use routine::Routine;

@@ -174,6 +174,9 @@ pub(crate) fn address(op: Primitive, scalar: Scalar, width: u32) -> Option<InPla
         (Routine(self::Routine::Cos), F64) => {
             lanewise!(f64, false, |x, _| self::Routine::Cos.apply(Literal::F64(x), 0).bits())
         }
+        (Routine(self::Routine::Remainder), F64) => lanewise!(u64, true, |x, y| {
+            self::Routine::Remainder.apply(Literal::from_bits(F64, x), y).bits()
+        }),
         (ShiftLeft, _) => lanewise!(u32, true, u32::wrapping_shl),
         (ShiftRight, U32) => lanewise!(u32, true, u32::wrapping_shr),
         (ShiftRight, _) => lanewise!(i32, true, |a, count| a.wrapping_shr(count as u32)),

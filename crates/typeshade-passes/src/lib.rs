@@ -3,6 +3,7 @@
 //! Each pass is a plain function from IR to IR, or to an analysis, in a module named for its rule.
 //! [`desugar`] runs those that every back end shares, and [`lower_for_wgsl`] those that text needs.
 
+mod accuracy;
 mod compose;
 mod composite_conditionals;
 mod console_buffer;
@@ -13,6 +14,7 @@ pub mod device;
 mod doubles;
 mod edit;
 mod evaluation_order;
+mod helpers;
 pub mod kernel;
 mod labelled_jumps;
 mod lower;
@@ -22,15 +24,19 @@ mod texel_ranges;
 mod uniform_padding;
 mod uniformity;
 mod unspellable;
+mod value_range;
 mod written_parameters;
 
+pub use accuracy::Bound;
 pub use console_buffer::console_buffer;
 pub use core_types::{Target, core_type_inference, specialised_core_types, with_core_types};
 pub use desugar::{FUNCTION_PASSES, FunctionPass, desugar};
-pub use determinism::{DeterminismRow, Variation, accuracy_of, determinism};
+pub use determinism::{DeterminismRow, Variation, determinism};
 pub use doubles::emulate_doubles;
+pub use helpers::{Helper, Spelling};
 pub use lower::{LowerOptions, Lowered, lower_for_glsl, lower_for_wgsl};
 pub use nesting::{CONSTRUCTOR_LENGTH, EXPRESSION_DEPTH, limit_nesting};
 pub use places::{specialise_handles, specialise_places};
 pub use uniform_padding::pad_uniforms;
 pub use uniformity::uniformity;
+pub use value_range::Ranges;

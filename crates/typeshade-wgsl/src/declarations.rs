@@ -3,11 +3,11 @@
 use std::fmt::Write;
 
 use rustc_hash::FxHashMap;
-use typeshade_emit::{Names, Output, Page};
+use typeshade_emit::{Builtins, HelperSet, Names, Output, Page};
 use typeshade_ir::*;
 
 use crate::helpers::Helpers;
-use crate::{FunctionText, spelling};
+use crate::{FunctionText, functions, spelling};
 
 /// Joins the text of a module's functions, in the module's order, to its other declarations.
 pub fn assemble<'a>(
@@ -27,10 +27,12 @@ pub fn assemble<'a>(
         }
     }
     let (mut structs, mut helpers) = (globals.structs, Helpers::empty());
+    let mut stand_ins = HelperSet::default();
     let mut bytes = globals.output.text.len() + 256;
     for text in texts.clone() {
         text.structs.iter().for_each(|def| structs.add_struct(def));
         helpers |= text.helpers;
+        stand_ins.include(&text.stand_ins);
         bytes += text.output.text.len() + 1;
     }
 
@@ -41,6 +43,9 @@ pub fn assemble<'a>(
     page.paragraph(&globals.output);
     helpers.declare(&mut page);
     texts.for_each(|text| page.paragraph(&text.output));
+    for helper in stand_ins.functions() {
+        page.paragraph(&functions::print(&helper, names, Builtins::Native).output);
+    }
     page.output
 }
 

@@ -87,6 +87,7 @@ impl Printer<'_> {
                 self.ty(ty);
                 self.arguments(&[*operand]);
             }
+            Builtin(builtin, args) if self.stand_in(*builtin, args) => {}
             Builtin(builtin, args) => self.builtin(*builtin, args, ty),
             Call(callee, args) => {
                 self.put(names.function(callee));
@@ -103,6 +104,9 @@ impl Printer<'_> {
     }
 
     fn binary(&mut self, op: BinaryOp, left: ExprId, right: ExprId, least: Binding) {
+        if let Some(helper) = self.body.helper_for(op, left, right) {
+            return self.call_helper(helper, &[left, right]);
+        }
         let [own, for_left, for_right] = Binding::of(self.body.function, op, left);
         // naga's SPIR-V makes `!=` false for a NaN, which would break the test `x !== x`.
         let negated = op == BinaryOp::NotEqual
@@ -215,13 +219,9 @@ impl Printer<'_> {
         }
     }
 
-    fn arguments(&mut self, args: &[ExprId]) {
-        self.each_argument(args, |this, position, least| this.operand(args[position], least));
-    }
-
     /// Prints an argument list. `print` gets each position and the binding that it needs.
     #[inline]
-    fn each_argument(&mut self, args: &[ExprId], mut print: impl FnMut(&mut Self, usize, Binding)) {
+    pub(crate) fn each_argument(&mut self, args: &[ExprId], mut print: impl FnMut(&mut Self, usize, Binding)) {
         use BinaryOp::{Less, LogicalAnd, LogicalOr};
         let function = self.body.function;
         self.put("(");
@@ -240,10 +240,6 @@ impl Printer<'_> {
     fn builtin(&mut self, builtin: Builtin, args: &[ExprId], result: &Type) {
         let function = self.body.function;
         match builtin {
-            Builtin::Mod => {
-                let name = self.helpers.floored_remainder(result.lanes().map_or(1, |(n, _)| n));
-                self.put(name);
-            }
             Builtin::Bitcast => {
                 self.put("bitcast<");
                 self.ty(result);
@@ -269,11 +265,8 @@ impl Printer<'_> {
     #[inline]
     fn refused_constant(&self, builtin: Builtin, args: &[ExprId]) -> Option<usize> {
         let (first, second, refuses): (_, _, fn(f64, f64) -> bool) = match builtin {
-            Builtin::Clamp => (1, 2, |low, high| low > high),
-            Builtin::Smoothstep => (0, 1, |low, high| low >= high),
             Builtin::ExtractBits => (1, 2, |offset, count| offset + count > 32.0),
             Builtin::InsertBits => (2, 3, |offset, count| offset + count > 32.0),
-            Builtin::Ldexp => (1, 1, |exponent, _| exponent > 128.0),
             _ => return None,
         };
         let constant = |position: usize| constant_value(self.body.function, args[position]);

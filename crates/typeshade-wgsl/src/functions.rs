@@ -1,7 +1,7 @@
 //! Function headers, and WGSL's forms of statement.
 
 use rustc_hash::FxHashMap;
-use typeshade_emit::{Binding, Body, Dialect, Names, Output, StructSet, print_within_limits};
+use typeshade_emit::{Binding, Body, Builtins, Dialect, HelperSet, Names, Output, StructSet, print_within_limits};
 use typeshade_ir::*;
 
 use crate::helpers::Helpers;
@@ -14,18 +14,23 @@ pub struct FunctionText {
     pub(crate) output: Output,
     pub(crate) structs: StructSet,
     pub(crate) helpers: Helpers,
+    pub(crate) stand_ins: HelperSet,
 }
 
 /// Prints one function.
 pub fn function(function: &Function, names: &Names) -> FunctionText {
-    print_within_limits(function, names, &LEXICON, |body| {
+    print(function, names, Builtins::Bounded)
+}
+
+pub(crate) fn print(function: &Function, names: &Names, builtins: Builtins) -> FunctionText {
+    print_within_limits(function, names, &LEXICON, builtins, |body| {
         let mut printer =
             Printer { body, helpers: Helpers::empty(), aliases: FxHashMap::default() };
         printer.header();
         printer.function_body();
         let Printer { body, helpers, .. } = printer;
         let too_deep = body.is_too_deep();
-        (FunctionText { output: body.page.output, structs: body.page.structs, helpers }, too_deep)
+        (FunctionText { output: body.page.output, structs: body.page.structs, helpers, stand_ins: body.helpers }, too_deep)
     })
 }
 
@@ -121,6 +126,10 @@ impl<'a> Dialect<'a> for Printer<'a> {
         self.operand(id, Binding::Any);
     }
 
+    fn arguments(&mut self, args: &[ExprId]) {
+        self.each_argument(args, |this, position, least| this.operand(args[position], least));
+    }
+
     fn condition(&mut self, id: ExprId) {
         self.expression(id);
     }
@@ -155,7 +164,10 @@ impl<'a> Dialect<'a> for Printer<'a> {
             self.put(" = ");
             return self.expression(value);
         };
-        if !self.step(place, op, value) {
+        if let Some(helper) = self.body.helper_for(op, place, value) {
+            self.put(" = ");
+            self.call_helper(helper, &[place, value]);
+        } else if !self.step(place, op, value) {
             self.body.page.put_all([" ", op.symbol(), "= "]);
             self.right_operand(op, value, Binding::Any);
         }

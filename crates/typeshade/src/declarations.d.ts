@@ -44,10 +44,6 @@ declare function blend_src(half: 0 | 1): any;
 declare const invariant: any, inout: any, out: any;
 
 declare function atan<T extends number>(y: T, x: T): Widened<T>;
-declare function log10<T extends number>(value: T): Widened<T>;
-declare function log1p<T extends number>(value: T): Widened<T>;
-declare function expm1<T extends number>(value: T): Widened<T>;
-declare function cbrt<T extends number>(value: T): Widened<T>;
 declare function hypot(...sides: number[]): f32;
 declare function random(seed: f32 | vec2 | vec3): f32;
 declare function fill<T, N = number>(value: T): T[];

@@ -190,7 +190,7 @@ pub fn type_declarations() -> String {
             name = texture_name(texture)
         );
     }
-    for &builtin in Builtin::ALL {
+    for builtin in Builtin::predeclared() {
         overloads(builtin)
             .iter()
             .for_each(|form| _ = writeln!(text, "declare function {}{form};", builtin.name()));

@@ -4,9 +4,9 @@ use std::fs::File;
 use std::path::Path;
 use std::rc::Rc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use serde_json::{Value as Json, json};
-use typeshade::reflect::Entry;
+use typeshade::reflect::{Binding, Entry};
 use typeshade::{GlslShader, Program};
 use typeshade_ir::layout::Rules;
 use typeshade_ir::*;
@@ -20,6 +20,15 @@ const TEXTURE_SIDE: u32 = 8;
 
 /// Pictures agree if 99% of their pixels differ by no more than this in any channel.
 const TOLERANCE: u8 = 3;
+
+/// The name, kind and contents of the texture that emulated doubles need.
+pub(super) const GUARD: (&str, &str, &[u8]) = ("_fp64", "guard", &[255; 4]);
+
+/// A resource as the page takes it.
+pub(super) fn binding(slot: &Binding, kind: &str, bytes: &[u8]) -> Json {
+    let digits: String = bytes.iter().map(|byte| format!("{byte:02x}")).collect();
+    json!({ "kind": kind, "name": slot.name, "group": slot.group, "binding": slot.binding, "bytes": digits })
+}
 
 /// Seeded contents for a resource: the CPU's, and the browser's bytes.
 enum Input {
@@ -82,21 +91,20 @@ pub(super) fn checks(
     let id = module.exports[entry.name.as_str()];
     let mut random = fastrand::Rng::with_seed(7);
     let (mut inputs, mut described) = (Vec::new(), Vec::new());
-    let mut describe = |name: &str, kind: &str, bytes: Vec<u8>| {
+    let mut describe = |(name, kind, bytes): (&str, &str, &[u8])| {
         if let Some(slot) =
             reflection.binding(name).filter(|_| entry.bindings.iter().any(|b| b == name))
         {
-            let (group, binding) = (slot.group, slot.binding);
-            described.push(json!({ "kind": kind, "name": name, "group": group, "binding": binding, "bytes": bytes }));
+            described.push(binding(slot, kind, bytes));
         }
     };
-    describe("_fp64", "guard", vec![255; 4]);
+    describe(GUARD);
     for Declared { global, .. } in module.globals_reached(module.function(id)) {
         if global.is_resource() {
             let Some((input, kind, bytes)) = input(&global.ty, &mut random) else {
                 return Ok(Vec::new());
             };
-            describe(&global.source_name, kind, bytes);
+            describe((&global.source_name, kind, &bytes));
             inputs.push((global.id, input));
         }
     }
@@ -146,10 +154,7 @@ fn draw(module: &Module, entry: FuncId, inputs: &[(GlobalId, Input)]) -> Result<
 }
 
 fn compare(reply: &Reply, expected: &[u8], path: &Path) -> Result<()> {
-    reply.accepted()?;
-    let digits = reply.pixels.as_deref().context("the page drew nothing")?;
-    let bytes = (0..digits.len()).step_by(2).map(|at| u8::from_str_radix(&digits[at..at + 2], 16));
-    let found = bytes.collect::<Result<Vec<_>, _>>()?;
+    let found = reply.picture()?;
     save(&found, path)?;
     let is_close =
         |(a, b): &(&[u8], &[u8])| a.iter().zip(*b).all(|(a, b)| a.abs_diff(*b) <= TOLERANCE);

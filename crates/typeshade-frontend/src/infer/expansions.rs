@@ -82,7 +82,7 @@ impl<'db> Infer<'db> {
             ("atan", args @ [_, _]) => {
                 self.builtin_call(Builtin::Atan2, &[], args, hint, at).map(Into::into)
             }
-            ("pow" | "log10" | "log1p" | "expm1" | "cbrt" | "hypot", args) => {
+            ("pow" | "hypot", args) => {
                 self.math_call(name, args, hint, at)
             }
             ("discard", _) => self.fail(
@@ -178,20 +178,8 @@ impl<'db> Infer<'db> {
                 self.arithmetic(BinaryOp::Multiply, factors[0].into(), factors[1].into(), at)
             }
             "clz32" => self.unary_builtin(Builtin::CountLeadingZeros, x, at),
-            "log10" => self.unary_builtin(Builtin::Log, x, at).and_then(|log| {
-                self.arithmetic(BinaryOp::Multiply, log, number(std::f64::consts::LOG10_E, at), at)
-            }),
-            "log1p" => self
-                .arithmetic(BinaryOp::Add, x, number(1.0, at), at)
-                .and_then(|sum| self.unary_builtin(Builtin::Log, sum, at)),
-            "expm1" => self
-                .unary_builtin(Builtin::Exp, x, at)
-                .and_then(|power| self.arithmetic(BinaryOp::Subtract, power, number(1.0, at), at)),
-            "cbrt" => {
-                let x = self.peers(&[x], Demands::F32, Some(Scalar::F32), at)?[0];
-                let third = self.filled(&self.ty(x.id).clone(), 1.0 / 3.0, at);
-                self.signed_power(x, third, true, at)
-            }
+            // Rule 9.4: unlike WGSL's `round`, it takes halves up.
+            "round" => self.builtin(Builtin::RoundHalfUp, &operands, hint, at).map(Into::into),
             "hypot" => {
                 let sides = self.peers(&operands, Demands::FLOAT, Some(Scalar::F32), at)?;
                 let lane = self
@@ -221,27 +209,7 @@ impl<'db> Infer<'db> {
         }
     }
 
-    /// `pow(abs(x), exponent)`, with the sign of `x` if the power is `odd`.
-    fn signed_power(
-        &mut self,
-        base: Typed,
-        exponent: Typed,
-        odd: bool,
-        at: Origin,
-    ) -> Checked<Operand> {
-        let base = self.reusable(base);
-        let (x, y) = (base(self), base(self));
-        let magnitude = self.unary_builtin(Builtin::Abs, x, at)?;
-        let power = self.builtin(Builtin::Pow, &[magnitude, exponent.into()], None, at)?.into();
-        if odd {
-            self.unary_builtin(Builtin::Sign, y, at)
-                .and_then(|sign| self.arithmetic(BinaryOp::Multiply, sign, power, at))
-        } else {
-            Ok(power)
-        }
-    }
-
-    /// Rule 7.2, row 4. A constant whole exponent keeps TypeScript's answer for a negative base.
+    /// Rule 7.2, row 4. A small constant whole exponent multiplies.
     pub(super) fn power(
         &mut self,
         base: Operand,
@@ -255,7 +223,7 @@ impl<'db> Infer<'db> {
                 .filter(|literal| typed.constant && literal.scalar().is_float())
                 .map(|literal| literal.to_f64()),
         };
-        let whole = whole.filter(|whole| whole.fract() == 0.0);
+        let whole = whole.filter(|whole| whole.fract() == 0.0 && whole.abs() <= MULTIPLIED_EXPONENT);
         let mut both = self.peers(&[base, exponent], Demands::FLOAT, Some(Scalar::F32), at)?;
         let ty = self.ty(both[0].id).clone();
         if matches!((exponent, &ty), (Operand::Number(_), Type::Vector(..))) {
@@ -267,9 +235,6 @@ impl<'db> Infer<'db> {
                 .builtin(Builtin::Pow, &[both[0].into(), both[1].into()], None, at)
                 .map(Into::into);
         };
-        if whole.abs() > MULTIPLIED_EXPONENT {
-            return self.signed_power(both[0], both[1], whole % 2.0 != 0.0, at);
-        }
         let product = self.multiplied(both[0], whole.abs() as u32, at)?;
         if whole < 0.0 {
             self.arithmetic(BinaryOp::Divide, number(1.0, at), product, at)

@@ -1,5 +1,6 @@
 //! Pure builtins, in terms of primitives.
 
+use super::length::{length, normalize};
 use super::operator::spread;
 use super::{Lanes, Machine, Operand, Operators, Primitive as P, Routine, bits};
 use crate::{BinaryOp, Builtin, Scalar, Shape, Type};
@@ -19,12 +20,10 @@ pub fn apply_builtin<M: Machine>(
         (Builtin::Length, _) => one(length(m, a)),
         (Builtin::Distance, _) => {
             let apart = zip(m, P::Subtract, a, b);
+            let apart: Lanes<_> = apart.iter().map(|lane| m.named("apart", *lane)).collect();
             one(length(m, &apart))
         }
-        (Builtin::Normalize, _) => {
-            let length = length(m, a);
-            zip(m, P::Divide, a, &[length])
-        }
+        (Builtin::Normalize, _) => normalize(m, a),
         (Builtin::Cross, _) => [(1, 2), (2, 0), (0, 1)]
             .iter()
             .map(|&(i, j)| minor(m, a[i], b[j], a[j], b[i]))
@@ -86,7 +85,7 @@ fn routine(builtin: Builtin) -> Option<Routine> {
     }
     same_names! {
         Sin Cos Tan Asin Acos Atan2 Sinh Cosh Tanh Asinh Acosh Atanh Exp Exp2 Log Log2 Pow Ldexp
-        CountLeadingZeros CountTrailingZeros CountOneBits ReverseBits
+        Expm1 Log1p Log10 Cbrt CountLeadingZeros CountTrailingZeros CountOneBits ReverseBits
     }
 }
 
@@ -98,6 +97,16 @@ pub fn lanewise<M: Machine>(m: &mut M, builtin: Builtin, [a, b, c]: [M::Lane; 3]
         Builtin::Ceil => m.apply(P::Ceil, &[a]),
         Builtin::Trunc => m.apply(P::Trunc, &[a]),
         Builtin::Round => m.apply(P::Round, &[a]),
+        Builtin::RoundHalfUp => {
+            // Adding a half would round, and would lose the sign of a zero.
+            let below = m.apply(P::Floor, &[a]);
+            let below = m.named("below", below);
+            let fraction = m.apply(P::Subtract, &[a, below]);
+            let half = m.number(a, 0.5);
+            let goes_up = m.apply(P::LessEqual, &[half, fraction]);
+            let above = m.apply(P::Ceil, &[a]);
+            m.apply(P::Select, &[goes_up, above, below])
+        }
         Builtin::Abs if m.scalar(a) == Scalar::U32 => a,
         Builtin::Abs => m.apply(P::Abs, &[a]),
         Builtin::Select => m.apply(P::Select, &[c, b, a]),
@@ -105,6 +114,7 @@ pub fn lanewise<M: Machine>(m: &mut M, builtin: Builtin, [a, b, c]: [M::Lane; 3]
         Builtin::Max => extreme(m, P::Greatest, a, b),
         Builtin::Clamp => {
             let raised = extreme(m, P::Greatest, a, b);
+            let raised = m.named("raised", raised);
             extreme(m, P::Least, raised, c)
         }
         Builtin::Saturate => clamp_to(m, a, 0.0, 1.0),
@@ -150,12 +160,7 @@ pub fn lanewise<M: Machine>(m: &mut M, builtin: Builtin, [a, b, c]: [M::Lane; 3]
                 (m.apply(P::Multiply, &[t, t]), m.apply(P::Subtract, &[three, twice]));
             m.apply(P::Multiply, &[square, rest])
         }
-        Builtin::Mod => {
-            let ratio = m.apply(P::Divide, &[a, b]);
-            let count = m.apply(P::Floor, &[ratio]);
-            let whole = m.apply(P::Multiply, &[b, count]);
-            m.apply(P::Subtract, &[a, whole])
-        }
+        Builtin::Mod => floored_remainder(m, a, b),
         Builtin::FirstLeadingBit => bits::first_leading(m, a),
         Builtin::FirstTrailingBit => bits::first_trailing(m, a),
         _ => match routine(builtin) {
@@ -164,6 +169,18 @@ pub fn lanewise<M: Machine>(m: &mut M, builtin: Builtin, [a, b, c]: [M::Lane; 3]
             None => unreachable!("`{}` does not work lane by lane", builtin.name()),
         },
     }
+}
+
+/// The exact remainder, plus the divisor if their signs differ.
+fn floored_remainder<M: Machine>(m: &mut M, dividend: M::Lane, divisor: M::Lane) -> M::Lane {
+    let rest = m.divide(BinaryOp::Remainder, dividend, divisor);
+    let rest = m.named("rest", rest);
+    let zero = m.number(rest, 0.0);
+    let falls = m.apply(P::Less, &[divisor, zero]);
+    let signs = [[zero, rest], [rest, zero]].map(|pair| m.apply(P::Less, &pair));
+    let differs = m.apply(P::Select, &[falls, signs[0], signs[1]]);
+    let step = m.apply(P::Select, &[differs, divisor, zero]);
+    m.apply(P::Add, &[rest, step])
 }
 
 /// `min` or `max`, which ignore one NaN (Rule 11.5).
@@ -192,14 +209,6 @@ fn zip<M: Machine>(m: &mut M, op: P, a: &[M::Lane], b: &[M::Lane]) -> Lanes<M::L
 
 fn dot<M: Machine>(m: &mut M, a: &[M::Lane], b: &[M::Lane]) -> M::Lane {
     m.sum_of_products(a.iter().copied().zip(b.iter().copied()))
-}
-
-fn length<M: Machine>(m: &mut M, lanes: &[M::Lane]) -> M::Lane {
-    if let [lane] = lanes {
-        return m.apply(P::Abs, &[*lane]);
-    }
-    let squared = dot(m, lanes, lanes);
-    m.apply(P::Sqrt, &[squared])
 }
 
 /// `a * b - c * d`.

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Machine, Primitive};
+use super::{Machine, Primitive, Routine};
 use crate::{BinaryOp, Literal, Scalar, Type, UnaryOp};
 
 /// The lanes of a scalar, a vector, or a matrix column by column.
@@ -81,12 +81,12 @@ pub trait Operators: Machine + Sized {
 
     /// `/` or `%` by a divisor that needs no guard.
     fn divide(&mut self, op: BinaryOp, dividend: Self::Lane, divisor: Self::Lane) -> Self::Lane {
-        let mut quotient = self.apply(Primitive::Divide, &[dividend, divisor]);
+        if op == BinaryOp::Remainder && self.scalar(divisor).is_float() {
+            return self.apply(Primitive::Routine(Routine::Remainder), &[dividend, divisor]);
+        }
+        let quotient = self.apply(Primitive::Divide, &[dividend, divisor]);
         if op == BinaryOp::Divide {
             return quotient;
-        }
-        if self.scalar(quotient).is_float() {
-            quotient = self.apply(Primitive::Trunc, &[quotient]);
         }
         let whole = self.apply(Primitive::Multiply, &[quotient, divisor]);
         self.apply(Primitive::Subtract, &[dividend, whole])

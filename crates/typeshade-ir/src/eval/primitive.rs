@@ -67,6 +67,9 @@ pub trait Machine {
     /// One lane, or a name for it.
     type Lane: Copy;
 
+    /// The power of two at which its `f64` overflows.
+    const DOUBLE_MAX_EXP: i32 = f64::MAX_EXP;
+
     /// The lane with a fixed value.
     fn constant(&mut self, literal: Literal) -> Self::Lane;
 
@@ -75,6 +78,12 @@ pub trait Machine {
 
     /// Applies an operation, with the meaning of [`Primitive::apply`].
     fn apply(&mut self, op: Primitive, operands: &[Self::Lane]) -> Self::Lane;
+
+    /// Marks a lane that is used more than once, for a machine that would compute it at each use.
+    #[inline]
+    fn named(&mut self, _name: &str, lane: Self::Lane) -> Self::Lane {
+        lane
+    }
 }
 
 /// The machine that computes at once.
@@ -173,7 +182,7 @@ impl Primitive {
         match (self, a) {
             (Primitive::Select, _) => operands[if a.bits() != 0 { 1 } else { 2 }],
             (Primitive::Bitcast(to), _) => Literal::from_bits(to, a.bits()),
-            (Primitive::Routine(routine), _) => routine.apply(a, b as u32),
+            (Primitive::Routine(routine), _) => routine.apply(a, b),
             (_, Literal::F32(a)) => float!(self, Literal::F32, a, f32::from_bits(b as u32)),
             (_, Literal::F64(a)) => float!(self, Literal::F64, a, f64::from_bits(b)),
             (_, Literal::I32(a)) => integer!(self, Literal::I32, a, b as i32),

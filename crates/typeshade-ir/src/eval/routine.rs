@@ -14,6 +14,7 @@ macro_rules! with_routines {
     ($then:ident) => {
         $then! {
             Sin Cos Tan Asin Acos Atan2 Sinh Cosh Tanh Asinh Acosh Atanh Exp Exp2 Log Log2 Pow Ldexp
+            Expm1 Log1p Log10 Cbrt Remainder
             ToHalf FromHalf CountLeadingZeros CountTrailingZeros CountOneBits ReverseBits
         }
     };
@@ -21,9 +22,10 @@ macro_rules! with_routines {
 
 macro_rules! declare {
     ($($name:ident)*) => {
-        /// A function from one or two 32-bit lanes to another. `Sin` and `Cos` also take an `f64`.
+        /// A function from one or two 32-bit lanes to another. `Sin`, `Cos` and `Remainder` also
+        /// take `f64`.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        #[expect(missing_docs, reason = "each is named after the builtin that it serves")]
+        #[expect(missing_docs, reason = "each is named after the operation that it serves")]
         pub enum Routine { $($name),* }
     };
 }
@@ -33,17 +35,20 @@ with_routines!(declare);
 impl Routine {
     /// Whether it takes a second operand.
     pub const fn is_binary(self) -> bool {
-        matches!(self, Routine::Atan2 | Routine::Pow | Routine::Ldexp)
+        matches!(self, Routine::Atan2 | Routine::Pow | Routine::Ldexp | Routine::Remainder)
     }
 
     /// The result for one lane, and the bits of the second operand if there is one.
-    pub fn apply(self, lane: Literal, second: u32) -> Literal {
+    pub fn apply(self, lane: Literal, second: u64) -> Literal {
         match (self, lane) {
             (Routine::Sin, Literal::F64(x)) => Literal::F64(libm::sin(x)),
             (Routine::Cos, Literal::F64(x)) => Literal::F64(libm::cos(x)),
+            (Routine::Remainder, Literal::F64(x)) => {
+                Literal::F64(libm::fmod(x, f64::from_bits(second)))
+            }
             _ => Literal::from_bits(
                 lane.scalar(),
-                self.apply_to_bits(lane.bits() as u32, second).into(),
+                self.apply_to_bits(lane.bits() as u32, second as u32).into(),
             ),
         }
     }
@@ -61,6 +66,7 @@ impl Routine {
             Routine::Cos => libm::cosf(x),
             Routine::Tan => libm::tanf(x),
             Routine::Atan2 => libm::atan2f(x, y),
+            Routine::Remainder => libm::fmodf(x, y),
             _ => libm::powf(x, y),
         };
         rare.to_bits()
@@ -103,6 +109,11 @@ impl Routine {
             Routine::Log => math::log(x),
             Routine::Log2 => math::log2(x),
             Routine::Pow => math::pow(x, y),
+            Routine::Expm1 => math::expm1(x),
+            Routine::Log1p => math::log1p(x),
+            Routine::Log10 => math::log10(x),
+            Routine::Cbrt => math::cbrt(x),
+            Routine::Remainder => math::remainder(x, y),
             Routine::Ldexp => {
                 x * f64::from_bits((((second as i32).clamp(-400, 400) + 1023) as u64) << 52)
             }
@@ -125,6 +136,7 @@ impl Routine {
             Routine::Tan => x.abs() > math::ANGLE_LIMIT,
             Routine::Atan2 => x.is_infinite() & y.is_infinite(),
             Routine::Pow => x.is_sign_negative(),
+            Routine::Remainder => (x.abs() >= y.abs() * math::QUOTIENT_LIMIT) | y.is_infinite(),
             _ => false,
         }
     }

@@ -3,7 +3,7 @@
 //! They work in doubles, from Taylor series cut off near 2^-31, so the rounded result is almost
 //! always the nearest `f32` and is exact wherever the true value is an `f32`.
 
-use std::f64::consts::{FRAC_1_PI, FRAC_PI_2, FRAC_PI_4, LN_2, LOG2_E, PI, SQRT_2};
+use std::f64::consts::{FRAC_1_PI, FRAC_PI_2, FRAC_PI_4, LN_2, LOG2_E, LOG10_2, PI, SQRT_2};
 
 /// Adding this leaves a small number's nearest integer in the low bits of the sum.
 const ROUNDER: f64 = (3u64 << 51) as f64;
@@ -15,6 +15,10 @@ const TINY: f64 = 1e-4;
 
 /// The greatest angle that [`sin`] and [`cos`] reduce accurately.
 pub(super) const ANGLE_LIMIT: f32 = (1 << 24) as f32;
+
+/// Below this, a double holds a whole quotient times an `f32` exactly, and a quotient of two `f32`
+/// is never rounded up to a whole number.
+pub(super) const QUOTIENT_LIMIT: f32 = (1 << 28) as f32;
 
 const SINE: [f64; 7] = {
     let mut terms = [1.0; 7];
@@ -115,6 +119,32 @@ pub(super) fn log2(x: f64) -> f64 {
 #[inline(always)]
 pub(super) fn log(x: f64) -> f64 {
     log2(x) * LN_2
+}
+
+#[inline(always)]
+pub(super) fn log10(x: f64) -> f64 {
+    log2(x) * LOG10_2
+}
+
+#[inline(always)]
+pub(super) fn expm1(x: f64) -> f64 {
+    pick(x.abs() < TINY, x * (1.0 + 0.5 * x), exp(x) - 1.0)
+}
+
+#[inline(always)]
+pub(super) fn log1p(x: f64) -> f64 {
+    pick(x.abs() < TINY, x * (1.0 - 0.5 * x), log(1.0 + x))
+}
+
+#[inline(always)]
+pub(super) fn cbrt(x: f64) -> f64 {
+    exp2(log2(x.abs()) * (1.0 / 3.0)).copysign(x)
+}
+
+/// For a finite divisor, and a quotient below [`QUOTIENT_LIMIT`].
+#[inline(always)]
+pub(super) fn remainder(x: f64, y: f64) -> f64 {
+    (x - (x / y).trunc() * y).copysign(x)
 }
 
 /// For a base whose sign is clear.

@@ -187,7 +187,8 @@ impl Fact {
                 let range = (least > i32::MIN.into()).then(|| (0, greatest.max(-least)));
                 Fact { range, ..Fact::default() }
             }
-            (Abs | Sin | Cos | Floor | Ceil | Round | Trunc | Fract | Sign | Atan | Tanh, _) => {
+            (Abs | Sin | Cos | Fract | Sign | Atan | Tanh, _)
+            | (Floor | Ceil | Round | RoundHalfUp | Trunc, _) => {
                 Fact { finite: finite(0), ..Fact::default() }
             }
             _ => {

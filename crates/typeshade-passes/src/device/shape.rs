@@ -6,6 +6,7 @@ use typeshade_ir::*;
 use typeshade_runtime::Combine;
 
 use super::{BLOCK, Form, interleave};
+use crate::Bound;
 use crate::kernel::{Survey, Use, Variable};
 
 /// The invocations in a workgroup that every WebGPU device allows.
@@ -40,7 +41,7 @@ pub fn cost_of(module: &Module, function: FuncId) -> Cost {
                     cost += match &expr.kind {
                         ExprKind::Literal(_) | ExprKind::Local(_) | ExprKind::Global(_) => 0.0,
                         ExprKind::Call(callee, _) => known.get(&callee.id).copied().unwrap_or(1.0),
-                        ExprKind::Builtin(builtin, _) if crate::accuracy_of(*builtin).is_some() => {
+                        ExprKind::Builtin(builtin, _) if Bound::of(*builtin) != Bound::Exact => {
                             12.0
                         }
                         _ => 1.0,

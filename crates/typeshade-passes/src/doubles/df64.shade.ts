@@ -160,8 +160,54 @@ export function df64_round(a: vec2, guard: u32): vec2 {
   return up ? df64_ceil(a, guard) : below;
 }
 
-// The sine of `a` plus so many quarter turns.
-function df64_wave(a: vec2, quarters: i32, guard: u32): vec2 {
+// A positive double in units of its high word's last place: whole ones, and 30 bits of fraction.
+function df64_mantissa(a: vec2): vec2i {
+  const bits = bitcast<i32>(a.x);
+  const fraction = i32(round(ldexp(a.y, 180 - (bits >> 23))));
+  return df64_carried(vec2i((bits & 0x7fffff) | 0x800000, fraction));
+}
+
+function df64_carried(mantissa: vec2i): vec2i {
+  return vec2i(mantissa.x + (mantissa.y >> 30), mantissa.y & 0x3fffffff);
+}
+
+// Long division of the mantissas, a bit at a time, so that nothing is rounded before the result.
+export function df64_remainder(a: vec2, b: vec2, guard: u32): vec2 {
+  const dividend = df64_abs(a);
+  const divisor = df64_abs(b);
+  const exponent = bitcast<i32>(divisor.x) >> 23;
+  const step = df64_mantissa(divisor);
+  let rest = df64_mantissa(dividend);
+  for (let place: i32 = (bitcast<i32>(dividend.x) >> 23) - exponent; place >= 0; place--) {
+    const less = df64_carried(rest - step);
+    rest = less.x < 0 ? rest : less;
+    rest = place > 0 ? df64_carried(rest + rest) : rest;
+  }
+  const units = df64_add(vec2(f32(rest.x), 0.0), df64_from_i32(rest.y, guard) * 2 ** -30, guard);
+  const size = ldexp(units, vec2i(exponent - 150));
+  const signed = df64_less(dividend, divisor) ? a : a.x < 0.0 ? -size : size;
+  const defined = all(vec3b(df64_finite(a.x), !df64_nan(b), exponent > 0));
+  return defined ? signed : vec2(bitcast<f32>(0x7fc00000 ^ guard), 0.0);
+}
+
+// An angle less its whole turns, if it has so many that a pair could not count them. Each word is
+// multiplied exactly by 1 / (2 pi), 24 bits at a time, and only the fractions are added up.
+function df64_unwound(a: vec2, guard: u32): vec2 {
+  const digits: array<f32, 8> = [2670176, 14390161, 346751, 644596, 8211767, 7354072, 10839631, 1106960];
+  const huge = abs(a.x) > 2 ** 30;
+  let turns = vec2(0.0, 0.0);
+  for (let i: i32 = huge ? 15 : -1; i >= 0; i--) {
+    const parts = df64_product(ldexp(a[i & 1], -24 * (i >> 1)), digits[i >> 1] * 2 ** -24, guard);
+    const fraction = parts - round(parts);
+    turns = df64_add(turns, df64_sum(df64_keep(fraction.x, guard), df64_keep(fraction.y, guard), guard), guard);
+    turns = df64_sum(df64_keep(turns.x - round(turns.x), guard), turns.y, guard);
+  }
+  return huge ? df64_multiply(turns, vec2(6.2831855, -1.7484555e-7), guard) : a;
+}
+
+// The sine of an angle plus so many quarter turns.
+function df64_wave(wound: vec2, quarters: i32, guard: u32): vec2 {
+  const a = df64_unwound(wound, guard);
   const turns = df64_round(df64_multiply(a, vec2(0.63661975, 2.5682553e-8), guard), guard);
   const quarterTurn: array<f32, 4> = [1.5707964, -4.371139e-8, -1.7151245e-15, 1.0562999e-23];
   let angle = a;

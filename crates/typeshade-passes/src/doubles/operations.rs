@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use typeshade_ir::eval::{Lanes, Machine, Operators, Primitive, Routine, apply_builtin};
+use typeshade_ir::eval::{Lanes, Machine, Operators, Primitive, apply_builtin};
 use typeshade_ir::*;
 
 use super::library::routine;
@@ -41,7 +41,7 @@ impl Instance {
         let word = match self.operation {
             Operation::Unary(op) => format!("{op:?}"),
             Operation::Binary(op) => format!("{op:?}"),
-            Operation::Builtin(builtin) => builtin.name().into(),
+            Operation::Builtin(builtin) => builtin.name().replace('.', "_"),
             Operation::Convert | Operation::Construct => {
                 format!("{}_from", type_word(&self.result))
             }
@@ -64,13 +64,7 @@ impl Instance {
         let code = Composer::over(Function::new(id, self.name(), result, Origin::GENERATED));
         let params = self.operands.iter().zip(["a", "b", "c", "d"]);
         let params: Vec<_> = params.map(|(ty, name)| code.param(name, types.lower(ty))).collect();
-        let shared = match self.operation {
-            Operation::Builtin(Builtin::Normalize) => Some(Primitive::Sqrt),
-            Operation::Builtin(Builtin::Distance | Builtin::Mix) => Some(Primitive::Subtract),
-            Operation::Builtin(Builtin::Clamp) => Some(Primitive::Greatest),
-            _ => None,
-        };
-        let mut machine = Emulator { code: &code, guard: None, types, shared };
+        let mut machine = Emulator { code: &code, guard: None, types };
         let value = self.value(&mut machine, &params);
         code.leave(Some(value));
         let function = code.finish();
@@ -122,8 +116,6 @@ struct Emulator<'a, 't> {
     code: &'a Composer,
     guard: Option<Term<'a>>,
     types: &'t mut Types,
-    /// The primitive whose results are used twice. A term is evaluated at each use.
-    shared: Option<Primitive>,
 }
 
 impl<'a> Emulator<'a, '_> {
@@ -166,6 +158,8 @@ impl<'a> Emulator<'a, '_> {
 impl<'a> Machine for Emulator<'a, '_> {
     type Lane = Lane<'a>;
 
+    const DOUBLE_MAX_EXP: i32 = f32::MAX_EXP;
+
     fn constant(&mut self, literal: Literal) -> Lane<'a> {
         let ty = Type::Scalar(literal.scalar());
         let (value, ty) = (lower_value(&literal.into(), &ty), self.types.lower(&ty));
@@ -189,11 +183,13 @@ impl<'a> Machine for Emulator<'a, '_> {
             (NotEqual, _) => ("not_equal".into(), Scalar::Bool),
             (Less, _) => ("less".into(), Scalar::Bool),
             (LessEqual, _) => ("less_equal".into(), Scalar::Bool),
-            (Routine(self::Routine::Sin), _) => ("sin".into(), Scalar::F64),
-            (Routine(_), _) => ("cos".into(), Scalar::F64),
+            (Routine(routine), _) => (format!("{routine:?}").to_lowercase(), Scalar::F64),
             _ => (format!("{op:?}").to_lowercase(), Scalar::F64),
         };
-        let value = self.call(&name, operands);
-        (if self.shared == Some(op) { self.code.bind("shared", value) } else { value }, result)
+        (self.call(&name, operands), result)
+    }
+
+    fn named(&mut self, name: &str, (term, scalar): Lane<'a>) -> Lane<'a> {
+        (self.code.bind(name, term), scalar)
     }
 }

@@ -1,0 +1,57 @@
+//! Values that pass through a texture's format or through the rasteriser.
+
+use typeshade_ir::*;
+
+use super::{Found, Variation};
+
+pub(super) fn survey(function: &Function, found: &mut Found) {
+    function.walk_exprs(&function.body, &mut |_, expr| {
+        if let ExprKind::Builtin(builtin, args) = &expr.kind
+            && let Some(Type::Texture(texture)) = args.first().map(|first| &function[*first].ty)
+            && let Some((kind, accuracy)) = conversion(*builtin, *texture)
+        {
+            found.add((expr.origin, builtin.name(), texture.scalar()), kind, accuracy);
+        }
+    });
+    let inputs = function.entry().filter(|entry| entry.stage == Stage::Fragment);
+    for input in inputs.iter().flat_map(|entry| &entry.inputs) {
+        let accuracy = match &input.io {
+            Io::Builtin { value: BuiltinValue::Position, .. } => {
+                "z and w have the precision of the device's rasteriser"
+            }
+            Io::Location { interpolate, .. } => match &interpolate[..] {
+                [_, sampling] if sampling == "either" => "the first or the last vertex's value",
+                [kind, ..] if kind == "flat" => continue,
+                _ => "that of the device's rasteriser",
+            },
+            Io::Builtin { .. } => continue,
+        };
+        let scalar = input.ty.scalar().unwrap_or(Scalar::F32);
+        found.add((input.origin, "interpolation", scalar), Variation::Filtered, accuracy);
+    }
+}
+
+/// What is left open where a texel is converted to or from its format.
+fn conversion(builtin: Builtin, texture: TextureType) -> Option<(Variation, &'static str)> {
+    let format = match texture.class {
+        TextureClass::Storage(format, _) => Some(format.name()),
+        _ => None,
+    };
+    if format.is_some_and(|format| format.contains("32")) {
+        return None;
+    }
+    let is_half = format.is_some_and(|format| format.ends_with("float"));
+    match (builtin, texture.scalar().is_float()) {
+        (Builtin::TextureLoad, true) if !is_half => {
+            Some((Variation::Target, "a normalised or depth format's value is rounded either way"))
+        }
+        (Builtin::TextureStore, true) => Some((
+            Variation::Target,
+            "rounded up or down to the format, and any value beyond the range of a 16-bit float",
+        )),
+        (Builtin::TextureStore, false) => {
+            Some((Variation::Domain, "any value for a number that the format cannot hold"))
+        }
+        _ => None,
+    }
+}

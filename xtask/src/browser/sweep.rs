@@ -1,0 +1,42 @@
+//! Rule 9.6 in the browser: the sweep of the builtins, drawn by WebGPU and by WebGL2.
+
+use std::rc::Rc;
+
+use anyhow::Result;
+use serde_json::json;
+use typeshade::TargetError;
+
+use super::{Check, Reply, picture};
+use crate::sweep::{Machine, QUICK, cases};
+
+pub(super) fn checks() -> Result<Vec<Check>> {
+    let mut checks = Vec::new();
+    for case in cases().into_iter().map(Rc::new) {
+        let program = case.compile()?;
+        let operands = Rc::new(case.operands(0, QUICK));
+        let reflection = program.reflect();
+        let bindings = [("shown", "uniform", bytemuck::cast_slice(&operands)), picture::GUARD]
+            .into_iter()
+            .filter_map(|(name, kind, bytes)| Some(picture::binding(reflection.binding(name)?, kind, bytes)));
+        let bindings: Vec<_> = bindings.collect();
+        let wgsl = json!({ "kind": "drawWgsl", "text": program.wgsl(), "entry": "draw" });
+        let mut requests = vec![("WebGPU keeps a builtin's bound", wgsl)];
+        match program.glsl("draw") {
+            Ok(shader) => requests.push(("WebGL2 keeps a builtin's bound", json!({ "kind": "drawGlsl", "shader": shader }))),
+            Err(TargetError::Unsupported(why)) => println!("no GLSL for {}: {}", case.text, why.message),
+            Err(error) => return Err(error.into()),
+        }
+        for (kind, mut request) in requests {
+            request["size"] = (2 * QUICK).isqrt().into();
+            request["bindings"] = bindings.clone().into();
+            let name = case.text.to_owned();
+            let (case, operands) = (case.clone(), operands.clone());
+            let judge = move |reply: Reply| {
+                let answers = bytemuck::pod_collect_to_vec(&reply.picture()?);
+                case.judge(Machine::Gpu, &operands, &answers).map(drop)
+            };
+            checks.push(Check { kind, name, request, judge: Box::new(judge) });
+        }
+    }
+    Ok(checks)
+}

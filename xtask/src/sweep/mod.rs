@@ -1,0 +1,133 @@
+//! Rule 9.6: every builtin over its whole range, against a reference in doubles.
+
+mod cases;
+mod judge;
+mod operands;
+
+use anyhow::{Context, Result, ensure};
+use typeshade::Program;
+use typeshade::runtime::{Adapter, Gpu, Runtime, Tier};
+
+pub use self::cases::{Case, cases};
+pub use self::judge::Machine;
+pub use self::operands::Operands;
+
+/// The operands of each case in a test, and the most that one picture holds.
+pub const QUICK: usize = 2048;
+
+/// The two words that a case gives.
+pub type Answer = [u32; 2];
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Only the cases whose text contains this.
+    #[arg(default_value = "")]
+    filter: String,
+    /// The sets of operands for each case. The oracle takes only the first few thousand.
+    #[arg(long, default_value_t = 200_000)]
+    count: usize,
+    /// The seed of the operands.
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+}
+
+impl Case {
+    /// The case as a kernel function, and as a fragment entry that draws each word as a pixel.
+    pub fn compile(&self) -> Result<Program> {
+        let (text, side) = (self.text, (2 * QUICK).isqrt());
+        let (declarations, words) = self.lanes.source(self.result);
+        let source = format!(
+            r#""use typeshade";
+            function apply(words: vec4u): vec2u {{
+              {declarations}
+              const result = {text};
+              return {words};
+            }}
+            export function sweep(operands: array<vec4u>, answers: array<vec2u>): void {{
+              for (let i: u32 = 0; i < operands.length; i++) answers[i] = apply(operands[i]);
+            }}
+            declare const shown: uniform<array<vec4u, {QUICK}>>;
+            @fragment export function draw(@builtin("position") at: vec4): vec4 {{
+              const pixel = u32(at.y) * {side} + u32(at.x);
+              return unpack4x8unorm(apply(shown[pixel >> 1])[pixel & 1]);
+            }}"#
+        );
+        typeshade::compile(&source, &Default::default()).context(text)
+    }
+}
+
+fn answers(runtime: &Runtime, program: &Program, operands: &[Operands]) -> Result<Vec<Answer>> {
+    let mut answers = vec![Answer::default(); operands.len()];
+    runtime.call(program, "sweep").arg("operands", operands).arg("answers", &mut answers).run()?;
+    Ok(answers)
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let gpu = match Gpu::open(Adapter::Best) {
+        Ok(gpu) => Some(gpu),
+        Err(error) => {
+            ensure!(std::env::var_os("CI").is_none(), "{error}");
+            println!("skipped the gpu tier: {error}");
+            None
+        }
+    };
+    println!("| Case | Bound on a GPU | Worst on the CPU | On {} |", gpu.as_ref().map_or("no GPU", Gpu::name));
+    println!("|---|---|---|---|");
+    let gpu = gpu.map(|gpu| Runtime::new(Tier::Gpu).with_gpu(gpu));
+    let [oracle, cpu] = [Tier::Oracle, Tier::Cpu].map(Runtime::new);
+    let mut failures = 0;
+    for case in cases().iter().filter(|case| case.text.contains(&args.filter)) {
+        let program = case.compile()?;
+        let operands = case.operands(args.seed, args.count);
+        let on_cpu = || {
+            let found = answers(&cpu, &program, &operands)?;
+            let expected = answers(&oracle, &program, &operands[..operands.len().min(QUICK)])?;
+            case.compare_bits(&operands, &expected, &found)?;
+            case.judge(Machine::Cpu, &operands, &found)
+        };
+        let on_gpu = |gpu| case.judge(Machine::Gpu, &operands, &answers(gpu, &program, &operands)?);
+        let verdicts = [Some(on_cpu()), gpu.as_ref().map(on_gpu)].into_iter().flatten();
+        let cells = verdicts.map(|verdict| {
+            verdict.map(|worst| worst.to_string()).unwrap_or_else(|error| {
+                failures += 1;
+                format!("FAILED: {error:#}")
+            })
+        });
+        println!("| `{}` | {} | {} |", case.text, case.bound, cells.collect::<Vec<_>>().join(" | "));
+    }
+    ensure!(failures == 0, "{failures} sweeps left their bounds");
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use typeshade::ir::Builtin;
+    use typeshade::stages::passes::Bound;
+
+    use super::*;
+
+    #[test]
+    fn every_builtin_keeps_its_bound_on_every_tier() -> Result<()> {
+        run(Args { filter: String::new(), count: QUICK, seed: 0 })
+    }
+
+    #[test]
+    fn every_pure_builtin_has_a_case() {
+        let texts: Vec<_> = cases().iter().map(|case| case.text).collect();
+        for builtin in Builtin::ALL.iter().filter(|builtin| builtin.is_pure()) {
+            let call = regex::Regex::new(&format!(r"\b{}[(<]", builtin.name())).unwrap();
+            assert!(texts.iter().any(|text| call.is_match(text)), "no case for {builtin:?}");
+        }
+    }
+
+    #[test]
+    fn the_manual_states_each_bound() -> Result<()> {
+        let page = crate::tree::read("docs/builtins.md")?;
+        for &builtin in Builtin::ALL.iter().filter(|builtin| builtin.is_pure()) {
+            let [name, bound] = [format!("`{}`", builtin.name()), format!("| {} |", Bound::of(builtin))];
+            let is_stated = page.lines().any(|row| row.contains(&name) && row.contains(&bound));
+            ensure!(is_stated || Bound::of(builtin) == Bound::Exact, "no row has {name} {bound}");
+        }
+        Ok(())
+    }
+}
