@@ -16,7 +16,7 @@
  * @property {string | null} targetHeight
  *
  * @typedef {{size: number, bindings: Binding[]}} Picture
- * @typedef {{kind: "wgsl", text: string}
+ * @typedef {{kind: "wgsl" | "pipeline", text: string}
  *   | {kind: "link", vertex: string | null, fragment: string | null}
  *   | {kind: "drawWgsl", text: string, entry: string} & Picture
  *   | {kind: "drawGlsl", shader: Glsl} & Picture} Request
@@ -159,6 +159,10 @@ async function answer(request) {
   device.pushErrorScope("validation");
   try {
     if (request.kind === "wgsl") await device.createShaderModule({ code: request.text }).getCompilationInfo();
+    if (request.kind === "pipeline") {
+      const module = device.createShaderModule({ code: request.text });
+      await device.createComputePipelineAsync({ layout: "auto", compute: { module } });
+    }
     if (request.kind === "link") link(request.vertex, request.fragment);
     if (request.kind === "drawWgsl") reply.pixels = await drawWgsl(request.text, request.entry, request);
     if (request.kind === "drawGlsl") reply.pixels = drawGlsl(request.shader, request);

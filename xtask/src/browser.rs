@@ -49,7 +49,8 @@ impl Reply {
     fn picture(&self) -> Result<Vec<u8>> {
         self.accepted()?;
         let digits = self.pixels.as_deref().context("the page drew nothing")?;
-        let bytes = (0..digits.len()).step_by(2).map(|at| u8::from_str_radix(&digits[at..at + 2], 16));
+        let bytes =
+            (0..digits.len()).step_by(2).map(|at| u8::from_str_radix(&digits[at..at + 2], 16));
         Ok(bytes.collect::<Result<_, _>>()?)
     }
 }

@@ -190,6 +190,9 @@ codes! {
     8102 LostWrite
         "A write goes to a copy that nothing reads afterwards, where TypeScript would have written the original (Rule 7.2, row 27)."
         "Write the original. In place of `for (let p of ps)`, loop over the indices and write `ps[i]`.",
+    8110 BrowserLimit
+        "The WGSL is past a limit that a browser may have. The program still runs on the CPU."
+        "Follow the remedy in the message.",
     8120 NothingToEmit
         "A shader was asked of a program that exports only kernel functions, or nothing."
         "Export a function or an entry. For a kernel function's WGSL, build the target `kernels`.",

@@ -1,4 +1,4 @@
-//! The helpers that text calls in place of builtins (Rule 9.6).
+//! The helpers that text calls in place of builtins (Rule 9.20).
 
 use std::sync::Arc;
 

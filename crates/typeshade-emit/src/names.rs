@@ -29,6 +29,9 @@ pub fn words(list: &'static str) -> FxHashSet<&'static str> {
     list.split_ascii_whitespace().collect()
 }
 
+/// The characters of a name that a new name keeps. Even spelled out as codes, they are not too many.
+const STEM_LENGTH: usize = 100;
+
 fn is_plain(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_'
 }
@@ -53,7 +56,7 @@ impl Lexicon {
     /// The nearest well-formed name that takes a suffix: no `_` at its end, and none doubled.
     fn stem(&self, name: &str) -> String {
         let mut stem = String::new();
-        for character in name.chars() {
+        for character in name.chars().take(STEM_LENGTH) {
             if character.is_ascii_alphanumeric() {
                 stem.push(character);
             } else if character.is_ascii() {

@@ -43,7 +43,10 @@ pub fn print_within_limits<R>(
 ) -> R {
     match with_stack(|| print(Body::new(function, names, lexicon, builtins, Some(false)))) {
         (_, true) => {
-            with_stack(|| print(Body::new(&limit_nesting(function), names, lexicon, builtins, None))).0
+            with_stack(|| {
+                print(Body::new(&limit_nesting(function), names, lexicon, builtins, None))
+            })
+            .0
         }
         (text, false) => text,
     }

@@ -33,8 +33,7 @@ pub const TYPE_NAMES: [&str; 24] = [
 ];
 
 /// The functions that are lowered to others, and the folds (Rule 9.4).
-pub const EXPANDED: [&str; 7] =
-    ["hypot", "random", "fill", "sum", "none", "zip", "array"];
+pub const EXPANDED: [&str; 7] = ["hypot", "random", "fill", "sum", "none", "zip", "array"];
 
 /// The scalar, vector or matrix type with a name, and whether the name leaves its lane type open.
 pub fn numeric_type(name: &str) -> Option<(Type, bool)> {

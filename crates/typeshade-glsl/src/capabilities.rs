@@ -5,8 +5,7 @@ use std::sync::Arc;
 use typeshade_diagnostics::{Code, Finding};
 use typeshade_ir::*;
 
-/// WebGL's limit on structs inside structs.
-const STRUCT_DEPTH: u32 = 4;
+use crate::limits::{STRUCT_DEPTH, nests_deeper};
 
 /// Refuses an entry that needs a capability, and names each one. `functions` are all that it runs.
 pub(crate) fn check(entry: &Function, functions: &[&Arc<Function>]) -> Result<(), Finding> {
@@ -87,16 +86,4 @@ fn of_expr(expr: &Expr) -> Option<&'static str> {
         }
         _ => None,
     })
-}
-
-/// An array inside an array counts, because a struct wraps it.
-fn nests_deeper(ty: &Type, room: u32) -> bool {
-    let inside = |ty: &Type| room == 0 || nests_deeper(ty, room - 1);
-    ty.depth() > room
-        && match ty {
-            Type::Struct(def) => room == 0 || def.fields.iter().any(|field| inside(&field.ty)),
-            Type::Array(array) if matches!(array.element, Type::Array(_)) => inside(&array.element),
-            Type::Array(array) => nests_deeper(&array.element, room),
-            _ => false,
-        }
 }

@@ -6,6 +6,7 @@ use typeshade_ir::*;
 
 use crate::functions::Printer;
 use crate::helpers::{self, Helper, Overload};
+use crate::limits::spread_struct;
 use crate::spelling::{WRAPPED, wraps};
 
 /// Whether a function may need a guard that core type inference could remove.
@@ -50,12 +51,22 @@ impl Printer<'_> {
             return self.value(&value, ty, least);
         }
         match kind {
-            Global(global) => {
-                self.needs.globals.insert(global.id);
-                self.put(names.global(global));
+            // A block is no value, so it is gathered into its struct.
+            Global(global) if let Some(def) = spread_struct(global) => {
+                self.spell().ty(ty);
+                self.bracketed(true, |this| {
+                    this.list(0..def.fields.len() as u32, |this, position| {
+                        this.global(global);
+                        this.body.page.put_all([".", names.field(def, position)]);
+                    });
+                });
             }
+            Global(global) => self.global(global),
             Field(base, position) => {
-                self.operand(*base, Binding::Postfix);
+                match &function[*base].kind {
+                    Global(global) => self.global(global),
+                    _ => self.operand(*base, Binding::Postfix),
+                }
                 if let Type::Struct(def) = &function[*base].ty {
                     self.body.page.put_all([".", names.field(def, *position)]);
                 }
@@ -100,6 +111,11 @@ impl Printer<'_> {
             Sequence(_, inner) | Bounded(inner, _) => self.operand(*inner, least),
             Local(_) | Literal(_) | Known(..) => self.operand(id, least),
         }
+    }
+
+    fn global(&mut self, global: &Global) {
+        self.needs.globals.insert(global.id);
+        self.put(self.body.page.names.global(global));
     }
 
     #[inline]
@@ -212,7 +228,8 @@ impl Printer<'_> {
 
     /// Whether GLSL's own operator serves.
     pub fn is_infix(&self, op: BinaryOp, left: ExprId, right: ExprId) -> bool {
-        self.helper_for(op, left, right).is_none() && self.body.helper_for(op, left, right).is_none()
+        self.helper_for(op, left, right).is_none()
+            && self.body.helper_for(op, left, right).is_none()
     }
 
     pub fn binary(&mut self, op: BinaryOp, left: ExprId, right: ExprId, ty: &Type, least: Binding) {

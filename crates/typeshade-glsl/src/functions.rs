@@ -3,11 +3,14 @@
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
-use typeshade_emit::{Binding, Body, Builtins, Dialect, HelperSet, Names, Output, print_within_limits};
+use typeshade_emit::{
+    Binding, Body, Builtins, Dialect, HelperSet, Names, Output, print_within_limits,
+};
 use typeshade_ir::*;
 
 use crate::helpers::Helpers;
 use crate::lexicon::LEXICON;
+use crate::limits::spread_struct;
 use crate::samplers::Samplers;
 use crate::spelling::{Aggregates, Speller};
 
@@ -34,7 +37,12 @@ impl Needs {
     }
 }
 
-pub(crate) fn print(function: &Function, names: &Names, samplers: &Samplers, builtins: Builtins) -> (Output, Needs) {
+pub(crate) fn print(
+    function: &Function,
+    names: &Names,
+    samplers: &Samplers,
+    builtins: Builtins,
+) -> (Output, Needs) {
     print_within_limits(function, names, &LEXICON, builtins, |body| {
         let mut printer = Printer { body, samplers, needs: Needs::default() };
         printer.header();
@@ -86,7 +94,10 @@ impl<'a> Printer<'a> {
             }
         }
         let function = self.body.function;
-        let built = function.exprs.values().filter(|e| matches!(e.kind, ExprKind::Construct(_)));
+        let built = function.exprs.values().filter(|expr| match &expr.kind {
+            ExprKind::Global(global) => spread_struct(global).is_some(),
+            kind => matches!(kind, ExprKind::Construct(_)),
+        });
         let types = function.locals.values().map(|local| &local.ty).chain(built.map(|e| &e.ty));
         let mut seen = FxHashSet::default();
         types.for_each(|ty| reserve(&mut self.body, ty, &mut seen));

@@ -9,6 +9,7 @@ mod expressions;
 mod functions;
 mod helpers;
 mod lexicon;
+mod limits;
 mod samplers;
 mod shader;
 mod spelling;

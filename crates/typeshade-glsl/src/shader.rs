@@ -9,6 +9,7 @@ use typeshade_ir::*;
 
 use crate::functions::{self, Needs};
 use crate::lexicon::LEXICON;
+use crate::limits;
 use crate::samplers::Samplers;
 use crate::spelling::{Aggregates, Speller, WRAPPED, element_name};
 use crate::stage::{Interface, TARGET_HEIGHT};
@@ -86,6 +87,7 @@ impl Glsl {
         let interface = Interface { function, entry: function.entry().expect("an entry"), names };
         let reached = module.reachable([id]);
         crate::capabilities::check(function, &reached)?;
+        limits::check(&reached)?;
 
         let mut needs = Needs::default();
         let texts = reached.iter().map(|function| {
@@ -148,33 +150,50 @@ impl Glsl {
 
 fn declare(speller: &mut Speller<'_, '_>, global: &Global) -> Option<UniformBlock> {
     let (name, origin) = (speller.page.names.global(global), global.origin);
-    let (block, setting) = (format!("_block_{name}"), format!("_override_{name}"));
+    let setting = format!("_override_{name}");
     match global.kind {
-        GlobalKind::Uniform => _ = write!(speller.page, "layout(std140) uniform {block} {{ "),
+        GlobalKind::Uniform => return Some(declare_block(speller, global)),
         GlobalKind::Constant(_) => speller.page.put("const "),
+        // Not a `const`: as an index out of range that is an error, even in a branch never taken.
         GlobalKind::Override(default) => {
             speller.page.lines(&format!("#ifndef {setting}"), origin);
             speller.page.put_all(["#define ", &setting, " "]);
             speller.literal(default);
             speller.page.lines("\n#endif", origin);
-            speller.page.put("const ");
         }
         _ => {}
     }
     speller.ty(&global.ty);
-    speller.page.put_all([" ", name]);
-    speller.page.put(if global.kind == GlobalKind::Uniform { "; }" } else { " = " });
+    speller.page.put_all([" ", name, " = "]);
     match &global.kind {
         GlobalKind::Constant(value) | GlobalKind::Private(Some(value)) => {
             speller.value(value, &global.ty);
         }
         GlobalKind::Override(_) => speller.page.put(&setting),
-        GlobalKind::Uniform => {}
         _ => speller.zero(&global.ty),
     }
     speller.page.lines(";", origin);
-    let binding = global.source_name.to_string();
-    (global.kind == GlobalKind::Uniform).then_some(UniformBlock { name: block, binding })
+    None
+}
+
+fn declare_block(speller: &mut Speller<'_, '_>, uniform: &Global) -> UniformBlock {
+    let names = speller.page.names;
+    let name = names.global(uniform);
+    let block = format!("_block_{name}");
+    _ = write!(speller.page, "layout(std140) uniform {block} {{ ");
+    let mut member = |ty: &Type, name: &str| {
+        speller.ty(ty);
+        speller.page.put_all([" ", name, "; "]);
+    };
+    if let Some(def) = limits::spread_struct(uniform) {
+        (0..).zip(&def.fields).for_each(|(at, field)| member(&field.ty, names.field(def, at)));
+        speller.page.put_all(["} ", name]);
+    } else {
+        member(&uniform.ty, name);
+        speller.page.put("}");
+    }
+    speller.page.lines(";", uniform.origin);
+    UniformBlock { name: block, binding: uniform.source_name.to_string() }
 }
 
 /// Declares a struct, or the wrapper of an array, after those that it holds.

@@ -1,7 +1,7 @@
 //! Folding and identities. None changes the bits of a result that is not NaN.
 
 use smallvec::SmallVec;
-use typeshade_ir::eval::{Machine, Primitive as P};
+use typeshade_ir::eval::{Machine, Operators, Primitive as P, Routine};
 use typeshade_ir::{Literal, Scalar};
 
 use crate::graph::Graph;
@@ -122,6 +122,9 @@ impl Graph {
                 let reciprocal = self.constant(Literal::F32(divisor.recip()));
                 Some(self.apply(P::Multiply, &[left, reciprocal]))
             }
+            (P::Routine(Routine::Remainder), Literal::F32(1.0..=f32::MAX)) if bits << 9 == 0 => {
+                Some(self.remainder_by_power_of_two(left, right))
+            }
             (_, Literal::F32(_) | Literal::F64(_) | Literal::Bool(_)) => None,
             (P::Add | P::Or | P::Xor | P::ShiftLeft | P::ShiftRight, _) if bits == 0 => Some(left),
             (P::Multiply | P::And, _) if bits == 0 => Some(right),
@@ -134,6 +137,19 @@ impl Graph {
             }
             _ => None,
         }
+    }
+
+    /// No step of the usual formula rounds for such a divisor, but a zero loses its sign.
+    fn remainder_by_power_of_two(&mut self, dividend: Val, divisor: Val) -> Val {
+        let quotient = self.apply(P::Divide, &[dividend, divisor]);
+        let count = self.apply(P::Trunc, &[quotient]);
+        let whole = self.apply(P::Multiply, &[count, divisor]);
+        let rest = self.apply(P::Subtract, &[dividend, whole]);
+        let [rest, dividend] =
+            [rest, dividend].map(|val| self.apply(P::Bitcast(Scalar::U32), &[val]));
+        let sign = self.with_number(P::And, dividend, (1u32 << 31).into());
+        let signed = self.apply(P::Or, &[rest, sign]);
+        self.apply(P::Bitcast(Scalar::F32), &[signed])
     }
 
     /// `a - (a >> n << n)`, which is how a remainder by a power of two arrives.

@@ -1,4 +1,4 @@
-//! Rule 9.6: how far each builtin on `f32` may be from its true result on a GPU.
+//! Rule 9.20: how far each builtin on `f32` may be from its true result on a GPU.
 //!
 //! A bound follows from WGSL's own, directly or through the helper that stands in for the builtin.
 

@@ -128,16 +128,17 @@ pub fn determinism(module: &Module) -> Vec<DeterminismRow> {
             }
         }
         for Occurrence { origin, op, scalar, kind, accuracy } in found.0 {
-            let row = rows.entry((op, scalar, accuracy.clone())).or_insert_with(|| DeterminismRow {
-                op,
-                elem: scalar.name(),
-                kind,
-                accuracy,
-                count: 0,
-                functions: Vec::new(),
-                sites: Vec::new(),
-                note: (op == "fma").then_some("GLSL computes a * b + c"),
-            });
+            let row =
+                rows.entry((op, scalar, accuracy.clone())).or_insert_with(|| DeterminismRow {
+                    op,
+                    elem: scalar.name(),
+                    kind,
+                    accuracy,
+                    count: 0,
+                    functions: Vec::new(),
+                    sites: Vec::new(),
+                    note: (op == "fma").then_some("GLSL computes a * b + c"),
+                });
             row.count += 1;
             let name = function.signature.source_name.as_str();
             let is_first = row.functions.last().is_none_or(|last| last != name);

@@ -1,4 +1,4 @@
-//! Rule 9.6: functions that stand in for builtins where a driver's own would miss the stated bound.
+//! Rule 9.20: functions that stand in for builtins where a driver's own would miss the stated bound.
 //!
 //! Each is written once, as IR. A text emitter asks [`Spelling::of`] as it prints, so the
 //! author's functions are never rewritten, and their cached text stays valid.

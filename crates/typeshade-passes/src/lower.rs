@@ -4,9 +4,10 @@ use typeshade_console::SiteTable;
 use typeshade_diagnostics::Finding;
 use typeshade_ir::Module;
 
+use crate::long_parameter_lists::bundle_parameters;
 use crate::texel_ranges::{self, LevelCount};
-use crate::unspellable;
 use crate::{console_buffer, emulate_doubles, pad_uniforms, specialise_handles, specialise_places};
+use crate::{unspellable, wgsl_limits};
 
 /// What [`lower_for_wgsl`] may add.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -22,20 +23,22 @@ pub struct Lowered {
     pub module: Module,
     /// The calls that the console buffer records, if there is one.
     pub console: Option<SiteTable>,
-    /// Warnings about calls that it cannot record.
+    /// Warnings about calls that it cannot record, and about a browser's limits.
     pub findings: Vec<Finding>,
 }
 
 /// Lowers a desugared module to what WGSL can say. Kernel functions are left out (Rule 8.23).
 pub fn lower_for_wgsl(desugared: &Module, options: &LowerOptions) -> Lowered {
     let module = without_kernels(desugared);
-    let (mut module, console, findings) =
+    let (mut module, console, mut findings) =
         if options.record_console { console_buffer(&module) } else { (module, None, Vec::new()) };
     texel_ranges::keep_in_range(&mut module, LevelCount::Queried);
     specialise_places(&mut module);
     emulate_doubles(&mut module);
     pad_uniforms(&mut module);
     unspellable::compute_at_run_time(&mut module);
+    bundle_parameters(&mut module);
+    findings.extend(wgsl_limits::check(&module));
     Lowered { module, console, findings }
 }
 
@@ -45,6 +48,7 @@ pub fn lower_for_glsl(desugared: &Module) -> Module {
     texel_ranges::keep_in_range(&mut module, LevelCount::Given);
     specialise_handles(&mut module);
     emulate_doubles(&mut module);
+    bundle_parameters(&mut module);
     module
 }
 

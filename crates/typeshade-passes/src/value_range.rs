@@ -132,6 +132,9 @@ impl Range {
                 Range::whole(if natural { 0.0 } else { -most }, most)
             }
             BinaryOp::And if right.least >= 0.0 => Range::whole(0.0, right.greatest),
+            BinaryOp::ShiftLeft if right.greatest < 32.0 => {
+                self.product(Range::whole(right.least.exp2(), right.greatest.exp2()))
+            }
             BinaryOp::ShiftRight if natural && right.greatest < 32.0 => {
                 Range::whole(0.0, (self.greatest / right.least.exp2()).floor())
             }
@@ -173,6 +176,20 @@ impl<'a> Ranges<'a> {
         values.get(local).copied()
     }
 
+    /// The least and greatest value of any lane of an expression.
+    pub fn bounds(&self, id: ExprId) -> (f64, f64) {
+        let range = self.of(id);
+        (range.least, range.greatest)
+    }
+
+    /// Whether an operation is known neither to wrap nor to overflow.
+    pub fn fits(&self, id: ExprId) -> bool {
+        let all = Range::of_type(&self.function[id].ty);
+        let (least, greatest) = (all.least.max(f32::MIN.into()), all.greatest.min(f32::MAX.into()));
+        self.steps_left.set(STEPS);
+        self.unrounded(id).is_some_and(|range| range.is_within(least, greatest))
+    }
+
     pub(crate) fn of(&self, id: ExprId) -> Range {
         self.steps_left.set(STEPS);
         self.operand(id)
@@ -181,12 +198,14 @@ impl<'a> Ranges<'a> {
     fn operand(&self, id: ExprId) -> Range {
         let known = self.steps_left.get().checked_sub(1).and_then(|left| {
             self.steps_left.set(left);
-            self.by_form(id)
+            self.unrounded(id)
         });
-        known.unwrap_or_else(|| Range::of_type(&self.function[id].ty))
+        let ty = &self.function[id].ty;
+        known.map_or_else(|| Range::of_type(ty), |range| range.held_by(ty))
     }
 
-    fn by_form(&self, id: ExprId) -> Option<Range> {
+    /// The range that an expression would have if its type held every number.
+    fn unrounded(&self, id: ExprId) -> Option<Range> {
         let function = self.function;
         let Expr { kind, ty, .. } = &function[id];
         let (_, scalar) = ty.lanes()?;
@@ -216,7 +235,6 @@ impl<'a> Ranges<'a> {
             ExprKind::Builtin(builtin, ref args) => self.builtin(builtin, args)?,
             _ => return None,
         })
-        .map(|range| range.held_by(ty))
     }
 
     fn builtin(&self, builtin: Builtin, args: &[ExprId]) -> Option<Range> {

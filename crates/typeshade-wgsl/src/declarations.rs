@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use typeshade_emit::{Builtins, HelperSet, Names, Output, Page};
 use typeshade_ir::*;
 
-use crate::helpers::Helpers;
+use crate::run_time::Identities;
 use crate::{FunctionText, functions, spelling};
 
 /// Joins the text of a module's functions, in the module's order, to its other declarations.
@@ -26,13 +26,14 @@ pub fn assemble<'a>(
             global(&mut globals, declared);
         }
     }
-    let (mut structs, mut helpers) = (globals.structs, Helpers::empty());
-    let mut stand_ins = HelperSet::default();
+    let mut structs = globals.structs;
+    let mut identities = Identities::default();
+    let mut helpers = HelperSet::default();
     let mut bytes = globals.output.text.len() + 256;
     for text in texts.clone() {
         text.structs.iter().for_each(|def| structs.add_struct(def));
-        helpers |= text.helpers;
-        stand_ins.include(&text.stand_ins);
+        identities.include(&text.identities);
+        helpers.include(&text.helpers);
         bytes += text.output.text.len() + 1;
     }
 
@@ -41,11 +42,11 @@ pub fn assemble<'a>(
     let attributes = field_attributes(module);
     structs.iter().for_each(|def| struct_type(&mut page, def, &attributes));
     page.paragraph(&globals.output);
-    helpers.declare(&mut page);
     texts.for_each(|text| page.paragraph(&text.output));
-    for helper in stand_ins.functions() {
+    for helper in helpers.functions() {
         page.paragraph(&functions::print(&helper, names, Builtins::Native).output);
     }
+    identities.declare(&mut page);
     page.output
 }
 

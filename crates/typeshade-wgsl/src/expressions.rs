@@ -2,15 +2,14 @@
 //!
 //! WGSL evaluates a constant expression by stricter rules than a run: in abstract types, and with
 //! an error for overflow, a zero divisor or an infinity. So an operation on constants is printed as
-//! the value that the CPU computes, and an operand that WGSL would refuse as a constant is made a
-//! run-time value (Rule 11.5).
+//! the value that the CPU computes (Rule 11.5).
 
-use typeshade_emit::{Binding, Dialect, constant_value, folded, is_short_shift};
+use typeshade_emit::{Binding, Dialect, folded, is_short_shift};
 use typeshade_ir::*;
 use typeshade_passes::CONSTRUCTOR_LENGTH;
 
 use crate::functions::Printer;
-use crate::helpers::Helpers;
+use crate::run_time::{Identities, length_override};
 use crate::spelling;
 
 impl Printer<'_> {
@@ -18,6 +17,11 @@ impl Printer<'_> {
     pub(crate) fn operand(&mut self, id: ExprId, least: Binding) {
         let function = self.body.function;
         match function[id].kind {
+            _ if self.delayed.pop_if(|delayed| *delayed == id).is_some() => {
+                self.identities.add(&function[id].ty);
+                Identities::put_name(&mut self.body.page, &function[id].ty);
+                self.arguments(&[id]);
+            }
             ExprKind::Local(local) if self.body.is_reference(local) => {
                 self.bracketed(least > Binding::Prefix, |this| {
                     this.put("*");
@@ -41,6 +45,12 @@ impl Printer<'_> {
         if let Some(value) = folded(function, id) {
             return self.value(&value, ty, least);
         }
+        if let Builtin(builtin, args) = kind
+            && self.stand_in(*builtin, args)
+        {
+            return;
+        }
+        self.delayed.extend(self.delays.operand_of(id));
         match kind {
             Global(global) => match global.constant() {
                 Some(value) if value.any_lane(|lane| !spelling::is_finite(lane)) => {
@@ -55,12 +65,9 @@ impl Printer<'_> {
                 }
             }
             Index(base, index) => {
-                let length = function[*base].ty.part_count().map_or(i64::MAX, i64::from);
                 self.operand(*base, Binding::Postfix);
                 self.put("[");
-                self.guarded(*index, Binding::Any, |at| {
-                    at.as_integer().is_some_and(|at| !(0..length).contains(&at))
-                });
+                self.operand(*index, Binding::Any);
                 self.put("]");
             }
             Swizzle(base, lanes) => {
@@ -87,7 +94,6 @@ impl Printer<'_> {
                 self.ty(ty);
                 self.arguments(&[*operand]);
             }
-            Builtin(builtin, args) if self.stand_in(*builtin, args) => {}
             Builtin(builtin, args) => self.builtin(*builtin, args, ty),
             Call(callee, args) => {
                 self.put(names.function(callee));
@@ -124,65 +130,16 @@ impl Printer<'_> {
     /// The right operand of an operator or of a compound assignment.
     #[inline]
     pub(crate) fn right_operand(&mut self, op: BinaryOp, id: ExprId, least: Binding) {
-        match op {
-            BinaryOp::Divide | BinaryOp::Remainder => {
-                self.guarded(id, least, |divisor| divisor.as_integer() == Some(0));
-            }
-            // WGSL takes the count modulo 32, but naga leaves that to drivers, which need not.
-            _ if op.is_shift() && !is_short_shift(self.body.function, id) => {
-                let ty = &self.body.function[id].ty;
-                self.bracketed(least > Binding::Logical, |this| {
-                    this.operand(id, Binding::Prefix);
-                    this.put(" & ");
-                    this.value(
-                        &eval::construct(ty, &[Literal::U32(31).into()]),
-                        ty,
-                        Binding::Prefix,
-                    );
-                });
-            }
-            _ => self.operand(id, least),
-        }
-    }
-
-    /// Prints an operand, as a run-time value if it shows a constant lane that is `refused`.
-    fn guarded(&mut self, id: ExprId, least: Binding, refused: impl Fn(Literal) -> bool) {
-        if !self.shows_lane(id, &refused) {
+        if !op.is_shift() || is_short_shift(self.body.function, id) {
             return self.operand(id, least);
         }
-        self.helpers |= Helpers::AT_RUN_TIME;
-        let (function, page) = (self.body.function, &mut self.body.page);
-        let ty = &function[id].ty;
-        if let Some(value) = constant_value(function, id) {
-            return spelling::value(page, &value, ty, &mut spelling::run_time_literal);
-        }
-        self.bracketed(least > Binding::Sum, |this| {
-            this.operand(id, Binding::Sum);
-            this.put(" + ");
-            let zero = Literal::from_bits(ty.scalar().unwrap_or(Scalar::U32), 0);
-            spelling::run_time_literal(&mut this.body.page, zero);
+        // WGSL takes the count modulo 32, but naga leaves that to drivers, which need not.
+        let ty = &self.body.function[id].ty;
+        self.bracketed(least > Binding::Logical, |this| {
+            this.operand(id, Binding::Prefix);
+            this.put(" & ");
+            this.value(&eval::construct(ty, &[Literal::U32(31).into()]), ty, Binding::Prefix);
         });
-    }
-
-    /// Beyond WGSL's constants, naga looks through `let` and into vector constructors.
-    fn shows_lane(&self, id: ExprId, test: &impl Fn(Literal) -> bool) -> bool {
-        let function = self.body.function;
-        match &function[id].kind {
-            ExprKind::Local(local) => self
-                .aliases
-                .get(local)
-                .is_some_and(|value| with_stack(|| self.shows_lane(*value, test))),
-            ExprKind::Construct(args) if !args.is_empty() => {
-                args.iter().any(|arg| self.shows_lane(*arg, test))
-            }
-            _ => constant_value(function, id).is_some_and(|value| value.any_lane(test)),
-        }
-    }
-
-    pub(crate) fn note_alias(&mut self, local: LocalId, value: ExprId) {
-        if self.shows_lane(value, &|_| true) {
-            self.aliases.insert(local, value);
-        }
     }
 
     #[inline]
@@ -191,7 +148,7 @@ impl Printer<'_> {
             let needed = least > Binding::Prefix && lane.to_f64().is_sign_negative();
             self.bracketed(needed, |this| this.body.page.literal(lane));
         } else {
-            self.helpers |= Helpers::AT_RUN_TIME;
+            self.identities.add(&Type::U32);
             spelling::run_time_literal(&mut self.body.page, lane);
         }
     }
@@ -204,7 +161,7 @@ impl Printer<'_> {
             if spelling::is_finite(lane) {
                 return page.literal(lane);
             }
-            self.helpers |= Helpers::AT_RUN_TIME;
+            self.identities.add(&Type::U32);
             spelling::run_time_literal(page, lane);
         });
     }
@@ -221,7 +178,11 @@ impl Printer<'_> {
 
     /// Prints an argument list. `print` gets each position and the binding that it needs.
     #[inline]
-    pub(crate) fn each_argument(&mut self, args: &[ExprId], mut print: impl FnMut(&mut Self, usize, Binding)) {
+    pub(crate) fn each_argument(
+        &mut self,
+        args: &[ExprId],
+        mut print: impl FnMut(&mut Self, usize, Binding),
+    ) {
         use BinaryOp::{Less, LogicalAnd, LogicalOr};
         let function = self.body.function;
         self.put("(");
@@ -245,35 +206,14 @@ impl Printer<'_> {
                 self.ty(result);
                 self.put(">");
             }
-            Builtin::ArrayLength
-                if let ExprKind::Global(global) = &function[args[0]].kind
-                    && let GlobalKind::Workgroup { length: Some(length) } = &global.kind =>
-            {
+            Builtin::ArrayLength if let Some(length) = length_override(function, args[0]) => {
                 return self.put(self.body.page.names.global(length));
             }
             _ => self.put(builtin.name()),
         }
-        let refused = self.refused_constant(builtin, args);
         self.each_argument(args, |this, position, least| match args[position] {
             place if position == 0 && builtin.takes_place() => this.pointer(place),
-            arg if refused == Some(position) => this.guarded(arg, least, |_| true),
             arg => this.operand(arg, least),
         });
-    }
-
-    /// The position of a constant operand that WGSL refuses even beside run-time ones.
-    #[inline]
-    fn refused_constant(&self, builtin: Builtin, args: &[ExprId]) -> Option<usize> {
-        let (first, second, refuses): (_, _, fn(f64, f64) -> bool) = match builtin {
-            Builtin::ExtractBits => (1, 2, |offset, count| offset + count > 32.0),
-            Builtin::InsertBits => (2, 3, |offset, count| offset + count > 32.0),
-            _ => return None,
-        };
-        let constant = |position: usize| constant_value(self.body.function, args[position]);
-        let (left, right) = (constant(first)?, constant(second)?);
-        let lane = |value: &Value| value.literal().map(Literal::to_f64);
-        let refuses = |(a, b)| lane(a).zip(lane(b)).is_some_and(|(a, b)| refuses(a, b));
-        (refuses((&left, &right)) || left.parts().iter().zip(right.parts()).any(refuses))
-            .then_some(second)
     }
 }

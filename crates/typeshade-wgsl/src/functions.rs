@@ -1,11 +1,12 @@
 //! Function headers, and WGSL's forms of statement.
 
-use rustc_hash::FxHashMap;
-use typeshade_emit::{Binding, Body, Builtins, Dialect, HelperSet, Names, Output, StructSet, print_within_limits};
+use typeshade_emit::{
+    Binding, Body, Builtins, Dialect, HelperSet, Names, Output, StructSet, print_within_limits,
+};
 use typeshade_ir::*;
 
-use crate::helpers::Helpers;
 use crate::lexicon::LEXICON;
+use crate::run_time::{Delays, Identities};
 use crate::spelling;
 
 /// The text of one function, with what the module must declare for it.
@@ -13,8 +14,8 @@ use crate::spelling;
 pub struct FunctionText {
     pub(crate) output: Output,
     pub(crate) structs: StructSet,
-    pub(crate) helpers: Helpers,
-    pub(crate) stand_ins: HelperSet,
+    pub(crate) identities: Identities,
+    pub(crate) helpers: HelperSet,
 }
 
 /// Prints one function.
@@ -24,21 +25,31 @@ pub fn function(function: &Function, names: &Names) -> FunctionText {
 
 pub(crate) fn print(function: &Function, names: &Names, builtins: Builtins) -> FunctionText {
     print_within_limits(function, names, &LEXICON, builtins, |body| {
+        let delays = Delays::new(body.function);
         let mut printer =
-            Printer { body, helpers: Helpers::empty(), aliases: FxHashMap::default() };
+            Printer { body, identities: Identities::default(), delays, delayed: Vec::new() };
         printer.header();
         printer.function_body();
-        let Printer { body, helpers, .. } = printer;
+        let Printer { body, identities, .. } = printer;
         let too_deep = body.is_too_deep();
-        (FunctionText { output: body.page.output, structs: body.page.structs, helpers, stand_ins: body.helpers }, too_deep)
+        (
+            FunctionText {
+                output: body.page.output,
+                structs: body.page.structs,
+                identities,
+                helpers: body.helpers,
+            },
+            too_deep,
+        )
     })
 }
 
 pub(crate) struct Printer<'a> {
     pub(crate) body: Body<'a>,
-    pub(crate) helpers: Helpers,
-    /// The value of each integer `let` in which naga could see a constant lane.
-    pub(crate) aliases: FxHashMap<LocalId, ExprId>,
+    pub(crate) identities: Identities,
+    pub(crate) delays: Delays<'a>,
+    /// The operands still to be printed that must become run-time values.
+    pub(crate) delayed: Vec<ExprId>,
 }
 
 impl Printer<'_> {
@@ -140,8 +151,8 @@ impl<'a> Dialect<'a> for Printer<'a> {
         self.body.local(local);
         match value {
             Some(value) => {
-                if !mutable && ty.scalar().is_some_and(Scalar::is_integer) {
-                    self.note_alias(local, value);
+                if !mutable {
+                    self.delays.note_let(local, value);
                 }
                 self.put(" = ");
                 self.expression(value);
@@ -169,6 +180,7 @@ impl<'a> Dialect<'a> for Printer<'a> {
             self.call_helper(helper, &[place, value]);
         } else if !self.step(place, op, value) {
             self.body.page.put_all([" ", op.symbol(), "= "]);
+            self.delayed.extend(self.delays.right_operand(op, value));
             self.right_operand(op, value, Binding::Any);
         }
     }

@@ -1,18 +1,23 @@
 //! The names that WGSL forbids or predeclares (Rule 3.2).
 
 use typeshade_emit::{Lexicon, Words, words};
+use typeshade_passes::Helper;
 
-use crate::helpers::Helpers;
+use crate::run_time::AT_RUN_TIME;
 
 pub(crate) static LEXICON: Lexicon = Lexicon {
     is_keyword: |name| name.len() > 1 && KEYWORDS.contains(name),
     is_reserved: |name| {
         name.len() > 1
-            && (KEYWORDS.contains(name) || PREDECLARED.contains(name) || Helpers::is_name(name))
+            && (KEYWORDS.contains(name) || PREDECLARED.contains(name) || is_generated(name))
     },
     allows,
     is_malformed: |name| name == "_" || name.starts_with("__"),
 };
+
+fn is_generated(name: &str) -> bool {
+    name.starts_with(AT_RUN_TIME) || Helper::is_name(name)
+}
 
 /// WGSL follows Unicode 14, and later versions added these and many beyond the basic plane.
 fn allows(character: char, first: bool) -> bool {

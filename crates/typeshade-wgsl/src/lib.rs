@@ -7,8 +7,8 @@
 mod declarations;
 mod expressions;
 mod functions;
-mod helpers;
 mod lexicon;
+mod run_time;
 mod spelling;
 
 pub use declarations::{assemble, extensions_of};

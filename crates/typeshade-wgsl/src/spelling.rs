@@ -5,7 +5,7 @@ use std::fmt::Write;
 use typeshade_emit::Page;
 use typeshade_ir::*;
 
-use crate::helpers::AT_RUN_TIME;
+use crate::run_time::AT_RUN_TIME;
 
 const DIGITS: [&str; 5] = ["0", "1", "2", "3", "4"];
 
@@ -40,14 +40,9 @@ pub(crate) fn is_finite(lane: Literal) -> bool {
     !matches!(lane, Literal::F32(number) if !number.is_finite())
 }
 
-/// A lane as an expression that is no constant.
+/// A float that is not finite, as an expression that is no constant.
 pub(crate) fn run_time_literal(page: &mut Page<'_>, lane: Literal) {
-    let bits = format!("{AT_RUN_TIME}({:#x}u)", lane.bits());
-    _ = match lane.scalar() {
-        Scalar::U32 => page.write_str(&bits),
-        Scalar::F32 => write!(page, "bitcast<f32>({bits})"),
-        scalar => write!(page, "{}({bits})", scalar.name()),
-    };
+    _ = write!(page, "bitcast<f32>({AT_RUN_TIME}({:#x}u))", lane.bits());
 }
 
 /// A value, with its lanes spelled by `lane`.

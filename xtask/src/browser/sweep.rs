@@ -1,4 +1,4 @@
-//! Rule 9.6 in the browser: the sweep of the builtins, drawn by WebGPU and by WebGL2.
+//! Rule 9.20 in the browser: the sweep of the builtins, drawn by WebGPU and by WebGL2.
 
 use std::rc::Rc;
 
@@ -7,7 +7,7 @@ use serde_json::json;
 use typeshade::TargetError;
 
 use super::{Check, Reply, picture};
-use crate::sweep::{Machine, QUICK, cases};
+use crate::sweep::{Machine, QUICK, cases, early};
 
 pub(super) fn checks() -> Result<Vec<Check>> {
     let mut checks = Vec::new();
@@ -17,13 +17,20 @@ pub(super) fn checks() -> Result<Vec<Check>> {
         let reflection = program.reflect();
         let bindings = [("shown", "uniform", bytemuck::cast_slice(&operands)), picture::GUARD]
             .into_iter()
-            .filter_map(|(name, kind, bytes)| Some(picture::binding(reflection.binding(name)?, kind, bytes)));
+            .filter_map(|(name, kind, bytes)| {
+                Some(picture::binding(reflection.binding(name)?, kind, bytes))
+            });
         let bindings: Vec<_> = bindings.collect();
         let wgsl = json!({ "kind": "drawWgsl", "text": program.wgsl(), "entry": "draw" });
         let mut requests = vec![("WebGPU keeps a builtin's bound", wgsl)];
         match program.glsl("draw") {
-            Ok(shader) => requests.push(("WebGL2 keeps a builtin's bound", json!({ "kind": "drawGlsl", "shader": shader }))),
-            Err(TargetError::Unsupported(why)) => println!("no GLSL for {}: {}", case.text, why.message),
+            Ok(shader) => requests.push((
+                "WebGL2 keeps a builtin's bound",
+                json!({ "kind": "drawGlsl", "shader": shader }),
+            )),
+            Err(TargetError::Unsupported(why)) => {
+                println!("no GLSL for {}: {}", case.text, why.message)
+            }
             Err(error) => return Err(error.into()),
         }
         for (kind, mut request) in requests {
@@ -37,6 +44,10 @@ pub(super) fn checks() -> Result<Vec<Check>> {
             };
             checks.push(Check { kind, name, request, judge: Box::new(judge) });
         }
+    }
+    for (name, program) in early::programs()? {
+        let request = json!({ "kind": "pipeline", "text": program.wgsl() });
+        checks.push(Check::accepts("Tint makes a pipeline with guarded operations", name, request));
     }
     Ok(checks)
 }

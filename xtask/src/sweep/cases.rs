@@ -50,7 +50,11 @@ impl Case {
         }
     }
 
-    fn new<T: Into<Truth> + 'static>(bound: Bound, text: &'static str, reference: fn([f64; 4]) -> T) -> Case {
+    fn new<T: Into<Truth> + 'static>(
+        bound: Bound,
+        text: &'static str,
+        reference: fn([f64; 4]) -> T,
+    ) -> Case {
         Case::partial(bound, text, move |operands| Some(reference(operands)))
     }
 
@@ -63,7 +67,11 @@ impl Case {
     }
 }
 
-fn case<T: Into<Truth> + 'static>(builtin: Builtin, text: &'static str, reference: fn([f64; 4]) -> T) -> Case {
+fn case<T: Into<Truth> + 'static>(
+    builtin: Builtin,
+    text: &'static str,
+    reference: fn([f64; 4]) -> T,
+) -> Case {
     Case::new(Bound::of(builtin), text, reference)
 }
 
@@ -73,7 +81,16 @@ fn exact(text: &'static str, reference: fn([f64; 4]) -> f64) -> Case {
 
 /// All the cases.
 pub fn cases() -> Vec<Case> {
-    let groups = [functions(), ranged(), exact_floats(), lengths(), formulas(), packs(), integers(), doubles()];
+    let groups = [
+        functions(),
+        ranged(),
+        exact_floats(),
+        lengths(),
+        formulas(),
+        packs(),
+        integers(),
+        doubles(),
+    ];
     groups.into_iter().flatten().collect()
 }
 
@@ -168,9 +185,12 @@ fn exact_floats() -> Vec<Case> {
         exact("clamp(a, b, c)", |[a, b, c, _]| clamp(a, b, c)),
         exact("saturate(a)", |[a, ..]| clamp(a, 0.0, 1.0)),
         exact("step(a, b)", |[a, b, ..]| f64::from(a <= b)),
-        exact("select(c, d, any(vec2(a, b) < vec2(c)) && !all(vec2(a, b) < vec2(c)))", |[a, b, c, d]| {
-            if (a < c) != (b < c) { d } else { c }
-        }),
+        exact(
+            "select(c, d, any(vec2(a, b) < vec2(c)) && !all(vec2(a, b) < vec2(c)))",
+            |[a, b, c, d]| {
+                if (a < c) != (b < c) { d } else { c }
+            },
+        ),
         exact("transpose(mat2(a, b, c, d))[0].y", |[_, _, c, _]| c),
         exact("ldexp(a, i32(b))", |[a, b, ..]| {
             f64::from((a * f64::from((b as i32).clamp(-400, 400)).exp2()) as f32)
@@ -178,7 +198,9 @@ fn exact_floats() -> Vec<Case> {
         exact("i32(a)", |[a, ..]| (a as i32).min(2_147_483_520).into()).giving(Scalar::I32),
         exact("u32(a)", |[a, ..]| (a as u32).min(4_294_967_040).into()).giving(Scalar::U32),
         Case::new(Bound::Rounded, "f32(a)", |[a, ..]| a).over(Lanes::Unsigned),
-        whole("(f32(a % 41) - 20) ** f32(b % 16)", |[a, b]| whole_power(f64::from(a % 41) - 20.0, (b % 16).into())),
+        whole("(f32(a % 41) - 20) ** f32(b % 16)", |[a, b]| {
+            whole_power(f64::from(a % 41) - 20.0, (b % 16).into())
+        }),
         whole("2 ** (f32(a % 254) - 126)", |[a, _]| whole_power(2.0, f64::from(a % 254) - 126.0)),
         whole("log2(exp2(f32(a % 254) - 126))", |[a, _]| Some(f64::from(a % 254) - 126.0)),
         whole("log10(10 ** f32(a % 11))", |[a, _]| Some((a % 11).into())),
@@ -235,7 +257,11 @@ fn formulas() -> Vec<Case> {
         case(FaceForward, "faceForward(vec2(a), vec2(b, 0), vec2(c)).x", |[a, b, c, _]| {
             if b * c < 0.0 { a } else { -a }
         }),
-        Case::partial(Bound::of(Refract), "dot(refract(vec2(0.6, -0.8), vec2(0, 1), a), vec2(1))", refract),
+        Case::partial(
+            Bound::of(Refract),
+            "dot(refract(vec2(0.6, -0.8), vec2(0, 1), a), vec2(1))",
+            refract,
+        ),
     ];
     cases.map(|case| case.over(Lanes::Within(30))).into()
 }
@@ -249,9 +275,13 @@ fn half(bits: u32) -> Option<f64> {
 
 fn packs() -> Vec<Case> {
     let packed = |text, reference: fn([f64; 4]) -> f64| {
-        Case::new(Bound::Absolute(0.51), text, reference).over(Lanes::Within(16)).giving(Scalar::I32)
+        Case::new(Bound::Absolute(0.51), text, reference)
+            .over(Lanes::Within(16))
+            .giving(Scalar::I32)
     };
-    let unpacked = |builtin, text, reference: fn([f64; 4]) -> f64| case(builtin, text, reference).over(Lanes::Unsigned);
+    let unpacked = |builtin, text, reference: fn([f64; 4]) -> f64| {
+        case(builtin, text, reference).over(Lanes::Unsigned)
+    };
     let halved = |builtin, text| {
         Case::partial(Bound::of(builtin), text, |[a, ..]| {
             (6.2e-5..65504.0).contains(&a.abs()).then_some(Truth { value: a, scale: a * 8192.0 })
@@ -263,11 +293,20 @@ fn packs() -> Vec<Case> {
         packed("i32(pack4x8snorm(vec4(b, c, d, a))) >> 24", |[a, ..]| 127.0 * clamp(a, -1.0, 1.0)),
         packed("i32(pack2x16unorm(vec2(b, a)) >> 16)", |[a, ..]| 65535.0 * clamp(a, 0.0, 1.0)),
         packed("i32(pack2x16snorm(vec2(b, a))) >> 16", |[a, ..]| 32767.0 * clamp(a, -1.0, 1.0)),
-        unpacked(Unpack4x8unorm, "unpack4x8unorm(a).x", |[a, ..]| f64::from(a as u32 as u8) / 255.0),
-        unpacked(Unpack4x8snorm, "unpack4x8snorm(a).x", |[a, ..]| (f64::from(a as u32 as i8) / 127.0).max(-1.0)),
-        unpacked(Unpack2x16unorm, "unpack2x16unorm(a).x", |[a, ..]| f64::from(a as u32 as u16) / 65535.0),
-        unpacked(Unpack2x16snorm, "unpack2x16snorm(a).x", |[a, ..]| (f64::from(a as u32 as i16) / 32767.0).max(-1.0)),
-        Case::partial(Bound::Exact, "unpack2x16float(a).x", |[a, ..]| half(a as u32)).over(Lanes::Unsigned),
+        unpacked(Unpack4x8unorm, "unpack4x8unorm(a).x", |[a, ..]| {
+            f64::from(a as u32 as u8) / 255.0
+        }),
+        unpacked(Unpack4x8snorm, "unpack4x8snorm(a).x", |[a, ..]| {
+            (f64::from(a as u32 as i8) / 127.0).max(-1.0)
+        }),
+        unpacked(Unpack2x16unorm, "unpack2x16unorm(a).x", |[a, ..]| {
+            f64::from(a as u32 as u16) / 65535.0
+        }),
+        unpacked(Unpack2x16snorm, "unpack2x16snorm(a).x", |[a, ..]| {
+            (f64::from(a as u32 as i16) / 32767.0).max(-1.0)
+        }),
+        Case::partial(Bound::Exact, "unpack2x16float(a).x", |[a, ..]| half(a as u32))
+            .over(Lanes::Unsigned),
         halved(QuantizeToF16, "quantizeToF16(a)"),
         halved(Pack2x16float, "unpack2x16float(pack2x16float(vec2(1, a))).y"),
     ]
@@ -281,33 +320,44 @@ fn field(offset: u32, count: u32) -> (u32, u32) {
 
 fn integers() -> Vec<Case> {
     let unsigned = |text, reference: fn([u32; 4]) -> u32| {
-        let reference = move |operands: [f64; 4]| Some(f64::from(reference(operands.map(|x| x as u32))));
+        let reference =
+            move |operands: [f64; 4]| Some(f64::from(reference(operands.map(|x| x as u32))));
         Case::partial(Bound::Exact, text, reference).over(Lanes::Unsigned).giving(Scalar::U32)
     };
     let signed = |text, reference: fn([i32; 4]) -> i32| {
-        let reference = move |operands: [f64; 4]| Some(f64::from(reference(operands.map(|x| x as i32))));
+        let reference =
+            move |operands: [f64; 4]| Some(f64::from(reference(operands.map(|x| x as i32))));
         Case::partial(Bound::Exact, text, reference).over(Lanes::Signed).giving(Scalar::I32)
     };
     vec![
         unsigned("clamp(a, b, c)", |[a, b, c, _]| a.max(b).min(c)),
         signed("clamp(vec2i(a), b, c).y", |[a, b, c, _]| a.max(b).min(c)),
         signed("abs(a) ^ sign(b)", |[a, b, ..]| a.wrapping_abs() ^ b.signum()),
-        signed("a / b ^ a % b", |[a, b, ..]| a.checked_div(b).unwrap_or(a) ^ a.checked_rem(b).unwrap_or(0)),
+        signed("a / b ^ a % b", |[a, b, ..]| {
+            a.checked_div(b).unwrap_or(a) ^ a.checked_rem(b).unwrap_or(0)
+        }),
         unsigned("a / b ^ a % b ^ a << c", |[a, b, c, _]| {
             a.checked_div(b).unwrap_or(a) ^ a.checked_rem(b).unwrap_or(0) ^ a.wrapping_shl(c)
         }),
-        signed("dot(vec2i(a, b), vec2i(c, d))", |[a, b, c, d]| a.wrapping_mul(c).wrapping_add(b.wrapping_mul(d))),
-        unsigned("countLeadingZeros(a) << 16 | countTrailingZeros(a) << 8 | countOneBits(a)", |[a, ..]| {
-            a.leading_zeros() << 16 | a.trailing_zeros() << 8 | a.count_ones()
+        signed("dot(vec2i(a, b), vec2i(c, d))", |[a, b, c, d]| {
+            a.wrapping_mul(c).wrapping_add(b.wrapping_mul(d))
         }),
-        signed("firstLeadingBit(a)", |[a, ..]| a.max(!a).checked_ilog2().map_or(-1, |bit| bit as i32)),
+        unsigned(
+            "countLeadingZeros(a) << 16 | countTrailingZeros(a) << 8 | countOneBits(a)",
+            |[a, ..]| a.leading_zeros() << 16 | a.trailing_zeros() << 8 | a.count_ones(),
+        ),
+        signed("firstLeadingBit(a)", |[a, ..]| {
+            a.max(!a).checked_ilog2().map_or(-1, |bit| bit as i32)
+        }),
         unsigned("firstLeadingBit(a) ^ firstTrailingBit(b) << 8", |[a, b, ..]| {
             a.checked_ilog2().unwrap_or(!0) ^ if b == 0 { !0 } else { b.trailing_zeros() } << 8
         }),
         unsigned("reverseBits(bitcast<u32>(i32(a)))", |[a, ..]| a.reverse_bits()),
-        signed("extractBits(a, u32(b & 63), u32(c & 63))", |[a, b, c, _]| match field(b as u32, c as u32) {
-            (_, 0) => 0,
-            (offset, count) => a << (32 - offset - count) >> (32 - count),
+        signed("extractBits(a, u32(b & 63), u32(c & 63))", |[a, b, c, _]| {
+            match field(b as u32, c as u32) {
+                (_, 0) => 0,
+                (offset, count) => a << (32 - offset - count) >> (32 - count),
+            }
         }),
         unsigned("insertBits(a, d, b & 63, c & 63)", |[a, b, c, d]| {
             let (offset, count) = field(b, c);
@@ -317,8 +367,12 @@ fn integers() -> Vec<Case> {
         unsigned("pack4xU8(unpack4xU8(a).wzyx) ^ pack4xI8(unpack4xI8(b) >> 4)", |[a, b, ..]| {
             a.swap_bytes() ^ u32::from_le_bytes(b.to_le_bytes().map(|byte| (byte as i8 >> 4) as u8))
         }),
-        unsigned("pack4xU8Clamp(vec4u(a, b, c, d))", |lanes| u32::from_le_bytes(lanes.map(|x| x.min(255) as u8))),
-        signed("i32(pack4xI8Clamp(vec4i(a, b, c, d)))", |lanes| i32::from_le_bytes(lanes.map(|x| x.clamp(-128, 127) as u8))),
+        unsigned("pack4xU8Clamp(vec4u(a, b, c, d))", |lanes| {
+            u32::from_le_bytes(lanes.map(|x| x.min(255) as u8))
+        }),
+        signed("i32(pack4xI8Clamp(vec4i(a, b, c, d)))", |lanes| {
+            i32::from_le_bytes(lanes.map(|x| x.clamp(-128, 127) as u8))
+        }),
         unsigned("dot4U8Packed(a, b) ^ u32(dot4I8Packed(a, b))", |[a, b, ..]| {
             let bytes = || a.to_le_bytes().into_iter().zip(b.to_le_bytes());
             let signed: i32 = bytes().map(|(x, y)| i32::from(x as i8) * i32::from(y as i8)).sum();

@@ -74,12 +74,19 @@ impl Case {
     }
 
     fn is_owed_by_a_gpu(&self, operands: &[f64], truth: f64) -> bool {
-        let is_taken = |x: &f64| *x == 0.0 || x.abs() >= LEAST_NORMAL && (x.is_finite() || self.takes_infinities);
+        let is_taken = |x: &f64| {
+            *x == 0.0 || x.abs() >= LEAST_NORMAL && (x.is_finite() || self.takes_infinities)
+        };
         truth.abs() <= f32::MAX.into() && operands.iter().all(is_taken)
     }
 
     /// The worst error, or the first answers that are out of bounds.
-    pub fn judge(&self, machine: Machine, operands: &[Operands], answers: &[Answer]) -> Result<Worst> {
+    pub fn judge(
+        &self,
+        machine: Machine,
+        operands: &[Operands],
+        answers: &[Answer],
+    ) -> Result<Worst> {
         let mut worst = [0f64; 2];
         let mut wrong = Vec::new();
         let mut judged = 0;
@@ -88,7 +95,9 @@ impl Case {
             let numbers = self.lanes.numbers(*operands);
             let Some(truth) = (self.reference)(numbers) else { continue };
             let pair_overflows = self.result == Scalar::F64 && truth.value.is_infinite();
-            if pair_overflows || machine == Machine::Gpu && !self.is_owed_by_a_gpu(&numbers[..arity], truth.value) {
+            if pair_overflows
+                || machine == Machine::Gpu && !self.is_owed_by_a_gpu(&numbers[..arity], truth.value)
+            {
                 continue;
             }
             judged += 1;
@@ -97,25 +106,45 @@ impl Case {
             if found.is_nan() && truth.value.is_nan() || flushed && found.abs() < FLUSHED {
                 continue;
             }
-            let [capped, wanted] = [found, truth.value].map(|x| x.clamp(-PAST_GREATEST, PAST_GREATEST));
+            let [capped, wanted] =
+                [found, truth.value].map(|x| x.clamp(-PAST_GREATEST, PAST_GREATEST));
             let (allowed, in_ulp) = self.allowance(machine, numbers[0], truth.value);
-            let error = (capped - wanted).abs() / if in_ulp { ulp(self.result, truth.scale) } else { 1.0 };
+            let error =
+                (capped - wanted).abs() / if in_ulp { ulp(self.result, truth.scale) } else { 1.0 };
             worst[usize::from(in_ulp)] = error.max(worst[usize::from(in_ulp)]);
             if error.is_nan() || error > allowed {
-                wrong.push(format!("{:?} gives {found:e}, not {:e}", &numbers[..arity], truth.value));
+                wrong.push(format!(
+                    "{:?} gives {found:e}, not {:e}",
+                    &numbers[..arity],
+                    truth.value
+                ));
             }
         }
         ensure!(judged > answers.len() / 10, "only {judged} answers could be judged");
-        ensure!(wrong.is_empty(), "{} of {judged}, as {}", wrong.len(), wrong[..wrong.len().min(3)].join("; "));
+        ensure!(
+            wrong.is_empty(),
+            "{} of {judged}, as {}",
+            wrong.len(),
+            wrong[..wrong.len().min(3)].join("; ")
+        );
         let in_ulp = worst[1] > 0.0;
         Ok(Worst { error: worst[usize::from(in_ulp)], in_ulp })
     }
 
     /// Rule 11.5: generated code has the oracle's bits, but for the payload of a NaN.
-    pub(super) fn compare_bits(&self, operands: &[Operands], oracle: &[Answer], cpu: &[Answer]) -> Result<()> {
+    pub(super) fn compare_bits(
+        &self,
+        operands: &[Operands],
+        oracle: &[Answer],
+        cpu: &[Answer],
+    ) -> Result<()> {
         for ((operands, oracle), cpu) in operands.iter().zip(oracle).zip(cpu) {
-            let both_nan = [oracle, cpu].iter().all(|answer| number(self.result, **answer).is_nan());
-            ensure!(oracle == cpu || both_nan, "{operands:x?} gives {cpu:x?}, but {oracle:x?} on the oracle");
+            let both_nan =
+                [oracle, cpu].iter().all(|answer| number(self.result, **answer).is_nan());
+            ensure!(
+                oracle == cpu || both_nan,
+                "{operands:x?} gives {cpu:x?}, but {oracle:x?} on the oracle"
+            );
         }
         Ok(())
     }
@@ -123,6 +152,9 @@ impl Case {
     /// How many of the operands the text names.
     fn arity(&self) -> usize {
         let words: Vec<_> = self.text.split(|letter: char| !letter.is_alphanumeric()).collect();
-        ["a", "b", "c", "d"].iter().rposition(|name| words.contains(name)).map_or(0, |last| last + 1)
+        ["a", "b", "c", "d"]
+            .iter()
+            .rposition(|name| words.contains(name))
+            .map_or(0, |last| last + 1)
     }
 }

@@ -1,6 +1,7 @@
-//! Rule 9.6: every builtin over its whole range, against a reference in doubles.
+//! Rule 9.20: every builtin over its whole range, against a reference in doubles.
 
 mod cases;
+pub mod early;
 mod judge;
 mod operands;
 
@@ -62,18 +63,23 @@ fn answers(runtime: &Runtime, program: &Program, operands: &[Operands]) -> Resul
     Ok(answers)
 }
 
-pub fn run(args: Args) -> Result<()> {
-    let gpu = match Gpu::open(Adapter::Best) {
-        Ok(gpu) => Some(gpu),
+/// The `gpu` tier. Without an adapter it is skipped, except in CI.
+fn open_gpu() -> Result<Option<Runtime>> {
+    match Gpu::open(Adapter::Best) {
+        Ok(gpu) => Ok(Some(Runtime::new(Tier::Gpu).with_gpu(gpu))),
         Err(error) => {
             ensure!(std::env::var_os("CI").is_none(), "{error}");
             println!("skipped the gpu tier: {error}");
-            None
+            Ok(None)
         }
-    };
-    println!("| Case | Bound on a GPU | Worst on the CPU | On {} |", gpu.as_ref().map_or("no GPU", Gpu::name));
-    println!("|---|---|---|---|");
-    let gpu = gpu.map(|gpu| Runtime::new(Tier::Gpu).with_gpu(gpu));
+    }
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let gpu = open_gpu()?;
+    let device = gpu.as_ref().map(Runtime::gpu).transpose()?;
+    let device = device.as_ref().map_or("no GPU", |device| device.name());
+    println!("| Case | Bound on a GPU | Worst on the CPU | On {device} |\n|---|---|---|---|");
     let [oracle, cpu] = [Tier::Oracle, Tier::Cpu].map(Runtime::new);
     let mut failures = 0;
     for case in cases().iter().filter(|case| case.text.contains(&args.filter)) {
@@ -93,7 +99,12 @@ pub fn run(args: Args) -> Result<()> {
                 format!("FAILED: {error:#}")
             })
         });
-        println!("| `{}` | {} | {} |", case.text, case.bound, cells.collect::<Vec<_>>().join(" | "));
+        println!(
+            "| `{}` | {} | {} |",
+            case.text,
+            case.bound,
+            cells.collect::<Vec<_>>().join(" | ")
+        );
     }
     ensure!(failures == 0, "{failures} sweeps left their bounds");
     Ok(())
@@ -124,7 +135,8 @@ mod tests {
     fn the_manual_states_each_bound() -> Result<()> {
         let page = crate::tree::read("docs/builtins.md")?;
         for &builtin in Builtin::ALL.iter().filter(|builtin| builtin.is_pure()) {
-            let [name, bound] = [format!("`{}`", builtin.name()), format!("| {} |", Bound::of(builtin))];
+            let [name, bound] =
+                [format!("`{}`", builtin.name()), format!("| {} |", Bound::of(builtin))];
             let is_stated = page.lines().any(|row| row.contains(&name) && row.contains(&bound));
             ensure!(is_stated || Bound::of(builtin) == Bound::Exact, "no row has {name} {bound}");
         }

@@ -74,7 +74,7 @@ fn pair_at<T: Copy>(values: &[T], position: usize) -> Option<[T; 2]> {
 }
 
 impl Lanes {
-    fn scalar(self) -> Scalar {
+    pub(super) fn scalar(self) -> Scalar {
         match self {
             Lanes::Floats | Lanes::Within(_) => Scalar::F32,
             Lanes::Unsigned => Scalar::U32,

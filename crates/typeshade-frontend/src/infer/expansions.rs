@@ -82,9 +82,7 @@ impl<'db> Infer<'db> {
             ("atan", args @ [_, _]) => {
                 self.builtin_call(Builtin::Atan2, &[], args, hint, at).map(Into::into)
             }
-            ("pow" | "hypot", args) => {
-                self.math_call(name, args, hint, at)
-            }
+            ("pow" | "hypot", args) => self.math_call(name, args, hint, at),
             ("discard", _) => self.fail(
                 Code::UnknownFunction,
                 callee_at,
@@ -223,7 +221,8 @@ impl<'db> Infer<'db> {
                 .filter(|literal| typed.constant && literal.scalar().is_float())
                 .map(|literal| literal.to_f64()),
         };
-        let whole = whole.filter(|whole| whole.fract() == 0.0 && whole.abs() <= MULTIPLIED_EXPONENT);
+        let whole =
+            whole.filter(|whole| whole.fract() == 0.0 && whole.abs() <= MULTIPLIED_EXPONENT);
         let mut both = self.peers(&[base, exponent], Demands::FLOAT, Some(Scalar::F32), at)?;
         let ty = self.ty(both[0].id).clone();
         if matches!((exponent, &ty), (Operand::Number(_), Type::Vector(..))) {

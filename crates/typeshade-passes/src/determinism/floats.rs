@@ -55,7 +55,8 @@ impl Survey<'_> {
         };
         if !values.iter().filter(|id| lane(id).is_some()).all(is_ordinary) {
             let general = (origin, ANY_OPERATION, scalar);
-            let flushed = "a subnormal operand or result may be zero, and a zero may change its sign";
+            let flushed =
+                "a subnormal operand or result may be zero, and a zero may change its sign";
             self.found.add(general, Variation::Subnormal, flushed);
             let any = "any value, if an operand or the result is infinite or NaN";
             self.found.add(general, Variation::Domain, any);
@@ -175,10 +176,9 @@ fn possible_domain_error(builtin: Builtin, arg: impl Fn(usize) -> Range) -> Opti
         ),
         Mod => (arg(1).magnitude().least >= LEAST_NORMAL, "for a divisor of zero"),
         Normalize => (arg(0).magnitude().least >= LEAST_NORMAL, "for a vector of zeros"),
-        Smoothstep => (
-            arg(0).greatest < arg(1).least || arg(1).greatest < arg(0).least,
-            "for equal edges",
-        ),
+        Smoothstep => {
+            (arg(0).greatest < arg(1).least || arg(1).greatest < arg(0).least, "for equal edges")
+        }
         QuantizeToF16 | Pack2x16float => {
             (arg(0).magnitude().greatest <= GREATEST_HALF, "beyond -65504 and 65504")
         }

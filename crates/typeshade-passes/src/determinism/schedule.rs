@@ -46,7 +46,8 @@ impl Sharing {
         };
         for function in module.functions.values() {
             each_atomic(function, |_, builtin, place| {
-                let update = if builtin == Builtin::AtomicSub { Builtin::AtomicAdd } else { builtin };
+                let update =
+                    if builtin == Builtin::AtomicSub { Builtin::AtomicAdd } else { builtin };
                 match root_global(function, place) {
                     _ if builtin == Builtin::AtomicLoad => {}
                     Some(global) => note(global.id, update),
@@ -89,7 +90,9 @@ impl Sharing {
                 }
                 _ if !dropped.contains(&id) => "its result depends on the order of invocations",
                 Builtin::AtomicLoad => return,
-                Builtin::AtomicStore | Builtin::AtomicExchange => "the last invocation's value stays",
+                Builtin::AtomicStore | Builtin::AtomicExchange => {
+                    "the last invocation's value stays"
+                }
                 _ if is_mixed => "the atomic has other kinds of update, so their order matters",
                 _ => return,
             };
@@ -105,7 +108,8 @@ impl Sharing {
             let global = root_global(function, place).filter(|global| is_shared(global));
             let is_atomic = matches!(ty, Type::Atomic(_));
             if !is_atomic && global.is_some_and(|global| contested.contains(global.id)) {
-                let accuracy = "any value, if another invocation uses the place with no barrier between";
+                let accuracy =
+                    "any value, if another invocation uses the place with no barrier between";
                 found.add((*origin, "write", first_lane(ty)), Variation::Schedule, accuracy);
             }
         }
@@ -115,7 +119,9 @@ impl Sharing {
 fn first_lane(ty: &Type) -> Scalar {
     match ty {
         Type::Texture(texture) => texture.scalar(),
-        _ => ty.scalar().or_else(|| ty.part(0).map(|part| first_lane(&part))).unwrap_or(Scalar::U32),
+        _ => {
+            ty.scalar().or_else(|| ty.part(0).map(|part| first_lane(&part))).unwrap_or(Scalar::U32)
+        }
     }
 }
 

@@ -103,7 +103,8 @@ pub(super) fn tan<'a>(code: &'a Writer, [x]: [Term<'a>; 1]) -> Term<'a> {
 /// `asin(x)` up to a half, and beyond that half of `acos(abs(x))`.
 pub(super) fn arc<'a>(code: &'a Writer, [x]: [Term<'a>; 1]) -> Term<'a> {
     /// `asin(x) / x` in `x * x`, interpolated at Chebyshev's nodes.
-    const TERMS: [f32; 6] = [1.0, 0.166_666_72, 0.074_988_55, 0.045_001_38, 0.026_554_542, 0.038_085_025];
+    const TERMS: [f32; 6] =
+        [1.0, 0.166_666_72, 0.074_988_55, 0.045_001_38, 0.026_554_542, 0.038_085_025];
     let folded = ((code.float(1.0) - x.abs()) * 0.5).sqrt();
     let sine = code.bind("sine", code.choose(x.abs().above(0.5), folded, x));
     sine * code.series(code.bind("square", sine * sine), &TERMS)

@@ -36,13 +36,21 @@ impl Helper {
 
     /// The helper for an operator, if it needs one.
     #[inline]
-    pub fn for_operator(ranges: &Ranges<'_>, op: BinaryOp, operands: [ExprId; 2]) -> Option<Helper> {
+    pub fn for_operator(
+        ranges: &Ranges<'_>,
+        op: BinaryOp,
+        operands: [ExprId; 2],
+    ) -> Option<Helper> {
         let divisor = operands[1];
         if op != BinaryOp::Remainder || ranges.function[divisor].ty.scalar() != Some(Scalar::F32) {
             return None;
         }
         let is_simple = is_whole_power_of_two(ranges.of(divisor));
-        Some(Helper::at(ranges, if is_simple { Kind::RemByPowerOfTwo } else { Kind::Rem }, &operands))
+        Some(Helper::at(
+            ranges,
+            if is_simple { Kind::RemByPowerOfTwo } else { Kind::Rem },
+            &operands,
+        ))
     }
 }
 
@@ -82,7 +90,11 @@ impl Spelling {
             Smoothstep if arg(0).greatest >= arg(1).least => Kind::Smoothstep,
             Length if !squares_fit(arg(0)) => Kind::Length,
             Normalize if !squares_fit(arg(0)) => Kind::Normalize,
-            Distance if !arg(0).binary(BinaryOp::Subtract, arg(1), Scalar::F32).is_some_and(squares_fit) => {
+            Distance
+                if !arg(0)
+                    .binary(BinaryOp::Subtract, arg(1), Scalar::F32)
+                    .is_some_and(squares_fit) =>
+            {
                 Kind::Distance
             }
             _ => return Spelling::Native,
