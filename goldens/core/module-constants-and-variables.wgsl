@@ -21,5 +21,5 @@ fn weigh(xs: array<f32, 3>) -> vec2f {
   for (var i = 0; i < TAPS; i++) {
     feed(xs[i] * WEIGHTS[i]);
   }
-  return vec2f(clamp(running, LIMITS.lo, LIMITS.hi), f32(calls));
+  return vec2f(min(max(running, LIMITS.lo), LIMITS.hi), f32(calls));
 }

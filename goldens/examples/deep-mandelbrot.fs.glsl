@@ -10,7 +10,7 @@ struct df64_vec2 {
 #ifndef _override_frame
 #define _override_frame 256.0
 #endif
-const float frame = _override_frame;
+float frame = _override_frame;
 const vec2 WIDTH = vec2(2e-7, -2.3372195e-15);
 const df64_vec2 CENTRE = df64_vec2(vec2(-0.10109636, 0.9562865), vec2(-1.9700859e-9, 2.0845608e-8));
 const float STEPS = 160.0;
@@ -18,6 +18,42 @@ uniform highp sampler2D _fp64;
 
 uniform float _target_height;
 layout(location = 0) out vec4 _target0;
+
+uint _uint(float x) {
+  return isnan(x) ? 0u : uint(clamp(x, 0.0, 4294967040.0));
+}
+
+uint _turns(float x, uint doublings) {
+  uint[8] digits = uint[8](0u, 0x28be60dbu, 0x9391054au, 0x7f09d5f4u, 0x7d4d3770u, 0x36d8a566u, 0x4f10e410u, 0x7f9458eau);
+  uint mantissa = (floatBitsToUint(x) & 8388607u) | 8388608u;
+  uint first = ((floatBitsToUint(x) >> 23u) & 255u) + doublings - 118u;
+  uint word = first >> 5u;
+  uint high = (digits[word] << (first & 31u)) | ((digits[word + 1u] >> 1u) >> (~first & 31u));
+  uint low = (digits[word + 1u] << (first & 31u)) | ((digits[word + 2u] >> 1u) >> (~first & 31u));
+  uint turns = mantissa * high + _uint(float(mantissa) * float(low) * 2.3283064e-10);
+  return x < 0.0 ? 0u - turns : turns;
+}
+
+vec2 _half_turn(float x) {
+  float count = roundEven(x * 0.31830987);
+  float rest = min(x - count * 3.140625, 65536.0) - count * 0.0009676536;
+  uint parity = floatBitsToUint(count + 12582912.0);
+  if (abs(x) > 65536.0) {
+    uint turns = _turns(x, 0u);
+    rest = float(int(turns << 1u)) * 7.3145906e-10;
+    parity = (turns + 0x40000000u) >> 31u;
+  }
+  return vec2(rest, uintBitsToFloat((parity << 31u) | 0x3f800000u));
+}
+
+float _cos(float x) {
+  vec2 reduced = _half_turn(x);
+  return cos(reduced.x) * reduced.y;
+}
+
+vec3 _cos_vec3(vec3 x) {
+  return vec3(_cos(x.x), _cos(x.y), _cos(x.z));
+}
 
 uint df64_guard() {
   return floatBitsToUint(texelFetch(_fp64, ivec2(0, 0), 0).x) >> 31u;
@@ -130,7 +166,7 @@ vec4 fs(vec4 position) {
   uint guard = df64_guard();
   df64_vec2 offset = df64_multiply_vec2f64_f64(df64_vec2f64_from_vec2(position.xy / frame - 0.5), WIDTH, guard);
   float time = escapeTime(df64_add_vec2f64(CENTRE, offset, guard));
-  return vec4(0.5 + 0.5 * cos(vec3(0.0, 0.6, 1.0) + 0.22 * time), 1.0);
+  return vec4(0.5 + 0.5 * _cos_vec3(vec3(0.0, 0.6, 1.0) + 0.22 * time), 1.0);
 }
 
 void main() {

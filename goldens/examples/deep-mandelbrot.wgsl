@@ -123,5 +123,37 @@ fn fs(@builtin(position) position: vec4f) -> @location(0) vec4f {
   let guard = df64_guard();
   let offset = df64_multiply_vec2f64_f64(df64_vec2f64_from_vec2(position.xy / frame - 0.5), WIDTH, guard);
   let time = escapeTime(df64_add_vec2f64(CENTRE, offset, guard));
-  return vec4f(0.5 + 0.5 * cos(vec3f(0.0, 0.6, 1.0) + 0.22 * time), 1.0);
+  return vec4f(0.5 + 0.5 * _cos_vec3(vec3f(0.0, 0.6, 1.0) + 0.22 * time), 1.0);
+}
+
+fn _turns(x: f32, doublings: u32) -> u32 {
+  let digits = array<u32, 8>(0u, 0x28be60dbu, 0x9391054au, 0x7f09d5f4u, 0x7d4d3770u, 0x36d8a566u, 0x4f10e410u, 0x7f9458eau);
+  let mantissa = (bitcast<u32>(x) & 8388607u) | 8388608u;
+  let first = ((bitcast<u32>(x) >> 23u) & 255u) + doublings - 118u;
+  let word = first >> 5u;
+  let high = (digits[word] << (first & 31u)) | ((digits[word + 1u] >> 1u) >> (~first & 31u));
+  let low = (digits[word + 1u] << (first & 31u)) | ((digits[word + 2u] >> 1u) >> (~first & 31u));
+  let turns = mantissa * high + u32(f32(mantissa) * f32(low) * 2.3283064e-10);
+  return select(turns, 0u - turns, x < 0.0);
+}
+
+fn _half_turn(x: f32) -> vec2f {
+  let count = round(x * 0.31830987);
+  var rest = min(x - count * 3.140625, 65536.0) - count * 0.0009676536;
+  var parity = bitcast<u32>(count + 12582912.0);
+  if abs(x) > 65536.0 {
+    let turns = _turns(x, 0u);
+    rest = f32(i32(turns << 1u)) * 7.3145906e-10;
+    parity = (turns + 0x40000000u) >> 31u;
+  }
+  return vec2f(rest, bitcast<f32>((parity << 31u) | 0x3f800000u));
+}
+
+fn _cos(x: f32) -> f32 {
+  let reduced = _half_turn(x);
+  return cos(reduced.x) * reduced.y;
+}
+
+fn _cos_vec3(x: vec3f) -> vec3f {
+  return vec3f(_cos(x.x), _cos(x.y), _cos(x.z));
 }

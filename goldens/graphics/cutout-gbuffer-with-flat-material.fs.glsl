@@ -35,6 +35,15 @@ in float _varying3; // viewDepth
 layout(location = 0) out vec4 _target0; // albedo
 layout(location = 1) out vec4 _target1; // normalAndDepth
 
+float _unit_vec3(vec3 v) {
+  float largest = max(max(abs(v.x), abs(v.y)), abs(v.z));
+  return uintBitsToFloat((floatBitsToUint(largest) & 0x7e000000u) | 8388608u);
+}
+
+vec3 _normalize_vec3(vec3 v) {
+  return normalize(v * uintBitsToFloat(0x7f000000u - floatBitsToUint(_unit_vec3(v))));
+}
+
 void cutOut(float alpha, float cutoff) {
   if (alpha < cutoff) {
     discard;
@@ -45,7 +54,7 @@ GBuffer fs(Varyings leaf, bool isFront) {
   vec4 texel = texture(leafMap, leaf.uv);
   Material material = palette.materials[leaf.material];
   cutOut(texel.w, material.cutoff);
-  vec3 normal = normalize(isFront ? leaf.viewNormal : -leaf.viewNormal);
+  vec3 normal = _normalize_vec3(isFront ? leaf.viewNormal : -leaf.viewNormal);
   return GBuffer(vec4(texel.xyz * material.tint, float(leaf.material) / 3.0), vec4(normal * 0.5 + vec3(0.5), leaf.viewDepth));
 }
 

@@ -49,6 +49,15 @@ fn fs(leaf: Varyings, @builtin(front_facing) isFront: bool) -> GBuffer {
   let texel = textureSample(leafMap, leafSampler, leaf.uv);
   let material = palette.materials[leaf.material];
   cutOut(texel.w, material.cutoff);
-  let normal = normalize(select(-leaf.viewNormal, leaf.viewNormal, isFront));
+  let normal = _normalize_vec3(select(-leaf.viewNormal, leaf.viewNormal, isFront));
   return GBuffer(vec4f(texel.xyz * material.tint, f32(leaf.material) / 3.0), vec4f(normal * 0.5 + vec3f(0.5), leaf.viewDepth));
+}
+
+fn _unit_vec3(v: vec3f) -> f32 {
+  let largest = max(max(abs(v.x), abs(v.y)), abs(v.z));
+  return bitcast<f32>((bitcast<u32>(largest) & 0x7e000000u) | 8388608u);
+}
+
+fn _normalize_vec3(v: vec3f) -> vec3f {
+  return normalize(v * bitcast<f32>(0x7f000000u - bitcast<u32>(_unit_vec3(v))));
 }

@@ -32,6 +32,70 @@ float _saturate(float x) {
   return clamp(x, 0.0, 1.0);
 }
 
+uint _uint(float x) {
+  return isnan(x) ? 0u : uint(clamp(x, 0.0, 4294967040.0));
+}
+
+float _mix(float a, float b, float t) {
+  return a * (1.0 - t) + b * t;
+}
+
+float _unit_vec3(vec3 v) {
+  float largest = max(max(abs(v.x), abs(v.y)), abs(v.z));
+  return uintBitsToFloat((floatBitsToUint(largest) & 0x7e000000u) | 8388608u);
+}
+
+float _length_vec3(vec3 v) {
+  float unit = _unit_vec3(v);
+  return length(v * uintBitsToFloat(0x7f000000u - floatBitsToUint(unit))) * unit;
+}
+
+float _unit_vec2(vec2 v) {
+  float largest = max(abs(v.x), abs(v.y));
+  return uintBitsToFloat((floatBitsToUint(largest) & 0x7e000000u) | 8388608u);
+}
+
+float _length_vec2(vec2 v) {
+  float unit = _unit_vec2(v);
+  return length(v * uintBitsToFloat(0x7f000000u - floatBitsToUint(unit))) * unit;
+}
+
+vec3 _normalize_vec3(vec3 v) {
+  return normalize(v * uintBitsToFloat(0x7f000000u - floatBitsToUint(_unit_vec3(v))));
+}
+
+vec3 _mix_vec3_f32(vec3 a, vec3 b, float t) {
+  return a * (1.0 - t) + b * t;
+}
+
+uint _turns(float x, uint doublings) {
+  uint[8] digits = uint[8](0u, 0x28be60dbu, 0x9391054au, 0x7f09d5f4u, 0x7d4d3770u, 0x36d8a566u, 0x4f10e410u, 0x7f9458eau);
+  uint mantissa = (floatBitsToUint(x) & 8388607u) | 8388608u;
+  uint first = ((floatBitsToUint(x) >> 23u) & 255u) + doublings - 118u;
+  uint word = first >> 5u;
+  uint high = (digits[word] << (first & 31u)) | ((digits[word + 1u] >> 1u) >> (~first & 31u));
+  uint low = (digits[word + 1u] << (first & 31u)) | ((digits[word + 2u] >> 1u) >> (~first & 31u));
+  uint turns = mantissa * high + _uint(float(mantissa) * float(low) * 2.3283064e-10);
+  return x < 0.0 ? 0u - turns : turns;
+}
+
+vec2 _half_turn(float x) {
+  float count = roundEven(x * 0.31830987);
+  float rest = min(x - count * 3.140625, 65536.0) - count * 0.0009676536;
+  uint parity = floatBitsToUint(count + 12582912.0);
+  if (abs(x) > 65536.0) {
+    uint turns = _turns(x, 0u);
+    rest = float(int(turns << 1u)) * 7.3145906e-10;
+    parity = (turns + 0x40000000u) >> 31u;
+  }
+  return vec2(rest, uintBitsToFloat((parity << 31u) | 0x3f800000u));
+}
+
+float _sin(float x) {
+  vec2 reduced = _half_turn(x);
+  return sin(reduced.x) * reduced.y;
+}
+
 Ray Ray_new(vec3 origin, vec3 direction) {
   Ray self_ = Ray(vec3(0.0), vec3(0.0));
   self_.origin = origin;
@@ -65,11 +129,11 @@ Ring Ring_new(vec3 center) {
 
 float smoothUnion(float a, float b, float width) {
   float h = _saturate(0.5 + 0.5 * (b - a) / width);
-  return mix(b, a, h) - width * h * (1.0 - h);
+  return _mix(b, a, h) - width * h * (1.0 - h);
 }
 
 float Ball_localDistance(Ball self_, vec3 p) {
-  return length(p) - self_.radius;
+  return _length_vec3(p) - self_.radius;
 }
 
 float Ball_distanceTo(Ball self_, vec3 p) {
@@ -78,7 +142,7 @@ float Ball_distanceTo(Ball self_, vec3 p) {
 
 float RoundedBox_localDistance(RoundedBox self_, vec3 p) {
   vec3 q = abs(p) - self_.extent;
-  return length(max(q, vec3(0.0))) + min(max(q.x, max(q.y, q.z)), 0.0) - 0.08;
+  return _length_vec3(max(q, vec3(0.0))) + min(max(q.x, max(q.y, q.z)), 0.0) - 0.08;
 }
 
 float RoundedBox_distanceTo(RoundedBox self_, vec3 p) {
@@ -86,7 +150,7 @@ float RoundedBox_distanceTo(RoundedBox self_, vec3 p) {
 }
 
 float Ring_localDistance(Ring self_, vec3 p) {
-  return length(vec2(length(p.xy) - 0.5, p.z)) - 0.16;
+  return _length_vec2(vec2(_length_vec2(p.xy) - 0.5, p.z)) - 0.16;
 }
 
 float Ring_distanceTo(Ring self_, vec3 p) {
@@ -122,7 +186,7 @@ float march_fs_scene(Ray ray) {
 
 vec3 normalOf_fs_scene(vec3 p) {
   vec2 e = vec2(0.005, 0.0);
-  return normalize(vec3(fs_scene(p + e.xyy) - fs_scene(p - e.xyy), fs_scene(p + e.yxy) - fs_scene(p - e.yxy), fs_scene(p + e.yyx) - fs_scene(p - e.yyx)));
+  return _normalize_vec3(vec3(fs_scene(p + e.xyy) - fs_scene(p - e.xyy), fs_scene(p + e.yxy) - fs_scene(p - e.yxy), fs_scene(p + e.yyx) - fs_scene(p - e.yyx)));
 }
 
 float softShadow_sculpture(Ray ray) {
@@ -136,19 +200,19 @@ float softShadow_sculpture(Ray ray) {
 
 vec4 fs(vec4 position) {
   vec2 film = (position.xy / FRAME - vec2(0.5)) * vec2(1.0, -1.0);
-  Ray ray = Ray_new(vec3(0.0, 1.7, 4.0), normalize(vec3(film.x, film.y - 0.25, -1.0)));
-  vec3 sky = mix(vec3(0.8, 0.85, 0.9), vec3(0.3, 0.5, 0.9), _saturate(ray.direction.y * 3.0));
+  Ray ray = Ray_new(vec3(0.0, 1.7, 4.0), _normalize_vec3(vec3(film.x, film.y - 0.25, -1.0)));
+  vec3 sky = _mix_vec3_f32(vec3(0.8, 0.85, 0.9), vec3(0.3, 0.5, 0.9), _saturate(ray.direction.y * 3.0));
   float t = march_fs_scene(ray);
   if (t > FAR) {
     return vec4(sqrt(sky), 1.0);
   }
   vec3 point = Ray_at(ray, t);
   vec3 normal = normalOf_fs_scene(point);
-  vec3 stripes = vec3(0.45 + 0.15 * sin(point.x * 3.0));
-  vec3 albedo = mix(vec3(0.9, 0.35, 0.2), stripes, smoothstep(0.0, 0.05, sculpture(point)));
+  vec3 stripes = vec3(0.45 + 0.15 * _sin(point.x * 3.0));
+  vec3 albedo = _mix_vec3_f32(vec3(0.9, 0.35, 0.2), stripes, smoothstep(0.0, 0.05, sculpture(point)));
   float shadow = softShadow_sculpture(Ray_new(point + normal * 0.02, SUN));
   vec3 lit = albedo * (0.2 + 0.8 * max(dot(normal, SUN), 0.0) * shadow);
-  return vec4(sqrt(mix(lit, sky, smoothstep(4.0, 12.0, t))), 1.0);
+  return vec4(sqrt(_mix_vec3_f32(lit, sky, smoothstep(4.0, 12.0, t))), 1.0);
 }
 
 void main() {

@@ -27,6 +27,15 @@ in vec3 _varying0; // normal
 in vec4 _varying1; // sunClip
 layout(location = 0) out vec4 _target0;
 
+float _unit_vec3(vec3 v) {
+  float largest = max(max(abs(v.x), abs(v.y)), abs(v.z));
+  return uintBitsToFloat((floatBitsToUint(largest) & 0x7e000000u) | 8388608u);
+}
+
+vec3 _normalize_vec3(vec3 v) {
+  return normalize(v * uintBitsToFloat(0x7f000000u - floatBitsToUint(_unit_vec3(v))));
+}
+
 float sunVisibility(vec4 sunClip) {
   vec3 projected = sunClip.xyz / sunClip.w;
   vec2 uv = projected.xy * vec2(0.5, -0.5) + vec2(0.5);
@@ -42,7 +51,7 @@ float sunVisibility(vec4 sunClip) {
 }
 
 vec4 fs(Varyings surface) {
-  vec3 normal = normalize(surface.normal);
+  vec3 normal = _normalize_vec3(surface.normal);
   vec3 ambient = texture(skyLight, normal).xyz;
   float sun = max(dot(normal, scene.toSun), 0.0) * sunVisibility(surface.sunClip);
   return vec4(scene.baseColor * (ambient * 0.3 + vec3(sun)), 1.0);

@@ -43,8 +43,17 @@ fn sunVisibility(sunClip: vec4f) -> f32 {
 
 @fragment
 fn fs(surface: Varyings) -> @location(0) vec4f {
-  let normal = normalize(surface.normal);
+  let normal = _normalize_vec3(surface.normal);
   let ambient = textureSample(skyLight, skySampler, normal).xyz;
   let sun = max(dot(normal, scene.toSun), 0.0) * sunVisibility(surface.sunClip);
   return vec4f(scene.baseColor * (ambient * 0.3 + vec3f(sun)), 1.0);
+}
+
+fn _unit_vec3(v: vec3f) -> f32 {
+  let largest = max(max(abs(v.x), abs(v.y)), abs(v.z));
+  return bitcast<f32>((bitcast<u32>(largest) & 0x7e000000u) | 8388608u);
+}
+
+fn _normalize_vec3(v: vec3f) -> vec3f {
+  return normalize(v * bitcast<f32>(0x7f000000u - bitcast<u32>(_unit_vec3(v))));
 }

@@ -46,19 +46,68 @@ float _saturate(float x) {
   return clamp(x, 0.0, 1.0);
 }
 
+uint _uint(float x) {
+  return isnan(x) ? 0u : uint(clamp(x, 0.0, 4294967040.0));
+}
+
+float _unit_vec3(vec3 v) {
+  float largest = max(max(abs(v.x), abs(v.y)), abs(v.z));
+  return uintBitsToFloat((floatBitsToUint(largest) & 0x7e000000u) | 8388608u);
+}
+
+vec3 _normalize_vec3(vec3 v) {
+  return normalize(v * uintBitsToFloat(0x7f000000u - floatBitsToUint(_unit_vec3(v))));
+}
+
+float _pow_or_zero(float x, float y) {
+  return abs(x) < 1.1754944e-38 && y > 0.0 ? 0.0 : pow(x, y);
+}
+
+float _log1p(float x) {
+  float twice = x / (x * 0.5 + 1.0);
+  float square = twice * twice * 0.25;
+  float small = twice * (1.0 + square * (0.33333334 + square * (0.2 + square * (0.14285715 + square * (0.11111111 + square * (0.09090909 + square * 0.07692308))))));
+  return x >= -0.5 && x <= 1.0 ? small : log(x + 1.0);
+}
+
+float _pow(float x, float y) {
+  bool whole = y == trunc(y);
+  float base = whole ? abs(x) : x;
+  bool near_one = base > 0.5 && base < 2.0;
+  float power = _pow_or_zero(base, y);
+  if (whole && abs(y) <= (near_one ? 16.0 : 128.0)) {
+    float product = 1.0;
+    float square = base;
+    for (uint bits = _uint(abs(y)); bits > 0u; bits >>= 1u) {
+      product *= (bits & 1u) == 1u ? square : 1.0;
+      square *= square;
+    }
+    power = y < 0.0 ? (product >= 1.1754944e-38 || base == 0.0 ? 1.0 / product : power) : product;
+  } else if (near_one && abs(y) > 16.0) {
+    power = exp2(y * min(_log1p(base - 1.0) * 1.442695, 1.0));
+  }
+  bool odd = whole && y * 0.5 > floor(y * 0.5);
+  return odd ? uintBitsToFloat(floatBitsToUint(power) | (floatBitsToUint(x) & 0x80000000u)) : power;
+}
+
+float _length_vec3(vec3 v) {
+  float unit = _unit_vec3(v);
+  return length(v * uintBitsToFloat(0x7f000000u - floatBitsToUint(unit))) * unit;
+}
+
 vec3 shine(Lamp lamp, vec3 world, vec3 normal, vec3 albedo) {
   vec3 toLamp = lamp.position - world;
-  vec3 direction = normalize(toLamp);
-  vec3 halfway = normalize(direction + normalize(transforms.eye - world));
+  vec3 direction = _normalize_vec3(toLamp);
+  vec3 halfway = _normalize_vec3(direction + _normalize_vec3(transforms.eye - world));
   float diffuse = max(dot(normal, direction), 0.0);
-  float specular = pow(max(dot(normal, halfway), 0.0001), transforms.shininess);
-  float falloff = _saturate(1.0 - length(toLamp) / lamp.range);
+  float specular = _pow(max(dot(normal, halfway), 0.0001), transforms.shininess);
+  float falloff = _saturate(1.0 - _length_vec3(toLamp) / lamp.range);
   return lamp.color * (albedo * diffuse + vec3(specular)) * falloff;
 }
 
 vec4 fs(Varyings surface) {
   vec4 albedo = texture(albedoMap, surface.uv);
-  vec3 normal = normalize(surface.normal);
+  vec3 normal = _normalize_vec3(surface.normal);
   uint count = min(lighting.count, MAX_LIGHTS);
   vec3 color = albedo.xyz * lighting.ambient;
   for (uint i = 0u; i < count; i++) {

@@ -58,7 +58,7 @@ fn Sphere_intersect(self_: Sphere, ray: Ray) -> f32 {
 }
 
 fn Sphere_normalAt(self_: Sphere, point: vec3f) -> vec3f {
-  return normalize(point - self_.center);
+  return _normalize_vec3(point - self_.center);
 }
 
 fn Ray_new(origin: vec3f, direction: vec3f) -> Ray {
@@ -71,7 +71,7 @@ fn Ray_new(origin: vec3f, direction: vec3f) -> Ray {
 fn View_rayThrough(self_: View, pixel: vec2f) -> Ray {
   let extent = vec2f(self_.size);
   let film = (pixel - extent * 0.5) / extent.y;
-  return Ray_new(self_.eye, normalize(vec3f(film.x, -film.y, -self_.focalLength)));
+  return Ray_new(self_.eye, _normalize_vec3(vec3f(film.x, -film.y, -self_.focalLength)));
 }
 
 fn closestHit(ray: Ray) -> Hit {
@@ -86,7 +86,7 @@ fn closestHit(ray: Ray) -> Hit {
 }
 
 fn sky(direction: vec3f) -> vec3f {
-  return mix(vec3f(1.0), vec3f(0.4, 0.6, 1.0), 0.5 * direction.y + 0.5);
+  return _mix_vec3_f32(vec3f(1.0), vec3f(0.4, 0.6, 1.0), 0.5 * direction.y + 0.5);
 }
 
 fn Rng_nextWord_rng(owner: ptr<function, Tracer>) -> u32 {
@@ -138,7 +138,7 @@ fn Tracer_radiance(self_: ptr<function, Tracer>, pixel: vec2f) -> vec3f {
       }
       default: {
         let direction = Rng_direction_rng(self_);
-        ray = Ray_new(point, normalize(normal + direction * 0.9));
+        ray = Ray_new(point, _normalize_vec3(normal + direction * 0.9));
       }
     }
   }
@@ -171,4 +171,17 @@ fn trace(@builtin(global_invocation_id) id: vec3u) {
   }
   image[pixel] = total / f32(view.samples);
   generators[pixel] = tracer.rng.state;
+}
+
+fn _unit_vec3(v: vec3f) -> f32 {
+  let largest = max(max(abs(v.x), abs(v.y)), abs(v.z));
+  return bitcast<f32>((bitcast<u32>(largest) & 0x7e000000u) | 8388608u);
+}
+
+fn _normalize_vec3(v: vec3f) -> vec3f {
+  return normalize(v * bitcast<f32>(0x7f000000u - bitcast<u32>(_unit_vec3(v))));
+}
+
+fn _mix_vec3_f32(a: vec3f, b: vec3f, t: f32) -> vec3f {
+  return a * (1.0 - t) + b * t;
 }

@@ -103,6 +103,19 @@ fn df64_sqrt(a: vec2f, guard: u32) -> vec2f {
   return df64_settle(first, root);
 }
 
+fn df64_unwound(a: vec2f, guard: u32) -> vec2f {
+  let digits = array<f32, 8>(2670176.0, 14390161.0, 346751.0, 644596.0, 8211767.0, 7354072.0, 10839631.0, 1106960.0);
+  let huge = abs(a.x) > 1073741800.0;
+  var turns = vec2f(0.0, 0.0);
+  for (var i = select(-1, 15, huge); i >= 0; i--) {
+    let parts = df64_product(_ldexp(a[i & 1], -24 * (i >> 1u)), digits[i >> 1u] * 5.9604645e-8, guard);
+    let fraction = parts - round(parts);
+    turns = df64_add(turns, df64_sum(df64_keep(fraction.x, guard), df64_keep(fraction.y, guard), guard), guard);
+    turns = df64_sum(df64_keep(turns.x - round(turns.x), guard), turns.y, guard);
+  }
+  return select(a, df64_multiply(turns, vec2f(6.2831855, -1.7484555e-7), guard), huge);
+}
+
 fn df64_floor(a: vec2f, guard: u32) -> vec2f {
   let whole = floor(a.x);
   return select(vec2f(whole, 0.0), df64_join(whole, floor(a.y), guard), whole == a.x);
@@ -133,7 +146,8 @@ fn df64_round(a: vec2f, guard: u32) -> vec2f {
   return select(below, df64_ceil(a, guard), up);
 }
 
-fn df64_wave(a: vec2f, quarters: i32, guard: u32) -> vec2f {
+fn df64_wave(wound: vec2f, quarters: i32, guard: u32) -> vec2f {
+  let a = df64_unwound(wound, guard);
   let turns = df64_round(df64_multiply(a, vec2f(0.63661975, 2.5682553e-8), guard), guard);
   let quarterTurn = array<f32, 4>(1.5707964, -4.371139e-8, -1.7151245e-15, 1.0562999e-23);
   var angle = a;
@@ -203,6 +217,10 @@ fn df64_guard() -> u32 {
   return bitcast<u32>(textureLoad(_fp64, vec2i(0, 0), 0).x) >> 31u;
 }
 
+fn df64_abs(a: vec2f) -> vec2f {
+  return vec2f(abs(a.x), select(a.y, -a.y, a.x < 0.0));
+}
+
 fn df64_fract_f64(a: vec2f, guard: u32) -> vec2f {
   return df64_subtract(a, df64_floor(a, guard), guard);
 }
@@ -215,10 +233,15 @@ fn df64_multiply_vec3f64_f64(a: df64_vec3, b: vec2f, guard: u32) -> df64_vec3 {
 }
 
 fn df64_normalize_vec3f64(a: df64_vec3, guard: u32) -> df64_vec3 {
-  let shared_ = df64_sqrt(df64_add(df64_add(df64_multiply(vec2f(a.hi.x, a.lo.x), vec2f(a.hi.x, a.lo.x), guard), df64_multiply(vec2f(a.hi.y, a.lo.y), vec2f(a.hi.y, a.lo.y), guard), guard), df64_multiply(vec2f(a.hi.z, a.lo.z), vec2f(a.hi.z, a.lo.z), guard), guard), guard);
-  let x = df64_divide(vec2f(a.hi.x, a.lo.x), shared_, guard);
-  let y = df64_divide(vec2f(a.hi.y, a.lo.y), shared_, guard);
-  let z = df64_divide(vec2f(a.hi.z, a.lo.z), shared_, guard);
+  let largest = df64_greatest(df64_greatest(df64_abs(vec2f(a.hi.x, a.lo.x)), df64_abs(vec2f(a.hi.y, a.lo.y))), df64_abs(vec2f(a.hi.z, a.lo.z)));
+  let scale = select(select(vec2f(1.0, 0.0), vec2f(8.271806e-25, 0.0), df64_less(vec2f(1099511600000.0, 0.0), largest)), vec2f(1.2089258e+24, 0.0), df64_less(largest, vec2f(9.094947e-13, 0.0)));
+  let scaled = df64_multiply(vec2f(a.hi.x, a.lo.x), scale, guard);
+  let scaled_1 = df64_multiply(vec2f(a.hi.y, a.lo.y), scale, guard);
+  let scaled_2 = df64_multiply(vec2f(a.hi.z, a.lo.z), scale, guard);
+  let size = df64_sqrt(df64_add(df64_add(df64_multiply(scaled, scaled, guard), df64_multiply(scaled_1, scaled_1, guard), guard), df64_multiply(scaled_2, scaled_2, guard), guard), guard);
+  let x = df64_divide(scaled, size, guard);
+  let y = df64_divide(scaled_1, size, guard);
+  let z = df64_divide(scaled_2, size, guard);
   return df64_vec3(vec3f(x.x, y.x, z.x), vec3f(x.y, y.y, z.y));
 }
 
@@ -278,4 +301,12 @@ fn shapes(lane: i32) -> df64_vec3 {
     moved.lo[lane_1] = value.y;
   }
   return df64_choose_bool_vec3f64(orbit.count > 1u, df64_zyx_vec3f64(moved), moved);
+}
+
+fn _ldexp(x: f32, exponent: i32) -> f32 {
+  let bits = bitcast<u32>(x);
+  let old = i32((bits >> 23u) & 255u);
+  let sum = old + clamp(exponent, -255, 255);
+  let size = select(0u, select(0x7f800000u, (u32(sum) << 23u) | (bits & 8388607u), sum < 255), sum > 0);
+  return select(x, bitcast<f32>(size | (bits & 0x80000000u)), old > 0 && old < 255);
 }

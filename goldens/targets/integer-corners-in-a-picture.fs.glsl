@@ -55,10 +55,6 @@ ivec2 _int(vec2 x) {
   return ivec2(_int(x.x), _int(x.y));
 }
 
-float _frem(float a, float b) {
-  return a - b * trunc(a / b);
-}
-
 int _countOneBits(int x) {
   uint n = uint(x) - ((uint(x) >> 1) & 0x55555555u);
   n = (n & 0x33333333u) + ((n >> 2) & 0x33333333u);
@@ -178,14 +174,17 @@ vec4 _unpack4x8snorm(uint word) {
   return max(vec4((ivec4(int(word)) << ivec4(24, 16, 8, 0)) >> 24) / 127.0, -1.0);
 }
 
-float _ldexp(float x, int exponent) {
-  int whole = clamp(exponent, -252, 254);
-  int first = whole / 2;
-  return x * intBitsToFloat((first + 127) << 23) * intBitsToFloat((whole - first + 127) << 23);
+float _scale(float x, int exponent) {
+  return x * intBitsToFloat((exponent + 127) << 23);
 }
 
 float _quantizeToF16(float x) {
   return unpackHalf2x16(packHalf2x16(vec2(x, 0.0))).x;
+}
+
+float _rem_pow2(float x, float y) {
+  float count = floor(abs(x) * uintBitsToFloat(0x7f000000u - floatBitsToUint(y)));
+  return uintBitsToFloat(floatBitsToUint(abs(x) - count * y) | (floatBitsToUint(x) & 0x80000000u));
 }
 
 Hash Hash_new() {
@@ -221,7 +220,7 @@ vec4 fs(vec4 position) {
   Hash_addSigned(hash, ivec2(running));
   float large = float(a) * 4.0 + 0.75;
   Hash_add(hash, _uint(large) ^ uint(_int(large)));
-  Hash_addSigned(hash, _int(vec2(_frem(float(_irem(a, 100)), 4.0), roundEven(float(_irem(b, 100)) * 0.5))));
+  Hash_addSigned(hash, _int(vec2(_rem_pow2(float(_irem(a, 100)), 4.0), roundEven(float(_irem(b, 100)) * 0.5))));
   Hash_addSigned(hash, _countOneBits(ivec2(a, b)) + _countLeadingZeros(ivec2(b, a)));
   Hash_addSigned(hash, _firstLeadingBit(ivec2(a, b)) * 64 + _firstTrailingBit(ivec2(a, b)));
   Hash_add(hash, _firstLeadingBit(m) + _countTrailingZeros(m) + _reverseBits(m));
@@ -232,7 +231,7 @@ vec4 fs(vec4 position) {
   Hash_addSigned(hash, _select(ivec2(1, 2), ivec2(a, b), less));
   Hash_add(hash, uint(any(less)) + 2u * uint(all(not(less))));
   Hash_add(hash, _pack4x8unorm(_unpack4x8unorm(m)) ^ _pack4x8snorm(_unpack4x8snorm(m)));
-  Hash_add(hash, floatBitsToUint(_ldexp(1.5, _irem(b, 100))) + floatBitsToUint(_quantizeToF16(float(_irem(a, 1000)))));
+  Hash_add(hash, floatBitsToUint(_scale(1.5, _irem(b, 100))) + floatBitsToUint(_quantizeToF16(float(_irem(a, 1000)))));
   return vec4(_unpack4x8unorm(hash.state).xyz, 1.0);
 }
 

@@ -38,7 +38,7 @@ fn fs(@builtin(position) position: vec4f) -> @location(0) vec4f {
   Hash_addSigned(&hash, vec2i(running));
   let large = f32(a) * 4.0 + 0.75;
   Hash_add(&hash, u32(large) ^ u32(i32(large)));
-  Hash_addSigned(&hash, vec2i(vec2f(f32(a % 100) % 4.0, round(f32(b % 100) * 0.5))));
+  Hash_addSigned(&hash, vec2i(vec2f(_rem_pow2(f32(a % 100), 4.0), round(f32(b % 100) * 0.5))));
   Hash_addSigned(&hash, countOneBits(vec2i(a, b)) + countLeadingZeros(vec2i(b, a)));
   Hash_addSigned(&hash, firstLeadingBit(vec2i(a, b)) * 64 + firstTrailingBit(vec2i(a, b)));
   Hash_add(&hash, firstLeadingBit(m) + countTrailingZeros(m) + reverseBits(m));
@@ -51,4 +51,9 @@ fn fs(@builtin(position) position: vec4f) -> @location(0) vec4f {
   Hash_add(&hash, pack4x8unorm(unpack4x8unorm(m)) ^ pack4x8snorm(unpack4x8snorm(m)));
   Hash_add(&hash, bitcast<u32>(ldexp(1.5, b % 100)) + bitcast<u32>(quantizeToF16(f32(a % 1000))));
   return vec4f(unpack4x8unorm(hash.state).xyz, 1.0);
+}
+
+fn _rem_pow2(x: f32, y: f32) -> f32 {
+  let count = floor(abs(x) * bitcast<f32>(0x7f000000u - bitcast<u32>(y)));
+  return bitcast<f32>(bitcast<u32>(abs(x) - count * y) | (bitcast<u32>(x) & 0x80000000u));
 }

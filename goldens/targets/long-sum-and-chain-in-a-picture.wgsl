@@ -1,7 +1,3 @@
-fn _at_run_time(bits: u32) -> u32 {
-  return bits;
-}
-
 fn sum(x: f32) -> f32 {
   let value = x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x;
   let value_1 = value + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x;
@@ -505,10 +501,14 @@ fn chain(n: i32) -> f32 {
 fn byZero(n: i32) -> i32 {
   let zero = 0;
   let far = 33u;
-  return n / (zero + i32(_at_run_time(0x0u))) + (n << (far & 31u));
+  return n / _at_run_time_i32(zero) + (n << (far & 31u));
 }
 
 @fragment
 fn fs(@builtin(position) at: vec4f) -> @location(0) vec4f {
   return vec4f(chain(i32(at.x)), sum(at.y) / 500.0, f32(byZero(i32(at.x) / 4)), 255.0) / 255.0;
+}
+
+fn _at_run_time_i32(value: i32) -> i32 {
+  return value;
 }

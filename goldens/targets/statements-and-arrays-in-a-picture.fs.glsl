@@ -22,7 +22,7 @@ struct Board {
 #ifndef _override_SCALE
 #define _override_SCALE 0.03125
 #endif
-const float SCALE = _override_SCALE;
+float SCALE = _override_SCALE;
 const _Array3_int[2] RAMP = _Array3_int[2](_Array3_int(int[3](1, 2, 3)), _Array3_int(int[3](4, 5, 6)));
 Board board = Board(_Array3_int[2](_Array3_int(int[3](0, 0, 0)), _Array3_int(int[3](0, 0, 0))), mat2(0.0));
 

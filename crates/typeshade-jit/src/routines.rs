@@ -43,8 +43,8 @@ fn widest<W: Work>() -> InPlace {
         {
             return build!(#[target_feature(enable = "avx512f,avx512vl,avx512dq,avx512bw,avx512cd")]);
         }
-        if has!("avx2") {
-            return build!(#[target_feature(enable = "avx2")]);
+        if has!("avx2") && has!("fma") {
+            return build!(#[target_feature(enable = "avx2,fma")]);
         }
     }
     build!()

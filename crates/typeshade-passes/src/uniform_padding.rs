@@ -83,7 +83,9 @@ impl Padder {
             // Only an aggregate, or the field after one, moves, and then to a multiple of 16.
             let moved = end.next_multiple_of(natural.align) != offset;
             end = offset + natural.size;
-            Field { ty, align: moved.then_some(16), ..field.clone() }
+            // naga forgets the alignment that a type has only from attributes inside it.
+            let is_padded = ty != field.ty && natural.align == 16;
+            Field { ty, align: (moved || is_padded).then_some(16), ..field.clone() }
         });
         let fields: Vec<_> = fields.collect();
         let id = StructId::generated(("padded", def.id));

@@ -221,6 +221,7 @@ impl<'db> Infer<'db> {
                 .filter(|literal| typed.constant && literal.scalar().is_float())
                 .map(|literal| literal.to_f64()),
         };
+        let is_even = whole.is_some_and(|whole| whole % 2.0 == 0.0);
         let whole =
             whole.filter(|whole| whole.fract() == 0.0 && whole.abs() <= MULTIPLIED_EXPONENT);
         let mut both = self.peers(&[base, exponent], Demands::FLOAT, Some(Scalar::F32), at)?;
@@ -230,9 +231,10 @@ impl<'db> Infer<'db> {
         }
         let Some(whole) = whole.filter(|_| ty.lanes().is_some_and(|(_, lane)| lane.is_float()))
         else {
-            return self
-                .builtin(Builtin::Pow, &[both[0].into(), both[1].into()], None, at)
-                .map(Into::into);
+            // The CPU's routine is slower for a negative base.
+            let base = both[0].into();
+            let base = if is_even { self.unary_builtin(Builtin::Abs, base, at)? } else { base };
+            return self.builtin(Builtin::Pow, &[base, both[1].into()], None, at).map(Into::into);
         };
         let product = self.multiplied(both[0], whole.abs() as u32, at)?;
         if whole < 0.0 {

@@ -59,6 +59,31 @@ fn a_missing_capability_is_refused_for_its_entry_alone() {
     assert!(!glsl(&source, "vs", true).unwrap().text.contains("data"));
 }
 
+/// Rule 12.6.
+#[test]
+fn what_is_too_large_for_webgl_is_refused_with_its_size() {
+    let refusal = |declarations: &str, body: &str| {
+        let shader = glsl(&fragment(declarations, body), "fs", true);
+        shader.err().map(|refusal| refusal.message.to_string()).unwrap_or_default()
+    };
+    let local =
+        |length| refusal("", &format!("const xs = array<f32, {length}>(); color.x = xs[1];"));
+    assert_eq!([local(16383), local(16384)], ["", "`xs` takes 65536 bytes, which WebGL2 refuses."]);
+    assert!(refusal("let all: array<vec4, 5000>;", "color = all[1];").contains("80000 bytes"));
+
+    let chain = |length: u32| {
+        let link = |n| format!("function f{n}(x: f32): f32 {{ return f{}(x); }}", n - 1);
+        let links: String = (2..=length).map(link).collect();
+        let body = format!("color.x = f{length}(p.x);");
+        refusal(&format!("function f1(x: f32): f32 {{ return x; }} {links}"), &body)
+    };
+    assert!(chain(249).is_empty() && chain(250).contains("more than 250 calls"));
+
+    let deep = "type A = { x: f32 }; type B = { a: A }; type C = { b: B }; type D = { c: C };
+        declare const ds: uniform<array<D, 2>>;";
+    assert!(refusal(deep, "color.x = ds[0].c.b.a.x;").contains("nest four deep"));
+}
+
 /// Rule 11.9: nothing is recorded, but the arguments still run.
 #[test]
 fn a_console_call_leaves_only_the_effects_of_its_arguments() {
@@ -97,6 +122,10 @@ fn names_that_glsl_forbids_are_renamed() {
     let shader = glsl(&source, "fs", true).unwrap();
     shows(&shader, &["float half_ = vgl_light_.input_;", "float u00e9_ = a_b_;"]);
     assert_eq!(shader.uniform_blocks[0].binding, "gl_light");
+
+    let long = "n".repeat(1100);
+    let shader = glsl(&fragment("", &format!("const {long} = p.x; color.x = {long};")), "fs", true);
+    assert!(shader.unwrap().text.lines().all(|line| line.len() < 200));
 }
 
 /// Rule 11.23: only a level other than 0 needs the host's count of levels.

@@ -39,12 +39,13 @@ impl Routine {
     }
 
     /// The result for one lane, and the bits of the second operand if there is one.
+    #[inline]
     pub fn apply(self, lane: Literal, second: u64) -> Literal {
         match (self, lane) {
             (Routine::Sin, Literal::F64(x)) => Literal::F64(libm::sin(x)),
             (Routine::Cos, Literal::F64(x)) => Literal::F64(libm::cos(x)),
             (Routine::Remainder, Literal::F64(x)) => {
-                Literal::F64(libm::fmod(x, f64::from_bits(second)))
+                Literal::F64(math::double_remainder(x, f64::from_bits(second)))
             }
             _ => Literal::from_bits(
                 lane.scalar(),

@@ -147,6 +147,18 @@ pub(super) fn remainder(x: f64, y: f64) -> f64 {
     (x - (x / y).trunc() * y).copysign(x)
 }
 
+/// The exact remainder of doubles. A quotient below 2^52 is at most one too large, and a fused
+/// product leaves what is over without rounding.
+#[inline]
+pub(super) fn double_remainder(x: f64, y: f64) -> f64 {
+    let count = (x / y).trunc().abs();
+    if !(count < (1u64 << 52) as f64 && y.is_finite()) {
+        return libm::fmod(x, y);
+    }
+    let rest = (-count).mul_add(y.abs(), x.abs());
+    pick(rest < 0.0, rest + y.abs(), rest).copysign(x)
+}
+
 /// For a base whose sign is clear.
 #[inline(always)]
 pub(super) fn pow(base: f64, exponent: f64) -> f64 {

@@ -2,7 +2,7 @@
 
 use std::f32::consts::{FRAC_PI_2, PI};
 
-use typeshade_ir::Literal::{F32, I32, U32};
+use typeshade_ir::Literal::{F32, F64, I32, U32};
 use typeshade_ir::{BinaryOp, Builtin, Literal, Type, Value, eval};
 
 fn call(builtin: Builtin, operands: &[f32]) -> f32 {
@@ -63,6 +63,10 @@ fn transcendentals_are_within_two_ulp_everywhere() {
         (Exp2, libm::exp2),
         (Log, libm::log),
         (Log2, libm::log2),
+        (Log10, libm::log10),
+        (Log1p, libm::log1p),
+        (Expm1, libm::expm1),
+        (Cbrt, libm::cbrt),
     ];
     for (builtin, reference) in references {
         for x in arguments(1, 3000) {
@@ -123,6 +127,49 @@ fn min_and_max_ignore_one_nan_and_round_ties_to_even() {
         [2.0; 2]
     );
     assert_eq!([call(Builtin::Round, &[2.5]), call(Builtin::Round, &[1.5])], [2.0; 2]);
+}
+
+#[test]
+fn math_round_takes_halves_up_and_keeps_the_sign_of_zero() {
+    let operands = [2.5, -2.5, 0.499_999_97, -0.5, -0.0, -0.500_000_06, 8_388_609.0];
+    let rounded = operands.map(|x| F32(call(Builtin::RoundHalfUp, &[x])));
+    assert_eq!(rounded, [3.0, -2.0, 0.0, -0.0, -0.0, -1.0, 8_388_609.0].map(F32));
+}
+
+#[test]
+fn a_float_remainder_is_exact_and_has_the_sign_of_its_dividend() {
+    let remainder = |a, b| binary(BinaryOp::Remainder, a, b);
+    assert_eq!(remainder(F32(1e9), F32(7.0)), F32(6.0));
+    assert_eq!(remainder(F32(-4.0), F32(2.0)), F32(-0.0));
+    assert_eq!(remainder(F32(3.0), F32(f32::INFINITY)), F32(3.0));
+    // 2^3 leaves 1 by 7, and so does 2^999.
+    assert_eq!(remainder(F64(libm::ldexp(-1.0, 1000)), F64(7.0)), F64(-2.0));
+    let mut rng = fastrand::Rng::with_seed(4);
+    for _ in 0..10_000 {
+        // Next to a multiple of the divisor, where the quotient is rounded across a whole number.
+        let divisor = libm::ldexp(1.0 + rng.f64(), rng.i32(-1070..960));
+        let multiple = divisor * (rng.u64(..) >> rng.u32(4..64)) as f64;
+        for dividend in [multiple, multiple.next_down(), -multiple.next_up()] {
+            assert_eq!(remainder(F64(dividend), F64(divisor)), F64(dividend % divisor));
+        }
+    }
+    assert_eq!([[-1e9, 7.0], [1e9, -7.0]].map(|pair| call(Builtin::Mod, &pair)), [1.0, -1.0]);
+}
+
+#[test]
+fn a_length_holds_at_both_ends_of_the_range() {
+    let length = |lanes: [Literal; 2]| {
+        let vector = Value::Composite(lanes.map(Into::into).into());
+        eval::builtin(Builtin::Length, &[vector], &Type::Scalar(lanes[0].scalar())).literal()
+    };
+    for exponent in -149..125 {
+        let [a, b, c] = [3.0, -4.0, 5.0].map(|side| F32(libm::ldexpf(side, exponent)));
+        assert_eq!(length([a, b]), Some(c));
+    }
+    for exponent in -1074..1021 {
+        let [a, b, c] = [3.0, -4.0, 5.0].map(|side| F64(libm::ldexp(side, exponent)));
+        assert_eq!(length([a, b]), Some(c));
+    }
 }
 
 #[test]

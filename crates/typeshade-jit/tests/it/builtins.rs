@@ -72,7 +72,7 @@ fn float_arithmetic() {
     agree_on(
         "f32",
         "f32",
-        "a + b; a - b; a * b; a / b; a % b; -a; a / 4.0; a * 1.0; a + 0.0; abs(a); sign(a); floor(a); ceil(a); round(a); trunc(a); fract(a);
+        "a + b; a - b; a * b; a / b; a % b; a % 4.0; a % 0.5; -a; a / 4.0; a * 1.0; a + 0.0; abs(a); sign(a); floor(a); ceil(a); round(a); trunc(a); fract(a);
          sqrt(a); inverseSqrt(a); min(a, b); max(a, b); min(a, 1.0); max(0.0, a); max(a, f32(id.x)); clamp(a, b, c); saturate(a); step(a, b);
          smoothstep(a, b, c); mix(a, b, c); fma(a, b, c); mod(a, b); degrees(a); quantizeToF16(a); ldexp(a, i32(id.x) - 128);
          a < b ? a : c; f32(a >= b); f32(a === b); f32(!(a <= b)); f32(a !== b && b > c)",
@@ -85,7 +85,7 @@ fn transcendentals() {
         "f32",
         "f32",
         "sin(a); cos(a); tan(a); asin(a); acos(a); atan(a); atan(a, b); sinh(a); cosh(a); tanh(a); asinh(a); acosh(a); atanh(a);
-         exp(a); exp2(a); log(a); log2(a); pow(a, b); sin(xs[group.x + 4])",
+         exp(a); exp2(a); log(a); log2(a); expm1(a); log1p(a); log10(a); cbrt(a); pow(a, b); sin(xs[group.x + 4])",
     );
 }
 
@@ -140,7 +140,7 @@ fn doubles() {
     agree_on(
         "f64",
         "f64",
-        "a + b; a * b - c; a / b; -a; abs(a); floor(a); round(a); sqrt(a); min(a, b); max(a, b); sin(a); cos(a); a < b ? a : c;
+        "a + b; a * b - c; a / b; a % b; -a; abs(a); floor(a); round(a); Math.round(a); Math.hypot(a, b); sqrt(a); min(a, b); max(a, b); sin(a); cos(a); a < b ? a : c;
          f64(f32(a)); f64(i32(a)); f64(u32(a)); f64(id.x) * a; xs[group.x] + a",
     );
 }

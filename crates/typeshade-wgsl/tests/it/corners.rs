@@ -48,7 +48,7 @@ fn a_variable_that_holds_a_refused_constant_is_still_a_run_time_value() {
            let zero: i32 = 0; let far: u32 = 40; let outside: i32 = 5; let same = outside; let two: i32 = 2;
            return n / zero + (n << far) + xs[same] + (vec2i(n) % vec2i(n, 0)).x + n / two;
          }",
-        &["n / (zero + i32(_at_run_time(0x0u)))", "n / two"],
+        &["n / _at_run_time_i32(zero)", "xs[_at_run_time_i32(same)]", "n / two"],
     );
 }
 

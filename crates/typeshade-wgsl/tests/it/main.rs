@@ -1,7 +1,9 @@
 //! The WGSL of small programs: naga accepts it, and it reads as it should (Rule 11.1).
 
 mod corners;
+mod helpers;
 mod names;
+mod uniforms;
 
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 use typeshade_passes::{LowerOptions, desugar, lower_for_wgsl};

@@ -1,5 +1,6 @@
 //! The library, as a host uses it.
 
+mod browser_limits;
 mod incremental;
 mod input;
 mod language;

@@ -56,7 +56,8 @@ fn the_guard_of_doubles_takes_the_next_slot() {
     let guard = &reflection["bindings"][1];
     assert_eq!([&guard["name"], &guard["sampleType"]], ["_fp64", "unfilterable-float"]);
     assert_eq!((&guard["binding"], &guard["generated"]), (&json!(1), &json!(true)));
-    assert_eq!(column(&reflection["determinism"], "kind"), json!(["emulated"]));
+    let kinds = json!(["schedule", "emulated", "emulated", "subnormal", "domain"]);
+    assert_eq!(column(&reflection["determinism"], "kind"), kinds);
 }
 
 #[test]
