@@ -58,6 +58,7 @@ kinds! {
     Atan2 "_atan2" ("y": F32, "x": F32) angles::atan2,
     Expm1 "_expm1" ("x": F32) exponentials::expm1,
     Log1p "_log1p" ("x": F32) exponentials::log1p,
+    Log2 "_log2" ("x": F32) exponentials::log2,
     Log10 "_log10" ("x": F32) exponentials::log10,
     Sinh "_sinh" ("x": F32) exponentials::sinh,
     Cosh "_cosh" ("x": F32) exponentials::cosh,

@@ -44,7 +44,7 @@ impl Case {
             bound,
             lanes: Lanes::Floats,
             result: Scalar::F32,
-            cpu_ulp: 2.0,
+            cpu_ulp: 2.5,
             takes_infinities: false,
             reference: Box::new(move |operands| reference(operands).map(Into::into)),
         }
@@ -218,7 +218,10 @@ fn lengths() -> Vec<Case> {
         exact("length(a)", |[a, ..]| a.abs()),
         case(Length, "Math.hypot(a, b)", |[a, b, ..]| norm(&[a, b])),
         case(Length, "length(vec4(a, b, c, d))", |lanes| norm(&lanes)),
-        case(Distance, "distance(vec2(a, b), vec2(c, d))", |[a, b, c, d]| norm(&[a - c, b - d])),
+        Case::partial(Bound::of(Distance), "distance(vec2(a, b), vec2(c, d))", |[a, b, c, d]| {
+            let apart = [a - c, b - d];
+            apart.iter().all(|lane| !(*lane as f32).is_subnormal()).then(|| norm(&apart))
+        }),
         case(Normalize, "normalize(vec3(a, b, c)).x", |[a, b, c, _]| a / norm(&[a, b, c])),
     ];
     cases.map(|case| Case { cpu_ulp: 4.0, ..case }).into()

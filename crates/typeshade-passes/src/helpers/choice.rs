@@ -72,6 +72,7 @@ impl Spelling {
             }
             Expm1 => Kind::Expm1,
             Log1p => Kind::Log1p,
+            Log2 => Kind::Log2,
             Log10 => Kind::Log10,
             Sinh if !size(0).is_within(1.0, 88.0) => Kind::Sinh,
             Cosh if size(0).greatest > 88.0 => Kind::Cosh,

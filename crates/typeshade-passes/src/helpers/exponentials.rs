@@ -31,6 +31,12 @@ pub(super) fn log1p<'a>(code: &'a Writer, [x]: [Term<'a>; 1]) -> Term<'a> {
     code.choose(x.at_least(-0.5) & x.at_most(1.0), small, (x + 1.0).log())
 }
 
+/// NVIDIA's is just off a whole number at a power of two, which `floor` would make off by one.
+pub(super) fn log2<'a>(code: &'a Writer, [x]: [Term<'a>; 1]) -> Term<'a> {
+    let near = code.bind("near", x.log2());
+    code.choose(code.bits(x).fraction().equals(0), near.round(), near)
+}
+
 /// The exponent is taken apart, so that only the last sum rounds and powers of ten come out whole.
 pub(super) fn log10<'a>(code: &'a Writer, [x]: [Term<'a>; 1]) -> Term<'a> {
     /// `log10(2)` to twelve bits, and the rest.

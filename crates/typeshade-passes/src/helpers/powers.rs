@@ -66,7 +66,7 @@ pub(super) fn ldexp<'a>(code: &'a Writer, [x, exponent]: [Term<'a>; 2]) -> Term<
     let step = exponent.apply(Builtin::Clamp, [code.int(-255), code.int(255)]);
     let sum = code.bind("sum", old + step);
     let moved = sum.convert(Scalar::U32).raised(FRACTION_BITS);
-    let moved = moved.with_bits(bits.masked((1 << FRACTION_BITS) - 1));
+    let moved = moved.with_bits(bits.fraction());
     let capped = code.choose(sum.less(code.int(255)), moved, INFINITY_BITS);
     let size = code.bind("size", code.choose(sum.above(code.int(0)), capped, 0));
     let is_normal = old.above(code.int(0)) & old.less(code.int(255));

@@ -73,9 +73,14 @@ impl<'a> Term<'a> {
         self.binary(BinaryOp::ShiftRight, count)
     }
 
+    /// The bits of a float below its exponent.
+    pub(super) fn fraction(self) -> Term<'a> {
+        self.masked((1 << FRACTION_BITS) - 1)
+    }
+
     /// The 24 significant bits of a normal float, from its bits.
     pub(super) fn mantissa(self) -> Term<'a> {
-        self.masked((1 << FRACTION_BITS) - 1).with_bits(1 << FRACTION_BITS)
+        self.fraction().with_bits(1 << FRACTION_BITS)
     }
 
     /// The biased exponent of a float, from its bits.
