@@ -11,7 +11,7 @@ fn remainders(x: f32, y: f32) -> array<f32, 2> {
 }
 
 fn smoothFunctions(x: f32) -> array<f32, 7> {
-  return array<f32, 7>(sqrt(x), _sin(x), _cos(x), exp(x), log2(x), _length_vec2(vec2f(x, 3.0)), pow(x, 1.5) * 3.1415927);
+  return array<f32, 7>(sqrt(x), _sin(x), _cos(x), exp(x), _log2(x), _length_vec2(vec2f(x, 3.0)), pow(x, 1.5) * 3.1415927);
 }
 
 fn _round_half_up(x: f32) -> f32 {
@@ -80,6 +80,11 @@ fn _sin(x: f32) -> f32 {
 fn _cos(x: f32) -> f32 {
   let reduced = _half_turn(x);
   return cos(reduced.x) * reduced.y;
+}
+
+fn _log2(x: f32) -> f32 {
+  let near = log2(x);
+  return select(near, round(near), (bitcast<u32>(x) & 8388607u) == 0u);
 }
 
 fn _unit_vec2(v: vec2f) -> f32 {

@@ -23,6 +23,11 @@ uint _uint(float x) {
   return isnan(x) ? 0u : uint(clamp(x, 0.0, 4294967040.0));
 }
 
+float _log2(float x) {
+  float near = log2(x);
+  return (floatBitsToUint(x) & 8388607u) == 0u ? roundEven(near) : near;
+}
+
 uint _turns(float x, uint doublings) {
   uint[8] digits = uint[8](0u, 0x28be60dbu, 0x9391054au, 0x7f09d5f4u, 0x7d4d3770u, 0x36d8a566u, 0x4f10e410u, 0x7f9458eau);
   uint mantissa = (floatBitsToUint(x) & 8388607u) | 8388608u;
@@ -150,7 +155,7 @@ float escapeTime(df64_vec2 c) {
     float v_base_1 = df64_to_f32(y);
     float squared = v_base_ * v_base_ + v_base_1 * v_base_1;
     if (squared > 256.0) {
-      return float(step_) - log2(log2(squared));
+      return float(step_) - _log2(_log2(squared));
     }
   }
   return STEPS;

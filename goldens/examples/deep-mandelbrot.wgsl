@@ -112,7 +112,7 @@ fn escapeTime(c: df64_vec2) -> f32 {
     let _base_1 = df64_to_f32(y);
     let squared = _base * _base + _base_1 * _base_1;
     if squared > 256.0 {
-      return f32(step_) - log2(log2(squared));
+      return f32(step_) - _log2(_log2(squared));
     }
   }
   return STEPS;
@@ -124,6 +124,11 @@ fn fs(@builtin(position) position: vec4f) -> @location(0) vec4f {
   let offset = df64_multiply_vec2f64_f64(df64_vec2f64_from_vec2(position.xy / frame - 0.5), WIDTH, guard);
   let time = escapeTime(df64_add_vec2f64(CENTRE, offset, guard));
   return vec4f(0.5 + 0.5 * _cos_vec3(vec3f(0.0, 0.6, 1.0) + 0.22 * time), 1.0);
+}
+
+fn _log2(x: f32) -> f32 {
+  let near = log2(x);
+  return select(near, round(near), (bitcast<u32>(x) & 8388607u) == 0u);
 }
 
 fn _turns(x: f32, doublings: u32) -> u32 {

@@ -52,7 +52,8 @@ fn unbundled<T: Clone>(all: &[T], bundles: &[Bundle]) -> impl Iterator<Item = T>
 
 /// Replaces the parameters, and gives each its old name again at the start of the body.
 fn take_bundles(function: &mut Function) -> Vec<Bundle> {
-    let (signature, locals) = (function.signature.clone(), function.params.clone());
+    let signature = function.signature.clone();
+    let locals = function.params.clone();
     let origin = function.origin;
     let is_copy = |position: &usize| {
         let param = &signature.params[*position];

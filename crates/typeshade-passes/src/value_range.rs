@@ -185,7 +185,8 @@ impl<'a> Ranges<'a> {
     /// Whether an operation is known neither to wrap nor to overflow.
     pub fn fits(&self, id: ExprId) -> bool {
         let all = Range::of_type(&self.function[id].ty);
-        let (least, greatest) = (all.least.max(f32::MIN.into()), all.greatest.min(f32::MAX.into()));
+        let least = all.least.max(f32::MIN.into());
+        let greatest = all.greatest.min(f32::MAX.into());
         self.steps_left.set(STEPS);
         self.unrounded(id).is_some_and(|range| range.is_within(least, greatest))
     }

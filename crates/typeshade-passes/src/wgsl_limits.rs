@@ -37,7 +37,8 @@ pub(crate) fn check(module: &Module) -> Vec<Finding> {
     let mut check = Check::default();
     for function in module.functions.values().filter(|function| function.params.len() > PARAMETERS)
     {
-        let (name, count) = (&function.signature.source_name, function.params.len());
+        let name = &function.signature.source_name;
+        let count = function.params.len();
         let fault = format!("`{name}` takes or captures {count} variables that it cannot copy");
         check.warn(function.origin, fault, PARAMETERS, "gather them into a struct or an array");
     }

@@ -37,7 +37,8 @@ pub(super) fn checks() -> Result<Vec<Check>> {
             request["size"] = (2 * QUICK).isqrt().into();
             request["bindings"] = bindings.clone().into();
             let name = case.text.to_owned();
-            let (case, operands) = (case.clone(), operands.clone());
+            let case = case.clone();
+            let operands = operands.clone();
             let judge = move |reply: Reply| {
                 let answers = bytemuck::pod_collect_to_vec(&reply.picture()?);
                 case.judge(Machine::Gpu, &operands, &answers).map(drop)

@@ -95,7 +95,7 @@ fn naga_and_wgpu_make_every_pipeline() -> Result<()> {
         program.spirv(None).context(name.clone())?;
         let Some(gpu) = &gpu else { continue };
         let mut words = [6u32];
-        let call = gpu.call(&program, "guarded").arg("words", &mut words).workgroups([1; 3]);
+        let call = gpu.call(&program, "guarded").arg("words", &mut words[..]).workgroups([1; 3]);
         call.run().context(name.clone())?;
         assert_eq!(words, [7], "{name}");
     }

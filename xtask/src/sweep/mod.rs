@@ -35,7 +35,8 @@ pub struct Args {
 impl Case {
     /// The case as a kernel function, and as a fragment entry that draws each word as a pixel.
     pub fn compile(&self) -> Result<Program> {
-        let (text, side) = (self.text, (2 * QUICK).isqrt());
+        let text = self.text;
+        let side = (2 * QUICK).isqrt();
         let (declarations, words) = self.lanes.source(self.result);
         let source = format!(
             r#""use typeshade";
@@ -135,8 +136,8 @@ mod tests {
     fn the_manual_states_each_bound() -> Result<()> {
         let page = crate::tree::read("docs/builtins.md")?;
         for &builtin in Builtin::ALL.iter().filter(|builtin| builtin.is_pure()) {
-            let [name, bound] =
-                [format!("`{}`", builtin.name()), format!("| {} |", Bound::of(builtin))];
+            let name = format!("`{}`", builtin.name());
+            let bound = format!("| {} |", Bound::of(builtin));
             let is_stated = page.lines().any(|row| row.contains(&name) && row.contains(&bound));
             ensure!(is_stated || Bound::of(builtin) == Bound::Exact, "no row has {name} {bound}");
         }
