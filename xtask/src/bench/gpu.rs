@@ -1,5 +1,6 @@
 //! Kernel functions on resident arrays, beside tuned hand-written WGSL on the same device.
 
+pub mod builtins;
 mod by_hand;
 
 use anyhow::{Context, Result, ensure};

@@ -30,6 +30,8 @@ pub enum Bench {
     Console(console::Args),
     /// Kernel functions on the GPU, beside hand-written WGSL.
     Gpu(gpu::Args),
+    /// Builtins that keep their bounds on the GPU, beside the driver's own.
+    Builtins,
     /// A warm typed call of a tiny function, beside a native call.
     Call(call::Args),
 }
@@ -43,6 +45,7 @@ impl Bench {
             Bench::Glsl => glsl::run(),
             Bench::Cpu(args) => cpu::run(args),
             Bench::Gpu(args) => gpu::run(args),
+            Bench::Builtins => gpu::builtins::run(),
             Bench::Call(args) => call::run(args),
             Bench::Console(args) => console::run(args),
             Bench::Render(args) => render::run(args),

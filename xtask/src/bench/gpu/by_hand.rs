@@ -103,11 +103,16 @@ impl<'a> Rival<'a> {
     }
 
     fn contender(&self, [x, y]: [u32; 2], each: u32, passes: &[(&str, [u32; 3])]) -> Contender {
-        let device = self.gpu.device();
         let source = format!(
             "const X = {x}u; const Y = {y}u; const EACH = {each}u; const N = {}u;\n{SOURCE}",
             self.side
         );
+        self.compile(format!("`{}` {x}x{y}, {each}", passes[0].0), &source, passes)
+    }
+
+    /// Entries of `source`, each with its workgroup counts.
+    pub fn compile(&self, label: String, source: &str, passes: &[(&str, [u32; 3])]) -> Contender {
+        let device = self.gpu.device();
         let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
             label: None,
             source: wgpu::ShaderSource::Wgsl(source.into()),
@@ -152,7 +157,6 @@ impl<'a> Rival<'a> {
                 cache: None,
             })
         };
-        let label = format!("`{}` {x}x{y}, {each}", passes[0].0);
         let passes: Vec<_> = passes.iter().map(|(entry, grid)| (pipeline(entry), *grid)).collect();
         let record = move |encoder: &mut wgpu::CommandEncoder| {
             let mut pass = encoder.begin_compute_pass(&Default::default());
