@@ -16,11 +16,10 @@ use typeshade_ir::{
 
 use super::assigned::ArgumentRoles;
 use super::flow::{self, Forward};
+use super::links::{State, TRACKED, note};
 use super::lost_writes::{self, CopyWrite};
 use super::paths::{Path, Paths, Step, Steps, Variable, author_name};
 
-/// The most links, stale parts or writes that are followed at once, which keeps the check linear.
-const TRACKED: usize = 64;
 /// The most statements that are run a second time, which bounds the cost of nested loops.
 const REPEATED_STEPS: u32 = 20_000;
 
@@ -30,83 +29,8 @@ pub struct Sharing {
     links: Vec<[Path; 2]>,
     stale: Vec<Path>,
     writes: Vec<Path>,
-}
-
-/// Each entry has the origin of the copy that led to it. The first side of a link is the copy.
-#[derive(Clone, Default)]
-struct State {
-    links: Vec<([Path; 2], Origin)>,
-    stale: Vec<(Path, Origin)>,
-}
-
-fn note<T: PartialEq>(list: &mut Vec<T>, item: T) {
-    if list.len() < TRACKED && !list.contains(&item) {
-        list.push(item);
-    }
-}
-
-impl State {
-    fn sides(&self) -> impl Iterator<Item = (&Path, &Path, Origin)> {
-        self.links.iter().flat_map(|([a, b], copy)| [(a, b, *copy), (b, a, *copy)])
-    }
-
-    /// The links that a copy from `source` to `target` makes, through those that exist.
-    fn links_from(&self, target: &Path, source: &Path, at: Origin) -> Vec<([Path; 2], Origin)> {
-        let others = self.sides().filter(|(near, ..)| near.0 != Variable::Filler);
-        let inherited = others.filter_map(|(near, far, _)| {
-            match (near.rest_of(source), source.rest_of(near)) {
-                (Some(rest), _) => Some([target.clone(), far.then(rest)]),
-                (_, rest) => rest.map(|rest| [target.then(rest), far.clone()]),
-            }
-        });
-        // Two elements of one array at unknown indices are taken to be moved, as in a sort.
-        let distinct = |[a, b]: &[Path; 2]| a.rest_of(b).is_none() && b.rest_of(a).is_none();
-        inherited
-            .chain([[target.clone(), source.clone()]])
-            .filter(distinct)
-            .map(|link| (link, at))
-            .collect()
-    }
-
-    fn mutate(&mut self, place: &Path) {
-        if self.links.is_empty() || place.1.is_empty() {
-            return;
-        }
-        // Once one element of a filled array is replaced, the others are taken to be as well.
-        self.links.retain(|([a, b], _)| b.0 != Variable::Filler || place.rest_of(a).is_none());
-        for ([a, b], copy) in &self.links {
-            let filled = b.0 == Variable::Filler;
-            if filled && a.1.last() != Some(&Step::Every) {
-                continue;
-            }
-            for (near, far) in [(a, if filled { a } else { b }), (b, a)] {
-                if let Some(rest @ [_, ..]) = near.rest_of(place) {
-                    note(&mut self.stale, (far.then(rest), *copy));
-                }
-            }
-        }
-    }
-
-    fn replace(&mut self, place: &Path) {
-        self.links.retain(|(sides, _)| sides.iter().all(|side| place.rest_of(side).is_none()));
-        self.stale.retain(|(stale, _)| {
-            place.rest_of(stale).is_none() || stale.1[..place.1.len()].contains(&Step::Every)
-        });
-        if let (Variable::Local(local), true) = (place.0, place.1.is_empty()) {
-            let paths = self
-                .links
-                .iter_mut()
-                .flat_map(|(sides, _)| sides)
-                .chain(self.stale.iter_mut().map(|(stale, _)| stale));
-            for step in paths.flat_map(|path| &mut path.1) {
-                if let Step::Current(index) = *step
-                    && index.local == local
-                {
-                    *step = Step::Earlier(index);
-                }
-            }
-        }
-    }
+    /// Something that it writes, and a part of a copied argument that it reads afterwards.
+    late_reads: Vec<[Path; 2]>,
 }
 
 /// Whether TypeScript would share a value of the type.
@@ -137,6 +61,7 @@ struct Copies<'a> {
     steps: u32,
     /// Whether evaluating an expression can change the state, other than by reading what is stale.
     shares_in_expressions: bool,
+    has_copied_parameter: bool,
 }
 
 impl Copies<'_> {
@@ -154,7 +79,7 @@ impl Copies<'_> {
             }
             Variable::Local(local) => &function[local],
             Variable::Argument(position) => &function[function.params[position as usize]],
-            Variable::Result | Variable::Filler => return None,
+            Variable::Result | Variable::Filler | Variable::Made(_) => return None,
         };
         (!local.generated).then(|| path.spelled(function, &local.name, &local.ty))
     }
@@ -242,13 +167,15 @@ impl Copies<'_> {
                     .into_iter()
                     .flat_map(|sharing| &sharing.links);
                 let returned = links.filter(|[result, _]| result.0 == Variable::Result);
-                returned
-                    .flat_map(|[result, other]| {
-                        self.through_call(other, args)
-                            .into_iter()
-                            .map(|source| under(&result.1, source))
-                    })
-                    .collect()
+                let sources = |([result, other], number): (&[Path; 2], u32)| {
+                    if other.0 != Variable::Result {
+                        let sources = self.through_call(other, args).into_iter();
+                        return sources.map(|source| under(&result.1, source)).collect();
+                    }
+                    let made = Path(Variable::Made(id), smallvec![Step::Fixed(number)]);
+                    vec![(result.1.clone(), made.clone()), (other.1.clone(), made)]
+                };
+                returned.zip(0..).flat_map(sources).collect()
             }
             (ExprKind::Field(base, _) | ExprKind::Index(base, _), _) => {
                 let step = [self.paths.last_step(id)];
@@ -317,6 +244,9 @@ impl Copies<'_> {
         if !place.1.is_empty()
             && let Some(outside) = place.outside()
         {
+            if self.has_copied_parameter {
+                note(&mut state.written, outside.clone());
+            }
             note(&mut self.summary.writes, outside);
         }
     }
@@ -327,12 +257,30 @@ impl Copies<'_> {
             return state.replace(target);
         };
         let sources = self.sources(value);
-        let links: Vec<_> = sources
+        let mut links: Vec<_> = sources
             .iter()
             .flat_map(|(part, source)| state.links_from(&target.then(part), source, at))
             // The parts of the target's old value are moved, as in `pair = [pair[1], pair[0]]`.
-            .filter(|([_, original], _)| target.rest_of(original).is_none())
+            .filter(|([_, original], _)| {
+                target.rest_of(original).is_none()
+                    || original
+                        .1
+                        .get(..target.1.len())
+                        .is_some_and(|steps| steps.contains(&Step::Every))
+            })
             .collect();
+        for (position, (part, source)) in sources.iter().enumerate() {
+            let place = target.then(part);
+            links.extend(state.links_inside(&place, source));
+            // One object that the value holds twice, as `[row, row]` does.
+            let is_twin = |(other, same): &&Source| {
+                same == source
+                    && !source.1.contains(&Step::Unknown)
+                    && (other != part || part.contains(&Step::Every))
+            };
+            let twins = sources[..position].iter().filter(is_twin);
+            links.extend(twins.map(|(other, _)| ([place.clone(), target.then(other)], at)));
+        }
         // Storing a value back where it came from changes nothing that TypeScript could see.
         let same_object = |(_, source): &Source| {
             state.sides().any(|(near, far, _)| near == source && far == target)
@@ -344,6 +292,38 @@ impl Copies<'_> {
         links.into_iter().for_each(|link| note(&mut state.links, link));
     }
 
+    /// The same part of the argument, if a path lies in a parameter that is a copy.
+    fn in_argument(&self, path: &Path) -> Option<Path> {
+        let is_root = |param: &LocalId| path.0 == Variable::Local(*param);
+        let position = self.function.params.iter().position(is_root)?;
+        Path(Variable::Argument(position as u32), path.1.clone()).outside()
+    }
+
+    /// Warns if a callee reads its copy of an argument after it has written the original.
+    fn read_after_write(&mut self, written: &Path, read: &Path, args: &[ExprId], at: Origin) {
+        let places = |path: &Path| {
+            let sources = self.through_call(path, args).into_iter();
+            sources.filter(|(part, _)| part.is_empty()).map(|(_, place)| place).collect::<Vec<_>>()
+        };
+        let (writes, reads, wholes) = (places(written), places(read), places(&Path::whole(read.0)));
+        for (written, read) in writes.iter().flat_map(|it| reads.iter().map(move |read| (it, read)))
+        {
+            let is_inside =
+                |whole: &Path| whole.rest_of(written).is_some_and(|rest| !rest.is_empty());
+            let overlap = written.rest_of(read).or(read.rest_of(written)).is_some();
+            let shows = overlap && wholes.iter().any(is_inside) && !written.is_paired_with(read);
+            // The loop of an array method has no line of its own, so it leaves this to its caller.
+            if shows && at != self.function.origin {
+                self.warn(at, |this| read_too_late(this.spelled(written), at));
+                continue;
+            }
+            let read = if shows { read.outside() } else { self.in_argument(read) };
+            if let Some(pair) = written.outside().zip(read) {
+                note(&mut self.summary.late_reads, pair.into());
+            }
+        }
+    }
+
     fn call(&mut self, state: &mut State, sharing: &Sharing, args: &[ExprId], at: Origin) {
         let places = |this: &Self, path: &Path| {
             this.through_call(path, args)
@@ -352,6 +332,9 @@ impl Copies<'_> {
                 .map(|(_, place)| place)
                 .collect::<Vec<_>>()
         };
+        for [written, read] in &sharing.late_reads {
+            self.read_after_write(written, read, args, at);
+        }
         for path in &sharing.writes {
             let sources = self.through_call(path, args);
             for (_, place) in sources.iter().filter(|(part, _)| part.is_empty()) {
@@ -413,7 +396,7 @@ fn seen_stale(stale: &Path, name: &str, copy: Origin) -> Finding {
     let (message, remedy) = match stale.1.contains(&Step::Every) {
         true => (
             format!(
-                "`fill` gives each element a copy (Rule 7.2, row 27), but in TypeScript they are one object, so a write to one would show in all of `{name}` on line {line}"
+                "each element gets a copy here (Rule 7.2, row 27), but in TypeScript they are one object, so a write to one would show in all of `{name}` on line {line}"
             ),
             "give each element a value of its own first, as with `list[i] = { ... }`",
         ),
@@ -421,10 +404,19 @@ fn seen_stale(stale: &Path, name: &str, copy: Origin) -> Finding {
             format!(
                 "this makes a copy (Rule 7.2, row 27), so a later write does not show in `{name}` on line {line}, where TypeScript would show it"
             ),
-            "assign the copy back after changing it, or build a separate value with `{ ...value }`",
+            "assign the copy back after changing it, or build a separate value with `{ ...object }` or `[...array]`",
         ),
     };
     Finding::warning(Code::VisibleCopy, copy, message, remedy)
+}
+
+fn read_too_late(written: Option<String>, call: Origin) -> Finding {
+    let written = written.map_or("the original".to_owned(), |place| format!("`{place}`"));
+    let message = format!(
+        "the function gets a copy of its argument (Rule 7.2, row 27), and reads that after it writes {written}, where TypeScript would show the write"
+    );
+    let remedy = "read the original where the new value is meant, or read the argument into a `const` before the write";
+    Finding::warning(Code::VisibleCopy, call, message, remedy)
 }
 
 fn never_stored(place: &str, copy: Origin) -> Finding {
@@ -432,7 +424,7 @@ fn never_stored(place: &str, copy: Origin) -> Finding {
         "this makes a copy (Rule 7.2, row 27), so the host does not get the write that TypeScript would make to `{place}`"
     );
     let remedy = format!(
-        "write `{place}` itself, or assign the copy back; if it should stay as it is, build a separate value with `{{ ...value }}`"
+        "write `{place}` itself, or assign the copy back; if it should stay as it is, build a separate value with `{{ ...object }}` or `[...array]`"
     );
     Finding::warning(Code::VisibleCopy, copy, message, remedy)
 }
@@ -447,6 +439,7 @@ impl Forward for Copies<'_> {
         let links = other.links.into_iter().filter(|link| !is_filling(link));
         links.for_each(|link| note(&mut into.links, link));
         other.stale.into_iter().for_each(|stale| note(&mut into.stale, stale));
+        other.written.into_iter().for_each(|written| note(&mut into.written, written));
     }
 
     fn evaluate(&mut self, state: &mut State, id: ExprId) {
@@ -456,7 +449,8 @@ impl Forward for Copies<'_> {
             let link = [array.then(&[Step::Every]), Path::whole(Variable::Filler)];
             note(&mut state.links, (link, self.function[id].origin));
         }
-        if state.stale.is_empty() && !self.shares_in_expressions {
+        let is_watched = !(state.stale.is_empty() && state.written.is_empty());
+        if !is_watched && !self.shares_in_expressions {
             return;
         }
         let (function, expr) = (self.function, &self.function[id]);
@@ -468,7 +462,12 @@ impl Forward for Copies<'_> {
         with_stack(|| match (&expr.kind, function.root(id)) {
             (_, Some(root)) => {
                 self.indices(state, id);
-                if let Some(read) = (!state.stale.is_empty()).then(|| self.path(id)).flatten() {
+                if let Some(read) = is_watched.then(|| self.path(id)).flatten() {
+                    if let Some(copied) = self.in_argument(&read) {
+                        for written in &state.written {
+                            note(&mut self.summary.late_reads, [written.clone(), copied.clone()]);
+                        }
+                    }
                     let name = match root {
                         Root::Local(local) => &function[local].name,
                         Root::Global(global) => &global.source_name,
@@ -585,6 +584,12 @@ fn follow<'a>(function: &'a Function, around: Surroundings<'a>) -> Option<Copies
     }
     let shares_in_expressions = !callees.is_empty()
         || function.exprs.values().any(|expr| matches!(expr.kind, ExprKind::Sequence(..)));
+    let copied = function
+        .params
+        .iter()
+        .zip(&function.signature.params)
+        .zip(0..)
+        .filter(|((_, param), _)| param.passing == Passing::Value && is_object(&param.ty));
     let mut analysis = Copies {
         function,
         around,
@@ -594,17 +599,12 @@ fn follow<'a>(function: &'a Function, around: Surroundings<'a>) -> Option<Copies
         findings: Vec::new(),
         steps: 0,
         shares_in_expressions,
+        has_copied_parameter: copied.clone().next().is_some(),
     };
-    let copied = function
-        .params
-        .iter()
-        .zip(&function.signature.params)
-        .zip(0..)
-        .filter(|((_, param), _)| param.passing == Passing::Value && is_object(&param.ty));
     let link = |((local, _), position): ((&LocalId, _), u32)| {
         ([Variable::Local(*local), Variable::Argument(position)].map(Path::whole), function.origin)
     };
-    let start = State { links: copied.map(link).take(TRACKED).collect(), stale: Vec::new() };
+    let start = State { links: copied.map(link).take(TRACKED).collect(), ..State::default() };
     if let Some(mut state) = flow::run(&mut analysis, &function.body, start) {
         analysis.leave(&mut state, function.origin);
     }

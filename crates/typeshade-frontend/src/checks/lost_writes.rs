@@ -64,6 +64,10 @@ struct Reads<'a> {
     /// The copy of each write.
     copies: Vec<Option<LocalId>>,
     seen: u128,
+    /// Those that a read sees which does more than feed another write to the same copy.
+    used: u128,
+    /// The writes to the copy that the present statement writes.
+    feeding: u128,
     steps: u32,
 }
 
@@ -71,6 +75,14 @@ impl Reads<'_> {
     fn writes_to(&self, local: LocalId) -> u128 {
         let own = self.copies.iter().enumerate().filter(|(_, copy)| **copy == Some(local));
         own.fold(0, |all, (bit, _)| all | 1 << bit)
+    }
+
+    /// The copy that a statement writes, if it does nothing else.
+    fn fed_by(&self, stmt: &Stmt) -> Option<LocalId> {
+        let StmtKind::Assign(place, _, value) = stmt.kind else { return None };
+        let position = self.writes.iter().position(|write| write.place == place)?;
+        let is_quiet = !self.function.any_expr(value, |expr| expr.kind.is_writing());
+        self.copies[position].filter(|_| is_quiet)
     }
 
     fn indices(&mut self, state: &mut u128, mut place: ExprId) {
@@ -92,7 +104,11 @@ impl Forward for Reads<'_> {
 
     fn evaluate(&mut self, state: &mut u128, id: ExprId) {
         with_stack(|| match &self.function[id].kind {
-            ExprKind::Local(local) if *state != 0 => self.seen |= *state & self.writes_to(*local),
+            ExprKind::Local(local) if *state != 0 => {
+                let read = *state & self.writes_to(*local);
+                self.seen |= read;
+                self.used |= read & !self.feeding;
+            }
             ExprKind::Builtin(Builtin::ArrayLength, args) => self.indices(state, args[0]),
             ExprKind::Sequence(block, value) => {
                 *state = flow::run(self, block, *state).unwrap_or_default();
@@ -105,6 +121,7 @@ impl Forward for Reads<'_> {
     fn step(&mut self, state: &mut u128, stmt: &Stmt) {
         let function = self.function;
         self.steps += 1;
+        self.feeding = self.fed_by(stmt).map_or(0, |copy| self.writes_to(copy));
         match stmt.kind {
             StmtKind::Assign(place, None, value) => {
                 self.indices(state, place);
@@ -112,6 +129,7 @@ impl Forward for Reads<'_> {
             }
             _ => stmt.kind.for_each_expr(|id| self.evaluate(state, *id)),
         }
+        self.feeding = 0;
         let mut write = |place: ExprId| {
             let bit = self.writes.iter().position(|write| write.place == place);
             *state |= bit.map_or(0, |bit| 1 << bit);
@@ -130,13 +148,14 @@ impl Forward for Reads<'_> {
     fn repeats(&mut self, state: &u128) -> bool {
         self.steps += 1;
         if self.steps >= REPEATED_STEPS {
-            self.seen = u128::MAX;
+            (self.seen, self.used) = (u128::MAX, u128::MAX);
         }
-        *state & !self.seen != 0
+        *state & !self.used != 0
     }
 }
 
-/// An error for the first lost write to each copy. `valued` are the assignments whose value is used.
+/// An error for the first lost write to each copy, or a warning if only other such writes read it.
+/// `valued` are the assignments whose value is used.
 pub fn check(function: &Function, mut writes: Vec<CopyWrite>, valued: &[ExprId]) -> Vec<Finding> {
     writes.retain(|write| !valued.contains(&write.place));
     writes.truncate(MOST_WRITES);
@@ -148,20 +167,28 @@ pub fn check(function: &Function, mut writes: Vec<CopyWrite>, valued: &[ExprId])
         Root::Global(_) => None,
     };
     let copies = writes.iter().map(copy).collect();
-    let mut reads = Reads { function, writes: &writes, copies, seen: 0, steps: 0 };
+    let mut reads =
+        Reads { function, writes: &writes, copies, seen: 0, used: 0, feeding: 0, steps: 0 };
     flow::run(&mut reads, &function.body, 0);
     let mut reported = FxHashSet::default();
-    let lost =
-        writes.iter().zip(&reads.copies).enumerate().filter(|(bit, _)| reads.seen >> bit & 1 == 0);
-    lost.filter_map(|(_, (write, copy))| {
-        let name = &function[copy.filter(|copy| reported.insert(*copy))?].name;
-        let message = format!(
-            "this write is lost: `{name}` is a copy, made on line {}, and nothing reads it afterwards",
-            Finding::CAUSE_LINE
-        );
-        let origin = function[write.place].origin;
-        let remedy = format!("write the original, as in `{}`", write.original);
-        Some(Finding::error(Code::LostWrite, origin, message, remedy).caused_by(write.copy))
-    })
-    .collect()
+    let mut unused: Vec<_> = (0..writes.len()).filter(|bit| reads.used >> bit & 1 == 0).collect();
+    let is_read = |bit: usize| reads.seen >> bit & 1 == 1;
+    unused.sort_by_key(|bit| is_read(*bit));
+    let finding = |bit: usize| {
+        let CopyWrite { place, copy, original } = &writes[bit];
+        let name = &function[reads.copies[bit].filter(|copy| reported.insert(*copy))?].name;
+        let line = Finding::CAUSE_LINE;
+        let lost = format!("this write is lost: `{name}` is a copy, made on line {line}");
+        let remedy = format!("write the original, as in `{original}`");
+        let origin = function[*place].origin;
+        let finding = if is_read(bit) {
+            let message = format!("{lost}, and only writes to itself read it");
+            Finding::warning(Code::VisibleCopy, origin, message, remedy)
+        } else {
+            let message = format!("{lost}, and nothing reads it afterwards");
+            Finding::error(Code::LostWrite, origin, message, remedy)
+        };
+        Some(finding.caused_by(*copy))
+    };
+    unused.into_iter().filter_map(finding).collect()
 }

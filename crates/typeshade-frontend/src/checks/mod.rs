@@ -4,6 +4,7 @@ pub mod assigned;
 pub mod classes;
 pub mod copies;
 pub mod flow;
+mod links;
 pub mod lost_writes;
 pub mod names;
 pub mod paths;

@@ -15,6 +15,8 @@ pub enum Variable {
     Result,
     /// The one object that TypeScript's `fill` puts in every element.
     Filler,
+    /// Objects that a call made, and put in several places of its result.
+    Made(ExprId),
 }
 
 /// An index that depends on one local, by its values where that is 0, 1, 2 and 3.
@@ -84,9 +86,29 @@ impl Path {
         longer
     }
 
+    /// If two paths are one place in different trips of a loop, that place in all of them.
+    pub fn in_every_trip(&self, other: &Path) -> Option<Path> {
+        let step = |(a, b): (&Step, &Step)| match (*a, *b) {
+            (Step::Current(a), Step::Earlier(b)) if a == b => Some(Step::Every),
+            _ => (a == b).then_some(*a),
+        };
+        let is_alike = self.0 == other.0 && self.1.len() == other.1.len() && self != other;
+        let steps = self.1.iter().zip(&other.1).map(step);
+        is_alike.then(|| Some(Path(self.0, steps.collect::<Option<_>>()?)))?
+    }
+
+    /// Whether the two index one array by different variables, as the two bodies of a pair do.
+    pub fn is_paired_with(&self, other: &Path) -> bool {
+        let mut steps = self.1.iter().zip(&other.1);
+        steps.any(
+            |steps| matches!(steps, (Step::Current(a), Step::Current(b)) if a.local != b.local),
+        )
+    }
+
     /// The path as a caller sees it, if it can.
     pub fn outside(&self) -> Option<Path> {
-        let mut seen = (!matches!(self.0, Variable::Local(_))).then(|| self.clone())?;
+        let mut seen =
+            (!matches!(self.0, Variable::Local(_) | Variable::Made(_))).then(|| self.clone())?;
         let varying =
             seen.1.iter_mut().filter(|step| !matches!(step, Step::Fixed(_) | Step::Every));
         varying.for_each(|step| *step = Step::Unknown);
