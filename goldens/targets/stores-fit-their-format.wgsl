@@ -33,8 +33,9 @@ fn fit_rgba8unorm(texel: vec4f) -> vec4f {
 }
 
 fn fit_rgba16float(texel: vec4f) -> vec4f {
-  let spacing = max(bitcast<vec4u>(texel) & vec4u(0x7f800000u), vec4u(0x38800000u)) - 0x5000000u;
-  return round(texel * bitcast<vec4f>(vec4u(0x7f000000u) - spacing)) * bitcast<vec4f>(spacing);
+  let held = clamp(texel, vec4f(-65504.0), vec4f(65504.0));
+  let spacing = max(bitcast<vec4u>(held) & vec4u(0x7f800000u), vec4u(0x38800000u)) - 0x5000000u;
+  return round(held * bitcast<vec4f>(vec4u(0x7f000000u) - spacing)) * bitcast<vec4f>(spacing);
 }
 
 @compute @workgroup_size(8, 8)

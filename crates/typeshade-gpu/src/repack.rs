@@ -2,8 +2,10 @@
 //! of `f32` (Rule 4.4), with the high halves of a vector before the low ones.
 
 use std::borrow::Cow;
+use std::hash::BuildHasher;
 use std::ops::Range;
 
+use rustc_hash::FxBuildHasher;
 use typeshade_console::{join_double, split_double};
 use typeshade_ir::layout::Rules;
 use typeshade_ir::{Contents, Literal, Scalar, Type, Value};
@@ -42,7 +44,7 @@ pub(crate) fn value_to_device(value: &Value, ty: &Type, rules: Rules) -> Vec<u8>
 /// Turns the bytes of a storage buffer into the host's.
 pub(crate) fn to_host(bytes: &mut [u8], ty: &Type) {
     for_each_double(0..bytes.len(), ty, Rules::Storage, &mut |at, lanes| {
-        join(&mut bytes[at], lanes, |_, pair| join_double(pair));
+        join(&mut bytes[at], lanes, |_, pair| stored_double(pair));
     });
 }
 
@@ -54,7 +56,7 @@ pub(crate) fn to_host_keeping(bytes: &mut [u8], before: &[u8], ty: &Type) {
         join(&mut bytes[at], lanes, |lane, pair| {
             let old = double_at(before, lane);
             let is_unchanged = stored_pair(old).map(f32::to_bits) == pair.map(f32::to_bits);
-            if is_unchanged { old } else { join_double(pair) }
+            if is_unchanged { old } else { stored_double(pair) }
         });
     });
 }
@@ -66,14 +68,22 @@ pub(crate) fn value_to_host(bytes: &[u8], ty: &Type) -> Value {
 }
 
 /// The pair for a double in storage. One beyond the range of `f32` acts as an infinity or a zero,
-/// but has a low half that no computed one has, so that a store of either shows as a change.
+/// but its low half is a tiny mark of its own, so that a store of any other value shows as a change.
 fn stored_pair(double: f64) -> [f32; 2] {
     let [high, low] = split_double(double);
+    let mark = |bits: u32| (FxBuildHasher.hash_one(double.to_bits()) % (1 << bits)) as u32;
     match high {
-        _ if high.is_infinite() && double.is_finite() => [high, f32::MIN_POSITIVE],
-        0.0 if double != 0.0 => [high, f32::from_bits(1).copysign(high)],
+        _ if high.is_infinite() && double.is_finite() => {
+            [high, f32::from_bits(f32::MIN_POSITIVE.to_bits() | mark(23))]
+        }
+        0.0 if double != 0.0 => [high, f32::from_bits(1 + mark(12)).copysign(high)],
         _ => [high, low],
     }
+}
+
+/// The double that the device means by a pair in storage, without its mark.
+fn stored_double([high, low]: [f32; 2]) -> f64 {
+    if high == 0.0 && low.is_subnormal() { high.into() } else { join_double([high, low]) }
 }
 
 /// Visits the bytes of each scalar or vector of doubles, with its number of lanes.

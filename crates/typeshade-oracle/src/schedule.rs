@@ -233,7 +233,7 @@ impl<'a, 'b> Run<'a, 'b> {
     }
 
     /// Runs invocations to their ends. Those furthest behind go first, so that a quad meets again
-    /// after a branch. A difference is zero unless all four meet at it.
+    /// after a branch. A difference is zero unless both its ends meet at it.
     fn run_quad(&mut self, team: &mut [(Invocation<'a>, State)]) -> Result<(), RunError> {
         loop {
             for (invocation, state) in team.iter_mut() {
@@ -246,26 +246,27 @@ impl<'a, 'b> Run<'a, 'b> {
             else {
                 return Ok(());
             };
-            let is_there = |(it, state): &&mut (Invocation<'a>, State)| {
+            let is_there = |(_, (it, state)): &(usize, &mut (Invocation<'a>, State))| {
                 *state == State::Quad && position(it).eq(hindmost.iter().copied())
             };
-            let mut met: SmallVec<[_; 4]> = team.iter_mut().filter(is_there).collect();
-            let frame = met[0].0.frame();
+            let mut met: SmallVec<[_; 4]> = team.iter_mut().enumerate().filter(is_there).collect();
+            let frame = met[0].1.0.frame();
             let Op::Differences { builtin, depth, lanes } = frame.code.ops[frame.next - 1] else {
                 unreachable!("only that operation waits for a quad")
             };
-            let values: SmallVec<[_; 4]> = met
-                .iter()
-                .map(|(it, _)| Lanes::from_slice(&it.stack[it.stack.len() - depth..][..lanes]))
-                .collect();
-            for (number, (invocation, state)) in met.iter_mut().enumerate() {
+            let mut values = [const { None }; 4];
+            for (corner, (it, _)) in &met {
+                values[*corner] =
+                    Some(Lanes::from_slice(&it.stack[it.stack.len() - depth..][..lanes]));
+            }
+            for (corner, (invocation, state)) in &mut met {
                 for difference in Difference::of(builtin) {
-                    invocation.stack.extend((0..lanes).map(|lane| {
-                        match values.len() {
-                            4 => Primitive::Subtract
-                                .apply(&difference.between(number).map(|it| values[it][lane])),
-                            _ => Literal::F32(0.0),
+                    let ends = difference.between(*corner).map(|end| values[end].as_ref());
+                    invocation.stack.extend((0..lanes).map(|lane| match ends {
+                        [Some(to), Some(from)] => {
+                            Primitive::Subtract.apply(&[to[lane], from[lane]])
                         }
+                        _ => Literal::F32(0.0),
                     }));
                 }
                 *state = State::Ready;

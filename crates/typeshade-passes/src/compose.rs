@@ -337,6 +337,10 @@ impl<'a> Term<'a> {
         self.binary(BinaryOp::Less, right)
     }
 
+    pub fn above(self, right: impl Operand<'a>) -> Term<'a> {
+        self.binary(BinaryOp::Greater, right)
+    }
+
     pub fn at_least(self, right: impl Operand<'a>) -> Term<'a> {
         self.binary(BinaryOp::GreaterEqual, right)
     }

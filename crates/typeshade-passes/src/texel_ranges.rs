@@ -9,6 +9,8 @@ use typeshade_ir::*;
 
 use crate::compose::{Composer, Term, insert_first};
 
+pub(crate) const GREATEST_HALF: i64 = 65504;
+
 /// How a shader learns how many mip levels a texture has.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum LevelCount {
@@ -163,7 +165,8 @@ fn fitted(format: TexelFormat) -> Function {
         texel = (texel * steps).apply(Builtin::Round, []) / steps;
     }
     if format.channel() == Channel::Float16 {
-        texel = nearest_half(&code, texel);
+        let held = texel.apply(Builtin::Clamp, [splat(-GREATEST_HALF), splat(GREATEST_HALF)]);
+        texel = nearest_half(&code, code.bind("held", held));
     }
     code.leave(Some(texel));
     code.finish()

@@ -83,6 +83,9 @@ impl Codec {
             Channel::Snorm8 => steps(-1.0),
             Channel::Unsigned(_) => clamped(lane.into()),
             Channel::Signed(_) => clamped(lane.cast_signed().into()),
+            Channel::Float16 if float.is_finite() => {
+                f16::from_f32(float).clamp(f16::MIN, f16::MAX).to_bits().into()
+            }
             Channel::Float16 => f16::from_f32(float).to_bits().into(),
             Channel::Float32 => lane,
         }

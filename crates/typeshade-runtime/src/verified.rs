@@ -90,7 +90,7 @@ fn drop_tags(module: &mut Module) -> bool {
     changed
 }
 
-/// Gives each call that understates its callee's effects the true ones, and says whether any did.
+/// Gives each function and call that understates its effects the true ones, and says whether any did.
 fn spread_effects(module: &mut Module) -> bool {
     let mut changed = false;
     for position in 0..module.functions.len() {
@@ -104,7 +104,9 @@ fn spread_effects(module: &mut Module) -> bool {
         let function = &module.functions[position];
         let stale = reached(function, |expr| truth(expr).is_some());
         let stale: Vec<_> = stale.into_iter().map(|id| (id, truth(&function[id]))).collect();
-        if stale.is_empty() {
+        let mut effects = Effects::of_block(function, &function.body);
+        effects.include(&function.signature.effects);
+        if stale.is_empty() && effects == function.signature.effects {
             continue;
         }
         let function = Arc::make_mut(&mut module.functions[position]);

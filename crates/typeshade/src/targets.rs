@@ -1,5 +1,7 @@
 //! Outputs other than WGSL: GLSL ES 3.00 from the IR, and the rest through naga.
 
+#[cfg(feature = "spirv")]
+mod spirv;
 #[cfg(feature = "naga")]
 mod through_naga;
 

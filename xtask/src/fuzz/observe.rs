@@ -132,7 +132,10 @@ impl Case {
         };
         if let Some(planted) = witnesses.planted {
             let faulty = self.compile(Level::O1, Some(planted))?;
-            self.check_known(faulty.module()).context("the planted fault")?;
+            // The compiler drops a pass's tags, so they are checked apart from it.
+            let mut tagged = program.module().clone();
+            planted(&mut tagged);
+            self.check_known(&tagged).context("the planted fault")?;
             return agree("the planted fault", &faulty, &oracle).map(|()| Checked::Agrees);
         }
         agree("the oracle", &program, &oracle)?;

@@ -180,6 +180,9 @@ impl<'db> Infer<'db> {
 
     fn fixed_length(&mut self, count: Typed) -> Checked<u32> {
         let length = self.constant_literal(count.id).filter(|_| count.constant);
+        if self.checks_index(count.id) {
+            self.push(StmtKind::Eval(count.id), self.f[count.id].origin);
+        }
         self.cx.checked_length(length.map(Literal::to_f64), self.f[count.id].origin)
     }
 
@@ -251,8 +254,7 @@ impl<'db> Infer<'db> {
     pub(super) fn repeated(&mut self, value: Typed, length: u32, at: Origin) -> Checked<Typed> {
         let ty = self.cx.array_type(self.ty(value.id).clone(), Some(length), at)?;
         self.cx.check_value_size(&ty, at)?;
-        let known =
-            self.constant(value.id).filter(|_| value.constant).map(std::borrow::Cow::into_owned);
+        let known = self.replaceable(value);
         if known.as_ref().is_some_and(|known| !known.any_lane(|lane| lane.bits() != 0)) {
             return Ok(self.construct(ty, &[], at));
         }

@@ -55,6 +55,18 @@ impl Infer<'_> {
         self.constant_literal(id)?.as_integer()
     }
 
+    /// Whether a constant still has an index to check, as `rows[i].length` has (Rule 11.21).
+    pub(super) fn checks_index(&self, id: ExprId) -> bool {
+        self.gathered.has_checked_constant
+            && Effects::of_expr(&self.f, id).flags.contains(Effect::MAY_TRAP)
+    }
+
+    /// The value of a constant, if that can take its place.
+    pub(super) fn replaceable(&self, typed: Typed) -> Option<Value> {
+        let is_replaceable = typed.constant && !self.checks_index(typed.id);
+        is_replaceable.then(|| self.constant(typed.id))?.map(Cow::into_owned)
+    }
+
     /// Whether a constant operand has a lane that passes a test.
     pub(super) fn has_lane(&self, operand: Typed, test: impl Fn(f64) -> bool) -> bool {
         operand.constant
@@ -102,9 +114,7 @@ impl Infer<'_> {
         }
         let names_constant =
             operands.iter().any(|operand| !matches!(self.f[*operand].kind, ExprKind::Literal(_)));
-        let checks = self.gathered.has_checked_constant
-            && Effects::of_expr(&self.f, id).flags.contains(Effect::MAY_TRAP);
-        let id = match checks || exact && names_constant && !non_finite(&value) {
+        let id = match self.checks_index(id) || exact && names_constant && !non_finite(&value) {
             true => {
                 self.folded.insert(id, value);
                 id

@@ -128,9 +128,7 @@ impl<'db> Infer<'db> {
                         | typeshade_ir::ExprKind::Swizzle(..)
                 )
             }) && self.f.root(typed.id).is_some();
-        let known =
-            self.constant(typed.id).filter(|_| typed.constant).map(std::borrow::Cow::into_owned);
-        let id = match known {
+        let id = match self.replaceable(typed) {
             Some(value) => {
                 self.f.constant(&value, &self.ty(typed.id).clone(), self.f[typed.id].origin)
             }
@@ -217,8 +215,9 @@ impl<'db> Infer<'db> {
         let whole = match exponent {
             Operand::Number(number) => Some(number.written.value()),
             Operand::Typed(typed) => self
-                .constant_literal(typed.id)
-                .filter(|literal| typed.constant && literal.scalar().is_float())
+                .replaceable(typed)
+                .and_then(|value| value.literal())
+                .filter(|literal| literal.scalar().is_float())
                 .map(|literal| literal.to_f64()),
         };
         let is_even = whole.is_some_and(|whole| whole % 2.0 == 0.0);

@@ -566,7 +566,7 @@ impl<'db> Infer<'db> {
         let ty = self.ty(typed.id).clone();
         let is_made = matches!(self.f[typed.id].kind, ir::ExprKind::Local(made) if !self.f.params.contains(&made));
         if !(ty.is_value() || is_made && self.at_kernel_top) {
-            let remedy = "return a value of a fixed size, or end a kernel function with the array that it made";
+            let remedy = "return a value of a fixed size, or declare a result such as `f32[]` and return an array that the function made";
             return self.fail(
                 Code::FunctionShape,
                 at,

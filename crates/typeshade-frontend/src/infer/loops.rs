@@ -205,9 +205,7 @@ impl<'db> Infer<'db> {
         });
         let test = repeat.condition.map(|condition| self.condition(condition));
         let always = test.is_none_or(|test| {
-            test.is_ok_and(|test| {
-                test.constant && self.constant_literal(test.id) == Some(Literal::Bool(true))
-            })
+            test.is_ok_and(|test| self.replaceable(test) == Some(Literal::Bool(true).into()))
         });
         let test = test
             .filter(|_| !always)

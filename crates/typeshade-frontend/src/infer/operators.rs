@@ -369,9 +369,8 @@ impl Infer<'_> {
             Ok([first, this.expr(no, hint.or(peer.as_ref()))?])
         })?;
         let picked = self
-            .constant_literal(condition.id)
-            .filter(|_| condition.constant)
-            .map(|test| usize::from(test == Literal::Bool(false)));
+            .replaceable(condition)
+            .map(|test| usize::from(test == Literal::Bool(false).into()));
         if let (Some(arm), [Operand::Number(_), Operand::Number(_)]) = (picked, written) {
             return Ok(written[arm]);
         }

@@ -122,7 +122,8 @@ impl<'db> Infer<'db> {
                 (number.written.whole().filter(|_| !number.written.float), None)
             }
             Operand::Typed(typed) => {
-                (self.constant_integer(typed.id).filter(|_| typed.constant), Some(typed.id))
+                let value = self.replaceable(typed).and_then(|value| value.literal()?.as_integer());
+                (value, Some(typed.id))
             }
         };
         let literal = value

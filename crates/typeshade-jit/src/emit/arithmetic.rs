@@ -319,25 +319,19 @@ impl Emitter<'_, '_> {
     /// Each vector is one quad. Its differences are zero unless all of it is running.
     pub(super) fn difference(&mut self, difference: Difference, operand: Val, result: Val) {
         let (vectors, mask) = (self.vectors(operand), self.mask());
-        let quad = |(shift, vector): (i64, Value)| {
-            let [to, from] = [0, 1].map(|end| {
-                self.shuffle(
-                    [vector; 2],
-                    [0, 1, 2, 3].map(|corner| difference.between(corner)[end] as u8),
-                    types::F32X4,
-                )
-            });
+        let running = (!self.is_whole(mask)).then(|| self.expand(mask));
+        let quad = |(number, vector): (usize, Value)| {
+            let ends =
+                [0, 1].map(|end| [0, 1, 2, 3].map(|corner| difference.between(corner)[end] as u8));
+            let [to, from] = ends.map(|end| self.shuffle([vector; 2], end, types::F32X4));
             let change = self.b.ins().fsub(to, from);
-            if self.is_whole(mask) {
-                return change;
-            }
-            let running = self.b.ins().band_imm_u(mask, 15 << shift);
-            let whole = self.b.ins().icmp_imm_u(IntCC::Equal, running, 15 << shift);
-            let whole = self.splat(whole, Scalar::Bool);
-            let whole = self.cast(whole, types::F32X4);
-            self.b.ins().band(change, whole)
+            let Some(running) = &running else { return change };
+            ends.into_iter().fold(change, |change, end| {
+                let is_there = self.shuffle([running[number]; 2], end, types::F32X4);
+                self.b.ins().band(change, is_there)
+            })
         };
-        let held: Vectors = (0..).step_by(4).zip(vectors).map(quad).collect();
+        let held: Vectors = vectors.into_iter().enumerate().map(quad).collect();
         self.define(result, &held);
     }
 }

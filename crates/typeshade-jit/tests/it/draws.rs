@@ -29,6 +29,13 @@ fn derivatives_come_from_quads_even_at_odd_edges() {
 }
 
 #[test]
+fn a_helper_that_indexes_out_of_range_spoils_only_its_own_differences() {
+    let body = "const v = SQUARES[i32(at.y) * 2 + i32(at.x)]; return vec4(dpdx(v), dpdxFine(v), dpdy(v), 1);";
+    let pixels = fragment("const SQUARES = [0., 1, 4, 9, 16, 25];", body).draw([2, 3]).pixels;
+    assert_eq!(pixels[4..], [[9.0, 9.0, 0.0, 1.0]; 2]);
+}
+
+#[test]
 fn a_discarded_invocation_helps_its_quad_but_does_nothing_else() {
     let declarations = "declare const hits: storage<array<atomic<u32>>, \"read_write\">;";
     for slope in ["dpdx(at.x * 3)", "3"] {

@@ -4,11 +4,11 @@ use typeshade_ir::*;
 
 use super::{ANY_OPERATION, Found, Variation, each_statement};
 use crate::Bound;
+use crate::texel_ranges::GREATEST_HALF;
 use crate::value_range::{Range, Ranges};
 
 const EMULATED: &str = "about 48 significant bits and the range of f32 on the GPU";
 const LEAST_NORMAL: f64 = f32::MIN_POSITIVE as f64;
-const GREATEST_HALF: f64 = 65504.0;
 
 type Site = (Origin, &'static str, Scalar);
 
@@ -37,7 +37,12 @@ impl Survey<'_> {
         }
         match *kind {
             ExprKind::Binary(op, left, right) => self.operator(*origin, op, [left, right]),
-            ExprKind::Unary(op, operand) => _ = self.single(*origin, op.symbol(), &[operand]),
+            ExprKind::Unary(op, operand) => {
+                let is_float = self.single(*origin, op.symbol(), &[operand]).is_some();
+                if is_float && holds_zero(self.ranges.of(operand)) {
+                    self.special_values(*origin, Scalar::F32);
+                }
+            }
             ExprKind::Convert(operand) => self.conversion(id, operand),
             ExprKind::Builtin(builtin, ref args) => self.builtin(id, builtin, args),
             _ => {}
@@ -54,18 +59,21 @@ impl Survey<'_> {
             size.greatest <= f32::MAX.into() && (size.whole || size.least >= LEAST_NORMAL)
         };
         if !values.iter().filter(|id| lane(id).is_some()).all(is_ordinary) {
-            let general = (origin, ANY_OPERATION, scalar);
-            let flushed =
-                "a subnormal operand or result may be zero, and a zero may change its sign";
-            self.found.add(general, Variation::Subnormal, flushed);
-            let any = "any value, if an operand or the result is infinite or NaN";
-            self.found.add(general, Variation::Domain, any);
+            self.special_values(origin, scalar);
         }
         if scalar == Scalar::F64 {
             self.found.add((origin, op, scalar), Variation::Emulated, EMULATED);
             return None;
         }
         Some((origin, op, scalar))
+    }
+
+    fn special_values(&mut self, origin: Origin, scalar: Scalar) {
+        let general = (origin, ANY_OPERATION, scalar);
+        let flushed = "a subnormal operand or result may be zero, and a zero may change its sign";
+        self.found.add(general, Variation::Subnormal, flushed);
+        let any = "any value, if an operand or the result is infinite or NaN";
+        self.found.add(general, Variation::Domain, any);
     }
 
     fn outside_domain(&mut self, site: Site, case: &str) {
@@ -96,6 +104,11 @@ impl Survey<'_> {
             return;
         };
         let [left, right] = operands.map(|id| self.ranges.of(id));
+        let scales = matches!(op, BinaryOp::Multiply | BinaryOp::Divide | BinaryOp::Remainder);
+        let may_be_zero = op == BinaryOp::Remainder || holds_zero(left) || holds_zero(right);
+        if scales && may_be_zero && left.least.min(right.least) < 0.0 {
+            self.special_values(origin, Scalar::F32);
+        }
         match op {
             _ if product.is_some() => self.bounded(site, Bound::of(Builtin::Dot)),
             BinaryOp::Divide | BinaryOp::Remainder => {
@@ -150,6 +163,10 @@ impl Survey<'_> {
     }
 }
 
+fn holds_zero(range: Range) -> bool {
+    range.magnitude().least == 0.0
+}
+
 /// Whether a sum, difference or product is an `f32` as it stands.
 fn never_rounds(op: BinaryOp, left: Range, right: Range) -> bool {
     let scales = |whole: Range, factor: Range| {
@@ -180,7 +197,7 @@ fn possible_domain_error(builtin: Builtin, arg: impl Fn(usize) -> Range) -> Opti
             (arg(0).greatest < arg(1).least || arg(1).greatest < arg(0).least, "for equal edges")
         }
         QuantizeToF16 | Pack2x16float => {
-            (arg(0).magnitude().greatest <= GREATEST_HALF, "beyond -65504 and 65504")
+            (arg(0).magnitude().greatest <= GREATEST_HALF as f64, "beyond -65504 and 65504")
         }
         _ => return None,
     };

@@ -105,9 +105,12 @@ impl Sharing {
         });
         for place in written {
             let Expr { ty, origin, .. } = &function[place];
-            let global = root_global(function, place).filter(|global| is_shared(global));
-            let is_atomic = matches!(ty, Type::Atomic(_));
-            if !is_atomic && global.is_some_and(|global| contested.contains(global.id)) {
+            let is_contested = match root_global(function, place) {
+                Some(global) => is_shared(global) && contested.contains(global.id),
+                // A texture that is a parameter could be any.
+                None => ty.is_writable_texture(),
+            };
+            if is_contested && !matches!(ty, Type::Atomic(_)) {
                 let accuracy =
                     "any value, if another invocation uses the place with no barrier between";
                 found.add((*origin, "write", first_lane(ty)), Variation::Schedule, accuracy);
@@ -129,7 +132,8 @@ fn first_lane(ty: &Type) -> Scalar {
 /// element at its own `global_invocation_id.x`.
 fn contested_in(function: &Function, entry: &Entry) -> GlobalSet {
     let ranges = Ranges::new(function);
-    let is_row = entry.workgroup_size[1..].iter().all(|extent| *extent == Extent::Fixed(1));
+    let is_row = entry.workgroup_size[1..].iter().all(|extent| *extent == Extent::Fixed(1))
+        && !reads_other_axes(function, entry);
     let mut harmless = FxHashSet::default();
     let mut met = GlobalSet::default();
     function.walk_exprs(&function.body, &mut |id, expr| match &expr.kind {
@@ -145,6 +149,24 @@ fn contested_in(function: &Function, entry: &Entry) -> GlobalSet {
     let written = function.signature.effects.writes.iter();
     written.filter(|id| met.contains(*id)).for_each(|id| contested.insert(id));
     contested
+}
+
+/// Whether an entry uses more of a built-in vector than its x, and so expects rows in its dispatch.
+fn reads_other_axes(function: &Function, entry: &Entry) -> bool {
+    let is_vector = |id: ExprId| {
+        let mut inputs = entry.inputs.iter().filter(|input| matches!(input.ty, Type::Vector(..)));
+        inputs.any(|input| {
+            function[id].kind == ExprKind::Local(function.params[input.param as usize])
+        })
+    };
+    let mut other_reads = 0;
+    function.walk_exprs(&function.body, &mut |id, expr| match expr.kind {
+        ExprKind::Swizzle(vector, [0, ..]) if is_vector(vector) && expr.ty == Type::U32 => {
+            other_reads -= 1;
+        }
+        _ => other_reads += i32::from(is_vector(id)),
+    });
+    other_reads > 0
 }
 
 /// Whether an index is `global_invocation_id.x`, perhaps named or cast.

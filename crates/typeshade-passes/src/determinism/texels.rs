@@ -33,25 +33,16 @@ pub(super) fn survey(function: &Function, found: &mut Found) {
 
 /// What is left open where a texel is converted to or from its format.
 fn conversion(builtin: Builtin, texture: TextureType) -> Option<(Variation, &'static str)> {
-    let format = match texture.class {
-        TextureClass::Storage(format, _) => Some(format.name()),
-        _ => None,
+    let accuracy = match (builtin, texture.format().map(TexelFormat::channel)) {
+        _ if !texture.scalar().is_float() => return None,
+        (Builtin::TextureLoad, None | Some(Channel::Unorm8 | Channel::Snorm8)) => {
+            "a normalised or depth format's value is rounded either way"
+        }
+        (Builtin::TextureStore, Some(Channel::Unorm8 | Channel::Snorm8)) => {
+            "a value all but halfway between two of the format's is rounded either way"
+        }
+        (Builtin::TextureStore, Some(Channel::Float16)) => "a subnormal 16-bit float may be zero",
+        _ => return None,
     };
-    if format.is_some_and(|format| format.contains("32")) {
-        return None;
-    }
-    let is_half = format.is_some_and(|format| format.ends_with("float"));
-    match (builtin, texture.scalar().is_float()) {
-        (Builtin::TextureLoad, true) if !is_half => {
-            Some((Variation::Target, "a normalised or depth format's value is rounded either way"))
-        }
-        (Builtin::TextureStore, true) => Some((
-            Variation::Target,
-            "rounded up or down to the format, and any value beyond the range of a 16-bit float",
-        )),
-        (Builtin::TextureStore, false) => {
-            Some((Variation::Domain, "any value for a number that the format cannot hold"))
-        }
-        _ => None,
-    }
+    Some((Variation::Target, accuracy))
 }

@@ -15,7 +15,7 @@ use typeshade_runtime::{OutOfRange, Trap};
 use super::{Form, Request};
 use crate::compose::{self, Composer, Term, struct_type};
 use crate::edit;
-use crate::kernel::always_ends;
+use crate::kernel::is_short;
 
 /// The reports that the buffer keeps. Only an iteration that is the first so far makes one.
 const RECORDS: u32 = 255;
@@ -25,6 +25,9 @@ pub const FAULT_WORDS: usize = 4 + 8 * RECORDS as usize;
 
 /// The most invocations in a workgroup of any device.
 const WORKGROUP_INVOCATIONS: u32 = 1 << 11;
+
+/// The trips after which invocations that must stay together look for a fault.
+const PATIENCE: u32 = 1 << 10;
 
 const RECORD: Type = Type::Vector(4, Scalar::U32);
 
@@ -45,6 +48,11 @@ static TURN: LazyLock<Arc<Global>> =
 static FIRST_TURN: LazyLock<Arc<Global>> = LazyLock::new(|| {
     let kind = GlobalKind::Workgroup { length: None };
     Global::generated("_first_turn", Type::Atomic(Scalar::U32), kind)
+});
+
+/// A copy of [`FIRST_TURN`] that a workgroup can load as one.
+static SHARED_TURN: LazyLock<Arc<Global>> = LazyLock::new(|| {
+    Global::generated("_shared_turn", Type::U32, GlobalKind::Workgroup { length: None })
 });
 
 /// The number of the running iteration, or of an entry's invocation in z, y, x order.
@@ -268,7 +276,7 @@ pub(super) fn check_indices(module: &mut Module, request: &Request) -> Faults {
         checked.refresh_effects();
         *function = Arc::new(checked);
     }
-    for global in [&FAULT, &ITERATION, &INVOCATION, &TURN, &FIRST_TURN] {
+    for global in [&FAULT, &ITERATION, &INVOCATION, &TURN, &FIRST_TURN, &SHARED_TURN] {
         module.declare(Arc::clone(global), None, false);
     }
     checks.into_iter().for_each(|check| compose::insert_first(module, check));
@@ -317,12 +325,9 @@ fn stop_after_fault(
         let StmtKind::Loop(repeat) = &stmt.kind else { return };
         let mut may_trap = false;
         function.walk_exprs(&repeat.body, &mut |_, expr| may_trap |= may_fault(expr));
-        // An invocation must not leave its neighbours alone at a barrier or a derivative.
-        let together = Effect::BARRIER | Effect::DERIVATIVES;
-        let is_shared =
-            Effects::of_block(function, std::slice::from_ref(stmt)).flags.intersects(together);
-        if !is_shared && (may_trap || !always_ends(function, repeat)) {
-            endless.push((repeat.condition, stmt.origin));
+        if may_trap || !is_short(function, repeat) {
+            let flags = Effects::of_block(function, std::slice::from_ref(stmt)).flags;
+            endless.push(((repeat.condition, stmt.origin), flags));
         }
     });
     let (code, body) = Composer::reopen(function);
@@ -349,10 +354,11 @@ fn stop_after_fault(
             }
             // Nothing that a fragment writes after this is kept.
             StmtKind::Discard => code.when(has_faulted(&code), || faults.report_fault(&code)),
-            StmtKind::Loop(repeat) if endless.contains(&(repeat.condition, stmt.origin)) => {
-                let leave =
-                    code.block(|| code.when(has_faulted(&code), || code.push(StmtKind::Break(0))));
-                repeat.body.splice(..0, leave);
+            StmtKind::Loop(repeat) => {
+                let key = (repeat.condition, stmt.origin);
+                if let Some((_, effects)) = endless.iter().find(|(other, _)| *other == key) {
+                    repeat.body.splice(..0, way_out(&code, *effects, faults.takes_turns));
+                }
             }
             _ => {}
         }
@@ -364,6 +370,40 @@ fn stop_after_fault(
         }
     });
     code.finish()
+}
+
+/// The first statements of a loop's body, which leave it after a fault. Declares what they need.
+fn way_out(code: &Composer, effects: Effect, takes_turns: bool) -> Block {
+    let leave = || code.push(StmtKind::Break(0));
+    if !effects.intersects(Effect::BARRIER | Effect::DERIVATIVES) {
+        return code.block(|| code.when(has_faulted(code), leave));
+    }
+    if effects.contains(Effect::BARRIER) && !takes_turns {
+        return Block::new();
+    }
+    let trips = code.variable("trips", code.uint(0));
+    if effects.contains(Effect::DERIVATIVES) {
+        // A pixel that only helps with derivatives may fault, and its neighbours still need it.
+        return code.block(|| {
+            code.when(has_faulted(code), || {
+                trips.update(BinaryOp::Add, 1);
+                code.when(trips.above(PATIENCE), leave);
+            });
+        });
+    }
+    // All leave together, and one look late, so that an earlier turn can still have its fault.
+    let seen = code.variable("seen", code.uint(0));
+    code.block(|| {
+        trips.update(BinaryOp::Add, 1);
+        code.when((trips % PATIENCE).equals(0), || {
+            code.when(seen.above(0), leave);
+            let shared = code.global(&SHARED_TURN);
+            code.when((code.global(&TURN) % WORKGROUP_INVOCATIONS).equals(0), || {
+                shared.set(code.global(&FIRST_TURN).atomic(Builtin::AtomicLoad, []));
+            });
+            seen.set(code.builtin(Builtin::WorkgroupUniformLoad, Type::U32, [shared]));
+        });
+    })
 }
 
 fn is_barrier(expr: &Expr) -> bool {

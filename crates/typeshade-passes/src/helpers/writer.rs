@@ -49,10 +49,6 @@ impl<'a> Term<'a> {
         exp Exp exp2 Exp2 log Log log2 Log2
     }
 
-    pub(super) fn above(self, right: impl Operand<'a>) -> Term<'a> {
-        self.binary(BinaryOp::Greater, right)
-    }
-
     pub(super) fn at_most(self, right: impl Operand<'a>) -> Term<'a> {
         self.binary(BinaryOp::LessEqual, right)
     }

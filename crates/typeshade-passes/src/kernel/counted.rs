@@ -73,31 +73,31 @@ impl Counted {
         })
     }
 
-    /// Whether the loop is sure to make a trip.
-    pub fn runs(self, function: &Function) -> bool {
-        let ends = integer(function, self.start).zip(integer(function, self.bound));
-        ends.is_some_and(|(start, bound)| self.stepping.trips(start as u32, bound as u32).count > 0)
+    /// Its trips, if both its ends are constants.
+    fn trips(self, function: &Function) -> Option<Trips> {
+        let (start, bound) = (integer(function, self.start)?, integer(function, self.bound)?);
+        Some(self.stepping.trips(start as u32, bound as u32))
     }
 
-    /// Whether the counter is sure to pass the bound, and not to step over the end of its type.
-    pub fn cannot_wrap(self, function: &Function) -> bool {
-        let Stepping { signed, step, inclusive } = self.stepping;
-        let range =
-            if signed { i32::MIN.into()..=i32::MAX.into() } else { 0..=i64::from(u32::MAX) };
-        let overshoot = if inclusive { step } else { step - step.signum() };
-        let stays = |bound: i64| range.contains(&(bound + overshoot));
-        overshoot == 0 || integer(function, self.bound).is_some_and(stays)
+    /// Whether the loop is sure to make a trip.
+    pub fn runs(self, function: &Function) -> bool {
+        self.trips(function).is_some_and(|trips| trips.count > 0)
     }
 }
 
-/// Whether a loop ends whatever values it meets.
-pub(crate) fn always_ends(function: &Function, repeat: &Loop) -> bool {
-    Counted::of(function, repeat).is_some_and(|counted| {
+/// Whether a loop soon ends whatever values it meets. One whose bound is data need not: two of
+/// them, one inside the other, can outlast any user.
+pub(crate) fn is_short(function: &Function, repeat: &Loop) -> bool {
+    const MOST_TRIPS: u32 = 256;
+    let is_short = |counted: &Counted| {
+        counted.trips(function).is_some_and(|trips| !trips.wraps && trips.count <= MOST_TRIPS)
+    };
+    Counted::of(function, repeat).filter(is_short).is_some_and(|counted| {
         let mut is_written = false;
         function.for_each_written_local(&repeat.body, &mut |local| {
             is_written |= local == counted.counter;
         });
-        !is_written && counted.cannot_wrap(function)
+        !is_written
     })
 }
 
@@ -119,6 +119,8 @@ fn step_of(function: &Function, update: &Stmt) -> Option<(LocalId, i64)> {
         _ => return None,
     };
     match op {
+        // The length of a row is a constant, but its index is still to be checked.
+        _ if matches!(function[amount].kind, ExprKind::Builtin(..)) => None,
         BinaryOp::Add => Some((counter, integer(function, amount)?)),
         BinaryOp::Subtract => Some((counter, -integer(function, amount)?)),
         _ => None,

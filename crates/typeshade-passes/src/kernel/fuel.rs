@@ -5,10 +5,10 @@ use std::sync::{Arc, LazyLock};
 use rustc_hash::FxHashMap;
 use typeshade_ir::*;
 
-use super::counted::always_ends;
+use super::counted::is_short;
 use crate::compose::Composer;
 
-/// The trips that one iteration may spend in loops of no known length. The interpreter takes a
+/// The trips that one iteration may spend in loops that are not plainly short. The interpreter takes a
 /// moment over so many, and an honest test seldom needs more.
 const TRIPS: u32 = 1 << 18;
 
@@ -48,7 +48,7 @@ fn burn_fuel(function: &Function, gave_up: &Arc<Global>, starts: bool) -> Functi
     }
     code.rewrite(body, &mut |mut stmt| {
         if let StmtKind::Loop(repeat) = &mut stmt.kind
-            && !code.edit(|function| always_ends(function, repeat))
+            && !code.edit(|function| is_short(function, repeat))
         {
             let toll = code.block(|| {
                 code.when(fuel.equals(0), || {

@@ -29,7 +29,7 @@ use typeshade_diagnostics::{Code, Finding};
 use typeshade_ir::*;
 use typeshade_runtime::Combine;
 
-pub(crate) use counted::{Counted, always_ends};
+pub(crate) use counted::{Counted, is_short};
 pub use counted::{Stepping, Trips};
 pub(crate) use extract::Extractor;
 pub use geometry::{Geometry, IndexSite, Sizes};

@@ -74,7 +74,10 @@ impl Splitter<'_> {
             self.memory(*list)
                 .is_some_and(|(at, _)| self.kernel.memories[*at].source != Source::Made)
         };
-        let in_order = (guess.is_some() || proof.pushed.iter().any(is_the_hosts)).then(|| {
+        let logs =
+            self.kernel.module.function(iteration).signature.effects.flags.contains(Effect::LOGS);
+        let may_need_order = proof.pushed.iter().any(|list| logs || is_the_hosts(list));
+        let in_order = (guess.is_some() || may_need_order).then(|| {
             let begun = Loop { init: Block::new(), ..repeat.clone() };
             self.routine(&[StmtKind::Loop(Box::new(begun)).at(origin)], &[], &[]).0
         });

@@ -51,7 +51,7 @@ impl Refusal {
             ),
             Reason::MovingBound(name) => (
                 format!("its bound depends on `{name}`, which line {line} writes"),
-                "Copy the bound into a `const` above the loop.",
+                "If the loop should not follow that change, copy the bound into a `const` above it.",
             ),
             Reason::MovingCounter(name) => (
                 format!("line {line} writes the counter `{name}`"),

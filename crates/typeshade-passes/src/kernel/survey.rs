@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use typeshade_ir::*;
 use typeshade_runtime::Combine;
 
-use super::counted::Counted;
+use super::counted::{Counted, is_short};
 use super::update::Update;
 
 /// A local or a global.
@@ -232,7 +232,7 @@ impl Surveyor<'_> {
         self.block(&repeat.body);
         let counted = Counted::of(self.function, repeat)
             .filter(|counted| !self.survey.written.contains(&Variable::Local(counted.counter)));
-        self.survey.may_spin |= !counted.is_some_and(|counted| counted.cannot_wrap(self.function));
+        self.survey.may_spin |= !is_short(self.function, repeat);
         self.survey.counted.extend(counted.map(|counted| (counted.counter, counted)));
         self.block(&repeat.update);
         repeat.repeat_if.iter().for_each(|id| self.expr(*id, false));

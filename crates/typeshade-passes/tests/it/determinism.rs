@@ -89,7 +89,7 @@ fn narrowing_is_left_to_the_target() {
           textureStore(bytes, id.xy, vec4u(pack2x16float(texel.xy)));
         }"#;
     assert_eq!(listed(Target, source), ["textureLoad", "textureStore", "f32()", "pack2x16float"]);
-    assert_eq!(listed(Domain, source), ["textureStore", "pack2x16float", ANY]);
+    assert_eq!(listed(Domain, source), ["pack2x16float", ANY]);
 }
 
 #[test]
@@ -142,5 +142,29 @@ fn a_write_depends_on_the_schedule_unless_each_invocation_keeps_to_its_own_eleme
         ["xs[0] = id.x;", "xs[id.x] = xs[id.x + 1];", "xs[id.x] = peek(0);", "xs[id.y] = 1;"]
     {
         assert_eq!(scheduled("[64]", body), ["write"], "{body}");
+    }
+}
+
+#[test]
+fn a_zero_that_may_be_negative_has_a_row() {
+    for zero in ["-f32(n & 255)", "f32(n & 255) * -2"] {
+        let source = format!("export function f(n: u32): f32 {{ return {zero}; }}");
+        assert_eq!(listed(Subnormal, &source), [ANY], "{zero}");
+    }
+}
+
+#[test]
+fn a_race_through_a_texture_parameter_or_along_a_second_axis_has_a_row() {
+    let image = "texture_storage_2d<'r32uint', 'write'>";
+    for statement in ["put(image, id.x);", "data[id.x] += id.y;"] {
+        let source = format!(
+            "declare const image: {image};
+             declare const data: storage<array<u32>, 'read_write'>;
+             function put(target: {image}, n: u32) {{ textureStore(target, vec2u(0), vec4u(n)); }}
+             @compute([64]) export function main(@builtin('global_invocation_id') id: vec3u) {{
+               {statement}
+             }}"
+        );
+        assert_eq!(listed(Schedule, &source), ["write"], "{statement}");
     }
 }

@@ -6,8 +6,12 @@ use typeshade_passes::kernel::*;
 use typeshade_runtime::{Job, Outcome, encode};
 
 use super::lists::Overflow;
+use super::memory::Memory;
 use super::run::Run;
 use super::{CallError, LoopReport};
+
+/// Memories that can stand in for the call's own, by their positions.
+pub(super) type Copies<'a> = Vec<(usize, Memory<'a>)>;
 
 pub(super) struct Driver<'d, 'r, 'a, 's> {
     pub run: &'d mut Run<'r, 'a, 's>,
@@ -40,7 +44,7 @@ impl Run<'_, '_, '_> {
     }
 }
 
-impl Driver<'_, '_, '_, '_> {
+impl<'a> Driver<'_, '_, 'a, '_> {
     fn steps(&mut self) -> Result<(), CallError> {
         for (number, step) in self.kernel.steps.iter().enumerate() {
             match step {
@@ -64,6 +68,13 @@ impl Driver<'_, '_, '_, '_> {
             self.run.output.result = Some((words, self.kernel.memories[made].ty.clone()));
         }
         Ok(())
+    }
+
+    /// Swaps copies with the memories that they stand in for.
+    pub fn exchange(&mut self, copies: &mut Copies<'a>) {
+        for (position, copy) in copies {
+            std::mem::swap(&mut self.run.memories[*position], copy);
+        }
     }
 
     pub fn value(&self, register: Register) -> Value {

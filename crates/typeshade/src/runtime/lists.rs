@@ -1,12 +1,12 @@
 //! The lengths of a kernel function's arrays, and the room for its pushes (Rule 8.23).
 
-use typeshade_ir::Literal;
 use typeshade_ir::layout::Rules;
+use typeshade_ir::{Literal, Value};
 use typeshade_passes::kernel::{Push, Routine, STATUS, Source, Status};
 use typeshade_runtime::{Outcome, Trap, encode};
 
 use super::CallError;
-use super::kernel::Driver;
+use super::kernel::{Copies, Driver};
 use super::memory::{Host, Memory};
 use super::run::Audience;
 
@@ -18,11 +18,12 @@ const LEAST_ROOM: usize = 256;
 const COUNTED_ELEMENTS: usize = 1 << 22;
 
 /// A push that did not fit the host's buffer. To say how much room it needs, the call goes on
-/// unheard, with a copy that can grow.
+/// unheard, on copies of all that it writes, which can grow.
 pub(super) struct Overflow<'a, 's> {
     push: Push,
-    /// The host's buffers that copies stand in for, the first to be full first.
-    displaced: Vec<(usize, Memory<'a>)>,
+    /// The memories and the registers as the push left them.
+    displaced: Copies<'a>,
+    registers: Vec<Option<Value>>,
     audience: Audience<'s>,
     /// The length at which counting stops.
     limit: usize,
@@ -88,10 +89,9 @@ impl Driver<'_, '_, '_, '_> {
     }
 
     pub fn can_grow(&self, memory: usize) -> bool {
-        let mut displaced = self.overflow.iter().flat_map(|overflow| &overflow.displaced);
         self.kernel.memories[memory].source == Source::Made
             || matches!(self.run.memories[memory].host, Host::Growable(_))
-            || displaced.any(|(list, _)| *list == memory)
+            || self.overflow.is_some()
     }
 
     fn most_elements(&self, memory: usize) -> usize {
@@ -159,40 +159,54 @@ impl Driver<'_, '_, '_, '_> {
             if !self.can_grow(push.memory) {
                 // A queued loop may have trapped before this push.
                 self.run.session.settle(&self.run.options)?;
-                self.run.accept(outcome)?;
-                self.displace(push)?;
+                let values = self.run.accept(outcome)?;
+                self.displace(push, routine, values)?;
             }
             self.grow(push.memory, room.max(3 * self.capacity(push.memory) as usize))?;
             saved.iter().for_each(|(memory, before)| self.run.memories[*memory].restore(before));
         }
     }
 
-    /// Puts a copy that can grow in the place of a full list of the host's.
-    fn displace(&mut self, push: Push) -> Result<(), CallError> {
+    /// Sets the state at a push to a full list aside. `values` are what its routine returned there.
+    fn displace(
+        &mut self,
+        push: Push,
+        routine: &Routine,
+        values: Vec<Value>,
+    ) -> Result<(), CallError> {
         let limit =
             COUNTED_ELEMENTS.max(16 * self.longest().max(self.capacity(push.memory) as usize));
-        let list = &mut self.run.memories[push.memory];
-        let copy = list.snapshot()?;
-        let original = std::mem::replace(list, copy);
-        let overflow = self.overflow.get_or_insert_with(|| Overflow {
-            push,
-            displaced: Vec::new(),
-            audience: self.run.silence(),
-            limit,
-        });
-        overflow.displaced.push((push.memory, original));
+        let before = self.registers.clone();
+        self.store(routine, values);
+        let registers = std::mem::replace(&mut self.registers, before);
+        let uses = || self.run.prepared.uses.values().flatten();
+        let written: Vec<_> = (0..self.kernel.memories.len())
+            .filter(|memory| uses().any(|used| used.memory == *memory && used.written))
+            .collect();
+        let mut displaced = Copies::new();
+        for position in written {
+            let memory = &mut self.run.memories[position];
+            let in_use = memory.in_use.take();
+            let copy = memory.snapshot();
+            memory.in_use = in_use;
+            displaced.push((position, Memory { in_use, ..copy? }));
+        }
+        self.exchange(&mut displaced);
+        let audience = self.run.silence();
+        self.overflow = Some(Overflow { push, displaced, registers, audience, limit });
         Ok(())
     }
 }
 
 impl<'a, 's> Driver<'_, '_, 'a, 's> {
     fn trap_of(&mut self, overflow: Overflow<'a, 's>, is_counted: bool) -> Trap {
-        let Overflow { push, displaced, audience, .. } = overflow;
+        let Overflow { push, mut displaced, registers, audience, .. } = overflow;
         // A trap of the steps that only counted must not be reported later.
         let is_counted = self.run.session.settle(&self.run.options).is_ok() && is_counted;
-        self.run.resume(audience);
-        displaced.into_iter().for_each(|(memory, original)| self.run.memories[memory] = original);
         let needed = is_counted.then(|| self.length(push.memory));
+        self.run.resume(audience);
+        self.exchange(&mut displaced);
+        self.registers = registers;
         let location = self.kernel.module.sources.locate(push.origin).unwrap_or_default();
         let name = &self.kernel.memories[push.memory].name;
         Trap::list_full(name, self.capacity(push.memory), needed, location)

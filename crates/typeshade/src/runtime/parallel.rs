@@ -1,13 +1,13 @@
 //! Runs one parallel loop of a kernel function (Rule 8.22).
 
 use typeshade_ir::layout::Rules;
-use typeshade_ir::{FuncId, GlobalId, Literal, Origin, Scalar, Value};
+use typeshade_ir::{Effect, FuncId, GlobalId, Literal, Origin, Scalar, Value};
 use typeshade_passes::device::is_unchecked;
 use typeshade_passes::kernel::*;
 use typeshade_runtime::{Combine, Job, Outcome, Reduction, Trap, encode};
 
 use super::callable::Use;
-use super::kernel::Driver;
+use super::kernel::{Copies, Driver};
 use super::memory::{Host, Memory};
 use super::{CallError, Tier};
 
@@ -51,7 +51,7 @@ enum Verdict {
     Wrong,
 }
 
-impl Driver<'_, '_, '_, '_> {
+impl<'a> Driver<'_, '_, 'a, '_> {
     pub fn parallel(&mut self, step: &ParallelLoop, number: usize) -> Result<(), CallError> {
         let [start, bound] = step.ends.map(|register| self.bits(register));
         let trips = step.stepping.trips(start, bound);
@@ -120,6 +120,16 @@ impl Driver<'_, '_, '_, '_> {
         }
     }
 
+    /// Whether a sink waits for the loop's events, which a rehearsal would keep it from (Rule 11.9).
+    /// Those of the `gpu` tier come only when a step ends anyway.
+    fn is_listened_to(&self, iterations: Iterations<'_>) -> bool {
+        let (run, runtime) = (&self.run, self.run.runtime);
+        runtime.sink.is_some()
+            && runtime.tier != Tier::Gpu
+            && run.options.event_limit > 0
+            && run.prepared.effects(iterations.function).flags.contains(Effect::LOGS)
+    }
+
     fn try_guess(
         &mut self,
         iterations: Iterations<'_>,
@@ -134,6 +144,9 @@ impl Driver<'_, '_, '_, '_> {
         if !spin && is_unchecked(body, &iterations.in_range(uses, self.run.memories)) {
             return Ok(Verdict::Right);
         }
+        if self.is_listened_to(iterations) {
+            return Ok(Verdict::Wrong);
+        }
         let (outcome, tier) =
             match self.rehearse(Iterations { function: guess.trial, ..iterations }) {
                 #[cfg(feature = "gpu")]
@@ -142,7 +155,7 @@ impl Driver<'_, '_, '_, '_> {
             };
         let gave_up =
             guess.gave_up.map(|flag| self.run.memories[flag].words().map(|flag| flag[0] != 0));
-        let only_reduces = !body.signature.effects.flags.contains(typeshade_ir::Effect::LOGS)
+        let only_reduces = !body.signature.effects.flags.contains(Effect::LOGS)
             && !uses.iter().any(|used| used.written);
         Ok(match outcome.trap.is_some() || gave_up.transpose()? == Some(true) {
             true => Verdict::Wrong,
@@ -159,21 +172,24 @@ impl Driver<'_, '_, '_, '_> {
             matches!(reduction.combine, Combine::Add | Combine::Multiply)
                 && reduction.identity.any_lane(|lane| lane.scalar().is_float())
         };
-        let mut in_tree_order = Vec::new();
-        if iterations.reductions.iter().any(is_ordered) {
-            let reductions: Vec<_> = iterations.reductions.iter().map(answered).collect();
-            let function = step.pushes.as_ref().map_or(step.iteration, |pushes| pushes.count);
-            let (outcome, _) =
-                self.rehearse(Iterations { function, reductions: &reductions, ..iterations })?;
-            let roots = step.reductions.iter().zip(&reductions).zip(outcome.values);
-            for ((&(register, combine), _), root) in roots.filter(|((_, it), _)| is_ordered(it)) {
-                in_tree_order.push((register, combined(combine, &self.value(register), &root)));
+        let in_order = step.in_order.as_ref().expect("a loop that may need it has it");
+        if !iterations.reductions.iter().any(is_ordered) {
+            return self.serial(in_order).map(drop);
+        }
+        let reductions: Vec<_> = iterations.reductions.iter().map(answered).collect();
+        let function = step.pushes.as_ref().map_or(step.iteration, |pushes| pushes.count);
+        let unheard = Iterations { function, reductions: &reductions, ..iterations };
+        let copies = self.copies_for(unheard)?;
+        let starts: Vec<_> = step.reductions.iter().map(|(at, _)| self.value(*at)).collect();
+        // This comes first, so that its events are heard even if the loop never ends.
+        self.serial(in_order)?;
+        let roots = self.rehearse_on(copies, unheard)?.0.values;
+        for (position, root) in roots.iter().enumerate() {
+            let (register, combine) = step.reductions[position];
+            if is_ordered(&reductions[position]) {
+                self.registers[register] = Some(combined(combine, &starts[position], root));
             }
         }
-        self.serial(step.in_order.as_ref().expect("a loop that may need it has it"))?;
-        in_tree_order
-            .into_iter()
-            .for_each(|(register, value)| self.registers[register] = Some(value));
         Ok(())
     }
 
@@ -208,29 +224,45 @@ impl Driver<'_, '_, '_, '_> {
 
     /// Runs iterations unheard, on copies of what they write. Only their scratch memory keeps it.
     fn rehearse(&mut self, iterations: Iterations<'_>) -> Result<(Outcome, Tier), CallError> {
-        let mut originals = Vec::new();
+        let copies = self.copies_for(iterations)?;
+        self.rehearse_on(copies, iterations)
+    }
+
+    /// Copies all that the iterations write, and clears their scratch memory.
+    fn copies_for(&mut self, iterations: Iterations<'_>) -> Result<Copies<'a>, CallError> {
+        let mut copies = Vec::new();
         for used in self.run.prepared.uses[&iterations.function].iter().filter(|used| used.written)
         {
             let memory = &mut self.run.memories[used.memory];
             match self.kernel.memories[used.memory].source {
                 Source::Offsets => *memory = Memory::zeroed(iterations.count as usize),
                 Source::GaveUp => *memory = Memory::zeroed(1),
-                _ => {
-                    let copy = memory.duplicate()?;
-                    originals.push((used.memory, std::mem::replace(memory, copy)));
-                }
+                _ => copies.push((used.memory, memory.duplicate()?)),
             }
         }
+        Ok(copies)
+    }
+
+    fn rehearse_on(
+        &mut self,
+        mut copies: Copies<'a>,
+        iterations: Iterations<'_>,
+    ) -> Result<(Outcome, Tier), CallError> {
+        self.exchange(&mut copies);
         let audience = self.run.silence();
         let rehearsal = self.iterate(Iterations { observed: false, ..iterations });
         self.run.resume(audience);
-        originals.into_iter().for_each(|(memory, original)| self.run.memories[memory] = original);
+        self.exchange(&mut copies);
         rehearsal
     }
 
-    /// Works out where each iteration's pushes go, and makes room for them if there can be any.
+    /// Works out where each iteration's pushes go, and makes room for them. Gives `false` if the
+    /// loop must run in order instead.
     fn place_pushes(&mut self, iterations: Iterations<'_>) -> Result<bool, CallError> {
         let Some(pushes) = &iterations.step.pushes else { return Ok(true) };
+        if self.is_listened_to(iterations) {
+            return Ok(false);
+        }
         self.rehearse(Iterations { function: pushes.count, ..iterations })?;
         let mut lengths = Vec::new();
         for &[list, offsets] in &pushes.arrays {

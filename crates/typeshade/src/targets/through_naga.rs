@@ -78,7 +78,8 @@ impl Program {
         // The default depends on the build profile.
         options.flags.insert(spv::WriterFlags::DEBUG);
         self.translate(TARGET, spv::supported_capabilities(), entry, |module, info| {
-            spv::write_vec(module, info, &options, None).map_err(|error| failure(TARGET, error))
+            let words = spv::write_vec(module, info, &options, None);
+            Ok(super::spirv::mend_size_queries(&words.map_err(|error| failure(TARGET, error))?))
         })
     }
 

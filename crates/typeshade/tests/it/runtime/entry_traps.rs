@@ -66,3 +66,30 @@ fn a_fragment_traps_even_if_it_is_then_discarded_but_not_afterwards() {
         assert_eq!(trap.message, "index 2 is out of range for length 2, in invocation [2, 1, 0]");
     }
 }
+
+#[test]
+fn a_trap_ends_an_endless_loop_that_has_a_barrier_or_a_derivative() {
+    let (message, _) = dispatched(
+        "@compute([4]) export function main(@builtin('local_invocation_index') lane: u32) {
+           for (let round: u32 = 0; round < 9; round = min(round + 1, 5)) {
+             workgroupBarrier();
+             xs[lane * 5] += 1;
+           }
+         }",
+        [1, 1, 1],
+    );
+    assert_eq!(message, "index 10 is out of range for length 10, in invocation [2, 0, 0]");
+
+    let program = compile(
+        "const STEPS = [1, 1];
+         @fragment export function main(@builtin('position') at: vec4): vec4 {
+           let slope = at;
+           for (let i: i32 = 0; i >= 0; i = min(i + 1, 5)) slope += dpdx(slope) * f32(STEPS[i]);
+           return slope;
+         }",
+    );
+    for runtime in tiers() {
+        let drawn = runtime.call(&program, "main").draw([2, 2]);
+        assert!(matches!(drawn, Err(CallError::Trap { .. })), "{}", runtime.tier());
+    }
+}

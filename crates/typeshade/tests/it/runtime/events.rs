@@ -28,7 +28,7 @@ fn start(runtime: &Runtime, program: &Program) -> Result<Output, CallError> {
 }
 
 /// One program for each way of running, in which position `n` runs some statements.
-fn programs(body: &str) -> [Program; 9] {
+fn programs(body: &str) -> [Program; 11] {
     let pixel = "const n = u32(at.y) * 64 + u32(at.x);";
     let invocation = "const n = id.y * 64 + id.x;";
     [
@@ -37,6 +37,8 @@ fn programs(body: &str) -> [Program; 9] {
         format!("export function main(xs: array<u32>) {{ for (let n: u32 = 0; n < xs.length; n++) {{ xs[n] = 1; {body} }} }}"),
         format!("export function main(xs: array<u32>) {{ for (let y: u32 = 0; y < 6; y++) for (let x: u32 = 0; x < 64; x++) {{ const n = y * 64 + x; xs[y * 64 + x] = 1; {body} }} }}"),
         format!("export function main(xs: array<u32>): u32 {{ const made: array<u32> = []; for (let n: u32 = 0; n < xs.length; n++) {{ for (let k = 0; k < 9; k++) made.push(made.length); {body} }} return made.length; }}"),
+        format!("export function main(xs: array<u32>): f32 {{ const made: array<u32> = []; let sum = 0.; for (let n: u32 = 0; n < xs.length; n++) {{ made.push(n); sum += 0.5; {body} }} return sum; }}"),
+        format!("export function main(xs: array<u32>): bool {{ let ok = true; for (let n: u32 = 0; n < xs.length; n++) {{ ok = ok && xs[xs[n]] == 0; {body} }} return ok; }}"),
         format!("@compute([16, 2]) export function main({ID}) {{ {invocation} {body} }}"),
         format!("@compute([16, 2]) export function main({ID}) {{ {invocation} workgroupBarrier(); {body} }}"),
         format!("@fragment export function main({POSITION}): vec4 {{ {pixel} {body} return at; }}"),

@@ -380,3 +380,21 @@ fn a_double_that_a_loop_leaves_alone_keeps_its_bits_and_one_that_it_stores_does_
     assert_eq!(report["outputs"]["bodies"], json!(bodies(1)));
     assert_eq!(report["outputs"]["xs"], json!([0.0, 1e-300, 0.0, 1e300, 0.0, 0.1]));
 }
+
+#[test]
+fn a_double_beyond_the_range_of_the_gpu_is_replaced_by_another() {
+    let Some(runtime) = super::gpu() else { return };
+    let program = compile(
+        "export function main(to: array<f64>, from: array<f64>) {
+           for (let i: u32 = 0; i < to.length; i++) to[i] = from[i];
+         }",
+    );
+    let mut to = [1e300, 1e-300];
+    runtime
+        .call(&program, "main")
+        .arg("to", &mut to[..])
+        .arg("from", [2e300, 5e-300])
+        .run()
+        .unwrap();
+    assert_eq!(to, [f64::INFINITY, 0.0]);
+}

@@ -53,7 +53,7 @@ fn pushes_without_end_are_a_trap_too() {
         "export function main(kept: array<u32>) { while (kept.length >= 0) kept.push(1); }",
     );
     let runtime = typeshade::runtime::Runtime::new(typeshade::runtime::Tier::Cpu);
-    let error = runtime.call(&program, "main").arg("kept", &mut [0u32; 4]).run().unwrap_err();
+    let error = runtime.call(&program, "main").arg("kept", &mut [0u32; 4][..]).run().unwrap_err();
     assert!(error.to_string().ends_with("a capacity of 4, but this call needs more"), "{error}");
 }
 
@@ -96,10 +96,57 @@ fn a_vec_grows_and_a_host_can_continue_any_list() {
 
         let full = keep(&[2.0, 3.0]).arg("kept", List::new(&resident, 4)).run();
         let Err(CallError::Trap { output, .. }) = full else { panic!("{full:?}") };
-        assert_eq!((output.pushed("kept"), resident.read().unwrap().len()), (Some(7), 5));
+        assert_eq!((output.pushed("kept"), resident.read().unwrap().len()), (Some(5), 5));
         let long = keep(&[0.0, 0.0]).arg("kept", List::new(&resident, 6)).run();
         assert!(matches!(long, Err(CallError::Input { .. })), "{long:?}");
     }
     let report = agreed(&program, json!({ "xs": [2], "kept": { "list": [1], "capacity": 4 } }));
     assert_eq!(report["outputs"]["kept"], json!([1.0, 2.0, 100.0, 0.0]));
+}
+
+#[test]
+fn nothing_that_follows_a_push_to_a_full_list_is_kept() {
+    let program = compile(
+        "export function main(xs: array<i32>, kept: array<i32>, others: array<i32>) {
+           others.push(7);
+           for (const x of xs) kept.push(x);
+           for (let i: u32 = 0; i < xs.length; i++) xs[i] += 100;
+           others.push(8);
+         }",
+    );
+    for runtime in tiers() {
+        let (mut xs, mut kept, mut others) = ([1, 2, 3], [0; 2], Vec::<i32>::new());
+        let call = runtime.call(&program, "main").arg("xs", &mut xs[..]);
+        let full = call.arg("kept", &mut kept[..]).arg("others", &mut others).run();
+        let Err(CallError::Trap { output, .. }) = full else { panic!("{full:?}") };
+        assert_eq!(
+            (xs, kept, others, output.pushed("kept")),
+            ([1, 2, 3], [1, 2], vec![7], Some(2))
+        );
+    }
+}
+
+#[test]
+fn the_length_of_a_row_checks_its_index_wherever_it_serves_as_a_constant() {
+    for statement in [
+        "out[0] = rows[k].length > 2 ? 1 : 2;",
+        "for (let i: i32 = 0; i < 9; i += rows[k].length) out[i] = 1;",
+        "out[0] = i32(f32(k) ** f32(rows[k].length));",
+        "out[0] = i32(f32(rows[k].length) ** 2);",
+        "const row = new Array(rows[k].length).fill(k); out[0] = row[0];",
+        "const row = new Array(2).fill(rows[k].length - 3); out[0] = row[0];",
+        "while (rows[k].length > 0) break;",
+    ] {
+        let program = compile(&format!(
+            "export function main(rows: array<array<i32, 3>>, k: i32, out: array<i32>) {{ {statement} }}"
+        ));
+        let run =
+            |k| agreed(&program, json!({ "rows": [[1, 2, 3]], "k": k, "out": { "zeros": 9 } }));
+        assert_eq!(
+            run(1)["trap"]["message"],
+            "index 1 is out of range for length 1",
+            "{statement}"
+        );
+        assert!(run(0)["trap"].is_null(), "{statement}");
+    }
 }

@@ -76,3 +76,16 @@ fn a_skipped_operand_that_writes_makes_its_loop_serial() {
     let report = agreed(&program, json!({ "xs": [1, -2, 3], "copy": { "zeros": 3 } }));
     assert_eq!(report["outputs"]["copy"], json!([1, -2, 0]));
 }
+
+#[test]
+fn a_skipped_operand_may_count_further_than_anyone_would_wait() {
+    let program = compile(
+        "function pairs(n: u32): u32 {
+           let mixed: u32 = 1;
+           for (let a: u32 = 0; a < n; a++) for (let b: u32 = 0; b < n; b++) mixed = mixed * 3 + b;
+           return mixed;
+         }
+         export function main(xs: array<u32>): bool { return xs.some((x) => pairs(x) === 3); }",
+    );
+    assert_eq!(agreed(&program, json!({ "xs": [1, 2_000_000_000] }))["result"], true);
+}
