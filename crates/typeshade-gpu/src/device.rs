@@ -29,7 +29,7 @@ pub enum Adapter {
     Best,
     /// Hardware only.
     Hardware,
-    /// lavapipe, for comparing speeds. Nothing checks for its cap of 65,535 trips.
+    /// lavapipe, for comparing speeds. Nothing checks indices, or for its cap of 65,535 trips.
     UnguardedLavapipe,
 }
 
@@ -45,6 +45,7 @@ pub(crate) struct Shared {
     info: wgpu::AdapterInfo,
     is_hardware: bool,
     pub guard_loops: bool,
+    pub checks_indices: bool,
     lost: Arc<OnceLock<String>>,
     pub pool: Arc<Pool>,
     pub double_guard: Image,
@@ -58,6 +59,7 @@ impl Shared {
             limits: device.limits(),
             is_hardware: info.device_type != wgpu::DeviceType::Cpu,
             guard_loops: is_lavapipe(&info),
+            checks_indices: true,
             info,
             device,
             queue,
@@ -113,7 +115,8 @@ impl Gpu {
         let (device, queue) =
             pollster::block_on(request).map_err(|error| GpuError::NoAdapter(error.to_string()))?;
         let mut shared = Shared::new(device, queue);
-        shared.guard_loops &= wanted != Adapter::UnguardedLavapipe;
+        shared.checks_indices = wanted != Adapter::UnguardedLavapipe;
+        shared.guard_loops &= shared.checks_indices;
         let gpu = Gpu(Arc::new(shared));
         let lost = gpu.0.lost.clone();
         gpu.device().set_device_lost_callback(move |reason, message| {

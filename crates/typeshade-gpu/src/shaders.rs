@@ -80,7 +80,7 @@ impl Shaders {
 
     pub(crate) fn request(&self, function: FuncId, form: Form) -> Request {
         Request {
-            out_of_range: Some(self.out_of_range),
+            out_of_range: self.gpu.0.checks_indices.then_some(self.out_of_range),
             record_console: true,
             guard_loops: self.gpu.0.guard_loops,
             ..Request::new(function, form)

@@ -8,14 +8,15 @@
 
 use std::sync::{Arc, LazyLock};
 
+use rustc_hash::FxHashSet;
 use typeshade_diagnostics::Location;
 use typeshade_ir::*;
 use typeshade_runtime::{OutOfRange, Trap};
 
 use super::{Form, Request};
 use crate::compose::{self, Composer, Term, struct_type};
-use crate::edit;
 use crate::kernel::is_short;
+use crate::{Target, core_type_inference, edit};
 
 /// The reports that the buffer keeps. Only an iteration that is the first so far makes one.
 const RECORDS: u32 = 255;
@@ -223,6 +224,22 @@ pub fn is_unchecked(function: &Function, in_range: &[(GlobalId, Origin)]) -> boo
     !checked
 }
 
+/// The indices that core type inference proves to be in range (Rule 11.20).
+fn indices_in_bounds(module: &Module) -> FxHashSet<(FuncId, ExprId)> {
+    let mut proved = FxHashSet::default();
+    let may_trap =
+        |function: &&Arc<Function>| function.signature.effects.flags.contains(Effect::MAY_TRAP);
+    for function in module.functions.values().filter(may_trap) {
+        let tagged = core_type_inference(function, Target::Lenient);
+        for (id, _) in function.exprs.iter() {
+            if matches!(&tagged[id].kind, ExprKind::Known(_, known) if known.in_bounds) {
+                proved.insert((function.id(), id));
+            }
+        }
+    }
+    proved
+}
+
 /// Passes every index that may be out of range through a check.
 pub(super) fn check_indices(module: &mut Module, request: &Request) -> Faults {
     let mut has_loop = false;
@@ -234,7 +251,11 @@ pub(super) fn check_indices(module: &mut Module, request: &Request) -> Faults {
     let is_entry = request.form == Form::Entry;
     let guards_loops = request.guard_loops && has_loop;
     let mut faults = Faults { sites: Vec::new(), guards_loops, is_entry, takes_turns: false };
-    let unproven = |function: &Function, expr: &Expr| request.leaves_unproven(function, expr);
+    let in_bounds = request.out_of_range.map(|_| indices_in_bounds(module)).unwrap_or_default();
+    let unproven = |function: &Function, expr: &Expr| {
+        request.leaves_unproven(function, expr)
+            && !matches!(expr.kind, ExprKind::Index(_, index) if in_bounds.contains(&(function.id(), index)))
+    };
     let unproven_in = |function: &Function| {
         let mut found = Vec::new();
         function.walk_exprs(&function.body, &mut |id, expr| {

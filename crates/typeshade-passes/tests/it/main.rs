@@ -2,6 +2,7 @@
 
 mod console_buffer;
 mod determinism;
+mod device;
 mod doubles;
 mod evaluation_order;
 mod jumps_and_parameters;
