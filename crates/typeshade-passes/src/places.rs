@@ -55,6 +55,8 @@ fn is_awkward_call(function: &Function, expr: &Expr, selects: Selects) -> bool {
 /// it is dropped, unless it is exported and can stand alone.
 pub fn specialise_places(module: &mut Module) {
     specialise(module, |param| param.passing != Passing::Value);
+    // naga stores only to a texture that is named as a global.
+    specialise(module, |param| param.ty.is_writable_texture());
 }
 
 /// Leaves no texture or sampler parameter, so that GLSL can merge each pair where it is used.
@@ -100,6 +102,8 @@ fn specialise(module: &mut Module, selects: Selects) {
     }
     done.retain(|id, _| !optional.contains(id));
     module.functions = done;
+    // A store through a texture parameter now writes a global by name.
+    crate::compose::relink(module);
 }
 
 struct Specialiser<'a> {
@@ -134,6 +138,7 @@ impl Specialiser<'_> {
             }
             function[id].kind = ExprKind::Call(self.specialised(callee.id, &paths), passed);
         }
+        function.refresh_effects();
         function
     }
 
@@ -141,8 +146,7 @@ impl Specialiser<'_> {
         let id = FuncId::generated((callee, paths));
         if !self.done.contains_key(&id) {
             let bound = self.bind_places(self.module.function(callee), id, paths);
-            let mut function = with_stack(|| self.redirect_calls(bound));
-            function.refresh_effects();
+            let function = with_stack(|| self.redirect_calls(bound));
             self.done.insert(id, Arc::new(function));
             self.optional.extend([id, callee]);
         }

@@ -1,7 +1,7 @@
 //! Rule 11.23: texel addresses and stored texels are brought into range by the shader itself.
 //!
-//! WGSL and GLSL let a load out of range give any of several results. Drivers also wrap or round
-//! what is stored in ways of their own, so they only get values that the format holds.
+//! WGSL and GLSL let a load out of range give any of several results. Drivers also wrap the
+//! address of a store and round its value in ways of their own, so they only get those that fit.
 
 use std::sync::Arc;
 
@@ -20,13 +20,13 @@ pub(crate) enum LevelCount {
     Given,
 }
 
-/// A generated function.
+/// A generated function that stands in for a load, a store or a size query with operands of these
+/// types. Without a level, it is of level 0.
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Helper {
-    /// A load or a size query with operands of these types. Without a level, it is of level 0.
-    Clamped(Builtin, TextureType, Vec<(TextureOperand, Type)>),
-    /// Gives the nearest texel that a format holds.
-    Fitted(TexelFormat),
+struct Helper {
+    builtin: Builtin,
+    texture: TextureType,
+    operands: Vec<(TextureOperand, Type)>,
 }
 
 /// Sends each texture builtin that needs it through a helper.
@@ -39,12 +39,7 @@ pub(crate) fn keep_in_range(module: &mut Module, levels: LevelCount) {
         });
         for (id, helper, args) in calls {
             let made = helpers.entry(helper.clone()).or_insert_with(|| helper.generate(levels));
-            let function = Arc::make_mut(function);
-            let replaced = match helper {
-                Helper::Clamped(..) => id,
-                Helper::Fitted(_) => wrap_last_operand(function, id),
-            };
-            function[replaced].kind = ExprKind::Call(made.signature.clone(), args);
+            Arc::make_mut(function)[id].kind = ExprKind::Call(made.signature.clone(), args);
         }
     }
     helpers.into_values().rev().for_each(|helper| insert_first(module, helper));
@@ -54,26 +49,10 @@ fn names_texture(function: &Function) -> bool {
     function.exprs.values().any(|expr| matches!(expr.ty, Type::Texture(_)))
 }
 
-/// Puts a new node in the place of a call's last operand, and gives it.
-fn wrap_last_operand(function: &mut Function, call: ExprId) -> ExprId {
-    let ExprKind::Builtin(builtin, mut args) = function[call].kind.clone() else { return call };
-    let last = args.len() - 1;
-    let Expr { ty, origin, .. } = function[args[last]].clone();
-    let wrapper = function.add(ExprKind::Construct(Args::new()), ty, origin);
-    args[last] = wrapper;
-    function[call].kind = ExprKind::Builtin(builtin, args);
-    wrapper
-}
-
 /// The helper that an expression needs, if any, and its arguments.
 fn helper_for(function: &Function, expr: &Expr) -> Option<(Helper, Args)> {
     let ExprKind::Builtin(builtin, args) = &expr.kind else { return None };
     let Type::Texture(texture) = function[*args.first()?].ty else { return None };
-    if *builtin == Builtin::TextureStore {
-        let format = texture.format()?;
-        let is_narrow = format.channel().bits() < 32;
-        return is_narrow.then(|| (Helper::Fitted(format), args[args.len() - 1..].into()));
-    }
     let is_zero = |arg: ExprId| function.as_literal(arg).is_some_and(|level| level.bits() == 0);
     let (roles, _) = texture.signature(*builtin)?;
     let operands = roles.into_iter().zip(args.iter().copied());
@@ -81,66 +60,95 @@ fn helper_for(function: &Function, expr: &Expr) -> Option<(Helper, Args)> {
         .filter(|(role, arg)| !(*role == TextureOperand::Mip && is_zero(*arg)))
         .map(|(role, arg)| ((role, function[arg].ty.clone()), arg))
         .unzip();
-    let is_addressed = matches!(builtin, Builtin::TextureLoad | Builtin::TextureDimensions);
-    (is_addressed && args.len() > 1).then_some((Helper::Clamped(*builtin, texture, operands), args))
+    let is_addressed = matches!(
+        builtin,
+        Builtin::TextureLoad | Builtin::TextureStore | Builtin::TextureDimensions
+    );
+    (is_addressed && args.len() > 1)
+        .then_some((Helper { builtin: *builtin, texture, operands }, args))
 }
 
 impl Helper {
     fn generate(&self, levels: LevelCount) -> Function {
-        let mut function = match self {
-            Helper::Clamped(builtin, texture, operands) => {
-                clamped(*builtin, *texture, operands, levels)
-            }
-            Helper::Fitted(format) => fitted(*format),
+        let mut function = match self.texture.format() {
+            Some(format) if self.builtin == Builtin::TextureStore => self.store(format),
+            _ => self.clamped(levels),
         };
         function.signature_mut().id = FuncId::generated(self);
         function
     }
-}
 
-fn clamped(
-    builtin: Builtin,
-    ty: TextureType,
-    operands: &[(TextureOperand, Type)],
-    levels: LevelCount,
-) -> Function {
-    use TextureOperand as Role;
-    let result = |builtin| ty.signature(builtin).map_or(Type::Void, |(_, result)| result);
-    let verb = if builtin == Builtin::TextureLoad { "load" } else { "size" };
-    let code = Composer::new(format!("{verb}_clamped"), result(builtin));
-    let param = |wanted: Role, name: &str| {
-        let (_, ty) = operands.iter().find(|(role, _)| *role == wanted)?;
+    fn result(&self, builtin: Builtin) -> Type {
+        self.texture.signature(builtin).map_or(Type::Void, |(_, result)| result)
+    }
+
+    /// Declares the next parameter, if there is an operand in that role.
+    fn param<'a>(
+        &self,
+        code: &'a Composer,
+        wanted: TextureOperand,
+        name: &str,
+    ) -> Option<Term<'a>> {
+        let (_, ty) = self.operands.iter().find(|(role, _)| *role == wanted)?;
         Some(code.param(name, ty.clone()))
-    };
-    let image = code.param("source", Type::Texture(ty));
-    let texel = param(Role::Texel, "at");
-    let layer = param(Role::Layer, "layer");
-    let level = param(Role::Mip, "level");
-    let sample = param(Role::Sample, "index");
-    let query = |builtin, level: Option<_>| {
-        code.builtin(builtin, result(builtin), [image].into_iter().chain(level))
-    };
+    }
 
-    let level = level.map(|level| {
-        let mut level = below(&code, level, query(Builtin::TextureNumLevels, None));
-        if levels == LevelCount::Given {
-            let size = code.bind("size", query(Builtin::TextureDimensions, None));
-            let sides = (0..size.ty().lane_count() as u32).map(|axis| size.part(axis));
-            let longest = sides.reduce(|a, b| a.apply(Builtin::Max, [b]));
-            let last = longest.unwrap_or(size).apply(Builtin::FirstLeadingBit, []);
-            level = level.apply(Builtin::Min, [last]);
-        }
-        code.bind("nearest", level)
-    });
-    let address = [
-        texel.map(|texel| below(&code, texel, query(Builtin::TextureDimensions, level))),
-        layer.map(|layer| below(&code, layer, query(Builtin::TextureNumLayers, None))),
-        sample.map(|sample| below(&code, sample, query(Builtin::TextureNumSamples, None))),
-        level.or_else(|| ty.has_levels().then(|| code.literal(Literal::I32(0)))),
-    ];
-    let args = [image].into_iter().chain(address.into_iter().flatten());
-    code.leave(Some(code.builtin(builtin, result(builtin), args)));
-    code.finish()
+    fn store(&self, format: TexelFormat) -> Function {
+        let code = Composer::new("store", Type::Void);
+        let image = code.param("image", Type::Texture(self.texture));
+        let at = self.param(&code, TextureOperand::Texel, "at");
+        let layer = self.param(&code, TextureOperand::Layer, "layer");
+        let texel = fitted(&code, format, code.param("texel", Type::Vector(4, format.scalar())));
+        let limits = [(at, Builtin::TextureDimensions), (layer, Builtin::TextureNumLayers)];
+        let tests = limits.into_iter().filter_map(|(index, query)| {
+            let count = code.builtin(query, self.result(query), [image]);
+            let is_below = index?.convert(Scalar::U32).less(count);
+            Some(match is_below.ty() {
+                Type::Vector(..) => code.builtin(Builtin::All, Type::BOOL, [is_below]),
+                _ => is_below,
+            })
+        });
+        code.when(tests.reduce(|a, b| a & b).expect("a store has coordinates"), || {
+            let args = [Some(image), at, layer, Some(texel)].into_iter().flatten();
+            code.builtin(Builtin::TextureStore, Type::Void, args).run();
+        });
+        code.finish()
+    }
+
+    fn clamped(&self, levels: LevelCount) -> Function {
+        let &Helper { builtin, texture, .. } = self;
+        let verb = if builtin == Builtin::TextureLoad { "load" } else { "size" };
+        let code = Composer::new(format!("{verb}_clamped"), self.result(builtin));
+        let image = code.param("source", Type::Texture(texture));
+        let texel = self.param(&code, TextureOperand::Texel, "at");
+        let layer = self.param(&code, TextureOperand::Layer, "layer");
+        let level = self.param(&code, TextureOperand::Mip, "level");
+        let sample = self.param(&code, TextureOperand::Sample, "index");
+        let query = |builtin, level: Option<_>| {
+            code.builtin(builtin, self.result(builtin), [image].into_iter().chain(level))
+        };
+
+        let level = level.map(|level| {
+            let mut level = below(&code, level, query(Builtin::TextureNumLevels, None));
+            if levels == LevelCount::Given {
+                let size = code.bind("size", query(Builtin::TextureDimensions, None));
+                let sides = (0..size.ty().lane_count() as u32).map(|axis| size.part(axis));
+                let longest = sides.reduce(|a, b| a.apply(Builtin::Max, [b]));
+                let last = longest.unwrap_or(size).apply(Builtin::FirstLeadingBit, []);
+                level = level.apply(Builtin::Min, [last]);
+            }
+            code.bind("nearest", level)
+        });
+        let address = [
+            texel.map(|texel| below(&code, texel, query(Builtin::TextureDimensions, level))),
+            layer.map(|layer| below(&code, layer, query(Builtin::TextureNumLayers, None))),
+            sample.map(|sample| below(&code, sample, query(Builtin::TextureNumSamples, None))),
+            level.or_else(|| texture.has_levels().then(|| code.literal(Literal::I32(0)))),
+        ];
+        let args = [image].into_iter().chain(address.into_iter().flatten());
+        code.leave(Some(code.builtin(builtin, self.result(builtin), args)));
+        code.finish()
+    }
 }
 
 /// The nearest unsigned number to `index` that is less than `count`, lane by lane.
@@ -151,13 +159,14 @@ fn below<'a>(code: &'a Composer, mut index: Term<'a>, count: Term<'a>) -> Term<'
     index.apply(Builtin::Min, [count - 1])
 }
 
-fn fitted(format: TexelFormat) -> Function {
-    let ty = Type::Vector(4, format.scalar());
-    let code = Composer::new(format!("fit_{}", format.name()), ty.clone());
+/// The nearest texel that a format holds.
+fn fitted<'a>(code: &'a Composer, format: TexelFormat, mut texel: Term<'a>) -> Term<'a> {
+    let ty = texel.ty();
     let number = |value: f64| code.literal(Literal::from_f64(format.scalar(), value));
     let splat = |value: i64| code.construct(ty.clone(), [number(value as f64)]);
-    let mut texel = code.param("texel", ty.clone());
-    if let Some((least, greatest)) = format.channel().range() {
+    if let Some((least, greatest)) =
+        format.channel().range().filter(|_| format.channel().bits() < 32)
+    {
         texel = texel.apply(Builtin::Clamp, [splat(least), splat(greatest)]);
     }
     // Every driver clamps a normalised number, but they round it differently.
@@ -166,10 +175,9 @@ fn fitted(format: TexelFormat) -> Function {
     }
     if format.channel() == Channel::Float16 {
         let held = texel.apply(Builtin::Clamp, [splat(-GREATEST_HALF), splat(GREATEST_HALF)]);
-        texel = nearest_half(&code, code.bind("held", held));
+        texel = nearest_half(code, code.bind("held", held));
     }
-    code.leave(Some(texel));
-    code.finish()
+    texel
 }
 
 /// Rounds to a multiple of the step between 16-bit floats there. Scaling by a power of two is exact.
