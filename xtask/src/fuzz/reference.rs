@@ -397,7 +397,7 @@ impl<'a> Machine<'a> {
             ExprKind::Convert(operand) => eval::convert(&self.value(frame, *operand)?, ty),
             ExprKind::Builtin(ir::Builtin::ArrayLength, args) => {
                 let array = self.place(frame, args[0])?;
-                Literal::U32(self.at(&array).parts().len() as u32).into()
+                eval::convert(&Literal::U32(self.at(&array).parts().len() as u32).into(), ty)
             }
             ExprKind::Builtin(builtin, args) => {
                 eval::builtin(*builtin, &self.values(frame, args)?, ty)
