@@ -178,6 +178,19 @@ impl Function {
         }
     }
 
+    /// The index operands of a place, from its variable outwards.
+    pub fn indices(&self, mut place: ExprId) -> Args {
+        let mut found = Args::new();
+        while let Some(base) = self.base(place) {
+            if let ExprKind::Index(_, index) = self[place].kind {
+                found.push(index);
+            }
+            place = base;
+        }
+        found.reverse();
+        found
+    }
+
     /// The variable that a place starts from, or `None` if the expression is no place.
     pub fn root(&self, mut id: ExprId) -> Option<Root<'_>> {
         while let Some(base) = self.base(id) {

@@ -298,7 +298,7 @@ impl<'a> Term<'a> {
     pub fn with_bound_indices(self) -> Term<'a> {
         let place = self.copy();
         let bound: Block = self.composer.edit(|function| {
-            let mut indices = edit::indices(function, place);
+            let mut indices = function.indices(place);
             indices.retain(|index| function.as_literal(*index).is_none());
             indices.into_iter().map(|index| edit::bind(function, index)).collect()
         });

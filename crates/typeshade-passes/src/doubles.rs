@@ -182,7 +182,7 @@ fn simplify(function: &mut Function, stmt: &mut Stmt, lane_stores: &mut LaneStor
                 .base(place)
                 .is_some_and(|base| matches!(function[base].ty, Type::Vector(..)))
             {
-                let mut named = edit::indices(function, place);
+                let mut named = function.indices(place);
                 named.retain(|index| function.as_literal(*index).is_none());
                 let mut block: Block =
                     named.into_iter().chain([value]).map(|id| edit::bind(function, id)).collect();

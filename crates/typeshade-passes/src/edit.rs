@@ -40,7 +40,7 @@ pub(crate) fn bind(function: &mut Function, id: ExprId) -> Stmt {
 /// For a store whose indices will be checked as they are evaluated: binds them and then the value,
 /// because the check belongs after the value.
 pub(crate) fn bind_before_store(function: &mut Function, place: ExprId, value: ExprId) -> Block {
-    let mut operands = indices(function, place);
+    let mut operands = function.indices(place);
     operands.retain(|index| !matches!(function[*index].kind, ExprKind::Literal(_)));
     operands.push(value);
     operands.into_iter().map(|operand| bind(function, operand)).collect()
@@ -94,19 +94,6 @@ pub(crate) fn declare_flag(function: &mut Function, flag: LocalId, origin: Origi
 /// `if (flag) { then }`.
 pub(crate) fn when(function: &mut Function, flag: LocalId, then: Block, origin: Origin) -> Stmt {
     StmtKind::If(function.local(flag, origin), then, Block::new()).at(origin)
-}
-
-/// The computed indices of a place, from its root outward.
-pub(crate) fn indices(function: &Function, mut place: ExprId) -> Args {
-    let mut found = Args::new();
-    while let Some(base) = function.base(place) {
-        if let ExprKind::Index(_, index) = function[place].kind {
-            found.push(index);
-        }
-        place = base;
-    }
-    found.reverse();
-    found
 }
 
 /// `for (var i = 0; i < count; i++)`, with a body made from the counter.

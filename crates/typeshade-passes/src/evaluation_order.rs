@@ -21,7 +21,7 @@ pub(crate) fn needed(function: &Function) -> bool {
     let mut settled = 0;
     walk_statements(&function.body, &mut |stmt| {
         let whole = match stmt.kind {
-            StmtKind::Assign(place, None, value) if edit::indices(function, place).is_empty() => {
+            StmtKind::Assign(place, None, value) if function.indices(place).is_empty() => {
                 Some(value)
             }
             _ => sole_operand(&stmt.kind),
@@ -229,7 +229,7 @@ impl Sequencer<'_> {
         if !later.ordered && !self.moves(place) {
             return;
         }
-        let indices = edit::indices(self.function, place);
+        let indices = self.function.indices(place);
         self.in_order(&indices, later, out);
         let Some(operator) = op.filter(|_| self.own_reads(place).meets(later)) else {
             self.expression(*value, op.is_none(), out);
@@ -359,7 +359,7 @@ impl Sequencer<'_> {
     fn operands(&self, id: ExprId) -> Args {
         let mut operands = Args::new();
         match &self.function[id].kind {
-            _ if self.function.root(id).is_some() => return edit::indices(self.function, id),
+            _ if self.function.root(id).is_some() => return self.function.indices(id),
             ExprKind::Call(callee, args) => {
                 for (param, arg) in callee.params.iter().zip(args) {
                     self.push_operand(*arg, param.passing != Passing::Value, &mut operands);
@@ -378,7 +378,7 @@ impl Sequencer<'_> {
     fn push_operand(&self, id: ExprId, by_reference: bool, operands: &mut Args) {
         let named = by_reference || !self.function[id].ty.is_value();
         if named && self.function.root(id).is_some() {
-            operands.extend(edit::indices(self.function, id));
+            operands.extend(self.function.indices(id));
         } else {
             operands.push(id);
         }

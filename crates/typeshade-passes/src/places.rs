@@ -133,7 +133,7 @@ impl Specialiser<'_> {
                 if matches!(path.start, Start::Variable(first, _) if first == position) {
                     passed.push(root);
                 }
-                passed.extend(edit::indices(&function, *arg));
+                passed.extend(function.indices(*arg));
                 paths.push(Some(path));
             }
             function[id].kind = ExprKind::Call(self.specialised(callee.id, &paths), passed);

@@ -137,6 +137,12 @@ impl Copies<'_> {
         }
     }
 
+    /// The places of this function that a callee's path is, as a whole.
+    fn places_in_call(&self, path: &Path, args: &[ExprId]) -> SmallVec<[Path; 1]> {
+        let sources = self.through_call(path, args).into_iter();
+        sources.filter(|(part, _)| part.is_empty()).map(|(_, place)| place).collect()
+    }
+
     fn sources(&self, id: ExprId) -> Vec<Source> {
         if !is_object(&self.function[id].ty) {
             return Vec::new();
@@ -231,12 +237,7 @@ impl Copies<'_> {
     }
 
     fn indices(&mut self, state: &mut State, place: ExprId) {
-        if let Some(base) = self.function.base(place) {
-            self.indices(state, base);
-        }
-        if let ExprKind::Index(_, index) = self.function[place].kind {
-            self.evaluate(state, index);
-        }
+        self.function.indices(place).into_iter().for_each(|index| self.evaluate(state, index));
     }
 
     fn written(&mut self, state: &mut State, place: &Path) {
@@ -301,17 +302,15 @@ impl Copies<'_> {
 
     /// Warns if a callee reads its copy of an argument after it has written the original.
     fn read_after_write(&mut self, written: &Path, read: &Path, args: &[ExprId], at: Origin) {
-        let places = |path: &Path| {
-            let sources = self.through_call(path, args).into_iter();
-            sources.filter(|(part, _)| part.is_empty()).map(|(_, place)| place).collect::<Vec<_>>()
-        };
-        let (writes, reads, wholes) = (places(written), places(read), places(&Path::whole(read.0)));
+        let [writes, reads, wholes] =
+            [written, read, &Path::whole(read.0)].map(|path| self.places_in_call(path, args));
         for (written, read) in writes.iter().flat_map(|it| reads.iter().map(move |read| (it, read)))
         {
             let is_inside =
                 |whole: &Path| whole.rest_of(written).is_some_and(|rest| !rest.is_empty());
-            let overlap = written.rest_of(read).or(read.rest_of(written)).is_some();
-            let shows = overlap && wholes.iter().any(is_inside) && !written.is_paired_with(read);
+            let shows = written.overlaps(read)
+                && wholes.iter().any(is_inside)
+                && !written.is_paired_with(read);
             // The loop of an array method has no line of its own, so it leaves this to its caller.
             if shows && at != self.function.origin {
                 self.warn(at, |this| read_too_late(this.spelled(written), at));
@@ -325,29 +324,17 @@ impl Copies<'_> {
     }
 
     fn call(&mut self, state: &mut State, sharing: &Sharing, args: &[ExprId], at: Origin) {
-        let places = |this: &Self, path: &Path| {
-            this.through_call(path, args)
-                .into_iter()
-                .filter(|(part, _)| part.is_empty())
-                .map(|(_, place)| place)
-                .collect::<Vec<_>>()
-        };
         for [written, read] in &sharing.late_reads {
             self.read_after_write(written, read, args, at);
         }
         for path in &sharing.writes {
-            let sources = self.through_call(path, args);
-            for (_, place) in sources.iter().filter(|(part, _)| part.is_empty()) {
-                self.written(state, place);
-            }
+            self.places_in_call(path, args).iter().for_each(|place| self.written(state, place));
         }
-        sharing
-            .stale
-            .iter()
-            .flat_map(|path| places(self, path))
-            .for_each(|place| note(&mut state.stale, (place, at)));
+        for place in sharing.stale.iter().flat_map(|path| self.places_in_call(path, args)) {
+            note(&mut state.stale, (place, at));
+        }
         for [a, b] in sharing.links.iter().filter(|[a, _]| a.0 != Variable::Result) {
-            let pairs = places(self, a).into_iter().zip(places(self, b));
+            let pairs = self.places_in_call(a, args).into_iter().zip(self.places_in_call(b, args));
             pairs
                 .flat_map(|(a, b)| state.links_from(&a, &b, at))
                 .collect::<Vec<_>>()
@@ -472,9 +459,7 @@ impl Forward for Copies<'_> {
                         Root::Local(local) => &function[local].name,
                         Root::Global(global) => &global.source_name,
                     };
-                    self.observe(state, name, expr.origin, |stale| {
-                        read.rest_of(stale).or(stale.rest_of(&read)).is_some()
-                    });
+                    self.observe(state, name, expr.origin, |stale| read.overlaps(stale));
                 }
             }
             (ExprKind::Sequence(block, value), _) => {

@@ -41,9 +41,7 @@ impl State {
             }
         });
         // Two elements of one array at unknown indices are taken to be moved, as in a sort.
-        let is_kept = |[a, b]: &[Path; 2]| {
-            a == b && a.1.contains(&Step::Every) || a.rest_of(b).is_none() && b.rest_of(a).is_none()
-        };
+        let is_kept = |[a, b]: &[Path; 2]| a == b && a.1.contains(&Step::Every) || !a.overlaps(b);
         let links = inherited.chain([[target.clone(), source.clone()]]);
         links.filter(is_kept).map(|link| (link, at)).collect()
     }

@@ -85,13 +85,8 @@ impl Reads<'_> {
         self.copies[position].filter(|_| is_quiet)
     }
 
-    fn indices(&mut self, state: &mut u128, mut place: ExprId) {
-        while let Some(base) = self.function.base(place) {
-            if let ExprKind::Index(_, index) = self.function[place].kind {
-                self.evaluate(state, index);
-            }
-            place = base;
-        }
+    fn indices(&mut self, state: &mut u128, place: ExprId) {
+        self.function.indices(place).into_iter().for_each(|index| self.evaluate(state, index));
     }
 }
 

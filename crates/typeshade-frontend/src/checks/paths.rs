@@ -80,6 +80,11 @@ impl Path {
         other.1.get(self.1.len()..).filter(|_| self.0 == other.0 && meets())
     }
 
+    /// Whether either path may be the other, or hold it.
+    pub fn overlaps(&self, other: &Path) -> bool {
+        self.rest_of(other).or(other.rest_of(self)).is_some()
+    }
+
     pub fn then(&self, steps: &[Step]) -> Path {
         let mut longer = self.clone();
         steps.iter().for_each(|step| longer.1.push(*step));

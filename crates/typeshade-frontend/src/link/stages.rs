@@ -2,8 +2,7 @@
 
 use typeshade_diagnostics::{Code, Finding, Origin};
 use typeshade_ir::{
-    Effect, ExprKind, Function, GlobalKind, Module, Stage, StmtKind, TexelAccess, TextureClass,
-    Type, walk_statements,
+    Effect, ExprKind, Function, GlobalKind, Module, Stage, StmtKind, walk_statements,
 };
 
 /// A thing that one stage may not do.
@@ -29,7 +28,7 @@ fn forbidden_effects(stage: Option<Stage>) -> Effect {
 fn global_limit(module: &Module, stage: Stage, global: &typeshade_ir::Global) -> Option<Limit> {
     let name = &global.source_name;
     let is_writable = module.globals.get(&global.id).is_some_and(|declared| declared.writable)
-        || matches!(global.ty, Type::Texture(texture) if matches!(texture.class, TextureClass::Storage(_, access) if access != TexelAccess::Read));
+        || global.ty.is_writable_texture();
     match global.kind {
         GlobalKind::Workgroup { .. } if stage != Stage::Compute => Some(Limit {
             code: Code::ModuleVariable,

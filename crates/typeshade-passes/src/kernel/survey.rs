@@ -258,9 +258,8 @@ impl Surveyor<'_> {
     fn call(&mut self, callee: &Arc<Signature>, args: &[ExprId], origin: Origin) {
         let effects = &callee.effects;
         for (param, arg) in callee.params.iter().zip(args) {
-            let stores = effects.flags.contains(Effect::STORES_TEXEL)
-                && matches!(param.ty, Type::Texture(TextureType { class, .. })
-                    if matches!(class, TextureClass::Storage(_, access) if access != TexelAccess::Read));
+            let stores =
+                effects.flags.contains(Effect::STORES_TEXEL) && param.ty.is_writable_texture();
             let writes = stores || param.passing == Passing::Write;
             self.place(*arg, if writes { Use::Write } else { Use::Read });
         }

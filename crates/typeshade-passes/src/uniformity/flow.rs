@@ -5,7 +5,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use typeshade_ir::*;
 
 use super::graph::{Blame, Control, Graph, Node, Via};
-use crate::edit;
 
 /// A call of a builtin that needs uniformity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -332,7 +331,7 @@ impl Flow<'_> {
         let operands = match builtin {
             // These take an address, whatever is stored there.
             Builtin::ArrayLength | Builtin::WorkgroupUniformLoad => {
-                self.all(&edit::indices(self.function, args[0]))
+                self.all(&self.function.indices(args[0]))
             }
             _ => self.all(args),
         };
