@@ -88,7 +88,7 @@ pub(crate) fn write(code: &mut Code, name: &str, callable: &Callable, types: &mu
         .for_each(|param| code.line(format!("    {param},")));
     code.block(format!(") -> {RESULT}<{result}, {RUNTIME}::CallError>"), |code| {
         code.line(format!(
-            "static EXPORT: {EMBED}::Export = {EMBED}::Export::new(&PROGRAM, {:?});",
+            "static EXPORT: {EMBED}::Export = {EMBED}::Export::new(|| &PROGRAM, {:?});",
             callable.name()
         ));
         call_directly(code, callable, &parameters, types);

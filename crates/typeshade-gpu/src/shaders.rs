@@ -59,7 +59,10 @@ impl PartialEq for Pending {
 fn trap_of(fault: Option<Fault>) -> Result<Option<(Trap, Turn)>, GpuError> {
     match fault {
         Some(Fault::LoopCutShort) => Err(GpuError::LoopCutShort),
-        Some(Fault::Trap { trap, invocation }) => Ok(Some((trap, Turn::of(invocation)))),
+        Some(Fault::OutOfRange { index, length, location, invocation, iteration }) => {
+            let turn = Turn::of(invocation.unwrap_or([iteration, 0, 0]));
+            Ok(Some((Trap::out_of_range(index, length, invocation, location), turn)))
+        }
         None => Ok(None),
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use la_arena::{Arena, Idx};
 use smallvec::SmallVec;
 
-use crate::{Builtin, Effects, Entry, FuncId, Global, Literal, Name, Origin, Type};
+use crate::{Builtin, Effects, Entry, FuncId, Global, Literal, LogMethod, Name, Origin, Type};
 
 /// Names an expression of one function. Each is used at most once: expressions form trees. The
 /// arena may also hold expressions that no statement reaches.
@@ -172,6 +172,16 @@ pub enum ExprKind {
     Bounded(ExprId, ExprId),
     /// The operand, with what core type inference proved of it (Rule 11.20).
     Known(ExprId, Box<Known>),
+}
+
+/// What an index out of range does (Rule 11.21).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum OutOfRange {
+    /// The run stops.
+    #[default]
+    Trap,
+    /// The nearest element is used. An empty array has none, so it still traps.
+    Clamp,
 }
 
 /// What is proved of an operand beyond its type (Rule 11.20).
@@ -392,18 +402,6 @@ pub struct Loop {
     pub update: Block,
     /// Ends the loop after a trip if it is false, as in `do...while`.
     pub repeat_if: Option<ExprId>,
-}
-
-/// A method of `console`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[expect(missing_docs, reason = "each is named after its method")]
-pub enum LogMethod {
-    Log,
-    Info,
-    Debug,
-    Warn,
-    Error,
-    Table,
 }
 
 /// An argument of a `console` call.

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
-use typeshade_diagnostics::SourceMap;
+use typeshade_console::Position;
+use typeshade_diagnostics::{Location, SourceMap};
 
 use crate::*;
 
@@ -85,6 +86,12 @@ pub enum GlobalKind {
     Storage,
     /// A texture or sampler.
     Handle,
+}
+
+/// Where the events of a `console` call say that it stands.
+pub fn log_position(sources: &SourceMap, origin: Origin) -> Position {
+    let Location { file, line, column } = sources.locate(origin).unwrap_or_default();
+    Position { file: file.into(), line, column }
 }
 
 impl Global {

@@ -6,7 +6,6 @@ use rustc_hash::FxHashMap;
 use typeshade_console::{Method, RECORD_HEADER_WORDS, Shape, Site, SiteArg, SiteTable};
 use typeshade_diagnostics::{Code, Finding};
 use typeshade_ir::*;
-use typeshade_runtime::LogSite;
 
 use crate::compose::{self, Composer, Term, struct_type};
 
@@ -169,8 +168,7 @@ fn site(
     args: &[LogArg],
     origin: Origin,
 ) -> Site {
-    let LogSite { method, span, .. } =
-        LogSite::new(function, method, args, origin, &module.sources);
+    let span = log_position(&module.sources, origin);
     Site::new(method, span, args.iter().map(|arg| site_arg(function, method, arg)).collect())
 }
 

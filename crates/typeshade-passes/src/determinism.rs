@@ -12,7 +12,6 @@ use std::borrow::Cow;
 use serde::Serialize;
 use typeshade_diagnostics::Location;
 use typeshade_ir::*;
-use typeshade_runtime::Combine;
 
 use crate::kernel;
 

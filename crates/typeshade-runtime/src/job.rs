@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use typeshade_console::Event;
 use typeshade_diagnostics::Location;
-use typeshade_ir::{FuncId, Value, VerifyError};
+use typeshade_ir::{Combine, FuncId, Value, VerifyError};
 
 use crate::{Bindings, Sink};
 
@@ -62,19 +62,6 @@ pub enum Job<'a> {
     },
 }
 
-/// How the contributions to a reduction variable are combined, lane by lane.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[expect(missing_docs, reason = "each is named after its operator or builtin")]
-pub enum Combine {
-    Add,
-    Multiply,
-    And,
-    Or,
-    Xor,
-    Min,
-    Max,
-}
-
 /// One reduction variable of a kernel loop.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Reduction {
@@ -82,16 +69,6 @@ pub struct Reduction {
     pub combine: Combine,
     /// The scalar or vector that each iteration starts from, and that pads the last block.
     pub identity: Value,
-}
-
-/// What an index out of range does (Rule 11.21).
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum OutOfRange {
-    /// The run stops.
-    #[default]
-    Trap,
-    /// The nearest element is used. An empty array has none, so it still traps.
-    Clamp,
 }
 
 /// Lets another thread stop a run, and watch it advance.

@@ -16,11 +16,10 @@ mod verified;
 
 pub use bindings::{Bindings, Resource};
 pub use feed::Sink;
-pub use job::{
-    Cancel, Combine, Executor, Job, OutOfRange, Outcome, Reduction, RunError, RunOptions, Trap,
-};
+pub use job::{Cancel, Executor, Job, Outcome, Reduction, RunError, RunOptions, Trap};
 pub use report::{LogSite, Report, Turn};
 pub use texel::Codec;
 pub use texture::{Address, Compare, Filter, Sampler, Texture};
 pub use texture_call::TextureCall;
+pub use typeshade_ir::{Combine, OutOfRange};
 pub use verified::Verified;

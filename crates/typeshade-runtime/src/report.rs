@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use typeshade_console::{Event, Method, Position, Value as HostValue};
 use typeshade_diagnostics::{Location, SourceMap};
-use typeshade_ir::{Effect, Function, LogArg, LogMethod, Origin, Type, Value};
+use typeshade_ir::{Effect, Function, LogArg, LogMethod, Origin, Type, Value, log_position};
 
 use crate::feed::Feed;
 use crate::{Outcome, RunOptions, Trap, encode};
@@ -116,16 +116,7 @@ impl LogSite {
                 }
             }
         }
-        let method = match method {
-            LogMethod::Log => Method::Log,
-            LogMethod::Info => Method::Info,
-            LogMethod::Debug => Method::Debug,
-            LogMethod::Warn => Method::Warn,
-            LogMethod::Error => Method::Error,
-            LogMethod::Table => Method::Table,
-        };
-        let Location { file, line, column } = sources.locate(origin).unwrap_or_default();
-        let span = Position { file: file.into(), line, column };
+        let span = log_position(sources, origin);
         LogSite { method, span, parts: args.iter().map(|arg| part(function, arg)).collect() }
     }
 

@@ -1,12 +1,9 @@
 //! The order in which a reduction combines its contributions (Rule 8.22).
 
-use typeshade_ir::eval::{self, Direct, Operators};
-use typeshade_ir::{BinaryOp, Builtin, Literal, Scalar, Value};
+pub use typeshade_ir::REDUCTION_BLOCK as BLOCK;
+use typeshade_ir::{Combine, Literal, Value};
 
-use crate::{Combine, Reduction};
-
-/// How many values one block of the tree folds.
-pub const BLOCK: usize = 256;
+use crate::Reduction;
 
 /// Folds a block by pairing its halves, again and again.
 #[inline(always)]
@@ -25,31 +22,6 @@ pub fn fold_block<T: Copy>(block: &[T; BLOCK], combine: impl Fn(T, T) -> T + Cop
     let four = halve::<T, 4>(&halve::<T, 8>(&sixteenth, combine), combine);
     let [low, high] = halve::<T, 2>(&four, combine);
     combine(low, high)
-}
-
-impl Combine {
-    /// Whether it can combine lanes of a type.
-    pub fn suits(self, scalar: Scalar) -> bool {
-        match self {
-            Combine::And | Combine::Or | Combine::Xor => !scalar.is_float(),
-            _ => scalar != Scalar::Bool,
-        }
-    }
-
-    /// Combines two lanes.
-    #[inline(always)]
-    pub fn apply(self, left: Literal, right: Literal) -> Literal {
-        let op = match self {
-            Combine::Min => return eval::lanewise(&mut Direct, Builtin::Min, [left, right, right]),
-            Combine::Max => return eval::lanewise(&mut Direct, Builtin::Max, [left, right, right]),
-            Combine::Add => BinaryOp::Add,
-            Combine::Multiply => BinaryOp::Multiply,
-            Combine::And => BinaryOp::And,
-            Combine::Or => BinaryOp::Or,
-            Combine::Xor => BinaryOp::Xor,
-        };
-        Direct.binary_lane(op, left, right)
-    }
 }
 
 /// The tree of one lane of one reduction. It keeps one unfinished block for each level.

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use salsa::Setter;
+use typeshade_call::Runnable;
 use typeshade_diagnostics::{Code, Finding};
 use typeshade_frontend::{DEFAULT_PATH, Db, Instance, Linked, Workspace, diagnostics};
 use typeshade_ir::{Function, Module, Sugar};
@@ -103,14 +104,12 @@ impl Compiler {
         }
         let (options, warnings) = (self.options.clone(), diagnostics(&findings, &module.sources));
         Ok(Program(Arc::new(Compiled {
+            runnable: Runnable::new(module, desugared, options.settings()),
             options,
-            module,
-            desugared,
             lowered,
             wgsl,
             warnings,
             files,
-            runs: Default::default(),
         })))
     }
 

@@ -1,6 +1,7 @@
 //! The choices of one compilation.
 
-pub use typeshade_runtime::OutOfRange;
+use typeshade_call::Settings;
+pub use typeshade_ir::OutOfRange;
 
 /// How much work goes into speed. No level changes a result, an event or a trap (Rule 11.22).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -50,5 +51,9 @@ impl Options {
     /// Whether core type inference runs, by the level and its own switch.
     pub fn infers_core_types(&self) -> bool {
         self.level == Level::O1 && self.core_type_inference
+    }
+
+    pub(crate) fn settings(&self) -> Settings {
+        Settings { core_type_inference: self.infers_core_types(), out_of_range: self.out_of_range }
     }
 }

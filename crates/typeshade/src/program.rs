@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use typeshade_call::Runnable;
 use typeshade_console::SiteTable;
 use typeshade_ir::Module;
 use typeshade_passes::{Lowered, Target, with_core_types};
 
-use crate::{Diagnostic, Location, Options, OutOfRange, runtime};
+use crate::{Diagnostic, Location, Options, OutOfRange};
 
 /// A program without errors. It is cheap to clone, and can be shared between threads.
 #[derive(Clone)]
@@ -15,13 +16,11 @@ pub struct Program(pub(crate) Arc<Compiled>);
 
 pub(crate) struct Compiled {
     pub options: Options,
-    pub module: Module,
-    pub desugared: Module,
+    pub runnable: Runnable,
     pub lowered: Lowered,
     pub wgsl: typeshade_wgsl::Output,
     pub warnings: Vec<Diagnostic>,
     pub files: Vec<PathBuf>,
-    pub runs: runtime::Cache,
 }
 
 impl Program {
@@ -55,16 +54,6 @@ impl Program {
         self.0.lowered.console.as_ref()
     }
 
-    /// The IR as the front end made it, with all its sugar.
-    pub fn module(&self) -> &Module {
-        &self.0.module
-    }
-
-    /// The IR after the passes that every back end shares.
-    pub fn desugared(&self) -> &Module {
-        &self.0.desugared
-    }
-
     /// The IR that the WGSL was printed from.
     pub fn lowered(&self) -> &Module {
         &self.0.lowered.module
@@ -79,9 +68,14 @@ impl Program {
         let target = if traps { Target::Trapping } else { Target::Lenient };
         with_core_types(self.desugared(), target).to_string()
     }
+}
 
-    pub(crate) fn runs(&self) -> &runtime::Cache {
-        &self.0.runs
+/// A program has the methods of its [`Runnable`]: its IR, and its exports by name.
+impl std::ops::Deref for Program {
+    type Target = Runnable;
+
+    fn deref(&self) -> &Runnable {
+        &self.0.runnable
     }
 }
 

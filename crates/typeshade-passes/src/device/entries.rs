@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use typeshade_ir::*;
-use typeshade_runtime::Combine;
 
 use super::faults::{self, Faults};
 use super::slabs::Tile;

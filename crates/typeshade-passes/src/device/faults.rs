@@ -11,7 +11,6 @@ use std::sync::{Arc, LazyLock};
 use rustc_hash::FxHashSet;
 use typeshade_diagnostics::Location;
 use typeshade_ir::*;
-use typeshade_runtime::{OutOfRange, Trap};
 
 use super::{Form, Request};
 use crate::compose::{self, Composer, Term, struct_type};
@@ -82,12 +81,18 @@ pub struct Faults {
 /// What a shader reported.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Fault {
-    /// The trap of the first iteration to have one.
-    Trap {
-        /// The trap.
-        trap: Trap,
-        /// The id of an entry's invocation; else the iteration's number as x, which is 0 for a call.
-        invocation: [u32; 3],
+    /// The first iteration or invocation to index out of range.
+    OutOfRange {
+        /// The index.
+        index: i64,
+        /// The length of what it indexed.
+        length: u32,
+        /// The expression at fault.
+        location: Location,
+        /// The id of an entry's invocation.
+        invocation: Option<[u32; 3]>,
+        /// The iteration's number, which is 0 for a call.
+        iteration: u32,
     },
     /// The driver ended a loop before its time.
     LoopCutShort,
@@ -107,11 +112,8 @@ impl Faults {
         };
         let (location, signed) = self.sites.get(site as usize - 1)?;
         let index = if *signed { i64::from(index as i32) } else { index.into() };
-        let id = self.is_entry.then_some([x, y, z]);
-        Some(Fault::Trap {
-            trap: Trap::out_of_range(index, length, id, location.clone()),
-            invocation: id.unwrap_or([iteration, 0, 0]),
-        })
+        let invocation = self.is_entry.then_some([x, y, z]);
+        Some(Fault::OutOfRange { index, length, location: location.clone(), invocation, iteration })
     }
 
     /// Writes the first statements of an entry, which note where it stands among its invocations.

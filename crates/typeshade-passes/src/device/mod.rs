@@ -16,7 +16,6 @@ use std::sync::Arc;
 
 use typeshade_console::SiteTable;
 use typeshade_ir::*;
-use typeshade_runtime::{Combine, OutOfRange};
 
 pub use faults::{FAULT_WORDS, Fault, Faults, is_unchecked};
 pub use shape::{Cost, cost_of, privatisable};
@@ -25,7 +24,7 @@ use crate::console_buffer::{self, record_calls};
 use crate::{LowerOptions, desugar, edit, lower_for_wgsl};
 
 /// The iterations that one leaf block of a reduction's tree holds (Rule 8.22).
-pub const BLOCK: u32 = typeshade_runtime::tree::BLOCK as u32;
+pub const BLOCK: u32 = REDUCTION_BLOCK as u32;
 
 /// Everything that decides a shader's text.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

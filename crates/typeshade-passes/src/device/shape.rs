@@ -3,7 +3,6 @@
 use rustc_hash::FxHashMap;
 use typeshade_ir::layout::Rules;
 use typeshade_ir::*;
-use typeshade_runtime::Combine;
 
 use super::{BLOCK, Form, interleave};
 use crate::Bound;

@@ -8,7 +8,6 @@ use std::sync::Arc;
 
 use typeshade_ir::layout::Rules;
 use typeshade_ir::*;
-use typeshade_runtime::Combine;
 
 use super::entries::{Generator, past, workgroup_number};
 use super::{BLOCK, Purpose};

@@ -27,7 +27,6 @@ mod update;
 
 use typeshade_diagnostics::{Code, Finding};
 use typeshade_ir::*;
-use typeshade_runtime::Combine;
 
 pub(crate) use counted::{Counted, is_short};
 pub use counted::{Stepping, Trips};

@@ -2,7 +2,6 @@
 
 use rustc_hash::FxHashMap;
 use typeshade_ir::*;
-use typeshade_runtime::Combine;
 
 use super::{Geometry, Hazards, Stepping};
 
@@ -179,7 +178,7 @@ pub struct ParallelLoop {
     pub ends: [Register; 2],
     /// The expressions of the two.
     pub end_origins: [Origin; 2],
-    /// One iteration, as [`typeshade_runtime::Job::Loop`] takes it.
+    /// One iteration, as the tiers' `Job::Loop` takes it.
     pub iteration: FuncId,
     /// The register and the operator of each reduction.
     pub reductions: Vec<(Register, Combine)>,

@@ -2,7 +2,6 @@
 
 use rustc_hash::FxHashMap;
 use typeshade_ir::*;
-use typeshade_runtime::Combine;
 
 use super::counted::Counted;
 use super::geometry::Geometry;

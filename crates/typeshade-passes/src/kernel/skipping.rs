@@ -5,7 +5,6 @@
 //! in which it may do more is run as a guess, and again in order if the guess shows a difference.
 
 use typeshade_ir::*;
-use typeshade_runtime::Combine;
 
 use super::counted::Counted;
 use super::proof::Scope;

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use typeshade_ir::*;
-use typeshade_runtime::Combine;
 
 use super::counted::{Counted, is_short};
 use super::update::Update;

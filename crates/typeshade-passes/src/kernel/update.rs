@@ -1,7 +1,6 @@
 //! Statements that fold a value into a place with an operator whose order does not matter.
 
 use typeshade_ir::*;
-use typeshade_runtime::Combine;
 
 /// `place = place op term op term...`, in any of its spellings.
 pub(super) struct Update {

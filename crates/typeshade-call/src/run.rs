@@ -5,26 +5,26 @@ use typeshade_ir::{Effect, Value};
 use typeshade_oracle::OnStop;
 use typeshade_runtime::{Bindings, Job, Outcome, RunOptions, encode};
 
-use super::callable::Prepared;
-use super::device::Session;
-use super::memory::Memory;
-use super::sink::Heard;
-use super::{CallError, Output, Runtime, Tier};
+use crate::callable::Prepared;
+use crate::device::Session;
+use crate::memory::Memory;
+use crate::sink::Heard;
+use crate::{CallError, Output, Runtime, Tier};
 
 /// The invocation that a debugger follows.
-pub(super) struct Stepper<'s> {
+pub(crate) struct Stepper<'s> {
     pub invocation: [u32; 3],
     pub on_stop: &'s mut OnStop<'s>,
 }
 
 /// Whoever follows a call, while it does something that they must not hear of.
-pub(super) struct Audience<'s> {
+pub(crate) struct Audience<'s> {
     event_limit: usize,
     dropped: u64,
     stepper: Option<Stepper<'s>>,
 }
 
-pub(super) struct Run<'r, 'a, 's> {
+pub(crate) struct Run<'r, 'a, 's> {
     pub runtime: &'r Runtime,
     pub prepared: &'r Prepared,
     pub memories: &'r mut [Memory<'a>],

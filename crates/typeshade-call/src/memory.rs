@@ -4,12 +4,12 @@ use bytemuck::Pod;
 use typeshade_ir::Literal;
 use typeshade_runtime::Resource;
 
-use super::device::Mirror;
-use super::{CallError, Sampler, Texture};
+use crate::device::Mirror;
+use crate::{CallError, Sampler, Texture};
 
 /// The host's side of an input.
 #[derive(Debug, Default)]
-pub(super) enum Host<'a> {
+pub(crate) enum Host<'a> {
     /// An override that keeps its default, or a memory that is not in use.
     #[default]
     Absent,
@@ -26,7 +26,7 @@ pub(super) enum Host<'a> {
 }
 
 /// A `Vec` whose element type is forgotten.
-pub(super) trait Growable: Send + Sync {
+pub(crate) trait Growable: Send + Sync {
     fn bytes(&self) -> &[u8];
     fn bytes_mut(&mut self) -> &mut [u8];
     fn resize_bytes(&mut self, size: usize);
@@ -89,7 +89,7 @@ impl Host<'_> {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Memory<'a> {
+pub(crate) struct Memory<'a> {
     pub host: Host<'a>,
     /// Its copy on a device, and which of the two is newer.
     pub mirror: Mirror,

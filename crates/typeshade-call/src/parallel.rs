@@ -6,17 +6,17 @@ use typeshade_passes::device::is_unchecked;
 use typeshade_passes::kernel::*;
 use typeshade_runtime::{Combine, Job, Outcome, Reduction, Trap, encode};
 
-use super::callable::Use;
-use super::kernel::{Copies, Driver};
-use super::memory::{Host, Memory};
-use super::{CallError, Tier};
+use crate::callable::Use;
+use crate::kernel::{Copies, Driver};
+use crate::memory::{Host, Memory};
+use crate::{CallError, Tier};
 
 /// On the CPU, a nest with shorter rows than this fills more lanes when it runs row by row.
 const NARROWEST_GRID: u32 = 16;
 
 /// The iterations of one parallel loop, as a tier needs to know them.
 #[derive(Clone, Copy)]
-pub(super) struct Iterations<'k> {
+pub(crate) struct Iterations<'k> {
     pub step: &'k ParallelLoop,
     pub function: FuncId,
     pub count: u32,
@@ -150,7 +150,7 @@ impl<'a> Driver<'_, '_, 'a, '_> {
         let (outcome, tier) =
             match self.rehearse(Iterations { function: guess.trial, ..iterations }) {
                 #[cfg(feature = "gpu")]
-                Err(CallError::Gpu(super::GpuError::LoopCutShort)) => return Ok(Verdict::Wrong),
+                Err(CallError::Gpu(crate::GpuError::LoopCutShort)) => return Ok(Verdict::Wrong),
                 other => other?,
             };
         let gave_up =

@@ -5,10 +5,10 @@ use typeshade_ir::{Literal, Value};
 use typeshade_passes::kernel::{Push, Routine, STATUS, Source, Status};
 use typeshade_runtime::{Outcome, Trap, encode};
 
-use super::CallError;
-use super::kernel::{Copies, Driver};
-use super::memory::{Host, Memory};
-use super::run::Audience;
+use crate::CallError;
+use crate::kernel::{Copies, Driver};
+use crate::memory::{Host, Memory};
+use crate::run::Audience;
 
 /// The most bytes in an array that a kernel function makes or grows.
 const SIZE_LIMIT: usize = 1 << 31;
@@ -19,7 +19,7 @@ const COUNTED_ELEMENTS: usize = 1 << 22;
 
 /// A push that did not fit the host's buffer. To say how much room it needs, the call goes on
 /// unheard, on copies of all that it writes, which can grow.
-pub(super) struct Overflow<'a, 's> {
+pub(crate) struct Overflow<'a, 's> {
     push: Push,
     /// The memories and the registers as the push left them.
     displaced: Copies<'a>,

@@ -4,8 +4,8 @@ use typeshade_gpu::{Buffer, Gpu, Image, Pending, Resource};
 use typeshade_ir::Type;
 use typeshade_runtime::{Cancel, RunOptions};
 
-use super::CallError;
-use super::memory::Host;
+use crate::CallError;
+use crate::memory::Host;
 
 #[derive(Clone, Debug)]
 enum Copy {
@@ -14,7 +14,7 @@ enum Copy {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Mirror {
+pub(crate) struct Mirror {
     /// Never older than the host's side.
     copy: Option<Copy>,
     /// Whether the copy is newer than the host's side.
@@ -26,7 +26,7 @@ pub(super) struct Mirror {
 }
 
 /// Waits for jobs in the order in which they were queued, and fails with the first trap.
-pub(super) fn settle(pending: &mut Vec<Pending>, cancel: &Cancel) -> Result<(), CallError> {
+pub(crate) fn settle(pending: &mut Vec<Pending>, cancel: &Cancel) -> Result<(), CallError> {
     let mut first = None;
     for job in pending.iter() {
         // Later traps are likely to follow from the first, so they are not kept for another time.

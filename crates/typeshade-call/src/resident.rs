@@ -5,8 +5,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use bytemuck::Pod;
 
-use super::CallError;
-use super::memory::{Host, Memory};
+use crate::CallError;
+use crate::memory::{Host, Memory};
 
 /// An array that stays on the GPU between calls. It is uploaded when a call first needs it there,
 /// and read back only on request or when the CPU needs it.
@@ -21,7 +21,7 @@ pub struct Resident<T> {
 }
 
 #[derive(Debug)]
-pub(super) struct Shared {
+pub(crate) struct Shared {
     /// The size in bytes.
     pub size: usize,
     memory: Mutex<Memory<'static>>,
@@ -57,7 +57,7 @@ impl<T: Pod> Resident<T> {
         }
     }
 
-    pub(super) fn shared(&self) -> &Shared {
+    pub(crate) fn shared(&self) -> &Shared {
         &self.shared
     }
 
@@ -100,7 +100,7 @@ impl<T: Pod> Resident<T> {
 }
 
 /// The contents of a resident array, on loan to one call.
-pub(super) struct Loan<'a> {
+pub(crate) struct Loan<'a> {
     home: MutexGuard<'a, Memory<'static>>,
     /// Its position among the call's memories.
     position: usize,

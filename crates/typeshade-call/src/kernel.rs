@@ -5,15 +5,15 @@ use typeshade_ir::layout::Rules;
 use typeshade_passes::kernel::*;
 use typeshade_runtime::{Job, Outcome, encode};
 
-use super::lists::Overflow;
-use super::memory::Memory;
-use super::run::Run;
-use super::{CallError, LoopReport};
+use crate::lists::Overflow;
+use crate::memory::Memory;
+use crate::run::Run;
+use crate::{CallError, LoopReport};
 
 /// Memories that can stand in for the call's own, by their positions.
-pub(super) type Copies<'a> = Vec<(usize, Memory<'a>)>;
+pub(crate) type Copies<'a> = Vec<(usize, Memory<'a>)>;
 
-pub(super) struct Driver<'d, 'r, 'a, 's> {
+pub(crate) struct Driver<'d, 'r, 'a, 's> {
     pub run: &'d mut Run<'r, 'a, 's>,
     pub kernel: &'d Kernel,
     pub registers: Vec<Option<Value>>,

@@ -7,7 +7,7 @@ use typeshade_ir::layout::Rules;
 use typeshade_ir::{Literal, Scalar, Type};
 use typeshade_runtime::encode;
 
-use super::{Event, Tier, Value};
+use crate::{Event, Tier, Value};
 
 /// The result of a call, and what happened on the way.
 #[derive(Clone, Debug, Default)]
@@ -21,8 +21,8 @@ pub struct Output {
     pub dropped: u64,
     /// The top-level loops of a kernel function.
     pub loops: Vec<LoopReport>,
-    pub(super) result: Option<(Vec<u32>, Type)>,
-    pub(super) pushed: Vec<(String, u32)>,
+    pub(crate) result: Option<(Vec<u32>, Type)>,
+    pub(crate) pushed: Vec<(String, u32)>,
 }
 
 /// How a top-level loop of a kernel function ran.
@@ -96,7 +96,7 @@ pub struct Image {
 }
 
 /// A picture that is being drawn.
-pub(super) struct Canvas {
+pub(crate) struct Canvas {
     pub size: [u32; 2],
     pub bits: Vec<[u32; 4]>,
     channels: u8,

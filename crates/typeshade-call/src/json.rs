@@ -6,10 +6,10 @@ use typeshade_ir::layout::Rules;
 use typeshade_ir::{Literal, Name, OrderedMap, Scalar, TextureClass, TextureType, Type};
 use typeshade_runtime::encode;
 
-use super::argument::Data;
-use super::call::unknown_input;
-use super::memory::Host;
-use super::{
+use crate::argument::Data;
+use crate::call::unknown_input;
+use crate::memory::Host;
+use crate::{
     Address, Arg, Call, CallError, Callable, Compare, Filter, Output, Runtime, Sampler, Texture,
 };
 
@@ -21,7 +21,7 @@ const SIZE_LIMIT: usize = 1 << 31;
 ///
 /// A scalar is a number or a boolean, or `"NaN"`, `"Infinity"` or `"-Infinity"`. A vector or an array
 /// is a list, a matrix one flat column-major list, and a struct an object. Any array may be
-/// `{"zeros": N}`, and one without a size may be a [`super::List`] with room to grow:
+/// `{"zeros": N}`, and one without a size may be a [`crate::List`] with room to grow:
 /// `{"list": [1, 2], "capacity": N}`. A texture is `{"size": [w, h], "texels": [[r, g, b, a], ...]}`, and a sampler
 /// `{"filter": "nearest", "address": "repeat", "compare": "less"}`.
 ///

@@ -4,13 +4,13 @@ use std::marker::PhantomData;
 
 use typeshade_runtime::{Job, Outcome, RunOptions};
 
-use super::callable::Prepared;
-use super::memory::{Host, Memory};
-use super::parallel::Iterations;
-use super::{CallError, Runtime, Tier};
+use crate::callable::Prepared;
+use crate::memory::{Host, Memory};
+use crate::parallel::Iterations;
+use crate::{CallError, Runtime, Tier};
 
 #[derive(Debug, Default)]
-pub(super) struct Mirror;
+pub(crate) struct Mirror;
 
 impl Mirror {
     pub fn of_zeros() -> Mirror {
@@ -40,7 +40,7 @@ impl Mirror {
     }
 }
 
-pub(super) struct Session<'r>(Tier, PhantomData<&'r Runtime>);
+pub(crate) struct Session<'r>(Tier, PhantomData<&'r Runtime>);
 
 impl<'r> Session<'r> {
     pub fn new(_: &'r Runtime, _: &'r Prepared, tier: Tier, _: &mut [Memory<'_>]) -> Session<'r> {

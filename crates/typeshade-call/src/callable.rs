@@ -1,6 +1,6 @@
 //! An export that a host can run, with the code that has been compiled for it.
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 use typeshade_ir::*;
@@ -8,13 +8,17 @@ use typeshade_oracle::Oracle;
 use typeshade_passes::kernel::{self, Kernel, Source};
 use typeshade_runtime::Executor;
 
-use super::memory::Memory;
-use super::{Call, CallError, Runtime, Tier};
-use crate::{Options, Program};
+use crate::memory::Memory;
+use crate::{Call, CallError, Runtime, Tier};
 
-/// The callables of one program, which live as long as it does.
-#[derive(Debug, Default)]
-pub(crate) struct Cache(Mutex<FxHashMap<Name, Callable>>);
+/// The choices of a compilation that running it needs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Settings {
+    /// Whether core type inference removes the checks that cannot fail (Rule 11.20).
+    pub core_type_inference: bool,
+    /// What an index out of range does (Rule 11.21).
+    pub out_of_range: OutOfRange,
+}
 
 /// What sort of export something is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,7 +34,7 @@ pub enum CallableKind {
 }
 
 impl CallableKind {
-    fn of(function: &Function) -> Result<CallableKind, &'static str> {
+    pub(crate) fn of(function: &Function) -> Result<CallableKind, &'static str> {
         let by_value = |param: &Param| param.passing == Passing::Value && param.ty.is_value();
         match function.entry().map(|entry| entry.stage) {
             Some(Stage::Compute) => Ok(CallableKind::Compute),
@@ -58,7 +62,7 @@ pub struct Input {
     pub is_output: bool,
     /// Whether it is an array that a kernel function pushes to.
     pub pushed: bool,
-    pub(super) target: Target,
+    pub(crate) target: Target,
 }
 
 /// What an input is to the program.
@@ -74,14 +78,14 @@ pub enum InputKind {
 
 /// Where a call puts an input.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Target {
+pub(crate) enum Target {
     /// Among a function's arguments, or a kernel function's registers.
     Value(usize),
     Memory(usize),
 }
 
 /// A resource or override that a job needs.
-pub(super) struct Use {
+pub(crate) struct Use {
     pub global: Arc<Global>,
     pub memory: usize,
     pub written: bool,
@@ -97,14 +101,14 @@ impl Use {
 
 /// An exported function, kernel function or entry. Cloning is cheap, and shares the compiled code.
 #[derive(Clone)]
-pub struct Callable(pub(super) Arc<Prepared>);
+pub struct Callable(pub(crate) Arc<Prepared>);
 
-pub(super) struct Prepared {
+pub(crate) struct Prepared {
     name: Name,
     kind: CallableKind,
     inputs: Vec<Input>,
     pub function: Arc<Function>,
-    pub options: Options,
+    pub settings: Settings,
     /// What the oracle runs.
     reference: Module,
     /// What the other tiers run.
@@ -118,62 +122,7 @@ pub(super) struct Prepared {
     #[cfg(feature = "jit")]
     jit: OnceLock<typeshade_jit::Jit>,
     #[cfg(feature = "gpu")]
-    pub compiled: super::device::Compiled,
-}
-
-impl Program {
-    /// The names of the exports of the given kinds that a host can run.
-    pub fn callable_names(&self, kinds: &[CallableKind]) -> Vec<String> {
-        let module = self.module();
-        let wanted =
-            |id| CallableKind::of(module.function(id)).is_ok_and(|kind| kinds.contains(&kind));
-        module
-            .exports
-            .iter()
-            .filter(|(_, id)| wanted(**id))
-            .map(|(name, _)| name.to_string())
-            .collect()
-    }
-
-    /// The one export of the given kinds. Beside entries or kernel functions, plain ones are helpers
-    /// and do not count.
-    pub fn sole_callable(&self, kinds: &[CallableKind]) -> Result<Callable, CallError> {
-        let candidates = self.callable_names(kinds);
-        let mut main = kinds.to_vec();
-        main.retain(|kind| *kind != CallableKind::Function);
-        match (&candidates[..], &self.callable_names(&main)[..]) {
-            ([name], _) | (_, [name]) => self.callable(name),
-            ([], _) => Err(CallError::NoSuchEntry {
-                problem: "there is nothing to run".into(),
-                candidates,
-            }),
-            _ => Err(CallError::NoSuchEntry {
-                problem: "there are several entries".into(),
-                candidates,
-            }),
-        }
-    }
-
-    /// An export, by its source name.
-    pub fn callable(&self, name: &str) -> Result<Callable, CallError> {
-        let mut cache = self.runs().0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(known) = cache.get(name) {
-            return Ok(known.clone());
-        }
-        let module = self.module();
-        let function = module.exports.get(name).map(|id| module.function(*id));
-        let kind = function.map_or(Err("is not exported"), |function| CallableKind::of(function));
-        let (Some(function), Ok(kind)) = (function, kind) else {
-            use CallableKind::*;
-            return Err(CallError::NoSuchEntry {
-                problem: format!("`{name}` {}", kind.err().unwrap_or_default()),
-                candidates: self.callable_names(&[Function, Kernel, Compute, Fragment]),
-            });
-        };
-        let callable = Callable(Arc::new(Prepared::new(self, name, kind, function)));
-        cache.insert(name.into(), callable.clone());
-        Ok(callable)
-    }
+    pub compiled: crate::device::Compiled,
 }
 
 impl Callable {
@@ -210,7 +159,7 @@ impl Callable {
     }
 
     /// Whether the program has a binding or an override of this name, reached or not.
-    pub(super) fn declares(&self, name: &str) -> bool {
+    pub(crate) fn declares(&self, name: &str) -> bool {
         let mut globals = self.0.reference.globals.values().map(|declared| &declared.global);
         globals.any(|global| global.source_name == name && input_kind(global).is_some())
     }
@@ -230,17 +179,18 @@ fn input_kind(global: &Global) -> Option<InputKind> {
 }
 
 impl Prepared {
-    fn new(
-        program: &Program,
+    pub fn new(
+        raw: &Module,
+        desugared: &Module,
+        settings: Settings,
         name: &str,
         kind: CallableKind,
         function: &Arc<Function>,
     ) -> Prepared {
-        let raw = program.module();
         let kernel = function.is_kernel().then(|| kernel::split(raw, function));
         let [reference, module] = match &kernel {
             Some(kernel) => [kernel.module.clone(), kernel.module.clone()],
-            None => [raw, program.desugared()].map(|whole| whole.restricted_to([function.id()])),
+            None => [raw, desugared].map(|whole| whole.restricted_to([function.id()])),
         };
         let mut bound = kernel.as_ref().map(|kernel| kernel.bound.clone()).unwrap_or_default();
         let mut memory_count = kernel.as_ref().map_or(0, |kernel| kernel.memories.len());
@@ -279,7 +229,7 @@ impl Prepared {
             kind,
             inputs,
             function: function.clone(),
-            options: program.options().clone(),
+            settings,
             uses: module.functions.values().filter(is_job).map(uses_of).collect(),
             reference,
             #[cfg(any(feature = "jit", feature = "gpu"))]
@@ -300,15 +250,15 @@ impl Prepared {
     }
 
     pub fn oracle(&self) -> &Oracle {
-        self.oracle.get_or_init(|| Oracle::new(self.reference.clone(), self.options.out_of_range))
+        self.oracle.get_or_init(|| Oracle::new(self.reference.clone(), self.settings.out_of_range))
     }
 
     #[cfg(feature = "jit")]
     pub fn jit(&self) -> &typeshade_jit::Jit {
         self.jit.get_or_init(|| {
             let options = typeshade_jit::JitOptions {
-                core_type_inference: self.options.infers_core_types(),
-                out_of_range: self.options.out_of_range,
+                core_type_inference: self.settings.core_type_inference,
+                out_of_range: self.settings.out_of_range,
                 ..Default::default()
             };
             typeshade_jit::Jit::new(self.module.clone(), options)

@@ -9,13 +9,13 @@ use typeshade_passes::console_buffer;
 use typeshade_passes::device::{Cost, Form, cost_of, is_unchecked, privatisable};
 use typeshade_runtime::{Job, Outcome, RunOptions, validate};
 
-use super::auto::{Regret, Work};
-use super::callable::{Prepared, Use};
-use super::memory::{Host, Memory};
-pub(super) use super::mirror::Mirror;
-use super::mirror::settle;
-use super::parallel::Iterations;
-use super::{CallError, Runtime, Tier};
+use crate::auto::{Regret, Work};
+use crate::callable::{Prepared, Use};
+use crate::memory::{Host, Memory};
+pub(crate) use crate::mirror::Mirror;
+use crate::mirror::settle;
+use crate::parallel::Iterations;
+use crate::{CallError, Runtime, Tier};
 
 /// The devices for which a callable keeps its pipelines.
 const DEVICES: usize = 4;
@@ -27,7 +27,7 @@ static CORES: LazyLock<usize> =
 
 /// A runtime's GPU, which is opened when it is first needed.
 #[derive(Clone, Default)]
-pub(super) struct Device(Arc<OnceLock<Result<Gpu, GpuError>>>);
+pub(crate) struct Device(Arc<OnceLock<Result<Gpu, GpuError>>>);
 
 impl Runtime {
     /// Runs GPU work on this device, such as the host's own ([`Gpu::new`]).
@@ -42,7 +42,7 @@ impl Runtime {
     }
 }
 
-impl<T: bytemuck::Pod> super::Resident<T> {
+impl<T: bytemuck::Pod> crate::Resident<T> {
     /// Its buffer, if it is on a GPU, for the host's own passes to read. A later call on the CPU
     /// that writes the array leaves this buffer behind.
     pub fn gpu_buffer(&self) -> Option<gpu::wgpu::Buffer> {
@@ -58,7 +58,7 @@ impl From<GpuError> for CallError {
 
 /// What a callable keeps for the GPU.
 #[derive(Default)]
-pub(super) struct Compiled(Mutex<Kept>);
+pub(crate) struct Compiled(Mutex<Kept>);
 
 #[derive(Default)]
 struct Kept {
@@ -87,7 +87,7 @@ fn has_doubles(function: &Function) -> bool {
 
 type Answer = Result<(Outcome, Option<Pending>), GpuError>;
 
-pub(super) struct Session<'r> {
+pub(crate) struct Session<'r> {
     runtime: &'r Runtime,
     prepared: &'r Prepared,
     tier: Tier,
@@ -172,13 +172,13 @@ impl<'r> Session<'r> {
             },
             _ => return Ok(None),
         };
-        let Prepared { module, options, compiled, .. } = self.prepared;
+        let Prepared { module, settings, compiled, .. } = self.prepared;
         let known = &mut compiled.0.lock().unwrap_or_else(PoisonError::into_inner).shaders;
         if let Some(shaders) = known.iter().find(|shaders| shaders.gpu() == gpu) {
             return Ok(Some(shaders.clone()));
         }
         known.truncate(DEVICES - 1);
-        known.insert(0, Arc::new(Shaders::new(gpu, module.clone(), options.out_of_range)));
+        known.insert(0, Arc::new(Shaders::new(gpu, module.clone(), settings.out_of_range)));
         Ok(known.first().cloned())
     }
 

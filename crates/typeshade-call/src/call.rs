@@ -5,13 +5,13 @@ use typeshade_ir::{Type, Value};
 use typeshade_oracle::OnStop;
 use typeshade_runtime::{Job, encode, stage};
 
-use super::argument::Data;
-use super::callable::Target;
-use super::memory::{Host, Memory};
-use super::output::Canvas;
-use super::resident::Loan;
-use super::run::{Run, Stepper};
-use super::{
+use crate::argument::Data;
+use crate::callable::Target;
+use crate::memory::{Host, Memory};
+use crate::output::Canvas;
+use crate::resident::Loan;
+use crate::run::{Run, Stepper};
+use crate::{
     Arg, CallError, Callable, CallableKind, Image, InputKind, Output, Resume, Runtime, Sampler,
     Stop,
 };
@@ -31,7 +31,7 @@ pub struct Call<'a> {
 }
 
 impl<'a> Call<'a> {
-    pub(super) fn new(runtime: &'a Runtime, callable: Result<Callable, CallError>) -> Call<'a> {
+    pub(crate) fn new(runtime: &'a Runtime, callable: Result<Callable, CallError>) -> Call<'a> {
         let inputs = callable.as_ref().map_or(&[][..], Callable::inputs);
         Call { runtime, args: inputs.iter().map(|_| None).collect(), callable, workgroups: None }
     }
@@ -152,7 +152,7 @@ impl<'a> Call<'a> {
     }
 }
 
-pub(super) fn unknown_input(name: &str, callables: &[Callable]) -> CallError {
+pub(crate) fn unknown_input(name: &str, callables: &[Callable]) -> CallError {
     let inputs = callables.iter().flat_map(Callable::inputs);
     let known: Vec<String> = inputs.map(|input| format!("`{}`", input.name)).collect();
     let known = if known.is_empty() { "none".to_owned() } else { known.join(", ") };

@@ -7,9 +7,9 @@ use typeshade_ir::layout::Rules;
 use typeshade_ir::{Contents, Literal, Scalar, Type, Value};
 use typeshade_runtime::encode;
 
-use super::memory::Host;
-use super::resident::Shared;
-use super::{Input, InputKind, Resident, Sampler, Texture};
+use crate::memory::Host;
+use crate::resident::Shared;
+use crate::{Input, InputKind, Resident, Sampler, Texture};
 
 /// An argument, binding or override. Scalars, slices, [`Resident`] arrays, textures and samplers
 /// convert into it.
@@ -18,11 +18,11 @@ use super::{Input, InputKind, Resident, Sampler, Texture};
 /// four bytes for a `bool`. The CPU tiers use it in place.
 #[derive(Debug)]
 pub struct Arg<'a> {
-    pub(super) data: Data<'a>,
+    pub(crate) data: Data<'a>,
     /// The size of the host's element type, and its lane type if it is a plain number.
     element: (usize, Option<Scalar>),
     /// How many of its elements are in use, if it is a [`List`].
-    pub(super) length: Option<usize>,
+    pub(crate) length: Option<usize>,
 }
 
 /// An array of which only the first elements are in use (Rule 8.23). A kernel function sees just
@@ -73,7 +73,7 @@ impl<'a, A: Into<Arg<'a>>> From<List<A>> for Arg<'a> {
 }
 
 #[derive(Debug)]
-pub(super) enum Data<'a> {
+pub(crate) enum Data<'a> {
     Value(Value),
     Host(Host<'a>),
     Resident(&'a Shared),
@@ -101,7 +101,7 @@ impl<'a> Arg<'a> {
         Arg::untyped(Data::Host(Host::Exclusive(bytemuck::bytes_of_mut(value))))
     }
 
-    pub(super) fn untyped(data: Data<'a>) -> Arg<'a> {
+    pub(crate) fn untyped(data: Data<'a>) -> Arg<'a> {
         Arg { data, element: (1, None), length: None }
     }
 
@@ -110,7 +110,7 @@ impl<'a> Arg<'a> {
     }
 
     /// Says what, if anything, keeps it from being passed for an input.
-    pub(super) fn check(&self, input: &Input) -> Result<(), String> {
+    pub(crate) fn check(&self, input: &Input) -> Result<(), String> {
         let ty = &input.ty;
         let expected = |found: &str| Err(format!("expected {ty}, but this is {found}"));
         let lent = |mutably: bool| match input.written && !mutably {

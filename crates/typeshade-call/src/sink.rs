@@ -5,15 +5,15 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use typeshade_ir::FuncId;
 
-use super::{Event, Tier};
+use crate::{Event, Tier};
 
 /// Takes each event, with the tier that it was logged on.
-pub(super) type Sink = Arc<dyn Fn(Tier, &Event) + Send + Sync>;
+pub(crate) type Sink = Arc<dyn Fn(Tier, &Event) + Send + Sync>;
 
 /// The events that the sink has had from a job whose outcome is not yet accepted. A step that runs
 /// again with more room logs them all again.
 #[derive(Default)]
-pub(super) struct Heard(Option<(FuncId, usize)>);
+pub(crate) struct Heard(Option<(FuncId, usize)>);
 
 impl Heard {
     /// What a job on the host reports to. The events of a kernel function name no invocation.

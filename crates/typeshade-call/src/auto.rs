@@ -1,4 +1,4 @@
-//! [`super::Tier::Auto`]: guesses whether a job is faster on a GPU.
+//! [`crate::Tier::Auto`]: guesses whether a job is faster on a GPU.
 //!
 //! The figures are rough on purpose. Near the break-even point a wrong guess costs little, and far
 //! from it they need only be right to an order of magnitude.
@@ -24,7 +24,7 @@ const OPEN: f64 = 3e8;
 
 /// A job, and where its data is.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Work {
+pub(crate) struct Work {
     pub iterations: f64,
     /// The operations of one iteration.
     pub operations: f64,
@@ -42,7 +42,7 @@ pub(super) struct Work {
 
 /// What the jobs of one function have lost so far by staying on the CPU.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Regret(f64);
+pub(crate) struct Regret(f64);
 
 impl Regret {
     /// Whether to run a job on the GPU. Costs that are paid only once are paid as soon as the GPU

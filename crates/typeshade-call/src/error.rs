@@ -2,7 +2,7 @@
 
 use typeshade_runtime::{RunError, Trap};
 
-use super::Output;
+use crate::Output;
 
 /// Why a call gave no result.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -41,7 +41,7 @@ pub enum CallError {
     /// There is no GPU, the work is beyond its limits, or it was lost.
     #[cfg(feature = "gpu")]
     #[error(transparent)]
-    Gpu(super::GpuError),
+    Gpu(crate::GpuError),
 }
 
 fn offer(candidates: &[String]) -> String {
@@ -53,7 +53,7 @@ fn offer(candidates: &[String]) -> String {
 }
 
 impl CallError {
-    pub(super) fn input(name: &str, problem: impl Into<String>) -> CallError {
+    pub(crate) fn input(name: &str, problem: impl Into<String>) -> CallError {
         CallError::Input { name: name.to_owned(), problem: problem.into() }
     }
 }

@@ -1,0 +1,94 @@
+//! A program as far as running it goes.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rustc_hash::FxHashMap;
+use typeshade_ir::{Module, Name};
+
+use crate::callable::Prepared;
+pub use crate::callable::Settings;
+use crate::{CallError, Callable, CallableKind};
+
+/// A program's IR, with the code that has been compiled for its exports. Clones share that code.
+#[derive(Clone, Debug)]
+pub struct Runnable(Arc<Shared>);
+
+#[derive(Debug)]
+struct Shared {
+    module: Module,
+    desugared: Module,
+    settings: Settings,
+    callables: Mutex<FxHashMap<Name, Callable>>,
+}
+
+impl Runnable {
+    /// Takes a module with all its sugar, and the same module after the shared passes.
+    pub fn new(module: Module, desugared: Module, settings: Settings) -> Runnable {
+        Runnable(Arc::new(Shared { module, desugared, settings, callables: Mutex::default() }))
+    }
+
+    /// The IR as the front end made it, with all its sugar.
+    pub fn module(&self) -> &Module {
+        &self.0.module
+    }
+
+    /// The IR after the passes that every back end shares.
+    pub fn desugared(&self) -> &Module {
+        &self.0.desugared
+    }
+
+    /// The names of the exports of the given kinds that a host can run.
+    pub fn callable_names(&self, kinds: &[CallableKind]) -> Vec<String> {
+        let module = self.module();
+        let wanted =
+            |id| CallableKind::of(module.function(id)).is_ok_and(|kind| kinds.contains(&kind));
+        module
+            .exports
+            .iter()
+            .filter(|(_, id)| wanted(**id))
+            .map(|(name, _)| name.to_string())
+            .collect()
+    }
+
+    /// The one export of the given kinds. Beside entries or kernel functions, plain ones are helpers
+    /// and do not count.
+    pub fn sole_callable(&self, kinds: &[CallableKind]) -> Result<Callable, CallError> {
+        let candidates = self.callable_names(kinds);
+        let mut main = kinds.to_vec();
+        main.retain(|kind| *kind != CallableKind::Function);
+        match (&candidates[..], &self.callable_names(&main)[..]) {
+            ([name], _) | (_, [name]) => self.callable(name),
+            ([], _) => Err(CallError::NoSuchEntry {
+                problem: "there is nothing to run".into(),
+                candidates,
+            }),
+            _ => Err(CallError::NoSuchEntry {
+                problem: "there are several entries".into(),
+                candidates,
+            }),
+        }
+    }
+
+    /// An export, by its source name.
+    pub fn callable(&self, name: &str) -> Result<Callable, CallError> {
+        let mut cache = self.0.callables.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = cache.get(name) {
+            return Ok(known.clone());
+        }
+        let module = self.module();
+        let function = module.exports.get(name).map(|id| module.function(*id));
+        let kind = function.map_or(Err("is not exported"), |function| CallableKind::of(function));
+        let (Some(function), Ok(kind)) = (function, kind) else {
+            use CallableKind::*;
+            return Err(CallError::NoSuchEntry {
+                problem: format!("`{name}` {}", kind.err().unwrap_or_default()),
+                candidates: self.callable_names(&[Function, Kernel, Compute, Fragment]),
+            });
+        };
+        let prepared =
+            Prepared::new(module, self.desugared(), self.0.settings, name, kind, function);
+        let callable = Callable(Arc::new(prepared));
+        cache.insert(name.into(), callable.clone());
+        Ok(callable)
+    }
+}

@@ -1,0 +1,45 @@
+//! The operators and the block size of a kernel loop's reductions (Rule 8.22).
+
+use crate::eval::{self, Direct, Operators};
+use crate::{BinaryOp, Builtin, Literal, Scalar};
+
+/// How many values one block of a reduction's tree folds.
+pub const REDUCTION_BLOCK: usize = 256;
+
+/// How the contributions to a reduction variable are combined, lane by lane.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "each is named after its operator or builtin")]
+pub enum Combine {
+    Add,
+    Multiply,
+    And,
+    Or,
+    Xor,
+    Min,
+    Max,
+}
+
+impl Combine {
+    /// Whether it can combine lanes of a type.
+    pub fn suits(self, scalar: Scalar) -> bool {
+        match self {
+            Combine::And | Combine::Or | Combine::Xor => !scalar.is_float(),
+            _ => scalar != Scalar::Bool,
+        }
+    }
+
+    /// Combines two lanes.
+    #[inline(always)]
+    pub fn apply(self, left: Literal, right: Literal) -> Literal {
+        let op = match self {
+            Combine::Min => return eval::lanewise(&mut Direct, Builtin::Min, [left, right, right]),
+            Combine::Max => return eval::lanewise(&mut Direct, Builtin::Max, [left, right, right]),
+            Combine::Add => BinaryOp::Add,
+            Combine::Multiply => BinaryOp::Multiply,
+            Combine::And => BinaryOp::And,
+            Combine::Or => BinaryOp::Or,
+            Combine::Xor => BinaryOp::Xor,
+        };
+        Direct.binary_lane(op, left, right)
+    }
+}
