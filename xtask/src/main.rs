@@ -4,7 +4,10 @@ mod bench;
 mod browser;
 mod fuzz;
 mod goldens;
+mod library;
 mod reqs;
+#[cfg(test)]
+mod stored;
 mod sweep;
 mod tree;
 
@@ -16,6 +19,8 @@ use clap::Parser;
 enum Task {
     /// Compares each golden source's outputs with the stored ones.
     Goldens(goldens::Args),
+    /// Builds the IR of the routines that are written in TypeShade.
+    Library,
     /// Checks that rules, their tests and the code that cites them agree.
     Reqs,
     /// Compares generated programs across the tiers.
@@ -32,6 +37,7 @@ enum Task {
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Goldens(args) => goldens::run(args),
+        Task::Library => library::run(),
         Task::Reqs => reqs::run(),
         Task::Fuzz(args) => fuzz::run(args),
         Task::Sweep(args) => sweep::run(args),

@@ -4,7 +4,7 @@ use typeshade::ir::layout::Rules;
 use typeshade::ir::{Contents, Type};
 use typeshade::runtime::{Callable, CallableKind, Input, InputKind};
 
-use crate::module::{Code, EMBED, RUNTIME};
+use crate::code::{Code, EMBED, RUNTIME};
 use crate::names::{Names, quoted};
 use crate::types::Types;
 
@@ -88,7 +88,7 @@ pub(crate) fn write(code: &mut Code, name: &str, callable: &Callable, types: &mu
         .for_each(|param| code.line(format!("    {param},")));
     code.block(format!(") -> {RESULT}<{result}, {RUNTIME}::CallError>"), |code| {
         code.line(format!(
-            "static EXPORT: {EMBED}::Export = {EMBED}::Export::new(|| &PROGRAM, {:?});",
+            "static EXPORT: {EMBED}::Export = {EMBED}::Export::new(|| PROGRAM.runnable(), {:?});",
             callable.name()
         ));
         call_directly(code, callable, &parameters, types);

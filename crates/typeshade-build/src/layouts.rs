@@ -3,7 +3,7 @@
 use heck::ToUpperCamelCase;
 use typeshade::reflect::{Binding, Entry, Reflection, Resource, WorkgroupExtent};
 
-use crate::module::{Code, RUNTIME};
+use crate::code::{Code, RUNTIME};
 use crate::names::{Names, quoted};
 
 pub(crate) fn write(code: &mut Code, reflection: &Reflection, wgpu: Option<&str>) {

@@ -16,6 +16,7 @@
 //! The module has the WGSL, a padded struct for each struct that the host sees, the bind group
 //! layouts of each entry, and a typed function for each export that a host can run.
 
+mod code;
 mod functions;
 mod layouts;
 mod module;

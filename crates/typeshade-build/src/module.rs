@@ -1,68 +1,15 @@
 //! Puts a generated module together.
 
-use std::path::{Path, PathBuf};
-use std::{env, fs};
-
 use typeshade::ir::layout::Rules;
 use typeshade::ir::{GlobalKind, Type};
 use typeshade::runtime::CallableKind::*;
+use typeshade::runtime::embed;
 use typeshade::{Options, Program};
 
+use crate::code::{Code, EMBED};
 use crate::names::Names;
 use crate::types::Types;
 use crate::{functions, layouts};
-
-pub(crate) const RUNTIME: &str = "::typeshade::runtime";
-pub(crate) const EMBED: &str = "::typeshade::runtime::embed";
-
-/// Indented Rust text.
-#[derive(Default)]
-pub(crate) struct Code {
-    text: String,
-    depth: usize,
-}
-
-impl Code {
-    pub fn line(&mut self, line: impl AsRef<str>) {
-        let line = line.as_ref();
-        self.text.extend(std::iter::repeat_n("    ", if line.is_empty() { 0 } else { self.depth }));
-        self.text.extend([line, "\n"]);
-    }
-
-    pub fn block(&mut self, head: impl AsRef<str>, body: impl FnOnce(&mut Code)) {
-        self.line(format!("{} {{", head.as_ref()));
-        self.depth += 1;
-        body(self);
-        self.depth -= 1;
-        self.line("}");
-    }
-
-    /// A string literal with one line of code for each line of text, between two other pieces.
-    fn string(&mut self, before: &str, text: &str, after: &str) {
-        self.line(format!("{before}concat!("));
-        text.split_inclusive('\n').for_each(|line| self.line(format!("    {line:?},")));
-        self.line(format!("){after}"));
-    }
-
-    fn append(&mut self, other: &Code) {
-        other.text.lines().for_each(|line| self.line(line));
-    }
-}
-
-/// The path and text of each file that compiling the program read, the root first.
-fn sources(program: &Program) -> Vec<(String, String)> {
-    let shaders = &program.module().sources.files;
-    let source = |path: &PathBuf| {
-        let name = path.to_string_lossy().into_owned();
-        match shaders.iter().find(|file| *file.source.path == name) {
-            Some(file) => Some((name, file.source.text.to_string())),
-            // A package's manifest decides what an import means.
-            None if path.ends_with("package.json") => Some((name, fs::read_to_string(path).ok()?)),
-            None => None,
-        }
-    };
-    program.files().iter().filter_map(source).collect()
-}
 
 pub(crate) fn generate(program: &Program, wgpu: Option<&str>) -> String {
     let mut types = Types::new();
@@ -104,31 +51,23 @@ pub(crate) fn generate(program: &Program, wgpu: Option<&str>) -> String {
     code.text
 }
 
-/// The sources travel with the module, because the CPU tier compiles for the machine that it runs on.
+/// The IR travels with the module, because the CPU tier compiles for the machine that it runs on.
 fn write_program(code: &mut Code, program: &Program) {
-    let sources = sources(program);
-    code.line("static PROGRAM: ::std::sync::LazyLock<::typeshade::Program> = ::std::sync::LazyLock::new(load);");
+    code.string("const STORED: &str = ", &embed::store(program), ";");
     code.line("");
-    code.block("fn load() -> ::typeshade::Program", |code| {
-        code.line("let files = [");
-        for (path, text) in &sources {
-            code.string(&format!("({path:?}, "), text, "),");
-        }
-        code.line("];");
-        let Options { level, console, core_type_inference, out_of_range } = program.options();
-        code.line("let options = ::typeshade::Options {");
-        code.line(format!("    level: ::typeshade::Level::{level:?},"));
-        code.line(format!("    console: ::typeshade::Console::{console:?},"));
-        code.line(format!("    core_type_inference: {core_type_inference},"));
-        code.line(format!("    out_of_range: ::typeshade::OutOfRange::{out_of_range:?},"));
-        code.line("};");
-        // Only a package outside the build's folder needs to know where that was.
-        let outside = sources.iter().any(|(path, _)| Path::new(path).is_absolute());
-        let folder = env::current_dir().ok().filter(|_| outside).unwrap_or_else(|| "/".into());
-        code.line(format!("{EMBED}::compile({:?}, &files, options)", folder.to_string_lossy()));
+    let Options { level, console, core_type_inference, out_of_range } = program.options();
+    code.line(format!(
+        "static PROGRAM: {EMBED}::Stored = {EMBED}::Stored::new(STORED, ::typeshade::Options {{"
+    ));
+    code.line(format!("    level: ::typeshade::Level::{level:?},"));
+    code.line(format!("    console: ::typeshade::Console::{console:?},"));
+    code.line(format!("    core_type_inference: {core_type_inference},"));
+    code.line(format!("    out_of_range: ::typeshade::OutOfRange::{out_of_range:?},"));
+    code.line("});");
+    code.line("");
+    code.line("/// The program, which is loaded when it is first used.");
+    code.block("pub fn program() -> &'static ::typeshade::Program", |code| {
+        code.line("PROGRAM.program()")
     });
-    code.line("");
-    code.line("/// The program, which is compiled when it is first used.");
-    code.block("pub fn program() -> &'static ::typeshade::Program", |code| code.line("&PROGRAM"));
     code.line("");
 }

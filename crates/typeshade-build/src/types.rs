@@ -6,7 +6,7 @@ use std::sync::Arc;
 use typeshade::ir::layout::Rules;
 use typeshade::ir::{Contents, Scalar, StructId, StructType, Type};
 
-use crate::module::{Code, EMBED};
+use crate::code::{Code, EMBED};
 use crate::names::{Names, quoted};
 
 /// Declares each struct when it is first named.

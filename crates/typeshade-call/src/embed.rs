@@ -28,9 +28,12 @@ impl<'a, T: Pod> ElementsMut<'a, T> for &'a Resident<T> {}
 impl<'a, T, A: Elements<'a, T>> Elements<'a, T> for List<A> {}
 impl<'a, T, A: ElementsMut<'a, T>> ElementsMut<'a, T> for List<A> {}
 
+/// Gives an embedded program, which it loads at its first call.
+pub type Load = fn() -> Result<&'static Runnable, CallError>;
+
 /// One export of an embedded program, which is prepared at its first call.
 pub struct Export {
-    program: fn() -> &'static Runnable,
+    program: Load,
     name: &'static str,
     callable: OnceLock<Result<Callable, CallError>>,
     #[cfg(feature = "jit")]
@@ -39,7 +42,7 @@ pub struct Export {
 
 impl Export {
     /// The export of a name.
-    pub const fn new(program: fn() -> &'static Runnable, name: &'static str) -> Export {
+    pub const fn new(program: Load, name: &'static str) -> Export {
         Export {
             program,
             name,
@@ -50,7 +53,7 @@ impl Export {
     }
 
     fn callable(&self) -> &Result<Callable, CallError> {
-        self.callable.get_or_init(|| (self.program)().callable(self.name))
+        self.callable.get_or_init(|| (self.program)()?.callable(self.name))
     }
 
     /// Begins a call.

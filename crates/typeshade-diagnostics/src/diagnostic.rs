@@ -3,7 +3,7 @@
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use serde::{Deserialize, Serialize};
 
-use crate::{Code, Location, Origin, SourceFile, Span};
+use crate::{Code, Location, Origin, SourceFile, SourceMap, Span};
 
 /// Characters of a long line that an excerpt keeps on each side of the fault's start.
 const EXCERPT_REACH: usize = 200;
@@ -102,7 +102,11 @@ pub struct Diagnostic {
 impl Diagnostic {
     /// Places a finding at a span.
     pub fn new(finding: &Finding, file: &SourceFile, span: Span) -> Self {
+        let location = file.location(span.start);
         let (_, before, rest) = file.split_line(span.start);
+        // A file that is kept without its text still shows the column.
+        let blanks = " ".repeat((location.column as usize).saturating_sub(1).min(EXCERPT_REACH));
+        let before = if before.is_empty() { &blanks } else { before };
         let before =
             &before[before.char_indices().nth_back(EXCERPT_REACH).map_or(0, |(at, _)| at)..];
         let rest = &rest[..rest.char_indices().nth(EXCERPT_REACH).map_or(rest.len(), |(at, _)| at)];
@@ -114,7 +118,7 @@ impl Diagnostic {
             severity: finding.severity,
             message: finding.message.clone(),
             remedy: finding.remedy.clone(),
-            location: file.location(span.start),
+            location,
             end_line: end.line,
             end_column: end.column,
             excerpt: [before, fault, after].map(str::to_owned),
@@ -147,5 +151,20 @@ impl Diagnostic {
 impl std::fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(&self.render(false))
+    }
+}
+
+impl SourceMap {
+    /// Gives a finding its position. One about generated code goes to the top of the root file.
+    pub fn diagnostic(&self, finding: &Finding) -> Diagnostic {
+        let unknown = SourceFile::new("".into(), "".into());
+        let root = self.files.first().map_or(&unknown, |file| &file.source);
+        let (file, span) = self.span(finding.origin).unwrap_or((root, Span::default()));
+        let mut diagnostic = Diagnostic::new(finding, file, span);
+        if let Some(cause) = finding.cause.and_then(|cause| self.locate(cause)) {
+            diagnostic.message =
+                diagnostic.message.replace(Finding::CAUSE_LINE, &cause.line.to_string());
+        }
+        diagnostic
     }
 }

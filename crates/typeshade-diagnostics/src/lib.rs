@@ -10,4 +10,4 @@ mod source;
 
 pub use code::Code;
 pub use diagnostic::{Diagnostic, Finding, Severity};
-pub use source::{FileMap, Location, Origin, SourceFile, SourceMap, Span};
+pub use source::{Excerpt, FileMap, Location, Origin, SourceFile, SourceMap, Span};

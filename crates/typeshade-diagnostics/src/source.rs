@@ -5,8 +5,6 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::{Diagnostic, Finding};
-
 /// A byte range in a source file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Span {
@@ -52,15 +50,30 @@ impl std::fmt::Display for Location {
 pub struct SourceFile {
     /// The path as the host spelled it.
     pub path: Arc<str>,
-    /// The whole text.
+    /// The whole text; empty if only [`Excerpt`]s are kept.
     pub text: Arc<str>,
     line_starts: OnceLock<Vec<u32>>,
+    /// What is left of a file that is kept without its text, by offset and then length.
+    excerpts: Vec<Excerpt>,
+}
+
+/// What is kept of a syntax node when its file is not.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Excerpt {
+    /// The offset of its first byte.
+    pub start: u32,
+    /// The line on which it starts, from 1.
+    pub line: u32,
+    /// The column in characters, from 1.
+    pub column: u32,
+    /// Its text, if anything quotes it; else empty.
+    pub text: String,
 }
 
 impl SourceFile {
     /// Wraps a file. Its lines are only counted once a position is asked for.
     pub fn new(path: Arc<str>, text: Arc<str>) -> Self {
-        Self { path, text, line_starts: OnceLock::new() }
+        Self { path, text, line_starts: OnceLock::new(), excerpts: Vec::new() }
     }
 
     fn line_starts(&self) -> &[u32] {
@@ -87,10 +100,19 @@ impl SourceFile {
         (line as u32, &self.text[starts[line - 1] as usize..offset], after)
     }
 
+    /// The longest of the last excerpts to start at or before an offset.
+    fn excerpt_at(&self, offset: u32) -> Option<&Excerpt> {
+        self.excerpts[..self.excerpts.partition_point(|excerpt| excerpt.start <= offset)].last()
+    }
+
     /// The line and column of a byte offset.
     pub fn location(&self, offset: u32) -> Location {
+        let file = self.path.to_string();
+        if let Some(&Excerpt { line, column, .. }) = self.excerpt_at(offset) {
+            return Location { file, line, column };
+        }
         let (line, before, _) = self.split_line(offset);
-        Location { file: self.path.to_string(), line, column: before.chars().count() as u32 + 1 }
+        Location { file, line, column: before.chars().count() as u32 + 1 }
     }
 }
 
@@ -101,6 +123,20 @@ pub struct FileMap {
     pub source: SourceFile,
     /// For each declaration, an offset, and its nodes' spans from there by node number.
     pub items: FxHashMap<u32, (u32, Arc<[Span]>)>,
+}
+
+impl FileMap {
+    /// A file without its text. Each excerpt is node 0 of the declaration that it is paired with.
+    pub fn of_excerpts(path: Arc<str>, excerpts: Vec<(u32, Excerpt)>) -> FileMap {
+        let item = |(item, excerpt): &(u32, Excerpt)| {
+            let end = excerpt.start.saturating_add(excerpt.text.len() as u32);
+            (*item, (0, Arc::from([Span { start: excerpt.start, end }])))
+        };
+        let items = excerpts.iter().map(item).collect();
+        let mut excerpts: Vec<_> = excerpts.into_iter().map(|(_, excerpt)| excerpt).collect();
+        excerpts.sort_by_key(|excerpt| (excerpt.start, excerpt.text.len()));
+        FileMap { source: SourceFile { excerpts, ..SourceFile::new(path, "".into()) }, items }
+    }
 }
 
 /// The positions of a whole program.
@@ -125,16 +161,12 @@ impl SourceMap {
         self.span(origin).map(|(file, span)| file.location(span.start))
     }
 
-    /// Gives a finding its position. One about generated code goes to the top of the root file.
-    pub fn diagnostic(&self, finding: &Finding) -> Diagnostic {
-        let unknown = SourceFile::new("".into(), "".into());
-        let root = self.files.first().map_or(&unknown, |file| &file.source);
-        let (file, span) = self.span(finding.origin).unwrap_or((root, Span::default()));
-        let mut diagnostic = Diagnostic::new(finding, file, span);
-        if let Some(cause) = finding.cause.and_then(|cause| self.locate(cause)) {
-            diagnostic.message =
-                diagnostic.message.replace(Finding::CAUSE_LINE, &cause.line.to_string());
+    /// The source text of a node, if it is known.
+    pub fn text(&self, origin: Origin) -> Option<&str> {
+        let (file, span) = self.span(origin)?;
+        match file.excerpt_at(span.start) {
+            Some(excerpt) => excerpt.text.get(..(span.end - span.start) as usize),
+            None => file.text.get(span.start as usize..span.end as usize),
         }
-        diagnostic
     }
 }

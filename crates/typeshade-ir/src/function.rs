@@ -203,23 +203,6 @@ pub struct Known {
     pub consecutive: bool,
 }
 
-/// The tags, separated by commas.
-impl std::fmt::Display for Known {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let flags = [
-            (self.non_zero, "non_zero"),
-            (self.in_bounds, "in_bounds"),
-            (self.finite, "finite"),
-            (self.uniform, "uniform"),
-            (self.consecutive, "consecutive"),
-        ];
-        let range = self.range.map(|(least, greatest)| format!("{least}..={greatest}"));
-        let flags = flags.iter().filter(|(holds, _)| *holds).map(|(_, tag)| tag.to_string());
-        let within = self.within.iter().map(|array| format!("within {}", array.name));
-        f.write_str(&range.into_iter().chain(flags).chain(within).collect::<Vec<_>>().join(", "))
-    }
-}
-
 /// An operator with one operand. It works lane by lane.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum UnaryOp {
@@ -274,6 +257,31 @@ impl UnaryOp {
 }
 
 impl BinaryOp {
+    /// Every operator.
+    pub const ALL: [BinaryOp; 18] = {
+        use BinaryOp::*;
+        [
+            Add,
+            Subtract,
+            Multiply,
+            Divide,
+            Remainder,
+            And,
+            Or,
+            Xor,
+            ShiftLeft,
+            ShiftRight,
+            Equal,
+            NotEqual,
+            Less,
+            LessEqual,
+            Greater,
+            GreaterEqual,
+            LogicalAnd,
+            LogicalOr,
+        ]
+    };
+
     /// Its spelling in WGSL.
     pub fn symbol(self) -> &'static str {
         use BinaryOp::*;

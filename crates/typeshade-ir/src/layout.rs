@@ -4,25 +4,10 @@
 //! has one size on every tier; the CPU keeps consecutive doubles there. Sizes saturate, and the
 //! front end refuses a type that comes near that.
 
-use crate::{Field, Scalar, StructType, Type};
+use std::sync::Arc;
 
-/// Which layout applies.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Rules {
-    /// WGSL's natural layout (std430). The CPU tiers use it for all memory, uniforms included.
-    Storage,
-    /// std140: arrays and structs are aligned, and padded, to 16 bytes.
-    Uniform,
-}
-
-/// The size and alignment of a type, in bytes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Layout {
-    /// Its size. An array without a length counts as empty.
-    pub size: u32,
-    /// Its alignment.
-    pub align: u32,
-}
+pub use crate::types::{Layout, Rules};
+use crate::{Field, Name, Scalar, StructId, StructType, Type};
 
 fn round_up(size: u32, align: u32) -> u32 {
     size.checked_next_multiple_of(align).unwrap_or(u32::MAX)
@@ -83,6 +68,20 @@ impl Type {
 }
 
 impl StructType {
+    /// Makes a struct type and works out its layout.
+    pub fn new(id: StructId, name: Name, source_name: Name, fields: Vec<Field>) -> Arc<Self> {
+        let layouts = [Rules::Storage, Rules::Uniform].map(|rules| of_fields(&fields, rules));
+        let contents = fields.iter().map(|field| field.ty.contents()).collect();
+        let depth = 1 + fields.iter().map(|field| field.ty.depth()).max().unwrap_or(0);
+        let mut lanes = 0usize;
+        let end_of = |field: &Field| {
+            lanes = lanes.saturating_add(field.ty.lane_count());
+            lanes
+        };
+        let lane_ends = fields.iter().map(end_of).collect();
+        Arc::new(Self { id, name, source_name, fields, layouts, contents, depth, lane_ends })
+    }
+
     /// The offset of each field.
     pub fn offsets(&self, rules: Rules) -> impl Iterator<Item = u32> {
         place_fields(&self.fields, rules).map(|(offset, _)| offset)
@@ -108,7 +107,7 @@ fn place_fields(fields: &[Field], rules: Rules) -> impl Iterator<Item = (u32, La
     })
 }
 
-pub(crate) fn of_fields(fields: &[Field], rules: Rules) -> Layout {
+fn of_fields(fields: &[Field], rules: Rules) -> Layout {
     // A struct without fields has a four-byte filler.
     let start = Layout {
         size: if fields.is_empty() { 4 } else { 0 },

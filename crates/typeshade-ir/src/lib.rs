@@ -7,6 +7,9 @@
 //! use, so most passes need nothing but the function. [`ExprKind`] and [`StmtKind`] fix the order
 //! of evaluation, and name the *sugar* that a pass removes before a text emitter runs.
 //!
+//! A [`Module`] prints as text, which [`Module::parse`] reads back. [`Module::to_stored`] adds the
+//! source positions, so that a program can be shipped without its source.
+//!
 //! Ids are stable across edits, but their numeric values are arbitrary: no output may depend on
 //! them, or on the order of a table keyed by them.
 
@@ -14,14 +17,19 @@ mod build;
 mod builtin;
 mod effects;
 pub mod eval;
+mod find_effects;
 mod function;
+mod global;
 mod io;
 pub mod layout;
 mod module;
 mod reduction;
+mod scalar;
 mod text;
 mod texture;
+mod texture_operands;
 mod types;
+mod typing;
 mod value;
 mod verify;
 mod visit;
@@ -29,11 +37,15 @@ mod visit;
 pub use builtin::{Builtin, Domain, Shape};
 pub use effects::{Effect, Effects, GlobalSet};
 pub use function::*;
+pub use global::{Global, GlobalKind};
 pub use io::*;
 pub use module::*;
 pub use reduction::{Combine, REDUCTION_BLOCK};
+pub use scalar::Scalar;
+pub use text::ParseError;
 pub use texture::*;
-pub use types::*;
+pub use texture_operands::TextureOperand;
+pub use types::{ArrayType, Contents, Field, StructType, Type};
 pub use typeshade_console::Method as LogMethod;
 pub use typeshade_diagnostics::Origin;
 pub use value::{Literal, Value};
@@ -47,8 +59,15 @@ pub type Name = smol_str::SmolStr;
 /// that deep input is safe on a small thread.
 #[inline]
 pub fn with_stack<R>(step: impl FnOnce() -> R) -> R {
-    stacker::maybe_grow(192 * 1024, 4 * 1024 * 1024, step)
+    /// More than the frames between two calls of this function take, even unoptimised.
+    const LEAST_FREE: usize = 192 * 1024;
+    /// Large enough that deep input seldom allocates another.
+    const SEGMENT: usize = 4 * 1024 * 1024;
+    stacker::maybe_grow(LEAST_FREE, SEGMENT, step)
 }
+
+/// The front end's ids have this bit clear, so none equals a generated one.
+const GENERATED_BIT: u64 = 1 << 63;
 
 macro_rules! ids {
     ($($(#[$doc:meta])* $name:ident,)*) => {$(
@@ -60,8 +79,12 @@ macro_rules! ids {
             /// The id of something that a pass makes, from whatever tells it apart.
             pub fn generated(key: impl std::hash::Hash) -> Self {
                 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-                // The front end's ids have the top bit clear.
-                Self(BuildHasherDefault::<DefaultHasher>::default().hash_one(key) | 1 << 63)
+                Self(BuildHasherDefault::<DefaultHasher>::default().hash_one(key) | GENERATED_BIT)
+            }
+
+            /// Whether [`Self::generated`] made it.
+            pub fn is_generated(self) -> bool {
+                self.0 & GENERATED_BIT != 0
             }
         }
     )*};

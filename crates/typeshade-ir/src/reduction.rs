@@ -20,6 +20,19 @@ pub enum Combine {
 }
 
 impl Combine {
+    /// Its operator or the name of its builtin.
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Combine::Add => "+",
+            Combine::Multiply => "*",
+            Combine::And => "&",
+            Combine::Or => "|",
+            Combine::Xor => "^",
+            Combine::Min => "min",
+            Combine::Max => "max",
+        }
+    }
+
     /// Whether it can combine lanes of a type.
     pub fn suits(self, scalar: Scalar) -> bool {
         match self {

@@ -4,46 +4,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use crate::layout::{self, Layout, Rules};
-use crate::{Name, StructId, TextureType};
-
-/// The type of one lane.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Scalar {
-    /// True or false.
-    Bool,
-    /// A wrapping signed integer.
-    I32,
-    /// A wrapping unsigned integer.
-    U32,
-    /// A single-precision float.
-    F32,
-    /// A native double on the CPU, and a pair of `f32` on the GPU (Rule 4.4).
-    F64,
-}
-
-impl Scalar {
-    /// Whether it is `i32` or `u32`.
-    pub fn is_integer(self) -> bool {
-        matches!(self, Scalar::I32 | Scalar::U32)
-    }
-
-    /// Whether it is `f32` or `f64`.
-    pub fn is_float(self) -> bool {
-        matches!(self, Scalar::F32 | Scalar::F64)
-    }
-
-    /// Its spelling in source.
-    pub fn name(self) -> &'static str {
-        match self {
-            Scalar::Bool => "bool",
-            Scalar::I32 => "i32",
-            Scalar::U32 => "u32",
-            Scalar::F32 => "f32",
-            Scalar::F64 => "f64",
-        }
-    }
-}
+use crate::{Name, Scalar, StructId, TextureType};
 
 /// A type. Cloning never allocates.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -93,10 +54,10 @@ pub struct StructType {
     pub fields: Vec<Field>,
     /// The layout under each of the [`Rules`], kept so that nested structs cost one step.
     pub(crate) layouts: [Layout; 2],
-    contents: Contents,
-    depth: u32,
+    pub(crate) contents: Contents,
+    pub(crate) depth: u32,
     /// The number of lanes up to the end of each field.
-    lane_ends: Box<[usize]>,
+    pub(crate) lane_ends: Box<[usize]>,
 }
 
 /// A field of a struct.
@@ -138,21 +99,22 @@ impl Field {
     }
 }
 
-impl StructType {
-    /// Makes a struct type and works out its layout.
-    pub fn new(id: StructId, name: Name, source_name: Name, fields: Vec<Field>) -> Arc<Self> {
-        let layouts =
-            [Rules::Storage, Rules::Uniform].map(|rules| layout::of_fields(&fields, rules));
-        let contents = fields.iter().map(|field| field.ty.contents()).collect();
-        let depth = 1 + fields.iter().map(|field| field.ty.depth()).max().unwrap_or(0);
-        let mut lanes = 0usize;
-        let end_of = |field: &Field| {
-            lanes = lanes.saturating_add(field.ty.lane_count());
-            lanes
-        };
-        let lane_ends = fields.iter().map(end_of).collect();
-        Arc::new(Self { id, name, source_name, fields, layouts, contents, depth, lane_ends })
-    }
+/// Which layout applies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Rules {
+    /// WGSL's natural layout (std430). The CPU tiers use it for all memory, uniforms included.
+    Storage,
+    /// std140: arrays and structs are aligned, and padded, to 16 bytes.
+    Uniform,
+}
+
+/// The size and alignment of a type, in bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Layout {
+    /// Its size. An array without a length counts as empty.
+    pub size: u32,
+    /// Its alignment.
+    pub align: u32,
 }
 
 impl Hash for StructType {
@@ -181,16 +143,6 @@ impl Type {
     /// A scalar for one lane, else a vector.
     pub fn with_lanes(lanes: u8, scalar: Scalar) -> Type {
         if lanes == 1 { Type::Scalar(scalar) } else { Type::Vector(lanes, scalar) }
-    }
-
-    /// The result of `atomicCompareExchangeWeak`. WGSL predeclares it, so it is never emitted.
-    pub fn exchange_result(scalar: Scalar) -> Type {
-        let name = Name::from(format!("__atomic_compare_exchange_result<{}>", scalar.name()));
-        let fields = vec![
-            Field::new("old_value", Type::Scalar(scalar)),
-            Field::new("exchanged", Type::BOOL),
-        ];
-        Type::Struct(StructType::new(StructId::generated(&name), name.clone(), name, fields))
     }
 
     /// The lane type of a scalar, vector or matrix.
@@ -317,7 +269,9 @@ impl fmt::Display for Type {
             Type::Vector(lanes, Scalar::F32) => write!(f, "vec{lanes}"),
             Type::Vector(lanes, Scalar::F64) => write!(f, "vec{lanes}f64"),
             Type::Vector(lanes, scalar) => write!(f, "vec{lanes}{}", &scalar.name()[..1]),
-            Type::Matrix(columns, _, Scalar::F64) => write!(f, "mat{columns}<f64>"),
+            Type::Matrix(columns, rows, Scalar::F64) => {
+                write!(f, "{}<f64>", Type::Matrix(*columns, *rows, Scalar::F32))
+            }
             Type::Matrix(columns, rows, _) if columns == rows => write!(f, "mat{columns}"),
             Type::Matrix(columns, rows, _) => write!(f, "mat{columns}x{rows}"),
             Type::Atomic(scalar) => write!(f, "atomic<{}>", scalar.name()),

@@ -1,5 +1,6 @@
 //! Constant values.
 
+use std::fmt;
 use std::hash::{Hash, Hasher};
 
 use crate::{Scalar, Type};
@@ -102,6 +103,18 @@ impl Eq for Literal {}
 impl Hash for Literal {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.bits().hash(state);
+    }
+}
+
+impl fmt::Display for Literal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Literal::Bool(value) => write!(f, "{value}"),
+            Literal::I32(value) => write!(f, "{value}i"),
+            Literal::U32(value) => write!(f, "{value}u"),
+            Literal::F32(value) => write!(f, "{value:?}f"),
+            Literal::F64(value) => write!(f, "{value:?}d"),
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use crate::typing::builtin_result;
 use crate::*;
 
 /// Which forms a module may hold.
@@ -296,7 +297,7 @@ impl Verifier<'_> {
                 if builtin.takes_place() && !args.is_empty() {
                     self.place(args[0], builtin.writes_first_operand())?;
                 }
-                suits(*builtin, operands, ty)
+                builtin_result(*builtin, operands, ty.scalar()).as_ref() == Some(ty)
             }
             (ExprKind::Call(callee, args), operands) => {
                 self.call(callee, args)?;
@@ -358,86 +359,4 @@ fn constructs(ty: &Type, parts: &[&Type]) -> bool {
         }
         _ => ty.parts().eq(parts.iter().map(|part| (*part).clone())),
     }
-}
-
-fn suits(builtin: Builtin, operands: &[&Type], result: &Type) -> bool {
-    let Some(&first) = operands.first() else {
-        return builtin.shape() == Shape::Barrier && *result == Type::Void;
-    };
-    let within = |domain: Domain| first.lanes().is_some_and(|(_, scalar)| domain.contains(scalar));
-    let lane = first.part(0).unwrap_or_else(|| first.clone());
-    let many = |count: u8| vec![first.clone(); count.into()];
-    let is_vector = matches!(first, Type::Vector(..));
-    let (allowed, expected, gives): (bool, Vec<Type>, Type) = match builtin.shape() {
-        Shape::Lanewise(_, domain)
-            if builtin == Builtin::Mix && operands.get(2) == Some(&&lane) =>
-        {
-            (within(domain), [many(2), vec![lane]].concat(), first.clone())
-        }
-        Shape::Lanewise(count, domain) => (within(domain), many(count), first.clone()),
-        Shape::Derivative => (within(Domain::F32), many(1), first.clone()),
-        Shape::BitField(count) => {
-            (within(Domain::Integer), [many(count), vec![Type::U32; 2]].concat(), first.clone())
-        }
-        Shape::Ldexp => (
-            within(Domain::F32),
-            vec![first.clone(), first.with_scalar(Scalar::I32)],
-            first.clone(),
-        ),
-        Shape::Measure(count, domain) => {
-            (within(domain) && (is_vector || builtin != Builtin::Dot), many(count), lane)
-        }
-        Shape::Geometric(count, domain) => {
-            (within(domain) && is_vector, many(count), first.clone())
-        }
-        Shape::Refract => (is_vector, [many(2), vec![Type::F32]].concat(), first.clone()),
-        Shape::Matrix => match (builtin, first) {
-            (Builtin::Transpose, Type::Matrix(columns, rows, scalar)) => {
-                (true, many(1), Type::Matrix(*rows, *columns, *scalar))
-            }
-            (_, Type::Matrix(columns, rows, scalar)) => {
-                (columns == rows, many(1), Type::Scalar(*scalar))
-            }
-            _ => return false,
-        },
-        Shape::Mask => (lane == Type::BOOL, many(1), Type::BOOL),
-        Shape::Select => {
-            let whole = operands.get(2) == Some(&&Type::BOOL);
-            let mask = if whole { Type::BOOL } else { first.with_scalar(Scalar::Bool) };
-            (first.lanes().is_some(), [many(2), vec![mask]].concat(), first.clone())
-        }
-        Shape::Bitcast => {
-            let scalar = result.scalar().unwrap_or(Scalar::Bool);
-            (within(Domain::Numeric) && scalar != Scalar::Bool, many(1), first.with_scalar(scalar))
-        }
-        Shape::Pack(lanes, scalar) => (true, vec![Type::Vector(lanes, scalar)], Type::U32),
-        Shape::Unpack(lanes, scalar) => (true, vec![Type::U32], Type::Vector(lanes, scalar)),
-        Shape::PackedDot(scalar) => (true, vec![Type::U32; 2], Type::Scalar(scalar)),
-        Shape::ArrayLength => {
-            let Type::Array(array) = first else { return false };
-            (true, many(1), if array.length.is_some() { Type::I32 } else { Type::U32 })
-        }
-        Shape::Atomic(count) => {
-            let Type::Atomic(scalar) = *first else { return false };
-            let gives = match builtin {
-                Builtin::AtomicStore => Type::Void,
-                Builtin::AtomicCompareExchangeWeak => Type::exchange_result(scalar),
-                _ => Type::Scalar(scalar),
-            };
-            (true, [many(1), vec![Type::Scalar(scalar); count.into()]].concat(), gives)
-        }
-        Shape::Barrier => return false,
-        Shape::UniformLoad => (true, many(1), first.clone()),
-        Shape::Texture => {
-            let texture = operands.iter().find_map(|operand| match operand {
-                Type::Texture(texture) => texture.signature(builtin),
-                _ => None,
-            });
-            return texture.is_some_and(|(roles, gives)| {
-                let short = builtin == Builtin::TextureDimensions && operands.len() == 1;
-                gives == *result && (short || roles.len() == operands.len())
-            });
-        }
-    };
-    allowed && gives == *result && expected.iter().eq(operands.iter().copied())
 }

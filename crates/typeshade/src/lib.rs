@@ -4,6 +4,9 @@
 //! reflection. A [`Compiler`] follows imports and recompiles only what an edit touches. The
 //! [`runtime`] runs a program on the CPU or the GPU, with the same results.
 //!
+//! Compiling needs the `compiler` feature. An application that only calls generated bindings can
+//! leave it out, since they carry their program as IR.
+//!
 //! ```
 //! let source = r#"
 //!     "use typeshade";
@@ -16,19 +19,24 @@
 //! # Ok::<(), typeshade::CompileError>(())
 //! ```
 
+#[cfg(feature = "compiler")]
 mod compiler;
 mod declarations;
+#[cfg(feature = "compiler")]
 mod error;
 mod explain;
 mod options;
 mod program;
+#[cfg(feature = "compiler")]
 mod queries;
 pub mod reflect;
 pub mod runtime;
 mod targets;
 
+#[cfg(feature = "compiler")]
 pub use compiler::{Compiler, compile};
 pub use declarations::type_declarations;
+#[cfg(feature = "compiler")]
 pub use error::CompileError;
 pub use explain::{explain, rules};
 pub use options::{Console, Level, Options, OutOfRange};
@@ -36,11 +44,13 @@ pub use program::Program;
 pub use targets::*;
 pub use typeshade_console as console;
 pub use typeshade_diagnostics::{Code, Diagnostic, Location, Severity};
+#[cfg(feature = "compiler")]
 pub use typeshade_frontend::{Disk, Host, limits};
 pub use typeshade_ir as ir;
 
 /// The compiler's stages, for tools that run one alone.
 pub mod stages {
+    #[cfg(feature = "compiler")]
     pub use typeshade_frontend::compile_source as front_end;
     pub use typeshade_passes as passes;
     pub use typeshade_wgsl as wgsl;

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use typeshade_call::Runnable;
 use typeshade_console::SiteTable;
 use typeshade_ir::Module;
-use typeshade_passes::{Lowered, Target, with_core_types};
+use typeshade_passes::{LowerOptions, Lowered, Target, lower_for_wgsl, with_core_types};
 
-use crate::{Diagnostic, Location, Options, OutOfRange};
+use crate::{Console, Diagnostic, Location, Options, OutOfRange};
 
 /// A program without errors. It is cheap to clone, and can be shared between threads.
 #[derive(Clone)]
@@ -24,6 +24,23 @@ pub(crate) struct Compiled {
 }
 
 impl Program {
+    /// Lowers and prints a program that is already IR. Its warnings were given when it was compiled.
+    pub(crate) fn of_runnable(runnable: Runnable, options: Options) -> Program {
+        let lowering = LowerOptions { record_console: options.console == Console::Gpu };
+        let lowered = lower_for_wgsl(runnable.desugared(), &lowering);
+        let wgsl = typeshade_wgsl::module(&lowered.module);
+        let sources = runnable.module().sources.files.iter();
+        let files = sources.map(|file| PathBuf::from(&*file.source.path)).collect();
+        Program(Arc::new(Compiled {
+            options,
+            runnable,
+            lowered,
+            wgsl,
+            warnings: Vec::new(),
+            files,
+        }))
+    }
+
     /// The WGSL of every entry and function but the kernel functions.
     pub fn wgsl(&self) -> &str {
         &self.0.wgsl.text
@@ -34,7 +51,7 @@ impl Program {
         self.module().sources.locate(*self.0.wgsl.lines.get(line.checked_sub(1)? as usize)?)
     }
 
-    /// The warnings, in source order.
+    /// The warnings, in source order. The program of generated bindings has none.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.0.warnings
     }

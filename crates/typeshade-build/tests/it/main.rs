@@ -43,8 +43,8 @@ fn cargo_hears_of_every_file_read_and_every_warning() {
     let module = fs::read_to_string(folder.path().join("main.shade.rs")).unwrap();
     for path in files.map(|(name, _)| folder.path().join(name)) {
         assert!(told.contains(&format!("cargo::rerun-if-changed={}\n", path.display())), "{told}");
-        assert!(module.contains(&format!("{path:?}")), "{path:?} is not embedded");
     }
+    assert!(module.contains("fn half(") && !module.contains("export function"), "{module}");
     assert_eq!(told.matches("rerun-if-changed").count(), files.len());
     assert!(
         told.contains("cargo::warning=warning[TS8070]")

@@ -1,11 +1,14 @@
 //! What the modules that `typeshade-build` generates are made of. Other code has no need of it.
 
-use std::io;
-use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 pub use typeshade_call::embed::*;
+use typeshade_call::{CallError, Runnable};
+use typeshade_ir::{Module, Sugar};
+use typeshade_runtime::Verified;
 
-use crate::{Compiler, Host, Options, Program};
+use super::plan::quoted_origins;
+use crate::{Options, Program};
 
 /// Includes the module that `typeshade_build` generated for `NAME.shade.ts`.
 #[macro_export]
@@ -31,28 +34,57 @@ macro_rules! with_wgpu {
     ($($item:item)*) => {};
 }
 
-/// A folder in which nothing can be read.
-struct NoFiles(&'static str);
+/// The text that [`Stored::new`] takes: a program's IR and positions, without its source.
+pub fn store(program: &Program) -> String {
+    program.module().to_stored(quoted_origins(program.module()))
+}
 
-impl Host for NoFiles {
-    fn read(&self, _: &Path) -> io::Result<String> {
-        Err(io::ErrorKind::NotFound.into())
+/// A program in its stored form, which is read and verified when it is first used.
+pub struct Stored {
+    text: &'static str,
+    options: Options,
+    runnable: OnceLock<Result<Runnable, CallError>>,
+    program: OnceLock<Program>,
+}
+
+impl Stored {
+    /// Takes what [`store`] gave, and the options of that program.
+    pub const fn new(text: &'static str, options: Options) -> Stored {
+        Stored { text, options, runnable: OnceLock::new(), program: OnceLock::new() }
     }
 
-    fn current_dir(&self) -> PathBuf {
-        self.0.into()
+    /// As much of the program as calls need.
+    ///
+    /// # Errors
+    ///
+    /// If the text is damaged, or another version stored it.
+    pub fn runnable(&self) -> Result<&Runnable, CallError> {
+        let load = || {
+            let module = verified(self.text).map_err(|error| {
+                CallError::Unsupported(format!(
+                    "the program in these bindings cannot be loaded ({error}); generate them again \
+                     with the `typeshade-build` of this version of `typeshade`"
+                ))
+            })?;
+            let desugared = typeshade_passes::desugar(&module);
+            Ok(Runnable::new(module, desugared, self.options.settings()))
+        };
+        self.runnable.get_or_init(load).as_ref().map_err(CallError::clone)
+    }
+
+    /// The whole program, with its text outputs. It shares the code that calls have compiled.
+    ///
+    /// # Panics
+    ///
+    /// If [`Self::runnable`] fails.
+    pub fn program(&self) -> &Program {
+        self.program.get_or_init(|| match self.runnable() {
+            Ok(runnable) => Program::of_runnable(runnable.clone(), self.options.clone()),
+            Err(error) => panic!("{error}"),
+        })
     }
 }
 
-/// Compiles the first of the files that compiled, in `folder`, when the bindings were generated.
-///
-/// # Panics
-///
-/// If they no longer do, which means that `typeshade` and `typeshade-build` differ in version.
-pub fn compile(folder: &'static str, files: &[(&str, &str)], options: Options) -> Program {
-    let mut compiler = Compiler::with_host(options, NoFiles(folder));
-    for (path, text) in files {
-        compiler.set_file(path, *text);
-    }
-    compiler.compile(files[0].0).expect("`typeshade` has the version that `typeshade-build` had")
+fn verified(text: &str) -> Result<Module, Box<dyn std::error::Error>> {
+    Ok(Verified::new(Module::parse("", text)?, Sugar::Allowed)?.into_inner())
 }

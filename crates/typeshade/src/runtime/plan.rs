@@ -117,6 +117,19 @@ impl Program {
     }
 }
 
+/// The nodes whose source text the plans of a module quote.
+pub(super) fn quoted_origins(module: &Module) -> Vec<Origin> {
+    let mut origins = Vec::new();
+    for function in module.functions.values().filter(|function| function.is_kernel()) {
+        for step in &kernel::split(module, function).steps {
+            if let Step::Parallel(step) = step {
+                origins.extend(step.end_origins);
+            }
+        }
+    }
+    origins
+}
+
 fn loops(module: &Module, function: &Function) -> Vec<LoopPlan> {
     let kernel = kernel::split(module, function);
     let plan = |verdict: &kernel::LoopVerdict| LoopPlan {
@@ -130,17 +143,10 @@ fn loops(module: &Module, function: &Function) -> Vec<LoopPlan> {
 }
 
 fn parallel(kernel: &Kernel, step: &ParallelLoop) -> ParallelPlan {
-    let text = |origin: Origin| {
-        let text = kernel
-            .module
-            .sources
-            .span(origin)
-            .and_then(|(file, span)| file.text.get(span.start as usize..span.end as usize));
-        text.unwrap_or_default().to_owned()
-    };
+    let text = |origin| kernel.module.sources.text(origin).unwrap_or_default().to_owned();
     let params = &kernel.module.function(step.iteration).signature.params[1..];
     let reduction = |(param, (_, combine)): (&typeshade_ir::Param, &(_, Combine))| {
-        (param.name.to_string(), ["+", "*", "&", "|", "^", "min", "max"][*combine as usize])
+        (param.name.to_string(), combine.symbol())
     };
     let [start, bound] = step.end_origins.map(text);
     ParallelPlan {
