@@ -2,7 +2,7 @@
 
 use typeshade::ir::layout::Rules;
 use typeshade::ir::{GlobalKind, Type};
-use typeshade::runtime::CallableKind::*;
+use typeshade::runtime::CallableKind;
 use typeshade::runtime::embed;
 use typeshade::{Options, Program};
 
@@ -15,7 +15,7 @@ pub(crate) fn generate(program: &Program, wgpu: Option<&str>) -> String {
     let mut types = Types::new();
     let mut calls = Code::default();
     let mut names = Names::reserving(&["program", "load"]);
-    for name in program.callable_names(&[Function, Kernel, Compute, Fragment]) {
+    for name in program.callable_names(&CallableKind::ALL) {
         if let Some(callable) =
             program.callable(&name).ok().filter(|callable| !callable.has_varyings())
         {

@@ -89,7 +89,9 @@ impl Types {
 
         let mut field_names = Names::default();
         let mut size = Type::Struct(def.clone()).layout(rules).size;
-        let (mut members, mut fields, mut end) = (Vec::new(), Vec::new(), 0);
+        let mut members = Vec::new();
+        let mut fields = Vec::new();
+        let mut end = 0;
         let pad = |members: &mut Vec<Member>, from: u32, to: u32| {
             members.extend((to > from).then(|| Member::Padding((to - from) / 4)));
         };

@@ -7,7 +7,7 @@ use typeshade_ir::layout::Rules;
 use typeshade_ir::{Contents, Literal, Scalar, Type, Value};
 use typeshade_runtime::encode;
 
-use crate::memory::Host;
+use crate::host::Host;
 use crate::resident::Shared;
 use crate::{Input, InputKind, Resident, Sampler, Texture};
 

@@ -6,14 +6,15 @@ use typeshade_oracle::OnStop;
 use typeshade_runtime::{Job, encode, stage};
 
 use crate::argument::Data;
-use crate::callable::Target;
-use crate::memory::{Host, Memory};
+use crate::host::Host;
+use crate::input::Target;
+use crate::memory::Memory;
 use crate::output::Canvas;
 use crate::resident::Loan;
 use crate::run::{Run, Stepper};
 use crate::{
-    Arg, CallError, Callable, CallableKind, Image, InputKind, Output, Resume, Runtime, Sampler,
-    Stop,
+    Arg, CallError, Callable, CallableKind, Image, InputKind, Output, Resume, Runnable, Runtime,
+    Sampler, Stop,
 };
 
 /// The most pixels in a draw: 16,384 squared.
@@ -28,6 +29,20 @@ pub struct Call<'a> {
     /// By position among the callable's inputs.
     args: Vec<Option<Arg<'a>>>,
     workgroups: Option<[u32; 3]>,
+}
+
+impl Runtime {
+    /// Begins a call of an exported function, kernel function or entry.
+    pub fn call<'a>(&'a self, program: &Runnable, name: &str) -> Call<'a> {
+        Call::new(self, program.callable(name))
+    }
+}
+
+impl Callable {
+    /// Begins a call.
+    pub fn call<'a>(&self, runtime: &'a Runtime) -> Call<'a> {
+        Call::new(runtime, Ok(self.clone()))
+    }
 }
 
 impl<'a> Call<'a> {
@@ -116,7 +131,8 @@ impl<'a> Call<'a> {
         stepper: Option<Stepper<'_>>,
     ) -> Result<Output, CallError> {
         let callable = self.callable?;
-        let (name, kind) = (callable.name(), callable.kind());
+        let name = callable.name();
+        let kind = callable.kind();
         let refuse = |why: &str| Err(CallError::Unsupported(format!("`{name}` {why}")));
         match (kind, &image, self.workgroups) {
             (CallableKind::Fragment, None, _) => {

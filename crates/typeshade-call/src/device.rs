@@ -1,20 +1,21 @@
 //! The GPU's part in a call.
 
-use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, LazyLock, PoisonError};
 
-use rustc_hash::FxHashMap;
-use typeshade_gpu::{self as gpu, Adapter, Gpu, GpuError, Pending, Resource, Shaders};
+use typeshade_gpu::{self as gpu, Gpu, GpuError, Pending, Resource, Shaders};
 use typeshade_ir::{Contents, FuncId, Function, GlobalId, GlobalKind};
 use typeshade_passes::console_buffer;
-use typeshade_passes::device::{Cost, Form, cost_of, is_unchecked, privatisable};
+use typeshade_passes::device::{Form, cost_of, is_unchecked, privatisable};
 use typeshade_runtime::{Job, Outcome, RunOptions, validate};
 
 use crate::auto::{Regret, Work};
-use crate::callable::{Prepared, Use};
-use crate::memory::{Host, Memory};
+use crate::compiled::Known;
+use crate::host::Host;
+use crate::iterations::Iterations;
+use crate::memory::Memory;
 pub(crate) use crate::mirror::Mirror;
 use crate::mirror::settle;
-use crate::parallel::Iterations;
+use crate::prepared::{Prepared, Use};
 use crate::{CallError, Runtime, Tier};
 
 /// The devices for which a callable keeps its pipelines.
@@ -24,23 +25,6 @@ const QUEUED: usize = 256;
 
 static CORES: LazyLock<usize> =
     LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
-
-/// A runtime's GPU, which is opened when it is first needed.
-#[derive(Clone, Default)]
-pub(crate) struct Device(Arc<OnceLock<Result<Gpu, GpuError>>>);
-
-impl Runtime {
-    /// Runs GPU work on this device, such as the host's own ([`Gpu::new`]).
-    #[must_use]
-    pub fn with_gpu(self, gpu: Gpu) -> Runtime {
-        Runtime { device: Device(Arc::new(OnceLock::from(Ok(gpu)))), ..self }
-    }
-
-    /// The device that it runs GPU work on, which is opened now if it was not before.
-    pub fn gpu(&self) -> Result<&Gpu, GpuError> {
-        self.device.0.get_or_init(|| Gpu::open(Adapter::Best)).as_ref().map_err(GpuError::clone)
-    }
-}
 
 impl<T: bytemuck::Pod> crate::Resident<T> {
     /// Its buffer, if it is on a GPU, for the host's own passes to read. A later call on the CPU
@@ -54,27 +38,6 @@ impl From<GpuError> for CallError {
     fn from(error: GpuError) -> CallError {
         if error == GpuError::Cancelled { CallError::Cancelled } else { CallError::Gpu(error) }
     }
-}
-
-/// What a callable keeps for the GPU.
-#[derive(Default)]
-pub(crate) struct Compiled(Mutex<Kept>);
-
-#[derive(Default)]
-struct Kept {
-    shaders: Vec<Arc<Shaders>>,
-    functions: FxHashMap<FuncId, Known>,
-}
-
-struct Known {
-    cost: Cost,
-    scattered: Vec<GlobalId>,
-    regret: Regret,
-    is_compiled: bool,
-    /// Whether the GPU records all that it logs.
-    is_recorded: bool,
-    /// Whether it computes with doubles, which have fewer bits and less range on the GPU.
-    has_doubles: bool,
 }
 
 fn has_doubles(function: &Function) -> bool {
@@ -183,7 +146,7 @@ impl<'r> Session<'r> {
     }
 
     fn pays(&self, function: FuncId, iterations: f64, memories: &[Memory<'_>]) -> bool {
-        let opened = self.runtime.device.0.get();
+        let opened = self.runtime.device.get();
         if opened.is_some_and(|gpu| !gpu.as_ref().is_ok_and(Gpu::is_hardware)) {
             return false;
         }
@@ -203,7 +166,8 @@ impl<'r> Session<'r> {
             }
         }
         self.know(function, |known| {
-            (work.operations, work.is_compiled) = (known.cost.operations, known.is_compiled);
+            work.operations = known.cost.operations;
+            work.is_compiled = known.is_compiled;
             let is_faithful = known.is_recorded && !known.has_doubles;
             let prefers = is_faithful && known.regret.prefers_gpu(work, *CORES);
             known.is_compiled |= prefers;

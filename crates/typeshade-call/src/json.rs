@@ -8,7 +8,7 @@ use typeshade_runtime::encode;
 
 use crate::argument::Data;
 use crate::call::unknown_input;
-use crate::memory::Host;
+use crate::host::Host;
 use crate::{
     Address, Arg, Call, CallError, Callable, Compare, Filter, Output, Runtime, Sampler, Texture,
 };
@@ -246,11 +246,13 @@ fn read_list(json: &Json, ty: &Type) -> Result<Contents, Fault> {
 fn read_words(json: &Json, ty: &Type) -> Result<Vec<u32>, Fault> {
     let size = match encode::unsized_tail(ty, Rules::Storage) {
         Some((start, stride)) => {
-            let (mut tail, mut tail_ty) = (json, ty);
+            let mut tail = json;
+            let mut tail_ty = ty;
             while let Type::Struct(def) = tail_ty
                 && let Some(last) = def.fields.last()
             {
-                (tail, tail_ty) = (&tail[last.name.as_str()], &last.ty);
+                tail = &tail[last.name.as_str()];
+                tail_ty = &last.ty;
             }
             list(tail).map_or(0, |(length, _)| length).saturating_mul(stride).saturating_add(start)
         }

@@ -3,23 +3,11 @@
 use typeshade_ir::Value;
 use typeshade_ir::layout::Rules;
 use typeshade_passes::kernel::*;
-use typeshade_runtime::{Job, Outcome, encode};
+use typeshade_runtime::encode;
 
-use crate::lists::Overflow;
-use crate::memory::Memory;
+use crate::driver::Driver;
 use crate::run::Run;
 use crate::{CallError, LoopReport};
-
-/// Memories that can stand in for the call's own, by their positions.
-pub(crate) type Copies<'a> = Vec<(usize, Memory<'a>)>;
-
-pub(crate) struct Driver<'d, 'r, 'a, 's> {
-    pub run: &'d mut Run<'r, 'a, 's>,
-    pub kernel: &'d Kernel,
-    pub registers: Vec<Option<Value>>,
-    /// Set once a list of the host's is full. The call has then trapped, and only counts on.
-    pub overflow: Option<Overflow<'a, 's>>,
-}
 
 impl Run<'_, '_, '_> {
     /// Runs a kernel function, whose value parameters are among the registers.
@@ -44,7 +32,7 @@ impl Run<'_, '_, '_> {
     }
 }
 
-impl<'a> Driver<'_, '_, 'a, '_> {
+impl Driver<'_, '_, '_, '_> {
     fn steps(&mut self) -> Result<(), CallError> {
         for (number, step) in self.kernel.steps.iter().enumerate() {
             match step {
@@ -70,24 +58,6 @@ impl<'a> Driver<'_, '_, 'a, '_> {
         Ok(())
     }
 
-    /// Swaps copies with the memories that they stand in for.
-    pub fn exchange(&mut self, copies: &mut Copies<'a>) {
-        for (position, copy) in copies {
-            std::mem::swap(&mut self.run.memories[*position], copy);
-        }
-    }
-
-    pub fn value(&self, register: Register) -> Value {
-        self.registers[register].clone().unwrap_or(Value::Composite(Vec::new()))
-    }
-
-    pub fn bits(&self, register: Register) -> u32 {
-        self.registers[register]
-            .as_ref()
-            .and_then(Value::literal)
-            .map_or(0, |lane| lane.bits() as u32)
-    }
-
     fn make(&mut self, memory: usize, contents: &[Register]) -> Result<(), CallError> {
         let length = contents.first().map_or(0, |register| self.bits(*register));
         self.resize(memory, length as usize)?;
@@ -103,22 +73,6 @@ impl<'a> Driver<'_, '_, 'a, '_> {
             }
         }
         Ok(())
-    }
-
-    pub fn call(&mut self, routine: &Routine) -> Result<Outcome, CallError> {
-        let args: Vec<Value> =
-            routine.inputs.iter().map(|register| self.value(*register)).collect();
-        self.run.on_host(self.run.host_tier, Job::Call { function: routine.function, args: &args })
-    }
-
-    pub fn store(&mut self, routine: &Routine, mut values: Vec<Value>) {
-        if let Some(Value::Composite(fields)) = values.pop() {
-            routine
-                .outputs
-                .iter()
-                .zip(fields)
-                .for_each(|(at, value)| self.registers[*at] = Some(value));
-        }
     }
 
     /// Runs a serial step, and says how it ended.

@@ -8,18 +8,26 @@ mod argument;
 mod auto;
 mod call;
 mod callable;
+#[cfg(feature = "gpu")]
+mod compiled;
 #[cfg_attr(not(feature = "gpu"), path = "no_device.rs")]
 mod device;
+mod driver;
 pub mod embed;
 mod error;
+mod host;
+mod input;
+mod iterations;
 mod json;
 mod kernel;
+mod kind;
 mod lists;
 mod memory;
 #[cfg(feature = "gpu")]
 mod mirror;
 mod output;
 mod parallel;
+mod prepared;
 mod resident;
 mod run;
 mod runnable;
@@ -29,12 +37,15 @@ mod tier;
 
 pub use argument::{Arg, List};
 pub use call::Call;
-pub use callable::{Callable, CallableKind, Input, InputKind};
+pub use callable::Callable;
 pub use error::CallError;
+pub use input::{Input, InputKind};
 pub use json::JsonInputs;
+pub use kind::CallableKind;
 pub use output::{Image, LoopReport, Output};
+pub use prepared::Settings;
 pub use resident::Resident;
-pub use runnable::{Runnable, Settings};
+pub use runnable::Runnable;
 pub use runtime::Runtime;
 pub use tier::Tier;
 pub use typeshade_console::{Event, Method, Value};

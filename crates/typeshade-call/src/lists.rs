@@ -6,9 +6,9 @@ use typeshade_passes::kernel::{Push, Routine, STATUS, Source, Status};
 use typeshade_runtime::{Outcome, Trap, encode};
 
 use crate::CallError;
-use crate::kernel::{Copies, Driver};
-use crate::memory::{Host, Memory};
-use crate::run::Audience;
+use crate::driver::{Copies, Driver, Overflow};
+use crate::host::Host;
+use crate::memory::Memory;
 
 /// The most bytes in an array that a kernel function makes or grows.
 const SIZE_LIMIT: usize = 1 << 31;
@@ -16,18 +16,6 @@ const SIZE_LIMIT: usize = 1 << 31;
 const LEAST_ROOM: usize = 256;
 /// How far a call that has overflowed goes on counting, unless its inputs are longer still.
 const COUNTED_ELEMENTS: usize = 1 << 22;
-
-/// A push that did not fit the host's buffer. To say how much room it needs, the call goes on
-/// unheard, on copies of all that it writes, which can grow.
-pub(crate) struct Overflow<'a, 's> {
-    push: Push,
-    /// The memories and the registers as the push left them.
-    displaced: Copies<'a>,
-    registers: Vec<Option<Value>>,
-    audience: Audience<'s>,
-    /// The length at which counting stops.
-    limit: usize,
-}
 
 impl Driver<'_, '_, '_, '_> {
     /// Starts each array at its length. That of a list is 0, unless the host continues it.

@@ -5,7 +5,7 @@ use typeshade_ir::Type;
 use typeshade_runtime::{Cancel, RunOptions};
 
 use crate::CallError;
-use crate::memory::Host;
+use crate::host::Host;
 
 #[derive(Clone, Debug)]
 enum Copy {
@@ -59,12 +59,14 @@ impl Mirror {
 
     /// Notes that the host's side is about to change.
     pub fn outdate(&mut self) {
-        (self.copy, self.zeros) = (None, false);
+        self.copy = None;
+        self.zeros = false;
     }
 
     /// Notes that the copy has changed.
     pub fn advance(&mut self) {
-        (self.ahead, self.zeros) = (self.copy.is_some(), false);
+        self.ahead = self.copy.is_some();
+        self.zeros = false;
     }
 
     /// Brings the host's side up to date.

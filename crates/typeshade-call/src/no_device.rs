@@ -4,9 +4,10 @@ use std::marker::PhantomData;
 
 use typeshade_runtime::{Job, Outcome, RunOptions};
 
-use crate::callable::Prepared;
-use crate::memory::{Host, Memory};
-use crate::parallel::Iterations;
+use crate::host::Host;
+use crate::iterations::Iterations;
+use crate::memory::Memory;
+use crate::prepared::Prepared;
 use crate::{CallError, Runtime, Tier};
 
 #[derive(Debug, Default)]

@@ -1,46 +1,19 @@
 //! Runs one parallel loop of a kernel function (Rule 8.22).
 
 use typeshade_ir::layout::Rules;
-use typeshade_ir::{Effect, FuncId, GlobalId, Literal, Origin, Scalar, Value};
+use typeshade_ir::{Effect, Literal, Origin, Scalar, Value};
 use typeshade_passes::device::is_unchecked;
 use typeshade_passes::kernel::*;
 use typeshade_runtime::{Combine, Job, Outcome, Reduction, Trap, encode};
 
-use crate::callable::Use;
-use crate::kernel::{Copies, Driver};
-use crate::memory::{Host, Memory};
+use crate::driver::{Copies, Driver};
+use crate::host::Host;
+use crate::iterations::Iterations;
+use crate::memory::Memory;
 use crate::{CallError, Tier};
 
 /// On the CPU, a nest with shorter rows than this fills more lanes when it runs row by row.
 const NARROWEST_GRID: u32 = 16;
-
-/// The iterations of one parallel loop, as a tier needs to know them.
-#[derive(Clone, Copy)]
-pub(crate) struct Iterations<'k> {
-    pub step: &'k ParallelLoop,
-    pub function: FuncId,
-    pub count: u32,
-    pub sizes: &'k Sizes<'k>,
-    pub reductions: &'k [Reduction],
-    /// Whether its events and traps count.
-    #[cfg_attr(not(feature = "gpu"), expect(dead_code, reason = "only the GPU asks"))]
-    pub observed: bool,
-    /// Whether the numbers of this call let iterations meet, so that they must take turns.
-    pub collide: bool,
-}
-
-impl Iterations<'_> {
-    /// The indexings that are sure to be in range in this call.
-    pub fn in_range(&self, uses: &[Use], memories: &[Memory<'_>]) -> Vec<(GlobalId, Origin)> {
-        let sites = self.step.geometry.index_sites().iter().filter_map(|site| {
-            let used = uses.iter().find(|used| used.memory == site.memory)?;
-            self.sizes
-                .in_range(site, used.length(memories))
-                .then_some((used.global.id, site.origin))
-        });
-        sites.collect()
-    }
-}
 
 /// What became of the guess that a loop's skipped operands would not show.
 enum Verdict {
@@ -123,7 +96,8 @@ impl<'a> Driver<'_, '_, 'a, '_> {
     /// Whether a sink waits for the loop's events, which a rehearsal would keep it from (Rule 11.9).
     /// Those of the `gpu` tier come only when a step ends anyway.
     fn is_listened_to(&self, iterations: Iterations<'_>) -> bool {
-        let (run, runtime) = (&self.run, self.run.runtime);
+        let run = &self.run;
+        let runtime = self.run.runtime;
         runtime.sink.is_some()
             && runtime.tier != Tier::Gpu
             && run.options.event_limit > 0
@@ -195,7 +169,7 @@ impl<'a> Driver<'_, '_, 'a, '_> {
 
     fn wrapped(&self, origin: Origin) -> Trap {
         let message = "the loop's counter overflows before it passes its bound".to_owned();
-        Trap { message, location: self.kernel.module.sources.locate(origin).unwrap_or_default() }
+        Trap::new(message, None, self.kernel.module.sources.locate(origin).unwrap_or_default())
     }
 
     /// Puts registers into a buffer for the length of one loop.

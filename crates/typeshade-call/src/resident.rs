@@ -6,7 +6,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use bytemuck::Pod;
 
 use crate::CallError;
-use crate::memory::{Host, Memory};
+use crate::host::Host;
+use crate::memory::Memory;
 
 /// An array that stays on the GPU between calls. It is uploaded when a call first needs it there,
 /// and read back only on request or when the CPU needs it.

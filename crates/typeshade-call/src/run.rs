@@ -5,9 +5,9 @@ use typeshade_ir::{Effect, Value};
 use typeshade_oracle::OnStop;
 use typeshade_runtime::{Bindings, Job, Outcome, RunOptions, encode};
 
-use crate::callable::Prepared;
 use crate::device::Session;
 use crate::memory::Memory;
+use crate::prepared::Prepared;
 use crate::sink::Heard;
 use crate::{CallError, Output, Runtime, Tier};
 

@@ -5,9 +5,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rustc_hash::FxHashMap;
 use typeshade_ir::{Module, Name};
 
-use crate::callable::Prepared;
-pub use crate::callable::Settings;
-use crate::{CallError, Callable, CallableKind};
+use crate::kind::NotCallable;
+use crate::prepared::Prepared;
+use crate::{CallError, Callable, CallableKind, Settings};
 
 /// A program's IR, with the code that has been compiled for its exports. Clones share that code.
 #[derive(Clone, Debug)]
@@ -77,14 +77,12 @@ impl Runnable {
         }
         let module = self.module();
         let function = module.exports.get(name).map(|id| module.function(*id));
-        let kind = function.map_or(Err("is not exported"), |function| CallableKind::of(function));
-        let (Some(function), Ok(kind)) = (function, kind) else {
-            use CallableKind::*;
-            return Err(CallError::NoSuchEntry {
-                problem: format!("`{name}` {}", kind.err().unwrap_or_default()),
-                candidates: self.callable_names(&[Function, Kernel, Compute, Fragment]),
-            });
+        let refuse = |why: NotCallable| CallError::NoSuchEntry {
+            problem: format!("`{name}` {why}"),
+            candidates: self.callable_names(&CallableKind::ALL),
         };
+        let function = function.ok_or_else(|| refuse(NotCallable::NotExported))?;
+        let kind = CallableKind::of(function).map_err(refuse)?;
         let prepared =
             Prepared::new(module, self.desugared(), self.0.settings, name, kind, function);
         let callable = Callable(Arc::new(prepared));

@@ -3,19 +3,20 @@
 use std::sync::Arc;
 
 use typeshade_console::Event;
+#[cfg(feature = "gpu")]
+use typeshade_gpu::{Adapter, Gpu, GpuError};
 use typeshade_runtime::{Cancel, RunOptions};
 
-#[cfg(feature = "gpu")]
-use crate::device;
-use crate::{Call, Runnable, Tier, sink};
+use crate::{Tier, sink};
 
 /// A choice of tier, with its device and its console sink. Clones share the device, and any thread
-/// may use one. Compiled code belongs to the [`Runnable`], not to the runtime.
+/// may use one. Compiled code belongs to the [`crate::Runnable`], not to the runtime.
 #[derive(Clone, Default)]
 pub struct Runtime {
     pub(crate) tier: Tier,
+    /// Its GPU, which is opened when it is first needed.
     #[cfg(feature = "gpu")]
-    pub(crate) device: device::Device,
+    pub(crate) device: Arc<std::sync::OnceLock<Result<Gpu, GpuError>>>,
     pub(crate) options: RunOptions,
     /// Whether the host holds the cancel token of `options`.
     pub(crate) is_cancellable: bool,
@@ -39,7 +40,7 @@ impl Runtime {
         Runtime { tier, ..self }
     }
 
-    /// Sends console events to `sink`, in Rule 11.9's order, instead of into [`Output::events`].
+    /// Sends console events to `sink`, in Rule 11.9's order, instead of into [`crate::Output::events`].
     ///
     /// On the CPU it gets each event as soon as no other can come before it, and on a GPU those of
     /// each step that ends. A cancelled call still hands over all that the CPU has recorded. For one
@@ -66,13 +67,23 @@ impl Runtime {
     /// stopped, but the call no longer waits for it.
     #[must_use]
     pub fn with_cancel(mut self, cancel: Cancel) -> Runtime {
-        (self.options.cancel, self.is_cancellable) = (cancel, true);
+        self.options.cancel = cancel;
+        self.is_cancellable = true;
         self
     }
+}
 
-    /// Begins a call of an exported function, kernel function or entry.
-    pub fn call<'a>(&'a self, program: &Runnable, name: &str) -> Call<'a> {
-        Call::new(self, program.callable(name))
+#[cfg(feature = "gpu")]
+impl Runtime {
+    /// Runs GPU work on this device, such as the host's own ([`Gpu::new`]).
+    #[must_use]
+    pub fn with_gpu(self, gpu: Gpu) -> Runtime {
+        Runtime { device: Arc::new(Ok(gpu).into()), ..self }
+    }
+
+    /// The device that it runs GPU work on, which is opened now if it was not before.
+    pub fn gpu(&self) -> Result<&Gpu, GpuError> {
+        self.device.get_or_init(|| Gpu::open(Adapter::Best)).as_ref().map_err(GpuError::clone)
     }
 }
 

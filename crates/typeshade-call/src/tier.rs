@@ -23,7 +23,12 @@ impl Tier {
 
     /// Its name on the command line and in JSON.
     pub fn name(self) -> &'static str {
-        ["oracle", "cpu", "gpu", "auto"][self as usize]
+        match self {
+            Tier::Oracle => "oracle",
+            Tier::Cpu => "cpu",
+            Tier::Gpu => "gpu",
+            Tier::Auto => "auto",
+        }
     }
 
     /// `GPU` or `CPU`, as the line of an event begins.

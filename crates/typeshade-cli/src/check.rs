@@ -18,7 +18,8 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut compiler = args.compile.compiler();
-    let (mut diagnostics, mut unreadable) = (Vec::new(), false);
+    let mut diagnostics = Vec::new();
+    let mut unreadable = false;
     for file in &args.files {
         match common::outcome(compiler.compile(file)) {
             Ok((_, found)) => diagnostics.extend(found),

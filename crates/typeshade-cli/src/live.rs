@@ -37,7 +37,8 @@ impl Live {
     pub fn new(tier: Tier, format: Format, unheard: Unheard) -> Live {
         let reporter = Reporter::new(format);
         let cancel = Cancel::default();
-        interrupt::cancel_on_ctrl_c(cancel.clone(), reporter.clone());
+        let watcher = reporter.clone();
+        interrupt::cancel_on_ctrl_c(cancel.clone(), move || watcher.exit_when_quiet());
         let printer = reporter.clone();
         let stop = cancel.clone();
         let runtime = Runtime::new(tier).with_cancel(cancel.clone());

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Stdout, Write};
 use std::process::{self, ExitCode};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use serde::Serialize;
@@ -13,6 +14,9 @@ use typeshade::{Diagnostic, Location, Program};
 
 use crate::common::Format;
 use crate::interrupt;
+
+/// How long a cancelled run may print nothing. A driver or a code generator cannot be interrupted.
+const GRACE: Duration = Duration::from_secs(2);
 
 /// The report of one command. Clones share it.
 #[derive(Clone)]
@@ -115,6 +119,16 @@ impl Reporter {
     /// Whether what is printed still arrives.
     pub fn is_heard(&self) -> bool {
         self.page().written.is_ok()
+    }
+
+    /// Ends an interrupted command once it has gone a while without an event.
+    pub fn exit_when_quiet(&self) -> ! {
+        let mut printed = None;
+        while printed != Some(self.events()) {
+            printed = Some(self.events());
+            std::thread::sleep(GRACE);
+        }
+        self.exit_interrupted()
     }
 
     /// Completes the report of a run that Ctrl-C has stopped. Dropping a GPU would wait for its work.

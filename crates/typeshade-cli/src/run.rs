@@ -51,7 +51,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
         grids.push(*workgroups);
     }
     for (callable, grid) in callables.iter().zip(&grids) {
-        let (name, kind) = (callable.name(), callable.kind());
+        let name = callable.name();
+        let kind = callable.kind();
         ensure!(
             [Function, Kernel, Compute].contains(&kind),
             "`{name}` is a fragment entry; use `typeshade render`"

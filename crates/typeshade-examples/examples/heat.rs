@@ -8,7 +8,8 @@ mod heat {
 
 fn main() -> Result<(), CallError> {
     let runtime = Runtime::new(Tier::Auto);
-    let (now, mut next) = ([20.0, 20.0, 100.0, 20.0, 20.0], [0.0; 5]);
+    let now = [20.0, 20.0, 100.0, 20.0, 20.0];
+    let mut next = [0.0; 5];
     let hottest = heat::diffuse(&runtime, &now, &mut next, &heat::Rod::new(1.0, 2.0), 1.0)?;
     println!("{next:?}, at most {hottest}");
     Ok(())

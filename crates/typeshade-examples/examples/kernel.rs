@@ -18,7 +18,8 @@ fn main() -> anyhow::Result<()> {
     }
 
     // On the GPU, nothing but the last number comes back from this chain.
-    let (even, odd) = (Resident::new(&samples), Resident::zeroed(samples.len()));
+    let even = Resident::new(&samples);
+    let odd = Resident::zeroed(samples.len());
     for _ in 0..5 {
         signal::blur(&runtime, &even, &odd, 2.0)?;
         signal::blur(&runtime, &odd, &even, 2.0)?;

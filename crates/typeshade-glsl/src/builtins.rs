@@ -35,6 +35,7 @@ impl Printer<'_> {
         if let Some(helper) = helper {
             return self.helper(helper, args, ty);
         }
+        #[rustfmt::skip]
         let name = match builtin {
             Select => return self.select([args[0], args[1], args[2]], ty, least),
             Abs if from == Some(Scalar::U32) => return self.operand(args[0], least),
@@ -62,10 +63,29 @@ impl Printer<'_> {
             Unpack2x16float => "unpackHalf2x16",
             Unpack2x16snorm => "unpackSnorm2x16",
             Unpack2x16unorm => "unpackUnorm2x16",
-            _ if let Type::Texture(texture) = operand => {
+            TextureSample | TextureSampleBias | TextureSampleCompare | TextureSampleCompareLevel
+            | TextureSampleGrad | TextureSampleLevel | TextureLoad | TextureDimensions
+            | TextureNumLayers | TextureNumLevels => {
+                let Type::Texture(texture) = operand else { return };
                 return self.texture(builtin, *texture, args, ty);
             }
-            _ => builtin.name(),
+            Atan | Cosh | Degrees | Exp | Exp2 | Log | Radians | Sinh | Ceil | Cos | Floor
+            | Fract | Sin | Sqrt | Trunc | Abs | Sign | Pow | Step | Min | Max | Clamp
+            | Smoothstep | Mix | Fwidth | Length | Distance | Dot | Normalize | Cross | Reflect
+            | Refract | Transpose | Determinant | All | Any => builtin.name(),
+            // A helper above, or one that both targets share, has stood in for these.
+            Saturate | Fma | QuantizeToF16 | Ldexp | CountOneBits | CountLeadingZeros
+            | CountTrailingZeros | FirstLeadingBit | FirstTrailingBit | ReverseBits
+            | ExtractBits | InsertBits | Pack4x8unorm | Pack4x8snorm | Unpack4x8unorm
+            | Unpack4x8snorm | Acos | Acosh | Asin | Asinh | Atanh | Cbrt | Expm1 | Log10
+            | Log1p | Log2 | Tan | Tanh | RoundHalfUp | Mod => builtin.name(),
+            // An entry that needs one of these is refused, unless it folds (Rule 10.3).
+            AtomicLoad | AtomicStore | AtomicAdd | AtomicSub | AtomicMin | AtomicMax | AtomicAnd
+            | AtomicOr | AtomicXor | AtomicExchange | AtomicCompareExchangeWeak
+            | WorkgroupBarrier | StorageBarrier | TextureBarrier | WorkgroupUniformLoad
+            | Pack4xI8 | Pack4xI8Clamp | Pack4xU8 | Pack4xU8Clamp | Unpack4xI8 | Unpack4xU8
+            | Dot4I8Packed | Dot4U8Packed | TextureGather | TextureGatherCompare | TextureStore
+            | TextureNumSamples | ArrayLength => builtin.name(),
         };
         self.call(name, args);
     }

@@ -1,96 +1,23 @@
 //! One submission to the queue, with its short-lived buffers and what it reads back.
 
 use std::sync::atomic::Ordering;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
-use rustc_hash::FxHashMap;
 use typeshade_runtime::Cancel;
 use wgpu::BufferUsages as Usage;
 
+use crate::pool::{KEPT, POOL_BYTES, Pooled, Slice};
 use crate::{Gpu, GpuError};
 
-/// The bytes of spare buffers that a device keeps.
-const POOL_BYTES: u64 = 160 << 20;
-/// The uniform buffers, and the bind groups, that a device keeps.
-const KEPT: usize = 128;
+/// The size that all small buffers are rounded up to, so that they can stand in for each other.
+const LEAST_POOLED: u64 = 256;
 /// How long a wait polls before it sleeps. Waking up takes longer than a small dispatch.
 const SPIN: Duration = Duration::from_millis(2);
 /// How long a wait sleeps before it looks at the cancel flag.
 const NAP: Duration = Duration::from_millis(20);
 
 pub(crate) const STORAGE: Usage = Usage::STORAGE.union(Usage::COPY_SRC).union(Usage::COPY_DST);
-
-#[derive(Debug, Default)]
-pub(crate) struct Pool {
-    /// The queue runs in order, so a buffer is free again as soon as its batch is submitted.
-    spare: Mutex<Vec<wgpu::Buffer>>,
-    /// By their contents.
-    uniforms: Mutex<FxHashMap<Vec<u8>, wgpu::Buffer>>,
-    /// The bind groups of recent jobs that bound only buffers.
-    groups: Mutex<FxHashMap<GroupKey, wgpu::BindGroup>>,
-}
-
-pub(crate) type GroupKey = (wgpu::BindGroupLayout, Vec<Slice>);
-
-impl Pool {
-    pub fn group(&self, key: GroupKey, make: impl FnOnce() -> wgpu::BindGroup) -> wgpu::BindGroup {
-        let mut groups = self.groups.lock().unwrap_or_else(PoisonError::into_inner);
-        if groups.len() >= KEPT {
-            groups.clear();
-        }
-        groups.entry(key).or_insert_with(make).clone()
-    }
-
-    /// Drops the bind groups that would keep a buffer's memory from being freed.
-    pub fn release(&self, buffer: &wgpu::Buffer) {
-        let mut groups = self.groups.lock().unwrap_or_else(PoisonError::into_inner);
-        groups.retain(|(_, slices), _| slices.iter().all(|slice| slice.buffer != *buffer));
-    }
-}
-
-/// A buffer with stale contents that goes back to the pool.
-#[derive(Debug)]
-struct Pooled {
-    buffer: wgpu::Buffer,
-    /// `None` while it is not fit to be used again.
-    pool: Option<Arc<Pool>>,
-}
-
-impl Drop for Pooled {
-    fn drop(&mut self) {
-        let Some(pool) = &self.pool else { return };
-        let mut spare = pool.spare.lock().unwrap_or_else(PoisonError::into_inner);
-        if spare.iter().map(wgpu::Buffer::size).sum::<u64>() + self.buffer.size() <= POOL_BYTES {
-            spare.push(self.buffer.clone());
-        } else {
-            pool.release(&self.buffer);
-        }
-    }
-}
-
-/// A range of a buffer.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Slice {
-    pub buffer: wgpu::Buffer,
-    pub offset: u64,
-    pub size: u64,
-}
-
-impl Slice {
-    pub fn part(&self, offset: u64, size: u64) -> Slice {
-        Slice { buffer: self.buffer.clone(), offset: self.offset + offset, size }
-    }
-
-    pub fn binding(&self) -> wgpu::BindingResource<'_> {
-        let size = wgpu::BufferSize::new(self.size);
-        wgpu::BindingResource::Buffer(wgpu::BufferBinding {
-            buffer: &self.buffer,
-            offset: self.offset,
-            size,
-        })
-    }
-}
 
 pub(crate) struct Batch<'g> {
     pub gpu: &'g Gpu,
@@ -109,7 +36,8 @@ impl<'g> Batch<'g> {
 
     fn take(&self, size: u64, usage: Usage) -> Pooled {
         let pool = self.gpu.0.pool.clone();
-        let size = if size > POOL_BYTES / 2 { size } else { size.max(256).next_power_of_two() };
+        let size =
+            if size > POOL_BYTES / 2 { size } else { size.max(LEAST_POOLED).next_power_of_two() };
         let spare = {
             let mut spare = pool.spare.lock().unwrap_or_else(PoisonError::into_inner);
             let found =

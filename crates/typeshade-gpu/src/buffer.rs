@@ -6,7 +6,8 @@ use typeshade_ir::Type;
 use typeshade_ir::layout::Rules;
 use typeshade_runtime::{Cancel, encode};
 
-use crate::batch::{STORAGE, Slice};
+use crate::batch::STORAGE;
+use crate::pool::Slice;
 use crate::{Gpu, GpuError, repack};
 
 /// The most bytes that one step of a transfer stages.

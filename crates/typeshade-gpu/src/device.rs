@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use crate::batch::Pool;
+use crate::pool::Pool;
 use crate::{GpuError, Image};
 
 /// Where distributions put the manifest of Chromium's software Vulkan driver.
@@ -49,7 +49,15 @@ pub(crate) struct Shared {
     lost: Arc<OnceLock<String>>,
     pub pool: Arc<Pool>,
     pub double_guard: Image,
-    pub scan: OnceLock<crate::scan::Pipelines>,
+    pub scan: OnceLock<ScanPipelines>,
+}
+
+/// The pipelines of a prefix sum, which every module on a device shares.
+#[derive(Debug)]
+pub(crate) struct ScanPipelines {
+    pub layout: wgpu::BindGroupLayout,
+    pub scan: wgpu::ComputePipeline,
+    pub spread: wgpu::ComputePipeline,
 }
 
 impl Shared {
@@ -96,7 +104,11 @@ impl Gpu {
         };
         let ranked = adapters.iter().filter_map(|adapter| Some((rank(adapter)?, adapter)));
         let (_, adapter) = ranked.min_by_key(|(rank, _)| *rank).ok_or_else(|| {
-            let kind = ["", " hardware", " lavapipe"][wanted as usize];
+            let kind = match wanted {
+                Adapter::Best => "",
+                Adapter::Hardware => " hardware",
+                Adapter::UnguardedLavapipe => " lavapipe",
+            };
             GpuError::NoAdapter(format!("wgpu finds no{kind} adapter"))
         })?;
         let useful = wgpu::Features::FLOAT32_FILTERABLE

@@ -139,10 +139,8 @@ impl Batch<'_> {
                     array_layer_count: Some(1),
                     ..Default::default()
                 });
-                let (texels, width) = (
-                    self.storage(bytemuck::cast_slice(texels)),
-                    self.uniform(&width.to_ne_bytes()),
-                );
+                let texels = self.storage(bytemuck::cast_slice(texels));
+                let width = self.uniform(&width.to_ne_bytes());
                 let group = gpu.bind_group(&layout, [texels.binding(), width.binding()]);
                 self.cover(&pipeline, &group, [None, Some(&view)]);
             }

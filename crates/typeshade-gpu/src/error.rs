@@ -48,7 +48,8 @@ impl GpuError {
         allowed: impl Into<u64>,
         what: impl FnOnce() -> String,
     ) -> Result<(), GpuError> {
-        let (needed, allowed) = (needed.into(), allowed.into());
+        let needed = needed.into();
+        let allowed = allowed.into();
         if needed > allowed {
             Err(GpuError::Limit { what: what(), needed, allowed })
         } else {

@@ -6,8 +6,9 @@ use typeshade_passes::device::{BLOCK, Form, Purpose, Request, launch};
 use typeshade_runtime::tree::{self, Tree};
 use typeshade_runtime::{Combine, Reduction, RunOptions, encode};
 
-use crate::batch::{Batch, Slice};
+use crate::batch::Batch;
 use crate::pipeline::{Bound, Pipeline};
+use crate::pool::Slice;
 use crate::shaders::Answer;
 use crate::{Bindings, Gpu, GpuError, Shaders, repack};
 
@@ -85,7 +86,8 @@ fn plan<'p>(
     form: &Form,
     extent: [u32; 3],
 ) -> Result<Vec<Dispatch<'p>>, GpuError> {
-    let ((main, fold), [across, down]) = (pipeline.compute()?, form.tile());
+    let (main, fold) = pipeline.compute()?;
+    let [across, down] = form.tile();
     let dispatch =
         |base, groups| Dispatch { pipeline: main, groups, extent, base, partials: [0, 0] };
     if matches!(form, Form::Grid { .. }) {
@@ -101,9 +103,11 @@ fn plan<'p>(
         return Ok(parts.map(|(x, y, z)| dispatch([x.0, y.0, z.0], [x.1, y.1, z.1])).collect());
     }
     let next_level = |below: &Dispatch<'p>| {
-        let (roots, (pipeline, tile)) = (below.roots(), fold?);
+        let roots = below.roots();
+        let (pipeline, tile) = fold?;
         let leaves = roots.end - roots.start;
-        let (groups, partials) = (gpu.spill(leaves.div_ceil(*tile)), [roots.start, roots.end]);
+        let groups = gpu.spill(leaves.div_ceil(*tile));
+        let partials = [roots.start, roots.end];
         (leaves > HOST_PARTIALS).then_some(Dispatch {
             pipeline,
             groups,

@@ -6,7 +6,7 @@ use wgpu::{BindingType, BufferBindingType, TextureSampleType};
 use crate::Gpu;
 use crate::batch::Batch;
 use crate::handles::{Handles, Need};
-use crate::image::{storage_format, view_dimension};
+use crate::textures::{storage_format, view_dimension};
 
 pub(crate) fn buffer_type(ty: BufferBindingType) -> BindingType {
     BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }

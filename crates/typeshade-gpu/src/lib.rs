@@ -13,9 +13,11 @@ mod image;
 mod iterate;
 mod layout;
 mod pipeline;
+mod pool;
 mod repack;
 mod scan;
 mod shaders;
+mod textures;
 
 pub use buffer::Buffer;
 pub use device::{Adapter, Gpu, swiftshader_manifest};

@@ -6,10 +6,11 @@ use typeshade_ir::*;
 use typeshade_passes::device::{self, FAULT_WORDS, Faults, Form, Purpose, Request};
 use typeshade_runtime::{Filter, Sampler, Texture, stage};
 
-use crate::batch::{Batch, Slice};
+use crate::batch::Batch;
 use crate::draw::{Targets, colour_format};
 use crate::handles::Handles;
 use crate::layout::{binding_type, group_layout};
+use crate::pool::Slice;
 use crate::{Buffer, Gpu, GpuError, Image, repack};
 
 /// The most words in a console buffer: 64 MiB.
@@ -44,7 +45,8 @@ pub(crate) struct Key {
 
 impl Key {
     pub fn new(mut request: Request, module: &Module, bindings: &Bindings<'_>) -> Key {
-        let (mut overrides, mut nearest) = (Vec::new(), Vec::new());
+        let mut overrides = Vec::new();
+        let mut nearest = Vec::new();
         for (id, resource) in bindings {
             match resource {
                 Resource::Buffer(buffer) => {

@@ -2,29 +2,24 @@
 
 use typeshade_runtime::Cancel;
 
-use crate::batch::{Batch, Slice};
+use crate::batch::Batch;
+use crate::device::ScanPipelines;
 use crate::layout::{buffer_type, group_layout};
+use crate::pool::Slice;
 use crate::{Buffer, Gpu, GpuError};
 
 /// The counts that one workgroup takes.
 const TILE: u64 = 1024;
 
-#[derive(Debug)]
-pub(crate) struct Pipelines {
-    layout: wgpu::BindGroupLayout,
-    scan: wgpu::ComputePipeline,
-    spread: wgpu::ComputePipeline,
-}
-
-impl Pipelines {
-    fn new(gpu: &Gpu) -> Pipelines {
+impl ScanPipelines {
+    fn new(gpu: &Gpu) -> ScanPipelines {
         let written = buffer_type(wgpu::BufferBindingType::Storage { read_only: false });
         let types = [written, written, buffer_type(wgpu::BufferBindingType::Uniform)];
         let (layout, whole) = group_layout(gpu.device(), wgpu::ShaderStages::COMPUTE, &types);
         let module = gpu.device().create_shader_module(wgpu::include_wgsl!("scan.wgsl"));
         let [scan, spread] = ["scan", "spread"]
             .map(|entry| gpu.compute_pipeline(&whole, &module, entry, &[], false));
-        Pipelines { layout, scan, spread }
+        ScanPipelines { layout, scan, spread }
     }
 
     /// Scans one level and those above it, and gives the word that will hold the end.
@@ -49,7 +44,7 @@ impl Buffer {
     /// Replaces each `u32` by `first` plus all those before it, and gives the end.
     pub fn scan(&self, first: u32, cancel: &Cancel) -> Result<u32, GpuError> {
         let (end, _) = self.gpu.batch(|batch| {
-            let end = self.gpu.0.scan.get_or_init(|| Pipelines::new(&self.gpu)).record(
+            let end = self.gpu.0.scan.get_or_init(|| ScanPipelines::new(&self.gpu)).record(
                 batch,
                 &self.slice(),
                 first,

@@ -8,8 +8,9 @@ use typeshade_ir::*;
 use typeshade_passes::device::{Fault, Form, Purpose, Request};
 use typeshade_runtime::{Cancel, OutOfRange, Outcome, RunOptions, Texture, Trap, Turn};
 
-use crate::batch::{Batch, Reading, Slice};
+use crate::batch::{Batch, Reading};
 use crate::pipeline::{Bound, Key, Pipeline, Stages};
+use crate::pool::Slice;
 use crate::{Bindings, Gpu, GpuError, repack};
 
 /// The pipelines of one desugared module on one device. Each is compiled when it is first needed.
@@ -135,8 +136,8 @@ impl Shaders {
         bindings: &Bindings<'_>,
         options: &RunOptions,
     ) -> Answer {
-        let (most, allowed) =
-            (workgroups.into_iter().max(), self.gpu.0.limits.max_compute_workgroups_per_dimension);
+        let most = workgroups.into_iter().max();
+        let allowed = self.gpu.0.limits.max_compute_workgroups_per_dimension;
         GpuError::check(most.unwrap_or(0), allowed, || {
             "the number of workgroups along one axis".to_owned()
         })?;
@@ -167,8 +168,8 @@ impl Shaders {
             |format| self.gpu.create_texture("the picture", &shape, Dimension::D2, format, usage);
         let mut reading = None;
         let record = |batch: &mut Batch<'_>, bound: &mut Bound<'_>| {
-            let (colour, depth) =
-                (targets.colour.map(target).transpose()?, targets.depth.map(target).transpose()?);
+            let colour = targets.colour.map(target).transpose()?;
+            let depth = targets.depth.map(target).transpose()?;
             batch.cover(
                 render,
                 &bound.group(&self.gpu),
@@ -220,7 +221,8 @@ impl Shaders {
                 self.gpu.batch(|batch| Ok(batch.read(&buffer.part(0, used.min(buffer.size)))))?;
             let decoded = decode_console(table, &words.words(cancel)?)
                 .map_err(|error| GpuError::Refused(error.to_string()))?;
-            (outcome.events, outcome.dropped) = (decoded.events, decoded.dropped);
+            outcome.events = decoded.events;
+            outcome.dropped = decoded.dropped;
         }
         if let Some((_, last)) = trap {
             outcome.events.retain(|event| event.invocation.is_some_and(|id| Turn::of(id) <= last));

@@ -100,7 +100,8 @@ impl Function {
     /// Adds a field, lane, column or element at a fixed position.
     pub fn part(&mut self, base: ExprId, position: u32) -> ExprId {
         let Expr { ty, origin, .. } = &self[base];
-        let (part, origin) = (ty.part(position).unwrap_or(Type::Void), *origin);
+        let part = ty.part(position).unwrap_or(Type::Void);
+        let origin = *origin;
         let kind = match ty {
             Type::Struct(_) => ExprKind::Field(base, position),
             Type::Vector(..) => ExprKind::Swizzle(base, [position as u8, 0, 0, 0]),

@@ -1,6 +1,6 @@
 //! The one table of builtins (Rule 9.2). Their meaning is in [`crate::eval`].
 
-use crate::{Effect, Scalar};
+use crate::{Bound, Effect, Scalar};
 
 /// The lane types that a builtin takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,7 +75,7 @@ pub enum Shape {
 }
 
 macro_rules! builtins {
-    ($($variant:ident $name:literal $shape:expr,)*) => {
+    ($($variant:ident $name:literal $shape:expr, $accuracy:expr;)*) => {
         /// A builtin function: WGSL's, `mod`, and those of `Math` that WGSL lacks.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         pub enum Builtin {
@@ -110,134 +110,149 @@ macro_rules! builtins {
                 }
             }
         }
+
+        impl Bound {
+            /// How far a builtin on `f32` may be from its true result on a GPU (Rule 9.20).
+            pub fn of(builtin: Builtin) -> Bound {
+                use Bound::*;
+                match builtin {
+                    $(Builtin::$variant => $accuracy,)*
+                }
+            }
+        }
     };
 }
 
+const SUM_OF_PRODUCTS: Bound = Bound::Formula("a sum of products");
+const WGSL_FORMULA: Bound = Bound::Formula("WGSL's formula for it");
+
+// The variant, name, shape and accuracy of each. WGSL promises 3 ULP for `exp`, `exp2`, `log` and
+// `log2`, but drivers miss that by a hair.
 builtins! {
-    Acos "acos" Lanewise(1, F32),
-    Acosh "acosh" Lanewise(1, F32),
-    Asin "asin" Lanewise(1, F32),
-    Asinh "asinh" Lanewise(1, F32),
-    Atan "atan" Lanewise(1, F32),
-    Atanh "atanh" Lanewise(1, F32),
-    Cbrt "cbrt" Lanewise(1, F32),
-    Cosh "cosh" Lanewise(1, F32),
-    Degrees "degrees" Lanewise(1, F32),
-    Exp "exp" Lanewise(1, F32),
-    Exp2 "exp2" Lanewise(1, F32),
-    Expm1 "expm1" Lanewise(1, F32),
-    InverseSqrt "inverseSqrt" Lanewise(1, F32),
-    Log "log" Lanewise(1, F32),
-    Log10 "log10" Lanewise(1, F32),
-    Log1p "log1p" Lanewise(1, F32),
-    Log2 "log2" Lanewise(1, F32),
-    QuantizeToF16 "quantizeToF16" Lanewise(1, F32),
-    Radians "radians" Lanewise(1, F32),
-    Saturate "saturate" Lanewise(1, F32),
-    Sinh "sinh" Lanewise(1, F32),
-    Tan "tan" Lanewise(1, F32),
-    Tanh "tanh" Lanewise(1, F32),
-    Ceil "ceil" Lanewise(1, Float),
-    Cos "cos" Lanewise(1, Float),
-    Floor "floor" Lanewise(1, Float),
-    Fract "fract" Lanewise(1, Float),
-    Round "round" Lanewise(1, Float),
-    RoundHalfUp "Math.round" Lanewise(1, Float),
-    Sin "sin" Lanewise(1, Float),
-    Sqrt "sqrt" Lanewise(1, Float),
-    Trunc "trunc" Lanewise(1, Float),
-    Abs "abs" Lanewise(1, Numeric),
-    Sign "sign" Lanewise(1, Signed),
-    Atan2 "atan2" Lanewise(2, F32),
-    Pow "pow" Lanewise(2, F32),
-    Step "step" Lanewise(2, F32),
-    Min "min" Lanewise(2, Numeric),
-    Max "max" Lanewise(2, Numeric),
-    Clamp "clamp" Lanewise(3, Numeric),
-    Fma "fma" Lanewise(3, F32),
-    Smoothstep "smoothstep" Lanewise(3, F32),
-    Mix "mix" Lanewise(3, Float),
-    Mod "mod" Lanewise(2, Float),
-    Dpdx "dpdx" Derivative,
-    DpdxCoarse "dpdxCoarse" Derivative,
-    DpdxFine "dpdxFine" Derivative,
-    Dpdy "dpdy" Derivative,
-    DpdyCoarse "dpdyCoarse" Derivative,
-    DpdyFine "dpdyFine" Derivative,
-    Fwidth "fwidth" Derivative,
-    FwidthCoarse "fwidthCoarse" Derivative,
-    FwidthFine "fwidthFine" Derivative,
-    CountLeadingZeros "countLeadingZeros" Lanewise(1, Integer),
-    CountOneBits "countOneBits" Lanewise(1, Integer),
-    CountTrailingZeros "countTrailingZeros" Lanewise(1, Integer),
-    FirstLeadingBit "firstLeadingBit" Lanewise(1, Integer),
-    FirstTrailingBit "firstTrailingBit" Lanewise(1, Integer),
-    ReverseBits "reverseBits" Lanewise(1, Integer),
-    ExtractBits "extractBits" BitField(1),
-    InsertBits "insertBits" BitField(2),
-    Ldexp "ldexp" Ldexp,
-    Length "length" Measure(1, Float),
-    Distance "distance" Measure(2, Float),
-    Dot "dot" Measure(2, Numeric),
-    Normalize "normalize" Geometric(1, Float),
-    Cross "cross" Geometric(2, F32),
-    Reflect "reflect" Geometric(2, F32),
-    FaceForward "faceForward" Geometric(3, F32),
-    Refract "refract" Refract,
-    Transpose "transpose" Matrix,
-    Determinant "determinant" Matrix,
-    All "all" Mask,
-    Any "any" Mask,
-    Select "select" Select,
-    Bitcast "bitcast" Bitcast,
-    Pack4x8snorm "pack4x8snorm" Pack(4, Scalar::F32),
-    Pack4x8unorm "pack4x8unorm" Pack(4, Scalar::F32),
-    Pack2x16float "pack2x16float" Pack(2, Scalar::F32),
-    Pack2x16snorm "pack2x16snorm" Pack(2, Scalar::F32),
-    Pack2x16unorm "pack2x16unorm" Pack(2, Scalar::F32),
-    Pack4xI8 "pack4xI8" Pack(4, Scalar::I32),
-    Pack4xI8Clamp "pack4xI8Clamp" Pack(4, Scalar::I32),
-    Pack4xU8 "pack4xU8" Pack(4, Scalar::U32),
-    Pack4xU8Clamp "pack4xU8Clamp" Pack(4, Scalar::U32),
-    Unpack4x8snorm "unpack4x8snorm" Unpack(4, Scalar::F32),
-    Unpack4x8unorm "unpack4x8unorm" Unpack(4, Scalar::F32),
-    Unpack2x16float "unpack2x16float" Unpack(2, Scalar::F32),
-    Unpack2x16snorm "unpack2x16snorm" Unpack(2, Scalar::F32),
-    Unpack2x16unorm "unpack2x16unorm" Unpack(2, Scalar::F32),
-    Unpack4xI8 "unpack4xI8" Unpack(4, Scalar::I32),
-    Unpack4xU8 "unpack4xU8" Unpack(4, Scalar::U32),
-    Dot4I8Packed "dot4I8Packed" PackedDot(Scalar::I32),
-    Dot4U8Packed "dot4U8Packed" PackedDot(Scalar::U32),
-    ArrayLength "arrayLength" ArrayLength,
-    AtomicLoad "atomicLoad" Atomic(0),
-    AtomicStore "atomicStore" Atomic(1),
-    AtomicAdd "atomicAdd" Atomic(1),
-    AtomicSub "atomicSub" Atomic(1),
-    AtomicMin "atomicMin" Atomic(1),
-    AtomicMax "atomicMax" Atomic(1),
-    AtomicAnd "atomicAnd" Atomic(1),
-    AtomicOr "atomicOr" Atomic(1),
-    AtomicXor "atomicXor" Atomic(1),
-    AtomicExchange "atomicExchange" Atomic(1),
-    AtomicCompareExchangeWeak "atomicCompareExchangeWeak" Atomic(2),
-    WorkgroupBarrier "workgroupBarrier" Barrier,
-    StorageBarrier "storageBarrier" Barrier,
-    TextureBarrier "textureBarrier" Barrier,
-    WorkgroupUniformLoad "workgroupUniformLoad" UniformLoad,
-    TextureSample "textureSample" Texture,
-    TextureSampleBias "textureSampleBias" Texture,
-    TextureSampleCompare "textureSampleCompare" Texture,
-    TextureSampleCompareLevel "textureSampleCompareLevel" Texture,
-    TextureSampleGrad "textureSampleGrad" Texture,
-    TextureSampleLevel "textureSampleLevel" Texture,
-    TextureGather "textureGather" Texture,
-    TextureGatherCompare "textureGatherCompare" Texture,
-    TextureLoad "textureLoad" Texture,
-    TextureStore "textureStore" Texture,
-    TextureDimensions "textureDimensions" Texture,
-    TextureNumLayers "textureNumLayers" Texture,
-    TextureNumLevels "textureNumLevels" Texture,
-    TextureNumSamples "textureNumSamples" Texture,
+    Acos "acos" Lanewise(1, F32), Ulp(32);
+    Acosh "acosh" Lanewise(1, F32), Ulp(32);
+    Asin "asin" Lanewise(1, F32), Ulp(32);
+    Asinh "asinh" Lanewise(1, F32), Ulp(32);
+    Atan "atan" Lanewise(1, F32), Ulp(4096);
+    Atanh "atanh" Lanewise(1, F32), Ulp(32);
+    Cbrt "cbrt" Lanewise(1, F32), Ulp(10);
+    Cosh "cosh" Lanewise(1, F32), Growing(16, 8);
+    Degrees "degrees" Lanewise(1, F32), Ulp(2);
+    Exp "exp" Lanewise(1, F32), Growing(4, 2);
+    Exp2 "exp2" Lanewise(1, F32), Growing(4, 2);
+    Expm1 "expm1" Lanewise(1, F32), Growing(16, 8);
+    InverseSqrt "inverseSqrt" Lanewise(1, F32), Ulp(2);
+    Log "log" Lanewise(1, F32), Logarithm(4.8e-7, 4);
+    Log10 "log10" Lanewise(1, F32), Ulp(32);
+    Log1p "log1p" Lanewise(1, F32), Ulp(32);
+    Log2 "log2" Lanewise(1, F32), Logarithm(4.8e-7, 4);
+    QuantizeToF16 "quantizeToF16" Lanewise(1, F32), Rounded;
+    Radians "radians" Lanewise(1, F32), Ulp(2);
+    Saturate "saturate" Lanewise(1, F32), Exact;
+    Sinh "sinh" Lanewise(1, F32), Growing(16, 8);
+    Tan "tan" Lanewise(1, F32), Ulp(32);
+    Tanh "tanh" Lanewise(1, F32), Ulp(32);
+    Ceil "ceil" Lanewise(1, Float), Exact;
+    Cos "cos" Lanewise(1, Float), Absolute(5e-4);
+    Floor "floor" Lanewise(1, Float), Exact;
+    Fract "fract" Lanewise(1, Float), Rounded;
+    Round "round" Lanewise(1, Float), Exact;
+    RoundHalfUp "Math.round" Lanewise(1, Float), Exact;
+    Sin "sin" Lanewise(1, Float), Absolute(5e-4);
+    Sqrt "sqrt" Lanewise(1, Float), Ulp(10);
+    Trunc "trunc" Lanewise(1, Float), Exact;
+    Abs "abs" Lanewise(1, Numeric), Exact;
+    Sign "sign" Lanewise(1, Signed), Exact;
+    Atan2 "atan2" Lanewise(2, F32), Ulp(4096);
+    Pow "pow" Lanewise(2, F32), Power(128, 16);
+    Step "step" Lanewise(2, F32), Exact;
+    Min "min" Lanewise(2, Numeric), Exact;
+    Max "max" Lanewise(2, Numeric), Exact;
+    Clamp "clamp" Lanewise(3, Numeric), Exact;
+    Fma "fma" Lanewise(3, F32), Formula("a * b + c");
+    Smoothstep "smoothstep" Lanewise(3, F32), WGSL_FORMULA;
+    Mix "mix" Lanewise(3, Float), Formula("a * (1 - t) + b * t");
+    Mod "mod" Lanewise(2, Float), Rounded;
+    Dpdx "dpdx" Derivative, Unbounded;
+    DpdxCoarse "dpdxCoarse" Derivative, Unbounded;
+    DpdxFine "dpdxFine" Derivative, Unbounded;
+    Dpdy "dpdy" Derivative, Unbounded;
+    DpdyCoarse "dpdyCoarse" Derivative, Unbounded;
+    DpdyFine "dpdyFine" Derivative, Unbounded;
+    Fwidth "fwidth" Derivative, Unbounded;
+    FwidthCoarse "fwidthCoarse" Derivative, Unbounded;
+    FwidthFine "fwidthFine" Derivative, Unbounded;
+    CountLeadingZeros "countLeadingZeros" Lanewise(1, Integer), Exact;
+    CountOneBits "countOneBits" Lanewise(1, Integer), Exact;
+    CountTrailingZeros "countTrailingZeros" Lanewise(1, Integer), Exact;
+    FirstLeadingBit "firstLeadingBit" Lanewise(1, Integer), Exact;
+    FirstTrailingBit "firstTrailingBit" Lanewise(1, Integer), Exact;
+    ReverseBits "reverseBits" Lanewise(1, Integer), Exact;
+    ExtractBits "extractBits" BitField(1), Exact;
+    InsertBits "insertBits" BitField(2), Exact;
+    Ldexp "ldexp" Ldexp, Exact;
+    Length "length" Measure(1, Float), Ulp(32);
+    Distance "distance" Measure(2, Float), Ulp(32);
+    Dot "dot" Measure(2, Numeric), SUM_OF_PRODUCTS;
+    Normalize "normalize" Geometric(1, Float), Ulp(32);
+    Cross "cross" Geometric(2, F32), SUM_OF_PRODUCTS;
+    Reflect "reflect" Geometric(2, F32), SUM_OF_PRODUCTS;
+    FaceForward "faceForward" Geometric(3, F32), SUM_OF_PRODUCTS;
+    Refract "refract" Refract, WGSL_FORMULA;
+    Transpose "transpose" Matrix, Exact;
+    Determinant "determinant" Matrix, Unbounded;
+    All "all" Mask, Exact;
+    Any "any" Mask, Exact;
+    Select "select" Select, Exact;
+    Bitcast "bitcast" Bitcast, Exact;
+    Pack4x8snorm "pack4x8snorm" Pack(4, Scalar::F32), Rounded;
+    Pack4x8unorm "pack4x8unorm" Pack(4, Scalar::F32), Rounded;
+    Pack2x16float "pack2x16float" Pack(2, Scalar::F32), Rounded;
+    Pack2x16snorm "pack2x16snorm" Pack(2, Scalar::F32), Rounded;
+    Pack2x16unorm "pack2x16unorm" Pack(2, Scalar::F32), Rounded;
+    Pack4xI8 "pack4xI8" Pack(4, Scalar::I32), Exact;
+    Pack4xI8Clamp "pack4xI8Clamp" Pack(4, Scalar::I32), Exact;
+    Pack4xU8 "pack4xU8" Pack(4, Scalar::U32), Exact;
+    Pack4xU8Clamp "pack4xU8Clamp" Pack(4, Scalar::U32), Exact;
+    Unpack4x8snorm "unpack4x8snorm" Unpack(4, Scalar::F32), Ulp(3);
+    Unpack4x8unorm "unpack4x8unorm" Unpack(4, Scalar::F32), Ulp(3);
+    Unpack2x16float "unpack2x16float" Unpack(2, Scalar::F32), Exact;
+    Unpack2x16snorm "unpack2x16snorm" Unpack(2, Scalar::F32), Ulp(3);
+    Unpack2x16unorm "unpack2x16unorm" Unpack(2, Scalar::F32), Ulp(3);
+    Unpack4xI8 "unpack4xI8" Unpack(4, Scalar::I32), Exact;
+    Unpack4xU8 "unpack4xU8" Unpack(4, Scalar::U32), Exact;
+    Dot4I8Packed "dot4I8Packed" PackedDot(Scalar::I32), Exact;
+    Dot4U8Packed "dot4U8Packed" PackedDot(Scalar::U32), Exact;
+    ArrayLength "arrayLength" ArrayLength, Exact;
+    AtomicLoad "atomicLoad" Atomic(0), Exact;
+    AtomicStore "atomicStore" Atomic(1), Exact;
+    AtomicAdd "atomicAdd" Atomic(1), Exact;
+    AtomicSub "atomicSub" Atomic(1), Exact;
+    AtomicMin "atomicMin" Atomic(1), Exact;
+    AtomicMax "atomicMax" Atomic(1), Exact;
+    AtomicAnd "atomicAnd" Atomic(1), Exact;
+    AtomicOr "atomicOr" Atomic(1), Exact;
+    AtomicXor "atomicXor" Atomic(1), Exact;
+    AtomicExchange "atomicExchange" Atomic(1), Exact;
+    AtomicCompareExchangeWeak "atomicCompareExchangeWeak" Atomic(2), Exact;
+    WorkgroupBarrier "workgroupBarrier" Barrier, Exact;
+    StorageBarrier "storageBarrier" Barrier, Exact;
+    TextureBarrier "textureBarrier" Barrier, Exact;
+    WorkgroupUniformLoad "workgroupUniformLoad" UniformLoad, Exact;
+    TextureSample "textureSample" Texture, Filtered;
+    TextureSampleBias "textureSampleBias" Texture, Filtered;
+    TextureSampleCompare "textureSampleCompare" Texture, Filtered;
+    TextureSampleCompareLevel "textureSampleCompareLevel" Texture, Filtered;
+    TextureSampleGrad "textureSampleGrad" Texture, Filtered;
+    TextureSampleLevel "textureSampleLevel" Texture, Filtered;
+    TextureGather "textureGather" Texture, Filtered;
+    TextureGatherCompare "textureGatherCompare" Texture, Filtered;
+    TextureLoad "textureLoad" Texture, Exact;
+    TextureStore "textureStore" Texture, Exact;
+    TextureDimensions "textureDimensions" Texture, Exact;
+    TextureNumLayers "textureNumLayers" Texture, Exact;
+    TextureNumLevels "textureNumLevels" Texture, Exact;
+    TextureNumSamples "textureNumSamples" Texture, Exact;
 }
 
 impl Builtin {

@@ -6,6 +6,7 @@
 
 mod bits;
 mod function;
+mod groups;
 mod length;
 mod operator;
 mod primitive;
@@ -88,7 +89,8 @@ fn map_lanes(value: &Value, change: &impl Fn(Literal) -> Literal) -> Value {
 fn flatten(value: &Value) -> (Type, Lanes<Literal>) {
     let mut lanes = Lanes::new();
     value.for_each_lane(&mut |lane| lanes.push(lane));
-    let (scalar, count) = (lanes[0].scalar(), value.parts().len() as u8);
+    let scalar = lanes[0].scalar();
+    let count = value.parts().len() as u8;
     let ty = match value.parts().first() {
         None => Type::Scalar(scalar),
         Some(Value::Scalar(_)) => Type::Vector(count, scalar),

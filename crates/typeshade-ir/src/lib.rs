@@ -13,6 +13,7 @@
 //! Ids are stable across edits, but their numeric values are arbitrary: no output may depend on
 //! them, or on the order of a table keyed by them.
 
+mod accuracy;
 mod build;
 mod builtin;
 mod effects;
@@ -34,6 +35,7 @@ mod value;
 mod verify;
 mod visit;
 
+pub use accuracy::Bound;
 pub use builtin::{Builtin, Domain, Shape};
 pub use effects::{Effect, Effects, GlobalSet};
 pub use function::*;

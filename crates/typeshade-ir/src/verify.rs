@@ -143,7 +143,8 @@ impl Verifier<'_> {
                 self.expr(*place, false)?;
                 self.expr(*value, op.is_none())?;
                 self.place(*place, true)?;
-                let (old, new) = (&function[*place].ty, &function[*value].ty);
+                let old = &function[*place].ty;
+                let new = &function[*value].ty;
                 let stored = op.map_or(Some(new.clone()), |op| op.result(old, new));
                 ensure!(stored.as_ref() == Some(old), "`{old}` is assigned `{new}` by {op:?}");
             }

@@ -3,9 +3,10 @@
 use rustc_hash::FxHashMap;
 use typeshade_ir::{Known, Literal};
 
-use crate::code::{Claim, Program};
-use crate::invocation::{Invocation, stride_of};
+use crate::code::{Claim, stride_of};
+use crate::invocation::Invocation;
 use crate::memory::Memory;
+use crate::program::Program;
 
 /// The invocations that must agree: those at one claim, on one trip and perhaps in one row.
 #[derive(PartialEq, Eq, Hash)]

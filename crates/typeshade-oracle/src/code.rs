@@ -2,21 +2,11 @@
 //!
 //! A value is its lanes in memory order. A handle is one lane, the number of its global.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
+use typeshade_ir::layout::Rules;
 use typeshade_ir::*;
 use typeshade_runtime::{LogSite, OutOfRange, TextureCall};
-
-/// A module and how to run it.
-#[derive(Debug)]
-pub(crate) struct Program {
-    pub(crate) module: Module,
-    pub(crate) settings: Settings,
-    /// By position in the module, translated on first use.
-    code: Vec<OnceLock<Code>>,
-    /// The lanes of each global that is a constant.
-    pub(crate) constants: Vec<Vec<Literal>>,
-}
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Settings {
@@ -25,23 +15,13 @@ pub(crate) struct Settings {
     pub(crate) marks_statements: bool,
 }
 
-impl Program {
-    pub(crate) fn new(module: Module, settings: Settings) -> Program {
-        let code = module.functions.keys().map(|_| OnceLock::new()).collect();
-        let lanes =
-            |declared: &Declared| declared.global.constant().map(lanes_of).unwrap_or_default();
-        let constants = module.globals.values().map(lanes).collect();
-        Program { module, settings, code, constants }
-    }
+pub(crate) fn function_position(module: &Module, id: FuncId) -> usize {
+    module.functions.get_index_of(&id).expect("a module holds all that it calls")
+}
 
-    pub(crate) fn code(&self, position: usize) -> &Code {
-        self.code[position]
-            .get_or_init(|| crate::translate::translate(self, &self.module.functions[position]))
-    }
-
-    pub(crate) fn position(&self, id: FuncId) -> usize {
-        self.module.functions.get_index_of(&id).expect("a module holds all that it calls")
-    }
+/// The distance between the elements of an array.
+pub(crate) fn stride_of(array: &Type) -> Offset {
+    Offset { lanes: array.lane_offset(1), bytes: array.stride(Rules::Storage) as usize }
 }
 
 pub(crate) fn lanes_of(value: &Value) -> Vec<Literal> {

@@ -5,8 +5,11 @@
 
 mod claims;
 mod code;
+mod execute;
 mod invocation;
 mod memory;
+mod program;
+mod run;
 mod schedule;
 mod stepper;
 mod trace;
@@ -17,8 +20,10 @@ pub use trace::{Access, AccessKind, conflict};
 use typeshade_ir::Module;
 use typeshade_runtime::{Bindings, Executor, Job, OutOfRange, Outcome, RunError, RunOptions};
 
-use crate::code::{Program, Settings};
-use crate::schedule::Run;
+use crate::code::Settings;
+use crate::program::Program;
+use crate::run::Run;
+use crate::schedule::Schedule;
 use crate::stepper::Stepper;
 
 /// Interprets the functions of one module.
@@ -46,7 +51,7 @@ impl Oracle {
     ) -> Result<(Outcome, Vec<Access>), RunError> {
         let mut run = Run::new(&self.0, &job, bindings, options)?;
         run.memory.trace = Some(Vec::new());
-        run.complete(job)
+        Schedule { run, stepper: None }.complete(job)
     }
 
     /// Runs a job, and stops one invocation at its first statement and then wherever `on_stop`
@@ -61,9 +66,9 @@ impl Oracle {
     ) -> Result<Outcome, RunError> {
         let settings = Settings { marks_statements: true, ..self.0.settings };
         let program = Program::new(self.0.module.clone(), settings);
-        let mut run = Run::new(&program, &job, bindings, options)?;
-        run.stepper = Some(Stepper::new(invocation, on_stop));
-        Ok(run.complete(job)?.0)
+        let run = Run::new(&program, &job, bindings, options)?;
+        let stepper = Some(Stepper::new(invocation, on_stop));
+        Ok(Schedule { run, stepper }.complete(job)?.0)
     }
 }
 
@@ -74,6 +79,7 @@ impl Executor for Oracle {
         bindings: &mut Bindings<'_>,
         options: &RunOptions,
     ) -> Result<Outcome, RunError> {
-        Ok(Run::new(&self.0, &job, bindings, options)?.complete(job)?.0)
+        let run = Run::new(&self.0, &job, bindings, options)?;
+        Ok(Schedule { run, stepper: None }.complete(job)?.0)
     }
 }

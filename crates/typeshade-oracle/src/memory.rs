@@ -4,7 +4,8 @@ use typeshade_ir::layout::Rules;
 use typeshade_ir::*;
 use typeshade_runtime::{Bindings, Resource, encode, validate};
 
-use crate::code::{Offset, Program, lanes_of};
+use crate::code::{Offset, lanes_of};
+use crate::program::Program;
 use crate::trace::{Access, AccessKind};
 
 /// A place whose indices have been checked.

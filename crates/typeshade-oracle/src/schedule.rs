@@ -9,25 +9,16 @@ use typeshade_runtime::stage::{self, Difference, Ids};
 use typeshade_runtime::tree::Tree;
 use typeshade_runtime::*;
 
-use crate::claims::Claims;
-use crate::code::{Code, Op, Program, lanes_of};
+use crate::code::{Op, lanes_of};
 use crate::invocation::{Fault, Invocation, Pause};
-use crate::memory::{Memory, Place};
+use crate::memory::Place;
+use crate::run::Run;
 use crate::stepper::Stepper;
 use crate::trace::Access;
 
-/// What the invocations of a job share.
-pub(crate) struct Run<'a, 'b> {
-    pub(crate) program: &'a Program,
-    pub(crate) code: &'a Code,
-    pub(crate) memory: Memory<'a, 'b>,
-    pub(crate) report: Report,
-    pub(crate) claims: Claims,
-    pub(crate) cancel: &'a Cancel,
-    /// Whether events and traps name their invocation.
-    pub(crate) names_invocations: bool,
-    /// Whether a discarded invocation must run on for the sake of its neighbours.
-    pub(crate) in_quads: bool,
+/// A job in progress, with whoever steps through it.
+pub(crate) struct Schedule<'a, 'b> {
+    pub(crate) run: Run<'a, 'b>,
     pub(crate) stepper: Option<Stepper<'a>>,
 }
 
@@ -48,33 +39,13 @@ fn grid([width, height, depth]: [u32; 3]) -> impl Iterator<Item = [u32; 3]> {
     (0..depth).flat_map(move |z| (0..height).flat_map(move |y| (0..width).map(move |x| [x, y, z])))
 }
 
-impl<'a, 'b> Run<'a, 'b> {
-    pub(crate) fn new(
-        program: &'a Program,
-        job: &Job<'_>,
-        bindings: &'a mut Bindings<'b>,
-        options: &'a RunOptions,
-    ) -> Result<Self, RunError> {
-        let function = job.validate(&program.module, bindings)?;
-        let differentiates = function.signature.effects.flags.contains(Effect::DERIVATIVES);
-        Ok(Run {
-            program,
-            code: program.code(program.position(function.id())),
-            memory: Memory::new(program, function, bindings),
-            report: Report::new(function, options).fork(),
-            claims: Claims::default(),
-            cancel: &options.cancel,
-            names_invocations: matches!(job, Job::Dispatch { .. } | Job::Draw { .. }),
-            in_quads: differentiates && matches!(job, Job::Draw { .. }),
-            stepper: None,
-        })
-    }
-
+impl<'a> Schedule<'a, '_> {
     /// Runs the job, and gives its outcome and any trace of its accesses.
     pub(crate) fn complete(mut self, job: Job<'_>) -> Result<(Outcome, Vec<Access>), RunError> {
         let mut values = self.perform(job);
-        let outcome = self.report.finish(values.as_mut().map(std::mem::take).unwrap_or_default());
-        values.map(|_| (outcome, self.memory.trace.unwrap_or_default()))
+        let outcome =
+            self.run.report.finish(values.as_mut().map(std::mem::take).unwrap_or_default());
+        values.map(|_| (outcome, self.run.memory.trace.unwrap_or_default()))
     }
 
     fn perform(&mut self, job: Job<'_>) -> Result<Vec<Value>, RunError> {
@@ -90,7 +61,7 @@ impl<'a, 'b> Run<'a, 'b> {
     fn call(&mut self, args: &[Value]) -> Result<Vec<Value>, RunError> {
         let mut invocation = Invocation::default();
         self.start(&mut invocation, [0; 3], args.iter().flat_map(lanes_of));
-        let result = &self.code.function.signature.result;
+        let result = &self.run.code.function.signature.result;
         let returned = self.run_alone(&mut invocation)? && *result != Type::Void;
         Ok(returned
             .then(|| eval::from_lanes(result, &mut invocation.stack.into_iter()))
@@ -101,15 +72,15 @@ impl<'a, 'b> Run<'a, 'b> {
     fn iterate(&mut self, count: u32, reductions: &[Reduction]) -> Result<Vec<Value>, RunError> {
         let mut trees = Tree::for_each_lane(reductions);
         // The reduction variables live beside the private ones.
-        let first = self.memory.private.len();
+        let first = self.run.memory.private.len();
         let mut references = SmallVec::new();
         for reduction in reductions {
-            references.push(Place::own(self.memory.private.len()));
-            self.memory.private.extend(lanes_of(&reduction.identity));
+            references.push(Place::own(self.run.memory.private.len()));
+            self.run.memory.private.extend(lanes_of(&reduction.identity));
         }
         let mut invocation = Invocation::default();
         for number in 0..count {
-            self.report.reach(|| Turn::of([number, 0, 0]));
+            self.run.report.reach(|| Turn::of([number, 0, 0]));
             self.start(&mut invocation, [number, 0, 0], [Literal::U32(number)]);
             invocation.frames[0].references.clone_from(&references);
             if !self.run_alone(&mut invocation)? {
@@ -125,17 +96,17 @@ impl<'a, 'b> Run<'a, 'b> {
     }
 
     fn dispatch(&mut self, workgroups: [u32; 3]) -> Result<(), RunError> {
-        let size = validate::workgroup_size(&self.code.function, self.memory.bindings());
+        let size = validate::workgroup_size(&self.run.code.function, self.run.memory.bindings());
         let mut team: Vec<_> = grid(size).map(|_| (Invocation::default(), State::Ready)).collect();
         let corner = |workgroup: [u32; 3]| Turn::of([0, 1, 2].map(|at| workgroup[at] * size[at]));
         let mut later_corners = grid(workgroups).skip(1).map(corner);
         for workgroup in grid(workgroups) {
             let global =
                 |local: [u32; 3]| [0, 1, 2].map(|axis| workgroup[axis] * size[axis] + local[axis]);
-            if self.report.has_trap_before(corner(workgroup)) {
+            if self.run.report.has_trap_before(corner(workgroup)) {
                 break;
             }
-            self.memory.clear_workgroup();
+            self.run.memory.clear_workgroup();
             for (((invocation, state), local), index) in team.iter_mut().zip(grid(size)).zip(0..) {
                 let ids = Ids {
                     global: global(local).map(Literal::U32),
@@ -166,7 +137,7 @@ impl<'a, 'b> Run<'a, 'b> {
         for (invocation, state) in team.iter_mut() {
             if all_done {
                 let own = Turn::of(invocation.id);
-                self.report.reach(|| next.map_or(own, |next| next.min(own)));
+                self.run.report.reach(|| next.map_or(own, |next| next.min(own)));
             }
             *state = if trapped { State::Dead } else { self.advance(invocation)? };
             trapped |= *state == State::Dead;
@@ -179,24 +150,25 @@ impl<'a, 'b> Run<'a, 'b> {
         let Some((first, origin)) = waiting else { return Ok(false) };
         let together = team.iter().all(|(other, _)| position(other).eq(position(first)));
         if !together {
-            let location = self.program.module.sources.locate(origin).unwrap_or_default();
-            self.report.trap(Turn::of(first.id), Trap::diverging_barrier(first.id, location));
+            let location = self.run.program.module.sources.locate(origin).unwrap_or_default();
+            self.run.report.trap(Turn::of(first.id), Trap::diverging_barrier(first.id, location));
         }
         Ok(together)
     }
 
     fn draw(&mut self, [width, height]: [u32; 2], pixels: &mut [[u32; 4]]) -> Result<(), RunError> {
-        let side = if self.in_quads { 2 } else { 1 };
+        let side = if self.run.in_quads { 2 } else { 1 };
         let mut team: Vec<_> =
             (0..side * side).map(|_| (Invocation::default(), State::Ready)).collect();
         for top in (0..height).step_by(side as usize) {
             for left in (0..width).step_by(side as usize) {
-                if self.report.has_trap_before(Turn::of([left, top, 0])) {
+                if self.run.report.has_trap_before(Turn::of([left, top, 0])) {
                     return Ok(());
                 }
-                self.report.reach(|| Turn::of([left, top, 0]));
+                self.run.report.reach(|| Turn::of([left, top, 0]));
                 for ((invocation, state), [x, y, _]) in team.iter_mut().zip(grid([side, side, 1])) {
-                    let (id, none) = ([left + x, top + y, 0], [Literal::U32(0); 3]);
+                    let id = [left + x, top + y, 0];
+                    let none = [Literal::U32(0); 3];
                     let global = id.map(Literal::U32);
                     let ids = Ids {
                         global,
@@ -223,7 +195,7 @@ impl<'a, 'b> Run<'a, 'b> {
     }
 
     fn paint(&self, pixel: &mut [u32; 4], result: &[Literal]) {
-        let function = &self.code.function;
+        let function = &self.run.code.function;
         if let Some(output) = function.entry().and_then(stage::colour_output) {
             let first =
                 output.field.map_or(0, |field| function.signature.result.lane_offset(field));
@@ -289,16 +261,17 @@ impl<'a, 'b> Run<'a, 'b> {
         id: [u32; 3],
         params: impl IntoIterator<Item = Literal>,
     ) {
-        (invocation.id, invocation.helper) = (id, false);
+        invocation.id = id;
+        invocation.helper = false;
         invocation.frames.clear();
         invocation.stack.clear();
-        invocation.lanes.clone_from(&self.memory.private);
+        invocation.lanes.clone_from(&self.run.memory.private);
         invocation.lanes.extend(params);
-        invocation.enter(self.code, self.memory.private.len(), SmallVec::new());
+        invocation.enter(self.run.code, self.run.memory.private.len(), SmallVec::new());
     }
 
     fn start_entry(&self, invocation: &mut Invocation<'a>, id: [u32; 3], ids: &Ids<Literal>) {
-        let inputs = self.code.function.entry().into_iter().flat_map(|entry| &entry.inputs);
+        let inputs = self.run.code.function.entry().into_iter().flat_map(|entry| &entry.inputs);
         self.start(invocation, id, inputs.flat_map(|input| ids.input(&mut Direct, input)));
     }
 
@@ -307,12 +280,12 @@ impl<'a, 'b> Run<'a, 'b> {
         let turn = Turn::of(invocation.id);
         // One that an earlier invocation may be waiting for runs on, whatever has trapped.
         let meets = Effect::BARRIER | Effect::DERIVATIVES;
-        let alone = !self.code.function.signature.effects.flags.intersects(meets);
-        if alone && self.report.has_trap_before(turn) {
+        let alone = !self.run.code.function.signature.effects.flags.intersects(meets);
+        if alone && self.run.report.has_trap_before(turn) {
             return Ok(State::Dead);
         }
         let fault = loop {
-            match invocation.run(self) {
+            match invocation.run(&mut self.run) {
                 Pause::Done => return Ok(State::Done),
                 Pause::Barrier(origin) => return Ok(State::Barrier(origin)),
                 Pause::Quad => return Ok(State::Quad),
@@ -322,19 +295,19 @@ impl<'a, 'b> Run<'a, 'b> {
             }
         };
         let (Fault::OutOfRange { origin, .. } | Fault::FalseTag { origin, .. }) = fault;
-        let location = self.program.module.sources.locate(origin).unwrap_or_default();
+        let location = self.run.program.module.sources.locate(origin).unwrap_or_default();
         let trap = match fault {
             Fault::OutOfRange { .. } if invocation.helper => return Ok(State::Dead),
             Fault::OutOfRange { index, length, .. } => Trap::out_of_range(
                 index,
                 length,
-                self.names_invocations.then_some(invocation.id),
+                self.run.names_invocations.then_some(invocation.id),
                 location,
             ),
-            Fault::FalseTag { message, .. } => Trap { message, location },
+            Fault::FalseTag { message, .. } => Trap::new(message, None, location),
         };
         self.watch(invocation, origin, Some(&trap))?;
-        self.report.trap(turn, trap);
+        self.run.report.trap(turn, trap);
         Ok(State::Dead)
     }
 
@@ -344,15 +317,17 @@ impl<'a, 'b> Run<'a, 'b> {
         origin: Origin,
         trap: Option<&Trap>,
     ) -> Result<(), RunError> {
-        let Some(mut stepper) = self.stepper.take() else { return Ok(()) };
-        stepper.observe(self, invocation, origin, trap)?;
-        self.stepper = Some(stepper);
-        Ok(())
+        let Some(stepper) = &mut self.stepper else { return Ok(()) };
+        stepper.observe(&self.run, invocation, origin, trap)
     }
 
     fn progress(&self, finished: u32) -> Result<(), RunError> {
-        self.cancel.progress().fetch_add(finished.into(), Ordering::Relaxed);
-        if self.cancel.flag().load(Ordering::Relaxed) { Err(RunError::Cancelled) } else { Ok(()) }
+        self.run.cancel.progress().fetch_add(finished.into(), Ordering::Relaxed);
+        if self.run.cancel.flag().load(Ordering::Relaxed) {
+            Err(RunError::Cancelled)
+        } else {
+            Ok(())
+        }
     }
 }
 

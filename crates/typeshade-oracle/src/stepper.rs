@@ -9,7 +9,7 @@ use typeshade_runtime::{RunError, Trap, encode};
 
 use crate::code::Op;
 use crate::invocation::{Frame, Invocation};
-use crate::schedule::Run;
+use crate::run::Run;
 
 /// How to go on from a [`Stop`]. A breakpoint or a trap ends any step early.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,7 +95,8 @@ impl<'a> Stepper<'a> {
             return Ok(());
         }
         let Some(location) = run.program.module.sources.locate(origin) else { return Ok(()) };
-        let (depth, next) = (invocation.frames.len(), invocation.frame().next);
+        let depth = invocation.frames.len();
+        let next = invocation.frame().next;
         self.latest.resize(depth, (0, 0));
         let (line, before) = std::mem::replace(&mut self.latest[depth - 1], (location.line, next));
         let reason = match trap {

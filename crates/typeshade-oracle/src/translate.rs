@@ -10,18 +10,19 @@ use typeshade_runtime::{LogSite, TextureCall};
 
 use crate::code::*;
 
-pub(crate) fn translate(program: &Program, function: &Arc<Function>) -> Code {
+pub(crate) fn translate(module: &Module, settings: Settings, function: &Arc<Function>) -> Code {
     let code =
         Code { function: function.clone(), ops: Vec::new(), frame_lanes: 0, scopes: Vec::new() };
     let mut translator = Translator {
-        program,
+        module,
+        settings,
         function,
         code,
         bases: ArenaMap::default(),
         scope: None,
         targets: Vec::new(),
         trips: Vec::new(),
-        marks: program.settings.marks_statements,
+        marks: settings.marks_statements,
     };
     let mut references = 0..;
     for (local, param) in function.params.iter().zip(&function.signature.params) {
@@ -43,7 +44,8 @@ struct Target {
 }
 
 struct Translator<'a> {
-    program: &'a Program,
+    module: &'a Module,
+    settings: Settings,
     function: &'a Function,
     code: Code,
     bases: ArenaMap<LocalId, Base>,
@@ -171,7 +173,7 @@ impl Translator<'_> {
                         arguments.push(self.argument(*value, ty.is_value()));
                     }
                 });
-                let sources = &self.program.module.sources;
+                let sources = &self.module.sources;
                 Op::Log(
                     LogSite::new(function, *method, args, stmt.origin, sources).into(),
                     arguments,
@@ -202,7 +204,8 @@ impl Translator<'_> {
     fn switch(&mut self, selector: ExprId, cases: &[Case]) {
         self.expr(selector);
         let table = self.emit(Op::Return);
-        let (mut labels, mut default) = (Vec::new(), None);
+        let mut labels = Vec::new();
+        let mut default = None;
         self.targets.push(Target { breaks: Vec::new(), continues: None });
         let mut ends = Vec::new();
         for case in cases {
@@ -220,7 +223,7 @@ impl Translator<'_> {
     fn repeat(&mut self, repeat: &Loop, origin: Origin) {
         let outer = self.scope;
         self.unmarked(&repeat.init);
-        let counter = self.program.settings.checks_known.then(|| {
+        let counter = self.settings.checks_known.then(|| {
             self.trips.push(self.code.frame_lanes);
             whole(self.reserve(&Type::U32), &Type::U32)
         });
@@ -295,7 +298,7 @@ impl Translator<'_> {
                     },
                     length: outer.part_count(),
                     origin: expr.origin,
-                    claimed_in_bounds: claimed && self.program.settings.checks_known,
+                    claimed_in_bounds: claimed && self.settings.checks_known,
                 });
                 return path;
             }
@@ -307,7 +310,7 @@ impl Translator<'_> {
     }
 
     fn global_number(&self, global: &Global) -> usize {
-        self.program.module.globals.get_index_of(&global.id).expect("a module declares its globals")
+        self.module.globals.get_index_of(&global.id).expect("a module declares its globals")
     }
 
     fn argument(&mut self, id: ExprId, by_value: bool) -> Argument {
@@ -370,8 +373,8 @@ impl Translator<'_> {
             }
             ExprKind::Binary(op, left, right) => {
                 let decided = Op::Push(Literal::Bool(*op == BinaryOp::LogicalOr));
-                let (decided, rest) =
-                    (|this: &mut Self| _ = this.emit(decided), |this: &mut Self| this.expr(*right));
+                let decided = |this: &mut Self| _ = this.emit(decided);
+                let rest = |this: &mut Self| this.expr(*right);
                 match op {
                     BinaryOp::LogicalAnd => self.branch(*left, rest, decided),
                     BinaryOp::LogicalOr => self.branch(*left, decided, rest),
@@ -414,7 +417,7 @@ impl Translator<'_> {
                     self.argument(*arg, param.passing == Passing::Value)
                 };
                 let arguments = callee.params.iter().zip(args).map(argument).collect();
-                Op::Call(self.program.position(callee.id), arguments)
+                Op::Call(function_position(self.module, callee.id), arguments)
             }
             ExprKind::Sequence(block, value) => {
                 self.unmarked(block);
@@ -426,9 +429,10 @@ impl Translator<'_> {
             }
             ExprKind::Known(operand, known) => {
                 self.expr(*operand);
-                let (known, trips) = (Known::clone(known), self.trips.clone());
+                let known = Known::clone(known);
+                let trips = self.trips.clone();
                 let claim = Claim { known, lanes: ty.lane_count(), origin: *origin, trips };
-                self.program.settings.checks_known.then(|| Op::Assert(claim.into()))?
+                self.settings.checks_known.then(|| Op::Assert(claim.into()))?
             }
         })
     }

@@ -3,7 +3,6 @@
 //! Each pass is a plain function from IR to IR, or to an analysis, in a module named for its rule.
 //! [`desugar`] runs those that every back end shares, and [`lower_for_wgsl`] those that text needs.
 
-mod accuracy;
 mod compose;
 mod composite_conditionals;
 mod console_buffer;
@@ -29,7 +28,6 @@ mod value_range;
 mod wgsl_limits;
 mod written_parameters;
 
-pub use accuracy::Bound;
 pub use console_buffer::console_buffer;
 pub use core_types::{Target, core_type_inference, specialised_core_types, with_core_types};
 pub use desugar::{FUNCTION_PASSES, FunctionPass, desugar};
@@ -40,6 +38,7 @@ pub use long_parameter_lists::PARAMETERS;
 pub use lower::{LowerOptions, Lowered, lower_for_glsl, lower_for_wgsl};
 pub use nesting::{CONSTRUCTOR_LENGTH, EXPRESSION_DEPTH, limit_nesting};
 pub use places::{specialise_handles, specialise_places};
+pub use typeshade_ir::Bound;
 pub use uniform_padding::pad_uniforms;
 pub use uniformity::uniformity;
 pub use value_range::Ranges;

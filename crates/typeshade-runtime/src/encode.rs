@@ -107,9 +107,11 @@ pub fn write(bytes: &mut [u8], value: &Value, ty: &Type, rules: Rules) {
 pub fn to_words(value: &Value, ty: &Type, rules: Rules) -> Vec<u32> {
     let size = match unsized_tail(ty, rules) {
         Some((offset, stride)) => {
-            let (mut tail, mut tail_ty) = (value, ty);
+            let mut tail = value;
+            let mut tail_ty = ty;
             while let (Type::Struct(def), Some(last)) = (tail_ty, tail.parts().last()) {
-                (tail, tail_ty) = (last, &def.fields[def.fields.len() - 1].ty);
+                tail = last;
+                tail_ty = &def.fields[def.fields.len() - 1].ty;
             }
             offset + stride * tail.parts().len()
         }

@@ -4,10 +4,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use typeshade_console::Event;
-use typeshade_diagnostics::Location;
 use typeshade_ir::{Combine, FuncId, Value, VerifyError};
 
-use crate::{Bindings, Sink};
+use crate::{Bindings, Sink, Trap};
 
 /// A tier that runs the functions of one module on host memory.
 pub trait Executor: Send + Sync {
@@ -73,7 +72,13 @@ pub struct Reduction {
 
 /// Lets another thread stop a run, and watch it advance.
 #[derive(Clone, Debug, Default)]
-pub struct Cancel(Arc<(AtomicBool, AtomicU64)>);
+pub struct Cancel(Arc<Token>);
+
+#[derive(Debug, Default)]
+struct Token {
+    is_cancelled: AtomicBool,
+    progress: AtomicU64,
+}
 
 impl Cancel {
     /// Asks every run that holds this token to stop.
@@ -83,14 +88,18 @@ impl Cancel {
 
     /// The flag that running code polls.
     pub fn flag(&self) -> &AtomicBool {
-        &self.0.0
+        &self.0.is_cancelled
     }
 
     /// The number of workgroups, iterations or rows that have finished.
     pub fn progress(&self) -> &AtomicU64 {
-        &self.0.1
+        &self.0.progress
     }
 }
+
+/// Enough for an event from every pixel of a large picture, yet a log in an endless loop cannot take
+/// all memory.
+const EVENT_LIMIT: usize = 1 << 22;
 
 /// Choices for one run.
 #[derive(Clone, Debug)]
@@ -106,7 +115,7 @@ pub struct RunOptions {
 
 impl Default for RunOptions {
     fn default() -> Self {
-        Self { cancel: Cancel::default(), event_limit: 1 << 22, sink: None }
+        Self { cancel: Cancel::default(), event_limit: EVENT_LIMIT, sink: None }
     }
 }
 
@@ -126,14 +135,14 @@ pub struct Outcome {
     pub trap: Option<Trap>,
 }
 
-/// Why a run stopped early. It cannot be continued.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{location}: {message}")]
-pub struct Trap {
-    /// The fault, with the index, length and invocation where they apply.
-    pub message: String,
-    /// The expression or statement at fault.
-    pub location: Location,
+impl Outcome {
+    /// The same outcome as a call or a kernel loop reports it: with no invocation in it.
+    #[must_use]
+    pub fn without_invocations(mut self) -> Outcome {
+        self.events.iter_mut().for_each(|event| event.invocation = None);
+        self.trap = self.trap.map(Trap::without_invocation);
+        self
+    }
 }
 
 /// Why a job could not run.

@@ -1,156 +1,13 @@
 //! Events and traps, from the moment that they happen to their place in an [`Outcome`].
 
-use std::sync::Arc;
-
-use typeshade_console::{Event, Method, Position, Value as HostValue};
-use typeshade_diagnostics::{Location, SourceMap};
-use typeshade_ir::{Effect, Function, LogArg, LogMethod, Origin, Type, Value, log_position};
+use typeshade_console::Event;
+use typeshade_ir::{Effect, Function, Value};
 
 use crate::feed::Feed;
-use crate::{Outcome, RunOptions, Trap, encode};
+use crate::{Outcome, RunOptions, Trap, Turn};
 
-/// A place in the order of events and traps: by z, then y, then x (Rule 11.9). An iteration's
-/// number is its x.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Turn([u32; 3]);
-
-impl Turn {
-    pub(crate) const FIRST: Turn = Turn([0; 3]);
-
-    /// The turn of the invocation with an id.
-    pub fn of([x, y, z]: [u32; 3]) -> Turn {
-        Turn([z, y, x])
-    }
-}
-
-impl Trap {
-    fn new(fault: String, invocation: Option<[u32; 3]>, location: Location) -> Trap {
-        let message = match invocation {
-            Some(id) => format!("{fault}, in invocation {id:?}"),
-            None => fault,
-        };
-        Trap { message, location }
-    }
-
-    /// The trap of an index out of range (Rule 11.21).
-    pub fn out_of_range(
-        index: i64,
-        length: u32,
-        invocation: Option<[u32; 3]>,
-        location: Location,
-    ) -> Trap {
-        Trap::new(
-            format!("index {index} is out of range for length {length}"),
-            invocation,
-            location,
-        )
-    }
-
-    /// The trap of a push past a list's fixed capacity (Rule 8.23). `needed` is the length that
-    /// the call would have left it with, unless the call would have failed anyway.
-    pub fn list_full(name: &str, capacity: u32, needed: Option<u32>, location: Location) -> Trap {
-        let needed = needed.map_or("more".to_owned(), |needed| format!("a capacity of {needed}"));
-        let fault = format!("`{name}` has a capacity of {capacity}, but this call needs {needed}");
-        Trap::new(fault, None, location)
-    }
-
-    /// The trap of the first invocation to wait at a barrier that others of its workgroup miss.
-    pub fn diverging_barrier(invocation: [u32; 3], location: Location) -> Trap {
-        let fault = "not every invocation of the workgroup reaches this barrier".to_owned();
-        Trap::new(fault, Some(invocation), location)
-    }
-}
-
-impl Outcome {
-    /// The same outcome as a call or a kernel loop reports it: with no invocation in it.
-    #[must_use]
-    pub fn without_invocations(mut self) -> Outcome {
-        self.events.iter_mut().for_each(|event| event.invocation = None);
-        if let Some(Trap { message, .. }) = &mut self.trap {
-            message.truncate(message.rfind(", in invocation").unwrap_or(message.len()));
-        }
-        self
-    }
-}
-
-#[derive(Clone, Debug)]
-enum Part {
-    Text(Arc<str>),
-    Value(Type),
-    /// An array, then the number of its elements that count.
-    List(Type),
-    Template(Vec<Part>),
-}
-
-/// A `console` call, ready to make events.
-#[derive(Clone, Debug)]
-pub struct LogSite {
-    /// The method called.
-    pub method: Method,
-    /// The call.
-    pub span: Position,
-    parts: Vec<Part>,
-}
-
-impl LogSite {
-    /// The site of a [`typeshade_ir::StmtKind::Log`].
-    pub fn new(
-        function: &Function,
-        method: LogMethod,
-        args: &[LogArg],
-        origin: Origin,
-        sources: &SourceMap,
-    ) -> LogSite {
-        fn part(function: &Function, arg: &LogArg) -> Part {
-            match arg {
-                LogArg::Label(text) => Part::Text(text.clone()),
-                LogArg::Value(value) => match &function[*value].ty {
-                    handle @ (Type::Texture(_) | Type::Sampler { .. }) => {
-                        Part::Text(handle.to_string().into())
-                    }
-                    ty => Part::Value(ty.clone()),
-                },
-                LogArg::List(array, _) => Part::List(function[*array].ty.clone()),
-                LogArg::Template(args) => {
-                    Part::Template(args.iter().map(|arg| part(function, arg)).collect())
-                }
-            }
-        }
-        let span = log_position(sources, origin);
-        LogSite { method, span, parts: args.iter().map(|arg| part(function, arg)).collect() }
-    }
-
-    /// Makes an event. `next` gives each argument in turn that is neither a label nor a handle.
-    pub fn event(
-        &self,
-        invocation: Option<[u32; 3]>,
-        next: &mut dyn FnMut(&Type) -> Value,
-    ) -> Event {
-        let args = self.parts.iter().map(|part| self.argument(part, next)).collect();
-        Event { method: self.method, args, span: self.span.clone(), invocation }
-    }
-
-    fn argument(&self, part: &Part, next: &mut dyn FnMut(&Type) -> Value) -> HostValue {
-        match part {
-            Part::Text(text) => HostValue::Text(text.clone()),
-            Part::Template(parts) => {
-                HostValue::template(parts.iter().map(|part| self.argument(part, next)))
-            }
-            Part::List(ty) => {
-                let all = next(ty);
-                let length = next(&Type::U32).literal().map_or(0, |length| length.bits() as usize);
-                let shown = all.parts().iter().take(length).cloned().collect();
-                encode::to_host(&Value::Composite(shown), ty)
-            }
-            Part::Value(ty) => match (self.method, ty) {
-                (Method::Table, Type::Matrix(_, rows, scalar)) => {
-                    encode::to_host(&next(ty), &Type::array(Type::Vector(*rows, *scalar), None))
-                }
-                _ => encode::to_host(&next(ty), ty),
-            },
-        }
-    }
-}
+/// The share of its limit by which a report may grow before it is trimmed, so that it seldom sorts.
+const SLACK_DIVISOR: usize = 4;
 
 /// What some invocations have reported. They may report in any order.
 #[derive(Debug)]
@@ -224,7 +81,9 @@ impl Report {
         self.events.push((turn, event()));
         match self.position {
             Some((thread, earliest)) if turn == earliest => self.hand_over(thread),
-            _ if self.events.len() > self.limit.saturating_add(self.limit / 4) => self.trim(),
+            _ if self.events.len() > self.limit.saturating_add(self.limit / SLACK_DIVISOR) => {
+                self.trim()
+            }
             _ => {}
         }
     }

@@ -75,9 +75,10 @@ impl Image<'_> {
     #[inline(always)]
     pub(crate) fn bilinear(&self, [u, v]: [f32; 2], address: Address) -> Colour {
         let [width, height] = self.size;
-        let (([left, right], across), ([top, bottom], down)) =
-            (straddle(u, width), straddle(v, height));
-        let (left, right) = (address.resolve(left, width), address.resolve(right, width));
+        let ([left, right], across) = straddle(u, width);
+        let ([top, bottom], down) = straddle(v, height);
+        let left = address.resolve(left, width);
+        let right = address.resolve(right, width);
         let top = address.resolve(top, height) * width as usize;
         let bottom = address.resolve(bottom, height) * width as usize;
         let texels = self.texels;
@@ -149,7 +150,8 @@ impl View<'_> {
     pub(crate) fn sample(&self, at: [f32; 3], level: f32) -> Colour {
         let last = (self.texture.levels.len() - 1) as f32;
         let level = if level > 0.0 { level.min(last) } else { 0.0 };
-        let (finer, weight) = (level as usize, level - (level as usize) as f32);
+        let finer = level as usize;
+        let weight = level - (level as usize) as f32;
         if self.sampler.filter == Filter::Nearest {
             return self.nearest(at, finer + usize::from(weight > 0.5));
         }
@@ -209,8 +211,8 @@ impl View<'_> {
     #[inline]
     fn footprint(&self, slice: usize, [u, v]: [f32; 2], level: usize) -> ([Texel; 4], [f32; 2]) {
         let size = self.texture.level_size(self.dimension, level);
-        let (([left, right], across), ([top, bottom], down)) =
-            (straddle(u, size[0]), straddle(v, size[1]));
+        let ([left, right], across) = straddle(u, size[0]);
+        let ([top, bottom], down) = straddle(v, size[1]);
         let texel = |x: i64, y: i64| {
             let place = if self.dimension.is_cube() {
                 across_seam([x, y], slice, size[0])

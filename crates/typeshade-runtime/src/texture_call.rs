@@ -141,7 +141,8 @@ impl TextureCall {
                 [width, height, depth, 0]
             }
             Builtin::TextureLoad => {
-                let (size, position) = (texture.level_size(dimension, mip), self.position(words));
+                let size = texture.level_size(dimension, mip);
+                let position = self.position(words);
                 let sample = within(self.integer(words, Role::Sample, 0), texture.samples);
                 let texel =
                     texel_index(std::array::from_fn(|k| within(position[k], size[k])), size);

@@ -1,6 +1,7 @@
 //! Modules of which nothing is taken on trust.
 
 mod bodies;
+mod checked;
 mod declarations;
 
 use std::ops::Deref;
@@ -8,14 +9,8 @@ use std::sync::Arc;
 
 use typeshade_ir::*;
 
+use self::checked::Checked;
 use self::declarations::Declarations;
-
-/// What is wrong with a part of a module.
-type Checked = Result<(), String>;
-
-fn ensure(holds: bool, fault: impl FnOnce() -> String) -> Checked {
-    if holds { Ok(()) } else { Err(fault()) }
-}
 
 /// A module that machine code may be generated from, whoever made it.
 ///

@@ -1,257 +1,275 @@
 //! Pure builtins, in terms of primitives.
 
+use super::groups::{by_lanes, by_operands, by_tiers};
 use super::length::{length, normalize};
-use super::operator::spread;
-use super::{Lanes, Machine, Operand, Operators, Primitive as P, Routine, bits};
-use crate::{BinaryOp, Builtin, Scalar, Shape, Type};
+use super::operator::{clamp_to, spread};
+use super::{Lanes, Machine, Operand, Operators, Primitive, Routine, bits};
+use crate::Builtin::{self, *};
+use crate::{BinaryOp, Scalar, Type};
 
 /// Applies a pure builtin on any machine.
 pub fn apply_builtin<M: Machine>(
-    m: &mut M,
+    machine: &mut M,
     builtin: Builtin,
     operands: &[Operand<'_, M::Lane>],
     result: &Type,
 ) -> Lanes<M::Lane> {
     let (first_ty, a) = operands[0];
     let [b, c] = [1, 2].map(|at| operands.get(at).map_or(a, |operand| operand.1));
+    let result_lane = result.scalar().unwrap_or(Scalar::U32);
     let one = |lane| Lanes::from_elem(lane, 1);
-    match (builtin, builtin.shape()) {
-        (Builtin::Dot, _) => one(dot(m, a, b)),
-        (Builtin::Length, _) => one(length(m, a)),
-        (Builtin::Distance, _) => {
-            let apart = zip(m, P::Subtract, a, b);
-            let apart: Lanes<_> = apart.iter().map(|lane| m.named("apart", *lane)).collect();
-            one(length(m, &apart))
+    match builtin {
+        Dot => one(dot(machine, a, b)),
+        Length => one(length(machine, a)),
+        Distance => {
+            let apart = zip(machine, Primitive::Subtract, a, b);
+            let apart: Lanes<_> = apart.iter().map(|lane| machine.named("apart", *lane)).collect();
+            one(length(machine, &apart))
         }
-        (Builtin::Normalize, _) => normalize(m, a),
-        (Builtin::Cross, _) => [(1, 2), (2, 0), (0, 1)]
+        Normalize => normalize(machine, a),
+        Cross => [(1, 2), (2, 0), (0, 1)]
             .iter()
-            .map(|&(i, j)| minor(m, a[i], b[j], a[j], b[i]))
+            .map(|&(i, j)| minor(machine, a[i], b[j], a[j], b[i]))
             .collect(),
-        (Builtin::Reflect, _) => {
-            let along = dot(m, b, a);
-            let twice = m.with_number(P::Multiply, along, 2.0);
-            let turn = zip(m, P::Multiply, &[twice], b);
-            zip(m, P::Subtract, a, &turn)
+        Reflect => {
+            let along = dot(machine, b, a);
+            let twice = machine.with_number(Primitive::Multiply, along, 2.0);
+            let turn = zip(machine, Primitive::Multiply, &[twice], b);
+            zip(machine, Primitive::Subtract, a, &turn)
         }
-        (Builtin::FaceForward, _) => {
-            let along = dot(m, b, c);
-            let facing = m.with_number(P::Less, along, 0.0);
+        FaceForward => {
+            let along = dot(machine, b, c);
+            let facing = machine.with_number(Primitive::Less, along, 0.0);
             let turn = |lane: &M::Lane| {
-                let negated = m.apply(P::Negate, &[*lane]);
-                m.apply(P::Select, &[facing, *lane, negated])
+                let negated = machine.apply(Primitive::Negate, &[*lane]);
+                machine.apply(Primitive::Select, &[facing, *lane, negated])
             };
             a.iter().map(turn).collect()
         }
-        (Builtin::Refract, _) => refract(m, a, b, c[0]),
-        (Builtin::Transpose, _) => {
+        Refract => refract(machine, a, b, c[0]),
+        Transpose => {
             let rows = a.len() / first_ty.part_count().unwrap_or(1) as usize;
             (0..rows).flat_map(|row| a[row..].iter().step_by(rows).copied()).collect()
         }
-        (Builtin::Determinant, _) => one(determinant(m, a, a.len().isqrt())),
-        (_, Shape::Mask) => {
-            let op = if builtin == Builtin::All { P::And } else { P::Or };
-            one(a[1..].iter().fold(a[0], |all, lane| m.apply(op, &[all, *lane])))
+        Determinant => one(determinant(machine, a, a.len().isqrt())),
+        All | Any => {
+            let op = if builtin == All { Primitive::And } else { Primitive::Or };
+            one(a[1..].iter().fold(a[0], |all, lane| machine.apply(op, &[all, *lane])))
         }
-        (_, Shape::Bitcast) => {
-            let to = result.scalar().unwrap_or(Scalar::U32);
-            a.iter().map(|lane| m.apply(P::Bitcast(to), &[*lane])).collect()
+        Bitcast => {
+            a.iter().map(|lane| machine.apply(Primitive::Bitcast(result_lane), &[*lane])).collect()
         }
-        (_, Shape::Pack(..)) => one(bits::pack(m, builtin, a)),
-        (_, Shape::Unpack(count, scalar)) => bits::unpack(m, builtin, a[0], count, scalar),
-        (_, Shape::PackedDot(scalar)) => {
-            let [a, b] = [a, b].map(|word| bits::unpack(m, builtin, word[0], 4, scalar));
-            one(dot(m, &a, &b))
+        Pack4x8snorm | Pack4x8unorm | Pack2x16float | Pack2x16snorm | Pack2x16unorm | Pack4xI8
+        | Pack4xI8Clamp | Pack4xU8 | Pack4xU8Clamp => one(bits::pack(machine, builtin, a)),
+        Unpack4x8snorm | Unpack4x8unorm | Unpack2x16float | Unpack2x16snorm | Unpack2x16unorm
+        | Unpack4xI8 | Unpack4xU8 => {
+            bits::unpack(machine, builtin, a[0], result.lane_count() as u8, result_lane)
         }
-        (Builtin::ExtractBits, _) => a.iter().map(|a| bits::extract(m, *a, b[0], c[0])).collect(),
-        (Builtin::InsertBits, _) => {
+        Dot4I8Packed | Dot4U8Packed => {
+            let [a, b] = [a, b].map(|word| bits::unpack(machine, builtin, word[0], 4, result_lane));
+            one(dot(machine, &a, &b))
+        }
+        ExtractBits => a.iter().map(|a| bits::extract(machine, *a, b[0], c[0])).collect(),
+        InsertBits => {
             let count = operands[3].1[0];
-            a.iter().zip(b).map(|(a, b)| bits::insert(m, *a, *b, c[0], count)).collect()
+            a.iter().zip(b).map(|(a, b)| bits::insert(machine, *a, *b, c[0], count)).collect()
         }
-        _ => (0..a.len().max(b.len()))
-            .map(|at| lanewise(m, builtin, [a, b, c].map(|lanes| spread(lanes, at))))
+        by_tiers!() => unreachable!("`{}` is not pure", builtin.name()),
+        by_lanes!() => (0..a.len().max(b.len()))
+            .map(|at| lanewise(machine, builtin, [a, b, c].map(|lanes| spread(lanes, at))))
             .collect(),
-    }
-}
-
-fn routine(builtin: Builtin) -> Option<Routine> {
-    macro_rules! same_names {
-        ($($name:ident)*) => {
-            match builtin {
-                $(Builtin::$name => Some(Routine::$name),)*
-                _ => None,
-            }
-        };
-    }
-    same_names! {
-        Sin Cos Tan Asin Acos Atan2 Sinh Cosh Tanh Asinh Acosh Atanh Exp Exp2 Log Log2 Pow Ldexp
-        Expm1 Log1p Log10 Cbrt CountLeadingZeros CountTrailingZeros CountOneBits ReverseBits
     }
 }
 
 /// Applies a builtin that works lane by lane. Operands that it does not take are ignored.
-pub fn lanewise<M: Machine>(m: &mut M, builtin: Builtin, [a, b, c]: [M::Lane; 3]) -> M::Lane {
+pub fn lanewise<M: Machine>(machine: &mut M, builtin: Builtin, [a, b, c]: [M::Lane; 3]) -> M::Lane {
     match builtin {
-        Builtin::Sqrt => m.apply(P::Sqrt, &[a]),
-        Builtin::Floor => m.apply(P::Floor, &[a]),
-        Builtin::Ceil => m.apply(P::Ceil, &[a]),
-        Builtin::Trunc => m.apply(P::Trunc, &[a]),
-        Builtin::Round => m.apply(P::Round, &[a]),
-        Builtin::RoundHalfUp => {
+        Sqrt => machine.apply(Primitive::Sqrt, &[a]),
+        Floor => machine.apply(Primitive::Floor, &[a]),
+        Ceil => machine.apply(Primitive::Ceil, &[a]),
+        Trunc => machine.apply(Primitive::Trunc, &[a]),
+        Round => machine.apply(Primitive::Round, &[a]),
+        RoundHalfUp => {
             // Adding a half would round, and would lose the sign of a zero.
-            let below = m.apply(P::Floor, &[a]);
-            let below = m.named("below", below);
-            let fraction = m.apply(P::Subtract, &[a, below]);
-            let half = m.number(a, 0.5);
-            let goes_up = m.apply(P::LessEqual, &[half, fraction]);
-            let above = m.apply(P::Ceil, &[a]);
-            m.apply(P::Select, &[goes_up, above, below])
+            let below = machine.apply(Primitive::Floor, &[a]);
+            let below = machine.named("below", below);
+            let fraction = machine.apply(Primitive::Subtract, &[a, below]);
+            let half = machine.number(a, 0.5);
+            let goes_up = machine.apply(Primitive::LessEqual, &[half, fraction]);
+            let above = machine.apply(Primitive::Ceil, &[a]);
+            machine.apply(Primitive::Select, &[goes_up, above, below])
         }
-        Builtin::Abs if m.scalar(a) == Scalar::U32 => a,
-        Builtin::Abs => m.apply(P::Abs, &[a]),
-        Builtin::Select => m.apply(P::Select, &[c, b, a]),
-        Builtin::Min => extreme(m, P::Least, a, b),
-        Builtin::Max => extreme(m, P::Greatest, a, b),
-        Builtin::Clamp => {
-            let raised = extreme(m, P::Greatest, a, b);
-            let raised = m.named("raised", raised);
-            extreme(m, P::Least, raised, c)
+        Abs if machine.scalar(a) == Scalar::U32 => a,
+        Abs => machine.apply(Primitive::Abs, &[a]),
+        Select => machine.apply(Primitive::Select, &[c, b, a]),
+        Min => extreme(machine, Primitive::Least, a, b),
+        Max => extreme(machine, Primitive::Greatest, a, b),
+        Clamp => {
+            let raised = extreme(machine, Primitive::Greatest, a, b);
+            let raised = machine.named("raised", raised);
+            extreme(machine, Primitive::Least, raised, c)
         }
-        Builtin::Saturate => clamp_to(m, a, 0.0, 1.0),
-        Builtin::Degrees => m.with_number(P::Multiply, a, 1f64.to_degrees()),
-        Builtin::Radians => m.with_number(P::Multiply, a, 1f64.to_radians()),
-        Builtin::InverseSqrt => {
-            let (one, root) = (m.number(a, 1.0), m.apply(P::Sqrt, &[a]));
-            m.apply(P::Divide, &[one, root])
+        Saturate => clamp_to(machine, a, 0.0, 1.0),
+        Degrees => machine.with_number(Primitive::Multiply, a, 1f64.to_degrees()),
+        Radians => machine.with_number(Primitive::Multiply, a, 1f64.to_radians()),
+        InverseSqrt => {
+            let one = machine.number(a, 1.0);
+            let root = machine.apply(Primitive::Sqrt, &[a]);
+            machine.apply(Primitive::Divide, &[one, root])
         }
-        Builtin::Atan => m.with_number(P::Routine(Routine::Atan2), a, 1.0),
-        Builtin::QuantizeToF16 => {
-            let half = m.apply(P::Routine(Routine::ToHalf), &[a]);
-            m.apply(P::Routine(Routine::FromHalf), &[half])
+        Atan => machine.with_number(Primitive::Routine(Routine::Atan2), a, 1.0),
+        QuantizeToF16 => {
+            let half = machine.apply(Primitive::Routine(Routine::ToHalf), &[a]);
+            machine.apply(Primitive::Routine(Routine::FromHalf), &[half])
         }
-        Builtin::Fract => {
-            let whole = m.apply(P::Floor, &[a]);
-            m.apply(P::Subtract, &[a, whole])
+        Fract => {
+            let whole = machine.apply(Primitive::Floor, &[a]);
+            machine.apply(Primitive::Subtract, &[a, whole])
         }
-        Builtin::Sign => {
-            let [zero, one, minus_one] = [0.0, 1.0, -1.0].map(|number| m.number(a, number));
-            let (below, above) = (m.apply(P::Less, &[a, zero]), m.apply(P::Less, &[zero, a]));
-            let not_above = m.apply(P::Select, &[below, minus_one, a]);
-            m.apply(P::Select, &[above, one, not_above])
+        Sign => {
+            let [zero, one, minus_one] = [0.0, 1.0, -1.0].map(|number| machine.number(a, number));
+            let below = machine.apply(Primitive::Less, &[a, zero]);
+            let above = machine.apply(Primitive::Less, &[zero, a]);
+            let not_above = machine.apply(Primitive::Select, &[below, minus_one, a]);
+            machine.apply(Primitive::Select, &[above, one, not_above])
         }
-        Builtin::Step => {
-            let reached = m.apply(P::LessEqual, &[a, b]);
-            m.convert_lane(reached, m.scalar(a))
+        Step => {
+            let reached = machine.apply(Primitive::LessEqual, &[a, b]);
+            machine.convert_lane(reached, machine.scalar(a))
         }
-        Builtin::Fma => {
-            let product = m.apply(P::Multiply, &[a, b]);
-            m.apply(P::Add, &[product, c])
+        Fma => {
+            let product = machine.apply(Primitive::Multiply, &[a, b]);
+            machine.apply(Primitive::Add, &[product, c])
         }
-        Builtin::Mix => {
-            let rest = one_minus(m, c);
-            m.sum_of_products([(a, rest), (b, c)].into_iter())
+        Mix => {
+            let rest = one_minus(machine, c);
+            machine.sum_of_products([(a, rest), (b, c)].into_iter())
         }
-        Builtin::Smoothstep => {
-            let (risen, span) = (m.apply(P::Subtract, &[c, a]), m.apply(P::Subtract, &[b, a]));
-            let ratio = m.apply(P::Divide, &[risen, span]);
-            let t = clamp_to(m, ratio, 0.0, 1.0);
-            let (three, twice) = (m.number(t, 3.0), m.with_number(P::Multiply, t, 2.0));
-            let (square, rest) =
-                (m.apply(P::Multiply, &[t, t]), m.apply(P::Subtract, &[three, twice]));
-            m.apply(P::Multiply, &[square, rest])
+        Smoothstep => {
+            let risen = machine.apply(Primitive::Subtract, &[c, a]);
+            let span = machine.apply(Primitive::Subtract, &[b, a]);
+            let ratio = machine.apply(Primitive::Divide, &[risen, span]);
+            let t = clamp_to(machine, ratio, 0.0, 1.0);
+            let three = machine.number(t, 3.0);
+            let twice = machine.with_number(Primitive::Multiply, t, 2.0);
+            let square = machine.apply(Primitive::Multiply, &[t, t]);
+            let rest = machine.apply(Primitive::Subtract, &[three, twice]);
+            machine.apply(Primitive::Multiply, &[square, rest])
         }
-        Builtin::Mod => floored_remainder(m, a, b),
-        Builtin::FirstLeadingBit => bits::first_leading(m, a),
-        Builtin::FirstTrailingBit => bits::first_trailing(m, a),
-        _ => match routine(builtin) {
-            Some(routine) if routine.is_binary() => m.apply(P::Routine(routine), &[a, b]),
-            Some(routine) => m.apply(P::Routine(routine), &[a]),
-            None => unreachable!("`{}` does not work lane by lane", builtin.name()),
-        },
+        Mod => floored_remainder(machine, a, b),
+        FirstLeadingBit => bits::first_leading(machine, a),
+        FirstTrailingBit => bits::first_trailing(machine, a),
+        Sin => machine.apply(Primitive::Routine(Routine::Sin), &[a]),
+        Cos => machine.apply(Primitive::Routine(Routine::Cos), &[a]),
+        Tan => machine.apply(Primitive::Routine(Routine::Tan), &[a]),
+        Asin => machine.apply(Primitive::Routine(Routine::Asin), &[a]),
+        Acos => machine.apply(Primitive::Routine(Routine::Acos), &[a]),
+        Atan2 => machine.apply(Primitive::Routine(Routine::Atan2), &[a, b]),
+        Sinh => machine.apply(Primitive::Routine(Routine::Sinh), &[a]),
+        Cosh => machine.apply(Primitive::Routine(Routine::Cosh), &[a]),
+        Tanh => machine.apply(Primitive::Routine(Routine::Tanh), &[a]),
+        Asinh => machine.apply(Primitive::Routine(Routine::Asinh), &[a]),
+        Acosh => machine.apply(Primitive::Routine(Routine::Acosh), &[a]),
+        Atanh => machine.apply(Primitive::Routine(Routine::Atanh), &[a]),
+        Exp => machine.apply(Primitive::Routine(Routine::Exp), &[a]),
+        Exp2 => machine.apply(Primitive::Routine(Routine::Exp2), &[a]),
+        Log => machine.apply(Primitive::Routine(Routine::Log), &[a]),
+        Log2 => machine.apply(Primitive::Routine(Routine::Log2), &[a]),
+        Pow => machine.apply(Primitive::Routine(Routine::Pow), &[a, b]),
+        Ldexp => machine.apply(Primitive::Routine(Routine::Ldexp), &[a, b]),
+        Expm1 => machine.apply(Primitive::Routine(Routine::Expm1), &[a]),
+        Log1p => machine.apply(Primitive::Routine(Routine::Log1p), &[a]),
+        Log10 => machine.apply(Primitive::Routine(Routine::Log10), &[a]),
+        Cbrt => machine.apply(Primitive::Routine(Routine::Cbrt), &[a]),
+        CountLeadingZeros => machine.apply(Primitive::Routine(Routine::CountLeadingZeros), &[a]),
+        CountTrailingZeros => machine.apply(Primitive::Routine(Routine::CountTrailingZeros), &[a]),
+        CountOneBits => machine.apply(Primitive::Routine(Routine::CountOneBits), &[a]),
+        ReverseBits => machine.apply(Primitive::Routine(Routine::ReverseBits), &[a]),
+        by_operands!() | by_tiers!() => {
+            unreachable!("`{}` does not work lane by lane", builtin.name())
+        }
     }
 }
 
 /// The exact remainder, plus the divisor if their signs differ.
-fn floored_remainder<M: Machine>(m: &mut M, dividend: M::Lane, divisor: M::Lane) -> M::Lane {
-    let rest = m.divide(BinaryOp::Remainder, dividend, divisor);
-    let rest = m.named("rest", rest);
-    let zero = m.number(rest, 0.0);
-    let falls = m.apply(P::Less, &[divisor, zero]);
-    let signs = [[zero, rest], [rest, zero]].map(|pair| m.apply(P::Less, &pair));
-    let differs = m.apply(P::Select, &[falls, signs[0], signs[1]]);
-    let step = m.apply(P::Select, &[differs, divisor, zero]);
-    m.apply(P::Add, &[rest, step])
+fn floored_remainder<M: Machine>(machine: &mut M, dividend: M::Lane, divisor: M::Lane) -> M::Lane {
+    let rest = machine.divide(BinaryOp::Remainder, dividend, divisor);
+    let rest = machine.named("rest", rest);
+    let zero = machine.number(rest, 0.0);
+    let falls = machine.apply(Primitive::Less, &[divisor, zero]);
+    let signs = [[zero, rest], [rest, zero]].map(|pair| machine.apply(Primitive::Less, &pair));
+    let differs = machine.apply(Primitive::Select, &[falls, signs[0], signs[1]]);
+    let step = machine.apply(Primitive::Select, &[differs, divisor, zero]);
+    machine.apply(Primitive::Add, &[rest, step])
 }
 
 /// `min` or `max`, which ignore one NaN (Rule 11.5).
-fn extreme<M: Machine>(m: &mut M, op: P, a: M::Lane, b: M::Lane) -> M::Lane {
-    let picked = m.apply(op, &[a, b]);
-    if !m.scalar(a).is_float() {
+fn extreme<M: Machine>(machine: &mut M, op: Primitive, a: M::Lane, b: M::Lane) -> M::Lane {
+    let picked = machine.apply(op, &[a, b]);
+    if !machine.scalar(a).is_float() {
         return picked;
     }
-    let is_nan = m.apply(P::NotEqual, &[b, b]);
-    m.apply(P::Select, &[is_nan, a, picked])
+    let is_nan = machine.apply(Primitive::NotEqual, &[b, b]);
+    machine.apply(Primitive::Select, &[is_nan, a, picked])
 }
 
-pub(super) fn clamp_to<M: Machine>(m: &mut M, lane: M::Lane, low: f64, high: f64) -> M::Lane {
-    let raised = m.with_number(P::Greatest, lane, low);
-    m.with_number(P::Least, raised, high)
+fn one_minus<M: Machine>(machine: &mut M, lane: M::Lane) -> M::Lane {
+    let one = machine.number(lane, 1.0);
+    machine.apply(Primitive::Subtract, &[one, lane])
 }
 
-fn one_minus<M: Machine>(m: &mut M, lane: M::Lane) -> M::Lane {
-    let one = m.number(lane, 1.0);
-    m.apply(P::Subtract, &[one, lane])
+fn zip<M: Machine>(machine: &mut M, op: Primitive, a: &[M::Lane], b: &[M::Lane]) -> Lanes<M::Lane> {
+    (0..a.len().max(b.len())).map(|at| machine.apply(op, &[spread(a, at), spread(b, at)])).collect()
 }
 
-fn zip<M: Machine>(m: &mut M, op: P, a: &[M::Lane], b: &[M::Lane]) -> Lanes<M::Lane> {
-    (0..a.len().max(b.len())).map(|at| m.apply(op, &[spread(a, at), spread(b, at)])).collect()
-}
-
-fn dot<M: Machine>(m: &mut M, a: &[M::Lane], b: &[M::Lane]) -> M::Lane {
-    m.sum_of_products(a.iter().copied().zip(b.iter().copied()))
+fn dot<M: Machine>(machine: &mut M, a: &[M::Lane], b: &[M::Lane]) -> M::Lane {
+    machine.sum_of_products(a.iter().copied().zip(b.iter().copied()))
 }
 
 /// `a * b - c * d`.
-fn minor<M: Machine>(m: &mut M, a: M::Lane, b: M::Lane, c: M::Lane, d: M::Lane) -> M::Lane {
-    let products = [m.apply(P::Multiply, &[a, b]), m.apply(P::Multiply, &[c, d])];
-    m.apply(P::Subtract, &products)
+fn minor<M: Machine>(machine: &mut M, a: M::Lane, b: M::Lane, c: M::Lane, d: M::Lane) -> M::Lane {
+    let products =
+        [machine.apply(Primitive::Multiply, &[a, b]), machine.apply(Primitive::Multiply, &[c, d])];
+    machine.apply(Primitive::Subtract, &products)
 }
 
 /// Expands along the first column.
-fn determinant<M: Machine>(m: &mut M, cells: &[M::Lane], size: usize) -> M::Lane {
+fn determinant<M: Machine>(machine: &mut M, cells: &[M::Lane], size: usize) -> M::Lane {
     if size == 2 {
-        return minor(m, cells[0], cells[3], cells[1], cells[2]);
+        return minor(machine, cells[0], cells[3], cells[1], cells[2]);
     }
     let mut total = None;
     for row in 0..size {
         let rest: Lanes<_> =
             (size..cells.len()).filter(|at| at % size != row).map(|at| cells[at]).collect();
-        let cofactor = determinant(m, &rest, size - 1);
-        let term = m.apply(P::Multiply, &[cells[row], cofactor]);
+        let cofactor = determinant(machine, &rest, size - 1);
+        let term = machine.apply(Primitive::Multiply, &[cells[row], cofactor]);
         let op = if row % 2 == 0 { BinaryOp::Add } else { BinaryOp::Subtract };
-        total = Some(total.map_or(term, |total| m.binary_lane(op, total, term)));
+        total = Some(total.map_or(term, |total| machine.binary_lane(op, total, term)));
     }
     total.expect("every matrix has a row")
 }
 
 fn refract<M: Machine>(
-    m: &mut M,
+    machine: &mut M,
     incident: &[M::Lane],
     normal: &[M::Lane],
     eta: M::Lane,
 ) -> Lanes<M::Lane> {
-    let cosine = dot(m, normal, incident);
-    let cosine_squared = m.apply(P::Multiply, &[cosine, cosine]);
-    let sine_squared = one_minus(m, cosine_squared);
-    let eta_squared = m.apply(P::Multiply, &[eta, eta]);
-    let bent = m.apply(P::Multiply, &[eta_squared, sine_squared]);
-    let k = one_minus(m, bent);
-    let terms = [m.apply(P::Multiply, &[eta, cosine]), m.apply(P::Sqrt, &[k])];
-    let along = m.apply(P::Add, &terms);
-    let (reflects, zero) = (m.with_number(P::Less, k, 0.0), m.number(k, 0.0));
+    let cosine = dot(machine, normal, incident);
+    let cosine_squared = machine.apply(Primitive::Multiply, &[cosine, cosine]);
+    let sine_squared = one_minus(machine, cosine_squared);
+    let eta_squared = machine.apply(Primitive::Multiply, &[eta, eta]);
+    let bent = machine.apply(Primitive::Multiply, &[eta_squared, sine_squared]);
+    let k = one_minus(machine, bent);
+    let terms =
+        [machine.apply(Primitive::Multiply, &[eta, cosine]), machine.apply(Primitive::Sqrt, &[k])];
+    let along = machine.apply(Primitive::Add, &terms);
+    let reflects = machine.with_number(Primitive::Less, k, 0.0);
+    let zero = machine.number(k, 0.0);
     let bend = |(incident, normal): (&M::Lane, &M::Lane)| {
-        let lane = minor(m, eta, *incident, along, *normal);
-        m.apply(P::Select, &[reflects, zero, lane])
+        let lane = minor(machine, eta, *incident, along, *normal);
+        machine.apply(Primitive::Select, &[reflects, zero, lane])
     };
     incident.iter().zip(normal).map(bend).collect()
 }

@@ -156,3 +156,8 @@ pub trait Operators: Machine + Sized {
 }
 
 impl<M: Machine> Operators for M {}
+
+pub(super) fn clamp_to<M: Machine>(machine: &mut M, lane: M::Lane, low: f64, high: f64) -> M::Lane {
+    let raised = machine.with_number(Primitive::Greatest, lane, low);
+    machine.with_number(Primitive::Least, raised, high)
+}

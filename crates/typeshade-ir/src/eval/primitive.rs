@@ -178,7 +178,8 @@ impl Primitive {
     /// The result for operands that suit the operation.
     #[inline]
     pub fn apply(self, operands: &[Literal]) -> Literal {
-        let (a, b) = (operands[0], operands[operands.len() - 1].bits());
+        let a = operands[0];
+        let b = operands[operands.len() - 1].bits();
         match (self, a) {
             (Primitive::Select, _) => operands[if a.bits() != 0 { 1 } else { 2 }],
             (Primitive::Bitcast(to), _) => Literal::from_bits(to, a.bits()),

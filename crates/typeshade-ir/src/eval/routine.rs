@@ -57,7 +57,8 @@ impl Routine {
     /// The result for the bits of a 32-bit lane.
     #[inline]
     pub fn apply_to_bits(self, first: u32, second: u32) -> u32 {
-        let (x, y) = (f32::from_bits(first), f32::from_bits(second));
+        let x = f32::from_bits(first);
+        let y = f32::from_bits(second);
         let reducible = x.abs() <= math::ANGLE_LIMIT;
         let rare = match self {
             _ if !self.is_rare(first, second) => return self.usual(first, second),
@@ -81,7 +82,8 @@ impl Routine {
         first: [u32; N],
         second: [u32; N],
     ) -> Option<[u32; N]> {
-        let (mut results, mut any_rare) = ([0; N], false);
+        let mut results = [0; N];
+        let mut any_rare = false;
         for lane in 0..N {
             results[lane] = self.usual(first[lane], second[lane]);
             any_rare |= self.is_rare(first[lane], second[lane]);

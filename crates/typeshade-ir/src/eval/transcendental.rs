@@ -169,7 +169,8 @@ pub(super) fn pow(base: f64, exponent: f64) -> f64 {
 #[inline(always)]
 pub(super) fn atan2(y: f64, x: f64) -> f64 {
     let steep = y.abs() > x.abs();
-    let (short, long) = (pick(steep, x, y).abs(), pick(steep, y, x).abs());
+    let short = pick(steep, x, y).abs();
+    let long = pick(steep, y, x).abs();
     let past_eighth = short > long * (SQRT_2 - 1.0);
     let ratio = pick(past_eighth, short - long, short) / pick(past_eighth, short + long, long);
     let ratio = pick(short + long == 0.0, 0.0, ratio);

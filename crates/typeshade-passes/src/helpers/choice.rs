@@ -60,6 +60,7 @@ impl Spelling {
         use Builtin::*;
         let arg = |position: usize| ranges.of(args[position]);
         let size = |position: usize| arg(position).magnitude();
+        #[rustfmt::skip]
         let kind = match builtin {
             Clamp if arg(1).greatest > arg(2).least => return Spelling::MinOfMax,
             Sin if size(0).greatest > PI => Kind::Sin,
@@ -98,7 +99,27 @@ impl Spelling {
             {
                 Kind::Distance
             }
-            _ => return Spelling::Native,
+            // Their operands are in the ranges where the target's own will do.
+            Cosh | Sinh | Cos | Sin | Atan2 | Pow | Clamp | Smoothstep | Mix | Ldexp | Length
+            | Distance | Normalize => return Spelling::Native,
+            // WGSL's own always meets the bound.
+            Atan | Degrees | Exp | Exp2 | InverseSqrt | Log | QuantizeToF16 | Radians | Saturate
+            | Ceil | Floor | Fract | Round | Sqrt | Trunc | Abs | Sign | Step | Min | Max | Fma
+            | Dpdx | DpdxCoarse | DpdxFine | Dpdy | DpdyCoarse | DpdyFine | Fwidth
+            | FwidthCoarse | FwidthFine | CountLeadingZeros | CountOneBits | CountTrailingZeros
+            | FirstLeadingBit | FirstTrailingBit | ReverseBits | ExtractBits | InsertBits | Dot
+            | Cross | Reflect | FaceForward | Refract | Transpose | Determinant | All | Any
+            | Select | Bitcast | Pack4x8snorm | Pack4x8unorm | Pack2x16float | Pack2x16snorm
+            | Pack2x16unorm | Pack4xI8 | Pack4xI8Clamp | Pack4xU8 | Pack4xU8Clamp
+            | Unpack4x8snorm | Unpack4x8unorm | Unpack2x16float | Unpack2x16snorm
+            | Unpack2x16unorm | Unpack4xI8 | Unpack4xU8 | Dot4I8Packed | Dot4U8Packed
+            | ArrayLength | AtomicLoad | AtomicStore | AtomicAdd | AtomicSub | AtomicMin
+            | AtomicMax | AtomicAnd | AtomicOr | AtomicXor | AtomicExchange
+            | AtomicCompareExchangeWeak | WorkgroupBarrier | StorageBarrier | TextureBarrier
+            | WorkgroupUniformLoad | TextureSample | TextureSampleBias | TextureSampleCompare
+            | TextureSampleCompareLevel | TextureSampleGrad | TextureSampleLevel | TextureGather
+            | TextureGatherCompare | TextureLoad | TextureStore | TextureDimensions
+            | TextureNumLayers | TextureNumLevels | TextureNumSamples => return Spelling::Native,
         };
         Spelling::Helper(Helper::at(ranges, kind, args))
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use typeshade_ir::*;
 
-use super::{Checked, ensure};
+use super::checked::{Checked, ensure};
 
 /// Checks that every id names something in the function, so that nothing later panics on one.
 pub(super) fn ids(function: &Function) -> Checked {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use typeshade_ir::layout::Rules;
 use typeshade_ir::*;
 
-use super::{Checked, ensure};
+use super::checked::{Checked, ensure};
 use crate::encode::has_type;
 
 /// No type, and no list of arguments, has as many bytes, so no size or offset saturates or wraps.

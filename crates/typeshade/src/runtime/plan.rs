@@ -163,8 +163,8 @@ fn parallel(kernel: &Kernel, step: &ParallelLoop) -> ParallelPlan {
 fn shader(kernel: &Kernel, step: &ParallelLoop, function: typeshade_ir::FuncId) -> ShaderPlan {
     let module = &kernel.module;
     let combines = step.reductions.iter().map(|(_, combine)| *combine).collect();
-    let (signature, cost) =
-        (&module.function(function).signature, device::cost_of(module, function));
+    let signature = &module.function(function).signature;
+    let cost = device::cost_of(module, function);
     let form =
         Form::for_loop(signature, cost, EXPECTED_ITERATIONS, combines, kernel.workgroup_size, &[]);
     let [tile, _] = form.tile();

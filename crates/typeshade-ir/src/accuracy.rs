@@ -4,8 +4,6 @@
 
 use std::fmt;
 
-use typeshade_ir::{Builtin, Shape};
-
 /// How far a result may be from the true one. A ULP is the gap between `f32` near that result.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Bound {
@@ -29,45 +27,6 @@ pub enum Bound {
     Filtered,
     /// Any distance.
     Unbounded,
-}
-
-impl Bound {
-    /// The bound of a builtin.
-    pub fn of(builtin: Builtin) -> Bound {
-        use Builtin::*;
-        match builtin {
-            Sin | Cos => Bound::Absolute(5e-4),
-            Atan | Atan2 => Bound::Ulp(4096),
-            // WGSL says 3 ULP for these four, but drivers miss that by a hair.
-            Exp | Exp2 => Bound::Growing(4, 2),
-            Log | Log2 => Bound::Logarithm(4.8e-7, 4),
-            Expm1 | Sinh | Cosh => Bound::Growing(16, 8),
-            Pow => Bound::Power(128, 16),
-            InverseSqrt => Bound::Ulp(2),
-            Degrees | Radians => Bound::Ulp(2),
-            Unpack4x8snorm | Unpack4x8unorm | Unpack2x16snorm | Unpack2x16unorm => Bound::Ulp(3),
-            Sqrt | Cbrt => Bound::Ulp(10),
-            Tan | Asin | Acos | Tanh | Asinh | Acosh | Atanh | Log1p | Log10 => Bound::Ulp(32),
-            Length | Distance | Normalize => Bound::Ulp(32),
-            Fract | Mod | QuantizeToF16 | Pack2x16float => Bound::Rounded,
-            Pack4x8snorm | Pack4x8unorm | Pack2x16snorm | Pack2x16unorm => Bound::Rounded,
-            Fma => Bound::Formula("a * b + c"),
-            Mix => Bound::Formula("a * (1 - t) + b * t"),
-            Dot | Cross | Reflect | FaceForward => Bound::Formula("a sum of products"),
-            Smoothstep | Refract => Bound::Formula("WGSL's formula for it"),
-            Determinant => Bound::Unbounded,
-            _ if builtin.shape() == Shape::Derivative => Bound::Unbounded,
-            TextureSample
-            | TextureSampleBias
-            | TextureSampleCompare
-            | TextureSampleCompareLevel
-            | TextureSampleGrad
-            | TextureSampleLevel
-            | TextureGather
-            | TextureGatherCompare => Bound::Filtered,
-            _ => Bound::Exact,
-        }
-    }
 }
 
 impl fmt::Display for Bound {

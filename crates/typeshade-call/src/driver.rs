@@ -1,0 +1,68 @@
+//! The state of a kernel function's call: its registers, and the routines that change them.
+
+use typeshade_ir::Value;
+use typeshade_passes::kernel::{Kernel, Push, Register, Routine};
+use typeshade_runtime::{Job, Outcome};
+
+use crate::CallError;
+use crate::memory::Memory;
+use crate::run::{Audience, Run};
+
+/// Memories that can stand in for the call's own, by their positions.
+pub(crate) type Copies<'a> = Vec<(usize, Memory<'a>)>;
+
+pub(crate) struct Driver<'d, 'r, 'a, 's> {
+    pub run: &'d mut Run<'r, 'a, 's>,
+    pub kernel: &'d Kernel,
+    pub registers: Vec<Option<Value>>,
+    /// Set once a list of the host's is full. The call has then trapped, and only counts on.
+    pub overflow: Option<Overflow<'a, 's>>,
+}
+
+/// A push that did not fit the host's buffer. To say how much room it needs, the call goes on
+/// unheard, on copies of all that it writes, which can grow.
+pub(crate) struct Overflow<'a, 's> {
+    pub push: Push,
+    /// The memories and the registers as the push left them.
+    pub displaced: Copies<'a>,
+    pub registers: Vec<Option<Value>>,
+    pub audience: Audience<'s>,
+    /// The length at which counting stops.
+    pub limit: usize,
+}
+
+impl<'a> Driver<'_, '_, 'a, '_> {
+    /// Swaps copies with the memories that they stand in for.
+    pub fn exchange(&mut self, copies: &mut Copies<'a>) {
+        for (position, copy) in copies {
+            std::mem::swap(&mut self.run.memories[*position], copy);
+        }
+    }
+
+    pub fn value(&self, register: Register) -> Value {
+        self.registers[register].clone().unwrap_or(Value::Composite(Vec::new()))
+    }
+
+    pub fn bits(&self, register: Register) -> u32 {
+        self.registers[register]
+            .as_ref()
+            .and_then(Value::literal)
+            .map_or(0, |lane| lane.bits() as u32)
+    }
+
+    pub fn call(&mut self, routine: &Routine) -> Result<Outcome, CallError> {
+        let args: Vec<Value> =
+            routine.inputs.iter().map(|register| self.value(*register)).collect();
+        self.run.on_host(self.run.host_tier, Job::Call { function: routine.function, args: &args })
+    }
+
+    pub fn store(&mut self, routine: &Routine, mut values: Vec<Value>) {
+        if let Some(Value::Composite(fields)) = values.pop() {
+            routine
+                .outputs
+                .iter()
+                .zip(fields)
+                .for_each(|(at, value)| self.registers[*at] = Some(value));
+        }
+    }
+}

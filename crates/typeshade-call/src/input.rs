@@ -1,0 +1,47 @@
+//! What a call takes.
+
+use typeshade_ir::{Global, GlobalKind, Name, Type};
+
+/// Something that a call takes.
+#[derive(Clone, Debug)]
+pub struct Input {
+    /// Its source name.
+    pub name: Name,
+    /// Its type.
+    pub ty: Type,
+    /// What it is to the program.
+    pub kind: InputKind,
+    /// Whether the call may change it, so that it must be lent mutably.
+    pub written: bool,
+    /// Whether it is a written parameter or a `read_write` binding.
+    pub is_output: bool,
+    /// Whether it is an array that a kernel function pushes to.
+    pub pushed: bool,
+    pub(crate) target: Target,
+}
+
+/// What an input is to the program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InputKind {
+    /// A parameter.
+    Parameter,
+    /// A buffer, texture or sampler that the code reaches. A sampler may be left out.
+    Binding,
+    /// An override that the code reaches. It may be left out.
+    Override,
+}
+
+/// Where a call puts an input.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Target {
+    /// Among a function's arguments, or a kernel function's registers.
+    Value(usize),
+    Memory(usize),
+}
+
+pub(crate) fn input_kind(global: &Global) -> Option<InputKind> {
+    match global.kind {
+        GlobalKind::Override(_) => Some(InputKind::Override),
+        _ => global.is_resource().then_some(InputKind::Binding),
+    }
+}

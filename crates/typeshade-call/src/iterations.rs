@@ -1,0 +1,36 @@
+//! One parallel loop of one call.
+
+use typeshade_ir::{FuncId, GlobalId, Origin};
+use typeshade_passes::kernel::{ParallelLoop, Sizes};
+use typeshade_runtime::Reduction;
+
+use crate::memory::Memory;
+use crate::prepared::Use;
+
+/// The iterations of one parallel loop, as a tier needs to know them.
+#[derive(Clone, Copy)]
+pub(crate) struct Iterations<'k> {
+    pub step: &'k ParallelLoop,
+    pub function: FuncId,
+    pub count: u32,
+    pub sizes: &'k Sizes<'k>,
+    pub reductions: &'k [Reduction],
+    /// Whether its events and traps count.
+    #[cfg_attr(not(feature = "gpu"), expect(dead_code, reason = "only the GPU asks"))]
+    pub observed: bool,
+    /// Whether the numbers of this call let iterations meet, so that they must take turns.
+    pub collide: bool,
+}
+
+impl Iterations<'_> {
+    /// The indexings that are sure to be in range in this call.
+    pub fn in_range(&self, uses: &[Use], memories: &[Memory<'_>]) -> Vec<(GlobalId, Origin)> {
+        let sites = self.step.geometry.index_sites().iter().filter_map(|site| {
+            let used = uses.iter().find(|used| used.memory == site.memory)?;
+            self.sizes
+                .in_range(site, used.length(memories))
+                .then_some((used.global.id, site.origin))
+        });
+        sites.collect()
+    }
+}

@@ -1,0 +1,182 @@
+//! An export's jobs and inputs, with the code that each tier has compiled for it.
+
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxHashMap;
+use typeshade_ir::*;
+use typeshade_oracle::Oracle;
+use typeshade_passes::kernel::{self, Kernel, Source};
+use typeshade_runtime::Executor;
+
+use crate::input::{Target, input_kind};
+use crate::memory::Memory;
+use crate::{CallError, CallableKind, Input, InputKind, Tier};
+
+/// The choices of a compilation that running it needs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Settings {
+    /// Whether core type inference removes the checks that cannot fail (Rule 11.20).
+    pub core_type_inference: bool,
+    /// What an index out of range does (Rule 11.21).
+    pub out_of_range: OutOfRange,
+}
+
+/// A resource or override that a job needs.
+pub(crate) struct Use {
+    pub global: Arc<Global>,
+    pub memory: usize,
+    pub written: bool,
+}
+
+impl Use {
+    /// The elements of its array.
+    pub fn length(&self, memories: &[Memory<'_>]) -> u32 {
+        let stride = self.global.ty.stride(layout::Rules::Storage).max(1);
+        (memories[self.memory].size() / stride as usize) as u32
+    }
+}
+
+pub(crate) struct Prepared {
+    pub name: Name,
+    pub kind: CallableKind,
+    pub inputs: Vec<Input>,
+    pub function: Arc<Function>,
+    pub settings: Settings,
+    /// What the oracle runs.
+    pub reference: Module,
+    /// What the other tiers run.
+    #[cfg(any(feature = "jit", feature = "gpu"))]
+    pub module: Module,
+    pub kernel: Option<Kernel>,
+    pub memory_count: usize,
+    /// What each function that can be a job needs.
+    pub uses: FxHashMap<FuncId, Vec<Use>>,
+    oracle: OnceLock<Oracle>,
+    #[cfg(feature = "jit")]
+    jit: OnceLock<typeshade_jit::Jit>,
+    #[cfg(feature = "gpu")]
+    pub compiled: crate::compiled::Compiled,
+}
+
+impl Prepared {
+    pub fn new(
+        raw: &Module,
+        desugared: &Module,
+        settings: Settings,
+        name: &str,
+        kind: CallableKind,
+        function: &Arc<Function>,
+    ) -> Prepared {
+        let kernel = function.is_kernel().then(|| kernel::split(raw, function));
+        let [reference, module] = match &kernel {
+            Some(kernel) => [kernel.module.clone(), kernel.module.clone()],
+            None => [raw, desugared].map(|whole| whole.restricted_to([function.id()])),
+        };
+        let mut bound = kernel.as_ref().map(|kernel| kernel.bound.clone()).unwrap_or_default();
+        let mut memory_count = kernel.as_ref().map_or(0, |kernel| kernel.memories.len());
+        let mut inputs = parameters(function, kernel.as_ref());
+        for Declared { global, writable, .. } in raw.globals_reached(function) {
+            let Some(kind) = input_kind(global) else { continue };
+            let memory = *bound.entry(global.id).or_insert_with(|| {
+                memory_count += 1;
+                memory_count - 1
+            });
+            let written = function.signature.effects.may_write(global);
+            inputs.push(Input {
+                name: global.source_name.clone(),
+                ty: global.ty.clone(),
+                kind,
+                written,
+                is_output: written || *writable,
+                pushed: false,
+                target: Target::Memory(memory),
+            });
+        }
+        let uses_of = |job: &Arc<Function>| {
+            let used = module.globals_reached(job).into_iter().filter_map(
+                |Declared { global, .. }| {
+                    let written = job.signature.effects.may_write(global);
+                    Some(Use { global: global.clone(), memory: *bound.get(&global.id)?, written })
+                },
+            );
+            (job.id(), used.collect())
+        };
+        let is_job = |job: &&Arc<Function>| {
+            job.id() == function.id() || !raw.functions.contains_key(&job.id())
+        };
+        Prepared {
+            name: name.into(),
+            kind,
+            inputs,
+            function: function.clone(),
+            settings,
+            uses: module.functions.values().filter(is_job).map(uses_of).collect(),
+            reference,
+            #[cfg(any(feature = "jit", feature = "gpu"))]
+            module,
+            kernel,
+            memory_count,
+            oracle: OnceLock::new(),
+            #[cfg(feature = "jit")]
+            jit: OnceLock::new(),
+            #[cfg(feature = "gpu")]
+            compiled: Default::default(),
+        }
+    }
+
+    /// What a job's function may do.
+    pub fn effects(&self, job: FuncId) -> &Effects {
+        &self.reference.function(job).signature.effects
+    }
+
+    pub fn oracle(&self) -> &Oracle {
+        self.oracle.get_or_init(|| Oracle::new(self.reference.clone(), self.settings.out_of_range))
+    }
+
+    #[cfg(feature = "jit")]
+    pub fn jit(&self) -> &typeshade_jit::Jit {
+        self.jit.get_or_init(|| {
+            let options = typeshade_jit::JitOptions {
+                core_type_inference: self.settings.core_type_inference,
+                out_of_range: self.settings.out_of_range,
+                ..Default::default()
+            };
+            typeshade_jit::Jit::new(self.module.clone(), options)
+        })
+    }
+
+    /// The executor of a tier that works on host memory.
+    pub fn executor(&self, tier: Tier) -> Result<&dyn Executor, CallError> {
+        match tier {
+            Tier::Oracle => Ok(self.oracle()),
+            #[cfg(feature = "jit")]
+            Tier::Cpu => Ok(self.jit()),
+            _ => Err(CallError::Unsupported(format!(
+                "the `{tier}` tier is not built in; enable the `jit` feature of `typeshade`"
+            ))),
+        }
+    }
+}
+
+fn parameters(function: &Function, kernel: Option<&Kernel>) -> Vec<Input> {
+    let params = if function.entry().is_some() { &[][..] } else { &function.signature.params };
+    let input = |(position, param): (usize, &Param)| {
+        let lent = kernel.and_then(|kernel| {
+            let mut memories = kernel.memories.iter().enumerate();
+            memories.find(|(_, memory)| memory.source == Source::Parameter(position))
+        });
+        let register = kernel.and_then(|kernel| kernel.parameters[position]).unwrap_or(position);
+        let written =
+            lent.is_some_and(|(_, memory)| memory.written) || param.ty.is_writable_texture();
+        Input {
+            name: param.name.clone(),
+            ty: param.ty.clone(),
+            kind: InputKind::Parameter,
+            written,
+            is_output: written,
+            pushed: lent.is_some_and(|(_, memory)| memory.is_list()),
+            target: lent.map_or(Target::Value(register), |(memory, _)| Target::Memory(memory)),
+        }
+    };
+    params.iter().enumerate().map(input).collect()
+}

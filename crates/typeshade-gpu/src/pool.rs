@@ -1,0 +1,81 @@
+//! The buffers and bind groups that a device keeps for later jobs.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rustc_hash::FxHashMap;
+
+/// The bytes of spare buffers that a device keeps.
+pub(crate) const POOL_BYTES: u64 = 160 << 20;
+/// The uniform buffers, and the bind groups, that a device keeps.
+pub(crate) const KEPT: usize = 128;
+
+#[derive(Debug, Default)]
+pub(crate) struct Pool {
+    /// The queue runs in order, so a buffer is free again as soon as its batch is submitted.
+    pub spare: Mutex<Vec<wgpu::Buffer>>,
+    /// By their contents.
+    pub uniforms: Mutex<FxHashMap<Vec<u8>, wgpu::Buffer>>,
+    /// The bind groups of recent jobs that bound only buffers.
+    groups: Mutex<FxHashMap<GroupKey, wgpu::BindGroup>>,
+}
+
+pub(crate) type GroupKey = (wgpu::BindGroupLayout, Vec<Slice>);
+
+impl Pool {
+    pub fn group(&self, key: GroupKey, make: impl FnOnce() -> wgpu::BindGroup) -> wgpu::BindGroup {
+        let mut groups = self.groups.lock().unwrap_or_else(PoisonError::into_inner);
+        if groups.len() >= KEPT {
+            groups.clear();
+        }
+        groups.entry(key).or_insert_with(make).clone()
+    }
+
+    /// Drops the bind groups that would keep a buffer's memory from being freed.
+    pub fn release(&self, buffer: &wgpu::Buffer) {
+        let mut groups = self.groups.lock().unwrap_or_else(PoisonError::into_inner);
+        groups.retain(|(_, slices), _| slices.iter().all(|slice| slice.buffer != *buffer));
+    }
+}
+
+/// A buffer with stale contents that goes back to the pool.
+#[derive(Debug)]
+pub(crate) struct Pooled {
+    pub buffer: wgpu::Buffer,
+    /// `None` while it is not fit to be used again.
+    pub pool: Option<Arc<Pool>>,
+}
+
+impl Drop for Pooled {
+    fn drop(&mut self) {
+        let Some(pool) = &self.pool else { return };
+        let mut spare = pool.spare.lock().unwrap_or_else(PoisonError::into_inner);
+        if spare.iter().map(wgpu::Buffer::size).sum::<u64>() + self.buffer.size() <= POOL_BYTES {
+            spare.push(self.buffer.clone());
+        } else {
+            pool.release(&self.buffer);
+        }
+    }
+}
+
+/// A range of a buffer.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Slice {
+    pub buffer: wgpu::Buffer,
+    pub offset: u64,
+    pub size: u64,
+}
+
+impl Slice {
+    pub fn part(&self, offset: u64, size: u64) -> Slice {
+        Slice { buffer: self.buffer.clone(), offset: self.offset + offset, size }
+    }
+
+    pub fn binding(&self) -> wgpu::BindingResource<'_> {
+        let size = wgpu::BufferSize::new(self.size);
+        wgpu::BindingResource::Buffer(wgpu::BufferBinding {
+            buffer: &self.buffer,
+            offset: self.offset,
+            size,
+        })
+    }
+}
