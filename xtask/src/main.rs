@@ -2,6 +2,8 @@
 
 mod bench;
 mod browser;
+#[cfg(test)]
+mod cycles;
 mod fuzz;
 mod goldens;
 mod library;

@@ -1,3 +1,4 @@
 //! Tests of the IR.
 
 mod eval;
+mod text;

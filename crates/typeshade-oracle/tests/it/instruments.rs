@@ -18,7 +18,8 @@ fn a_false_tag_traps() {
             ExprKind::Binary(BinaryOp::Multiply, left, _) => Some(left),
             _ => None,
         });
-        let (operand, bare) = (operand.unwrap(), function.duplicate(operand.unwrap()));
+        let operand = operand.unwrap();
+        let bare = function.duplicate(operand);
         function[operand].kind = ExprKind::Known(bare, known.into());
         module.insert(function);
         let oracle = Oracle::new(module, OutOfRange::Trap).checking_known();
@@ -44,10 +45,8 @@ fn a_trace_shows_which_iterations_clash() {
         let module = compile(&format!(
             "declare const xs: storage<array<f32>, \"read_write\">; export function step(i: u32): void {{ {body} }}"
         ));
-        let (job, xs) = (
-            Job::Loop { iteration: module.exports["step"], count: 4, reductions: &[] },
-            *module.globals.keys().next().unwrap(),
-        );
+        let job = Job::Loop { iteration: module.exports["step"], count: 4, reductions: &[] };
+        let xs = *module.globals.keys().next().unwrap();
         let mut data = [0f32; 8];
         let mut bindings = vec![(xs, Resource::BytesMut(bytemuck::cast_slice_mut(&mut data)))];
         let (_, accesses) = Oracle::new(module, OutOfRange::Trap)

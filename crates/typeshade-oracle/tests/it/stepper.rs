@@ -23,9 +23,11 @@ function twice(x: u32): u32 {
 /// Steps the third invocation, and gives the lines that it stops at.
 fn lines(mut on_stop: impl FnMut(&mut Stop<'_, '_, '_>) -> Resume) -> Vec<u32> {
     let module = compile(SOURCE);
-    let (entry, options, mut lines) = (module.exports["main"], RunOptions::default(), Vec::new());
-    let (oracle, job) =
-        (Oracle::new(module, OutOfRange::Trap), || Job::Dispatch { entry, workgroups: [1; 3] });
+    let entry = module.exports["main"];
+    let options = RunOptions::default();
+    let mut lines = Vec::new();
+    let oracle = Oracle::new(module, OutOfRange::Trap);
+    let job = || Job::Dispatch { entry, workgroups: [1; 3] };
     let stepped = oracle.debug(job(), &mut Vec::new(), &options, [2, 0, 0], &mut |stop| {
         lines.push(stop.location().line);
         on_stop(stop)

@@ -5,6 +5,7 @@ mod determinism;
 mod device;
 mod doubles;
 mod evaluation_order;
+mod files;
 mod jumps_and_parameters;
 mod kernel;
 mod lowering;
