@@ -103,10 +103,14 @@ pub(crate) fn write(code: &mut Code, name: &str, callable: &Callable, types: &mu
             CallableKind::Compute => code.line("let call = call.workgroups(workgroups);"),
             _ => {}
         }
-        let output = if from_output == "()" { "_" } else { "output" };
+        let output = if gives_nothing(callable) { "_" } else { "output" };
         code.line(format!("EXPORT.run(runtime, call).map(|{output}| {from_output})"));
     });
     code.line("");
+}
+
+fn gives_nothing(callable: &Callable) -> bool {
+    *callable.result_type() == Type::Void && !callable.inputs().iter().any(|input| input.pushed)
 }
 
 /// The Rust function's result type, and the expression that takes it from `output`.

@@ -16,6 +16,10 @@ const SIZE_LIMIT: usize = 1 << 31;
 const LEAST_ROOM: usize = 256;
 /// How far a call that has overflowed goes on counting, unless its inputs are longer still.
 const COUNTED_ELEMENTS: usize = 1 << 22;
+/// The pushes that it counts for each element of its longest array. An endless loop must not go on.
+const COUNTED_PER_ELEMENT: usize = 16;
+/// The multiple of its capacity that a full list gains. Its step then starts again, so it grows fast.
+const GROWTH: usize = 3;
 
 impl Driver<'_, '_, '_, '_> {
     /// Starts each array at its length. That of a list is 0, unless the host continues it.
@@ -150,7 +154,7 @@ impl Driver<'_, '_, '_, '_> {
                 let values = self.run.accept(outcome)?;
                 self.displace(push, routine, values)?;
             }
-            self.grow(push.memory, room.max(3 * self.capacity(push.memory) as usize))?;
+            self.grow(push.memory, room.max(GROWTH * self.capacity(push.memory) as usize))?;
             saved.iter().for_each(|(memory, before)| self.run.memories[*memory].restore(before));
         }
     }
@@ -162,8 +166,8 @@ impl Driver<'_, '_, '_, '_> {
         routine: &Routine,
         values: Vec<Value>,
     ) -> Result<(), CallError> {
-        let limit =
-            COUNTED_ELEMENTS.max(16 * self.longest().max(self.capacity(push.memory) as usize));
+        let limit = COUNTED_ELEMENTS
+            .max(COUNTED_PER_ELEMENT * self.longest().max(self.capacity(push.memory) as usize));
         let before = self.registers.clone();
         self.store(routine, values);
         let registers = std::mem::replace(&mut self.registers, before);

@@ -81,27 +81,43 @@ impl TexelAccess {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TexelFormat(u8);
 
+const R: &[usize] = &[0];
+const RG: &[usize] = &[0, 1];
+const RGBA: &[usize] = &[0, 1, 2, 3];
+const BGRA: &[usize] = &[2, 1, 0, 3];
+
+/// Each format's spelling, the lanes of a texel in their order in memory, and how each is stored.
+const FORMATS: [(&str, &[usize], Channel); 17] = [
+    ("rgba8unorm", RGBA, Channel::Unorm8),
+    ("rgba8snorm", RGBA, Channel::Snorm8),
+    ("rgba8uint", RGBA, Channel::Unsigned(8)),
+    ("rgba8sint", RGBA, Channel::Signed(8)),
+    ("rgba16uint", RGBA, Channel::Unsigned(16)),
+    ("rgba16sint", RGBA, Channel::Signed(16)),
+    ("rgba16float", RGBA, Channel::Float16),
+    ("r32uint", R, Channel::Unsigned(32)),
+    ("r32sint", R, Channel::Signed(32)),
+    ("r32float", R, Channel::Float32),
+    ("rg32uint", RG, Channel::Unsigned(32)),
+    ("rg32sint", RG, Channel::Signed(32)),
+    ("rg32float", RG, Channel::Float32),
+    ("rgba32uint", RGBA, Channel::Unsigned(32)),
+    ("rgba32sint", RGBA, Channel::Signed(32)),
+    ("rgba32float", RGBA, Channel::Float32),
+    ("bgra8unorm", BGRA, Channel::Unorm8),
+];
+
 impl TexelFormat {
     /// The spelling of every format.
-    pub const NAMES: [&str; 17] = [
-        "rgba8unorm",
-        "rgba8snorm",
-        "rgba8uint",
-        "rgba8sint",
-        "rgba16uint",
-        "rgba16sint",
-        "rgba16float",
-        "r32uint",
-        "r32sint",
-        "r32float",
-        "rg32uint",
-        "rg32sint",
-        "rg32float",
-        "rgba32uint",
-        "rgba32sint",
-        "rgba32float",
-        "bgra8unorm",
-    ];
+    pub const NAMES: [&str; FORMATS.len()] = {
+        let mut names = [""; FORMATS.len()];
+        let mut position = 0;
+        while position < names.len() {
+            names[position] = FORMATS[position].0;
+            position += 1;
+        }
+        names
+    };
 
     /// The format with a spelling.
     pub fn named(name: &str) -> Option<TexelFormat> {
@@ -115,23 +131,17 @@ impl TexelFormat {
 
     /// How many channels it has.
     pub fn channels(self) -> usize {
-        self.name().bytes().take_while(u8::is_ascii_alphabetic).count()
+        self.lanes().len()
     }
 
-    /// How each of them is stored.
+    /// The lane of a texel that each channel holds, in their order in memory.
+    pub fn lanes(self) -> &'static [usize] {
+        FORMATS[usize::from(self.0)].1
+    }
+
+    /// How each channel is stored.
     pub fn channel(self) -> Channel {
-        match &self.name()[self.channels()..] {
-            "8unorm" => Channel::Unorm8,
-            "8snorm" => Channel::Snorm8,
-            "8uint" => Channel::Unsigned(8),
-            "8sint" => Channel::Signed(8),
-            "16uint" => Channel::Unsigned(16),
-            "16sint" => Channel::Signed(16),
-            "16float" => Channel::Float16,
-            "32uint" => Channel::Unsigned(32),
-            "32sint" => Channel::Signed(32),
-            _ => Channel::Float32,
-        }
+        FORMATS[usize::from(self.0)].2
     }
 
     /// The lane type of a texel in a shader.

@@ -16,13 +16,8 @@ pub struct Codec {
 impl Codec {
     /// The codec of a format.
     pub fn of(format: TexelFormat) -> Codec {
-        let order = if format.name().starts_with("bgr") { &[2, 1, 0, 3] } else { &[0, 1, 2, 3] };
         let one = Literal::from_f64(format.scalar(), 1.0).bits() as u32;
-        Codec {
-            channel: format.channel(),
-            lanes: &order[..format.channels()],
-            missing: [0, 0, 0, one],
-        }
+        Codec { channel: format.channel(), lanes: format.lanes(), missing: [0, 0, 0, one] }
     }
 
     /// The bytes of a texel.

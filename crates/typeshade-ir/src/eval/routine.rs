@@ -93,7 +93,8 @@ impl Routine {
 
     #[inline(always)]
     fn usual(self, first: u32, second: u32) -> u32 {
-        let (x, y) = (f64::from(f32::from_bits(first)), f64::from(f32::from_bits(second)));
+        let x = f64::from(f32::from_bits(first));
+        let y = f64::from(f32::from_bits(second));
         let wide = match self {
             Routine::Sin => return sine::sin(f32::from_bits(first)).to_bits(),
             Routine::Cos => return sine::cos(f32::from_bits(first)).to_bits(),
@@ -133,7 +134,8 @@ impl Routine {
     /// Whether the operands lie outside what the branch-free form covers.
     #[inline(always)]
     fn is_rare(self, first: u32, second: u32) -> bool {
-        let (x, y) = (f32::from_bits(first), f32::from_bits(second));
+        let x = f32::from_bits(first);
+        let y = f32::from_bits(second);
         match self {
             Routine::Sin | Routine::Cos => x.abs() > sine::LIMIT,
             Routine::Tan => x.abs() > math::ANGLE_LIMIT,
