@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use typeshade::ir::{Module, Sugar, verify};
+use typeshade::runtime::CallableKind;
 use typeshade::runtime::embed::{Stored, store};
 use typeshade::stages::passes::{self, FUNCTION_PASSES, Target};
 use typeshade::stages::wgsl;
@@ -97,6 +98,9 @@ fn damaged_stored_text_is_refused_or_valid() -> Result<()> {
             match Stored::new(damaged.concat().leak(), Options::default()).runnable() {
                 Ok(runnable) => {
                     verify(runnable.desugared(), Sugar::Removed)?;
+                    for name in runnable.callable_names(&CallableKind::ALL) {
+                        runnable.callable(&name)?;
+                    }
                     loaded += 1;
                 }
                 Err(_) => refused += 1,
