@@ -21,6 +21,7 @@
 
 #[cfg(feature = "compiler")]
 mod compiler;
+#[cfg(feature = "compiler")]
 mod declarations;
 #[cfg(feature = "compiler")]
 mod error;
@@ -35,6 +36,7 @@ mod targets;
 
 #[cfg(feature = "compiler")]
 pub use compiler::{Compiler, compile};
+#[cfg(feature = "compiler")]
 pub use declarations::type_declarations;
 #[cfg(feature = "compiler")]
 pub use error::CompileError;

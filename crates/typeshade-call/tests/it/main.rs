@@ -62,7 +62,7 @@ fn a_kernel_loop_reduces_and_pushes_in_parallel_on_slices_and_resident_arrays() 
         let from = Resident::new(&[1.0f32, -2.0, 4.0]);
         let mut kept: Vec<f32> = Vec::new();
         let call =
-            runtime.call(&program, "gather").arg("picks", &[2u32, 1, 0, 2]).arg("from", &from);
+            runtime.call(&program, "gather").arg("picks", &[2u32, 1, 0, 2][..]).arg("from", &from);
         let output = call.arg("kept", &mut kept).run().unwrap();
         assert_eq!((output.result(), kept), (Some(7.0f32), vec![4.0, 1.0, 4.0]));
         assert!(output.loops.iter().map(|report| report.parallel).eq([true]));
@@ -74,8 +74,9 @@ fn a_bad_index_and_a_full_list_trap_where_they_happen() {
     let program = program();
     for runtime in runtimes() {
         let trap = |picks: &[u32]| {
-            let call = runtime.call(&program, "gather").arg("picks", picks).arg("from", &[1.0f32]);
-            call.arg("kept", &mut [0.0f32; 1]).run().unwrap_err().to_string()
+            let call =
+                runtime.call(&program, "gather").arg("picks", picks).arg("from", &[1.0f32][..]);
+            call.arg("kept", &mut [0.0f32; 1][..]).run().unwrap_err().to_string()
         };
         assert_eq!(trap(&[3]), "test.ir:11:25: index 3 is out of range for length 1");
         assert_eq!(
