@@ -1,4 +1,4 @@
-//! Keeps the rule items in `reqs/rules`, their tests and the code that cites them in step.
+//! Keeps the rule items in `reqs/rules`, their tests, their queries and the code that cites them in step.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -6,11 +6,49 @@ use std::sync::LazyLock;
 
 use anyhow::{Result, ensure};
 use regex::Regex;
+use typeshade::stages::QUERIES;
 
 use crate::tree;
 
 const MAPPINGS: std::ops::RangeInclusive<u32> = 1..=33;
 const MAPPINGS_PAGE: &str = "docs/mappings.md";
+
+/// The front end's queries. Those behind it are [`QUERIES`].
+const FRONT_END_QUERIES: &[&str] = &[
+    "parse",
+    "file_scope",
+    "resolve",
+    "lineage",
+    "shape",
+    "global",
+    "infer",
+    "check",
+    "lower",
+    "check_flow",
+    "link",
+];
+
+/// The text of an item's section.
+fn section<'a>(item: &'a str, heading: &str) -> &'a str {
+    let rest = item.split_once(&format!("\n## {heading}\n")).map_or("", |(_, rest)| rest);
+    rest.split("\n## ").next().unwrap_or_default().trim()
+}
+
+/// The queries that an item names.
+fn queries(item: &str) -> impl Iterator<Item = &str> {
+    section(item, "Queries").split('`').skip(1).step_by(2)
+}
+
+fn query_faults(item: &str) -> Vec<String> {
+    if queries(item).next().is_none() && !section(item, "Queries").starts_with("None. ") {
+        return vec![
+            "it needs `## Queries`, with their names or `None.` and the reason".to_owned(),
+        ];
+    }
+    let unknown =
+        queries(item).filter(|name| !FRONT_END_QUERIES.contains(name) && !QUERIES.contains(name));
+    unknown.map(|name| format!("there is no query `{name}`")).collect()
+}
 
 /// The numbers in "Rule 7.9", "Rules 6.1 and 6.2" or "Rules 5.1 to 5.5" (its two ends).
 fn cited(text: &str) -> BTreeSet<&str> {
@@ -39,7 +77,7 @@ fn item_faults(number: &str, text: &str, read: impl Fn(&str) -> Option<String>) 
     if !text.starts_with(&format!("# Rule {number}: ")) || !text.contains("\n## Rationale\n") {
         faults.push("it needs the heading `# Rule N: Title` and a `## Rationale`".to_owned());
     }
-    let listed = text.split_once("\n## Verified by\n").map_or("", |(_, list)| list);
+    let listed = section(text, "Verified by");
     let files: Vec<_> = listed.lines().filter_map(|line| line.strip_prefix("- ")).collect();
     if files.is_empty() {
         faults.push("no test verifies it".to_owned());
@@ -103,9 +141,13 @@ pub fn run() -> Result<()> {
         faults.extend(
             item_faults(number, text, |file| tree::read(file).ok())
                 .into_iter()
+                .chain(query_faults(text))
                 .map(|fault| format!("Rule {number}: {fault}")),
         );
     }
+    let named: BTreeSet<_> = items.values().flat_map(|text| queries(text)).collect();
+    let unnamed = QUERIES.iter().filter(|query| !named.contains(*query));
+    faults.extend(unnamed.map(|query| format!("no rule names the query `{query}`")));
     let files = ["crates", "xtask", "goldens", "docs", "reqs"]
         .into_iter()
         .map(tree::files)
@@ -123,6 +165,15 @@ pub fn run() -> Result<()> {
         files.iter().map(|path| path.to_string_lossy().replace('\\', "/")).collect();
     faults.extend(mapping_faults(&tree::read(MAPPINGS_PAGE).unwrap_or_default(), &names));
     ensure!(faults.is_empty(), "{}", faults.join("\n"));
+    let mut texts: Vec<_> = items.iter().collect();
+    texts.sort_by_key(|(number, _)| {
+        number.split('.').map(|part| part.parse().ok()).collect::<Vec<Option<u32>>>()
+    });
+    for (_, text) in texts {
+        let heading = text.lines().next().unwrap_or_default().trim_start_matches("# ");
+        let names: Vec<_> = queries(text).collect();
+        println!("{heading:<48}{}", if names.is_empty() { "-".into() } else { names.join(", ") });
+    }
     println!("{} rules and {} mappings are verified", items.len(), MAPPINGS.count());
     Ok(())
 }
@@ -134,6 +185,15 @@ mod tests {
     #[test]
     fn requirements_hold() -> Result<()> {
         run()
+    }
+
+    #[test]
+    fn an_item_fails_with_a_query_that_the_code_lacks() {
+        let faults = |named: &str| query_faults(&format!("# Rule\n## Queries\n\n{named}\n"));
+        assert_eq!(faults("`lower`, `evaluation_order`"), [""; 0]);
+        assert_eq!(faults("None. It is about running a program."), [""; 0]);
+        assert_eq!(faults("`lower`, `after_pass`"), ["there is no query `after_pass`"]);
+        assert_eq!(faults("").len(), 1);
     }
 
     #[test]

@@ -10,6 +10,7 @@ use typeshade_runtime::Executor;
 
 use crate::input::{Target, input_kind};
 use crate::memory::Memory;
+use crate::reuse::Reuse;
 use crate::{CallError, CallableKind, Input, InputKind, Tier};
 
 /// The choices of a compilation that running it needs.
@@ -54,6 +55,8 @@ pub(crate) struct Prepared {
     oracle: OnceLock<Oracle>,
     #[cfg(feature = "jit")]
     jit: OnceLock<typeshade_jit::Jit>,
+    #[cfg(feature = "jit")]
+    history: Option<typeshade_jit::History>,
     #[cfg(feature = "gpu")]
     pub compiled: crate::compiled::Compiled,
 }
@@ -66,8 +69,12 @@ impl Prepared {
         name: &str,
         kind: CallableKind,
         function: &Arc<Function>,
+        reuse: Option<&Reuse>,
     ) -> Prepared {
-        let kernel = function.is_kernel().then(|| kernel::split(raw, function));
+        let kernel = function.is_kernel().then(|| match reuse {
+            Some(reuse) => (reuse.split)(raw, function),
+            None => kernel::split(raw, function),
+        });
         let [reference, module] = match &kernel {
             Some(kernel) => [kernel.module.clone(), kernel.module.clone()],
             None => [raw, desugared].map(|whole| whole.restricted_to([function.id()])),
@@ -119,6 +126,8 @@ impl Prepared {
             oracle: OnceLock::new(),
             #[cfg(feature = "jit")]
             jit: OnceLock::new(),
+            #[cfg(feature = "jit")]
+            history: reuse.map(|reuse| reuse.history(raw, name)),
             #[cfg(feature = "gpu")]
             compiled: Default::default(),
         }
@@ -141,7 +150,11 @@ impl Prepared {
                 out_of_range: self.settings.out_of_range,
                 ..Default::default()
             };
-            typeshade_jit::Jit::new(self.module.clone(), options)
+            let jit = typeshade_jit::Jit::new(self.module.clone(), options);
+            match &self.history {
+                Some(history) => jit.with_history(history.clone()),
+                None => jit,
+            }
         })
     }
 

@@ -1,12 +1,14 @@
 //! A program as far as running it goes.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use rustc_hash::FxHashMap;
 use typeshade_ir::{Module, Name};
+use typeshade_passes::Desugared;
 
 use crate::kind::NotCallable;
 use crate::prepared::Prepared;
+use crate::reuse::Reuse;
 use crate::{CallError, Callable, CallableKind, Settings};
 
 /// A program's IR, with the code that has been compiled for its exports. Clones share that code.
@@ -15,16 +17,43 @@ pub struct Runnable(Arc<Shared>);
 
 #[derive(Debug)]
 struct Shared {
-    module: Module,
-    desugared: Module,
+    module: Arc<Module>,
+    desugared: Arc<Module>,
     settings: Settings,
+    reuse: Weak<Reuse>,
     callables: Mutex<FxHashMap<Name, Callable>>,
 }
 
 impl Runnable {
     /// Takes a module with all its sugar, and the same module after the shared passes.
     pub fn new(module: Module, desugared: Module, settings: Settings) -> Runnable {
-        Runnable(Arc::new(Shared { module, desugared, settings, callables: Mutex::default() }))
+        Runnable::over(Arc::new(module), Arc::new(desugared), settings, Weak::new())
+    }
+
+    /// One version of a program that is being edited. While `reuse` lives, a first call redoes only
+    /// what the edits have touched.
+    pub fn reusing(desugared: &Desugared, settings: Settings, reuse: Weak<Reuse>) -> Runnable {
+        Runnable::over(
+            desugared.raw.clone(),
+            desugared.summarised.module().clone(),
+            settings,
+            reuse,
+        )
+    }
+
+    fn over(
+        module: Arc<Module>,
+        desugared: Arc<Module>,
+        settings: Settings,
+        reuse: Weak<Reuse>,
+    ) -> Runnable {
+        Runnable(Arc::new(Shared {
+            module,
+            desugared,
+            settings,
+            reuse,
+            callables: Mutex::default(),
+        }))
     }
 
     /// The IR as the front end made it, with all its sugar.
@@ -83,8 +112,16 @@ impl Runnable {
         };
         let function = function.ok_or_else(|| refuse(NotCallable::NotExported))?;
         let kind = CallableKind::of(function).map_err(refuse)?;
-        let prepared =
-            Prepared::new(module, self.desugared(), self.0.settings, name, kind, function);
+        let reuse = self.0.reuse.upgrade();
+        let prepared = Prepared::new(
+            module,
+            self.desugared(),
+            self.0.settings,
+            name,
+            kind,
+            function,
+            reuse.as_deref(),
+        );
         let callable = Callable(Arc::new(prepared));
         cache.insert(name.into(), callable.clone());
         Ok(callable)

@@ -1,8 +1,9 @@
 //! The helpers that text calls in place of builtins (Rule 9.20).
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use typeshade_ir::{Function, OrderedMap};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use typeshade_ir::{FuncId, Function, OrderedMap};
 use typeshade_passes::Helper;
 
 /// Some helpers, in the order of their first use.
@@ -29,6 +30,27 @@ impl HelperSet {
             functions.extend(needed.iter().map(|function| (function.id(), function.clone())));
         }
         functions.into_values()
+    }
+}
+
+/// The text of each helper's function in one target. It names nothing of any program, so it is
+/// printed once for each process.
+#[derive(Debug)]
+pub struct HelperTexts<T>(Mutex<FxHashMap<FuncId, Arc<T>>>);
+
+impl<T> HelperTexts<T> {
+    /// None yet.
+    pub const fn empty() -> Self {
+        HelperTexts(Mutex::new(FxHashMap::with_hasher(FxBuildHasher)))
+    }
+
+    /// The texts of [`HelperSet::functions`].
+    pub fn of(&self, helpers: &HelperSet, print: impl Fn(&Function) -> T) -> Vec<Arc<T>> {
+        let mut texts = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let text = |function: Arc<Function>| {
+            texts.entry(function.id()).or_insert_with(|| Arc::new(print(&function))).clone()
+        };
+        helpers.functions().map(text).collect()
     }
 }
 

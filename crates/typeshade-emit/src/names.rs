@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use typeshade_ir::*;
 
-use crate::StructSet;
+use crate::structs::StructSet;
 
 /// The words and spellings that a target forbids.
 #[derive(Debug)]
@@ -123,16 +123,16 @@ impl Names {
     pub fn new(module: &Module, lexicon: &Lexicon) -> Names {
         let structs = structs_of(module);
         let globals = || module.globals.values().map(|declared| &declared.global);
-        let global = |made: bool| {
-            let chosen =
-                globals().filter(move |global| (global.origin == Origin::GENERATED) == made);
+        let global = |is_generated: bool| {
+            let chosen = globals()
+                .filter(move |global| (global.origin == Origin::GENERATED) == is_generated);
             chosen.map(|global| (Item::Global(global.id), &global.name))
         };
         let exports = module.exports.values().filter_map(|id| module.functions.get(id));
         let functions = module.functions.values();
         let function = |function| named_function(function);
-        let struct_types = |made: bool| {
-            let chosen = structs.iter().filter(move |def| (def.id.0 >> 63 == 1) == made);
+        let struct_types = |is_generated: bool| {
+            let chosen = structs.iter().filter(move |def| (def.id.0 >> 63 == 1) == is_generated);
             chosen.map(|def| (Item::Struct(def.id), &def.name))
         };
         let items = global(true)
@@ -145,7 +145,8 @@ impl Names {
         let count = module.functions.len() + module.globals.len();
         names.assign(items, count, lexicon, |name| lexicon.is_usable(name));
         for def in structs.iter() {
-            let fields = (0..).zip(&def.fields).map(|(at, f)| (Item::Field(def.id, at), &f.name));
+            let fields =
+                (0..).zip(&def.fields).map(|(at, field)| (Item::Field(def.id, at), &field.name));
             names.assign(fields, def.fields.len(), lexicon, |name| {
                 lexicon.is_well_formed(name) && !(lexicon.is_keyword)(name)
             });
@@ -167,7 +168,8 @@ impl Names {
                 !is_usable(name) || kept.entry(name.as_str()).or_insert(*item) != item
             })
             .collect();
-        let (mut renamer, mut given) = (Renamer::default(), FxHashSet::<Name>::default());
+        let mut renamer = Renamer::default();
+        let mut given = FxHashSet::<Name>::default();
         for (item, name) in refused {
             self.0.entry(item).or_insert_with(|| {
                 let is_taken = |name: &str| kept.contains_key(name) || given.contains(name);
@@ -216,11 +218,6 @@ fn named_function(function: &std::sync::Arc<Function>) -> (Item, &Name) {
 fn structs_of(module: &Module) -> StructSet {
     let mut structs = StructSet::default();
     module.globals.values().for_each(|declared| structs.add(&declared.global.ty));
-    for function in module.functions.values() {
-        structs.add(&function.signature.result);
-        function.locals.values().for_each(|local| structs.add(&local.ty));
-        let built = function.exprs.values().filter(|e| matches!(e.kind, ExprKind::Construct(_)));
-        built.for_each(|expr| structs.add(&expr.ty));
-    }
+    module.functions.values().for_each(|function| structs.add_function(function));
     structs
 }

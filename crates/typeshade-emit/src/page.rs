@@ -7,7 +7,11 @@ use typeshade_diagnostics::{Code, Finding};
 use typeshade_ir::{Literal, Origin, StructType, Type};
 
 use crate::constant::{write_float, write_integer};
-use crate::{Names, StructSet};
+use crate::names::Names;
+use crate::structs::StructSet;
+
+/// A little less than the usual line, so that the list of lines seldom has to grow.
+const BYTES_PER_LINE: usize = 20;
 
 /// Finished text.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -45,7 +49,8 @@ pub struct Page<'a> {
 impl<'a> Page<'a> {
     /// An empty page with room for so many bytes.
     pub fn new(names: &'a Names, bytes: usize) -> Self {
-        let (text, lines) = (String::with_capacity(bytes), Vec::with_capacity(bytes / 24));
+        let text = String::with_capacity(bytes);
+        let lines = Vec::with_capacity(bytes / BYTES_PER_LINE);
         let output = Output { text, lines, too_deep: None };
         Page { output, names, structs: StructSet::default(), indent: 0 }
     }

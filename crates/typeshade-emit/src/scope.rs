@@ -1,20 +1,60 @@
 //! Output names of locals (Rule 3.2). None hides a name that its function can see and uses.
 
+use indexmap::IndexSet;
 use la_arena::ArenaMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use typeshade_ir::*;
 
-use crate::names::Renamer;
+use crate::names::{Lexicon, Names, Renamer};
 use crate::structs::struct_in;
-use crate::{Lexicon, Names};
+
+/// Up to so many names, comparing each is quicker than hashing one.
+const FEW_NAMES: usize = 16;
+
+/// A set of names from which the latest are taken out first.
+#[derive(Default)]
+struct NameStack<'a> {
+    length: usize,
+    first: [&'a str; FEW_NAMES],
+    later: IndexSet<&'a str, FxBuildHasher>,
+}
+
+impl<'a> NameStack<'a> {
+    #[inline]
+    fn contains(&self, name: &str) -> bool {
+        self.first[..self.length.min(FEW_NAMES)].contains(&name)
+            || self.length > FEW_NAMES && self.later.contains(name)
+    }
+
+    /// Says whether the name is new.
+    #[inline]
+    fn insert(&mut self, name: &'a str) -> bool {
+        if self.contains(name) {
+            return false;
+        }
+        match self.first.get_mut(self.length) {
+            Some(free) => *free = name,
+            None => _ = self.later.insert(name),
+        }
+        self.length += 1;
+        true
+    }
+
+    #[inline]
+    fn truncate(&mut self, length: usize) {
+        while self.length > length.max(FEW_NAMES) {
+            self.later.pop();
+            self.length -= 1;
+        }
+        self.length = length;
+    }
+}
 
 pub(crate) struct Scope<'a> {
     function: &'a Function,
     lexicon: &'static Lexicon,
-    /// The module's names that the function uses, and the preferred names of visible locals.
-    taken: FxHashSet<&'a str>,
-    /// The names in `taken` that end with their block.
-    visible: Vec<&'a str>,
+    /// The module's names that the function uses, and then the preferred names of visible locals.
+    taken: NameStack<'a>,
     /// Only made once a generated local or a clash needs it.
     clashes: Option<Box<Clashes<'a>>>,
 }
@@ -29,8 +69,7 @@ struct Clashes<'a> {
 
 impl<'a> Scope<'a> {
     pub(crate) fn new(function: &'a Function, names: &'a Names, lexicon: &'static Lexicon) -> Self {
-        let count = function.locals.len();
-        let mut taken = FxHashSet::with_capacity_and_hasher(count + 4, FxBuildHasher);
+        let mut taken = NameStack::default();
         let type_name = |ty| struct_in(ty).map(|def| names.struct_type(def));
         let used = function.exprs.values().filter_map(|expr| match &expr.kind {
             ExprKind::Global(global) => Some(names.global(global)),
@@ -41,10 +80,10 @@ impl<'a> Scope<'a> {
         let types = function.locals.values().map(|local| &local.ty);
         let declared = types.chain([&function.signature.result]).filter_map(type_name);
         used.chain(declared).for_each(|name| _ = taken.insert(name.as_str()));
-        Scope { function, lexicon, taken, visible: Vec::with_capacity(count), clashes: None }
+        Scope { function, lexicon, taken, clashes: None }
     }
 
-    /// Keeps locals from hiding a name that the function's text uses.
+    /// Keeps locals from hiding a name that the function's text uses. It comes before any local.
     pub(crate) fn reserve(&mut self, name: &'a str) {
         self.taken.insert(name);
     }
@@ -57,7 +96,6 @@ impl<'a> Scope<'a> {
             clashes.authored.contains(name) || clashes.given.contains(name)
         };
         if !yields && self.lexicon.is_usable(name) && self.taken.insert(name) {
-            self.visible.push(name);
             return;
         }
         let Clashes { authored, renamed, given, renamer } =
@@ -91,11 +129,11 @@ impl<'a> Scope<'a> {
     }
 
     pub(crate) fn mark(&self) -> usize {
-        self.visible.len()
+        self.taken.length
     }
 
     /// Ends the locals declared since a mark.
     pub(crate) fn release(&mut self, mark: usize) {
-        self.visible.drain(mark..).for_each(|name| _ = self.taken.remove(name));
+        self.taken.truncate(mark);
     }
 }

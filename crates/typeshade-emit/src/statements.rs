@@ -1,16 +1,34 @@
 //! The one walk over statements (Rule 11.1).
 
+use smallvec::SmallVec;
 use typeshade_ir::*;
 use typeshade_passes::{EXPRESSION_DEPTH, Helper, Ranges, Spelling, limit_nesting};
 
+use crate::helpers::{Builtins, HelperSet};
+use crate::names::{Lexicon, Names};
+use crate::page::Page;
 use crate::scope::Scope;
-use crate::{Builtins, HelperSet, Lexicon, Names, Page};
 
 /// The depth of statements above which chains are cut. A block counts 2 and an `else if` 1.
 const STATEMENT_DEPTH: u32 = 96;
 
 /// Tint's limit. It never counts more than we do.
 const GREATEST_DEPTH: u32 = 127;
+
+/// Room for the text of a function's header, and then for that of each expression.
+const HEADER_BYTES: usize = 128;
+const BYTES_PER_EXPRESSION: usize = 6;
+
+/// How the function being printed stands with the limits on nesting.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Nesting {
+    /// It is as it was written, and within them so far.
+    Fits,
+    /// Printing gave up on a part of it.
+    TooDeep,
+    /// It has been through [`limit_nesting`].
+    Limited,
+}
 
 /// The state of printing one function.
 pub struct Body<'a> {
@@ -28,27 +46,26 @@ pub struct Body<'a> {
     scope: Scope<'a>,
     statement_depth: u32,
     expression_depth: u32,
-    /// `Some` until the function has been through [`limit_nesting`]: whether it needs to be.
-    too_deep: Option<bool>,
+    nesting: Nesting,
+    /// The parameters that refer to places, in the order of their ids.
+    references: SmallVec<[LocalId; 4]>,
 }
 
 /// Prints a function, and again after [`limit_nesting`] if it turned out too deep. `print` returns
-/// its [`Body::is_too_deep`] with its result.
+/// its [`Body::nesting`] with its result.
 pub fn print_within_limits<R>(
     function: &Function,
     names: &Names,
     lexicon: &'static Lexicon,
     builtins: Builtins,
-    print: impl Fn(Body<'_>) -> (R, bool),
+    print: impl Fn(Body<'_>) -> (R, Nesting),
 ) -> R {
-    match with_stack(|| print(Body::new(function, names, lexicon, builtins, Some(false)))) {
-        (_, true) => {
-            with_stack(|| {
-                print(Body::new(&limit_nesting(function), names, lexicon, builtins, None))
-            })
-            .0
-        }
-        (text, false) => text,
+    let attempt = |function: &Function, nesting| {
+        with_stack(|| print(Body::new(function, names, lexicon, builtins, nesting)))
+    };
+    match attempt(function, Nesting::Fits) {
+        (_, Nesting::TooDeep) => attempt(&limit_nesting(function), Nesting::Limited).0,
+        (text, _) => text,
     }
 }
 
@@ -58,11 +75,15 @@ impl<'a> Body<'a> {
         names: &'a Names,
         lexicon: &'static Lexicon,
         builtins: Builtins,
-        too_deep: Option<bool>,
+        nesting: Nesting,
     ) -> Self {
+        let params = function.params.iter().zip(&function.signature.params);
+        let references = params.filter(|(_, param)| param.passing != Passing::Value);
+        let mut references: SmallVec<_> = references.map(|(local, _)| *local).collect();
+        references.sort_unstable();
         Body {
             function,
-            page: Page::new(names, 128 + 6 * function.exprs.len()),
+            page: Page::new(names, HEADER_BYTES + BYTES_PER_EXPRESSION * function.exprs.len()),
             loops: 0,
             helpers: HelperSet::default(),
             ranges: Ranges::new(function),
@@ -70,19 +91,22 @@ impl<'a> Body<'a> {
             scope: Scope::new(function, names, lexicon),
             statement_depth: 0,
             expression_depth: 0,
-            too_deep,
+            nesting,
+            references,
         }
     }
 
-    /// Whether printing gave up on a part that is nested too deeply.
-    pub fn is_too_deep(&self) -> bool {
-        self.too_deep == Some(true)
+    /// Whether the text so far is within the limits on nesting.
+    pub fn nesting(&self) -> Nesting {
+        self.nesting
     }
 
     /// Asks for the function to go through [`limit_nesting`], unless it has. Returns whether it will.
     pub fn gives_up(&mut self) -> bool {
-        self.too_deep = self.too_deep.map(|_| true);
-        self.is_too_deep()
+        if self.nesting == Nesting::Fits {
+            self.nesting = Nesting::TooDeep;
+        }
+        self.nesting == Nesting::TooDeep
     }
 
     /// Call before printing an expression, and skip it if the answer is false.
@@ -126,8 +150,7 @@ impl<'a> Body<'a> {
     /// Whether a local is a parameter that refers to a place.
     #[inline]
     pub fn is_reference(&self, local: LocalId) -> bool {
-        let mut params = self.function.params.iter().zip(&self.function.signature.params);
-        params.any(|(id, param)| *id == local && param.passing != Passing::Value)
+        self.references.binary_search(&local).is_ok()
     }
 }
 
@@ -258,7 +281,8 @@ pub trait Dialect<'a>: Sized {
         if body.statement_depth > GREATEST_DEPTH {
             body.page.output.too_deep.get_or_insert(origin);
         }
-        let (mark, empty) = (body.scope.mark(), body.page.output.text.len());
+        let mark = body.scope.mark();
+        let empty = body.page.output.text.len();
         let result = with_stack(|| inside(self));
         let body = self.body();
         body.scope.release(mark);
@@ -364,7 +388,10 @@ pub trait Dialect<'a>: Sized {
             let [next @ Stmt { kind: StmtKind::If(test, first, second), .. }] = otherwise else {
                 break;
             };
-            (condition, then, otherwise, origin) = (*test, first, second, next.origin);
+            condition = *test;
+            then = first;
+            otherwise = second;
+            origin = next.origin;
             self.put(" else ");
             self.body().statement_depth += 1;
         }

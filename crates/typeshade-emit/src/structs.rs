@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use typeshade_ir::{OrderedMap, StructId, StructType, Type};
+use typeshade_ir::{ExprKind, Function, OrderedMap, StructId, StructType, Type};
 
 /// Struct types in order of first use, each after those that it holds.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -34,6 +34,17 @@ impl StructSet {
         if !self.0.contains_key(&def.id) {
             def.fields.iter().for_each(|field| self.add(&field.ty));
             self.0.insert(def.id, def.clone());
+        }
+    }
+
+    /// Adds every struct that a function's text could name.
+    pub fn add_function(&mut self, function: &Function) {
+        self.add(&function.signature.result);
+        function.locals.values().for_each(|local| self.add(&local.ty));
+        for expr in function.exprs.values() {
+            if let ExprKind::Construct(_) = expr.kind {
+                self.add(&expr.ty);
+            }
         }
     }
 

@@ -3,14 +3,15 @@
 use typeshade_emit::{Binding, Dialect};
 use typeshade_ir::*;
 
-use crate::functions::Printer;
 use crate::helpers;
+use crate::printer::Printer;
 
 impl Printer<'_> {
     pub fn builtin(&mut self, builtin: Builtin, args: &[ExprId], ty: &Type, least: Binding) {
         use Builtin::*;
         let operand = &self.body.function[args[0]].ty;
-        let (from, to) = (operand.scalar(), ty.scalar());
+        let from = operand.scalar();
+        let to = ty.scalar();
         let helper = match builtin {
             Saturate => Some(&helpers::SATURATE),
             Fma => Some(&helpers::FMA),
@@ -92,7 +93,8 @@ impl Printer<'_> {
 
     fn texture(&mut self, builtin: Builtin, texture: TextureType, args: &[ExprId], result: &Type) {
         use {Builtin::*, TextureOperand as Role};
-        let (function, samplers) = (self.body.function, self.samplers);
+        let function = self.body.function;
+        let samplers = self.samplers;
         let (Some(number), Some((roles, _))) =
             (samplers.of_call(function, builtin, args), texture.signature(builtin))
         else {

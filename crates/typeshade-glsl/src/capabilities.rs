@@ -1,53 +1,31 @@
 //! What GLSL ES 3.00 cannot express (Rules 10.3 and 10.5).
 
-use std::sync::Arc;
-
-use typeshade_diagnostics::{Code, Finding};
 use typeshade_ir::*;
 
 use crate::limits::{STRUCT_DEPTH, nests_deeper};
+use crate::refusal::Capability;
 
-/// Refuses an entry that needs a capability, and names each one. `functions` are all that it runs.
-pub(crate) fn check(entry: &Function, functions: &[&Arc<Function>]) -> Result<(), Finding> {
-    let mut missing = OrderedMap::default();
-    let mut note = |capability: Option<&'static str>, origin| {
-        capability.into_iter().for_each(|name| _ = missing.entry(name).or_insert(origin));
-    };
-    if let Some(stage) = entry.entry() {
-        note((stage.stage == Stage::Compute).then_some("compute shaders"), entry.origin);
-        let values = stage.inputs.iter().chain(&stage.outputs);
-        values.for_each(|value| note(of_io(&value.io), value.origin));
-    }
-    for function in functions {
-        // Most functions need nothing, which a scan of the arena shows at once.
-        if function.exprs.values().any(|expr| of_expr(expr).is_some()) {
-            function.walk_unlogged(&mut |_, expr| note(of_expr(expr), expr.origin));
-        }
-    }
-    let Some((_, origin)) = missing.first() else { return Ok(()) };
-    let names: Vec<_> = missing.keys().copied().collect();
-    let (entry, names) = (&entry.signature.source_name, names.join(", "));
-    Err(Finding::error(
-        Code::TargetLimit,
-        *origin,
-        format!("`{entry}` needs what GLSL ES 3.00 does not have: {names}."),
-        "Use WGSL for this entry, or write it without that.",
-    ))
+/// What an entry's stage, inputs and outputs need.
+pub(crate) fn of_entry(function: &Function, entry: &Entry) -> Vec<(Capability, Origin)> {
+    let stage =
+        (entry.stage == Stage::Compute).then_some((Capability::ComputeShaders, function.origin));
+    let values = entry.inputs.iter().chain(&entry.outputs);
+    stage.into_iter().chain(values.filter_map(|it| Some((of_io(&it.io)?, it.origin)))).collect()
 }
 
-fn of_io(io: &Io) -> Option<&'static str> {
+fn of_io(io: &Io) -> Option<Capability> {
     match io {
         Io::Builtin { value, .. } => match value {
-            BuiltinValue::ClipDistances => Some("clip distances"),
-            BuiltinValue::PrimitiveIndex => Some("the primitive index"),
-            BuiltinValue::SampleIndex | BuiltinValue::SampleMask => Some("per-sample shading"),
+            BuiltinValue::ClipDistances => Some(Capability::ClipDistances),
+            BuiltinValue::PrimitiveIndex => Some(Capability::PrimitiveIndex),
+            BuiltinValue::SampleIndex | BuiltinValue::SampleMask => Some(Capability::SampleShading),
             _ => None,
         },
-        Io::Location { blend_src: Some(_), .. } => Some("dual-source blending"),
+        Io::Location { blend_src: Some(_), .. } => Some(Capability::DualSourceBlending),
         Io::Location { interpolate, .. } => {
             interpolate.iter().find_map(|word| match word.as_str() {
-                "linear" => Some("linear interpolation"),
-                "sample" => Some("per-sample shading"),
+                "linear" => Some(Capability::LinearInterpolation),
+                "sample" => Some(Capability::SampleShading),
                 _ => None,
             })
         }
@@ -55,34 +33,36 @@ fn of_io(io: &Io) -> Option<&'static str> {
 }
 
 #[inline]
-fn of_expr(expr: &Expr) -> Option<&'static str> {
+pub(crate) fn of_expr(expr: &Expr) -> Option<Capability> {
     use Builtin::*;
     let own = match &expr.kind {
         ExprKind::Global(global) => match global.kind {
-            GlobalKind::Storage => Some("storage buffers"),
-            GlobalKind::Workgroup { .. } => Some("workgroup memory"),
+            GlobalKind::Storage => Some(Capability::StorageBuffers),
+            GlobalKind::Workgroup { .. } => Some(Capability::WorkgroupMemory),
             _ => None,
         },
         ExprKind::Builtin(builtin, _) => match (builtin, builtin.shape()) {
-            (TextureGather | TextureGatherCompare, _) => Some("texture gathers"),
+            (TextureGather | TextureGatherCompare, _) => Some(Capability::TextureGathers),
             // The clamp of a level asks the host (Rule 11.23).
-            (TextureNumLevels, _) if expr.origin != Origin::GENERATED => Some("mip level queries"),
-            (_, Shape::Atomic(_)) => Some("atomics"),
-            (_, Shape::Barrier | Shape::UniformLoad) => Some("barriers"),
-            _ => builtin.packs_integers().then_some("packed 4x8 integer builtins"),
+            (TextureNumLevels, _) if expr.origin != Origin::GENERATED => {
+                Some(Capability::LevelQueries)
+            }
+            (_, Shape::Atomic(_)) => Some(Capability::Atomics),
+            (_, Shape::Barrier | Shape::UniformLoad) => Some(Capability::Barriers),
+            _ => builtin.packs_integers().then_some(Capability::PackedIntegers),
         },
         _ => None,
     };
     own.or_else(|| match &expr.ty {
         Type::Texture(texture) => match (texture.class, texture.dimension) {
-            (TextureClass::Storage(..), _) => Some("storage textures"),
-            _ if texture.multisampled => Some("multisampled textures"),
-            (_, Dimension::D1) => Some("1D textures"),
-            (_, Dimension::CubeArray) => Some("cube array textures"),
+            (TextureClass::Storage(..), _) => Some(Capability::StorageTextures),
+            _ if texture.multisampled => Some(Capability::MultisampledTextures),
+            (_, Dimension::D1) => Some(Capability::LineTextures),
+            (_, Dimension::CubeArray) => Some(Capability::CubeArrayTextures),
             _ => None,
         },
         ty @ (Type::Struct(_) | Type::Array(_)) if nests_deeper(ty, STRUCT_DEPTH) => {
-            Some("structs nested more than four deep")
+            Some(Capability::DeepStructs)
         }
         _ => None,
     })

@@ -4,13 +4,13 @@
 use typeshade_emit::{Binding, Dialect, constant_value, folded, is_short_shift};
 use typeshade_ir::*;
 
-use crate::functions::Printer;
 use crate::helpers::{self, Helper, Overload};
 use crate::limits::spread_struct;
+use crate::printer::Printer;
 use crate::spelling::{WRAPPED, wraps};
 
 /// Whether a function may need a guard that core type inference could remove.
-pub fn has_guards(function: &Function) -> bool {
+pub(crate) fn has_guards(function: &Function) -> bool {
     let is_guarded = |op: BinaryOp, right: ExprId| {
         let divides = matches!(op, BinaryOp::Divide | BinaryOp::Remainder);
         let lane = function[right].ty.scalar();
@@ -45,7 +45,8 @@ impl Printer<'_> {
 
     fn compound(&mut self, id: ExprId, least: Binding) {
         use ExprKind::*;
-        let (function, names) = (self.body.function, self.body.page.names);
+        let function = self.body.function;
+        let names = self.body.page.names;
         let Expr { kind, ty, .. } = &function[id];
         if let Some(value) = folded(function, id) {
             return self.value(&value, ty, least);

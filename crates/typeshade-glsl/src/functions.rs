@@ -1,40 +1,18 @@
 //! Function headers, and GLSL's forms of statement.
 
-use std::collections::BTreeSet;
-
 use rustc_hash::FxHashSet;
-use typeshade_emit::{
-    Binding, Body, Builtins, Dialect, HelperSet, Names, Output, print_within_limits,
-};
+use typeshade_emit::{Binding, Body, Builtins, Dialect, Names, Output, print_within_limits};
 use typeshade_ir::*;
 
-use crate::helpers::Helpers;
 use crate::lexicon::LEXICON;
 use crate::limits::spread_struct;
+use crate::printer::{Needs, Printer};
 use crate::samplers::Samplers;
-use crate::spelling::{Aggregates, Speller};
 
-/// What a shader must declare for some text.
 #[derive(Debug, Default)]
-pub(crate) struct Needs {
-    pub aggregates: Aggregates,
-    pub helpers: Helpers,
-    pub stand_ins: HelperSet,
-    pub globals: FxHashSet<GlobalId>,
-    pub samplers: BTreeSet<usize>,
-    /// The samplers whose number of mip levels the host gives.
-    pub level_counts: BTreeSet<usize>,
-}
-
-impl Needs {
-    pub fn include(&mut self, other: Needs) {
-        self.aggregates.extend(other.aggregates);
-        self.helpers.include(other.helpers);
-        self.stand_ins.include(&other.stand_ins);
-        self.globals.extend(other.globals);
-        self.samplers.extend(other.samplers);
-        self.level_counts.extend(other.level_counts);
-    }
+pub(crate) struct Printed {
+    pub output: Output,
+    pub needs: Needs,
 }
 
 pub(crate) fn print(
@@ -42,31 +20,21 @@ pub(crate) fn print(
     names: &Names,
     samplers: &Samplers,
     builtins: Builtins,
-) -> (Output, Needs) {
+) -> Printed {
     print_within_limits(function, names, &LEXICON, builtins, |body| {
         let mut printer = Printer { body, samplers, needs: Needs::default() };
         printer.header();
         printer.function_body();
-        let too_deep = printer.body.is_too_deep();
+        let nesting = printer.body.nesting();
         let needs = Needs { stand_ins: printer.body.helpers, ..printer.needs };
-        ((printer.body.page.output, needs), too_deep)
+        (Printed { output: printer.body.page.output, needs }, nesting)
     })
 }
 
-pub(crate) struct Printer<'a> {
-    pub body: Body<'a>,
-    pub samplers: &'a Samplers,
-    pub needs: Needs,
-}
-
-impl<'a> Printer<'a> {
-    #[inline]
-    pub fn spell(&mut self) -> Speller<'_, 'a> {
-        Speller { page: &mut self.body.page, aggregates: &mut self.needs.aggregates }
-    }
-
+impl Printer<'_> {
     fn header(&mut self) {
-        let (function, names) = (self.body.function, self.body.page.names);
+        let function = self.body.function;
+        let names = self.body.page.names;
         self.reserve_inner_structs();
         self.spell().ty(&function.signature.result);
         self.body.page.put_all([" ", names.function(&function.signature), "("]);
@@ -98,7 +66,8 @@ impl<'a> Printer<'a> {
             ExprKind::Global(global) => spread_struct(global).is_some(),
             kind => matches!(kind, ExprKind::Construct(_)),
         });
-        let types = function.locals.values().map(|local| &local.ty).chain(built.map(|e| &e.ty));
+        let types =
+            function.locals.values().map(|local| &local.ty).chain(built.map(|expr| &expr.ty));
         let mut seen = FxHashSet::default();
         types.for_each(|ty| reserve(&mut self.body, ty, &mut seen));
     }

@@ -151,8 +151,8 @@ impl Helpers {
         self.0.insert(overload);
     }
 
-    pub fn include(&mut self, other: Helpers) {
-        self.0.extend(other.0);
+    pub fn include(&mut self, other: &Helpers) {
+        other.0.iter().for_each(|overload| self.add(overload.clone()));
     }
 
     pub fn declare(&self, page: &mut Page<'_>) {
@@ -160,7 +160,8 @@ impl Helpers {
             let params = overload.operands.iter().zip(overload.helper.params);
             let params: Vec<_> =
                 params.map(|(ty, name)| format!("{} {name}", plain_name(ty))).collect();
-            let (result, name) = (plain_name(&overload.result), overload.helper.name);
+            let result = plain_name(&overload.result);
+            let name = overload.helper.name;
             let body: String =
                 overload.body().lines().map(|line| format!("  {}\n", line.trim())).collect();
             page.separate();

@@ -10,10 +10,13 @@ mod functions;
 mod helpers;
 mod lexicon;
 mod limits;
+mod printer;
+mod refusal;
 mod samplers;
 mod shader;
 mod spelling;
 mod stage;
+mod text;
 
-pub use expressions::has_guards;
-pub use shader::{Glsl, SamplerUniform, Shader, UniformBlock};
+pub use shader::{Glsl, Guards, SamplerUniform, Shader, UniformBlock};
+pub use text::{FunctionText, GlslText};

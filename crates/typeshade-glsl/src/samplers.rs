@@ -8,7 +8,7 @@ use typeshade_ir::*;
 /// A texture, and the sampler that reads it if any does.
 pub(crate) type Pair = (GlobalId, Option<GlobalId>);
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Merged {
     pub name: String,
     pub texture: Arc<Global>,
@@ -45,17 +45,21 @@ impl Merged {
 #[derive(Debug, Default)]
 pub(crate) struct Samplers(OrderedMap<Pair, Merged>);
 
+/// Text refers to them by position, so their order counts.
+impl PartialEq for Samplers {
+    fn eq(&self, other: &Samplers) -> bool {
+        self.0.values().eq(other.0.values())
+    }
+}
+
 type Handles<'a> = (&'a Arc<Global>, Option<&'a Arc<Global>>);
 
 impl Samplers {
     /// The first uniform of each texture has the texture's name.
-    pub fn new(module: &Module, names: &Names) -> Samplers {
+    pub fn new<'a>(functions: impl Iterator<Item = &'a Function>, names: &Names) -> Samplers {
         let mut samplers = Samplers::default();
-        if !module.globals.values().any(|declared| declared.global.kind == GlobalKind::Handle) {
-            return samplers;
-        }
         let mut calls = Vec::new();
-        for function in module.functions.values() {
+        for function in functions {
             calls.extend(function.exprs.values().filter_map(|expr| match &expr.kind {
                 ExprKind::Builtin(builtin, args) => Some((*builtin, function.handles(args)?)),
                 _ => None,

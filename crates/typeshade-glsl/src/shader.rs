@@ -1,18 +1,26 @@
 //! One entry's whole text, and what a host needs to bind it.
 
 use std::fmt::Write;
+use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use typeshade_diagnostics::Finding;
-use typeshade_emit::{Builtins, Names, Page};
+use typeshade_emit::{Builtins, HelperTexts, Names, Naming, Page};
 use typeshade_ir::*;
+use typeshade_passes::stages::CoreTypes;
+use typeshade_passes::{Afresh, Ask, AskLowering, Summarised, Target, Work};
 
-use crate::functions::{self, Needs};
+use crate::expressions::has_guards;
+use crate::functions::{self, Printed};
 use crate::lexicon::LEXICON;
-use crate::limits;
+use crate::printer::Needs;
+use crate::refusal::{Fault, Refusal};
 use crate::samplers::Samplers;
 use crate::spelling::{Aggregates, Speller, WRAPPED, element_name};
 use crate::stage::{Interface, TARGET_HEIGHT};
+use crate::text::{FunctionText, GlslText};
+use crate::{capabilities, limits};
 
 /// A vertex or fragment shader.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -55,24 +63,138 @@ pub struct SamplerUniform {
     pub levels: Option<String>,
 }
 
+/// Which of the guards on integer operators the text keeps (Rule 11.5).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Guards {
+    /// All that no constant shows to be needless.
+    All,
+    /// Those that core type inference does not remove either (Rule 11.20).
+    Unproved,
+}
+
+/// Room for what a shader declares besides its functions.
+const DECLARATION_BYTES: usize = 2048;
+
+static HELPER_TEXTS: HelperTexts<Printed> = HelperTexts::empty();
+
 /// A module made ready for GLSL. Its entries agree on every name, so any two of them link.
 #[derive(Debug)]
 pub struct Glsl {
-    module: Module,
-    names: Names,
-    samplers: Samplers,
+    desugared: Arc<Summarised>,
+    naming: Naming,
+    samplers: Arc<Samplers>,
+}
+
+/// Whether a function of a lowered module may hold some work.
+fn may_hold(desugared: &Summarised, id: FuncId, function: &Arc<Function>, work: Work) -> bool {
+    desugared.summary(id, function).is_none_or(|summary| summary.work.contains(work))
+}
+
+/// Refuses an entry that needs a capability, and names each one; or else the first thing that is too
+/// large. `texts` are those of all that it runs, each after its callees.
+fn check(interface: &Interface<'_>, texts: &[Arc<FunctionText>]) -> Result<(), Refusal> {
+    let refusal = |function: &Function, origin, fault| Refusal {
+        name: function.signature.source_name.clone(),
+        origin,
+        fault,
+    };
+    let mut missing = OrderedMap::default();
+    let own = capabilities::of_entry(interface.function, interface.entry);
+    for (capability, origin) in own.iter().chain(texts.iter().flat_map(|text| &text.missing)) {
+        missing.entry(*capability).or_insert(*origin);
+    }
+    if let Some((_, &origin)) = missing.first() {
+        return Err(refusal(
+            interface.function,
+            origin,
+            Fault::Needs(missing.into_keys().collect()),
+        ));
+    }
+    // A chain is never longer than the list of functions.
+    let may_be_deep = texts.len() > limits::CALL_DEPTH as usize;
+    let mut depths = FxHashMap::<FuncId, u32>::default();
+    for text in texts {
+        text.too_large.clone().map_or(Ok(()), Err)?;
+        if may_be_deep {
+            let depth = 1 + text.callees.iter().map(|callee| depths[callee]).max().unwrap_or(0);
+            if depth > limits::CALL_DEPTH {
+                let fault = Fault::CallDepth(limits::CALL_DEPTH);
+                return Err(refusal(&text.function, text.function.origin, fault));
+            }
+            depths.insert(text.function.id(), depth);
+        }
+    }
+    Ok(())
+}
+
+/// A step of the walk from an entry.
+enum Visit {
+    Enter(FuncId),
+    Leave(Arc<FunctionText>),
 }
 
 impl Glsl {
     /// Lowers a desugared module.
     pub fn new(desugared: &Module) -> Glsl {
-        let module = typeshade_passes::lower_for_glsl(desugared);
-        let names = Names::new(&module, &LEXICON);
-        Glsl { samplers: Samplers::new(&module, &names), module, names }
+        Glsl::after(None, Arc::new(Summarised::new(desugared)), &mut Afresh)
     }
 
-    /// Prints an entry, or says what GLSL lacks for it (TS8015). Each function goes through
-    /// `annotate`, which may add the facts of core type inference.
+    /// Lowers a desugared module, and keeps the names of an earlier version where they still hold.
+    pub fn after(
+        earlier: Option<&Glsl>,
+        desugared: Arc<Summarised>,
+        stages: &mut impl AskLowering,
+    ) -> Glsl {
+        let module = desugared.lower_for_glsl(stages);
+        let naming = Naming::new(module, &LEXICON, earlier.map(|earlier| &earlier.naming));
+        let Naming { module, names } = &naming;
+        let has_handles = module.globals.values().any(|it| it.global.kind == GlobalKind::Handle);
+        let sampling = module.functions.iter().filter(|(id, function)| {
+            has_handles && may_hold(&desugared, **id, function, Work::HANDLES)
+        });
+        let samplers = Samplers::new(sampling.map(|(_, function)| &**function), names);
+        let equal = earlier.filter(|earlier| *earlier.samplers == samplers);
+        let samplers = equal.map_or_else(|| Arc::new(samplers), |earlier| earlier.samplers.clone());
+        Glsl { desugared, naming, samplers }
+    }
+
+    /// The texts of a function and of all that it calls, each after its callees.
+    fn texts(
+        &self,
+        root: FuncId,
+        guards: Guards,
+        stages: &mut (impl Ask<GlslText> + Ask<CoreTypes>),
+    ) -> Vec<Arc<FunctionText>> {
+        let functions = &self.naming.module.functions;
+        let stage = GlslText { names: self.naming.names.clone(), samplers: self.samplers.clone() };
+        let mut entered = vec![false; functions.len()];
+        let mut texts = Vec::new();
+        let mut pending = vec![Visit::Enter(root)];
+        while let Some(visit) = pending.pop() {
+            let id = match visit {
+                Visit::Enter(id) => id,
+                Visit::Leave(text) => {
+                    texts.push(text);
+                    continue;
+                }
+            };
+            let (position, _, function) =
+                functions.get_full(&id).expect("a module has its callees");
+            if std::mem::replace(&mut entered[position], true) {
+                continue;
+            }
+            let infers = guards == Guards::Unproved
+                && may_hold(&self.desugared, id, function, Work::GUARDS)
+                && has_guards(function);
+            let tagged = infers.then(|| stages.ask(&CoreTypes(Target::Lenient), function));
+            let text = stages.ask(&stage, tagged.as_ref().unwrap_or(function));
+            pending.push(Visit::Leave(text.clone()));
+            pending.extend(text.reached().iter().rev().map(|callee| Visit::Enter(*callee)));
+        }
+        texts
+    }
+
+    /// Prints an entry, or says what GLSL lacks for it (TS8015).
     ///
     /// # Panics
     ///
@@ -80,30 +202,27 @@ impl Glsl {
     pub fn entry(
         &self,
         id: FuncId,
-        annotate: impl Fn(&Function) -> Option<Function>,
+        guards: Guards,
+        stages: &mut (impl Ask<GlslText> + Ask<CoreTypes>),
     ) -> Result<Shader, Finding> {
-        let Glsl { module, names, samplers } = self;
+        let Naming { module, names } = &self.naming;
         let function = &**module.function(id);
         let interface = Interface { function, entry: function.entry().expect("an entry"), names };
-        let reached = module.reachable([id]);
-        crate::capabilities::check(function, &reached)?;
-        limits::check(&reached)?;
+        let texts = self.texts(id, guards, stages);
+        check(&interface, &texts).map_err(|refusal| refusal.finding())?;
+        Ok(self.assemble(&interface, &texts))
+    }
 
+    fn assemble(&self, interface: &Interface<'_>, texts: &[Arc<FunctionText>]) -> Shader {
+        let Glsl { naming: Naming { module, names }, samplers, .. } = self;
         let mut needs = Needs::default();
-        let texts = reached.iter().map(|function| {
-            let annotated = annotate(function);
-            let function = annotated.as_ref().unwrap_or(function);
-            let (text, own) = functions::print(function, names, samplers, Builtins::Bounded);
-            needs.include(own);
-            text
+        texts.iter().for_each(|text| needs.include(&text.printed.needs));
+        let stand_ins = HELPER_TEXTS.of(&needs.stand_ins, |helper| {
+            functions::print(helper, &Names::default(), &Samplers::default(), Builtins::Native)
         });
-        let mut texts: Vec<_> = texts.collect();
-        let stand_ins = needs.stand_ins.functions().map(|helper| {
-            let (text, own) = functions::print(&helper, names, samplers, Builtins::Native);
-            needs.include(own);
-            text
-        });
-        texts.splice(..0, stand_ins);
+        stand_ins.iter().for_each(|stand_in| needs.include(&stand_in.needs));
+        let own = texts.iter().map(|text| &text.printed.output);
+        let texts = stand_ins.iter().map(|stand_in| &stand_in.output).chain(own);
 
         let mut globals = Page::new(names, 256);
         let mut speller = Speller { page: &mut globals, aggregates: &mut needs.aggregates };
@@ -127,7 +246,8 @@ impl Glsl {
         });
         let samplers = samplers.collect();
 
-        let bytes = texts.iter().map(|text| text.text.len() + 1).sum::<usize>() + 2048;
+        let bytes =
+            texts.clone().map(|text| text.text.len() + 1).sum::<usize>() + DECLARATION_BYTES;
         let mut page = Page::new(names, bytes);
         page.lines(
             "#version 300 es\nprecision highp float;\nprecision highp int;",
@@ -139,17 +259,19 @@ impl Glsl {
         page.separate();
         interface.declarations().iter().for_each(|(line, origin)| page.lines(line, *origin));
         needs.helpers.declare(&mut page);
-        texts.iter().for_each(|text| page.paragraph(text));
+        texts.for_each(|text| page.paragraph(text));
         page.separate();
-        page.lines(&interface.main(), function.origin);
+        page.lines(&interface.main(), interface.function.origin);
         let target_height = interface.reads_position().then(|| TARGET_HEIGHT.to_owned());
-        let (text, lines) = (page.output.text, page.output.lines);
-        Ok(Shader { text, lines, uniform_blocks, samplers, target_height })
+        let text = page.output.text;
+        let lines = page.output.lines;
+        Shader { text, lines, uniform_blocks, samplers, target_height }
     }
 }
 
 fn declare(speller: &mut Speller<'_, '_>, global: &Global) -> Option<UniformBlock> {
-    let (name, origin) = (speller.page.names.global(global), global.origin);
+    let name = speller.page.names.global(global);
+    let origin = global.origin;
     let setting = format!("_override_{name}");
     match global.kind {
         GlobalKind::Uniform => return Some(declare_block(speller, global)),
@@ -209,7 +331,8 @@ fn aggregate(page: &mut Page<'_>, ty: &Type, declared: &mut Aggregates) {
         }
         _ => vec![(WRAPPED, ty)],
     };
-    let (mut own, mut inner) = (Page::new(names, 128), Aggregates::default());
+    let mut own = Page::new(names, 128);
+    let mut inner = Aggregates::default();
     own.lines(&format!("struct {} {{", element_name(ty, names)), Origin::GENERATED);
     for (name, ty) in fields {
         own.put("  ");

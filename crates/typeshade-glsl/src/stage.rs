@@ -8,6 +8,12 @@ use crate::spelling::plain_name;
 /// The uniform that lets a fragment count rows from the top, as WGSL does.
 pub(crate) const TARGET_HEIGHT: &str = "_target_height";
 
+#[derive(Clone, Copy, PartialEq)]
+enum Direction {
+    In,
+    Out,
+}
+
 pub(crate) struct Interface<'a> {
     pub function: &'a Function,
     pub entry: &'a Entry,
@@ -16,19 +22,21 @@ pub(crate) struct Interface<'a> {
 
 impl Interface<'_> {
     /// Stages are linked by name, so a varying is named for its location.
-    fn variable(&self, value: &StageValue, output: bool) -> String {
-        match (&value.io, self.entry.stage, output) {
-            (Io::Location { location, .. }, Stage::Vertex, false) => {
+    fn variable(&self, value: &StageValue, direction: Direction) -> String {
+        match (&value.io, self.entry.stage, direction) {
+            (Io::Location { location, .. }, Stage::Vertex, Direction::In) => {
                 format!("_attribute{location}")
             }
-            (Io::Location { location, .. }, Stage::Fragment, true) => format!("_target{location}"),
+            (Io::Location { location, .. }, Stage::Fragment, Direction::Out) => {
+                format!("_target{location}")
+            }
             (Io::Location { location, .. }, ..) => format!("_varying{location}"),
             (Io::Builtin { value, .. }, ..) => match value {
                 BuiltinValue::VertexIndex => "uint(gl_VertexID)",
                 BuiltinValue::InstanceIndex => "uint(gl_InstanceID)",
                 BuiltinValue::FrontFacing => "gl_FrontFacing",
                 BuiltinValue::FragDepth => "gl_FragDepth",
-                _ if output => "gl_Position",
+                _ if direction == Direction::Out => "gl_Position",
                 _ => "_position",
             }
             .into(),
@@ -43,12 +51,13 @@ impl Interface<'_> {
 
     /// One line for each declaration, with its source.
     pub fn declarations(&self) -> Vec<(String, Origin)> {
-        let inputs = self.entry.inputs.iter().map(|value| (value, false));
-        let values = inputs.chain(self.entry.outputs.iter().map(|value| (value, true)));
-        let declare = |(value, output): (&StageValue, bool)| {
-            let is_varying = (self.entry.stage == Stage::Vertex) == output;
+        let inputs = self.entry.inputs.iter().map(|value| (value, Direction::In));
+        let values = inputs.chain(self.entry.outputs.iter().map(|value| (value, Direction::Out)));
+        let declare = |(value, direction): (&StageValue, Direction)| {
+            let is_output = direction == Direction::Out;
+            let is_varying = (self.entry.stage == Stage::Vertex) == is_output;
             let qualifier = match &value.io {
-                Io::Builtin { value: BuiltinValue::Position, .. } if !output => {
+                Io::Builtin { value: BuiltinValue::Position, .. } if !is_output => {
                     return Some((format!("uniform float {TARGET_HEIGHT};"), value.origin));
                 }
                 Io::Builtin { invariant, .. } => {
@@ -63,14 +72,15 @@ impl Interface<'_> {
                     known.map_or_else(String::new, |word| format!("{word} "))
                 }
             };
-            let (ty, name) = (plain_name(&value.ty), self.variable(value, output));
-            let direction = if output { "out" } else { "in" };
+            let ty = plain_name(&value.ty);
+            let name = self.variable(value, direction);
+            let keyword = if is_output { "out" } else { "in" };
             // An identifier holds no line break, so it cannot leave the comment.
             let about = match value.name.as_str() {
                 own if own.is_empty() || !own.is_ascii() => String::new(),
                 own => format!(" // {own}"),
             };
-            Some((format!("{qualifier}{direction} {ty} {name};{about}"), value.origin))
+            Some((format!("{qualifier}{keyword} {ty} {name};{about}"), value.origin))
         };
         values.filter_map(declare).collect()
     }
@@ -86,8 +96,10 @@ impl Interface<'_> {
         }
         let args = (0..).zip(&function.signature.params).map(|(position, param)| {
             let parts = entry.inputs.iter().filter(|input| input.param == position);
-            let parts =
-                parts.map(|input| self.variable(input, false)).collect::<Vec<_>>().join(", ");
+            let parts = parts
+                .map(|input| self.variable(input, Direction::In))
+                .collect::<Vec<_>>()
+                .join(", ");
             match &param.ty {
                 Type::Struct(def) if def.fields.is_empty() => {
                     format!("{}(0u)", names.struct_type(def))
@@ -103,10 +115,12 @@ impl Interface<'_> {
                 lines.push(format!("{} _result = {call};", names.struct_type(def)));
                 lines.extend(outputs.iter().map(|output| {
                     let field = names.field(def, output.field.unwrap_or(0));
-                    format!("{} = _result.{field};", self.variable(output, true))
+                    format!("{} = _result.{field};", self.variable(output, Direction::Out))
                 }));
             }
-            (_, [output]) => lines.push(format!("{} = {call};", self.variable(output, true))),
+            (_, [output]) => {
+                lines.push(format!("{} = {call};", self.variable(output, Direction::Out)))
+            }
             _ => lines.push(format!("{call};")),
         }
         if entry.stage == Stage::Vertex {

@@ -50,7 +50,7 @@ pub(crate) unsafe fn run(
         Job::Call { args, .. } => {
             arguments = encode::to_words(
                 &Value::Composite(args.to_vec()),
-                &crate::arguments_type(&function.signature),
+                &crate::ssa::arguments_type(&function.signature),
                 Rules::Storage,
             );
             returned = vec![0u32; words_of(result) as usize];
@@ -234,13 +234,12 @@ impl<'a> Drive<'a> {
             positions,
             progress,
             |worker, piece| {
-                let (row, first) = (piece / spans, (piece % spans) as u32 * span);
-                let (y, z) =
-                    ((row % u64::from(down)) as u32 * rows_each, (row / u64::from(down)) as u32);
-                let (place, end) = (
-                    [first, y, z, extents[0], extents[1], extents[2]],
-                    across.min(first.saturating_add(span)),
-                );
+                let row = piece / spans;
+                let first = (piece % spans) as u32 * span;
+                let y = (row % u64::from(down)) as u32 * rows_each;
+                let z = (row / u64::from(down)) as u32;
+                let place = [first, y, z, extents[0], extents[1], extents[2]];
+                let end = across.min(first.saturating_add(span));
                 if self.is_needless(first, place) {
                     return false;
                 }
@@ -261,7 +260,8 @@ impl<'a> Drive<'a> {
     /// As for [`Worker::run_workgroup`].
     unsafe fn workgroups(&'a self, [across, down, deep]: [u32; 3], count: u64, invocations: u32) {
         self.spread(count, count * u64::from(invocations), count, |worker, piece| {
-            let (x, row) = ((piece % u64::from(across)) as u32, piece / u64::from(across));
+            let x = (piece % u64::from(across)) as u32;
+            let row = piece / u64::from(across);
             let place = [
                 x,
                 (row % u64::from(down)) as u32,
@@ -324,7 +324,8 @@ impl<'a> Drive<'a> {
         if threads == 1 {
             work(&mut || {});
         } else {
-            let (started, mut alone) = (Instant::now(), true);
+            let started = Instant::now();
+            let mut alone = true;
             Crew::with(&|| work(&mut || {}), |crew| {
                 work(&mut || {
                     if alone && (invocations >= LARGE_JOB || started.elapsed() > PATIENCE) {

@@ -17,11 +17,22 @@ enum Key {
     Word(Memory, u32, Val, u32),
 }
 
+/// What undoes the writes of a variable.
+struct Write {
+    var: Var,
+    old: Val,
+    old_trail_end: usize,
+}
+
+/// The most words near one offset whose values are carried past a store.
+const RECENT_WORDS: usize = 32;
+
 /// The state at the start of a block or an arm.
 #[derive(Clone, Copy)]
 struct Mark {
     vars: usize,
     trail: usize,
+    outer_floor: usize,
     lanes: usize,
     keys: usize,
 }
@@ -49,8 +60,12 @@ pub(crate) struct Graph {
     /// The most work that is done needlessly in order to save a branch.
     speculation: usize,
     vars: Vec<Val>,
-    /// Each write of a variable, with the value that it replaced.
-    trail: Vec<(Var, Val)>,
+    /// The first write of each variable since each mark that is still to be rewound.
+    trail: Vec<Write>,
+    /// For each variable, the length of the trail just after its latest entry; or 0.
+    trail_ends: Vec<usize>,
+    /// The length of the trail at the latest mark.
+    floor: usize,
     open: ArenaMap<Label, Open>,
     known: FxHashMap<Key, Val>,
     /// The keys of `known` that hold only until their arm or block ends.
@@ -85,6 +100,8 @@ impl Graph {
             speculation,
             vars: Vec::new(),
             trail: Vec::new(),
+            trail_ends: Vec::new(),
+            floor: 0,
             open: ArenaMap::default(),
             known: FxHashMap::default(),
             scoped: Vec::new(),
@@ -137,6 +154,7 @@ impl Graph {
     /// Declares consecutive variables, and gives the first.
     pub(crate) fn declare(&mut self, values: &[Val]) -> Var {
         self.vars.extend_from_slice(values);
+        self.trail_ends.resize(self.vars.len(), 0);
         self.vars.len() - values.len()
     }
 
@@ -145,7 +163,12 @@ impl Graph {
     }
 
     pub(crate) fn set(&mut self, var: Var, val: Val) {
-        self.trail.push((var, std::mem::replace(&mut self.vars[var], val)));
+        let old = std::mem::replace(&mut self.vars[var], val);
+        // A jump reads the trail, so one entry for each write would make many jumps quadratic.
+        if self.trail_ends[var] <= self.floor {
+            self.trail.push(Write { var, old, old_trail_end: self.trail_ends[var] });
+            self.trail_ends[var] = self.trail.len();
+        }
     }
 
     /// Reads 32-bit words, unless their values are at hand.
@@ -200,7 +223,9 @@ impl Graph {
     /// Notes an access, and gives the memory's version.
     fn touch(&mut self, memory: Memory, offset: Val, words: impl Iterator<Item = u32>) -> u32 {
         let contents = self.contents.entry(memory).or_default();
-        contents.recent.take_if(|(latest, touched)| *latest != offset || touched.len() > 32);
+        contents
+            .recent
+            .take_if(|(latest, touched)| *latest != offset || touched.len() > RECENT_WORDS);
         let (_, touched) = contents.recent.get_or_insert((offset, Vec::new()));
         touched.extend(words);
         touched.sort_unstable();
@@ -213,19 +238,22 @@ impl Graph {
         self.contents.values_mut().for_each(|contents| contents.version += 1);
     }
 
-    fn mark(&self) -> Mark {
+    fn mark(&mut self) -> Mark {
         Mark {
             vars: self.vars.len(),
             trail: self.trail.len(),
+            outer_floor: std::mem::replace(&mut self.floor, self.trail.len()),
             lanes: self.unit.lanes.len(),
             keys: self.scoped.len(),
         }
     }
 
     fn rewind_vars(&mut self, mark: Mark) {
-        for (var, old) in self.trail.drain(mark.trail..).rev() {
+        for Write { var, old, old_trail_end } in self.trail.drain(mark.trail..).rev() {
             self.vars[var] = old;
+            self.trail_ends[var] = old_trail_end;
         }
+        self.floor = mark.outer_floor;
     }
 
     fn rewind_keys(&mut self, mark: Mark) {
@@ -246,7 +274,7 @@ impl Graph {
             return;
         }
         let open = &mut self.open[label];
-        let written = self.trail[open.mark.trail..].iter().map(|(var, _)| *var);
+        let written = self.trail[open.mark.trail..].iter().map(|write| write.var);
         let outer = written.filter(|var| *var < open.mark.vars);
         open.changes.push(outer.map(|var| (var, self.vars[var])).collect());
         let jump = self.edge(label, Vec::new());
@@ -310,7 +338,8 @@ impl Graph {
     fn straightened(&self, label: Label, body: &[Node], vars: usize) -> Option<Vec<Val>> {
         let ends = |nodes: &[Node]| matches!(nodes.last(), Some(Node::Jump(jump)) if self.unit.edges[*jump].label == label);
         let early = self.unit.labels[label].jumps.len().checked_sub(1).filter(|_| ends(body))?;
-        let (mut conditions, mut work) = (Vec::new(), vars * early);
+        let mut conditions = Vec::new();
+        let mut work = vars * early;
         for node in body[..body.len() - 1].iter().rev() {
             match node {
                 _ if conditions.len() == early => break,
@@ -374,7 +403,8 @@ pub(crate) trait Structure: Sized {
             return;
         }
         let label = graph.unit.labels.alloc(Target::default());
-        graph.open.insert(label, Open { mark: graph.mark(), changes: Vec::new() });
+        let mark = graph.mark();
+        graph.open.insert(label, Open { mark, changes: Vec::new() });
         let body = self.nested(|this| {
             build(this, label);
             this.graph().jump(label);
@@ -385,7 +415,7 @@ pub(crate) trait Structure: Sized {
     /// If a condition holds, runs an arm and then jumps to a label.
     fn exit_if(&mut self, condition: Val, label: Label, build: impl FnOnce(&mut Self)) {
         let graph = self.graph();
-        let (mark, decided) = (graph.mark(), graph.unit.bits(condition));
+        let decided = graph.unit.bits(condition);
         if !graph.reachable || decided == Some(0) {
             return;
         }
@@ -396,6 +426,7 @@ pub(crate) trait Structure: Sized {
         if decided.is_some() {
             return arm(self);
         }
+        let mark = self.graph().mark();
         let body = self.nested(arm);
         let graph = self.graph();
         graph.rewind_vars(mark);

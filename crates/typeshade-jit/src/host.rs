@@ -147,8 +147,8 @@ pub(crate) unsafe extern "C" fn serve(
             else {
                 return;
             };
-            let (id, index) =
-                (host.id(context, lane), Literal::from_bits(*scalar, rows.get(0, lane).into()));
+            let id = host.id(context, lane);
+            let index = Literal::from_bits(*scalar, rows.get(0, lane).into());
             let named = host.shared.compiled.mode.names_invocations().then_some(id);
             host.trap(
                 Turn::of(id),
@@ -269,7 +269,8 @@ impl Host<'_> {
     fn poll(&self, context: &mut Context, lanes: u32) {
         context.spared = !0;
         if self.shared.is_cancelled() {
-            (context.spared, context.end) = (0, 0);
+            context.spared = 0;
+            context.end = 0;
         } else if let Some(first) = self.shared.first_trap() {
             let compiled = self.shared.compiled;
             let is_needless = |lane: &usize| match compiled.mode {
@@ -294,7 +295,8 @@ impl Host<'_> {
         lane: usize,
     ) {
         let compiled = self.shared.compiled;
-        let (mut homes, mut words) = (homes.iter(), (0..).map(|row| rows.get(row, lane)));
+        let mut homes = homes.iter();
+        let mut words = (0..).map(|row| rows.get(row, lane));
         let mut word = || words.next().unwrap_or_default();
         let mut next = |ty: &Type| -> Value {
             let Some(Some(memory)) = homes.next() else {

@@ -9,10 +9,14 @@
 //!
 //! Results, events and traps are those of the oracle, bit for bit (Rule 11.22).
 //!
+//! A job's code is cut into *units*, each one machine function. With a [`History`], `build` takes
+//! the first three steps only for the units that an edit has changed.
+//!
 //! # Why generated code stays inside its memory
 //!
 //! - It is made only from a [`Verified`] module. So every offset is the sum of true field offsets
 //!   and of strides times indices, and the only tags are those that `lower` has just inferred.
+//! - A unit is kept from an earlier module only if all that it was made from is equal in this one.
 //! - An index is checked, or proved in range from values that no other thread can change.
 //! - What is proved of an entry's inputs holds, as `Job::validate` lets only a dispatch or a draw
 //!   run an entry.
@@ -25,14 +29,18 @@
 #![expect(unsafe_code, reason = "generated code is called, and calls back, through raw pointers")]
 
 mod bind;
+mod build;
 mod compile;
 mod crew;
 mod drive;
 mod emit;
+mod footprint;
 mod graph;
 mod host;
 mod lower;
+mod machine;
 mod mode;
+mod options;
 mod prepared;
 mod reduce;
 mod routines;
@@ -42,70 +50,56 @@ mod ssa;
 mod width;
 mod worker;
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
+pub use options::{JitOptions, Lanes, Statistics};
 pub use prepared::PreparedCall;
 use rustc_hash::FxHashMap;
 use typeshade_ir::*;
 use typeshade_runtime::tree::Tree;
 use typeshade_runtime::{
-    Bindings, Executor, Job, OutOfRange, Outcome, RunError, RunOptions, Verified, validate,
+    Bindings, Executor, Job, Outcome, RunError, RunOptions, Verified, validate,
 };
 
+use crate::build::{Atomics, Build, Task};
 use crate::compile::Compiled;
 use crate::mode::Mode;
 
 /// The most bytes of atomics that each thread gets a copy of, so that its additions need no lock.
 const TALLY_LIMIT: usize = 1 << 18;
 
-/// How many invocations run side by side.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[expect(missing_docs, reason = "each is named after its number")]
-pub enum Lanes {
-    One = 1,
-    Four = 4,
-    Eight = 8,
-    Sixteen = 16,
-}
+/// The stack that Cranelift's recursion is given room for, and the size of a new one.
+const COMPILER_STACK: [usize; 2] = [4 << 20, 16 << 20];
 
-/// Choices that change the generated code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct JitOptions {
-    /// Whether checks and guards are dropped where they are proved needless (Rule 11.20).
-    pub core_type_inference: bool,
-    /// What an index out of range does (Rule 11.21).
-    pub out_of_range: OutOfRange,
-    /// The width of a batch, if it is not to be chosen for each job.
-    pub lanes: Option<Lanes>,
-}
+/// What tells apart the versions of a function's code.
+type Variant = (FuncId, Mode, Atomics);
 
-impl Default for JitOptions {
-    fn default() -> Self {
-        Self { core_type_inference: true, out_of_range: OutOfRange::Trap, lanes: None }
+type Builds = FxHashMap<Variant, Build>;
+
+/// The code that a [`Jit`] has generated, for the next version of its module to start from.
+#[derive(Clone, Default)]
+pub struct History(Arc<Mutex<Builds>>);
+
+impl std::fmt::Debug for History {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("History").finish_non_exhaustive()
     }
 }
 
-/// What the code of a job came out as.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Statistics {
-    /// The invocations that run side by side.
-    pub lanes: usize,
-    /// The range checks that are left.
-    pub checks: usize,
-    /// The integer divisions that guard their divisor.
-    pub guards: usize,
-    /// The size of the machine code.
-    pub code_bytes: usize,
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 type Cached = Arc<OnceLock<Result<Arc<Compiled>, RunError>>>;
 
 /// Generates, keeps and runs the code of one module. Dropping it frees the code.
 pub struct Jit {
-    module: Result<Verified, RunError>,
+    module: Result<Arc<Verified>, RunError>,
     options: JitOptions,
-    /// By function, mode, and whether atomics may be tallied.
-    cache: Mutex<FxHashMap<(FuncId, Mode, bool), Cached>>,
+    cache: Mutex<FxHashMap<Variant, Cached>>,
+    /// What the version before generated, until this one has used it.
+    inherited: Mutex<Builds>,
+    history: Option<History>,
 }
 
 impl std::fmt::Debug for Jit {
@@ -120,11 +114,19 @@ impl Jit {
     /// The module is checked, and its tags are ignored. If it is not valid, every job fails with
     /// [`RunError::Invalid`].
     pub fn new(module: Module, options: JitOptions) -> Jit {
-        let module = Verified::new(module, Sugar::Removed).map_err(RunError::Invalid);
-        Jit { module, options, cache: Mutex::default() }
+        let module = Verified::new(module, Sugar::Removed).map(Arc::new).map_err(RunError::Invalid);
+        Jit { module, options, cache: Mutex::default(), inherited: Mutex::default(), history: None }
     }
 
-    fn module(&self) -> Result<&Verified, RunError> {
+    /// Starts from the code in a history, whatever module that was for, and leaves its own there.
+    /// No result, event or trap depends on it.
+    #[must_use]
+    pub fn with_history(self, history: History) -> Jit {
+        let inherited = Mutex::new(std::mem::take(&mut *lock(&history.0)));
+        Jit { inherited, history: Some(history), ..self }
+    }
+
+    fn module(&self) -> Result<&Arc<Verified>, RunError> {
         self.module.as_ref().map_err(RunError::clone)
     }
 
@@ -145,7 +147,7 @@ impl Jit {
             .get(&function)
             .filter(|it| validate::is_callable(it))
             .ok_or_else(refusal)?;
-        PreparedCall::new(self.code(function, Mode::Call, false)?, &function.signature)
+        PreparedCall::new(self.code(function, Mode::Call, Atomics::Shared)?, &function.signature)
             .ok_or_else(refusal)
     }
 
@@ -160,7 +162,7 @@ impl Jit {
         let mut reached =
             uses.iter().filter_map(|id| module.globals.get(&id)).map(|declared| &declared.global);
         let mode = match job {
-            Job::Call { .. } => return self.code(function, Mode::Call, false),
+            Job::Call { .. } => return self.code(function, Mode::Call, Atomics::Shared),
             Job::Loop { reductions, .. } => Mode::Loop(
                 Tree::for_each_lane(reductions).iter().map(|tree| tree.identity).collect(),
             ),
@@ -181,25 +183,35 @@ impl Jit {
                     .is_some_and(|it| it.global.ty.contents().contains(Contents::ATOMIC));
             !atomic || resource.bytes().is_none_or(|bytes| bytes.len() <= TALLY_LIMIT)
         };
-        self.code(function, mode, flags.contains(Effect::ATOMICS) && bindings.iter().all(is_small))
+        let may_tally = flags.contains(Effect::ATOMICS) && bindings.iter().all(is_small);
+        self.code(function, mode, if may_tally { Atomics::Tallied } else { Atomics::Shared })
     }
 
     fn code(
         &self,
         function: &Arc<Function>,
         mode: Mode,
-        may_tally: bool,
+        atomics: Atomics,
     ) -> Result<Arc<Compiled>, RunError> {
-        let mut cache = self.cache.lock().unwrap_or_else(PoisonError::into_inner);
-        let cached = cache.entry((function.id(), mode.clone(), may_tally)).or_default().clone();
-        drop(cache);
-        // Cranelift recurses, and callers may have small stacks.
+        let variant = (function.id(), mode.clone(), atomics);
+        let cached = lock(&self.cache).entry(variant.clone()).or_default().clone();
         let compile = || {
-            stacker::maybe_grow(4 << 20, 16 << 20, || {
-                compile::compile(self.module()?, &self.options, function, mode, may_tally)
-            })
+            let task = Task {
+                module: self.module()?,
+                options: self.options,
+                function,
+                mode: &mode,
+                atomics,
+            };
+            let earlier = lock(&self.inherited).remove(&variant);
+            let (build, compiled) = build::build(&task, earlier)?;
+            if let Some(history) = &self.history {
+                lock(&history.0).insert(variant, build);
+            }
+            Ok(Arc::new(compiled))
         };
-        cached.get_or_init(|| compile().map(Arc::new)).clone()
+        let [room, size] = COMPILER_STACK;
+        cached.get_or_init(|| stacker::maybe_grow(room, size, compile)).clone()
     }
 }
 
@@ -215,16 +227,4 @@ impl Executor for Jit {
         // SAFETY: the job was just validated, and the code is its own.
         unsafe { drive::run(&compiled, function, job, bindings, options) }
     }
-}
-
-/// The struct whose fields are a function's parameters.
-fn arguments_type(signature: &Signature) -> Type {
-    let fields =
-        signature.params.iter().map(|param| Field::new(param.name.clone(), param.ty.clone()));
-    Type::Struct(StructType::new(
-        StructId::generated("arguments"),
-        Name::default(),
-        Name::default(),
-        fields.collect(),
-    ))
 }

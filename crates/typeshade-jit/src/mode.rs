@@ -26,9 +26,9 @@ pub(crate) enum Mode {
     Quads,
 }
 
-fn by<M: Machine>(m: &mut M, op: BinaryOp, lane: M::Lane, number: u32) -> M::Lane {
-    let number = m.constant(Literal::U32(number));
-    m.binary_lane(op, lane, number)
+fn with_number<M: Machine>(machine: &mut M, op: BinaryOp, lane: M::Lane, number: u32) -> M::Lane {
+    let number = machine.constant(Literal::U32(number));
+    machine.binary_lane(op, lane, number)
 }
 
 impl Mode {
@@ -39,15 +39,15 @@ impl Mode {
     /// The ids of one lane of a batch of `width`, which starts at a multiple of that.
     pub(crate) fn ids<M: Machine>(
         &self,
-        m: &mut M,
+        machine: &mut M,
         width: u32,
         [first, lane]: [M::Lane; 2],
         place: [M::Lane; 6],
     ) -> Ids<M::Lane> {
         use BinaryOp::*;
         let [x, y, z, workgroups @ ..] = place;
-        let zero = m.constant(Literal::U32(0));
-        let position = m.binary_lane(Add, first, lane);
+        let zero = machine.constant(Literal::U32(0));
+        let position = machine.binary_lane(Add, first, lane);
         let mut ids = Ids {
             global: [position, y, z],
             local: [zero; 3],
@@ -56,45 +56,63 @@ impl Mode {
             workgroups,
         };
         // Where a batch cannot straddle a row, it is plain to see that the lanes share their row.
-        let row_and_column = |m: &mut M, row_length: u32| {
+        let row_and_column = |machine: &mut M, row_length: u32| {
             let whole = row_length.is_multiple_of(width);
-            let [row, column] = [Divide, Remainder]
-                .map(|op| by(m, op, if whole { first } else { position }, row_length));
-            (row, if whole { m.binary_lane(Add, column, lane) } else { column })
+            let [row, column] = [Divide, Remainder].map(|op| {
+                with_number(machine, op, if whole { first } else { position }, row_length)
+            });
+            (row, if whole { machine.binary_lane(Add, column, lane) } else { column })
         };
         match *self {
             Mode::Call | Mode::Loop(_) | Mode::Pixels => {}
             Mode::Rows([across, down, deep]) => {
-                let (row, column) = row_and_column(m, across);
-                ids.workgroup = [row, by(m, Divide, y, down), by(m, Divide, z, deep)];
-                ids.local = [column, by(m, Remainder, y, down), by(m, Remainder, z, deep)];
-                let steps = [across, across * down].map(|step| m.constant(Literal::U32(step)));
-                let row_start = m.sum_of_products(
+                let (row, column) = row_and_column(machine, across);
+                ids.workgroup = [
+                    row,
+                    with_number(machine, Divide, y, down),
+                    with_number(machine, Divide, z, deep),
+                ];
+                ids.local = [
+                    column,
+                    with_number(machine, Remainder, y, down),
+                    with_number(machine, Remainder, z, deep),
+                ];
+                let steps =
+                    [across, across * down].map(|step| machine.constant(Literal::U32(step)));
+                let row_start = machine.sum_of_products(
                     [(ids.local[1], steps[0]), (ids.local[2], steps[1])].into_iter(),
                 );
-                ids.local_index = m.binary_lane(Add, row_start, column);
+                ids.local_index = machine.binary_lane(Add, row_start, column);
             }
             Mode::Workgroups(size @ [across, down, deep]) => {
-                let (row, column) =
-                    if down * deep == 1 { (zero, position) } else { row_and_column(m, across) };
+                let (row, column) = if down * deep == 1 {
+                    (zero, position)
+                } else {
+                    row_and_column(machine, across)
+                };
                 ids.local = match deep {
                     1 => [column, row, zero],
-                    _ => [column, by(m, Remainder, row, down), by(m, Divide, row, down)],
+                    _ => [
+                        column,
+                        with_number(machine, Remainder, row, down),
+                        with_number(machine, Divide, row, down),
+                    ],
                 };
-                (ids.local_index, ids.workgroup) = (position, [x, y, z]);
+                ids.local_index = position;
+                ids.workgroup = [x, y, z];
                 ids.global = [0, 1, 2].map(|axis| {
-                    let start = by(m, Multiply, ids.workgroup[axis], size[axis]);
-                    m.binary_lane(Add, start, ids.local[axis])
+                    let start = with_number(machine, Multiply, ids.workgroup[axis], size[axis]);
+                    machine.binary_lane(Add, start, ids.local[axis])
                 });
             }
             Mode::Quads => {
-                let (quad, corner) = (by(m, Divide, position, 4), by(m, Remainder, lane, 4));
-                let (left, column, row) = (
-                    by(m, Multiply, quad, 2),
-                    by(m, Remainder, corner, 2),
-                    by(m, Divide, corner, 2),
-                );
-                ids.global = [m.binary_lane(Add, left, column), m.binary_lane(Add, y, row), z];
+                let quad = with_number(machine, Divide, position, 4);
+                let corner = with_number(machine, Remainder, lane, 4);
+                let left = with_number(machine, Multiply, quad, 2);
+                let column = with_number(machine, Remainder, corner, 2);
+                let row = with_number(machine, Divide, corner, 2);
+                ids.global =
+                    [machine.binary_lane(Add, left, column), machine.binary_lane(Add, y, row), z];
             }
         }
         ids

@@ -33,7 +33,8 @@ impl std::fmt::Debug for PreparedCall {
 impl PreparedCall {
     /// Gives `None` if the code needs anything from the host.
     pub(crate) fn new(compiled: Arc<Compiled>, signature: &Signature) -> Option<PreparedCall> {
-        let (mut buffers, mut ends) = (SmallVec::new(), [(0, 0); 2]);
+        let mut buffers = SmallVec::new();
+        let mut ends = [(0, 0); 2];
         for (at, slot) in compiled.slots.iter().enumerate() {
             let is_written = compiled.written.contains(&(at as SlotId));
             assert!(!is_written || matches!(slot, Slot::Output), "only the result is written");
@@ -45,7 +46,7 @@ impl PreparedCall {
                 }
                 Slot::Arguments => {
                     // The padding after the last argument is never read.
-                    let ty = crate::arguments_type(signature);
+                    let ty = crate::ssa::arguments_type(signature);
                     let end = |(last, param): (usize, &typeshade_ir::Param)| {
                         ty.offset(last as u32, typeshade_ir::layout::Rules::Storage)
                             + 4 * words_of(&param.ty)
@@ -73,9 +74,11 @@ impl PreparedCall {
             return false;
         }
         let compiled = &*self.compiled;
-        let (args, result) = (args.as_ptr().cast_mut().cast(), result.as_mut_ptr().cast());
+        let args = args.as_ptr().cast_mut().cast();
+        let result = result.as_mut_ptr().cast();
         let run = |buffers: &mut [Buffer], frame: &mut [Line]| {
-            (buffers[args_slot].start, buffers[result_slot].start) = (args, result);
+            buffers[args_slot].start = args;
+            buffers[result_slot].start = result;
             let mut context = Context::new(buffers.as_ptr());
             // SAFETY: the slots are constants that `compiled` keeps alive, and the two slices, whose
             // sizes were just tested. Only the result is written. Neither need be aligned, as they

@@ -85,7 +85,8 @@ impl Partials {
 
     /// The value of each reduction.
     pub(crate) fn finish(self, reductions: &[Reduction]) -> Vec<Value> {
-        let (mut trees, mut memory) = (Tree::for_each_lane(reductions), lines(2 * BLOCK));
+        let mut trees = Tree::for_each_lane(reductions);
+        let mut memory = lines(2 * BLOCK);
         let block = &mut memory[..];
         for (tree, lane) in trees.iter_mut().zip(&self.0) {
             let partial = |bits: &AtomicU64| bits.load(Ordering::Relaxed);

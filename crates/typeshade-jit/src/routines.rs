@@ -61,10 +61,8 @@ unsafe fn read_fresh<T: Copy + Default, const N: usize>(memory: *const T) -> [T;
     #[cfg(target_arch = "x86_64")]
     if size_of::<[T; N]>() >= 16 {
         let mut lanes = [T::default(); N];
-        let (from, to) = (
-            memory.cast::<std::arch::x86_64::__m128i>(),
-            lanes.as_mut_ptr().cast::<std::arch::x86_64::__m128i>(),
-        );
+        let from = memory.cast::<std::arch::x86_64::__m128i>();
+        let to = lanes.as_mut_ptr().cast::<std::arch::x86_64::__m128i>();
         for part in 0..size_of::<[T; N]>() / 16 {
             // SAFETY: both sides have that many parts.
             unsafe { to.add(part).write_unaligned(from.add(part).read_volatile()) };

@@ -2,7 +2,7 @@
 
 use la_arena::ArenaMap;
 use rustc_hash::FxHashSet;
-use typeshade_ir::eval::Primitive as P;
+use typeshade_ir::eval::Primitive;
 use typeshade_ir::with_stack;
 
 use crate::ssa::*;
@@ -55,7 +55,7 @@ pub(crate) enum Reason {
 pub(crate) fn step_of(
     unit: &Unit,
     width: u32,
-    op: P,
+    op: Primitive,
     operands: &[Val],
     steps: &[i32],
 ) -> Option<(i32, Reason)> {
@@ -66,24 +66,26 @@ pub(crate) fn step_of(
     };
     let moving = steps.iter().position(|step| *step != 0);
     let (step, reason) = match (op, steps) {
-        (P::Routine(_), _) => return None,
-        (P::Add, [a, b]) => (a + b, Reason::Algebra),
-        (P::Subtract, [a, b]) => (a - b, Reason::Algebra),
+        (Primitive::Routine(_), _) => return None,
+        (Primitive::Add, [a, b]) => (a + b, Reason::Algebra),
+        (Primitive::Subtract, [a, b]) => (a - b, Reason::Algebra),
         _ if moving.is_none() => (0, Reason::Algebra),
-        (P::Bitcast(_), [a]) => (*a, Reason::Algebra),
-        (P::Negate | P::Not, [a]) => (-a, Reason::Algebra),
-        (P::Multiply, [a, 0]) => (a.checked_mul(constant? as i32)?, Reason::Algebra),
-        (P::ShiftLeft, [a, 0]) => (a.checked_mul(1 << (constant? % 32))?, Reason::Algebra),
-        (P::Select, [_, a, b]) if a == b => (*a, Reason::Algebra),
-        (P::Select, [_, a, 0] | [_, 0, a]) => (*a, Reason::Picks(moving?)),
-        (P::Less | P::LessEqual, [_, 0] | [0, _]) => (0, Reason::Monotonic(moving?)),
-        (P::Equal | P::NotEqual, [_, 0] | [0, _]) => (0, Reason::Apart(moving?)),
-        (P::Least | P::Greatest, [a, 0] | [0, a]) => (*a, Reason::Passes(moving?)),
-        (P::Divide, [_, 0]) if long(constant) => (0, Reason::Monotonic(0)),
-        (P::ShiftRight, [_, 0]) if long(constant.map(|count| 1 << (count % 32))) => {
+        (Primitive::Bitcast(_), [a]) => (*a, Reason::Algebra),
+        (Primitive::Negate | Primitive::Not, [a]) => (-a, Reason::Algebra),
+        (Primitive::Multiply, [a, 0]) => (a.checked_mul(constant? as i32)?, Reason::Algebra),
+        (Primitive::ShiftLeft, [a, 0]) => (a.checked_mul(1 << (constant? % 32))?, Reason::Algebra),
+        (Primitive::Select, [_, a, b]) if a == b => (*a, Reason::Algebra),
+        (Primitive::Select, [_, a, 0] | [_, 0, a]) => (*a, Reason::Picks(moving?)),
+        (Primitive::Less | Primitive::LessEqual, [_, 0] | [0, _]) => {
+            (0, Reason::Monotonic(moving?))
+        }
+        (Primitive::Equal | Primitive::NotEqual, [_, 0] | [0, _]) => (0, Reason::Apart(moving?)),
+        (Primitive::Least | Primitive::Greatest, [a, 0] | [0, a]) => (*a, Reason::Passes(moving?)),
+        (Primitive::Divide, [_, 0]) if long(constant) => (0, Reason::Monotonic(0)),
+        (Primitive::ShiftRight, [_, 0]) if long(constant.map(|count| 1 << (count % 32))) => {
             (0, Reason::Monotonic(0))
         }
-        (P::And, [a @ (1..), 0])
+        (Primitive::And, [a @ (1..), 0])
             if constant.is_none_or(|mask| mask & mask.wrapping_add(1) == 0)
                 && long(constant.map(|mask| mask.saturating_add(1))) =>
         {
@@ -92,6 +94,15 @@ pub(crate) fn step_of(
         _ => return None,
     };
     (step.unsigned_abs() <= 1 << 16).then_some((step, reason))
+}
+
+/// Which of a unit's two kinds of code is meant.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Version {
+    /// It runs any batch.
+    Thorough,
+    /// It takes whatever is likely to be so, and gives up a batch for which that is wrong.
+    Hopeful,
 }
 
 /// What the emitter needs to know of a unit.
@@ -118,7 +129,8 @@ fn first_effect(nodes: &[Node]) -> Option<&Node> {
 }
 
 impl Analysis {
-    pub(crate) fn new(unit: &Unit, width: u32, hopeful: bool) -> Analysis {
+    pub(crate) fn new(unit: &Unit, width: u32, version: Version) -> Analysis {
+        let hopeful = version == Version::Hopeful;
         let commit = hopeful
             .then(|| first_effect(&unit.body).map_or(0, |node| std::ptr::from_ref(node).addr()));
         let mut solver = Solver {
@@ -180,7 +192,8 @@ impl Analysis {
     }
 
     fn find_live(&mut self, unit: &Unit) {
-        let (mut pending, mut sources) = (Vec::new(), ArenaMap::<Val, &Node>::default());
+        let mut pending = Vec::new();
+        let mut sources = ArenaMap::<Val, &Node>::default();
         walk(&unit.body, &mut |node| match node {
             Node::Load(access) => {
                 access.words.iter().for_each(|word| _ = sources.insert(word.1, node))

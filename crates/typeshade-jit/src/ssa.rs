@@ -7,18 +7,21 @@ use std::sync::Arc;
 
 use la_arena::{Arena, Idx};
 use smallvec::SmallVec;
-use typeshade_diagnostics::Location;
+use typeshade_diagnostics::{Location, SourceMap};
 use typeshade_ir::eval::Primitive;
-use typeshade_ir::{Builtin, Global, Literal, Scalar, Type};
+use typeshade_ir::{
+    Builtin, Field, FuncId, Global, Literal, Name, Origin, Scalar, Signature, StructId, StructType,
+    Type, log_position,
+};
 use typeshade_runtime::stage::Difference;
 use typeshade_runtime::{LogSite, TextureCall};
 
 pub(crate) type Val = Idx<Lane>;
 pub(crate) type Label = Idx<Target>;
 pub(crate) type Jump = Idx<Edge>;
-/// The position of a buffer or handle in [`Program::slots`].
+/// The position of a buffer or handle in [`Tables::slots`].
 pub(crate) type SlotId = u32;
-/// The position of a site in [`Program::sites`].
+/// The position of a site in [`Tables::sites`].
 pub(crate) type SiteId = u32;
 
 #[derive(Clone, Debug)]
@@ -141,9 +144,29 @@ pub(crate) struct Unit {
     pub(crate) labels: Arena<Target>,
     pub(crate) edges: Arena<Edge>,
     pub(crate) body: Vec<Node>,
+    /// What calls name it by. The driver calls [`ROOT`].
+    pub(crate) number: usize,
+    /// The functions whose bodies it holds.
+    pub(crate) inlined: Vec<FuncId>,
+    /// How many divisions and float comparisons keep a guard.
+    pub(crate) guards: usize,
 }
 
+/// The number of the unit that the driver calls.
+pub(crate) const ROOT: usize = 0;
+
 impl Unit {
+    /// The numbers of the units that it calls.
+    pub(crate) fn callees(&self) -> Vec<usize> {
+        let mut callees = Vec::new();
+        walk(&self.body, &mut |node| {
+            if let Node::Call(number, _) = node {
+                callees.push(*number);
+            }
+        });
+        callees
+    }
+
     pub(crate) fn constant(&self, val: Val) -> Option<Literal> {
         if let Def::Constant(literal) = self.lanes[val].def { Some(literal) } else { None }
     }
@@ -211,7 +234,7 @@ pub(crate) fn any_node(nodes: &[Node], test: impl Fn(&Node) -> bool) -> bool {
 }
 
 /// What the driver binds to a slot.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Slot {
     /// A resource, an override or a workgroup variable.
     Global(Arc<Global>),
@@ -223,7 +246,7 @@ pub(crate) enum Slot {
 }
 
 /// What the host does when generated code calls it.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Site {
     /// Asks whether to go on.
     Poll,
@@ -241,6 +264,17 @@ pub(crate) enum Site {
 }
 
 impl Site {
+    /// Gives it the position that its source now has.
+    fn locate(&mut self, origin: Origin, sources: &SourceMap) {
+        match self {
+            Site::Trap(_, location) | Site::Barrier(location) => {
+                *location = sources.locate(origin).unwrap_or_default();
+            }
+            Site::Log { site, .. } => site.span = log_position(sources, origin),
+            Site::Poll | Site::Texture(..) => {}
+        }
+    }
+
     /// The words of scratch memory that generated code fills before it calls the host, and those
     /// after them that it leaves for results. Each value has a row of `width` words.
     pub(crate) fn scratch_words(&self, width: usize) -> [usize; 2] {
@@ -257,20 +291,44 @@ impl Site {
 /// The site that every program has.
 pub(crate) const POLL: SiteId = 0;
 
-/// All the code of one job.
-#[derive(Debug, Default)]
-pub(crate) struct Program {
-    /// The first is the one that the driver calls.
-    pub(crate) units: Vec<Unit>,
+/// What the units of one job refer to by number.
+#[derive(Clone, Debug)]
+pub(crate) struct Tables {
     pub(crate) slots: Vec<Slot>,
-    pub(crate) sites: Vec<Site>,
-    /// The size of [`Memory::Private`] for one invocation.
+    /// Their positions are only filled in by [`Tables::located_sites`].
+    pub(crate) sites: Vec<(Site, Origin)>,
+    /// The words of [`Memory::Private`] that are given out, for one invocation.
     pub(crate) private_words: u64,
-    /// How many divisions and float comparisons keep a guard.
-    pub(crate) guards: usize,
+}
+
+impl Tables {
+    pub(crate) fn new() -> Tables {
+        Tables { slots: Vec::new(), sites: vec![(Site::Poll, Origin::GENERATED)], private_words: 0 }
+    }
+
+    pub(crate) fn located_sites(&self, sources: &SourceMap) -> Vec<Site> {
+        let located = |(site, origin): &(Site, Origin)| {
+            let mut site = site.clone();
+            site.locate(*origin, sources);
+            site
+        };
+        self.sites.iter().map(located).collect()
+    }
 }
 
 /// The size of a type in words.
 pub(crate) fn words_of(ty: &Type) -> u32 {
     ty.layout(typeshade_ir::layout::Rules::Storage).size / 4
+}
+
+/// The struct whose fields are a function's parameters.
+pub(crate) fn arguments_type(signature: &Signature) -> Type {
+    let fields =
+        signature.params.iter().map(|param| Field::new(param.name.clone(), param.ty.clone()));
+    Type::Struct(StructType::new(
+        StructId::generated("arguments"),
+        Name::default(),
+        Name::default(),
+        fields.collect(),
+    ))
 }

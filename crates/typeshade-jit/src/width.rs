@@ -5,18 +5,23 @@ use typeshade_ir::with_stack;
 
 use crate::mode::Mode;
 use crate::shape::{Analysis, Shape};
-use crate::ssa::{Access, Def, Memory, Node, Program, Unit};
+use crate::ssa::{Access, Def, Memory, Node, Unit};
 
 /// The most lanes: four vectors, which is enough to hide the latency of arithmetic.
 pub(crate) const WIDEST: u32 = 16;
 /// The private words of a batch beyond which it no longer fits a cache.
 const CACHED_WORDS: u64 = 1 << 18;
 
-/// Register allocation slows down sharply on a long function of vectors. These are the bulks of a
-/// unit up to which it is compiled twice, at any width, and with vectors at all.
-pub(crate) const SLIM: usize = 3_000;
-const STOUT: usize = 6_000;
-pub(crate) const HUGE: usize = 20_000;
+// Register allocation slows down sharply on a long function of vectors, which sets these bulks.
+
+/// Up to here, a root unit also gets hopeful code.
+pub(crate) const HOPEFUL_BULK: usize = 3_000;
+/// Up to here, a unit may have more than one vector for each value.
+const WIDE_BULK: usize = 6_000;
+/// Up to here, a unit may have vectors at all, unless its job needs them.
+pub(crate) const VECTOR_BULK: usize = 20_000;
+/// A whole job may have so many times the bulk of one unit.
+const UNITS_PER_JOB: usize = 4;
 
 /// Roughly how much code one vector's worth of some nodes makes.
 pub(crate) fn bulk(analysis: &Analysis, nodes: &[Node], depth: usize) -> usize {
@@ -44,23 +49,26 @@ struct Cost {
 }
 
 /// The width for a program that has been lowered for the widest batch.
-pub(crate) fn choose(program: &Program, analyses: &[Analysis], mode: &Mode) -> u32 {
-    let (mut cost, mut largest, mut total) = (Cost::default(), 0, 0);
-    for (unit, analysis) in program.units.iter().zip(analyses) {
+pub(crate) fn choose(units: &[(Unit, Analysis)], private_words: u64, mode: &Mode) -> u32 {
+    let mut cost = Cost::default();
+    let mut largest = 0;
+    let mut total = 0;
+    for (unit, analysis) in units {
         add_cost(unit, analysis, &unit.body, 1.0, &mut cost);
         let bulk = bulk(analysis, &unit.body, 0);
-        (largest, total) = (bulk.max(largest), bulk + total);
+        largest = bulk.max(largest);
+        total += bulk;
     }
     let alone = cost.alone < cost.together
-        || largest > HUGE
-        || total > 4 * HUGE
-        || program.private_words * 4 > CACHED_WORDS;
+        || largest > VECTOR_BULK
+        || total > UNITS_PER_JOB * VECTOR_BULK
+        || private_words * 4 > CACHED_WORDS;
     match mode {
         Mode::Quads if alone => 4,
         _ if alone => 1,
-        _ if largest > STOUT
-            || total > 4 * STOUT
-            || program.private_words * u64::from(WIDEST) > CACHED_WORDS =>
+        _ if largest > WIDE_BULK
+            || total > UNITS_PER_JOB * WIDE_BULK
+            || private_words * u64::from(WIDEST) > CACHED_WORDS =>
         {
             4
         }

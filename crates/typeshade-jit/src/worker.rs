@@ -3,8 +3,9 @@
 use typeshade_runtime::{Report, Trap, Turn};
 
 use crate::bind::{Bound, Buffer, Owned};
-use crate::compile::{Code, Compiled};
+use crate::compile::Compiled;
 use crate::host::{Context, Host, Shared, each_lane};
+use crate::machine::Code;
 use crate::ssa::{Site, SlotId};
 
 /// Memory that is aligned for any vector.
@@ -57,7 +58,8 @@ struct Backoff {
 impl Backoff {
     fn give_up(&mut self) {
         self.penalty = if self.streak < 8 { (2 * self.penalty).clamp(1, 1 << 12) } else { 1 };
-        (self.owed, self.streak) = (self.penalty, 0);
+        self.owed = self.penalty;
+        self.streak = 0;
     }
 }
 
@@ -122,7 +124,8 @@ impl<'a> Worker<'a> {
                     let stop = if batches == 0 { end } else { first + batches * width };
                     // SAFETY: these are some of the caller's positions, from the start of a batch.
                     unsafe { self.enter(code, place, [first, stop], 0) };
-                    (first, self.backoff.owed) = (stop, self.backoff.owed - batches);
+                    first = stop;
+                    self.backoff.owed = self.backoff.owed - batches;
                 }
             }
             // The host cuts the span short when the rest of it is needless.
@@ -149,7 +152,9 @@ impl<'a> Worker<'a> {
         let size = self.host.shared.compiled.frame_bytes / size_of::<Line>();
         let frame = self.frames[frame * size..][..size].as_mut_ptr().cast();
         self.host.frame = frame;
-        (self.context.place, self.context.first, self.context.end) = (place, first, end);
+        self.context.place = place;
+        self.context.first = first;
+        self.context.end = end;
         self.context.buffers = self.buffers.as_ptr();
         self.host.reach(&self.context);
         self.context.host = (&raw mut self.host).cast();
@@ -177,10 +182,12 @@ impl<'a> Worker<'a> {
     ) {
         self.with_own(Owned::Workgroup, |memory| memory.fill(Line::default()));
         self.host.own_trap = None;
-        let (shared, width) = (self.host.shared, self.host.shared.compiled.width);
+        let shared = self.host.shared;
+        let width = self.host.shared.compiled.width;
         loop {
             // The barrier of the first batch to wait, and that batch's first lane there.
-            let (mut waiting, mut together) = (None, true);
+            let mut waiting = None;
+            let mut together = true;
             for (batch, first) in (0..invocations).step_by(width as usize).enumerate() {
                 let present = width.min(invocations - first);
                 let span = [first, first + present];

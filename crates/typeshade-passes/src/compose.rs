@@ -439,33 +439,6 @@ impl Composer {
     }
 }
 
-/// Gives every call its callee's present signature, and every caller the effects that follow.
-pub(crate) fn relink(module: &mut Module) {
-    for position in 0..module.functions.len() {
-        let current = |callee: &Arc<Signature>| {
-            let now = &module.functions.get(&callee.id)?.signature;
-            (!Arc::ptr_eq(now, callee) && now != callee).then(|| now.clone())
-        };
-        let calls = module.functions[position].exprs.iter();
-        let stale: Vec<_> = calls
-            .filter_map(|(id, expr)| match &expr.kind {
-                ExprKind::Call(callee, _) => Some((id, current(callee)?)),
-                _ => None,
-            })
-            .collect();
-        if stale.is_empty() {
-            continue;
-        }
-        let function = Arc::make_mut(&mut module.functions[position]);
-        for (id, signature) in stale {
-            if let ExprKind::Call(callee, _) = &mut function[id].kind {
-                *callee = signature;
-            }
-        }
-        function.refresh_effects();
-    }
-}
-
 /// Adds a function that calls nothing, ahead of all its callers.
 pub(crate) fn insert_first(module: &mut Module, function: Function) {
     module.functions.shift_insert(0, function.id(), Arc::new(function));

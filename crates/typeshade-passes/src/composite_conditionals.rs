@@ -6,12 +6,9 @@ use typeshade_ir::*;
 
 use crate::edit;
 
-fn is_composite(expr: &Expr) -> bool {
+#[inline]
+pub(crate) fn is_composite(expr: &Expr) -> bool {
     matches!(expr.kind, ExprKind::Conditional(..)) && expr.ty.lanes().is_none()
-}
-
-pub(crate) fn needed(function: &Function) -> bool {
-    function.exprs.values().any(is_composite)
 }
 
 pub(crate) fn run(function: &Function) -> Function {

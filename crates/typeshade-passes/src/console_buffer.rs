@@ -2,12 +2,17 @@
 
 use std::sync::{Arc, LazyLock};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use typeshade_console::{Method, RECORD_HEADER_WORDS, Shape, Site, SiteArg, SiteTable};
-use typeshade_diagnostics::{Code, Finding};
+use typeshade_diagnostics::Finding;
 use typeshade_ir::*;
 
-use crate::compose::{self, Composer, Term, struct_type};
+use crate::compose::{Composer, Term, struct_type};
+use crate::draft::Draft;
+use crate::findings::console::Obstacle;
+use crate::relink::{self, Relink};
+use crate::stage::{self, Afresh, Ask};
+use crate::summary::Work;
 
 /// The storage buffers that every WebGPU device gives a stage.
 pub(crate) const STORAGE_BUFFERS: usize = 8;
@@ -39,103 +44,113 @@ pub(crate) static INVOCATION: LazyLock<Arc<Global>> = LazyLock::new(|| {
 /// Without a call to record, the module stays as it is and there is no table. A call that cannot be
 /// recorded stays a [`StmtKind::Log`], and is reported as TS8071.
 pub fn console_buffer(module: &Module) -> (Module, Option<SiteTable>, Vec<Finding>) {
-    record_calls(module, STORAGE_BUFFERS)
+    let mut module = module.clone();
+    let Recording { table, findings } = record_calls(&mut module, STORAGE_BUFFERS);
+    (module, table, findings)
 }
 
 /// [`console_buffer`] for a device that gives a stage so many storage buffers.
-pub(crate) fn record_calls(
-    module: &Module,
+pub(crate) fn record_calls(module: &mut Module, storage_buffers: usize) -> Recording {
+    Draft::apply(module, |draft| run(draft, storage_buffers, &mut Afresh))
+}
+
+/// The calls that are recorded, and the warnings about the others.
+#[derive(Default)]
+pub(crate) struct Recording {
+    pub table: Option<SiteTable>,
+    pub findings: Vec<Finding>,
+}
+
+/// Turns the recordable `console` calls of a function into stores (Rules 6.11 and 11.9).
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ConsoleBuffer {
+    /// The number of its first call in the whole program's table.
+    first_site: u32,
+    /// The length of each of its records.
+    words: Vec<u32>,
+    reserve: Arc<Signature>,
+}
+
+pub(crate) fn run(
+    draft: &mut Draft<'_>,
     storage_buffers: usize,
-) -> (Module, Option<SiteTable>, Vec<Finding>) {
-    let reach = reach_of_entries(module, storage_buffers);
+    stages: &mut (impl Ask<ConsoleBuffer> + Ask<Relink>),
+) -> Recording {
+    let logging = draft.functions_with(Work::CONSOLE);
+    let reach = reach_of_entries(draft, &logging, storage_buffers);
     let mut findings = Vec::new();
+    // The copies of a generic function share their calls.
+    let mut reported = FxHashSet::default();
     let mut sites = Vec::new();
     let mut recording = Vec::new();
-    for function in module.functions.values().filter(|function| logs(function)) {
+    for function in &logging {
         let first = sites.len();
+        let reached = reach.get(&function.id());
         walk_statements(&function.body, &mut |stmt| {
             let StmtKind::Log(method, args) = &stmt.kind else { return };
-            let reached = reach.get(&function.id());
-            let obstacle = reached.cloned().flatten().or_else(|| unrecordable(function, args));
-            if let Some(Obstacle { reason, remedy }) = obstacle {
-                let message = format!("The GPU cannot record this `console` call: {reason}.");
-                let code = Code::ConsoleNotRecorded;
-                findings.push(Finding::warning(code, stmt.origin, message, remedy));
-            } else if reached.is_some() {
-                sites.push(site(module, function, *method, args, stmt.origin));
+            match reached.cloned().flatten().or_else(|| unrecordable(function, args)) {
+                Some(obstacle) if reported.insert(stmt.origin) => {
+                    findings.push(obstacle.finding(stmt.origin));
+                }
+                None if reached.is_some() => {
+                    sites.push(site(&draft.module, function, *method, args, stmt.origin));
+                }
+                _ => {}
             }
         });
         if sites.len() > first {
-            recording.push((function, first));
+            recording.push((function, first..sites.len()));
         }
     }
-    // The copies of a generic function share their calls.
-    let mut seen = rustc_hash::FxHashSet::default();
-    findings.retain(|finding| seen.insert(finding.origin));
     let Some(longest) = sites.iter().map(|site| site.words).max() else {
-        return (module.clone(), None, findings);
+        return Recording { table: None, findings };
     };
 
-    let mut lowered = module.clone();
-    let slot = module.next_slot();
-    lowered.declare(BUFFER.clone(), Some(slot), true);
-    lowered.declare(INVOCATION.clone(), None, false);
-    let reserve = reserve_function(longest > ADDED_WORDS);
-    for (function, first) in recording {
-        lowered.insert(write_records(function, &reserve.signature, &sites, first));
+    let slot = draft.module.next_slot();
+    draft.edit().declare(BUFFER.clone(), Some(slot), true);
+    draft.edit().declare(INVOCATION.clone(), None, false);
+    let reserve = reserve_function(longest);
+    for (function, own) in recording {
+        let stage = ConsoleBuffer {
+            first_site: own.start as u32,
+            words: sites[own].iter().map(|site| site.words).collect(),
+            reserve: reserve.signature.clone(),
+        };
+        draft.replace(&stages.ask(&stage, function));
     }
-    compose::insert_first(&mut lowered, reserve);
-    compose::relink(&mut lowered);
-    for function in lowered.functions.values_mut() {
+    draft.prepend([Arc::new(reserve)]);
+    relink::run(draft, stages);
+    for original in &logging {
+        let Some(entry) = original.entry() else { continue };
+        let function = draft.module.function(original.id());
         let Effects { uses, writes, .. } = &function.signature.effects;
-        let unnamed = uses.contains(BUFFER.id) && !writes.contains(INVOCATION.id);
-        if let Some(entry) = function.entry().filter(|_| unnamed) {
-            *function = Arc::new(name_invocation(function, entry.stage));
+        if uses.contains(BUFFER.id) && !writes.contains(INVOCATION.id) {
+            draft.replace(&Arc::new(name_invocation(function, entry.stage)));
         }
     }
-    (lowered, Some(SiteTable { group: slot.group, binding: slot.binding, sites }), findings)
-}
-
-fn logs(function: &Function) -> bool {
-    function.signature.effects.flags.contains(Effect::LOGS)
-}
-
-/// Why a call is not recorded.
-#[derive(Clone)]
-struct Obstacle {
-    reason: String,
-    remedy: &'static str,
+    let table = SiteTable { group: slot.group, binding: slot.binding, sites };
+    Recording { table: Some(table), findings }
 }
 
 /// The logging functions that entries reach, each with what stops it from recording, if anything.
 fn reach_of_entries(
-    module: &Module,
+    draft: &Draft<'_>,
+    logging: &[Arc<Function>],
     storage_buffers: usize,
 ) -> FxHashMap<FuncId, Option<Obstacle>> {
-    let mut entries: Vec<_> = module.entries().filter(|(function, _)| logs(function)).collect();
-    entries.sort_by_key(|(_, entry)| entry.stage != Stage::Vertex);
+    let mut entries: Vec<_> =
+        logging.iter().filter_map(|function| Some((function, function.entry()?.stage))).collect();
+    entries.sort_by_key(|(_, stage)| *stage != Stage::Vertex);
     let mut reach: FxHashMap<FuncId, Option<Obstacle>> = FxHashMap::default();
-    for (function, entry) in entries {
-        let name = &function.signature.source_name;
-        let reached = module.globals_reached(function);
-        let bound = reached.iter().filter(|used| used.global.kind == GlobalKind::Storage).count();
-        let obstacle = if entry.stage == Stage::Vertex {
-            Some(Obstacle {
-                reason: format!(
-                    "the vertex entry `{name}` reaches it, and that stage cannot write storage"
-                ),
-                remedy: "Pass the value on and log it in the fragment stage.",
-            })
-        } else {
-            (bound >= storage_buffers).then(|| Obstacle {
-                reason: format!(
-                    "the entry `{name}` already binds {bound} storage buffers, \
-                     which leaves no room for the console's"
-                ),
-                remedy: "Merge two of the buffers, or run the entry on the CPU to see its events.",
-            })
+    for (function, stage) in entries {
+        let entry = function.signature.source_name.clone();
+        let reached = draft.module.globals_reached(function);
+        let buffers = reached.iter().filter(|used| used.global.kind == GlobalKind::Storage).count();
+        let obstacle = match stage {
+            Stage::Vertex => Some(Obstacle::VertexEntry(entry)),
+            _ => (buffers >= storage_buffers).then_some(Obstacle::NoBindingLeft { entry, buffers }),
         };
-        for callee in module.reachable([function.id()]).into_iter().filter(|callee| logs(callee)) {
+        for callee in draft.module.reachable([function.id()]) {
             let known = reach.entry(callee.id()).or_default();
             *known = known.take().or_else(|| obstacle.clone());
         }
@@ -145,14 +160,7 @@ fn reach_of_entries(
 
 fn unrecordable(function: &Function, args: &[LogArg]) -> Option<Obstacle> {
     let ty = values(args).into_iter().map(|id| &function[id].ty).find(|ty| !ty.is_value())?;
-    let (fault, remedy) = match ty.contents() {
-        held if held.contains(Contents::UNSIZED) => {
-            ("has no fixed size", "Log its length or single elements.")
-        }
-        held if held.contains(Contents::ATOMIC) => ("is not a value", "Log `atomicLoad` of it."),
-        _ => ("is not a value", "Log what you read from it."),
-    };
-    Some(Obstacle { reason: format!("its argument of type `{ty}` {fault}"), remedy })
+    Some(Obstacle::Argument(ty.clone()))
 }
 
 fn values(args: &[LogArg]) -> Vec<ExprId> {
@@ -209,15 +217,16 @@ fn shape(ty: &Type) -> Shape {
 }
 
 /// `_console_reserve(site, n)`: where the values of a record of `n` words go, or [`NO_ROOM`].
-fn reserve_function(long_records: bool) -> Function {
+fn reserve_function(longest_record: u32) -> Function {
     let code = Composer::new("_console_reserve", Type::U32);
-    let (site, n) = (code.param("site", Type::U32), code.param("n", Type::U32));
+    let site = code.param("site", Type::U32);
+    let n = code.param("n", Type::U32);
     let [cursor, dropped, words] = [0, 1, 2].map(|field| code.global(&BUFFER).part(field));
     let capacity = code.bind("capacity", words.length());
     // A full buffer stops the cursor, so it never wraps round onto good records.
     let at = code.variable("at", cursor.atomic(Builtin::AtomicLoad, []));
     let add = || code.when(at.less(capacity), || at.set(cursor.atomic(Builtin::AtomicAdd, [n])));
-    if long_records {
+    if longest_record > ADDED_WORDS {
         code.either(n.less(ADDED_WORDS + 1), add, || {
             exchange_cursor(&code, cursor, at, n, capacity)
         });
@@ -259,21 +268,24 @@ fn exchange_cursor<'a>(
     code.when(!won, || at.set(capacity));
 }
 
-/// Turns the recordable calls of a function, whose sites start at `next`, into stores.
-fn write_records(
-    function: &Function,
-    reserve: &Arc<Signature>,
-    sites: &[Site],
-    mut next: usize,
-) -> Function {
+impl stage::Stage for ConsoleBuffer {
+    type Output = Arc<Function>;
+
+    fn run(&self, function: &Arc<Function>) -> Arc<Function> {
+        Arc::new(write_records(function, self))
+    }
+}
+
+fn write_records(function: &Function, stage: &ConsoleBuffer) -> Function {
+    let mut sites = (stage.first_site..).zip(&stage.words);
     let (code, body) = Composer::reopen(function);
     code.rewrite(body, &mut |stmt| match &stmt.kind {
         StmtKind::Log(_, args) if unrecordable(function, args).is_none() => {
-            let name = format!("_console_{next}");
+            let (site, words) = sites.next().expect("each recordable call has a site");
+            let name = format!("_console_{site}");
             let bind = |(at, value)| code.bind(&format!("{name}_{at}"), code.term(value));
             let values: Vec<_> = values(args).into_iter().enumerate().map(bind).collect();
-            let call = code.call(reserve, [code.uint(next as u32), code.uint(sites[next].words)]);
-            next += 1;
+            let call = code.call(&stage.reserve, [code.uint(site), code.uint(*words)]);
             if values.is_empty() {
                 return call.run();
             }
@@ -301,7 +313,8 @@ fn store<'a>(code: &'a Composer, value: Term<'a>, start: Term<'a>, offset: u32) 
             return [high, low].into_iter().fold(offset, |at, half| store(code, half, start, at));
         }
         Type::Array(ref array) if array.length > Some(UNROLLED_ELEMENTS) => {
-            let (length, stride) = (array.length.unwrap_or(0), shape(&array.element).words());
+            let length = array.length.unwrap_or(0);
+            let stride = shape(&array.element).words();
             // Indexing a constant by a variable would copy it on every trip, on some drivers.
             let elements = code.variable("elements", value);
             code.repeat("i", (0, length, 1), |i| {

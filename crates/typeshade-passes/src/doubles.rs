@@ -2,7 +2,7 @@
 
 mod library;
 mod operations;
-mod types;
+pub(crate) mod types;
 
 use std::sync::Arc;
 
@@ -11,69 +11,105 @@ use typeshade_ir::*;
 
 use self::operations::{Instance, Operation};
 use self::types::{Types, has_doubles, lower_value};
-use crate::compose::relink;
+use crate::draft::Draft;
 use crate::edit;
-
-fn uses_doubles(function: &Function) -> bool {
-    // An operation on doubles has one among its operands or as its result.
-    function.exprs.values().any(|expr| has_doubles(&expr.ty))
-        || function.locals.values().any(|local| has_doubles(&local.ty))
-        || has_doubles(&function.signature.result)
-}
+use crate::relink::{self, Relink};
+use crate::stage::{Afresh, Ask, Stage};
+use crate::summary::Work;
 
 /// Removes `f64` from a desugared module. If any arithmetic needs it, the texture `_fp64` is bound
 /// at the next slot (Rule 6.11). A `console` call that shows a double is dropped.
 pub fn emulate_doubles(module: &mut Module) {
+    Draft::apply(module, |draft| run(draft, &mut Afresh));
+}
+
+/// Removes `f64` from one function (Rule 4.4).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Doubles;
+
+/// A function without `f64`, and what it calls instead.
+#[derive(Debug)]
+pub struct Emulated {
+    function: Arc<Function>,
+    /// The routine or expansion of each of its operations, in the order of their first use.
+    callees: Vec<FuncId>,
+    expansions: Vec<Arc<Function>>,
+    loads_guard: bool,
+}
+
+impl Stage for Doubles {
+    type Output = Arc<Emulated>;
+
+    fn run(&self, function: &Arc<Function>) -> Arc<Emulated> {
+        let mut pass = Emulation::default();
+        let function = Arc::new(pass.function(function));
+        let callees = pass.callees.values().map(|callee| callee.id).collect();
+        let Emulation { expansions, loads_guard, .. } = pass;
+        Arc::new(Emulated { function, callees, expansions, loads_guard })
+    }
+}
+
+pub(crate) fn run(draft: &mut Draft<'_>, stages: &mut (impl Ask<Doubles> + Ask<Relink>)) {
     let mut pass = Emulation::default();
-    for Declared { global, .. } in module.globals.values_mut().filter(|d| has_doubles(&d.global.ty))
-    {
-        let Global { ty, kind, .. } = Arc::make_mut(global);
-        if let GlobalKind::Constant(value) | GlobalKind::Private(Some(value)) = kind {
-            *value = lower_value(value, ty);
+    for position in 0..draft.module.globals.len() {
+        let global = &draft.module.globals[position].global;
+        if has_doubles(&global.ty) {
+            let lowered = pass.global(global);
+            draft.edit().globals[position].global = lowered;
         }
-        *ty = pass.types.lower(ty);
     }
-    let mut changed = false;
-    for function in module.functions.values_mut().filter(|function| uses_doubles(function)) {
-        *function = Arc::new(pass.function(function, &module.globals));
-        changed = true;
-    }
-    if !changed {
+    if !draft.start.work().contains(Work::DOUBLES) {
         return;
     }
-    let guard = pass.guarded.then(|| library::routine("guard").id);
-    let mut called: Vec<_> = pass.callees.values().map(|callee| callee.id).chain(guard).collect();
-    for expansion in &pass.expansions {
-        called.extend(expansion.exprs.values().filter_map(|expr| match &expr.kind {
-            ExprKind::Call(callee, _) => Some(callee.id),
-            _ => None,
-        }));
+    let mut called = Vec::new();
+    let mut expansions = OrderedMap::default();
+    let mut loads_guard = false;
+    for function in draft.functions_with(Work::DOUBLES) {
+        let emulated = stages.ask(&Doubles, &function);
+        draft.replace(&emulated.function);
+        called.extend_from_slice(&emulated.callees);
+        for expansion in &emulated.expansions {
+            expansions.entry(expansion.id()).or_insert_with(|| expansion.clone());
+        }
+        loads_guard |= emulated.loads_guard;
     }
-    let routines = (!called.is_empty()).then(|| library::routines(called.into_iter()));
-    let added = routines.into_iter().flatten().cloned().chain(pass.expansions);
-    let own = std::mem::take(&mut module.functions);
-    module.functions = added.map(|function| (function.id(), function)).chain(own).collect();
-    if pass.guarded {
+    if loads_guard {
+        called.push(library::routine("guard").id);
+        let module = draft.edit();
         module.declare(library::guard_texture().clone(), Some(module.next_slot()), false);
     }
-    relink(module);
+    for expr in expansions.values().flat_map(|expansion| expansion.exprs.values()) {
+        if let ExprKind::Call(callee, _) = &expr.kind {
+            called.push(callee.id);
+        }
+    }
+    let routines = (!called.is_empty()).then(|| library::routines(called.into_iter()));
+    draft.prepend(routines.into_iter().flatten().cloned().chain(expansions.into_values()));
+    relink::run(draft, stages);
 }
 
 #[derive(Default)]
 struct Emulation {
     types: Types,
+    globals: FxHashMap<GlobalId, Arc<Global>>,
     callees: OrderedMap<Instance, Arc<Signature>>,
     expansions: Vec<Arc<Function>>,
-    /// Whether some function loads the guard.
-    guarded: bool,
+    loads_guard: bool,
 }
 
 impl Emulation {
-    fn function(
-        &mut self,
-        source: &Function,
-        globals: &OrderedMap<GlobalId, Declared>,
-    ) -> Function {
+    fn global(&mut self, global: &Global) -> Arc<Global> {
+        let lowered = self.globals.entry(global.id).or_insert_with(|| {
+            let mut kind = global.kind.clone();
+            if let GlobalKind::Constant(value) | GlobalKind::Private(Some(value)) = &mut kind {
+                *value = lower_value(value, &global.ty);
+            }
+            Arc::new(Global { ty: self.types.lower(&global.ty), kind, ..global.clone() })
+        });
+        lowered.clone()
+    }
+
+    fn function(&mut self, source: &Function) -> Function {
         let mut function = source.clone();
         let mut body = std::mem::take(&mut function.body);
         let mut lane_stores = FxHashMap::default();
@@ -98,7 +134,7 @@ impl Emulation {
                     }
                     function[id].kind = ExprKind::Call(callee, args);
                 }
-                (ExprKind::Global(global), _) => *global = globals[&global.id].global.clone(),
+                (ExprKind::Global(global), _) if has_doubles(&ty) => *global = self.global(global),
                 (ExprKind::Literal(literal @ Literal::F64(_)), _) => {
                     let value = lower_value(&(*literal).into(), &ty);
                     let pair = function.constant(&value, &types::PAIR, origin);
@@ -114,7 +150,7 @@ impl Emulation {
         if let Some(guard) = guard {
             let load = function.call(library::routine("guard"), Args::new(), source.origin);
             body.insert(0, StmtKind::Let(guard, Some(load)).at(source.origin));
-            self.guarded = true;
+            self.loads_guard = true;
         }
         function.body = body;
 
@@ -177,7 +213,8 @@ fn simplify(function: &mut Function, stmt: &mut Stmt, lane_stores: &mut LaneStor
                 let old = function.duplicate(*place);
                 *value = function.binary(op, old, *value);
             }
-            let (place, value) = (*place, *value);
+            let place = *place;
+            let value = *value;
             if function
                 .base(place)
                 .is_some_and(|base| matches!(function[base].ty, Type::Vector(..)))
@@ -196,7 +233,7 @@ fn simplify(function: &mut Function, stmt: &mut Stmt, lane_stores: &mut LaneStor
         kind @ StmtKind::Log(..) => {
             let mut shows_doubles = false;
             kind.for_each_expr(|id| {
-                shows_doubles |= function.any_expr(*id, |e| has_doubles(&e.ty))
+                shows_doubles |= function.any_expr(*id, |expr| has_doubles(&expr.ty))
             });
             if shows_doubles {
                 *kind = StmtKind::Block(Block::new());

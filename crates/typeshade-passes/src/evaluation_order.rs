@@ -13,23 +13,13 @@ use typeshade_ir::*;
 
 use crate::{composite_conditionals, edit};
 
-pub(crate) fn needed(function: &Function) -> bool {
-    let writing = function.exprs.values().filter(|expr| expr.kind.is_writing()).count();
-    if writing == 0 {
-        return false;
-    }
-    let mut settled = 0;
-    walk_statements(&function.body, &mut |stmt| {
-        let whole = match stmt.kind {
-            StmtKind::Assign(place, None, value) if function.indices(place).is_empty() => {
-                Some(value)
-            }
-            _ => sole_operand(&stmt.kind),
-        };
-        let kind = whole.map(|id| &function[id].kind);
-        settled += usize::from(kind.is_some_and(is_writing_call));
-    });
-    settled < writing
+/// Whether all that a statement computes is a writing call, which can then stay where it is.
+pub(crate) fn is_lone_call(function: &Function, stmt: &Stmt) -> bool {
+    let whole = match stmt.kind {
+        StmtKind::Assign(place, None, value) if function.indices(place).is_empty() => Some(value),
+        _ => sole_operand(&stmt.kind),
+    };
+    whole.is_some_and(|id| is_writing_call(&function[id].kind))
 }
 
 pub(crate) fn run(function: &Function) -> Function {
@@ -244,7 +234,8 @@ impl Sequencer<'_> {
         let old = self.function.duplicate(place);
         out.push(edit::bind(self.function, old));
         self.expression(*value, false, out);
-        (*op, *value) = (None, self.function.binary(operator, old, *value));
+        *op = None;
+        *value = self.function.binary(operator, old, *value);
     }
 
     /// Moves a condition that needs statements to where they run on every trip.

@@ -5,12 +5,10 @@ use typeshade_ir::*;
 
 use crate::edit;
 
-pub(crate) fn needed(function: &Function) -> bool {
-    let mut found = false;
-    walk_statements(&function.body, &mut |stmt| {
-        found |= matches!(stmt.kind, StmtKind::Break(1..) | StmtKind::Continue(1..));
-    });
-    found
+/// Whether a statement is a jump that skips others.
+#[inline]
+pub(crate) fn skips(stmt: &Stmt) -> bool {
+    matches!(stmt.kind, StmtKind::Break(1..) | StmtKind::Continue(1..))
 }
 
 pub(crate) fn run(function: &Function) -> Function {
@@ -33,7 +31,13 @@ struct Exit {
     flag: LocalId,
     /// The outermost frame that is skipped. Just after it, a plain jump reaches the target.
     last: usize,
-    continues: bool,
+    jump: Jump,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Jump {
+    Break,
+    Continue,
 }
 
 struct Jumps<'a> {
@@ -46,13 +50,18 @@ impl Jumps<'_> {
         for mut stmt in std::mem::take(block) {
             match stmt.kind {
                 StmtKind::Break(skipped @ 1..) => {
-                    self.jump(self.frames.len() - skipped as usize, false, stmt.origin, block);
+                    self.jump(
+                        self.frames.len() - skipped as usize,
+                        Jump::Break,
+                        stmt.origin,
+                        block,
+                    );
                 }
                 StmtKind::Continue(skipped @ 1..) => {
                     let mut loops =
                         (0..self.frames.len()).rev().filter(|at| self.frames[*at].is_loop);
                     let last = loops.nth(skipped as usize - 1).unwrap_or(0);
-                    self.jump(last, true, stmt.origin, block);
+                    self.jump(last, Jump::Continue, stmt.origin, block);
                 }
                 StmtKind::Loop(_) | StmtKind::Switch(..) => self.breakable(stmt, block),
                 _ => {
@@ -63,12 +72,15 @@ impl Jumps<'_> {
         }
     }
 
-    fn jump(&mut self, last: usize, continues: bool, origin: Origin, out: &mut Block) {
+    fn jump(&mut self, last: usize, jump: Jump, origin: Origin, out: &mut Block) {
         let known =
-            self.frames[last].exits.iter().find(|e| e.last == last && e.continues == continues);
+            self.frames[last].exits.iter().find(|exit| exit.last == last && exit.jump == jump);
         let exit = known.copied().unwrap_or_else(|| {
-            let name = if continues { "continue_outer" } else { "break_outer" };
-            Exit { flag: self.function.temporary(name, Type::BOOL, true), last, continues }
+            let name = match jump {
+                Jump::Break => "break_outer",
+                Jump::Continue => "continue_outer",
+            };
+            Exit { flag: self.function.temporary(name, Type::BOOL, true), last, jump }
         });
         for frame in &mut self.frames[last..] {
             if !frame.exits.contains(&exit) {
@@ -79,7 +91,8 @@ impl Jumps<'_> {
     }
 
     fn breakable(&mut self, mut stmt: Stmt, out: &mut Block) {
-        let (depth, origin) = (self.frames.len(), stmt.origin);
+        let depth = self.frames.len();
+        let origin = stmt.origin;
         self.frames.push(Frame { is_loop: matches!(stmt.kind, StmtKind::Loop(_)), exits: vec![] });
         with_stack(|| stmt.kind.for_each_block_mut(|inner| self.block(inner)));
         let exits = self.frames.pop().map(|frame| frame.exits).unwrap_or_default();
@@ -88,7 +101,7 @@ impl Jumps<'_> {
         }
         out.push(stmt);
         for exit in exits {
-            let arrived = exit.continues && exit.last == depth;
+            let arrived = exit.jump == Jump::Continue && exit.last == depth;
             let jump = if arrived { StmtKind::Continue(0) } else { StmtKind::Break(0) };
             out.push(edit::when(self.function, exit.flag, vec![jump.at(origin)], origin));
         }

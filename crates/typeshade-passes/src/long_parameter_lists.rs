@@ -7,6 +7,8 @@ use rustc_hash::FxHashMap;
 use typeshade_ir::*;
 
 use crate::compose::struct_type;
+use crate::draft::Draft;
+use crate::summary::Work;
 
 /// The most parameters that WGSL and WebGL allow.
 pub const PARAMETERS: usize = 255;
@@ -18,12 +20,13 @@ const BUNDLE_LENGTH: usize = 512;
 type Bundle = (Type, Vec<usize>);
 
 /// Bundles the parameters that are copies. References must stay as they are.
-pub(crate) fn bundle_parameters(module: &mut Module) {
-    if module.functions.values().all(|function| function.params.len() <= PARAMETERS) {
+pub(crate) fn run(draft: &mut Draft<'_>) {
+    let large = draft.functions_with(Work::NEAR_LIMITS);
+    if large.iter().all(|function| function.params.len() <= PARAMETERS) {
         return;
     }
     let mut changed = FxHashMap::<FuncId, (Arc<Signature>, Vec<Bundle>)>::default();
-    for function in module.functions.values_mut() {
+    for function in draft.edit().functions.values_mut() {
         let calls = function.exprs.iter().filter_map(|(id, expr)| match &expr.kind {
             ExprKind::Call(callee, args) => Some((id, args.clone(), changed.get(&callee.id)?)),
             _ => None,

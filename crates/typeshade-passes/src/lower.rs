@@ -1,13 +1,21 @@
-//! The whole-module passes that come between desugaring and text.
+//! The passes that come between desugaring and text, in their order for each target.
+
+use std::sync::Arc;
 
 use typeshade_console::SiteTable;
 use typeshade_diagnostics::Finding;
 use typeshade_ir::Module;
 
-use crate::long_parameter_lists::bundle_parameters;
-use crate::texel_ranges::{self, LevelCount};
-use crate::{console_buffer, emulate_doubles, pad_uniforms, specialise_handles, specialise_places};
-use crate::{unspellable, wgsl_limits};
+use crate::console_buffer::{self, ConsoleBuffer, Recording, STORAGE_BUFFERS};
+use crate::doubles::{self, Doubles};
+use crate::draft::Draft;
+use crate::places::{self, Places};
+use crate::relink::Relink;
+use crate::stage::{Afresh, Ask};
+use crate::summary::{Summarised, Work};
+use crate::texel_ranges::{self, LevelCount, TexelRanges};
+use crate::uniform_padding::{self, UniformPadding};
+use crate::{long_parameter_lists, unspellable, wgsl_limits};
 
 /// What [`lower_for_wgsl`] may add.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -19,44 +27,63 @@ pub struct LowerOptions {
 /// A module that the WGSL emitter can print.
 #[derive(Clone, Debug)]
 pub struct Lowered {
-    /// The module. A function that no pass touched is shared with the input.
-    pub module: Module,
+    /// The module. What no pass touched is shared with the input.
+    pub module: Arc<Module>,
     /// The calls that the console buffer records, if there is one.
     pub console: Option<SiteTable>,
     /// Warnings about calls that it cannot record, and about a browser's limits.
     pub findings: Vec<Finding>,
 }
 
+/// Whoever runs the stages that both text targets need.
+pub trait AskLowering: Ask<TexelRanges> + Ask<Places> + Ask<Doubles> + Ask<Relink> {}
+
+impl<T: Ask<TexelRanges> + Ask<Places> + Ask<Doubles> + Ask<Relink>> AskLowering for T {}
+
 /// Lowers a desugared module to what WGSL can say. Kernel functions are left out (Rule 8.23).
 pub fn lower_for_wgsl(desugared: &Module, options: &LowerOptions) -> Lowered {
-    let module = without_kernels(desugared);
-    let (mut module, console, mut findings) =
-        if options.record_console { console_buffer(&module) } else { (module, None, Vec::new()) };
-    texel_ranges::keep_in_range(&mut module, LevelCount::Queried);
-    specialise_places(&mut module);
-    emulate_doubles(&mut module);
-    pad_uniforms(&mut module);
-    unspellable::compute_at_run_time(&mut module);
-    bundle_parameters(&mut module);
-    findings.extend(wgsl_limits::check(&module));
-    Lowered { module, console, findings }
+    Summarised::new(desugared).lower_for_wgsl(options, &mut Afresh)
 }
 
-/// Lowers a desugared module for GLSL, which has `inout` and `std140` of its own.
-pub fn lower_for_glsl(desugared: &Module) -> Module {
-    let mut module = without_kernels(desugared);
-    texel_ranges::keep_in_range(&mut module, LevelCount::Given);
-    specialise_handles(&mut module);
-    emulate_doubles(&mut module);
-    bundle_parameters(&mut module);
-    module
+impl Summarised {
+    /// [`lower_for_wgsl`], one stage at a time.
+    pub fn lower_for_wgsl(
+        &self,
+        options: &LowerOptions,
+        stages: &mut (impl AskLowering + Ask<ConsoleBuffer> + Ask<UniformPadding>),
+    ) -> Lowered {
+        let mut draft = without_kernels(self);
+        let Recording { table, mut findings } = match options.record_console {
+            true => console_buffer::run(&mut draft, STORAGE_BUFFERS, stages),
+            false => Recording::default(),
+        };
+        texel_ranges::run(&mut draft, LevelCount::Queried, stages);
+        places::run_for_wgsl(&mut draft, stages);
+        doubles::run(&mut draft, stages);
+        uniform_padding::run(&mut draft, stages);
+        unspellable::run(&mut draft);
+        long_parameter_lists::run(&mut draft);
+        findings.extend(wgsl_limits::check(&draft));
+        Lowered { module: draft.module, console: table, findings }
+    }
+
+    /// Lowers a desugared module for GLSL, which has `inout` and `std140` of its own.
+    pub fn lower_for_glsl(&self, stages: &mut impl AskLowering) -> Arc<Module> {
+        let mut draft = without_kernels(self);
+        texel_ranges::run(&mut draft, LevelCount::Given, stages);
+        places::run_for_glsl(&mut draft, stages);
+        doubles::run(&mut draft, stages);
+        long_parameter_lists::run(&mut draft);
+        draft.module
+    }
 }
 
-fn without_kernels(module: &Module) -> Module {
-    let mut module = module.clone();
-    if module.functions.values().any(|function| function.is_kernel()) {
+fn without_kernels(start: &Summarised) -> Draft<'_> {
+    let mut draft = Draft::new(start);
+    if start.work().contains(Work::KERNEL) {
+        let module = draft.edit();
         module.functions.retain(|_, function| !function.is_kernel());
         module.exports.retain(|_, id| module.functions.contains_key(id));
     }
-    module
+    draft
 }

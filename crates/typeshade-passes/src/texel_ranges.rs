@@ -7,12 +7,16 @@ use std::sync::Arc;
 
 use typeshade_ir::*;
 
-use crate::compose::{Composer, Term, insert_first};
+use crate::compose::{Composer, Term};
+use crate::draft::Draft;
+use crate::stage::{Ask, Rewritten, Stage};
+use crate::summary::Work;
 
+/// The greatest finite 16-bit float.
 pub(crate) const GREATEST_HALF: i64 = 65504;
 
 /// How a shader learns how many mip levels a texture has.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum LevelCount {
     /// It asks the device.
     Queried,
@@ -29,24 +33,38 @@ struct Helper {
     operands: Vec<(TextureOperand, Type)>,
 }
 
-/// Sends each texture builtin that needs it through a helper.
-pub(crate) fn keep_in_range(module: &mut Module, levels: LevelCount) {
-    let mut helpers = OrderedMap::<Helper, Function>::default();
-    for function in module.functions.values_mut().filter(|function| names_texture(function)) {
-        let mut calls = Vec::new();
-        function.walk_exprs(&function.body, &mut |id, expr| {
-            calls.extend(helper_for(function, expr).map(|(helper, args)| (id, helper, args)));
-        });
-        for (id, helper, args) in calls {
-            let made = helpers.entry(helper.clone()).or_insert_with(|| helper.generate(levels));
-            Arc::make_mut(function)[id].kind = ExprKind::Call(made.signature.clone(), args);
-        }
-    }
-    helpers.into_values().rev().for_each(|helper| insert_first(module, helper));
+/// Sends each texture builtin of a function that needs it through a helper (Rule 11.23).
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TexelRanges {
+    levels: LevelCount,
 }
 
-fn names_texture(function: &Function) -> bool {
-    function.exprs.values().any(|expr| matches!(expr.ty, Type::Texture(_)))
+impl Stage for TexelRanges {
+    type Output = Arc<Rewritten>;
+
+    fn run(&self, original: &Arc<Function>) -> Arc<Rewritten> {
+        let mut function = original.clone();
+        let mut helpers = OrderedMap::default();
+        original.walk_exprs(&original.body, &mut |id, expr| {
+            let Some((helper, args)) = helper_for(original, expr) else { return };
+            let made = helpers.entry(helper).or_insert_with_key(|it| it.generate(self.levels));
+            Arc::make_mut(&mut function)[id].kind = ExprKind::Call(made.signature.clone(), args);
+        });
+        Arc::new(Rewritten { function, helpers: helpers.into_values().map(Arc::new).collect() })
+    }
+}
+
+pub(crate) fn run(draft: &mut Draft<'_>, levels: LevelCount, stages: &mut impl Ask<TexelRanges>) {
+    if !draft.start.work().contains(Work::HANDLES) {
+        return;
+    }
+    let mut helpers = Vec::new();
+    for function in draft.functions_with(Work::HANDLES) {
+        let rewritten = stages.ask(&TexelRanges { levels }, &function);
+        draft.replace(&rewritten.function);
+        helpers.extend_from_slice(&rewritten.helpers);
+    }
+    draft.prepend(helpers);
 }
 
 /// The helper that an expression needs, if any, and its arguments.

@@ -10,35 +10,57 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use typeshade_ir::layout::Rules;
 use typeshade_ir::*;
 
+use crate::draft::Draft;
 use crate::edit;
+use crate::stage::{Afresh, Ask, Rewritten, Stage};
 
 /// Gives every uniform a type whose natural layout is [`Rules::Uniform`]'s.
 pub fn pad_uniforms(module: &mut Module) {
-    let mut pass = Padder::default();
-    for Declared { global, .. } in module.globals.values_mut() {
-        if global.kind == GlobalKind::Uniform {
-            let ty = pass.twin(&global.ty);
-            if ty != global.ty {
-                Arc::make_mut(global).ty = ty;
-                pass.globals.insert(global.id, global.clone());
-            }
-        }
+    Draft::apply(module, |draft| run(draft, &mut Afresh));
+}
+
+/// Makes a function read each uniform through the padded twin of its type (Rule 6.8).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct UniformPadding;
+
+impl Stage for UniformPadding {
+    type Output = Arc<Rewritten>;
+
+    fn run(&self, original: &Arc<Function>) -> Arc<Rewritten> {
+        let mut padder = Padder::default();
+        let mut function = Function::clone(original);
+        walk_statements(&original.body, &mut |stmt| {
+            stmt.kind.for_each_expr(|id| padder.value(&mut function, *id));
+        });
+        let helpers = padder.converters.into_values().collect();
+        Arc::new(Rewritten { function: Arc::new(function), helpers })
     }
-    if pass.globals.is_empty() {
+}
+
+pub(crate) fn run(draft: &mut Draft<'_>, stages: &mut impl Ask<UniformPadding>) {
+    let mut padder = Padder::default();
+    let globals = draft.module.globals.values();
+    let padded = globals.filter_map(|declared| padder.padded(&declared.global));
+    let padded: FxHashMap<_, _> = padded.map(|global| (global.id, global)).collect();
+    if padded.is_empty() {
         return;
     }
-    for function in module.functions.values_mut() {
-        if function.signature.effects.uses.iter().any(|id| pass.globals.contains_key(&id)) {
-            let mut roots = Vec::new();
-            walk_statements(&function.body, &mut |stmt| {
-                stmt.kind.for_each_expr(|id| roots.push(*id))
-            });
-            let function = Arc::make_mut(function);
-            roots.into_iter().for_each(|id| pass.value(function, id));
-        }
+    let is_padded = |expr: &Expr| matches!(&expr.kind, ExprKind::Global(global) if padded.contains_key(&global.id));
+    let reads_padded = |function: &&Arc<Function>| {
+        function.signature.effects.uses.iter().any(|id| padded.contains_key(&id))
+            && function.exprs.values().any(is_padded)
+    };
+    let readers: Vec<_> = draft.module.functions.values().filter(reads_padded).cloned().collect();
+    let mut converters = Vec::new();
+    for function in readers {
+        let rewritten = stages.ask(&UniformPadding, &function);
+        draft.replace(&rewritten.function);
+        converters.extend_from_slice(&rewritten.helpers);
     }
-    pass.converters.extend(module.functions.drain(..));
-    module.functions = pass.converters;
+    draft.prepend(converters);
+    for (id, global) in padded {
+        draft.edit().globals[&id].global = global;
+    }
 }
 
 #[derive(Default)]
@@ -46,11 +68,16 @@ struct Padder {
     twins: FxHashMap<Type, Type>,
     /// The structs that only give an array element its stride.
     wrappers: FxHashSet<StructId>,
-    globals: FxHashMap<GlobalId, Arc<Global>>,
     converters: OrderedMap<FuncId, Arc<Function>>,
 }
 
 impl Padder {
+    /// A uniform with the twin of its type, if that is another.
+    fn padded(&mut self, global: &Global) -> Option<Arc<Global>> {
+        let twin = (global.kind == GlobalKind::Uniform).then(|| self.twin(&global.ty))?;
+        (twin != global.ty).then(|| Arc::new(Global { ty: twin, ..global.clone() }))
+    }
+
     fn twin(&mut self, ty: &Type) -> Type {
         if let Some(twin) = self.twins.get(ty) {
             return twin.clone();
@@ -106,9 +133,9 @@ impl Padder {
         let plain = function[id].ty.clone();
         with_stack(|| match function[id].kind.clone() {
             ExprKind::Global(global) => {
-                if let Some(padded) = self.globals.get(&global.id) {
-                    function[id].kind = ExprKind::Global(padded.clone());
+                if let Some(padded) = self.padded(&global) {
                     function[id].ty = padded.ty.clone();
+                    function[id].kind = ExprKind::Global(padded);
                 }
             }
             ExprKind::Field(base, position) => {
@@ -148,7 +175,8 @@ impl Padder {
     }
 
     fn converter(&mut self, padded: &Type, plain: &Type) -> Arc<Signature> {
-        let (id, origin) = (FuncId::generated(("unpad", plain)), Origin::GENERATED);
+        let id = FuncId::generated(("unpad", plain));
+        let origin = Origin::GENERATED;
         if let Some(known) = self.converters.get(&id) {
             return known.signature.clone();
         }
@@ -160,8 +188,8 @@ impl Padder {
             let copy =
                 edit::counted_loop(&mut function, array.length.unwrap_or(0), |function, at| {
                     let [target, source] = [result, param].map(|local| {
-                        let (base, at) =
-                            (function.local(local, origin), function.local(at, origin));
+                        let base = function.local(local, origin);
+                        let at = function.local(at, origin);
                         (base, function.element(base, at, origin))
                     });
                     self.step(function, source.1, source.0, 0);

@@ -5,83 +5,97 @@
 
 mod flow;
 mod graph;
+mod variables;
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-use typeshade_diagnostics::{Code, Finding};
+use rustc_hash::{FxHashMap, FxHashSet};
+use typeshade_diagnostics::{Finding, Severity};
 use typeshade_ir::*;
 
-use self::flow::Need;
-use self::graph::{Blame, Control};
-use crate::specialise_places;
+pub use self::flow::Uniformity;
+use self::flow::{Contract, Failure};
+use crate::draft::Draft;
+use crate::findings::uniformity::Divergence;
+use crate::places::{self, Places};
+use crate::relink::Relink;
+use crate::stage::{Afresh, Ask};
+use crate::summary::{Summarised, Work};
 
-/// Finds the calls of a desugared module that some invocations could skip (TS8052).
+/// Finds the control flow of a desugared module that could keep some invocations from a call that
+/// needs them all (TS8052). Each such construct is one finding.
 pub fn uniformity(module: &Module) -> Vec<Finding> {
-    let filter = module.derivative_uniformity.as_deref();
-    let checked =
-        if filter == Some("off") { Effect::BARRIER } else { Effect::BARRIER | Effect::DERIVATIVES };
-    let is_root = |function: &&Arc<Function>| {
-        function.signature.effects.flags.intersects(checked) && !function.is_kernel()
-    };
-    let roots: Vec<_> = module.functions.values().filter(is_root).map(|root| root.id()).collect();
-    if roots.is_empty() {
-        return Vec::new();
-    }
-    let mut module = module.restricted_to(roots);
-    specialise_places(&mut module);
-
-    let mut failures = OrderedMap::default();
-    let mut summaries = FxHashMap::default();
-    for function in module.functions.values() {
-        let summary = flow::analyse(&module, function, &summaries, &mut |need, blame| {
-            failures.entry(need).or_insert(blame);
-        });
-        summaries.insert(function.id(), summary);
-    }
-    let lenient = matches!(filter, Some("info" | "warning"));
-    let failures =
-        failures.into_iter().filter(|(need, _)| need.builtin.effect().intersects(checked));
-    failures.map(|(need, blame)| finding(need, &blame, lenient)).collect()
+    Summarised::new(module).uniformity(&mut Afresh)
 }
 
-fn finding(
-    Need { builtin, origin }: Need,
-    Blame { source, via }: &Blame,
-    lenient: bool,
-) -> Finding {
-    let (name, line) = (builtin.name(), Finding::CAUSE_LINE);
-    let (cause, remedy) = match via.map(|(control, _)| control) {
-        Some(Control::Branch) => {
-            (format!("the branch on line {line}"), "Move the call above or below the branch")
-        }
-        Some(Control::Loop) => {
-            (format!("the loop on line {line}"), "Move the call out of the loop")
-        }
-        Some(Control::ShortCircuit) => {
-            (format!("the `&&` or `||` on line {line}"), "Evaluate the call before the operator")
-        }
-        Some(Control::Jump) => (
-            format!("the jump under the condition on line {line}"),
-            "Move the call above that jump and out of any loop around it",
-        ),
-        None => ("its operand".to_owned(), "Index with a value that the whole workgroup shares"),
-    };
-    let synchronises = builtin.effect().contains(Effect::BARRIER);
-    let (group, otherwise) = match builtin.shape() {
-        _ if synchronises => ("a workgroup", "decide by a value that the whole workgroup shares"),
-        Shape::Texture => ("a quad", "sample at an explicit level or with explicit gradients"),
-        _ => ("a quad", "mark the entry `@diagnostic(\"off\", \"derivative_uniformity\")`"),
-    };
-    let message = format!(
-        "All invocations of {group} must reach `{name}` together, but {cause} depends on {source}, \
-         which may differ between them."
-    );
-    let make = if lenient && !synchronises { Finding::warning } else { Finding::error };
-    let remedy =
-        if via.is_some() { format!("{remedy}, or {otherwise}.") } else { format!("{remedy}.") };
-    Finding {
-        cause: via.map(|(_, cause)| cause),
-        ..make(Code::Uniformity, origin, message, remedy)
+/// What `@diagnostic` makes of a derivative in such flow.
+fn severity_of_derivatives(module: &Module) -> Option<Severity> {
+    match module.derivative_uniformity.as_deref() {
+        Some("off") => None,
+        Some("info" | "warning") => Some(Severity::Warning),
+        _ => Some(Severity::Error),
     }
+}
+
+impl Summarised {
+    /// [`uniformity`], one function at a time. Each depends on its callees' contracts alone.
+    pub fn uniformity(
+        &self,
+        stages: &mut (impl Ask<Uniformity> + Ask<Places> + Ask<Relink>),
+    ) -> Vec<Finding> {
+        let whole = self.module();
+        let derivatives = severity_of_derivatives(whole);
+        let is_root = |position: &usize| {
+            let function = &whole.functions[*position];
+            let waits = function.signature.effects.flags.contains(Effect::BARRIER);
+            (waits || derivatives.is_some()) && !function.is_kernel()
+        };
+        let reached = self.reach(self.positions_with(Work::UNIFORMITY).filter(is_root));
+        if reached.is_empty() {
+            return Vec::new();
+        }
+        let mut draft = Draft::new(self);
+        if reached.len() < whole.functions.len() {
+            let kept = reached.iter().map(|position| &whole.functions[*position]);
+            draft.edit().functions = kept.map(|it| (it.id(), it.clone())).collect();
+        }
+        places::run_for_wgsl(&mut draft, stages);
+
+        let mut failures = Vec::new();
+        let mut contracts = FxHashMap::<_, Arc<Contract>>::default();
+        for (id, function) in &draft.module.functions {
+            let summary = draft.summary(*id, function);
+            let callees = summary.callees.iter();
+            let used = function.signature.effects.uses.iter();
+            let stage = Uniformity {
+                callees: callees.filter_map(|id| Some((*id, contracts.get(id)?.clone()))).collect(),
+                writable: used.filter(|id| whole.globals[id].writable).collect(),
+            };
+            let analysis = stages.ask(&stage, function);
+            failures.extend_from_slice(&analysis.failures);
+            contracts.insert(*id, analysis.contract.clone());
+        }
+        by_cause(failures, derivatives).map(|divergence| divergence.finding()).collect()
+    }
+}
+
+/// Gathers the calls that one construct puts at fault (Rule 12.4).
+fn by_cause(
+    mut failures: Vec<Failure>,
+    derivatives: Option<Severity>,
+) -> impl Iterator<Item = Divergence> {
+    // A barrier is an error whatever `@diagnostic` says, so it is named first.
+    failures.sort_by_key(|failure| !failure.need.synchronises());
+    let mut divergences = OrderedMap::default();
+    // The copies of a generic function share their source.
+    let mut seen = FxHashSet::default();
+    for Failure { need, source, via } in failures {
+        let severity = if need.synchronises() { Some(Severity::Error) } else { derivatives };
+        let cause = via.map_or(need.origin, |(_, construct)| construct);
+        if let Some(severity) = severity.filter(|_| seen.insert((cause, need))) {
+            let first = || Divergence { source, via, needs: Vec::new(), severity };
+            divergences.entry(cause).or_insert_with(first).needs.push(need);
+        }
+    }
+    divergences.into_values()
 }

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use typeshade_ir::*;
 
-use crate::CONSTRUCTOR_LENGTH;
+use crate::draft::Draft;
+use crate::nesting::CONSTRUCTOR_LENGTH;
 
 /// Whether a value holds an array that is too long for a constructor. A zero needs no operands.
 fn is_too_long(value: &Value) -> bool {
@@ -14,30 +15,42 @@ fn is_too_long(value: &Value) -> bool {
     }
 }
 
+/// The first value of a global, if its declaration cannot hold it.
+fn unspellable(global: &Global) -> Option<&Value> {
+    match &global.kind {
+        GlobalKind::Constant(value) => is_too_long(value).then_some(value),
+        GlobalKind::Private(Some(value)) => {
+            let is_finite = !value.any_lane(|lane| !lane.to_f64().is_finite());
+            (is_too_long(value) || !is_finite).then_some(value)
+        }
+        _ => None,
+    }
+}
+
 /// Turns a constant that is too long into a function. A variable that starts with one, or with an
 /// infinity or a NaN, is assigned at the start of each entry that uses it.
-pub(crate) fn compute_at_run_time(module: &mut Module) {
-    let Module { globals, functions, .. } = module;
-    globals.retain(|_, Declared { global, .. }| match &global.kind {
-        GlobalKind::Constant(value) if is_too_long(value) => {
+pub(crate) fn run(draft: &mut Draft<'_>) {
+    if draft.module.globals.values().all(|declared| unspellable(&declared.global).is_none()) {
+        return;
+    }
+    let Module { globals, functions, .. } = draft.edit();
+    globals.retain(|_, Declared { global, .. }| {
+        let Some(value) = unspellable(global) else { return true };
+        if global.constant().is_some() {
             replace_by_function(functions, global, value);
-            false
+            return false;
         }
-        GlobalKind::Private(Some(value))
-            if is_too_long(value) || value.any_lane(|lane| !lane.to_f64().is_finite()) =>
-        {
-            assign_in_entries(functions, global, value);
-            Arc::make_mut(global).kind = GlobalKind::Private(None);
-            true
-        }
-        _ => true,
+        assign_in_entries(functions, global, value);
+        Arc::make_mut(global).kind = GlobalKind::Private(None);
+        true
     });
 }
 
 type Functions = OrderedMap<FuncId, Arc<Function>>;
 
 fn replace_by_function(functions: &mut Functions, global: &Global, value: &Value) {
-    let (id, origin) = (FuncId::generated(global.id), global.origin);
+    let id = FuncId::generated(global.id);
+    let origin = global.origin;
     let mut maker = Function::new(id, global.name.clone(), global.ty.clone(), origin);
     let value = maker.constant(value, &global.ty, origin);
     maker.body.push(StmtKind::Return(Some(value)).at(origin));

@@ -3,28 +3,31 @@
 //! They are warnings, because the CPU tiers have none of these limits, and wgpu has few.
 
 use rustc_hash::FxHashMap;
-use typeshade_diagnostics::{Code, Finding};
+use typeshade_diagnostics::Finding;
 use typeshade_ir::layout::Rules;
 use typeshade_ir::*;
 
-use crate::{CONSTRUCTOR_LENGTH, PARAMETERS};
+use crate::draft::Draft;
+use crate::findings::limits::{Excess, Measure, Storage};
+use crate::long_parameter_lists::PARAMETERS;
+use crate::nesting::CONSTRUCTOR_LENGTH;
+use crate::summary::Work;
 
-const FIELDS: usize = 1023;
-const TYPE_DEPTH: u32 = 15;
-const CASE_LABELS: usize = 1023;
+// These are the figures of the WGSL specification's table of limits.
+const FIELDS: u64 = 1023;
+const TYPE_DEPTH: u64 = 15;
+const CASE_LABELS: u64 = 1023;
 /// For the variables of one function, and for the private variables of one entry.
 const VARIABLE_BYTES: u64 = 8192;
 const WORKGROUP_BYTES: u64 = 16384;
 /// Chromium's limit on any one value, constants included.
 const VALUE_BYTES: u64 = 65536;
 
-const SHRINK: &str = "make it smaller, or keep it in a storage buffer";
-
 #[derive(Default)]
 struct Check {
-    findings: Vec<Finding>,
+    excesses: Vec<Excess>,
     /// The nesting depth of each array and struct that has been checked.
-    depths: FxHashMap<Type, u32>,
+    depths: FxHashMap<Type, u64>,
 }
 
 fn bytes(ty: &Type) -> u64 {
@@ -33,47 +36,41 @@ fn bytes(ty: &Type) -> u64 {
 
 /// The warnings for a module that is lowered for WGSL. One without an entry makes no pipeline, so
 /// only what would keep a browser from reading its text counts.
-pub(crate) fn check(module: &Module) -> Vec<Finding> {
+pub(crate) fn check(draft: &Draft<'_>) -> Vec<Finding> {
+    let module = &*draft.module;
+    let large = draft.functions_with(Work::NEAR_LIMITS);
     let mut check = Check::default();
-    for function in module.functions.values().filter(|function| function.params.len() > PARAMETERS)
-    {
-        let name = &function.signature.source_name;
-        let count = function.params.len();
-        let fault = format!("`{name}` takes or captures {count} variables that it cannot copy");
-        check.warn(function.origin, fault, PARAMETERS, "gather them into a struct or an array");
+    for function in &large {
+        let measure = || Measure::Parameters { function: function.signature.source_name.clone() };
+        check.count(function.origin, function.params.len() as u64, PARAMETERS as u64, measure);
     }
-    if module.entries().next().is_none() {
-        return check.findings;
-    }
-    for Declared { global, .. } in module.globals.values() {
-        check.shape(&global.ty, global.origin);
-        if global.constant().is_some() {
-            check.value(&global.source_name, &global.ty, global.origin);
+    let entries: Vec<_> = module.entries().collect();
+    if !entries.is_empty() {
+        for Declared { global, .. } in module.globals.values() {
+            check.shape(&global.ty, global.origin);
+            if global.constant().is_some() {
+                check.value(&global.source_name, &global.ty, global.origin);
+            }
         }
+        large.iter().for_each(|function| check.function(function));
+        entries.iter().for_each(|(function, _)| check.entry(module, function));
     }
-    for function in module.functions.values() {
-        check.function(function);
-        if function.entry().is_some() {
-            check.entry(module, function);
-        }
-    }
-    check.findings
+    check.excesses.iter().map(Excess::finding).collect()
 }
 
 impl Check {
-    fn warn(&mut self, at: Origin, fault: String, limit: impl std::fmt::Display, remedy: &str) {
-        let message = format!("{fault}, and a browser may refuse more than {limit}");
-        self.findings.push(Finding::warning(Code::BrowserLimit, at, message, remedy));
-    }
-
-    fn value(&mut self, name: &str, ty: &Type, at: Origin) {
-        if bytes(ty) > VALUE_BYTES {
-            self.warn(at, format!("`{name}` takes {} bytes", bytes(ty)), VALUE_BYTES, SHRINK);
+    fn count(&mut self, origin: Origin, count: u64, limit: u64, measure: impl FnOnce() -> Measure) {
+        if count > limit {
+            self.excesses.push(Excess { origin, measure: measure(), count, limit });
         }
     }
 
+    fn value(&mut self, name: &Name, ty: &Type, at: Origin) {
+        self.count(at, bytes(ty), VALUE_BYTES, || Measure::ValueBytes { value: name.clone() });
+    }
+
     /// Checks each type once, where it is first met. Gives WGSL's nesting depth.
-    fn shape(&mut self, ty: &Type, at: Origin) -> u32 {
+    fn shape(&mut self, ty: &Type, at: Origin) -> u64 {
         let inner = match ty {
             Type::Vector(..) => return 1,
             Type::Matrix(..) => return 2,
@@ -82,15 +79,12 @@ impl Check {
             Type::Array(array) => self.shape(&array.element, at),
             _ => ty.parts().map(|field| self.shape(&field, at)).max().unwrap_or(0),
         };
-        if inner == TYPE_DEPTH {
-            let fault = format!("`{ty}` has {} levels of arrays, structs and vectors", inner + 1);
-            self.warn(at, fault, TYPE_DEPTH, "move some inner fields further out");
+        // The types around one that is too deep are not reported again.
+        if inner <= TYPE_DEPTH {
+            self.count(at, inner + 1, TYPE_DEPTH, || Measure::Levels(ty.clone()));
         }
-        if let Type::Struct(def) = ty
-            && def.fields.len() > FIELDS
-        {
-            let fault = format!("`{ty}` has {} fields", def.fields.len());
-            self.warn(at, fault, FIELDS, "gather some into arrays or inner structs");
+        if let Type::Struct(def) = ty {
+            self.count(at, def.fields.len() as u64, FIELDS, || Measure::Fields(ty.clone()));
         }
         self.depths.insert(ty.clone(), inner + 1);
         inner + 1
@@ -119,15 +113,7 @@ impl Check {
             StmtKind::Switch(_, cases) => {
                 // The text always has a default, which counts.
                 let count = 1 + cases.iter().map(|case| case.labels.len()).sum::<usize>();
-                if count > CASE_LABELS {
-                    let fault = format!("the `switch` has {count} labels with its default");
-                    self.warn(
-                        stmt.origin,
-                        fault,
-                        CASE_LABELS,
-                        "split it, or look the value up in an array",
-                    );
-                }
+                self.count(stmt.origin, count as u64, CASE_LABELS, || Measure::CaseLabels);
             }
             _ => {}
         });
@@ -137,7 +123,7 @@ impl Check {
                 variables.add(ty, *origin);
             }
         }
-        self.total(variables, "variables", source_name, VARIABLE_BYTES);
+        self.total(variables, Storage::Function, source_name, VARIABLE_BYTES);
     }
 
     fn entry(&mut self, module: &Module, entry: &Function) {
@@ -150,14 +136,14 @@ impl Check {
             }
         }
         let name = &entry.signature.source_name;
-        self.total(private, "module variables", name, VARIABLE_BYTES);
-        self.total(workgroup, "workgroup variables", name, WORKGROUP_BYTES);
+        self.total(private, Storage::Module, name, VARIABLE_BYTES);
+        self.total(workgroup, Storage::Workgroup, name, WORKGROUP_BYTES);
     }
 
-    fn total(&mut self, total: Total, what: &str, owner: &str, limit: u64) {
-        if let Some((_, at)) = total.largest.filter(|_| total.bytes > limit) {
-            let fault = format!("the {what} of `{owner}` take {} bytes", total.bytes);
-            self.warn(at, fault, limit, SHRINK);
+    fn total(&mut self, total: Total, storage: Storage, function: &Name, limit: u64) {
+        if let Some((_, at)) = total.largest {
+            let measure = || Measure::VariableBytes { storage, function: function.clone() };
+            self.count(at, total.bytes, limit, measure);
         }
     }
 }

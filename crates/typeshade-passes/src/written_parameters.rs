@@ -2,15 +2,12 @@
 
 use typeshade_ir::*;
 
-fn written(function: &Function) -> impl Iterator<Item = usize> {
+/// The positions of the parameters that need a copy.
+pub(crate) fn written(function: &Function) -> impl Iterator<Item = usize> {
     let params = function.params.iter().zip(&function.signature.params).enumerate();
     params
         .filter(|(_, (local, param))| param.passing == Passing::Value && function[**local].mutable)
         .map(|(position, _)| position)
-}
-
-pub(crate) fn needed(function: &Function) -> bool {
-    written(function).next().is_some()
 }
 
 pub(crate) fn run(function: &Function) -> Function {

@@ -1,23 +1,29 @@
 //! Directives, structs and globals, and the module around the functions.
 
 use std::fmt::Write;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use typeshade_emit::{Builtins, HelperSet, Names, Output, Page};
+use typeshade_emit::{Builtins, HelperSet, HelperTexts, Names, Output, Page};
 use typeshade_ir::*;
 
+use crate::functions::{self, FunctionText};
 use crate::run_time::Identities;
-use crate::{FunctionText, functions, spelling};
+use crate::spelling;
+
+/// Room for the text of a global, and for that of a struct or of the directives.
+const GLOBAL_BYTES: usize = 64;
+const STRUCT_BYTES: usize = 128;
+
+static HELPER_TEXTS: HelperTexts<Output> = HelperTexts::empty();
+
+/// The entries, with their stage data.
+type Entries<'a> = [(&'a Function, &'a Entry)];
 
 /// Joins the text of a module's functions, in the module's order, to its other declarations.
-pub fn assemble<'a>(
-    module: &Module,
-    names: &Names,
-    texts: impl IntoIterator<Item = &'a FunctionText, IntoIter: Clone>,
-) -> Output {
-    let texts = texts.into_iter();
-    let mut globals = Page::new(names, 64 * module.globals.len());
-    for group in 0..GROUPS {
+pub(crate) fn assemble(module: &Module, names: &Names, texts: &[Arc<FunctionText>]) -> Output {
+    let mut globals = Page::new(names, GLOBAL_BYTES * module.globals.len());
+    for group in [Group::Constants, Group::Overrides, Group::Variables, Group::Resources] {
         let declared = module.globals.values().filter(|each| group_of(&each.global) == Some(group));
         for (position, declared) in declared.enumerate() {
             if position == 0 {
@@ -29,30 +35,36 @@ pub fn assemble<'a>(
     let mut structs = globals.structs;
     let mut identities = Identities::default();
     let mut helpers = HelperSet::default();
-    let mut bytes = globals.output.text.len() + 256;
-    for text in texts.clone() {
+    let mut entries = Vec::new();
+    let mut bytes = globals.output.text.len();
+    for (text, function) in texts.iter().zip(module.functions.values()) {
         text.structs.iter().for_each(|def| structs.add_struct(def));
         identities.include(&text.identities);
         helpers.include(&text.helpers);
         bytes += text.output.text.len() + 1;
+        if text.is_entry {
+            entries.extend(function.entry().map(|entry| (&**function, entry)));
+        }
     }
+    let print =
+        |helper: &Function| functions::print(helper, &Names::default(), Builtins::Native).output;
+    let helpers = HELPER_TEXTS.of(&helpers, print);
+    bytes += helpers.iter().map(|helper| helper.text.len() + 1).sum::<usize>();
 
-    let mut page = Page::new(names, bytes + 128 * structs.iter().size_hint().0);
-    directives(&mut page, module);
-    let attributes = field_attributes(module);
+    let mut page = Page::new(names, bytes + STRUCT_BYTES * (structs.iter().size_hint().0 + 2));
+    directives(&mut page, module, &entries);
+    let attributes = field_attributes(&entries);
     structs.iter().for_each(|def| struct_type(&mut page, def, &attributes));
     page.paragraph(&globals.output);
-    texts.for_each(|text| page.paragraph(&text.output));
-    for helper in helpers.functions() {
-        page.paragraph(&functions::print(&helper, names, Builtins::Native).output);
-    }
+    texts.iter().for_each(|text| page.paragraph(&text.output));
+    helpers.iter().for_each(|helper| page.paragraph(helper));
     identities.declare(&mut page);
     page.output
 }
 
-fn directives(page: &mut Page<'_>, module: &Module) {
+fn directives(page: &mut Page<'_>, module: &Module, entries: &Entries<'_>) {
     let mut line = |text: String| page.lines(&text, Origin::GENERATED);
-    extensions(module).iter().for_each(|extension| line(format!("enable {extension};")));
+    extensions(module, entries).iter().for_each(|extension| line(format!("enable {extension};")));
     let reads_texels = |declared: &Declared| {
         let Type::Texture(texture) = declared.global.ty else { return false };
         matches!(texture.class, TextureClass::Storage(_, access) if access != TexelAccess::Write)
@@ -75,9 +87,8 @@ pub fn extensions_of(entry: &Entry) -> impl Iterator<Item = &'static str> {
     })
 }
 
-fn extensions(module: &Module) -> Vec<&str> {
-    let used =
-        module.entries().flat_map(|(_, entry)| extensions_of(entry)).map(|name| name as &str);
+fn extensions<'a>(module: &'a Module, entries: &Entries<'_>) -> Vec<&'a str> {
+    let used = entries.iter().flat_map(|(_, entry)| extensions_of(entry)).map(|name| name as &str);
     let mut all: Vec<_> = module.enables.iter().map(Name::as_str).chain(used).collect();
     all.sort_unstable();
     all.dedup();
@@ -86,9 +97,9 @@ fn extensions(module: &Module) -> Vec<&str> {
 
 type FieldAttributes<'a> = FxHashMap<(StructId, u32), &'a Io>;
 
-fn field_attributes(module: &Module) -> FieldAttributes<'_> {
+fn field_attributes<'a>(entries: &Entries<'a>) -> FieldAttributes<'a> {
     let mut attributes = FieldAttributes::default();
-    for (function, entry) in module.entries() {
+    for &(function, entry) in entries {
         let Signature { params, result, .. } = &*function.signature;
         let inputs = entry.inputs.iter().map(|value| (&params[value.param as usize].ty, value));
         for (ty, value) in inputs.chain(entry.outputs.iter().map(|value| (result, value))) {
@@ -105,7 +116,8 @@ fn field_attributes(module: &Module) -> FieldAttributes<'_> {
 }
 
 fn struct_type(page: &mut Page<'_>, def: &StructType, attributes: &FieldAttributes<'_>) {
-    let (origin, names) = (Origin::GENERATED, page.names);
+    let origin = Origin::GENERATED;
+    let names = page.names;
     page.separate();
     page.put_all(["struct ", names.struct_type(def), " {"]);
     page.end_line(origin);
@@ -129,16 +141,23 @@ fn struct_type(page: &mut Page<'_>, def: &StructType, attributes: &FieldAttribut
     page.lines(if def.fields.is_empty() { "  _empty: u32,\n}" } else { "}" }, origin);
 }
 
-const GROUPS: u8 = 4;
+/// A paragraph of globals.
+#[derive(Clone, Copy, PartialEq)]
+enum Group {
+    Constants,
+    Overrides,
+    Variables,
+    Resources,
+}
 
 /// The paragraph that declares a global. A constant that WGSL cannot hold is spelled at each use.
-fn group_of(global: &Global) -> Option<u8> {
+fn group_of(global: &Global) -> Option<Group> {
     match &global.kind {
         GlobalKind::Constant(value) if value.any_lane(|lane| !spelling::is_finite(lane)) => None,
-        GlobalKind::Constant(_) => Some(0),
-        GlobalKind::Override(_) => Some(1),
-        GlobalKind::Private(_) | GlobalKind::Workgroup { .. } => Some(2),
-        GlobalKind::Uniform | GlobalKind::Storage | GlobalKind::Handle => Some(3),
+        GlobalKind::Constant(_) => Some(Group::Constants),
+        GlobalKind::Override(_) => Some(Group::Overrides),
+        GlobalKind::Private(_) | GlobalKind::Workgroup { .. } => Some(Group::Variables),
+        GlobalKind::Uniform | GlobalKind::Storage | GlobalKind::Handle => Some(Group::Resources),
     }
 }
 

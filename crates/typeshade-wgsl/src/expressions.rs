@@ -8,7 +8,7 @@ use typeshade_emit::{Binding, Dialect, folded, is_short_shift};
 use typeshade_ir::*;
 use typeshade_passes::CONSTRUCTOR_LENGTH;
 
-use crate::functions::Printer;
+use crate::printer::Printer;
 use crate::run_time::{Identities, length_override};
 use crate::spelling;
 
@@ -40,7 +40,8 @@ impl Printer<'_> {
 
     fn compound(&mut self, id: ExprId, least: Binding) {
         use ExprKind::*;
-        let (function, names) = (self.body.function, self.body.page.names);
+        let function = self.body.function;
+        let names = self.body.page.names;
         let Expr { kind, ty, .. } = &function[id];
         if let Some(value) = folded(function, id) {
             return self.value(&value, ty, least);
@@ -50,7 +51,9 @@ impl Printer<'_> {
         {
             return;
         }
-        self.delayed.extend(self.delays.operand_of(id));
+        if let Some(operand) = self.delays().operand_of(id) {
+            self.delayed.push(operand);
+        }
         match kind {
             Global(global) => match global.constant() {
                 Some(value) if value.any_lane(|lane| !spelling::is_finite(lane)) => {

@@ -1,12 +1,15 @@
 //! Function headers, and WGSL's forms of statement.
 
+use std::sync::Arc;
+
 use typeshade_emit::{
     Binding, Body, Builtins, Dialect, HelperSet, Names, Output, StructSet, print_within_limits,
 };
 use typeshade_ir::*;
 
 use crate::lexicon::LEXICON;
-use crate::run_time::{Delays, Identities};
+use crate::printer::Printer;
+use crate::run_time::Identities;
 use crate::spelling;
 
 /// The text of one function, with what the module must declare for it.
@@ -16,49 +19,52 @@ pub struct FunctionText {
     pub(crate) structs: StructSet,
     pub(crate) identities: Identities,
     pub(crate) helpers: HelperSet,
+    pub(crate) is_entry: bool,
 }
 
-/// Prints one function.
-pub fn function(function: &Function, names: &Names) -> FunctionText {
-    print(function, names, Builtins::Bounded)
+/// Prints one function as WGSL (Rule 11.1).
+#[derive(Clone, Debug)]
+pub struct WgslText {
+    pub(crate) names: Arc<Names>,
+}
+
+/// Versions of a module share their names for as long as those are equal.
+impl PartialEq for WgslText {
+    fn eq(&self, other: &WgslText) -> bool {
+        Arc::ptr_eq(&self.names, &other.names)
+    }
+}
+
+impl typeshade_passes::Stage for WgslText {
+    type Output = Arc<FunctionText>;
+
+    fn run(&self, function: &Arc<Function>) -> Arc<FunctionText> {
+        Arc::new(print(function, &self.names, Builtins::Bounded))
+    }
 }
 
 pub(crate) fn print(function: &Function, names: &Names, builtins: Builtins) -> FunctionText {
     print_within_limits(function, names, &LEXICON, builtins, |body| {
-        let delays = Delays::new(body.function);
-        let mut printer =
-            Printer { body, identities: Identities::default(), delays, delayed: Vec::new() };
+        let mut printer = Printer::new(body);
         printer.header();
         printer.function_body();
         let Printer { body, identities, .. } = printer;
-        let too_deep = body.is_too_deep();
-        (
-            FunctionText {
-                output: body.page.output,
-                structs: body.page.structs,
-                identities,
-                helpers: body.helpers,
-            },
-            too_deep,
-        )
+        let nesting = body.nesting();
+        let text = FunctionText {
+            output: body.page.output,
+            structs: body.page.structs,
+            identities,
+            helpers: body.helpers,
+            is_entry: function.entry().is_some(),
+        };
+        (text, nesting)
     })
 }
 
-pub(crate) struct Printer<'a> {
-    pub(crate) body: Body<'a>,
-    pub(crate) identities: Identities,
-    pub(crate) delays: Delays<'a>,
-    /// The operands still to be printed that must become run-time values.
-    pub(crate) delayed: Vec<ExprId>,
-}
-
 impl Printer<'_> {
-    pub(crate) fn ty(&mut self, ty: &Type) {
-        spelling::ty(&mut self.body.page, ty);
-    }
-
     fn header(&mut self) {
-        let (function, names) = (self.body.function, self.body.page.names);
+        let function = self.body.function;
+        let names = self.body.page.names;
         for expr in function.exprs.values().filter(|_| !function.signature.effects.uses.is_empty())
         {
             if let ExprKind::Global(global) = &expr.kind
@@ -151,8 +157,8 @@ impl<'a> Dialect<'a> for Printer<'a> {
         self.body.local(local);
         match value {
             Some(value) => {
-                if !mutable {
-                    self.delays.note_let(local, value);
+                if !mutable && let Some(alias) = self.delays().alias_of(value) {
+                    self.aliases.insert(local, alias);
                 }
                 self.put(" = ");
                 self.expression(value);
@@ -180,7 +186,7 @@ impl<'a> Dialect<'a> for Printer<'a> {
             self.call_helper(helper, &[place, value]);
         } else if !self.step(place, op, value) {
             self.body.page.put_all([" ", op.symbol(), "= "]);
-            self.delayed.extend(self.delays.right_operand(op, value));
+            self.delayed.extend(self.delays().right_operand(op, value));
             self.right_operand(op, value, Binding::Any);
         }
     }

@@ -3,7 +3,7 @@
 use typeshade_emit::{Lexicon, Words, words};
 use typeshade_passes::Helper;
 
-use crate::run_time::AT_RUN_TIME;
+use crate::spelling::AT_RUN_TIME;
 
 pub(crate) static LEXICON: Lexicon = Lexicon {
     is_keyword: |name| name.len() > 1 && KEYWORDS.contains(name),

@@ -1,29 +1,43 @@
 //! Prints TypeShade IR as readable WGSL that both naga and Tint accept.
 //!
 //! The input is a module from `typeshade_passes::lower_for_wgsl`. [`module`] does everything at
-//! once. An incremental caller takes the three steps itself: a function's text depends only on the
-//! function and the [`Names`], so it can be kept for as long as both stay equal.
+//! once. An incremental caller uses [`naming`] and [`print`], which asks for the [`WgslText`] of each
+//! function.
 
 mod declarations;
 mod expressions;
 mod functions;
 mod lexicon;
+mod printer;
 mod run_time;
 mod spelling;
 
-pub use declarations::{assemble, extensions_of};
-pub use functions::{FunctionText, function};
-pub use typeshade_emit::{Names, Output};
+use std::sync::Arc;
+
+pub use declarations::extensions_of;
+pub use functions::{FunctionText, WgslText};
+pub use typeshade_emit::{Names, Naming, Output};
 use typeshade_ir::Module;
+use typeshade_passes::{Afresh, Ask};
 
 /// Chooses the names of a module's declarations (Rule 3.2).
 pub fn names(module: &Module) -> Names {
     Names::new(module, &lexicon::LEXICON)
 }
 
+/// [`names`], starting from those of an earlier version of the module.
+pub fn naming(module: Arc<Module>, earlier: Option<&Naming>) -> Naming {
+    Naming::new(module, &lexicon::LEXICON, earlier)
+}
+
 /// Prints a whole module.
 pub fn module(module: &Module) -> Output {
-    let names = names(module);
-    let texts: Vec<_> = module.functions.values().map(|each| function(each, &names)).collect();
-    assemble(module, &names, &texts)
+    print(module, &Arc::new(names(module)), &mut Afresh)
+}
+
+/// Prints a module that has its names, one function at a time.
+pub fn print(module: &Module, names: &Arc<Names>, stages: &mut impl Ask<WgslText>) -> Output {
+    let stage = WgslText { names: names.clone() };
+    let texts: Vec<_> = module.functions.values().map(|it| stages.ask(&stage, it)).collect();
+    declarations::assemble(module, names, &texts)
 }

@@ -12,10 +12,7 @@ use typeshade_emit::{Page, constant_value};
 use typeshade_ir::*;
 use typeshade_passes::Ranges;
 
-use crate::spelling;
-
-/// The name of the identity on `u32`, and the start of those of the others.
-pub(crate) const AT_RUN_TIME: &str = "_at_run_time";
+use crate::spelling::{self, AT_RUN_TIME};
 
 /// The types whose identity some text calls.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -55,17 +52,20 @@ impl Identities {
 
 /// What a shader compiler can see of a `let`.
 #[derive(Clone, Copy)]
-struct Alias {
+pub(crate) struct Alias {
     value: ExprId,
     /// Whether all of it is early, and not just some lanes.
     is_early: bool,
 }
 
+/// The `let`s that have been printed so far and of which a shader compiler can see anything.
+pub(crate) type Aliases = FxHashMap<LocalId, Alias>;
+
 /// Finds the operands to delay in one function, as its statements are printed in order.
 pub(crate) struct Delays<'a> {
-    function: &'a Function,
-    ranges: Ranges<'a>,
-    aliases: FxHashMap<LocalId, Alias>,
+    pub function: &'a Function,
+    pub ranges: &'a Ranges<'a>,
+    pub aliases: &'a Aliases,
 }
 
 /// The override that gives the length of a workgroup array.
@@ -75,17 +75,13 @@ pub(crate) fn length_override(function: &Function, array: ExprId) -> Option<&Glo
     length.as_deref()
 }
 
-impl<'a> Delays<'a> {
-    pub fn new(function: &'a Function) -> Self {
-        Delays { function, ranges: Ranges::new(function), aliases: FxHashMap::default() }
-    }
-
-    pub fn note_let(&mut self, local: LocalId, value: ExprId) {
+impl Delays<'_> {
+    /// What a shader compiler can see of a `let` with this value.
+    pub fn alias_of(&self, value: ExprId) -> Option<Alias> {
         let is_early = self.is_early(value);
         let is_integer = self.function[value].ty.scalar().is_some_and(Scalar::is_integer);
-        if is_early || is_integer && self.may_show(value, &|_, _| true) {
-            self.aliases.insert(local, Alias { value, is_early });
-        }
+        let shows = is_early || is_integer && self.may_show(value, &|_, _| true);
+        shows.then_some(Alias { value, is_early })
     }
 
     /// The operand of an expression that must become a run-time value, if any.

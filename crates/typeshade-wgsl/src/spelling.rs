@@ -5,7 +5,8 @@ use std::fmt::Write;
 use typeshade_emit::Page;
 use typeshade_ir::*;
 
-use crate::run_time::AT_RUN_TIME;
+/// The name of the identity on `u32`, and the start of those of the others.
+pub(crate) const AT_RUN_TIME: &str = "_at_run_time";
 
 const DIGITS: [&str; 5] = ["0", "1", "2", "3", "4"];
 

@@ -1,23 +1,21 @@
 //! From files to a [`Program`].
 
-use std::borrow::Cow;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::Path;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use salsa::Setter;
-use typeshade_call::Runnable;
+use typeshade_call::{Reuse, Runnable};
 use typeshade_diagnostics::{Code, Finding};
-use typeshade_frontend::{DEFAULT_PATH, Db, Instance, Linked, Workspace, diagnostics};
-use typeshade_ir::{Function, Module, Sugar};
-use typeshade_passes::{
-    FUNCTION_PASSES, LowerOptions, Lowered, kernel, lower_for_wgsl, uniformity,
-};
+use typeshade_frontend::{DEFAULT_PATH, Host, Linked, Workspace, diagnostics};
+use typeshade_ir::{Module, Sugar};
+use typeshade_passes::{Desugared, kernel};
 use typeshade_runtime::Verified;
-use typeshade_wgsl::Names;
 
-use crate::program::Compiled;
-use crate::queries::{self, OutputNames};
-use crate::{CompileError, Console, Host, Options, Program};
+use crate::error::CompileError;
+use crate::options::Options;
+use crate::product::Product;
+use crate::program::{Compiled, Program};
+use crate::session::{Latest, Memory, Recall, Session};
+use crate::subjects::Subjects;
 
 /// Compiles one source that imports nothing but the standard modules.
 pub fn compile(source: &str, options: &Options) -> Result<Program, CompileError> {
@@ -28,44 +26,55 @@ pub fn compile(source: &str, options: &Options) -> Result<Program, CompileError>
 
 type Pass = Box<dyn Fn(&mut Module) + Send + Sync>;
 
-/// A long-lived compiler. After an edit it redoes only the work that the edit touches.
+/// A long-lived compiler. After an edit it redoes only the work that the edit touches. So do its
+/// programs, for as long as it lives, when they are first asked for GLSL, reflection or a result.
 ///
 /// It can move between threads, and separate compilers run side by side.
 pub struct Compiler {
-    workspace: Workspace,
+    memory: Arc<Mutex<Memory>>,
+    reuse: Arc<Reuse>,
     options: Options,
     passes: Vec<Pass>,
 }
 
-/// A program on its way from IR to text.
-struct Staged {
-    module: Module,
-    desugared: Module,
-    lowered: Lowered,
-    findings: Vec<Finding>,
-    files: Vec<PathBuf>,
+fn has_errors(findings: &[Finding]) -> bool {
+    findings.iter().any(Finding::is_error)
 }
 
 impl Compiler {
     /// A compiler that knows only the files given to [`Self::set_file`].
     pub fn new(options: Options) -> Self {
-        Self { workspace: Workspace::new(None, None), options, passes: Vec::new() }
+        Self::over(Workspace::new(None, None), options)
     }
 
     /// A compiler that asks a host, such as [`crate::Disk`], for the other files. It asks again at
     /// each compilation, so it sees them change.
     pub fn with_host(options: Options, host: impl Host + 'static) -> Self {
-        Self { workspace: Workspace::new(Some(Arc::new(host)), None), options, passes: Vec::new() }
+        Self::over(Workspace::new(Some(Arc::new(host)), None), options)
+    }
+
+    fn over(workspace: Workspace, options: Options) -> Self {
+        let memory = Memory { workspace, subjects: Subjects::default(), latest: Latest::default() };
+        let memory = Arc::new(Mutex::new(memory));
+        let recall = Recall(Arc::downgrade(&memory));
+        let reuse = Reuse::new(move |module, function| {
+            recall.make(Product::Kernel, |session| kernel::split_with(module, function, session))
+        });
+        Self { memory, reuse: Arc::new(reuse), options, passes: Vec::new() }
+    }
+
+    fn memory(&self) -> MutexGuard<'_, Memory> {
+        self.memory.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Sets the text of a file, in place of any that the host has.
     pub fn set_file(&mut self, path: impl AsRef<Path>, text: impl Into<Arc<str>>) {
-        self.workspace.set_file(path.as_ref(), text.into());
+        self.memory().workspace.set_file(path.as_ref(), text.into());
     }
 
     /// Forgets the text given to [`Self::set_file`].
     pub fn remove_file(&mut self, path: impl AsRef<Path>) {
-        self.workspace.remove_file(path.as_ref());
+        self.memory().workspace.remove_file(path.as_ref());
     }
 
     /// Changes the options of later compilations. Nothing that was computed is lost.
@@ -81,35 +90,61 @@ impl Compiler {
 
     /// Compiles a file and all that it imports.
     pub fn compile(&mut self, path: impl AsRef<Path>) -> Result<Program, CompileError> {
-        let (staged, names) = loop {
-            let staged = self.stage(path.as_ref())?;
-            let names = typeshade_wgsl::names(&staged.lowered.module);
-            // Setting an input starts a new revision, in which the functions are asked for anew.
-            match OutputNames::try_get(self.workspace.db()) {
-                Some(known) if *known.names(self.workspace.db()) != names => {
-                    _ = known.set_names(self.workspace.db_mut()).to(names)
-                }
-                Some(_) => break (staged, names),
-                None => {
-                    _ = OutputNames::new(self.workspace.db(), names.clone());
-                    break (staged, names);
-                }
-            }
-        };
-        let wgsl = emit(self.workspace.db(), &staged.lowered.module, &names);
-        let Staged { module, desugared, lowered, findings, files } = staged;
-        if let Some(refusal) = wgsl.refusal() {
-            let diagnostics = diagnostics(&[refusal], &module.sources);
-            return Err(CompileError::Refused { diagnostics, files });
+        let path = path.as_ref();
+        let memory = &mut *self.memory();
+        let linked = memory.workspace.link(path);
+        let (Linked { mut module, mut findings, .. }, files) =
+            linked.map_err(|source| CompileError::Unreadable { path: path.to_owned(), source })?;
+        if !has_errors(&findings) {
+            findings.extend(self.run_passes(&mut module).err());
         }
-        let (options, warnings) = (self.options.clone(), diagnostics(&findings, &module.sources));
+        let module = Arc::new(module);
+        let refused = |findings: &[Finding], files| {
+            Err(CompileError::Refused {
+                diagnostics: diagnostics(findings, &module.sources),
+                files,
+            })
+        };
+        if has_errors(&findings) {
+            return refused(&findings, files);
+        }
+        memory.subjects.sweep(&module);
+        memory.subjects.reserve(module.functions.len());
+
+        let earlier = memory.latest.desugared.take();
+        let checks = &mut Session::new(Some(memory), Product::Checks);
+        let desugared = Desugared::new(module.clone(), earlier.as_ref(), checks);
+        findings.extend(desugared.kernel_findings(checks));
+        findings.extend(desugared.summarised.uniformity(checks));
+        memory.latest.desugared = Some(desugared.clone());
+        if has_errors(&findings) {
+            return refused(&findings, files);
+        }
+
+        let earlier = memory.latest.wgsl_names.take();
+        let session = &mut Session::new(Some(memory), Product::Wgsl);
+        let mut lowered = desugared.summarised.lower_for_wgsl(&self.options.lowering(), session);
+        let naming = typeshade_wgsl::naming(lowered.module, earlier.as_ref());
+        let wgsl = typeshade_wgsl::print(&naming.module, &naming.names, session);
+        memory.latest.wgsl_names = Some(naming.clone());
+        if let Some(refusal) = wgsl.refusal() {
+            return refused(&[refusal], files);
+        }
+        findings.append(&mut lowered.findings);
+
+        let settings = self.options.settings();
+        let reuse = Arc::downgrade(&self.reuse);
         Ok(Program(Arc::new(Compiled {
-            runnable: Runnable::new(module, desugared, options.settings()),
-            options,
-            lowered,
+            options: self.options.clone(),
+            runnable: Runnable::reusing(&desugared, settings, reuse),
+            desugared,
+            naming,
+            console: lowered.console,
             wgsl,
-            warnings,
+            glsl: OnceLock::new(),
+            warnings: diagnostics(&findings, &module.sources),
             files,
+            recall: Recall(Arc::downgrade(&self.memory)),
         })))
     }
 
@@ -126,137 +161,7 @@ impl Compiler {
         }
         Ok(())
     }
-
-    fn stage(&mut self, path: &Path) -> Result<Staged, CompileError> {
-        let (linked, files) = self
-            .workspace
-            .link(path)
-            .map_err(|source| CompileError::Unreadable { path: path.to_owned(), source })?;
-        let Linked { mut module, mut findings, .. } = linked;
-        let has_errors = |findings: &[Finding]| findings.iter().any(Finding::is_error);
-        if !has_errors(&findings) {
-            findings.extend(self.run_passes(&mut module).err());
-        }
-        if !has_errors(&findings) {
-            let mut desugared = module.clone();
-            desugared
-                .functions
-                .values_mut()
-                .for_each(|function| desugar(self.workspace.db(), function));
-            findings.extend(kernel::analyse(&module));
-            findings.extend(uniformity(&desugared));
-            if !has_errors(&findings) {
-                let mut lowered = lower_for_wgsl(
-                    &desugared,
-                    &LowerOptions { record_console: self.options.console == Console::Gpu },
-                );
-                findings.append(&mut lowered.findings);
-                return Ok(Staged { module, desugared, lowered, findings, files });
-            }
-        }
-        Err(CompileError::Refused { diagnostics: diagnostics(&findings, &module.sources), files })
-    }
-}
-
-/// The cached passes of a function, if the front end made it.
-fn cached<'db>(
-    db: &'db dyn Db,
-    function: &Function,
-) -> Option<(Instance<'db>, &'db queries::Desugared)> {
-    let instance = Instance::of(function.id())?;
-    Some((instance, queries::desugared(db, instance)?))
-}
-
-/// Salsa may hold an equal function from an earlier revision, so identity is only the quick test.
-fn desugar(db: &dyn Db, function: &mut Arc<Function>) {
-    match cached(db, function).filter(|(_, known)| known.raw == *function) {
-        Some((_, known)) => *function = known.function.clone(),
-        None => {
-            for pass in FUNCTION_PASSES {
-                if (pass.needed)(function) {
-                    *function = Arc::new((pass.run)(function));
-                }
-            }
-        }
-    }
-}
-
-/// Assembles the cached text of each function that no whole-module pass has changed.
-fn emit(db: &dyn Db, module: &Module, names: &Names) -> typeshade_wgsl::Output {
-    let text = |function: &Arc<Function>| {
-        let unchanged =
-            cached(db, function).filter(|(_, known)| Arc::ptr_eq(&known.function, function));
-        let known = unchanged.and_then(|(instance, _)| queries::wgsl_text(db, instance));
-        known.map_or_else(|| Cow::Owned(typeshade_wgsl::function(function, names)), Cow::Borrowed)
-    };
-    let texts: Vec<_> = module.functions.values().map(text).collect();
-    typeshade_wgsl::assemble(module, names, texts.iter().map(|text| &**text))
 }
 
 #[cfg(test)]
-mod tests {
-    use std::sync::Mutex;
-
-    use super::*;
-
-    const SOURCE: &str = "'use typeshade';
-        function leaf(x: f32): f32 { x += 1.; return x; }
-        function other(x: f32): f32 { x *= 2.; return x; }
-        export function top(x: f32): f32 { return leaf(x) + other(x); }";
-
-    /// The queries that run when the source is replaced, with the number of times that each does.
-    fn rerun_after(edited: &str) -> Vec<(String, usize)> {
-        let executed = Arc::new(Mutex::new(Vec::new()));
-        let log = executed.clone();
-        let observer = move |event: salsa::Event| {
-            if let salsa::EventKind::WillExecute { database_key } = event.kind {
-                log.lock().unwrap().push(database_key.ingredient_index());
-            }
-        };
-        let mut compiler = Compiler {
-            workspace: Workspace::new(None, Some(Box::new(observer))),
-            ..Compiler::new(Options::default())
-        };
-        for source in [SOURCE, edited] {
-            executed.lock().unwrap().clear();
-            compiler.set_file(DEFAULT_PATH, source);
-            assert_eq!(
-                compiler.compile(DEFAULT_PATH).unwrap().wgsl(),
-                compile(source, &Options::default()).unwrap().wgsl()
-            );
-        }
-        let mut counts = std::collections::BTreeMap::new();
-        for query in executed.lock().unwrap().iter() {
-            *counts
-                .entry(compiler.workspace.db().ingredient_debug_name(*query).into_owned())
-                .or_default() += 1;
-        }
-        counts.into_iter().collect()
-    }
-
-    fn once_each<const N: usize>(queries: [&str; N]) -> Vec<(String, usize)> {
-        queries.map(|query| (query.to_owned(), 1)).into()
-    }
-
-    #[test]
-    fn editing_a_body_reruns_that_function_alone() {
-        let expected = once_each([
-            "after_pass",
-            "desugared",
-            "file_scope",
-            "infer",
-            "parse",
-            "summary",
-            "wgsl_text",
-        ]);
-        assert_eq!(rerun_after(&SOURCE.replace("x += 1.", "x += 3. * x")), expected);
-    }
-
-    #[test]
-    fn editing_a_comment_reruns_no_function() {
-        assert_eq!(
-            rerun_after(&SOURCE.replace("{ x", "{ // why\n x")),
-            once_each(["file_scope", "parse"])
-        );
-    }
-}
+mod tests;

@@ -27,11 +27,16 @@ mod declarations;
 mod error;
 mod explain;
 mod options;
+mod product;
 mod program;
 #[cfg(feature = "compiler")]
 mod queries;
 pub mod reflect;
 pub mod runtime;
+#[cfg_attr(not(feature = "compiler"), path = "no_session.rs")]
+mod session;
+#[cfg(feature = "compiler")]
+mod subjects;
 mod targets;
 
 #[cfg(feature = "compiler")]
@@ -56,4 +61,7 @@ pub mod stages {
     pub use typeshade_frontend::compile_source as front_end;
     pub use typeshade_passes as passes;
     pub use typeshade_wgsl as wgsl;
+
+    #[cfg(feature = "compiler")]
+    pub use crate::queries::QUERIES;
 }

@@ -48,6 +48,10 @@ impl Default for Options {
 }
 
 impl Options {
+    pub(crate) fn lowering(&self) -> typeshade_passes::LowerOptions {
+        typeshade_passes::LowerOptions { record_console: self.console == Console::Gpu }
+    }
+
     /// Whether core type inference runs, by the level and its own switch.
     pub fn infers_core_types(&self) -> bool {
         self.level == Level::O1 && self.core_type_inference

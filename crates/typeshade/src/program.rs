@@ -1,14 +1,20 @@
 //! A compiled program.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use typeshade_call::Runnable;
 use typeshade_console::SiteTable;
+use typeshade_diagnostics::{Diagnostic, Location};
+use typeshade_glsl::Glsl;
 use typeshade_ir::Module;
-use typeshade_passes::{LowerOptions, Lowered, Target, lower_for_wgsl, with_core_types};
+use typeshade_passes::stages::CoreTypes;
+use typeshade_passes::{Afresh, Desugared, Summarised, Target};
+use typeshade_wgsl::Naming;
 
-use crate::{Console, Diagnostic, Location, Options, OutOfRange};
+use crate::options::{Options, OutOfRange};
+use crate::product::Product;
+use crate::session::Recall;
 
 /// A program without errors. It is cheap to clone, and can be shared between threads.
 #[derive(Clone)]
@@ -17,24 +23,34 @@ pub struct Program(pub(crate) Arc<Compiled>);
 pub(crate) struct Compiled {
     pub options: Options,
     pub runnable: Runnable,
-    pub lowered: Lowered,
+    pub desugared: Desugared,
+    /// The module that is lowered for WGSL, with its names.
+    pub naming: Naming,
+    pub console: Option<SiteTable>,
     pub wgsl: typeshade_wgsl::Output,
+    pub glsl: OnceLock<Arc<Glsl>>,
     pub warnings: Vec<Diagnostic>,
     pub files: Vec<PathBuf>,
+    pub recall: Recall,
 }
 
 impl Program {
     /// Lowers and prints a program that is already IR. Its warnings were given when it was compiled.
     pub(crate) fn of_runnable(runnable: Runnable, options: Options) -> Program {
-        let lowering = LowerOptions { record_console: options.console == Console::Gpu };
-        let lowered = lower_for_wgsl(runnable.desugared(), &lowering);
-        let wgsl = typeshade_wgsl::module(&lowered.module);
+        let summarised = Arc::new(Summarised::new(runnable.desugared()));
+        let lowered = summarised.lower_for_wgsl(&options.lowering(), &mut Afresh);
+        let naming = typeshade_wgsl::naming(lowered.module, None);
+        let wgsl = typeshade_wgsl::print(&naming.module, &naming.names, &mut Afresh);
         let sources = runnable.module().sources.files.iter();
         let files = sources.map(|file| PathBuf::from(&*file.source.path)).collect();
         Program(Arc::new(Compiled {
             options,
+            desugared: Desugared { raw: Arc::new(runnable.module().clone()), summarised },
             runnable,
-            lowered,
+            naming,
+            console: lowered.console,
+            glsl: OnceLock::new(),
+            recall: Recall::default(),
             wgsl,
             warnings: Vec::new(),
             files,
@@ -68,12 +84,12 @@ impl Program {
 
     /// What decodes the WGSL's console buffer, if it has one (Rule 6.11).
     pub fn console_sites(&self) -> Option<&SiteTable> {
-        self.0.lowered.console.as_ref()
+        self.0.console.as_ref()
     }
 
     /// The IR that the WGSL was printed from.
     pub fn lowered(&self) -> &Module {
-        &self.0.lowered.module
+        &self.0.naming.module
     }
 
     /// The text of the IR that the CPU compiles, with what core type inference knows of it.
@@ -83,7 +99,11 @@ impl Program {
         }
         let traps = self.options().out_of_range == OutOfRange::Trap;
         let target = if traps { Target::Trapping } else { Target::Lenient };
-        with_core_types(self.desugared(), target).to_string()
+        let tagged = self
+            .0
+            .recall
+            .make(Product::IrText, |session| CoreTypes(target).apply(self.desugared(), session));
+        tagged.to_string()
     }
 }
 

@@ -15,7 +15,8 @@ use typeshade_wgsl::Names;
 pub(crate) use self::bindings::layout;
 pub use self::bindings::{Binding, FieldLayout, Resource, TypeLayout};
 use self::usage::Usage;
-use crate::Program;
+use crate::product::Product;
+use crate::program::Program;
 
 /// The interface of a program. Kernel functions are not part of it (Rule 8.23).
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -131,29 +132,37 @@ impl Reflection {
 impl Program {
     /// Describes the entries, resources and overrides of [`Program::wgsl`].
     pub fn reflect(&self) -> Reflection {
-        let (source, lowered) = (self.module(), self.lowered());
-        let names = typeshade_wgsl::names(lowered);
+        let source = self.module();
+        let lowered = self.lowered();
+        let names = &*self.0.naming.names;
         let usage = Usage::of(lowered);
         let mut functions: Vec<_> = lowered.entries().collect();
         functions.sort_by_cached_key(|(function, _)| source.sources.locate(function.origin));
         let entries: Vec<_> = functions
             .into_iter()
-            .map(|(function, _)| entry(source, lowered, function, &names, &usage))
+            .map(|(function, _)| entry(source, lowered, function, names, &usage))
             .collect();
-        let mut resources: Vec<_> = lowered.globals.values().filter(|d| d.slot.is_some()).collect();
+        let mut resources: Vec<_> =
+            lowered.globals.values().filter(|declared| declared.slot.is_some()).collect();
         resources.sort_by_key(|declared| declared.slot);
         let bindings = resources
             .into_iter()
-            .filter_map(|declared| bindings::binding(source, lowered, declared, &names, &usage));
+            .filter_map(|declared| bindings::binding(source, lowered, declared, names, &usage));
         let features = usage.features_of_module(lowered);
         Reflection {
             entries,
             bindings: bindings.collect(),
-            overrides: overrides(lowered, &names),
-            determinism: typeshade_passes::determinism(source),
-            required_features: features.iter().filter_map(|f| f.capability).collect(),
-            device_features: features.iter().filter_map(|f| f.device).collect(),
-            required_language_features: features.iter().filter_map(|f| f.language).collect(),
+            overrides: overrides(lowered, names),
+            determinism: self
+                .0
+                .recall
+                .make(Product::Report, |session| self.0.desugared.determinism(session)),
+            required_features: features.iter().filter_map(|feature| feature.capability).collect(),
+            device_features: features.iter().filter_map(|feature| feature.device).collect(),
+            required_language_features: features
+                .iter()
+                .filter_map(|feature| feature.language)
+                .collect(),
             console: self.console_sites().cloned(),
         }
     }
@@ -189,7 +198,10 @@ fn entry(
         outputs: stage.outputs.iter().map(stage_value).collect(),
         bindings: used(ir::Global::is_resource),
         overrides: used(|global| matches!(global.kind, GlobalKind::Override(_))),
-        required_features: usage.features(function.id()).filter_map(|f| f.capability).collect(),
+        required_features: usage
+            .features(function.id())
+            .filter_map(|feature| feature.capability)
+            .collect(),
     }
 }
 
@@ -201,7 +213,8 @@ fn stage_value(value: &ir::StageValue) -> StageValue {
         }
     };
     let interpolate = interpolate.iter().map(ToString::to_string).collect();
-    let (name, ty) = (value.name.to_string(), value.ty.to_string());
+    let name = value.name.to_string();
+    let ty = value.ty.to_string();
     StageValue { name, ty, builtin, location, interpolate, blend_src }
 }
 

@@ -1,48 +1,19 @@
 //! Outputs other than WGSL: GLSL ES 3.00 from the IR, and the rest through naga.
 
+mod error;
 #[cfg(feature = "spirv")]
 mod spirv;
 #[cfg(feature = "naga")]
 mod through_naga;
 
-use typeshade_diagnostics::{Code, Diagnostic, Finding, Origin};
+use typeshade_diagnostics::{Code, Finding, Origin};
+use typeshade_glsl::{Glsl, Guards};
 pub use typeshade_glsl::{SamplerUniform, Shader as GlslShader, UniformBlock};
 use typeshade_ir::Function;
-use typeshade_passes::{Target, core_type_inference};
 
-use crate::Program;
-
-/// Why a program that compiled has no output for a target.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum TargetError {
-    /// The program has no entry of that name.
-    #[error("there is no entry `{name}`; {}", list_entries(.entries))]
-    UnknownEntry {
-        /// The name asked for.
-        name: String,
-        /// The names that there are.
-        entries: Vec<String>,
-    },
-    /// GLSL lacks a capability that the entry needs (TS8015), or there is no shader code (TS8120).
-    #[error("{0}")]
-    Unsupported(Box<Diagnostic>),
-    /// naga cannot translate the program.
-    #[error("{target} cannot express this program: {reason}")]
-    Translation {
-        /// The output language.
-        target: &'static str,
-        /// What naga says.
-        reason: String,
-    },
-}
-
-fn list_entries(entries: &[String]) -> String {
-    match entries {
-        [] => "mark a function with `@vertex`, `@fragment` or `@compute`".into(),
-        _ => format!("the entries are `{}`", entries.join("`, `")),
-    }
-}
+pub use self::error::TargetError;
+use crate::product::Product;
+use crate::program::Program;
 
 impl Program {
     /// The names of the vertex, fragment and compute entries.
@@ -93,12 +64,16 @@ impl Program {
     /// If there is no such entry, or it needs something that GLSL lacks (Rule 10.3).
     pub fn glsl(&self, entry: &str) -> Result<GlslShader, TargetError> {
         let id = self.entry_named(entry)?.id();
-        let infers = self.options().infers_core_types();
-        let annotate = |function: &Function| {
-            (infers && typeshade_glsl::has_guards(function))
-                .then(|| core_type_inference(function, Target::Lenient))
-        };
-        typeshade_glsl::Glsl::new(self.desugared()).entry(id, annotate).map_err(|finding| {
+        let guards =
+            if self.options().infers_core_types() { Guards::Unproved } else { Guards::All };
+        let shader = self.0.recall.make(Product::Glsl, |session| {
+            let glsl = self.0.glsl.get_or_init(|| {
+                let desugared = self.0.desugared.summarised.clone();
+                session.renew_glsl(|earlier, session| Glsl::after(earlier, desugared, session))
+            });
+            glsl.entry(id, guards, session)
+        });
+        shader.map_err(|finding| {
             TargetError::Unsupported(Box::new(self.module().sources.diagnostic(&finding)))
         })
     }

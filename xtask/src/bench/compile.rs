@@ -1,6 +1,9 @@
 //! Cold compiles from source to WGSL, beside naga's WGSL to WGSL on the same program.
+//!
+//! For a program of one file, the *back half* is the share of our time that follows the frontend.
 
 use std::hint::black_box;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::ValueEnum;
@@ -57,15 +60,23 @@ fn through_naga(wgsl: &str) -> Result<String> {
 
 fn compare(name: &str, sources: &Sources, peak: &str) -> Result<()> {
     let wgsl = sources.compile()?.wgsl().to_owned();
-    let times = best_in_turns(&mut [
+    let mut contenders: Vec<Box<dyn FnMut() -> Result<()>>> = vec![
         Box::new(|| Ok(_ = black_box(sources.compile()?))),
         Box::new(|| Ok(_ = black_box(through_naga(&wgsl)?))),
-    ])?;
-    let (ours, naga, ratio) =
-        (milliseconds(times[0]), milliseconds(times[1]), times[1].div_duration_f64(times[0]));
+    ];
+    if let [(_, text)] = &sources.0[..] {
+        contenders.push(Box::new(|| Ok(_ = black_box(typeshade::stages::front_end(text)))));
+    }
+    let times = best_in_turns(&mut contenders)?;
+    let share = |front_end: &Duration| 100.0 * (1.0 - front_end.div_duration_f64(times[0]));
+    let behind =
+        times.get(2).map_or(String::new(), |front_end| format!("{:.0}%", share(front_end)));
     println!(
-        "{name:<34} {:>9} {ours:>10} {naga:>10} {ratio:>6.2}x {peak:>9}",
-        wgsl.matches("fn ").count()
+        "{name:<34} {:>9} {:>10} {:>10} {:>6.2}x {behind:>9} {peak:>9}",
+        wgsl.matches("fn ").count(),
+        milliseconds(times[0]),
+        milliseconds(times[1]),
+        times[1].div_duration_f64(times[0]),
     );
     Ok(())
 }
@@ -75,7 +86,8 @@ pub fn run(args: Args) -> Result<()> {
     if let Some(repeat) = args.repeat {
         // A first small compile pages the compiler's own code in.
         styles[0].sources(1).compile()?;
-        let (sources, before) = (styles[0].sources(args.sizes[0]), memory_kib("VmRSS"));
+        let sources = styles[0].sources(args.sizes[0]);
+        let before = memory_kib("VmRSS");
         (0..repeat).try_for_each(|_| sources.compile().map(drop))?;
         println!(
             "{}",
@@ -86,8 +98,8 @@ pub fn run(args: Args) -> Result<()> {
         return Ok(());
     }
     println!(
-        "{:<34} {:>9} {:>10} {:>10} {:>7} {:>9}",
-        "program", "functions", "ours, ms", "naga, ms", "ratio", "peak, KiB"
+        "{:<34} {:>9} {:>10} {:>10} {:>7} {:>9} {:>9}",
+        "program", "functions", "ours, ms", "naga, ms", "ratio", "back half", "peak, KiB"
     );
     for &style in styles {
         for &size in &args.sizes {

@@ -28,7 +28,8 @@ struct Ratios {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let (cpu, lavapipe) = (Runtime::new(Tier::Cpu), lavapipe()?);
+    let cpu = Runtime::new(Tier::Cpu);
+    let lavapipe = lavapipe()?;
     let wanted = |name: &str| args.only.as_deref().is_none_or(|only| name.contains(only));
     let chosen = || WORKLOADS.iter().filter(|workload| wanted(workload.name));
 
@@ -77,7 +78,8 @@ fn compare(
     [cpu, lavapipe]: [&Runtime; 2],
     ratios: &mut Ratios,
 ) -> Result<()> {
-    let (program, unchecked) = (compile(workload.source, true)?, compile(workload.source, false)?);
+    let program = compile(workload.source, true)?;
+    let unchecked = compile(workload.source, false)?;
     let mut contenders =
         vec![(cpu, &program, "main"), (cpu, &unchecked, "main"), (lavapipe, &program, "main")];
     if program.callable("kernel").is_ok() {
@@ -106,7 +108,8 @@ fn compare(
         );
     }
 
-    let (on_host, on_device) = (Data::new(workload, size), Data::new(workload, size));
+    let on_host = Data::new(workload, size);
+    let on_device = Data::new(workload, size);
     let mut runs: Vec<Box<dyn FnMut() -> Result<()>>> = Vec::new();
     for &(runtime, program, entry) in &contenders {
         let data = if runtime.tier() == Tier::Gpu { &on_device } else { &on_host };
@@ -124,9 +127,11 @@ fn compare(
         }));
     }
     let times = best_in_turns(&mut runs)?;
-    let (ours, without, theirs) = (times[0], times[1], times[2]);
-    let (kernel, rust) =
-        (times[3..contenders.len()].first().copied(), times.get(contenders.len()).copied());
+    let ours = times[0];
+    let without = times[1];
+    let theirs = times[2];
+    let kernel = times[3..contenders.len()].first().copied();
+    let rust = times.get(contenders.len()).copied();
     let behind = rust.map(|rust| ours.div_duration_f64(rust));
     ratios.over_lavapipe.push(theirs.div_duration_f64(ours));
     ratios.inference_gain.push(without.div_duration_f64(ours));
@@ -149,8 +154,8 @@ fn first_result(workload: &Workload, runtimes: [&Runtime; 2]) -> Result<()> {
     });
     let times = best_in_turns(&mut runs)?;
     let program = compile(workload.source, true)?;
-    let (without, with) =
-        (workload::statistics(&program, false)?, workload::statistics(&program, true)?);
+    let without = workload::statistics(&program, false)?;
+    let with = workload::statistics(&program, true)?;
     println!(
         "| {} | {} | {} | {} | {:.2} | {} | {} | {} |",
         workload.name,
@@ -166,8 +171,8 @@ fn first_result(workload: &Workload, runtimes: [&Runtime; 2]) -> Result<()> {
 }
 
 fn tree_sum(cpu: &Runtime) -> Result<()> {
-    let (program, x) =
-        (compile(include_str!("../../kernels/sum.shade.ts"), true)?, workload::random(1 << 24));
+    let program = compile(include_str!("../../kernels/sum.shade.ts"), true)?;
+    let x = workload::random(1 << 24);
     let ours = || cpu.call(&program, "kernel").arg("x", &x).run()?.result::<f32>().context("a sum");
     let exact: f64 = x.iter().copied().map(f64::from).sum();
     for sum in [ours()?, native::sum(&x)] {

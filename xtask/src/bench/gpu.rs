@@ -66,7 +66,8 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 fn compare(name: &str, source: &str, runtime: &Runtime, [x, y]: [&[f32]; 2]) -> Result<()> {
-    let (gpu, side) = (runtime.gpu()?, x.len().isqrt() as u32);
+    let gpu = runtime.gpu()?;
+    let side = x.len().isqrt() as u32;
     let callable = typeshade::compile(source, &Default::default())?.callable("kernel")?;
     let arrays = Arrays {
         x: Resident::new(x),

@@ -24,6 +24,18 @@ const FEATURES: &[(&str, usize, &str)] = &[
     ("locals", 500, "== const v0 = x;«const v% = v# * 0.5 + x;» return v¶;"),
     ("shadowed names", 500, "== let s = x;«{ const v = s * 0.5; s = v + #.; }» return s;"),
     ("branches", 200, "== let s = x;«if (s > #.) s *= 0.5; else s += x;» return s;"),
+    ("branches that call", 500, "== let s = x;«if (s > #.) s = s * 0.5 + sin(x);» return s;"),
+    ("early returns", 500, "== let s = x;«if (x < -%.) return s; s += x;» return s;"),
+    (
+        "loop exits",
+        200,
+        "== let s = x; for (let i = 0; i < 3; i++) {«if (x < -%.) break; s += x;»} return s;",
+    ),
+    (
+        "branches with locals",
+        500,
+        "== let s = x;«if (s > #.) { const v = s * 0.5; s = v + x; }» return s;",
+    ),
     ("loops", 100, "== let s = x;«for (let i = 0; i < i32(x); i++) s = s * 0.5 + #.;» return s;"),
     (
         "writing calls",
@@ -79,7 +91,8 @@ const FEATURES: &[(&str, usize, &str)] = &[
     ("doubles", 100, "== let s: f64 = f64(x);«s = s * 0.5 + f64(x);» return f32(s);"),
 ];
 
-const ENTRY: &str = "@fragment export function paint(@builtin('position') at: vec4): vec4 { return vec4(main(at.x)); }";
+/// Its derivative brings every function under the uniformity analysis.
+const ENTRY: &str = "@fragment export function paint(@builtin('position') at: vec4): vec4 { return vec4(dpdx(main(at.x))); }";
 
 fn source(form: &str, size: usize) -> String {
     let mut text = String::new();
@@ -93,21 +106,38 @@ fn source(form: &str, size: usize) -> String {
     format!("'use typeshade';\n{head}\nexport function main(x: f32): f32 {{{body}}}\n{ENTRY}")
 }
 
-/// The best of three times for WGSL, for GLSL, and for a first result on each CPU tier.
-fn stages(source: &str) -> Result<[Duration; 4]> {
-    let mut best = [Duration::MAX; 4];
+/// What is timed, in the order of the columns.
+#[derive(Clone, Copy)]
+enum Product {
+    Wgsl,
+    Glsl,
+    FirstResult(Tier),
+}
+
+const PRODUCTS: [Product; 4] = [
+    Product::Wgsl,
+    Product::Glsl,
+    Product::FirstResult(Tier::Oracle),
+    Product::FirstResult(Tier::Cpu),
+];
+
+/// The best of three times for each product; `None` for GLSL that is past a limit of WebGL2.
+fn times(source: &str) -> Result<[Option<Duration>; 4]> {
+    let mut best = [None::<Duration>; 4];
     for _ in 0..3 {
         let mut clock = Instant::now();
-        let mut lap = |stage: usize| {
-            best[stage] = best[stage].min(std::mem::replace(&mut clock, Instant::now()).elapsed())
-        };
         let program = typeshade::compile(source, &Options::default())?;
-        lap(0);
-        program.glsl("paint")?;
-        lap(1);
-        for (stage, tier) in [(2, Tier::Oracle), (3, Tier::Cpu)] {
-            Runtime::new(tier).call(&program, "main").arg("x", 3.0f32).run()?;
-            lap(stage);
+        for (product, best) in PRODUCTS.into_iter().zip(&mut best) {
+            let is_made = match product {
+                Product::Wgsl => true,
+                Product::Glsl => program.glsl("paint").is_ok(),
+                Product::FirstResult(tier) => {
+                    Runtime::new(tier).call(&program, "main").arg("x", 3.0f32).run()?;
+                    true
+                }
+            };
+            let time = std::mem::replace(&mut clock, Instant::now()).elapsed();
+            *best = is_made.then(|| best.map_or(time, |best| best.min(time)));
         }
     }
     Ok(best)
@@ -116,16 +146,20 @@ fn stages(source: &str) -> Result<[Duration; 4]> {
 pub fn run(args: Args) -> Result<()> {
     println!("ms at ten times the size, and the growth from the usual size");
     println!(
-        "{:<20}{:>6}{:>17}{:>17}{:>17}{:>17}",
+        "{:<22}{:>6}{:>17}{:>17}{:>17}{:>17}",
         "feature", "size", "WGSL", "GLSL", "oracle", "cpu"
     );
     for (name, size, form) in FEATURES.iter().filter(|(name, ..)| name.contains(&args.only)) {
-        let (usual, large) = (stages(&source(form, *size))?, stages(&source(form, size * 10))?);
-        let cell = |(usual, large): (Duration, Duration)| {
-            format!("{:>10} {:>5.0}x", milliseconds(large), large.div_duration_f64(usual))
+        let usual = times(&source(form, *size))?;
+        let large = times(&source(form, size * 10))?;
+        let cell = |times| match times {
+            (Some(usual), Some(large)) => {
+                format!("{:>10} {:>5.0}x", milliseconds(large), large.div_duration_f64(usual))
+            }
+            _ => format!("{:>17}", "refused"),
         };
         let cells: String = usual.into_iter().zip(large).map(cell).collect();
-        println!("{name:<20}{:>6}{cells}", size * 10);
+        println!("{name:<22}{:>6}{cells}", size * 10);
     }
     Ok(())
 }

@@ -34,7 +34,8 @@ impl Style {
 
     /// The code of `unit{i}`, whose result adds `rest`.
     fn unit(self, i: usize, rest: &str) -> String {
-        let (trips, limit) = (3 + i % 5, 4 + i % 7);
+        let trips = 3 + i % 5;
+        let limit = 4 + i % 7;
         match self {
             Style::Arithmetic | Style::Imports => format!(
                 "export function unit{i}(p: vec3, t: f32): f32 {{
@@ -122,7 +123,8 @@ export function unit{i}(q: vec3, s: f32): f32 {{
         let per_file = if self == Style::Imports { 20 } else { units };
         let mut files = Vec::new();
         for file in 0..units.div_ceil(per_file) {
-            let (mut head, mut code) = (String::from("\"use typeshade\";\n"), String::new());
+            let mut head = String::from("\"use typeshade\";\n");
+            let mut code = String::new();
             for i in (file * per_file..units.min((file + 1) * per_file)).rev() {
                 let mut rest = String::new();
                 for callee in [2 * i + 1, 2 * i + 2].into_iter().filter(|callee| *callee < units) {

@@ -53,7 +53,8 @@ pub fn run(args: Args) -> Result<()> {
                 .fold(entry.call(runtime), |call, _| call.arg("frame", SIZE[0] as f32));
             Ok::<_, anyhow::Error>(call.draw(SIZE)?.0)
         };
-        let (ours, theirs) = (draw(&runtimes[0])?.to_rgba8(), draw(&runtimes[1])?.to_rgba8());
+        let ours = draw(&runtimes[0])?.to_rgba8();
+        let theirs = draw(&runtimes[1])?.to_rgba8();
         let close = ours.iter().zip(&theirs).filter(|(a, b)| a.abs_diff(**b) <= 3).count();
         ensure!(close * 100 >= ours.len() * 97, "the two pictures of {name} differ");
         let times = best_in_turns(

@@ -1,14 +1,13 @@
 //! The GLSL of small programs. `cargo xtask browser` compiles and draws that of the goldens.
 
 use typeshade_diagnostics::Finding;
-use typeshade_glsl::{Glsl, Shader};
-use typeshade_passes::{Target, core_type_inference, desugar};
+use typeshade_glsl::{Glsl, Guards, Shader};
+use typeshade_passes::{Afresh, desugar};
 
-fn glsl(source: &str, entry: &str, infer: bool) -> Result<Shader, Finding> {
+fn glsl(source: &str, entry: &str, guards: Guards) -> Result<Shader, Finding> {
     let compiled = typeshade_frontend::compile_source(&format!("\"use typeshade\";{source}"));
     let module = desugar(&compiled.unwrap_or_else(|errors| panic!("{}", errors[0])));
-    let annotate = |function: &_| infer.then(|| core_type_inference(function, Target::Lenient));
-    let shader = Glsl::new(&module).entry(module.exports[entry], annotate)?;
+    let shader = Glsl::new(&module).entry(module.exports[entry], guards, &mut Afresh)?;
     assert_eq!(shader.lines.len(), shader.text.lines().count());
     Ok(shader)
 }
@@ -36,10 +35,10 @@ fn guards_stay_unless_they_are_proved_needless() {
          color.x = f32(n / (low + 1) + (n >> low) + n / low + n % 3 + (low << n));",
     );
     let kept = ["_udiv(n, low)", "n % 3u", "low << (n & 31u)", "_uint(p.x)"];
-    let plain = glsl(&source, "fs", false).unwrap();
+    let plain = glsl(&source, "fs", Guards::All).unwrap();
     shows(&plain, &kept);
     shows(&plain, &["_udiv(n, low + 1u)", "n >> (low & 31u)"]);
-    let inferred = glsl(&source, "fs", true).unwrap();
+    let inferred = glsl(&source, "fs", Guards::Unproved).unwrap();
     shows(&inferred, &kept);
     shows(&inferred, &["n / (low + 1u)", "(n >> low)"]);
 }
@@ -53,17 +52,17 @@ fn a_missing_capability_is_refused_for_its_entry_alone() {
          @vertex export function vs(): vec4 { return vec4(1.0); }",
         "color = textureLoad(line, 0, 0) * data[0];",
     );
-    let refusal = glsl(&source, "fs", true).unwrap_err();
+    let refusal = glsl(&source, "fs", Guards::Unproved).unwrap_err();
     assert_eq!(refusal.code.to_string(), "TS8015");
     assert!(refusal.message.ends_with("1D textures, storage buffers."), "{}", refusal.message);
-    assert!(!glsl(&source, "vs", true).unwrap().text.contains("data"));
+    assert!(!glsl(&source, "vs", Guards::Unproved).unwrap().text.contains("data"));
 }
 
 /// Rule 12.6.
 #[test]
 fn what_is_too_large_for_webgl_is_refused_with_its_size() {
     let refusal = |declarations: &str, body: &str| {
-        let shader = glsl(&fragment(declarations, body), "fs", true);
+        let shader = glsl(&fragment(declarations, body), "fs", Guards::Unproved);
         shader.err().map(|refusal| refusal.message.to_string()).unwrap_or_default()
     };
     let local =
@@ -91,7 +90,7 @@ fn a_console_call_leaves_only_the_effects_of_its_arguments() {
         "let calls: f32 = 0.0; function tick(): f32 { calls += 1.0; return calls; }",
         "console.log(\"secret\", tick()); color.x = calls;",
     );
-    let shader = glsl(&source, "fs", true).unwrap();
+    let shader = glsl(&source, "fs", Guards::Unproved).unwrap();
     shows(&shader, &["= tick();"]);
     assert!(!shader.text.contains("secret") && !shader.text.contains("console"));
 }
@@ -103,7 +102,7 @@ fn each_texture_is_merged_with_each_sampler_that_reads_it() {
          function look(t: texture_2d<f32>, s: sampler, at: vec2): vec4 { return textureSample(t, s, at); }",
         "color = look(photo, soft, p.xy) + look(photo, hard, p.xy) + textureLoad(photo, vec2u(p.xy), 0);",
     );
-    let samplers = glsl(&source, "fs", true).unwrap().samplers;
+    let samplers = glsl(&source, "fs", Guards::Unproved).unwrap().samplers;
     let merged: Vec<_> =
         samplers.iter().map(|s| (&*s.name, &*s.texture, s.sampler.as_deref())).collect();
     assert_eq!(
@@ -119,12 +118,16 @@ fn names_that_glsl_forbids_are_renamed() {
         "interface Light { input: f32 } declare const gl_light: uniform<Light>;",
         "const half = gl_light.input; const a__b = half; const é = a__b; color.x = é;",
     );
-    let shader = glsl(&source, "fs", true).unwrap();
+    let shader = glsl(&source, "fs", Guards::Unproved).unwrap();
     shows(&shader, &["float half_ = vgl_light_.input_;", "float u00e9_ = a_b_;"]);
     assert_eq!(shader.uniform_blocks[0].binding, "gl_light");
 
     let long = "n".repeat(1100);
-    let shader = glsl(&fragment("", &format!("const {long} = p.x; color.x = {long};")), "fs", true);
+    let shader = glsl(
+        &fragment("", &format!("const {long} = p.x; color.x = {long};")),
+        "fs",
+        Guards::Unproved,
+    );
     assert!(shader.unwrap().text.lines().all(|line| line.len() < 200));
 }
 
@@ -133,7 +136,8 @@ fn names_that_glsl_forbids_are_renamed() {
 fn a_load_is_clamped() {
     let load = |level: &str| {
         let body = format!("color = textureLoad(photo, vec2i(p.xy), {level});");
-        glsl(&fragment("declare const photo: texture_2d<f32>;", &body), "fs", true).unwrap()
+        glsl(&fragment("declare const photo: texture_2d<f32>;", &body), "fs", Guards::Unproved)
+            .unwrap()
     };
     let first = load("0");
     shows(&first, &["texelFetch(photo, ivec2(min(uvec2(max(at, ", "textureSize(photo, 0)) - 1u"]);

@@ -4,12 +4,13 @@ use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::{AbiParam, InstBuilder, Value, types};
 use cranelift_module::Module;
 use smallvec::{SmallVec, smallvec};
-use typeshade_ir::eval::{Machine, Primitive as P};
+use typeshade_ir::eval::{Machine, Primitive};
 use typeshade_ir::{Literal, Scalar};
 use typeshade_runtime::stage::Difference;
 
-use super::value::{Held, Line, Vectors, scalar_type, vector_type};
-use super::{Emitter, PLAIN};
+use super::emitter::Held;
+use super::emitter::{Emitter, PLAIN};
+use super::value::{Line, Vectors, scalar_type, vector_type};
 use crate::routines;
 use crate::shape::{Reason, Shape, step_of};
 use crate::ssa::{Def, Val};
@@ -28,8 +29,8 @@ impl Machine for Emitter<'_, '_> {
         lane.1
     }
 
-    fn apply(&mut self, op: P, operands: &[Self::Lane]) -> Self::Lane {
-        let scalar = operands[usize::from(op == P::Select)].1;
+    fn apply(&mut self, op: Primitive, operands: &[Self::Lane]) -> Self::Lane {
+        let scalar = operands[usize::from(op == Primitive::Select)].1;
         let values: Vectors = operands.iter().map(|lane| lane.0).collect();
         (self.instruction(op, scalar, &values), op.result(scalar))
     }
@@ -50,8 +51,9 @@ impl Emitter<'_, '_> {
             }
             Shape::Likely(_) => {
                 let (first, tests) = self.on_lines(def);
-                let holds = tests.into_iter().reduce(|all, test| self.b.ins().band(all, test));
-                let holds = holds.unwrap_or_else(|| self.b.ins().iconst(types::I8, 1));
+                let holds =
+                    tests.into_iter().reduce(|all, test| self.builder.ins().band(all, test));
+                let holds = holds.unwrap_or_else(|| self.builder.ins().iconst(types::I8, 1));
                 [first, holds].into_iter().chain(self.on_vectors(def)).collect()
             }
             Shape::Varying => self.on_vectors(def).into_iter().collect(),
@@ -60,14 +62,14 @@ impl Emitter<'_, '_> {
     }
 
     /// The type that decides which instruction an operation is.
-    fn operand_type(&self, op: P, operands: &[Val]) -> Scalar {
-        self.scalar_of(operands[usize::from(op == P::Select)])
+    fn operand_type(&self, op: Primitive, operands: &[Val]) -> Scalar {
+        self.scalar_of(operands[usize::from(op == Primitive::Select)])
     }
 
     fn on_scalars(&mut self, def: &Def) -> Value {
         let values: Vectors = def.operands().iter().map(|val| self.first_lane(*val)).collect();
         match def {
-            Def::Op(op @ P::Routine(_), operands) => {
+            Def::Op(op @ Primitive::Routine(_), operands) => {
                 let inputs: SmallVec<[_; 2]> =
                     values.iter().map(|value| smallvec![*value]).collect();
                 self.routine(*op, self.operand_type(*op, operands), &inputs)[0]
@@ -77,95 +79,102 @@ impl Emitter<'_, '_> {
             }
             Def::Half(_, half) => {
                 let bits = self.cast(values[0], types::I64);
-                let lowered = self.b.ins().ushr_imm_u(bits, 32 * i64::from(*half));
-                self.b.ins().ireduce(types::I32, lowered)
+                let lowered = self.builder.ins().ushr_imm_u(bits, 32 * i64::from(*half));
+                self.builder.ins().ireduce(types::I32, lowered)
             }
             _ => {
-                let [low, high] = [0, 1].map(|half| self.b.ins().uextend(types::I64, values[half]));
-                let raised = self.b.ins().ishl_imm_u(high, 32);
-                let bits = self.b.ins().bor(low, raised);
+                let [low, high] =
+                    [0, 1].map(|half| self.builder.ins().uextend(types::I64, values[half]));
+                let raised = self.builder.ins().ishl_imm_u(high, 32);
+                let bits = self.builder.ins().bor(low, raised);
                 self.cast(bits, types::F64)
             }
         }
     }
 
     /// An operation on scalars, or on one vector of each operand.
-    fn instruction(&mut self, op: P, scalar: Scalar, operands: &[Value]) -> Value {
-        let (a, b) = (operands[0], operands[operands.len() - 1]);
-        let is_vector = self.b.func.dfg.value_type(a).is_vector();
+    fn instruction(&mut self, op: Primitive, scalar: Scalar, operands: &[Value]) -> Value {
+        let a = operands[0];
+        let b = operands[operands.len() - 1];
+        let is_vector = self.builder.func.dfg.value_type(a).is_vector();
         let result = if is_vector { vector_type } else { scalar_type }(op.result(scalar));
-        let (float, signed) = (scalar.is_float(), scalar == Scalar::I32);
-        if let (P::Least | P::Greatest, true) = (op, float) {
-            let picks =
-                self.instruction(P::Less, scalar, &if op == P::Least { [a, b] } else { [b, a] });
+        let float = scalar.is_float();
+        let signed = scalar == Scalar::I32;
+        if let (Primitive::Least | Primitive::Greatest, true) = (op, float) {
+            let picks = self.instruction(
+                Primitive::Less,
+                scalar,
+                &if op == Primitive::Least { [a, b] } else { [b, a] },
+            );
             let picks = if is_vector { self.cast(picks, result) } else { picks };
             return if is_vector {
-                self.b.ins().bitselect(picks, a, b)
+                self.builder.ins().bitselect(picks, a, b)
             } else {
-                self.b.ins().select(picks, a, b)
+                self.builder.ins().select(picks, a, b)
             };
         }
-        if let (P::Abs | P::Negate, Scalar::F32, true) = (op, scalar, is_vector) {
+        if let (Primitive::Abs | Primitive::Negate, Scalar::F32, true) = (op, scalar, is_vector) {
             // Cranelift would build these constants afresh at each use.
-            let bits = self.vector_constant(result, [if op == P::Abs { !SIGN } else { SIGN }; 4]);
-            return if op == P::Abs {
-                self.b.ins().band(a, bits)
+            let bits =
+                self.vector_constant(result, [if op == Primitive::Abs { !SIGN } else { SIGN }; 4]);
+            return if op == Primitive::Abs {
+                self.builder.ins().band(a, bits)
             } else {
-                self.b.ins().bxor(a, bits)
+                self.builder.ins().bxor(a, bits)
             };
         }
         let order = |condition: IntCC| if signed { condition } else { condition.unsigned() };
-        let ins = self.b.ins();
+        let ins = self.builder.ins();
         match op {
-            P::Add if float => ins.fadd(a, b),
-            P::Subtract if float => ins.fsub(a, b),
-            P::Multiply if float => ins.fmul(a, b),
-            P::Divide if float => ins.fdiv(a, b),
-            P::Negate if float => ins.fneg(a),
-            P::Abs if float => ins.fabs(a),
-            P::Equal if float => ins.fcmp(FloatCC::Equal, a, b),
-            P::NotEqual if float => ins.fcmp(FloatCC::NotEqual, a, b),
-            P::Less if float => ins.fcmp(FloatCC::LessThan, a, b),
-            P::LessEqual if float => ins.fcmp(FloatCC::LessThanOrEqual, a, b),
-            P::Sqrt => ins.sqrt(a),
-            P::Floor => ins.floor(a),
-            P::Ceil => ins.ceil(a),
-            P::Trunc => ins.trunc(a),
-            P::Round => ins.nearest(a),
-            P::Divide if signed => ins.sdiv(a, b),
-            P::ShiftRight if signed => ins.sshr(a, b),
-            P::Least if signed => ins.smin(a, b),
-            P::Greatest if signed => ins.smax(a, b),
-            P::Add => ins.iadd(a, b),
-            P::Subtract => ins.isub(a, b),
-            P::Multiply => ins.imul(a, b),
-            P::Divide => ins.udiv(a, b),
-            P::Negate => ins.ineg(a),
-            P::Abs => ins.iabs(a),
-            P::ShiftLeft => ins.ishl(a, b),
-            P::ShiftRight => ins.ushr(a, b),
-            P::Least => ins.umin(a, b),
-            P::Greatest => ins.umax(a, b),
-            P::And => ins.band(a, b),
-            P::Or => ins.bor(a, b),
-            P::Xor => ins.bxor(a, b),
-            P::Not if result == types::I8 => ins.icmp_imm_u(IntCC::Equal, a, 0),
-            P::Not => ins.bnot(a),
-            P::Equal => ins.icmp(IntCC::Equal, a, b),
-            P::NotEqual => ins.icmp(IntCC::NotEqual, a, b),
-            P::Less => ins.icmp(order(IntCC::SignedLessThan), a, b),
-            P::LessEqual => ins.icmp(order(IntCC::SignedLessThanOrEqual), a, b),
-            P::Select => ins.select(a, operands[1], b),
-            P::Convert(Scalar::I32) => ins.fcvt_to_sint_sat(result, a),
-            P::Convert(Scalar::U32) => ins.fcvt_to_uint_sat(result, a),
-            P::Convert(_) => match scalar {
+            Primitive::Add if float => ins.fadd(a, b),
+            Primitive::Subtract if float => ins.fsub(a, b),
+            Primitive::Multiply if float => ins.fmul(a, b),
+            Primitive::Divide if float => ins.fdiv(a, b),
+            Primitive::Negate if float => ins.fneg(a),
+            Primitive::Abs if float => ins.fabs(a),
+            Primitive::Equal if float => ins.fcmp(FloatCC::Equal, a, b),
+            Primitive::NotEqual if float => ins.fcmp(FloatCC::NotEqual, a, b),
+            Primitive::Less if float => ins.fcmp(FloatCC::LessThan, a, b),
+            Primitive::LessEqual if float => ins.fcmp(FloatCC::LessThanOrEqual, a, b),
+            Primitive::Sqrt => ins.sqrt(a),
+            Primitive::Floor => ins.floor(a),
+            Primitive::Ceil => ins.ceil(a),
+            Primitive::Trunc => ins.trunc(a),
+            Primitive::Round => ins.nearest(a),
+            Primitive::Divide if signed => ins.sdiv(a, b),
+            Primitive::ShiftRight if signed => ins.sshr(a, b),
+            Primitive::Least if signed => ins.smin(a, b),
+            Primitive::Greatest if signed => ins.smax(a, b),
+            Primitive::Add => ins.iadd(a, b),
+            Primitive::Subtract => ins.isub(a, b),
+            Primitive::Multiply => ins.imul(a, b),
+            Primitive::Divide => ins.udiv(a, b),
+            Primitive::Negate => ins.ineg(a),
+            Primitive::Abs => ins.iabs(a),
+            Primitive::ShiftLeft => ins.ishl(a, b),
+            Primitive::ShiftRight => ins.ushr(a, b),
+            Primitive::Least => ins.umin(a, b),
+            Primitive::Greatest => ins.umax(a, b),
+            Primitive::And => ins.band(a, b),
+            Primitive::Or => ins.bor(a, b),
+            Primitive::Xor => ins.bxor(a, b),
+            Primitive::Not if result == types::I8 => ins.icmp_imm_u(IntCC::Equal, a, 0),
+            Primitive::Not => ins.bnot(a),
+            Primitive::Equal => ins.icmp(IntCC::Equal, a, b),
+            Primitive::NotEqual => ins.icmp(IntCC::NotEqual, a, b),
+            Primitive::Less => ins.icmp(order(IntCC::SignedLessThan), a, b),
+            Primitive::LessEqual => ins.icmp(order(IntCC::SignedLessThanOrEqual), a, b),
+            Primitive::Select => ins.select(a, operands[1], b),
+            Primitive::Convert(Scalar::I32) => ins.fcvt_to_sint_sat(result, a),
+            Primitive::Convert(Scalar::U32) => ins.fcvt_to_uint_sat(result, a),
+            Primitive::Convert(_) => match scalar {
                 Scalar::F32 => ins.fpromote(result, a),
                 Scalar::F64 => ins.fdemote(result, a),
                 Scalar::I32 => ins.fcvt_from_sint(result, a),
                 _ => ins.fcvt_from_uint(result, a),
             },
-            P::Bitcast(_) => self.cast(a, result),
-            P::Routine(_) => unreachable!("a routine is called"),
+            Primitive::Bitcast(_) => self.cast(a, result),
+            Primitive::Routine(_) => unreachable!("a routine is called"),
         }
     }
 
@@ -188,19 +197,21 @@ impl Emitter<'_, '_> {
         };
         let scalar = self.operand_type(op, operands);
         match (op, scalar) {
-            (P::Select, _) => return self.blend(&inputs[0], &inputs[1], &inputs[2]),
-            (P::ShiftLeft | P::ShiftRight, _) if self.shape(operands[1]) == Shape::Uniform => {
+            (Primitive::Select, _) => return self.blend(&inputs[0], &inputs[1], &inputs[2]),
+            (Primitive::ShiftLeft | Primitive::ShiftRight, _)
+                if self.shape(operands[1]) == Shape::Uniform =>
+            {
                 inputs[1] = smallvec![self.first_lane(operands[1]); inputs[0].len()];
             }
-            (P::Convert(Scalar::F32), Scalar::F64) => {
+            (Primitive::Convert(Scalar::F32), Scalar::F64) => {
                 let halves: Vectors =
-                    inputs[0].iter().map(|pair| self.b.ins().fvdemote(*pair)).collect();
+                    inputs[0].iter().map(|pair| self.builder.ins().fvdemote(*pair)).collect();
                 return self.narrow(&halves, [0, 1, 4, 5], Scalar::F32);
             }
-            (P::Convert(Scalar::F64), Scalar::F32) => {
+            (Primitive::Convert(Scalar::F64), Scalar::F32) => {
                 let both = |vector: &Value| {
                     let high = self.shuffle([*vector; 2], [2, 3, 2, 3], types::F32X4);
-                    [*vector, high].map(|half| self.b.ins().fvpromote_low(half))
+                    [*vector, high].map(|half| self.builder.ins().fvpromote_low(half))
                 };
                 return inputs[0].iter().flat_map(both).collect();
             }
@@ -229,8 +240,9 @@ impl Emitter<'_, '_> {
     }
 
     /// Calls compiled Rust, on scalars or on vectors.
-    fn routine(&mut self, op: P, scalar: Scalar, operands: &[Vectors]) -> Vectors {
-        let (ty, result) = (self.b.func.dfg.value_type(operands[0][0]), op.result(scalar));
+    fn routine(&mut self, op: Primitive, scalar: Scalar, operands: &[Vectors]) -> Vectors {
+        let ty = self.builder.func.dfg.value_type(operands[0][0]);
+        let result = op.result(scalar);
         let lanes = if ty.is_vector() { self.width.max(routines::NARROWEST) } else { 1 };
         let run = lanes * scalar_type(scalar).bytes();
         let scratch = self.scratch(2 * lanes * 8);
@@ -238,29 +250,30 @@ impl Emitter<'_, '_> {
             // A batch that is too narrow is repeated.
             for (at, vector) in (start..start + run as i32).step_by(16).zip(vectors.iter().cycle())
             {
-                self.b.ins().store(PLAIN, *vector, scratch, at);
+                self.builder.ins().store(PLAIN, *vector, scratch, at);
             }
         }
         let address = routines::address(op, scalar, lanes).expect("the operation has a routine");
         let signature = *self.routine_signature.get_or_insert_with(|| {
             let mut signature = self.module.make_signature();
             signature.params.push(AbiParam::new(self.pointer));
-            self.b.import_signature(signature)
+            self.builder.import_signature(signature)
         });
-        let callee = self.b.ins().iconst(self.pointer, address as *const () as i64);
-        self.b.ins().call_indirect(signature, callee, &[scratch]);
+        let callee = self.builder.ins().iconst(self.pointer, address as *const () as i64);
+        self.builder.ins().call_indirect(signature, callee, &[scratch]);
         let (ty, count) = if lanes == 1 {
             (scalar_type(result), 1)
         } else {
             (vector_type(result), self.vector_count(result))
         };
-        (0..count).map(|at| self.b.ins().load(ty, PLAIN, scratch, 16 * at as i32)).collect()
+        (0..count).map(|at| self.builder.ins().load(ty, PLAIN, scratch, 16 * at as i32)).collect()
     }
 
     /// The first lane of a result that is likely to have a step, and the tests that it does.
     fn on_lines(&mut self, def: &Def) -> (Value, SmallVec<[Value; 6]>) {
         let Def::Op(op, operands) = def else { unreachable!("only operations have steps") };
-        let (op, scalar) = (*op, self.operand_type(*op, operands));
+        let op = *op;
+        let scalar = self.operand_type(op, operands);
         let lines: SmallVec<[Line; 3]> =
             operands.iter().filter_map(|val| self.line(*val)).collect();
         let steps: SmallVec<[_; 3]> = lines.iter().map(|line| line.step).collect();
@@ -268,23 +281,25 @@ impl Emitter<'_, '_> {
             step_of(self.unit, self.width, op, operands, &steps).expect("the shape has a step");
         let mut tests: SmallVec<[Value; 6]> = lines.iter().filter_map(|line| line.holds).collect();
         let mut firsts: Vectors = lines.iter().map(|line| line.first).collect();
-        if op == P::Divide {
+        if op == Primitive::Divide {
             // A divisor is only sure to be safe in lanes that are running, and when its step holds.
             let one = self.word(1);
-            let positive = self.instruction(P::Greatest, scalar, &[firsts[1], one]);
-            tests.push(self.b.ins().icmp(IntCC::Equal, positive, firsts[1]));
+            let positive = self.instruction(Primitive::Greatest, scalar, &[firsts[1], one]);
+            tests.push(self.builder.ins().icmp(IntCC::Equal, positive, firsts[1]));
             firsts[1] = positive;
         }
         let first = self.instruction(op, scalar, &firsts);
         match reason {
             Reason::Algebra => {}
             Reason::Picks(1) => tests.push(firsts[0]),
-            Reason::Picks(_) => tests.push(self.instruction(P::Not, Scalar::Bool, &firsts[..1])),
+            Reason::Picks(_) => {
+                tests.push(self.instruction(Primitive::Not, Scalar::Bool, &firsts[..1]))
+            }
             Reason::Apart(at) => {
                 let low = if steps[at] > 0 { firsts[at] } else { self.last_lane(lines[at]) };
-                let distance = self.b.ins().isub(firsts[1 - at], low);
+                let distance = self.builder.ins().isub(firsts[1 - at], low);
                 let span = steps[at].unsigned_abs() * (self.width - 1);
-                tests.push(self.b.ins().icmp_imm_u(
+                tests.push(self.builder.ins().icmp_imm_u(
                     IntCC::UnsignedGreaterThan,
                     distance,
                     i64::from(span),
@@ -296,21 +311,21 @@ impl Emitter<'_, '_> {
                 let last = self.instruction(op, scalar, &lasts);
                 let mut agreeing: SmallVec<[_; 2]> = match reason {
                     Reason::Monotonic(_) => smallvec![(first, last)],
-                    _ if op == P::And => {
+                    _ if op == Primitive::And => {
                         smallvec![(self.last_lane(Line { first, ..lines[at] }), last)]
                     }
                     _ => smallvec![(first, firsts[at]), (last, lasts[at])],
                 };
-                if op == P::And {
-                    let above = self.b.ins().iadd_imm_u(firsts[1], 1);
-                    agreeing.push((self.b.ins().band(above, firsts[1]), self.word(0)));
+                if op == Primitive::And {
+                    let above = self.builder.ins().iadd_imm_u(firsts[1], 1);
+                    agreeing.push((self.builder.ins().band(above, firsts[1]), self.word(0)));
                 }
                 tests.extend(
-                    agreeing.into_iter().map(|(a, b)| self.b.ins().icmp(IntCC::Equal, a, b)),
+                    agreeing.into_iter().map(|(a, b)| self.builder.ins().icmp(IntCC::Equal, a, b)),
                 );
                 let rising =
                     if steps[at] > 0 { [firsts[at], lasts[at]] } else { [lasts[at], firsts[at]] };
-                tests.push(self.instruction(P::Less, scalar, &rising));
+                tests.push(self.instruction(Primitive::Less, scalar, &rising));
             }
         }
         (first, tests)
@@ -318,17 +333,18 @@ impl Emitter<'_, '_> {
 
     /// Each vector is one quad. Its differences are zero unless all of it is running.
     pub(super) fn difference(&mut self, difference: Difference, operand: Val, result: Val) {
-        let (vectors, mask) = (self.vectors(operand), self.mask());
+        let vectors = self.vectors(operand);
+        let mask = self.mask();
         let running = (!self.is_whole(mask)).then(|| self.expand(mask));
         let quad = |(number, vector): (usize, Value)| {
             let ends =
                 [0, 1].map(|end| [0, 1, 2, 3].map(|corner| difference.between(corner)[end] as u8));
             let [to, from] = ends.map(|end| self.shuffle([vector; 2], end, types::F32X4));
-            let change = self.b.ins().fsub(to, from);
+            let change = self.builder.ins().fsub(to, from);
             let Some(running) = &running else { return change };
             ends.into_iter().fold(change, |change, end| {
                 let is_there = self.shuffle([running[number]; 2], end, types::F32X4);
-                self.b.ins().band(change, is_there)
+                self.builder.ins().band(change, is_there)
             })
         };
         let held: Vectors = vectors.into_iter().enumerate().map(quad).collect();

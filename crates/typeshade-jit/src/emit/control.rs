@@ -3,40 +3,17 @@
 use std::mem::offset_of;
 
 use cranelift_codegen::ir::{
-    Block, BlockArg, InstBuilder, StackSlot, StackSlotData, StackSlotKind, Value, types,
+    Block, BlockArg, InstBuilder, StackSlotData, StackSlotKind, Value, types,
 };
 use cranelift_frontend::Variable;
 use typeshade_ir::eval::Primitive;
 use typeshade_ir::{Literal, with_stack};
 
-use super::value::Held;
-use super::{Emitter, FUEL};
+use super::emitter::{Cell, Emitter, FUEL, Held, Meeting};
 use crate::host::Context;
 use crate::mode::Mode;
 use crate::shape::Shape;
 use crate::ssa::{Def, Jump, Label, Lane, Node, Val, any_node};
-
-/// What a jump to an enclosing label does.
-#[derive(Clone)]
-pub(super) enum Meeting {
-    /// All lanes go to this block at once. A loop's trip burns fuel.
-    Together { block: Block, is_loop: bool },
-    /// Lanes leave their values here and wait for the rest.
-    Gradual {
-        arrived: Variable,
-        params: Vec<Vec<Cell>>,
-        /// The depth of loops around the block, until the first jump to it.
-        untouched_at: Option<usize>,
-    },
-}
-
-/// Where one vector of a parameter is gathered.
-#[derive(Clone, Copy)]
-pub(super) enum Cell {
-    Variable(Variable),
-    /// Lanes leave a loop now and then, and their values would crowd its registers meanwhile.
-    Stack(StackSlot, types::Type),
-}
 
 fn block_args(values: impl IntoIterator<Item = Value>) -> Vec<BlockArg> {
     values.into_iter().map(BlockArg::from).collect()
@@ -64,7 +41,10 @@ impl Emitter<'_, '_> {
             self.retreat = None;
         }
         match node {
-            Node::Pure(val) => self.pure(*val),
+            Node::Pure(val) => {
+                self.pure(*val);
+                self.inherit_copies(*val);
+            }
             Node::Load(access) => self.load(access),
             Node::Store(access) => self.store(access, commits),
             Node::Atomic(access, builtin, operands) => self.atomic(access, *builtin, operands),
@@ -76,7 +56,10 @@ impl Emitter<'_, '_> {
             Node::Barrier(site) => self.barrier(*site),
             Node::Call(unit, waits) => self.call_unit(*unit, *waits),
             Node::Discard => self.discard(),
-            Node::If(condition, body) => self.branch(*condition, body),
+            Node::If(condition, body) => {
+                self.anchor_operands(body);
+                self.branch(*condition, body);
+            }
             Node::Block(label, body) if self.analysis.divergent.contains(label) => {
                 self.divergent_block(*label, body)
             }
@@ -88,21 +71,23 @@ impl Emitter<'_, '_> {
             }
             Node::Loop(entry, body) => {
                 let label = self.unit.edges[*entry].label;
-                let (header, args) = (self.open_meeting(label, true), self.arguments(*entry));
-                self.b.ins().jump(header, &block_args(args.into_iter().flatten()));
-                self.b.switch_to_block(header);
+                let header = self.open_meeting(label, true);
+                let args = self.arguments(*entry);
+                self.builder.ins().jump(header, &block_args(args.into_iter().flatten()));
+                self.builder.switch_to_block(header);
                 self.take_params(label, header);
                 self.loop_depth += 1;
                 self.nodes(body);
                 self.loop_depth -= 1;
-                self.b.seal_block(header);
+                self.builder.seal_block(header);
             }
             Node::Jump(jump) => self.jump(*jump),
             Node::Return if self.repeats() => self.abandon(),
             Node::Return => {
-                let (mask, status) = (self.mask(), self.word(0));
+                let mask = self.mask();
+                let status = self.word(0);
                 self.set_field(offset_of!(Context, mask), mask);
-                self.b.ins().return_(&[status]);
+                self.builder.ins().return_(&[status]);
             }
         }
     }
@@ -110,23 +95,24 @@ impl Emitter<'_, '_> {
     /// Leaves for the nearest place where lanes wait, as none is running here.
     pub(super) fn abandon(&mut self) {
         let wait = self.waits[self.waits.len() - 1];
-        self.b.ins().jump(wait, &[]);
+        self.builder.ins().jump(wait, &[]);
     }
 
     /// Goes on with a mask, unless it is empty.
     pub(super) fn go_on_with(&mut self, mask: Value) {
-        let (next, wait) = (self.b.create_block(), self.waits[self.waits.len() - 1]);
+        let next = self.builder.create_block();
+        let wait = self.waits[self.waits.len() - 1];
         if self.width > 1 {
-            self.b.def_var(self.mask, mask);
+            self.builder.def_var(self.mask, mask);
         }
-        self.b.ins().brif(mask, next, &[], wait, &[]);
+        self.builder.ins().brif(mask, next, &[], wait, &[]);
         self.enter(next);
     }
 
     fn require(&mut self, tests: &[Value], otherwise: Block) {
         for test in tests {
-            let next = self.b.create_block();
-            self.b.ins().brif(*test, next, &[], otherwise, &[]);
+            let next = self.builder.create_block();
+            self.builder.ins().brif(*test, next, &[], otherwise, &[]);
             self.enter(next);
         }
     }
@@ -149,21 +135,24 @@ impl Emitter<'_, '_> {
             self.hope_for(tests);
             return usual(self);
         }
-        let (cold, after) = (self.b.create_block(), self.b.create_block());
-        self.b.set_cold_block(cold);
+        let cold = self.builder.create_block();
+        let after = self.builder.create_block();
+        self.builder.set_cold_block(cold);
         self.require(tests, cold);
         let values = usual(self);
         let results: Vec<_> = values
             .iter()
-            .map(|value| self.b.append_block_param(after, self.b.func.dfg.value_type(*value)))
+            .map(|value| {
+                self.builder.append_block_param(after, self.builder.func.dfg.value_type(*value))
+            })
             .collect();
-        self.b.ins().jump(after, &block_args(values));
+        self.builder.ins().jump(after, &block_args(values));
         self.enter(cold);
-        let first_new = self.b.func.dfg.num_blocks();
+        let first_new = self.builder.func.dfg.num_blocks();
         let values = rare(self);
-        (first_new..self.b.func.dfg.num_blocks())
-            .for_each(|number| self.b.set_cold_block(Block::from_u32(number as u32)));
-        self.b.ins().jump(after, &block_args(values));
+        (first_new..self.builder.func.dfg.num_blocks())
+            .for_each(|number| self.builder.set_cold_block(Block::from_u32(number as u32)));
+        self.builder.ins().jump(after, &block_args(values));
         self.enter(after);
         results
     }
@@ -185,36 +174,41 @@ impl Emitter<'_, '_> {
             let none = self.word(0);
             return self.go_on_with(none);
         }
-        let (real, mask) = (self.field(offset_of!(Context, real)), self.mask());
-        let still_real = self.b.ins().band_not(real, mask);
+        let real = self.field(offset_of!(Context, real));
+        let mask = self.mask();
+        let still_real = self.builder.ins().band_not(real, mask);
         self.set_field(offset_of!(Context, real), still_real);
     }
 
     fn branch(&mut self, condition: Val, body: &[Node]) {
-        let (arm, next) = (self.b.create_block(), self.b.create_block());
+        let arm = self.builder.create_block();
+        let next = self.builder.create_block();
         if self.shape(condition) == Shape::Uniform {
             let holds = self.first_lane(condition);
-            self.b.ins().brif(holds, arm, &[], next, &[]);
+            self.builder.ins().brif(holds, arm, &[], next, &[]);
             self.enter(arm);
             self.nodes(body);
             return self.enter(next);
         }
-        let (chosen, mask) = (self.mask_of(condition), self.mask());
-        let taken = self.b.ins().band(mask, chosen);
-        self.b.ins().brif(taken, arm, &[], next, &[]);
+        let chosen = self.mask_of(condition);
+        let mask = self.mask();
+        let taken = self.builder.ins().band(mask, chosen);
+        self.builder.ins().brif(taken, arm, &[], next, &[]);
         self.enter(arm);
-        let (rest, wait) = (self.variable(types::I32), self.b.create_block());
-        let others = self.b.ins().bxor(mask, taken);
-        self.b.def_var(rest, others);
-        self.b.def_var(self.mask, taken);
+        let rest = self.variable(types::I32);
+        let wait = self.builder.create_block();
+        let others = self.builder.ins().bxor(mask, taken);
+        self.builder.def_var(rest, others);
+        self.builder.def_var(self.mask, taken);
         if self.loop_depth > 0 && matches!(body, [Node::Jump(_)]) {
             // Most trips of a loop lose no lane.
-            [arm, wait].into_iter().for_each(|block| self.b.set_cold_block(block));
+            [arm, wait].into_iter().for_each(|block| self.builder.set_cold_block(block));
         }
         self.waiting_at(wait, body);
-        let (others, outer) = (self.b.use_var(rest), self.waits[self.waits.len() - 1]);
-        self.b.def_var(self.mask, others);
-        self.b.ins().brif(others, next, &[], outer, &[]);
+        let others = self.builder.use_var(rest);
+        let outer = self.waits[self.waits.len() - 1];
+        self.builder.def_var(self.mask, others);
+        self.builder.ins().brif(others, next, &[], outer, &[]);
         self.release(rest, types::I32);
         self.enter(next);
     }
@@ -231,7 +225,7 @@ impl Emitter<'_, '_> {
         self.spare_variables
             .get_mut(&ty)
             .and_then(Vec::pop)
-            .unwrap_or_else(|| self.b.declare_var(ty))
+            .unwrap_or_else(|| self.builder.declare_var(ty))
     }
 
     fn release(&mut self, variable: Variable, ty: types::Type) {
@@ -239,12 +233,13 @@ impl Emitter<'_, '_> {
     }
 
     fn zeroed_variable(&mut self, ty: types::Type) -> Variable {
-        let (variable, mut zero) = (self.variable(ty), self.literal(Literal::U32(0)));
+        let variable = self.variable(ty);
+        let mut zero = self.literal(Literal::U32(0));
         if ty.is_vector() {
-            zero = self.b.ins().splat(types::I32X4, zero);
+            zero = self.builder.ins().splat(types::I32X4, zero);
             zero = self.cast(zero, ty);
         }
-        self.b.def_var(variable, zero);
+        self.builder.def_var(variable, zero);
         variable
     }
 
@@ -253,20 +248,22 @@ impl Emitter<'_, '_> {
             return Cell::Variable(self.zeroed_variable(ty));
         }
         let data = StackSlotData::new(StackSlotKind::ExplicitSlot, 16, 4);
-        Cell::Stack(self.b.create_sized_stack_slot(data), ty)
+        Cell::Stack(self.builder.create_sized_stack_slot(data), ty)
     }
 
     fn read_cell(&mut self, cell: Cell) -> Value {
         match cell {
-            Cell::Variable(variable) => self.b.use_var(variable),
-            Cell::Stack(slot, ty) => self.b.ins().stack_load(self.pointer, ty, slot, 0),
+            Cell::Variable(variable) => self.builder.use_var(variable),
+            Cell::Stack(slot, ty) => self.builder.ins().stack_load(self.pointer, ty, slot, 0),
         }
     }
 
     fn write_cell(&mut self, cell: Cell, value: Value) {
         match cell {
-            Cell::Variable(variable) => self.b.def_var(variable, value),
-            Cell::Stack(slot, _) => _ = self.b.ins().stack_store(self.pointer, value, slot, 0),
+            Cell::Variable(variable) => self.builder.def_var(variable, value),
+            Cell::Stack(slot, _) => {
+                _ = self.builder.ins().stack_store(self.pointer, value, slot, 0)
+            }
         }
     }
 
@@ -277,12 +274,13 @@ impl Emitter<'_, '_> {
             self.held_types(*param).into_iter().map(|ty| self.cell(ty, on_stack)).collect()
         };
         let params: Vec<Vec<_>> = live.iter().map(&mut cells_of).collect();
-        let (arrived, wait) = (self.zeroed_variable(types::I32), self.b.create_block());
+        let arrived = self.zeroed_variable(types::I32);
+        let wait = self.builder.create_block();
         let untouched_at = Some(self.loop_depth);
         self.meetings
             .insert(label, Meeting::Gradual { arrived, params: params.clone(), untouched_at });
         self.waiting_at(wait, body);
-        let mask = self.b.use_var(arrived);
+        let mask = self.builder.use_var(arrived);
         self.go_on_with(mask);
         self.release(arrived, types::I32);
         for ((_, param), cells) in live.into_iter().zip(params) {
@@ -297,18 +295,18 @@ impl Emitter<'_, '_> {
     }
 
     fn open_meeting(&mut self, label: Label, is_loop: bool) -> Block {
-        let block = self.b.create_block();
+        let block = self.builder.create_block();
         for (_, param) in self.analysis.params(self.unit, label) {
             self.held_types(param)
                 .into_iter()
-                .for_each(|ty| _ = self.b.append_block_param(block, ty));
+                .for_each(|ty| _ = self.builder.append_block_param(block, ty));
         }
         self.meetings.insert(label, Meeting::Together { block, is_loop });
         block
     }
 
     fn take_params(&mut self, label: Label, block: Block) {
-        let mut values = self.b.block_params(block).to_vec().into_iter();
+        let mut values = self.builder.block_params(block).to_vec().into_iter();
         for (_, param) in self.analysis.params(self.unit, label) {
             let held: Held = values.by_ref().take(self.held_types(param).len()).collect();
             self.define(param, &held);
@@ -332,10 +330,11 @@ impl Emitter<'_, '_> {
                     self.burn_fuel();
                 }
                 let args = self.arguments(jump);
-                self.b.ins().jump(block, &block_args(args.into_iter().flatten()));
+                self.builder.ins().jump(block, &block_args(args.into_iter().flatten()));
             }
             Meeting::Gradual { arrived, params, untouched_at } => {
-                let (args, mask) = (self.arguments(jump), self.mask());
+                let args = self.arguments(jump);
+                let mask = self.mask();
                 // The first lanes to arrive overwrite nobody's values.
                 let picks = (untouched_at != Some(self.loop_depth) && !args.is_empty())
                     .then(|| self.expand(mask));
@@ -347,9 +346,9 @@ impl Emitter<'_, '_> {
                     }
                     cells.iter().zip(held).for_each(|(cell, value)| self.write_cell(*cell, value));
                 }
-                let earlier = self.b.use_var(arrived);
-                let all = self.b.ins().bor(earlier, mask);
-                self.b.def_var(arrived, all);
+                let earlier = self.builder.use_var(arrived);
+                let all = self.builder.ins().bor(earlier, mask);
+                self.builder.def_var(arrived, all);
                 self.meetings
                     .insert(label, Meeting::Gradual { arrived, params, untouched_at: None });
                 self.abandon();
@@ -358,12 +357,12 @@ impl Emitter<'_, '_> {
     }
 
     fn burn_fuel(&mut self) {
-        let fuel = self.b.use_var(self.fuel);
-        let left = self.b.ins().iadd_imm_s(fuel, -1);
-        self.b.def_var(self.fuel, left);
+        let fuel = self.builder.use_var(self.fuel);
+        let left = self.builder.ins().iadd_imm_s(fuel, -1);
+        self.builder.def_var(self.fuel, left);
         self.unless_rarely(left, |this| {
             let full = this.word(FUEL);
-            this.b.def_var(this.fuel, full);
+            this.builder.def_var(this.fuel, full);
             this.poll();
         });
     }

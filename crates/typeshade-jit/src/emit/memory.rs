@@ -11,9 +11,9 @@ use typeshade_ir::layout::Rules;
 use typeshade_ir::{Builtin, Scalar};
 use typeshade_runtime::{encode, stage};
 
+use super::emitter::{Emitter, PLAIN};
 use super::transpose::Addresses;
 use super::value::{Line, Vectors, scalar_type, vector_type};
-use super::{Emitter, PLAIN};
 use crate::bind::Buffer;
 use crate::host::Context;
 use crate::mode::Mode;
@@ -37,10 +37,11 @@ impl Emitter<'_, '_> {
 
     /// The address of an offset; in private memory, that of the first lane.
     fn address(&mut self, memory: Memory, offset: Value) -> Value {
-        let (start, offset) = (self.start(memory), self.b.ins().uextend(self.pointer, offset));
+        let start = self.start(memory);
+        let offset = self.builder.ins().uextend(self.pointer, offset);
         let shift = (4 * self.spacing(memory)).ilog2();
-        let bytes = self.b.ins().ishl_imm_u(offset, i64::from(shift));
-        self.b.ins().iadd(start, bytes)
+        let bytes = self.builder.ins().ishl_imm_u(offset, i64::from(shift));
+        self.builder.ins().iadd(start, bytes)
     }
 
     fn word_at(&mut self, memory: Memory, address: Value, word: u32) -> (Value, i32) {
@@ -55,11 +56,11 @@ impl Emitter<'_, '_> {
         limit: Value,
     ) -> impl Iterator<Item = Value> + use<> {
         let low = if line.step < 0 { self.last_lane(line) } else { line.first };
-        let [low, limit] = [low, limit].map(|word| self.b.ins().uextend(types::I64, word));
+        let [low, limit] = [low, limit].map(|word| self.builder.ins().uextend(types::I64, word));
         let reach = i64::from(line.step.unsigned_abs() * (self.width - 1)) + i64::from(beyond);
         // The limit seldom changes, so this subtraction leaves the loop.
-        let room = self.b.ins().iadd_imm_s(limit, -reach);
-        line.holds.into_iter().chain([self.b.ins().icmp(IntCC::SignedLessThan, low, room)])
+        let room = self.builder.ins().iadd_imm_s(limit, -reach);
+        line.holds.into_iter().chain([self.builder.ins().icmp(IntCC::SignedLessThan, low, room)])
     }
 
     pub(super) fn check(&mut self, check: Check) {
@@ -71,37 +72,42 @@ impl Emitter<'_, '_> {
     }
 
     fn check_lanes(&mut self, check: Check) {
-        let (length, mask) = (self.first_lane(check.length), self.mask());
+        let length = self.first_lane(check.length);
+        let mask = self.mask();
         let (passes, failing) = if self.shape(check.index) == Shape::Uniform {
             let index = self.first_lane(check.index);
-            (self.b.ins().icmp(IntCC::UnsignedLessThan, index, length), mask)
+            (self.builder.ins().icmp(IntCC::UnsignedLessThan, index, length), mask)
         } else {
-            let (indices, lengths) = (self.vectors(check.index), self.splat(length, Scalar::U32));
+            let indices = self.vectors(check.index);
+            let lengths = self.splat(length, Scalar::U32);
             let beyond: Vectors = indices
                 .iter()
-                .map(|index| self.b.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, *index, lengths))
+                .map(|index| {
+                    self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, *index, lengths)
+                })
                 .collect();
             let beyond = self.pack(&beyond);
-            let failing = self.b.ins().band(mask, beyond);
-            (self.b.ins().icmp_imm_u(IntCC::Equal, failing, 0), failing)
+            let failing = self.builder.ins().band(mask, beyond);
+            (self.builder.ins().icmp_imm_u(IntCC::Equal, failing, 0), failing)
         };
         if self.retreat.is_some() {
             return self.hope_for(&[passes]);
         }
-        let (cold, next) = (self.b.create_block(), self.b.create_block());
-        self.b.set_cold_block(cold);
-        self.b.ins().brif(passes, next, &[], cold, &[]);
+        let cold = self.builder.create_block();
+        let next = self.builder.create_block();
+        self.builder.set_cold_block(cold);
+        self.builder.ins().brif(passes, next, &[], cold, &[]);
         self.enter(cold);
         let scratch = self.spill(&[check.index], 1);
-        self.b.ins().store(PLAIN, length, scratch, 4 * self.width as i32);
+        self.builder.ins().store(PLAIN, length, scratch, 4 * self.width as i32);
         self.call_host(check.site, failing);
         if failing == mask {
             self.abandon();
         } else {
-            let (survivors, wait) =
-                (self.b.ins().bxor(mask, failing), self.waits[self.waits.len() - 1]);
-            self.b.def_var(self.mask, survivors);
-            self.b.ins().brif(survivors, next, &[], wait, &[]);
+            let survivors = self.builder.ins().bxor(mask, failing);
+            let wait = self.waits[self.waits.len() - 1];
+            self.builder.def_var(self.mask, survivors);
+            self.builder.ins().brif(survivors, next, &[], wait, &[]);
         }
         self.enter(next);
     }
@@ -109,10 +115,8 @@ impl Emitter<'_, '_> {
     fn tests_of(&mut self, checks: &[Check]) -> Vec<Value> {
         let mut tests = Vec::new();
         for check in checks {
-            let (line, length) = (
-                self.line(check.index).expect("a check waits only if it has a step"),
-                self.first_lane(check.length),
-            );
+            let line = self.line(check.index).expect("a check waits only if it has a step");
+            let length = self.first_lane(check.length);
             tests.extend(self.within(line, 0, length));
         }
         tests
@@ -138,7 +142,7 @@ impl Emitter<'_, '_> {
         let Def::Input(Input::Length(slot)) = self.unit.lanes[check.length].def else {
             return false;
         };
-        let Slot::Global(global) = &self.layout.program.slots[slot as usize] else { return false };
+        let Slot::Global(global) = &self.layout.slots[slot as usize] else { return false };
         (access.memory, access.offset) == (Memory::Buffer(slot), check.index)
             && encode::unsized_tail(&global.ty, Rules::Storage) == Some((0, 4))
     }
@@ -156,7 +160,8 @@ impl Emitter<'_, '_> {
         let checks = std::mem::take(&mut self.pending);
         let separate: Vec<_> =
             checks.iter().copied().filter(|check| !self.implies(access, check)).collect();
-        let (mut tests, words) = (self.tests_of(&separate), self.size(access.memory));
+        let mut tests = self.tests_of(&separate);
+        let words = self.size(access.memory);
         tests.extend(self.within(line, last_word(access), words).chain(test));
         let usual = |this: &mut Self| {
             let first = this.address(access.memory, line.first);
@@ -171,7 +176,7 @@ impl Emitter<'_, '_> {
     /// The words of a memory, for one invocation.
     fn size(&mut self, memory: Memory) -> Value {
         match memory {
-            Memory::Private => self.word(self.layout.program.private_words as u32),
+            Memory::Private => self.word(self.layout.private_words as u32),
             Memory::Buffer(slot) => self.buffer_field(slot, offset_of!(Buffer, words), types::I32),
         }
     }
@@ -206,11 +211,12 @@ impl Emitter<'_, '_> {
 
     fn load_uniform(&mut self, access: &Access, live: &[(u32, Val)]) -> Vec<Value> {
         let offset = self.first_lane(access.offset);
-        let (address, mut values) = (self.address(access.memory, offset), Vec::new());
+        let address = self.address(access.memory, offset);
+        let mut values = Vec::new();
         for (word, val) in live {
             let (address, start) = self.word_at(access.memory, address, *word);
             let parts = (start..).step_by(16).zip(self.held_types(*val));
-            values.extend(parts.map(|(at, ty)| self.b.ins().load(ty, PLAIN, address, at)));
+            values.extend(parts.map(|(at, ty)| self.builder.ins().load(ty, PLAIN, address, at)));
         }
         values
     }
@@ -219,17 +225,19 @@ impl Emitter<'_, '_> {
     fn addresses(&mut self, access: &Access, clamped: bool) -> Vec<(Value, i64)> {
         // Some lane is running, so the memory is large enough for this not to wrap.
         let words = self.size(access.memory);
-        let last = self.b.ins().iadd_imm_s(words, -1 - i64::from(last_word(access)));
+        let last = self.builder.ins().iadd_imm_s(words, -1 - i64::from(last_word(access)));
         let last = self.splat(last, Scalar::U32);
         let mut offsets = self.vectors(access.offset);
         if clamped {
-            offsets.iter_mut().for_each(|offsets| *offsets = self.b.ins().umin(*offsets, last));
+            offsets
+                .iter_mut()
+                .for_each(|offsets| *offsets = self.builder.ins().umin(*offsets, last));
         }
         // Going through memory takes fewer operations than extracting each lane.
         let scratch = self.scratch(4 * self.width);
         self.store_vectors(scratch, 0, &offsets);
         let address = |lane: i32| {
-            let offset = self.b.ins().load(types::I32, PLAIN, scratch, 4 * lane);
+            let offset = self.builder.ins().load(types::I32, PLAIN, scratch, 4 * lane);
             (
                 self.address(access.memory, offset),
                 if access.memory == Memory::Private { lane.into() } else { 0 },
@@ -240,7 +248,7 @@ impl Emitter<'_, '_> {
 
     fn store_vectors(&mut self, address: Value, start: i32, vectors: &[Value]) {
         for (at, vector) in (start..).step_by(16).zip(vectors) {
-            self.b.ins().store(PLAIN, *vector, address, at);
+            self.builder.ins().store(PLAIN, *vector, address, at);
         }
     }
 
@@ -267,8 +275,9 @@ impl Emitter<'_, '_> {
 
     /// The test that every lane is running and counts, unless that is certain.
     fn all_real(&mut self, memory: Memory) -> Option<Value> {
-        let (lanes, full) = (self.real_lanes(Some(memory)), self.full_mask());
-        (!self.is_whole(lanes)).then(|| self.b.ins().icmp(IntCC::Equal, lanes, full))
+        let lanes = self.real_lanes(Some(memory));
+        let full = self.full_mask();
+        (!self.is_whole(lanes)).then(|| self.builder.ins().icmp(IntCC::Equal, lanes, full))
     }
 
     /// The running lanes whose effects count.
@@ -278,7 +287,7 @@ impl Emitter<'_, '_> {
             return mask;
         }
         let real = self.field(offset_of!(Context, real));
-        self.b.ins().band(mask, real)
+        self.builder.ins().band(mask, real)
     }
 
     /// With `commits`, it is the first effect of hopeful code.
@@ -318,7 +327,8 @@ impl Emitter<'_, '_> {
             return;
         }
         let offset = self.first_lane(access.offset);
-        let (address, mask) = (self.address(access.memory, offset), self.mask());
+        let address = self.address(access.memory, offset);
+        let mask = self.mask();
         let others_wait = !self.in_root || self.waits.len() > 1;
         let picks = (interleaved && others_wait).then(|| self.expand(mask));
         for (word, val) in &access.words {
@@ -332,27 +342,30 @@ impl Emitter<'_, '_> {
             let places: Vec<_> = places().collect();
             if let Some(picks) = &picks {
                 let ty = vector_type(self.scalar_of(*val));
-                let old: Vectors =
-                    places.iter().map(|at| self.b.ins().load(ty, PLAIN, address, *at)).collect();
+                let old: Vectors = places
+                    .iter()
+                    .map(|at| self.builder.ins().load(ty, PLAIN, address, *at))
+                    .collect();
                 values = self.blend(picks, &values, &old);
             }
             places
                 .into_iter()
                 .zip(values)
-                .for_each(|(at, value)| _ = self.b.ins().store(PLAIN, value, address, at));
+                .for_each(|(at, value)| _ = self.builder.ins().store(PLAIN, value, address, at));
         }
     }
 
     fn store_by_lane(&mut self, access: &Access) -> Vec<Value> {
         let operands: Vec<_> =
             [access.offset].into_iter().chain(access.words.iter().map(|word| word.1)).collect();
-        let (scratch, lanes, row) =
-            (self.spill(&operands, 0), self.real_lanes(Some(access.memory)), 4 * self.width as i32);
+        let scratch = self.spill(&operands, 0);
+        let lanes = self.real_lanes(Some(access.memory));
+        let row = 4 * self.width as i32;
         self.for_each_lane(lanes, access.memory, scratch, |this, address, cell| {
             for (number, (word, _)) in (1..).zip(&access.words) {
-                let value = this.b.ins().load(types::I32, PLAIN, cell, number * row);
+                let value = this.builder.ins().load(types::I32, PLAIN, cell, number * row);
                 let (address, at) = this.word_at(access.memory, address, *word);
-                this.b.ins().store(PLAIN, value, address, at);
+                this.builder.ins().store(PLAIN, value, address, at);
             }
         });
         Vec::new()
@@ -399,23 +412,25 @@ impl Emitter<'_, '_> {
         let (word, result) = access.words[0];
         let scalar = self.scalar_of(result);
         let spilled: Vec<_> = [access.offset].into_iter().chain(operands.iter().copied()).collect();
-        let (scratch, lanes, row) =
-            (self.spill(&spilled, 1), self.real_lanes(None), 4 * self.width as i32);
-        let (last, live) = (spilled.len() as i32, self.analysis.is_live(result));
+        let scratch = self.spill(&spilled, 1);
+        let lanes = self.real_lanes(None);
+        let row = 4 * self.width as i32;
+        let last = spilled.len() as i32;
+        let live = self.analysis.is_live(result);
         if live && *self.layout.mode == Mode::Quads {
             let zeros = self.lane_numbers(0);
             (last * row..)
                 .step_by(16)
                 .zip(zeros)
-                .for_each(|(at, zero)| _ = self.b.ins().store(PLAIN, zero, scratch, at));
+                .for_each(|(at, zero)| _ = self.builder.ins().store(PLAIN, zero, scratch, at));
         }
         self.for_each_lane(lanes, access.memory, scratch, |this, address, cell| {
             let values: Vectors = (1..last)
-                .map(|number| this.b.ins().load(types::I32, PLAIN, cell, number * row))
+                .map(|number| this.builder.ins().load(types::I32, PLAIN, cell, number * row))
                 .collect();
             let old = this.update(access.memory, (address, word), builtin, scalar, &values);
             if live {
-                this.b.ins().store(PLAIN, old, cell, last * row);
+                this.builder.ins().store(PLAIN, old, cell, last * row);
             }
         });
         if live {
@@ -434,20 +449,22 @@ impl Emitter<'_, '_> {
         scalar: Scalar,
         operands: &[Value],
     ) -> Value {
-        let (address, flags) =
-            (self.b.ins().iadd_imm_u(address, 4 * i64::from(word)), MemFlagsData::trusted());
+        let address = self.builder.ins().iadd_imm_u(address, 4 * i64::from(word));
+        let flags = MemFlagsData::trusted();
         if self.is_unshared(memory) {
-            let old = self.b.ins().load(types::I32, flags, address, 0);
+            let old = self.builder.ins().load(types::I32, flags, address, 0);
             let operands: Vec<_> = operands.iter().map(|value| (*value, scalar)).collect();
             let (new, _) = stage::atomic_update(self, builtin, (old, scalar), &operands);
-            self.b.ins().store(flags, new, address, 0);
+            self.builder.ins().store(flags, new, address, 0);
             return old;
         }
         let signed = scalar == Scalar::I32;
         let op = match builtin {
-            Builtin::AtomicLoad => return self.b.ins().atomic_load(types::I32, flags, address),
+            Builtin::AtomicLoad => {
+                return self.builder.ins().atomic_load(types::I32, flags, address);
+            }
             Builtin::AtomicCompareExchangeWeak => {
-                return self.b.ins().atomic_cas(flags, address, operands[0], operands[1]);
+                return self.builder.ins().atomic_cas(flags, address, operands[0], operands[1]);
             }
             Builtin::AtomicAdd => AtomicRmwOp::Add,
             Builtin::AtomicSub => AtomicRmwOp::Sub,
@@ -460,7 +477,7 @@ impl Emitter<'_, '_> {
             Builtin::AtomicMax => AtomicRmwOp::Umax,
             _ => AtomicRmwOp::Xchg,
         };
-        self.b.ins().atomic_rmw(types::I32, flags, op, address, operands[0])
+        self.builder.ins().atomic_rmw(types::I32, flags, op, address, operands[0])
     }
 
     pub(super) fn host(&mut self, site: SiteId, operands: &[Val], results: &[Val]) {
@@ -486,7 +503,7 @@ impl Emitter<'_, '_> {
             (start..)
                 .step_by(16)
                 .zip(values)
-                .for_each(|(at, value)| _ = self.b.ins().store(PLAIN, value, scratch, at));
+                .for_each(|(at, value)| _ = self.builder.ins().store(PLAIN, value, scratch, at));
         }
         scratch
     }
@@ -495,7 +512,7 @@ impl Emitter<'_, '_> {
         let ty = if self.width == 1 { scalar_type } else { vector_type }(self.scalar_of(val));
         let start = row * 4 * self.width as i32;
         (0..self.width.div_ceil(4) as i32)
-            .map(|part| self.b.ins().load(ty, PLAIN, scratch, start + 16 * part))
+            .map(|part| self.builder.ins().load(ty, PLAIN, scratch, start + 16 * part))
             .collect()
     }
 
@@ -508,23 +525,24 @@ impl Emitter<'_, '_> {
         scratch: Value,
         body: impl FnOnce(&mut Self, Value, Value),
     ) {
-        let (header, done) = (self.b.create_block(), self.b.create_block());
-        let left = self.b.append_block_param(header, types::I32);
-        self.b.ins().brif(lanes, header, &[lanes.into()], done, &[]);
-        self.b.switch_to_block(header);
-        let lane = self.b.ins().ctz(left);
-        let lane = self.b.ins().uextend(self.pointer, lane);
-        let own = self.b.ins().ishl_imm_u(lane, 2);
-        let cell = self.b.ins().iadd(scratch, own);
-        let offset = self.b.ins().load(types::I32, PLAIN, cell, 0);
+        let header = self.builder.create_block();
+        let done = self.builder.create_block();
+        let left = self.builder.append_block_param(header, types::I32);
+        self.builder.ins().brif(lanes, header, &[lanes.into()], done, &[]);
+        self.builder.switch_to_block(header);
+        let lane = self.builder.ins().ctz(left);
+        let lane = self.builder.ins().uextend(self.pointer, lane);
+        let own = self.builder.ins().ishl_imm_u(lane, 2);
+        let cell = self.builder.ins().iadd(scratch, own);
+        let offset = self.builder.ins().load(types::I32, PLAIN, cell, 0);
         let address = self.address(memory, offset);
         let address =
-            if memory == Memory::Private { self.b.ins().iadd(address, own) } else { address };
+            if memory == Memory::Private { self.builder.ins().iadd(address, own) } else { address };
         body(self, address, cell);
-        let below = self.b.ins().iadd_imm_s(left, -1);
-        let left = self.b.ins().band(left, below);
-        self.b.ins().brif(left, header, &[left.into()], done, &[]);
-        self.b.seal_block(header);
+        let below = self.builder.ins().iadd_imm_s(left, -1);
+        let left = self.builder.ins().band(left, below);
+        self.builder.ins().brif(left, header, &[left.into()], done, &[]);
+        self.builder.seal_block(header);
         self.enter(done);
     }
 }

@@ -11,7 +11,7 @@ use cranelift_frontend::Switch;
 use la_arena::ArenaMap;
 use typeshade_ir::with_stack;
 
-use super::{Emitter, PLAIN};
+use super::emitter::{Emitter, PLAIN};
 use crate::host::Context;
 use crate::shape::Analysis;
 use crate::ssa::*;
@@ -48,7 +48,8 @@ impl Phases<'_> {
     }
 
     fn visit(&mut self, nodes: &[Node]) {
-        let (unit, analysis) = (self.unit, self.analysis);
+        let unit = self.unit;
+        let analysis = self.analysis;
         for node in nodes.iter().filter(|node| analysis.is_needed(node)) {
             node.for_each_operand(|val| self.uses(val));
             match node {
@@ -100,52 +101,58 @@ impl Emitter<'_, '_> {
             let start = self.reserve_in_frame(16 * self.held_types(val).len());
             self.saved.insert(val, start);
         }
-        let (dispatch, start) = (self.b.create_block(), self.b.create_block());
+        let dispatch = self.builder.create_block();
+        let start = self.builder.create_block();
         self.resumption = Some((self.reserve_in_frame(16), vec![start]));
-        self.b.ins().jump(dispatch, &[]);
-        self.b.switch_to_block(start);
+        self.builder.ins().jump(dispatch, &[]);
+        self.builder.switch_to_block(start);
         Some(dispatch)
     }
 
     pub(super) fn finish_dispatch(&mut self, dispatch: Block) {
         let Some((at, blocks)) = self.resumption.clone() else { return };
         self.enter(dispatch);
-        let (number, zero) = (self.b.ins().load(types::I32, PLAIN, self.frame, at), self.word(0));
-        self.b.ins().store(PLAIN, zero, self.frame, at);
+        let number = self.builder.ins().load(types::I32, PLAIN, self.frame, at);
+        let zero = self.word(0);
+        self.builder.ins().store(PLAIN, zero, self.frame, at);
         let mut switch = Switch::new();
         (1..).zip(&blocks[1..]).for_each(|(number, block)| switch.set_entry(number, *block));
-        switch.emit(&mut self.b, number, blocks[0]);
+        switch.emit(&mut self.builder, number, blocks[0]);
     }
 
     /// Returns to the driver, so that the next call goes on at a block.
     fn suspend(&mut self, status: Value, resume: Block) {
         let (at, blocks) = self.resumption.as_mut().expect("the unit is prepared to suspend");
         blocks.push(resume);
-        let (at, number) = (*at, blocks.len() as u32 - 1);
+        let at = *at;
+        let number = blocks.len() as u32 - 1;
         let number = self.word(number);
-        self.b.ins().store(PLAIN, number, self.frame, at);
-        self.b.ins().return_(&[status]);
+        self.builder.ins().store(PLAIN, number, self.frame, at);
+        self.builder.ins().return_(&[status]);
     }
 
     pub(super) fn barrier(&mut self, site: SiteId) {
-        let (mask, status, resume) = (self.mask(), self.word(site), self.b.create_block());
+        let mask = self.mask();
+        let status = self.word(site);
+        let resume = self.builder.create_block();
         self.set_field(offset_of!(Context, mask), mask);
         self.suspend(status, resume);
-        self.b.switch_to_block(resume);
+        self.builder.switch_to_block(resume);
     }
 
     pub(super) fn call_unit(&mut self, unit: usize, waits: bool) {
-        let again = self.b.create_block();
-        self.b.ins().jump(again, &[]);
-        self.b.switch_to_block(again);
+        let again = self.builder.create_block();
+        self.builder.ins().jump(again, &[]);
+        self.builder.switch_to_block(again);
         let mask = self.mask();
         self.set_field(offset_of!(Context, mask), mask);
-        let call = self.call(self.layout.units[unit], &[self.context, self.frame]);
+        let call = self.call(self.symbols.units[unit], &[self.context, self.frame]);
         if waits {
-            let (status, waiting, returned) =
-                (self.b.inst_results(call)[0], self.b.create_block(), self.b.create_block());
-            let finished = self.b.ins().icmp_imm_u(IntCC::Equal, status, 0);
-            self.b.ins().brif(finished, returned, &[], waiting, &[]);
+            let status = self.builder.inst_results(call)[0];
+            let waiting = self.builder.create_block();
+            let returned = self.builder.create_block();
+            let finished = self.builder.ins().icmp_imm_u(IntCC::Equal, status, 0);
+            self.builder.ins().brif(finished, returned, &[], waiting, &[]);
             self.enter(waiting);
             self.suspend(status, again);
             self.enter(returned);

@@ -2,8 +2,8 @@
 
 use cranelift_codegen::ir::{InstBuilder, Value, types};
 
+use super::emitter::{Emitter, PLAIN};
 use super::value::{Vectors, scalar_type, vector_type};
-use super::{Emitter, PLAIN};
 use crate::ssa::Val;
 
 /// Where each lane's record lies.
@@ -83,18 +83,19 @@ impl Emitter<'_, '_> {
 
     fn read(&mut self, addresses: &Addresses, lane: u32, word: u32, ty: types::Type) -> Value {
         let (address, at) = self.lane_address(addresses, lane, word);
-        self.b.ins().load(ty, PLAIN, address, at)
+        self.builder.ins().load(ty, PLAIN, address, at)
     }
 
     /// One word of four lanes.
     fn read_word(&mut self, addresses: &Addresses, first: u32, word: u32, val: Val) -> Value {
         let scalar = self.scalar_of(val);
-        let (lane_ty, ty) = (scalar_type(scalar), vector_type(scalar));
+        let lane_ty = scalar_type(scalar);
+        let ty = vector_type(scalar);
         match addresses {
             Addresses::Spaced(_, 1) => self.read(addresses, first, word, ty),
             Addresses::Spaced(_, 0) => {
                 let lane = self.read(addresses, 0, word, lane_ty);
-                self.b.ins().splat(ty, lane)
+                self.builder.ins().splat(ty, lane)
             }
             _ => self.read_each(addresses, first..first + 4, word, ty),
         }
@@ -108,10 +109,10 @@ impl Emitter<'_, '_> {
         ty: types::Type,
     ) -> Value {
         let lowest = self.read(addresses, lanes.start, word, ty.lane_type());
-        let mut vector = self.b.ins().scalar_to_vector(ty, lowest);
+        let mut vector = self.builder.ins().scalar_to_vector(ty, lowest);
         for (position, lane) in (0..).zip(lanes).skip(1) {
             let value = self.read(addresses, lane, word, ty.lane_type());
-            vector = self.b.ins().insertlane(vector, value, position);
+            vector = self.builder.ins().insertlane(vector, value, position);
         }
         vector
     }
@@ -136,7 +137,7 @@ impl Emitter<'_, '_> {
 
     fn write(&mut self, addresses: &Addresses, lane: u32, word: u32, value: Value) {
         let (address, at) = self.lane_address(addresses, lane, word);
-        self.b.ins().store(PLAIN, value, address, at);
+        self.builder.ins().store(PLAIN, value, address, at);
     }
 
     /// Stores the words of every lane.
@@ -169,7 +170,7 @@ impl Emitter<'_, '_> {
                         continue;
                     }
                     for position in 0..lanes_each {
-                        let value = self.b.ins().extractlane(vector, position as u8);
+                        let value = self.builder.ins().extractlane(vector, position as u8);
                         self.write(addresses, lane + position, run[0].0 * spacing, value);
                     }
                 }

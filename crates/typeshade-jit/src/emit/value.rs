@@ -10,7 +10,7 @@ use smallvec::{SmallVec, smallvec};
 use typeshade_ir::eval::Primitive;
 use typeshade_ir::{Literal, Scalar, with_stack};
 
-use super::{Emitter, FIXED, PLAIN};
+use super::emitter::{Emitter, FIXED, Held, PLAIN};
 use crate::bind::Buffer;
 use crate::host::Context;
 use crate::shape::Shape;
@@ -18,13 +18,6 @@ use crate::ssa::{Def, Input, SlotId, Val};
 
 /// The vectors of a varying value, lowest lanes first.
 pub(super) type Vectors = SmallVec<[Value; 4]>;
-
-/// The machine values of a [`Val`], by its shape:
-///
-/// - uniform or linear: the first lane;
-/// - likely: the first lane and whether the step holds (else that lane is junk), then the vectors;
-/// - varying: the vectors.
-pub(super) type Held = SmallVec<[Value; 6]>;
 
 /// A value seen as a first lane and a step.
 #[derive(Clone, Copy)]
@@ -80,10 +73,9 @@ impl Emitter<'_, '_> {
 
     pub(super) fn define(&mut self, val: Val, held: &[Value]) {
         match self.saved.get(&val) {
-            Some(&start) => (start..)
-                .step_by(16)
-                .zip(held)
-                .for_each(|(at, value)| _ = self.b.ins().store(PLAIN, *value, self.frame, at)),
+            Some(&start) => (start..).step_by(16).zip(held).for_each(|(at, value)| {
+                _ = self.builder.ins().store(PLAIN, *value, self.frame, at)
+            }),
             None => _ = self.values.insert(val, held.into()),
         }
     }
@@ -95,7 +87,7 @@ impl Emitter<'_, '_> {
             (Def::Input(input), _) => smallvec![self.input(*input, self.scalar_of(val))],
             (_, Some(&start)) => {
                 let parts = (start..).step_by(16).zip(self.held_types(val));
-                parts.map(|(at, ty)| self.b.ins().load(ty, PLAIN, self.frame, at)).collect()
+                parts.map(|(at, ty)| self.builder.ins().load(ty, PLAIN, self.frame, at)).collect()
             }
             _ => self.values[val].clone(),
         }
@@ -107,7 +99,7 @@ impl Emitter<'_, '_> {
             shape if shape == self.shape(val) => self.held(val),
             Shape::Varying => self.vectors(val).into_iter().collect(),
             _ => {
-                let certain = [self.first_lane(val), self.b.ins().iconst(types::I8, 1)];
+                let certain = [self.first_lane(val), self.builder.ins().iconst(types::I8, 1)];
                 certain.into_iter().chain(self.vectors(val)).collect()
             }
         }
@@ -115,9 +107,9 @@ impl Emitter<'_, '_> {
 
     pub(super) fn literal(&mut self, literal: Literal) -> Value {
         match literal {
-            Literal::F32(value) => self.b.ins().f32const(value),
-            Literal::F64(value) => self.b.ins().f64const(value),
-            _ => self.b.ins().iconst(scalar_type(literal.scalar()), literal.bits() as i64),
+            Literal::F32(value) => self.builder.ins().f32const(value),
+            Literal::F64(value) => self.builder.ins().f64const(value),
+            _ => self.builder.ins().iconst(scalar_type(literal.scalar()), literal.bits() as i64),
         }
     }
 
@@ -125,7 +117,7 @@ impl Emitter<'_, '_> {
         match input {
             Input::First => self.first,
             Input::Lane => self.word(0),
-            Input::Place(at) => self.b.ins().load(
+            Input::Place(at) => self.builder.ins().load(
                 types::I32,
                 FIXED,
                 self.context,
@@ -135,26 +127,31 @@ impl Emitter<'_, '_> {
             Input::Word(slot, word) => {
                 let start = self.buffer_field(slot, offset_of!(Buffer, start), self.pointer);
                 let (address, at) = self.displaced(start, word.into());
-                self.b.ins().load(scalar_type(scalar), FIXED, address, at)
+                self.builder.ins().load(scalar_type(scalar), FIXED, address, at)
             }
         }
     }
 
     pub(super) fn buffer_field(&mut self, slot: SlotId, field: usize, ty: ir::Type) -> Value {
-        let table = self.b.ins().load(
+        let table = self.builder.ins().load(
             self.pointer,
             FIXED,
             self.context,
             offset_of!(Context, buffers) as i32,
         );
-        self.b.ins().load(ty, FIXED, table, (slot as usize * size_of::<Buffer>() + field) as i32)
+        self.builder.ins().load(
+            ty,
+            FIXED,
+            table,
+            (slot as usize * size_of::<Buffer>() + field) as i32,
+        )
     }
 
     /// An address plus some words, as a base and a displacement.
     pub(super) fn displaced(&mut self, address: Value, words: i64) -> (Value, i32) {
         match i32::try_from(4 * words) {
             Ok(bytes) => (address, bytes),
-            Err(_) => (self.b.ins().iadd_imm_s(address, 4 * words), 0),
+            Err(_) => (self.builder.ins().iadd_imm_s(address, 4 * words), 0),
         }
     }
 
@@ -164,7 +161,8 @@ impl Emitter<'_, '_> {
     }
 
     pub(super) fn line(&mut self, val: Val) -> Option<Line> {
-        let (shape, step) = (self.shape(val), self.shape(val).step()?);
+        let shape = self.shape(val);
+        let step = self.shape(val).step()?;
         let held = self.held(val);
         Some(Line {
             first: held[0],
@@ -174,14 +172,15 @@ impl Emitter<'_, '_> {
     }
 
     pub(super) fn last_lane(&mut self, line: Line) -> Value {
-        self.b.ins().iadd_imm_s(line.first, i64::from(line.step * (self.width as i32 - 1)))
+        self.builder.ins().iadd_imm_s(line.first, i64::from(line.step * (self.width as i32 - 1)))
     }
 
     pub(super) fn vectors(&mut self, val: Val) -> Vectors {
         let scalar = self.scalar_of(val);
         let count = self.vector_count(scalar);
         if let Some(literal) = self.unit.constant(self.unit.unaliased(val)) {
-            let (low, high) = (literal.bits() as u32, (literal.bits() >> 32) as u32);
+            let low = literal.bits() as u32;
+            let high = (literal.bits() >> 32) as u32;
             let words = match scalar {
                 Scalar::F64 => [low, high, low, high],
                 Scalar::Bool => [low.wrapping_neg(); 4],
@@ -196,7 +195,7 @@ impl Emitter<'_, '_> {
                 let first = self.splat(held[0], scalar);
                 self.lane_numbers(step)
                     .into_iter()
-                    .map(|steps| self.b.ins().iadd(first, steps))
+                    .map(|steps| self.builder.ins().iadd(first, steps))
                     .collect()
             }
             Shape::Likely(_) => held[2..].into(),
@@ -205,14 +204,15 @@ impl Emitter<'_, '_> {
     }
 
     pub(super) fn splat(&mut self, lane: Value, scalar: Scalar) -> Value {
-        let lane = if scalar == Scalar::Bool { self.b.ins().bmask(types::I32, lane) } else { lane };
-        self.b.ins().splat(vector_type(scalar), lane)
+        let lane =
+            if scalar == Scalar::Bool { self.builder.ins().bmask(types::I32, lane) } else { lane };
+        self.builder.ins().splat(vector_type(scalar), lane)
     }
 
     pub(super) fn vector_constant(&mut self, ty: ir::Type, words: [u32; 4]) -> Value {
         let bytes: ConstantData = words.into_iter().flat_map(u32::to_le_bytes).collect();
-        let constant = self.b.func.dfg.constants.insert(bytes);
-        self.b.ins().vconst(ty, constant)
+        let constant = self.builder.func.dfg.constants.insert(bytes);
+        self.builder.ins().vconst(ty, constant)
     }
 
     fn lane_constants(&mut self, word: impl Fn(u32) -> u32) -> Vectors {
@@ -227,10 +227,14 @@ impl Emitter<'_, '_> {
     }
 
     pub(super) fn cast(&mut self, value: Value, ty: ir::Type) -> Value {
-        if self.b.func.dfg.value_type(value) == ty {
+        if self.builder.func.dfg.value_type(value) == ty {
             return value;
         }
-        self.b.ins().bitcast(ty, MemFlagsData::new().with_endianness(Endianness::Little), value)
+        self.builder.ins().bitcast(
+            ty,
+            MemFlagsData::new().with_endianness(Endianness::Little),
+            value,
+        )
     }
 
     /// Picks four of the eight words of two vectors.
@@ -242,9 +246,9 @@ impl Emitter<'_, '_> {
     ) -> Value {
         let bytes: ConstantData =
             words.into_iter().flat_map(|word| 4 * word..4 * word + 4).collect();
-        let order = self.b.func.dfg.immediates.push(bytes);
+        let order = self.builder.func.dfg.immediates.push(bytes);
         let [low, high] = [low, high].map(|vector| self.cast(vector, types::I8X16));
-        let picked = self.b.ins().shuffle(low, high, order);
+        let picked = self.builder.ins().shuffle(low, high, order);
         self.cast(picked, ty)
     }
 
@@ -255,7 +259,7 @@ impl Emitter<'_, '_> {
         then: &[Value],
         otherwise: &[Value],
     ) -> Vectors {
-        let ty = self.b.func.dfg.value_type(then[0]);
+        let ty = self.builder.func.dfg.value_type(then[0]);
         let vector = |at: usize| {
             let pick = match ty {
                 types::F64X2 => {
@@ -263,7 +267,7 @@ impl Emitter<'_, '_> {
                 }
                 _ => self.cast(picks[at], ty),
             };
-            self.b.ins().bitselect(pick, then[at], otherwise[at])
+            self.builder.ins().bitselect(pick, then[at], otherwise[at])
         };
         (0..then.len()).map(vector).collect()
     }
@@ -272,8 +276,8 @@ impl Emitter<'_, '_> {
     pub(super) fn expand(&mut self, mask: Value) -> Vectors {
         let all = self.splat(mask, Scalar::U32);
         let vector = |this: &mut Self, own| {
-            let kept = this.b.ins().band(all, own);
-            this.b.ins().icmp(IntCC::Equal, kept, own)
+            let kept = this.builder.ins().band(all, own);
+            this.builder.ins().icmp(IntCC::Equal, kept, own)
         };
         self.lane_constants(|lane| 1 << lane).into_iter().map(|own| vector(self, own)).collect()
     }
@@ -283,16 +287,16 @@ impl Emitter<'_, '_> {
         let narrowed = match *vectors {
             [only] => only,
             [a, b] => {
-                let halves = self.b.ins().snarrow(a, b);
-                self.b.ins().snarrow(halves, halves)
+                let halves = self.builder.ins().snarrow(a, b);
+                self.builder.ins().snarrow(halves, halves)
             }
             _ => {
                 let [low, high] =
-                    [0, 2].map(|at| self.b.ins().snarrow(vectors[at], vectors[at + 1]));
-                self.b.ins().snarrow(low, high)
+                    [0, 2].map(|at| self.builder.ins().snarrow(vectors[at], vectors[at + 1]));
+                self.builder.ins().snarrow(low, high)
             }
         };
-        self.b.ins().vhigh_bits(types::I32, narrowed)
+        self.builder.ins().vhigh_bits(types::I32, narrowed)
     }
 
     /// The mask of a `bool` that is not uniform.
@@ -304,20 +308,18 @@ impl Emitter<'_, '_> {
             match (op, uniform) {
                 (Primitive::Not, None) => {
                     let opposite = with_stack(|| self.mask_of(operands[0]));
-                    return self.b.ins().bnot(opposite);
+                    return self.builder.ins().bnot(opposite);
                 }
                 (Primitive::And | Primitive::Or, Some(at))
                     if self.shape(operands[1 - at]) == Shape::Varying =>
                 {
-                    let (all, some) = (
-                        self.first_lane(operands[at]),
-                        with_stack(|| self.mask_of(operands[1 - at])),
-                    );
-                    let all = self.b.ins().bmask(types::I32, all);
+                    let all = self.first_lane(operands[at]);
+                    let some = with_stack(|| self.mask_of(operands[1 - at]));
+                    let all = self.builder.ins().bmask(types::I32, all);
                     return if *op == Primitive::And {
-                        self.b.ins().band(all, some)
+                        self.builder.ins().band(all, some)
                     } else {
-                        self.b.ins().bor(all, some)
+                        self.builder.ins().bor(all, some)
                     };
                 }
                 _ => {}
@@ -328,10 +330,11 @@ impl Emitter<'_, '_> {
             vec![this.pack(&vectors)]
         };
         match self.line(condition) {
-            Some(Line { first, holds: Some(holds), .. }) => {
-                self.usually(&[holds], |this| vec![this.b.ins().bmask(types::I32, first)], exactly)
-                    [0]
-            }
+            Some(Line { first, holds: Some(holds), .. }) => self.usually(
+                &[holds],
+                |this| vec![this.builder.ins().bmask(types::I32, first)],
+                exactly,
+            )[0],
             _ => exactly(self)[0],
         }
     }

@@ -1,12 +1,13 @@
 //! Expressions. This is where the tags of core type inference are spent (Rule 11.20).
 
-use typeshade_ir::eval::{self, Lanes, Machine, Operators, Primitive as P};
+use typeshade_diagnostics::Location;
+use typeshade_ir::eval::{self, Lanes, Machine, Operators, Primitive};
 use typeshade_ir::*;
 use typeshade_runtime::TextureCall;
 use typeshade_runtime::stage::{Difference, computes_both_arms};
 
-use super::Lowering;
-use super::place::{Computed, Place, is_small, part};
+use super::place::{Computed, is_small, part};
+use super::state::{Lowering, Place};
 use crate::graph::Structure;
 use crate::mode::Mode;
 use crate::ssa::{Access, Node, Site, Val};
@@ -80,7 +81,8 @@ impl Lowering<'_> {
                 .map(|lane| self.graph.unary_lane(*op, *lane))
                 .collect(),
             ExprKind::Binary(op, left, right) if op.short_circuits() => {
-                let (first, rest) = (self.lane(function, *left), Some(*right));
+                let first = self.lane(function, *left);
+                let rest = Some(*right);
                 let arms = if *op == BinaryOp::LogicalAnd { [rest, None] } else { [None, rest] };
                 return self.choose(function, first, arms, ty);
             }
@@ -96,7 +98,7 @@ impl Lowering<'_> {
                 let [then, otherwise] = [then, otherwise].map(|arm| self.lanes(function, arm));
                 then.iter()
                     .zip(otherwise)
-                    .map(|(a, b)| self.graph.apply(P::Select, &[condition, *a, b]))
+                    .map(|(a, b)| self.graph.apply(Primitive::Select, &[condition, *a, b]))
                     .collect()
             }
             ExprKind::Construct(args) if args.is_empty() => return self.zero(ty),
@@ -176,7 +178,8 @@ impl Lowering<'_> {
         (left_id, left): (ExprId, &[Val]),
         (right_id, right): (ExprId, &[Val]),
     ) -> Lanes<Val> {
-        let (left_ty, right_ty) = (&function[left_id].ty, &function[right_id].ty);
+        let left_ty = &function[left_id].ty;
+        let right_ty = &function[right_id].ty;
         let scalar = self.graph.scalar(left[0]);
         if !(scalar.is_integer() && matches!(op, BinaryOp::Divide | BinaryOp::Remainder)) {
             return self.graph.binary(op, (left_ty, left), (right_ty, right));
@@ -188,7 +191,7 @@ impl Lowering<'_> {
         let non_zero =
             least(right_id) > 0 || known(function, right_id).is_some_and(|known| known.non_zero);
         let safe = non_zero && (least(right_id) >= 0 || least(left_id) > i32::MIN.into());
-        self.program.guards += usize::from(!safe);
+        self.graph.unit.guards += usize::from(!safe);
         let cheapest =
             if least(left_id) >= 0 && least(right_id) >= 0 { Scalar::U32 } else { scalar };
         let graph = &mut self.graph;
@@ -245,7 +248,11 @@ impl Lowering<'_> {
             _ => {
                 let lanes: Vec<_> = args.iter().map(|arg| self.lanes(function, *arg)).collect();
                 if matches!(builtin, Builtin::Min | Builtin::Max) {
-                    let op = if builtin == Builtin::Min { P::Least } else { P::Greatest };
+                    let op = if builtin == Builtin::Min {
+                        Primitive::Least
+                    } else {
+                        Primitive::Greatest
+                    };
                     // The primitives differ from the builtins only if the second operand is NaN.
                     if known(function, args[1]).is_some_and(|known| known.finite) {
                         return Computed::Lanes(
@@ -269,7 +276,7 @@ impl Lowering<'_> {
 
     fn barrier(&mut self, origin: Origin) {
         if matches!(self.mode, Mode::Workgroups(_)) {
-            let site = self.site(Site::Barrier(self.locate(origin)));
+            let site = self.site(Site::Barrier(Location::default()), origin);
             self.graph.push(Node::Barrier(site));
             self.graph.forget_memory();
         }
@@ -292,7 +299,8 @@ impl Lowering<'_> {
         else {
             unreachable!("an atomic lies in a buffer or in workgroup memory")
         };
-        let (old, expected) = (self.graph.output(*scalar), operands.first().copied());
+        let old = self.graph.output(*scalar);
+        let expected = operands.first().copied();
         self.graph.push(Node::Atomic(
             Access { memory, offset, words: vec![(word, old)] },
             builtin,
@@ -301,7 +309,7 @@ impl Lowering<'_> {
         match (builtin, expected) {
             (Builtin::AtomicStore, _) => Lanes::new(),
             (Builtin::AtomicCompareExchangeWeak, Some(expected)) => {
-                Lanes::from_slice(&[old, self.graph.apply(P::Equal, &[old, expected])])
+                Lanes::from_slice(&[old, self.graph.apply(Primitive::Equal, &[old, expected])])
             }
             _ => Lanes::from_elem(old, 1),
         }
@@ -316,7 +324,8 @@ impl Lowering<'_> {
     ) -> Lanes<Val> {
         let types: Vec<_> = args.iter().map(|arg| &function[*arg].ty).collect();
         let call = TextureCall::new(builtin, &types).expect("the operands suit the builtin");
-        let (mut handles, mut operands) = (Vec::new(), Vec::new());
+        let mut handles = Vec::new();
+        let mut operands = Vec::new();
         for arg in args {
             match self.expr(function, *arg) {
                 Computed::Lanes(lanes) => operands.extend(lanes),
@@ -334,7 +343,7 @@ impl Lowering<'_> {
         let results: Lanes<_> =
             (0..ty.lane_count()).map(|_| self.graph.output(call.scalar())).collect();
         assert_eq!((operands.len(), results.len()), (call.words(), call.result_lanes()));
-        let site = self.site(Site::Texture(call.into(), handles));
+        let site = self.site(Site::Texture(call.into(), handles), Origin::GENERATED);
         self.graph.push(Node::Host(site, operands, results.to_vec()));
         results
     }

@@ -1,117 +1,73 @@
-//! From desugared IR to a [`Program`].
+//! From desugared IR to [`Unit`]s.
 
 mod call;
+mod cuts;
 mod expression;
 mod place;
 mod root;
+mod state;
 mod statement;
 
-use std::sync::Arc;
+use rustc_hash::FxHashMap;
+use typeshade_ir::Function;
+use typeshade_runtime::{RunError, Verified};
 
-use la_arena::ArenaMap;
-use rustc_hash::{FxHashMap, FxHashSet};
-use typeshade_diagnostics::Location;
-use typeshade_ir::*;
-use typeshade_runtime::Verified;
-
-use self::call::Outlined;
-use self::place::Place;
-use crate::JitOptions;
-use crate::graph::{Graph, Structure};
+pub(crate) use self::cuts::Cuts;
+pub(crate) use self::state::Homes;
+use self::state::{Frame, Lowering};
+use crate::graph::Graph;
 use crate::mode::Mode;
-use crate::ssa::{Label, Node, Program, Site, SiteId, Slot, SlotId};
+use crate::options::JitOptions;
+use crate::ssa::{Node, ROOT, Tables, Unit};
 
-/// Lowers a job's function for batches of `width` lanes.
-pub(crate) fn lower(
-    module: &Verified,
-    options: &JitOptions,
-    function: &Arc<Function>,
-    mode: &Mode,
-    width: u32,
-) -> Result<Program, String> {
-    // A select costs a lone invocation more than the branch that it saves.
-    let speculation = if width == 1 { 4 } else { 24 };
+/// The operations that may run needlessly to save a branch. A select costs a lone invocation more
+/// than the branch that it saves, and a batch much less.
+const SPECULATION_ALONE: usize = 4;
+const SPECULATION_IN_BATCHES: usize = 24;
+
+/// What all the units of a job are lowered from.
+pub(crate) struct Source<'a> {
+    pub module: &'a Verified,
+    pub options: &'a JitOptions,
+    /// The job's function.
+    pub function: &'a Function,
+    pub mode: &'a Mode,
+    pub cuts: &'a Cuts,
+    /// The lanes of a batch.
+    pub width: u32,
+}
+
+/// Lowers the root, or a unit that one lowered before calls. It only ever adds to the tables and
+/// the homes, so units that were lowered earlier stay valid.
+pub(crate) fn unit(
+    source: &Source<'_>,
+    number: usize,
+    tables: &mut Tables,
+    homes: &mut Homes,
+) -> Result<Unit, RunError> {
+    let &Source { module, options, function, mode, cuts, width } = source;
     let mut lowering = Lowering {
         module,
         options,
         mode,
         width,
-        too_large: call::too_large_to_inline(module, function),
+        cuts,
         written: &function.signature.effects.writes,
-        program: Program { sites: vec![Site::Poll], ..Program::default() },
-        graph: Graph::new(speculation),
+        tables,
+        homes,
+        graph: Graph::new(if width == 1 { SPECULATION_ALONE } else { SPECULATION_IN_BATCHES }),
         frame: Frame::default(),
-        globals: FxHashMap::default(),
-        outlined: Vec::new(),
         temporaries: Vec::new(),
         spare: FxHashMap::default(),
         refusal: None,
     };
-    lowering.root(function);
-    loop {
-        lowering.graph.push(Node::Return);
-        let graph = std::mem::replace(&mut lowering.graph, Graph::new(speculation));
-        lowering.program.units.push(graph.unit);
-        // A unit's temporaries are in use while it calls another.
-        lowering.spare.clear();
-        lowering.temporaries.clear();
-        match lowering.outlined.get(lowering.program.units.len() - 1).cloned() {
-            Some(next) => lowering.outlined_body(&next),
-            None => return lowering.refusal.map_or(Ok(lowering.program), Err),
-        }
+    match number {
+        ROOT => lowering.root(function),
+        _ => lowering.outlined_body(&lowering.homes.outlined[number - 1].clone()),
     }
-}
-
-struct Lowering<'a> {
-    module: &'a Module,
-    options: &'a JitOptions,
-    mode: &'a Mode,
-    width: u32,
-    too_large: FxHashSet<FuncId>,
-    /// The globals that the job may write.
-    written: &'a GlobalSet,
-    program: Program,
-    /// The unit being built.
-    graph: Graph,
-    frame: Frame,
-    globals: FxHashMap<GlobalId, place::Home>,
-    /// The units after the first, built or still to be.
-    outlined: Vec<Arc<Outlined>>,
-    /// The start and size of the private memory that the open scopes use.
-    temporaries: Vec<(u32, u32)>,
-    /// Private memory that is free again, by size.
-    spare: FxHashMap<u32, Vec<u32>>,
-    refusal: Option<String>,
-}
-
-/// The call being lowered.
-#[derive(Default)]
-struct Frame {
-    locals: ArenaMap<LocalId, Place>,
-    /// For each enclosing loop or `switch`: its end, and a loop's update.
-    targets: Vec<(Label, Option<Label>)>,
-    /// The function's end, and where its result goes.
-    exit: Option<(Label, Place)>,
-}
-
-impl Structure for Lowering<'_> {
-    fn graph(&mut self) -> &mut Graph {
-        &mut self.graph
-    }
-}
-
-impl Lowering<'_> {
-    fn site(&mut self, site: Site) -> SiteId {
-        self.program.sites.push(site);
-        self.program.sites.len() as SiteId - 1
-    }
-
-    fn slot(&mut self, slot: Slot) -> SlotId {
-        self.program.slots.push(slot);
-        self.program.slots.len() as SlotId - 1
-    }
-
-    fn locate(&self, origin: Origin) -> Location {
-        self.module.sources.locate(origin).unwrap_or_default()
+    lowering.graph.push(Node::Return);
+    match lowering.refusal {
+        Some(reason) => Err(RunError::Unsupported(reason)),
+        None => Ok(Unit { number, ..lowering.graph.unit }),
     }
 }

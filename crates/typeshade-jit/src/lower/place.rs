@@ -3,33 +3,20 @@
 use std::sync::Arc;
 
 use smallvec::{SmallVec, smallvec};
-use typeshade_ir::eval::{Lanes, Machine, Operators, Primitive as P};
+use typeshade_diagnostics::Location;
+use typeshade_ir::eval::{Lanes, Machine, Operators, Primitive};
 use typeshade_ir::layout::Rules;
 use typeshade_ir::*;
 use typeshade_runtime::{OutOfRange, encode};
 
-use super::Lowering;
+use super::state::{Home, Lowering, Place};
 use crate::graph::{Structure, Var};
 use crate::mode::Mode;
-use crate::ssa::{Access, Check, Def, Input, Memory, Node, Site, Slot, SlotId, Val, words_of};
+use crate::ssa::{Access, Check, Def, Input, Memory, Node, Site, Slot, Val, words_of};
 
-/// A checked place.
-#[derive(Clone, Debug)]
-pub(super) enum Place {
-    /// In variables. Each choice has a condition and its first variable; one condition holds.
-    Vars(SmallVec<[(Val, Var); 1]>),
-    /// In memory, at a computed offset plus a fixed one, in words.
-    Memory(Memory, Val, u32),
-    Handle(SlotId),
-}
-
-/// Where a global lives.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Home {
-    Vars(Var),
-    Private(u32),
-    Slot(SlotId),
-}
+/// The longest array that is kept as lanes, and the most lanes of any value that is.
+const SMALL_ARRAY: u32 = 4;
+const SMALL_LANES: usize = 64;
 
 /// A place whose indices are evaluated, but not yet checked.
 pub(super) struct Path {
@@ -49,12 +36,12 @@ pub(super) enum Computed {
 pub(super) fn is_small(ty: &Type) -> bool {
     match ty {
         Type::Array(array) => {
-            array.length.is_some_and(|length| length <= 4)
-                && ty.lane_count() <= 64
+            array.length.is_some_and(|length| length <= SMALL_ARRAY)
+                && ty.lane_count() <= SMALL_LANES
                 && is_small(&array.element)
         }
         Type::Struct(def) => {
-            ty.lane_count() <= 64 && def.fields.iter().all(|field| is_small(&field.ty))
+            ty.lane_count() <= SMALL_LANES && def.fields.iter().all(|field| is_small(&field.ty))
         }
         Type::Texture(_) | Type::Sampler { .. } => false,
         _ => true,
@@ -93,8 +80,8 @@ impl Lowering<'_> {
 
     /// Private words that nothing else ever uses. A job that needs too many is refused later.
     pub(super) fn reserve(&mut self, words: u32) -> u32 {
-        self.program.private_words += u64::from(words);
-        (self.program.private_words - u64::from(words)).min(1 << 30) as u32
+        self.tables.private_words += u64::from(words);
+        (self.tables.private_words - u64::from(words)).min(1 << 30) as u32
     }
 
     /// A place for a value until the current scope ends. Only a small one is zeroed.
@@ -130,7 +117,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn global(&mut self, global: &Arc<Global>) -> Place {
-        let home = match (self.globals.get(&global.id), global.constant()) {
+        let home = match (self.homes.globals.get(&global.id), global.constant()) {
             (Some(home), _) => *home,
             (None, Some(value)) if is_small(&global.ty) => {
                 let lanes = self.constant(value, &global.ty);
@@ -141,7 +128,7 @@ impl Lowering<'_> {
                 let home = Home::Slot(
                     self.slot(words.map_or(Slot::Global(global.clone()), Slot::Constant)),
                 );
-                *self.globals.entry(global.id).or_insert(home)
+                *self.homes.globals.entry(global.id).or_insert(home)
             }
         };
         match home {
@@ -182,7 +169,7 @@ impl Lowering<'_> {
     /// If nothing writes a memory during the job, how many words it is sure to have.
     fn read_only_words(&self, memory: Memory) -> Option<u32> {
         let Memory::Buffer(slot) = memory else { return None };
-        match &self.program.slots[slot as usize] {
+        match &self.tables.slots[slot as usize] {
             Slot::Constant(_) | Slot::Arguments => Some(u32::MAX),
             Slot::Output => None,
             Slot::Global(global) => {
@@ -257,26 +244,27 @@ impl Lowering<'_> {
     /// An index that is in range if the invocation goes on.
     pub(super) fn validate(&mut self, index: Val, length: Val, origin: Origin) -> Val {
         let graph = &mut self.graph;
-        let (scalar, fixed) = (graph.scalar(index), graph.unit.bits(length));
+        let scalar = graph.scalar(index);
+        let fixed = graph.unit.bits(length);
         if graph.unit.bits(index).zip(fixed).is_some_and(|(index, length)| index < length) {
             return index;
         }
         let mut valid = index;
         if self.options.out_of_range == OutOfRange::Clamp {
-            let raised = graph.with_number(P::Greatest, index, 0.0);
+            let raised = graph.with_number(Primitive::Greatest, index, 0.0);
             let unsigned = graph.convert_lane(raised, Scalar::U32);
             // An empty array has no nearest element, and its check fails below.
-            let last = graph.with_number(P::Subtract, length, 1.0);
-            valid = graph.apply(P::Least, &[unsigned, last]);
+            let last = graph.with_number(Primitive::Subtract, length, 1.0);
+            valid = graph.apply(Primitive::Least, &[unsigned, last]);
             if fixed.is_some() {
                 return valid;
             }
-            let empty = graph.with_number(P::Equal, length, 0.0);
+            let empty = graph.with_number(Primitive::Equal, length, 0.0);
             let reported = graph.convert_lane(index, Scalar::U32);
-            valid = graph.apply(P::Select, &[empty, reported, valid]);
+            valid = graph.apply(Primitive::Select, &[empty, reported, valid]);
         }
         let index = self.graph.convert_lane(valid, Scalar::U32);
-        let site = self.site(Site::Trap(scalar, self.locate(origin)));
+        let site = self.site(Site::Trap(scalar, Location::default()), origin);
         self.graph.push(Node::Check(Check { index, length, site }));
         index
     }
@@ -292,10 +280,10 @@ impl Lowering<'_> {
             (Place::Vars(outer), _) => {
                 let mut choices = SmallVec::new();
                 for position in 0..ty.part_count().unwrap_or(0) {
-                    let chosen = graph.with_number(P::Equal, index, position.into());
+                    let chosen = graph.with_number(Primitive::Equal, index, position.into());
                     for (condition, first) in outer {
                         choices.push((
-                            graph.apply(P::And, &[*condition, chosen]),
+                            graph.apply(Primitive::And, &[*condition, chosen]),
                             first + ty.lane_offset(position),
                         ));
                     }
@@ -303,9 +291,12 @@ impl Lowering<'_> {
                 Place::Vars(choices)
             }
             (&Place::Memory(memory, offset, word), _) => {
-                let distance =
-                    graph.with_number(P::Multiply, index, (ty.stride(Rules::Storage) / 4).into());
-                Place::Memory(memory, graph.apply(P::Add, &[offset, distance]), word)
+                let distance = graph.with_number(
+                    Primitive::Multiply,
+                    index,
+                    (ty.stride(Rules::Storage) / 4).into(),
+                );
+                Place::Memory(memory, graph.apply(Primitive::Add, &[offset, distance]), word)
             }
             (Place::Handle(_), _) => unreachable!("a handle has no parts"),
         }
@@ -327,7 +318,7 @@ impl Lowering<'_> {
                 choices[1..].iter().fold(
                     graph.get(choices[0].1 + lane),
                     |rest, (condition, first)| {
-                        graph.apply(P::Select, &[*condition, graph.get(first + lane), rest])
+                        graph.apply(Primitive::Select, &[*condition, graph.get(first + lane), rest])
                     },
                 )
             };
@@ -360,7 +351,7 @@ impl Lowering<'_> {
         else {
             return self.graph.load(memory, offset, words);
         };
-        let fixed = |&(word, scalar): &(u32, Scalar)| match &self.program.slots[slot as usize] {
+        let fixed = |&(word, scalar): &(u32, Scalar)| match &self.tables.slots[slot as usize] {
             Slot::Constant(data) => {
                 self.graph.constant(Literal::from_bits(scalar, data[word as usize].into()))
             }
@@ -385,8 +376,9 @@ impl Lowering<'_> {
             Place::Vars(choices) => {
                 for (condition, first) in choices {
                     for (var, lane) in (*first..).zip(lanes) {
-                        let new =
-                            self.graph.apply(P::Select, &[*condition, *lane, self.graph.get(var)]);
+                        let new = self
+                            .graph
+                            .apply(Primitive::Select, &[*condition, *lane, self.graph.get(var)]);
                         self.graph.set(var, new);
                     }
                 }
@@ -437,9 +429,13 @@ impl Lowering<'_> {
                 let source = source.map(|source| this.element(source, ty, index));
                 let element = this.element(place, ty, index);
                 this.fill(&element, &array.element, source.as_ref());
-                let next = this.graph.with_number(P::Add, index, 1.0);
+                let next = this.graph.with_number(Primitive::Add, index, 1.0);
                 this.graph.set(counter, next);
-                let done = this.graph.with_number(P::Equal, next, array.length.unwrap_or(1).into());
+                let done = this.graph.with_number(
+                    Primitive::Equal,
+                    next,
+                    array.length.unwrap_or(1).into(),
+                );
                 this.exit_if(done, end, |_| {});
             });
         });

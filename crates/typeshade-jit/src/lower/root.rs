@@ -1,23 +1,25 @@
 //! What surrounds the job's function: its private variables, its inputs and its outputs.
 
-use typeshade_ir::eval::{Machine, Operators, Primitive as P};
+use std::mem::discriminant;
+
+use typeshade_ir::eval::{Machine, Operators, Primitive};
 use typeshade_ir::*;
 use typeshade_runtime::stage::{self, Ids};
 
-use super::Lowering;
-use super::place::{Computed, Home, Place, is_small, part};
+use super::place::{Computed, is_small, part};
+use super::state::{Home, Lowering, Place};
 use crate::graph::Structure;
 use crate::mode::Mode;
 use crate::reduce::RUN_WORDS;
-use crate::ssa::{Input, Memory, Node, Slot, Val, words_of};
+use crate::ssa::{Input, Memory, Node, Slot, SlotId, Val, words_of};
 
 impl Lowering<'_> {
     pub(super) fn root(&mut self, function: &Function) {
         self.private_variables(function);
         let graph = &mut self.graph;
         let lane = if self.width == 1 { graph.word(0) } else { graph.input(Input::Lane) };
-        let (first, place) =
-            (graph.input(Input::First), [0, 1, 2, 3, 4, 5].map(|at| graph.input(Input::Place(at))));
+        let first = graph.input(Input::First);
+        let place = [0, 1, 2, 3, 4, 5].map(|at| graph.input(Input::Place(at)));
         let ids = self.mode.ids(graph, self.width, [first, lane], place);
         let result = self.temporary(&function.signature.result);
         match self.mode {
@@ -34,36 +36,40 @@ impl Lowering<'_> {
 
     fn private_variables(&mut self, function: &Function) {
         let module = self.module;
-        let mut shared = GlobalSet::default();
-        self.too_large
-            .iter()
-            .for_each(|id| shared.extend(&module.function(*id).signature.effects.uses));
         for Declared { global, .. } in module.globals_reached(function) {
             let GlobalKind::Private(first) = &global.kind else { continue };
             let value = match first {
                 Some(value) => Some(self.constant(value, &global.ty)),
                 None => is_small(&global.ty).then(|| self.zero(&global.ty)),
             };
-            let home = match &value {
-                Some(Computed::Lanes(lanes)) if !shared.contains(global.id) => {
+            let home = match (self.homes.globals.get(&global.id), &value) {
+                // The units that are kept from before an edit look for it there.
+                (Some(home @ Home::Private(_)), _) => *home,
+                (_, Some(Computed::Lanes(lanes))) if !self.cuts.shared.contains(global.id) => {
                     Home::Vars(self.graph.declare(lanes))
                 }
                 _ => Home::Private(self.reserve(words_of(&global.ty))),
             };
-            self.globals.insert(global.id, home);
-            let (place, source) = (self.global(global), value.map(|value| self.hold(value)));
+            self.homes.globals.insert(global.id, home);
+            let place = self.global(global);
+            let source = value.map(|value| self.hold(value));
             self.fill(&place, &global.ty, source.as_ref());
         }
     }
 
+    /// The one slot of the arguments, or of the output.
     fn buffer(&mut self, slot: Slot) -> Memory {
-        Memory::Buffer(self.slot(slot))
+        let is_alike = |other: &Slot| discriminant(other) == discriminant(&slot);
+        let known = self.tables.slots.iter().position(is_alike);
+        Memory::Buffer(known.map_or_else(|| self.slot(slot), |position| position as SlotId))
     }
 
     fn host_call(&mut self, function: &Function, result: &Place) {
-        let (input, output) = (self.buffer(Slot::Arguments), self.buffer(Slot::Output));
-        let (input, output) = (self.at_word(input, 0), self.at_word(output, 0));
-        let ty = crate::arguments_type(&function.signature);
+        let input = self.buffer(Slot::Arguments);
+        let output = self.buffer(Slot::Output);
+        let input = self.at_word(input, 0);
+        let output = self.at_word(output, 0);
+        let ty = crate::ssa::arguments_type(&function.signature);
         let argument = |(position, param): (u32, Type)| {
             let value = self.read(&part(&input, &ty, position), &param);
             self.hold(value)
@@ -91,11 +97,12 @@ impl Lowering<'_> {
             next += param.ty.lane_count();
         }
         self.inline(function, arguments, &[], result);
-        let (output, position) =
-            (self.buffer(Slot::Output), self.graph.apply(P::Subtract, &[number, start]));
+        let output = self.buffer(Slot::Output);
+        let position = self.graph.apply(Primitive::Subtract, &[number, start]);
         for (run, var) in (0..).zip(first..next) {
             let ty = Type::Scalar(self.graph.scalar(self.graph.get(var)));
-            let offset = self.graph.with_number(P::Multiply, position, words_of(&ty).into());
+            let offset =
+                self.graph.with_number(Primitive::Multiply, position, words_of(&ty).into());
             self.store(
                 &Place::Memory(output, offset, run * RUN_WORDS as u32),
                 &ty,
@@ -108,7 +115,8 @@ impl Lowering<'_> {
         let params = &function.signature.params;
         let arguments: Vec<_> = params.iter().map(|param| self.temporary(&param.ty)).collect();
         for input in function.entry().into_iter().flat_map(|entry| &entry.inputs) {
-            let (whole, ty) = (&arguments[input.param as usize], &params[input.param as usize].ty);
+            let whole = &arguments[input.param as usize];
+            let ty = &params[input.param as usize].ty;
             let place = input.field.map_or(whole.clone(), |field| part(whole, ty, field));
             let lanes = ids.input(&mut self.graph, input);
             self.store(&place, &input.ty, &lanes);
@@ -125,9 +133,9 @@ impl Lowering<'_> {
     ) {
         let [x, y, _] = ids.global;
         if *self.mode == Mode::Quads {
-            let beyond =
-                [[width, x], [height, y]].map(|operands| self.graph.apply(P::LessEqual, &operands));
-            let outside = self.graph.apply(P::Or, &beyond);
+            let beyond = [[width, x], [height, y]]
+                .map(|operands| self.graph.apply(Primitive::LessEqual, &operands));
+            let outside = self.graph.apply(Primitive::Or, &beyond);
             self.block(|this, end| {
                 this.exit_if(outside, end, |this| this.graph.push(Node::Discard))
             });
@@ -139,9 +147,9 @@ impl Lowering<'_> {
             .map_or(result.clone(), |field| part(result, &function.signature.result, field));
         let lanes = self.load(&colour, &output.ty);
         let pixel = stage::pixel(&mut self.graph, &lanes);
-        let row = self.graph.apply(P::Multiply, &[y, width]);
-        let index = self.graph.apply(P::Add, &[row, x]);
-        let offset = self.graph.with_number(P::Multiply, index, 4.0);
+        let row = self.graph.apply(Primitive::Multiply, &[y, width]);
+        let index = self.graph.apply(Primitive::Add, &[row, x]);
+        let offset = self.graph.with_number(Primitive::Multiply, index, 4.0);
         let pixels = self.buffer(Slot::Output);
         let ty = Type::Vector(4, self.graph.scalar(pixel[0]));
         self.store(&Place::Memory(pixels, offset, 0), &ty, &pixel);

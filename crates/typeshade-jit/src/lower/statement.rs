@@ -1,11 +1,11 @@
 //! Statements.
 
-use typeshade_ir::eval::{Machine, Operators, Primitive as P};
+use typeshade_ir::eval::{Machine, Operators, Primitive};
 use typeshade_ir::*;
 use typeshade_runtime::LogSite;
 
-use super::Lowering;
-use super::place::{Computed, Home, Place};
+use super::place::Computed;
+use super::state::{Home, Lowering, Place};
 use crate::graph::{Structure, Var};
 use crate::ssa::{Label, Node, Site};
 
@@ -74,14 +74,16 @@ impl Lowering<'_> {
     }
 
     fn assign(&mut self, function: &Function, target: ExprId, op: Option<BinaryOp>, value: ExprId) {
-        let (path, ty) = (self.path(function, target), &function[target].ty);
+        let path = self.path(function, target);
+        let ty = &function[target].ty;
         let Some(op) = op else {
             let value = self.expr(function, value);
             let place = self.resolve(function, path);
             return self.write(&place, ty, value);
         };
         let place = self.resolve(function, path);
-        let (old, operand) = (self.load(&place, ty), self.lanes(function, value));
+        let old = self.load(&place, ty);
+        let operand = self.lanes(function, value);
         let new = self.operator(function, op, (target, &old), (value, &operand));
         self.store(&place, ty, &new);
     }
@@ -94,8 +96,8 @@ impl Lowering<'_> {
                 let mut chosen = this.graph.constant(Literal::Bool(false));
                 for label in &case.labels {
                     let label = this.lane(function, *label);
-                    let equal = this.graph.apply(P::Equal, &[selector, label]);
-                    chosen = this.graph.apply(P::Or, &[chosen, equal]);
+                    let equal = this.graph.apply(Primitive::Equal, &[selector, label]);
+                    chosen = this.graph.apply(Primitive::Or, &[chosen, equal]);
                 }
                 this.exit_if(chosen, end, |this| this.statements(function, &case.body));
             }
@@ -132,7 +134,8 @@ impl Lowering<'_> {
 
     /// The variables that exist already and that a statement may write.
     fn written_vars(&self, function: &Function, stmt: &Stmt) -> Vec<Var> {
-        let (stmt, mut vars) = (std::slice::from_ref(stmt), Vec::new());
+        let stmt = std::slice::from_ref(stmt);
+        let mut vars = Vec::new();
         let mut locals = Vec::new();
         function.for_each_written_local(stmt, &mut |local| locals.push(local));
         locals.sort_unstable();
@@ -147,7 +150,7 @@ impl Lowering<'_> {
             }
         }
         for global in Effects::of_block(function, stmt).writes.iter() {
-            if let Some(Home::Vars(first)) = self.globals.get(&global) {
+            if let Some(Home::Vars(first)) = self.homes.globals.get(&global) {
                 vars.extend(*first..first + self.module.globals[&global].global.ty.lane_count());
             }
         }
@@ -157,7 +160,8 @@ impl Lowering<'_> {
     }
 
     fn log(&mut self, function: &Function, stmt: &Stmt, site: LogSite) {
-        let (mut operands, mut homes) = (Vec::new(), Vec::new());
+        let mut operands = Vec::new();
+        let mut homes = Vec::new();
         stmt.kind.for_each_expr(|value| match self.expr(function, *value) {
             Computed::Lanes(lanes) => {
                 homes.push(None);
@@ -165,11 +169,11 @@ impl Lowering<'_> {
             }
             Computed::At(Place::Memory(memory, offset, word)) => {
                 homes.push(Some(memory));
-                operands.push(self.graph.with_number(P::Add, offset, word.into()));
+                operands.push(self.graph.with_number(Primitive::Add, offset, word.into()));
             }
             Computed::At(_) => {}
         });
-        let site = self.site(Site::Log { site, homes, operands: operands.len() });
+        let site = self.site(Site::Log { site, homes, operands: operands.len() }, stmt.origin);
         self.graph.push(Node::Host(site, operands, Vec::new()));
     }
 }

@@ -5,6 +5,7 @@ mod compute;
 mod core_types;
 mod draws;
 mod generated;
+mod history;
 mod limits;
 mod loops;
 mod soundness;

@@ -4,15 +4,22 @@ use smallvec::SmallVec;
 use typeshade_ir::*;
 
 use super::fact::{Fact, Spread, Symbol, whole_range};
+use super::inference::{Inference, Target};
 use super::state::{Info, Term};
-use super::{Inference, Target};
 
 /// An index whose value is known, and whose check is still to come.
 pub(super) struct Unchecked {
     index: ExprId,
     value: Info,
-    /// The fixed length, or else the symbol of the length if the array has one.
-    length: Result<u32, Option<Symbol>>,
+    length: Length,
+}
+
+/// The length of what is indexed.
+#[derive(Clone, Copy)]
+enum Length {
+    Fixed(u32),
+    Measured(Symbol),
+    Unknown,
 }
 
 pub(super) type Checks = SmallVec<[Unchecked; 2]>;
@@ -66,10 +73,12 @@ impl Inference<'_> {
                 let value = self.expr(index);
                 fact.spread = fact.spread.mixed(value.fact.spread);
                 let term = Term::Element(whole.symbol, value.symbol);
-                let length = function[base]
-                    .ty
-                    .part_count()
-                    .ok_or_else(|| self.length(base).map(|length| length.symbol));
+                let length = match function[base].ty.part_count() {
+                    Some(count) => Length::Fixed(count),
+                    None => {
+                        self.length(base).map_or(Length::Unknown, |it| Length::Measured(it.symbol))
+                    }
+                };
                 if function.may_be_out_of_range(base, index) {
                     checks.push(Unchecked { index, value, length });
                 }
@@ -108,20 +117,25 @@ impl Inference<'_> {
             now.fact.include(&value.fact);
             let (least, greatest) = now.fact.range_as(scalar);
             let below = match length {
-                Ok(length) => greatest < length.into(),
-                Err(length) => length.is_some_and(|length| {
+                Length::Fixed(count) => greatest < count.into(),
+                Length::Measured(length) => {
                     now.fact.is_below(length)
                         || greatest < self.state.info(length).fact.range_as(Scalar::U32).0
-                }),
+                }
+                Length::Unknown => false,
             };
             self.attach(
                 index,
                 Known { in_bounds: least >= 0 && below, ..self.tags(index, &value.fact) },
             );
             if self.target == Target::Trapping {
-                now.fact.narrow((0, length.map_or(i32::MAX.into(), i64::from) - 1));
+                let longest = match length {
+                    Length::Fixed(count) => count.into(),
+                    Length::Measured(_) | Length::Unknown => i64::from(i32::MAX),
+                };
+                now.fact.narrow((0, longest - 1));
                 self.state.learn(&now);
-                if let Err(Some(length)) = length {
+                if let Length::Measured(length) = length {
                     self.state.order(scalar, now.symbol, length, 1);
                 }
             }
@@ -184,7 +198,8 @@ impl Inference<'_> {
                 }
             }
             ExprKind::Binary(op, left, right) if op.short_circuits() => {
-                let (left, mut other) = (self.expr(*left), None);
+                let left = self.expr(*left);
+                let mut other = None;
                 let runs = *op == BinaryOp::LogicalAnd;
                 self.branch(Some(left.symbol), |this, holds| {
                     other = other.take().or_else(|| (holds == runs).then(|| this.expr(*right)));
@@ -225,7 +240,8 @@ impl Inference<'_> {
                 let (Some(from), Some(to)) = (function[*operand].ty.scalar(), ty.scalar()) else {
                     return self.state.opaque();
                 };
-                let ((least, greatest), whole) = (info.fact.range_as(from), whole_range(to));
+                let (least, greatest) = info.fact.range_as(from);
+                let whole = whole_range(to);
                 if from.is_integer() && to.is_integer() && least >= whole.0 && greatest <= whole.1 {
                     return info;
                 }
@@ -285,7 +301,8 @@ impl Inference<'_> {
         let scalar = left_ty.scalar().unwrap_or(Scalar::Bool);
         let mut fact = Fact::binary(op, scalar, &left.fact, &right.fact);
         if !matches!(result, Type::Scalar(_)) {
-            (fact.ceilings, fact.spread) = (SmallVec::new(), fact.spread.mixed(Spread::Uniform));
+            fact.ceilings = SmallVec::new();
+            fact.spread = fact.spread.mixed(Spread::Uniform);
             return self.state.value(Term::Opaque, fact);
         }
         if op.is_comparison() && scalar.is_integer() {

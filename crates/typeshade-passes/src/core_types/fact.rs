@@ -203,7 +203,8 @@ impl Fact {
         let mut fact = a.join(b);
         if scalar.is_integer() {
             let pick = if builtin == Builtin::Min { i64::min } else { i64::max };
-            let (left, right) = (a.range_as(scalar), b.range_as(scalar));
+            let left = a.range_as(scalar);
+            let right = b.range_as(scalar);
             fact.range = Some((pick(left.0, right.0), pick(left.1, right.1)));
         }
         if builtin == Builtin::Min {

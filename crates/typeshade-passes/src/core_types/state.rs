@@ -11,6 +11,9 @@ use typeshade_ir::*;
 
 use super::fact::{Fact, Spread, Symbol};
 
+/// The most parts of a condition that are learned from. They may be shared, so there can be many.
+const ASSUMED_PARTS: usize = 32;
+
 /// How a value is computed from others.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Term {
@@ -124,8 +127,7 @@ impl State {
     pub(super) fn assume(&mut self, condition: Symbol, holds: bool) {
         use BinaryOp::*;
         let mut pending = vec![(condition, holds)];
-        // Conditions may share parts, so the search has a budget.
-        for _ in 0..32 {
+        for _ in 0..ASSUMED_PARTS {
             let Some((condition, holds)) = pending.pop() else { return };
             match (self.terms[condition.0 as usize].clone(), holds) {
                 (Term::Not(inner), _) => pending.push((inner, !holds)),
@@ -153,8 +155,10 @@ impl State {
 
     /// Learns that `low + gap <= high`.
     pub(super) fn order(&mut self, scalar: Scalar, low: Symbol, high: Symbol, gap: i64) {
-        let (mut low, mut high) = (self.info(low), self.info(high));
-        let (least, greatest) = (low.fact.range_as(scalar).0, high.fact.range_as(scalar).1);
+        let mut low = self.info(low);
+        let mut high = self.info(high);
+        let least = low.fact.range_as(scalar).0;
+        let greatest = high.fact.range_as(scalar).1;
         low.fact.narrow((least, greatest - gap));
         low.fact.cap(&high.fact, -gap);
         high.fact.narrow((least + gap, greatest));
@@ -163,7 +167,8 @@ impl State {
         // What bounds a sum that does not wrap also bounds its first term.
         if let Term::Binary(BinaryOp::Add, scalar, term, added) = self.terms[low.symbol.0 as usize]
         {
-            let (mut term, added) = (self.info(term), self.info(added).fact);
+            let mut term = self.info(term);
+            let added = self.info(added).fact;
             if Fact::binary(BinaryOp::Add, scalar, &term.fact, &added).range.is_some() {
                 term.fact.cap(&low.fact, -added.range_as(scalar).0);
                 self.learn(&term);
@@ -194,7 +199,8 @@ impl State {
     /// Goes back to a mark, and gives what had changed since.
     pub(super) fn rewind(&mut self, mark: usize) -> Changes {
         let mut changes = Changes::default();
-        let (mut seen_facts, mut seen_locals) = (FxHashSet::default(), FxHashSet::default());
+        let mut seen_facts = FxHashSet::default();
+        let mut seen_locals = FxHashSet::default();
         for undo in &self.log[mark..] {
             match *undo {
                 Undo::Fact(symbol, _) if seen_facts.insert(symbol) => {
@@ -221,13 +227,10 @@ impl State {
     /// Goes on from the end of two paths, with what they share.
     pub(super) fn join(&mut self, first: Changes, second: Changes) {
         let second_facts: FxHashMap<_, _> = second.facts.into_iter().collect();
-        let mut second_locals = second.locals;
+        let mut second_locals: OrderedMap<_, _> = second.locals.into_iter().collect();
         let mut pairs = Vec::new();
         for (local, one) in first.locals {
-            let other = match second_locals.iter().position(|(changed, _)| *changed == local) {
-                Some(at) => second_locals.swap_remove(at).1,
-                None => self.read(local),
-            };
+            let other = second_locals.swap_remove(&local).unwrap_or_else(|| self.read(local));
             pairs.push((local, one.fact.join(&other.fact)));
         }
         for (local, other) in second_locals {

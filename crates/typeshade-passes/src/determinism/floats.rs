@@ -2,15 +2,13 @@
 
 use typeshade_ir::*;
 
-use super::{ANY_OPERATION, Found, Variation, each_statement};
-use crate::Bound;
+use super::occurrence::{Found, Operation, Site, each_statement};
+use super::row::Variation;
 use crate::texel_ranges::GREATEST_HALF;
 use crate::value_range::{Range, Ranges};
 
 const EMULATED: &str = "about 48 significant bits and the range of f32 on the GPU";
 const LEAST_NORMAL: f64 = f32::MIN_POSITIVE as f64;
-
-type Site = (Origin, &'static str, Scalar);
 
 struct Survey<'a> {
     function: &'a Function,
@@ -33,12 +31,13 @@ impl Survey<'_> {
         let Expr { kind, ty, origin } = &self.function[id];
         if ty.contents().contains(Contents::F64) {
             let held = "a double that the GPU only holds or copies has no more bits or range";
-            self.found.add((*origin, ANY_OPERATION, Scalar::F64), Variation::Emulated, held);
+            self.found.add((*origin, Operation::Any, Scalar::F64), Variation::Emulated, held);
         }
         match *kind {
             ExprKind::Binary(op, left, right) => self.operator(*origin, op, [left, right]),
             ExprKind::Unary(op, operand) => {
-                let is_float = self.single(*origin, op.symbol(), &[operand]).is_some();
+                let is_float =
+                    self.single(*origin, Operation::Spelled(op.symbol()), &[operand]).is_some();
                 if is_float && holds_zero(self.ranges.of(operand)) {
                     self.special_values(*origin, Scalar::F32);
                 }
@@ -51,7 +50,7 @@ impl Survey<'_> {
 
     /// Notes what holds of any operation on these values. Gives its site if it works on `f32`, so
     /// that more may be said.
-    fn single(&mut self, origin: Origin, op: &'static str, values: &[ExprId]) -> Option<Site> {
+    fn single(&mut self, origin: Origin, op: Operation, values: &[ExprId]) -> Option<Site> {
         let lane = |id: &ExprId| self.function[*id].ty.scalar().filter(|lane| lane.is_float());
         let scalar = values.iter().filter_map(lane).max()?;
         let is_ordinary = |id: &ExprId| {
@@ -69,7 +68,7 @@ impl Survey<'_> {
     }
 
     fn special_values(&mut self, origin: Origin, scalar: Scalar) {
-        let general = (origin, ANY_OPERATION, scalar);
+        let general = (origin, Operation::Any, scalar);
         let flushed = "a subnormal operand or result may be zero, and a zero may change its sign";
         self.found.add(general, Variation::Subnormal, flushed);
         let any = "any value, if an operand or the result is infinite or NaN";
@@ -100,7 +99,8 @@ impl Survey<'_> {
             (BinaryOp::Multiply, [Type::Vector(..), Type::Matrix(..)]) => Some("vec * mat"),
             _ => None,
         };
-        let Some(site) = self.single(origin, product.unwrap_or(op.symbol()), &operands) else {
+        let name = Operation::Spelled(product.unwrap_or(op.symbol()));
+        let Some(site) = self.single(origin, name, &operands) else {
             return;
         };
         let [left, right] = operands.map(|id| self.ranges.of(id));
@@ -133,13 +133,13 @@ impl Survey<'_> {
         let (Some(from), Some(to)) = (self.function[operand].ty.scalar(), ty.scalar()) else {
             return;
         };
-        let name = match to {
+        let name = Operation::Spelled(match to {
             Scalar::Bool => "bool()",
             Scalar::I32 => "i32()",
             Scalar::U32 => "u32()",
             Scalar::F32 => "f32()",
             Scalar::F64 => "f64()",
-        };
+        });
         let is_single = self.single(*origin, name, &[operand, id]).is_some();
         if is_single && from.is_integer() && !self.ranges.of(operand).is_small_whole() {
             let bound = "rounded up or down, beyond 2^24";
@@ -153,7 +153,9 @@ impl Survey<'_> {
             return;
         }
         let values: Args = args.iter().copied().chain([id]).collect();
-        let Some(site) = self.single(self.function[id].origin, builtin.name(), &values) else {
+        let Some(site) =
+            self.single(self.function[id].origin, Operation::Builtin(builtin), &values)
+        else {
             return;
         };
         self.bounded(site, Bound::of(builtin));

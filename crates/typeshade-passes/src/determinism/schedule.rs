@@ -3,7 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use typeshade_ir::*;
 
-use super::{Found, Variation, each_statement};
+use super::occurrence::{Found, Operation, each_statement};
+use super::row::Variation;
 use crate::value_range::Ranges;
 
 /// How the invocations of a module's entries share memory.
@@ -25,51 +26,35 @@ fn root_global(function: &Function, place: ExprId) -> Option<&Global> {
     }
 }
 
-/// Visits each call of an atomic builtin, with its place.
-fn each_atomic(function: &Function, mut visit: impl FnMut(ExprId, Builtin, ExprId)) {
-    function.walk_exprs(&function.body, &mut |id, expr| match &expr.kind {
-        ExprKind::Builtin(builtin, args) if matches!(builtin.shape(), Shape::Atomic(_)) => {
-            visit(id, *builtin, args[0]);
-        }
-        _ => {}
-    });
+/// What one function does to memory that invocations share.
+#[derive(Debug, Default)]
+pub(super) struct Accesses {
+    atomics: Vec<AtomicCall>,
+    writes: Vec<Write>,
+    /// For an entry, the variables in which its invocations may meet.
+    contested: Option<GlobalSet>,
 }
 
-impl Sharing {
-    pub fn of(module: &Module) -> Sharing {
-        let mut updates = FxHashMap::default();
-        // An atomic that is reached through a parameter could be any.
-        let mut through_parameters = Vec::new();
-        let mut note = |id, update| {
-            let known = updates.entry(id).or_insert(Some(update));
-            *known = known.filter(|known| *known == update);
-        };
-        for function in module.functions.values() {
-            each_atomic(function, |_, builtin, place| {
-                let update =
-                    if builtin == Builtin::AtomicSub { Builtin::AtomicAdd } else { builtin };
-                match root_global(function, place) {
-                    _ if builtin == Builtin::AtomicLoad => {}
-                    Some(global) => note(global.id, update),
-                    None => through_parameters.push(update),
-                }
-            });
-        }
-        for update in through_parameters {
-            module.globals.keys().for_each(|id| note(*id, update));
-        }
+#[derive(Debug)]
+struct AtomicCall {
+    origin: Origin,
+    builtin: Builtin,
+    scalar: Scalar,
+    /// `None` if it is reached through a parameter, and so could be any.
+    global: Option<GlobalId>,
+    uses_result: bool,
+}
 
-        let mut contested = FxHashMap::<_, GlobalSet>::default();
-        for (function, entry) in module.entries() {
-            let met = contested_in(function, entry);
-            for callee in module.reachable([function.id()]) {
-                contested.entry(callee.id()).or_default().extend(&met);
-            }
-        }
-        Sharing { updates, contested }
-    }
+#[derive(Debug)]
+struct Write {
+    origin: Origin,
+    scalar: Scalar,
+    /// `None` for a texture that is a parameter, and so could be any.
+    global: Option<GlobalId>,
+}
 
-    pub fn survey(&self, function: &Function, found: &mut Found) {
+impl Accesses {
+    pub fn of(function: &Function) -> Accesses {
         let mut dropped = FxHashSet::default();
         let mut written = Vec::new();
         each_statement(function, |stmt| match stmt.kind {
@@ -77,43 +62,98 @@ impl Sharing {
             StmtKind::Assign(place, ..) => written.push(place),
             _ => {}
         });
-        each_atomic(function, |id, builtin, place| {
-            let Type::Atomic(scalar) = function[place].ty else { return };
-            let is_mixed = |update: &Option<Builtin>| update.is_none();
-            let is_mixed = match root_global(function, place) {
-                Some(global) => self.updates.get(&global.id).is_some_and(is_mixed),
-                None => self.updates.values().any(is_mixed),
+        let mut atomics = Vec::new();
+        function.walk_exprs(&function.body, &mut |id, expr| {
+            function.for_each_written_place(expr, |place| written.push(place));
+            if let ExprKind::Builtin(builtin, args) = &expr.kind
+                && let Shape::Atomic(_) = builtin.shape()
+                && let Type::Atomic(scalar) = function[args[0]].ty
+            {
+                atomics.push(AtomicCall {
+                    origin: expr.origin,
+                    builtin: *builtin,
+                    scalar,
+                    global: root_global(function, args[0]).map(|global| global.id),
+                    uses_result: !dropped.contains(&id),
+                });
+            }
+        });
+        let shared_write = |place: ExprId| {
+            let Expr { ty, origin, .. } = &function[place];
+            let global = root_global(function, place);
+            let may_race = global.map_or(ty.is_writable_texture(), is_shared)
+                && !matches!(ty, Type::Atomic(_));
+            let global = global.map(|global| global.id);
+            may_race.then(|| Write { origin: *origin, scalar: first_lane(ty), global })
+        };
+        Accesses {
+            atomics,
+            writes: written.into_iter().filter_map(shared_write).collect(),
+            contested: function.entry().map(|entry| contested_in(function, entry)),
+        }
+    }
+}
+
+impl Sharing {
+    /// Takes the accesses of each of a module's functions, in order.
+    pub fn of<'a>(module: &Module, accesses: impl Iterator<Item = &'a Accesses>) -> Sharing {
+        let mut updates = FxHashMap::default();
+        let mut contested = FxHashMap::<_, GlobalSet>::default();
+        for (id, accesses) in module.functions.keys().zip(accesses) {
+            for call in &accesses.atomics {
+                let update = match call.builtin {
+                    Builtin::AtomicLoad => continue,
+                    Builtin::AtomicSub => Builtin::AtomicAdd,
+                    other => other,
+                };
+                let mut note = |global: GlobalId| {
+                    let known = updates.entry(global).or_insert(Some(update));
+                    *known = known.filter(|known| *known == update);
+                };
+                match call.global {
+                    Some(global) => note(global),
+                    None => module.globals.keys().copied().for_each(note),
+                }
+            }
+            if let Some(met) = &accesses.contested {
+                for callee in module.reachable([*id]) {
+                    contested.entry(callee.id()).or_default().extend(met);
+                }
+            }
+        }
+        Sharing { updates, contested }
+    }
+
+    /// Adds those of a function's accesses whose order can be seen.
+    pub fn judge(&self, function: FuncId, accesses: &Accesses, found: &mut Found) {
+        for call in &accesses.atomics {
+            let is_mixed = match call.global {
+                Some(global) => self.updates.get(&global).is_some_and(Option::is_none),
+                None => self.updates.values().any(Option::is_none),
             };
-            let accuracy = match builtin {
+            let accuracy = match call.builtin {
                 Builtin::AtomicCompareExchangeWeak => {
                     "depends on the order of invocations, and may fail although the values are equal"
                 }
-                _ if !dropped.contains(&id) => "its result depends on the order of invocations",
-                Builtin::AtomicLoad => return,
+                _ if call.uses_result => "its result depends on the order of invocations",
+                Builtin::AtomicLoad => continue,
                 Builtin::AtomicStore | Builtin::AtomicExchange => {
                     "the last invocation's value stays"
                 }
                 _ if is_mixed => "the atomic has other kinds of update, so their order matters",
-                _ => return,
+                _ => continue,
             };
-            found.add((function[id].origin, builtin.name(), scalar), Variation::Schedule, accuracy);
-        });
+            let site = (call.origin, Operation::Builtin(call.builtin), call.scalar);
+            found.add(site, Variation::Schedule, accuracy);
+        }
 
-        let Some(contested) = self.contested.get(&function.id()) else { return };
-        function.walk_exprs(&function.body, &mut |_, expr| {
-            function.for_each_written_place(expr, |place| written.push(place));
-        });
-        for place in written {
-            let Expr { ty, origin, .. } = &function[place];
-            let is_contested = match root_global(function, place) {
-                Some(global) => is_shared(global) && contested.contains(global.id),
-                // A texture that is a parameter could be any.
-                None => ty.is_writable_texture(),
-            };
-            if is_contested && !matches!(ty, Type::Atomic(_)) {
+        let Some(contested) = self.contested.get(&function) else { return };
+        for write in &accesses.writes {
+            if write.global.is_none_or(|global| contested.contains(global)) {
                 let accuracy =
                     "any value, if another invocation uses the place with no barrier between";
-                found.add((*origin, "write", first_lane(ty)), Variation::Schedule, accuracy);
+                let site = (write.origin, Operation::Spelled("write"), write.scalar);
+                found.add(site, Variation::Schedule, accuracy);
             }
         }
     }

@@ -2,7 +2,8 @@
 
 use typeshade_ir::*;
 
-use super::{Found, Variation};
+use super::occurrence::{Found, Operation};
+use super::row::Variation;
 
 pub(super) fn survey(function: &Function, found: &mut Found) {
     function.walk_exprs(&function.body, &mut |_, expr| {
@@ -10,7 +11,11 @@ pub(super) fn survey(function: &Function, found: &mut Found) {
             && let Some(Type::Texture(texture)) = args.first().map(|first| &function[*first].ty)
             && let Some((kind, accuracy)) = conversion(*builtin, *texture)
         {
-            found.add((expr.origin, builtin.name(), texture.scalar()), kind, accuracy);
+            found.add(
+                (expr.origin, Operation::Builtin(*builtin), texture.scalar()),
+                kind,
+                accuracy,
+            );
         }
     });
     let inputs = function.entry().filter(|entry| entry.stage == Stage::Fragment);
@@ -27,7 +32,11 @@ pub(super) fn survey(function: &Function, found: &mut Found) {
             Io::Builtin { .. } => continue,
         };
         let scalar = input.ty.scalar().unwrap_or(Scalar::F32);
-        found.add((input.origin, "interpolation", scalar), Variation::Filtered, accuracy);
+        found.add(
+            (input.origin, Operation::Spelled("interpolation"), scalar),
+            Variation::Filtered,
+            accuracy,
+        );
     }
 }
 

@@ -5,9 +5,11 @@ use std::sync::Arc;
 use typeshade_ir::*;
 
 use super::faults::{self, Faults};
+use super::interleave;
+use super::request::{Form, Purpose, Request};
+use super::shape::privatisable;
 use super::slabs::Tile;
 use super::tree::Split;
-use super::{Form, Purpose, Request, interleave, privatisable};
 use crate::compose::{Composer, Term, struct_type};
 use crate::console_buffer;
 use crate::kernel::{atomic_builtin, suits_uniform};
@@ -65,7 +67,8 @@ pub(super) fn generate(module: &mut Module, request: &Request, faults: &Faults) 
         generator.module.insert(function);
         id
     };
-    let (entry, fold_tile) = (add(entry), fold.as_ref().map_or(1, |(_, tile)| *tile));
+    let entry = add(entry);
+    let fold_tile = fold.as_ref().map_or(1, |(_, tile)| *tile);
     let fold = fold.map(|(fold, _)| add(fold));
     *generator.module = generator.module.restricted_to([entry].into_iter().chain(fold));
     Generated { entry, fold, fold_tile, purposes: generator.purposes }
@@ -208,7 +211,8 @@ impl Generator<'_> {
         };
         let run = |number| run_all(&[number]);
         let run_tile = |first| {
-            let (mine, end) = (code.bind("first", first + lane), first + tile);
+            let mine = code.bind("first", first + lane);
+            let end = first + tile;
             if unrolled == 1 {
                 return code.when(mine.less(count), || run(mine));
             }
@@ -266,8 +270,8 @@ impl Generator<'_> {
                 _ => {}
             });
             for mention in mentions {
-                (iteration[mention].kind, iteration[mention].ty) =
-                    (ExprKind::Global(own.clone()), own.ty.clone());
+                iteration[mention].kind = ExprKind::Global(own.clone());
+                iteration[mention].ty = own.ty.clone();
             }
             private.push(Private { shared, own, length, combine });
         }

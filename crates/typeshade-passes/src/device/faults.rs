@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 use typeshade_diagnostics::Location;
 use typeshade_ir::*;
 
-use super::{Form, Request};
+use super::request::{Form, Request};
 use crate::compose::{self, Composer, Term, struct_type};
 use crate::kernel::is_short;
 use crate::{Target, core_type_inference, edit};
@@ -303,7 +303,7 @@ pub(super) fn check_indices(module: &mut Module, request: &Request) -> Faults {
         module.declare(Arc::clone(global), None, false);
     }
     checks.into_iter().for_each(|check| compose::insert_first(module, check));
-    compose::relink(module);
+    crate::relink::relink(module);
     faults
 }
 
@@ -311,7 +311,8 @@ pub(super) fn check_indices(module: &mut Module, request: &Request) -> Faults {
 fn check_function(scalar: Scalar, policy: OutOfRange, takes_turns: bool) -> Function {
     let code = Composer::new(format!("_checked_{}", scalar.name()), Type::U32);
     let index = code.param("index", Type::Scalar(scalar));
-    let (length, site) = (code.param("count", Type::U32), code.param("site", Type::U32));
+    let length = code.param("count", Type::U32);
+    let site = code.param("site", Type::U32);
     let bits = index.convert(Scalar::U32);
     let (at_fault, used) = match policy {
         OutOfRange::Trap => (bits.at_least(length), bits),

@@ -126,7 +126,9 @@ impl<'c> Interleaver<'c> {
     }
 
     fn statement(&mut self, stmt: &Stmt) {
-        let (code, function, alone) = (self.code, self.function, std::slice::from_ref(stmt));
+        let code = self.code;
+        let function = self.function;
+        let alone = std::slice::from_ref(stmt);
         if let Some((repeat, counter)) = self.common.note(function, stmt) {
             if let Some(slabs) =
                 self.tile.take().and_then(|tile| Slabs::plan(function, repeat, tile))

@@ -4,7 +4,8 @@ use rustc_hash::FxHashMap;
 use typeshade_ir::layout::Rules;
 use typeshade_ir::*;
 
-use super::{BLOCK, Form, interleave};
+use super::interleave;
+use super::request::{BLOCK, Form};
 use crate::Bound;
 use crate::kernel::{Survey, Use, Variable};
 

@@ -201,7 +201,9 @@ impl<'c> Slabs<'c> {
         trips: Term<'c>,
         counter: &impl Fn(Term<'c>) -> Term<'c>,
     ) {
-        let (tile, axis, quads) = (&self.tile, shared.axis, self.tile.quads(shared.axis));
+        let tile = &self.tile;
+        let axis = shared.axis;
+        let quads = self.tile.quads(shared.axis);
         let slot = tile.lane[1] * tile.lanes[0] + tile.lane[0];
         code.repeat("slot", (slot, self.depth * quads, tile.lanes[0] * tile.lanes[1]), |slot| {
             // Memory mostly runs along the columns, and within a row along the trips.
@@ -210,7 +212,8 @@ impl<'c> Slabs<'c> {
             } else {
                 (slot % self.depth, slot / self.depth)
             };
-            let (trip, quad) = (code.bind("trip", trip), code.bind("quad", quad));
+            let trip = code.bind("trip", trip);
+            let quad = code.bind("quad", quad);
             code.when(trip.less(trips), || {
                 let values = (0..4).map(|part| {
                     let mut cell = tile.corner;

@@ -10,7 +10,7 @@ use typeshade_ir::layout::Rules;
 use typeshade_ir::*;
 
 use super::entries::{Generator, past, workgroup_number};
-use super::{BLOCK, Purpose};
+use super::request::{BLOCK, Purpose};
 use crate::compose::{Composer, Term, struct_type};
 
 /// The most values that one lane folds between two barriers.
@@ -108,9 +108,11 @@ impl Generator<'_> {
 
 fn combine_function(name: &str, sums: &Type, combines: &[Combine]) -> Function {
     let code = Composer::new(format!("{name}_combine"), sums.clone());
-    let (a, b) = (code.param("a", sums.clone()), code.param("b", sums.clone()));
+    let a = code.param("a", sums.clone());
+    let b = code.param("b", sums.clone());
     let combined = (0..).zip(combines).map(|(field, combine)| {
-        let (a, b) = (a.part(field), b.part(field));
+        let a = a.part(field);
+        let b = b.part(field);
         match combine {
             Combine::Add => a + b,
             Combine::Multiply => a * b,
@@ -182,8 +184,9 @@ impl Tree {
         shared: &Arc<Global>,
         leaf: impl Fn(Term<'c>) -> Term<'c>,
     ) {
-        let (width, blocks, Split { lanes, unrolled, rounds }) =
-            (split.width(), split.blocks(), split);
+        let width = split.width();
+        let blocks = split.blocks();
+        let Split { lanes, unrolled, rounds } = split;
         let slot = code.input("slot", BuiltinValue::LocalInvocationIndex);
         let count = code.bind("count", code.global(&self.launch).part(0).part(0));
         let first_block = code.bind("first_block", workgroup_number(code) * blocks);
@@ -191,10 +194,12 @@ impl Tree {
         let cell = |block: Term<'c>, lane: Term<'c>| code.bind("cell", block * (width + 1) + lane);
         let shared = |at| code.global(shared).at(at);
 
-        let (block, lane) = (code.bind("block", slot / width), code.bind("lane", slot % width));
-        let (own, first) =
-            (cell(block, lane), code.bind("first", (first_block + block) * BLOCK + lane));
-        let (cells_apart, leaves_apart) = (lanes / width * (width + 1), lanes * unrolled);
+        let block = code.bind("block", slot / width);
+        let lane = code.bind("lane", slot % width);
+        let own = cell(block, lane);
+        let first = code.bind("first", (first_block + block) * BLOCK + lane);
+        let cells_apart = lanes / width * (width + 1);
+        let leaves_apart = lanes * unrolled;
         let fold_lane = |first, leaf: &dyn Fn(Term<'c>) -> Term<'c>| {
             self.fold(code, unrolled, (first, width), leaf)
         };
@@ -230,7 +235,8 @@ impl Tree {
             let fan_in = if left > FAN_IN { FAN_IN / 2 } else { left };
             left /= fan_in;
             code.when(slot.less(blocks * left), || {
-                let (block, own) = (first_block + slot / left, cell(slot / left, slot % left));
+                let block = first_block + slot / left;
+                let own = cell(slot / left, slot % left);
                 let folded = self.fold(code, fan_in, (own, left), &shared);
                 if left > 1 {
                     return shared(own).set(folded);

@@ -133,7 +133,8 @@ impl<'a> Emulator<'a, '_> {
     }
 
     fn compose(&mut self, ty: &Type, lanes: &mut dyn Iterator<Item = Lane<'a>>) -> Term<'a> {
-        let (code, lowered) = (self.code, self.types.lower(ty));
+        let code = self.code;
+        let lowered = self.types.lower(ty);
         if let Type::Scalar(_) = ty {
             return lanes.next().expect("the lanes repeat").0;
         }
@@ -148,7 +149,8 @@ impl<'a> Emulator<'a, '_> {
     }
 
     fn call(&mut self, name: &str, operands: &[Lane<'a>]) -> Term<'a> {
-        let (callee, code) = (routine(name), self.code);
+        let callee = routine(name);
+        let code = self.code;
         let guard = (callee.params.len() > operands.len())
             .then(|| *self.guard.get_or_insert_with(|| code.param("guard", Type::U32)));
         code.call(callee, operands.iter().map(|(term, _)| *term).chain(guard))
@@ -162,7 +164,8 @@ impl<'a> Machine for Emulator<'a, '_> {
 
     fn constant(&mut self, literal: Literal) -> Lane<'a> {
         let ty = Type::Scalar(literal.scalar());
-        let (value, ty) = (lower_value(&literal.into(), &ty), self.types.lower(&ty));
+        let value = lower_value(&literal.into(), &ty);
+        let ty = self.types.lower(&ty);
         let id = self.code.edit(|function| function.constant(&value, &ty, Origin::GENERATED));
         (self.code.term(id), literal.scalar())
     }

@@ -10,7 +10,7 @@ use crate::compose::struct_type;
 pub(super) const PAIR: Type = Type::Vector(2, Scalar::F32);
 
 #[inline]
-pub(super) fn has_doubles(ty: &Type) -> bool {
+pub(crate) fn has_doubles(ty: &Type) -> bool {
     match ty {
         Type::Scalar(lane) | Type::Vector(_, lane) | Type::Matrix(_, _, lane) => {
             *lane == Scalar::F64

@@ -4,7 +4,7 @@ use std::f32::consts::{FRAC_1_PI, FRAC_PI_2, FRAC_PI_4, PI};
 
 use typeshade_ir::*;
 
-use super::Kind;
+use super::kind::Kind;
 use super::writer::{SIGN_BIT, Writer};
 use crate::compose::Term;
 

@@ -4,8 +4,8 @@ use std::f64::consts::PI;
 
 use typeshade_ir::*;
 
+use super::kind::{Helper, Kind};
 use super::powers::MILD_EXPONENT;
-use super::{Helper, Kind};
 use crate::value_range::{Range, Ranges};
 
 /// How text computes a builtin.

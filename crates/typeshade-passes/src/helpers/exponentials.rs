@@ -4,8 +4,8 @@ use std::f32::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E, LOG10_E};
 
 use typeshade_ir::*;
 
-use super::Kind;
 use super::angles::lambert;
+use super::kind::Kind;
 use super::writer::{FRACTION_BITS, Writer};
 use crate::compose::Term;
 

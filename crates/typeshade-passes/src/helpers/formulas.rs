@@ -3,7 +3,7 @@
 use typeshade_ir::eval::{UNIT_BITS, UNIT_FLOOR};
 use typeshade_ir::*;
 
-use super::Kind;
+use super::kind::Kind;
 use super::writer::Writer;
 use crate::compose::Term;
 

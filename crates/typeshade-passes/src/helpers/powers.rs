@@ -4,7 +4,7 @@ use std::f32::consts::LOG2_E;
 
 use typeshade_ir::*;
 
-use super::Kind;
+use super::kind::Kind;
 use super::writer::{FRACTION_BITS, INFINITY_BITS, SIGN_BIT, Writer};
 use crate::compose::Term;
 

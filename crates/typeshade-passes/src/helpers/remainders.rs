@@ -2,7 +2,7 @@
 
 use typeshade_ir::*;
 
-use super::Kind;
+use super::kind::Kind;
 use super::writer::{FRACTION_BITS, INFINITY_BITS, SIGN_BIT, Writer};
 use crate::compose::Term;
 

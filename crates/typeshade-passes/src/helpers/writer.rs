@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use typeshade_ir::*;
 
-use super::{Helper, Kind};
+use super::kind::{Helper, Kind};
 use crate::compose::{Composer, Operand, Term};
 
 pub(super) const SIGN_BIT: u32 = 1 << 31;

@@ -26,7 +26,8 @@ impl Stepping {
     /// The trips from one bit pattern of the counter's type to another.
     pub fn trips(self, start: u32, bound: u32) -> Trips {
         let widen = |bits: u32| if self.signed { i64::from(bits as i32) } else { i64::from(bits) };
-        let (start, bound) = (widen(start), widen(bound));
+        let start = widen(start);
+        let bound = widen(bound);
         let distance = (bound - start) * self.step.signum() + i64::from(self.inclusive);
         let count = (distance.max(0) as u64).div_ceil(self.step.unsigned_abs());
         let end = start + count as i64 * self.step;
@@ -75,7 +76,8 @@ impl Counted {
 
     /// Its trips, if both its ends are constants.
     fn trips(self, function: &Function) -> Option<Trips> {
-        let (start, bound) = (integer(function, self.start)?, integer(function, self.bound)?);
+        let start = integer(function, self.start)?;
+        let bound = integer(function, self.bound)?;
         Some(self.stepping.trips(start as u32, bound as u32))
     }
 

@@ -101,7 +101,9 @@ impl Sizes<'_> {
     }
 
     fn apart(&self, separation: &Separation, parallel: &[usize]) -> Option<bool> {
-        let (mut covered, mut strict, mut apart) = (i128::from(separation.spread), false, true);
+        let mut covered = i128::from(separation.spread);
+        let mut strict = false;
+        let mut apart = true;
         for digit in &separation.digits {
             let (step, Some(reach)) = self.motion(digit.counter)? else { return Some(true) };
             let factor = i128::from(digit.factor.evaluate(self.invariants)? as i32).abs();
@@ -117,11 +119,13 @@ impl Sizes<'_> {
         let end = i128::from(length.min(i32::MAX as u32));
         let within = |form: &Linear| {
             let offset = i128::from(form.offset.evaluate(self.invariants)? as i32);
-            let (mut least, mut most) = (offset, offset);
+            let mut least = offset;
+            let mut most = offset;
             for (counter, factor) in &form.factors {
                 let (_, Some(reach)) = self.motion(*counter)? else { return Some(true) };
                 let span = i128::from(factor.evaluate(self.invariants)? as i32) * reach;
-                (least, most) = (least + span.min(0), most + span.max(0));
+                least = least + span.min(0);
+                most = most + span.max(0);
             }
             Some(least >= 0 && most < end)
         };

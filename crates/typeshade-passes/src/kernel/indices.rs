@@ -188,7 +188,8 @@ impl<'a> Indices<'a> {
             ExprKind::Convert(inner) if is_integer(function, inner) => self.polynomial(inner),
             ExprKind::Unary(UnaryOp::Negate, inner) => Some(self.polynomial(inner)?.scaled(-1)),
             ExprKind::Binary(op, left, right) => {
-                let (left, right) = (self.polynomial(left)?, self.polynomial(right)?);
+                let left = self.polynomial(left)?;
+                let right = self.polynomial(right)?;
                 match op {
                     BinaryOp::Add => Some(left.plus(&right, 1)),
                     BinaryOp::Subtract => Some(left.plus(&right, -1)),
@@ -230,7 +231,8 @@ impl<'a> Indices<'a> {
     }
 
     fn number(&mut self, id: ExprId) -> Option<usize> {
-        let (function, survey) = (self.function, self.survey);
+        let function = self.function;
+        let survey = self.survey;
         let expr = &function[id];
         let changes = |variable| survey.written.contains(&variable);
         let (kind, mut operands) = outline(expr);
@@ -260,7 +262,8 @@ impl<'a> Indices<'a> {
         };
         if let Some(measured) = self.measured(expr) {
             // Writing an array does not change its length, so the array's name is all that counts.
-            (kind, operands) = (measured, Args::new());
+            kind = measured;
+            operands = Args::new();
         }
         let operands: Vec<usize> =
             operands.into_iter().map(|operand| self.invariant(operand)).collect::<Option<_>>()?;

@@ -122,9 +122,11 @@ impl Splitter<'_> {
         start: Register,
         proof: &Proof,
     ) -> (Register, Vec<Option<Register>>, Option<Routine>) {
-        let (decisive, useful) = (proof.geometry.decisive(), proof.geometry.useful());
+        let decisive = proof.geometry.decisive();
+        let useful = proof.geometry.useful();
         let mut registers = vec![None; proof.invariants.len()];
-        let (mut safe, mut risky) = (Vec::new(), Vec::new());
+        let mut safe = Vec::new();
+        let mut risky = Vec::new();
         for (number, invariant) in proof.invariants.iter().enumerate() {
             let symbol = Symbol::Invariant(number);
             match *invariant {
@@ -175,7 +177,8 @@ impl Splitter<'_> {
                 }
             });
         }
-        let (mut seen, mut block) = Default::default();
+        let mut seen = Default::default();
+        let mut block = Block::new();
         values.iter().for_each(|id| visit(self.scope.function, *id, proof, &mut seen, &mut block));
         block
     }
@@ -191,7 +194,8 @@ impl Splitter<'_> {
         {
             fields.push(counter);
         }
-        let (mut views, mut offsets) = (Vec::new(), Vec::new());
+        let mut views = Vec::new();
+        let mut offsets = Vec::new();
         let written = survey.accesses.iter().filter(|access| access.kind.writes());
         for variable in written.map(|access| access.variable).collect::<indexmap::IndexSet<_>>() {
             let own_ty = self.scope.ty(variable);

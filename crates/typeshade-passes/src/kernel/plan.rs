@@ -3,7 +3,9 @@
 use rustc_hash::FxHashMap;
 use typeshade_ir::*;
 
-use super::{Geometry, Hazards, Stepping};
+use super::counted::Stepping;
+use super::geometry::Geometry;
+use super::skipping::Hazards;
 
 /// A value that the driver keeps between steps, as a position in [`Kernel::registers`].
 pub type Register = usize;

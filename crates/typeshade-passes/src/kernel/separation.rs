@@ -81,7 +81,8 @@ impl Order<'_> {
         for pick in 0..digits.len() {
             digits.swap(0, pick);
             let (digit, higher) = digits.split_at_mut(1);
-            let (Digit { counter, factor }, range) = (&digit[0], &self.ranges[digit[0].counter]);
+            let Digit { counter, factor } = &digit[0];
+            let range = &self.ranges[digit[0].counter];
             let strict = strict || self.parallel.contains(counter);
             let step = factor.scaled(range.stepping.step.unsigned_abs() as i32);
             let apart = covered.as_constant() == Some(0)

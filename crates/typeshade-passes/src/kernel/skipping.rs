@@ -7,9 +7,9 @@
 use typeshade_ir::*;
 
 use super::counted::Counted;
-use super::proof::Scope;
-use super::refusal::{Reason, Refusal};
+use super::scope::Scope;
 use super::survey::Survey;
+use crate::findings::kernels::{Reason, Refusal};
 
 /// The loop of `some`, `every` or a search: `if (test) { answer = found; break; }`.
 pub(super) struct Search {

@@ -7,7 +7,8 @@ use typeshade_ir::*;
 
 use super::lists::{self, Lengths};
 use super::plan::*;
-use super::proof::{Scope, judge};
+use super::proof::judge;
+use super::scope::Scope;
 use super::survey::{Survey, Use, Variable};
 use super::{fuel, lift};
 
@@ -92,7 +93,8 @@ impl<'a> Splitter<'a> {
             },
         };
         let whole = Survey::of_block(function, &function.body);
-        let (registers, memories) = Default::default();
+        let registers = FxHashMap::default();
+        let memories = FxHashMap::default();
         let mut splitter =
             Splitter { scope, kernel, registers, memories, whole, pushing: Vec::new() };
         for (position, param) in function.params.iter().enumerate() {
@@ -232,7 +234,9 @@ impl<'a> Splitter<'a> {
         let is_unsized = ty.contents().contains(Contents::UNSIZED);
         let length = is_unsized.then(|| self.register(Held::Length(variable)));
         let entry = &mut self.kernel.memories[memory];
-        (entry.length, entry.written, entry.capacity) = (length, written, capacity);
+        entry.length = length;
+        entry.written = written;
+        entry.capacity = capacity;
         let global = match variable {
             Variable::Global(id) => {
                 self.kernel.bound.insert(id, memory);

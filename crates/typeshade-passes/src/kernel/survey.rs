@@ -301,7 +301,9 @@ impl Surveyor<'_> {
         if function.root(place).is_none() {
             return self.expr(place, false);
         }
-        let (mut path, mut in_lane, mut element) = (Vec::new(), false, None);
+        let mut path = Vec::new();
+        let mut in_lane = false;
+        let mut element = None;
         let mut step = place;
         while let Some(base) = function.base(step) {
             match (&function[step].kind, &function[base].ty) {

@@ -138,7 +138,8 @@ fn extreme(function: &Function, place: ExprId, test: ExprId, value: ExprId) -> O
 
 /// A node with its operands blanked, and those operands.
 pub(super) fn outline(expr: &Expr) -> (ExprKind, Args) {
-    let (mut kind, mut operands) = (expr.kind.clone(), Args::new());
+    let mut kind = expr.kind.clone();
+    let mut operands = Args::new();
     let blank = ExprId::from_raw(0.into());
     kind.for_each_operand_mut(|operand| operands.push(std::mem::replace(operand, blank)));
     (kind, operands)
@@ -146,10 +147,12 @@ pub(super) fn outline(expr: &Expr) -> (ExprKind, Args) {
 
 /// Whether two expressions are spelled alike and have no effect.
 pub(super) fn same(function: &Function, a: ExprId, b: ExprId) -> bool {
-    let (a, b) = (&function[a], &function[b]);
+    let a = &function[a];
+    let b = &function[b];
     if a.ty != b.ty || a.kind.is_writing() {
         return false;
     }
-    let ((a, lefts), (b, rights)) = (outline(a), outline(b));
+    let (a, lefts) = outline(a);
+    let (b, rights) = outline(b);
     a == b && with_stack(|| lefts.iter().zip(&rights).all(|(a, b)| same(function, *a, *b)))
 }

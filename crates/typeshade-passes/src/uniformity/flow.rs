@@ -1,34 +1,62 @@
 //! Builds one function's graph by WGSL's rules, and sums it up for its callers.
 
-use la_arena::ArenaMap;
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 use typeshade_ir::*;
 
-use super::graph::{Blame, Control, Graph, Node, Via};
+use super::graph::{Graph, Node};
+use super::variables::{Values, Variables};
+use crate::findings::uniformity::{Control, Need, Source, Via};
+use crate::stage::Stage;
 
-/// A call of a builtin that needs uniformity.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Need {
-    pub builtin: Builtin,
-    pub origin: Origin,
+/// The uniformity analysis of one function (Rule 8.5).
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Uniformity {
+    /// In the order of their ids.
+    pub(super) callees: SmallVec<[(FuncId, Arc<Contract>); 4]>,
+    /// The `read_write` buffers among the globals that it reaches.
+    pub(super) writable: SmallVec<[GlobalId; 2]>,
+}
+
+/// What the uniformity analysis finds in one function.
+#[derive(Debug)]
+pub struct Analysis {
+    pub(super) contract: Arc<Contract>,
+    /// The needs that fail whoever calls it.
+    pub(super) failures: Vec<Failure>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Failure {
+    pub need: Need,
+    pub source: Source,
+    pub via: Via,
 }
 
 /// What a function asks of its callers and gives to them. Its *inputs* are the control flow at the
 /// call and then each parameter.
-pub(super) struct Summary {
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct Contract {
     /// Which input each need depends on.
     needs: Vec<(usize, Need, Via)>,
     /// The result, and then what each parameter holds afterwards.
     outputs: Vec<Dependence>,
 }
 
+#[derive(Debug, PartialEq, Eq)]
 struct Dependence {
     inputs: Vec<usize>,
-    source: Option<Name>,
+    source: Option<Source>,
 }
 
-/// The current value of each local that is in scope.
-type Values = ArenaMap<LocalId, Node>;
+/// A statement that picks one of several arms.
+#[derive(Clone, Copy, PartialEq)]
+enum Choice {
+    If,
+    Switch,
+}
 
 /// The ways in which statements can end: WGSL's *behaviours*.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -54,13 +82,12 @@ impl Ends {
 }
 
 struct Flow<'a> {
-    module: &'a Module,
+    stage: &'a Uniformity,
     function: &'a Function,
-    summaries: &'a FxHashMap<FuncId, Summary>,
     graph: Graph,
     /// The control flow at the current point.
     here: Node,
-    values: Values,
+    variables: Variables,
     /// The values at each `break` of the enclosing statements, and at each `continue`.
     breaks: Vec<Vec<Values>>,
     continues: Vec<Vec<Values>>,
@@ -68,53 +95,62 @@ struct Flow<'a> {
     needs: Vec<(Node, Need, Via)>,
 }
 
-/// Sums a function up, and reports the needs that fail whoever calls it.
-pub(super) fn analyse(
-    module: &Module,
-    function: &Function,
-    summaries: &FxHashMap<FuncId, Summary>,
-    report: &mut impl FnMut(Need, Blame),
-) -> Summary {
+impl Stage for Uniformity {
+    type Output = Arc<Analysis>;
+
+    fn run(&self, function: &Arc<Function>) -> Arc<Analysis> {
+        Arc::new(analyse(self, function))
+    }
+}
+
+fn analyse(stage: &Uniformity, function: &Function) -> Analysis {
     let mut graph = Graph::default();
     let mut inputs: Vec<_> = (0..=function.params.len()).map(|_| graph.node([])).collect();
     let outputs = inputs.iter().map(|_| graph.node([])).collect();
     for input in function.entry().iter().flat_map(|entry| &entry.inputs).rev() {
         use BuiltinValue::{NumWorkgroups, WorkgroupId};
-        let param = &function.signature.params[input.param as usize].name;
+        let param = function.signature.params[input.param as usize].name.clone();
         let source = match (&input.io, input.field) {
             (Io::Builtin { value: WorkgroupId | NumWorkgroups, .. }, _) => continue,
-            (Io::Builtin { value, .. }, None) => format!("`{param}`, the `{}`", value.name()),
-            _ => format!("the input `{param}`"),
+            (Io::Builtin { value, .. }, None) => Source::BuiltinInput { param, value: *value },
+            _ => Source::Input(param),
         };
         inputs[input.param as usize + 1] = graph.source(source);
     }
     let mut flow = Flow {
-        module,
+        stage,
         function,
-        summaries,
         graph,
         here: inputs[0],
-        values: function.params.iter().copied().zip(inputs[1..].iter().copied()).collect(),
+        variables: Variables::default(),
         breaks: Vec::new(),
         continues: Vec::new(),
         outputs,
         needs: Vec::new(),
     };
+    for (param, input) in function.params.iter().zip(&inputs[1..]) {
+        flow.declare(*param, *input);
+    }
     if flow.block(&function.body).next {
         flow.leave();
     }
 
     let Flow { graph, outputs, needs, .. } = flow;
     let non_uniform = graph.non_uniform();
-    let blame =
-        |node| non_uniform.get(node).map(|(source, via)| Blame { source: source.clone(), via });
     let reach: Vec<_> = inputs.iter().map(|input| graph.depending_on(*input)).collect();
-    let inputs_of =
-        |node| (0..reach.len()).zip(&reach).filter_map(move |(at, r)| Some((at, r.get(node)?.1)));
-    let (mut passed_on, mut seen) = (Vec::new(), FxHashSet::default());
+    let inputs_of = |node| {
+        (0..reach.len())
+            .zip(&reach)
+            .filter_map(move |(input, spread)| Some((input, spread.get(node)?.1)))
+    };
+    let mut failures = Vec::new();
+    let mut passed_on = Vec::new();
+    let mut seen = FxHashSet::default();
     for (node, need, inner) in needs {
-        match blame(node) {
-            Some(blame) => report(need, Blame { via: blame.via.or(inner), ..blame }),
+        match non_uniform.get(node) {
+            Some((source, via)) => {
+                failures.push(Failure { need, source: source.clone(), via: via.or(inner) })
+            }
             None => passed_on.extend(
                 inputs_of(node)
                     .filter(|(input, _)| seen.insert((*input, need)))
@@ -124,13 +160,29 @@ pub(super) fn analyse(
     }
     let dependence = |node| Dependence {
         inputs: inputs_of(node).map(|(input, _)| input).collect(),
-        source: blame(node).map(|blame| blame.source),
+        source: non_uniform.get(node).map(|(source, _)| source.clone()),
     };
-    Summary { needs: passed_on, outputs: outputs.into_iter().map(dependence).collect() }
+    let outputs = outputs.into_iter().map(dependence).collect();
+    Analysis { contract: Arc::new(Contract { needs: passed_on, outputs }), failures }
 }
 
 impl Flow<'_> {
+    fn declare(&mut self, local: LocalId, value: Node) {
+        match self.function[local].mutable {
+            true => self.variables.declare_variable(local, value),
+            false => self.variables.declare_constant(local, value),
+        }
+    }
+
+    /// Walks statements whose variables end with them.
     fn block(&mut self, block: &[Stmt]) -> Ends {
+        let outer = self.variables.values.len();
+        let ends = self.statements(block);
+        self.variables.values.truncate(outer);
+        ends
+    }
+
+    fn statements(&mut self, block: &[Stmt]) -> Ends {
         let mut ends = Ends::NEXT;
         for stmt in block {
             ends = Ends { next: false, ..ends }.or(with_stack(|| self.statement(stmt)));
@@ -145,7 +197,7 @@ impl Flow<'_> {
         match &stmt.kind {
             StmtKind::Let(local, value) => {
                 let value = value.map_or(self.here, |value| self.expr(value));
-                self.values.insert(*local, value);
+                self.declare(*local, value);
             }
             StmtKind::Assign(place, op, value) => {
                 let mut value = self.expr(*value);
@@ -157,21 +209,32 @@ impl Flow<'_> {
             }
             StmtKind::Eval(value) => _ = self.expr(*value),
             StmtKind::If(condition, then, otherwise) => {
-                return self.branch(*condition, [&then[..], otherwise].into_iter(), false, stmt);
+                return self.branch(
+                    *condition,
+                    [&then[..], otherwise].into_iter(),
+                    Choice::If,
+                    stmt,
+                );
             }
             StmtKind::Switch(selector, cases) => {
                 let fallback = (!cases.iter().any(|case| case.default)).then_some(&[][..]);
                 let arms = cases.iter().map(|case| &case.body[..]).chain(fallback);
-                return self.branch(*selector, arms, true, stmt);
+                return self.branch(*selector, arms, Choice::Switch, stmt);
             }
             StmtKind::Loop(repeat) => return self.repeat(repeat, stmt.origin),
             StmtKind::Block(block) => return self.block(block),
             StmtKind::Break(_) => {
-                self.breaks.last_mut().into_iter().for_each(|all| all.push(self.values.clone()));
+                self.breaks
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|all| all.push(self.variables.values.clone()));
                 return Ends { breaks: true, ..Ends::NONE };
             }
             StmtKind::Continue(_) => {
-                self.continues.last_mut().into_iter().for_each(|all| all.push(self.values.clone()));
+                self.continues
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|all| all.push(self.variables.values.clone()));
                 return Ends { continues: true, ..Ends::NONE };
             }
             StmtKind::Return(value) => {
@@ -189,48 +252,54 @@ impl Flow<'_> {
     /// Hands the parameters' values to the caller.
     fn leave(&mut self) {
         for (output, param) in self.outputs[1..].iter().zip(&self.function.params) {
-            self.graph.link(*output, self.values[*param]);
+            self.graph.link(*output, self.variables.get(*param).unwrap_or(self.here));
         }
     }
 
     fn store(&mut self, place: ExprId, value: Node) {
         if let Some(Root::Local(local)) = self.function.root(place) {
-            self.values.insert(local, value);
+            self.variables.set(local, value);
         }
     }
 
     /// The values where several paths meet. With no path, they no longer matter.
     fn merge(&mut self, paths: Vec<Values>) {
         let mut paths = paths.into_iter();
-        let Some(first) = paths.next() else { return };
-        self.values = first;
+        let Some(mut merged) = paths.next() else { return };
+        // A jump leaves scopes whose variables have ended here.
+        merged.truncate(self.variables.values.len());
         for path in paths {
-            for (local, value) in self.values.iter_mut() {
-                *value = path.get(local).map_or(*value, |other| self.graph.join(*value, *other));
+            for (value, other) in merged.iter_mut().zip(path) {
+                *value = self.graph.join(*value, other);
             }
         }
+        self.variables.values = merged;
     }
 
     fn branch<'b>(
         &mut self,
         condition: ExprId,
         arms: impl Iterator<Item = &'b [Stmt]>,
-        is_switch: bool,
+        choice: Choice,
         stmt: &Stmt,
     ) -> Ends {
-        let (before, condition) = (self.here, self.expr(condition));
+        let before = self.here;
+        let condition = self.expr(condition);
         let inside = self.graph.control(Some((Control::Branch, stmt.origin)), [condition]);
-        let values = self.values.clone();
-        self.breaks.extend(is_switch.then(Vec::new));
-        let (mut ends, mut paths, mut exits) = (Ends::NONE, Vec::new(), Vec::new());
+        let values = self.variables.values.clone();
+        self.breaks.extend((choice == Choice::Switch).then(Vec::new));
+        let mut ends = Ends::NONE;
+        let mut paths = Vec::new();
+        let mut exits = Vec::new();
         for arm in arms {
-            (self.here, self.values) = (inside, values.clone());
+            self.here = inside;
+            self.variables.values.clone_from(&values);
             let arm = self.block(arm);
             ends = ends.or(arm);
             exits.push(self.here);
-            paths.extend(arm.next.then(|| self.values.clone()));
+            paths.extend(arm.next.then(|| self.variables.values.clone()));
         }
-        if is_switch {
+        if choice == Choice::Switch {
             paths.extend(self.breaks.pop().into_iter().flatten());
             ends = Ends { next: ends.next | ends.breaks, breaks: false, ..ends };
         }
@@ -241,31 +310,32 @@ impl Flow<'_> {
     }
 
     fn repeat(&mut self, repeat: &Loop, origin: Origin) -> Ends {
-        self.block(&repeat.init);
+        let outer = self.variables.values.len();
+        self.statements(&repeat.init);
         let before = self.here;
         let top = self.graph.node([before]);
         self.here = top;
-        for (_, value) in self.values.iter_mut().filter(|(local, _)| self.function[*local].mutable)
-        {
+        for value in &mut self.variables.values {
             *value = self.graph.node([*value]);
         }
-        let at_top = self.values.clone();
+        let at_top = self.variables.values.clone();
         self.breaks.push(Vec::new());
         self.continues.push(Vec::new());
         let always = |id: &ExprId| self.function.as_literal(*id) == Some(Literal::Bool(true));
         self.exit_test(repeat.condition.filter(|id| !always(id)), origin);
         let ends = self.block(&repeat.body);
         let mut paths = self.continues.pop().unwrap_or_default();
-        paths.extend(ends.next.then(|| self.values.clone()));
+        paths.extend(ends.next.then(|| self.variables.values.clone()));
         if !paths.is_empty() {
             self.merge(paths);
-            self.block(&repeat.update);
+            self.statements(&repeat.update);
             self.exit_test(repeat.repeat_if, origin);
             self.graph.link(top, self.here);
-            for (local, value) in at_top.iter().filter(|(local, _)| self.function[*local].mutable) {
-                self.graph.link(*value, self.values[local]);
+            for (first, last) in at_top.iter().zip(&self.variables.values) {
+                self.graph.link(*first, *last);
             }
         }
+        self.variables.values.truncate(outer);
         let exits = self.breaks.pop().unwrap_or_default();
         let next = !exits.is_empty();
         self.merge(exits);
@@ -279,7 +349,10 @@ impl Flow<'_> {
         if let Some(condition) = condition {
             let condition = self.expr(condition);
             self.here = self.graph.control(Some((Control::Loop, origin)), [condition]);
-            self.breaks.last_mut().into_iter().for_each(|all| all.push(self.values.clone()));
+            self.breaks
+                .last_mut()
+                .into_iter()
+                .for_each(|all| all.push(self.variables.values.clone()));
         }
     }
 
@@ -288,22 +361,25 @@ impl Flow<'_> {
         let Expr { kind, origin, .. } = &self.function[id];
         with_stack(|| match kind {
             ExprKind::Local(local) => {
-                let value = self.values.get(*local).copied().unwrap_or(self.here);
+                let value = self.variables.get(*local).unwrap_or(self.here);
                 self.graph.join(self.here, value)
             }
             ExprKind::Global(global) => {
-                let space = match global.kind {
-                    GlobalKind::Private(_) => "module variable",
-                    GlobalKind::Workgroup { .. } => "workgroup variable",
-                    GlobalKind::Storage if self.module.globals[&global.id].writable => {
-                        "writable storage"
+                let source = match global.kind {
+                    GlobalKind::Private(_) => Source::ModuleVariable,
+                    GlobalKind::Workgroup { .. } => Source::WorkgroupVariable,
+                    GlobalKind::Storage
+                        if self.stage.writable.binary_search(&global.id).is_ok() =>
+                    {
+                        Source::WritableStorage
                     }
                     _ => return self.here,
                 };
-                self.graph.source(format!("the {space} `{}`", global.source_name))
+                self.graph.source(source(global.source_name.clone()))
             }
             ExprKind::Binary(op, left, right) if op.short_circuits() => {
-                let (before, left) = (self.here, self.expr(*left));
+                let before = self.here;
+                let left = self.expr(*left);
                 self.here = self.graph.control(Some((Control::ShortCircuit, *origin)), [left]);
                 let right = self.expr(*right);
                 self.here = before;
@@ -335,7 +411,8 @@ impl Flow<'_> {
             }
             _ => self.all(args),
         };
-        let (effect, need) = (builtin.effect(), Need { builtin, origin });
+        let effect = builtin.effect();
+        let need = Need { builtin, origin };
         if effect.contains(Effect::BARRIER) {
             self.needs.push((operands, need, None));
         } else if effect.contains(Effect::DERIVATIVES) {
@@ -350,7 +427,7 @@ impl Flow<'_> {
                 })
             );
         if loads_shared || effect.intersects(Effect::DERIVATIVES | Effect::ATOMICS) {
-            return self.graph.source(format!("the result of `{}`", builtin.name()));
+            return self.graph.source(Source::ResultOf(builtin));
         }
         operands
     }
@@ -358,11 +435,12 @@ impl Flow<'_> {
     fn call(&mut self, callee: &Signature, args: &[ExprId]) -> Node {
         let mut inputs = vec![self.here];
         inputs.extend(args.iter().map(|arg| self.expr(*arg)));
-        let summary = &self.summaries[&callee.id];
+        let callees = &self.stage.callees;
+        let (_, contract) = &callees[callees.partition_point(|(id, _)| *id < callee.id)];
         self.needs
-            .extend(summary.needs.iter().map(|(input, need, via)| (inputs[*input], *need, *via)));
-        let result = self.output(&summary.outputs[0], &inputs);
-        for ((param, arg), output) in callee.params.iter().zip(args).zip(&summary.outputs[1..]) {
+            .extend(contract.needs.iter().map(|(input, need, via)| (inputs[*input], *need, *via)));
+        let result = self.output(&contract.outputs[0], &inputs);
+        for ((param, arg), output) in callee.params.iter().zip(args).zip(&contract.outputs[1..]) {
             if param.passing == Passing::Write {
                 let value = self.output(output, &inputs);
                 self.store(*arg, value);

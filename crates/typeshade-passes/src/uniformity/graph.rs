@@ -2,39 +2,18 @@
 
 use std::collections::VecDeque;
 
-use typeshade_ir::{Name, Origin};
+use crate::findings::uniformity::{Source, Via};
 
 /// A value, or a point of control flow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Node(usize);
-
-/// How a condition comes to decide what runs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Control {
-    Branch,
-    Loop,
-    ShortCircuit,
-    /// A branch or loop that holds a jump, seen from after it.
-    Jump,
-}
-
-/// The first construct through which a dependence passes.
-pub(super) type Via = Option<(Control, Origin)>;
-
-/// Why something differs between invocations.
-#[derive(Clone, Debug)]
-pub(super) struct Blame {
-    /// The input or variable, as a phrase.
-    pub source: Name,
-    pub via: Via,
-}
 
 #[derive(Default)]
 pub(super) struct Graph {
     /// For each node, those that are uniform only if it is.
     dependents: Vec<Vec<Node>>,
     controls: Vec<Via>,
-    sources: Vec<(Node, Name)>,
+    sources: Vec<(Node, Source)>,
 }
 
 impl Graph {
@@ -63,15 +42,15 @@ impl Graph {
     }
 
     /// A node that is not uniform.
-    pub fn source(&mut self, phrase: impl Into<Name>) -> Node {
+    pub fn source(&mut self, source: Source) -> Node {
         let node = self.node([]);
-        self.sources.push((node, phrase.into()));
+        self.sources.push((node, source));
         node
     }
 
     /// All that depends on some source.
-    pub fn non_uniform(&self) -> Spread<&Name> {
-        self.spread(self.sources.iter().map(|(node, phrase)| (*node, phrase, None)))
+    pub fn non_uniform(&self) -> Spread<&Source> {
+        self.spread(self.sources.iter().map(|(node, source)| (*node, source, None)))
     }
 
     /// All that depends on one node.

@@ -46,21 +46,37 @@ fn flow_that_the_workgroup_shares_is_accepted() {
 #[test]
 fn flow_that_may_differ_is_refused_with_its_cause() {
     for (body, cause) in [
-        ("if (me > 1) sync();", "the branch on line 11 depends on `me`"),
-        ("syncIf(me > 1); syncIf(me > 2);", "the branch on line 6 depends on `me`"),
-        ("if (me > 1) return; sync();", "the jump under the condition on line 11"),
-        ("for (let i: u32 = 0; i < me; i++) sync();", "the loop on line 11"),
-        ("for (let i: u32 = 0; i < 4; i++) { sync(); if (i > me) continue; }", "the jump"),
-        ("let n: u32 = 0; while (n < 4) { sync(); n += me; }", "the loop"),
+        ("if (me > 1) sync();", "11: This branch depends on `me`"),
+        ("syncIf(me > 1); syncIf(me > 2);", "6: This branch depends on `me`"),
+        ("if (me > 1) return; sync();", "11: The jump under this condition"),
+        ("for (let i: u32 = 0; i < me; i++) sync();", "11: This loop"),
+        ("for (let i: u32 = 0; i < 4; i++) { sync(); if (i > me) continue; }", "The jump"),
+        ("let n: u32 = 0; while (n < 4) { sync(); n += me; }", "This loop"),
         ("if (output[0] > 1) sync();", "the writable storage `output`"),
         ("if (tile[0] > 1) sync();", "the workgroup variable `tile`"),
         ("let v = vec2u(0, 0); v[me % 2] = 1; if (v.x > 0) sync();", "`me`"),
         ("let n: u32 = 0; put(n, me); syncIf(n > 1);", "`me`"),
-        ("output[0] = workgroupUniformLoad(tile[me]);", "its operand"),
+        ("output[0] = workgroupUniformLoad(tile[me]);", "The operand of `workgroupUniformLoad`"),
     ] {
         let found = compute(body);
-        assert!(found.len() == 1 && found[0].message.contains(cause), "{body}: {found:#?}");
+        let [error] = &found[..] else { panic!("{body}: {found:#?}") };
+        let placed = format!("{}: {}", error.location.line, error.message);
+        assert!(placed.contains(cause), "{body}: {placed}");
     }
+}
+
+/// Rule 12.4.
+#[test]
+fn each_branch_is_one_error_however_many_calls_it_holds() {
+    let found = compute(
+        "if (me > 1) { sync(); storageBarrier(); workgroupBarrier(); if (limit > 1) sync(); }
+         if (me > 2) sync();",
+    );
+    let [first, second] = &found[..] else { panic!("{found:#?}") };
+    assert_eq!([first.location.line, second.location.line], [11, 12]);
+    let calls =
+        "line 5 together, and likewise 2 more calls of `storageBarrier`, `workgroupBarrier`.";
+    assert!(first.message.ends_with(calls), "{}", first.message);
 }
 
 fn fragment(decorator: &str, body: &str) -> Vec<Severity> {

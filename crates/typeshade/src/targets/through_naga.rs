@@ -4,7 +4,7 @@ use std::error::Error;
 
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
-use super::TargetError;
+use super::error::TargetError;
 use crate::Program;
 
 /// naga recurses over the program, and callers may have little stack.
@@ -43,7 +43,7 @@ impl Program {
         write: impl FnOnce(&naga::Module, &ModuleInfo) -> Result<R, TargetError>,
     ) -> Result<R, TargetError> {
         use naga::back::pipeline_constants::process_overrides;
-        let names = typeshade_wgsl::names(self.lowered());
+        let names = &self.0.naming.names;
         let entry = entry.map(|entry| self.entry_named(entry)).transpose()?;
         stacker::grow(STACK, || {
             let (mut module, _) = self.validated(target)?;
@@ -71,7 +71,7 @@ impl Program {
         use naga::back::spv;
         const TARGET: &str = "SPIR-V";
         if self.entry_names().next().is_none() {
-            let reason = format!("it has no entry; {}", super::list_entries(&[]));
+            let reason = format!("it has no entry; {}", super::error::list_entries(&[]));
             return Err(TargetError::Translation { target: TARGET, reason });
         }
         let mut options = spv::Options { bounds_check_policies: CHECKED, ..Default::default() };
@@ -153,7 +153,9 @@ impl Program {
         use naga::back::hlsl;
         const TARGET: &str = "HLSL";
         self.translate(TARGET, hlsl::supported_capabilities(), entry, |module, info| {
-            let (mut text, options, pipeline) = Default::default();
+            let mut text = String::new();
+            let options = hlsl::Options::default();
+            let pipeline = hlsl::PipelineOptions::default();
             let written = hlsl::Writer::<&mut String>::new(&mut text, &options, &pipeline)
                 .write(module, info, None);
             let names = written.map_err(|error| failure(TARGET, error))?.entry_point_names;

@@ -4,6 +4,7 @@ mod browser_limits;
 mod incremental;
 mod input;
 mod language;
+mod products;
 mod reflect;
 #[cfg(all(feature = "jit", feature = "gpu"))]
 mod runtime;

@@ -66,7 +66,8 @@ impl<'a> Rival<'a> {
     }
 
     pub fn variants(&self) -> Vec<Contender> {
-        let (side, quads) = (self.side, self.side * self.side / 4);
+        let side = self.side;
+        let quads = self.side * self.side / 4;
         let linear = |groups: u32| [groups.min(1 << 15), groups.div_ceil(1 << 15), 1];
         let strided = [512, 2048, 8192].map(|groups| groups.min(quads / 256));
         let one =

@@ -1,15 +1,15 @@
-//! Why a loop runs serially, in the author's words (TS8070).
+//! Why a loop runs serially, or cannot have its workgroup size (TS8070 and TS8077).
 
 use typeshade_diagnostics::{Code, Finding};
 use typeshade_ir::{Name, Origin};
 
-pub(super) struct Refusal {
+pub(crate) struct Refusal {
     pub reason: Reason,
     /// The statement or expression at fault.
     pub cause: Origin,
 }
 
-pub(super) enum Reason {
+pub(crate) enum Reason {
     Nested,
     Uncounted,
     MovingBound(Name),
@@ -115,4 +115,10 @@ impl Refusal {
         let message = format!("This loop runs serially on the CPU: {fault}.");
         Finding::warning(Code::SerialLoop, repeat, message, remedy).caused_by(self.cause)
     }
+}
+
+/// The error on a loop that reduces a variable in a function with `@workgroup_size`.
+pub(crate) fn reducing_workgroup(repeat: Origin, variable: &Name) -> Finding {
+    let message = format!("This loop reduces `{variable}`, so its workgroup size cannot be set.");
+    Finding::error(Code::ReducingWorkgroup, repeat, message, Code::ReducingWorkgroup.remedy())
 }

@@ -1,0 +1,47 @@
+//! What a host chooses about generated code, and what it can learn of it.
+
+use typeshade_runtime::OutOfRange;
+
+/// How many invocations run side by side.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "each is named after its number")]
+pub enum Lanes {
+    One = 1,
+    Four = 4,
+    Eight = 8,
+    Sixteen = 16,
+}
+
+/// Choices that change the generated code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct JitOptions {
+    /// Whether checks and guards are dropped where they are proved needless (Rule 11.20).
+    pub core_type_inference: bool,
+    /// What an index out of range does (Rule 11.21).
+    pub out_of_range: OutOfRange,
+    /// The width of a batch, if it is not to be chosen for each job.
+    pub lanes: Option<Lanes>,
+}
+
+impl Default for JitOptions {
+    fn default() -> Self {
+        Self { core_type_inference: true, out_of_range: OutOfRange::Trap, lanes: None }
+    }
+}
+
+/// What the code of a job came out as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Statistics {
+    /// The invocations that run side by side.
+    pub lanes: usize,
+    /// The range checks that are left.
+    pub checks: usize,
+    /// The integer divisions that guard their divisor.
+    pub guards: usize,
+    /// The size of the machine code.
+    pub code_bytes: usize,
+    /// The machine functions that it is cut into.
+    pub units: usize,
+    /// Those of them that were kept from a [`History`](crate::History).
+    pub kept_units: usize,
+}

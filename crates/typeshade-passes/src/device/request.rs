@@ -1,0 +1,118 @@
+//! What a host asks a shader to be.
+
+use typeshade_ir::*;
+
+/// The iterations that one leaf block of a reduction's tree holds (Rule 8.22).
+pub const BLOCK: u32 = REDUCTION_BLOCK as u32;
+
+/// Everything that decides a shader's text.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Request {
+    /// The entry, the function to call, or the function of one iteration or cell.
+    pub function: FuncId,
+    /// How it is run.
+    pub form: Form,
+    /// What an index out of range does, or `None` for WGSL's own rule.
+    pub out_of_range: Option<OutOfRange>,
+    /// The indexings of whole arrays in `function` that are known to be in range.
+    pub in_range: Vec<(GlobalId, Origin)>,
+    /// The buffers that are too short to bind as they are, with the elements added to each.
+    pub spare: Vec<(GlobalId, u32)>,
+    /// Whether `console` calls are recorded.
+    pub record_console: bool,
+    /// Whether to find out if the driver has cut a loop short, as lavapipe does.
+    pub guard_loops: bool,
+    /// Whether an entry leaves room for one more workgroup variable. Without that, its trap may be
+    /// one that the CPU would not have reached, behind a barrier.
+    pub has_workgroup_room: bool,
+}
+
+impl Request {
+    /// A request for a shader that checks and records nothing.
+    pub fn new(function: FuncId, form: Form) -> Request {
+        Request {
+            function,
+            form,
+            out_of_range: None,
+            in_range: Vec::new(),
+            spare: Vec::new(),
+            record_console: false,
+            guard_loops: false,
+            has_workgroup_room: true,
+        }
+    }
+}
+
+/// How a function is run.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Form {
+    /// As the compute or fragment entry that it is.
+    Entry,
+    /// Once, by one invocation.
+    Call,
+    /// Once for each iteration of a loop that reduces nothing.
+    Rows {
+        /// The invocations in a workgroup.
+        lanes: u32,
+        /// The iterations that an invocation runs in a row, a workgroup's width apart.
+        unrolled: u32,
+        /// How often it does that.
+        rounds: u32,
+        /// Scattered arrays that each workgroup first accumulates in so many elements of its own.
+        private: Vec<(GlobalId, u32)>,
+    },
+    /// Once for each iteration of a loop with reductions.
+    Tree {
+        /// The invocations in a workgroup, a multiple of `BLOCK / unrolled`.
+        lanes: u32,
+        /// The iterations that an invocation folds by itself: 1, 2, 4, 8 or 16.
+        unrolled: u32,
+        /// The blocks that it does that for.
+        rounds: u32,
+        /// The operator of each reduction.
+        combines: Vec<Combine>,
+    },
+    /// Once for each cell of a perfect nest, with the innermost loop along x.
+    Grid {
+        /// The invocations in a workgroup, along x and y.
+        lanes: [u32; 2],
+        /// The columns, a workgroup's width apart, and the adjacent rows of an invocation's cells.
+        unrolled: [u32; 2],
+    },
+}
+
+impl Form {
+    /// The iterations that one workgroup covers along x and y.
+    pub fn tile(&self) -> [u32; 2] {
+        match *self {
+            Form::Entry | Form::Call => [1, 1],
+            Form::Rows { lanes, unrolled, rounds, .. }
+            | Form::Tree { lanes, unrolled, rounds, .. } => [lanes * unrolled * rounds, 1],
+            Form::Grid { lanes, unrolled } => [0, 1].map(|axis| lanes[axis] * unrolled[axis]),
+        }
+    }
+}
+
+/// What a host binds at a slot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Purpose {
+    /// A resource of the module that the shader was made from.
+    Resource,
+    /// For each iteration, the count of its pushes, and after a prefix sum where they go.
+    Offsets,
+    /// A struct of a call's arguments, or of the variables that a loop reads.
+    Arguments,
+    /// The result of a call.
+    Result,
+    /// What a dispatch covers: see [`launch`](super::launch).
+    Launch,
+    /// The roots of a reduction's blocks, level after level.
+    Partials,
+    /// [`FAULT_WORDS`](super::FAULT_WORDS) zeroed words, for [`Faults::read`](super::Faults::read).
+    Faults,
+    /// The console buffer (Rule 6.11).
+    Console,
+    /// A 1x1 texture that holds 1.0 (Rule 4.4).
+    DoubleGuard,
+}

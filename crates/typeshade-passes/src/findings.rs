@@ -1,0 +1,6 @@
+//! What the passes find, as data, and its wording: one file for each topic.
+
+pub(crate) mod console;
+pub(crate) mod kernels;
+pub(crate) mod limits;
+pub(crate) mod uniformity;
