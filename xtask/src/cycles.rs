@@ -10,17 +10,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::tree;
 
 /// The cycles that are known, each as its crate and its first file. Remove one when it is broken.
-const KNOWN: &[&str] = &[
-    "typeshade-frontend: checks/names",
-    "typeshade-frontend: syntax/bodies",
-    "typeshade-jit: (root)",
-    "typeshade-passes: core_types",
-    "typeshade-passes: determinism",
-    "typeshade-passes: device",
-    "typeshade-passes: helpers",
-    "typeshade-passes: kernel/proof",
-    "typeshade-wgsl: run_time",
-];
+const KNOWN: &[&str] = &["typeshade-frontend: checks/names", "typeshade-frontend: syntax/bodies"];
 
 /// A module's path from its crate's root.
 type ModulePath = Vec<String>;

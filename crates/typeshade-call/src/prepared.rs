@@ -77,7 +77,16 @@ impl Prepared {
         });
         let [reference, module] = match &kernel {
             Some(kernel) => [kernel.module.clone(), kernel.module.clone()],
-            None => [raw, desugared].map(|whole| whole.restricted_to([function.id()])),
+            None => {
+                let reference = raw.restricted_to([function.id()]);
+                // Removing sugar gives a function no new callee.
+                let mut module = reference.clone();
+                module
+                    .functions
+                    .iter_mut()
+                    .for_each(|(id, it)| *it = desugared.function(*id).clone());
+                [reference, module]
+            }
         };
         let mut bound = kernel.as_ref().map(|kernel| kernel.bound.clone()).unwrap_or_default();
         let mut memory_count = kernel.as_ref().map_or(0, |kernel| kernel.memories.len());
@@ -150,10 +159,10 @@ impl Prepared {
                 out_of_range: self.settings.out_of_range,
                 ..Default::default()
             };
-            let jit = typeshade_jit::Jit::new(self.module.clone(), options);
+            let module = self.module.clone();
             match &self.history {
-                Some(history) => jit.with_history(history.clone()),
-                None => jit,
+                Some(history) => typeshade_jit::Jit::with_history(module, options, history.clone()),
+                None => typeshade_jit::Jit::new(module, options),
             }
         })
     }

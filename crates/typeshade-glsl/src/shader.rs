@@ -113,6 +113,7 @@ fn check(interface: &Interface<'_>, texts: &[Arc<FunctionText>]) -> Result<(), R
     // A chain is never longer than the list of functions.
     let may_be_deep = texts.len() > limits::CALL_DEPTH as usize;
     let mut depths = FxHashMap::<FuncId, u32>::default();
+    depths.reserve(if may_be_deep { texts.len() } else { 0 });
     for text in texts {
         text.too_large.clone().map_or(Ok(()), Err)?;
         if may_be_deep {
@@ -121,7 +122,7 @@ fn check(interface: &Interface<'_>, texts: &[Arc<FunctionText>]) -> Result<(), R
                 let fault = Fault::CallDepth(limits::CALL_DEPTH);
                 return Err(refusal(&text.function, text.function.origin, fault));
             }
-            depths.insert(text.function.id(), depth);
+            depths.insert(text.id, depth);
         }
     }
     Ok(())
@@ -187,7 +188,7 @@ impl Glsl {
                 && may_hold(&self.desugared, id, function, Work::GUARDS)
                 && has_guards(function);
             let tagged = infers.then(|| stages.ask(&CoreTypes(Target::Lenient), function));
-            let text = stages.ask(&stage, tagged.as_ref().unwrap_or(function));
+            let text = stages.ask_about(&stage, id, tagged.as_ref().unwrap_or(function));
             pending.push(Visit::Leave(text.clone()));
             pending.extend(text.reached().iter().rev().map(|callee| Visit::Enter(*callee)));
         }

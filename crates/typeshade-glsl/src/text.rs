@@ -28,6 +28,7 @@ impl PartialEq for GlslText {
 /// One function as GLSL.
 #[derive(Debug)]
 pub struct FunctionText {
+    pub(crate) id: FuncId,
     pub(crate) function: Arc<Function>,
     /// What its text calls, in order.
     pub(crate) callees: Vec<FuncId>,
@@ -73,7 +74,14 @@ impl Stage for GlslText {
             true => functions::print(function, &self.names, &self.samplers, Builtins::Bounded),
             false => Printed::default(),
         };
-        let function = function.clone();
-        Arc::new(FunctionText { function, callees, logged_callees, missing, too_large, printed })
+        Arc::new(FunctionText {
+            id: function.id(),
+            function: function.clone(),
+            callees,
+            logged_callees,
+            missing,
+            too_large,
+            printed,
+        })
     }
 }

@@ -51,7 +51,7 @@ pub use types::{ArrayType, Contents, Field, StructType, Type};
 pub use typeshade_console::Method as LogMethod;
 pub use typeshade_diagnostics::Origin;
 pub use value::{Literal, Value};
-pub use verify::{Sugar, VerifyError, verify};
+pub use verify::{Sugar, VerifyError, verify, verify_functions};
 pub use visit::{Root, walk_statements, walk_statements_mut};
 
 /// An identifier.

@@ -28,7 +28,17 @@ pub struct VerifyError {
 
 /// Checks every function's types, scopes, jumps, places and effects, and the order of functions.
 pub fn verify(module: &Module, sugar: Sugar) -> Result<(), VerifyError> {
-    module.functions.values().enumerate().try_for_each(|(position, function)| {
+    verify_functions(module, 0..module.functions.len(), sugar)
+}
+
+/// [`verify`] for the functions at some positions of a module.
+pub fn verify_functions(
+    module: &Module,
+    positions: impl IntoIterator<Item = usize>,
+    sugar: Sugar,
+) -> Result<(), VerifyError> {
+    positions.into_iter().try_for_each(|position| {
+        let function = &module.functions[position];
         let mut verifier = Verifier {
             module,
             position,

@@ -27,6 +27,8 @@ const FRAME_ALIGNMENT: u64 = 64;
 /// The private words that a job of several units leaves free for those that edits bring. All its
 /// code has the size of private memory built in.
 const SPARE_PRIVATE_WORDS: u64 = 256;
+/// The better register allocator takes a time that grows with the square of the jumps to one place.
+const MOST_JUMPS: usize = 1024;
 /// How far edits may grow a job's tables beyond twice their first size.
 const SPARE_ENTRIES: usize = 256;
 
@@ -120,6 +122,10 @@ pub(crate) fn build(
 }
 
 impl Build {
+    pub fn module(&self) -> &Verified {
+        &self.module
+    }
+
     /// Roughly the words that its tables and its frame take, of which edits leave some unused.
     fn entries(&self) -> usize {
         let words = |slot: &Slot| if let Slot::Constant(words) = slot { words.len() } else { 1 };
@@ -228,7 +234,10 @@ impl Plan {
     fn choices(&self, task: &Task<'_>) -> Choices {
         let is_huge =
             |(unit, analysis): &(Unit, _)| width::bulk(analysis, &unit.body, 0) > VECTOR_BULK;
-        let is_slow = self.width > 1 && self.lowered.iter().any(is_huge);
+        let is_crowded =
+            |(unit, _): &(Unit, _)| unit.labels.values().any(|it| it.jumps.len() > MOST_JUMPS);
+        let is_slow = self.width > 1 && self.lowered.iter().any(is_huge)
+            || self.lowered.iter().any(is_crowded);
         let spare = if self.homes.unit_count() > 1 { SPARE_PRIVATE_WORDS } else { 0 };
         Choices {
             width: self.width,

@@ -373,6 +373,9 @@ impl Graph {
     fn splice(&mut self, mut body: Vec<Node>) {
         let Some(Node::Jump(last)) = body.pop() else { return };
         let label = self.unit.edges[last].label;
+        if self.unit.labels[label].jumps.len() == 1 {
+            return self.unit.body.append(&mut body);
+        }
         for node in body {
             match node {
                 Node::If(_, mut arm) if matches!(arm.last(), Some(Node::Jump(jump)) if self.unit.edges[*jump].label == label) =>

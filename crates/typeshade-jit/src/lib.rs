@@ -114,16 +114,24 @@ impl Jit {
     /// The module is checked, and its tags are ignored. If it is not valid, every job fails with
     /// [`RunError::Invalid`].
     pub fn new(module: Module, options: JitOptions) -> Jit {
-        let module = Verified::new(module, Sugar::Removed).map(Arc::new).map_err(RunError::Invalid);
-        Jit { module, options, cache: Mutex::default(), inherited: Mutex::default(), history: None }
+        Jit { history: None, ..Jit::with_history(module, options, History::default()) }
     }
 
-    /// Starts from the code in a history, whatever module that was for, and leaves its own there.
-    /// No result, event or trap depends on it.
-    #[must_use]
-    pub fn with_history(self, history: History) -> Jit {
-        let inherited = Mutex::new(std::mem::take(&mut *lock(&history.0)));
-        Jit { inherited, history: Some(history), ..self }
+    /// As [`Jit::new`], but it starts from the code in a history, whatever module that was for, and
+    /// leaves its own there. No result, event or trap depends on it.
+    pub fn with_history(module: Module, options: JitOptions, history: History) -> Jit {
+        let inherited = std::mem::take(&mut *lock(&history.0));
+        let verified = match inherited.values().next() {
+            Some(earlier) => earlier.module().edited(module),
+            None => Verified::new(module, Sugar::Removed),
+        };
+        Jit {
+            module: verified.map(Arc::new).map_err(RunError::Invalid),
+            options,
+            cache: Mutex::default(),
+            inherited: Mutex::new(inherited),
+            history: Some(history),
+        }
     }
 
     fn module(&self) -> Result<&Arc<Verified>, RunError> {

@@ -125,7 +125,7 @@ impl<'a> Worker<'a> {
                     // SAFETY: these are some of the caller's positions, from the start of a batch.
                     unsafe { self.enter(code, place, [first, stop], 0) };
                     first = stop;
-                    self.backoff.owed = self.backoff.owed - batches;
+                    self.backoff.owed -= batches;
                 }
             }
             // The host cuts the span short when the rest of it is needless.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use typeshade_ir::Function;
+use typeshade_ir::{FuncId, Function};
 
 /// A pass or an analysis of one function.
 ///
@@ -20,6 +20,12 @@ pub trait Stage: Clone + PartialEq + Send + Sync + 'static {
 pub trait Ask<S: Stage> {
     /// What [`Stage::run`] gives.
     fn ask(&mut self, stage: &S, function: &Arc<Function>) -> S::Output;
+
+    /// The same, for a loop over a whole module that has each function's id at hand. An answer that
+    /// is remembered can then be found without a look into the function.
+    fn ask_about(&mut self, stage: &S, _id: FuncId, function: &Arc<Function>) -> S::Output {
+        self.ask(stage, function)
+    }
 }
 
 /// Runs each stage whenever it is asked, and remembers nothing.

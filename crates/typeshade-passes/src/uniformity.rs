@@ -71,7 +71,7 @@ impl Summarised {
                 callees: callees.filter_map(|id| Some((*id, contracts.get(id)?.clone()))).collect(),
                 writable: used.filter(|id| whole.globals[id].writable).collect(),
             };
-            let analysis = stages.ask(&stage, function);
+            let analysis = stages.ask_about(&stage, *id, function);
             failures.extend_from_slice(&analysis.failures);
             contracts.insert(*id, analysis.contract.clone());
         }

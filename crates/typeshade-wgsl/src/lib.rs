@@ -38,6 +38,7 @@ pub fn module(module: &Module) -> Output {
 /// Prints a module that has its names, one function at a time.
 pub fn print(module: &Module, names: &Arc<Names>, stages: &mut impl Ask<WgslText>) -> Output {
     let stage = WgslText { names: names.clone() };
-    let texts: Vec<_> = module.functions.values().map(|it| stages.ask(&stage, it)).collect();
+    let texts: Vec<_> =
+        module.functions.iter().map(|(id, it)| stages.ask_about(&stage, *id, it)).collect();
     declarations::assemble(module, names, &texts)
 }

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, TryLockError, Weak};
 
 use typeshade_frontend::Workspace;
 use typeshade_glsl::Glsl;
-use typeshade_ir::Function;
+use typeshade_ir::{FuncId, Function};
 use typeshade_passes::{Ask, Desugared};
 use typeshade_wgsl::Naming;
 
@@ -57,10 +57,14 @@ impl<'a> Session<'a> {
 
 impl<S: Query> Ask<S> for Session<'_> {
     fn ask(&mut self, stage: &S, function: &Arc<Function>) -> S::Output {
+        self.ask_about(stage, function.id(), function)
+    }
+
+    fn ask_about(&mut self, stage: &S, id: FuncId, function: &Arc<Function>) -> S::Output {
         let Some(Memory { workspace, subjects, .. }) = &mut self.memory else {
             return stage.run(function);
         };
-        let subject = subjects.present(workspace.db_mut(), self.product, stage, function);
+        let subject = subjects.present(workspace.db_mut(), self.product, stage, id, function);
         S::fetch(workspace.db(), subject).clone()
     }
 }

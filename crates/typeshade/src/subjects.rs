@@ -60,9 +60,10 @@ impl Subjects {
         db: &mut dyn Db,
         product: Product,
         stage: &S,
+        id: FuncId,
         function: &Arc<Function>,
     ) -> Subject {
-        let key = Key { function: function.id(), product, query: S::KIND, repeat: 0 };
+        let key = Key { function: id, product, query: S::KIND, repeat: 0 };
         let mut entry = self.records.entry(key);
         if let Entry::Occupied(first) = &mut entry
             && first.get().round == self.round

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use typeshade_ir::{ExprKind, Literal, Module, Value};
+use typeshade_ir::{ExprKind, Literal, Module, Type, Value};
 use typeshade_jit::{History, Jit, JitOptions, Statistics};
 use typeshade_oracle::Oracle;
 use typeshade_passes::desugar;
-use typeshade_runtime::{Bindings, Executor, Job, OutOfRange, RunOptions};
+use typeshade_runtime::{Bindings, Executor, Job, OutOfRange, RunError, RunOptions};
 
 fn compile(source: &str) -> Module {
     let compiled = typeshade_frontend::compile_source(&format!("'use typeshade';{source}"));
@@ -52,7 +52,7 @@ fn run(module: &Module, jit: &Jit) -> Statistics {
 }
 
 fn next_version(module: &Module, history: &History) -> (usize, usize) {
-    let jit = Jit::new(module.clone(), JitOptions::default()).with_history(history.clone());
+    let jit = Jit::with_history(module.clone(), JitOptions::default(), history.clone());
     let Statistics { kept_units, units, .. } = run(module, &jit);
     (kept_units, units)
 }
@@ -90,6 +90,18 @@ fn the_history_of_another_program_changes_no_result() {
         let module = compile(&format!("export function main(x: f32): f32 {{ {body} }}"));
         assert_eq!(next_version(&module, &history), (0, 1));
     }
+}
+
+#[test]
+fn an_edit_that_breaks_a_body_is_refused() {
+    let history = History::default();
+    let mut module = three_units();
+    next_version(&module, &history);
+    let function = Arc::make_mut(&mut module.functions[1]);
+    function.exprs.values_mut().for_each(|expr| expr.ty = Type::U32);
+    let main = module.exports["main"];
+    let jit = Jit::with_history(module, JitOptions::default(), history);
+    assert!(matches!(jit.prepare(main), Err(RunError::Invalid(_))));
 }
 
 #[test]

@@ -124,8 +124,8 @@ impl Sizes<'_> {
             for (counter, factor) in &form.factors {
                 let (_, Some(reach)) = self.motion(*counter)? else { return Some(true) };
                 let span = i128::from(factor.evaluate(self.invariants)? as i32) * reach;
-                least = least + span.min(0);
-                most = most + span.max(0);
+                least += span.min(0);
+                most += span.max(0);
             }
             Some(least >= 0 && most < end)
         };
