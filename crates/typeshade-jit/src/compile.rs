@@ -1,10 +1,13 @@
 //! The machine code of one job, ready to run.
 
+use std::sync::Mutex;
+
+use cranelift_jit::JITModule;
 use rustc_hash::FxHashSet;
 use typeshade_ir::Function;
 use typeshade_runtime::RunError;
 
-use crate::machine::{Code, CodeMemory};
+use crate::context::Code;
 use crate::mode::Mode;
 use crate::options::Statistics;
 use crate::ssa::{Site, Slot, SlotId};
@@ -29,6 +32,29 @@ pub(crate) struct Compiled {
     pub(crate) stack_bytes: usize,
     pub(crate) statistics: Statistics,
     pub(crate) _memory: CodeMemory,
+}
+
+/// Frees the code when it is dropped. The lock only makes it shareable.
+pub(crate) struct CodeMemory(Mutex<Option<JITModule>>);
+
+impl Drop for CodeMemory {
+    fn drop(&mut self) {
+        if let Ok(Some(module)) = self.0.get_mut().map(Option::take) {
+            // SAFETY: the code is only called through the `Compiled` that owns this.
+            unsafe { module.free_memory() };
+        }
+    }
+}
+
+impl CodeMemory {
+    pub fn new(module: JITModule) -> CodeMemory {
+        CodeMemory(Mutex::new(Some(module)))
+    }
+
+    pub fn module(&mut self) -> &mut JITModule {
+        let Ok(Some(module)) = self.0.get_mut() else { unreachable!("only dropping takes it") };
+        module
+    }
 }
 
 pub(crate) fn too_much_memory(function: &Function) -> RunError {

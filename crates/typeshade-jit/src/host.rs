@@ -1,4 +1,4 @@
-//! What generated code sees of its caller, and what it asks of it.
+//! What generated code asks of its caller.
 
 use std::cell::Cell;
 use std::mem::MaybeUninit;
@@ -13,53 +13,11 @@ use typeshade_runtime::{
     Cancel, LogSite, Report, Sampler, Texture, TextureCall, Trap, Turn, encode,
 };
 
-use crate::bind::Buffer;
+use crate::buffer::Buffer;
 use crate::compile::Compiled;
-use crate::emit::FUEL;
+use crate::context::{Context, FUEL};
 use crate::mode::Mode;
 use crate::ssa::{Memory, Site, SiteId, SlotId, words_of};
-
-/// The first argument of generated code.
-#[repr(C)]
-pub(crate) struct Context {
-    /// By slot.
-    pub(crate) buffers: *const Buffer,
-    /// See [`Mode`].
-    pub(crate) place: [u32; 6],
-    /// The position of the running batch.
-    pub(crate) first: u32,
-    pub(crate) end: u32,
-    /// The lanes that a unit is called with, and then those that it returns or waits with.
-    pub(crate) mask: u32,
-    /// The lanes of a batch of quads that are not helpers.
-    pub(crate) real: u32,
-    /// The lanes that the latest poll lets go on.
-    pub(crate) spared: u32,
-    /// The calls that are left before the next poll.
-    pub(crate) fuel: u32,
-    /// A [`Host`]; or null if nobody takes events and traps.
-    pub(crate) host: *mut (),
-    /// Whether there was one that nobody took.
-    pub(crate) unheard: bool,
-}
-
-impl Context {
-    pub(crate) fn new(buffers: *const Buffer) -> Context {
-        let host = std::ptr::null_mut();
-        Context {
-            buffers,
-            place: [0; 6],
-            first: 0,
-            end: 1,
-            mask: 0,
-            real: !0,
-            spared: !0,
-            fuel: FUEL,
-            host,
-            unheard: false,
-        }
-    }
-}
 
 /// A texture or sampler, by slot.
 #[derive(Debug)]

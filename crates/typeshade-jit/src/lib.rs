@@ -29,8 +29,10 @@
 #![expect(unsafe_code, reason = "generated code is called, and calls back, through raw pointers")]
 
 mod bind;
+mod buffer;
 mod build;
 mod compile;
+mod context;
 mod crew;
 mod drive;
 mod emit;

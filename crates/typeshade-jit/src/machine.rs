@@ -1,6 +1,6 @@
 //! Cranelift: from a unit to machine code that can be kept, and from that to executable memory.
 
-use std::sync::{Mutex, OnceLock};
+use std::sync::OnceLock;
 
 use cranelift_codegen::isa::{CallConv, OwnedTargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
@@ -9,13 +9,11 @@ use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{FuncId, Module as _, ModuleReloc};
 use typeshade_runtime::RunError;
 
+use crate::compile::CodeMemory;
+use crate::context::Code;
 use crate::emit::{self, Layout, Symbols};
-use crate::host::Context;
 use crate::shape::Analysis;
 use crate::ssa::{ROOT, Unit};
-
-/// Runs batches until it ends, and gives 0; or until it waits at a barrier, and gives that site.
-pub(crate) type Code = unsafe extern "C" fn(*mut Context, *mut u32) -> u32;
 
 /// What a call needs of the stack besides its callee's frame: a return address, saved registers.
 const CALL_BYTES: usize = 64;
@@ -32,18 +30,6 @@ pub(crate) struct MachineCode {
 impl MachineCode {
     pub fn size(&self) -> usize {
         self.bytes.len()
-    }
-}
-
-/// Frees the code when it is dropped. The lock only makes it shareable.
-pub(crate) struct CodeMemory(Mutex<Option<JITModule>>);
-
-impl Drop for CodeMemory {
-    fn drop(&mut self) {
-        if let Ok(Some(module)) = self.0.get_mut().map(Option::take) {
-            // SAFETY: the code is only called through the `Compiled` that owns this.
-            unsafe { module.free_memory() };
-        }
     }
 }
 
@@ -114,19 +100,12 @@ pub(crate) enum Symbol {
     Unit(usize),
 }
 
-impl CodeMemory {
-    fn module(&mut self) -> &mut JITModule {
-        let Ok(Some(module)) = self.0.get_mut() else { unreachable!("only dropping takes it") };
-        module
-    }
-}
-
 impl Assembler {
     /// For a job whose units have numbers below `units`.
     pub fn new(allocator: Allocator, units: usize) -> Result<Assembler, RunError> {
         let names = cranelift_module::default_libcall_names();
         let module = JITModule::new(JITBuilder::with_isa(host_isa(allocator)?, names));
-        let mut memory = CodeMemory(Mutex::new(Some(module)));
+        let mut memory = CodeMemory::new(module);
         let module = memory.module();
         let signature = emit::host_signature(module, CallConv::PreserveAll);
         let trampoline = module.declare_anonymous_function(&signature).map_err(unsupported)?;

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 use typeshade_ir::Signature;
 
-use crate::bind::Buffer;
+use crate::buffer::Buffer;
 use crate::compile::Compiled;
-use crate::host::Context;
+use crate::context::Context;
 use crate::ssa::{Slot, SlotId, words_of};
 use crate::worker::{Line, lines};
 

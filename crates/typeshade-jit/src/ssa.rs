@@ -54,7 +54,7 @@ pub(crate) enum Input {
     First,
     /// The number of a lane within its batch.
     Lane,
-    /// A word of [`crate::host::Context::place`].
+    /// A word of [`crate::context::Context::place`].
     Place(u32),
     /// The length of a buffer's unsized array.
     Length(SlotId),

@@ -2,10 +2,11 @@
 
 use typeshade_runtime::{Report, Trap, Turn};
 
-use crate::bind::{Bound, Buffer, Owned};
+use crate::bind::{Bound, Owned};
+use crate::buffer::Buffer;
 use crate::compile::Compiled;
-use crate::host::{Context, Host, Shared, each_lane};
-use crate::machine::Code;
+use crate::context::{Code, Context};
+use crate::host::{Host, Shared, each_lane};
 use crate::ssa::{Site, SlotId};
 
 /// Memory that is aligned for any vector.

@@ -9,8 +9,8 @@ use cranelift_frontend::Variable;
 use typeshade_ir::eval::Primitive;
 use typeshade_ir::{Literal, with_stack};
 
-use super::emitter::{Cell, Emitter, FUEL, Held, Meeting};
-use crate::host::Context;
+use super::emitter::{Cell, Emitter, Held, Meeting};
+use crate::context::{Context, FUEL};
 use crate::mode::Mode;
 use crate::shape::Shape;
 use crate::ssa::{Def, Jump, Label, Lane, Node, Val, any_node};

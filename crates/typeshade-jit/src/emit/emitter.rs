@@ -10,13 +10,10 @@ use la_arena::ArenaMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use crate::host::Context;
+use crate::context::Context;
 use crate::mode::Mode;
 use crate::shape::Analysis;
 use crate::ssa::{Check, Label, POLL, SiteId, Slot, SlotId, Unit, Val};
-
-/// How many loop trips or calls pass between two polls for cancellation.
-pub(crate) const FUEL: u32 = 1 << 14;
 
 /// For memory that is known to be there, but may be unaligned.
 pub(super) const PLAIN: MemFlagsData = MemFlagsData::new().with_notrap();

@@ -31,8 +31,9 @@ use la_arena::ArenaMap;
 use rustc_hash::FxHashMap;
 
 use self::emitter::{Emitter, PLAIN};
-pub(crate) use self::emitter::{FUEL, Layout, Symbols};
-use crate::host::{self, Context};
+pub(crate) use self::emitter::{Layout, Symbols};
+use crate::context::{Context, FUEL};
+use crate::host;
 use crate::mode::Mode;
 use crate::shape::Analysis;
 use crate::ssa::{ROOT, Unit};

@@ -12,7 +12,7 @@ use la_arena::ArenaMap;
 use typeshade_ir::with_stack;
 
 use super::emitter::{Emitter, PLAIN};
-use crate::host::Context;
+use crate::context::Context;
 use crate::shape::Analysis;
 use crate::ssa::*;
 

@@ -11,8 +11,8 @@ use typeshade_ir::eval::Primitive;
 use typeshade_ir::{Literal, Scalar, with_stack};
 
 use super::emitter::{Emitter, FIXED, Held, PLAIN};
-use crate::bind::Buffer;
-use crate::host::Context;
+use crate::buffer::Buffer;
+use crate::context::Context;
 use crate::shape::Shape;
 use crate::ssa::{Def, Input, SlotId, Val};
 

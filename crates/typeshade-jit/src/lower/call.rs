@@ -8,9 +8,9 @@ use typeshade_ir::*;
 use typeshade_passes::{Target, specialised_core_types};
 use typeshade_runtime::OutOfRange;
 
-use super::expression::{known, range};
 use super::place::{Computed, Path};
 use super::state::{Channel, Frame, Lowering, Outlined, Place};
+use super::tags::{known, range};
 use crate::graph::Structure;
 use crate::mode::Mode;
 use crate::ssa::{Memory, Node, words_of};

@@ -8,20 +8,10 @@ use typeshade_runtime::stage::{Difference, computes_both_arms};
 
 use super::place::{Computed, is_small, part};
 use super::state::{Lowering, Place};
+use super::tags::{known, range};
 use crate::graph::Structure;
 use crate::mode::Mode;
 use crate::ssa::{Access, Node, Site, Val};
-
-/// The tags of an operand.
-pub(super) fn known(function: &Function, id: ExprId) -> Option<&Known> {
-    if let ExprKind::Known(_, known) = &function[id].kind { Some(known) } else { None }
-}
-
-/// The least and greatest value of an integer operand, if its tags or its spelling give them.
-pub(super) fn range(function: &Function, id: ExprId) -> Option<(i64, i64)> {
-    let literal = function.as_literal(id).and_then(Literal::as_integer);
-    literal.map(|value| (value, value)).or_else(|| known(function, id)?.range)
-}
 
 /// The value of an expression that only gathers literals.
 fn spelled_value(function: &Function, id: ExprId) -> Option<Value> {

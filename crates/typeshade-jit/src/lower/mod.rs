@@ -7,6 +7,7 @@ mod place;
 mod root;
 mod state;
 mod statement;
+mod tags;
 
 use rustc_hash::FxHashMap;
 use typeshade_ir::Function;

@@ -214,9 +214,7 @@ impl Lowering<'_> {
                 }
                 (&ExprKind::Index(base, tagged), Some(mut index)) => {
                     let ty = &function[base].ty;
-                    if !super::expression::known(function, tagged)
-                        .is_some_and(|known| known.in_bounds)
-                    {
+                    if !super::tags::known(function, tagged).is_some_and(|known| known.in_bounds) {
                         let length = self.length(&place, ty);
                         index = self.validate(index, length, function[id].origin);
                     }

@@ -6,10 +6,9 @@ use typeshade_ir::*;
 
 use super::faults::{self, Faults};
 use super::interleave;
-use super::request::{Form, Purpose, Request};
+use super::request::{Form, Purpose, Request, Split};
 use super::shape::privatisable;
 use super::slabs::Tile;
-use super::tree::Split;
 use crate::compose::{Composer, Term, struct_type};
 use crate::console_buffer;
 use crate::kernel::{atomic_builtin, suits_uniform};

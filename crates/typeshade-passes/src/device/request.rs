@@ -116,3 +116,11 @@ pub enum Purpose {
     /// A 1x1 texture that holds 1.0 (Rule 4.4).
     DoubleGuard,
 }
+
+/// How a workgroup divides its leaves: see [`Form::Tree`].
+#[derive(Clone, Copy)]
+pub(super) struct Split {
+    pub lanes: u32,
+    pub unrolled: u32,
+    pub rounds: u32,
+}

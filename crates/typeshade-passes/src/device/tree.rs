@@ -10,23 +10,15 @@ use typeshade_ir::layout::Rules;
 use typeshade_ir::*;
 
 use super::entries::{Generator, past, workgroup_number};
-use super::request::{BLOCK, Purpose};
+use super::request::{BLOCK, Purpose, Split};
 use crate::compose::{Composer, Term, struct_type};
 
 /// The most values that one lane folds between two barriers.
 const FAN_IN: u32 = 32;
 /// The most bytes of one value for which folds are written out.
-const SLIM_BYTES: u32 = 16;
+const UNROLLED_FOLD_BYTES: u32 = 16;
 /// The position of the first identity in the launch struct.
 const IDENTITIES: u32 = 4;
-
-/// How a workgroup divides its leaves: see [`super::Form::Tree`].
-#[derive(Clone, Copy)]
-pub(super) struct Split {
-    pub lanes: u32,
-    pub unrolled: u32,
-    pub rounds: u32,
-}
 
 impl Split {
     /// The lanes that share a block.
@@ -138,7 +130,7 @@ impl Tree {
     /// Whether a value is so large, or so dear to combine, that written-out folds would take a
     /// driver long to compile.
     fn is_bulky(&self) -> bool {
-        self.sums.layout(Rules::Storage).size > SLIM_BYTES
+        self.sums.layout(Rules::Storage).size > UNROLLED_FOLD_BYTES
             || self.sums.contents().contains(Contents::F64)
     }
 
