@@ -19,7 +19,7 @@ use crate::machine::{Allocator, Assembler, MachineCode, Symbol};
 use crate::mode::Mode;
 use crate::options::{JitOptions, Statistics};
 use crate::shape::{Analysis, Version};
-use crate::ssa::{ROOT, Slot, SlotId, Tables, Unit};
+use crate::ssa::{Node, ROOT, Slot, SlotId, Tables, Unit, any_node};
 use crate::width::{self, HOPEFUL_BULK, VECTOR_BULK, WIDEST};
 
 /// Frames start on cache lines.
@@ -27,7 +27,8 @@ const FRAME_ALIGNMENT: u64 = 64;
 /// The private words that a job of several units leaves free for those that edits bring. All its
 /// code has the size of private memory built in.
 const SPARE_PRIVATE_WORDS: u64 = 256;
-/// The better register allocator takes a time that grows with the square of the jumps to one place.
+/// In a loop, the better register allocator takes a time that grows with the square of the jumps to
+/// one place.
 const MOST_JUMPS: usize = 1024;
 /// How far edits may grow a job's tables beyond twice their first size.
 const SPARE_ENTRIES: usize = 256;
@@ -234,8 +235,10 @@ impl Plan {
     fn choices(&self, task: &Task<'_>) -> Choices {
         let is_huge =
             |(unit, analysis): &(Unit, _)| width::bulk(analysis, &unit.body, 0) > VECTOR_BULK;
-        let is_crowded =
-            |(unit, _): &(Unit, _)| unit.labels.values().any(|it| it.jumps.len() > MOST_JUMPS);
+        let is_crowded = |(unit, _): &(Unit, _)| {
+            unit.labels.values().any(|target| target.jumps.len() > MOST_JUMPS)
+                && any_node(&unit.body, |node| matches!(node, Node::Loop(..)))
+        };
         let is_slow = self.width > 1 && self.lowered.iter().any(is_huge)
             || self.lowered.iter().any(is_crowded);
         let spare = if self.homes.unit_count() > 1 { SPARE_PRIVATE_WORDS } else { 0 };
