@@ -1,50 +1,45 @@
 //! Parses, resolves and checks TypeShade source, and lowers it to IR.
 //!
-//! This is the only crate that knows TypeScript. Its work is split into salsa queries:
+//! This is the only crate that knows TypeScript. Each stage is a module with its salsa queries, and
+//! uses only those before it:
 //!
-//! 1. `parse` turns a file into declarations, whose headers and bodies change apart.
-//! 2. `file_scope`, `shape` and `global` read headers and constants.
-//! 3. `infer` types one *instance* of a function and gives its IR; callers read only its `summary`.
-//! 4. `link` walks from the root file and assembles the module.
+//! 1. `syntax` turns a file into declarations, whose headers and bodies change apart.
+//! 2. `resolve` says what each name stands for.
+//! 3. `infer` gives each node of an instance its type, as a `typed` tree.
+//! 4. `check` finds the rules that typed code breaks.
+//! 5. `lower` turns a typed tree into IR, and cannot fail.
+//! 6. `flow` checks the paths through that IR.
+//! 7. `link` walks from the root file and assembles the module.
+//!
+//! What they find wrong is data, which `faults` words.
 
-mod builtin_types;
-mod checks;
-mod classes;
-mod context;
-mod facts;
-mod globals;
+mod check;
+mod constants;
+mod faults;
+mod flow;
 mod infer;
-#[expect(missing_docs, reason = "salsa generates the constructor of `Instance`")]
-mod instance;
 pub mod limits;
 mod link;
-mod predeclared;
-mod resolver;
-mod scope;
-mod suggest;
+mod loader;
+mod lower;
+mod output_names;
+mod resolve;
 mod syntax;
-mod types;
+mod typed;
 mod workspace;
 
 use std::path::Path;
-use std::sync::Arc;
 
-pub use instance::Instance;
 pub use link::{Linked, diagnostics};
-pub use predeclared::is_type as is_predeclared_type;
-pub use resolver::{Disk, Host};
+pub use loader::{Disk, Host};
+pub use resolve::predeclared::is_type as is_predeclared_type;
 pub use salsa::Database as Db;
 use typeshade_diagnostics::Diagnostic;
-use typeshade_ir::{Function, Module};
+use typeshade_ir::Module;
 pub use workspace::{Observer, Workspace};
 
 /// The path of a source that is given as text alone.
 pub const DEFAULT_PATH: &str = "main.shade.ts";
-
-/// The IR of an instance, with all its sugar; `None` if it has an error.
-pub fn function<'db>(db: &'db dyn Db, instance: Instance<'db>) -> Option<&'db Arc<Function>> {
-    instance::infer(db, instance).function.as_ref()
-}
 
 /// Compiles one source to IR, with all its sugar.
 pub fn compile_source(source: &str) -> Result<Module, Vec<Diagnostic>> {

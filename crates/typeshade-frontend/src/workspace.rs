@@ -7,8 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use salsa::Setter;
 use typeshade_ir::Name;
 
-use crate::link::{Linked, link};
-use crate::resolver::{Host, Resolver, normalised};
+use crate::infer::{Assumptions, Facts};
+use crate::link::{Knowledge, Linked, Round, link};
+use crate::loader::{Host, Resolver, normalised};
 use crate::syntax::{File, parse};
 use crate::{Db, limits};
 
@@ -29,7 +30,7 @@ impl salsa::Database for Database {}
 /// Source files and everything computed from them, kept across edits.
 pub struct Workspace {
     db: Database,
-    prelude: File,
+    assumptions: Assumptions,
     files: FxHashMap<PathBuf, File>,
     resolver: Resolver,
     /// The files whose imports are resolved against the files as they now are.
@@ -47,14 +48,14 @@ impl Workspace {
     pub fn new(host: Option<Arc<dyn Host>>, observer: Option<Observer>) -> Self {
         let db = Database { storage: salsa::Storage::new(observer) };
         let prelude = File::new(&db, "typeshade/prelude".into(), PRELUDE.into(), Vec::new());
-        let (files, resolved, from_host) = Default::default();
+        let assumptions = Assumptions::builder(prelude, Facts::default()).new(&db);
         Self {
             db,
-            prelude,
-            files,
+            assumptions,
+            files: FxHashMap::default(),
             resolver: Resolver::new(host),
-            resolved,
-            from_host,
+            resolved: FxHashSet::default(),
+            from_host: FxHashSet::default(),
             declarations: 0,
         }
     }
@@ -136,6 +137,31 @@ impl Workspace {
         self.resolved.insert(file);
     }
 
+    fn assume(&mut self, facts: Facts) {
+        self.assumptions.set_facts(&mut self.db).to(facts);
+    }
+
+    /// Links under assumed facts until the program confirms them (Rules 5.1 and 8.13).
+    fn link_until_settled(&mut self, files: &[File]) -> Linked {
+        // Most edits leave the facts as they were. A program with errors may not show them all,
+        // so it starts from none, as a fresh compiler would.
+        if !self.assumptions.facts(&self.db).is_empty() {
+            let mut knowledge = Knowledge::default();
+            match link(&self.db, files, &mut knowledge, Round::Early) {
+                Some(linked) if !linked.has_errors() && !knowledge.is_unreliable => return linked,
+                _ => self.assume(Facts::default()),
+            }
+        }
+        let mut knowledge = Knowledge::default();
+        for _ in 0..limits::INFERENCE_ROUNDS {
+            match link(&self.db, files, &mut knowledge, Round::Early) {
+                Some(linked) => return linked,
+                None => self.assume(knowledge.facts()),
+            }
+        }
+        link(&self.db, files, &mut knowledge, Round::Last).unwrap_or_default()
+    }
+
     /// Compiles the program that starts at a file, and lists the paths that were read or looked for.
     pub fn link(&mut self, root: &Path) -> std::io::Result<(Linked, Vec<PathBuf>)> {
         self.resolver.start();
@@ -159,7 +185,7 @@ impl Workspace {
             next += 1;
         }
         let stack = (128 << 10) + self.declarations * STACK_PER_FUNCTION;
-        let linked = stacker::maybe_grow(stack, 2 * stack, || link(&self.db, self.prelude, &files));
+        let linked = stacker::maybe_grow(stack, 2 * stack, || self.link_until_settled(&files));
         self.declarations = self.declarations.max(linked.instances);
         let paths = files
             .iter()

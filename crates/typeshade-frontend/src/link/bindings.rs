@@ -3,20 +3,18 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use typeshade_diagnostics::{Code, Finding};
 use typeshade_ir::{Global, GlobalKind, GlobalSet, Module, Slot};
 
 use crate::Db;
-use crate::context::Context;
-use crate::facts::World;
-use crate::globals::declaration_of;
+use crate::faults::{DeclarationFault, Found};
+use crate::infer::Context;
+use crate::typed::declaration_of;
 
-pub fn declare<'db, 'g>(
-    db: &'db dyn Db,
-    world: World<'db>,
+pub fn declare<'g>(
+    db: &dyn Db,
     globals: impl Iterator<Item = &'g Arc<Global>>,
     module: &mut Module,
-    findings: &mut Vec<Finding>,
+    findings: &mut Vec<Found>,
 ) {
     globals.for_each(|global| module.declare(global.clone(), None, false));
     let mut written = GlobalSet::default();
@@ -26,7 +24,7 @@ pub fn declare<'db, 'g>(
             .values()
             .for_each(|function| written.extend(&function.signature.effects.writes));
     }
-    let mut cx = Context::new(db, world);
+    let mut cx = Context::new(db);
     let mut by_name = FxHashMap::default();
     let mut resources = Vec::new();
     for (position, declared) in module.globals.values_mut().enumerate() {
@@ -35,16 +33,12 @@ pub fn declare<'db, 'g>(
             continue;
         }
         if let Some(other) = by_name.insert(global.source_name.clone(), global.id) {
-            let message = format!(
-                "`{}` also declares `{}`, and the host sets it by name",
-                declaration_of(other).file(db).path(db),
-                global.source_name
-            );
-            findings.push(Finding::error(
-                Code::DuplicateName,
+            findings.push(Found::new(
                 global.origin,
-                message,
-                "rename one, or import it from one file",
+                DeclarationFault::SameNameForHost {
+                    name: global.source_name.clone(),
+                    other_file: declaration_of(other).file(db).path(db).clone(),
+                },
             ));
         }
         if let Some(defined) =
@@ -52,29 +46,29 @@ pub fn declare<'db, 'g>(
         {
             declared.writable = global.kind == GlobalKind::Storage
                 && defined.writable.unwrap_or(written.contains(global.id));
-            resources.push((position, defined.slot));
+            resources.push((position, (defined.group, defined.binding)));
         }
     }
     // Written slots stand; the rest count up in declaration order.
     resources.sort_by_key(|(_, (_, binding))| binding.is_none());
-    let (mut taken, mut next) = (FxHashMap::default(), FxHashMap::default());
+    let mut taken = FxHashMap::default();
+    let mut next = FxHashMap::default();
     for (position, (group, binding)) in resources {
-        let (group, declared) = (group.unwrap_or(0), &mut module.globals[position]);
+        let group = group.unwrap_or(0);
+        let declared = &mut module.globals[position];
         let counter: &mut u32 = next.entry(group).or_default();
         while binding.is_none() && taken.contains_key(&Slot { group, binding: *counter }) {
             *counter += 1;
         }
         let slot = Slot { group, binding: binding.unwrap_or(*counter) };
         if let Some(other) = taken.insert(slot, declared.global.source_name.clone()) {
-            let message = format!(
-                "`{}` and `{other}` are both at group {group}, binding {}",
-                declared.global.source_name, slot.binding
-            );
-            findings.push(Finding::error(
-                Code::DuplicateName,
+            findings.push(Found::new(
                 declared.global.origin,
-                message,
-                "give one of them another slot",
+                DeclarationFault::SameSlot {
+                    name: declared.global.source_name.clone(),
+                    other,
+                    slot,
+                },
             ));
         }
         declared.slot = Some(slot);

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use typeshade_diagnostics::{Code, Finding};
 use typeshade_ir::{Function, Io, Module, Name, Role, Stage, StageValue, StructId, Type};
 
-use crate::infer::UNASSIGNED_LOCATION;
+use crate::check::UNASSIGNED_LOCATION;
+use crate::faults::{EntryFault, Found};
 
 fn location(value: &StageValue) -> Option<u32> {
     if let Io::Location { location, .. } = value.io { Some(location) } else { None }
@@ -25,12 +25,12 @@ struct Numbering {
     fields: FxHashMap<(StructId, u32), Io>,
     /// The locations of the vertex results, by name.
     varyings: FxHashMap<Name, FxHashSet<u32>>,
-    findings: Vec<Finding>,
+    findings: Vec<Found>,
 }
 
 impl Numbering {
-    fn refuse(&mut self, value: &StageValue, message: String, remedy: &str) {
-        self.findings.push(Finding::error(Code::StructShape, value.origin, message, remedy));
+    fn refuse(&mut self, value: &StageValue, fault: EntryFault) {
+        self.findings.push(Found::new(value.origin, fault));
     }
 
     fn number(
@@ -61,11 +61,7 @@ impl Numbering {
                 match if by_name { produced } else { free.find(|number| taken.insert(*number)) } {
                     Some(found) => *number = found,
                     None => {
-                        self.refuse(
-                            value,
-                            format!("no one vertex result is called `{}`", value.name),
-                            "give it a `@location`, or the name of a vertex result",
-                        );
+                        self.refuse(value, EntryFault::NoSuchVarying { name: value.name.clone() });
                         continue;
                     }
                 }
@@ -75,22 +71,16 @@ impl Numbering {
                 Io::Location { location, blend_src, .. } => (Some(*location), *blend_src),
             };
             if let Some(other) = seen.insert(key, value.name.clone()) {
-                self.refuse(
-                    value,
-                    format!("`{}` is passed in the same place as `{other}`", value.name),
-                    "give each its own location or builtin value",
-                );
+                self.refuse(value, EntryFault::SamePlace { name: value.name.clone(), other });
             }
             match field(value)
                 .map(|field| self.fields.entry(field).or_insert_with(|| value.io.clone()))
             {
                 Some(Io::Builtin { .. }) | None => {}
                 Some(io) if *io == value.io => {}
-                Some(_) => self.refuse(
-                    value,
-                    format!("the entries that use `{}` pass it differently", value.name),
-                    "use a separate struct for each role",
-                ),
+                Some(_) => {
+                    self.refuse(value, EntryFault::PassedDifferently { name: value.name.clone() })
+                }
             }
         }
         let halves =
@@ -101,11 +91,7 @@ impl Numbering {
                 .filter(|(location, _)| location.is_some())
                 .all(|(location, half)| *location == Some(0) && half.is_some());
         if halves > 0 && !paired {
-            self.refuse(
-                &values[0],
-                "dual-source blending needs exactly two outputs".to_owned(),
-                "put `@blend_src(0)` and `@blend_src(1)` at `@location(0)`",
-            );
+            self.refuse(&values[0], EntryFault::UnpairedBlendSource);
         }
     }
 
@@ -124,7 +110,7 @@ impl Numbering {
     }
 }
 
-pub fn assign(module: &mut Module, findings: &mut Vec<Finding>) {
+pub fn assign(module: &mut Module, findings: &mut Vec<Found>) {
     let mut entries: Vec<_> =
         module.entries().map(|(function, entry)| (entry.stage, function.id())).collect();
     entries.sort_by_key(|(stage, _)| *stage != Stage::Vertex);
@@ -152,15 +138,9 @@ pub fn assign(module: &mut Module, findings: &mut Vec<Finding>) {
         if let Some(input) = fragment.inputs.iter().find(|input| {
             location(input).is_some() && !vertex.outputs.iter().any(|output| agrees(input, output))
         }) {
-            let message = format!(
-                "the vertex entry does not produce `{}` at its location, with its type and interpolation",
-                input.name
-            );
-            findings.push(Finding::error(
-                Code::StructShape,
+            findings.push(Found::new(
                 function.origin,
-                message,
-                "use one struct for both entries",
+                EntryFault::StagesDisagree { name: input.name.clone() },
             ));
         }
     }

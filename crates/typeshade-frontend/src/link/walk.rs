@@ -1,19 +1,35 @@
 //! The walk over the call graph, which also finds its cycles (Rule 8.4).
 
+use std::borrow::Cow;
 use std::collections::hash_map::Entry;
-use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use typeshade_diagnostics::{Code, Finding, Origin};
-use typeshade_ir::{FuncId, Function, Global, OrderedMap};
+use typeshade_diagnostics::Origin;
+use typeshade_ir::{FuncId, Function, Global, Name, OrderedMap};
 
 use super::roots::Roots;
 use crate::Db;
-use crate::facts::Demands;
-use crate::instance::{CallSite, Def, Inferred, Instance, Summary, infer};
-use crate::scope::qualified_name;
+use crate::check::{Checks, check, check_inferred};
+use crate::faults::{CallFault, Found, NumberFault};
+use crate::flow::check_flow;
+use crate::infer::{infer, infer_uncached};
+use crate::lower::{CallSite, Code, Lowered, Overrun, Summary, Unit, lower, lower_uncached};
+use crate::resolve::qualified_name;
 use crate::syntax::Decl;
+use crate::typed::{ConstantUses, Def, FunctionKind, Inferred, Instance, Learned, Outcome};
+
+/// The most functions of a cycle that its message names.
+const NAMED_IN_CYCLE: usize = 12;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Progress {
+    /// The walk is still inside it.
+    Open,
+    Done,
+    /// Done, and only the host can call it.
+    Kernel,
+}
 
 #[derive(Default)]
 pub struct Walk<'db> {
@@ -22,133 +38,198 @@ pub struct Walk<'db> {
     pub globals: Vec<Arc<Global>>,
     /// The declarations whose code was read.
     pub compiled: FxHashSet<Decl<'db>>,
-    pub learned: Vec<(Decl<'db>, Demands)>,
-    pub findings: Vec<Finding>,
-    pub failed: bool,
-    /// For each instance met, whether the walk is still inside it.
-    pub open: FxHashMap<Instance<'db>, bool>,
-    /// Instances to check once everything that is emitted has been walked.
-    unemitted: Vec<Instance<'db>>,
-    constants: crate::infer::ConstantUses,
+    pub learned: Vec<Learned<'db>>,
+    pub findings: Vec<Found>,
+    pub has_unsound_unit: bool,
+    pub units: FxHashMap<Unit<'db>, Progress>,
+    /// The instances whose findings have been taken.
+    reported: FxHashSet<Instance<'db>>,
+    /// Units to check once everything that is emitted has been walked.
+    unemitted: Vec<Unit<'db>>,
+    constants: ConstantUses,
     /// The caller and callee of each reported cycle, so that a second such call adds nothing.
-    closing_calls: FxHashSet<(Instance<'db>, Instance<'db>)>,
+    closing_calls: FxHashSet<[Unit<'db>; 2]>,
 }
 
-/// An instance's result: salsa's, or a fresh one if salsa only knows that it is in a cycle.
-#[derive(Clone)]
-enum Body<'db> {
-    Cached(&'db Inferred<'db>),
-    Cyclic(Rc<Inferred<'db>>),
+/// A unit that the walk is inside.
+struct Visit<'db> {
+    unit: Unit<'db>,
+    function: Option<&'db Arc<Function>>,
+    calls: Cow<'db, [CallSite<'db>]>,
+    calls_done: usize,
 }
 
-impl<'db> std::ops::Deref for Body<'db> {
-    type Target = Inferred<'db>;
-
-    fn deref(&self) -> &Inferred<'db> {
-        match self {
-            Body::Cached(inferred) => inferred,
-            Body::Cyclic(inferred) => inferred,
+fn source_name<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Name {
+    let Code::Typed(instance, function) = unit.code(db) else { return "a callback".into() };
+    let kind =
+        infer(db, instance).tree.functions.get(function.position()).map(|function| &function.kind);
+    match (kind, instance.def(db), instance.owner(db)) {
+        (Some(FunctionKind::Local { name, .. }), ..) => name.clone(),
+        (Some(FunctionKind::Inline { .. }), ..) | (_, Def::New | Def::Initialise, None) => {
+            "a callback".into()
         }
-    }
-}
-
-fn source_name<'db>(db: &'db dyn Db, instance: Instance<'db>) -> String {
-    match (instance.def(db), instance.owner(db)) {
-        (Def::Function(decl), _) => qualified_name(db, decl, '.').to_string(),
-        (Def::Closure(decl, closure), _) if !decl.body(db).closures[closure].name.is_empty() => {
-            decl.body(db).closures[closure].name.to_string()
-        }
-        (Def::New | Def::Initialise, Some(owner)) => {
-            format!("new {}", owner.class.decl(db).name(db))
-        }
-        _ => "a callback".to_owned(),
+        (_, Def::Function(decl), _) => qualified_name(db, decl, '.'),
+        (_, _, Some(owner)) => format!("new {}", owner.class.decl(db).name(db)).into(),
     }
 }
 
 impl<'db> Walk<'db> {
     pub fn from_roots(db: &'db dyn Db, roots: &'db Roots<'db>) -> Self {
-        let mut walk = Walk { unemitted: roots.checked.clone(), ..Walk::default() };
-        walk.open.reserve(roots.emitted.len());
+        let mut walk = Walk {
+            unemitted: roots.checked.iter().copied().map(Unit::Plain).collect(),
+            ..Walk::default()
+        };
+        walk.units.reserve(roots.emitted.len());
         walk.compiled.reserve(roots.emitted.len());
         walk.functions.reserve(roots.emitted.len());
         let mut path = Vec::new();
-        roots.emitted.iter().for_each(|root| walk.visit(db, *root, &mut path));
-        let (functions, globals) = (walk.functions.len(), walk.globals.len());
-        while let Some(instance) = walk.unemitted.pop() {
-            walk.visit(db, instance, &mut path);
+        roots.emitted.iter().for_each(|root| walk.visit(db, Unit::Plain(*root), &mut path));
+        let emitted_functions = walk.functions.len();
+        let emitted_globals = walk.globals.len();
+        while let Some(unit) = walk.unemitted.pop() {
+            walk.visit(db, unit, &mut path);
         }
-        walk.functions.truncate(functions);
-        walk.globals.truncate(globals);
+        walk.functions.truncate(emitted_functions);
+        walk.globals.truncate(emitted_globals);
         walk.check_quotients();
         walk
     }
 
-    fn enter(&mut self, db: &'db dyn Db, instance: Instance<'db>) -> Body<'db> {
-        let body = match infer(db, instance) {
-            inferred if inferred.summary == Summary::Recursive => {
-                Body::Cyclic(Rc::new(crate::infer::instance(db, instance)))
+    /// The first declaration that anything was learned of.
+    pub fn first_learned(&self) -> Option<Origin> {
+        self.learned.iter().find_map(|lesson| match lesson {
+            Learned::Demands(decl, _) | Learned::Alike(decl, _) | Learned::Written(decl) => {
+                Some(decl.origin())
             }
-            inferred => Body::Cached(inferred),
-        };
-        self.compiled.extend(body.text);
-        self.findings.extend_from_slice(&body.findings);
-        self.learned.extend_from_slice(&body.learned);
-        self.globals.extend_from_slice(&body.globals);
-        self.constants.as_integer.extend_from_slice(&body.constants.as_integer);
-        self.constants.divided.extend_from_slice(&body.constants.divided);
-        self.unemitted.extend_from_slice(&body.uncalled);
-        body
+            Learned::Unreliable => None,
+        })
     }
 
-    /// `path` holds the instances being walked, each with the number of its calls that are done.
-    fn visit(
+    fn enter(&mut self, db: &'db dyn Db, unit: Unit<'db>) -> Visit<'db> {
+        let lowered = lower(db, unit);
+        if lowered.summary == Summary::Recursive {
+            // Salsa only knows that it is in a cycle.
+            let fresh = lower_uncached(db, unit);
+            self.has_unsound_unit = true;
+            let calls = self.take_news(db, &fresh).into_owned().into();
+            return Visit { unit, function: None, calls, calls_done: 0 };
+        }
+        if lowered.notes.is_some() {
+            let flow = check_flow(db, unit);
+            self.findings.extend_from_slice(&flow.findings);
+            self.learned.extend_from_slice(&flow.learned);
+        }
+        self.has_unsound_unit |= !lowered.is_sound;
+        Visit {
+            unit,
+            function: lowered.function.as_ref(),
+            calls: self.take_news(db, lowered),
+            calls_done: 0,
+        }
+    }
+
+    /// Takes what the stages found in a unit, and gives the calls to follow.
+    fn take_news<'l>(
         &mut self,
         db: &'db dyn Db,
-        root: Instance<'db>,
-        path: &mut Vec<(Instance<'db>, Body<'db>, usize)>,
+        lowered: &'l Lowered<'db>,
+    ) -> Cow<'l, [CallSite<'db>]> {
+        self.compiled.extend(lowered.text);
+        self.globals.extend_from_slice(&lowered.globals);
+        self.unemitted.extend_from_slice(&lowered.uncalled);
+        self.findings.extend(lowered.overrun.map(|overrun| match overrun {
+            Overrun::TooDeep(at) => Found::new(at, CallFault::EndlessSpecialisation),
+            Overrun::TooMany(at) => Found::new(at, CallFault::TooManySpecialisations),
+        }));
+        let mut calls = Cow::Borrowed(&lowered.calls[..]);
+        if let Some(instance) = lowered.reporting.filter(|instance| self.reported.insert(*instance))
+        {
+            match infer(db, instance) {
+                inferred if inferred.outcome == Outcome::Recursive => {
+                    let fresh = infer_uncached(db, instance);
+                    self.take_findings(&fresh, &check_inferred(db, &fresh), &mut calls);
+                }
+                inferred => self.take_findings(inferred, check(db, instance), &mut calls),
+            }
+        }
+        calls
+    }
+
+    fn take_findings(
+        &mut self,
+        inferred: &Inferred<'db>,
+        checks: &Checks<'db>,
+        calls: &mut Cow<'_, [CallSite<'db>]>,
     ) {
-        let mut next = Some(CallSite(root, Origin::GENERATED));
-        loop {
-            if let Some(CallSite(instance, at)) = next {
-                match self.open.entry(instance) {
-                    Entry::Vacant(unseen) => {
-                        unseen.insert(true);
-                        path.push((instance, self.enter(db, instance), 0));
-                    }
-                    Entry::Occupied(seen) if *seen.get() => {
-                        if !self.closing_calls.insert((path[path.len() - 1].0, instance)) {
-                            next = None;
-                            continue;
-                        }
-                        let cycle = path
-                            .iter()
-                            .map(|(caller, ..)| *caller)
-                            .skip_while(|caller| *caller != instance);
-                        self.report_cycle(
-                            cycle
-                                .take(12)
-                                .chain([instance])
-                                .map(|member| source_name(db, member))
-                                .collect(),
-                            at,
-                        );
-                    }
-                    Entry::Occupied(_) => {}
-                }
-            }
-            let Some((instance, body, done)) = path.last_mut() else { return };
-            next = body.calls.get(*done).copied();
-            *done += 1;
-            if next.is_none() {
-                self.open.insert(*instance, false);
-                match &body.function {
-                    Some(function) if matches!(body, Body::Cached(_)) => {
-                        _ = self.functions.insert(function.id(), function.clone())
-                    }
-                    _ => self.failed = true,
-                }
+        self.compiled.extend(inferred.text);
+        self.findings.extend(inferred.findings.iter().chain(&checks.findings).cloned());
+        self.learned.extend(inferred.learned.iter().chain(&checks.learned));
+        self.constants.as_integer.extend_from_slice(&inferred.constants.as_integer);
+        self.constants.divided.extend_from_slice(&inferred.constants.divided);
+        for failed in &inferred.failed_calls {
+            calls
+                .to_mut()
+                .push(CallSite { callee: Unit::Plain(failed.callee), origin: failed.origin });
+        }
+    }
+
+    /// `path` holds the units being walked.
+    fn visit(&mut self, db: &'db dyn Db, root: Unit<'db>, path: &mut Vec<Visit<'db>>) {
+        self.reach(db, root, path);
+        while let Some(visit) = path.last_mut() {
+            let Some(&call) = visit.calls.get(visit.calls_done) else {
+                let is_kernel = visit.function.is_some_and(|function| function.is_kernel());
+                self.units
+                    .insert(visit.unit, if is_kernel { Progress::Kernel } else { Progress::Done });
+                self.functions
+                    .extend(visit.function.map(|function| (function.id(), function.clone())));
                 path.pop();
+                continue;
+            };
+            let caller = path.len() - 1;
+            match self.reach(db, call.callee, path) {
+                // The call is looked at again once its callee is done.
+                None => continue,
+                Some(Progress::Done) => {}
+                Some(Progress::Open) => self.report_cycle(db, path, call),
+                Some(Progress::Kernel) => {
+                    self.findings.push(Found::new(
+                        call.origin,
+                        CallFault::KernelCalled { name: source_name(db, call.callee) },
+                    ));
+                }
             }
+            path[caller].calls_done += 1;
+        }
+    }
+
+    /// How far the walk is with a unit. One that it has not met is entered.
+    fn reach(
+        &mut self,
+        db: &'db dyn Db,
+        unit: Unit<'db>,
+        path: &mut Vec<Visit<'db>>,
+    ) -> Option<Progress> {
+        match self.units.entry(unit) {
+            Entry::Occupied(seen) => Some(*seen.get()),
+            Entry::Vacant(unseen) => {
+                unseen.insert(Progress::Open);
+                path.push(self.enter(db, unit));
+                None
+            }
+        }
+    }
+
+    fn report_cycle(&mut self, db: &'db dyn Db, path: &[Visit<'db>], call: CallSite<'db>) {
+        if path.last().is_some_and(|caller| self.closing_calls.insert([caller.unit, call.callee])) {
+            let cycle =
+                path.iter().map(|visit| visit.unit).skip_while(|caller| *caller != call.callee);
+            let names = cycle
+                .take(NAMED_IN_CYCLE)
+                .chain([call.callee])
+                .map(|member| source_name(db, member))
+                .collect();
+            self.findings.push(Found::new(call.origin, CallFault::Cycle { names }));
         }
     }
 
@@ -157,26 +238,9 @@ impl<'db> Walk<'db> {
             return;
         }
         let integers: FxHashSet<_> = self.constants.as_integer.iter().collect();
-        for [_, at] in
-            self.constants.divided.iter().filter(|[constant, _]| integers.contains(constant))
-        {
-            self.findings.push(Finding::error(
-                Code::TypeMismatch,
-                *at,
-                "the division leaves a remainder, and another use makes its constant an integer",
-                "annotate the constant to truncate, or write `f32(n) / ...`",
-            ));
-        }
-    }
-
-    fn report_cycle(&mut self, names: Vec<String>, at: Origin) {
-        let message =
-            format!("the call closes a cycle, {}, but a GPU has no call stack", names.join(" → "));
-        self.findings.push(Finding::error(
-            Code::Recursion,
-            at,
-            message,
-            "rewrite the recursion as a loop",
-        ));
+        let ambiguous =
+            self.constants.divided.iter().filter(|[constant, _]| integers.contains(constant));
+        self.findings
+            .extend(ambiguous.map(|[_, at]| Found::new(*at, NumberFault::AmbiguousQuotient)));
     }
 }

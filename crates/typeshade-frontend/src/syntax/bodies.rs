@@ -3,11 +3,11 @@
 use oxc_ast::ast;
 use oxc_span::GetSpan;
 use rustc_hash::{FxHashMap, FxHashSet};
-use typeshade_diagnostics::{Code, Finding, Origin, Span};
+use typeshade_diagnostics::{Origin, Span};
 use typeshade_ir::{Name, with_stack};
 
-use super::part::span_of;
-use super::{Body, Expr, ExprId, ExprKind, Local, LocalId, Node};
+use super::tree::{Body, Expr, ExprId, ExprKind, Local, LocalId, Node};
+use crate::faults::{Found, SourceFault};
 use crate::limits;
 
 #[derive(Default)]
@@ -19,8 +19,10 @@ pub(super) struct Builder<'a> {
     /// Whether the types at the top of this body become declarations of their own.
     pub hoists_types: bool,
     pub functions: Vec<OpenFunction>,
+    /// The statements that were rewritten so that the rest could be parsed, in order.
+    pub stubs: &'a [Span],
     spans: Vec<Span>,
-    findings: Vec<Finding>,
+    findings: Vec<Found>,
     depth: u32,
     too_deep: bool,
     visible: FxHashMap<&'a str, LocalId>,
@@ -51,7 +53,7 @@ impl<'a> Builder<'a> {
         self.node(name);
     }
 
-    pub fn finish(&mut self) -> (Body, std::sync::Arc<[Span]>, Vec<Finding>) {
+    pub fn finish(&mut self) -> (Body, std::sync::Arc<[Span]>, Vec<Found>) {
         self.too_deep = false;
         // Copying out leaves the working buffers their room for the next declaration.
         let exprs = self.body.exprs.values_mut().map(|expr| Expr {
@@ -63,6 +65,7 @@ impl<'a> Builder<'a> {
             locals: std::mem::take(&mut self.body.locals),
             closures: std::mem::take(&mut self.body.closures),
             code: std::mem::take(&mut self.body.code),
+            has_names: std::mem::take(&mut self.body.has_names),
         };
         self.body.exprs.clear();
         let spans = self.spans[..].into();
@@ -83,22 +86,22 @@ impl<'a> Builder<'a> {
         self.body.exprs.alloc(Expr { kind, node })
     }
 
-    pub fn refuse(
-        &mut self,
-        code: Code,
-        at: &impl GetSpan,
-        message: impl Into<String>,
-        remedy: impl Into<String>,
-    ) {
+    pub fn refuse(&mut self, at: &impl GetSpan, fault: SourceFault) {
         let node = self.node(at);
-        self.findings.push(Finding::error(code, Origin { item: 0, node }, message, remedy));
+        self.findings.push(Found::new(Origin { item: 0, node }, fault));
     }
 
     /// Reports input past a limit, once for the declaration.
-    pub fn refuse_depth(&mut self, at: &impl GetSpan, message: String, remedy: &str) {
+    pub fn refuse_depth(&mut self, at: &impl GetSpan, fault: SourceFault) {
         if !std::mem::replace(&mut self.too_deep, true) {
-            self.refuse(Code::LimitExceeded, at, message, remedy);
+            self.refuse(at, fault);
         }
+    }
+
+    /// Whether a name only stands for text that had a syntax error.
+    pub fn is_stub(&self, id: &ast::IdentifierReference<'a>) -> bool {
+        let begun = self.stubs.partition_point(|stub| stub.start <= id.span.start);
+        self.stubs[..begun].last().is_some_and(|stub| id.span.start < stub.end)
     }
 
     /// Converts one level further down, unless that is past the limit.
@@ -109,11 +112,7 @@ impl<'a> Builder<'a> {
         convert: impl FnOnce(&mut Self) -> T,
     ) -> Option<T> {
         if self.depth >= limits::EXPRESSION_DEPTH {
-            let message = format!(
-                "the expression is nested or chained more than {} deep",
-                limits::EXPRESSION_DEPTH
-            );
-            self.refuse_depth(at, message, "name its parts with `const`");
+            self.refuse_depth(at, SourceFault::ExpressionTooDeep);
             return None;
         }
         self.depth += 1;
@@ -151,12 +150,7 @@ impl<'a> Builder<'a> {
         });
         let hidden = self.visible.insert(name, local);
         if hidden.is_some_and(|other| position(other) >= self.scope_start) {
-            self.refuse(
-                Code::DuplicateName,
-                id,
-                format!("`{name}` is declared twice in this scope"),
-                "rename one",
-            );
+            self.refuse(id, SourceFault::DuplicateLocal { name: name.into() });
         }
         self.hidden.push((name, hidden));
         local
@@ -164,18 +158,15 @@ impl<'a> Builder<'a> {
 
     pub fn check_name(&mut self, id: &ast::BindingIdentifier<'a>) {
         if matches!(id.name.as_str(), "eval" | "arguments") {
-            self.refuse(
-                Code::ReservedName,
-                id,
-                format!("a module cannot declare `{}`", id.name),
-                "rename it",
-            );
+            self.refuse(id, SourceFault::Reserved { name: Name::new(id.name) });
         }
     }
 
     /// The local that a name means here, which every function in between then captures.
     pub fn resolve(&mut self, name: &str) -> Option<LocalId> {
-        let local = *self.visible.get(name)?;
+        let local = self.visible.get(name).copied();
+        self.body.has_names |= local.is_none();
+        let local = local?;
         for function in
             self.functions.iter_mut().rev().take_while(|open| open.first_local > position(local))
         {
@@ -185,4 +176,9 @@ impl<'a> Builder<'a> {
         }
         Some(local)
     }
+}
+
+pub(super) fn span_of(node: &impl GetSpan) -> Span {
+    let span = node.span();
+    Span { start: span.start, end: span.end }
 }

@@ -2,14 +2,14 @@
 
 use oxc_ast::ast::{self, ClassElement};
 use oxc_span::GetSpan;
-use typeshade_diagnostics::Code as Fault;
+use typeshade_diagnostics::Code as FaultCode;
 
+use super::bodies::span_of;
 use super::expressions::key_name;
 use super::functions::FunctionText;
-use super::part::{PartParser, span_of};
-use super::{Code, DeclKind, Header, Links, TypeKind, TypeRef, Visibility};
-
-const NO_OPTIONALS: &str = "remove the `?`, and keep a separate `bool` if the value may be absent";
+use super::part::PartParser;
+use super::tree::{Code, DeclKind, Header, Links, TypeKind, TypeRef, Visibility};
+use crate::faults::SourceFault;
 
 fn visibility(written: Option<ast::TSAccessibility>, name: &str) -> Visibility {
     match written {
@@ -36,14 +36,8 @@ impl<'a> PartParser<'a> {
             } else {
                 &decorator.expression
             };
-            let layout = ["std140", "align"].iter().any(|name| named.is_specific_id(name));
-            let code = if layout { Fault::StructShape } else { Fault::Decorator };
-            self.builder.refuse(
-                code,
-                decorator,
-                "a class takes no decorator",
-                "remove it; layout follows from the fields",
-            );
+            let sets_layout = ["std140", "align"].iter().any(|name| named.is_specific_id(name));
+            self.builder.refuse(decorator, SourceFault::DecoratedClass { sets_layout });
         }
         header.is_abstract = class.r#abstract;
         header.signature.type_params = self.builder.type_params(class.type_parameters.as_deref());
@@ -65,14 +59,7 @@ impl<'a> PartParser<'a> {
                 ClassElement::MethodDefinition(method) => self.method(method, decl),
                 ClassElement::PropertyDefinition(field) => self.field(field, decl),
                 _ => {
-                    let message =
-                        "a shader class has only fields, methods, accessors and a constructor";
-                    self.part.refuse(
-                        Fault::ClassMember,
-                        span_of(element),
-                        message,
-                        "write it as a field or a method",
-                    );
+                    self.part.refuse(span_of(element), SourceFault::OtherMember);
                 }
             }
         }
@@ -86,12 +73,7 @@ impl<'a> PartParser<'a> {
         let name = key_name(key).filter(|_| !computed);
         match name {
             Some(_) => self.builder.begin(key),
-            None => self.part.refuse(
-                Fault::StructShape,
-                span_of(key),
-                "a member needs a plain name",
-                "name it with an identifier",
-            ),
+            None => self.part.refuse(span_of(key), SourceFault::ComputedMember),
         }
         name
     }
@@ -117,19 +99,14 @@ impl<'a> PartParser<'a> {
             .for_each(|param| self.property(param, class));
         let Some(name) = self.begin_member(&method.key, method.computed) else { return };
         if let Some(decorator) = method.decorators.first() {
-            let remedy = "remove it; an entry is a top-level function";
-            let code = if kind == DeclKind::Constructor || is_abstract {
-                Fault::Decorator
-            } else {
-                Fault::ClassMember
-            };
-            self.builder.refuse(code, decorator, "a method takes no decorator", remedy);
+            let could_be_entry = kind != DeclKind::Constructor && !is_abstract;
+            self.builder.refuse(decorator, SourceFault::DecoratedMethod { could_be_entry });
         }
         let visibility = visibility(method.accessibility, &name);
         let mut header =
             Header { is_static: method.r#static, is_abstract, visibility, ..Header::default() };
         (header.signature, self.builder.body.code) =
-            self.builder.function(&FunctionText::from(&*method.value), Fault::ClassMember);
+            self.builder.function(&FunctionText::from(&*method.value), FaultCode::ClassMember);
         self.finish(Some(class), kind, &name, header);
     }
 
@@ -154,12 +131,7 @@ impl<'a> PartParser<'a> {
     fn field(&mut self, field: &ast::PropertyDefinition<'a>, class: usize) {
         let Some(name) = self.begin_member(&field.key, field.computed) else { return };
         if field.optional {
-            self.builder.refuse(
-                Fault::StructShape,
-                &field.key,
-                format!("`{name}` cannot be optional"),
-                NO_OPTIONALS,
-            );
+            self.builder.refuse(&field.key, SourceFault::OptionalField { name: name.clone() });
         }
         let mut header = Header {
             is_static: field.r#static,
@@ -171,17 +143,11 @@ impl<'a> PartParser<'a> {
         };
         if let Some(text) = field.value.as_ref().and_then(FunctionText::of) {
             if field.r#static {
-                let message = "a static field cannot hold a function";
-                self.builder.refuse(
-                    Fault::ClassMember,
-                    &field.key,
-                    message,
-                    "write it as a static method",
-                );
+                self.builder.refuse(&field.key, SourceFault::StaticFunctionField);
             }
             header.function_field = true;
             (header.signature, self.builder.body.code) =
-                self.builder.function(&text, Fault::ClassMember);
+                self.builder.function(&text, FaultCode::ClassMember);
             self.finish(Some(class), DeclKind::Method, &name, header);
             return;
         }

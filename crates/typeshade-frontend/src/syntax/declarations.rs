@@ -3,15 +3,16 @@
 use oxc_ast::ast::{self, Declaration as D, Expression as E, Statement as S};
 use oxc_span::GetSpan;
 use rustc_hash::FxHashSet;
-use typeshade_diagnostics::Code as Fault;
+use typeshade_diagnostics::Code as FaultCode;
 use typeshade_ir::{Name, with_stack};
 
+use super::bodies::span_of;
 use super::functions::FunctionText;
-use super::part::{PartParser, oxc, span_of};
-use super::{Code, DeclKind, Decorator, Header, Links, Signature};
+use super::part::{PartParser, oxc};
+use super::statements::declares_type;
+use super::tree::{Code, DeclKind, Decorator, Header, Links, Signature};
+use crate::faults::SourceFault;
 use crate::limits;
-
-const NAMED_FORM: &str = "use named imports and exports, as in `import { name } from \"./file\"`";
 
 /// Where a declaration stands.
 #[derive(Clone, Copy)]
@@ -24,14 +25,6 @@ impl Site {
     pub fn header(self) -> Header {
         Header { exported: self.exported, ..Header::default() }
     }
-}
-
-/// Whether a statement declares a type that has no code, so that it can stand in a function.
-pub(super) fn declares_type(statement: &S<'_>) -> bool {
-    matches!(
-        statement,
-        S::TSTypeAliasDeclaration(_) | S::TSInterfaceDeclaration(_) | S::TSEnumDeclaration(_)
-    )
 }
 
 /// The class that a mixin returns: a function whose whole body is `return class ...` (Rule 8.9).
@@ -82,27 +75,14 @@ impl<'a> PartParser<'a> {
         let mut settled: FxHashSet<_> = bodied.map(|id| id.name.as_str()).collect();
         for id in ids.into_iter().filter(|id| settled.insert(id.name.as_str())) {
             let site = Site { parent, exported: true };
-            self.refused(
-                id,
-                site,
-                Fault::FunctionShape,
-                &format!("`{}` has no body", id.name),
-                "give it one",
-            );
+            self.refused(id, site, SourceFault::NoBody { name: Name::new(id.name) });
         }
     }
 
     /// Reports a declaration, and keeps its name.
-    fn refused(
-        &mut self,
-        id: &ast::BindingIdentifier<'a>,
-        site: Site,
-        code: Fault,
-        message: &str,
-        remedy: &str,
-    ) {
+    fn refused(&mut self, id: &ast::BindingIdentifier<'a>, site: Site, fault: SourceFault) {
         self.builder.begin(id);
-        self.builder.refuse(code, id, message, remedy);
+        self.builder.refuse(id, fault);
         self.finish(site.parent, DeclKind::Refused, id.name.as_str(), site.header());
     }
 
@@ -164,41 +144,18 @@ impl<'a> PartParser<'a> {
                 self.finish(site.parent, DeclKind::Alias, alias.id.name.as_str(), header);
             }
             D::TSEnumDeclaration(list) if list.declare => {
-                self.refused(
-                    &list.id,
-                    site,
-                    Fault::TopLevel,
-                    "a `declare enum` has no values",
-                    "remove `declare`",
-                );
+                self.refused(&list.id, site, SourceFault::AmbientEnum);
             }
             D::TSEnumDeclaration(list) => self.enumeration(list, site),
             D::TSNamespaceDeclaration(namespace) if namespace.declare => {
-                self.refused(
-                    &namespace.id,
-                    site,
-                    Fault::TopLevel,
-                    "a `declare namespace` has no code",
-                    "remove `declare`",
-                );
+                self.refused(&namespace.id, site, SourceFault::AmbientNamespace);
             }
             D::TSNamespaceDeclaration(namespace) => self.namespace(namespace, site),
             D::TSImportEqualsDeclaration(import) => {
-                self.refused(
-                    &import.id,
-                    site,
-                    Fault::Import,
-                    "`import ... =` cannot be used in a shader",
-                    NAMED_FORM,
-                );
+                self.refused(&import.id, site, SourceFault::ImportEquals);
             }
             D::TSExternalModuleDeclaration(_) | D::TSGlobalDeclaration(_) => {
-                self.part.refuse(
-                    Fault::TopLevel,
-                    span_of(declaration),
-                    "a shader cannot declare an outside module",
-                    "remove it",
-                );
+                self.part.refuse(span_of(declaration), SourceFault::AmbientModule);
             }
         }
     }
@@ -233,7 +190,7 @@ impl<'a> PartParser<'a> {
         if let Some(class) = mixin_class(text) {
             let bare =
                 FunctionText { block: None, value: None, result: None, type_params: None, ..*text };
-            header.signature = self.builder.function(&bare, Fault::HostStatement).0;
+            header.signature = self.builder.function(&bare, FaultCode::HostStatement).0;
             return self.class(class, id.name.as_str(), DeclKind::Mixin, header, site.parent);
         }
         for span in self.lifted.remove(&text.span.start).unwrap_or_default() {
@@ -244,27 +201,15 @@ impl<'a> PartParser<'a> {
                     header.decorators.extend(self.builder.decorator(&decorator));
                     self.builder.offset = 0;
                 }
-                Err(_) => self.part.refuse(
-                    Fault::Syntax,
-                    span,
-                    "the decorator is not an expression",
-                    "write `@name(...)`",
-                ),
+                Err(_) => self.part.refuse(span, SourceFault::MalformedDecorator),
             }
         }
         if let Some((name, call)) = wrapper {
             let sized = matches!(name, "compute" | "workgroup_size");
             if call.arguments.len() != 1 + usize::from(sized) {
-                let remedy = if sized {
-                    format!("write `{name}([64], f)`")
-                } else {
-                    format!("write `{name}(f)`")
-                };
                 self.builder.refuse(
-                    Fault::Decorator,
                     call,
-                    format!("`{name}` has the wrong number of arguments"),
-                    remedy,
+                    SourceFault::WrapperArguments { name: name.into(), takes_size: sized },
                 );
             }
             let args = (sized && call.arguments.len() > 1)
@@ -277,7 +222,7 @@ impl<'a> PartParser<'a> {
         }
         self.builder.hoists_types = true;
         (header.signature, self.builder.body.code) =
-            self.builder.function(text, Fault::HostStatement);
+            self.builder.function(text, FaultCode::HostStatement);
         self.builder.hoists_types = false;
         let parent = Some(self.finish(site.parent, DeclKind::Function, id.name.as_str(), header));
         let statements = text.block.iter().flat_map(|block| &block.statements);
@@ -299,8 +244,8 @@ impl<'a> PartParser<'a> {
             return self.destructured(declarator, constant, site);
         };
         if !constant && list.kind != ast::VariableDeclarationKind::Let {
-            let message = format!("`{}` cannot be used in a shader", list.kind.as_str());
-            self.part.refuse(Fault::TopLevel, span_of(list), message, "use `let` or `const`");
+            self.part
+                .refuse(span_of(list), SourceFault::ModuleKeyword { keyword: list.kind.as_str() });
         }
         let annotation = declarator.type_annotation.as_deref();
         if let Some(ast::TSType::TSTypeOperatorType(operator)) =
@@ -363,7 +308,7 @@ impl<'a> PartParser<'a> {
                     continue;
                 };
                 self.builder.begin(id);
-                let kind = super::ExprKind::Member(
+                let kind = super::tree::ExprKind::Member(
                     self.builder.expr(math),
                     Name::new(member),
                     self.builder.node(&field.key),
@@ -373,13 +318,7 @@ impl<'a> PartParser<'a> {
             }
             return;
         }
-        let code = if constant { Fault::TopLevel } else { Fault::ModuleVariable };
-        self.part.refuse(
-            code,
-            span_of(&declarator.id),
-            "only a function can destructure",
-            "declare each name by itself",
-        );
+        self.part.refuse(span_of(&declarator.id), SourceFault::ModulePattern { constant });
         self.keep_names(declarator.id.get_binding_identifiers(), site);
     }
 
@@ -414,14 +353,7 @@ impl<'a> PartParser<'a> {
         if std::iter::successors(site.parent, |outer| self.part.declarations[*outer].parent).count()
             >= limits::TYPE_DEPTH as usize
         {
-            let message = format!("namespaces are nested more than {} deep", limits::TYPE_DEPTH);
-            return self.refused(
-                &namespace.id,
-                site,
-                Fault::LimitExceeded,
-                &message,
-                "flatten them",
-            );
+            return self.refused(&namespace.id, site, SourceFault::NamespacesTooDeep);
         }
         self.builder.begin(&namespace.id);
         let parent = Some(self.finish(
@@ -474,12 +406,7 @@ impl<'a> PartParser<'a> {
 
     fn import(&mut self, import: &ast::ImportDeclaration<'a>) {
         let Some(names) = import.specifiers.as_ref().filter(|names| !names.is_empty()) else {
-            return self.part.refuse(
-                Fault::Import,
-                span_of(import),
-                "the import names nothing",
-                NAMED_FORM,
-            );
+            return self.part.refuse(span_of(import), SourceFault::EmptyImport);
         };
         for name in names {
             let original = match name {
@@ -489,13 +416,7 @@ impl<'a> PartParser<'a> {
                 ast::ImportDeclarationSpecifier::ImportNamespaceSpecifier(_) => None,
                 ast::ImportDeclarationSpecifier::ImportDefaultSpecifier(default) => {
                     let site = Site { parent: None, exported: false };
-                    self.refused(
-                        &default.local,
-                        site,
-                        Fault::Import,
-                        "a shader file has no default export",
-                        NAMED_FORM,
-                    );
+                    self.refused(&default.local, site, SourceFault::DefaultImport);
                     continue;
                 }
             };
@@ -533,35 +454,19 @@ impl<'a> PartParser<'a> {
                 None => self.link(DeclKind::ExportAll, statement, "", None, Some(&export.source)),
             },
             S::ExportDefaultDeclaration(export) => {
-                let mut code = Fault::Import;
+                let mut decorated = false;
                 if let ast::ExportDefaultDeclarationKind::FunctionDeclaration(function) =
                     &export.declaration
                 {
-                    code =
-                        self.lifted.remove(&function.span.start).map_or(code, |_| Fault::Decorator);
+                    decorated = self.lifted.remove(&function.span.start).is_some();
                     self.keep_names(&function.id, Site { parent, exported: true });
                 }
-                self.part.refuse(
-                    code,
-                    span,
-                    "a shader file cannot have a default export",
-                    "remove `default`",
-                );
+                self.part.refuse(span, SourceFault::DefaultExport { decorated });
             }
             S::TryStatement(_) | S::ThrowStatement(_) | S::ForInStatement(_) => {
-                self.part.refuse(
-                    Fault::HostStatement,
-                    span,
-                    "this statement cannot be used in a shader",
-                    "remove it",
-                );
+                self.part.refuse(span, SourceFault::HostStatementInModule);
             }
-            _ => self.part.refuse(
-                Fault::TopLevel,
-                span,
-                "only declarations can stand here",
-                "move the statement into a function",
-            ),
+            _ => self.part.refuse(span, SourceFault::StatementInModule),
         }
     }
 }

@@ -2,14 +2,12 @@
 
 use oxc_ast::ast::{self, AssignmentTarget, Expression as E};
 use oxc_span::GetSpan;
-use typeshade_diagnostics::Code;
 use typeshade_ir::{BinaryOp, Name};
 
 use super::bodies::Builder;
 use super::functions::FunctionText;
-use super::{Call, ExprId, ExprKind, Operator, Pattern, Prefix, Property, WrittenNumber};
-
-const NO_OPTIONALS: &str = "shader values are never absent; keep a separate `bool`";
+use super::tree::{Call, ExprId, ExprKind, Operator, Pattern, Prefix, Property, WrittenNumber};
+use crate::faults::SourceFault;
 
 pub(super) fn written_number(literal: &ast::NumericLiteral<'_>) -> WrittenNumber {
     let raw = literal.raw.as_ref().map_or("", |raw| raw.as_str());
@@ -75,6 +73,7 @@ impl<'a> Builder<'a> {
             }
             E::Identifier(id) => {
                 return match self.resolve(id.name.as_str()) {
+                    _ if self.is_stub(id) => self.add(ExprKind::Missing, &**id),
                     Some(local) => self.add(ExprKind::Local(local), &**id),
                     None => self.add(ExprKind::Name(Name::new(id.name)), &**id),
                 };
@@ -87,8 +86,8 @@ impl<'a> Builder<'a> {
         converted.unwrap_or_else(|| self.add(ExprKind::Missing, expr))
     }
 
-    fn unsupported(&mut self, code: Code, at: &impl GetSpan, what: &str, remedy: &str) -> ExprKind {
-        self.refuse(code, at, format!("{what} cannot be used in a shader"), remedy);
+    fn unsupported(&mut self, at: &impl GetSpan, fault: SourceFault) -> ExprKind {
+        self.refuse(at, fault);
         ExprKind::Missing
     }
 
@@ -127,19 +126,14 @@ impl<'a> Builder<'a> {
             E::Super(_) => self.receiver(ExprKind::Super),
             E::BinaryExpression(binary) => match operator(binary.operator) {
                 Some(op) => ExprKind::Binary(op, self.expr(&binary.left), self.expr(&binary.right)),
-                None => {
-                    let what = format!("`{}`", binary.operator.as_str());
-                    self.unsupported(
-                        Code::Unsupported,
-                        expr,
-                        &what,
-                        "types are fixed; keep a field that tells the kind",
-                    )
-                }
+                None => self.unsupported(
+                    expr,
+                    SourceFault::TypeTest { operator: binary.operator.as_str() },
+                ),
             },
             E::LogicalExpression(binary) => match logical(binary.operator) {
                 Some(op) => ExprKind::Binary(op, self.expr(&binary.left), self.expr(&binary.right)),
-                None => self.unsupported(Code::Unsupported, expr, "`??`", NO_OPTIONALS),
+                None => self.unsupported(expr, SourceFault::Optional { spelling: "??" }),
             },
             E::UnaryExpression(unary) => {
                 let op = match unary.operator {
@@ -149,10 +143,8 @@ impl<'a> Builder<'a> {
                     ast::UnaryOperator::BitwiseNot => Prefix::Complement,
                     other => {
                         return self.unsupported(
-                            Code::Unsupported,
                             expr,
-                            &format!("`{}`", other.as_str()),
-                            "remove it",
+                            SourceFault::HostOperator { operator: other.as_str() },
                         );
                     }
                 };
@@ -206,40 +198,17 @@ impl<'a> Builder<'a> {
             E::TSTypeAssertion(claim) => self.claim(&claim.expression, &claim.type_annotation),
             E::TSNonNullExpression(inner) => self.transparent(&inner.expression),
             E::ParenthesizedExpression(inner) => self.transparent(&inner.expression),
-            E::NullLiteral(_) => self.unsupported(Code::Unsupported, expr, "`null`", NO_OPTIONALS),
+            E::NullLiteral(_) => self.unsupported(expr, SourceFault::Optional { spelling: "null" }),
             E::ChainExpression(_) => {
-                self.unsupported(Code::Unsupported, expr, "`?.`", NO_OPTIONALS)
+                self.unsupported(expr, SourceFault::Optional { spelling: "?." })
             }
-            E::BigIntLiteral(_) => {
-                self.unsupported(Code::Unsupported, expr, "a `bigint`", "drop the `n`")
-            }
-            E::AwaitExpression(_) => {
-                self.unsupported(Code::HostStatement, expr, "`await`", "remove it")
-            }
-            E::YieldExpression(_) => {
-                self.unsupported(Code::HostStatement, expr, "`yield`", "return an array")
-            }
-            E::TaggedTemplateExpression(_) => {
-                self.unsupported(Code::HostStatement, expr, "a tagged template", "remove it")
-            }
-            E::ImportExpression(_) => self.unsupported(
-                Code::Import,
-                expr,
-                "`import()`",
-                "write `import { name } from \"...\"` at the top",
-            ),
-            E::ClassExpression(_) => self.unsupported(
-                Code::Unsupported,
-                expr,
-                "a class as a value",
-                "declare the class at the top level",
-            ),
-            _ => self.unsupported(
-                Code::Unsupported,
-                expr,
-                "this expression",
-                "compute with numbers, arrays and structs",
-            ),
+            E::BigIntLiteral(_) => self.unsupported(expr, SourceFault::BigInt),
+            E::AwaitExpression(_) => self.unsupported(expr, SourceFault::Await),
+            E::YieldExpression(_) => self.unsupported(expr, SourceFault::Yield),
+            E::TaggedTemplateExpression(_) => self.unsupported(expr, SourceFault::TaggedTemplate),
+            E::ImportExpression(_) => self.unsupported(expr, SourceFault::DynamicImport),
+            E::ClassExpression(_) => self.unsupported(expr, SourceFault::ClassAsValue),
+            _ => self.unsupported(expr, SourceFault::OtherExpression),
         }
     }
 
@@ -304,12 +273,7 @@ impl<'a> Builder<'a> {
         match element {
             ast::ArrayExpressionElement::SpreadElement(spread) => self.spread(spread),
             ast::ArrayExpressionElement::Elision(_) => {
-                let kind = self.unsupported(
-                    Code::Unsupported,
-                    element,
-                    "a hole in a list",
-                    "write the element",
-                );
+                let kind = self.unsupported(element, SourceFault::Hole);
                 self.add(kind, element)
             }
             _ => self.expr(element.to_expression()),
@@ -328,13 +292,7 @@ impl<'a> Builder<'a> {
                         (Some(name), &field.value, self.node(&field.key))
                     }
                     _ => {
-                        let what = "a computed key or a method in an object literal";
-                        return self.unsupported(
-                            Code::StructShape,
-                            property,
-                            what,
-                            "write `name: value`",
-                        );
+                        return self.unsupported(property, SourceFault::ComputedProperty);
                     }
                 },
             };
@@ -356,7 +314,7 @@ impl<'a> Builder<'a> {
             .and_then(operator)
             .or(written.to_logical_operator().and_then(logical));
         if op.is_none() && !written.is_assign() {
-            return self.unsupported(Code::Unsupported, assignment, "`??=`", NO_OPTIONALS);
+            return self.unsupported(assignment, SourceFault::Optional { spelling: "??=" });
         }
         ExprKind::Assign(self.target(target), op, self.expr(&assignment.right))
     }
@@ -383,8 +341,7 @@ impl<'a> Builder<'a> {
     }
 
     pub fn refuse_pattern(&mut self, at: &impl GetSpan) -> Pattern {
-        let what = "this default, rest element or computed key";
-        self.unsupported(Code::Unsupported, at, what, "name each part that is needed");
+        self.unsupported(at, SourceFault::PatternPart);
         Pattern::Skip
     }
 

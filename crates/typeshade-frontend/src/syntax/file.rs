@@ -5,11 +5,13 @@ use std::sync::Arc;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use salsa::plumbing::AsId;
-use typeshade_diagnostics::{Code, FileMap, Finding, Origin, SourceFile, Span};
+use typeshade_diagnostics::{FileMap, Origin, SourceFile, Span};
 use typeshade_ir::Name;
 
 use super::part::{Declaration, Part};
-use super::{Body, DeclKind, Header, NAME_NODE, Node};
+use super::recovery::recover;
+use super::tree::{Body, DeclKind, Header, NAME_NODE, Node};
+use crate::faults::{Found, SourceFault};
 use crate::{Db, limits};
 
 const EXTENSIONS: [&str; 5] =
@@ -97,7 +99,9 @@ pub struct Parsed<'db> {
     pub is_shader: bool,
     /// Whether it could not be read, so that nothing is known of its declarations.
     pub failed: bool,
-    pub findings: Vec<Finding>,
+    /// The words of the text that had syntax errors.
+    pub unread_words: Vec<Name>,
+    pub findings: Vec<Found>,
     pub positions: Positions,
 }
 
@@ -138,34 +142,19 @@ fn parts<'db>(db: &'db dyn Db, text: &str) -> Option<Vec<(u32, &'db Part)>> {
 /// Checks the directives, and tells whether the file is a shader (Rules 3.1 and 10.1).
 fn check_directives(first: &Part, faults: &mut Part, enables: &mut Vec<Name>) -> bool {
     let Some(at) = first.directives.iter().position(|(text, _)| text == "use typeshade") else {
-        let remedy = "start the file with `\"use typeshade\";`";
-        faults.refuse(
-            Code::MissingDirective,
-            Span::default(),
-            "the file is not marked as shader code",
-            remedy,
-        );
+        faults.refuse(Span::default(), SourceFault::NotMarked);
         return false;
     };
     if at > 0 || !first.starts_with_directive {
-        let message = "`\"use typeshade\"` is not the first statement";
-        faults.refuse(
-            Code::MisplacedDirective,
-            first.directives[at].1,
-            message,
-            "move it to the top of the file",
-        );
+        faults.refuse(first.directives[at].1, SourceFault::LateDirective);
     }
     for (text, span) in &first.directives {
         match text.strip_prefix("enable ").map(str::trim) {
             Some(name) if EXTENSIONS.contains(&name) => enables.push(name.into()),
             Some(name) => {
-                let remedy = format!("the extensions are {}", EXTENSIONS.join(", "));
                 faults.refuse(
-                    Code::UnknownExtension,
                     *span,
-                    format!("`{name}` is no extension"),
-                    remedy,
+                    SourceFault::NoSuchExtension { name: name.into(), known: &EXTENSIONS },
                 );
             }
             None => {}
@@ -176,49 +165,49 @@ fn check_directives(first: &Part, faults: &mut Part, enables: &mut Vec<Name>) ->
 
 fn whole(text: &str) -> Part {
     if text.len() <= limits::FILE_BYTES {
-        return Part::of(text);
+        let part = Part::of(text);
+        return part.syntax_error().and_then(|_| recover(text)).unwrap_or(part);
     }
     let mut refused = Part { failed: true, ..Part::default() };
-    let message = format!("the file is larger than the limit of {} MiB", limits::FILE_BYTES >> 20);
-    refused.refuse(
-        Code::LimitExceeded,
-        Span::default(),
-        message,
-        "split it into files that import each other",
-    );
+    refused.refuse(Span::default(), SourceFault::FileTooLarge);
     refused
 }
 
 /// Parses a file. It reruns on every edit; the declarations that it makes are what stays the same.
 #[salsa::tracked(no_eq)]
 pub fn parse<'db>(db: &'db dyn Db, file: File) -> Parsed<'db> {
-    let (text, unsplit) = (file.text(db), std::cell::OnceCell::new());
-    let split =
-        (LARGE_FILE..=limits::FILE_BYTES).contains(&text.len()).then(|| parts(db, text)).flatten();
+    let text = file.text(db);
+    let unsplit = std::cell::OnceCell::new();
+    let is_large = (LARGE_FILE..=limits::FILE_BYTES).contains(&text.len());
+    let split = is_large.then(|| parts(db, text)).flatten();
     let parts = split.unwrap_or_else(|| vec![(0, unsplit.get_or_init(|| whole(text)))]);
-    let (first, mut own, mut enables) = (parts[0].1, Part::default(), Vec::new());
-    let is_shader = first.failed || check_directives(first, &mut own, &mut enables);
+    let first = parts[0].1;
+    let mut own = Part::default();
+    let mut enables = Vec::new();
+    // The directive may be in the text that could not be read.
+    let is_damaged = first.failed || first.syntax_error().is_some() && first.directives.is_empty();
+    let is_shader = is_damaged || check_directives(first, &mut own, &mut enables);
+
     let count = parts.iter().map(|(_, part)| part.declarations.len()).sum();
-    let (mut decls, mut members, mut findings) =
-        (Vec::with_capacity(count), FxHashMap::<_, Vec<_>>::default(), Vec::new());
-    let (mut items, mut specifiers) =
-        (FxHashMap::with_capacity_and_hasher(count + 1, FxBuildHasher), Vec::new());
+    let mut decls = Vec::with_capacity(count);
+    let mut members = FxHashMap::<_, Vec<_>>::default();
+    let mut findings = Vec::new();
+    let mut items = FxHashMap::with_capacity_and_hasher(count + 1, FxBuildHasher);
+    let mut specifiers = Vec::new();
     for (offset, part) in parts.into_iter().filter(|_| is_shader) {
         own.faults.extend_from_slice(&part.faults);
         specifiers.extend_from_slice(&part.specifiers);
         let base = decls.len();
         for declared in &part.declarations {
             let parent = declared.parent.map(|parent| decls[base + parent]);
-            let (header, body) = (HeaderOf(declared.clone()), BodyOf(declared.clone()));
+            let header = HeaderOf(declared.clone());
+            let body = BodyOf(declared.clone());
             let decl =
                 Decl::new(db, file, parent, declared.kind, declared.name.clone(), header, body);
             items.insert(decl.origin().item, (offset, declared.spans.clone()));
-            findings.extend(
-                declared
-                    .findings
-                    .iter()
-                    .map(|found| Finding { origin: decl.at(found.origin.node), ..found.clone() }),
-            );
+            let placed =
+                |found: &Found| Found { origin: decl.at(found.origin.node), ..found.clone() };
+            findings.extend(declared.findings.iter().map(placed));
             parent.into_iter().for_each(|parent| members.entry(parent).or_default().push(decl));
             decls.push(decl);
         }
@@ -227,23 +216,20 @@ pub fn parse<'db>(db: &'db dyn Db, file: File) -> Parsed<'db> {
     specifiers.retain(|specifier| seen.insert(specifier.clone()));
     let item = file.as_id().index();
     items.insert(item, (0, own.faults.iter().map(|(_, span)| *span).collect()));
-    findings.extend(
-        own.faults
-            .into_iter()
-            .zip(0..)
-            .map(|((found, _), node)| Finding { origin: Origin { item, node }, ..found }),
-    );
-    let positions = Positions(Arc::new(FileMap {
-        source: SourceFile::new(file.path(db).clone(), text.clone()),
-        items,
-    }));
+    let faults = own.faults.into_iter().zip(0..);
+    findings.extend(faults.map(|((fault, _), node)| Found::new(Origin { item, node }, fault)));
+    let source = SourceFile::new(file.path(db).clone(), text.clone());
+    let positions = Positions(Arc::new(FileMap { source, items }));
+    let failed = first.failed || !is_shader;
+    let unread_words = first.unread_words.clone();
     Parsed {
+        unread_words,
         decls,
         members,
         specifiers,
         enables,
         is_shader,
-        failed: first.failed || !is_shader,
+        failed,
         findings,
         positions,
     }

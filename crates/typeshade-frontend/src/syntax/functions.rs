@@ -2,11 +2,12 @@
 
 use oxc_ast::ast::{self, Expression as E};
 use oxc_span::{GetSpan, Span};
-use typeshade_diagnostics::Code as Fault;
+use typeshade_diagnostics::Code as FaultCode;
 use typeshade_ir::Name;
 
 use super::bodies::{Builder, OpenFunction};
-use super::{Closure, ClosureId, Code, Decorator, Param, Signature, TypeParam};
+use super::tree::{Closure, ClosureId, Code, Decorator, Param, Signature, TypeParam};
+use crate::faults::SourceFault;
 
 /// What a function declaration, a function expression and an arrow have in common.
 pub(super) struct FunctionText<'t, 'a> {
@@ -81,7 +82,7 @@ impl<'a> Builder<'a> {
     pub fn function(
         &mut self,
         text: &FunctionText<'_, 'a>,
-        suspension: Fault,
+        suspension: FaultCode,
     ) -> (Signature, Code) {
         self.scoped(|this| {
             let mut signature = Signature {
@@ -91,27 +92,12 @@ impl<'a> Builder<'a> {
                 types_this: text.types_this,
             };
             if let Some(rest) = &text.params.rest {
-                signature.params.push(this.refused_param(
-                    &**rest,
-                    "a rest parameter",
-                    "take an `array<T, N>`",
-                ));
+                signature.params.push(this.refused_param(&**rest, SourceFault::RestParameter));
             } else if let Some(annotation) = text.annotation {
-                this.refuse(
-                    Fault::UnknownType,
-                    annotation,
-                    "a variable cannot have a function type",
-                    "annotate the function's own parameters",
-                );
+                this.refuse(annotation, SourceFault::FunctionTypedVariable);
                 signature.params = vec![this.unusable_param(&text.span)];
             } else if text.suspends {
-                let message = "a shader function cannot be `async` or a generator";
-                this.refuse(
-                    suspension,
-                    &text.span,
-                    message,
-                    "remove `async` or `*`, and return the value itself",
-                );
+                this.refuse(&text.span, SourceFault::Suspends { code: suspension });
                 signature.params.push(this.unusable_param(&text.span));
             }
             let code = match (text.block, text.value) {
@@ -138,26 +124,17 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn refused_param(&mut self, at: &impl GetSpan, what: &str, remedy: &str) -> Param {
-        self.refuse(
-            Fault::FunctionShape,
-            at,
-            format!("a shader function cannot have {what}"),
-            remedy,
-        );
+    fn refused_param(&mut self, at: &impl GetSpan, fault: SourceFault) -> Param {
+        self.refuse(at, fault);
         self.unusable_param(at)
     }
 
     fn param(&mut self, param: &ast::FormalParameter<'a>) -> Param {
         let ast::BindingPattern::BindingIdentifier(id) = &param.pattern else {
-            return self.refused_param(
-                param,
-                "a destructured parameter",
-                "name it, and destructure it in the body",
-            );
+            return self.refused_param(param, SourceFault::DestructuredParameter);
         };
         if param.optional {
-            return self.refused_param(param, "an optional parameter", "give it a default value");
+            return self.refused_param(param, SourceFault::OptionalParameter);
         }
         let default = param.initializer.as_ref().map(|default| self.expr(default));
         Param {
@@ -181,12 +158,7 @@ impl<'a> Builder<'a> {
             _ => (expr, None),
         };
         let E::Identifier(id) = callee else {
-            self.refuse(
-                Fault::Decorator,
-                expr,
-                "this is not a TypeShade decorator",
-                "write `@name` or `@name(...)`",
-            );
+            self.refuse(expr, SourceFault::ForeignDecorator);
             return None;
         };
         let args = args.map(|args| args.iter().map(|arg| self.argument(arg)).collect());
@@ -206,7 +178,7 @@ impl<'a> Builder<'a> {
             first_local: self.body.locals.len(),
             ..OpenFunction::default()
         });
-        let (signature, code) = self.function(text, Fault::FunctionShape);
+        let (signature, code) = self.function(text, FaultCode::FunctionShape);
         let OpenFunction { name, captures, uses_this, .. } =
             self.functions.pop().unwrap_or_default();
         let node = self.node(&text.span);

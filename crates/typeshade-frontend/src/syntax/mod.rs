@@ -6,11 +6,15 @@ mod declarations;
 mod expressions;
 mod file;
 mod functions;
+mod lexing;
 mod part;
+mod recovery;
 mod scan;
 mod statements;
 mod tree;
 mod types;
+mod written_types;
 
 pub use file::{Decl, File, members, parse};
 pub use tree::*;
+pub use written_types::written_types;

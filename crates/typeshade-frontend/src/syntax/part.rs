@@ -6,15 +6,15 @@ use std::sync::Arc;
 use oxc_allocator::Allocator;
 use oxc_ast::ast;
 use oxc_parser::{ParseOptions, Parser};
-use oxc_span::{GetSpan, SourceType};
+use oxc_span::SourceType;
 use rustc_hash::FxHashMap;
-use typeshade_diagnostics::{Code, Finding, Origin, Span};
+use typeshade_diagnostics::Span;
 use typeshade_ir::Name;
 
-use super::bodies::Builder;
+use super::bodies::{Builder, span_of};
 use super::scan::{Scan, scan};
-use super::{Body, DeclKind, Header};
-use crate::limits;
+use super::tree::{Body, DeclKind, Header};
+use crate::faults::{Found, SourceFault};
 
 /// Stack that oxc may take for each level that [`scan`] counts; unoptimised code takes far more.
 const STACK_PER_LEVEL: usize = if cfg!(debug_assertions) { 12 << 10 } else { 2 << 10 };
@@ -37,7 +37,7 @@ pub struct Declaration {
     pub body: Body,
     pub spans: Arc<[Span]>,
     /// Its faults, whose origins still lack their item.
-    pub findings: Vec<Finding>,
+    pub findings: Vec<Found>,
 }
 
 /// What a run of top-level statements holds. Its spans count from its own start.
@@ -50,28 +50,40 @@ pub struct Part {
     pub directives: Vec<(String, Span)>,
     pub starts_with_directive: bool,
     /// The faults that belong to no declaration.
-    pub faults: Vec<(Finding, Span)>,
+    pub faults: Vec<(SourceFault, Span)>,
+    /// The words of the text that had syntax errors, any of which that text may have declared.
+    pub unread_words: Vec<Name>,
     /// Whether it could not be read at all.
     pub failed: bool,
 }
 
 impl Part {
     pub fn of(source: &str) -> Part {
+        Part::with_stubs(source, &[])
+    }
+
+    /// Parses text in which some statements only stand for others that had a syntax error.
+    pub fn with_stubs(source: &str, stubs: &[Span]) -> Part {
         let allocator = Allocator::default();
-        let (lifted, builder, part) = Default::default();
-        let mut parser = PartParser { allocator: &allocator, source, lifted, builder, part };
+        let mut parser = PartParser {
+            allocator: &allocator,
+            source,
+            lifted: FxHashMap::default(),
+            builder: Builder::default(),
+            part: Part::default(),
+        };
+        parser.builder.stubs = stubs;
         let failed = parser.run().is_none();
         Part { failed, ..parser.part }
     }
 
-    pub fn refuse(
-        &mut self,
-        code: Code,
-        span: Span,
-        message: impl Into<String>,
-        remedy: impl Into<String>,
-    ) {
-        self.faults.push((Finding::error(code, Origin::GENERATED, message, remedy), span));
+    pub fn refuse(&mut self, span: Span, fault: SourceFault) {
+        self.faults.push((fault, span));
+    }
+
+    /// The syntax error that stopped the parse.
+    pub fn syntax_error(&self) -> Option<&(SourceFault, Span)> {
+        self.faults.first().filter(|(fault, _)| matches!(fault, SourceFault::Grammar { .. }))
     }
 
     pub fn is_faultless(&self) -> bool {
@@ -102,17 +114,7 @@ impl<'a> PartParser<'a> {
     fn run(&mut self) -> Option<()> {
         let found = scan(self.source).map_err(|at| {
             let span = Span { start: at as u32, end: at as u32 + 1 };
-            let message = format!(
-                "the code nests too deeply; the limits are {} brackets and {} operators",
-                limits::BRACKET_DEPTH,
-                limits::EXPRESSION_DEPTH
-            );
-            self.part.refuse(
-                Code::LimitExceeded,
-                span,
-                message,
-                "name the inner parts with `const`",
-            );
+            self.part.refuse(span, SourceFault::CodeTooDeep);
         });
         let found = found.ok()?;
         let stack = (128 << 10) + found.depth * STACK_PER_LEVEL;
@@ -138,12 +140,12 @@ impl<'a> PartParser<'a> {
         if let Some(fault) = fault {
             let label = fault.labels.iter().find(|label| label.primary()).or(fault.labels.first());
             let (start, length) = label.map_or((0, 0), |label| (label.offset(), label.len()));
-            let remedy = fault.help.as_deref().unwrap_or("correct the TypeScript syntax here");
             self.part.refuse(
-                Code::Syntax,
                 Span { start, end: start + length },
-                &*fault.message,
-                remedy,
+                SourceFault::Grammar {
+                    complaint: fault.message.to_string(),
+                    help: fault.help.as_deref().map(str::to_owned),
+                },
             );
             return None;
         }
@@ -153,12 +155,7 @@ impl<'a> PartParser<'a> {
         let mut strays: Vec<_> = self.lifted.drain().flat_map(|(_, spans)| spans).collect();
         strays.sort_by_key(|span| span.start);
         for span in strays {
-            self.part.refuse(
-                Code::Decorator,
-                span,
-                "only entries, their parameters and fields take decorators",
-                "remove it",
-            );
+            self.part.refuse(span, SourceFault::StrayDecorator);
         }
         Some(())
     }
@@ -198,9 +195,4 @@ impl<'a> PartParser<'a> {
         }));
         self.part.declarations.len() - 1
     }
-}
-
-pub(super) fn span_of(node: &impl GetSpan) -> Span {
-    let span = node.span();
-    Span { start: span.start, end: span.end }
 }

@@ -2,13 +2,13 @@
 
 use oxc_ast::ast::{self, BindingPattern, Statement as S};
 use oxc_span::GetSpan;
-use typeshade_diagnostics::Code;
 use typeshade_ir::{Name, with_stack};
 
 use super::bodies::Builder;
 use super::expressions::key_name;
 use super::functions::FunctionText;
-use super::{Arm, Clause, ExprKind, Loop, Pattern, Stmt, StmtKind};
+use super::tree::{Arm, Clause, ExprKind, Loop, Pattern, Stmt, StmtKind};
+use crate::faults::SourceFault;
 use crate::limits;
 
 impl<'a> Builder<'a> {
@@ -22,9 +22,7 @@ impl<'a> Builder<'a> {
         let mut converted = Vec::with_capacity(statements.len());
         if self.statement_depth > limits::STATEMENT_DEPTH {
             if let Some(first) = statements.first() {
-                let message =
-                    format!("statements are nested more than {} deep", limits::STATEMENT_DEPTH);
-                self.refuse_depth(first, message, "move the inner ones into a function");
+                self.refuse_depth(first, SourceFault::StatementsTooDeep);
                 converted.push(self.missing_return(first));
             }
             return converted;
@@ -106,38 +104,18 @@ impl<'a> Builder<'a> {
                 _ => return,
             },
             S::EmptyStatement(_) | S::DebuggerStatement(_) => return,
-            _ if self.hoists_types
-                && self.statement_depth == 1
-                && super::declarations::declares_type(statement) =>
-            {
+            _ if self.hoists_types && self.statement_depth == 1 && declares_type(statement) => {
                 return;
             }
             _ => {
-                let (code, what, remedy) = match statement {
-                    S::ThrowStatement(_) => {
-                        (Code::HostStatement, "`throw`", "return a value that tells of the failure")
-                    }
-                    S::TryStatement(_) => {
-                        (Code::HostStatement, "`try`", "nothing throws; keep only its block")
-                    }
-                    S::ForInStatement(_) => {
-                        (Code::HostStatement, "`for...in`", "use `for...of` or a counted `for`")
-                    }
-                    S::ForOfStatement(_) | S::WithStatement(_) => {
-                        (Code::HostStatement, "this statement", "remove it")
-                    }
-                    _ => (
-                        Code::Unsupported,
-                        "this declaration",
-                        "move it to the top level of the file",
-                    ),
+                let fault = match statement {
+                    S::ThrowStatement(_) => SourceFault::Throw,
+                    S::TryStatement(_) => SourceFault::Try,
+                    S::ForInStatement(_) => SourceFault::ForIn,
+                    S::ForOfStatement(_) | S::WithStatement(_) => SourceFault::OtherStatement,
+                    _ => SourceFault::LocalDeclaration,
                 };
-                self.refuse(
-                    code,
-                    statement,
-                    format!("{what} cannot be used in a shader function"),
-                    remedy,
-                );
+                self.refuse(statement, fault);
                 if matches!(statement, S::ThrowStatement(_) | S::TryStatement(_)) {
                     into.push(self.missing_return(statement));
                 }
@@ -163,8 +141,10 @@ impl<'a> Builder<'a> {
             declaration.kind,
             ast::VariableDeclarationKind::Let | ast::VariableDeclarationKind::Const
         ) {
-            let message = format!("`{}` cannot be used in a shader", declaration.kind.as_str());
-            self.refuse(Code::HostStatement, declaration, message, "use `let` or `const`");
+            self.refuse(
+                declaration,
+                SourceFault::LocalKeyword { keyword: declaration.kind.as_str() },
+            );
         }
         for declarator in &declaration.declarations {
             if let (BindingPattern::BindingIdentifier(id), Some(text)) =
@@ -178,12 +158,7 @@ impl<'a> Builder<'a> {
             }
             let pattern = self.pattern(&declarator.id);
             if declarator.init.is_none() && declaration.kind.is_const() {
-                self.refuse(
-                    Code::Syntax,
-                    declarator,
-                    "the constant has no value",
-                    "give it one, or use `let`",
-                );
+                self.refuse(declarator, SourceFault::ConstantWithoutValue);
             }
             if declarator.definite {
                 pattern.for_each_local(&mut |local| self.body.locals[local].asserted = true);
@@ -251,9 +226,7 @@ impl<'a> Builder<'a> {
             match &link.alternate {
                 Some(S::IfStatement(next)) if arms.len() < limits::ELSE_IF_ARMS => link = next,
                 Some(S::IfStatement(next)) => {
-                    let message =
-                        format!("the `else if` chain has more than {} arms", limits::ELSE_IF_ARMS);
-                    self.refuse_depth(&next.test, message, "use a `switch` or a table");
+                    self.refuse_depth(&next.test, SourceFault::TooManyArms);
                     return StmtKind::If(arms, vec![self.missing_return(&next.test)]);
                 }
                 Some(otherwise) => return StmtKind::If(arms, self.nested(otherwise)),
@@ -337,4 +310,12 @@ impl<'a> Builder<'a> {
             StmtKind::Switch(selector, clauses.collect())
         })
     }
+}
+
+/// Whether a statement declares a type that has no code, so that it can stand in a function.
+pub(super) fn declares_type(statement: &S<'_>) -> bool {
+    matches!(
+        statement,
+        S::TSTypeAliasDeclaration(_) | S::TSInterfaceDeclaration(_) | S::TSEnumDeclaration(_)
+    )
 }

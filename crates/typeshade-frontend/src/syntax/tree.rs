@@ -5,6 +5,8 @@ use std::sync::Arc;
 use la_arena::{Arena, Idx};
 use typeshade_ir::{BinaryOp, Name};
 
+use crate::faults::HostType;
+
 /// A node's number within its declaration.
 pub type Node = u32;
 pub type ExprId = Idx<Expr>;
@@ -140,8 +142,8 @@ pub enum TypeKind {
     Intersection(Box<[TypeRef]>),
     Function(Box<[TypeRef]>, Box<TypeRef>),
     Object(Box<[(Name, TypeRef)]>),
-    /// A type without a GPU form: what it is, and what to use instead. It is only reported if used.
-    Refused(&'static str, &'static str),
+    /// A type without a GPU form. It is only reported if it is used.
+    Refused(HostType),
 }
 
 /// A numeric literal.
@@ -160,6 +162,8 @@ pub struct Body {
     pub locals: Arena<Local>,
     pub closures: Arena<Closure>,
     pub code: Code,
+    /// Whether it has a name that is no local.
+    pub has_names: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -332,6 +336,13 @@ pub struct Clause {
     pub node: Node,
 }
 
+impl Closure {
+    /// What a message calls it.
+    pub fn spelling(&self) -> Name {
+        if self.name.is_empty() { "a callback".into() } else { self.name.clone() }
+    }
+}
+
 impl WrittenNumber {
     pub fn value(self) -> f64 {
         f64::from_bits(self.bits)
@@ -409,6 +420,32 @@ impl Pattern {
             }
             Pattern::Rest(rest) => rest.for_each_local(visit),
             Pattern::Skip | Pattern::Assign(_) => {}
+        }
+    }
+}
+
+impl ExprKind {
+    /// Visits the expressions directly inside it, but not those of patterns and closures.
+    pub fn for_each_operand(&self, mut visit: impl FnMut(ExprId)) {
+        use ExprKind::*;
+        match self {
+            Missing | Number(_) | Bool(_) | Text(_) | Name(_) | Local(_) | This | Super
+            | Closure(_) => {}
+            Member(operand, ..)
+            | Unary(_, operand)
+            | Destructure(_, operand)
+            | Update { target: operand, .. }
+            | Spread(operand)
+            | Claim(operand, _) => visit(*operand),
+            Index(left, right) | Binary(_, left, right) | Assign(left, _, right) => {
+                [*left, *right].into_iter().for_each(visit)
+            }
+            Conditional(test, yes, no) => [*test, *yes, *no].into_iter().for_each(visit),
+            Call(call) | New(call) => {
+                [&call.callee].into_iter().chain(&call.args).copied().for_each(visit)
+            }
+            Template(parts) | Comma(parts) | Array(parts) => parts.iter().copied().for_each(visit),
+            Object(properties) => properties.iter().for_each(|property| visit(property.value)),
         }
     }
 }

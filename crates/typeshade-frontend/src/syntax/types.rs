@@ -6,11 +6,9 @@ use typeshade_ir::Name;
 
 use super::bodies::Builder;
 use super::expressions::{key_name, written_number};
-use super::{TypeKind, TypeRef, WrittenNumber};
+use super::tree::{TypeKind, TypeRef, WrittenNumber};
+use crate::faults::HostType;
 use crate::limits;
-
-const SIZED: &str = "use `f32`, `i32` or `u32`";
-const GPU_TYPE: &str = "use a scalar, vector, matrix, array or struct type";
 
 impl<'a> Builder<'a> {
     pub fn annotation(
@@ -71,7 +69,7 @@ impl<'a> Builder<'a> {
 
     fn nested_type(&mut self, ty: &TSType<'a>, depth: u32) -> TypeRef {
         let kind = match depth > 2 * limits::TYPE_DEPTH {
-            true => TypeKind::Refused("a type that is nested this deeply", "flatten it"),
+            true => TypeKind::Refused(HostType::TooDeep),
             false => typeshade_ir::with_stack(|| self.type_kind(ty, depth + 1)),
         };
         TypeRef { kind, node: self.node(ty) }
@@ -85,10 +83,9 @@ impl<'a> Builder<'a> {
     ) -> TypeRef {
         match ty {
             Some(annotation) => self.nested_type(&annotation.type_annotation, depth),
-            None => TypeRef {
-                kind: TypeKind::Refused("a name without a type", "annotate it"),
-                node: self.node(owner),
-            },
+            None => {
+                TypeRef { kind: TypeKind::Refused(HostType::Unannotated), node: self.node(owner) }
+            }
         }
     }
 
@@ -118,24 +115,18 @@ impl<'a> Builder<'a> {
             // `typeof N` is how TypeScript lets a constant give an array its size.
             TSType::TSTypeQuery(query) => match query.expr_name.as_ts_type_name() {
                 Some(name) => self.named(name, None, depth),
-                None => TypeKind::Refused("`typeof import(...)`", GPU_TYPE),
+                None => TypeKind::Refused(HostType::Other),
             },
             TSType::TSNamedTupleMember(member) => match member.element_type.as_ts_type() {
                 Some(element) if !member.optional => self.nested_type(element, depth).kind,
-                _ => TypeKind::Refused(
-                    "an optional or rest element",
-                    "give the tuple a fixed length",
-                ),
+                _ => TypeKind::Refused(HostType::OpenTuple),
             },
             TSType::TSTupleType(tuple) => {
                 let elements = tuple
                     .element_types
                     .iter()
                     .map(|element| Some(self.nested_type(element.as_ts_type()?, depth)));
-                let refused = TypeKind::Refused(
-                    "a tuple with an optional or rest element",
-                    "give it a fixed length",
-                );
+                let refused = TypeKind::Refused(HostType::OpenTuple);
                 elements.collect::<Option<_>>().map_or(refused, TypeKind::Tuple)
             }
             TSType::TSFunctionType(function) if function.params.rest.is_none() => {
@@ -160,22 +151,18 @@ impl<'a> Builder<'a> {
                     }
                     _ => None,
                 });
-                let refused = TypeKind::Refused(
-                    "an object type with more than plain fields",
-                    "declare a class",
-                );
+                let refused = TypeKind::Refused(HostType::ObjectWithMethods);
                 fields.collect::<Option<_>>().map_or(refused, TypeKind::Object)
             }
-            TSType::TSNumberKeyword(_) => TypeKind::Refused("`number`", SIZED),
-            TSType::TSBigIntKeyword(_) => TypeKind::Refused("`bigint`", SIZED),
-            TSType::TSBooleanKeyword(_) => TypeKind::Refused("`boolean`", "use `bool`"),
-            TSType::TSStringKeyword(_) => TypeKind::Refused("`string`", "use an enum"),
-            TSType::TSNullKeyword(_) | TSType::TSUndefinedKeyword(_) => TypeKind::Refused(
-                "an optional type",
-                "keep a separate `bool` that says whether the value is there",
-            ),
-            TSType::TSSymbolKeyword(_) => TypeKind::Refused("`symbol`", "use an enum"),
-            _ => TypeKind::Refused("this TypeScript type", GPU_TYPE),
+            TSType::TSNumberKeyword(_) => TypeKind::Refused(HostType::Number),
+            TSType::TSBigIntKeyword(_) => TypeKind::Refused(HostType::BigInt),
+            TSType::TSBooleanKeyword(_) => TypeKind::Refused(HostType::Boolean),
+            TSType::TSStringKeyword(_) => TypeKind::Refused(HostType::String),
+            TSType::TSNullKeyword(_) | TSType::TSUndefinedKeyword(_) => {
+                TypeKind::Refused(HostType::Optional)
+            }
+            TSType::TSSymbolKeyword(_) => TypeKind::Refused(HostType::Symbol),
+            _ => TypeKind::Refused(HostType::Other),
         }
     }
 }
@@ -190,8 +177,8 @@ fn literal_type(literal: &ast::TSLiteral<'_>) -> TypeKind {
                 bits: (-literal.value).to_bits(),
                 ..written_number(literal)
             }),
-            _ => TypeKind::Refused("`bigint`", SIZED),
+            _ => TypeKind::Refused(HostType::BigInt),
         },
-        _ => TypeKind::Refused("this literal type", GPU_TYPE),
+        _ => TypeKind::Refused(HostType::Other),
     }
 }

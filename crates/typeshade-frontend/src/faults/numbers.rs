@@ -1,0 +1,49 @@
+//! Numbers that do not suit their position, and constants that have no value (Rules 5.1 to 5.5 and 7.4).
+
+use typeshade_ir::{Scalar, Type};
+
+use super::table::faults;
+
+faults! {
+    /// A fault in a written number or a constant.
+    NumberFault {
+        ForBool => TypeMismatch, "expected `bool`, found a number", "write `true` or `false`, or compare it";
+        BitsForFloat { wanted: Scalar } => TypeMismatch,
+            "expected `{}`, found an integer" (wanted.name()), "convert it with `{}(...)`" (wanted.name());
+        FloatForInteger { wanted: Scalar, value: f64 } => TypeMismatch,
+            "expected `{}`, found the float {value:?}" (wanted.name()),
+            "write a whole number without a point, or convert it with `{}(...)`" (wanted.name());
+        BeyondF32 { value: f64 } => TypeMismatch, "{value:e} is too large for `f32`", "stay within ±3.4e38";
+        BeyondF64 => TypeMismatch, "the number is too large for `f64`", "use a smaller one";
+        BeyondI32 { value: f64 } => TypeMismatch, "{value} does not fit in `i32`", "its range is -2147483648 to 2147483647";
+        BeyondU32 { value: f64 } => TypeMismatch, "{value} does not fit in `u32`", "its range is 0 to 4294967295";
+        CastOutOfRange { to: Type } => TypeMismatch, "the constant does not fit in `{to}`", "`clamp` it first";
+        AmbiguousSign => TypeMismatch,
+            "the top bit is set, so the value depends on the type", "wrap it in `u32(...)` or `i32(...)`";
+
+        Overflows => TypeMismatch, "the constant has no finite value", "keep the operands within range";
+        NotFinite => TypeMismatch,
+            "the constant has no finite value",
+            "keep its operands within the operation's domain, and its result within ±3.4e38";
+        ZeroDivisor => TypeMismatch, "the divisor is zero", "divide by a value that is not zero";
+        ShiftCount => TypeMismatch, "the shift count is outside 0 to 31", "shift by less than the 32 bits of the value";
+        BitFieldTooWide => BuiltinArgument, "the bit field reaches past bit 31", "keep the offset plus the count at most 32";
+        ReversedBounds => TypeMismatch, "the lower bound is above the upper one", "give the lower one first";
+        EqualEdges => TypeMismatch, "the two edges are equal", "give the lower one first";
+        NoSuchElement { ty: Type, position: f64, last: f64 } => IndexOutOfRange,
+            "`{ty}` has no element {position}", "use a whole number from 0 to {last}";
+        NegativeTextureIndex => TextureArgument, "expected a whole number that is not negative", "count from 0";
+        VaryingChannel => TextureArgument,
+            "the channel must be a constant", "write 0, 1, 2 or 3 for red, green, blue or alpha";
+
+        UsesDisagree { wanted: Type, found: Type } => TypeMismatch,
+            "expected `{wanted}`, found `{found}`",
+            "other uses made it `{found}`; annotate its declaration and convert with `{wanted}(...)`";
+        InferredQuotient { ty: Type } => TypeMismatch,
+            "this would divide whole numbers, but only other uses made the operands `{ty}`",
+            "annotate the declaration to truncate, or write `f32(n) / ...`";
+        AmbiguousQuotient => TypeMismatch,
+            "the division leaves a remainder, and another use makes its constant an integer",
+            "annotate the constant to truncate, or write `f32(n) / ...`";
+    }
+}

@@ -1,0 +1,301 @@
+//! Calls of the author's functions, methods and callbacks (Rules 8.6, 8.10 and 8.18).
+
+use typeshade_diagnostics::Origin;
+use typeshade_ir::{Name, Scalar, Type};
+
+use super::frame::Binding;
+use super::inference::Inference;
+use super::members::{Holder, Receiver};
+use super::names::Named;
+use super::query::inferred_result;
+use super::target::{
+    Deferred, ExprIds, Instantiated, Operand, Target, TargetCode, arguments_of, plain_mode,
+};
+use crate::faults::{CallFault, Checked, ClassFault, DeclarationFault, Reported};
+use crate::infer::type_scope::TypeScope;
+use crate::limits;
+use crate::resolve::predeclared::Predeclared;
+use crate::resolve::{Symbol, qualified_name};
+use crate::syntax::{self, Call, Decl, DeclKind, ExprKind as Syntax, TypeRef};
+use crate::typed::{
+    Callable, Def, ExprId, ExprKind, FailedCall, Instance, Lane, Member, Outcome, Specialisation,
+    VariableId, VariableKind, class_of,
+};
+
+impl<'db> Inference<'db> {
+    pub fn call_expr(
+        &mut self,
+        call: &'db Call,
+        hint: Option<&Type>,
+        at: Origin,
+    ) -> Checked<ExprId> {
+        let target = match *self.syntax(call.callee) {
+            Syntax::Member(object, ref name, node) if self.meaning(call.callee).is_none() => {
+                return self.method_call(call, object, name, self.at(node), hint, at);
+            }
+            Syntax::Super => return self.super_call(call, at),
+            Syntax::Closure(closure) => self.closure_target(closure, "inline", at)?,
+            Syntax::Local(local) if let Some(closure) = self.frame.body.locals[local].function => {
+                self.closure_target(closure, "", at)?
+            }
+            Syntax::Local(local) if let Some(parameter) = self.callback_parameter(local) => {
+                return self.callback_call(parameter, &call.args, at);
+            }
+            _ => match self.named(call.callee)? {
+                Named::Predeclared(predeclared) => {
+                    return self.predeclared_call(predeclared, call, hint, at);
+                }
+                named => self.named_target(named, call.callee, at)?,
+            },
+        };
+        self.call(target, &call.type_args, &arguments_of(&call.args), hint, at)
+    }
+
+    fn named_target(
+        &mut self,
+        named: Named<'db>,
+        callee: syntax::ExprId,
+        at: Origin,
+    ) -> Checked<Target<'db>> {
+        let decl = if let Named::Symbol(Symbol::Decl(decl)) = named { Some(decl) } else { None };
+        let fault = match decl.map(|decl| (decl, decl.kind(self.db))) {
+            Some((decl, DeclKind::Function)) => return self.function_target(decl, at),
+            Some((decl, DeclKind::Class)) => {
+                CallFault::ClassCalled { name: decl.name(self.db).clone() }
+            }
+            Some((_, DeclKind::Mixin)) => CallFault::MixinCalled,
+            _ => CallFault::NotAFunction,
+        };
+        self.fail(self.origin(callee), fault)
+    }
+
+    pub fn callback_parameter(&self, local: syntax::LocalId) -> Option<VariableId> {
+        let Binding::Variable(variable) = self.frame.binding(local) else { return None };
+        (self.tree[variable].kind == VariableKind::Callback).then_some(variable)
+    }
+
+    pub fn function_target(&mut self, decl: Decl<'db>, at: Origin) -> Checked<Target<'db>> {
+        let db = self.db;
+        let header = decl.header(db);
+        if !header.decorators.is_empty() && header.stage().is_some() {
+            return self.fail(at, CallFault::EntryCalled { name: decl.name(db).clone() });
+        }
+        let here = &self.frame.types;
+        let scope = match decl.file(db) == here.decl.file(db) {
+            true => TypeScope::within(decl, here.names),
+            false => TypeScope::of(db, decl, Vec::new()),
+        };
+        let code = TargetCode::Declared(Def::Function(decl));
+        let specialisation = Specialisation::default();
+        Ok(Target {
+            code,
+            signature: &header.signature,
+            scope,
+            owner: None,
+            receiver: None,
+            specialisation,
+        })
+    }
+
+    pub fn member_target(
+        &mut self,
+        holder: &Holder<'db>,
+        member: Member<'db>,
+    ) -> Checked<Target<'db>> {
+        let owner = holder.owner(member);
+        Ok(Target {
+            code: TargetCode::Declared(Def::Function(member.decl)),
+            signature: &member.decl.header(self.db).signature,
+            scope: self.cx.member_scope(member.decl, owner)?,
+            owner: Some(owner),
+            receiver: holder.object,
+            specialisation: Specialisation::default(),
+        })
+    }
+
+    fn method_call(
+        &mut self,
+        call: &'db Call,
+        object: syntax::ExprId,
+        name: &'db Name,
+        name_at: Origin,
+        hint: Option<&Type>,
+        at: Origin,
+    ) -> Checked<ExprId> {
+        if let Syntax::New(list) = self.syntax(object)
+            && name == "fill"
+            && self.is_list_constructor(list)
+        {
+            return self.new_list(list, Some(call), hint, at);
+        }
+        let receiver = self.receiver(object)?;
+        if let Some(holder) = self.holder(receiver, at)? {
+            let member = self.find_member(&holder, name, true, name_at)?;
+            return match member.kind {
+                DeclKind::Method if member.is_abstract => {
+                    self.fail(name_at, ClassFault::AbstractCalled { name: name.clone() })
+                }
+                DeclKind::Method => {
+                    let target = self.member_target(&holder, member)?;
+                    self.call(target, &call.type_args, &arguments_of(&call.args), hint, at)
+                }
+                _ => self.fail(name_at, ClassFault::NotAMethod { name: name.clone() }),
+            };
+        }
+        match receiver {
+            Receiver::Named(Named::Predeclared(Predeclared::Console)) => {
+                self.console_call(name, &call.args, name_at, at)
+            }
+            Receiver::Named(Named::Predeclared(Predeclared::List(None))) if name == "from" => {
+                self.array_from(call, hint, at)
+            }
+            Receiver::Named(Named::Value(_)) if *self.syntax(object) == Syntax::This => {
+                self.fail(at, ClassFault::FieldTypedByMethod)
+            }
+            Receiver::Named(Named::Value(value)) => {
+                let array = self.concrete(value).map(|array| self.close_array(array))?;
+                self.array_call(array, name, call, hint, name_at, at)
+            }
+            _ => self
+                .member(receiver, name, name_at, at)
+                .and_then(|_| self.fail(name_at, CallFault::NotAFunction)),
+        }
+    }
+
+    /// The copy of a target that its specialisation picks.
+    pub fn instantiate(&mut self, target: &Target<'db>, at: Origin) -> Checked<Instantiated> {
+        if self.wants_constant() {
+            return self.fail(at, DeclarationFault::CallAtCompileTime);
+        }
+        let def = match &target.code {
+            TargetCode::Declared(def) => *def,
+            TargetCode::Closure(closure) => return self.closure_copy(target, closure, at),
+            TargetCode::Enclosing => return Err(Reported),
+        };
+        let db = self.db;
+        let is_plain = target.specialisation == Specialisation::default();
+        let instance = Instance::new(
+            db,
+            def,
+            target.owner,
+            (!is_plain).then(|| Box::new(target.specialisation.clone())),
+        );
+        let is_generic = !target.scope.args.is_empty();
+        let depth = if is_generic { instance.depth(db) } else { 0 };
+        if depth >= limits::TYPE_DEPTH {
+            self.answer.budget.is_endless = true;
+            return self.fail(at, CallFault::EndlessSpecialisation);
+        }
+        let is_deeper = depth > self.depth && !self.answer.callees.contains(&instance);
+        let position = self.answer.callees.len() as u32;
+        let callable = if def == Def::New {
+            Callable::Constructor(position)
+        } else {
+            Callable::Instance(position)
+        };
+        self.answer.callees.push(instance);
+        let known = |result| Instantiated { callable, result, lane: Lane::Fixed, is_chosen: false };
+        if let Some(result) = self.written_result(def, target)? {
+            return Ok(known(result));
+        }
+        let offered = inferred_result(db, instance);
+        self.answer.budget.include(offered.budget, is_deeper);
+        match (&offered.outcome, def) {
+            (Outcome::Known(result), _) if !offered.budget.is_endless => Ok(known(result.clone())),
+            (Outcome::Chosen, _) => Ok(Instantiated { is_chosen: true, ..known(Type::F32) }),
+            (Outcome::Follows(decl), _) => {
+                Ok(Instantiated { lane: self.lane_of_declared(Some(*decl)), ..known(Type::F32) })
+            }
+            (Outcome::Kernel, Def::Function(decl)) => {
+                self.fail(at, CallFault::KernelCalled { name: qualified_name(db, decl, '.') })
+            }
+            _ => {
+                self.answer.failed_calls.push(FailedCall { callee: instance, origin: at });
+                Err(Reported)
+            }
+        }
+    }
+
+    /// The result of a call, if the callee's header tells it. Then the caller never waits for the body.
+    fn written_result(&mut self, def: Def<'db>, target: &Target<'db>) -> Checked<Option<Type>> {
+        let result = match (def, &target.signature.result, target.owner) {
+            (Def::Initialise, ..) => Type::Void,
+            (Def::New, _, owner) => self.cx.shape(owner.ok_or(Reported)?.class)?.ty.clone(),
+            (Def::Function(_), None, _) => return Ok(None),
+            (Def::Function(_), Some(written), _) => self.cx.resolve_type(&target.scope, written)?,
+        };
+        let may_be_heir = matches!(def, Def::Function(_))
+            && class_of(&result).is_some()
+            && target.owner.is_some_and(|owner| owner.level > 0);
+        Ok((result == Type::Void || result.is_value() && !may_be_heir).then_some(result))
+    }
+
+    pub fn call(
+        &mut self,
+        mut target: Target<'db>,
+        type_args: &[TypeRef],
+        args: &[Operand],
+        hint: Option<&Type>,
+        at: Origin,
+    ) -> Checked<ExprId> {
+        let mut operands = ExprIds::from_iter(target.receiver);
+        let open_type_args = self.arguments(&mut target, type_args, args, &mut operands, at)?;
+        let mut copy = self.instantiate(&target, at)?;
+        let mut chosen = None;
+        match hint.and_then(Type::scalar).filter(|lane| *lane != Scalar::Bool) {
+            _ if !copy.is_chosen => {}
+            Some(Scalar::F32) => {}
+            Some(lane) => {
+                target.specialisation.result = Some(Type::Scalar(lane));
+                copy = self.instantiate(&target, at)?;
+            }
+            None => chosen = Some(self.unknowns.fresh()),
+        }
+        let follows =
+            target.signature.result.as_ref().and_then(|result| open_type_args.unknown_for(result));
+        let lane = chosen.or(follows).map_or(copy.lane, Lane::Open);
+        let operands = self.tree.add_operands(&operands);
+        let kind = ExprKind::Call {
+            callee: copy.callable,
+            has_receiver: target.receiver.is_some(),
+            operands,
+        };
+        let call = self.add_open(kind, copy.result, lane, at);
+        if chosen.is_some() || !open_type_args.0.is_empty() {
+            self.deferred.push(Deferred {
+                call,
+                target,
+                type_args: open_type_args.0,
+                result: chosen,
+            });
+        }
+        Ok(call)
+    }
+
+    /// A call of the function that the caller passes for a parameter.
+    fn callback_call(
+        &mut self,
+        parameter: VariableId,
+        args: &[syntax::ExprId],
+        at: Origin,
+    ) -> Checked<ExprId> {
+        let offer = self.offers.get(&parameter).ok_or(Reported)?.clone();
+        if args.len() != offer.params.len() {
+            return self.fail(
+                at,
+                CallFault::CallbackArgumentCount { given: args.len(), wanted: offer.params.len() },
+            );
+        }
+        let pass = |(arg, ty): (&syntax::ExprId, &Type)| {
+            self.expr_as(*arg, ty).map(|value| self.passed(value, plain_mode(ty)))
+        };
+        let operands = args.iter().zip(&offer.params).map(pass).collect::<Checked<ExprIds>>()?;
+        let operands = self.tree.add_operands(&operands);
+        let kind = ExprKind::Call {
+            callee: Callable::Parameter(parameter),
+            has_receiver: false,
+            operands,
+        };
+        Ok(self.add(kind, offer.result.unwrap_or(Type::Void), at))
+    }
+}

@@ -1,0 +1,150 @@
+//! The text that is being read, and the function that it belongs to.
+
+use smallvec::{SmallVec, smallvec};
+use typeshade_ir::{Name, Type};
+
+use crate::Db;
+use crate::infer::type_scope::TypeScope;
+use crate::resolve::Names;
+use crate::resolve::predeclared::MathFunction;
+use crate::syntax::{Body, LocalId};
+use crate::typed::{FunctionId, Lane, Owner, VariableId};
+
+/// What a source local stands for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Binding {
+    /// Its declaration has not been reached.
+    Unset,
+    /// Its declaration had an error.
+    Poisoned,
+    Variable(VariableId),
+    Math(MathFunction),
+}
+
+/// The declaration whose text is being read. A default argument, a field's initializer and each
+/// copy of a local function are read in a frame of their own.
+#[derive(Clone)]
+pub struct Frame<'db> {
+    pub types: TypeScope<'db>,
+    pub body: &'db Body,
+    /// Asked for at the first name.
+    pub names: Option<&'db Names<'db>>,
+    pub owner: Option<Owner<'db>>,
+    pub this: Option<VariableId>,
+    /// As far as the last that has been bound.
+    locals: SmallVec<[Binding; 8]>,
+}
+
+impl<'db> Frame<'db> {
+    pub fn new(db: &'db dyn Db, types: TypeScope<'db>, owner: Option<Owner<'db>>) -> Self {
+        Self {
+            body: types.decl.body(db),
+            types,
+            names: None,
+            owner,
+            this: None,
+            locals: smallvec![],
+        }
+    }
+
+    /// A frame over the same text and variables, in which other type arguments hold.
+    pub fn with_types(&self, types: TypeScope<'db>) -> Self {
+        Self { types, locals: self.locals.clone(), ..*self }
+    }
+
+    pub fn bind(&mut self, local: LocalId, binding: Binding) {
+        let position = local.into_raw().into_u32() as usize;
+        if position >= self.locals.len() {
+            self.locals.resize(position + 1, Binding::Unset);
+        }
+        self.locals[position] = binding;
+    }
+
+    pub fn binding(&self, local: LocalId) -> Binding {
+        self.locals.get(local.into_raw().into_u32() as usize).copied().unwrap_or(Binding::Unset)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Breakable {
+    Loop,
+    Switch,
+    /// A labelled statement, which only a labelled `break` leaves.
+    Block,
+}
+
+pub struct JumpTarget {
+    pub kind: Breakable,
+    pub labels: Vec<Name>,
+}
+
+/// What a function's caller does with its result.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum ResultUse {
+    /// It takes the type that is written, or that the first `return` gives (Rule 8.19).
+    #[default]
+    Own,
+    /// It wants the type of the parameter that this callback is passed to.
+    Imposed,
+    /// It wants no value, so one that is returned is dropped.
+    Dropped,
+    /// The written type has an error, so any value will do.
+    Faulty,
+}
+
+/// The state of a constructor's body.
+#[derive(Clone, Copy)]
+pub struct Constructing<'db> {
+    /// The class, and the level whose constructor is being read.
+    pub level: Owner<'db>,
+    pub called_super: bool,
+}
+
+/// What is known so far of the function that is being read.
+pub struct OpenFunction<'db> {
+    pub id: FunctionId,
+    /// The function that its variables live in, which for a loop's body is the one around it.
+    pub home: FunctionId,
+    pub params: SmallVec<[VariableId; 4]>,
+    /// `None` until an annotation or the first `return` gives it.
+    pub result: Option<Type>,
+    pub result_lane: Lane,
+    pub result_use: ResultUse,
+    pub has_return: bool,
+    pub is_entry: bool,
+    /// Whether it is a kernel function, or the body of a loop in one.
+    pub is_kernel: bool,
+    /// Whether the code being read is sure to run when a top-level statement of a kernel does.
+    pub at_kernel_top: bool,
+    /// Whether it has made its one unsized array (Rule 8.23).
+    pub has_made_list: bool,
+    pub constructing: Option<Constructing<'db>>,
+    pub jumps: SmallVec<[JumpTarget; 2]>,
+    /// The number of its statements and conditions that have had an error.
+    pub failures: u32,
+}
+
+impl OpenFunction<'_> {
+    pub fn new(id: FunctionId) -> Self {
+        Self {
+            id,
+            home: id,
+            params: SmallVec::new(),
+            result: None,
+            result_lane: Lane::Fixed,
+            result_use: ResultUse::Own,
+            has_return: false,
+            is_entry: false,
+            is_kernel: false,
+            at_kernel_top: false,
+            has_made_list: false,
+            constructing: None,
+            jumps: SmallVec::new(),
+            failures: 0,
+        }
+    }
+
+    pub fn is_loop_body(&self) -> bool {
+        self.home != self.id
+    }
+}

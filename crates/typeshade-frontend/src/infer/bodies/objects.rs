@@ -1,0 +1,197 @@
+//! Object literals (Rule 6.9).
+
+use typeshade_diagnostics::Origin;
+use typeshade_ir::{Name, Type};
+
+use super::inference::Inference;
+use crate::faults::{Checked, OperationFault, Reported, Suggestion};
+use crate::resolve::{Space, Symbol, file_scope, imported_file};
+use crate::syntax::{Decl, DeclKind, Property, Visibility};
+use crate::typed::{ExprId, ExprKind, Lane, class_of};
+
+/// A struct that a literal spreads, with the name and position of each field that it gives.
+struct Spread {
+    source: ExprId,
+    fields: Vec<(Name, u32)>,
+}
+
+impl<'db> Inference<'db> {
+    /// The type of a declaration, if it is a struct with exactly these fields.
+    fn struct_if_fitting(&mut self, decl: Decl<'db>, names: &[&Name]) -> Option<Type> {
+        let db = self.db;
+        if !matches!(decl.kind(db), DeclKind::Class | DeclKind::Interface)
+            || !decl.header(db).signature.type_params.is_empty()
+        {
+            return None;
+        }
+        self.cx.silently(|cx| {
+            let lineage = cx.lineage(decl).ok()?;
+            names.iter().try_for_each(|name| lineage.find(name, false, 0).next().map(drop))?;
+            let shape = cx.shape(cx.apply(decl, Vec::new())).ok()?;
+            (shape.fields.len() == names.len()).then(|| shape.ty.clone())
+        })
+    }
+
+    /// The one struct whose fields are exactly these.
+    fn struct_with(&mut self, names: &[&Name], at: Origin) -> Checked<Type> {
+        let db = self.db;
+        let scope = self.frame.types.names;
+        let imports = scope.decls.iter().filter(|decl| decl.kind(db) == DeclKind::Import);
+        let imported = imports.clone().filter_map(|import| {
+            match scope.lookup(db, *import, import.name(db), Space::Type)? {
+                Ok(Symbol::Decl(decl)) => Some(decl),
+                _ => None,
+            }
+        });
+        let near = scope.decls.iter().copied().chain(imported);
+        let mut found: Vec<_> =
+            near.filter_map(|decl| self.struct_if_fitting(decl, names)).collect();
+        // The other structs of imported files only count if this file can name none that fits.
+        if found.is_empty() {
+            let mut files: Vec<_> =
+                imports.filter_map(|import| imported_file(db, *import)?.ok()).collect();
+            files.dedup();
+            let far = files.into_iter().flat_map(|file| &file_scope(db, file).decls);
+            found.extend(far.filter_map(|decl| self.struct_if_fitting(*decl, names)));
+        }
+        let differ = |found: &[Type]| found.iter().find(|other| **other != found[0]).cloned();
+        if differ(&found).is_some() && self.frame.types.decl.header(db).stage().is_some() {
+            // What an entry returns is not what it is given in a buffer.
+            for &decl in scope.decls.iter().filter(|decl| decl.header(db).declared) {
+                if let Ok(resource) = self.cx.silently(|cx| cx.global(decl)) {
+                    found.retain(|ty| *ty != resource.global.ty);
+                }
+            }
+        }
+        match (found.first().cloned(), differ(&found)) {
+            (Some(only), None) => Ok(only),
+            (Some(first), Some(second)) => {
+                self.fail(at, OperationFault::TwoFittingStructs { first, second })
+            }
+            (None, _) => self.fail(at, OperationFault::NoFittingStruct),
+        }
+    }
+
+    /// The public fields of a struct, by name and position.
+    fn public_fields(&mut self, ty: &Type) -> Checked<Vec<(Name, u32)>> {
+        let Type::Struct(def) = ty else { return Ok(Vec::new()) };
+        let shape = class_of(ty).map(|class| self.cx.shape(class)).transpose()?;
+        let is_public = |position: u32| {
+            shape.is_none_or(|shape| {
+                shape.fields[position as usize].decl.header(self.db).visibility
+                    == Visibility::Public
+            })
+        };
+        let fields = def.fields.iter().zip(0..).filter(|(_, position)| is_public(*position));
+        Ok(fields.map(|(field, position)| (field.name.clone(), position)).collect())
+    }
+
+    fn spread_struct(&mut self, property: &Property) -> Checked<Spread> {
+        let source = self.typed(property.value)?;
+        let ty = self.ty(source).clone();
+        if !matches!(ty, Type::Struct(_)) {
+            return self.fail(self.at(property.node), OperationFault::SpreadOfNoStruct { ty });
+        }
+        Ok(Spread { source, fields: self.public_fields(&ty)? })
+    }
+
+    /// The type of a literal whose position expects none.
+    fn literal_type(
+        &mut self,
+        properties: &[Property],
+        spreads: &[Spread],
+        at: Origin,
+    ) -> Checked<Type> {
+        let spread = spreads.iter().flat_map(|spread| &spread.fields).map(|(name, _)| name);
+        let mut names: Vec<_> =
+            properties.iter().filter_map(|property| property.name.as_ref()).chain(spread).collect();
+        names.sort_unstable();
+        names.dedup();
+        match spreads
+            .iter()
+            .find(|spread| self.ty(spread.source).part_count() == Some(names.len() as u32))
+        {
+            Some(spread) => Ok(self.ty(spread.source).clone()),
+            None => self.struct_with(&names, at),
+        }
+    }
+
+    pub fn object_literal(
+        &mut self,
+        properties: &'db [Property],
+        hint: Option<&Type>,
+        at: Origin,
+    ) -> Checked<ExprId> {
+        let spreads = properties.iter().filter(|property| property.name.is_none());
+        let spreads: Vec<_> =
+            spreads.map(|property| self.spread_struct(property)).collect::<Checked<_>>()?;
+        let ty = match hint {
+            Some(ty @ Type::Struct(_)) => ty.clone(),
+            _ => self.literal_type(properties, &spreads, at)?,
+        };
+        let fields = self.public_fields(&ty)?;
+        if Some(fields.len() as u32) != ty.part_count() || !ty.is_value() {
+            return self.fail(at, OperationFault::HiddenFields { ty });
+        }
+        let mut spreads = spreads.into_iter();
+        let mut entries = Vec::with_capacity(fields.len());
+        for property in properties {
+            let name_at = self.at(property.node);
+            if let Some(name) = &property.name {
+                let value =
+                    |this: &mut Self, wanted: &Type| this.open_expr(property.value, Some(wanted));
+                entries.push(self.entry(&ty, name, name_at, value)?);
+                continue;
+            }
+            let spread = spreads.next().ok_or(Reported)?;
+            let parts =
+                self.parts_of(spread.source, spread.fields.iter().map(|(_, position)| *position));
+            for ((name, _), part) in spread.fields.iter().zip(parts) {
+                entries.push(self.entry(&ty, name, name_at, |_, _| Ok(part))?);
+            }
+        }
+        if entries.iter().map(|(position, _)| *position).eq(0..fields.len() as u32) {
+            let parts: Vec<_> = entries.into_iter().map(|(_, value)| value).collect();
+            return Ok(self.construct(ty, &parts, at));
+        }
+        let mut is_set = vec![false; fields.len()];
+        entries.iter().for_each(|(position, _)| is_set[*position as usize] = true);
+        let names: Vec<_> = fields
+            .into_iter()
+            .filter(|(_, position)| !is_set[*position as usize])
+            .map(|(name, _)| name)
+            .collect();
+        if !names.is_empty() {
+            return self.fail(at, OperationFault::MissingFields { ty, names });
+        }
+        Ok(self.derive(ExprKind::Object(entries.into()), ty, Lane::Fixed, at))
+    }
+
+    /// The position of a field of a struct, and a value that suits it.
+    fn entry(
+        &mut self,
+        ty: &Type,
+        name: &Name,
+        at: Origin,
+        value: impl FnOnce(&mut Self, &Type) -> Checked<ExprId>,
+    ) -> Checked<(u32, ExprId)> {
+        let Type::Struct(def) = ty else { return Err(Reported) };
+        let shape = class_of(ty).map(|class| self.cx.shape(class)).transpose()?;
+        let position = match shape {
+            Some(shape) => shape.positions.get(name).map(|position| *position as usize),
+            None => def.fields.iter().position(|field| field.name == *name),
+        };
+        let Some(position) = position else {
+            let suggestion =
+                Suggestion::of(name, def.fields.iter().map(|field| field.name.as_str()));
+            return self.fail(
+                at,
+                OperationFault::ExtraField { ty: ty.clone(), name: name.clone(), suggestion },
+            );
+        };
+        let wanted = &def.fields[position].ty;
+        let lane = self.lane_of_declared(shape.and_then(|shape| shape.fields[position].open));
+        let value = value(self, if lane == Lane::Fixed { wanted } else { &Type::Void })?;
+        Ok((position as u32, self.coerce_to(value, wanted, lane)?))
+    }
+}

@@ -1,0 +1,106 @@
+//! The queries over one unit.
+
+use typeshade_ir::{Role, with_stack};
+
+use super::lowered::{Lowered, Summary};
+use super::lowering::Lowering;
+use super::unit::{ArrayLoop, Code, Environment, Unit};
+use crate::Db;
+use crate::check::check;
+use crate::faults::Found;
+use crate::infer::infer;
+use crate::syntax::DeclKind;
+use crate::typed::{FunctionId, Instance, Outcome, Tree};
+
+/// The IR of a unit. A cycle through this query is recursion (Rule 8.4).
+#[salsa::tracked(cycle_result = recursive_body)]
+pub fn lower<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Lowered<'db> {
+    lower_uncached(db, unit)
+}
+
+/// As [`lower`], but for a member of a cycle it gives what can be lowered outside the cycle.
+pub fn lower_uncached<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Lowered<'db> {
+    with_stack(|| match unit {
+        Unit::Plain(instance) => {
+            typed_unit(db, unit, instance, FunctionId::MAIN, &Environment::default())
+        }
+        Unit::Bound(bound) => match bound.code(db) {
+            Code::Typed(instance, function) => {
+                typed_unit(db, unit, *instance, *function, bound.environment(db))
+            }
+            Code::Loop(code) => loop_unit(db, unit, code, bound.environment(db)),
+        },
+    })
+}
+
+fn loop_unit<'db>(
+    db: &'db dyn Db,
+    unit: Unit<'db>,
+    code: &ArrayLoop,
+    environment: &Environment<'db>,
+) -> Lowered<'db> {
+    let no_code = Tree::default();
+    let mut lowering = Lowering::new(db, unit, &no_code, code.origin);
+    lowering.bind_slots(environment);
+    lowering.name_loop(code, environment);
+    lowering.loop_function(code, environment);
+    lowering.finish(code.result.clone())
+}
+
+fn typed_unit<'db>(
+    db: &'db dyn Db,
+    unit: Unit<'db>,
+    instance: Instance<'db>,
+    source: FunctionId,
+    environment: &Environment<'db>,
+) -> Lowered<'db> {
+    let inferred = infer(db, instance);
+    let is_main = source == FunctionId::MAIN;
+    let function = inferred.tree.functions.get(source.position());
+    let Some(function) = function.filter(|_| !is_main || inferred.outcome != Outcome::Failed)
+    else {
+        return Lowered {
+            text: inferred.text,
+            reporting: Some(instance),
+            ..Lowered::without_code(Summary::Failed)
+        };
+    };
+    let checks = check(db, instance);
+    let mut lowering = Lowering::new(db, unit, &inferred.tree, function.origin);
+    lowering.instance = Some(instance);
+    lowering.callees = &inferred.callees;
+    lowering.source = source;
+    lowering.budget.is_endless = inferred.budget.is_endless;
+    lowering.is_whole = inferred.is_sound() && !checks.findings.iter().any(Found::is_error);
+    if is_main {
+        let is_exported = inferred
+            .text
+            .is_some_and(|decl| decl.kind(db) == DeclKind::Function && decl.header(db).exported);
+        lowering.notes.faces_host = is_exported || checks.role != Role::Plain;
+        lowering.output.role = checks.role.clone();
+    }
+    lowering.reserve();
+    lowering.bind_slots(environment);
+    lowering.typed_function(instance, environment);
+    let is_reporting =
+        inferred.has_news() || !checks.findings.is_empty() || !checks.learned.is_empty();
+    Lowered {
+        text: inferred.text,
+        reporting: is_reporting.then_some(instance),
+        ..lowering.finish(function.result.clone())
+    }
+}
+
+/// The part of [`lower`] that callers read, so that an edit to a body stops here.
+#[salsa::tracked(cycle_result = recursive_summary)]
+pub fn summary<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Summary {
+    lower(db, unit).summary.clone()
+}
+
+fn recursive_summary<'db>(_: &'db dyn Db, _: salsa::Id, _: Unit<'db>) -> Summary {
+    Summary::Recursive
+}
+
+fn recursive_body<'db>(_: &'db dyn Db, _: salsa::Id, _: Unit<'db>) -> Lowered<'db> {
+    Lowered::without_code(Summary::Recursive)
+}

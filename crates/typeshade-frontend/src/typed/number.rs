@@ -1,0 +1,112 @@
+//! Written numbers, which take the type of the position that they stand in (Rules 5.1 to 5.5).
+
+use typeshade_ir::{Literal, Scalar};
+
+use super::ids::ExprId;
+use crate::faults::NumberFault;
+
+/// Whole numbers below this are exact in an `i64`.
+const LARGEST_WHOLE: f64 = 9e18;
+/// Stands for "not whole", which keeps a node small.
+const NOT_WHOLE: i64 = i64::MIN;
+
+/// A literal, or arithmetic over literals and untyped constants.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Number {
+    /// The bits of its value as JavaScript computes it.
+    pub bits: u64,
+    /// Its value with truncating division, which is what an integer position gets.
+    pub whole: i64,
+    /// Whether a leaf has a point or an exponent.
+    pub float: bool,
+    /// Whether its outermost operator works on bits, so that it cannot be a float.
+    pub bitwise: bool,
+    pub spelling: Spelling,
+    /// The first untyped constant that it is made from.
+    pub constant: Option<ExprId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Spelling {
+    Literal,
+    /// The name of [`Number::constant`], which the output keeps where the types agree.
+    Name,
+    Computed,
+}
+
+impl Number {
+    pub fn new(value: f64, float: bool) -> Number {
+        let truncated = value as i64;
+        let is_whole = truncated as f64 == value && value.abs() < LARGEST_WHOLE;
+        let whole = if is_whole { truncated } else { NOT_WHOLE };
+        Number {
+            bits: value.to_bits(),
+            whole,
+            float,
+            bitwise: false,
+            spelling: Spelling::Computed,
+            constant: None,
+        }
+    }
+
+    /// A number that suits either integer type, but no float.
+    pub fn of_bits(whole: i64) -> Number {
+        Number { bitwise: true, ..Number::new(whole as f64, false) }
+    }
+
+    pub fn value(self) -> f64 {
+        f64::from_bits(self.bits)
+    }
+
+    pub fn whole(self) -> Option<i64> {
+        (self.whole != NOT_WHOLE).then_some(self.whole)
+    }
+
+    pub fn with_whole(self, whole: Option<i64>) -> Number {
+        Number { whole: whole.unwrap_or(self.whole), ..self }
+    }
+
+    /// As the value of a constant, which is the double alone.
+    pub fn stored(self) -> Number {
+        Number { bitwise: self.bitwise, ..Number::new(self.value(), self.float) }
+    }
+
+    /// The integer type that holds it, `i32` if both do.
+    pub fn integer_type(self) -> Scalar {
+        if self.value() > f64::from(i32::MAX) { Scalar::U32 } else { Scalar::I32 }
+    }
+
+    /// Its type where nothing decides.
+    pub fn default_type(self) -> Scalar {
+        if self.bitwise { self.integer_type() } else { Scalar::F32 }
+    }
+
+    /// Its value as a lane of one type.
+    pub fn literal(self, wanted: Scalar) -> Result<Literal, NumberFault> {
+        let value = self.value();
+        match (wanted, self.whole()) {
+            (Scalar::Bool, _) => Err(NumberFault::ForBool),
+            (Scalar::F32 | Scalar::F64, _) if self.bitwise => {
+                Err(NumberFault::BitsForFloat { wanted })
+            }
+            (Scalar::F32, _) if !(value as f32).is_finite() => {
+                Err(NumberFault::BeyondF32 { value })
+            }
+            (Scalar::F64, _) if !value.is_finite() => Err(NumberFault::BeyondF64),
+            (Scalar::F32 | Scalar::F64, _) => Ok(Literal::from_f64(wanted, value)),
+            // The result of a bit operator is a pattern of 32 bits, which suits either type.
+            (_, Some(whole)) if self.bitwise => Ok(Literal::from_bits(wanted, whole as u64)),
+            (_, whole) if self.float || whole.is_none() && value.abs() < LARGEST_WHOLE => {
+                Err(NumberFault::FloatForInteger { wanted, value })
+            }
+            (Scalar::I32, whole) => whole
+                .and_then(|whole| whole.try_into().ok())
+                .map(Literal::I32)
+                .ok_or(NumberFault::BeyondI32 { value }),
+            (Scalar::U32, whole) => whole
+                .and_then(|whole| whole.try_into().ok())
+                .map(Literal::U32)
+                .ok_or(NumberFault::BeyondU32 { value }),
+        }
+    }
+}
