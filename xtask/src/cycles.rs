@@ -9,9 +9,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::tree;
 
-/// The cycles that are known, each as its crate and its first file. Remove one when it is broken.
-const KNOWN: &[&str] = &["typeshade-frontend: checks/names", "typeshade-frontend: syntax/bodies"];
-
 /// A module's path from its crate's root.
 type ModulePath = Vec<String>;
 
@@ -242,13 +239,8 @@ fn no_files_of_a_crate_import_each_other() -> anyhow::Result<()> {
         let cycles = crate_of(files.iter().map(|(path, source)| (&**path, &**source))).cycles();
         found.extend(cycles.into_iter().map(|(first, lines)| (format!("{name}: {first}"), lines)));
     }
-    let broken: Vec<_> = KNOWN.iter().filter(|known| found.remove(**known).is_none()).collect();
-    let new: String = found.iter().map(|(cycle, lines)| format!("{cycle}\n{lines}")).collect();
-    assert!(new.is_empty(), "these files import each other:\n{new}");
-    assert!(
-        broken.is_empty(),
-        "these are no longer cycles, so remove them from `KNOWN`: {broken:?}"
-    );
+    let listed: String = found.iter().map(|(cycle, lines)| format!("{cycle}\n{lines}")).collect();
+    assert!(listed.is_empty(), "these files import each other:\n{listed}");
     Ok(())
 }
 

@@ -126,6 +126,13 @@ pub struct FileMap {
 }
 
 impl FileMap {
+    /// The span of a node, if it is in this file.
+    pub fn span(&self, origin: Origin) -> Option<Span> {
+        let (offset, spans) = self.items.get(&origin.item)?;
+        let span = spans.get(origin.node as usize)?;
+        Some(Span { start: offset + span.start, end: offset + span.end })
+    }
+
     /// A file without its text. Each excerpt is node 0 of the declaration that it is paired with.
     pub fn of_excerpts(path: Arc<str>, excerpts: Vec<(u32, Excerpt)>) -> FileMap {
         let item = |(item, excerpt): &(u32, Excerpt)| {
@@ -149,11 +156,7 @@ pub struct SourceMap {
 impl SourceMap {
     /// The file and span of a node. Generated code has none.
     pub fn span(&self, origin: Origin) -> Option<(&SourceFile, Span)> {
-        self.files.iter().find_map(|file| {
-            let (offset, spans) = file.items.get(&origin.item)?;
-            let span = spans.get(origin.node as usize)?;
-            Some((&file.source, Span { start: offset + span.start, end: offset + span.end }))
-        })
+        self.files.iter().find_map(|file| Some((&file.source, file.span(origin)?)))
     }
 
     /// Where a node starts. Generated code has no location.

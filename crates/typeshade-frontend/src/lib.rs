@@ -11,10 +11,12 @@
 //! 6. `flow` checks the paths through that IR.
 //! 7. `link` walks from the root file and assembles the module.
 //!
-//! What they find wrong is data, which `faults` words.
+//! What they find wrong is data, which `faults` words. `analysis` reads their tables for tools.
 
+mod analysis;
 mod check;
 mod constants;
+mod database;
 mod faults;
 mod flow;
 mod infer;
@@ -30,13 +32,15 @@ mod workspace;
 
 use std::path::Path;
 
+pub use analysis::{Cancelled, Definition, Snapshot, Tables};
+pub use database::Observer;
 pub use link::{Linked, diagnostics};
 pub use loader::{Disk, Host};
 pub use resolve::predeclared::is_type as is_predeclared_type;
 pub use salsa::Database as Db;
 use typeshade_diagnostics::Diagnostic;
 use typeshade_ir::Module;
-pub use workspace::{Observer, Workspace};
+pub use workspace::Workspace;
 
 /// The path of a source that is given as text alone.
 pub const DEFAULT_PATH: &str = "main.shade.ts";

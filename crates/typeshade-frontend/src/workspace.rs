@@ -1,4 +1,4 @@
-//! The salsa database, and the files in it.
+//! The files in a database.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -7,6 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use salsa::Setter;
 use typeshade_ir::Name;
 
+use crate::analysis::{Snapshot, Snapshots};
+use crate::database::{Database, Observer};
 use crate::infer::{Assumptions, Facts};
 use crate::link::{Knowledge, Linked, Round, link};
 use crate::loader::{Host, Resolver, normalised};
@@ -19,14 +21,6 @@ const STANDARD_MODULES: [(&str, &str); 1] =
 /// Stack that salsa may take, for each function of the last program, to revalidate a call chain.
 const STACK_PER_FUNCTION: usize = if cfg!(debug_assertions) { 8 << 10 } else { 2 << 10 };
 
-#[salsa::db]
-struct Database {
-    storage: salsa::Storage<Self>,
-}
-
-#[salsa::db]
-impl salsa::Database for Database {}
-
 /// Source files and everything computed from them, kept across edits.
 pub struct Workspace {
     db: Database,
@@ -38,15 +32,13 @@ pub struct Workspace {
     /// The files that came from the host, which may change behind our back.
     from_host: FxHashSet<File>,
     declarations: usize,
+    snapshots: Snapshots,
 }
-
-/// Watches salsa's events.
-pub type Observer = Box<dyn Fn(salsa::Event) + Send + Sync>;
 
 impl Workspace {
     /// An empty workspace. Without a host, only files given to [`Self::set_file`] exist.
     pub fn new(host: Option<Arc<dyn Host>>, observer: Option<Observer>) -> Self {
-        let db = Database { storage: salsa::Storage::new(observer) };
+        let db = Database::new(observer);
         let prelude = File::new(&db, "typeshade/prelude".into(), PRELUDE.into(), Vec::new());
         let assumptions = Assumptions::builder(prelude, Facts::default()).new(&db);
         Self {
@@ -57,6 +49,7 @@ impl Workspace {
             resolved: FxHashSet::default(),
             from_host: FxHashSet::default(),
             declarations: 0,
+            snapshots: Snapshots::default(),
         }
     }
 
@@ -65,8 +58,9 @@ impl Workspace {
         &self.db
     }
 
-    /// The database, for setting inputs of such queries.
+    /// The database, for setting inputs of such queries. It cancels every snapshot.
     pub fn db_mut(&mut self) -> &mut dyn Db {
+        self.snapshots.cancel_all();
         &mut self.db
     }
 
@@ -77,7 +71,7 @@ impl Workspace {
             return file;
         };
         if *file.text(&self.db) != text {
-            file.set_text(&mut self.db).to(text);
+            file.set_text(self.db_mut()).to(text);
             self.resolved.remove(&file);
         }
         file
@@ -132,13 +126,13 @@ impl Workspace {
             .map(|specifier| (specifier.clone(), self.import(file, &specifier)))
             .collect();
         if *file.imports(&self.db) != imports {
-            file.set_imports(&mut self.db).to(imports);
+            file.set_imports(self.db_mut()).to(imports);
         }
         self.resolved.insert(file);
     }
 
     fn assume(&mut self, facts: Facts) {
-        self.assumptions.set_facts(&mut self.db).to(facts);
+        Assumptions::set_facts(self.assumptions, self.db_mut()).to(facts);
     }
 
     /// Links under assumed facts until the program confirms them (Rules 5.1 and 8.13).
@@ -162,8 +156,8 @@ impl Workspace {
         link(&self.db, files, &mut knowledge, Round::Last).unwrap_or_default()
     }
 
-    /// Compiles the program that starts at a file, and lists the paths that were read or looked for.
-    pub fn link(&mut self, root: &Path) -> std::io::Result<(Linked, Vec<PathBuf>)> {
+    /// Loads the files of a program, the root first.
+    fn load_program(&mut self, root: &Path) -> std::io::Result<Vec<File>> {
         self.resolver.start();
         let mut files = vec![self.load(&normalised(root))?];
         let mut seen = FxHashSet::from_iter([files[0]]);
@@ -184,9 +178,28 @@ impl Workspace {
             );
             next += 1;
         }
+        Ok(files)
+    }
+
+    fn link_files(&mut self, files: &[File]) -> Linked {
         let stack = (128 << 10) + self.declarations * STACK_PER_FUNCTION;
-        let linked = stacker::maybe_grow(stack, 2 * stack, || self.link_until_settled(&files));
+        let linked = stacker::maybe_grow(stack, 2 * stack, || self.link_until_settled(files));
         self.declarations = self.declarations.max(linked.instances);
+        linked
+    }
+
+    /// A view of the program that starts at a file, even if that has errors.
+    pub fn snapshot(&mut self, root: &Path) -> std::io::Result<Snapshot> {
+        let files = self.load_program(root)?;
+        // The types of some fields depend on the whole program (Rule 5.1).
+        self.link_files(&files);
+        Ok(self.snapshots.take(&self.db, &files))
+    }
+
+    /// Compiles the program that starts at a file, and lists the paths that were read or looked for.
+    pub fn link(&mut self, root: &Path) -> std::io::Result<(Linked, Vec<PathBuf>)> {
+        let files = self.load_program(root)?;
+        let linked = self.link_files(&files);
         let paths = files
             .iter()
             .map(|file| &**file.path(&self.db))

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use typeshade_call::{Reuse, Runnable};
 use typeshade_diagnostics::{Code, Finding};
-use typeshade_frontend::{DEFAULT_PATH, Host, Linked, Workspace, diagnostics};
+use typeshade_frontend::{DEFAULT_PATH, Host, Linked, Snapshot, Workspace, diagnostics};
 use typeshade_ir::{Module, Sugar};
 use typeshade_passes::{Desugared, kernel};
 use typeshade_runtime::Verified;
@@ -86,6 +86,14 @@ impl Compiler {
     /// If it leaves IR that is not valid, compiling fails with TS8121.
     pub fn add_pass(&mut self, pass: impl Fn(&mut Module) + Send + Sync + 'static) {
         self.passes.push(Box::new(pass));
+    }
+
+    /// A view of a file and all that it imports, even if they have errors. Other threads can ask it
+    /// for types and definitions until this compiler, or a program that it made, next does any work.
+    pub fn snapshot(&mut self, path: impl AsRef<Path>) -> Result<Snapshot, CompileError> {
+        let path = path.as_ref();
+        let snapshot = self.memory().workspace.snapshot(path);
+        snapshot.map_err(|source| CompileError::Unreadable { path: path.to_owned(), source })
     }
 
     /// Compiles a file and all that it imports.

@@ -55,6 +55,13 @@ pub use typeshade_diagnostics::{Code, Diagnostic, Location, Severity};
 pub use typeshade_frontend::{Disk, Host, limits};
 pub use typeshade_ir as ir;
 
+/// The types and definitions in a file, from [`Compiler::snapshot`].
+#[cfg(feature = "compiler")]
+pub mod analysis {
+    pub use typeshade_diagnostics::Span;
+    pub use typeshade_frontend::{Cancelled, Definition, Snapshot, Tables};
+}
+
 /// The compiler's stages, for tools that run one alone.
 pub mod stages {
     #[cfg(feature = "compiler")]

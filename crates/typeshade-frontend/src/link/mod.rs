@@ -12,3 +12,4 @@ mod walk;
 pub use assembly::{Linked, Round, link};
 pub use knowledge::Knowledge;
 pub use reporting::diagnostics;
+pub use roots::file_roots;

@@ -36,8 +36,11 @@ pub struct FailedCall<'db> {
 impl Inferred<'_> {
     /// Whether the linker must hear of anything in it.
     pub fn has_news(&self) -> bool {
-        !(self.findings.is_empty() && self.failed_calls.is_empty() && self.learned.is_empty())
-            || !(self.constants.as_integer.is_empty() && self.constants.divided.is_empty())
+        !self.findings.is_empty()
+            || !self.failed_calls.is_empty()
+            || !self.learned.is_empty()
+            || !self.constants.as_integer.is_empty()
+            || !self.constants.divided.is_empty()
     }
 
     /// Whether all its code has a type.

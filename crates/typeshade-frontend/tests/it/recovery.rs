@@ -1,0 +1,81 @@
+//! An error costs its own statement or declaration, and nothing else (Rule 12.4).
+
+use crate::project::Project;
+
+/// A function around one line, which is line 5.
+fn around(line: &str) -> Project {
+    Project::new(&format!(
+        "
+        function before(x: f32): f32 {{ return x * 2.; }}
+        export function f(v: vec3): f32 {{
+          const first = before(v.x);
+          {line}
+          const last = v * first;
+          return after(last.y);
+        }}
+        function after(y: f32): f32 {{ return y + true; }}"
+    ))
+}
+
+#[test]
+fn a_broken_statement_leaves_the_rest_of_the_file_checked() {
+    for line in [
+        "const a = ;",
+        "const a = v.;",
+        "const a = (1. + ;",
+        "let = 3;",
+        "if (first > ) { return 1.; }",
+        "before(1., ;",
+        "const a = 'open;",
+        "const a: f32 = v;",
+        "const a = missing + 1.;",
+        "v.w = 1.;",
+    ] {
+        let mut project = around(line);
+        let errors = project.errors();
+        let lines: Vec<_> = errors.iter().map(|error| error.split(':').next().unwrap()).collect();
+        assert_eq!(lines, ["5", "9"], "{line}: {errors:?}");
+        project.has_types(&[("const ^first", "f32"), ("const ^last", "vec3"), ("^y + ", "f32")]);
+        project.has_definitions(&[("* ^first", "const ^first"), ("^after(last", "^after(y")]);
+    }
+}
+
+#[test]
+fn the_uses_of_a_broken_declaration_are_silent() {
+    let mut project = Project::new(
+        "
+        function half(x: f32 f32 { return x / 2.; }
+        const SCALE = ;
+        export function f(x: f32): f32 {
+          const lost = (x + ;
+          const kept = x * 2.;
+          return half(lost) * SCALE + kept;
+        }",
+    );
+    let lines: Vec<_> = project.errors().iter().map(|error| error[..1].to_owned()).collect();
+    assert_eq!(lines, ["2", "3", "5"]);
+    project.has_types(&[("+ ^kept", "f32")]);
+}
+
+#[test]
+fn the_sound_operands_of_a_mistyped_expression_keep_their_types() {
+    let mut project = around("const a = missing(v.xy, first > 0.);");
+    project.has_types(&[("v.^xy", "vec2"), ("first ^> 0.", "bool")]);
+}
+
+#[test]
+fn every_prefix_of_a_program_has_tables() {
+    let source = "
+        class Ball { position = vec2(0.); move(by: vec2): void { this.position += by; } }
+        export function f(xs: array<f32, 3>): f32 {
+          const ball = new Ball();
+          for (const x of xs) { if (x > 0.) ball.move(vec2(x, `${x}`.length)); }
+          return xs.map((x) => x * ball.position.x)[0];
+        }";
+    let first_line = source.find("export").unwrap();
+    let mut project = Project::new("");
+    for end in first_line..=source.len() {
+        project.edit(&source[..end]);
+        project.has_types(&[("+= ^by", "vec2")]);
+    }
+}
