@@ -90,7 +90,8 @@ fn outputs(source: &Path, stem: &str, into: &mut BTreeMap<PathBuf, String>) -> R
 
 /// A page with each quoted block replaced by the file that the comment before it names.
 fn with_quotes(page: &str, made: &BTreeMap<PathBuf, String>) -> Result<String> {
-    let (mut lines, mut filled) = (page.lines(), String::new());
+    let mut lines = page.lines();
+    let mut filled = String::new();
     while let Some(line) = lines.next() {
         filled.extend([line, "\n"]);
         let Some(path) = line
@@ -117,7 +118,8 @@ fn with_quotes(page: &str, made: &BTreeMap<PathBuf, String>) -> Result<String> {
 
 pub fn run(args: Args) -> Result<()> {
     let files = tree::files("goldens")?;
-    let (mut expected, mut sources) = (BTreeMap::new(), 0);
+    let mut expected = BTreeMap::new();
+    let mut sources = 0;
     for source in &files {
         if let Some(stem) = source.to_str().and_then(|path| path.strip_suffix(".shade.ts")) {
             outputs(source, stem, &mut expected)
@@ -151,7 +153,8 @@ pub fn run(args: Args) -> Result<()> {
             None if args.bless => std::fs::remove_file(tree::root().join(path))?,
             _ => {
                 differences += 1;
-                let (name, stored) = (path.display().to_string(), stored.unwrap_or_default());
+                let name = path.display().to_string();
+                let stored = stored.unwrap_or_default();
                 print!(
                     "{}",
                     similar::TextDiff::from_lines(

@@ -21,11 +21,13 @@ const FRONT_END_QUERIES: &[&str] = &[
     "lineage",
     "shape",
     "global",
+    "fact",
     "infer",
     "check",
+    "check_file",
     "lower",
     "check_flow",
-    "link",
+    "file_roots",
 ];
 
 /// The text of an item's section.

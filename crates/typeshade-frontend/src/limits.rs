@@ -22,7 +22,7 @@ pub const TYPE_BYTES: u32 = 1 << 28;
 pub const VALUE_BYTES: u32 = 1 << 20;
 /// Specialisations that one generic or higher-order function may set off.
 pub const SPECIALISATIONS: u32 = 20_000;
-/// Module variables and results that take their types from each other in a chain (Rule 5.1).
+/// Module variables that take their types from each other through a chain of generic calls (Rule 5.1).
 pub const INFERENCE_ROUNDS: usize = 32;
 
 /// Whether a variable may have this type.

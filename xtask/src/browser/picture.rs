@@ -87,10 +87,12 @@ pub(super) fn checks(
     if !is_full_screen {
         return Ok(Vec::new());
     }
-    let (module, reflection) = (program.desugared(), program.reflect());
+    let module = program.desugared();
+    let reflection = program.reflect();
     let id = module.exports[entry.name.as_str()];
     let mut random = fastrand::Rng::with_seed(7);
-    let (mut inputs, mut described) = (Vec::new(), Vec::new());
+    let mut inputs = Vec::new();
+    let mut described = Vec::new();
     let mut describe = |(name, kind, bytes): (&str, &str, &[u8])| {
         if let Some(slot) =
             reflection.binding(name).filter(|_| entry.bindings.iter().any(|b| b == name))
@@ -114,7 +116,8 @@ pub(super) fn checks(
     let check = |kind, tier: &str, mut request: Json| {
         request["size"] = SIZE.into();
         request["bindings"] = described.clone().into();
-        let (expected, path) = (expected.clone(), folder.join(format!("{name}.{tier}.png")));
+        let expected = expected.clone();
+        let path = folder.join(format!("{name}.{tier}.png"));
         let judge = Box::new(move |reply| compare(&reply, &expected, &path));
         Check { kind, name: name.to_owned(), request, judge }
     };

@@ -71,8 +71,9 @@ impl Generator {
                 )
             }
             9 => {
-                let (selector, first, second) =
-                    (self.value(), self.block(inner), self.block(inner));
+                let selector = self.value();
+                let first = self.block(inner);
+                let second = self.block(inner);
                 format!(
                     "switch ({selector}) {{ case 1: {{\n{first}break; }} default: {{\n{second}}} }}\n"
                 )
@@ -80,7 +81,8 @@ impl Generator {
             _ => {
                 let label = format!("loop{}", self.loops.len());
                 self.loops.push(label.clone());
-                let (body, condition) = (self.block(inner), self.condition());
+                let body = self.block(inner);
+                let condition = self.condition();
                 self.loops.pop();
                 match self.random.u8(..3) {
                     0 => format!("{label}: do {{\n{body}}} while ({condition});\n"),

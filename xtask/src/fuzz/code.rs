@@ -118,7 +118,8 @@ impl Generator {
     }
 
     fn call(&mut self, scope: &Scope, depth: u32) -> Option<String> {
-        let (list, object) = (self.pick(&scope.arrays), self.pick(&scope.objects));
+        let list = self.pick(&scope.arrays);
+        let object = self.pick(&scope.objects);
         let object = object.filter(|_| self.afford(scope, 2 * self.member_cost));
         Some(match self.random.u8(..12) {
             0 => format!(
@@ -190,8 +191,8 @@ impl Generator {
         self.write(&format!("const {list}: array<i32, 4> = [@, 2, 3, @];"), scope);
         scope.arrays.push(list);
         if self.has_classes {
-            let (object, class) =
-                (self.fresh("object"), self.pick(&["Base", "Heir"]).unwrap_or_default());
+            let object = self.fresh("object");
+            let class = self.pick(&["Base", "Heir"]).unwrap_or_default();
             self.write(&format!("const {object} = new {class}(@);"), scope);
             scope.places.push(format!("{object}.n"));
             scope.arrays.push(format!("{object}.cells"));
@@ -265,7 +266,8 @@ impl Generator {
     }
 
     fn repeat(&mut self, scope: &Scope, depth: u32) {
-        let (counter, label) = (self.fresh("n"), self.fresh("loop"));
+        let counter = self.fresh("n");
+        let label = self.fresh("loop");
         let mut inner = Scope { in_loop: true, trips: scope.trips * 4, ..scope.clone() };
         inner.labels.push(label.clone());
         let list = self.pick(&scope.arrays).unwrap_or("[i32(3), 1]".into());
@@ -342,7 +344,8 @@ impl Generator {
                 self.pick(&scope.objects).filter(|_| self.afford(scope, 2 * self.member_cost))?
             ),
             4 if writes => {
-                let (list, item) = (self.pick(&scope.arrays)?, self.fresh("x"));
+                let list = self.pick(&scope.arrays)?;
+                let item = self.fresh("x");
                 let mut inner = Scope { trips: scope.trips * 4, ..scope.clone() };
                 inner.values.push(item.clone());
                 self.write(&format!("{list}.forEach(({item}) => {{ $ = @; }});"), &inner);

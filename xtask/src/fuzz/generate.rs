@@ -177,7 +177,8 @@ impl Generator {
 pub fn program(seed: u64) -> (String, Start, bool) {
     let mut random = Rng::with_seed(seed);
     let start = Start::of(seed);
-    let (portable, has_classes) = (start != Start::Entry && seed % 8 < 4, random.bool());
+    let portable = start != Start::Entry && seed % 8 < 4;
+    let has_classes = random.bool();
     let mut generator = Generator {
         random,
         portable,

@@ -53,7 +53,8 @@ impl Case {
     pub fn new(source: String, start: Start, portable: bool, seed: u64) -> Case {
         let mut random = fastrand::Rng::with_seed(seed);
         let mut list = |length| (0..length).map(|_| random.i32(-50..50)).collect::<Vec<_>>();
-        let (a, b) = (list(1)[0], list(1)[0]);
+        let a = list(1)[0];
+        let b = list(1)[0];
         let input = match start {
             Start::Function => json!({ "a": a, "b": b }),
             Start::Entry => json!({ "a": a, "out": list(18) }),
@@ -110,7 +111,8 @@ impl Case {
             }
             compiled => compiled.context("refused")?,
         };
-        let (oracle, cpu) = (Runtime::new(Tier::Oracle), Runtime::new(Tier::Cpu));
+        let oracle = Runtime::new(Tier::Oracle);
+        let cpu = Runtime::new(Tier::Cpu);
         let expected = match self.start {
             Start::Entry => self.observe(&program, &oracle).context("the oracle")?,
             _ => reference::run(program.module(), &self.input).context("the reference")?,

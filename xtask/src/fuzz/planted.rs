@@ -61,11 +61,10 @@ pub const FAULTS: [(&str, Rewrite); 5] = [
                     function[**local].mutable && param.passing == typeshade::ir::Passing::Value
                 });
             let Some((&local, _)) = written else { return };
-            let (ty, at) = (function[local].ty.clone(), function.origin);
-            let (place, zero) = (
-                function.local(local, at),
-                function.constant(&typeshade::ir::Value::zero(&ty), &ty, at),
-            );
+            let ty = function[local].ty.clone();
+            let at = function.origin;
+            let place = function.local(local, at);
+            let zero = function.constant(&typeshade::ir::Value::zero(&ty), &ty, at);
             function.body.insert(0, StmtKind::Assign(place, None, zero).at(at));
         });
     }),

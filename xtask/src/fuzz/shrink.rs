@@ -4,7 +4,9 @@ use std::ops::Range;
 
 /// Each line, or block of lines, that might be left out.
 fn removable(source: &str) -> Vec<Range<usize>> {
-    let (mut spans, mut open, mut start) = (Vec::new(), Vec::new(), 0);
+    let mut spans = Vec::new();
+    let mut open = Vec::new();
+    let mut start = 0;
     for line in source.split_inclusive('\n') {
         match line.matches('{').count().cmp(&line.matches('}').count()) {
             std::cmp::Ordering::Greater => open.push(start),
@@ -20,7 +22,8 @@ fn removable(source: &str) -> Vec<Range<usize>> {
 
 /// Each bracketed expression, with any callee before it.
 fn replaceable(source: &str) -> Vec<Range<usize>> {
-    let (mut spans, mut open) = (Vec::new(), Vec::new());
+    let mut spans = Vec::new();
+    let mut open = Vec::new();
     for (at, byte) in source.bytes().enumerate() {
         match byte {
             b'(' => open.push(

@@ -98,7 +98,9 @@ impl Numeric {
 pub fn texture_type(name: &str) -> Option<(TextureType, bool)> {
     let mut rest = name.strip_prefix("texture_")?;
     let mut has = |word| rest.strip_prefix(word).map(|after| rest = after).is_some();
-    let (storage, depth, multisampled) = (has("storage_"), has("depth_"), has("multisampled_"));
+    let storage = has("storage_");
+    let depth = has("depth_");
+    let multisampled = has("multisampled_");
     let dimension = Dimension::NAMED.iter().find(|(_, spelling)| *spelling == rest)?.0;
     let exists = match dimension {
         _ if storage && (depth || multisampled) => false,

@@ -92,7 +92,8 @@ pub fn file_scope<'db>(db: &'db dyn Db, file: File) -> Scope<'db> {
     let mut scope = Scope { failed: parsed.failed, ..Scope::default() };
     scope.top.reserve(parsed.decls.len());
     for &decl in &parsed.decls {
-        let (kind, parent) = (decl.kind(db), decl.parent(db));
+        let kind = decl.kind(db);
+        let parent = decl.parent(db);
         if parent.is_some_and(|parent| {
             !matches!(parent.kind(db), DeclKind::Namespace | DeclKind::Enum | DeclKind::Function)
         }) {
@@ -294,7 +295,9 @@ pub fn member_of<'db>(
 
 /// The names that a file exports, its own first.
 pub fn exported_names(db: &dyn Db, root: File) -> Vec<Name> {
-    let (mut files, mut seen, mut names) = (vec![root], FxHashSet::from_iter([root]), Vec::new());
+    let mut files = vec![root];
+    let mut seen = FxHashSet::from_iter([root]);
+    let mut names = Vec::new();
     let mut next = 0;
     while let Some(&file) = files.get(next) {
         let scope = file_scope(db, file);

@@ -112,7 +112,8 @@ impl<'a> Builder<'a> {
 
     /// A parameter that makes its function fail without a further diagnostic.
     fn unusable_param(&mut self, at: &impl GetSpan) -> Param {
-        let (name, node) = (Name::default(), self.node(at));
+        let name = Name::default();
+        let node = self.node(at);
         Param {
             name,
             local: None,

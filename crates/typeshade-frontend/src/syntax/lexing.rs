@@ -2,7 +2,8 @@
 
 pub fn is_word_byte(byte: u8) -> bool {
     const TABLE: [bool; 256] = {
-        let (mut table, mut byte) = ([true; 256], 0u8);
+        let mut table = [true; 256];
+        let mut byte = 0u8;
         while byte < 0x80 {
             table[byte as usize] =
                 byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'\\');

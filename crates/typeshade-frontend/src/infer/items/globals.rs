@@ -52,11 +52,13 @@ impl<'db> Context<'db> {
     }
 
     fn define(&mut self, decl: Decl<'db>) -> Checked<Defined> {
-        let (db, kind) = (self.db, decl.kind(self.db));
+        let db = self.db;
+        let kind = decl.kind(self.db);
         if kind == DeclKind::EnumMember {
             return self.enum_member(decl);
         }
-        let (header, body) = (decl.header(db), decl.body(db));
+        let header = decl.header(db);
+        let body = decl.body(db);
         let scope = TypeScope::of(db, decl, Vec::new());
         if let Some(decorator) = header.decorators.first() {
             self.report(decl.at(decorator.node), DeclarationFault::DecoratedStatic);
@@ -134,7 +136,8 @@ impl<'db> Context<'db> {
         scope: TypeScope<'db>,
         ty: Option<Type>,
     ) -> Checked<Defined> {
-        let (db, name) = (self.db, decl.name(self.db));
+        let db = self.db;
+        let name = decl.name(self.db);
         let is_variable = match decl.kind(db) {
             DeclKind::Field => fact(db, decl).is_written,
             kind => kind == DeclKind::Variable,

@@ -47,7 +47,8 @@ impl Memory {
 impl<'db> Context<'db> {
     /// Rule 6.1. A `declare let` is reported but still counts.
     pub(super) fn check_resource_form(&mut self, decl: Decl<'db>, ty: &str) -> Checked<()> {
-        let (db, name) = (self.db, decl.name(self.db));
+        let db = self.db;
+        let name = decl.name(self.db);
         if !decl.header(db).declared || decl.body(db).initializer().is_some() {
             return self.fail(
                 decl.origin(),
@@ -120,7 +121,8 @@ impl<'db> Context<'db> {
     }
 
     fn chosen_slot(&mut self, decl: Decl<'db>, args: &[ExprId]) -> Checked<[Option<u32>; 2]> {
-        let (db, body) = (self.db, decl.body(self.db));
+        let db = self.db;
+        let body = decl.body(self.db);
         let mut chosen = [None, None];
         match (args, args.first().map(|first| &body.exprs[*first].kind)) {
             ([_], Some(ExprKind::Object(options))) => {
@@ -173,7 +175,8 @@ impl<'db> Context<'db> {
             .into_iter()
             .find(|(part, applies, _)| *applies && ty.contents().contains(*part));
         let Some((part, _, unshareable)) = refused else { return Ok(()) };
-        let (mut path, mut inner) = (decl.name(self.db).to_string(), ty);
+        let mut path = decl.name(self.db).to_string();
+        let mut inner = ty;
         loop {
             match inner {
                 Type::Array(array) if array.element.contents().contains(part) => {
@@ -199,7 +202,8 @@ impl<'db> Context<'db> {
         scope: &TypeScope<'db>,
         content: &TypeRef,
     ) -> Checked<Defined> {
-        let (db, name) = (self.db, decl.name(self.db));
+        let db = self.db;
+        let name = decl.name(self.db);
         if decl.kind(db) != DeclKind::Variable
             || decl.header(db).declared
             || decl.body(db).initializer().is_some()

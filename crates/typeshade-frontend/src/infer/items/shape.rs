@@ -64,7 +64,8 @@ impl<'db> Context<'db> {
     }
 
     fn build_shape(&mut self, class: Applied<'db>) -> Checked<Shape<'db>> {
-        let (db, decl) = (self.db, class.decl(self.db));
+        let db = self.db;
+        let decl = class.decl(self.db);
         let lineage = self.lineage(decl)?;
         let args = self.level_arguments(class, lineage)?;
         let mut shape =
@@ -100,8 +101,8 @@ impl<'db> Context<'db> {
             return self
                 .fail(field.origin(), ClassFault::UnsizedNotLast { name: field.name(db).clone() });
         }
-        let (mut name, mut spelling) =
-            (qualified_name(db, decl, '_'), qualified_name(db, decl, '.'));
+        let mut name = qualified_name(db, decl, '_');
+        let mut spelling = qualified_name(db, decl, '.');
         if !class.args(db).is_empty() {
             let list = |spell: fn(&Type) -> String, separator| {
                 class.args(db).iter().map(spell).collect::<Vec<_>>().join(separator)
@@ -121,7 +122,8 @@ impl<'db> Context<'db> {
         earlier: &[Field],
         scope: &TypeScope<'db>,
     ) -> Checked<Type> {
-        let (db, mut fields) = (self.db, earlier.to_vec());
+        let db = self.db;
+        let mut fields = earlier.to_vec();
         let later = members(db, field.parent(db).ok_or(Reported)?)
             .iter()
             .skip_while(|member| **member != field);
@@ -145,7 +147,9 @@ impl<'db> Context<'db> {
         decl: Decl<'db>,
         level: usize,
     ) -> Checked<()> {
-        let (db, name, header) = (self.db, decl.name(self.db), decl.header(self.db));
+        let db = self.db;
+        let name = decl.name(self.db);
+        let header = decl.header(self.db);
         let scope = TypeScope::of(db, decl, shape.args[level].clone());
         let written = header
             .signature
@@ -156,7 +160,8 @@ impl<'db> Context<'db> {
         let bare = name.trim_start_matches('#');
         let twin = if bare == name { joined(["#", bare]) } else { Name::new(bare) };
         if let Some(&at) = shape.positions.get(name).or(shape.positions.get(twin.as_str())) {
-            let (field, info) = (&fields[at as usize], &mut shape.fields[at as usize]);
+            let field = &fields[at as usize];
+            let info = &mut shape.fields[at as usize];
             if info.decl.name(db) != name
                 || name.starts_with('#')
                 || info.decl.parent(db) == decl.parent(db)

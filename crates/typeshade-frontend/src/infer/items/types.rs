@@ -145,8 +145,8 @@ impl<'db> Context<'db> {
                     &names,
                     fields.iter().map(|field| &field.ty).collect::<Vec<_>>(),
                 ));
-                let (name, spelling) =
-                    (format!("Struct_{}", names.join("_")), format!("{{ {} }}", names.join(", ")));
+                let name = format!("Struct_{}", names.join("_"));
+                let spelling = format!("{{ {} }}", names.join(", "));
                 self.within_limits(
                     Type::Struct(StructType::new(
                         id,
