@@ -2,6 +2,7 @@
 
 use typeshade_ir::Name;
 
+use super::suggestion::Suggestion;
 use super::table::faults;
 use crate::limits::{
     BRACKET_DEPTH, ELSE_IF_ARMS, EXPRESSION_DEPTH, FILE_BYTES, STATEMENT_DEPTH, TYPE_DEPTH,
@@ -16,6 +17,15 @@ faults! {
     SourceFault {
         Grammar { complaint: String, help: Option<String> } => Syntax,
             "{complaint}", "{}" (help.as_deref().unwrap_or("correct the TypeScript syntax here"));
+        UnclosedBrace => Syntax, "this `{{` is never closed", "end its block with `}}`";
+        NothingAfterDot => Syntax, "nothing follows the dot on its line", "name a member, or remove the dot";
+        NumberSuffix => Syntax,
+            "a number cannot have a suffix", "remove the letter; a number takes the type of its position";
+        ForeignDeclaration { word: Name } => Syntax,
+            "`{word}` does not start a declaration in TypeScript",
+            "write `let x: f32 = ...`, `function f(x: f32): f32` or `interface`";
+        MistypedKeyword { word: Name, suggestion: Suggestion } => Syntax,
+            "`{word}` is no keyword", "{}" (suggestion.or("correct it"));
         NotMarked => MissingDirective,
             "the file is not marked as shader code", "start the file with `\"use typeshade\";`";
         LateDirective => MisplacedDirective,

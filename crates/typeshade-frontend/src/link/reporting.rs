@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use typeshade_diagnostics::{Diagnostic, Finding, SourceMap};
 use typeshade_ir::Name;
 
-use crate::faults::{Fault, Found, NameFault, OperationFault, TypeFault};
+use crate::faults::{ClassFault, Fault, Found, NameFault, OperationFault, TypeFault};
 
 /// A mistake that a file may show in many places.
 #[derive(PartialEq, Eq, Hash)]
@@ -28,11 +28,15 @@ pub fn forgive_undeclared(faults: &mut Vec<Found>, unread: &FxHashSet<&Name>) {
         Fault::Name(
             NameFault::Undeclared { name, .. }
             | NameFault::NotInNamespace { name, .. }
+            | NameFault::NotInModule { name, .. }
             | NameFault::ExportOfNothing { name }
             | NameFault::NotExported { name, .. },
         )
+        | Fault::Class(ClassFault::NoSuchMember { name, .. })
+        | Fault::Operation(OperationFault::ExtraField { name, .. })
         | Fault::Type(TypeFault::Undeclared { name, .. }) => !unread.contains(name),
-        Fault::Operation(OperationFault::NoFittingStruct) => unread.is_empty(),
+        Fault::Operation(OperationFault::NoFittingStruct)
+        | Fault::Name(NameFault::KeptPrivate { .. }) => unread.is_empty(),
         _ => true,
     });
 }

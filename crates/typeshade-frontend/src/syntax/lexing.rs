@@ -67,3 +67,38 @@ pub fn skip_template_text(text: &[u8], mut at: usize) -> (usize, bool) {
         }
     }
 }
+
+/// The words and the other bytes of a text, without its comments and strings.
+pub fn tokens(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        let start = skip_trivia(text, at);
+        at = match *text.get(start)? {
+            b'"' | b'\'' => skip_quoted(text, start),
+            b'`' => {
+                let mut rest = (start + 1, true);
+                while rest.1 {
+                    rest = skip_template_text(text, rest.0);
+                }
+                rest.0
+            }
+            byte if is_word_byte(byte) => start + word_at(text, start).len(),
+            _ => start + 1,
+        };
+        Some((start, &text[start..at]))
+    })
+}
+
+pub fn nesting(token: &[u8]) -> isize {
+    match token {
+        b"(" | b"[" | b"{" => 1,
+        b")" | b"]" | b"}" => -1,
+        _ => 0,
+    }
+}
+
+/// The width of the white space before a token, if the token starts its line.
+pub fn indentation(text: &[u8], at: usize) -> Option<usize> {
+    let width = text[..at].iter().rev().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+    matches!(text[..at - width].last(), None | Some(b'\n' | b'\r')).then_some(width)
+}

@@ -7,6 +7,7 @@ mod expressions;
 mod file;
 mod functions;
 mod lexing;
+mod mistakes;
 mod part;
 mod recovery;
 mod scan;

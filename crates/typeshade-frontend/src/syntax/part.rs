@@ -8,7 +8,7 @@ use oxc_ast::ast;
 use oxc_parser::{ParseOptions, Parser};
 use oxc_span::SourceType;
 use rustc_hash::FxHashMap;
-use typeshade_diagnostics::Span;
+use typeshade_diagnostics::{Code, Span};
 use typeshade_ir::Name;
 
 use super::bodies::{Builder, span_of};
@@ -20,11 +20,12 @@ use crate::faults::{Found, SourceFault};
 const STACK_PER_LEVEL: usize = if cfg!(debug_assertions) { 12 << 10 } else { 2 << 10 };
 
 /// Complaints of oxc about syntax that it keeps, and that TypeShade allows or has a code for.
-const JUDGED_LATER: [&str; 4] = [
+const JUDGED_LATER: [&str; 5] = [
     "Decorators are not valid here",
     "because it is marked abstract",
     "only allowed within async functions",
     "Missing initializer in const",
+    "Missing initializer in destructuring",
 ];
 
 /// The syntax of one declaration.
@@ -83,7 +84,7 @@ impl Part {
 
     /// The syntax error that stopped the parse.
     pub fn syntax_error(&self) -> Option<&(SourceFault, Span)> {
-        self.faults.first().filter(|(fault, _)| matches!(fault, SourceFault::Grammar { .. }))
+        self.faults.first().filter(|(fault, _)| fault.code() == Code::Syntax)
     }
 
     pub fn is_faultless(&self) -> bool {

@@ -11,7 +11,8 @@ use std::sync::Arc;
 use typeshade_diagnostics::Span;
 use typeshade_ir::Name;
 
-use super::lexing::{is_word_byte, skip_quoted, skip_template_text, skip_trivia, word_at};
+use super::lexing::{indentation, is_word_byte, nesting, skip_trivia, tokens, word_at};
+use super::mistakes::{explained, unclosed_brace};
 use super::part::{Declaration, Part};
 use super::tree::{Body, DeclKind, Header};
 use crate::faults::SourceFault;
@@ -46,44 +47,10 @@ fn is_declaring(word: &[u8]) -> bool {
     DECLARING_WORDS.contains(&word) || word == b"type"
 }
 
-/// The words and the other bytes of a text, without its comments and strings.
-fn tokens(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
-    let mut at = 0;
-    std::iter::from_fn(move || {
-        let start = skip_trivia(text, at);
-        at = match *text.get(start)? {
-            b'"' | b'\'' => skip_quoted(text, start),
-            b'`' => {
-                let mut rest = (start + 1, true);
-                while rest.1 {
-                    rest = skip_template_text(text, rest.0);
-                }
-                rest.0
-            }
-            byte if is_word_byte(byte) => start + word_at(text, start).len(),
-            _ => start + 1,
-        };
-        Some((start, &text[start..at]))
-    })
-}
-
-fn nesting(token: &[u8]) -> isize {
-    match token {
-        b"(" | b"[" | b"{" => 1,
-        b")" | b"]" | b"}" => -1,
-        _ => 0,
-    }
-}
-
-/// The width of the white space before a token, if the token starts its line.
-fn indentation(text: &[u8], at: usize) -> Option<usize> {
-    let width = text[..at].iter().rev().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
-    matches!(text[..at - width].last(), None | Some(b'\n' | b'\r')).then_some(width)
-}
-
 /// The top-level declarations. Where brackets do not pair up, indentation tells where one starts.
 fn declarations(text: &[u8]) -> Vec<Range<usize>> {
     let is_balanced = tokens(text).map(|(_, token)| nesting(token)).sum::<isize>() == 0;
+    let is_indented = tokens(text).any(|(at, _)| indentation(text, at) > Some(0));
     let mut starts = vec![0];
     let mut depth = 0;
     let mut top_indentation = 0;
@@ -98,8 +65,11 @@ fn declarations(text: &[u8]) -> Vec<Range<usize>> {
         {
             let indented = indentation(text, at);
             let is_outside = depth <= 0 && (indented.is_some() || matches!(previous, b";" | b"}"));
-            let looks_outside =
-                declares && !is_balanced && indented.is_some_and(|width| width <= top_indentation);
+            let may_be_local = !is_indented && matches!(token, b"const" | b"let");
+            let looks_outside = declares
+                && !is_balanced
+                && !may_be_local
+                && indented.is_some_and(|width| width <= top_indentation);
             if is_outside && (declares || is_balanced) || looks_outside {
                 starts.extend((!follows_decorator).then_some(at));
                 follows_decorator = token == b"@";
@@ -210,8 +180,13 @@ struct Recovery {
 }
 
 impl Recovery {
-    /// The stub that lets the parse go furthest.
-    fn best_trial(&mut self, text: &str, error: usize) -> Option<Trial> {
+    /// The stub of the one plain statement around the error, or else that which lets the parse go furthest.
+    fn best_trial(
+        &mut self,
+        text: &str,
+        error: usize,
+        stub: fn(&[u8], bool) -> String,
+    ) -> Option<Trial> {
         let mut best = None;
         let mut furthest = error;
         for range in suspects(text.as_bytes(), error) {
@@ -222,16 +197,18 @@ impl Recovery {
             }
             self.trial_bytes_left =
                 self.trial_bytes_left.checked_sub(text.len().max(LEAST_TRIAL_BYTES))?;
+            let is_plain = is_plain_statement(text.as_bytes(), &range);
             let mut text = text.to_owned();
             overwrite(&mut text, range.clone(), &replacement);
             let next_error = Part::of(&text).syntax_error().cloned();
             let reached = next_error.as_ref().map_or(usize::MAX, |(_, span)| span.start as usize);
             if reached > furthest.max(range.end + 1) {
                 furthest = reached;
+                let is_whole_fault = is_plain && (range.start..=range.end).contains(&error);
                 best = Some(Trial { text, stub: range, next_error });
-            }
-            if furthest == usize::MAX {
-                break;
+                if is_whole_fault || furthest == usize::MAX {
+                    break;
+                }
             }
         }
         best
@@ -240,20 +217,36 @@ impl Recovery {
     /// A declaration with all its errors stubbed out. A later error may come from a wrong guess, so
     /// it is only recorded if each stub before it took the place of one plain statement.
     fn mended(&mut self, text: &str, offset: usize, first: (SourceFault, Span)) -> Option<String> {
-        let placed = |(fault, at): (SourceFault, Span)| {
+        let placed = |error: (SourceFault, Span)| {
+            let (fault, at) = explained(text.as_bytes(), error);
             (fault, span(&(at.start as usize..at.end as usize), offset))
         };
         let mut error = first.1.start as usize;
+        if let Some(brace) =
+            unclosed_brace(text.as_bytes()).filter(|brace| brace.closer <= error + 1)
+        {
+            let opener = span(&(brace.opener..brace.opener + 1), offset);
+            self.errors.push((SourceFault::UnclosedBrace, opener));
+            let mut closed = text.to_owned();
+            let has_room = closed.as_bytes()[brace.closer].is_ascii_whitespace();
+            has_room.then(|| overwrite(&mut closed, brace.closer..brace.closer + 1, "}"))?;
+            return Part::of(&closed).syntax_error().is_none().then_some(closed);
+        }
         self.errors.push(placed(first));
         // A stub would take an export of a namespace with it.
         if tokens(text.as_bytes()).take(2).any(|(_, word)| word == b"namespace") {
             return None;
         }
+        let mut heading = tokens(text.as_bytes()).take_while(|(_, word)| is_declaring(word));
+        let has_members = heading.any(|(_, word)| matches!(word, b"class" | b"interface"));
         let mut text = text.to_owned();
         let mut later_errors = Vec::new();
         let mut is_sure = true;
         loop {
-            let trial = self.best_trial(&text, error)?;
+            // No stub can stand for a member, so that is only blanked.
+            let trial = self.best_trial(&text, error, stub).or_else(|| {
+                has_members.then(|| self.best_trial(&text, error, |_, _| String::new()))?
+            })?;
             is_sure &= is_plain_statement(text.as_bytes(), &trial.stub);
             self.stubs.push(span(&trial.stub, offset));
             text = trial.text;

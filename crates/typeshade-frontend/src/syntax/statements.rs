@@ -157,14 +157,17 @@ impl<'a> Builder<'a> {
                 continue;
             }
             let pattern = self.pattern(&declarator.id);
-            if declarator.init.is_none() && declaration.kind.is_const() {
+            let needs_value =
+                declaration.kind.is_const() || !matches!(pattern, Pattern::Declare(_));
+            let missing = (declarator.init.is_none() && needs_value).then(|| {
                 self.refuse(declarator, SourceFault::ConstantWithoutValue);
-            }
+                self.add(ExprKind::Missing, declarator)
+            });
             if declarator.definite {
                 pattern.for_each_local(&mut |local| self.body.locals[local].asserted = true);
             }
             let ty = self.annotation(declarator.type_annotation.as_deref()).map(Box::new);
-            let value = declarator.init.as_ref().map(|value| self.expr(value));
+            let value = declarator.init.as_ref().map(|value| self.expr(value)).or(missing);
             into.push(Stmt {
                 kind: StmtKind::Let(pattern, ty, value),
                 node: self.node(declarator),

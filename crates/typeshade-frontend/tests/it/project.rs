@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use typeshade_diagnostics::Span;
+use typeshade_diagnostics::{Diagnostic, Span};
 use typeshade_frontend::{DEFAULT_PATH, Observer, Snapshot, Tables, Workspace, diagnostics};
 
 pub struct Project {
@@ -36,10 +36,14 @@ impl Project {
         self.workspace.set_file(Path::new(path), marked(source).into());
     }
 
+    pub fn diagnostics(&mut self) -> Vec<Diagnostic> {
+        let (linked, _) = self.workspace.link(Path::new(DEFAULT_PATH)).expect("the file is set");
+        diagnostics(&linked.findings, &linked.module.sources)
+    }
+
     /// Each diagnostic as `line: code`.
     pub fn errors(&mut self) -> Vec<String> {
-        let (linked, _) = self.workspace.link(Path::new(DEFAULT_PATH)).expect("the file is set");
-        let found = diagnostics(&linked.findings, &linked.module.sources);
+        let found = self.diagnostics();
         found.iter().map(|found| format!("{}: {}", found.location.line, found.code)).collect()
     }
 

@@ -79,3 +79,50 @@ fn every_prefix_of_a_program_has_tables() {
         project.has_types(&[("+= ^by", "vec2")]);
     }
 }
+
+#[test]
+fn neighbouring_errors_are_each_reported() {
+    let errors = around("const a = 1.0f;\nconst b = 3u;\nconst c = first + ;").errors();
+    assert_eq!(errors, ["5: TS8030", "6: TS8030", "7: TS8030", "11: TS8003"]);
+}
+
+#[test]
+fn an_open_brace_is_blamed_and_its_function_is_still_checked() {
+    assert_eq!(
+        around("if (first > 0.) {\n            v.w = 1.;").errors()[..2],
+        ["5: TS8030", "6: TS8022"]
+    );
+    let flat =
+        "\nfunction f(x: f32): f32 {\nconst a = x;\nreturn a;\n\nfunction g(): f32 { return 1; }";
+    assert_eq!(Project::new(flat).errors(), ["2: TS8030"]);
+}
+
+#[test]
+fn a_broken_member_leaves_the_rest_of_its_class() {
+    let mut project = Project::new(
+        "class P {
+           x: f32 = ;
+           y: f32 = 0.;
+           sum(): f32 { return this.x + this.y; }
+           wrong(): f32 { return missing; }
+         }",
+    );
+    assert_eq!(project.errors(), ["2: TS8030", "5: TS8022"]);
+}
+
+#[test]
+fn common_mistakes_are_named_once_at_their_own_line() {
+    for (line, words) in [
+        ("retrun first;", "`return`"),
+        ("float a = first;", "let x: f32"),
+        ("const a = 1.0f;", "remove the letter"),
+        ("const a = v.", "name a member"),
+        ("const { x, y };", "give it one"),
+        ("const a;", "give it one"),
+    ] {
+        let found = around(line).diagnostics();
+        let lines: Vec<_> = found.iter().map(|found| found.location.line).collect();
+        assert_eq!(lines, [5, 9], "{line}");
+        assert!(found[0].remedy.contains(words), "{line}: {}", found[0].remedy);
+    }
+}

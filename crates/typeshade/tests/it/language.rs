@@ -81,7 +81,11 @@ fn faults(block: &str, runtimes: &[Runtime]) -> Vec<String> {
         }
     }
     faults.extend(expected.into_iter().map(|mark| format!("missing {mark}")));
-    let Ok(program) = &compiled else { return faults };
+    let Ok(program) = &compiled else {
+        let calls = block.lines().filter(|line| line.starts_with("// ") && line.contains(") is "));
+        faults.extend(calls.map(|call| format!("`{call}` cannot run, since the block is refused")));
+        return faults;
+    };
     faults.extend(crate::fault_in(program));
     for comment in block.lines().filter_map(|line| line.strip_prefix("// ")) {
         if let Some(text) =

@@ -252,6 +252,11 @@ impl<'db> Inference<'db> {
                 }
             },
             Type::Array(_) if name == "length" => return Ok(self.length(object, at)),
+            Type::Array(_) => NameFault::NoSuchField {
+                suggestion: Suggestion::of(name, ["length"]),
+                ty,
+                name: name.clone(),
+            },
             Type::Struct(def) => match def
                 .fields
                 .iter()
