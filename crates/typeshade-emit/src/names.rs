@@ -132,7 +132,7 @@ impl Names {
         let functions = module.functions.values();
         let function = |function| named_function(function);
         let struct_types = |is_generated: bool| {
-            let chosen = structs.iter().filter(move |def| (def.id.0 >> 63 == 1) == is_generated);
+            let chosen = structs.iter().filter(move |def| def.id.is_generated() == is_generated);
             chosen.map(|def| (Item::Struct(def.id), &def.name))
         };
         let items = global(true)

@@ -21,6 +21,10 @@ const STANDARD_MODULES: [(&str, &str); 1] =
 /// Stack that salsa may take, for each function of the last program, to revalidate a call chain.
 const STACK_PER_FUNCTION: usize = if cfg!(debug_assertions) { 8 << 10 } else { 2 << 10 };
 
+fn stack_for(functions: usize) -> usize {
+    (128 << 10) + functions * STACK_PER_FUNCTION
+}
+
 /// Source files and everything computed from them, kept across edits.
 pub struct Workspace {
     db: Database,
@@ -182,7 +186,7 @@ impl Workspace {
     }
 
     fn link_files(&mut self, files: &[File]) -> Linked {
-        let stack = (128 << 10) + self.declarations * STACK_PER_FUNCTION;
+        let stack = stack_for(self.declarations);
         let linked = stacker::maybe_grow(stack, 2 * stack, || self.link_until_settled(files));
         self.declarations = self.declarations.max(linked.instances);
         linked
@@ -193,7 +197,8 @@ impl Workspace {
         let files = self.load_program(root)?;
         // The types of some fields depend on the whole program (Rule 5.1).
         self.link_files(&files);
-        Ok(self.snapshots.take(&self.db, &files))
+        let declarations = files.iter().map(|file| parse(&self.db, *file).decls.len()).sum();
+        Ok(self.snapshots.take(&self.db, &files, stack_for(declarations)))
     }
 
     /// Compiles the program that starts at a file, and lists the paths that were read or looked for.

@@ -89,7 +89,7 @@ impl Compiler {
     }
 
     /// A view of a file and all that it imports, even if they have errors. Other threads can ask it
-    /// for types and definitions until this compiler, or a program that it made, next does any work.
+    /// for types and definitions until an edit, or the work that follows from one, cancels it.
     pub fn snapshot(&mut self, path: impl AsRef<Path>) -> Result<Snapshot, CompileError> {
         let path = path.as_ref();
         let snapshot = self.memory().workspace.snapshot(path);

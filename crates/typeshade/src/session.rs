@@ -64,7 +64,7 @@ impl<S: Query> Ask<S> for Session<'_> {
         let Some(Memory { workspace, subjects, .. }) = &mut self.memory else {
             return stage.run(function);
         };
-        let subject = subjects.present(workspace.db_mut(), self.product, stage, id, function);
+        let subject = subjects.present(workspace, self.product, stage, id, function);
         S::fetch(workspace.db(), subject).clone()
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use salsa::{Durability, Setter};
-use typeshade_frontend::Db;
+use typeshade_frontend::Workspace;
 use typeshade_ir::{FuncId, Function, Module};
 
 use crate::product::Product;
@@ -57,7 +57,7 @@ impl Subjects {
     /// The subject for a stage and a function, set to them unless it holds their equals.
     pub fn present<S: Query>(
         &mut self,
-        db: &mut dyn Db,
+        workspace: &mut Workspace,
         product: Product,
         stage: &S,
         id: FuncId,
@@ -77,15 +77,15 @@ impl Subjects {
             Entry::Vacant(vacant) => {
                 let subject = match self.spare.pop() {
                     Some(spare) => {
-                        set_function(db, spare, function);
-                        set_stage(db, spare, stage);
+                        set_function(workspace, spare, function);
+                        set_stage(workspace, spare, stage);
                         spare
                     }
                     // Most functions are never edited. While they are more durable than those that
                     // are, salsa need not look at their inputs to know that their values hold.
                     None => Subject::builder(function.clone(), Box::new(stage.clone()))
                         .durability(Durability::MEDIUM)
-                        .new(db),
+                        .new(workspace.db()),
                 };
                 let function = function.clone();
                 vacant.insert(Record { subject, function, round: self.round, repeats: 0 });
@@ -96,12 +96,12 @@ impl Subjects {
         record.repeats = 0;
         if !Arc::ptr_eq(&record.function, function) {
             if record.function != *function {
-                set_function(db, record.subject, function);
+                set_function(workspace, record.subject, function);
             }
             record.function = function.clone();
         }
-        if record.subject.stage(db).downcast_ref() != Some(stage) {
-            set_stage(db, record.subject, stage);
+        if record.subject.stage(workspace.db()).downcast_ref() != Some(stage) {
+            set_stage(workspace, record.subject, stage);
         }
         record.subject
     }
@@ -127,10 +127,13 @@ impl Subjects {
     }
 }
 
-fn set_function(db: &mut dyn Db, subject: Subject, function: &Arc<Function>) {
-    subject.set_function(db).with_durability(Durability::LOW).to(function.clone());
+fn set_function(workspace: &mut Workspace, subject: Subject, function: &Arc<Function>) {
+    subject.set_function(workspace.db_mut()).with_durability(Durability::LOW).to(function.clone());
 }
 
-fn set_stage(db: &mut dyn Db, subject: Subject, stage: &impl Query) {
-    subject.set_stage(db).with_durability(Durability::LOW).to(Box::new(stage.clone()));
+fn set_stage(workspace: &mut Workspace, subject: Subject, stage: &impl Query) {
+    subject
+        .set_stage(workspace.db_mut())
+        .with_durability(Durability::LOW)
+        .to(Box::new(stage.clone()));
 }

@@ -2,6 +2,7 @@
 
 use std::panic::AssertUnwindSafe;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use rustc_hash::FxHashMap;
@@ -28,13 +29,17 @@ struct View {
     /// Salsa lets nothing change while a second handle lives, so cancelling takes this one away.
     db: Mutex<Option<Database>>,
     token: CancellationToken,
+    /// Salsa forgets a cancelled token once a query has ended.
+    is_cancelled: AtomicBool,
+    /// The stack that salsa may need to revalidate the longest chain of calls.
+    stack: usize,
     root: File,
     files: FxHashMap<PathBuf, File>,
 }
 
 /// A program as it was at one moment, which any thread can question.
 ///
-/// It never holds up its compiler: whatever changes that compiler's state cancels it instead.
+/// Whatever changes its compiler's state cancels it, and waits at most for the function being typed.
 /// Clones are one snapshot, and take turns.
 #[derive(Clone)]
 pub struct Snapshot(Arc<View>);
@@ -47,16 +52,25 @@ impl Snapshot {
     /// The tables of a file; `None` if it is not in the program.
     pub fn tables(&self, path: impl AsRef<Path>) -> Result<Option<Arc<Tables>>, Cancelled> {
         let held = self.db();
-        let db = held.as_ref().ok_or(Cancelled)?;
+        let db = held
+            .as_ref()
+            .filter(|_| !self.0.is_cancelled.load(Ordering::SeqCst))
+            .ok_or(Cancelled)?;
         let file = self.0.files.get(&normalised(path.as_ref()));
         let ask = || file.map(|file| tables(db, *file, self.0.root).clone());
-        salsa::Cancelled::catch(AssertUnwindSafe(ask)).map_err(|_| Cancelled)
+        let caught = || salsa::Cancelled::catch(AssertUnwindSafe(ask));
+        stacker::maybe_grow(self.0.stack, 2 * self.0.stack, caught).map_err(|_| Cancelled)
     }
 
     /// Stops the query that is running, and refuses all later ones.
     pub fn cancel(&self) {
-        self.0.token.cancel();
+        self.ask_to_stop();
         *self.db() = None;
+    }
+
+    fn ask_to_stop(&self) {
+        self.0.is_cancelled.store(true, Ordering::SeqCst);
+        self.0.token.cancel();
     }
 }
 
@@ -66,12 +80,19 @@ pub struct Snapshots(Vec<Weak<View>>);
 
 impl Snapshots {
     /// A snapshot of the program whose files are given, the root first.
-    pub fn take(&mut self, db: &Database, files: &[File]) -> Snapshot {
+    pub fn take(&mut self, db: &Database, files: &[File], stack: usize) -> Snapshot {
         let by_path = files.iter().map(|file| (PathBuf::from(&**file.path(db)), *file));
         let db = db.clone();
         let token = db.cancellation_token();
         let files_by_path = by_path.collect();
-        let view = View { db: Mutex::new(Some(db)), token, root: files[0], files: files_by_path };
+        let view = View {
+            db: Mutex::new(Some(db)),
+            token,
+            is_cancelled: AtomicBool::new(false),
+            stack,
+            root: files[0],
+            files: files_by_path,
+        };
         let view = Arc::new(view);
         self.0.retain(|view| view.strong_count() > 0);
         self.0.push(Arc::downgrade(&view));
@@ -79,6 +100,10 @@ impl Snapshots {
     }
 
     pub fn cancel_all(&mut self) {
-        self.0.drain(..).filter_map(|view| view.upgrade()).for_each(|view| Snapshot(view).cancel());
+        // One may be waiting for another's query, so all are asked before any is awaited.
+        let live: Vec<_> =
+            self.0.drain(..).filter_map(|view| view.upgrade().map(Snapshot)).collect();
+        live.iter().for_each(Snapshot::ask_to_stop);
+        live.iter().for_each(Snapshot::cancel);
     }
 }

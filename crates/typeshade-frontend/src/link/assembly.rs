@@ -81,8 +81,7 @@ pub fn link(
     }
     faults.extend_from_slice(&roots.findings);
     faults.append(&mut walk.findings);
-    let unread = files.iter().flat_map(|file| &parse(db, *file).unread_words);
-    forgive_undeclared(&mut faults, &unread.collect());
+    files.iter().for_each(|file| forgive_undeclared(&mut faults, parse(db, *file)));
     if !is_settled {
         faults = vec![Found::new(
             walk.first_learned().unwrap_or(Origin::GENERATED),

@@ -5,6 +5,7 @@ use typeshade_diagnostics::{Diagnostic, Finding, SourceMap};
 use typeshade_ir::Name;
 
 use crate::faults::{ClassFault, Fault, Found, NameFault, OperationFault, TypeFault};
+use crate::syntax::Parsed;
 
 /// A mistake that a file may show in many places.
 #[derive(PartialEq, Eq, Hash)]
@@ -22,21 +23,25 @@ fn recurring(found: &Found) -> Option<Recurring<'_>> {
     }
 }
 
-/// Drops the complaints about names that text with a syntax error may have declared.
-pub fn forgive_undeclared(faults: &mut Vec<Found>, unread: &FxHashSet<&Name>) {
+/// Drops the complaints about names that a file's text with syntax errors may have declared.
+pub fn forgive_undeclared(faults: &mut Vec<Found>, parsed: &Parsed<'_>) {
+    if parsed.unread_words.is_empty() {
+        return;
+    }
+    let unread: FxHashSet<_> = parsed.unread_words.iter().collect();
     faults.retain(|found| match &*found.fault {
+        Fault::Name(NameFault::Undeclared { name, .. } | NameFault::ExportOfNothing { name })
+        | Fault::Type(TypeFault::Undeclared { name, .. }) => {
+            !unread.contains(name) || parsed.positions.0.span(found.origin).is_none()
+        }
         Fault::Name(
-            NameFault::Undeclared { name, .. }
-            | NameFault::NotInNamespace { name, .. }
+            NameFault::NotInNamespace { name, .. }
             | NameFault::NotInModule { name, .. }
-            | NameFault::ExportOfNothing { name }
             | NameFault::NotExported { name, .. },
         )
         | Fault::Class(ClassFault::NoSuchMember { name, .. })
-        | Fault::Operation(OperationFault::ExtraField { name, .. })
-        | Fault::Type(TypeFault::Undeclared { name, .. }) => !unread.contains(name),
-        Fault::Operation(OperationFault::NoFittingStruct)
-        | Fault::Name(NameFault::KeptPrivate { .. }) => unread.is_empty(),
+        | Fault::Operation(OperationFault::ExtraField { name, .. }) => !unread.contains(name),
+        Fault::Name(NameFault::KeptPrivate { .. }) => false,
         _ => true,
     });
 }

@@ -47,8 +47,8 @@ pub struct Walk<'db> {
     /// Units to check once everything that is emitted has been walked.
     unemitted: Vec<Unit<'db>>,
     constants: ConstantUses,
-    /// The caller and callee of each reported cycle, so that a second such call adds nothing.
-    closing_calls: FxHashSet<[Unit<'db>; 2]>,
+    /// The members of the reported cycles. Functions that all call each other are one fault.
+    in_cycles: FxHashSet<Unit<'db>>,
 }
 
 /// A unit that the walk is inside.
@@ -221,9 +221,10 @@ impl<'db> Walk<'db> {
     }
 
     fn report_cycle(&mut self, db: &'db dyn Db, path: &[Visit<'db>], call: CallSite<'db>) {
-        if path.last().is_some_and(|caller| self.closing_calls.insert([caller.unit, call.callee])) {
-            let cycle =
-                path.iter().map(|visit| visit.unit).skip_while(|caller| *caller != call.callee);
+        let cycle = path.iter().map(|visit| visit.unit).skip_while(|caller| *caller != call.callee);
+        let is_new = cycle.clone().all(|member| !self.in_cycles.contains(&member));
+        self.in_cycles.extend(cycle.clone());
+        if is_new {
             let names = cycle
                 .take(NAMED_IN_CYCLE)
                 .chain([call.callee])

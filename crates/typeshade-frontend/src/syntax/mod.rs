@@ -16,6 +16,6 @@ mod tree;
 mod types;
 mod written_types;
 
-pub use file::{Decl, File, members, parse};
+pub use file::{Decl, File, Parsed, members, parse};
 pub use tree::*;
 pub use written_types::written_types;

@@ -233,10 +233,6 @@ impl Recovery {
             return Part::of(&closed).syntax_error().is_none().then_some(closed);
         }
         self.errors.push(placed(first));
-        // A stub would take an export of a namespace with it.
-        if tokens(text.as_bytes()).take(2).any(|(_, word)| word == b"namespace") {
-            return None;
-        }
         let mut heading = tokens(text.as_bytes()).take_while(|(_, word)| is_declaring(word));
         let has_members = heading.any(|(_, word)| matches!(word, b"class" | b"interface"));
         let mut text = text.to_owned();

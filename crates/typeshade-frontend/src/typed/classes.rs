@@ -30,7 +30,7 @@ pub fn class_of<'db>(ty: &Type) -> Option<Applied<'db>> {
     // The id is that of a live `Applied`: a type only reaches a query through the one that
     // interned it, which salsa revalidates first. Other ids have the top bit set.
     let Type::Struct(def) = ty else { return None };
-    (def.id.0 >> 63 == 0).then(|| Applied::from_id(salsa::Id::from_bits(def.id.0)))
+    (!def.id.is_generated()).then(|| Applied::from_id(salsa::Id::from_bits(def.id.0)))
 }
 
 /// What a class is made of, whatever its type arguments.

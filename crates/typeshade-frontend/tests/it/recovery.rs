@@ -126,3 +126,28 @@ fn common_mistakes_are_named_once_at_their_own_line() {
         assert!(found[0].remedy.contains(words), "{line}: {}", found[0].remedy);
     }
 }
+
+#[test]
+fn a_broken_function_leaves_the_rest_of_its_namespace() {
+    let mut project = Project::new(
+        "namespace N {
+           export function f(): f32 { const a = ; return 1.; }
+           export function g(): f32 { return missing; }
+         }",
+    );
+    assert_eq!(project.errors(), ["2: TS8030", "3: TS8022"]);
+}
+
+#[test]
+fn a_broken_file_hides_no_mistake_of_another() {
+    let mut project =
+        Project::new("import { g } from './lib.ts';\nexport function f(): f32 { return typo; }");
+    project.add_file("lib.ts", "export function g(): void { const y = typo + ; }");
+    assert_eq!(project.errors(), ["2: TS8022", "1: TS8030"]);
+}
+
+#[test]
+fn functions_that_all_call_each_other_are_one_error() {
+    let function = |name| format!("function {name}(): void {{ a(); b(); c(); }}");
+    assert_eq!(Project::new(&["a", "b", "c"].map(function).concat()).errors(), ["1: TS8031"]);
+}
