@@ -146,6 +146,15 @@ fn df64_round(a: vec2f, guard: u32) -> vec2f {
   return select(below, df64_ceil(a, guard), up);
 }
 
+fn df64_taylor(x: vec2f, highest: i32, lowest: i32, stride: i32, guard: u32) -> vec2f {
+  let inverseFactorials = array<vec2f, 17>(vec2f(1.0, 0.0), vec2f(1.0, 0.0), vec2f(0.5, 0.0), vec2f(0.16666667, -4.967054e-9), vec2f(0.041666668, -1.2417635e-9), vec2f(0.008333334, -4.346172e-10), vec2f(0.0013888889, -3.3631094e-11), vec2f(0.0001984127, -2.7255969e-12), vec2f(0.000024801588, -3.406996e-13), vec2f(0.0000027557319, 3.7935712e-14), vec2f(2.755732e-7, -7.575112e-15), vec2f(2.5052108e-8, 4.417623e-16), vec2f(2.0876756e-9, 1.1082839e-16), vec2f(1.6059044e-10, -5.3525265e-18), vec2f(1.1470745e-11, 2.3722077e-19), vec2f(7.6471636e-13, 1.22007105e-20), vec2f(4.7794773e-14, 7.625444e-22));
+  var series = vec2f(0.0, 0.0);
+  for (var power = highest; power >= lowest; power -= stride) {
+    series = df64_add(inverseFactorials[power], df64_multiply(series, x, guard), guard);
+  }
+  return series;
+}
+
 fn df64_wave(wound: vec2f, quarters: i32, guard: u32) -> vec2f {
   let a = df64_unwound(wound, guard);
   let turns = df64_round(df64_multiply(a, vec2f(0.63661975, 2.5682553e-8), guard), guard);
@@ -154,14 +163,9 @@ fn df64_wave(wound: vec2f, quarters: i32, guard: u32) -> vec2f {
   for (var i = 0; i < 4; i++) {
     angle = df64_less_multiple(angle, turns, quarterTurn[i], guard);
   }
-  let inverseFactorials = array<vec2f, 17>(vec2f(1.0, 0.0), vec2f(1.0, 0.0), vec2f(0.5, 0.0), vec2f(0.16666667, -4.967054e-9), vec2f(0.041666668, -1.2417635e-9), vec2f(0.008333334, -4.346172e-10), vec2f(0.0013888889, -3.3631094e-11), vec2f(0.0001984127, -2.7255969e-12), vec2f(0.000024801588, -3.406996e-13), vec2f(0.0000027557319, 3.7935712e-14), vec2f(2.755732e-7, -7.575112e-15), vec2f(2.5052108e-8, 4.417623e-16), vec2f(2.0876756e-9, 1.1082839e-16), vec2f(1.6059044e-10, -5.3525265e-18), vec2f(1.1470745e-11, 2.3722077e-19), vec2f(7.6471636e-13, 1.22007105e-20), vec2f(4.7794773e-14, 7.625444e-22));
   let quadrant = df64_quarter(turns) + quarters;
   let isSine = (quadrant & 1) == 0;
-  let square = df64_multiply(angle, angle, guard);
-  var series = vec2f(0.0, 0.0);
-  for (var power = select(16, 15, isSine); power >= 0; power -= 2) {
-    series = df64_subtract(inverseFactorials[power], df64_multiply(series, square, guard), guard);
-  }
+  var series = df64_taylor(-df64_multiply(angle, angle, guard), select(16, 15, isSine), select(0, 1, isSine), 2, guard);
   series = select(series, df64_multiply(series, angle, guard), isSine);
   return select(-series, series, (quadrant & 2) == 0);
 }

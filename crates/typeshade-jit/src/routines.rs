@@ -165,16 +165,19 @@ pub(crate) fn address(op: Primitive, scalar: Scalar, width: u32) -> Option<InPla
             }
         };
     }
+    macro_rules! on_doubles {
+        ($($name:ident $function:ident $operands:tt)*) => {
+            match op {
+                $(Routine(self::Routine::$name) => {
+                    const ROUTINE: self::Routine = self::Routine::$name;
+                    lanewise!(f64, ROUTINE.is_binary(), |x, y| ROUTINE.apply_to_doubles(x, y))
+                })*
+                _ => None,
+            }
+        };
+    }
     match (op, scalar) {
-        (Routine(self::Routine::Sin), F64) => {
-            lanewise!(f64, false, |x, _| self::Routine::Sin.apply(Literal::F64(x), 0).bits())
-        }
-        (Routine(self::Routine::Cos), F64) => {
-            lanewise!(f64, false, |x, _| self::Routine::Cos.apply(Literal::F64(x), 0).bits())
-        }
-        (Routine(self::Routine::Remainder), F64) => lanewise!(u64, true, |x, y| {
-            self::Routine::Remainder.apply(Literal::from_bits(F64, x), y).bits()
-        }),
+        (Routine(_), F64) => typeshade_ir::with_double_routines!(on_doubles),
         (ShiftLeft, _) => lanewise!(u32, true, u32::wrapping_shl),
         (ShiftRight, U32) => lanewise!(u32, true, u32::wrapping_shr),
         (ShiftRight, _) => lanewise!(i32, true, |a, count| a.wrapping_shr(count as u32)),

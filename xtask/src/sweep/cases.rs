@@ -390,6 +390,14 @@ fn doubles() -> Vec<Case> {
         Case::new(bound, text, reference).over(Lanes::Doubles(exponents)).giving(Scalar::F64)
     };
     let close = Bound::Ulp(8);
+    // The sweep hands results back as pairs, which hold all their bits only in this range.
+    let is_held =
+        |result: &f64| !(0.0 < result.abs() && result.abs() < 1e-23 || result.abs() > 1e38);
+    let function = |exponents, text, reference: fn([f64; 4]) -> Option<f64>| {
+        Case::partial(close, text, move |operands| reference(operands).filter(is_held))
+            .over(Lanes::Doubles(exponents))
+            .giving(Scalar::F64)
+    };
     let wave = Bound::Absolute(1e-13);
     vec![
         double(close, 30, "a + b", |[a, b, ..]| a + b),
@@ -402,5 +410,25 @@ fn doubles() -> Vec<Case> {
         double(close, 75, "Math.hypot(a, b)", |[a, b, ..]| a.hypot(b)),
         double(wave, 127, "sin(a)", |[a, ..]| a.sin()),
         double(wave, 40, "cos(a)", |[a, ..]| a.cos()),
+        function(28, "tan(a)", |[a, ..]| (a.abs() < 1e9).then(|| a.tan())),
+        function(2, "asin(a)", |[a, ..]| Some(a.asin())),
+        function(2, "acos(a)", |[a, ..]| Some(a.acos())),
+        function(30, "atan(a)", |[a, ..]| Some(a.atan())),
+        function(8, "atan2(a, b)", |[a, b, ..]| Some(a.atan2(b))),
+        function(7, "exp(a)", |[a, ..]| Some(a.exp())),
+        function(7, "exp2(a)", |[a, ..]| Some(a.exp2())),
+        function(20, "Math.expm1(a)", |[a, ..]| Some(a.exp_m1())),
+        function(60, "log(a)", |[a, ..]| Some(a.ln())),
+        function(4, "log2(a)", |[a, ..]| Some(a.log2())),
+        function(20, "Math.log10(a)", |[a, ..]| Some(a.log10())),
+        function(30, "Math.log1p(a)", |[a, ..]| Some(a.ln_1p())),
+        function(6, "a ** b", |[a, b, ..]| Some(a.powf(b))),
+        function(7, "sinh(a)", |[a, ..]| Some(a.sinh())),
+        function(7, "cosh(a)", |[a, ..]| Some(a.cosh())),
+        function(7, "tanh(a)", |[a, ..]| Some(a.tanh())),
+        function(60, "asinh(a)", |[a, ..]| Some(a.asinh())),
+        function(60, "acosh(a)", |[a, ..]| Some(a.acosh())),
+        function(2, "atanh(a)", |[a, ..]| Some(a.abs().atanh().copysign(a))),
+        function(60, "Math.cbrt(a)", |[a, ..]| Some(a.cbrt())),
     ]
 }

@@ -20,10 +20,44 @@ macro_rules! with_routines {
     };
 }
 
+/// Hands the name of each routine that takes `f64`, with its function, to another macro.
+#[macro_export]
+macro_rules! with_double_routines {
+    ($then:ident) => {
+        $then! {
+            Sin sin(x) Cos cos(x) Tan tan(x) Asin asin(x) Acos acos(x) Atan2 atan2(x, y)
+            Sinh sinh(x) Cosh cosh(x) Tanh tanh(x) Asinh asinh(x) Acosh acosh(x) Atanh atanh(x)
+            Exp exp(x) Exp2 exp2(x) Expm1 expm1(x) Log log(x) Log2 log2(x) Log10 log10(x)
+            Log1p log1p(x) Pow pow(x, y) Cbrt cbrt(x) Remainder double_remainder(x, y)
+        }
+    };
+}
+
+macro_rules! on_doubles {
+    ($($name:ident $function:ident($($operand:ident),*))*) => {
+        impl Routine {
+            /// The result for doubles. `libm` gives the same bits on every platform.
+            #[inline]
+            pub fn apply_to_doubles(self, first: f64, second: f64) -> f64 {
+                use {libm::*, math::double_remainder};
+                match self {
+                    $(Routine::$name => {
+                        let [$($operand),*, ..] = [first, second];
+                        $function($($operand),*)
+                    })*
+                    _ => unreachable!("{self:?} does not take an `f64`"),
+                }
+            }
+        }
+    };
+}
+
+with_double_routines!(on_doubles);
+
 macro_rules! declare {
     ($($name:ident)*) => {
-        /// A function from one or two 32-bit lanes to another. `Sin`, `Cos` and `Remainder` also
-        /// take `f64`.
+        /// A function from one or two 32-bit lanes to another. Those that
+        /// [`with_double_routines`](crate::with_double_routines) names also take `f64`.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[expect(missing_docs, reason = "each is named after the operation that it serves")]
         pub enum Routine { $($name),* }
@@ -41,12 +75,8 @@ impl Routine {
     /// The result for one lane, and the bits of the second operand if there is one.
     #[inline]
     pub fn apply(self, lane: Literal, second: u64) -> Literal {
-        match (self, lane) {
-            (Routine::Sin, Literal::F64(x)) => Literal::F64(libm::sin(x)),
-            (Routine::Cos, Literal::F64(x)) => Literal::F64(libm::cos(x)),
-            (Routine::Remainder, Literal::F64(x)) => {
-                Literal::F64(math::double_remainder(x, f64::from_bits(second)))
-            }
+        match lane {
+            Literal::F64(x) => Literal::F64(self.apply_to_doubles(x, f64::from_bits(second))),
             _ => Literal::from_bits(
                 lane.scalar(),
                 self.apply_to_bits(lane.bits() as u32, second as u32).into(),

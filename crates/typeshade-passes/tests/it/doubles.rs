@@ -83,6 +83,80 @@ fn arithmetic_keeps_at_least_45_bits() {
 }
 
 #[test]
+fn transcendental_functions_keep_at_least_45_bits() {
+    for (expression, exponents) in [
+        ("exp(a)", -12..5),
+        ("exp2(a)", -12..6),
+        ("Math.expm1(a)", -30..6),
+        ("log(abs(a))", -3..3),
+        ("log(abs(a))", -70..120),
+        ("log2(abs(a))", -3..3),
+        ("Math.log10(abs(a))", -9..9),
+        ("Math.log1p(max(a, -0.999755859375))", -30..4),
+        ("abs(a) ** b", -3..3),
+        ("f64(f32(1 + a / 8)) ** (b * 64)", 0..1),
+        ("(a * 4096) ** round(b * 2)", 0..1),
+        ("tan(a)", -9..28),
+        ("asin(a)", -6..0),
+        ("acos(a)", -6..0),
+        ("atan(a)", -9..9),
+        ("atan2(a, b)", -3..3),
+        ("sinh(a)", -6..6),
+        ("cosh(a)", -6..6),
+        ("tanh(a)", -9..6),
+        ("asinh(a)", -20..40),
+        ("acosh(max(abs(a), 1))", 0..4),
+        ("acosh(max(abs(a), 1))", 20..100),
+        ("atanh(a)", -9..0),
+        ("Math.cbrt(a)", -60..120),
+    ] {
+        let bits = Twins::of(expression).bits(exponents, 1e-30);
+        println!("{expression}: {bits:.1} bits");
+        assert!(bits >= 45.0, "{expression} keeps {bits} bits");
+    }
+}
+
+#[test]
+fn transcendental_functions_have_the_native_corners() {
+    let corners =
+        [0.0, -0.0, 1.0, -1.0, 0.5, -2.0, 3.0, f64::INFINITY, f64::NEG_INFINITY, f64::NAN];
+    let unary = "exp exp2 expm1 log log2 log10 log1p tan asin acos atan sinh cosh tanh asinh acosh \
+        atanh cbrt";
+    let unary = unary.split(' ').map(|name| (format!("{name}(a)"), &corners[..1]));
+    let binary = ["a ** b", "atan2(a, b)"].map(|text| (text.to_owned(), &corners[..]));
+    for (expression, seconds) in unary.chain(binary) {
+        let twins = Twins::of(&expression);
+        for operands in corners.iter().flat_map(|a| seconds.iter().map(|b| [*a, *b])) {
+            let (found, exact) = twins.run(operands);
+            let agrees = found == exact
+                || found.is_nan() && exact.is_nan()
+                || (found / exact - 1.0).abs() < 1e-13;
+            assert!(agrees, "{expression} of {operands:?} is {found}, not {exact}");
+        }
+    }
+}
+
+#[test]
+fn whole_powers_logarithms_and_roots_are_exact() {
+    let [power, digits, octaves, root] =
+        ["a ** b", "log10(a)", "log2(exp2(a))", "cbrt(a)"].map(Twins::of);
+    for (base, greatest) in [(2f64, 127), (0.5, 100), (-3.0, 28), (10.0, 19), (1.5, 28), (7.0, 16)]
+    {
+        for exponent in 0..=greatest {
+            let exact = base.powi(exponent);
+            assert_eq!(power.run([base, exponent.into()]), (exact, exact), "{base} ** {exponent}");
+        }
+    }
+    for exponent in -20..=37 {
+        let whole = f64::from(exponent);
+        assert_eq!(digits.run([10f64.powi(exponent), 0.0]).0, whole);
+        assert_eq!(octaves.run([3.0 * whole, 0.0]), (3.0 * whole, 3.0 * whole));
+        let side = 1001.0 * whole;
+        assert_eq!(root.run([side.powi(3), 0.0]), (side, side));
+    }
+}
+
+#[test]
 fn rounding_comparisons_and_casts_are_exact() {
     let tiny = 2f64.powi(-30);
     let edges = [
