@@ -135,7 +135,10 @@ impl Names {
             let chosen = structs.iter().filter(move |def| (def.id.0 >> 63 == 1) == is_generated);
             chosen.map(|def| (Item::Struct(def.id), &def.name))
         };
+        // The text of a helper is shared by all programs, so the struct that it gives keeps its name.
+        let split_results = structs.iter().filter(|def| def.is_split_result());
         let items = global(true)
+            .chain(split_results.map(|def| (Item::Struct(def.id), &def.name)))
             .chain(exports.map(function))
             .chain(global(false))
             .chain(struct_types(false))

@@ -74,7 +74,7 @@ impl<'a> Scope<'a> {
         let used = function.exprs.values().filter_map(|expr| match &expr.kind {
             ExprKind::Global(global) => Some(names.global(global)),
             ExprKind::Call(callee, _) => Some(names.function(callee)),
-            ExprKind::Construct(_) => type_name(&expr.ty),
+            ExprKind::Construct(_) | ExprKind::Builtin(..) => type_name(&expr.ty),
             _ => None,
         });
         let types = function.locals.values().map(|local| &local.ty);

@@ -42,7 +42,7 @@ impl StructSet {
         self.add(&function.signature.result);
         function.locals.values().for_each(|local| self.add(&local.ty));
         for expr in function.exprs.values() {
-            if let ExprKind::Construct(_) = expr.kind {
+            if let ExprKind::Construct(_) | ExprKind::Builtin(..) = expr.kind {
                 self.add(&expr.ty);
             }
         }

@@ -79,7 +79,8 @@ impl Printer<'_> {
             | CountTrailingZeros | FirstLeadingBit | FirstTrailingBit | ReverseBits
             | ExtractBits | InsertBits | Pack4x8unorm | Pack4x8snorm | Unpack4x8unorm
             | Unpack4x8snorm | Acos | Acosh | Asin | Asinh | Atanh | Cbrt | Expm1 | Log10
-            | Log1p | Log2 | Tan | Tanh | RoundHalfUp | Mod => builtin.name(),
+            | Log1p | Log2 | Tan | Tanh | RoundHalfUp | Mod | Frexp | Modf | Inverse
+            | OuterProduct => builtin.name(),
             // An entry that needs one of these is refused, unless it folds (Rule 10.3).
             AtomicLoad | AtomicStore | AtomicAdd | AtomicSub | AtomicMin | AtomicMax | AtomicAnd
             | AtomicOr | AtomicXor | AtomicExchange | AtomicCompareExchangeWeak

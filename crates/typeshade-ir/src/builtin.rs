@@ -49,6 +49,10 @@ pub enum Shape {
     Refract,
     /// One matrix.
     Matrix,
+    /// A column and a row of floats give a matrix.
+    OuterProduct,
+    /// A `T` of floats gives a struct of its two parts; see [`crate::Type::split_result`].
+    Split,
     /// A vector of `bool` gives a `bool`.
     Mask,
     /// A `T` if false, a `T` if true, and a `bool` or a mask as wide. All three are evaluated.
@@ -76,7 +80,7 @@ pub enum Shape {
 
 macro_rules! builtins {
     ($($variant:ident $name:literal $shape:expr, $accuracy:expr;)*) => {
-        /// A builtin function: WGSL's, `mod`, and those of `Math` that WGSL lacks.
+        /// A builtin function: WGSL's, and those of `Math` and GLSL that WGSL lacks.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         pub enum Builtin {
             $(#[doc = concat!("`", $name, "`.")] $variant,)*
@@ -201,6 +205,10 @@ builtins! {
     Refract "refract" Refract, WGSL_FORMULA;
     Transpose "transpose" Matrix, Exact;
     Determinant "determinant" Matrix, Unbounded;
+    Inverse "inverse" Matrix, Unbounded;
+    OuterProduct "outerProduct" OuterProduct, Rounded;
+    Frexp "frexp" Split, Exact;
+    Modf "modf" Split, Exact;
     All "all" Mask, Exact;
     Any "any" Mask, Exact;
     Select "select" Select, Exact;

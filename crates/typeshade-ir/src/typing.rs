@@ -12,6 +12,35 @@ impl Type {
         ];
         Type::Struct(StructType::new(StructId::generated(&name), name.clone(), name, fields))
     }
+
+    /// The result of `frexp` or `modf` for this scalar or vector. Its fields are WGSL's, but the
+    /// text declares it like any other struct, so that it can be passed and returned.
+    pub fn split_result(&self, builtin: Builtin) -> Type {
+        let (stem, second) = match builtin {
+            Builtin::Frexp => (SPLIT_RESULTS[0], Field::new("exp", self.with_scalar(Scalar::I32))),
+            _ => (SPLIT_RESULTS[1], Field::new("whole", self.clone())),
+        };
+        let name = Name::from(format!("{stem}{}", self.to_string().replace(['<', '>'], "")));
+        let fields = vec![Field::new("fract", self.clone()), second];
+        Type::Struct(StructType::new(StructId::generated(&name), name.clone(), name, fields))
+    }
+}
+
+/// How the names of the results of `frexp` and `modf` start.
+const SPLIT_RESULTS: [&str; 2] = ["frexp_result_", "modf_result_"];
+
+impl StructType {
+    /// Whether [`Type::split_result`] made it.
+    pub fn is_split_result(&self) -> bool {
+        self.id.is_generated() && SPLIT_RESULTS.iter().any(|stem| self.name.starts_with(stem))
+    }
+}
+
+impl Builtin {
+    /// The type of the result, or `None` if the operands do not suit it or do not decide it.
+    pub fn result(self, operands: &[&Type]) -> Option<Type> {
+        builtin_result(self, operands, None)
+    }
 }
 
 impl BinaryOp {
@@ -40,7 +69,9 @@ impl BinaryOp {
             }
             _ if alike => Some(left.clone()),
             _ => match (self, left, right) {
-                (_, Vector(..), Lane(_)) | (Multiply, Matrix(..), Lane(_)) => Some(left.clone()),
+                (_, Vector(..), Lane(_)) | (Multiply | Divide, Matrix(..), Lane(_)) => {
+                    Some(left.clone())
+                }
                 (_, Lane(_), Vector(..)) | (Multiply, Lane(_), Matrix(..)) => Some(right.clone()),
                 (Add | Subtract, Matrix(..), _) if left == right => Some(left.clone()),
                 (Multiply, Matrix(columns, rows, _), Vector(lanes, _)) if columns == lanes => {
@@ -99,11 +130,24 @@ pub(crate) fn builtin_result(
             (Builtin::Transpose, Type::Matrix(columns, rows, scalar)) => {
                 (true, many(1), Type::Matrix(*rows, *columns, *scalar))
             }
+            (Builtin::Inverse, Type::Matrix(columns, rows, _)) => {
+                (columns == rows, many(1), first.clone())
+            }
             (_, Type::Matrix(columns, rows, scalar)) => {
                 (columns == rows, many(1), Type::Scalar(*scalar))
             }
             _ => return None,
         },
+        Shape::OuterProduct => {
+            let &[&Type::Vector(rows, scalar), &Type::Vector(columns, _)] = operands else {
+                return None;
+            };
+            let exists = scalar.is_float() && (scalar != Scalar::F64 || columns == rows);
+            let expected = vec![first.clone(), Type::Vector(columns, scalar)];
+            (exists, expected, Type::Matrix(columns, rows, scalar))
+        }
+        Shape::Split if within(Domain::Float) => (true, many(1), first.split_result(builtin)),
+        Shape::Split => return None,
         Shape::Mask => (lane == Type::BOOL, many(1), Type::BOOL),
         Shape::Select => {
             let whole = operands.get(2) == Some(&&Type::BOOL);

@@ -10,6 +10,7 @@ mod choice;
 mod exponentials;
 mod formulas;
 mod kind;
+mod meanings;
 mod powers;
 mod remainders;
 mod writer;
@@ -55,17 +56,17 @@ impl Helper {
 
     fn write(self) -> Arc<[Arc<Function>]> {
         let code = Writer::new(self.name().concat());
-        let params = self.kind.params().iter().zip(self.widths);
+        let params = self.kind.params().iter().zip(self.forms());
         let params: Vec<_> = params
-            .map(|(&(name, scalar), width)| code.param(name, Type::with_lanes(width, scalar)))
+            .map(|(&(name, scalar), form)| code.param(name, form.with_lanes_of(scalar)))
             .collect();
         let result = match self.width() {
             width if width == 1 || self.kind.takes_vectors() => self.kind.write(&code, &params),
             width => {
                 let lanes = (0..width.into()).map(|lane| {
-                    let operands = params.iter().zip(self.widths);
+                    let operands = params.iter().zip(self.forms());
                     let operands: Vec<_> = operands
-                        .map(|(param, width)| if width == 1 { *param } else { param.part(lane) })
+                        .map(|(param, form)| if form.rows == 1 { *param } else { param.part(lane) })
                         .collect();
                     code.helper(self.kind, &operands)
                 });

@@ -46,6 +46,7 @@ pub(crate) fn assemble(module: &Module, names: &Names, texts: &[Arc<FunctionText
             entries.extend(function.entry().map(|entry| (&**function, entry)));
         }
     }
+    helpers.functions().for_each(|helper| structs.add(&helper.signature.result));
     let print =
         |helper: &Function| functions::print(helper, &Names::default(), Builtins::Native).output;
     let helpers = HELPER_TEXTS.of(&helpers, print);

@@ -116,7 +116,17 @@ fn overloads(builtin: Builtin) -> BTreeSet<String> {
         Shape::Ldexp => "<T extends number>(value: T, exponent: number): Widened<T>".to_owned(),
         Shape::Measure(count, _) => format!("<T extends number>({}): number", alike(count)),
         Shape::Refract => "<T extends number>(incident: T, normal: T, ratio: f32): T".to_owned(),
-        Shape::Matrix if builtin == Builtin::Determinant => "(matrix: number): f32".to_owned(),
+        Shape::Matrix if builtin == Builtin::Determinant => "(matrix: number): number".to_owned(),
+        Shape::Matrix if builtin == Builtin::Inverse => {
+            "<T extends number>(matrix: T): T".to_owned()
+        }
+        Shape::OuterProduct => "(column: number, row: number): any".to_owned(),
+        Shape::Split if builtin == Builtin::Frexp => {
+            "<T extends number>(value: T): { fract: Widened<T>; exp: Widened<T> }".to_owned()
+        }
+        Shape::Split => {
+            "<T extends number>(value: T): { fract: Widened<T>; whole: Widened<T> }".to_owned()
+        }
         Shape::Matrix => "(matrix: number): any".to_owned(),
         Shape::Mask => {
             "<T>(values: bool | number | T[], test?: (value: T) => bool): bool".to_owned()

@@ -167,6 +167,11 @@ fn half_up(x: f64) -> f64 {
     if x.abs() < 1e15 { (x + 0.5).floor() } else { x }
 }
 
+/// The least power of two that is above a number's magnitude, or 0 if there is none.
+fn binary_exponent(x: f64) -> f64 {
+    if x.is_normal() { (x.abs().to_bits() >> 52) as f64 - 1022.0 } else { 0.0 }
+}
+
 fn exact_floats() -> Vec<Case> {
     let whole = |text, reference: fn([u32; 2]) -> Option<f64>| {
         Case::partial(Bound::Exact, text, move |[a, b, ..]| reference([a as u32, b as u32]))
@@ -192,6 +197,10 @@ fn exact_floats() -> Vec<Case> {
             },
         ),
         exact("transpose(mat2(a, b, c, d))[0].y", |[_, _, c, _]| c),
+        exact("frexp(a).fract", |[a, ..]| a / binary_exponent(a).exp2()),
+        exact("frexp(vec2(b, a)).exp.y", |[a, ..]| binary_exponent(a)).giving(Scalar::I32),
+        exact("modf(vec3(b, a, c)).fract.y", |[a, ..]| a.fract()),
+        exact("modf(a).whole", |[a, ..]| a.trunc()),
         exact("ldexp(a, i32(b))", |[a, b, ..]| {
             f64::from((a * f64::from((b as i32).clamp(-400, 400)).exp2()) as f32)
         }),
@@ -254,6 +263,16 @@ fn formulas() -> Vec<Case> {
         case(Dot, "dot(vec2(a, b), vec2(c, d))", |[a, b, c, d]| sum(&[a * c, b * d])),
         case(Cross, "cross(vec3(a, b, 1), vec3(c, d, 1)).z", |[a, b, c, d]| sum(&[a * d, -b * c])),
         case(Determinant, "determinant(mat2(a, b, c, d))", |[a, b, c, d]| sum(&[a * d, -b * c])),
+        case(OuterProduct, "outerProduct(vec2(a, b), vec3(1, c, d))[2].x", |[a, _, _, d]| a * d),
+        Case::partial(Bound::Ulp(3), "(mat2(a, b, c, 1) / d)[1].x", |[_, _, c, d]| {
+            (d != 0.0).then(|| c / d)
+        }),
+        // A triangular matrix has a determinant that cannot cancel.
+        Case::partial(
+            Bound::of(Inverse),
+            "inverse(mat3(a, 0, 0, b, 1, 0, c, d, 2))[2].x",
+            |[a, b, c, d]| (a != 0.0).then(|| sum(&[b * d / (2.0 * a), -c / (2.0 * a)])),
+        ),
         case(Reflect, "reflect(vec2(a, b), vec2(c, d)).x", |[a, b, c, d]| {
             sum(&[a, -2.0 * a * c * c, -2.0 * b * d * c])
         }),
@@ -407,6 +426,9 @@ fn doubles() -> Vec<Case> {
         double(Bound::Exact, 70, "a % b", |[a, b, ..]| a % b),
         double(Bound::Ulp(2), 70, "mod(a, b)", |[a, b, ..]| floored(a, b)),
         double(Bound::Exact, 60, "Math.round(a)", |[a, ..]| half_up(a)),
+        double(Bound::Exact, 60, "frexp(a).fract", |[a, ..]| a / binary_exponent(a).exp2()),
+        double(Bound::Exact, 60, "f64(frexp(vec2f64(b, a)).exp.y)", |[a, ..]| binary_exponent(a)),
+        double(Bound::Exact, 60, "modf(a).fract", |[a, ..]| a.fract()),
         double(close, 75, "Math.hypot(a, b)", |[a, b, ..]| a.hypot(b)),
         double(wave, 127, "sin(a)", |[a, ..]| a.sin()),
         double(wave, 40, "cos(a)", |[a, ..]| a.cos()),

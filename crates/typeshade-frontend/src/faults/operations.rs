@@ -41,7 +41,7 @@ impl WantedArgument {
                     "only 32-bit lanes of equal number can be reinterpreted; to convert, write `{to}(x)`"
                 )
             }
-            Self::Matrix => "pass a matrix, which for `determinant` is square and of `f32`".into(),
+            Self::Matrix => "pass a matrix, which is square unless it is transposed".into(),
             Self::Mask => "pass a vector of `bool`, or an array and a test".into(),
             Self::UnsizedArray => "pass an unsized array; a sized one has `.length`".into(),
             Self::WorkgroupVariable => "pass a variable in workgroup memory".into(),
@@ -57,7 +57,7 @@ fn argument_code(builtin: Builtin) -> Code {
     use Shape::*;
     match builtin.shape() {
         Lanewise(..) | Derivative | BitField(_) | Ldexp | Measure(..) | Geometric(..) | Refract
-        | Matrix => Code::BuiltinArgument,
+        | Matrix | OuterProduct | Split => Code::BuiltinArgument,
         _ => Code::TypeMismatch,
     }
 }

@@ -94,7 +94,6 @@ fn missing_feature(name: &str) -> Option<&'static str> {
         "Map" | "Set" => "`Map` and `Set`; use an array",
         "undefined" => "optional values; keep a separate `bool`",
         "NaN" | "Infinity" => "non-finite constants; use a large number such as `3.4e38`",
-        "frexp" | "modf" => "`frexp` and `modf`; use `trunc`, `log2` or `bitcast`",
         "ptr" => "pointers; mark the parameter `@inout`",
         "texture_external" => "external textures; copy the frame into a `texture_2d`",
         _ if name.starts_with("subgroup") || name == "num_subgroups" => {

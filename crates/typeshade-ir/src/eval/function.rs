@@ -52,6 +52,28 @@ pub fn apply_builtin<M: Machine>(
             (0..rows).flat_map(|row| a[row..].iter().step_by(rows).copied()).collect()
         }
         Determinant => one(determinant(machine, a, a.len().isqrt())),
+        Inverse => inverse(machine, a, a.len().isqrt()),
+        OuterProduct => {
+            b.iter().flat_map(|factor| zip(machine, Primitive::Multiply, a, &[*factor])).collect()
+        }
+        Frexp => {
+            let fraction =
+                |lane: &M::Lane| machine.apply(Primitive::Routine(Routine::Fraction), &[*lane]);
+            let mut lanes: Lanes<_> = a.iter().map(fraction).collect();
+            for lane in a {
+                let exponent = machine.apply(Primitive::Routine(Routine::Exponent), &[*lane]);
+                lanes.push(machine.convert_lane(exponent, Scalar::I32));
+            }
+            lanes
+        }
+        Modf => {
+            let whole = |lane: &M::Lane| {
+                let whole = machine.apply(Primitive::Trunc, &[*lane]);
+                machine.named("whole", whole)
+            };
+            let wholes: Lanes<_> = a.iter().map(whole).collect();
+            zip(machine, Primitive::Subtract, a, &wholes).into_iter().chain(wholes).collect()
+        }
         All | Any => {
             let op = if builtin == All { Primitive::And } else { Primitive::Or };
             one(a[1..].iter().fold(a[0], |all, lane| machine.apply(op, &[all, *lane])))
@@ -235,19 +257,42 @@ fn minor<M: Machine>(machine: &mut M, a: M::Lane, b: M::Lane, c: M::Lane, d: M::
 
 /// Expands along the first column.
 fn determinant<M: Machine>(machine: &mut M, cells: &[M::Lane], size: usize) -> M::Lane {
-    if size == 2 {
-        return minor(machine, cells[0], cells[3], cells[1], cells[2]);
+    match *cells {
+        [only] => return only,
+        [a, b, c, d] => return minor(machine, a, d, b, c),
+        _ => {}
     }
     let mut total = None;
     for row in 0..size {
-        let rest: Lanes<_> =
-            (size..cells.len()).filter(|at| at % size != row).map(|at| cells[at]).collect();
-        let cofactor = determinant(machine, &rest, size - 1);
+        let cofactor = determinant(machine, &without(cells, size, [0, row]), size - 1);
         let term = machine.apply(Primitive::Multiply, &[cells[row], cofactor]);
         let op = if row % 2 == 0 { BinaryOp::Add } else { BinaryOp::Subtract };
         total = Some(total.map_or(term, |total| machine.binary_lane(op, total, term)));
     }
     total.expect("every matrix has a row")
+}
+
+/// The cells of a square matrix, less one column and one row.
+fn without<L: Copy>(cells: &[L], size: usize, [column, row]: [usize; 2]) -> Lanes<L> {
+    let kept = (0..cells.len()).filter(|at| at / size != column && at % size != row);
+    kept.map(|at| cells[at]).collect()
+}
+
+/// The transposed cofactors, each divided by the determinant.
+fn inverse<M: Machine>(machine: &mut M, cells: &[M::Lane], size: usize) -> Lanes<M::Lane> {
+    let cofactor = |at: usize| {
+        let place @ [column, row] = [at % size, at / size];
+        let mut cofactor = determinant(machine, &without(cells, size, place), size - 1);
+        if (column + row) % 2 == 1 {
+            cofactor = machine.apply(Primitive::Negate, &[cofactor]);
+        }
+        machine.named("cofactor", cofactor)
+    };
+    let adjugate: Lanes<_> = (0..cells.len()).map(cofactor).collect();
+    let first_row = adjugate.iter().step_by(size).copied();
+    let divisor = machine.sum_of_products(cells.iter().copied().zip(first_row));
+    let divisor = machine.named("divisor", divisor);
+    zip(machine, Primitive::Divide, &adjugate, &[divisor])
 }
 
 fn refract<M: Machine>(

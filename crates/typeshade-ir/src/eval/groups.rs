@@ -24,7 +24,7 @@ macro_rules! by_operands {
         | Pack4x8unorm | Pack2x16float | Pack2x16snorm | Pack2x16unorm | Pack4xI8 | Pack4xI8Clamp
         | Pack4xU8 | Pack4xU8Clamp | Unpack4x8snorm | Unpack4x8unorm | Unpack2x16float
         | Unpack2x16snorm | Unpack2x16unorm | Unpack4xI8 | Unpack4xU8 | Dot4I8Packed
-        | Dot4U8Packed
+        | Dot4U8Packed | Inverse | OuterProduct | Frexp | Modf
     };
 }
 

@@ -14,7 +14,7 @@ macro_rules! with_routines {
     ($then:ident) => {
         $then! {
             Sin Cos Tan Asin Acos Atan2 Sinh Cosh Tanh Asinh Acosh Atanh Exp Exp2 Log Log2 Pow Ldexp
-            Expm1 Log1p Log10 Cbrt Remainder
+            Expm1 Log1p Log10 Cbrt Remainder Fraction Exponent
             ToHalf FromHalf CountLeadingZeros CountTrailingZeros CountOneBits ReverseBits
         }
     };
@@ -26,9 +26,10 @@ macro_rules! with_double_routines {
     ($then:ident) => {
         $then! {
             Sin sin(x) Cos cos(x) Tan tan(x) Asin asin(x) Acos acos(x) Atan2 atan2(x, y)
-            Sinh sinh(x) Cosh cosh(x) Tanh tanh(x) Asinh asinh(x) Acosh acosh(x) Atanh atanh(x)
+            Sinh sinh(x) Cosh cosh(x) Tanh tanh(x) Asinh asinh(x) Acosh double_acosh(x) Atanh atanh(x)
             Exp exp(x) Exp2 exp2(x) Expm1 expm1(x) Log log(x) Log2 log2(x) Log10 log10(x)
             Log1p log1p(x) Pow pow(x, y) Cbrt cbrt(x) Remainder double_remainder(x, y)
+            Fraction fraction(x) Exponent exponent(x)
         }
     };
 }
@@ -39,7 +40,7 @@ macro_rules! on_doubles {
             /// The result for doubles. `libm` gives the same bits on every platform.
             #[inline]
             pub fn apply_to_doubles(self, first: f64, second: f64) -> f64 {
-                use {libm::*, math::double_remainder};
+                use {libm::*, math::{double_acosh, double_remainder, exponent, fraction}};
                 match self {
                     $(Routine::$name => {
                         let [$($operand),*, ..] = [first, second];
@@ -148,6 +149,8 @@ impl Routine {
             Routine::Log10 => math::log10(x),
             Routine::Cbrt => math::cbrt(x),
             Routine::Remainder => math::remainder(x, y),
+            Routine::Fraction => math::fraction(x),
+            Routine::Exponent => math::exponent(x),
             Routine::Ldexp => {
                 x * f64::from_bits((((second as i32).clamp(-400, 400) + 1023) as u64) << 52)
             }

@@ -159,6 +159,24 @@ pub(super) fn double_remainder(x: f64, y: f64) -> f64 {
     pick(rest < 0.0, rest + y.abs(), rest).copysign(x)
 }
 
+/// `libm` gives a number for some negative operands.
+#[inline]
+pub(super) fn double_acosh(x: f64) -> f64 {
+    if x < 1.0 { f64::NAN } else { libm::acosh(x) }
+}
+
+/// The part of `frexp` from a half up to 1. A zero, an infinity or a NaN is its own.
+#[inline]
+pub(super) fn fraction(x: f64) -> f64 {
+    libm::frexp(x).0
+}
+
+/// The power of two that goes with [`fraction`].
+#[inline]
+pub(super) fn exponent(x: f64) -> f64 {
+    libm::frexp(x).1.into()
+}
+
 /// For a base whose sign is clear.
 #[inline(always)]
 pub(super) fn pow(base: f64, exponent: f64) -> f64 {

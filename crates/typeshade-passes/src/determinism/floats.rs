@@ -195,6 +195,7 @@ fn possible_domain_error(builtin: Builtin, arg: impl Fn(usize) -> Range) -> Opti
         ),
         Mod => (arg(1).magnitude().least >= LEAST_NORMAL, "for a divisor of zero"),
         Normalize => (arg(0).magnitude().least >= LEAST_NORMAL, "for a vector of zeros"),
+        Inverse => (false, "for a singular matrix"),
         Smoothstep => {
             (arg(0).greatest < arg(1).least || arg(1).greatest < arg(0).least, "for equal edges")
         }

@@ -273,6 +273,17 @@ function df64_scaled(a: vec2, doublings: i32): vec2 {
   return vec2(scaled.x, df64_finite(scaled.x) ? scaled.y : 0.0);
 }
 
+// The power of two of `frexp`. A pair just below a power of two has that power as its high word.
+export function df64_exponent(a: vec2): vec2 {
+  const size = df64_abs(a);
+  const bits = bitcast<i32>(size.x) - (size.y < 0.0 ? 1 : 0);
+  return vec2((size.x > 0.0 ? df64_finite(size.x) : false) ? f32((bits >> 23) - 126) : 0.0, 0.0);
+}
+
+export function df64_fraction(a: vec2): vec2 {
+  return df64_scaled(a, -i32(df64_exponent(a).x));
+}
+
 // The exponent of the power of two that is nearest to a positive number, by their ratio.
 function df64_octave(x: f32): i32 {
   return (bitcast<i32>(x) - 0x3f3504f3) >> 23;

@@ -41,7 +41,10 @@ impl Helper {
         op: BinaryOp,
         operands: [ExprId; 2],
     ) -> Option<Helper> {
-        let divisor = operands[1];
+        let [dividend, divisor] = operands;
+        if op == BinaryOp::Divide && matches!(ranges.function[dividend].ty, Type::Matrix(..)) {
+            return Some(Helper::at(ranges, Kind::Divide, &operands));
+        }
         if op != BinaryOp::Remainder || ranges.function[divisor].ty.scalar() != Some(Scalar::F32) {
             return None;
         }
@@ -84,6 +87,10 @@ impl Spelling {
             Pow if !is_mild_fraction(size(1)) => Kind::Pow,
             Pow if arg(1).least < 1.0 && arg(0).least < f32::MIN_POSITIVE.into() => Kind::PowAtZero,
             Cbrt => Kind::Cbrt,
+            Frexp => Kind::Frexp,
+            Modf => Kind::Modf,
+            Inverse => Kind::Inverse,
+            OuterProduct => Kind::OuterProduct,
             Ldexp if !arg(1).is_within(-126.0, 127.0) => Kind::Ldexp,
             Mod if is_whole_power_of_two(arg(1)) => Kind::ModByPowerOfTwo,
             Mod => Kind::Mod,

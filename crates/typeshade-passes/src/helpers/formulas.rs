@@ -47,3 +47,9 @@ pub(super) fn distance<'a>(code: &'a Writer, [a, b]: [Term<'a>; 2]) -> Term<'a> 
 pub(super) fn normalize<'a>(code: &'a Writer, [v]: [Term<'a>; 1]) -> Term<'a> {
     (v * code.reciprocal_of_power(code.helper(Kind::Unit, &[v]))).apply(Builtin::Normalize, [])
 }
+
+/// WGSL divides no matrix, and a product with the reciprocal would round twice.
+pub(super) fn divide<'a>(code: &'a Writer, [m, divisor]: [Term<'a>; 2]) -> Term<'a> {
+    let columns = (0..m.ty().part_count().unwrap_or(0)).map(|column| m.part(column) / divisor);
+    code.construct(m.ty(), columns)
+}

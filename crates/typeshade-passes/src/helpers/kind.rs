@@ -40,6 +40,13 @@ macro_rules! helper_table {
             Length "_length" ("v": F32) formulas::length,
             Distance "_distance" ("a": F32, "b": F32) formulas::distance,
             Normalize "_normalize" ("v": F32) formulas::normalize,
+            Fraction "_fraction" ("x": F32) powers::fraction,
+            Exponent "_exponent" ("x": F32) powers::exponent,
+            Frexp "_frexp" ("x": F32) meanings::frexp,
+            Modf "_modf" ("x": F32) meanings::modf,
+            Inverse "_inverse" ("m": F32) meanings::inverse,
+            OuterProduct "_outer_product" ("column": F32, "row": F32) meanings::outer_product,
+            Divide "_divide" ("m": F32, "divisor": F32) formulas::divide,
         }
     };
 }
@@ -70,50 +77,91 @@ impl Kind {
         Kind::NAMES[self as usize]
     }
 
-    /// Whether its body is for whole vectors. The others are applied lane by lane.
+    /// Whether its body is for whole vectors or matrices. The others are applied lane by lane.
     pub fn takes_vectors(self) -> bool {
         use Kind::*;
-        matches!(self, Mix | Unit | Length | Distance | Normalize)
+        matches!(
+            self,
+            Mix | Unit
+                | Length
+                | Distance
+                | Normalize
+                | Frexp
+                | Modf
+                | Inverse
+                | OuterProduct
+                | Divide
+        )
     }
 }
 
-/// A helper at the widths of its operands.
+/// The size of an operand. A scalar or a vector is one column.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Form {
+    columns: u8,
+    pub rows: u8,
+}
+
+/// The end of a helper's name for an operand of each form.
+const SUFFIXES: [[&str; 4]; 4] = [
+    ["_f32", "_vec2", "_vec3", "_vec4"],
+    ["", "_mat2", "_mat2x3", "_mat2x4"],
+    ["", "_mat3x2", "_mat3", "_mat3x4"],
+    ["", "_mat4x2", "_mat4x3", "_mat4"],
+];
+
+impl Form {
+    fn of(ty: &Type) -> Form {
+        match *ty {
+            Type::Matrix(columns, rows, _) => Form { columns, rows },
+            _ => Form { columns: 1, rows: ty.lanes().map_or(1, |(lanes, _)| lanes) },
+        }
+    }
+
+    pub fn with_lanes_of(self, scalar: Scalar) -> Type {
+        match self.columns {
+            1 => Type::with_lanes(self.rows, scalar),
+            columns => Type::Matrix(columns, self.rows, scalar),
+        }
+    }
+
+    fn suffix(self) -> &'static str {
+        SUFFIXES[usize::from(self.columns) - 1][usize::from(self.rows) - 1]
+    }
+}
+
+/// A helper at the sizes of its operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Helper {
     pub(super) kind: Kind,
-    /// The lanes of each operand, then zeros.
-    pub(super) widths: [u8; 3],
+    forms: [Option<Form>; 3],
 }
 
-/// The end of a helper's name for an operand of each width.
-const SUFFIXES: [&str; 5] = ["", "_f32", "_vec2", "_vec3", "_vec4"];
-
 impl Helper {
-    pub(super) fn new(kind: Kind, operands: impl Iterator<Item = Type>) -> Helper {
-        let mut widths = [0; 3];
-        for (width, ty) in widths.iter_mut().zip(operands) {
-            *width = ty.lanes().map_or(1, |(lanes, _)| lanes);
-        }
-        Helper { kind, widths }
+    pub(super) fn new(kind: Kind, mut operands: impl Iterator<Item = Type>) -> Helper {
+        Helper { kind, forms: std::array::from_fn(|_| operands.next().map(|ty| Form::of(&ty))) }
+    }
+
+    pub(super) fn forms(self) -> impl Iterator<Item = Form> {
+        self.forms.into_iter().flatten()
     }
 
     pub(super) fn width(self) -> u8 {
-        self.widths.into_iter().max().unwrap_or(1)
+        self.forms().map(|form| form.rows).max().unwrap_or(1)
     }
 
     /// The pieces of its name, such as `_mix`, `_vec3` and `_f32`.
     pub fn name(self) -> [&'static str; 3] {
-        let first = self.widths[0];
-        let other = self.widths.into_iter().find(|width| *width != first).unwrap_or(0);
-        let shown = if self.width() == 1 { [0, 0] } else { [first, other] };
-        [self.kind.name(), SUFFIXES[usize::from(shown[0])], SUFFIXES[usize::from(shown[1])]]
+        let first = self.forms[0].filter(|_| self.width() > 1);
+        let other = first.and_then(|first| self.forms().find(|form| *form != first));
+        [self.kind.name(), first.map_or("", Form::suffix), other.map_or("", Form::suffix)]
     }
 
     /// Whether some helper could have this name.
     pub fn is_name(name: &str) -> bool {
         let shorten = |name| {
-            let shorter = SUFFIXES[1..].iter().find_map(|end| str::strip_suffix(name, end));
-            shorter.unwrap_or(name)
+            let mut ends = SUFFIXES.as_flattened().iter().filter(|end| !end.is_empty());
+            ends.find_map(|end| str::strip_suffix(name, end)).unwrap_or(name)
         };
         name.starts_with('_') && Kind::NAMES.contains(&shorten(shorten(name)))
     }

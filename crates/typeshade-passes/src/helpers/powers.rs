@@ -72,3 +72,16 @@ pub(super) fn ldexp<'a>(code: &'a Writer, [x, exponent]: [Term<'a>; 2]) -> Term<
     let is_normal = old.above(code.int(0)) & old.less(code.int(255));
     code.choose(is_normal, code.with_pattern(size.with_bits(bits.masked(SIGN_BIT))), x)
 }
+
+/// The fraction of `frexp`, which GLSL ES 3.00 lacks. A subnormal counts as a zero, and is kept.
+pub(super) fn fraction<'a>(code: &'a Writer, [x]: [Term<'a>; 1]) -> Term<'a> {
+    let bits = code.bind("bits", code.bits(x));
+    let scaled = code.with_pattern(bits.masked(!INFINITY_BITS).with_bits(0.5f32.to_bits()));
+    code.choose(bits.exponent().equals(0), x, scaled)
+}
+
+/// The exponent of `frexp`, as an `i32` already.
+pub(super) fn exponent<'a>(code: &'a Writer, [x]: [Term<'a>; 1]) -> Term<'a> {
+    let biased = code.bind("biased", code.bits(x).exponent());
+    code.choose(biased.equals(0), code.int(0), biased.convert(Scalar::I32) - code.int(126))
+}

@@ -1,5 +1,6 @@
 //! Running programs, on every tier.
 
+mod builtins;
 mod cases;
 mod device;
 mod draws;

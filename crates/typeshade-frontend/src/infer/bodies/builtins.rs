@@ -17,9 +17,9 @@ fn arity(shape: Shape) -> usize {
         BitField(values) => values + 2,
         Atomic(values) => values + 1,
         Refract | Select => 3,
-        Ldexp | PackedDot(_) => 2,
+        Ldexp | PackedDot(_) | OuterProduct => 2,
         Derivative | Matrix | Mask | Bitcast | Pack(..) | Unpack(..) | ArrayLength
-        | UniformLoad | Texture => 1,
+        | UniformLoad | Texture | Split => 1,
         Barrier => 0,
     })
 }
@@ -91,7 +91,7 @@ impl<'db> Inference<'db> {
         }
     }
 
-    fn bad_argument(
+    pub fn bad_argument(
         &mut self,
         builtin: Builtin,
         operand: ExprId,
@@ -102,7 +102,7 @@ impl<'db> Inference<'db> {
             .report(self.tree[operand].origin, OperationFault::Argument { builtin, found, wanted })
     }
 
-    fn exactly(&mut self, builtin: Builtin, operands: &mut [ExprId], ty: &Type) -> Checked<()> {
+    pub fn exactly(&mut self, builtin: Builtin, operands: &mut [ExprId], ty: &Type) -> Checked<()> {
         for operand in operands {
             if self.fixed_type(*operand).is_some_and(|found| found != ty) {
                 return Err(self.bad_argument(
@@ -117,7 +117,7 @@ impl<'db> Inference<'db> {
     }
 
     /// Brings operands to one scalar or vector type of a domain.
-    fn alike(
+    pub fn alike(
         &mut self,
         builtin: Builtin,
         operands: &mut [ExprId],
@@ -221,6 +221,9 @@ impl<'db> Inference<'db> {
             Shape::PackedDot(lane) => {
                 self.exactly(builtin, operands, &Type::U32).map(|()| fixed(Type::Scalar(lane)))?
             }
+            Shape::Split | Shape::OuterProduct => {
+                fixed(self.composite_result(builtin, operands, at)?)
+            }
             Shape::Barrier => fixed(Type::Void),
             Shape::Bitcast => return self.fail(at, OperationFault::BitcastWithoutType),
             Shape::Mask if *self.ty(operands[0]) == Type::BOOL => return Ok(operands[0]),
@@ -238,7 +241,7 @@ impl<'db> Inference<'db> {
         Ok(self.apply_builtin(builtin, operands, ty, lane, at))
     }
 
-    fn check_vector(&mut self, builtin: Builtin, operand: ExprId) -> Checked<()> {
+    pub fn check_vector(&mut self, builtin: Builtin, operand: ExprId) -> Checked<()> {
         match (builtin, self.ty(operand)) {
             (_, Type::Vector(3, _)) => Ok(()),
             (Builtin::Cross, _) => Err(self.bad_argument(builtin, operand, WantedArgument::Vec3)),
@@ -311,12 +314,7 @@ impl<'db> Inference<'db> {
         let first = self.concrete(operands[0])?;
         let in_workgroup = matches!(self.tree.root(first), Root::Global(global) if matches!(global.kind, GlobalKind::Workgroup { .. }));
         let wanted = match (builtin.shape(), self.ty(first).clone()) {
-            (Shape::Matrix, Type::Matrix(columns, rows, lane)) if builtin == Builtin::Transpose => {
-                return Ok(Type::Matrix(rows, columns, lane));
-            }
-            (Shape::Matrix, Type::Matrix(columns, rows, Scalar::F32)) if columns == rows => {
-                return Ok(Type::F32);
-            }
+            (Shape::Matrix, ty) if let Some(result) = builtin.result(&[&ty]) => return Ok(result),
             (Shape::Mask, Type::Vector(_, Scalar::Bool)) => return Ok(Type::BOOL),
             (Shape::UniformLoad, ty) if in_workgroup && ty.is_value() => return Ok(ty),
             (Shape::Atomic(_), Type::Atomic(lane)) => {

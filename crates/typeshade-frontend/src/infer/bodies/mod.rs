@@ -7,6 +7,7 @@ mod builtins;
 mod calls;
 mod closures;
 mod coercion;
+mod composite_results;
 mod construction;
 mod constructors;
 mod declarations;
