@@ -123,7 +123,12 @@ impl Printer<'_> {
         }
 
         // Only a 2D shadow sampler has `textureLod`. Zero gradients choose the same level.
+        let offset = given(&[Role::Offset]).first().copied();
+        // A layered shadow sampler takes an offset only with gradients.
+        let derives = offset.is_some()
+            && (builtin, texture.dimension) == (TextureSampleCompare, Dimension::D2Array);
         let (name, fixed) = match (builtin, texture.dimension) {
+            _ if derives => ("textureGrad", ""),
             (TextureLoad, _) => ("texelFetch", ""),
             (TextureSampleLevel, _) => ("textureLod", ""),
             (TextureSampleGrad, _) => ("textureGrad", ""),
@@ -137,18 +142,26 @@ impl Printer<'_> {
         let lane = if builtin == TextureLoad { Scalar::I32 } else { Scalar::F32 };
         let place = given(&[Role::Coordinates, Role::Texel, Role::Layer, Role::Reference]);
         let width = texture.dimension.coordinates() + place.len() as u8 - 1;
-        self.body.page.put_all([name, "(", &merged.name, ", "]);
+        let opening = if offset.is_some() { "Offset(" } else { "(" };
+        self.body.page.put_all([name, opening, &merged.name, ", "]);
         self.as_type(&Type::Vector(width, lane), &place);
         if let Some(mip) = mip {
             self.put(", ");
             self.as_type(&Type::Scalar(lane), &[mip]);
         }
-        for arg in given(&[Role::Level, Role::Bias, Role::GradientX, Role::GradientY]) {
-            self.put(", ");
-            self.expression(arg);
+        if derives {
+            self.call(", dFdx", &place[..1]);
+            self.call(", dFdy", &place[..1]);
+        }
+        self.put(fixed);
+        for role in [Role::Level, Role::GradientX, Role::GradientY, Role::Offset, Role::Bias] {
+            for arg in given(&[role]) {
+                self.put(", ");
+                self.expression(arg);
+            }
         }
         let is_plain_depth = texture.class == TextureClass::Depth && !merged.compares();
-        self.body.page.put_all([fixed, ")", if is_plain_depth { ".x" } else { "" }]);
+        self.body.page.put_all([")", if is_plain_depth { ".x" } else { "" }]);
     }
 
     /// Operands as one value of a type, through its constructor unless they are that already.

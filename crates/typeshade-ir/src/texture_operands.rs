@@ -33,8 +33,21 @@ pub enum TextureOperand {
     GradientY,
     /// The float depth to compare with.
     Reference,
+    /// The constant texels that are added to a coordinate before it wraps.
+    Offset,
     /// The texel to store.
     Value,
+}
+
+impl TextureOperand {
+    /// The values that a lane of an offset may have.
+    pub const OFFSETS: std::ops::RangeInclusive<i64> = -8..=7;
+
+    /// Whether a call of a builtin may leave it out. Only a last operand can be.
+    pub fn is_optional(self, builtin: Builtin) -> bool {
+        self == TextureOperand::Offset
+            || self == TextureOperand::Mip && builtin == Builtin::TextureDimensions
+    }
 }
 
 impl TextureType {
@@ -51,12 +64,13 @@ impl TextureType {
             Coordinates | GradientX | GradientY => *ty == Type::with_lanes(width, Scalar::F32),
             Level | Bias | Reference => *ty == Type::F32,
             Texel => is_integer(width),
+            Offset => *ty == Type::with_lanes(width, Scalar::I32),
             Component | Layer | Mip | Sample => is_integer(1),
         }
     }
 
     /// The operands and result of a builtin on this texture, or `None` if the two do not go
-    /// together. The mip level of `textureDimensions` may be left out.
+    /// together. The last operand may be [optional](TextureOperand::is_optional).
     pub fn signature(self, builtin: Builtin) -> Option<(SmallVec<[TextureOperand; 8]>, Type)> {
         use Builtin::*;
         use TextureOperand::*;
@@ -107,7 +121,11 @@ impl TextureType {
             .iter()
             .chain(tail)
             .filter(|operand| **operand != Layer || self.dimension.is_layered());
-        allowed.then(|| (operands.copied().collect(), result))
+        let mut operands: SmallVec<_> = operands.copied().collect();
+        if operands.contains(&Sampler) && flat && !self.dimension.is_cube() {
+            operands.push(Offset);
+        }
+        allowed.then_some((operands, result))
     }
 }
 

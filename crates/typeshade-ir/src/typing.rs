@@ -182,8 +182,8 @@ pub(crate) fn builtin_result(
                 _ => None,
             });
             let (roles, gives) = texture?;
-            let omits_level = builtin == Builtin::TextureDimensions && operands.len() == 1;
-            return (omits_level || roles.len() == operands.len()).then_some(gives);
+            let omitted = roles.get(operands.len()..)?;
+            return omitted.iter().all(|role| role.is_optional(builtin)).then_some(gives);
         }
     };
     (allowed && expected.iter().eq(operands.iter().copied())).then_some(gives)

@@ -16,6 +16,8 @@ pub(crate) struct View<'a> {
     pub(crate) layer: u32,
     /// The depth that texels are compared with, if any.
     pub(crate) reference: Option<f32>,
+    /// The texels that are added along each axis, at whichever level is read.
+    pub(crate) offset: [i64; 3],
 }
 
 /// For each face of a cube: the axis and sign of its normal, its rightward and its downward edge.
@@ -180,12 +182,14 @@ impl View<'_> {
     fn nearest(&self, at: [f32; 3], level: usize) -> Colour {
         let size = self.texture.level_size(self.dimension, level);
         let address = if self.dimension.is_cube() { Address::Clamp } else { self.sampler.address };
-        let pick = |at: f32, extent: u32| address.resolve(split(at * extent as f32).0, extent);
+        let pick = |at: f32, axis: usize| {
+            address.resolve(split(at * size[axis] as f32).0 + self.offset[axis], size[axis])
+        };
         let (mut slice, [u, v]) = self.flatten(at);
         if self.dimension == Dimension::D3 {
-            slice = pick(at[2], size[2]);
+            slice = pick(at[2], 2);
         }
-        self.fetch(level, size, [pick(u, size[0]), pick(v, size[1]), slice]).map(f32::from_bits)
+        self.fetch(level, size, [pick(u, 0), pick(v, 1), slice]).map(f32::from_bits)
     }
 
     #[inline]
@@ -196,8 +200,8 @@ impl View<'_> {
         }
         let depth = self.texture.level_size(self.dimension, level)[2];
         let (slices, weight) = straddle(at[2], depth);
-        let [near, far] =
-            slices.map(|z| self.bilinear(self.sampler.address.resolve(z, depth), flat, level));
+        let slices = slices.map(|z| self.sampler.address.resolve(z + self.offset[2], depth));
+        let [near, far] = slices.map(|slice| self.bilinear(slice, flat, level));
         blend(near, far, weight)
     }
 
@@ -218,7 +222,8 @@ impl View<'_> {
                 across_seam([x, y], slice, size[0])
             } else {
                 let address = self.sampler.address;
-                [address.resolve(x, size[0]), address.resolve(y, size[1]), slice]
+                let [right, down, _] = self.offset;
+                [address.resolve(x + right, size[0]), address.resolve(y + down, size[1]), slice]
             };
             self.fetch(level, size, place)
         };

@@ -128,6 +128,10 @@ impl TextureCall {
             sampler,
             layer: self.integer(words, Role::Layer, 0).max(0) as u32,
             reference: self.float(words, Role::Reference),
+            offset: std::array::from_fn(|axis| match axis < usize::from(dimension.coordinates()) {
+                true => self.integer(words, Role::Offset, axis),
+                false => 0,
+            }),
         };
         let at = self.vector(words, Role::Coordinates);
         match self.builtin {
@@ -181,7 +185,8 @@ impl TextureCall {
             self.builtin,
             TextureSample | TextureSampleBias | TextureSampleGrad | TextureSampleLevel
         ) && (self.ty.dimension, sampler.filter, texture.levels.len())
-            == (Dimension::D2, Filter::Linear, 1);
+            == (Dimension::D2, Filter::Linear, 1)
+            && self.operands[TextureOperand::Offset as usize].is_none();
         if plain {
             // With a single level only the coordinates count, and they come first.
             let image =

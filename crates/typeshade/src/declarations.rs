@@ -163,8 +163,10 @@ fn texture_overload(builtin: Builtin, texture: TextureType) -> Option<String> {
             "sampler: sampler_comparison".to_owned()
         }
         TextureOperand::Sampler => "sampler: sampler".to_owned(),
-        TextureOperand::Mip if builtin == Builtin::TextureDimensions => "mip?: number".to_owned(),
-        other => format!("{}: number", format!("{other:?}").to_lowercase()),
+        other => {
+            let mark = if other.is_optional(builtin) { "?" } else { "" };
+            format!("{}{mark}: number", format!("{other:?}").to_lowercase())
+        }
     });
     Some(format!("({}): {result}", params.collect::<Vec<_>>().join(", ")))
 }

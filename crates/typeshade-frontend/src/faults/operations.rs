@@ -179,6 +179,8 @@ faults! {
         NoTexture { builtin: Builtin } => TypeMismatch, "`{}` needs a texture" (builtin.name()), "pass the texture first";
         WrongTexture { builtin: Builtin, texture: TextureType } => TypeMismatch,
             "`{}` does not apply to `{texture}`" (builtin.name()), "use one of {}" (builtins_for(*texture));
+        NoOffset { texture: TextureType } => Arity,
+            "`{texture}` cannot be sampled with an offset", "remove the last argument, and move the coordinates instead";
         TextureOperand { texture: TextureType, wanted: Type, found: Type } => TextureArgument,
             "`{texture}` needs a `{wanted}` here, not `{found}`", "convert it with `{wanted}(...)`";
 

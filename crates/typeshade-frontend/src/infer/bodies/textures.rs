@@ -30,8 +30,13 @@ impl Inference<'_> {
         let Some((mut roles, result)) = texture.signature(builtin) else {
             return self.fail(at, OperationFault::WrongTexture { builtin, texture });
         };
-        if builtin == Builtin::TextureDimensions && args.len() == 1 {
-            roles.truncate(1);
+        if args.len() < roles.len() && roles[roles.len() - 1].is_optional(builtin) {
+            roles.pop();
+        } else if args.len() == roles.len() + 1
+            && roles.contains(&TextureOperand::Sampler)
+            && !roles.contains(&TextureOperand::Offset)
+        {
+            return self.fail(at, OperationFault::NoOffset { texture });
         }
         self.check_arity(builtin.name(), roles.len(), args.len(), at)?;
         let compares = roles.contains(&TextureOperand::Reference);
@@ -39,6 +44,36 @@ impl Inference<'_> {
             *operand = self.texture_operand(texture, *role, *operand, compares)?;
         }
         Ok(self.apply_builtin(builtin, &operands, result, Lane::Fixed, at))
+    }
+
+    /// The targets take an offset only as a constructor of literals.
+    fn texel_offset(&mut self, texture: TextureType, operand: ExprId) -> Checked<ExprId> {
+        let at = self.tree[operand].origin;
+        let wanted = Type::Vector(texture.dimension.coordinates(), Scalar::I32);
+        self.require(operand, Accepts::Exactly(Scalar::I32));
+        let found = self.concrete(operand).map(|operand| self.ty(operand).clone())?;
+        if found != wanted {
+            return self.fail(at, OperationFault::TextureOperand { texture, wanted, found });
+        }
+        self.evaluate_now(operand);
+        let Some(value) = self.tree.value(operand).filter(|_| self.tree.is_plain_constant(operand))
+        else {
+            return self.fail(at, NumberFault::VaryingOffset);
+        };
+        let lanes: Vec<_> =
+            value.parts().iter().filter_map(|lane| lane.literal()?.as_integer()).collect();
+        if !lanes.iter().all(|lane| TextureOperand::OFFSETS.contains(lane)) {
+            return self.fail(at, NumberFault::DistantOffset);
+        }
+        let literal = |lane| self.integer_literal(lane, Scalar::I32, at);
+        let literals: ExprIds = lanes.into_iter().map(literal).collect::<Checked<_>>()?;
+        Ok(self.construct(wanted, &literals, at))
+    }
+
+    /// A whole number of a type, for an operand that the targets need as a literal.
+    pub fn integer_literal(&mut self, value: i64, lane: Scalar, at: Origin) -> Checked<ExprId> {
+        let literal = self.add_number(Number::new(value as f64, false), at);
+        self.place_number(literal, lane)
     }
 
     fn texture_operand(
@@ -55,6 +90,7 @@ impl Inference<'_> {
             Texture => return self.coerce(operand, &Type::Texture(texture)),
             Sampler => return self.coerce(operand, &Type::Sampler { comparison: compares }),
             Value => return self.coerce(operand, &Type::Vector(4, texture.scalar())),
+            Offset => return self.texel_offset(texture, operand),
             Coordinates | GradientX | GradientY => Type::with_lanes(width, Scalar::F32),
             Level | Bias | Reference => Type::F32,
             Texel => Type::with_lanes(width, Scalar::I32),
@@ -81,10 +117,7 @@ impl Inference<'_> {
         self.evaluate_now(operand);
         // The targets take the channel only as a literal.
         match self.tree.integer(operand).filter(|_| role == Component) {
-            Some(channel) => {
-                let literal = self.add_number(Number::new(channel as f64, false), at);
-                self.place_number(literal, Scalar::I32)
-            }
+            Some(channel) => self.integer_literal(channel, Scalar::I32, at),
             None => Ok(operand),
         }
     }

@@ -215,3 +215,56 @@ fn a_sampled_depth_is_exact_or_refused() {
     let error = report(&gpu, &program, "main", &input(2.5), None).unwrap_err();
     assert!(error.to_string().contains("`t` holds 2.5"), "{error}");
 }
+
+#[test]
+fn an_offset_counts_texels_of_the_level_before_they_wrap() {
+    let flat = json!({ "size": [4, 4], "texels": numbered(0, 16), "mips": [numbered(16, 4), numbered(20, 1)] });
+    let deep = json!({ "size": [2, 2, 4], "texels": numbered(0, 16) });
+    // The centre of column 1 and row 2, which holds 9, and the corner to its lower right.
+    let centre = "vec2(0.375, 0.625)";
+    let corner = "vec2(0.5, 0.75)";
+    let cases = [
+        ("2d", &flat, "clamp", format!("Level(t, s, {centre}, 0, vec2i(1, -2)).x"), json!(2.0)),
+        ("2d", &flat, "clamp", format!("Level(t, s, {centre}, 0, vec2i(7, -8)).x"), json!(3.0)),
+        ("2d", &flat, "repeat", format!("Level(t, s, {centre}, 0, vec2i(7, -7)).x"), json!(12.0)),
+        ("2d", &flat, "clamp", format!("Level(t, s, {corner}, 0, -STEP).x"), json!(6.5)),
+        ("2d", &flat, "clamp", "Level(t, s, vec2(0.25), 1, STEP).x".to_owned(), json!(19.0)),
+        (
+            "2d",
+            &flat,
+            "clamp",
+            format!("Grad(t, s, {centre}, vec2(0), vec2(0), near).x"),
+            json!(11.0),
+        ),
+        (
+            "3d",
+            &deep,
+            "clamp",
+            "Level(t, s, vec3(0.25, 0.25, 0.125), 0, vec3i(1, 0, 2)).x".to_owned(),
+            json!(9.0),
+        ),
+        (
+            "2d_array",
+            &deep,
+            "clamp",
+            "Level(t, s, vec2(0.25), 3, 0, vec2i(0, 1)).x".to_owned(),
+            json!(14.0),
+        ),
+    ];
+    let cases = cases.map(|(shape, texture, address, call, expected)| {
+        (shape, texture, address, format!("textureSample{call}"), expected)
+    });
+    let gather = format!("textureGather(0, t, s, {corner}, -STEP)");
+    let gather = ("2d", &flat, "clamp", gather, json!([8.0, 9.0, 5.0, 4.0]));
+    for (shape, texture, address, call, expected) in cases.into_iter().chain([gather]) {
+        let rest =
+            format!("() {{ const near = vec2i(2, 0); return {call}; }} const STEP = vec2i(1);");
+        let program = over(&format!("texture_{shape}<f32>"), &rest);
+        // Only a linear filter has a value at a corner.
+        let filters = if expected == 6.5 { &["linear"][..] } else { &["linear", "nearest"] };
+        for filter in filters {
+            let input = json!({ "t": texture, "s": { "filter": filter, "address": address } });
+            assert_eq!(agreed(&program, input)["result"], expected, "{filter} {call}");
+        }
+    }
+}
