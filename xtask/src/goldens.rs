@@ -33,6 +33,7 @@ impl Host for Repository {
 
 /// Parses and validates WGSL with naga.
 pub fn validate(wgsl: &str) -> Result<(naga::Module, naga::valid::ModuleInfo)> {
+    let wgsl = &*typeshade::stages::wgsl::for_naga(wgsl);
     let module =
         naga::front::wgsl::parse_str(wgsl).map_err(|error| anyhow!(error.emit_to_string(wgsl)))?;
     let mut validator = naga::valid::Validator::new(

@@ -9,6 +9,11 @@ use crate::printer::Printer;
 impl Printer<'_> {
     pub fn builtin(&mut self, builtin: Builtin, args: &[ExprId], ty: &Type, least: Binding) {
         use Builtin::*;
+        // Rule 9.21: a subgroup is one invocation.
+        if let Some(number) = builtin.number_when_alone() {
+            let lane = Literal::from_f64(ty.scalar().unwrap_or(Scalar::Bool), number);
+            return self.spell().value(&eval::construct(ty, &[lane.into()]), ty);
+        }
         let operand = &self.body.function[args[0]].ty;
         let from = operand.scalar();
         let to = ty.scalar();
@@ -41,6 +46,11 @@ impl Printer<'_> {
             Select => return self.select([args[0], args[1], args[2]], ty, least),
             Abs if from == Some(Scalar::U32) => return self.operand(args[0], least),
             All | Any | Bitcast if operand == ty => return self.operand(args[0], least),
+            by_subgroups!() if builtin == SubgroupBallot => {
+                self.call("uvec4(uint", args);
+                return self.put(", 0u, 0u, 0u)");
+            }
+            by_subgroups!() => return self.operand(args[0], least),
             Bitcast => match (from, to) {
                 (Some(Scalar::F32), Some(Scalar::I32)) => "floatBitsToInt",
                 (Some(Scalar::F32), _) => "floatBitsToUint",

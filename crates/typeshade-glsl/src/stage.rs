@@ -35,6 +35,8 @@ impl Interface<'_> {
                 BuiltinValue::VertexIndex => "uint(gl_VertexID)",
                 BuiltinValue::InstanceIndex => "uint(gl_InstanceID)",
                 BuiltinValue::FrontFacing => "gl_FrontFacing",
+                BuiltinValue::SubgroupSize => "1u",
+                BuiltinValue::SubgroupInvocationId => "0u",
                 BuiltinValue::FragDepth => "gl_FragDepth",
                 _ if direction == Direction::Out => "gl_Position",
                 _ => "_position",

@@ -117,6 +117,7 @@ impl Gpu {
             | wgpu::Features::DUAL_SOURCE_BLENDING
             | wgpu::Features::PRIMITIVE_INDEX
             | wgpu::Features::SHADER_F16
+            | wgpu::Features::SUBGROUP
             | wgpu::Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES;
         let request = adapter.request_device(&wgpu::DeviceDescriptor {
             label: Some("typeshade"),

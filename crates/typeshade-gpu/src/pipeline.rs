@@ -102,6 +102,7 @@ impl Pipeline {
         let handles = Handles::rebind(&mut shader.module, &key.nearest);
         let function = shader.module.function(shader.entry);
         check_limits(gpu, &shader, key, name)?;
+        check_subgroups(gpu, function, key, name)?;
         let names = typeshade_wgsl::names(&shader.module);
         let declared = |(id, value): &(GlobalId, Literal)| {
             Some((names.global(&shader.module.globals.get(id)?.global).to_string(), value.to_f64()))
@@ -252,6 +253,33 @@ fn targets_of(entry: &Entry, name: &str) -> Result<Targets, GpuError> {
 }
 
 /// Says in the author's terms what wgpu would refuse in its own.
+/// Rule 9.21.
+fn check_subgroups(gpu: &Gpu, function: &Function, key: &Key, name: &str) -> Result<(), GpuError> {
+    let Some(entry) = function.entry() else { return Ok(()) };
+    let mut values = entry.inputs.iter().filter_map(StageValue::subgroup_value).peekable();
+    let uses_subgroups =
+        values.peek().is_some() || function.signature.effects.flags.contains(Effect::SUBGROUP);
+    if uses_subgroups && !gpu.device().features().contains(wgpu::Features::SUBGROUP) {
+        return Err(GpuError::Refused(format!(
+            "`{name}` uses subgroups, which the device lacks; open it with `Features::SUBGROUP`, or use the `cpu` tier"
+        )));
+    }
+    let is_one_row = entry.workgroup_size[1..].iter().all(|extent| match extent {
+        Extent::Fixed(size) => *size == 1,
+        Extent::Override(global) => key.value_of(global) == 1,
+    });
+    let id = values.find(|value| {
+        matches!(value, BuiltinValue::SubgroupId | BuiltinValue::SubgroupInvocationId)
+    });
+    match id.filter(|_| !is_one_row) {
+        Some(id) => Err(GpuError::Refused(format!(
+            "wgpu gives `{}` only to a workgroup of one row; give `{name}` a size such as `@compute([64])`",
+            id.name()
+        ))),
+        None => Ok(()),
+    }
+}
+
 fn check_limits(gpu: &Gpu, shader: &device::Shader, key: &Key, name: &str) -> Result<(), GpuError> {
     let limits = &gpu.0.limits;
     let count =

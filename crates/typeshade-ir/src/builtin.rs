@@ -15,6 +15,8 @@ pub enum Domain {
     Signed,
     /// All but `bool`.
     Numeric,
+    /// `f32`, `i32` and `u32`.
+    Word,
 }
 
 impl Domain {
@@ -26,6 +28,36 @@ impl Domain {
             Domain::Integer => scalar.is_integer(),
             Domain::Signed => scalar.is_float() || scalar == Scalar::I32,
             Domain::Numeric => scalar != Scalar::Bool,
+            Domain::Word => scalar == Scalar::F32 || scalar.is_integer(),
+        }
+    }
+}
+
+/// The operands and result of a builtin that a subgroup computes together (Rule 9.21).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Collective {
+    /// A `T` gives a `T`.
+    Values(Domain),
+    /// A `T` of 32-bit lanes, and a `u32` that says whose is taken, give a `T`.
+    Exchange,
+    /// A `bool` gives a `bool`.
+    Vote,
+    /// A `bool` gives a `vec4u` with a bit for each invocation.
+    Ballot,
+    /// No operand gives a `bool`.
+    Elect,
+}
+
+impl Collective {
+    /// The most invocations that a subgroup can have.
+    pub const GREATEST_SIZE: u32 = 128;
+
+    /// The number of operands.
+    pub fn arity(self) -> u8 {
+        match self {
+            Collective::Elect => 0,
+            Collective::Exchange => 2,
+            _ => 1,
         }
     }
 }
@@ -76,6 +108,8 @@ pub enum Shape {
     UniformLoad,
     /// See [`crate::TextureType::signature`].
     Texture,
+    /// It reaches the other invocations of a subgroup.
+    Subgroup(Collective),
 }
 
 macro_rules! builtins {
@@ -108,7 +142,7 @@ macro_rules! builtins {
             /// The form of its operands and result.
             #[inline]
             pub fn shape(self) -> Shape {
-                use {Domain::*, Shape::*};
+                use {Collective::*, Domain::*, Shape::*};
                 match self {
                     $(Builtin::$variant => $shape,)*
                 }
@@ -261,6 +295,27 @@ builtins! {
     TextureNumLayers "textureNumLayers" Texture, Exact;
     TextureNumLevels "textureNumLevels" Texture, Exact;
     TextureNumSamples "textureNumSamples" Texture, Exact;
+    SubgroupAdd "subgroupAdd" Subgroup(Values(Word)), Exact;
+    SubgroupExclusiveAdd "subgroupExclusiveAdd" Subgroup(Values(Word)), Exact;
+    SubgroupInclusiveAdd "subgroupInclusiveAdd" Subgroup(Values(Word)), Exact;
+    SubgroupMul "subgroupMul" Subgroup(Values(Word)), Exact;
+    SubgroupExclusiveMul "subgroupExclusiveMul" Subgroup(Values(Word)), Exact;
+    SubgroupInclusiveMul "subgroupInclusiveMul" Subgroup(Values(Word)), Exact;
+    SubgroupMin "subgroupMin" Subgroup(Values(Word)), Exact;
+    SubgroupMax "subgroupMax" Subgroup(Values(Word)), Exact;
+    SubgroupBroadcastFirst "subgroupBroadcastFirst" Subgroup(Values(Word)), Exact;
+    SubgroupAnd "subgroupAnd" Subgroup(Values(Integer)), Exact;
+    SubgroupOr "subgroupOr" Subgroup(Values(Integer)), Exact;
+    SubgroupXor "subgroupXor" Subgroup(Values(Integer)), Exact;
+    SubgroupBroadcast "subgroupBroadcast" Subgroup(Exchange), Exact;
+    SubgroupShuffle "subgroupShuffle" Subgroup(Exchange), Exact;
+    SubgroupShuffleDown "subgroupShuffleDown" Subgroup(Exchange), Exact;
+    SubgroupShuffleUp "subgroupShuffleUp" Subgroup(Exchange), Exact;
+    SubgroupShuffleXor "subgroupShuffleXor" Subgroup(Exchange), Exact;
+    SubgroupAll "subgroupAll" Subgroup(Vote), Exact;
+    SubgroupAny "subgroupAny" Subgroup(Vote), Exact;
+    SubgroupBallot "subgroupBallot" Subgroup(Ballot), Exact;
+    SubgroupElect "subgroupElect" Subgroup(Elect), Exact;
 }
 
 impl Builtin {
@@ -279,7 +334,18 @@ impl Builtin {
             (TextureStore, _) => Effect::STORES_TEXEL,
             (_, Shape::Atomic(_)) => Effect::ATOMICS,
             (_, Shape::Barrier | Shape::UniformLoad) => Effect::BARRIER,
+            (_, Shape::Subgroup(_)) => Effect::SUBGROUP,
             _ => Effect::empty(),
+        }
+    }
+
+    /// The number in each lane of a subgroup builtin's result when the subgroup is one invocation,
+    /// if that does not depend on its operand (Rule 9.21).
+    pub fn number_when_alone(self) -> Option<f64> {
+        match self {
+            Builtin::SubgroupExclusiveAdd => Some(0.0),
+            Builtin::SubgroupExclusiveMul | Builtin::SubgroupElect => Some(1.0),
+            _ => None,
         }
     }
 

@@ -22,6 +22,8 @@ bitflags::bitflags! {
         const MAY_TRAP = 1 << 5;
         /// Stores to a texture.
         const STORES_TEXEL = 1 << 6;
+        /// Calls a subgroup builtin.
+        const SUBGROUP = 1 << 7;
     }
 }
 

@@ -61,7 +61,8 @@ impl Signature {
             | Effect::DISCARDS
             | Effect::BARRIER
             | Effect::ATOMICS
-            | Effect::STORES_TEXEL;
+            | Effect::STORES_TEXEL
+            | Effect::SUBGROUP;
         self.effects.flags.intersects(seen)
             || !self.effects.writes.is_empty()
             || self.params.iter().any(|param| param.passing == Passing::Write)

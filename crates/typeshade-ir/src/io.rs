@@ -141,4 +141,18 @@ builtin_values! {
     GlobalInvocationId "global_invocation_id" Type::Vector(3, Scalar::U32), [Compute] [];
     WorkgroupId "workgroup_id" Type::Vector(3, Scalar::U32), [Compute] [];
     NumWorkgroups "num_workgroups" Type::Vector(3, Scalar::U32), [Compute] [];
+    SubgroupSize "subgroup_size" Type::U32, [Fragment Compute] [];
+    SubgroupInvocationId "subgroup_invocation_id" Type::U32, [Fragment Compute] [];
+    SubgroupId "subgroup_id" Type::U32, [Compute] [];
+    NumSubgroups "num_subgroups" Type::U32, [Compute] [];
+}
+
+impl StageValue {
+    /// Which builtin value it is, if it is one of those about subgroups (Rule 9.21).
+    pub fn subgroup_value(&self) -> Option<BuiltinValue> {
+        use BuiltinValue::*;
+        let Io::Builtin { value, .. } = self.io else { return None };
+        matches!(value, SubgroupSize | SubgroupInvocationId | SubgroupId | NumSubgroups)
+            .then_some(value)
+    }
 }

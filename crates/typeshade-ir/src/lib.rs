@@ -36,7 +36,7 @@ mod verify;
 mod visit;
 
 pub use accuracy::Bound;
-pub use builtin::{Builtin, Domain, Shape};
+pub use builtin::{Builtin, Collective, Domain, Shape};
 pub use effects::{Effect, Effects, GlobalSet};
 pub use function::*;
 pub use global::{Global, GlobalKind};

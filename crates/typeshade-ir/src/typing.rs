@@ -97,7 +97,11 @@ pub(crate) fn builtin_result(
     cast_to: Option<Scalar>,
 ) -> Option<Type> {
     let Some(&first) = operands.first() else {
-        return (builtin.shape() == Shape::Barrier).then_some(Type::Void);
+        return match builtin.shape() {
+            Shape::Barrier => Some(Type::Void),
+            Shape::Subgroup(Collective::Elect) => Some(Type::BOOL),
+            _ => None,
+        };
     };
     let within = |domain: Domain| first.lanes().is_some_and(|(_, scalar)| domain.contains(scalar));
     let lane = first.part(0).unwrap_or_else(|| first.clone());
@@ -174,7 +178,15 @@ pub(crate) fn builtin_result(
             };
             (true, [many(1), vec![Type::Scalar(scalar); count.into()]].concat(), gives)
         }
-        Shape::Barrier => return None,
+        Shape::Barrier | Shape::Subgroup(Collective::Elect) => return None,
+        Shape::Subgroup(Collective::Values(domain)) => (within(domain), many(1), first.clone()),
+        Shape::Subgroup(Collective::Exchange) => {
+            (within(Domain::Word), vec![first.clone(), Type::U32], first.clone())
+        }
+        Shape::Subgroup(Collective::Vote) => (true, vec![Type::BOOL], Type::BOOL),
+        Shape::Subgroup(Collective::Ballot) => {
+            (true, vec![Type::BOOL], Type::Vector(4, Scalar::U32))
+        }
         Shape::UniformLoad => (true, many(1), first.clone()),
         Shape::Texture => {
             let texture = operands.iter().find_map(|operand| match operand {

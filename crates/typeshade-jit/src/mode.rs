@@ -54,6 +54,12 @@ impl Mode {
             local_index: zero,
             workgroup: [zero; 3],
             workgroups,
+            invocations: match *self {
+                Mode::Rows(size) | Mode::Workgroups(size) => {
+                    machine.constant(Literal::U32(size.iter().product()))
+                }
+                _ => zero,
+            },
         };
         // Where a batch cannot straddle a row, it is plain to see that the lanes share their row.
         let row_and_column = |machine: &mut M, row_length: u32| {

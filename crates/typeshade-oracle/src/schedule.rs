@@ -114,6 +114,7 @@ impl<'a> Schedule<'a, '_> {
                     local_index: Literal::U32(index),
                     workgroup: workgroup.map(Literal::U32),
                     workgroups: workgroups.map(Literal::U32),
+                    invocations: Literal::U32(size.iter().product()),
                 };
                 self.start_entry(invocation, global(local), &ids);
                 *state = State::Ready;
@@ -176,6 +177,7 @@ impl<'a> Schedule<'a, '_> {
                         local_index: none[0],
                         workgroup: none,
                         workgroups: none,
+                        invocations: none[0],
                     };
                     self.start_entry(invocation, id, &ids);
                     invocation.helper = id[0] >= width || id[1] >= height;

@@ -7,6 +7,7 @@ mod floats;
 mod occurrence;
 mod row;
 mod schedule;
+mod subgroups;
 mod texels;
 
 use std::sync::Arc;
@@ -39,6 +40,7 @@ impl Stage for Determinism {
         let mut found = Found::default();
         floats::survey(function, &mut found);
         texels::survey(function, &mut found);
+        subgroups::survey(function, &mut found);
         Arc::new(Survey { found, accesses: Accesses::of(function) })
     }
 }

@@ -26,7 +26,7 @@ bitflags! {
         const LABELLED_JUMPS = 1 << 3;
         /// It is a kernel function (Rule 8.22).
         const KERNEL = 1 << 4;
-        /// It or a callee takes a derivative or waits at a barrier (Rule 8.5).
+        /// It or a callee takes a derivative, waits at a barrier or uses its subgroup (Rule 8.5).
         const UNIFORMITY = 1 << 5;
         /// It or a callee calls `console` (Rule 11.9).
         const CONSOLE = 1 << 6;
@@ -85,7 +85,10 @@ fn work_of_declarations(function: &Function) -> Work {
     let mut work = Work::empty();
     work.set(Work::WRITTEN_PARAMETERS, written_parameters::written(function).next().is_some());
     work.set(Work::KERNEL, function.is_kernel());
-    work.set(Work::UNIFORMITY, effects.intersects(Effect::BARRIER | Effect::DERIVATIVES));
+    work.set(
+        Work::UNIFORMITY,
+        effects.intersects(Effect::BARRIER | Effect::DERIVATIVES | Effect::SUBGROUP),
+    );
     work.set(Work::CONSOLE, effects.contains(Effect::LOGS));
     work.set(Work::PLACES, Unpassable::References.is_template(signature));
 

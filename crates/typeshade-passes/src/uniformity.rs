@@ -1,4 +1,4 @@
-//! Rule 8.5: derivatives and barriers need uniform control flow.
+//! Rule 8.5: derivatives, barriers and subgroup builtins need uniform control flow.
 //!
 //! This is WGSL's own analysis, run on the functions that WGSL will hold. So it refuses what a
 //! browser would refuse, and nothing else, but in the author's terms.
@@ -47,7 +47,8 @@ impl Summarised {
         let derivatives = severity_of_derivatives(whole);
         let is_root = |position: &usize| {
             let function = &whole.functions[*position];
-            let waits = function.signature.effects.flags.contains(Effect::BARRIER);
+            let waits =
+                function.signature.effects.flags.intersects(Effect::BARRIER | Effect::SUBGROUP);
             (waits || derivatives.is_some()) && !function.is_kernel()
         };
         let reached = self.reach(self.positions_with(Work::UNIFORMITY).filter(is_root));
@@ -84,7 +85,7 @@ fn by_cause(
     mut failures: Vec<Failure>,
     derivatives: Option<Severity>,
 ) -> impl Iterator<Item = Divergence> {
-    // A barrier is an error whatever `@diagnostic` says, so it is named first.
+    // `@diagnostic` exempts only derivatives, so the others are named first.
     failures.sort_by_key(|failure| !failure.need.synchronises());
     let mut divergences = OrderedMap::default();
     // The copies of a generic function share their source.

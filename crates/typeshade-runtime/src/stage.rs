@@ -16,6 +16,8 @@ pub struct Ids<L> {
     pub workgroup: [L; 3],
     /// `num_workgroups`.
     pub workgroups: [L; 3],
+    /// The number of invocations in its workgroup.
+    pub invocations: L,
 }
 
 impl<L: Copy> Ids<L> {
@@ -28,11 +30,15 @@ impl<L: Copy> Ids<L> {
         match value {
             BuiltinValue::GlobalInvocationId => Lanes::from_slice(&self.global),
             BuiltinValue::LocalInvocationId => Lanes::from_slice(&self.local),
-            BuiltinValue::LocalInvocationIndex => Lanes::from_elem(self.local_index, 1),
+            // Rule 9.21: each invocation is a subgroup of its own.
+            BuiltinValue::LocalInvocationIndex | BuiltinValue::SubgroupId => {
+                Lanes::from_elem(self.local_index, 1)
+            }
+            BuiltinValue::NumSubgroups => Lanes::from_elem(self.invocations, 1),
             BuiltinValue::WorkgroupId => Lanes::from_slice(&self.workgroup),
             BuiltinValue::NumWorkgroups => Lanes::from_slice(&self.workgroups),
             BuiltinValue::FrontFacing => constant(Literal::Bool(true)),
-            BuiltinValue::SampleMask => constant(Literal::U32(1)),
+            BuiltinValue::SampleMask | BuiltinValue::SubgroupSize => constant(Literal::U32(1)),
             BuiltinValue::Position => {
                 let [x, y] = [0, 1].map(|axis| {
                     let pixel = m.convert_lane(self.global[axis], Scalar::I32);

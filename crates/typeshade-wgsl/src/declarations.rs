@@ -1,5 +1,6 @@
 //! Directives, structs and globals, and the module around the functions.
 
+use std::borrow::Cow;
 use std::fmt::Write;
 use std::sync::Arc;
 
@@ -14,6 +15,8 @@ use crate::spelling;
 /// Room for the text of a global, and for that of a struct or of the directives.
 const GLOBAL_BYTES: usize = 64;
 const STRUCT_BYTES: usize = 128;
+
+const SUBGROUPS: &str = "subgroups";
 
 static HELPER_TEXTS: HelperTexts<Output> = HelperTexts::empty();
 
@@ -78,19 +81,32 @@ fn directives(page: &mut Page<'_>, module: &Module, entries: &Entries<'_>) {
     }
 }
 
+/// A module's text as naga and wgpu take it, with every line in its place. They have the subgroup
+/// builtins, but refuse the directive that browsers need for them.
+pub fn for_naga(text: &str) -> Cow<'_, str> {
+    let directive = format!("enable {SUBGROUPS};");
+    match text.lines().take_while(|line| line.starts_with("enable ")).any(|line| line == directive)
+    {
+        true => text.replacen(&directive, "", 1).into(),
+        false => text.into(),
+    }
+}
+
 /// The extensions that an entry's inputs and outputs need (Rule 10.1).
 pub fn extensions_of(entry: &Entry) -> impl Iterator<Item = &'static str> {
     entry.inputs.iter().chain(&entry.outputs).filter_map(|value| match value.io {
         Io::Builtin { value: BuiltinValue::ClipDistances, .. } => Some("clip_distances"),
         Io::Builtin { value: BuiltinValue::PrimitiveIndex, .. } => Some("primitive_index"),
         Io::Location { blend_src: Some(_), .. } => Some("dual_source_blending"),
-        _ => None,
+        _ => value.subgroup_value().map(|_| SUBGROUPS),
     })
 }
 
 fn extensions<'a>(module: &'a Module, entries: &Entries<'_>) -> Vec<&'a str> {
     let used = entries.iter().flat_map(|(_, entry)| extensions_of(entry)).map(|name| name as &str);
     let mut all: Vec<_> = module.enables.iter().map(Name::as_str).chain(used).collect();
+    let mut effects = module.functions.values().map(|function| function.signature.effects.flags);
+    all.extend(effects.any(|flags| flags.contains(Effect::SUBGROUP)).then_some(SUBGROUPS));
     all.sort_unstable();
     all.dedup();
     all

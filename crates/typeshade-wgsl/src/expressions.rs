@@ -212,6 +212,8 @@ impl Printer<'_> {
             Builtin::ArrayLength if let Some(length) = length_override(function, args[0]) => {
                 return self.put(self.body.page.names.global(length));
             }
+            // naga lacks it. The first invocation is the one with none before it.
+            Builtin::SubgroupElect => return self.put("(subgroupExclusiveAdd(1u) == 0u)"),
             _ => self.put(builtin.name()),
         }
         self.each_argument(args, |this, position, least| match args[position] {

@@ -14,7 +14,7 @@ mod spelling;
 
 use std::sync::Arc;
 
-pub use declarations::extensions_of;
+pub use declarations::{extensions_of, for_naga};
 pub use functions::{FunctionText, WgslText};
 pub use typeshade_emit::{Names, Naming, Output};
 use typeshade_ir::Module;

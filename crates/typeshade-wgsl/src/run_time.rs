@@ -91,6 +91,12 @@ impl Delays<'_> {
         let restricted = match function[id].kind {
             ExprKind::Binary(op, _, right) => self.right_operand(op, right),
             ExprKind::Index(base, index) => return self.index(base, index),
+            ExprKind::Builtin(builtin, ref args)
+                if builtin.shape() == Shape::Subgroup(Collective::Exchange) =>
+            {
+                let is_outside = |_, greatest| greatest >= f64::from(Collective::GREATEST_SIZE);
+                self.may_show(args[1], &is_outside).then_some(args[1])
+            }
             ExprKind::Builtin(builtin, ref args) => self.bit_field(builtin, args),
             ExprKind::Unary(..) | ExprKind::Convert(_) => None,
             _ => return None,

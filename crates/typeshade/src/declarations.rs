@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use typeshade_ir::{
-    Builtin, BuiltinValue, Dimension, Scalar, Shape, TexelAccess, TexelFormat, TextureClass,
-    TextureOperand, TextureType,
+    Builtin, BuiltinValue, Collective, Dimension, Scalar, Shape, TexelAccess, TexelFormat,
+    TextureClass, TextureOperand, TextureType,
 };
 
 /// What the builtin table does not describe.
@@ -146,6 +146,14 @@ fn overloads(builtin: Builtin) -> BTreeSet<String> {
             "<T>(place: atomic<T>, expected: T, value: T): { old_value: T; exchanged: bool }"
                 .to_owned()
         }
+        Shape::Subgroup(collective) => match collective {
+            Collective::Values(_) => "<T extends number>(value: T): Widened<T>",
+            Collective::Exchange => "<T extends number>(value: T, invocation: number): Widened<T>",
+            Collective::Vote => "(condition: bool): bool",
+            Collective::Ballot => "(condition: bool): vec4u",
+            Collective::Elect => "(): bool",
+        }
+        .to_owned(),
         Shape::Barrier => "(): void".to_owned(),
         Shape::UniformLoad => "<T>(place: T): T".to_owned(),
         Shape::Texture => {

@@ -35,9 +35,13 @@ faults! {
         NegativeTextureIndex => TextureArgument, "expected a whole number that is not negative", "count from 0";
         VaryingChannel => TextureArgument,
             "the channel must be a constant", "write 0, 1, 2 or 3 for red, green, blue or alpha";
+        BeyondSubgroup => BuiltinArgument,
+            "no subgroup has more than 128 invocations", "use a whole number from 0 to 127";
+        VaryingBroadcast => BuiltinArgument,
+            "`subgroupBroadcast` needs a constant invocation", "call `subgroupShuffle` for a computed one";
         VaryingOffset => TextureArgument,
             "the offset must be a constant",
-            "write one such as `vec2i(1, 0)`, or divide it by the texture's size and add that to the coordinates";
+            "write it in the call or in a top-level `const`; or divide it by the texture's size, and add that to the coordinates";
         DistantOffset => TextureArgument,
             "each lane of an offset must be from -8 to 7",
             "divide it by the texture's size, and add that to the coordinates";

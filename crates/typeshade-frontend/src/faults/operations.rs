@@ -57,7 +57,7 @@ fn argument_code(builtin: Builtin) -> Code {
     use Shape::*;
     match builtin.shape() {
         Lanewise(..) | Derivative | BitField(_) | Ldexp | Measure(..) | Geometric(..) | Refract
-        | Matrix | OuterProduct | Split => Code::BuiltinArgument,
+        | Matrix | OuterProduct | Split | Subgroup(_) => Code::BuiltinArgument,
         _ => Code::TypeMismatch,
     }
 }

@@ -96,8 +96,8 @@ fn missing_feature(name: &str) -> Option<&'static str> {
         "NaN" | "Infinity" => "non-finite constants; use a large number such as `3.4e38`",
         "ptr" => "pointers; mark the parameter `@inout`",
         "texture_external" => "external textures; copy the frame into a `texture_2d`",
-        _ if name.starts_with("subgroup") || name == "num_subgroups" => {
-            "subgroups; use workgroup memory"
+        "quadBroadcast" | "quadSwapX" | "quadSwapY" | "quadSwapDiagonal" => {
+            "quad operations; use `subgroupShuffleXor`, or a derivative"
         }
         _ => return None,
     })

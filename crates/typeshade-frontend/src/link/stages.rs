@@ -12,10 +12,16 @@ fn forbidden_effects(stage: Option<Stage>) -> Effect {
     let fragment_only = Effect::DERIVATIVES | Effect::DISCARDS;
     match stage {
         Some(Stage::Vertex) => {
-            fragment_only | Effect::BARRIER | Effect::ATOMICS | Effect::STORES_TEXEL
+            fragment_only
+                | Effect::BARRIER
+                | Effect::ATOMICS
+                | Effect::STORES_TEXEL
+                | Effect::SUBGROUP
         }
         Some(Stage::Fragment) => Effect::BARRIER,
-        Some(Stage::Compute) | None => fragment_only,
+        Some(Stage::Compute) => fragment_only,
+        // Rule 9.21: which iterations share a subgroup is not the author's to know.
+        None => fragment_only | Effect::SUBGROUP,
     }
 }
 

@@ -5,18 +5,22 @@ use super::length::{length, normalize};
 use super::operator::{clamp_to, spread};
 use super::{Lanes, Machine, Operand, Operators, Primitive, Routine, bits};
 use crate::Builtin::{self, *};
-use crate::{BinaryOp, Scalar, Type};
+use crate::{BinaryOp, Literal, Scalar, Type, by_subgroups};
 
-/// Applies a pure builtin on any machine.
+/// Applies a pure builtin on any machine, or that of a subgroup of one invocation (Rule 9.21).
 pub fn apply_builtin<M: Machine>(
     machine: &mut M,
     builtin: Builtin,
     operands: &[Operand<'_, M::Lane>],
     result: &Type,
 ) -> Lanes<M::Lane> {
+    let result_lane = result.scalar().unwrap_or(Scalar::U32);
+    if let Some(number) = builtin.number_when_alone() {
+        let lane = machine.constant(Literal::from_f64(result_lane, number));
+        return Lanes::from_elem(lane, result.lane_count());
+    }
     let (first_ty, a) = operands[0];
     let [b, c] = [1, 2].map(|at| operands.get(at).map_or(a, |operand| operand.1));
-    let result_lane = result.scalar().unwrap_or(Scalar::U32);
     let one = |lane| Lanes::from_elem(lane, 1);
     match builtin {
         Dot => one(dot(machine, a, b)),
@@ -96,6 +100,11 @@ pub fn apply_builtin<M: Machine>(
             let count = operands[3].1[0];
             a.iter().zip(b).map(|(a, b)| bits::insert(machine, *a, *b, c[0], count)).collect()
         }
+        by_subgroups!() if builtin == SubgroupBallot => {
+            let none = machine.constant(Literal::U32(0));
+            [machine.convert_lane(a[0], Scalar::U32), none, none, none].into()
+        }
+        by_subgroups!() => a.into(),
         by_tiers!() => unreachable!("`{}` is not pure", builtin.name()),
         by_lanes!() => (0..a.len().max(b.len()))
             .map(|at| lanewise(machine, builtin, [a, b, c].map(|lanes| spread(lanes, at))))
@@ -207,7 +216,7 @@ pub fn lanewise<M: Machine>(machine: &mut M, builtin: Builtin, [a, b, c]: [M::La
         CountTrailingZeros => machine.apply(Primitive::Routine(Routine::CountTrailingZeros), &[a]),
         CountOneBits => machine.apply(Primitive::Routine(Routine::CountOneBits), &[a]),
         ReverseBits => machine.apply(Primitive::Routine(Routine::ReverseBits), &[a]),
-        by_operands!() | by_tiers!() => {
+        by_operands!() | by_tiers!() | by_subgroups!() => {
             unreachable!("`{}` does not work lane by lane", builtin.name())
         }
     }

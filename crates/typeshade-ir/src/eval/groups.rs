@@ -43,4 +43,32 @@ macro_rules! by_tiers {
     };
 }
 
+/// The subgroup builtins, as a pattern where `Builtin`'s variants are in scope.
+#[macro_export]
+macro_rules! by_subgroups {
+    () => {
+        SubgroupAdd
+            | SubgroupExclusiveAdd
+            | SubgroupInclusiveAdd
+            | SubgroupMul
+            | SubgroupExclusiveMul
+            | SubgroupInclusiveMul
+            | SubgroupMin
+            | SubgroupMax
+            | SubgroupBroadcastFirst
+            | SubgroupAnd
+            | SubgroupOr
+            | SubgroupXor
+            | SubgroupBroadcast
+            | SubgroupShuffle
+            | SubgroupShuffleDown
+            | SubgroupShuffleUp
+            | SubgroupShuffleXor
+            | SubgroupAll
+            | SubgroupAny
+            | SubgroupBallot
+            | SubgroupElect
+    };
+}
+
 pub(super) use {by_lanes, by_operands, by_tiers};

@@ -31,6 +31,8 @@ pub enum Variation {
     Emulated,
     /// With the order in which invocations run.
     Schedule,
+    /// With the size and the members of a subgroup, which is one invocation on the CPU (Rule 9.21).
+    Subgroup,
     /// Not between tiers, but from TypeScript's left-to-right order (Rule 8.22).
     Order,
 }

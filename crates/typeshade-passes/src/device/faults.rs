@@ -399,15 +399,15 @@ fn stop_after_fault(
 /// The first statements of a loop's body, which leave it after a fault. Declares what they need.
 fn way_out(code: &Composer, effects: Effect, takes_turns: bool) -> Block {
     let leave = || code.push(StmtKind::Break(0));
-    if !effects.intersects(Effect::BARRIER | Effect::DERIVATIVES) {
+    if !effects.intersects(Effect::BARRIER | Effect::DERIVATIVES | Effect::SUBGROUP) {
         return code.block(|| code.when(has_faulted(code), leave));
     }
     if effects.contains(Effect::BARRIER) && !takes_turns {
         return Block::new();
     }
     let trips = code.variable("trips", code.uint(0));
-    if effects.contains(Effect::DERIVATIVES) {
-        // A pixel that only helps with derivatives may fault, and its neighbours still need it.
+    if !effects.contains(Effect::BARRIER) {
+        // The rest of its quad or subgroup still needs an invocation that has faulted.
         return code.block(|| {
             code.when(has_faulted(code), || {
                 trips.update(BinaryOp::Add, 1);

@@ -13,9 +13,9 @@ pub(crate) struct Need {
 }
 
 impl Need {
-    /// Whether it is a whole workgroup that must reach it, and not only a quad.
+    /// Whether it is a whole workgroup or draw that must reach it, and not only a quad.
     pub fn synchronises(self) -> bool {
-        self.builtin.effect().contains(Effect::BARRIER)
+        self.builtin.effect().intersects(Effect::BARRIER | Effect::SUBGROUP)
     }
 }
 
@@ -72,6 +72,9 @@ impl Divergence {
         let first = needs[0];
         let name = first.builtin.name();
         let (group, otherwise) = match first.builtin.shape() {
+            Shape::Subgroup(_) => {
+                ("a workgroup or a draw", "decide by a value that all of them share")
+            }
             _ if first.synchronises() => {
                 ("a workgroup", "decide by a value that the whole workgroup shares")
             }
@@ -82,7 +85,12 @@ impl Divergence {
             format!("depends on {source}, which may differ between the invocations of {group}");
         let Some((control, origin)) = *via else {
             let message = format!("The operand of `{name}` {differs}.");
-            let remedy = "Index with a value that the whole workgroup shares.";
+            let remedy = match first.builtin.shape() {
+                Shape::Subgroup(_) => {
+                    "Work out the other invocation's id, and call `subgroupShuffle`."
+                }
+                _ => "Index with a value that the whole workgroup shares.",
+            };
             let finding = Finding::error(Code::Uniformity, first.origin, message, remedy);
             return Finding { severity: *severity, ..finding };
         };

@@ -127,6 +127,7 @@ impl Spelling {
             | TextureSampleCompareLevel | TextureSampleGrad | TextureSampleLevel | TextureGather
             | TextureGatherCompare | TextureLoad | TextureStore | TextureDimensions
             | TextureNumLayers | TextureNumLevels | TextureNumSamples => return Spelling::Native,
+            by_subgroups!() => return Spelling::Native,
         };
         Spelling::Helper(Helper::at(ranges, kind, args))
     }

@@ -107,11 +107,14 @@ fn analyse(stage: &Uniformity, function: &Function) -> Analysis {
     let mut graph = Graph::default();
     let mut inputs: Vec<_> = (0..=function.params.len()).map(|_| graph.node([])).collect();
     let outputs = inputs.iter().map(|_| graph.node([])).collect();
+    let is_compute =
+        function.entry().is_some_and(|entry| entry.stage == typeshade_ir::Stage::Compute);
     for input in function.entry().iter().flat_map(|entry| &entry.inputs).rev() {
-        use BuiltinValue::{NumWorkgroups, WorkgroupId};
+        use BuiltinValue::{NumSubgroups, NumWorkgroups, SubgroupSize, WorkgroupId};
         let param = function.signature.params[input.param as usize].name.clone();
         let source = match (&input.io, input.field) {
-            (Io::Builtin { value: WorkgroupId | NumWorkgroups, .. }, _) => continue,
+            (Io::Builtin { value: WorkgroupId | NumWorkgroups | NumSubgroups, .. }, _) => continue,
+            (Io::Builtin { value: SubgroupSize, .. }, _) if is_compute => continue,
             (Io::Builtin { value, .. }, None) => Source::BuiltinInput { param, value: *value },
             _ => Source::Input(param),
         };
@@ -409,13 +412,22 @@ impl Flow<'_> {
             Builtin::ArrayLength | Builtin::WorkgroupUniformLoad => {
                 self.all(&self.function.indices(args[0]))
             }
+            // Of their operands, only the step must be the same for all.
+            Builtin::SubgroupShuffleDown
+            | Builtin::SubgroupShuffleUp
+            | Builtin::SubgroupShuffleXor => {
+                self.expr(args[0]);
+                let step = self.all(&args[1..]);
+                self.needs.push((step, Need { builtin, origin }, None));
+                return self.graph.source(Source::ResultOf(builtin));
+            }
             _ => self.all(args),
         };
         let effect = builtin.effect();
         let need = Need { builtin, origin };
         if effect.contains(Effect::BARRIER) {
             self.needs.push((operands, need, None));
-        } else if effect.contains(Effect::DERIVATIVES) {
+        } else if effect.intersects(Effect::DERIVATIVES | Effect::SUBGROUP) {
             self.needs.push((self.here, need, None));
         }
         let loads_shared = builtin == Builtin::TextureLoad
@@ -426,7 +438,9 @@ impl Flow<'_> {
                     ..
                 })
             );
-        if loads_shared || effect.intersects(Effect::DERIVATIVES | Effect::ATOMICS) {
+        if loads_shared
+            || effect.intersects(Effect::DERIVATIVES | Effect::ATOMICS | Effect::SUBGROUP)
+        {
             return self.graph.source(Source::ResultOf(builtin));
         }
         operands

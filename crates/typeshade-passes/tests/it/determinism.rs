@@ -168,3 +168,13 @@ fn a_race_through_a_texture_parameter_or_along_a_second_axis_has_a_row() {
         assert_eq!(listed(Schedule, &source), ["write"], "{statement}");
     }
 }
+
+#[test]
+fn each_use_of_a_subgroup_is_a_row() {
+    let source = r#"@fragment export function main(@builtin("subgroup_size") size: u32): vec4 {
+        return vec4(subgroupAdd(subgroupShuffle(0.5, size - 1)));
+    }"#;
+    assert_eq!(listed(Subgroup, source), ["subgroup_size", "subgroupAdd", "subgroupShuffle"]);
+    assert_eq!(listed(Rounding, source), ["subgroupAdd"]);
+    assert!(listed(Domain, source).contains(&"subgroupShuffle"));
+}

@@ -27,6 +27,26 @@ fn compute(body: &str) -> Vec<Diagnostic> {
 }
 
 #[test]
+fn subgroup_builtins_need_uniform_flow_and_give_values_that_differ() {
+    for body in [
+        "output[me] = subgroupAdd(me) + subgroupShuffle(me, me) + subgroupShuffleUp(me, limit);",
+        "if (limit > 1 && subgroupAny(me > 1)) output[0] = 1;",
+    ] {
+        assert_eq!(compute(body), [], "{body}");
+    }
+    for (body, words) in [
+        ("if (me > 1) output[0] = subgroupAdd(me);", "must reach `subgroupAdd`"),
+        ("output[0] = me > 1 ? subgroupMax(me) : 0;", "must reach `subgroupMax`"),
+        ("if (me > 1) output[0] = subgroupShuffleUp(me, 1);", "must reach `subgroupShuffleUp`"),
+        ("output[0] = subgroupShuffleXor(limit, me);", "The operand of `subgroupShuffleXor`"),
+        ("if (subgroupAll(limit > 1)) sync();", "the result of `subgroupAll`"),
+    ] {
+        let [found] = &compute(body)[..] else { panic!("not one finding in {body}") };
+        assert!(found.severity == Severity::Error && found.message.contains(words), "{found}");
+    }
+}
+
+#[test]
 fn flow_that_the_workgroup_shares_is_accepted() {
     for body in [
         "if (limit > group.x && input[0] > 1 && output.length > 2) sync();",

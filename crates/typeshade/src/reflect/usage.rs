@@ -29,6 +29,9 @@ const READS_TEXELS: Feature = Feature {
     language: Some("readonly_and_readwrite_storage_textures"),
 };
 
+const SUBGROUP_ID: Feature =
+    Feature { capability: None, device: None, language: Some("subgroup_id") };
+
 fn of_extension(name: &str) -> Feature {
     match name {
         "clip_distances" => optional("clipDistances", "clip-distances"),
@@ -66,6 +69,7 @@ fn of_builtin(builtin: Builtin) -> Option<Feature> {
     match builtin {
         Builtin::TextureGather | Builtin::TextureGatherCompare => Some(core("textureGather")),
         Builtin::TextureBarrier => Some(READS_TEXELS),
+        _ if builtin.effect() == Effect::SUBGROUP => Some(of_extension("subgroups")),
         _ => builtin.packs_integers().then_some(PACKED),
     }
 }
@@ -132,6 +136,12 @@ impl Usage {
         if let Some(entry) = function.entry() {
             reach.features.extend((entry.stage == Stage::Compute).then_some(core("compute")));
             reach.features.extend(typeshade_wgsl::extensions_of(entry).map(of_extension));
+            let mut values = entry.inputs.iter().filter_map(StageValue::subgroup_value);
+            if values
+                .any(|value| matches!(value, BuiltinValue::SubgroupId | BuiltinValue::NumSubgroups))
+            {
+                reach.features.insert(SUBGROUP_ID);
+            }
             for extent in &entry.workgroup_size {
                 if let Extent::Override(global) = extent {
                     reach.globals.insert(global.id);

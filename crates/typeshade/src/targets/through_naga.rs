@@ -28,7 +28,8 @@ impl Program {
     }
 
     fn validated(&self, target: &'static str) -> Result<(naga::Module, ModuleInfo), TargetError> {
-        let module = naga::front::wgsl::parse_str(self.wgsl()).map_err(|e| failure(target, e))?;
+        let text = typeshade_wgsl::for_naga(self.wgsl());
+        let module = naga::front::wgsl::parse_str(&text).map_err(|e| failure(target, e))?;
         let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module);
         Ok((module, info.map_err(|error| failure(target, error))?))
     }

@@ -42,13 +42,14 @@ fn fault_in(program: &Program) -> Option<String> {
             .and(Verified::new(program.module().clone(), Sugar::Allowed))
             .and(Verified::new(program.desugared().clone(), Sugar::Removed))
             .map_err(|error| error.to_string())?;
-        let module = naga::front::wgsl::parse_str(program.wgsl())
-            .map_err(|error| error.emit_to_string(program.wgsl()))?;
+        let text = typeshade::stages::wgsl::for_naga(program.wgsl());
+        let module =
+            naga::front::wgsl::parse_str(&text).map_err(|error| error.emit_to_string(&text))?;
         let mut validator = naga::valid::Validator::new(
             naga::valid::ValidationFlags::all(),
             naga::valid::Capabilities::all(),
         );
-        validator.validate(&module).map(drop).map_err(|error| error.emit_to_string(program.wgsl()))
+        validator.validate(&module).map(drop).map_err(|error| error.emit_to_string(&text))
     };
     validated().err()
 }

@@ -11,6 +11,7 @@ mod kernels;
 mod lists;
 mod plans;
 mod skipping;
+mod subgroups;
 mod textures;
 
 use std::sync::LazyLock;

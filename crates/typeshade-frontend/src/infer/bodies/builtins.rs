@@ -21,6 +21,7 @@ fn arity(shape: Shape) -> usize {
         Derivative | Matrix | Mask | Bitcast | Pack(..) | Unpack(..) | ArrayLength
         | UniformLoad | Texture | Split => 1,
         Barrier => 0,
+        Subgroup(collective) => collective.arity(),
     })
 }
 
@@ -31,6 +32,7 @@ fn accepts(domain: Domain) -> Accepts {
         Domain::Integer => Accepts::Integer,
         Domain::Signed => Accepts::Signed,
         Domain::Numeric => Accepts::Any,
+        Domain::Word => Accepts::Word,
     }
 }
 
@@ -223,6 +225,9 @@ impl<'db> Inference<'db> {
             }
             Shape::Split | Shape::OuterProduct => {
                 fixed(self.composite_result(builtin, operands, at)?)
+            }
+            Shape::Subgroup(collective) => {
+                self.subgroup_result(builtin, collective, operands, hint)?
             }
             Shape::Barrier => fixed(Type::Void),
             Shape::Bitcast => return self.fail(at, OperationFault::BitcastWithoutType),

@@ -28,6 +28,7 @@ mod operators;
 mod query;
 mod solve;
 mod statements;
+mod subgroups;
 mod target;
 mod textures;
 

@@ -31,8 +31,8 @@ fn a_matrix_times_its_inverse_is_the_identity() {
         for lane in ["f32", "f64"] {
             let source =
                 format!("export function main(m: mat{side}<{lane}>) {{ return inverse(m); }}");
-            let inverse = numbers(&result(&source, json!({ "m": matrix })));
             let cells = numbers(&matrix);
+            let inverse = numbers(&result(&source, json!({ "m": cells })));
             for at in 0..side * side {
                 let [column, row] = [at / side, at % side];
                 let terms = (0..side).map(|k| cells[k * side + row] * inverse[column * side + k]);

@@ -233,7 +233,7 @@ fn an_offset_counts_texels_of_the_level_before_they_wrap() {
             "2d",
             &flat,
             "clamp",
-            format!("Grad(t, s, {centre}, vec2(0), vec2(0), near).x"),
+            format!("Grad(t, s, {centre}, vec2(0), vec2(0), vec2i(near, 0)).x"),
             json!(11.0),
         ),
         (
@@ -257,8 +257,7 @@ fn an_offset_counts_texels_of_the_level_before_they_wrap() {
     let gather = format!("textureGather(0, t, s, {corner}, -STEP)");
     let gather = ("2d", &flat, "clamp", gather, json!([8.0, 9.0, 5.0, 4.0]));
     for (shape, texture, address, call, expected) in cases.into_iter().chain([gather]) {
-        let rest =
-            format!("() {{ const near = vec2i(2, 0); return {call}; }} const STEP = vec2i(1);");
+        let rest = format!("() {{ const near = 2; return {call}; }} const STEP = vec2i(1);");
         let program = over(&format!("texture_{shape}<f32>"), &rest);
         // Only a linear filter has a value at a corner.
         let filters = if expected == 6.5 { &["linear"][..] } else { &["linear", "nearest"] };
