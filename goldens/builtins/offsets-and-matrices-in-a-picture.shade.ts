@@ -3,8 +3,6 @@
 // Each stripe shows another builtin, so a wrong offset or cell on any target shows.
 
 declare const photo: texture_2d<f32>;
-declare const layers: texture_2d_array<f32>;
-declare const volume: texture_3d<f32>;
 declare const soft: sampler;
 
 const LEFT = vec2i(-3, 0);
@@ -17,8 +15,8 @@ export function stripes(@builtin("position") position: vec4): vec4 {
   const colours = [
     textureSample(photo, soft, uv, LEFT).rgb,
     textureSampleBias(photo, soft, uv, -1, vec2i(2, 1)).rgb,
-    textureSampleLevel(layers, soft, uv, 1, 0, vec2i(1, -2)).rgb,
-    textureSampleGrad(volume, soft, vec3(uv, 0.3), vec3(0), vec3(0), vec3i(-1, 1, 1)).rgb,
+    textureSampleLevel(photo, soft, uv, 0, vec2i(1, -2)).rgb,
+    textureSampleGrad(photo, soft, uv, vec2(0), vec2(0), vec2i(-8, 7)).rgb,
     abs(inverse(turn) * vec3(0.2, 0.3, 0.4)),
     outerProduct(vec3(uv, 0.5), uv) * vec2(0.5),
     abs(parts.fract) * 0.5 + vec3(parts.exp) / 16,

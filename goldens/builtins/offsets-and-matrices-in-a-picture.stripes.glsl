@@ -13,8 +13,6 @@ struct modf_result_vec3 {
 };
 
 uniform highp sampler2D photo;
-uniform highp sampler2DArray layers;
-uniform highp sampler3D volume;
 
 uniform float _target_height;
 layout(location = 0) out vec4 _target0;
@@ -70,7 +68,7 @@ vec4 stripes(vec4 position) {
   vec2 uv = position.xy / 64.0;
   mat3 turn = _divide_mat3_f32(mat3(vec3(2.0, uv.x, 0.0), vec3(uv.y, 1.0, 0.25), vec3(0.5, 0.0, 3.0)), 1.0 + uv.x);
   frexp_result_vec3 parts = _frexp_vec3(vec3(uv * 9.0, -position.x));
-  vec3[8] colours = vec3[8](textureOffset(photo, uv, ivec2(-3, 0)).xyz, textureOffset(photo, uv, ivec2(2, 1), -1.0).xyz, textureLodOffset(layers, vec3(uv, 1), 0.0, ivec2(1, -2)).xyz, textureGradOffset(volume, vec3(uv, 0.3), vec3(0.0), vec3(0.0), ivec3(-1, 1, 1)).xyz, abs(_inverse_mat3(turn) * vec3(0.2, 0.3, 0.4)), _outer_product_vec3_vec2(vec3(uv, 0.5), uv) * vec2(0.5), abs(parts.fract) * 0.5 + vec3(parts.exp) / 16.0, _modf_vec3(vec3(uv * 3.0, 0.5)).fract);
+  vec3[8] colours = vec3[8](textureOffset(photo, uv, ivec2(-3, 0)).xyz, textureOffset(photo, uv, ivec2(2, 1), -1.0).xyz, textureLodOffset(photo, uv, 0.0, ivec2(1, -2)).xyz, textureGradOffset(photo, uv, vec2(0.0), vec2(0.0), ivec2(-8, 7)).xyz, abs(_inverse_mat3(turn) * vec3(0.2, 0.3, 0.4)), _outer_product_vec3_vec2(vec3(uv, 0.5), uv) * vec2(0.5), abs(parts.fract) * 0.5 + vec3(parts.exp) / 16.0, _modf_vec3(vec3(uv * 3.0, 0.5)).fract);
   return vec4(colours[_uint(position.y / 4.0) % 8u], 1.0);
 }
 

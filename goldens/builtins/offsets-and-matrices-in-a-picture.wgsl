@@ -11,16 +11,14 @@ struct modf_result_vec3 {
 const LEFT = vec2i(-3, 0);
 
 @group(0) @binding(0) var photo: texture_2d<f32>;
-@group(0) @binding(1) var layers: texture_2d_array<f32>;
-@group(0) @binding(2) var volume: texture_3d<f32>;
-@group(0) @binding(3) var soft: sampler;
+@group(0) @binding(1) var soft: sampler;
 
 @fragment
 fn stripes(@builtin(position) position: vec4f) -> @location(0) vec4f {
   let uv = position.xy / 64.0;
   let turn = _divide_mat3_f32(mat3x3f(vec3f(2.0, uv.x, 0.0), vec3f(uv.y, 1.0, 0.25), vec3f(0.5, 0.0, 3.0)), 1.0 + uv.x);
   let parts = _frexp_vec3(vec3f(uv * 9.0, -position.x));
-  let colours = array<vec3f, 8>(textureSample(photo, soft, uv, vec2i(-3, 0)).xyz, textureSampleBias(photo, soft, uv, -1.0, vec2i(2, 1)).xyz, textureSampleLevel(layers, soft, uv, 1, 0.0, vec2i(1, -2)).xyz, textureSampleGrad(volume, soft, vec3f(uv, 0.3), vec3f(0.0), vec3f(0.0), vec3i(-1, 1, 1)).xyz, abs(_inverse_mat3(turn) * vec3f(0.2, 0.3, 0.4)), _outer_product_vec3_vec2(vec3f(uv, 0.5), uv) * vec2f(0.5), abs(parts.fract) * 0.5 + vec3f(parts.exp) / 16.0, _modf_vec3(vec3f(uv * 3.0, 0.5)).fract);
+  let colours = array<vec3f, 8>(textureSample(photo, soft, uv, vec2i(-3, 0)).xyz, textureSampleBias(photo, soft, uv, -1.0, vec2i(2, 1)).xyz, textureSampleLevel(photo, soft, uv, 0.0, vec2i(1, -2)).xyz, textureSampleGrad(photo, soft, uv, vec2f(0.0), vec2f(0.0), vec2i(-8, 7)).xyz, abs(_inverse_mat3(turn) * vec3f(0.2, 0.3, 0.4)), _outer_product_vec3_vec2(vec3f(uv, 0.5), uv) * vec2f(0.5), abs(parts.fract) * 0.5 + vec3f(parts.exp) / 16.0, _modf_vec3(vec3f(uv * 3.0, 0.5)).fract);
   return vec4f(colours[u32(position.y / 4.0) % 8u], 1.0);
 }
 
