@@ -76,6 +76,9 @@ impl Program {
             return Err(TargetError::Translation { target: TARGET, reason });
         }
         let mut options = spv::Options { bounds_check_policies: CHECKED, ..Default::default() };
+        if self.reflect().device_features.contains(&"subgroups") {
+            options.lang_version = (1, 3);
+        }
         // The default depends on the build profile.
         options.flags.insert(spv::WriterFlags::DEBUG);
         self.translate(TARGET, spv::supported_capabilities(), entry, |module, info| {

@@ -125,6 +125,13 @@ impl<'db> Inference<'db> {
                 },
             );
         }
+        // Written numbers alone would be `f32`, although a double is wanted.
+        if matches!(function, MathFunction::Pow | MathFunction::Hypot)
+            && hint == Some(Scalar::F64)
+            && operands.iter().all(|operand| self.unplaced(*operand).is_some())
+        {
+            self.place_number(operands[0], Scalar::F64)?;
+        }
         match function {
             MathFunction::Builtin(Builtin::CountLeadingZeros) => {
                 self.builtin(Builtin::CountLeadingZeros, &mut operands, None, at)

@@ -1,8 +1,9 @@
-//! Builtins that give a matrix or a struct have the same values on every tier (Rule 9.2).
+//! The values of builtins on matrices and doubles, and of those that give a struct (Rule 9.2).
 
 use serde_json::{Value as Json, json};
+use typeshade::runtime::Tier;
 
-use super::{agreed, compile};
+use super::{agreed, compile, report, tiers};
 
 fn result(source: &str, input: Json) -> Json {
     let program = compile(source);
@@ -89,4 +90,27 @@ fn the_parts_of_a_float_are_ordinary_structs() {
         40.0,
     ];
     assert_eq!(numbers(&found), expected);
+}
+
+#[test]
+fn functions_of_doubles_have_the_digits_that_node_gives() {
+    let source = "export function main(x: f64): array<f64, 5> {
+        return [x ** 1.5, Math.atan2(x, 2), Math.log(x) + Math.exp(1), x * Math.pow(2, 0.5), Math.hypot(1, 0.1)];
+    }";
+    let expected = [
+        1003.7523427743519,
+        1.5508488482409888,
+        7.325948894645723,
+        141.7749096279028,
+        1.004987562112089,
+    ];
+    for runtime in tiers() {
+        let found =
+            report(&runtime, &compile(source), "main", &json!({ "x": 100.25 }), None).unwrap();
+        let tolerance =
+            if runtime.tier() == Tier::Gpu { 2f64.powi(-45) } else { 2.0 * f64::EPSILON };
+        for (found, expected) in numbers(&found["result"]).into_iter().zip(expected) {
+            assert!((found / expected - 1.0).abs() < tolerance, "{found} on {}", runtime.tier());
+        }
+    }
 }
