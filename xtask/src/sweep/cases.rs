@@ -445,6 +445,7 @@ fn doubles() -> Vec<Case> {
         function(20, "Math.log10(a)", |[a, ..]| Some(a.log10())),
         function(30, "Math.log1p(a)", |[a, ..]| Some(a.ln_1p())),
         function(6, "a ** b", |[a, b, ..]| Some(a.powf(b))),
+        function(6, "(a * 0) ** abs(b)", |[_, b, ..]| Some(f64::from(b == 0.0))),
         function(7, "sinh(a)", |[a, ..]| Some(a.sinh())),
         function(7, "cosh(a)", |[a, ..]| Some(a.cosh())),
         function(7, "tanh(a)", |[a, ..]| Some(a.tanh())),

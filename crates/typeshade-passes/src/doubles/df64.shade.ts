@@ -494,7 +494,9 @@ function df64_raised(base: vec2, exponent: vec2, guard: u32): vec2 {
   const small = df64_add(df64_times_ln2(fraction, guard), tail, guard);
   const growth = df64_growth(df64_add(df64_less_octaves(head, more, guard), small, guard), guard);
   const estimate = exponent.x * (parts.x * 0.6931472 + parts.y);
-  return abs(estimate) < 100.0 ? df64_grown(growth, octaves + more, guard) : vec2(exp(estimate * 2.0), 0.0);
+  const power = abs(estimate) < 100.0 ? df64_grown(growth, octaves + more, guard) : vec2(exp(estimate * 2.0), 0.0);
+  // A device may give any number for the logarithm of zero.
+  return all(vec2b(base.x === 0.0, exponent.x > 0.0)) ? vec2(0.0, 0.0) : power;
 }
 
 export function df64_pow(a: vec2, b: vec2, guard: u32): vec2 {
