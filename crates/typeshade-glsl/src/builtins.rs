@@ -9,6 +9,11 @@ use crate::printer::Printer;
 impl Printer<'_> {
     pub fn builtin(&mut self, builtin: Builtin, args: &[ExprId], ty: &Type, least: Binding) {
         use Builtin::*;
+        // Rule 9.21: a subgroup is one invocation.
+        if let Some(number) = builtin.number_when_alone() {
+            let lane = Literal::from_f64(ty.scalar().unwrap_or(Scalar::Bool), number);
+            return self.spell().value(&eval::construct(ty, &[lane.into()]), ty);
+        }
         let operand = &self.body.function[args[0]].ty;
         let from = operand.scalar();
         let to = ty.scalar();
@@ -41,6 +46,11 @@ impl Printer<'_> {
             Select => return self.select([args[0], args[1], args[2]], ty, least),
             Abs if from == Some(Scalar::U32) => return self.operand(args[0], least),
             All | Any | Bitcast if operand == ty => return self.operand(args[0], least),
+            by_subgroups!() if builtin == SubgroupBallot => {
+                self.call("uvec4(uint", args);
+                return self.put(", 0u, 0u, 0u)");
+            }
+            by_subgroups!() => return self.operand(args[0], least),
             Bitcast => match (from, to) {
                 (Some(Scalar::F32), Some(Scalar::I32)) => "floatBitsToInt",
                 (Some(Scalar::F32), _) => "floatBitsToUint",
@@ -79,7 +89,8 @@ impl Printer<'_> {
             | CountTrailingZeros | FirstLeadingBit | FirstTrailingBit | ReverseBits
             | ExtractBits | InsertBits | Pack4x8unorm | Pack4x8snorm | Unpack4x8unorm
             | Unpack4x8snorm | Acos | Acosh | Asin | Asinh | Atanh | Cbrt | Expm1 | Log10
-            | Log1p | Log2 | Tan | Tanh | RoundHalfUp | Mod => builtin.name(),
+            | Log1p | Log2 | Tan | Tanh | RoundHalfUp | Mod | Frexp | Modf | Inverse
+            | OuterProduct => builtin.name(),
             // An entry that needs one of these is refused, unless it folds (Rule 10.3).
             AtomicLoad | AtomicStore | AtomicAdd | AtomicSub | AtomicMin | AtomicMax | AtomicAnd
             | AtomicOr | AtomicXor | AtomicExchange | AtomicCompareExchangeWeak
@@ -122,7 +133,12 @@ impl Printer<'_> {
         }
 
         // Only a 2D shadow sampler has `textureLod`. Zero gradients choose the same level.
+        let offset = given(&[Role::Offset]).first().copied();
+        // A layered shadow sampler takes an offset only with gradients.
+        let derives = offset.is_some()
+            && (builtin, texture.dimension) == (TextureSampleCompare, Dimension::D2Array);
         let (name, fixed) = match (builtin, texture.dimension) {
+            _ if derives => ("textureGrad", ""),
             (TextureLoad, _) => ("texelFetch", ""),
             (TextureSampleLevel, _) => ("textureLod", ""),
             (TextureSampleGrad, _) => ("textureGrad", ""),
@@ -136,18 +152,26 @@ impl Printer<'_> {
         let lane = if builtin == TextureLoad { Scalar::I32 } else { Scalar::F32 };
         let place = given(&[Role::Coordinates, Role::Texel, Role::Layer, Role::Reference]);
         let width = texture.dimension.coordinates() + place.len() as u8 - 1;
-        self.body.page.put_all([name, "(", &merged.name, ", "]);
+        let opening = if offset.is_some() { "Offset(" } else { "(" };
+        self.body.page.put_all([name, opening, &merged.name, ", "]);
         self.as_type(&Type::Vector(width, lane), &place);
         if let Some(mip) = mip {
             self.put(", ");
             self.as_type(&Type::Scalar(lane), &[mip]);
         }
-        for arg in given(&[Role::Level, Role::Bias, Role::GradientX, Role::GradientY]) {
-            self.put(", ");
-            self.expression(arg);
+        if derives {
+            self.call(", dFdx", &place[..1]);
+            self.call(", dFdy", &place[..1]);
+        }
+        self.put(fixed);
+        for role in [Role::Level, Role::GradientX, Role::GradientY, Role::Offset, Role::Bias] {
+            for arg in given(&[role]) {
+                self.put(", ");
+                self.expression(arg);
+            }
         }
         let is_plain_depth = texture.class == TextureClass::Depth && !merged.compares();
-        self.body.page.put_all([fixed, ")", if is_plain_depth { ".x" } else { "" }]);
+        self.body.page.put_all([")", if is_plain_depth { ".x" } else { "" }]);
     }
 
     /// Operands as one value of a type, through its constructor unless they are that already.

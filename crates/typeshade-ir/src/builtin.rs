@@ -15,6 +15,8 @@ pub enum Domain {
     Signed,
     /// All but `bool`.
     Numeric,
+    /// `f32`, `i32` and `u32`.
+    Word,
 }
 
 impl Domain {
@@ -26,6 +28,36 @@ impl Domain {
             Domain::Integer => scalar.is_integer(),
             Domain::Signed => scalar.is_float() || scalar == Scalar::I32,
             Domain::Numeric => scalar != Scalar::Bool,
+            Domain::Word => scalar == Scalar::F32 || scalar.is_integer(),
+        }
+    }
+}
+
+/// The operands and result of a builtin that a subgroup computes together (Rule 9.21).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Collective {
+    /// A `T` gives a `T`.
+    Values(Domain),
+    /// A `T` of 32-bit lanes, and a `u32` that says whose is taken, give a `T`.
+    Exchange,
+    /// A `bool` gives a `bool`.
+    Vote,
+    /// A `bool` gives a `vec4u` with a bit for each invocation.
+    Ballot,
+    /// No operand gives a `bool`.
+    Elect,
+}
+
+impl Collective {
+    /// The most invocations that a subgroup can have.
+    pub const GREATEST_SIZE: u32 = 128;
+
+    /// The number of operands.
+    pub fn arity(self) -> u8 {
+        match self {
+            Collective::Elect => 0,
+            Collective::Exchange => 2,
+            _ => 1,
         }
     }
 }
@@ -49,6 +81,10 @@ pub enum Shape {
     Refract,
     /// One matrix.
     Matrix,
+    /// A column and a row of floats give a matrix.
+    OuterProduct,
+    /// A `T` of floats gives a struct of its two parts; see [`crate::Type::split_result`].
+    Split,
     /// A vector of `bool` gives a `bool`.
     Mask,
     /// A `T` if false, a `T` if true, and a `bool` or a mask as wide. All three are evaluated.
@@ -72,11 +108,13 @@ pub enum Shape {
     UniformLoad,
     /// See [`crate::TextureType::signature`].
     Texture,
+    /// It reaches the other invocations of a subgroup.
+    Subgroup(Collective),
 }
 
 macro_rules! builtins {
     ($($variant:ident $name:literal $shape:expr, $accuracy:expr;)*) => {
-        /// A builtin function: WGSL's, `mod`, and those of `Math` that WGSL lacks.
+        /// A builtin function: WGSL's, and those of `Math` and GLSL that WGSL lacks.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         pub enum Builtin {
             $(#[doc = concat!("`", $name, "`.")] $variant,)*
@@ -104,7 +142,7 @@ macro_rules! builtins {
             /// The form of its operands and result.
             #[inline]
             pub fn shape(self) -> Shape {
-                use {Domain::*, Shape::*};
+                use {Collective::*, Domain::*, Shape::*};
                 match self {
                     $(Builtin::$variant => $shape,)*
                 }
@@ -129,29 +167,29 @@ const WGSL_FORMULA: Bound = Bound::Formula("WGSL's formula for it");
 // The variant, name, shape and accuracy of each. WGSL promises 3 ULP for `exp`, `exp2`, `log` and
 // `log2`, but drivers miss that by a hair.
 builtins! {
-    Acos "acos" Lanewise(1, F32), Ulp(32);
-    Acosh "acosh" Lanewise(1, F32), Ulp(32);
-    Asin "asin" Lanewise(1, F32), Ulp(32);
-    Asinh "asinh" Lanewise(1, F32), Ulp(32);
-    Atan "atan" Lanewise(1, F32), Ulp(4096);
-    Atanh "atanh" Lanewise(1, F32), Ulp(32);
-    Cbrt "cbrt" Lanewise(1, F32), Ulp(10);
-    Cosh "cosh" Lanewise(1, F32), Growing(16, 8);
+    Acos "acos" Lanewise(1, Float), Ulp(32);
+    Acosh "acosh" Lanewise(1, Float), Ulp(32);
+    Asin "asin" Lanewise(1, Float), Ulp(32);
+    Asinh "asinh" Lanewise(1, Float), Ulp(32);
+    Atan "atan" Lanewise(1, Float), Ulp(4096);
+    Atanh "atanh" Lanewise(1, Float), Ulp(32);
+    Cbrt "cbrt" Lanewise(1, Float), Ulp(10);
+    Cosh "cosh" Lanewise(1, Float), Growing(16, 8);
     Degrees "degrees" Lanewise(1, F32), Ulp(2);
-    Exp "exp" Lanewise(1, F32), Growing(4, 2);
-    Exp2 "exp2" Lanewise(1, F32), Growing(4, 2);
-    Expm1 "expm1" Lanewise(1, F32), Growing(16, 8);
+    Exp "exp" Lanewise(1, Float), Growing(4, 2);
+    Exp2 "exp2" Lanewise(1, Float), Growing(4, 2);
+    Expm1 "expm1" Lanewise(1, Float), Growing(16, 8);
     InverseSqrt "inverseSqrt" Lanewise(1, F32), Ulp(2);
-    Log "log" Lanewise(1, F32), Logarithm(4.8e-7, 4);
-    Log10 "log10" Lanewise(1, F32), Ulp(32);
-    Log1p "log1p" Lanewise(1, F32), Ulp(32);
-    Log2 "log2" Lanewise(1, F32), Logarithm(4.8e-7, 4);
+    Log "log" Lanewise(1, Float), Logarithm(4.8e-7, 4);
+    Log10 "log10" Lanewise(1, Float), Ulp(32);
+    Log1p "log1p" Lanewise(1, Float), Ulp(32);
+    Log2 "log2" Lanewise(1, Float), Logarithm(4.8e-7, 4);
     QuantizeToF16 "quantizeToF16" Lanewise(1, F32), Rounded;
     Radians "radians" Lanewise(1, F32), Ulp(2);
     Saturate "saturate" Lanewise(1, F32), Exact;
-    Sinh "sinh" Lanewise(1, F32), Growing(16, 8);
-    Tan "tan" Lanewise(1, F32), Ulp(32);
-    Tanh "tanh" Lanewise(1, F32), Ulp(32);
+    Sinh "sinh" Lanewise(1, Float), Growing(16, 8);
+    Tan "tan" Lanewise(1, Float), Ulp(32);
+    Tanh "tanh" Lanewise(1, Float), Ulp(32);
     Ceil "ceil" Lanewise(1, Float), Exact;
     Cos "cos" Lanewise(1, Float), Absolute(5e-4);
     Floor "floor" Lanewise(1, Float), Exact;
@@ -163,8 +201,8 @@ builtins! {
     Trunc "trunc" Lanewise(1, Float), Exact;
     Abs "abs" Lanewise(1, Numeric), Exact;
     Sign "sign" Lanewise(1, Signed), Exact;
-    Atan2 "atan2" Lanewise(2, F32), Ulp(4096);
-    Pow "pow" Lanewise(2, F32), Power(128, 16);
+    Atan2 "atan2" Lanewise(2, Float), Ulp(4096);
+    Pow "pow" Lanewise(2, Float), Power(128, 16);
     Step "step" Lanewise(2, F32), Exact;
     Min "min" Lanewise(2, Numeric), Exact;
     Max "max" Lanewise(2, Numeric), Exact;
@@ -201,6 +239,10 @@ builtins! {
     Refract "refract" Refract, WGSL_FORMULA;
     Transpose "transpose" Matrix, Exact;
     Determinant "determinant" Matrix, Unbounded;
+    Inverse "inverse" Matrix, Unbounded;
+    OuterProduct "outerProduct" OuterProduct, Rounded;
+    Frexp "frexp" Split, Exact;
+    Modf "modf" Split, Exact;
     All "all" Mask, Exact;
     Any "any" Mask, Exact;
     Select "select" Select, Exact;
@@ -253,6 +295,27 @@ builtins! {
     TextureNumLayers "textureNumLayers" Texture, Exact;
     TextureNumLevels "textureNumLevels" Texture, Exact;
     TextureNumSamples "textureNumSamples" Texture, Exact;
+    SubgroupAdd "subgroupAdd" Subgroup(Values(Word)), Exact;
+    SubgroupExclusiveAdd "subgroupExclusiveAdd" Subgroup(Values(Word)), Exact;
+    SubgroupInclusiveAdd "subgroupInclusiveAdd" Subgroup(Values(Word)), Exact;
+    SubgroupMul "subgroupMul" Subgroup(Values(Word)), Exact;
+    SubgroupExclusiveMul "subgroupExclusiveMul" Subgroup(Values(Word)), Exact;
+    SubgroupInclusiveMul "subgroupInclusiveMul" Subgroup(Values(Word)), Exact;
+    SubgroupMin "subgroupMin" Subgroup(Values(Word)), Exact;
+    SubgroupMax "subgroupMax" Subgroup(Values(Word)), Exact;
+    SubgroupBroadcastFirst "subgroupBroadcastFirst" Subgroup(Values(Word)), Exact;
+    SubgroupAnd "subgroupAnd" Subgroup(Values(Integer)), Exact;
+    SubgroupOr "subgroupOr" Subgroup(Values(Integer)), Exact;
+    SubgroupXor "subgroupXor" Subgroup(Values(Integer)), Exact;
+    SubgroupBroadcast "subgroupBroadcast" Subgroup(Exchange), Exact;
+    SubgroupShuffle "subgroupShuffle" Subgroup(Exchange), Exact;
+    SubgroupShuffleDown "subgroupShuffleDown" Subgroup(Exchange), Exact;
+    SubgroupShuffleUp "subgroupShuffleUp" Subgroup(Exchange), Exact;
+    SubgroupShuffleXor "subgroupShuffleXor" Subgroup(Exchange), Exact;
+    SubgroupAll "subgroupAll" Subgroup(Vote), Exact;
+    SubgroupAny "subgroupAny" Subgroup(Vote), Exact;
+    SubgroupBallot "subgroupBallot" Subgroup(Ballot), Exact;
+    SubgroupElect "subgroupElect" Subgroup(Elect), Exact;
 }
 
 impl Builtin {
@@ -271,7 +334,18 @@ impl Builtin {
             (TextureStore, _) => Effect::STORES_TEXEL,
             (_, Shape::Atomic(_)) => Effect::ATOMICS,
             (_, Shape::Barrier | Shape::UniformLoad) => Effect::BARRIER,
+            (_, Shape::Subgroup(_)) => Effect::SUBGROUP,
             _ => Effect::empty(),
+        }
+    }
+
+    /// The number in each lane of a subgroup builtin's result when the subgroup is one invocation,
+    /// if that does not depend on its operand (Rule 9.21).
+    pub fn number_when_alone(self) -> Option<f64> {
+        match self {
+            Builtin::SubgroupExclusiveAdd => Some(0.0),
+            Builtin::SubgroupExclusiveMul | Builtin::SubgroupElect => Some(1.0),
+            _ => None,
         }
     }
 

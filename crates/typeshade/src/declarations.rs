@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use typeshade_ir::{
-    Builtin, BuiltinValue, Dimension, Scalar, Shape, TexelAccess, TexelFormat, TextureClass,
-    TextureOperand, TextureType,
+    Builtin, BuiltinValue, Collective, Dimension, Scalar, Shape, TexelAccess, TexelFormat,
+    TextureClass, TextureOperand, TextureType,
 };
 
 /// What the builtin table does not describe.
@@ -116,7 +116,17 @@ fn overloads(builtin: Builtin) -> BTreeSet<String> {
         Shape::Ldexp => "<T extends number>(value: T, exponent: number): Widened<T>".to_owned(),
         Shape::Measure(count, _) => format!("<T extends number>({}): number", alike(count)),
         Shape::Refract => "<T extends number>(incident: T, normal: T, ratio: f32): T".to_owned(),
-        Shape::Matrix if builtin == Builtin::Determinant => "(matrix: number): f32".to_owned(),
+        Shape::Matrix if builtin == Builtin::Determinant => "(matrix: number): number".to_owned(),
+        Shape::Matrix if builtin == Builtin::Inverse => {
+            "<T extends number>(matrix: T): T".to_owned()
+        }
+        Shape::OuterProduct => "(column: number, row: number): any".to_owned(),
+        Shape::Split if builtin == Builtin::Frexp => {
+            "<T extends number>(value: T): { fract: Widened<T>; exp: Widened<T> }".to_owned()
+        }
+        Shape::Split => {
+            "<T extends number>(value: T): { fract: Widened<T>; whole: Widened<T> }".to_owned()
+        }
         Shape::Matrix => "(matrix: number): any".to_owned(),
         Shape::Mask => {
             "<T>(values: bool | number | T[], test?: (value: T) => bool): bool".to_owned()
@@ -136,6 +146,14 @@ fn overloads(builtin: Builtin) -> BTreeSet<String> {
             "<T>(place: atomic<T>, expected: T, value: T): { old_value: T; exchanged: bool }"
                 .to_owned()
         }
+        Shape::Subgroup(collective) => match collective {
+            Collective::Values(_) => "<T extends number>(value: T): Widened<T>",
+            Collective::Exchange => "<T extends number>(value: T, invocation: number): Widened<T>",
+            Collective::Vote => "(condition: bool): bool",
+            Collective::Ballot => "(condition: bool): vec4u",
+            Collective::Elect => "(): bool",
+        }
+        .to_owned(),
         Shape::Barrier => "(): void".to_owned(),
         Shape::UniformLoad => "<T>(place: T): T".to_owned(),
         Shape::Texture => {
@@ -153,8 +171,10 @@ fn texture_overload(builtin: Builtin, texture: TextureType) -> Option<String> {
             "sampler: sampler_comparison".to_owned()
         }
         TextureOperand::Sampler => "sampler: sampler".to_owned(),
-        TextureOperand::Mip if builtin == Builtin::TextureDimensions => "mip?: number".to_owned(),
-        other => format!("{}: number", format!("{other:?}").to_lowercase()),
+        other => {
+            let mark = if other.is_optional(builtin) { "?" } else { "" };
+            format!("{}{mark}: number", format!("{other:?}").to_lowercase())
+        }
     });
     Some(format!("({}): {result}", params.collect::<Vec<_>>().join(", ")))
 }

@@ -167,6 +167,11 @@ fn half_up(x: f64) -> f64 {
     if x.abs() < 1e15 { (x + 0.5).floor() } else { x }
 }
 
+/// The least power of two that is above a number's magnitude, or 0 if there is none.
+fn binary_exponent(x: f64) -> f64 {
+    if x.is_normal() { (x.abs().to_bits() >> 52) as f64 - 1022.0 } else { 0.0 }
+}
+
 fn exact_floats() -> Vec<Case> {
     let whole = |text, reference: fn([u32; 2]) -> Option<f64>| {
         Case::partial(Bound::Exact, text, move |[a, b, ..]| reference([a as u32, b as u32]))
@@ -192,6 +197,10 @@ fn exact_floats() -> Vec<Case> {
             },
         ),
         exact("transpose(mat2(a, b, c, d))[0].y", |[_, _, c, _]| c),
+        exact("frexp(a).fract", |[a, ..]| a / binary_exponent(a).exp2()),
+        exact("frexp(vec2(b, a)).exp.y", |[a, ..]| binary_exponent(a)).giving(Scalar::I32),
+        exact("modf(vec3(b, a, c)).fract.y", |[a, ..]| a.fract()),
+        exact("modf(a).whole", |[a, ..]| a.trunc()),
         exact("ldexp(a, i32(b))", |[a, b, ..]| {
             f64::from((a * f64::from((b as i32).clamp(-400, 400)).exp2()) as f32)
         }),
@@ -254,6 +263,16 @@ fn formulas() -> Vec<Case> {
         case(Dot, "dot(vec2(a, b), vec2(c, d))", |[a, b, c, d]| sum(&[a * c, b * d])),
         case(Cross, "cross(vec3(a, b, 1), vec3(c, d, 1)).z", |[a, b, c, d]| sum(&[a * d, -b * c])),
         case(Determinant, "determinant(mat2(a, b, c, d))", |[a, b, c, d]| sum(&[a * d, -b * c])),
+        case(OuterProduct, "outerProduct(vec2(a, b), vec3(1, c, d))[2].x", |[a, _, _, d]| a * d),
+        Case::partial(Bound::Ulp(3), "(mat2(a, b, c, 1) / d)[1].x", |[_, _, c, d]| {
+            (d != 0.0).then(|| c / d)
+        }),
+        // A triangular matrix has a determinant that cannot cancel.
+        Case::partial(
+            Bound::of(Inverse),
+            "inverse(mat3(a, 0, 0, b, 1, 0, c, d, 2))[2].x",
+            |[a, b, c, d]| (a != 0.0).then(|| sum(&[b * d / (2.0 * a), -c / (2.0 * a)])),
+        ),
         case(Reflect, "reflect(vec2(a, b), vec2(c, d)).x", |[a, b, c, d]| {
             sum(&[a, -2.0 * a * c * c, -2.0 * b * d * c])
         }),
@@ -390,6 +409,14 @@ fn doubles() -> Vec<Case> {
         Case::new(bound, text, reference).over(Lanes::Doubles(exponents)).giving(Scalar::F64)
     };
     let close = Bound::Ulp(8);
+    // The sweep hands results back as pairs, which hold all their bits only in this range.
+    let is_held =
+        |result: &f64| !(0.0 < result.abs() && result.abs() < 1e-23 || result.abs() > 1e38);
+    let function = |exponents, text, reference: fn([f64; 4]) -> Option<f64>| {
+        Case::partial(close, text, move |operands| reference(operands).filter(is_held))
+            .over(Lanes::Doubles(exponents))
+            .giving(Scalar::F64)
+    };
     let wave = Bound::Absolute(1e-13);
     vec![
         double(close, 30, "a + b", |[a, b, ..]| a + b),
@@ -399,8 +426,32 @@ fn doubles() -> Vec<Case> {
         double(Bound::Exact, 70, "a % b", |[a, b, ..]| a % b),
         double(Bound::Ulp(2), 70, "mod(a, b)", |[a, b, ..]| floored(a, b)),
         double(Bound::Exact, 60, "Math.round(a)", |[a, ..]| half_up(a)),
+        double(Bound::Exact, 60, "frexp(a).fract", |[a, ..]| a / binary_exponent(a).exp2()),
+        double(Bound::Exact, 60, "f64(frexp(vec2f64(b, a)).exp.y)", |[a, ..]| binary_exponent(a)),
+        double(Bound::Exact, 60, "modf(a).fract", |[a, ..]| a.fract()),
         double(close, 75, "Math.hypot(a, b)", |[a, b, ..]| a.hypot(b)),
         double(wave, 127, "sin(a)", |[a, ..]| a.sin()),
         double(wave, 40, "cos(a)", |[a, ..]| a.cos()),
+        function(28, "tan(a)", |[a, ..]| (a.abs() < 1e9).then(|| a.tan())),
+        function(2, "asin(a)", |[a, ..]| Some(a.asin())),
+        function(2, "acos(a)", |[a, ..]| Some(a.acos())),
+        function(30, "atan(a)", |[a, ..]| Some(a.atan())),
+        function(8, "atan2(a, b)", |[a, b, ..]| Some(a.atan2(b))),
+        function(7, "exp(a)", |[a, ..]| Some(a.exp())),
+        function(7, "exp2(a)", |[a, ..]| Some(a.exp2())),
+        function(20, "Math.expm1(a)", |[a, ..]| Some(a.exp_m1())),
+        function(60, "log(a)", |[a, ..]| Some(a.ln())),
+        function(4, "log2(a)", |[a, ..]| Some(a.log2())),
+        function(20, "Math.log10(a)", |[a, ..]| Some(a.log10())),
+        function(30, "Math.log1p(a)", |[a, ..]| Some(a.ln_1p())),
+        function(6, "a ** b", |[a, b, ..]| Some(a.powf(b))),
+        function(6, "(a * 0) ** abs(b)", |[_, b, ..]| Some(f64::from(b == 0.0))),
+        function(7, "sinh(a)", |[a, ..]| Some(a.sinh())),
+        function(7, "cosh(a)", |[a, ..]| Some(a.cosh())),
+        function(7, "tanh(a)", |[a, ..]| Some(a.tanh())),
+        function(60, "asinh(a)", |[a, ..]| Some(a.asinh())),
+        function(60, "acosh(a)", |[a, ..]| Some(a.acosh())),
+        function(2, "atanh(a)", |[a, ..]| Some(a.abs().atanh().copysign(a))),
+        function(60, "Math.cbrt(a)", |[a, ..]| Some(a.cbrt())),
     ]
 }

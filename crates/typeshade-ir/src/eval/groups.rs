@@ -24,7 +24,7 @@ macro_rules! by_operands {
         | Pack4x8unorm | Pack2x16float | Pack2x16snorm | Pack2x16unorm | Pack4xI8 | Pack4xI8Clamp
         | Pack4xU8 | Pack4xU8Clamp | Unpack4x8snorm | Unpack4x8unorm | Unpack2x16float
         | Unpack2x16snorm | Unpack2x16unorm | Unpack4xI8 | Unpack4xU8 | Dot4I8Packed
-        | Dot4U8Packed
+        | Dot4U8Packed | Inverse | OuterProduct | Frexp | Modf
     };
 }
 
@@ -40,6 +40,34 @@ macro_rules! by_tiers {
         | TextureSampleCompareLevel | TextureSampleGrad | TextureSampleLevel | TextureGather
         | TextureGatherCompare | TextureLoad | TextureStore | TextureDimensions | TextureNumLayers
         | TextureNumLevels | TextureNumSamples
+    };
+}
+
+/// The subgroup builtins, as a pattern where `Builtin`'s variants are in scope.
+#[macro_export]
+macro_rules! by_subgroups {
+    () => {
+        SubgroupAdd
+            | SubgroupExclusiveAdd
+            | SubgroupInclusiveAdd
+            | SubgroupMul
+            | SubgroupExclusiveMul
+            | SubgroupInclusiveMul
+            | SubgroupMin
+            | SubgroupMax
+            | SubgroupBroadcastFirst
+            | SubgroupAnd
+            | SubgroupOr
+            | SubgroupXor
+            | SubgroupBroadcast
+            | SubgroupShuffle
+            | SubgroupShuffleDown
+            | SubgroupShuffleUp
+            | SubgroupShuffleXor
+            | SubgroupAll
+            | SubgroupAny
+            | SubgroupBallot
+            | SubgroupElect
     };
 }
 

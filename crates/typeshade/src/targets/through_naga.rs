@@ -28,7 +28,8 @@ impl Program {
     }
 
     fn validated(&self, target: &'static str) -> Result<(naga::Module, ModuleInfo), TargetError> {
-        let module = naga::front::wgsl::parse_str(self.wgsl()).map_err(|e| failure(target, e))?;
+        let text = typeshade_wgsl::for_naga(self.wgsl());
+        let module = naga::front::wgsl::parse_str(&text).map_err(|e| failure(target, e))?;
         let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module);
         Ok((module, info.map_err(|error| failure(target, error))?))
     }
@@ -75,6 +76,9 @@ impl Program {
             return Err(TargetError::Translation { target: TARGET, reason });
         }
         let mut options = spv::Options { bounds_check_policies: CHECKED, ..Default::default() };
+        if self.reflect().device_features.contains(&"subgroups") {
+            options.lang_version = (1, 3);
+        }
         // The default depends on the build profile.
         options.flags.insert(spv::WriterFlags::DEBUG);
         self.translate(TARGET, spv::supported_capabilities(), entry, |module, info| {

@@ -1,5 +1,6 @@
 //! Running programs, on every tier.
 
+mod builtins;
 mod cases;
 mod device;
 mod draws;
@@ -10,6 +11,7 @@ mod kernels;
 mod lists;
 mod plans;
 mod skipping;
+mod subgroups;
 mod textures;
 
 use std::sync::LazyLock;

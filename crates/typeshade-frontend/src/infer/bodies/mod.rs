@@ -7,6 +7,7 @@ mod builtins;
 mod calls;
 mod closures;
 mod coercion;
+mod composite_results;
 mod construction;
 mod constructors;
 mod declarations;
@@ -27,6 +28,7 @@ mod operators;
 mod query;
 mod solve;
 mod statements;
+mod subgroups;
 mod target;
 mod textures;
 
