@@ -6,7 +6,7 @@ use typeshade::runtime::{Callable, CallableKind, Input, InputKind};
 
 use crate::code::{Code, EMBED, RUNTIME};
 use crate::names::{Names, quoted};
-use crate::types::Types;
+use crate::types::{Types, scalar_name};
 
 /// The most bytes of arguments that a function packs on its stack for a direct call.
 const PACKED_LIMIT: u32 = 1 << 16;
@@ -40,7 +40,7 @@ fn parameter(input: &Input, names: &mut Names, types: &mut Types) -> Parameter {
             types.name(ty, Rules::Storage);
             (format!("&'a {mutably}[u8]"), name.clone())
         }
-        &Type::Scalar(scalar) if !input.written => (scalar.name().to_owned(), name.clone()),
+        &Type::Scalar(scalar) if !input.written => (scalar_name(scalar), name.clone()),
         ty @ Type::Vector(..) if !input.written => {
             (types.name(ty, Rules::Storage), format!("{RUNTIME}::Arg::of(&{name})"))
         }

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use typeshade::ir::layout::Rules;
-use typeshade::ir::{Contents, Scalar, StructId, StructType, Type};
+use typeshade::ir::{Contents, Narrow, Scalar, StructId, StructType, Type};
 
-use crate::code::{Code, EMBED};
+use crate::code::{Code, EMBED, RUNTIME};
 use crate::names::{Names, quoted};
 
 /// Declares each struct when it is first named.
@@ -31,15 +31,25 @@ fn differs_as_uniform(ty: &Type) -> bool {
         }
 }
 
+/// The Rust type of one lane.
+pub(crate) fn scalar_name(scalar: Scalar) -> String {
+    match scalar {
+        Scalar::F16 => format!("{RUNTIME}::f16"),
+        Scalar::Narrow(Narrow::U8Clamped) => "u8".to_owned(),
+        _ => scalar.name().to_owned(),
+    }
+}
+
 /// Lanes that fill so many bytes. A uniform's doubles are as the GPU has them: pairs of `f32`.
 fn lanes(scalar: Scalar, size: u32, rules: Rules) -> String {
     let (lane, width) = match (scalar, rules) {
-        (Scalar::Bool, _) => ("u32", 4),
-        (Scalar::F64, Rules::Storage) => ("f64", 8),
-        (Scalar::F64, Rules::Uniform) => ("f32", 4),
-        _ => (scalar.name(), 4),
+        (Scalar::Bool, _) => (Scalar::U32, 4),
+        (Scalar::F64, Rules::Storage) => (Scalar::F64, 8),
+        (Scalar::F64, Rules::Uniform) => (Scalar::F32, 4),
+        _ => (scalar, scalar.narrow().map_or(4, Narrow::size)),
     };
-    if size == width { lane.to_owned() } else { format!("[{lane}; {}]", size / width) }
+    let lane = scalar_name(lane);
+    if size == width { lane } else { format!("[{lane}; {}]", size / width) }
 }
 
 impl Types {
@@ -93,7 +103,7 @@ impl Types {
         let mut fields = Vec::new();
         let mut end = 0;
         let pad = |members: &mut Vec<Member>, from: u32, to: u32| {
-            members.extend((to > from).then(|| Member::Padding((to - from) / 4)));
+            members.extend((to > from).then(|| Member::Padding(from, to)));
         };
         for (field, offset) in def.fields.iter().zip(def.offsets(rules)) {
             if field.ty.contents().contains(Contents::UNSIZED) {
@@ -139,10 +149,14 @@ impl Types {
                         code.line(format!("pub {name}: {ty},"));
                         initialisers.push(name.clone());
                     }
-                    Member::Padding(words) => {
+                    Member::Padding(from, to) => {
+                        let (unit, count) = match (from | to) % 4 {
+                            0 if size.is_multiple_of(4) => ("u32", (to - from) / 4),
+                            _ => ("u8", to - from),
+                        };
                         code.line("#[doc(hidden)]");
-                        code.line(format!("pub _pad{position}: [u32; {words}],"));
-                        initialisers.push(format!("_pad{position}: [0; {words}]"));
+                        code.line(format!("pub _pad{position}: [{unit}; {count}],"));
+                        initialisers.push(format!("_pad{position}: [0; {count}]"));
                     }
                 }
             }
@@ -181,6 +195,6 @@ struct RustField {
 enum Member {
     /// By position among the fields.
     Field(usize),
-    /// So many words.
-    Padding(u32),
+    /// From one byte up to another.
+    Padding(u32, u32),
 }

@@ -3,8 +3,9 @@
 use std::any::TypeId;
 
 use bytemuck::Pod;
+use half::f16;
 use typeshade_ir::layout::Rules;
-use typeshade_ir::{Contents, Literal, Scalar, Type, Value};
+use typeshade_ir::{Contents, Literal, Narrow, Scalar, Type, Value};
 use typeshade_runtime::encode;
 
 use crate::host::Host;
@@ -85,6 +86,11 @@ fn element<T: Pod>() -> (usize, Option<Scalar>) {
         (TypeId::of::<f64>(), Scalar::F64),
         (TypeId::of::<i32>(), Scalar::I32),
         (TypeId::of::<u32>(), Scalar::U32),
+        // A `u8` is not among these, since bytes may stand for any type.
+        (TypeId::of::<i8>(), Scalar::Narrow(Narrow::I8)),
+        (TypeId::of::<u16>(), Scalar::Narrow(Narrow::U16)),
+        (TypeId::of::<i16>(), Scalar::Narrow(Narrow::I16)),
+        (TypeId::of::<f16>(), Scalar::F16),
     ];
     let scalar = numbers.iter().find(|(id, _)| *id == TypeId::of::<T>()).map(|(_, scalar)| *scalar);
     (size_of::<T>(), scalar)
@@ -140,7 +146,7 @@ impl<'a> Arg<'a> {
             (Data::Resident(shared), _) => self.check_layout(shared.size, ty),
             (Data::Host(host), _) => {
                 let Some(bytes) = host.bytes() else { return expected("a texture or sampler") };
-                if !bytes.is_empty() && !bytes.as_ptr().cast::<u32>().is_aligned() {
+                if !encode::is_aligned(bytes, ty) {
                     return Err("its bytes must be aligned to 4".to_owned());
                 }
                 let is_mutable = matches!(host, Host::Exclusive(_) | Host::Growable(_));
@@ -205,17 +211,17 @@ fn innermost(ty: &Type) -> Option<Scalar> {
 }
 
 macro_rules! scalars {
-    ($($rust:ty => $variant:ident,)*) => {$(
+    ($($rust:ty => $literal:expr,)*) => {$(
         impl From<$rust> for Arg<'_> {
             fn from(value: $rust) -> Self {
-                Arg::untyped(Data::Value(Literal::$variant(value).into()))
+                Arg::untyped(Data::Value($literal(value).into()))
             }
         }
 
         /// A vector, or an array of scalars.
         impl<const N: usize> From<[$rust; N]> for Arg<'_> {
             fn from(lanes: [$rust; N]) -> Self {
-                let lanes = lanes.map(|lane| Literal::$variant(lane).into());
+                let lanes = lanes.map(|lane| $literal(lane).into());
                 Arg::untyped(Data::Value(Value::Composite(lanes.into())))
             }
         }
@@ -223,11 +229,16 @@ macro_rules! scalars {
 }
 
 scalars! {
-    bool => Bool,
-    i32 => I32,
-    u32 => U32,
-    f32 => F32,
-    f64 => F64,
+    bool => Literal::Bool,
+    i32 => Literal::I32,
+    u32 => Literal::U32,
+    f16 => half_literal,
+    f32 => Literal::F32,
+    f64 => Literal::F64,
+}
+
+fn half_literal(half: f16) -> Literal {
+    Literal::Narrow(Narrow::F16, half.to_bits())
 }
 
 impl<'a, T: Pod> From<&'a [T]> for Arg<'a> {

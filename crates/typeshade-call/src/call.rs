@@ -5,6 +5,7 @@ use typeshade_ir::{Type, Value};
 use typeshade_oracle::OnStop;
 use typeshade_runtime::{Job, encode, stage};
 
+use crate::aligned::Aligned;
 use crate::argument::Data;
 use crate::host::Host;
 use crate::input::Target;
@@ -226,8 +227,7 @@ impl<'a> Lent<'a> {
                 }
                 (Target::Memory(position), Data::Host(host)) => lent.memories[position].host = host,
                 (Target::Memory(position), Data::Value(value)) => {
-                    lent.memories[position].host =
-                        Host::Owned(encode::to_words(&value, ty, Rules::Storage));
+                    lent.memories[position].host = Host::Owned(Aligned::of(&value, ty));
                 }
                 (Target::Memory(position), Data::Resident(shared)) => {
                     residents.push((shared, position, input))

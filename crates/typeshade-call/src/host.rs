@@ -4,6 +4,8 @@ use bytemuck::Pod;
 use typeshade_ir::Literal;
 use typeshade_runtime::{Resource, Sampler, Texture};
 
+use crate::aligned::Aligned;
+
 /// The host's side of an input.
 #[derive(Debug, Default)]
 pub(crate) enum Host<'a> {
@@ -12,7 +14,7 @@ pub(crate) enum Host<'a> {
     Absent,
     Shared(&'a [u8]),
     Exclusive(&'a mut [u8]),
-    Owned(Vec<u32>),
+    Owned(Aligned),
     /// The host's `Vec`, which grows if it is pushed to.
     Growable(&'a mut (dyn Growable + 'static)),
     Texture(&'a Texture),
@@ -54,7 +56,7 @@ impl Host<'_> {
         match self {
             Host::Shared(bytes) => Some(bytes),
             Host::Exclusive(bytes) => Some(bytes),
-            Host::Owned(words) => Some(bytemuck::cast_slice(words)),
+            Host::Owned(bytes) => Some(bytes),
             Host::Growable(elements) => Some(elements.bytes()),
             _ => None,
         }
@@ -74,7 +76,7 @@ impl Host<'_> {
             Host::Absent => return None,
             Host::Shared(bytes) => Resource::Bytes(bytes),
             Host::Exclusive(bytes) => Resource::BytesMut(bytes),
-            Host::Owned(words) => Resource::BytesMut(bytemuck::cast_slice_mut(words)),
+            Host::Owned(bytes) => Resource::BytesMut(bytes),
             Host::Growable(elements) => Resource::BytesMut(elements.bytes_mut()),
             Host::Texture(texture) => Resource::Texture(texture),
             Host::TextureMut(texture) => Resource::TextureMut(texture),

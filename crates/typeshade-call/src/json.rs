@@ -6,6 +6,7 @@ use typeshade_ir::layout::Rules;
 use typeshade_ir::{Literal, Name, OrderedMap, Scalar, TextureClass, TextureType, Type};
 use typeshade_runtime::encode;
 
+use crate::aligned::Aligned;
 use crate::argument::Data;
 use crate::call::unknown_input;
 use crate::host::Host;
@@ -40,7 +41,7 @@ struct Held {
 
 #[derive(Debug)]
 enum Contents {
-    Words(Vec<u32>),
+    Bytes(Aligned),
     Texture(Texture),
     Sampler(Sampler),
 }
@@ -59,7 +60,7 @@ impl JsonInputs {
                 Type::Texture(texture) => read_texture(json, *texture).map(Contents::Texture),
                 Type::Sampler { .. } => read_sampler(json).map(Contents::Sampler),
                 _ if json["list"].is_array() && matches!(ty, Type::Array(_)) => read_list(json, ty),
-                _ => read_words(json, ty).map(Contents::Words),
+                _ => read_bytes(json, ty).map(Contents::Bytes),
             })?;
             if let Some(held @ Held { ty: Type::Array(_), .. }) = inputs.0.get_mut(name.as_str()) {
                 held.length = json["list"].as_array().map(Vec::len);
@@ -117,12 +118,12 @@ impl JsonInputs {
         for (name, held) in &mut self.0 {
             let takers = callable.inputs().iter().filter(|input| input.name == *name).count();
             // A parameter and a binding of one name can share it if neither writes it.
-            if let (Contents::Words(words), 2, false) = (&held.contents, takers, held.is_output) {
-                call = call.arg(name, Arg::untyped(Data::Host(Host::Owned(words.clone()))));
+            if let (Contents::Bytes(bytes), 2, false) = (&held.contents, takers, held.is_output) {
+                call = call.arg(name, Arg::untyped(Data::Host(Host::Owned(bytes.clone()))));
             }
             let host = match &mut held.contents {
                 _ if takers == 0 => continue,
-                Contents::Words(words) => Host::Exclusive(bytemuck::cast_slice_mut(words)),
+                Contents::Bytes(bytes) => Host::Exclusive(bytes),
                 Contents::Texture(texture) => Host::TextureMut(texture),
                 Contents::Sampler(sampler) => Host::Sampler(*sampler),
             };
@@ -164,14 +165,11 @@ impl Serialize for Held {
             |bytes: &[u8], ty: &Type| encode::to_host(&encode::read(bytes, ty, Rules::Storage), ty);
         match (&self.contents, &self.ty) {
             // One element at a time, so that a large array is never held as values.
-            (Contents::Words(words), Type::Array(array)) => {
-                let elements = bytemuck::cast_slice::<_, u8>(words)
-                    .chunks(self.ty.stride(Rules::Storage) as usize);
+            (Contents::Bytes(bytes), Type::Array(array)) => {
+                let elements = bytes.chunks(self.ty.stride(Rules::Storage) as usize);
                 serializer.collect_seq(elements.map(|bytes| host(bytes, &array.element)))
             }
-            (Contents::Words(words), ty) => {
-                host(bytemuck::cast_slice(words), ty).serialize(serializer)
-            }
+            (Contents::Bytes(bytes), ty) => host(bytes, ty).serialize(serializer),
             (Contents::Texture(texture), Type::Texture(ty)) => {
                 let texel = Type::Vector(4, ty.scalar());
                 let texels: Vec<_> = texture.levels[0]
@@ -238,12 +236,12 @@ fn read_list(json: &Json, ty: &Type) -> Result<Contents, Fault> {
         let wanted = format!("a whole number of at least {length}");
         return Err(Fault::expected(wanted, &json["capacity"]).inside(".capacity".to_owned()));
     }
-    let mut words = read_words(&serde_json::json!({ "zeros": json["capacity"] }), ty)?;
-    fill(bytemuck::cast_slice_mut(&mut words), &json["list"], ty)?;
-    Ok(Contents::Words(words))
+    let mut bytes = read_bytes(&serde_json::json!({ "zeros": json["capacity"] }), ty)?;
+    fill(&mut bytes, &json["list"], ty)?;
+    Ok(Contents::Bytes(bytes))
 }
 
-fn read_words(json: &Json, ty: &Type) -> Result<Vec<u32>, Fault> {
+fn read_bytes(json: &Json, ty: &Type) -> Result<Aligned, Fault> {
     let size = match encode::unsized_tail(ty, Rules::Storage) {
         Some((start, stride)) => {
             let mut tail = json;
@@ -263,9 +261,9 @@ fn read_words(json: &Json, ty: &Type) -> Result<Vec<u32>, Fault> {
             "it would take {size} bytes, but an input takes at most 2 GiB"
         )));
     }
-    let mut words = vec![0u32; size / 4];
-    fill(bytemuck::cast_slice_mut(&mut words), json, ty)?;
-    Ok(words)
+    let mut bytes = Aligned::zeroed(size);
+    fill(&mut bytes, json, ty)?;
+    Ok(bytes)
 }
 
 fn fill(bytes: &mut [u8], json: &Json, ty: &Type) -> Result<(), Fault> {
@@ -328,6 +326,13 @@ fn read_lane(json: &Json, scalar: Scalar) -> Result<Literal, Fault> {
                 Fault::expected("an i32, a whole number from -2147483648 to 2147483647", json)
             }
             Scalar::U32 => Fault::expected("a u32, a whole number from 0 to 4294967295", json),
+            Scalar::Narrow(narrow) if let Some((least, greatest)) = narrow.range() => {
+                let name = narrow.name();
+                Fault::expected(
+                    format!("a whole number from {least} to {greatest} for {name}"),
+                    json,
+                )
+            }
             _ => Fault::expected(format!("a number for {}", scalar.name()), json),
         }
     })
@@ -350,10 +355,10 @@ fn only_keys<'j>(
 /// `size`, then `texels` for the first level (zeros if left out) and `mips` for the others.
 fn read_texture(json: &Json, ty: TextureType) -> Result<Texture, Fault> {
     let object = only_keys(json, &["size", "texels", "mips", "samples"])?;
-    let extents = read_words(&json["size"], &Type::array(Type::U32, None))
+    let mut extents = read_bytes(&json["size"], &Type::array(Type::U32, None))
         .map_err(|f| f.inside(".size".into()))?;
     let mut size = [1, 1, if ty.dimension.is_cube() { 6 } else { 1 }];
-    size.iter_mut().zip(&extents).for_each(|(extent, given)| *extent = *given);
+    size.iter_mut().zip(extents.words()).for_each(|(extent, given)| *extent = *given);
     let samples = match object.get("samples") {
         Some(samples) => {
             read_lane(samples, Scalar::U32).map_err(|f| f.inside(".samples".into()))?.bits() as u32
@@ -363,14 +368,14 @@ fn read_texture(json: &Json, ty: TextureType) -> Result<Texture, Fault> {
     };
     let count = size.iter().fold(samples, |count, extent| count.saturating_mul(*extent));
     let level = |texels: &Json| {
-        let words = match ty.class {
+        let mut lanes = match ty.class {
             TextureClass::Depth => {
-                let depths = read_words(texels, &Type::array(Type::F32, None))?;
-                return Ok(depths.into_iter().map(|depth| [depth, 0, 0, 0]).collect());
+                let mut depths = read_bytes(texels, &Type::array(Type::F32, None))?;
+                return Ok(depths.words().iter().map(|depth| [*depth, 0, 0, 0]).collect());
             }
-            _ => read_words(texels, &Type::array(Type::Vector(4, ty.scalar()), None))?,
+            _ => read_bytes(texels, &Type::array(Type::Vector(4, ty.scalar()), None))?,
         };
-        Ok(words.as_chunks().0.to_vec())
+        Ok(lanes.words().as_chunks().0.to_vec())
     };
     let zeros = serde_json::json!({ "zeros": count });
     let first = level(object.get("texels").unwrap_or(&zeros))

@@ -3,8 +3,8 @@
 use typeshade_ir::Value;
 use typeshade_ir::layout::Rules;
 use typeshade_passes::kernel::*;
-use typeshade_runtime::encode;
 
+use crate::aligned::Aligned;
 use crate::driver::Driver;
 use crate::run::Run;
 use crate::{CallError, LoopReport};
@@ -52,8 +52,8 @@ impl Driver<'_, '_, '_, '_> {
             self.run.session.settle(&self.run.options)?;
             let memory = &mut self.run.memories[made];
             memory.resize(memory.size())?;
-            let words = std::mem::take(memory.words()?);
-            self.run.output.result = Some((words, self.kernel.memories[made].ty.clone()));
+            let bytes = std::mem::take(memory.owned()?);
+            self.run.output.result = Some((bytes, self.kernel.memories[made].ty.clone()));
         }
         Ok(())
     }
@@ -64,11 +64,11 @@ impl Driver<'_, '_, '_, '_> {
         self.set_length(memory, length);
         let ty = &self.kernel.memories[memory].ty;
         if let (Some(fill), Some(element)) = (contents.get(1), ty.part(0)) {
-            let pattern = encode::to_words(&self.value(*fill), &element, Rules::Storage);
-            if pattern.iter().any(|word| *word != 0) {
+            let pattern = Aligned::of(&self.value(*fill), &element);
+            if pattern.iter().any(|byte| *byte != 0) {
                 let elements = self.run.memories[memory]
-                    .words()?
-                    .chunks_mut(ty.stride(Rules::Storage) as usize / 4);
+                    .owned()?
+                    .chunks_mut(ty.stride(Rules::Storage) as usize);
                 elements.for_each(|element| element[..pattern.len()].copy_from_slice(&pattern));
             }
         }

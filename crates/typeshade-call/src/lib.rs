@@ -3,6 +3,7 @@
 //! It starts from IR, as a [`Runnable`], and knows nothing of TypeScript. Applications reach it as
 //! `typeshade::runtime`.
 
+mod aligned;
 mod argument;
 #[cfg(feature = "gpu")]
 mod auto;
@@ -40,6 +41,7 @@ pub use argument::{Arg, List};
 pub use call::Call;
 pub use callable::Callable;
 pub use error::CallError;
+pub use half::f16;
 pub use input::{Input, InputKind};
 pub use json::JsonInputs;
 pub use kind::CallableKind;

@@ -3,6 +3,7 @@
 use typeshade_runtime::Resource;
 
 use crate::CallError;
+use crate::aligned::Aligned;
 use crate::device::Mirror;
 use crate::host::Host;
 
@@ -23,10 +24,10 @@ impl<'a> Memory<'a> {
         Memory { host, ..Memory::default() }
     }
 
-    /// So many zero words, which cost nothing on the side that never uses them.
-    pub fn zeroed(words: usize) -> Memory<'a> {
+    /// So many zero bytes, which cost nothing on the side that never uses them.
+    pub fn zeroed(size: usize) -> Memory<'a> {
         Memory {
-            host: Host::Owned(vec![0; words]),
+            host: Host::Owned(Aligned::zeroed(size)),
             mirror: Mirror::of_zeros(),
             ..Memory::default()
         }
@@ -66,10 +67,10 @@ impl<'a> Memory<'a> {
         Ok(&mut self.host)
     }
 
-    /// The words of a buffer that the call owns, up to date and free to change.
-    pub fn words(&mut self) -> Result<&mut Vec<u32>, CallError> {
+    /// The bytes of a buffer that the call owns, up to date and free to change.
+    pub fn owned(&mut self) -> Result<&mut Aligned, CallError> {
         match self.on_host(true)? {
-            Host::Owned(words) => Ok(words),
+            Host::Owned(bytes) => Ok(bytes),
             _ => Err(CallError::Unsupported("the host's own memory cannot be resized".to_owned())),
         }
     }
@@ -78,10 +79,10 @@ impl<'a> Memory<'a> {
     pub fn resize(&mut self, size: usize) -> Result<(), CallError> {
         match (&self.host, self.capacity()) {
             (_, capacity) if capacity == size && size > 0 => {}
-            (Host::Absent | Host::Owned(_), 0) => *self = Memory::zeroed(size / 4),
+            (Host::Absent | Host::Owned(_), 0) => *self = Memory::zeroed(size),
             _ => match self.on_host(true)? {
                 Host::Growable(elements) => elements.resize_bytes(size),
-                _ => self.words()?.resize(size / 4, 0),
+                _ => self.owned()?.resize(size),
             },
         }
         Ok(())
@@ -102,7 +103,7 @@ impl<'a> Memory<'a> {
     pub fn duplicate(&mut self) -> Result<Memory<'a>, CallError> {
         match self.mirror.duplicate()? {
             Some(mirror) => {
-                Ok(Memory { mirror, in_use: self.in_use, ..Memory::zeroed(self.capacity() / 4) })
+                Ok(Memory { mirror, in_use: self.in_use, ..Memory::zeroed(self.capacity()) })
             }
             None => self.snapshot(),
         }
@@ -113,7 +114,7 @@ impl<'a> Memory<'a> {
         let size = self.size();
         let host = self.on_host(false)?;
         Ok(Memory::new(match (host.bytes(), host.texture()) {
-            (Some(bytes), _) => Host::Owned(bytemuck::pod_collect_to_vec(&bytes[..size])),
+            (Some(bytes), _) => Host::Owned(Aligned::copy_of(&bytes[..size])),
             (_, Some(texture)) => Host::OwnedTexture(Box::new(texture.clone())),
             _ => Host::Absent,
         }))

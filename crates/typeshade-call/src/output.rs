@@ -7,6 +7,7 @@ use typeshade_ir::layout::Rules;
 use typeshade_ir::{Literal, Scalar, Type};
 use typeshade_runtime::encode;
 
+use crate::aligned::Aligned;
 use crate::{Event, Tier, Value};
 
 /// The result of a call, and what happened on the way.
@@ -21,7 +22,7 @@ pub struct Output {
     pub dropped: u64,
     /// The top-level loops of a kernel function.
     pub loops: Vec<LoopReport>,
-    pub(crate) result: Option<(Vec<u32>, Type)>,
+    pub(crate) result: Option<(Aligned, Type)>,
     pub(crate) pushed: Vec<(String, u32)>,
 }
 
@@ -39,7 +40,7 @@ pub struct LoopReport {
 impl Output {
     /// The bytes of the result, laid out as in a storage buffer; none if there is no result.
     pub fn result_bytes(&self) -> &[u8] {
-        self.result.as_ref().map_or(&[], |(words, _)| bytemuck::cast_slice(words))
+        self.result.as_ref().map_or(&[], |(bytes, _)| bytes)
     }
 
     /// The result as a Rust type with its layout, or `None` if the sizes differ. A `bool` is a `u32`.

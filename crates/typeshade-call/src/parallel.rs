@@ -6,6 +6,7 @@ use typeshade_passes::device::is_unchecked;
 use typeshade_passes::kernel::*;
 use typeshade_runtime::{Combine, Job, Outcome, Reduction, Trap, encode};
 
+use crate::aligned::Aligned;
 use crate::driver::{Copies, Driver};
 use crate::host::Host;
 use crate::iterations::Iterations;
@@ -127,8 +128,9 @@ impl<'a> Driver<'_, '_, 'a, '_> {
                 Err(CallError::Gpu(crate::GpuError::LoopCutShort)) => return Ok(Verdict::Wrong),
                 other => other?,
             };
-        let gave_up =
-            guess.gave_up.map(|flag| self.run.memories[flag].words().map(|flag| flag[0] != 0));
+        let gave_up = guess
+            .gave_up
+            .map(|flag| self.run.memories[flag].owned().map(|flag| flag.words()[0] != 0));
         let only_reduces = !body.signature.effects.flags.contains(Effect::LOGS)
             && !uses.iter().any(|used| used.written);
         Ok(match outcome.trap.is_some() || gave_up.transpose()? == Some(true) {
@@ -182,8 +184,7 @@ impl<'a> Driver<'_, '_, 'a, '_> {
             Source::Variable(register) => self.value(*register),
             _ => return,
         };
-        self.run.memories[memory] =
-            Memory::new(Host::Owned(encode::to_words(&value, &described.ty, Rules::Storage)));
+        self.run.memories[memory] = Memory::new(Host::Owned(Aligned::of(&value, &described.ty)));
     }
 
     fn take_back(&mut self, memory: usize) -> Result<(), CallError> {
@@ -209,8 +210,8 @@ impl<'a> Driver<'_, '_, 'a, '_> {
         {
             let memory = &mut self.run.memories[used.memory];
             match self.kernel.memories[used.memory].source {
-                Source::Offsets => *memory = Memory::zeroed(iterations.count as usize),
-                Source::GaveUp => *memory = Memory::zeroed(1),
+                Source::Offsets => *memory = Memory::zeroed(4 * iterations.count as usize),
+                Source::GaveUp => *memory = Memory::zeroed(4),
                 _ => copies.push((used.memory, memory.duplicate()?)),
             }
         }
@@ -264,7 +265,8 @@ impl<'a> Driver<'_, '_, 'a, '_> {
             return Ok(end);
         }
         Ok(counts
-            .words()?
+            .owned()?
+            .words()
             .iter_mut()
             .fold(first, |at, count| at.wrapping_add(std::mem::replace(count, at))))
     }

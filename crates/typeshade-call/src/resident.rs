@@ -6,6 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use bytemuck::Pod;
 
 use crate::CallError;
+use crate::aligned::Aligned;
 use crate::host::Host;
 use crate::memory::Memory;
 
@@ -37,21 +38,16 @@ impl Shared {
 impl<T: Pod> Resident<T> {
     /// An array with a copy of these elements.
     pub fn new(elements: &[T]) -> Resident<T> {
-        Resident::of(Memory::new(Host::Owned(bytemuck::pod_collect_to_vec(elements))))
+        Resident::of(Memory::new(Host::Owned(Aligned::copy_of(bytemuck::cast_slice(elements)))))
     }
 
     /// An array of zeros, which needs no upload.
     pub fn zeroed(length: usize) -> Resident<T> {
-        Resident::of(Memory::zeroed(length.saturating_mul(size_of::<T>() / 4)))
+        Resident::of(Memory::zeroed(length.saturating_mul(size_of::<T>())))
     }
 
     fn of(memory: Memory<'static>) -> Resident<T> {
-        const {
-            assert!(
-                size_of::<T>() > 0 && size_of::<T>().is_multiple_of(4),
-                "an element is whole words"
-            )
-        };
+        const { assert!(size_of::<T>() > 0, "an element has a size") };
         Resident {
             shared: Shared { size: memory.size(), memory: Mutex::new(memory) },
             element: PhantomData,
@@ -96,7 +92,8 @@ impl<T: Pod> Resident<T> {
     /// If the lengths differ.
     pub fn write(&self, elements: &[T]) {
         assert_eq!(elements.len(), self.len(), "a resident array keeps its length");
-        *self.shared.lock() = Memory::new(Host::Owned(bytemuck::pod_collect_to_vec(elements)));
+        *self.shared.lock() =
+            Memory::new(Host::Owned(Aligned::copy_of(bytemuck::cast_slice(elements))));
     }
 }
 
@@ -115,10 +112,10 @@ impl<'a> Loan<'a> {
     }
 
     pub fn give_back(mut self, memories: &mut [Memory<'a>]) {
-        if let Memory { host: Host::Owned(words), mirror, .. } =
+        if let Memory { host: Host::Owned(bytes), mirror, .. } =
             std::mem::take(&mut memories[self.position])
         {
-            *self.home = Memory { host: Host::Owned(words), mirror, ..Memory::default() };
+            *self.home = Memory { host: Host::Owned(bytes), mirror, ..Memory::default() };
         }
     }
 }

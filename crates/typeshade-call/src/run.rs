@@ -1,10 +1,10 @@
 //! One call in progress: sends each job to a tier and gathers what comes back.
 
-use typeshade_ir::layout::Rules;
 use typeshade_ir::{Effect, Value};
 use typeshade_oracle::OnStop;
-use typeshade_runtime::{Bindings, Job, Outcome, RunOptions, encode};
+use typeshade_runtime::{Bindings, Job, Outcome, RunOptions};
 
+use crate::aligned::Aligned;
 use crate::device::Session;
 use crate::memory::Memory;
 use crate::prepared::Prepared;
@@ -99,8 +99,7 @@ impl<'r, 'a, 's> Run<'r, 'a, 's> {
     pub fn set_result(&mut self, result: Option<Value>) {
         let ty = &self.prepared.function.signature.result;
         let result = result.filter(|_| ty.is_value());
-        self.output.result =
-            result.map(|value| (encode::to_words(&value, ty, Rules::Storage), ty.clone()));
+        self.output.result = result.map(|value| (Aligned::of(&value, ty), ty.clone()));
     }
 
     /// Runs a job on a tier that uses host memory, fetching what it needs from the device.

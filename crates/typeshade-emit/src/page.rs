@@ -95,6 +95,7 @@ impl<'a> Page<'a> {
             }
             Literal::F32(value) => write_float(&mut self.output.text, value),
             Literal::F64(value) => write_float(&mut self.output.text, value as f32),
+            Literal::Narrow(..) => self.literal(lane.wide()),
         }
     }
 

@@ -21,7 +21,7 @@ pub(crate) fn prefix(scalar: Scalar) -> &'static str {
         Scalar::Bool => "b",
         Scalar::I32 => "i",
         Scalar::U32 => "u",
-        Scalar::F32 | Scalar::F64 => "",
+        Scalar::F32 | Scalar::F64 | Scalar::Narrow(_) => "",
     }
 }
 

@@ -57,6 +57,7 @@ impl<'g> Batch<'g> {
     }
 
     fn hold(&mut self, size: u64, usage: Usage) -> Slice {
+        let size = size.next_multiple_of(4);
         let pooled = self.take(size, usage);
         let buffer = pooled.buffer.clone();
         self.held.push(pooled);
@@ -74,7 +75,7 @@ impl<'g> Batch<'g> {
 
     pub fn storage(&mut self, contents: &[u8]) -> Slice {
         let slice = self.hold(contents.len() as u64, STORAGE);
-        self.gpu.queue().write_buffer(&slice.buffer, 0, contents);
+        self.gpu.write_bytes(&slice.buffer, 0, contents);
         slice
     }
 
@@ -172,6 +173,17 @@ impl Drop for Reading {
 }
 
 impl Gpu {
+    /// Queues a write of any number of bytes. The rest of their last word becomes zero.
+    pub(crate) fn write_bytes(&self, buffer: &wgpu::Buffer, offset: u64, bytes: &[u8]) {
+        let (whole, rest) = bytes.split_at(bytes.len() & !3);
+        self.queue().write_buffer(buffer, offset, whole);
+        if !rest.is_empty() {
+            let mut last = [0; 4];
+            last[..rest.len()].copy_from_slice(rest);
+            self.queue().write_buffer(buffer, offset + whole.len() as u64, &last);
+        }
+    }
+
     /// Records and submits one batch.
     pub(crate) fn batch<T>(
         &self,

@@ -34,13 +34,15 @@ impl Drop for Release {
     }
 }
 
-/// The fewest bytes that can be bound as a type: an unsized array counts as one element.
-fn least_size(ty: &Type) -> usize {
+/// The bytes that are bound for so many of a type: whole words, with at least one element of an
+/// unsized array.
+fn bound_size(size: usize, ty: &Type) -> u64 {
     let layout = ty.layout(Rules::Storage);
     let tail = encode::unsized_tail(ty, Rules::Storage);
-    tail.map_or(layout.size as usize, |(start, stride)| {
+    let least = tail.map_or(layout.size as usize, |(start, stride)| {
         (start + stride).next_multiple_of(layout.align as usize)
-    })
+    });
+    size.max(least).next_multiple_of(4) as u64
 }
 
 impl Gpu {
@@ -51,7 +53,7 @@ impl Gpu {
         GpuError::check(size as u64, allowed, || format!("the size of `{name}` in bytes"))?;
         let descriptor = wgpu::BufferDescriptor {
             label: Some(name),
-            size: size.max(least_size(ty)) as u64,
+            size: bound_size(size, ty),
             usage: STORAGE | wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::INDEX,
             mapped_at_creation: false,
         };
@@ -67,7 +69,7 @@ impl Gpu {
             repack::to_device(bytes, ty, Rules::Storage).chunks(TRANSFER).enumerate()
         {
             self.batch(|_| {
-                self.queue().write_buffer(&buffer.raw, (step * TRANSFER) as u64, part);
+                self.write_bytes(&buffer.raw, (step * TRANSFER) as u64, part);
                 Ok(())
             })?;
         }
@@ -91,7 +93,7 @@ impl Buffer {
         let plain = !repack::has_doubles(ty) && !repack::has_doubles(&self.ty);
         self.gpu == *gpu
             && (plain || *ty == self.ty)
-            && self.raw.size() == self.size.max(least_size(ty)) as u64
+            && self.raw.size() == bound_size(self.size, ty)
     }
 
     /// The same buffer, of which a job is given only so many bytes, as a type that it suits.
@@ -101,7 +103,7 @@ impl Buffer {
     }
 
     pub(crate) fn slice(&self) -> Slice {
-        let size = (self.size.max(least_size(&self.ty)) as u64).min(self.raw.size());
+        let size = bound_size(self.size, &self.ty).min(self.raw.size());
         Slice { buffer: self.raw.clone(), offset: 0, size }
     }
 
@@ -115,9 +117,10 @@ impl Buffer {
     pub fn download(&self, bytes: &mut [u8]) -> Result<(), GpuError> {
         let before = repack::has_doubles(&self.ty).then(|| bytes.to_vec());
         for (step, part) in bytes.chunks_mut(TRANSFER).enumerate() {
-            let from = self.slice().part((step * TRANSFER) as u64, part.len() as u64);
+            let from =
+                self.slice().part((step * TRANSFER) as u64, part.len().next_multiple_of(4) as u64);
             let (reading, _) = self.gpu.batch(|batch| Ok(batch.read(&from)))?;
-            reading.wait(&Cancel::default(), |read| part.copy_from_slice(read))?;
+            reading.wait(&Cancel::default(), |read| part.copy_from_slice(&read[..part.len()]))?;
         }
         if let Some(before) = before {
             repack::to_host_keeping(bytes, &before, &self.ty);

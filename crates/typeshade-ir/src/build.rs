@@ -130,6 +130,11 @@ impl Function {
         self.add(ExprKind::Convert(operand), ty.with_scalar(scalar), *origin)
     }
 
+    /// Converts narrow lanes to the type that they are computed with. Anything else stays as it is.
+    pub fn widen(&mut self, operand: ExprId) -> ExprId {
+        self[operand].ty.scalar().map_or(operand, |scalar| self.convert(operand, scalar.wide()))
+    }
+
     /// Adds a call.
     pub fn call(&mut self, callee: &Arc<Signature>, args: Args, origin: Origin) -> ExprId {
         self.add(ExprKind::Call(callee.clone(), args), callee.result.clone(), origin)

@@ -5,7 +5,7 @@ use crate::{Bound, Effect, Scalar};
 /// The lane types that a builtin takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Domain {
-    /// Only `f32`.
+    /// `f32`, and in source `f16`, which is computed with it.
     F32,
     /// `f32` and `f64`.
     Float,
@@ -21,7 +21,7 @@ impl Domain {
     /// Whether it holds a lane type.
     pub fn contains(self, scalar: Scalar) -> bool {
         match self {
-            Domain::F32 => scalar == Scalar::F32,
+            Domain::F32 => scalar.wide() == Scalar::F32,
             Domain::Float => scalar.is_float(),
             Domain::Integer => scalar.is_integer(),
             Domain::Signed => scalar.is_float() || scalar == Scalar::I32,

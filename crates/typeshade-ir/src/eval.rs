@@ -8,6 +8,7 @@ mod bits;
 mod function;
 mod groups;
 mod length;
+pub mod narrow;
 mod operator;
 mod primitive;
 mod routine;
@@ -20,21 +21,22 @@ pub use operator::{Lanes, Operand, Operators};
 pub use primitive::{Direct, Machine, Primitive};
 pub use routine::Routine;
 
-use crate::{BinaryOp, Builtin, Literal, Type, UnaryOp, Value};
+use crate::{BinaryOp, Builtin, Literal, Scalar, Type, UnaryOp, Value};
 
 /// Applies an operator to a scalar or vector.
 pub fn unary(op: UnaryOp, operand: &Value) -> Value {
-    map_lanes(operand, &|lane| Direct.unary_lane(op, lane))
+    map_lanes(operand, &|lane| rounded_to(lane.scalar(), Direct.unary_lane(op, lane.wide())))
 }
 
 /// Applies an operator to operands that suit it.
 pub fn binary(op: BinaryOp, left: &Value, right: &Value) -> Value {
     if let (Value::Scalar(left), Value::Scalar(right)) = (left, right) {
-        return Direct.binary_lane(op, *left, *right).into();
+        return rounded_to(left.scalar(), Direct.binary_lane(op, left.wide(), right.wide())).into();
     }
     let [(left_ty, left), (right_ty, right)] = [left, right].map(flatten);
-    let lanes = Direct.binary(op, (&left_ty, &left), (&right_ty, &right));
-    from_lanes(&op.result(&left_ty, &right_ty).unwrap_or(left_ty), &mut lanes.into_iter())
+    let lanes = Direct.binary(op, (&left_ty, &widened(&left)), (&right_ty, &widened(&right)));
+    let mut lanes = lanes.into_iter().map(|lane| rounded_to(left[0].scalar(), lane));
+    from_lanes(&op.result(&left_ty, &right_ty).unwrap_or(left_ty), &mut lanes)
 }
 
 /// Converts a scalar or vector lane by lane.
@@ -57,9 +59,21 @@ pub fn construct(ty: &Type, operands: &[Value]) -> Value {
 
 /// Applies a pure builtin to operands that suit it.
 pub fn builtin(builtin: Builtin, operands: &[Value], result: &Type) -> Value {
-    let flat: Vec<_> = operands.iter().map(flatten).collect();
+    let flat: Vec<_> =
+        operands.iter().map(flatten).map(|(ty, lanes)| (ty, widened(&lanes))).collect();
     let operands: Vec<_> = flat.iter().map(|(ty, lanes)| (ty, &lanes[..])).collect();
-    from_lanes(result, &mut apply_builtin(&mut Direct, builtin, &operands, result).into_iter())
+    let lanes = apply_builtin(&mut Direct, builtin, &operands, result).into_iter();
+    let scalar = result.scalar().unwrap_or(Scalar::U32);
+    from_lanes(result, &mut lanes.map(|lane| rounded_to(scalar, lane)))
+}
+
+fn widened(lanes: &[Literal]) -> Lanes<Literal> {
+    lanes.iter().map(|lane| lane.wide()).collect()
+}
+
+/// A result in the type of its operands, if it was computed with their wide type (Rule 4.9).
+fn rounded_to(operands: Scalar, result: Literal) -> Literal {
+    if result.scalar() == operands.wide() { Direct.convert_lane(result, operands) } else { result }
 }
 
 /// Builds a value from its lanes in memory order.

@@ -156,6 +156,9 @@ pub enum ExprKind {
     /// if it grows by `Push`, and else its `u32` length and the value of every element.
     Construct(Args),
     /// A scalar or vector converted lane by lane to the expression's type (Rule 11.5).
+    ///
+    /// A narrow lane becomes only its wide type. An `f16` is made only from an `f32`, and a narrow
+    /// integer from any 32-bit number, as a typed array would store it (Rule 4.9).
     Convert(ExprId),
     /// A builtin, with WGSL's operands in WGSL's order. Where WGSL takes a pointer, the operand is
     /// a place.

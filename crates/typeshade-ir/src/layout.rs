@@ -15,7 +15,7 @@ fn round_up(size: u32, align: u32) -> u32 {
 
 impl Rules {
     fn least_aggregate_align(self) -> u32 {
-        if self == Rules::Uniform { 16 } else { 4 }
+        if self == Rules::Uniform { 16 } else { 1 }
     }
 }
 
@@ -24,6 +24,11 @@ impl Type {
     pub fn layout(&self, rules: Rules) -> Layout {
         match self {
             Type::Scalar(Scalar::F64) => Layout { size: 8, align: 8 },
+            Type::Scalar(Scalar::Narrow(lane)) => Layout { size: lane.size(), align: lane.size() },
+            Type::Vector(lanes, Scalar::Narrow(lane)) => {
+                let size = lane.size() * u32::from(*lanes);
+                Layout { size, align: size.next_power_of_two() }
+            }
             Type::Scalar(_) | Type::Atomic(_) => Layout { size: 4, align: 4 },
             Type::Vector(2, Scalar::F64) => {
                 Layout { size: 16, align: 8.max(rules.least_aggregate_align()) }
@@ -109,10 +114,8 @@ fn place_fields(fields: &[Field], rules: Rules) -> impl Iterator<Item = (u32, La
 
 fn of_fields(fields: &[Field], rules: Rules) -> Layout {
     // A struct without fields has a four-byte filler.
-    let start = Layout {
-        size: if fields.is_empty() { 4 } else { 0 },
-        align: rules.least_aggregate_align(),
-    };
+    let filler = if fields.is_empty() { 4 } else { 0 };
+    let start = Layout { size: filler, align: rules.least_aggregate_align().max(filler) };
     let packed = place_fields(fields, rules).fold(start, |whole, (offset, field)| Layout {
         size: offset.saturating_add(field.size),
         align: whole.align.max(field.align),

@@ -43,7 +43,7 @@ pub use global::{Global, GlobalKind};
 pub use io::*;
 pub use module::*;
 pub use reduction::{Combine, REDUCTION_BLOCK};
-pub use scalar::Scalar;
+pub use scalar::{Narrow, Scalar};
 pub use text::ParseError;
 pub use texture::*;
 pub use texture_operands::TextureOperand;

@@ -36,6 +36,7 @@ impl Combine {
     /// Whether it can combine lanes of a type.
     pub fn suits(self, scalar: Scalar) -> bool {
         match self {
+            _ if scalar.narrow().is_some() => false,
             Combine::And | Combine::Or | Combine::Xor => !scalar.is_float(),
             _ => scalar != Scalar::Bool,
         }

@@ -89,6 +89,8 @@ bitflags::bitflags! {
         const HANDLE = 1 << 4;
         /// An `f32` matrix with two rows.
         const TWO_ROW_MATRIX = 1 << 5;
+        /// A lane of fewer than 32 bits.
+        const NARROW = 1 << 6;
     }
 }
 
@@ -229,6 +231,7 @@ impl Type {
         let lane = match self.scalar() {
             Some(Scalar::Bool) => Contents::BOOL,
             Some(Scalar::F64) => Contents::F64,
+            Some(Scalar::Narrow(_)) => Contents::NARROW,
             _ => Contents::empty(),
         };
         match self {
@@ -242,6 +245,11 @@ impl Type {
             Type::Texture(_) | Type::Sampler { .. } => Contents::HANDLE,
             _ => lane,
         }
+    }
+
+    /// Whether a lane anywhere inside it has fewer than 32 bits.
+    pub fn has_narrow(&self) -> bool {
+        self.contents().contains(Contents::NARROW)
     }
 
     /// Whether it can be built, copied and returned.
@@ -268,6 +276,7 @@ impl fmt::Display for Type {
             Type::Scalar(scalar) => f.write_str(scalar.name()),
             Type::Vector(lanes, Scalar::F32) => write!(f, "vec{lanes}"),
             Type::Vector(lanes, Scalar::F64) => write!(f, "vec{lanes}f64"),
+            Type::Vector(lanes, Scalar::F16) => write!(f, "vec{lanes}h"),
             Type::Vector(lanes, scalar) => write!(f, "vec{lanes}{}", &scalar.name()[..1]),
             Type::Matrix(columns, rows, Scalar::F64) => {
                 write!(f, "{}<f64>", Type::Matrix(*columns, *rows, Scalar::F32))

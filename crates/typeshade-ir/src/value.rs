@@ -3,7 +3,9 @@
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-use crate::{Scalar, Type};
+use half::f16;
+
+use crate::{Narrow, Scalar, Type};
 
 /// The value of one lane. Floats are compared and hashed by their bits.
 #[derive(Clone, Copy, Debug)]
@@ -18,6 +20,16 @@ pub enum Literal {
     F32(f32),
     /// An `f64`.
     F64(f64),
+    /// The bits of a narrow lane, zero-extended.
+    Narrow(Narrow, u16),
+}
+
+/// The half nearest to a double, ties to even.
+fn nearest_half(number: f64) -> f16 {
+    // `half` looks at only the high word of a double, so it is given one that is rounded already.
+    let binade = f64::from_bits(number.to_bits() & f64::INFINITY.to_bits());
+    let spacing = binade.clamp(f16::MIN_POSITIVE.into(), 65536.0) * f64::from(f16::EPSILON);
+    f16::from_f64_const((number / spacing).round_ties_even() * spacing)
 }
 
 impl Literal {
@@ -30,6 +42,7 @@ impl Literal {
             Scalar::U32 => Literal::U32(bits as u32),
             Scalar::F32 => Literal::F32(f32::from_bits(bits as u32)),
             Scalar::F64 => Literal::F64(f64::from_bits(bits)),
+            Scalar::Narrow(narrow) => Literal::Narrow(narrow, (bits as u32 & narrow.mask()) as u16),
         }
     }
 
@@ -42,6 +55,12 @@ impl Literal {
             Scalar::U32 => Literal::U32(number as u32),
             Scalar::F32 => Literal::F32(number as f32),
             Scalar::F64 => Literal::F64(number),
+            Scalar::Narrow(narrow) => match narrow.range() {
+                Some((least, greatest)) => {
+                    Literal::from_bits(scalar, (number as i32).clamp(least, greatest) as u64)
+                }
+                None => Literal::Narrow(narrow, nearest_half(number).to_bits()),
+            },
         }
     }
 
@@ -54,6 +73,7 @@ impl Literal {
             Literal::U32(_) => Scalar::U32,
             Literal::F32(_) => Scalar::F32,
             Literal::F64(_) => Scalar::F64,
+            Literal::Narrow(narrow, _) => Scalar::Narrow(narrow),
         }
     }
 
@@ -66,6 +86,7 @@ impl Literal {
             Literal::U32(value) => value.into(),
             Literal::F32(value) => value.to_bits().into(),
             Literal::F64(value) => value.to_bits(),
+            Literal::Narrow(_, bits) => bits.into(),
         }
     }
 
@@ -78,6 +99,19 @@ impl Literal {
             Literal::U32(value) => value.into(),
             Literal::F32(value) => value.into(),
             Literal::F64(value) => value,
+            Literal::Narrow(Narrow::F16, bits) => f16::from_bits(bits).into(),
+            Literal::Narrow(Narrow::I8, bits) => (bits as i8).into(),
+            Literal::Narrow(Narrow::I16, bits) => (bits as i16).into(),
+            Literal::Narrow(_, bits) => bits.into(),
+        }
+    }
+
+    /// The same number in its [`Scalar::wide`] type.
+    #[inline]
+    pub fn wide(self) -> Literal {
+        match self {
+            Literal::Narrow(narrow, _) => Literal::from_f64(narrow.wide(), self.to_f64()),
+            _ => self,
         }
     }
 
@@ -114,6 +148,7 @@ impl fmt::Display for Literal {
             Literal::U32(value) => write!(f, "{value}u"),
             Literal::F32(value) => write!(f, "{value:?}f"),
             Literal::F64(value) => write!(f, "{value:?}d"),
+            Literal::Narrow(narrow, bits) => write!(f, "bits<{}>({bits:#x})", narrow.name()),
         }
     }
 }

@@ -156,6 +156,7 @@ impl Verifier<'_> {
                 let old = &function[*place].ty;
                 let new = &function[*value].ty;
                 let stored = op.map_or(Some(new.clone()), |op| op.result(old, new));
+                ensure!(op.is_none() || !old.has_narrow(), "`{old}` is computed with");
                 ensure!(stored.as_ref() == Some(old), "`{old}` is assigned `{new}` by {op:?}");
             }
             StmtKind::Eval(value) => self.expr(*value, true)?,
@@ -258,6 +259,7 @@ impl Verifier<'_> {
         self.sugar(kind.is_writing() && !whole, "nested writing call")?;
         let types: Vec<&Type> = operands.iter().map(|operand| &function[*operand].ty).collect();
         let fits = match (kind, &types[..]) {
+            _ if computes_narrow(kind, &types, ty) => false,
             (ExprKind::Literal(literal), _) => *ty == Type::Scalar(literal.scalar()),
             (ExprKind::Local(local), _) => {
                 let Local { name, ty: declared, .. } = &function[*local];
@@ -351,6 +353,27 @@ fn describe(kind: &ExprKind) -> String {
         ExprKind::Global(global) => format!("`{}`", global.name),
         ExprKind::Sequence(..) => "a sequence".into(),
         _ => format!("{kind:?}"),
+    }
+}
+
+/// Whether an expression does more with narrow lanes than move them, or convert them from and to
+/// 32 bits (Rule 4.9).
+fn computes_narrow(kind: &ExprKind, operands: &[&Type], result: &Type) -> bool {
+    let is_narrow = |ty: &Type| ty.scalar().and_then(Scalar::narrow).is_some();
+    match kind {
+        ExprKind::Convert(_) => match (operands[0].scalar(), result.scalar()) {
+            (Some(Scalar::Narrow(from)), to) => to != Some(from.wide()),
+            (from, Some(Scalar::F16)) => from != Some(Scalar::F32),
+            (from, Some(Scalar::Narrow(_))) => {
+                !matches!(from, Some(Scalar::I32 | Scalar::U32 | Scalar::F32))
+            }
+            _ => false,
+        },
+        ExprKind::Builtin(builtin, _) if builtin.takes_place() => false,
+        ExprKind::Unary(..) | ExprKind::Binary(..) | ExprKind::Builtin(..) => {
+            is_narrow(result) || operands.iter().any(|ty| is_narrow(ty))
+        }
+        _ => false,
     }
 }
 

@@ -3,12 +3,13 @@
 use std::marker::PhantomData;
 use std::sync::atomic::Ordering;
 
+use typeshade_ir::Type;
 use typeshade_ir::layout::Rules;
 use typeshade_runtime::encode;
 
 use crate::buffer::Buffer;
 use crate::compile::Compiled;
-use crate::ssa::{Slot, SlotId, words_of};
+use crate::ssa::{Slot, SlotId};
 
 /// A buffer of which each thread has its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,8 +24,8 @@ pub(crate) enum Owned {
 
 /// What a slot is given.
 pub(crate) enum Lent<'a> {
-    Read(&'a [u32]),
-    Write(&'a mut [u32]),
+    Read(&'a [u8]),
+    Write(&'a mut [u8]),
     /// So many words for each thread.
     Own(Owned, usize),
 }
@@ -38,6 +39,17 @@ pub(crate) struct Bound<'a> {
     lent: PhantomData<Lent<'a>>,
 }
 
+/// The length of the unsized array in so many bytes of a type, which start as `lent` does.
+fn length_of(ty: &Type, size: usize, lent: &[u8]) -> u32 {
+    let tail = encode::unsized_tail(ty, Rules::Storage);
+    let fixed = tail.map_or(ty.layout(Rules::Storage).size as usize, |(offset, _)| offset);
+    // Inference takes every length to fit an `i32`, and so must every offset.
+    let unit = if ty.has_narrow() { 1 } else { 4 };
+    let fits = size >= fixed && size / unit <= i32::MAX as usize;
+    assert!(fits && encode::is_aligned(lent, ty), "a slot fits its type");
+    tail.map_or(0, |(_, stride)| ((size - fixed) / stride) as u32)
+}
+
 impl<'a> Bound<'a> {
     /// Takes what is lent for each slot in turn.
     ///
@@ -48,16 +60,26 @@ impl<'a> Bound<'a> {
         assert_eq!(lent.len(), compiled.slots.len());
         let mut owned = Vec::new();
         let bind = |((number, slot), lent): ((SlotId, &Slot), Lent<'a>)| {
-            let mut buffer = match lent {
-                Lent::Read(words) => {
+            let (size, bytes) = match &lent {
+                Lent::Read(bytes) => (bytes.len(), &**bytes),
+                Lent::Write(bytes) => (bytes.len(), &**bytes),
+                Lent::Own(_, words) => (4 * words, &[][..]),
+            };
+            let length = if let Slot::Global(global) = slot {
+                length_of(&global.ty, size, bytes)
+            } else {
+                0
+            };
+            let buffer = match lent {
+                Lent::Read(bytes) => {
                     assert!(!compiled.written.contains(&number), "a written slot is lent mutably");
-                    Buffer::new(words.as_ptr().cast_mut(), words.len())
+                    Buffer::of_bytes(bytes.as_ptr().cast_mut(), size)
                 }
-                Lent::Write(words) => {
+                Lent::Write(bytes) => {
                     owned.extend(
                         compiled.tallies.contains(&number).then_some((number, Owned::Tally)),
                     );
-                    Buffer::new(words.as_mut_ptr(), words.len())
+                    Buffer::of_bytes(bytes.as_mut_ptr(), size)
                 }
                 Lent::Own(purpose, words) => {
                     assert_ne!(purpose, Owned::Tally, "a tally needs a buffer to add to");
@@ -65,15 +87,7 @@ impl<'a> Bound<'a> {
                     Buffer::new(std::ptr::null_mut(), words)
                 }
             };
-            if let Slot::Global(global) = slot {
-                let tail = encode::unsized_tail(&global.ty, Rules::Storage);
-                let fixed = tail.map_or(words_of(&global.ty), |(offset, _)| offset as u32 / 4);
-                // Inference takes every length to fit an `i32`.
-                assert!((fixed..=i32::MAX as u32).contains(&buffer.words), "a slot fits its type");
-                buffer.length =
-                    tail.map_or(0, |(_, stride)| (buffer.words - fixed) / (stride as u32 / 4));
-            }
-            buffer
+            Buffer { length, ..buffer }
         };
         let buffers = (0..).zip(&compiled.slots).zip(lent).map(bind).collect();
         Bound { compiled, buffers, owned, lent: PhantomData }

@@ -54,9 +54,9 @@ pub(crate) unsafe fn run(
                 Rules::Storage,
             );
             returned = vec![0u32; words_of(result) as usize];
-            Lent::Write(&mut returned)
+            Lent::Write(bytemuck::cast_slice_mut(&mut returned))
         }
-        Job::Draw { pixels, .. } => Lent::Write(std::mem::take(pixels).as_flattened_mut()),
+        Job::Draw { pixels, .. } => Lent::Write(bytemuck::cast_slice_mut(std::mem::take(pixels))),
         Job::Loop { reductions, .. } => {
             Lent::Own(Owned::Contributions, Partials::output_words(reductions))
         }
@@ -148,8 +148,8 @@ impl<'a> Drive<'a> {
     ) -> Self {
         let mut output = Some(output);
         let given = |(slot, value): (&'a Slot, &'a u64)| match slot {
-            Slot::Constant(words) => Lent::Read(words),
-            Slot::Arguments => Lent::Read(arguments),
+            Slot::Constant(words) => Lent::Read(bytemuck::cast_slice(words)),
+            Slot::Arguments => Lent::Read(bytemuck::cast_slice(arguments)),
             Slot::Output => output.take().expect("there is one output"),
             Slot::Global(global) => match global.kind {
                 GlobalKind::Workgroup { .. } => {
@@ -170,15 +170,8 @@ impl<'a> Drive<'a> {
                 |slot: &Slot| matches!(slot, Slot::Global(it) if it.id == *id && it.is_resource());
             let Some(at) = compiled.slots.iter().position(takes_it) else { continue };
             match resource {
-                Resource::Bytes(bytes) => {
-                    let words = bytemuck::try_cast_slice(&bytes[..bytes.len() & !3]);
-                    lent[at] = Lent::Read(words.unwrap_or_default());
-                }
-                Resource::BytesMut(bytes) => {
-                    let whole = bytes.len() & !3;
-                    let words = bytemuck::try_cast_slice_mut(&mut bytes[..whole]);
-                    lent[at] = Lent::Write(words.unwrap_or_default());
-                }
+                Resource::Bytes(bytes) => lent[at] = Lent::Read(bytes),
+                Resource::BytesMut(bytes) => lent[at] = Lent::Write(bytes),
                 Resource::Texture(texture) => handles[at] = Handle::Texture(texture),
                 Resource::TextureMut(texture) => {
                     handles[at] = Handle::Written(RwLock::new(&mut **texture))

@@ -77,6 +77,8 @@ impl Machine for Graph {
     type Lane = Val;
 
     fn constant(&mut self, literal: Literal) -> Val {
+        // Only memory holds a narrow lane as it is.
+        let literal = literal.wide();
         self.pure(Def::Constant(literal), literal.scalar())
     }
 
@@ -192,7 +194,7 @@ impl Graph {
         };
         let values = words.iter().map(&mut read).collect();
         if !missing.is_empty() {
-            self.push(Node::Load(Access { memory, offset, words: missing }));
+            self.push(Node::Load(Access { memory, offset, narrow: None, words: missing }));
         }
         values
     }
@@ -218,6 +220,28 @@ impl Graph {
             }
         }
         self.push(Node::Store(access));
+    }
+
+    /// Reads so many bytes of a buffer, at an offset in bytes, into the low end of a word.
+    pub(crate) fn load_bytes(&mut self, memory: Memory, offset: Val, size: u32) -> Val {
+        let bits = self.output(Scalar::U32);
+        self.push(Node::Load(Access {
+            memory,
+            offset,
+            narrow: Some(size),
+            words: vec![(0, bits)],
+        }));
+        bits
+    }
+
+    /// Writes the low bytes of a word to a buffer. They are no part of any word that is remembered.
+    pub(crate) fn store_bytes(&mut self, memory: Memory, offset: Val, size: u32, bits: Val) {
+        self.push(Node::Store(Access {
+            memory,
+            offset,
+            narrow: Some(size),
+            words: vec![(0, bits)],
+        }));
     }
 
     /// Notes an access, and gives the memory's version.

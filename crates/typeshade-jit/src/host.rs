@@ -178,6 +178,21 @@ impl<'a> Paused<'a> {
         }
     }
 
+    /// The bytes of one lane's value that has narrow lanes, at an offset in bytes.
+    fn read_bytes(&self, memory: Memory, offset: usize, lane: usize, ty: &Type) -> Vec<u8> {
+        let end = offset + ty.layout(Rules::Storage).size as usize;
+        let Memory::Buffer(slot) = memory else {
+            let width = self.compiled.width as usize;
+            let byte = |at: usize| self.frame[at / 4 * width + lane].to_le_bytes()[at % 4];
+            return (offset..end).map(byte).collect();
+        };
+        let buffer = self.buffers[slot as usize];
+        let end = encode::unsized_tail(ty, Rules::Storage).map_or(end, |_| buffer.bytes as usize);
+        let is_written = self.compiled.written.contains(&slot);
+        // SAFETY: the slot is bound, and a written one to memory that is borrowed mutably or is the thread's.
+        (offset..end).map(|at| unsafe { buffer.byte(at, is_written) }).collect()
+    }
+
     /// The words of one lane's value at an offset.
     fn read(&self, memory: Memory, offset: usize, lane: usize, ty: &Type) -> Vec<u32> {
         let Memory::Buffer(slot) = memory else {
@@ -261,13 +276,18 @@ impl Host<'_> {
                 let mut lanes = SmallVec::<[Literal; 16]>::new();
                 encode::for_each_lane(ty, (0, 0), Rules::Storage, &mut |_, scalar| {
                     let low = u64::from(word());
+                    // An event shows a narrow lane in its wide type, which is how the code holds it.
                     lanes.push(Literal::from_bits(
-                        scalar,
+                        scalar.wide(),
                         if scalar == Scalar::F64 { low | u64::from(word()) << 32 } else { low },
                     ));
                 });
                 return eval::from_lanes(ty, &mut lanes.into_iter());
             };
+            if ty.has_narrow() {
+                let copy = paused.read_bytes(*memory, word() as usize, lane, ty);
+                return encode::read(&copy, ty, Rules::Storage);
+            }
             let copy = paused.read(*memory, word() as usize, lane, ty);
             encode::read(bytemuck::cast_slice(&copy), ty, Rules::Storage)
         };

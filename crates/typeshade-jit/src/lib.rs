@@ -20,10 +20,10 @@
 //! - An index is checked, or proved in range from values that no other thread can change.
 //! - What is proved of an entry's inputs holds, as `Job::validate` lets only a dispatch or a draw
 //!   run an entry.
-//! - `bind` gives each slot a borrowed slice of words that is as long as its type, and a mutable
-//!   one if any instruction stores to it.
+//! - `bind` gives each slot a borrowed slice that is as long and as aligned as its type needs, and
+//!   a mutable one if any instruction stores to it.
 //!
-//! Invocations may race on a written buffer. Generated code then sees some mixture of whole words,
+//! Invocations may race on a written buffer. Generated code then sees some mixture of whole lanes,
 //! and Rust touches such a buffer only atomically until the job is over.
 
 #![expect(unsafe_code, reason = "generated code is called, and calls back, through raw pointers")]

@@ -223,5 +223,6 @@ pub(crate) fn block_fold(combine: Combine, scalar: Scalar) -> InPlace {
         Scalar::F64 => fold!(u64, F64: Add Multiply Min Max),
         Scalar::I32 => fold!(u32, I32: Add Multiply Min Max And Or Xor),
         Scalar::U32 | Scalar::Bool => fold!(u32, U32: Add Multiply Min Max And Or Xor),
+        Scalar::Narrow(_) => unreachable!("no operator suits a narrow lane"),
     }
 }

@@ -99,8 +99,10 @@ pub(crate) enum Memory {
 #[derive(Debug)]
 pub(crate) struct Access {
     pub(crate) memory: Memory,
-    /// In words.
+    /// In words, or for a narrow access in bytes.
     pub(crate) offset: Val,
+    /// For one lane of a buffer that is less than a word, its bytes. Its value is then a `u32`.
+    pub(crate) narrow: Option<u32>,
     /// Each word's rising distance from the offset.
     pub(crate) words: Vec<(u32, Val)>,
 }
@@ -255,7 +257,8 @@ pub(crate) enum Site {
     Barrier(Location),
     Log {
         site: LogSite,
-        /// For each value: where it lies, if the operand is only its offset.
+        /// For each value: where it lies, if the operand is only its offset. That is in bytes if
+        /// the value has narrow lanes.
         homes: Vec<Option<Memory>>,
         operands: usize,
     },
@@ -318,7 +321,7 @@ impl Tables {
 
 /// The size of a type in words.
 pub(crate) fn words_of(ty: &Type) -> u32 {
-    ty.layout(typeshade_ir::layout::Rules::Storage).size / 4
+    ty.layout(typeshade_ir::layout::Rules::Storage).size.div_ceil(4)
 }
 
 /// The struct whose fields are a function's parameters.

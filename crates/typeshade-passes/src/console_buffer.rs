@@ -204,6 +204,7 @@ fn shape(ty: &Type) -> Shape {
         Type::Scalar(Scalar::I32) => Shape::I32,
         Type::Scalar(Scalar::F32) => Shape::F32,
         Type::Scalar(Scalar::F64) => Shape::F64,
+        Type::Scalar(Scalar::Narrow(narrow)) => shape(&Type::Scalar(narrow.wide())),
         Type::Vector(lanes, scalar) => list((*lanes).into(), &Type::Scalar(*scalar)),
         Type::Matrix(columns, rows, scalar) => {
             list((columns * rows).into(), &Type::Scalar(*scalar))
@@ -307,6 +308,9 @@ fn store<'a>(code: &'a Composer, value: Term<'a>, start: Term<'a>, offset: u32) 
         Type::U32 => value,
         Type::BOOL => value.convert(Scalar::U32),
         Type::I32 | Type::F32 => code.builtin(Builtin::Bitcast, Type::U32, [value]),
+        Type::Scalar(Scalar::Narrow(narrow)) => {
+            return store(code, value.convert(narrow.wide()), start, offset);
+        }
         Type::F64 => {
             let high = value.convert(Scalar::F32);
             let low = (value - high.convert(Scalar::F64)).convert(Scalar::F32);

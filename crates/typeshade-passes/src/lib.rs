@@ -24,6 +24,7 @@ pub mod kernel;
 mod labelled_jumps;
 mod long_parameter_lists;
 mod lower;
+mod narrow_lanes;
 mod nesting;
 mod places;
 mod references;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use typeshade_console::SiteTable;
 use typeshade_diagnostics::Finding;
-use typeshade_ir::Module;
+use typeshade_ir::{GlobalId, Module};
 
 use crate::console_buffer::{self, ConsoleBuffer, Recording, STORAGE_BUFFERS};
 use crate::doubles::{self, Doubles};
@@ -15,7 +15,7 @@ use crate::stage::{Afresh, Ask};
 use crate::summary::{Summarised, Work};
 use crate::texel_ranges::{self, LevelCount, TexelRanges};
 use crate::uniform_padding::{self, UniformPadding};
-use crate::{long_parameter_lists, unspellable, wgsl_limits};
+use crate::{long_parameter_lists, narrow_lanes, unspellable, wgsl_limits};
 
 /// What [`lower_for_wgsl`] may add.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -52,6 +52,16 @@ impl Summarised {
         options: &LowerOptions,
         stages: &mut (impl AskLowering + Ask<ConsoleBuffer> + Ask<UniformPadding>),
     ) -> Lowered {
+        self.lower_with_spare(options, &[], stages)
+    }
+
+    /// The same, for buffers with narrow lanes that are bound with so many elements to spare.
+    pub(crate) fn lower_with_spare(
+        &self,
+        options: &LowerOptions,
+        spare: &[(GlobalId, u32)],
+        stages: &mut (impl AskLowering + Ask<ConsoleBuffer> + Ask<UniformPadding>),
+    ) -> Lowered {
         let mut draft = without_kernels(self);
         let Recording { table, mut findings } = match options.record_console {
             true => console_buffer::run(&mut draft, STORAGE_BUFFERS, stages),
@@ -60,6 +70,7 @@ impl Summarised {
         texel_ranges::run(&mut draft, LevelCount::Queried, stages);
         places::run_for_wgsl(&mut draft, stages);
         doubles::run(&mut draft, stages);
+        narrow_lanes::run(&mut draft, spare);
         uniform_padding::run(&mut draft, stages);
         unspellable::run(&mut draft);
         long_parameter_lists::run(&mut draft);
@@ -73,6 +84,7 @@ impl Summarised {
         texel_ranges::run(&mut draft, LevelCount::Given, stages);
         places::run_for_glsl(&mut draft, stages);
         doubles::run(&mut draft, stages);
+        narrow_lanes::run(&mut draft, &[]);
         long_parameter_lists::run(&mut draft);
         draft.module
     }

@@ -40,6 +40,8 @@ bitflags! {
         const GUARDS = 1 << 10;
         /// It is large enough to be measured against a browser's limits (Rule 12.6).
         const NEAR_LIMITS = 1 << 11;
+        /// It holds a lane of fewer than 32 bits (Rule 4.9).
+        const NARROW = 1 << 12;
     }
 }
 
@@ -65,8 +67,12 @@ pub struct Summary {
 fn work_of_type(ty: &Type) -> Work {
     match ty {
         Type::Texture(_) | Type::Sampler { .. } => Work::HANDLES,
-        _ if has_doubles(ty) => Work::DOUBLES,
-        _ => Work::empty(),
+        _ => {
+            let mut work = Work::empty();
+            work.set(Work::DOUBLES, has_doubles(ty));
+            work.set(Work::NARROW, ty.has_narrow());
+            work
+        }
     }
 }
 

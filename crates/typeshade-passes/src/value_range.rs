@@ -36,6 +36,9 @@ impl Range {
             Some(Scalar::Bool) => Range::whole(0.0, 1.0),
             Some(Scalar::I32) => Range::whole(i32::MIN.into(), i32::MAX.into()),
             Some(Scalar::U32) => Range::whole(0.0, u32::MAX.into()),
+            Some(Scalar::Narrow(narrow)) if let Some((least, greatest)) = narrow.range() => {
+                Range::whole(least.into(), greatest.into())
+            }
             _ => Range::ANY,
         }
     }
@@ -225,7 +228,7 @@ impl<'a> Ranges<'a> {
             ExprKind::Conditional(_, then, otherwise) => {
                 self.operand(then).join(self.operand(otherwise))
             }
-            ExprKind::Convert(inner) if scalar != Scalar::Bool => {
+            ExprKind::Convert(inner) if scalar != Scalar::Bool && scalar.narrow().is_none() => {
                 Some(self.operand(inner)).filter(|range| range.whole || scalar.is_float())?
             }
             ExprKind::Unary(UnaryOp::Negate, inner) => self.operand(inner).negated(),

@@ -7,7 +7,7 @@ use crate::{Sampler, Texture};
 /// What the host lends for one global.
 ///
 /// Bytes follow [`typeshade_ir::layout::Rules::Storage`], for uniforms too, with native doubles.
-/// They are aligned to 4. The length of an unsized array is the number of whole elements that fit.
+/// They are aligned to 4, unless their type needs less. The length of an unsized array is the number of whole elements that fit.
 #[derive(Debug)]
 pub enum Resource<'a> {
     /// A buffer that the run only reads.

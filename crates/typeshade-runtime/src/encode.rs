@@ -57,6 +57,8 @@ pub fn for_each_lane(
 pub fn read_lane(bytes: &[u8], scalar: Scalar) -> Literal {
     let bits = match scalar {
         Scalar::F64 => bytemuck::pod_read_unaligned(&bytes[..8]),
+        Scalar::Narrow(narrow) if narrow.size() == 1 => bytes[0].into(),
+        Scalar::Narrow(_) => bytemuck::pod_read_unaligned::<u16>(&bytes[..2]).into(),
         _ => bytemuck::pod_read_unaligned::<u32>(&bytes[..4]).into(),
     };
     Literal::from_bits(scalar, bits)
@@ -67,6 +69,8 @@ pub fn read_lane(bytes: &[u8], scalar: Scalar) -> Literal {
 pub fn write_lane(bytes: &mut [u8], lane: Literal) {
     match lane {
         Literal::F64(double) => bytes[..8].copy_from_slice(&double.to_ne_bytes()),
+        Literal::Narrow(narrow, bits) if narrow.size() == 1 => bytes[0] = bits as u8,
+        Literal::Narrow(_, bits) => bytes[..2].copy_from_slice(&bits.to_ne_bytes()),
         _ => bytes[..4].copy_from_slice(&(lane.bits() as u32).to_ne_bytes()),
     }
 }
@@ -103,9 +107,16 @@ pub fn write(bytes: &mut [u8], value: &Value, ty: &Type, rules: Rules) {
     }
 }
 
-/// The bytes of a value as words, so that they are aligned as a binding must be.
-pub fn to_words(value: &Value, ty: &Type, rules: Rules) -> Vec<u32> {
-    let size = match unsized_tail(ty, rules) {
+/// Whether bytes lie where a binding of a type may: at a whole word, unless it needs less.
+pub fn is_aligned(bytes: &[u8], ty: &Type) -> bool {
+    bytes.is_empty()
+        || ty.layout(Rules::Storage).align < 4
+        || bytes.as_ptr().cast::<u32>().is_aligned()
+}
+
+/// The number of bytes that a value takes.
+pub fn size_of(value: &Value, ty: &Type, rules: Rules) -> usize {
+    match unsized_tail(ty, rules) {
         Some((offset, stride)) => {
             let mut tail = value;
             let mut tail_ty = ty;
@@ -116,8 +127,12 @@ pub fn to_words(value: &Value, ty: &Type, rules: Rules) -> Vec<u32> {
             offset + stride * tail.parts().len()
         }
         None => ty.layout(rules).size as usize,
-    };
-    let mut words = vec![0; size / 4];
+    }
+}
+
+/// The bytes of a value as words, so that they are aligned as a binding must be.
+pub fn to_words(value: &Value, ty: &Type, rules: Rules) -> Vec<u32> {
+    let mut words = vec![0; size_of(value, ty, rules).div_ceil(4)];
     write(bytemuck::cast_slice_mut(&mut words), value, ty, rules);
     words
 }
@@ -148,6 +163,7 @@ pub fn to_host(value: &Value, ty: &Type) -> HostValue {
             Literal::U32(value) => HostValue::U32(value),
             Literal::F32(value) => HostValue::F32(value),
             Literal::F64(value) => HostValue::F64(value),
+            Literal::Narrow(..) => to_host(&lane.wide().into(), ty),
         },
         (Value::Composite(parts), Type::Struct(def)) => {
             let fields = def.fields.iter().zip(parts);

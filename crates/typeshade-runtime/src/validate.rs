@@ -194,7 +194,9 @@ fn check_global(global: &Global, written: bool, bindings: &Bindings<'_>) -> Resu
         Err(format!("has {} bytes, but {ty} needs {least}", bytes.len()))
     } else if bytes.len() / 4 > i32::MAX as usize {
         Err("must be smaller than 8 GiB".to_owned())
-    } else if !bytes.is_empty() && !bytes.as_ptr().cast::<u32>().is_aligned() {
+    } else if ty.has_narrow() && bytes.len() > i32::MAX as usize {
+        Err("must be smaller than 2 GiB".to_owned())
+    } else if !encode::is_aligned(bytes, ty) {
         Err("its bytes must be aligned to 4".to_owned())
     } else {
         Ok(())

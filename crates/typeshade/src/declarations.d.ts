@@ -1,10 +1,16 @@
 // The names that a TypeShade file can use. Made by `typeshade types`.
 // Set "lib": ["es2023"] and "experimentalDecorators": true in tsconfig.json.
 
+type f16 = number;
 type f32 = number;
 type f64 = number;
 type i32 = number;
 type u32 = number;
+type u8 = number;
+type u8clamped = number;
+type i8 = number;
+type u16 = number;
+type i16 = number;
 type bool = boolean;
 type Widened<T> = T extends object ? T : number;
 type array<T, N = number> = T[];
@@ -15,6 +21,9 @@ type override<T> = T;
 type builtin<Name extends keyof BuiltinValues, T = BuiltinValues[Name], Options = {}> = T;
 type location<Number, T, Options = {}> = T;
 type AnyClass = new (...args: any[]) => object;
+// The library of ES2023 lacks it.
+interface Float16Array extends Omit<Float32Array, typeof Symbol.toStringTag> {}
+declare const Float16Array: new (elements: number | readonly number[]) => Float16Array;
 interface atomic<T> { readonly atomic: T }
 interface sampler { readonly sampler: never }
 interface sampler_comparison { readonly sampler_comparison: never }
@@ -23,6 +32,7 @@ declare const PI: f32, TAU: f32, E: f32, LN2: f32, LN10: f32, LOG2E: f32, LOG10E
 declare const discard: void;
 declare const console: Record<"log" | "info" | "debug" | "warn" | "error" | "table", (...values: unknown[]) => void>;
 
+declare function f16(value: number | bool): f16;
 declare function f32(value: number | bool): f32;
 declare function f64(value: number | bool): f64;
 declare function i32(value: number | bool): i32;

@@ -10,12 +10,13 @@ use typeshade_ir::{
 
 /// What the builtin table does not describe.
 const FIXED: &str = include_str!("declarations.d.ts");
-const LANE_SUFFIXES: [(&str, &str); 7] = [
+const LANE_SUFFIXES: [(&str, &str); 8] = [
     ("", "f32"),
     ("f", "f32"),
     ("i", "i32"),
     ("u", "u32"),
     ("b", "bool"),
+    ("h", "f16"),
     ("d", "f64"),
     ("f64", "f64"),
 ];

@@ -253,6 +253,7 @@ fn location_io(
         Some((lanes, Scalar::F64)) if lanes > 1 || stage != Stage::Vertex || is_output => {
             return Err(EntryFault::DoubleBetweenStages { ty: ty.clone() });
         }
+        Some((_, Scalar::F16)) => return Err(EntryFault::HalfBetweenStages { ty: ty.clone() }),
         Some((_, lane)) if lane != Scalar::Bool => lane,
         _ => return Err(EntryFault::LocationType { ty: ty.clone() }),
     };

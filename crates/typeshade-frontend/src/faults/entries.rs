@@ -84,6 +84,8 @@ faults! {
             "a compute entry takes only builtin values", "add `@builtin(\"...\")`, or pass the data in a binding";
         DoubleBetweenStages { ty: Type } => DoubleStageValue,
             "`{ty}` cannot pass between stages", "narrow it with `f32(x)`, or read it from a binding";
+        HalfBetweenStages { ty: Type } => TypeMismatch,
+            "`{ty}` cannot pass between stages", "pass it as `{}`, and convert it on either side" (ty.with_scalar(typeshade_ir::Scalar::F32));
         LocationType { ty: Type } => TypeMismatch,
             "`{ty}` cannot be passed at a location", "pass numbers or vectors; use `u32` for a `bool`";
         UnsuitedAttributes { ty: Type } => Decorator,

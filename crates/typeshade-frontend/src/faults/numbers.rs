@@ -13,6 +13,7 @@ faults! {
         FloatForInteger { wanted: Scalar, value: f64 } => TypeMismatch,
             "expected `{}`, found the float {value:?}" (wanted.name()),
             "write a whole number without a point, or convert it with `{}(...)`" (wanted.name());
+        BeyondF16 { value: f64 } => TypeMismatch, "{value} is too large for `f16`", "stay within ±65504, or use `f32`";
         BeyondF32 { value: f64 } => TypeMismatch, "{value:e} is too large for `f32`", "stay within ±3.4e38";
         BeyondF64 => TypeMismatch, "the number is too large for `f64`", "use a smaller one";
         BeyondI32 { value: f64 } => TypeMismatch, "{value} does not fit in `i32`", "its range is -2147483648 to 2147483647";

@@ -88,8 +88,9 @@ impl Suggestion {
 
 fn missing_feature(name: &str) -> Option<&'static str> {
     Some(match name {
-        "f16" | "vec2h" | "vec3h" | "vec4h" | "mat2x2h" | "mat3x3h" | "mat4x4h" => {
-            "`f16`; use `f32` (Rule 4.7)"
+        "mat2x2h" | "mat3x3h" | "mat4x4h" => "matrices of `f16`; use `f32` (Rule 4.7)",
+        "u8" | "i8" | "u16" | "i16" => {
+            "casts to narrow integers; store the number in an array of them, or mask it (Rule 4.9)"
         }
         "Map" | "Set" => "`Map` and `Set`; use an array",
         "undefined" => "optional values; keep a separate `bool`",

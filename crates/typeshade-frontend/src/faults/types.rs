@@ -107,7 +107,11 @@ faults! {
             "`{name}` is not a builtin value", "{}" (suggestion.or("use a WGSL name such as `position`"));
         BadLane { ty: Type, lane: Type } => UnknownType, "`{ty}` cannot hold `{lane}`", "remove the type argument";
         OblongDoubleMatrix => MatrixShape, "a matrix of `f64` must be square", "use a square matrix, or `f32`";
-        MatrixOfNoFloats => UnknownType, "a matrix holds floats", "use `f32` or `f64`";
+        MatrixOfNoFloats => UnknownType, "a matrix holds floats of 32 or 64 bits", "use `f32` or `f64`";
+        NarrowOutsideArray { name: Name } => UnknownType,
+            "only the elements of an array can be `{name}`", "use `i32`, as such an element is read, or `array<{name}, N>`";
+        AtomicBesideNarrow => Layout,
+            "one type cannot hold both an atomic and numbers of fewer than 32 bits", "give the atomics a binding of their own";
         NoSuchFormat { name: Name } => UnknownType,
             "`{name}` is no storage texture format", "the formats are {}" (TexelFormat::NAMES.join(", "));
         StorageTextureArguments => UnknownType,

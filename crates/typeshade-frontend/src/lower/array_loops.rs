@@ -158,7 +158,8 @@ impl<'db> Lowering<'db, '_> {
             (Reduce, Some(first)) => Some(self.output.duplicate(first)),
             (Reduce, None) => {
                 let list = self.output.duplicate(walk.array);
-                Some(self.output.part(list, 0))
+                let first = self.output.part(list, 0);
+                Some(super::narrow::as_read(&mut self.output, first))
             }
             (ArrayMethod::Some | Every | Includes, _) => {
                 Some(self.output.literal(Literal::Bool(walk.method == Every), at))
@@ -244,7 +245,15 @@ impl<'db> Lowering<'db, '_> {
             let index = this.output.local(counter, at);
             this.output.element(list, index, at)
         };
-        let element = element_of(self, walk.array);
+        let read_from = |this: &mut Self, list: ExprId| {
+            let element = element_of(this, list);
+            super::narrow::as_read(&mut this.output, element)
+        };
+        let element = if walk.method == Fill {
+            element_of(self, walk.array)
+        } else {
+            read_from(self, walk.array)
+        };
         let values = [element, self.output.local(counter, at), self.output.duplicate(walk.array)];
         let total = total.map(|total| self.output.local(total, at));
         let kind = match walk.method {
@@ -260,7 +269,7 @@ impl<'db> Lowering<'db, '_> {
             ForEach => StmtKind::Eval(self.visit(walk, &values)?),
             Map => StmtKind::Assign(element_of(self, total?), None, self.visit(walk, &values)?),
             Zip => {
-                let values = [element, element_of(self, walk.extra?)];
+                let values = [element, read_from(self, walk.extra?)];
                 StmtKind::Assign(element_of(self, total?), None, self.visit(walk, &values)?)
             }
             Reduce => {

@@ -35,7 +35,7 @@ impl<'t> Lowering<'_, 't> {
                 AssignForm::Operator,
                 Yields::Nothing,
                 &ExprKind::Binary(op, _, right),
-            ) => {
+            ) if !self.ty(place).has_narrow() => {
                 let right = self.expr(right);
                 self.push(StmtKind::Assign(place, Some(op), right), at);
                 None

@@ -216,6 +216,7 @@ impl<'db> Lowering<'db, '_> {
     /// Works out how each parameter is passed, now that all writes are known.
     fn complete_signature(&mut self, result: Type) {
         self.output.body = std::mem::take(&mut self.block);
+        super::narrow::compute_with_wide_lanes(&mut self.output);
         let is_handle = |ty: &Type| ty.contents().contains(Contents::HANDLE);
         let mut passings = smallvec::SmallVec::<[Passing; 8]>::new();
         for position in 0..self.output.params.len() {

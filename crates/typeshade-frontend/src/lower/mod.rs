@@ -14,6 +14,7 @@ mod functions;
 mod loops;
 mod lowered;
 mod lowering;
+mod narrow;
 mod query;
 mod statements;
 mod temporaries;

@@ -2,7 +2,7 @@
 
 use std::f64::consts;
 
-use typeshade_ir::{Builtin, Dimension, Name, Scalar, TextureClass, TextureType, Type};
+use typeshade_ir::{Builtin, Dimension, Name, Narrow, Scalar, TextureClass, TextureType, Type};
 
 use crate::faults::{NameFault, Suggestion};
 
@@ -59,6 +59,7 @@ impl Numeric {
         };
         match *name.as_bytes() {
             [b'f', b'3', b'2'] => scalar(Scalar::F32),
+            [b'f', b'1', b'6'] => scalar(Scalar::F16),
             [b'i', b'3', b'2'] => scalar(Scalar::I32),
             [b'u', b'3', b'2'] => scalar(Scalar::U32),
             [b'f', b'6', b'4'] => scalar(Scalar::F64),
@@ -66,6 +67,7 @@ impl Numeric {
             [b'v', b'e', b'c', lanes, ref suffix @ ..] => {
                 let lane = match suffix {
                     b"" | b"f" => Scalar::F32,
+                    b"h" => Scalar::F16,
                     b"i" => Scalar::I32,
                     b"u" => Scalar::U32,
                     b"b" => Scalar::Bool,
@@ -92,6 +94,28 @@ impl Numeric {
             columns => Type::Matrix(columns, self.rows, self.lane),
         }
     }
+}
+
+/// The element type of one of JavaScript's typed arrays.
+pub fn typed_array(name: &str) -> Option<Scalar> {
+    Some(match name.strip_suffix("Array")? {
+        "Float16" => Scalar::F16,
+        "Float32" => Scalar::F32,
+        "Float64" => Scalar::F64,
+        "Int8" => Scalar::Narrow(Narrow::I8),
+        "Int16" => Scalar::Narrow(Narrow::I16),
+        "Int32" => Scalar::I32,
+        "Uint8" => Scalar::Narrow(Narrow::U8),
+        "Uint8Clamped" => Scalar::Narrow(Narrow::U8Clamped),
+        "Uint16" => Scalar::Narrow(Narrow::U16),
+        "Uint32" => Scalar::U32,
+        _ => return None,
+    })
+}
+
+/// An integer type that only the elements of an array have (Rule 4.9).
+pub fn narrow_integer(name: &str) -> Option<Narrow> {
+    Narrow::ALL.into_iter().find(|narrow| narrow.range().is_some() && narrow.name() == name)
 }
 
 /// The texture type with a name, holding `f32` colours or depths, and whether it is for storage.
@@ -218,10 +242,7 @@ impl Predeclared {
             "Math" => Predeclared::Math,
             "console" => Predeclared::Console,
             "Array" => Predeclared::List(None),
-            "Float32Array" => Predeclared::List(Some(Scalar::F32)),
-            "Float64Array" => Predeclared::List(Some(Scalar::F64)),
-            "Int32Array" => Predeclared::List(Some(Scalar::I32)),
-            "Uint32Array" => Predeclared::List(Some(Scalar::U32)),
+            _ if let Some(lane) = typed_array(name) => Predeclared::List(Some(lane)),
             "uniform" | "storage" => Predeclared::Resource,
             "discard" => Predeclared::Discard,
             "_" => Predeclared::Sink,
@@ -260,10 +281,9 @@ pub fn is_type(name: &str) -> bool {
     Numeric::named(name).is_some()
         || texture_type(name).is_some()
         || TYPE_NAMES.contains(&name)
-        || matches!(
-            name,
-            "Array" | "ReadonlyArray" | "Readonly" | "Float32Array" | "Int32Array" | "Uint32Array"
-        )
+        || typed_array(name).is_some()
+        || narrow_integer(name).is_some()
+        || matches!(name, "Array" | "ReadonlyArray" | "Readonly")
         || matches!(
             name,
             "sampler_comparison" | "builtin" | "location" | "inout" | "out" | "AnyClass"

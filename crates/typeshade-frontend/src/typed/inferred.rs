@@ -95,7 +95,7 @@ pub enum Learned<'db> {
 bitflags::bitflags! {
     /// What the uses of a value ask of its type.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct Demands: u8 {
+    pub struct Demands: u16 {
         const I32 = 1;
         const U32 = 1 << 1;
         const F32 = 1 << 2;
@@ -108,6 +108,7 @@ bitflags::bitflags! {
         const PREFER_INTEGER = 1 << 6;
         /// A `u32` if it is some integer, as when it is known to exceed `i32`.
         const LARGE = 1 << 7;
+        const F16 = 1 << 8;
     }
 }
 
@@ -118,13 +119,14 @@ impl Demands {
             Scalar::U32 => Demands::U32,
             Scalar::F32 => Demands::F32,
             Scalar::F64 => Demands::F64,
-            Scalar::Bool => Demands::empty(),
+            Scalar::F16 => Demands::F16,
+            Scalar::Bool | Scalar::Narrow(_) => Demands::empty(),
         }
     }
 
     /// The type that they decide. Where they conflict one wins, and the others' uses are errors.
     pub fn decision(self) -> Scalar {
-        let by_rank = [Scalar::U32, Scalar::I32, Scalar::F64, Scalar::F32];
+        let by_rank = [Scalar::U32, Scalar::I32, Scalar::F64, Scalar::F16, Scalar::F32];
         let exact = by_rank.into_iter().find(|scalar| self.contains(Demands::exactly(*scalar)));
         let is_integer = self.intersects(Demands::INTEGER | Demands::PREFER_INTEGER)
             && !self.contains(Demands::FLOAT);

@@ -1,5 +1,6 @@
 //! Written numbers, which take the type of the position that they stand in (Rules 5.1 to 5.5).
 
+use typeshade_ir::eval::{Direct, Operators};
 use typeshade_ir::{Literal, Scalar};
 
 use super::ids::ExprId;
@@ -86,14 +87,18 @@ impl Number {
         let value = self.value();
         match (wanted, self.whole()) {
             (Scalar::Bool, _) => Err(NumberFault::ForBool),
-            (Scalar::F32 | Scalar::F64, _) if self.bitwise => {
+            (Scalar::F16 | Scalar::F32 | Scalar::F64, _) if self.bitwise => {
                 Err(NumberFault::BitsForFloat { wanted })
+            }
+            (Scalar::F16, _) if !Literal::from_f64(wanted, value).to_f64().is_finite() => {
+                Err(NumberFault::BeyondF16 { value })
             }
             (Scalar::F32, _) if !(value as f32).is_finite() => {
                 Err(NumberFault::BeyondF32 { value })
             }
             (Scalar::F64, _) if !value.is_finite() => Err(NumberFault::BeyondF64),
-            (Scalar::F32 | Scalar::F64, _) => Ok(Literal::from_f64(wanted, value)),
+            (Scalar::F16 | Scalar::F32 | Scalar::F64, _) => Ok(Literal::from_f64(wanted, value)),
+            (Scalar::Narrow(_), _) => Ok(Direct.convert_lane(Literal::F64(value), wanted)),
             // The result of a bit operator is a pattern of 32 bits, which suits either type.
             (_, Some(whole)) if self.bitwise => Ok(Literal::from_bits(wanted, whole as u64)),
             (_, whole) if self.float || whole.is_none() && value.abs() < LARGEST_WHOLE => {

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use typeshade_diagnostics::SourceFile;
 
 use super::spelling::is_word_character;
-use crate::{Literal, Name, Scalar};
+use crate::{Literal, Name, Narrow, Scalar};
 
 /// Why text is not a module.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -215,9 +215,10 @@ impl<'t> Cursor<'t> {
             return self.word_among("a literal", |word| word.parse().ok().map(Literal::Bool));
         }
         self.expect("<")?;
-        let floats = [Scalar::F32, Scalar::F64];
-        let scalar = self.word_among("`f32` or `f64`", |word| {
-            floats.into_iter().find(|float| float.name() == word)
+        let scalar = self.word_among("a float or a narrow type", |word| {
+            let mut types =
+                Narrow::ALL.map(Scalar::Narrow).into_iter().chain([Scalar::F32, Scalar::F64]);
+            types.find(|scalar| scalar.name() == word)
         })?;
         self.expect(">")?;
         self.bracketed(|cursor| {

@@ -91,6 +91,8 @@ fn common_types() -> Vec<Type> {
             types.extend((2..=4).map(|rows| Type::Matrix(columns, rows, scalar)));
         }
     }
+    types.extend(Narrow::ALL.map(|narrow| Type::Scalar(Scalar::Narrow(narrow))));
+    types.extend((2..=4).map(|lanes| Type::Vector(lanes, Scalar::F16)));
     types
 }
 

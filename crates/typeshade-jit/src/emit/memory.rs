@@ -44,6 +44,32 @@ impl Emitter<'_, '_> {
         self.builder.ins().iadd(start, bytes)
     }
 
+    /// The address of an offset of an access.
+    fn address_in(&mut self, access: &Access, offset: Value) -> Value {
+        if access.narrow.is_none() {
+            return self.address(access.memory, offset);
+        }
+        let start = self.start(access.memory);
+        let offset = self.builder.ins().uextend(self.pointer, offset);
+        self.builder.ins().iadd(start, offset)
+    }
+
+    /// What an access gives for every lane.
+    fn read_all(&mut self, access: &Access, addresses: &Addresses) -> Vec<Value> {
+        match access.narrow {
+            Some(size) => self.read_narrow_lanes(addresses, size),
+            None => self.read_lanes(addresses, &access.words, self.spacing(access.memory)),
+        }
+    }
+
+    /// Does a store for every lane.
+    fn write_all(&mut self, access: &Access, addresses: &Addresses) -> Vec<Value> {
+        match access.narrow {
+            Some(size) => self.write_narrow_lanes(addresses, size, access.words[0].1),
+            None => self.write_lanes(addresses, &access.words, self.spacing(access.memory)),
+        }
+    }
+
     fn word_at(&mut self, memory: Memory, address: Value, word: u32) -> (Value, i32) {
         self.displaced(address, i64::from(word) * i64::from(self.spacing(memory)))
     }
@@ -144,7 +170,8 @@ impl Emitter<'_, '_> {
         };
         let Slot::Global(global) = &self.layout.slots[slot as usize] else { return false };
         (access.memory, access.offset) == (Memory::Buffer(slot), check.index)
-            && encode::unsized_tail(&global.ty, Rules::Storage) == Some((0, 4))
+            && encode::unsized_tail(&global.ty, Rules::Storage)
+                == Some((0, access.narrow.map_or(4, |_| 1)))
     }
 
     /// Does an access whose offsets have a step: at once if the whole batch passes the waiting
@@ -161,10 +188,10 @@ impl Emitter<'_, '_> {
         let separate: Vec<_> =
             checks.iter().copied().filter(|check| !self.implies(access, check)).collect();
         let mut tests = self.tests_of(&separate);
-        let words = self.size(access.memory);
-        tests.extend(self.within(line, last_word(access), words).chain(test));
+        let words = self.size(access);
+        tests.extend(self.within(line, reach_of(access), words).chain(test));
         let usual = |this: &mut Self| {
-            let first = this.address(access.memory, line.first);
+            let first = this.address_in(access, line.first);
             at_once(this, Addresses::Spaced(first, line.step))
         };
         self.usually(&tests, usual, |this| {
@@ -173,9 +200,12 @@ impl Emitter<'_, '_> {
         })
     }
 
-    /// The words of a memory, for one invocation.
-    fn size(&mut self, memory: Memory) -> Value {
-        match memory {
+    /// The size of an access's memory for one invocation, in the units of its offset.
+    fn size(&mut self, access: &Access) -> Value {
+        match access.memory {
+            Memory::Buffer(slot) if access.narrow.is_some() => {
+                self.buffer_field(slot, offset_of!(Buffer, bytes), types::I32)
+            }
             Memory::Private => self.word(self.layout.private_words as u32),
             Memory::Buffer(slot) => self.buffer_field(slot, offset_of!(Buffer, words), types::I32),
         }
@@ -193,8 +223,7 @@ impl Emitter<'_, '_> {
         let live: Vec<_> =
             access.words.iter().copied().filter(|word| self.analysis.is_live(word.1)).collect();
         let values = if let Some(line) = self.line_of(access) {
-            let at_once =
-                |this: &mut Self, addresses| this.read_lanes(&addresses, &access.words, 1);
+            let at_once = |this: &mut Self, addresses| this.read_all(access, &addresses);
             self.along_line(access, line, None, at_once, |this| this.gather(access))
         } else {
             self.settle_checks();
@@ -211,7 +240,10 @@ impl Emitter<'_, '_> {
 
     fn load_uniform(&mut self, access: &Access, live: &[(u32, Val)]) -> Vec<Value> {
         let offset = self.first_lane(access.offset);
-        let address = self.address(access.memory, offset);
+        let address = self.address_in(access, offset);
+        if let Some(size) = access.narrow {
+            return vec![self.read_narrow(address, size)];
+        }
         let mut values = Vec::new();
         for (word, val) in live {
             let (address, start) = self.word_at(access.memory, address, *word);
@@ -224,8 +256,8 @@ impl Emitter<'_, '_> {
     /// The address of each lane. Those of idle lanes are junk, unless they are clamped.
     fn addresses(&mut self, access: &Access, clamped: bool) -> Vec<(Value, i64)> {
         // Some lane is running, so the memory is large enough for this not to wrap.
-        let words = self.size(access.memory);
-        let last = self.builder.ins().iadd_imm_s(words, -1 - i64::from(last_word(access)));
+        let words = self.size(access);
+        let last = self.builder.ins().iadd_imm_s(words, -1 - i64::from(reach_of(access)));
         let last = self.splat(last, Scalar::U32);
         let mut offsets = self.vectors(access.offset);
         if clamped {
@@ -239,7 +271,7 @@ impl Emitter<'_, '_> {
         let address = |lane: i32| {
             let offset = self.builder.ins().load(types::I32, PLAIN, scratch, 4 * lane);
             (
-                self.address(access.memory, offset),
+                self.address_in(access, offset),
                 if access.memory == Memory::Private { lane.into() } else { 0 },
             )
         };
@@ -254,7 +286,7 @@ impl Emitter<'_, '_> {
 
     fn gather(&mut self, access: &Access) -> Vec<Value> {
         let addresses = Addresses::Each(self.addresses(access, true));
-        self.read_lanes(&addresses, &access.words, self.spacing(access.memory))
+        self.read_all(access, &addresses)
     }
 
     fn scatter(&mut self, access: &Access) -> Vec<Value> {
@@ -264,7 +296,7 @@ impl Emitter<'_, '_> {
         let all = self.all_real(access.memory);
         let at_once = |this: &mut Self| {
             let addresses = Addresses::Each(this.addresses(access, false));
-            this.write_lanes(&addresses, &access.words, this.spacing(access.memory))
+            this.write_all(access, &addresses)
         };
         // Lanes often part, so this is nothing to hope for.
         let retreat = self.retreat.take();
@@ -293,8 +325,7 @@ impl Emitter<'_, '_> {
     /// With `commits`, it is the first effect of hopeful code.
     pub(super) fn store(&mut self, access: &Access, commits: bool) {
         if let Some(line) = self.line_of(access) {
-            let at_once =
-                |this: &mut Self, addresses| this.write_lanes(&addresses, &access.words, 1);
+            let at_once = |this: &mut Self, addresses| this.write_all(access, &addresses);
             if commits {
                 let any_mask = |this: &mut Self, addresses| {
                     this.retreat = None;
@@ -322,7 +353,7 @@ impl Emitter<'_, '_> {
         let interleaved = access.memory == Memory::Private && self.width > 1;
         let one_value =
             access.words.iter().all(|word| uniform(word.1)) && *self.layout.mode != Mode::Quads;
-        if !(uniform(access.offset) && (interleaved || one_value)) {
+        if access.narrow.is_some() || !(uniform(access.offset) && (interleaved || one_value)) {
             self.scatter(access);
             return;
         }
@@ -361,11 +392,14 @@ impl Emitter<'_, '_> {
         let scratch = self.spill(&operands, 0);
         let lanes = self.real_lanes(Some(access.memory));
         let row = 4 * self.width as i32;
-        self.for_each_lane(lanes, access.memory, scratch, |this, address, cell| {
+        self.for_each_lane(lanes, access, scratch, |this, address, cell| {
             for (number, (word, _)) in (1..).zip(&access.words) {
                 let value = this.builder.ins().load(types::I32, PLAIN, cell, number * row);
                 let (address, at) = this.word_at(access.memory, address, *word);
-                this.builder.ins().store(PLAIN, value, address, at);
+                match access.narrow {
+                    Some(size) => this.write_narrow(address, size, value),
+                    None => _ = this.builder.ins().store(PLAIN, value, address, at),
+                }
             }
         });
         Vec::new()
@@ -424,7 +458,7 @@ impl Emitter<'_, '_> {
                 .zip(zeros)
                 .for_each(|(at, zero)| _ = self.builder.ins().store(PLAIN, zero, scratch, at));
         }
-        self.for_each_lane(lanes, access.memory, scratch, |this, address, cell| {
+        self.for_each_lane(lanes, access, scratch, |this, address, cell| {
             let values: Vectors = (1..last)
                 .map(|number| this.builder.ins().load(types::I32, PLAIN, cell, number * row))
                 .collect();
@@ -521,7 +555,7 @@ impl Emitter<'_, '_> {
     fn for_each_lane(
         &mut self,
         lanes: Value,
-        memory: Memory,
+        access: &Access,
         scratch: Value,
         body: impl FnOnce(&mut Self, Value, Value),
     ) {
@@ -535,9 +569,12 @@ impl Emitter<'_, '_> {
         let own = self.builder.ins().ishl_imm_u(lane, 2);
         let cell = self.builder.ins().iadd(scratch, own);
         let offset = self.builder.ins().load(types::I32, PLAIN, cell, 0);
-        let address = self.address(memory, offset);
-        let address =
-            if memory == Memory::Private { self.builder.ins().iadd(address, own) } else { address };
+        let address = self.address_in(access, offset);
+        let address = if access.memory == Memory::Private {
+            self.builder.ins().iadd(address, own)
+        } else {
+            address
+        };
         body(self, address, cell);
         let below = self.builder.ins().iadd_imm_s(left, -1);
         let left = self.builder.ins().band(left, below);
@@ -547,6 +584,7 @@ impl Emitter<'_, '_> {
     }
 }
 
-fn last_word(access: &Access) -> u32 {
-    access.words.last().map_or(0, |word| word.0)
+/// How far past its offset an access reaches, in the units of that.
+fn reach_of(access: &Access) -> u32 {
+    access.narrow.map_or_else(|| access.words.last().map_or(0, |word| word.0), |size| size - 1)
 }

@@ -13,6 +13,7 @@ mod arithmetic;
 mod control;
 mod emitter;
 mod memory;
+mod narrow;
 mod suspend;
 mod transpose;
 mod value;

@@ -8,7 +8,7 @@ use crate::ssa::Val;
 
 /// Where each lane's record lies.
 pub(super) enum Addresses {
-    /// The first, and the words from each to the next.
+    /// The first, and the words from each to the next; for a narrow access, the bytes.
     Spaced(Value, i32),
     /// For each lane, an address and some words more.
     Each(Vec<(Value, i64)>),

@@ -34,6 +34,7 @@ pub(super) fn scalar_type(scalar: Scalar) -> ir::Type {
         Scalar::I32 | Scalar::U32 => types::I32,
         Scalar::F32 => types::F32,
         Scalar::F64 => types::F64,
+        Scalar::Narrow(narrow) => scalar_type(narrow.wide()),
     }
 }
 

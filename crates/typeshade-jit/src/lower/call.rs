@@ -94,13 +94,12 @@ impl Lowering<'_> {
     }
 
     fn call_unit(&mut self, signature: &Arc<Signature>, places: Vec<Place>, result: &Place) {
+        let stays =
+            |param: &Param| param.passing != Passing::Value || !super::place::is_small(&param.ty);
         let channel = |(param, place): (&Param, &Place)| match place {
             Place::Handle(slot) => Channel::Handle(*slot),
-            Place::Memory(memory, ..)
-                if param.passing != Passing::Value || !super::place::is_small(&param.ty) =>
-            {
-                Channel::Offset(*memory)
-            }
+            Place::Memory(memory, ..) if stays(param) => Channel::Offset(*memory),
+            Place::Bytes { memory, .. } if stays(param) => Channel::ByteOffset(*memory),
             _ => Channel::Copy,
         };
         let channels: Vec<_> = signature.params.iter().zip(&places).map(channel).collect();
@@ -124,6 +123,10 @@ impl Lowering<'_> {
                 (Channel::Copy, _) => self.fill(&argument, &param.ty, Some(place)),
                 (_, Place::Memory(_, offset, start)) => {
                     let offset = self.graph.with_number(Primitive::Add, *offset, (*start).into());
+                    self.store(&argument, &Type::U32, &[offset]);
+                }
+                (_, Place::Bytes { .. }) => {
+                    let (_, offset) = self.byte_offset(place);
                     self.store(&argument, &Type::U32, &[offset]);
                 }
                 _ => {}
@@ -170,6 +173,10 @@ impl Lowering<'_> {
                 Channel::Copy => argument,
                 Channel::Offset(memory) => {
                     Place::Memory(*memory, self.load(&argument, &Type::U32)[0], 0)
+                }
+                Channel::ByteOffset(memory) => {
+                    let offset = self.load(&argument, &Type::U32)[0];
+                    Place::Bytes { memory: *memory, offset, unit: 1, byte: 0 }
                 }
                 Channel::Handle(slot) => Place::Handle(*slot),
             }

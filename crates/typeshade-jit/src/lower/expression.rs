@@ -116,7 +116,10 @@ impl Lowering<'_> {
                 let convert = |this: &mut Self, lane| {
                     let lane =
                         if signed { this.graph.convert_lane(lane, Scalar::I32) } else { lane };
-                    this.graph.convert_lane(lane, to)
+                    match to.narrow() {
+                        Some(format) => eval::narrow::fit(&mut this.graph, lane, format),
+                        None => this.graph.convert_lane(lane, to),
+                    }
                 };
                 self.lanes(function, *operand).iter().map(|lane| convert(self, *lane)).collect()
             }
@@ -292,7 +295,7 @@ impl Lowering<'_> {
         let old = self.graph.output(*scalar);
         let expected = operands.first().copied();
         self.graph.push(Node::Atomic(
-            Access { memory, offset, words: vec![(word, old)] },
+            Access { memory, offset, narrow: None, words: vec![(word, old)] },
             builtin,
             operands,
         ));

@@ -3,6 +3,7 @@
 mod call;
 mod cuts;
 mod expression;
+mod narrow;
 mod place;
 mod root;
 mod state;

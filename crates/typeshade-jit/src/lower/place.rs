@@ -48,11 +48,11 @@ pub(super) fn is_small(ty: &Type) -> bool {
     }
 }
 
-/// The word and type of each lane of a type.
+/// The byte and type of each lane of a type.
 pub(super) fn lanes_of(ty: &Type) -> Vec<(u32, Scalar)> {
     let mut lanes = Vec::new();
     encode::for_each_lane(ty, (0, 0), Rules::Storage, &mut |at, scalar| {
-        lanes.push((at as u32 / 4, scalar))
+        lanes.push((at as u32, scalar))
     });
     lanes
 }
@@ -150,8 +150,10 @@ impl Lowering<'_> {
     /// A place that holds a value until the scope ends, whatever else is written.
     pub(super) fn keep(&mut self, value: Computed, ty: &Type, mutable: bool) -> Place {
         match value {
-            Computed::At(Place::Memory(memory, ..))
-                if mutable || self.read_only_words(memory).is_none() =>
+            Computed::At(ref place)
+                if place
+                    .memory()
+                    .is_some_and(|memory| mutable || self.read_only_words(memory).is_none()) =>
             {
                 let copy = self.temporary(ty);
                 self.write(&copy, ty, value);
@@ -163,7 +165,7 @@ impl Lowering<'_> {
 
     /// Whether another invocation can write a place between two reads of it.
     pub(super) fn may_race(&self, place: &Place) -> bool {
-        matches!(place, Place::Memory(memory @ Memory::Buffer(_), ..) if self.read_only_words(*memory).is_none())
+        matches!(place.memory(), Some(memory @ Memory::Buffer(_)) if self.read_only_words(memory).is_none())
     }
 
     /// If nothing writes a memory during the job, how many words it is sure to have.
@@ -231,10 +233,8 @@ impl Lowering<'_> {
     }
 
     pub(super) fn length(&mut self, place: &Place, ty: &Type) -> Val {
-        match (ty.part_count(), place) {
-            (None, Place::Memory(Memory::Buffer(slot), ..)) => {
-                self.graph.input(Input::Length(*slot))
-            }
+        match (ty.part_count(), place.memory()) {
+            (None, Some(Memory::Buffer(slot))) => self.graph.input(Input::Length(slot)),
             (length, _) => self.graph.word(length.unwrap_or(0)),
         }
     }
@@ -288,13 +288,22 @@ impl Lowering<'_> {
                 }
                 Place::Vars(choices)
             }
-            (&Place::Memory(memory, offset, word), _) => {
+            (&Place::Memory(memory, offset, word), _)
+                if ty.stride(Rules::Storage).is_multiple_of(4) =>
+            {
                 let distance = graph.with_number(
                     Primitive::Multiply,
                     index,
                     (ty.stride(Rules::Storage) / 4).into(),
                 );
                 Place::Memory(memory, graph.apply(Primitive::Add, &[offset, distance]), word)
+            }
+            (Place::Memory(..) | Place::Bytes { .. }, _) => {
+                let stride = ty.stride(Rules::Storage);
+                let distance = graph.with_number(Primitive::Multiply, index, stride.into());
+                let (memory, start) = self.byte_offset(place);
+                let offset = self.graph.apply(Primitive::Add, &[start, distance]);
+                Place::Bytes { memory, offset, unit: 1, byte: 0 }
             }
             (Place::Handle(_), _) => unreachable!("a handle has no parts"),
         }
@@ -309,6 +318,13 @@ impl Lowering<'_> {
     }
 
     pub(super) fn load(&mut self, place: &Place, ty: &Type) -> Lanes<Val> {
+        if ty.has_narrow() && place.memory().is_some() {
+            let lane = |(byte, scalar): (u32, Scalar)| match scalar.narrow() {
+                Some(format) => self.load_narrow(&place.advanced(byte), format),
+                None => self.load(&place.advanced(byte), &Type::Scalar(scalar))[0],
+            };
+            return lanes_of(ty).into_iter().map(lane).collect();
+        }
         let graph = &mut self.graph;
         let &Place::Memory(memory, offset, start) = place else {
             let Place::Vars(choices) = place else { unreachable!("a handle is not read") };
@@ -323,7 +339,8 @@ impl Lowering<'_> {
             return (0..ty.lane_count()).map(lane).collect();
         };
         let lanes = lanes_of(ty);
-        let as_words = |&(word, scalar): &(u32, Scalar)| -> SmallVec<[_; 2]> {
+        let as_words = |&(byte, scalar): &(u32, Scalar)| -> SmallVec<[_; 2]> {
+            let word = byte / 4;
             match scalar {
                 Scalar::F64 => {
                     smallvec![(start + word, Scalar::U32), (start + word + 1, Scalar::U32)]
@@ -381,15 +398,23 @@ impl Lowering<'_> {
                     }
                 }
             }
-            &Place::Memory(memory, offset, start) => {
+            &Place::Memory(memory, offset, start) if !ty.has_narrow() => {
                 let mut words = Vec::new();
-                for ((word, _), lane) in lanes_of(ty).into_iter().zip(lanes) {
-                    words.extend((start + word..).zip(self.split(*lane)));
+                for ((byte, _), lane) in lanes_of(ty).into_iter().zip(lanes) {
+                    words.extend((start + byte / 4..).zip(self.split(*lane)));
                 }
                 // A helper invocation's stores to buffers are dropped.
                 let certain = memory == Memory::Private || *self.mode != Mode::Quads;
                 if !words.is_empty() {
-                    self.graph.store(Access { memory, offset, words }, certain);
+                    self.graph.store(Access { memory, offset, narrow: None, words }, certain);
+                }
+            }
+            Place::Memory(..) | Place::Bytes { .. } => {
+                for ((byte, scalar), lane) in lanes_of(ty).into_iter().zip(lanes) {
+                    match scalar.narrow() {
+                        Some(format) => self.store_narrow(&place.advanced(byte), format, *lane),
+                        None => self.store(&place.advanced(byte), &Type::Scalar(scalar), &[*lane]),
+                    }
                 }
             }
             Place::Handle(_) => unreachable!("a handle is not written"),
@@ -449,8 +474,8 @@ pub(super) fn part(place: &Place, ty: &Type, position: u32) -> Place {
                 choices.iter().map(|(condition, first)| (*condition, first + lanes)).collect(),
             )
         }
-        &Place::Memory(memory, offset, word) => {
-            Place::Memory(memory, offset, word + ty.offset(position, Rules::Storage) / 4)
+        Place::Memory(..) | Place::Bytes { .. } => {
+            place.advanced(ty.offset(position, Rules::Storage))
         }
         Place::Handle(_) => unreachable!("a handle has no parts"),
     }

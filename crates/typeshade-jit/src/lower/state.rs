@@ -20,7 +20,44 @@ pub(super) enum Place {
     Vars(SmallVec<[(Val, Var); 1]>),
     /// In memory, at a computed offset plus a fixed one, in words.
     Memory(Memory, Val, u32),
+    /// In memory, perhaps not at a whole word, so all its lanes are narrow. It lies at `offset`
+    /// times `unit` bytes, plus `byte`.
+    Bytes {
+        memory: Memory,
+        offset: Val,
+        unit: u32,
+        byte: u32,
+    },
     Handle(SlotId),
+}
+
+impl Place {
+    /// The memory that it lies in, if any.
+    pub(super) fn memory(&self) -> Option<Memory> {
+        match *self {
+            Place::Memory(memory, ..) | Place::Bytes { memory, .. } => Some(memory),
+            Place::Vars(_) | Place::Handle(_) => None,
+        }
+    }
+
+    /// The place so many bytes further on in memory.
+    pub(super) fn advanced(&self, bytes: u32) -> Place {
+        match *self {
+            Place::Memory(memory, offset, word) if bytes.is_multiple_of(4) => {
+                Place::Memory(memory, offset, word + bytes / 4)
+            }
+            Place::Memory(memory, offset, word) => Place::Bytes {
+                memory,
+                offset,
+                unit: 4,
+                byte: word.saturating_mul(4).saturating_add(bytes),
+            },
+            Place::Bytes { memory, offset, unit, byte } => {
+                Place::Bytes { memory, offset, unit, byte: byte.saturating_add(bytes) }
+            }
+            Place::Vars(_) | Place::Handle(_) => unreachable!("only memory has bytes"),
+        }
+    }
 }
 
 /// Where a global lives.
@@ -38,6 +75,8 @@ pub(super) enum Channel {
     Copy,
     /// As an offset into this memory.
     Offset(Memory),
+    /// The same, in bytes.
+    ByteOffset(Memory),
     Handle(SlotId),
 }
 

@@ -167,6 +167,11 @@ impl Lowering<'_> {
                 homes.push(None);
                 operands.extend(lanes.into_iter().flat_map(|lane| self.split(lane)));
             }
+            Computed::At(place) if function[*value].ty.has_narrow() => {
+                let (memory, offset) = self.byte_offset(&place);
+                homes.push(Some(memory));
+                operands.push(offset);
+            }
             Computed::At(Place::Memory(memory, offset, word)) => {
                 homes.push(Some(memory));
                 operands.push(self.graph.with_number(Primitive::Add, offset, word.into()));

@@ -160,8 +160,15 @@ impl Fact {
     pub(super) fn converted(&self, from: Scalar, to: Scalar) -> Fact {
         let keeps_bits = from.is_integer() && to.is_integer();
         let spread = if keeps_bits { self.spread } else { self.spread.mixed(Spread::Uniform) };
+        let range = match from {
+            Scalar::Bool => Some((0, 1)),
+            Scalar::Narrow(narrow) => {
+                narrow.range().map(|(least, greatest)| (least.into(), greatest.into()))
+            }
+            _ => None,
+        };
         Fact {
-            range: (from == Scalar::Bool && to.is_integer()).then_some((0, 1)),
+            range: range.filter(|_| to.is_integer()),
             non_zero: keeps_bits && self.is_non_zero(),
             finite: to.is_float() && (!from.is_float() || (self.finite && to == Scalar::F64)),
             ..Fact::spread(spread)

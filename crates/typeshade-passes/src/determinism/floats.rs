@@ -134,6 +134,9 @@ impl Survey<'_> {
             return;
         };
         let name = Operation::Spelled(match to {
+            // These are worked out from bits (Rule 4.9).
+            _ if from.narrow().is_some() => return,
+            Scalar::Narrow(_) => return,
             Scalar::Bool => "bool()",
             Scalar::I32 => "i32()",
             Scalar::U32 => "u32()",

@@ -23,12 +23,12 @@ pub use request::{BLOCK, Form, Purpose, Request};
 pub use shape::{Cost, cost_of, privatisable};
 
 use crate::console_buffer::{self, record_calls};
-use crate::{LowerOptions, desugar, edit, lower_for_wgsl};
+use crate::{Afresh, LowerOptions, Summarised, desugar, edit};
 
 /// One binding of a shader. They are all in group 0, numbered by their position.
 #[derive(Clone, Debug)]
 pub struct Binding {
-    /// The global, with its type from before doubles and `bool` were lowered.
+    /// The global, with its type from before doubles, narrow lanes and `bool` were lowered.
     pub global: Arc<Global>,
     /// What it is for.
     pub purpose: Purpose,
@@ -86,10 +86,15 @@ pub fn shader(module: &Module, request: &Request) -> Shader {
         false => None,
     };
 
-    let mut lowered =
-        Arc::unwrap_or_clone(lower_for_wgsl(&module, &LowerOptions::default()).module);
+    let is_packed = |(id, _): &(GlobalId, u32)| {
+        module.globals.get(id).is_some_and(|it| it.global.ty.has_narrow())
+    };
+    let (packed, plain): (Vec<_>, Vec<_>) = request.spare.iter().copied().partition(is_packed);
+    let lowered =
+        Summarised::new(&module).lower_with_spare(&LowerOptions::default(), &packed, &mut Afresh);
+    let mut lowered = Arc::unwrap_or_clone(lowered.module);
     booleans::store_as_words(&mut lowered);
-    hide_spare_elements(&mut lowered, &request.spare);
+    hide_spare_elements(&mut lowered, &plain);
     let mut effects = Effects::default();
     let mut reached = GlobalSet::default();
     for function in [entry].into_iter().chain(fold).map(|id| lowered.function(id)) {

@@ -16,7 +16,7 @@ pub struct Request {
     pub out_of_range: Option<OutOfRange>,
     /// The indexings of whole arrays in `function` that are known to be in range.
     pub in_range: Vec<(GlobalId, Origin)>,
-    /// The buffers that are too short to bind as they are, with the elements added to each.
+    /// The buffers that are too short to bind as they are or end inside a word, with the elements added to each.
     pub spare: Vec<(GlobalId, u32)>,
     /// Whether `console` calls are recorded.
     pub record_console: bool,

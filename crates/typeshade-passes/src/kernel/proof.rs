@@ -253,9 +253,13 @@ impl Prover<'_> {
             let ty = access.place.map(|place| &function[place].ty);
             !access.in_lane && matches!(ty, Some(&Type::I32 | &Type::U32))
         };
+        // On a GPU, memory with narrow lanes is an array of words, and has no atomics of its own.
+        let has_atomics = !self.scope.ty(write.variable).has_narrow();
         match write.kind {
             Use::Atomic(_) if rivals.iter().all(like) => return Ok(()),
-            Use::Combine(_) if rivals.iter().all(|rival| like(rival) && integer(rival)) => {
+            Use::Combine(_)
+                if has_atomics && rivals.iter().all(|rival| like(rival) && integer(rival)) =>
+            {
                 self.found.scatters.push((write.variable, write.path.clone()));
                 return Ok(());
             }

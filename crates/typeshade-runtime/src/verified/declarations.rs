@@ -34,7 +34,9 @@ impl<'m> Declarations<'m> {
                 ty.is_value() && has_type(value, ty)
             }
             GlobalKind::Private(None) | GlobalKind::Uniform => ty.is_value(),
-            GlobalKind::Override(default) => *ty == Type::Scalar(default.scalar()),
+            GlobalKind::Override(default) => {
+                *ty == Type::Scalar(default.scalar()) && !ty.has_narrow()
+            }
             GlobalKind::Workgroup { length: None } => is_stored(ty) && !holds(Contents::UNSIZED),
             GlobalKind::Workgroup { length: Some(length) } => {
                 matches!(ty, Type::Array(array) if array.length.is_none()) && self.is_count(length)
@@ -91,7 +93,9 @@ impl<'m> Declarations<'m> {
         for (values, are_outputs) in [(&entry.inputs, false), (&entry.outputs, true)] {
             for StageValue { name, ty, io, .. } in values {
                 let fits = match io {
-                    Io::Location { .. } => entry.stage != Stage::Compute && ty.lanes().is_some(),
+                    Io::Location { .. } => {
+                        entry.stage != Stage::Compute && ty.lanes().is_some() && !ty.has_narrow()
+                    }
                     Io::Builtin { value, .. } => {
                         value.stages(are_outputs).contains(&entry.stage)
                             && (*ty == value.ty() || *value == BuiltinValue::ClipDistances)
@@ -117,9 +121,9 @@ impl<'m> Declarations<'m> {
         let is_small = || u64::from(ty.layout(Rules::Storage).size) < SIZE_LIMIT;
         let fits = match ty {
             Type::Void | Type::Scalar(_) | Type::Texture(_) | Type::Sampler { .. } => true,
-            Type::Vector(lanes, _) => is_side(lanes),
+            Type::Vector(lanes, lane) => is_side(lanes) && (lane.is_float() || !ty.has_narrow()),
             Type::Matrix(columns, rows, lane) => {
-                is_side(columns) && is_side(rows) && lane.is_float()
+                is_side(columns) && is_side(rows) && lane.is_float() && !ty.has_narrow()
             }
             Type::Atomic(lane) => lane.is_integer(),
             Type::Array(array) => {
@@ -141,7 +145,8 @@ impl<'m> Declarations<'m> {
                 fields.iter().rev().enumerate().all(is_placed) && anew() == *def && is_small()
             }
         };
-        ensure(fits, || format!("`{ty}` has no layout"))
+        let is_mixed = ty.contents().contains(Contents::ATOMIC | Contents::NARROW);
+        ensure(fits && !is_mixed, || format!("`{ty}` has no layout"))
     }
 }
 

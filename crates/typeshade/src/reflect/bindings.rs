@@ -132,6 +132,8 @@ pub(super) fn binding(
 ) -> Option<Binding> {
     let written = source.globals.get(&global.id);
     let ty = written.map_or(&global.ty, |declared| &declared.global.ty);
+    // WGSL's type for a buffer with narrow lanes is an array of words, which has no fields.
+    let named = if ty.has_narrow() { ty } else { &global.ty };
     let resource = match (&global.kind, ty) {
         (_, Type::Texture(texture)) => texture_resource(*texture, usage.is_sampled(global.id)),
         (_, Type::Sampler { comparison }) => Resource::Sampler {
@@ -142,8 +144,12 @@ pub(super) fn binding(
             },
         },
         (GlobalKind::Uniform, _) => Resource::Uniform {
-            min_binding_size: ty.layout(Rules::Uniform).size,
-            layout: layout(ty, &global.ty, Rules::Uniform, names),
+            min_binding_size: ty.layout(Rules::Uniform).size.next_multiple_of(if ty.has_narrow() {
+                16
+            } else {
+                4
+            }),
+            layout: layout(ty, named, Rules::Uniform, names),
         },
         _ => {
             let whole = ty.layout(Rules::Storage);
@@ -152,11 +158,11 @@ pub(super) fn binding(
             Resource::Storage {
                 access: if *writable { "read_write" } else { "read" },
                 min_binding_size: if tail.is_some() {
-                    least.next_multiple_of(whole.align)
+                    least.next_multiple_of(whole.align.max(4))
                 } else {
-                    least
+                    least.next_multiple_of(4)
                 },
-                layout: layout(ty, &global.ty, Rules::Storage, names),
+                layout: layout(ty, named, Rules::Storage, names),
             }
         }
     };
@@ -225,7 +231,11 @@ pub(crate) fn layout(ty: &Type, mut lowered: &Type, rules: Rules, names: &Names)
             let fields = (0..).zip(def.fields.iter().zip(&twin.fields)).zip(def.offsets(rules));
             let fields = fields.map(|((position, (field, lowered)), offset)| FieldLayout {
                 name: field.name.to_string(),
-                wgsl_name: names.field(twin, position).to_string(),
+                wgsl_name: if twin.fields.iter().any(|field| field.ty.has_narrow()) {
+                    field.name.to_string()
+                } else {
+                    names.field(twin, position).to_string()
+                },
                 offset,
                 layout: layout(&field.ty, &lowered.ty, rules, names),
             });

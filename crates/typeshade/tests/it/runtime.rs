@@ -8,6 +8,7 @@ mod events;
 mod inputs;
 mod kernels;
 mod lists;
+mod narrow;
 mod plans;
 mod skipping;
 mod textures;

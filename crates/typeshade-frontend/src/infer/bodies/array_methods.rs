@@ -4,6 +4,7 @@ use typeshade_diagnostics::Origin;
 use typeshade_ir::{BinaryOp, Name, Type};
 
 use super::inference::Inference;
+use super::narrow::{is_narrow_integer, read_type};
 use super::target::{Instantiated, Offer, TargetCode};
 use crate::faults::{CallFault, Checked, DeclarationFault, Reported};
 use crate::resolve::{Meaning, Symbol};
@@ -129,6 +130,7 @@ impl<'db> Inference<'db> {
             Reduce, Sum, Zip,
         };
         let element = array.part(0).ok_or(Reported)?;
+        let element = if method == Fill { element } else { read_type(element) };
         let is_sized = array.part_count().is_some();
         if !is_sized && matches!(method, Map | Zip) || !element.is_value() {
             return self
@@ -184,7 +186,7 @@ impl<'db> Inference<'db> {
         extra: Option<ExprId>,
         hint: Option<&Type>,
     ) -> Checked<Offer> {
-        let element = array.part(0).ok_or(Reported)?;
+        let element = array.part(0).map(read_type).ok_or(Reported)?;
         let mut params = vec![element.clone(), Type::I32];
         params.extend(array.part_count().map(|_| array.clone()));
         let mut accumulator = None;
@@ -195,9 +197,18 @@ impl<'db> Inference<'db> {
                 Some(params[0].clone())
             }
             ArrayMethod::Zip => {
-                params =
-                    vec![element, extra.and_then(|other| self.ty(other).part(0)).ok_or(Reported)?];
+                params = vec![
+                    element,
+                    extra
+                        .and_then(|other| self.ty(other).part(0))
+                        .map(read_type)
+                        .ok_or(Reported)?,
+                ];
                 hint.and_then(|ty| ty.part(0))
+            }
+            // A typed array maps to another of its kind.
+            ArrayMethod::Map if let Some(narrow) = array.part(0).filter(is_narrow_integer) => {
+                Some(narrow)
             }
             ArrayMethod::Map => {
                 hint.filter(|ty| matches!(ty, Type::Array(_))).and_then(|ty| ty.part(0))

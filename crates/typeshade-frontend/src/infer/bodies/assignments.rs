@@ -47,7 +47,10 @@ impl<'db> Inference<'db> {
         }
         let target = self.assignment_target(target, op.is_some())?;
         if self.tree.is_constant(target) || !self.ty(target).is_value() {
-            return self.hopeless_assignment(target, at);
+            return self.hopeless_assignment(self.narrow_element(target).unwrap_or(target), at);
+        }
+        if let Some(element) = self.narrow_element(target) {
+            return self.assign_narrow(element, op, source, yields, at);
         }
         let ty = self.ty(target).clone();
         let lane = self.tree[target].lane;

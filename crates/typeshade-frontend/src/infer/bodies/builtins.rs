@@ -290,7 +290,7 @@ impl<'db> Inference<'db> {
         self.require(operand, Accepts::Word);
         let words = |ty: &Type| {
             ty.lanes()
-                .filter(|(_, lane)| !matches!(lane, Scalar::Bool | Scalar::F64))
+                .filter(|(_, lane)| !matches!(lane, Scalar::Bool | Scalar::F64 | Scalar::Narrow(_)))
                 .map(|(lanes, _)| lanes)
         };
         match words(&to) {

@@ -3,6 +3,7 @@
 use typeshade_ir::{Scalar, Type};
 
 use super::inference::Inference;
+use super::narrow::is_narrow_integer;
 use super::solve::with_lane;
 use crate::faults::{Checked, OperationFault, Reported};
 use crate::infer::unknowns::Accepts;
@@ -96,6 +97,7 @@ impl Inference<'_> {
     /// Gives a value the type that its position demands.
     pub fn coerce(&mut self, id: ExprId, wanted: &Type) -> Checked<ExprId> {
         match (self.tree[id].lane, wanted) {
+            _ if is_narrow_integer(wanted) => return self.stored_as(id, wanted),
             (Lane::Fixed, _) => {}
             (Lane::Unplaced, Type::Scalar(lane)) => return self.place_number(id, *lane),
             (Lane::Unplaced, _) => _ = self.concrete(id)?,

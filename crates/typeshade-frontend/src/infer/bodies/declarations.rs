@@ -352,7 +352,7 @@ impl<'db> Inference<'db> {
             };
             let list = self.close_array(list);
             let elements = self.parts_of(list, position..length);
-            let element = self.ty(list).part(0).ok_or(Reported)?;
+            let element = self.ty(list).part(0).map(super::narrow::read_type).ok_or(Reported)?;
             let tail = self.construct(Type::array(element, Some(length - position)), &elements, at);
             self.destructure(rest, tail, at)
         })

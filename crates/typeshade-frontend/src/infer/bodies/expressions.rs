@@ -5,6 +5,7 @@ use typeshade_diagnostics::Origin;
 use typeshade_ir::{Shape, Type, with_stack};
 
 use super::inference::Inference;
+use super::narrow::is_narrow_integer;
 use crate::faults::{Checked, ClassFault, Fault, NameFault, OperationFault, Reported};
 use crate::syntax::{self, ExprKind as Syntax};
 use crate::typed::{ExprId, ExprKind, Lane, Number, Spelling, Yields};
@@ -20,7 +21,7 @@ impl<'db> Inference<'db> {
     /// As [`Self::expr`], for a position that can take an array of open numbers.
     #[inline]
     pub fn open_expr(&mut self, expr: syntax::ExprId, hint: Option<&Type>) -> Checked<ExprId> {
-        let value = self.expr_or_nothing(expr, hint)?;
+        let value = self.expr_or_nothing(expr, hint.filter(|ty| !is_narrow_integer(ty)))?;
         if matches!(self.ty(value), Type::Void) {
             Err(self.no_value(expr, value))
         } else {

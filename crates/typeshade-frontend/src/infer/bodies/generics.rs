@@ -106,9 +106,12 @@ impl<'db> Inference<'db> {
                 pending.bind(scope, name, actual)
             }
             (TypeKind::Readonly(inner), _) => self.match_type(pending, scope, inner, actual),
-            (TypeKind::Unsized(element), Type::Array(array)) => {
-                self.match_type(pending, scope, element, &array.element)
-            }
+            (TypeKind::Unsized(element), Type::Array(array)) => self.match_type(
+                pending,
+                scope,
+                element,
+                &super::narrow::read_type(array.element.clone()),
+            ),
             (TypeKind::Tuple(parts) | TypeKind::Named(_, _, parts), Type::Array(array)) => {
                 parts
                     .iter()

@@ -255,7 +255,7 @@ impl<'db> Inference<'db> {
         let ty = match &call.type_args[..] {
             [] => hint.filter(|ty| matches!(ty, Type::Array(_))).cloned(),
             [element, length @ ..] => {
-                let element = self.resolve_type(element)?;
+                let element = self.cx.resolve_element_type(&self.frame.types, element)?;
                 let length = length
                     .first()
                     .map(|length| self.cx.array_length(&self.frame.types, length))

@@ -228,7 +228,8 @@ impl<'db> Inference<'db> {
             }
             None => self.tree[whole].lane,
         };
-        self.derive(ExprKind::Part(whole, position), ty, lane, at)
+        let part = self.derive(ExprKind::Part(whole, position), ty, lane, at);
+        self.as_read(part)
     }
 
     /// A member of something that is no class: lanes, a length, or a field of another struct.
@@ -309,7 +310,8 @@ impl<'db> Inference<'db> {
 
     pub fn element(&mut self, base: ExprId, position: ExprId, at: Origin) -> ExprId {
         let ty = self.ty(base).part(0).unwrap_or(Type::Void);
-        self.derive(ExprKind::Index(base, position), ty, self.tree[base].lane, at)
+        let element = self.derive(ExprKind::Index(base, position), ty, self.tree[base].lane, at);
+        self.as_read(element)
     }
 
     /// An object of an heir where its base is expected: a copy of the base's fields. Refused where

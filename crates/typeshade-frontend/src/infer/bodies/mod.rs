@@ -21,6 +21,7 @@ mod loops;
 mod math;
 mod members;
 mod names;
+mod narrow;
 mod numbers;
 mod objects;
 mod operators;

@@ -8,6 +8,7 @@ use typeshade_ir::{
 use crate::faults::{Checked, Suggestion, TypeFault};
 use crate::infer::context::Context;
 use crate::infer::type_scope::TypeScope;
+use crate::resolve::Space;
 use crate::resolve::predeclared::{self, Numeric};
 use crate::syntax::{TypeKind, TypeRef};
 
@@ -27,14 +28,17 @@ impl<'db> Context<'db> {
         }
         match (name, args) {
             ("array" | "Array" | "ReadonlyArray", [element]) | ("array", [element, _]) => {
-                let element = self.resolve_value_type(scope, element)?;
+                let element = self.resolve_element_type(scope, element)?;
                 let length =
                     args.get(1).map(|length| self.array_length(scope, length)).transpose()?;
                 self.array_type(element, length, at)
             }
-            ("Float32Array", []) => Ok(Type::array(Type::F32, None)),
-            ("Int32Array", []) => Ok(Type::array(Type::I32, None)),
-            ("Uint32Array", []) => Ok(Type::array(Type::U32, None)),
+            (_, []) if let Some(lane) = predeclared::typed_array(name) => {
+                Ok(Type::array(Type::Scalar(lane), None))
+            }
+            _ if predeclared::narrow_integer(name).is_some() => {
+                self.fail(at, TypeFault::NarrowOutsideArray { name: name.into() })
+            }
             ("atomic", [lane]) => match self.resolve_type(scope, lane)? {
                 Type::Scalar(lane) if lane.is_integer() => Ok(Type::Atomic(lane)),
                 other => self.fail(at, TypeFault::BadAtomic { ty: other }),
@@ -61,6 +65,24 @@ impl<'db> Context<'db> {
             }
             _ => self.unknown_type(scope, name, at),
         }
+    }
+
+    /// Resolves the type of an array's elements, which alone may be a narrow integer (Rule 4.9).
+    pub fn resolve_element_type(
+        &mut self,
+        scope: &TypeScope<'db>,
+        written: &TypeRef,
+    ) -> Checked<Type> {
+        if let TypeKind::Named(path, name, args) = &written.kind
+            && let Some(narrow) = predeclared::narrow_integer(name)
+            && path.is_empty()
+            && args.is_empty()
+            && scope.arg(name).is_none()
+            && self.lookup_path(scope, path, name, Space::Type).is_none()
+        {
+            return Ok(Type::Scalar(Scalar::Narrow(narrow)));
+        }
+        self.resolve_value_type(scope, written)
     }
 
     pub fn builtin_value(&mut self, name: &str, at: Origin) -> Checked<BuiltinValue> {
@@ -95,7 +117,9 @@ impl<'db> Context<'db> {
             Type::Matrix(columns, rows, _) if lane == Scalar::F64 && columns != rows => {
                 self.fail(at, TypeFault::OblongDoubleMatrix)
             }
-            Type::Matrix(..) if !lane.is_float() => self.fail(at, TypeFault::MatrixOfNoFloats),
+            Type::Matrix(..) if !matches!(lane, Scalar::F32 | Scalar::F64) => {
+                self.fail(at, TypeFault::MatrixOfNoFloats)
+            }
             _ => Ok(ty.with_scalar(lane)),
         }
     }

@@ -115,7 +115,7 @@ impl<'db> Context<'db> {
             TypeKind::Text(_) => refuse(self, HostType::Text),
             TypeKind::Readonly(inner) => self.resolve_type(scope, inner),
             TypeKind::Unsized(element) => {
-                let element = self.resolve_value_type(scope, element)?;
+                let element = self.resolve_element_type(scope, element)?;
                 self.array_type(element, None, at)
             }
             TypeKind::Tuple(parts) => match self.common_type(scope, parts.iter())? {
@@ -203,6 +203,8 @@ impl<'db> Context<'db> {
             self.fail(at, TypeFault::TooDeep)
         } else if ty.layout(Rules::Storage).size > limits::TYPE_BYTES {
             self.fail(at, TypeFault::TooLarge)
+        } else if ty.contents().contains(Contents::ATOMIC | Contents::NARROW) {
+            self.fail(at, TypeFault::AtomicBesideNarrow)
         } else {
             Ok(ty)
         }

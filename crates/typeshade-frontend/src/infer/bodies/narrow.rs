@@ -1,0 +1,122 @@
+//! The elements of arrays of narrow integers (Rule 4.9).
+//!
+//! Such an element is a place of its narrow type. [`Inference::as_read`] converts it to what it is
+//! read as, and [`Inference::storable`] says what it takes.
+
+use typeshade_diagnostics::Origin;
+use typeshade_ir::{BinaryOp, Narrow, Scalar, Type};
+
+use super::inference::Inference;
+use super::operators::shifts;
+use super::target::Operand;
+use crate::faults::Checked;
+use crate::infer::unknowns::Accepts;
+use crate::syntax::Operator;
+use crate::typed::{AssignForm, Assignment, ExprId, ExprKind, Lane, Number, Yields};
+
+pub fn is_narrow_integer(ty: &Type) -> bool {
+    matches!(ty, Type::Scalar(Scalar::Narrow(narrow)) if narrow.range().is_some())
+}
+
+/// The type that an element is read as.
+pub fn read_type(element: Type) -> Type {
+    if is_narrow_integer(&element) { Type::I32 } else { element }
+}
+
+fn is_fraction(number: Number) -> bool {
+    number.float || number.value().fract() != 0.0
+}
+
+impl Inference<'_> {
+    /// The value of a part, which is an `i32` if that is a narrow integer.
+    pub fn as_read(&mut self, part: ExprId) -> ExprId {
+        if is_narrow_integer(self.ty(part)) { self.convert(part, Scalar::I32) } else { part }
+    }
+
+    /// The element that [`Self::as_read`] made a value of.
+    pub fn narrow_element(&self, value: ExprId) -> Option<ExprId> {
+        match self.tree[value].kind {
+            ExprKind::Convert(element) if is_narrow_integer(self.ty(element)) => Some(element),
+            _ => None,
+        }
+    }
+
+    /// Asks that a value be one that an element takes: any number but an `f64`.
+    fn storable(&mut self, value: ExprId) -> Checked<ExprId> {
+        if let Some(number) = self.unplaced(value) {
+            let lane = if is_fraction(number) { Scalar::F32 } else { number.integer_type() };
+            return self.place_number(value, lane);
+        }
+        self.require(value, Accepts::Word);
+        match self.ty(value) {
+            Type::Scalar(lane) if !matches!(lane, Scalar::Bool | Scalar::F64) => Ok(value),
+            _ => Err(self.mismatch(value, &Type::I32)),
+        }
+    }
+
+    /// A number as an element of a type holds it.
+    pub fn stored_as(&mut self, value: ExprId, element: &Type) -> Checked<ExprId> {
+        let value = self.storable(value)?;
+        Ok(self.derive(
+            ExprKind::Convert(value),
+            element.clone(),
+            Lane::Fixed,
+            self.tree[value].origin,
+        ))
+    }
+
+    /// An assignment to an element. As in JavaScript, its own value is the number before the store
+    /// wraps it, so `lower` adds that conversion.
+    pub fn assign_narrow(
+        &mut self,
+        target: ExprId,
+        op: Option<Operator>,
+        source: Operand,
+        yields: Yields,
+        at: Origin,
+    ) -> Checked<ExprId> {
+        let operand = self.operand(source, None)?;
+        let (form, value) = match op {
+            Some(op) => {
+                (AssignForm::Computed, self.combined_with_element(target, op, operand, at)?)
+            }
+            None => (AssignForm::Plain, operand),
+        };
+        let value = self.storable(value)?;
+        let kind = ExprKind::Assign(Assignment { target, value, form, yields });
+        Ok(match yields {
+            Yields::Nothing => self.add(kind, Type::Void, at),
+            Yields::NewValue => {
+                self.add_open(kind, self.ty(value).clone(), self.tree[value].lane, at)
+            }
+            Yields::OldValue => {
+                let old = self.add(kind, self.ty(target).clone(), at);
+                self.as_read(old)
+            }
+        })
+    }
+
+    /// The value of `element op operand`, in floats wherever JavaScript's fraction would show.
+    fn combined_with_element(
+        &mut self,
+        element: ExprId,
+        op: Operator,
+        operand: ExprId,
+        at: Origin,
+    ) -> Checked<ExprId> {
+        let ty = self.ty(element).clone();
+        let rounds = ty == Type::Scalar(Scalar::Narrow(Narrow::U8Clamped));
+        let given =
+            self.lane_of(operand).filter(|lane| !matches!(lane, Scalar::Bool | Scalar::F64));
+        let in_floats = given.is_some_and(Scalar::is_float)
+            || self.unplaced(operand).is_some_and(is_fraction)
+            || op == Operator::Power
+            || (rounds && op == Operator::Plain(BinaryOp::Divide));
+        let lane = if in_floats { Scalar::F32 } else { Scalar::I32 };
+        let previous = self.add(ExprKind::Previous(element), ty, self.tree[element].origin);
+        let previous = self.convert(previous, lane);
+        let operand =
+            if given.is_some() && !shifts(op) { self.convert(operand, lane) } else { operand };
+        self.binary(op, previous, operand, Some(lane), at)
+    }
+}
