@@ -103,7 +103,7 @@ impl Types {
         let mut fields = Vec::new();
         let mut end = 0;
         let pad = |members: &mut Vec<Member>, from: u32, to: u32| {
-            members.extend((to > from).then(|| Member::Padding(from, to)));
+            members.extend((to > from).then_some(Member::Padding(from, to)));
         };
         for (field, offset) in def.fields.iter().zip(def.offsets(rules)) {
             if field.ty.contents().contains(Contents::UNSIZED) {

@@ -58,3 +58,18 @@ export function shade(@builtin("position") at: vec4): vec4 {
   textureStore(canvas, vec2i(at.xy), at);
   return textureSample(picture, blend, at.xy);
 }
+
+interface Tint { gain: f16; colour: vec3h; codes: array<i8, 3> }
+
+export function tinted(tint: Tint, by: f16): Tint {
+  return { gain: tint.gain * by, colour: tint.colour * by, codes: tint.codes };
+}
+
+export function levels(samples: Int16Array, pixels: Uint8ClampedArray): Float16Array {
+  const halves = new Float16Array(samples.length);
+  for (let i: u32 = 0; i < samples.length; i++) {
+    pixels[i] += samples[i];
+    halves[i] = samples[i];
+  }
+  return halves;
+}

@@ -1,4 +1,4 @@
-//! Rule 4.9: no text target has lanes of fewer than 32 bits on every device.
+//! Rules 4.7 and 4.9: no text target has lanes of fewer than 32 bits on every device.
 //!
 //! In a variable, such a lane becomes its wide type. A buffer that holds one keeps its bytes, but
 //! becomes an array of words, which generated functions read and write.

@@ -4,7 +4,7 @@ mod awkward {
     typeshade::include_shader!("awkward");
 }
 
-use typeshade::runtime::{CallError, Resident, Runtime, Sampler, Texture, Tier};
+use typeshade::runtime::{CallError, Resident, Runtime, Sampler, Texture, Tier, f16};
 use typeshade_examples::signal;
 
 /// The CPU takes the direct path for plain functions, and the oracle the general one.
@@ -81,4 +81,19 @@ fn entries_are_dispatched_drawn_and_described() {
         (awkward::bindings::QUEUE.1, wgpu::ShaderStages::COMPUTE)
     );
     assert_eq!(awkward::WGSL, awkward::program().wgsl());
+}
+
+#[test]
+fn narrow_arrays_and_halves_go_in_and_come_out() {
+    let half = f16::from_f32;
+    let tint = |by: f32| {
+        awkward::Tint::new(half(by), [1.0, 2.0, 3.0].map(|lane| half(lane * by)), [-1, 2, 3])
+    };
+    for runtime in &runtimes() {
+        let mut pixels = [10u8, 20, 30];
+        let halves = awkward::levels(runtime, &[-100, 5, 2049], &mut pixels).unwrap();
+        assert_eq!(pixels, [0, 25, 255]);
+        assert_eq!(halves, [-100.0, 5.0, 2048.0].map(half));
+        assert_eq!(awkward::tinted(runtime, &tint(1.0), half(1.5)).unwrap(), tint(1.5));
+    }
 }

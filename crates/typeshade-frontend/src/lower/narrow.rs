@@ -1,4 +1,4 @@
-//! Rule 4.9: the IR only moves and converts narrow lanes, so each operation on `f16` becomes one on
+//! Rules 4.7 and 4.9: the IR only moves and converts narrow lanes, so each operation on `f16` becomes one on
 //! `f32` whose result is rounded.
 
 use typeshade_ir::{

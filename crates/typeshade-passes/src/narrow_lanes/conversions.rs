@@ -56,12 +56,12 @@ impl Helpers {
     ) -> Term<'c> {
         let ty = operand.ty();
         let name = match conversion {
-            Conversion::Fit => format!("_{ty}_to_{}", narrow.name()),
+            Conversion::Fit => format!("{ty}_to_{}", narrow.name()),
             Conversion::ToBits if narrow != Narrow::F16 => return operand.convert(Scalar::U32),
-            Conversion::ToBits => format!("_{}_to_bits", narrow.name()),
-            Conversion::FromBits => format!("_{}_from_bits", narrow.name()),
+            Conversion::ToBits => format!("{}_to_bits", narrow.name()),
+            Conversion::FromBits => format!("{}_from_bits", narrow.name()),
         };
-        let callee = self.function(FuncId::generated(&name), name, |helpers, code| {
+        let callee = self.function(FuncId::generated(("narrow", &name)), name, |helpers, code| {
             let x = code.param("x", ty.clone());
             if let Some(count) = ty.part_count() {
                 let lanes =

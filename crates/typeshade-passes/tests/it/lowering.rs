@@ -22,7 +22,7 @@ fn sample(ty: &Type, random: &mut fastrand::Rng) -> Value {
             let number = match lane {
                 Scalar::Bool => random.u8(..2).into(),
                 Scalar::I32 | Scalar::U32 => random.u8(..5).into(),
-                Scalar::F32 | Scalar::F64 => f64::from(random.i8(-8..24)) / 8.0,
+                Scalar::F32 | Scalar::F64 | Scalar::Narrow(_) => f64::from(random.i8(-8..24)) / 8.0,
             };
             Literal::from_f64(*lane, number).into()
         }

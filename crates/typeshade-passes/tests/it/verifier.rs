@@ -47,3 +47,12 @@ fn f(n.0: u32) -> u32 {
 ";
     assert_eq!(compile(SOURCE).functions[1].to_string(), expected);
 }
+
+#[test]
+fn narrow_lanes_are_only_moved_and_converted() {
+    for (result, value) in [("f16", "x.0 + x.0"), ("i32", "convert<i32>(x.0)")] {
+        let text = format!("fn f(x.0: f16) -> {result} {{\n  return {value}\n}}\n");
+        let module = Module::parse("narrow.ir", &text).unwrap();
+        assert!(verify(&module, Sugar::Allowed).unwrap_err().fault.contains("does not give"));
+    }
+}

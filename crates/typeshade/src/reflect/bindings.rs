@@ -132,8 +132,6 @@ pub(super) fn binding(
 ) -> Option<Binding> {
     let written = source.globals.get(&global.id);
     let ty = written.map_or(&global.ty, |declared| &declared.global.ty);
-    // WGSL's type for a buffer with narrow lanes is an array of words, which has no fields.
-    let named = if ty.has_narrow() { ty } else { &global.ty };
     let resource = match (&global.kind, ty) {
         (_, Type::Texture(texture)) => texture_resource(*texture, usage.is_sampled(global.id)),
         (_, Type::Sampler { comparison }) => Resource::Sampler {
@@ -149,7 +147,7 @@ pub(super) fn binding(
             } else {
                 4
             }),
-            layout: layout(ty, named, Rules::Uniform, names),
+            layout: layout(ty, &global.ty, Rules::Uniform, names),
         },
         _ => {
             let whole = ty.layout(Rules::Storage);
@@ -162,7 +160,7 @@ pub(super) fn binding(
                 } else {
                     least.next_multiple_of(4)
                 },
-                layout: layout(ty, named, Rules::Storage, names),
+                layout: layout(ty, &global.ty, Rules::Storage, names),
             }
         }
     };
@@ -209,7 +207,16 @@ fn texture_resource(texture: TextureType, is_sampled: bool) -> Resource {
 }
 
 /// The layout of the source's type. `lowered` is WGSL's type for it, which names the fields.
-pub(crate) fn layout(ty: &Type, mut lowered: &Type, rules: Rules, names: &Names) -> TypeLayout {
+pub(crate) fn layout(ty: &Type, lowered: &Type, rules: Rules, names: &Names) -> TypeLayout {
+    // A buffer with narrow lanes is an array of words in WGSL, which names none of its fields.
+    if ty.has_narrow() {
+        describe(ty, ty, rules, None)
+    } else {
+        describe(ty, lowered, rules, Some(names))
+    }
+}
+
+fn describe(ty: &Type, mut lowered: &Type, rules: Rules, names: Option<&Names>) -> TypeLayout {
     let whole = ty.layout(rules);
     let mut described = TypeLayout {
         ty: ty.to_string(),
@@ -231,20 +238,18 @@ pub(crate) fn layout(ty: &Type, mut lowered: &Type, rules: Rules, names: &Names)
             let fields = (0..).zip(def.fields.iter().zip(&twin.fields)).zip(def.offsets(rules));
             let fields = fields.map(|((position, (field, lowered)), offset)| FieldLayout {
                 name: field.name.to_string(),
-                wgsl_name: if twin.fields.iter().any(|field| field.ty.has_narrow()) {
-                    field.name.to_string()
-                } else {
-                    names.field(twin, position).to_string()
-                },
+                wgsl_name: names
+                    .map_or(field.name.as_str(), |names| names.field(twin, position))
+                    .to_string(),
                 offset,
-                layout: layout(&field.ty, &lowered.ty, rules, names),
+                layout: describe(&field.ty, &lowered.ty, rules, names),
             });
             described.fields = fields.collect();
         }
         (Type::Array(_) | Type::Matrix(..), _, Some((element, lowered))) => {
             described.stride = Some(ty.stride(rules));
             described.length = ty.part_count();
-            described.element = Some(Box::new(layout(&element, &lowered, rules, names)));
+            described.element = Some(Box::new(describe(&element, &lowered, rules, names)));
         }
         _ => {}
     }

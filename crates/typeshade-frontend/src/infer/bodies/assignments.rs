@@ -59,6 +59,7 @@ impl<'db> Inference<'db> {
         let value = self.assigned_value(target, op, source, at);
         self.storing = outer;
         let (form, value) = value?;
+        let value = self.rounded_for(target, value);
         let value = self.coerce_to(value, &ty, lane)?;
         let yields = if matches!(form, AssignForm::Logical(_)) { Yields::Nothing } else { yields };
         let kind = ExprKind::Assign(Assignment { target, value, form, yields });

@@ -65,6 +65,14 @@ impl Inference<'_> {
         ))
     }
 
+    /// An element of an array of `f16` takes any 32-bit number, as that of a `Float16Array` does.
+    pub fn rounded_for(&mut self, target: ExprId, value: ExprId) -> ExprId {
+        let is_element = *self.ty(target) == Type::Scalar(Scalar::F16)
+            && self.tree.base(target).is_some_and(|base| matches!(self.ty(base), Type::Array(_)));
+        let is_word = matches!(self.fixed_type(value), Some(&Type::F32 | &Type::I32 | &Type::U32));
+        if is_element && is_word { self.convert(value, Scalar::F16) } else { value }
+    }
+
     /// An assignment to an element. As in JavaScript, its own value is the number before the store
     /// wraps it, so `lower` adds that conversion.
     pub fn assign_narrow(

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use typeshade::Program;
-use typeshade::runtime::{CallError, Resident, Runtime, f16};
+use typeshade::runtime::{CallError, JsonInputs, Resident, Runtime, f16};
 
 use super::{agreed, compile, report, tiers};
 
@@ -53,8 +53,9 @@ fn neighbours_are_written_in_parallel_at_any_length_and_address() {
             assert_eq!(output.result(), Some(2 * length as u32));
             let sums = from.iter().rev().map(|byte| byte.wrapping_add(200));
             assert!(bytes.into_iter().eq([200].into_iter().chain(sums).chain([200])));
-            let product =
-                |byte: &u8| if byte % 3 == 0 { -1 } else { (i32::from(*byte) * -300) as i16 };
+            let product = |byte: &u8| {
+                if byte.is_multiple_of(3) { -1 } else { (i32::from(*byte) * -300) as i16 }
+            };
             assert!(
                 shorts.into_iter().eq([-1].into_iter().chain(from.iter().map(product)).chain([-1]))
             );
@@ -159,8 +160,7 @@ fn floats_without_a_whole_part_are_stored_as_in_javascript() {
 #[test]
 fn bindings_are_shared_by_invocations_and_logged() {
     let program = checked(
-        "interface Text { count: u16x; bytes: Uint8Array }
-         type u16x = array<u16, 1>;
+        "interface Text { count: array<u16, 1>; bytes: Uint8Array }
          declare const text: storage<Text, \"read_write\">;
          declare const flags: storage<array<u8, 3>, \"read_write\">;
          let tile: workgroup<array<i8, 7>>;
@@ -209,7 +209,7 @@ fn every_half_widens_and_every_tie_rounds_to_even() {
            for (let i: u32 = 0; i < halves.length; i++) floats[i] = f32(halves[i]);
          }
          export function narrow(floats: Float32Array, halves: Float16Array) {
-           for (let i: u32 = 0; i < floats.length; i++) halves[i] = f16(floats[i]);
+           for (let i: u32 = 0; i < floats.length; i++) halves[i] = floats[i];
          }",
     );
     let all: Vec<f16> = (0..=u16::MAX).map(f16::from_bits).collect();
@@ -337,6 +337,48 @@ fn structs_with_halves_have_wgsls_layout() {
     let after =
         [mixed(turned[0], [3.5, 1.0, 1.0], 3.0, 3.0), mixed(turned[1], [1.0, 3.5, 1.0], 3.0, 3.0)];
     assert_eq!(report["outputs"], json!({ "threes": turned.map(three), "mixed": after }));
+}
+
+#[test]
+fn arrays_of_each_invocation_are_indexed_apart() {
+    let program = checked(
+        "export function main(seeds: Uint8Array, sums: Int32Array) {
+           for (let i: u32 = 0; i < seeds.length; i++) {
+             const counts = new Int8Array(21);
+             for (let j: i32 = 0; j < seeds[i]; j++) counts[(j * 5 + seeds[i]) % 21] += 77;
+             sums[i] = counts[seeds[i] % 21] * 1000 + counts[3];
+           }
+         }",
+    );
+    let seeds: Vec<usize> = (0..250).step_by(7).collect();
+    let sum = |&seed: &usize| {
+        let mut counts = [0i8; 21];
+        for at in (0..seed).map(|j| (j * 5 + seed) % 21) {
+            counts[at] = counts[at].wrapping_add(77);
+        }
+        i32::from(counts[seed % 21]) * 1000 + i32::from(counts[3])
+    };
+    let report = agreed(&program, json!({ "seeds": seeds, "sums": { "zeros": seeds.len() } }));
+    assert_eq!(report["outputs"]["sums"], json!(seeds.iter().map(sum).collect::<Vec<_>>()));
+}
+
+#[test]
+fn a_picture_reads_narrow_lanes_from_a_uniform() {
+    let source = include_str!("../../../../../goldens/narrow/halves-in-a-picture.shade.ts");
+    let program = typeshade::compile(source, &Default::default()).unwrap();
+    let look =
+        json!({ "look": { "gain": 0.1, "tint": [1, 3, 0.7], "levels": [64, 255], "lift": 0.5 } });
+    let pixel = |at: usize| {
+        let shade = f16::from_f32(at as f32 % 3.0 + 0.5) * f16::from_f32(0.1);
+        let [red, green, blue] = [1.0, 3.0, 0.7].map(|tint| (f16::from_f32(tint) * shade).to_f32());
+        [red, green, blue, [64.0, 255.0][at / 3] / 256.0 + 0.5]
+    };
+    for runtime in tiers() {
+        let callable = program.callable("fs").unwrap();
+        let mut inputs = JsonInputs::parse(std::slice::from_ref(&callable), &look).unwrap();
+        let (image, _) = inputs.call(&callable, &runtime).draw([3, 2]).unwrap();
+        assert_eq!(image.pixels, (0..6).map(pixel).collect::<Vec<_>>(), "{}", runtime.tier());
+    }
 }
 
 #[test]
