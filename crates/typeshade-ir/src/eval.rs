@@ -41,7 +41,18 @@ pub fn binary(op: BinaryOp, left: &Value, right: &Value) -> Value {
 
 /// Converts a scalar or vector lane by lane.
 pub fn convert(operand: &Value, to: &Type) -> Value {
-    map_lanes(operand, &|lane| to.scalar().map_or(lane, |to| Direct.convert_lane(lane, to)))
+    map_lanes(operand, &|lane| to.scalar().map_or(lane, |to| convert_literal(lane, to)))
+}
+
+/// Converts one lane of any type. Only this machine has narrow lanes (Rule 4.9).
+#[inline]
+pub fn convert_literal(lane: Literal, to: Scalar) -> Literal {
+    match to.narrow() {
+        Some(format) => {
+            Literal::from_f64(to, narrow::fit(&mut Direct, lane.wide(), format).to_f64())
+        }
+        None => Direct.convert_lane(lane.wide(), to),
+    }
 }
 
 /// The value of [`crate::ExprKind::Construct`].
@@ -73,7 +84,7 @@ fn widened(lanes: &[Literal]) -> Lanes<Literal> {
 
 /// A result in the type of its operands, if it was computed with their wide type (Rule 4.9).
 fn rounded_to(operands: Scalar, result: Literal) -> Literal {
-    if result.scalar() == operands.wide() { Direct.convert_lane(result, operands) } else { result }
+    if result.scalar() == operands.wide() { convert_literal(result, operands) } else { result }
 }
 
 /// Builds a value from its lanes in memory order.

@@ -78,7 +78,7 @@ impl<'a> Invocation<'a> {
                 self.replace(from, &picked);
             }
             Op::Unary(op, lanes) => self.map_top(*lanes, |lane| Direct.unary_lane(*op, lane)),
-            Op::Convert(to, lanes) => self.map_top(*lanes, |lane| Direct.convert_lane(lane, *to)),
+            Op::Convert(to, lanes) => self.map_top(*lanes, |lane| eval::convert_literal(lane, *to)),
             Op::BinaryLane(op) => {
                 let right = self.pop();
                 self.map_top(1, |left| Direct.binary_lane(*op, left, right));

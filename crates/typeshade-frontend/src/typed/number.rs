@@ -1,7 +1,6 @@
 //! Written numbers, which take the type of the position that they stand in (Rules 5.1 to 5.5).
 
-use typeshade_ir::eval::{Direct, Operators};
-use typeshade_ir::{Literal, Scalar};
+use typeshade_ir::{Literal, Scalar, eval};
 
 use super::ids::ExprId;
 use crate::faults::NumberFault;
@@ -98,7 +97,7 @@ impl Number {
             }
             (Scalar::F64, _) if !value.is_finite() => Err(NumberFault::BeyondF64),
             (Scalar::F16 | Scalar::F32 | Scalar::F64, _) => Ok(Literal::from_f64(wanted, value)),
-            (Scalar::Narrow(_), _) => Ok(Direct.convert_lane(Literal::F64(value), wanted)),
+            (Scalar::Narrow(_), _) => Ok(eval::convert_literal(Literal::F64(value), wanted)),
             // The result of a bit operator is a pattern of 32 bits, which suits either type.
             (_, Some(whole)) if self.bitwise => Ok(Literal::from_bits(wanted, whole as u64)),
             (_, whole) if self.float || whole.is_none() && value.abs() < LARGEST_WHOLE => {

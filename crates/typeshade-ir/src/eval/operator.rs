@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Machine, Primitive, Routine, narrow};
+use super::{Machine, Primitive, Routine};
 use crate::{BinaryOp, Literal, Scalar, Type, UnaryOp};
 
 /// The lanes of a scalar, a vector, or a matrix column by column.
@@ -92,18 +92,10 @@ pub trait Operators: Machine + Sized {
         self.apply(Primitive::Subtract, &[dividend, whole])
     }
 
-    /// Converts one lane (Rule 11.5).
+    /// Converts one lane between types that are not narrow (Rule 11.5).
     fn convert_lane(&mut self, lane: Self::Lane, to: Scalar) -> Self::Lane {
         match (self.scalar(lane), to) {
             (from, _) if from == to => lane,
-            (Scalar::Narrow(from), _) => {
-                let wide = self.apply(Primitive::Convert(from.wide()), &[lane]);
-                self.convert_lane(wide, to)
-            }
-            (_, Scalar::Narrow(format)) => {
-                let fitted = narrow::fit(self, lane, format);
-                self.apply(Primitive::Convert(to), &[fitted])
-            }
             (_, Scalar::Bool) => self.with_number(Primitive::NotEqual, lane, 0.0),
             (Scalar::Bool, _) => {
                 let [one, zero] = [1.0, 0.0].map(|n| self.constant(Literal::from_f64(to, n)));

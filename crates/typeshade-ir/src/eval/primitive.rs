@@ -54,7 +54,7 @@ pub enum Primitive {
     Trunc,
     /// Rounds a float to the nearest whole number, ties to even.
     Round,
-    /// Between a float or a narrow lane and another number, as Rust's `as` does.
+    /// Between a float and another number, as Rust's `as` does.
     Convert(Scalar),
     /// The same 32 bits as another type.
     Bitcast(Scalar),
@@ -188,7 +188,6 @@ impl Primitive {
             (_, Literal::F64(a)) => float!(self, Literal::F64, a, f64::from_bits(b)),
             (_, Literal::I32(a)) => integer!(self, Literal::I32, a, b as i32),
             (_, Literal::U32(a)) => integer!(self, Literal::U32, a, b as u32),
-            (Primitive::Convert(to), Literal::Narrow(..)) => Literal::from_f64(to, a.to_f64()),
             (op, Literal::Narrow(..)) => unreachable!("{op:?} does not take a narrow lane"),
             (_, Literal::Bool(a)) => Literal::Bool(match self {
                 Primitive::And => a & (b != 0),
