@@ -92,7 +92,7 @@ pub trait Operators: Machine + Sized {
         self.apply(Primitive::Subtract, &[dividend, whole])
     }
 
-    /// Converts one lane (Rule 11.5).
+    /// Converts one lane between types that are not narrow (Rule 11.5).
     fn convert_lane(&mut self, lane: Self::Lane, to: Scalar) -> Self::Lane {
         match (self.scalar(lane), to) {
             (from, _) if from == to => lane,

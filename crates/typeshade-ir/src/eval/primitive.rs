@@ -188,6 +188,7 @@ impl Primitive {
             (_, Literal::F64(a)) => float!(self, Literal::F64, a, f64::from_bits(b)),
             (_, Literal::I32(a)) => integer!(self, Literal::I32, a, b as i32),
             (_, Literal::U32(a)) => integer!(self, Literal::U32, a, b as u32),
+            (op, Literal::Narrow(..)) => unreachable!("{op:?} does not take a narrow lane"),
             (_, Literal::Bool(a)) => Literal::Bool(match self {
                 Primitive::And => a & (b != 0),
                 Primitive::Or => a | (b != 0),

@@ -142,7 +142,11 @@ pub(super) fn binding(
             },
         },
         (GlobalKind::Uniform, _) => Resource::Uniform {
-            min_binding_size: ty.layout(Rules::Uniform).size,
+            min_binding_size: ty.layout(Rules::Uniform).size.next_multiple_of(if ty.has_narrow() {
+                16
+            } else {
+                4
+            }),
             layout: layout(ty, &global.ty, Rules::Uniform, names),
         },
         _ => {
@@ -152,9 +156,9 @@ pub(super) fn binding(
             Resource::Storage {
                 access: if *writable { "read_write" } else { "read" },
                 min_binding_size: if tail.is_some() {
-                    least.next_multiple_of(whole.align)
+                    least.next_multiple_of(whole.align.max(4))
                 } else {
-                    least
+                    least.next_multiple_of(4)
                 },
                 layout: layout(ty, &global.ty, Rules::Storage, names),
             }
@@ -203,7 +207,16 @@ fn texture_resource(texture: TextureType, is_sampled: bool) -> Resource {
 }
 
 /// The layout of the source's type. `lowered` is WGSL's type for it, which names the fields.
-pub(crate) fn layout(ty: &Type, mut lowered: &Type, rules: Rules, names: &Names) -> TypeLayout {
+pub(crate) fn layout(ty: &Type, lowered: &Type, rules: Rules, names: &Names) -> TypeLayout {
+    // A buffer with narrow lanes is an array of words in WGSL, which names none of its fields.
+    if ty.has_narrow() {
+        describe(ty, ty, rules, None)
+    } else {
+        describe(ty, lowered, rules, Some(names))
+    }
+}
+
+fn describe(ty: &Type, mut lowered: &Type, rules: Rules, names: Option<&Names>) -> TypeLayout {
     let whole = ty.layout(rules);
     let mut described = TypeLayout {
         ty: ty.to_string(),
@@ -225,16 +238,18 @@ pub(crate) fn layout(ty: &Type, mut lowered: &Type, rules: Rules, names: &Names)
             let fields = (0..).zip(def.fields.iter().zip(&twin.fields)).zip(def.offsets(rules));
             let fields = fields.map(|((position, (field, lowered)), offset)| FieldLayout {
                 name: field.name.to_string(),
-                wgsl_name: names.field(twin, position).to_string(),
+                wgsl_name: names
+                    .map_or(field.name.as_str(), |names| names.field(twin, position))
+                    .to_string(),
                 offset,
-                layout: layout(&field.ty, &lowered.ty, rules, names),
+                layout: describe(&field.ty, &lowered.ty, rules, names),
             });
             described.fields = fields.collect();
         }
         (Type::Array(_) | Type::Matrix(..), _, Some((element, lowered))) => {
             described.stride = Some(ty.stride(rules));
             described.length = ty.part_count();
-            described.element = Some(Box::new(layout(&element, &lowered, rules, names)));
+            described.element = Some(Box::new(describe(&element, &lowered, rules, names)));
         }
         _ => {}
     }
