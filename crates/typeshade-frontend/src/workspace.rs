@@ -154,7 +154,7 @@ impl Workspace {
         for _ in 0..limits::INFERENCE_ROUNDS {
             match link(&self.db, files, &mut knowledge, Round::Early) {
                 Some(linked) => return linked,
-                None => self.assume(knowledge.facts()),
+                None => self.assume(knowledge.facts(&self.db)),
             }
         }
         link(&self.db, files, &mut knowledge, Round::Last).unwrap_or_default()

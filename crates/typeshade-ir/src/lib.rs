@@ -34,6 +34,7 @@ mod typing;
 mod value;
 mod verify;
 mod visit;
+mod wrappers;
 
 pub use accuracy::Bound;
 pub use builtin::{Builtin, Domain, Shape};

@@ -2,7 +2,7 @@
 
 use typeshade_ir::{Builtin, LogMethod, Role};
 
-use super::{decorators, entries, loops, quotients, signatures, switches, visibility, writes};
+use super::{decorators, entries, loops, signatures, switches, visibility, writes};
 use crate::faults::{Found, OperationFault, Write};
 use crate::infer::{Context, infer};
 use crate::resolve::names_of;
@@ -55,7 +55,6 @@ pub fn check_inferred<'db>(db: &'db dyn Db, inferred: &Inferred<'db>) -> Checks<
 }
 
 fn check_expressions<'db>(cx: &mut Context<'db>, tree: &Tree, learned: &mut Vec<Learned<'db>>) {
-    let mut divides_open_integers = false;
     for expr in &tree.exprs {
         match &expr.kind {
             ExprKind::Assign(assignment) => {
@@ -76,11 +75,7 @@ fn check_expressions<'db>(cx: &mut Context<'db>, tree: &Tree, learned: &mut Vec<
             ExprKind::Log(LogMethod::Table, args) if !matches!(args[..], [LogArg::Value(_)]) => {
                 cx.report(expr.origin, OperationFault::TableArguments);
             }
-            _ => divides_open_integers |= quotients::divides_open_integers(expr),
+            _ => {}
         }
-    }
-    // A statement with an error may have been the one that declared a type.
-    if divides_open_integers && !tree.functions.iter().any(|function| function.is_broken) {
-        quotients::check(cx, tree);
     }
 }

@@ -11,7 +11,6 @@ mod files;
 mod instances;
 mod loops;
 mod names;
-mod quotients;
 mod signatures;
 mod switches;
 mod visibility;

@@ -6,21 +6,15 @@
 
 use rustc_hash::FxHashMap;
 use salsa::plumbing::AsId;
-use typeshade_ir::Scalar;
 
 use crate::Db;
 use crate::syntax::{Decl, File};
+use crate::typed::NumberKind;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Fact {
-    pub lane: Scalar,
+    pub kind: NumberKind,
     pub is_written: bool,
-}
-
-impl Default for Fact {
-    fn default() -> Fact {
-        Fact { lane: Scalar::F32, is_written: false }
-    }
 }
 
 /// The facts that differ from the default, by the id of their declaration.

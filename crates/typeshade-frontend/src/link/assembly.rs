@@ -1,7 +1,7 @@
 //! One round of linking, under the facts that are assumed.
 
 use typeshade_diagnostics::{Finding, Origin};
-use typeshade_ir::Module;
+use typeshade_ir::{GlobalKind, Module};
 
 use super::knowledge::Knowledge;
 use super::reporting::{forgive_undeclared, worded};
@@ -11,7 +11,7 @@ use super::{bindings, locations, stages};
 use crate::Db;
 use crate::check::{check_file, unknown_names};
 use crate::faults::{DeclarationFault, Found};
-use crate::infer::Assumptions;
+use crate::infer::{Assumptions, Context};
 use crate::syntax::{File, parse};
 
 /// A program as the front end leaves it.
@@ -51,7 +51,11 @@ pub fn link(
     let roots = file_roots(db, files[0]);
     let mut walk = Walk::from_roots(db, roots);
     knowledge.learn(&walk.learned);
-    let is_settled = knowledge.facts() == *assumptions.facts(db);
+    let exported = roots.exports.iter().filter_map(|(_, id)| Some(&walk.functions.get(id)?.signature));
+    let signatures = exported.flat_map(|own| own.params.iter().map(|param| &param.ty).chain([&own.result]));
+    let resources = roots.globals.iter().chain(&walk.globals).filter(|global| matches!(global.kind, GlobalKind::Uniform | GlobalKind::Storage));
+    knowledge.show(&mut Context::new(db), signatures.chain(resources.map(|global| &global.ty)).cloned());
+    let is_settled = knowledge.facts(db) == *assumptions.facts(db);
     if !is_settled && round == Round::Early {
         return None;
     }

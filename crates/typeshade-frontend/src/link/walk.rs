@@ -11,13 +11,13 @@ use typeshade_ir::{FuncId, Function, Global, Name, OrderedMap};
 use super::roots::Roots;
 use crate::Db;
 use crate::check::{Checks, check, check_inferred};
-use crate::faults::{CallFault, Found, NumberFault};
+use crate::faults::{CallFault, Found};
 use crate::flow::check_flow;
 use crate::infer::{infer, infer_uncached};
 use crate::lower::{CallSite, Code, Lowered, Overrun, Summary, Unit, lower, lower_uncached};
 use crate::resolve::qualified_name;
 use crate::syntax::Decl;
-use crate::typed::{ConstantUses, Def, FunctionKind, Inferred, Instance, Learned, Outcome};
+use crate::typed::{Def, FunctionKind, Inferred, Instance, Learned, Outcome};
 
 /// The most functions of a cycle that its message names.
 const NAMED_IN_CYCLE: usize = 12;
@@ -46,7 +46,6 @@ pub struct Walk<'db> {
     reported: FxHashSet<Instance<'db>>,
     /// Units to check once everything that is emitted has been walked.
     unemitted: Vec<Unit<'db>>,
-    constants: ConstantUses,
     /// The members of the reported cycles. Functions that all call each other are one fault.
     in_cycles: FxHashSet<Unit<'db>>,
 }
@@ -91,14 +90,13 @@ impl<'db> Walk<'db> {
         }
         walk.functions.truncate(emitted_functions);
         walk.globals.truncate(emitted_globals);
-        walk.check_quotients();
         walk
     }
 
     /// The first declaration that anything was learned of.
     pub fn first_learned(&self) -> Option<Origin> {
         self.learned.iter().find_map(|lesson| match lesson {
-            Learned::Demands(decl, _) | Learned::Alike(decl, _) | Learned::Written(decl) => {
+            Learned::Number(decl, ..) | Learned::Flows(decl, _) | Learned::Written(decl) => {
                 Some(decl.origin())
             }
             Learned::Unreliable => None,
@@ -164,8 +162,6 @@ impl<'db> Walk<'db> {
         self.compiled.extend(inferred.text);
         self.findings.extend(inferred.findings.iter().chain(&checks.findings).cloned());
         self.learned.extend(inferred.learned.iter().chain(&checks.learned));
-        self.constants.as_integer.extend_from_slice(&inferred.constants.as_integer);
-        self.constants.divided.extend_from_slice(&inferred.constants.divided);
         for failed in &inferred.failed_calls {
             calls
                 .to_mut()
@@ -232,16 +228,5 @@ impl<'db> Walk<'db> {
                 .collect();
             self.findings.push(Found::new(call.origin, CallFault::Cycle { names }));
         }
-    }
-
-    fn check_quotients(&mut self) {
-        if self.constants.divided.is_empty() {
-            return;
-        }
-        let integers: FxHashSet<_> = self.constants.as_integer.iter().collect();
-        let ambiguous =
-            self.constants.divided.iter().filter(|[constant, _]| integers.contains(constant));
-        self.findings
-            .extend(ambiguous.map(|[_, at]| Found::new(*at, NumberFault::AmbiguousQuotient)));
     }
 }

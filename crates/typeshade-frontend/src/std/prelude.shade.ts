@@ -1,5 +1,7 @@
 "use typeshade";
 
+// What the front end calls where an operator or a builtin will not do.
+
 // The builtin `random(seed)`. It hashes the seed's bits with integers, so every tier agrees.
 
 function random_mix(word: u32): u32 {
@@ -29,4 +31,149 @@ function random2(seed: vec2): f32 {
 
 function random3(seed: vec3): f32 {
   return random_unit(random_step(random_step(random_step(0, seed.x), seed.y), seed.z));
+}
+
+// What `x | 0` makes of a float.
+function low_bits<T>(x: T): i32 {
+  if (abs(x) < 2147483648) return i32(x);
+  const rest = x - 4294967296 * trunc(x * (1 / 4294967296));
+  const bits = abs(x) < 1e25 ? i32(u32(abs(rest))) : i32(0);
+  return x < 0 ? 0 - bits : bits;
+}
+
+// A quotient that is whole where it should be, although a GPU's division may be a little off.
+function snapped_quotient<T>(a: T, b: T): T {
+  const quotient = a / b;
+  const nearest = round(quotient);
+  return nearest * b === a ? nearest : quotient;
+}
+
+function magnitude<T>(x: T): u32 {
+  return u32(abs(x));
+}
+
+// `(a * b + c) % m` with a product of 64 bits. The result is the bits of either integer type.
+function product_remainder<A, B, C>(a: A, b: B, c: C, m: C): i32 {
+  const x = magnitude(a);
+  const y = magnitude(b);
+  const z = magnitude(c);
+  const modulus = magnitude(m);
+  let negative = (a < 0) !== (b < 0);
+  const middle = (x >> 16) * (y & 0xffff) + (((x & 0xffff) * (y & 0xffff)) >> 16);
+  let high = (x >> 16) * (y >> 16) + (middle >> 16) + (((middle & 0xffff) + (x & 0xffff) * (y >> 16)) >> 16);
+  let low = x * y;
+  if (negative === (c < 0)) {
+    low += z;
+    high += u32(low < z);
+  } else if (high === 0 && low < z) {
+    low = z - low;
+    negative = !negative;
+  } else {
+    high -= u32(low < z);
+    low -= z;
+  }
+  let rest = (high === 0 ? low : high) % modulus;
+  if (high !== 0) {
+    for (let bit: u32 = 0; bit < 32; bit++) {
+      const carries = rest >= 0x80000000;
+      rest = (rest << 1) | ((low >> (31 - bit)) & 1);
+      if (carries || rest >= modulus) rest -= modulus;
+    }
+  }
+  return negative ? 0 - i32(rest) : i32(rest);
+}
+
+// The same for floats, if they are whole and an `f32` would round their product.
+function float_product_remainder(a: f32, b: f32, c: f32, m: f32): f32 {
+  const all = vec4(a, b, c, m);
+  const whole = !any(trunc(all) !== all) && !any(abs(all) >= 2147483648) && m !== 0;
+  if (whole && abs(a * b) + abs(c) >= 16777216) return f32(product_remainder(a, b, c, m));
+  return (a * b + c) % m;
+}
+
+// A whole exponent multiplies, so that `10 ** n` is exact and a base may be negative.
+function whole_power<T>(base: T, exponent: T): T {
+  if (exponent !== trunc(exponent) || abs(exponent) > 1024) return pow(base, exponent);
+  let product: T = 1;
+  let square = base;
+  for (let bits = u32(abs(exponent)); bits > 0; bits >>= 1) {
+    if ((bits & 1) === 1) product *= square;
+    if (bits > 1) square *= square;
+  }
+  return exponent < 0 ? 1 / product : product;
+}
+
+// By its bits, since a GPU may assume that `x !== x` is false.
+function is_nan<T>(x: T): bool {
+  return (bitcast<u32>(f32(x)) & 0x7fffffff) > 0x7f800000;
+}
+
+function is_finite<T>(x: T): bool {
+  return !is_nan(x) && abs(x) < Infinity;
+}
+
+function is_integer<T>(x: T): bool {
+  return is_finite(x) && trunc(x) === x;
+}
+
+// Where a bound of `slice` falls: from the end if it is negative, and never outside.
+function slice_bound(bound: i32, length: i32): i32 {
+  return bound < 0 ? max(length + bound, 0) : min(bound, length);
+}
+
+function reverse_part<T>(list: T[], start: i32, end: i32): void {
+  for (let low = start, high = end - 1; low < high; low++, high--) {
+    const kept = list[low];
+    list[low] = list[high];
+    list[high] = kept;
+  }
+}
+
+function reverse<T>(list: T[]): void {
+  reverse_part(list, 0, list.length);
+}
+
+function sort_part<T>(list: T[], start: i32, end: i32, compare: (a: T, b: T) => number): void {
+  for (let next = start + 1; next < end; next++) {
+    const moved = list[next];
+    let at = next;
+    for (; at > start && compare(moved, list[at - 1]) < 0; at--) list[at] = list[at - 1];
+    list[at] = moved;
+  }
+}
+
+function sort_short<T>(list: T[], compare: (a: T, b: T) => number): void {
+  sort_part(list, 0, list.length, compare);
+}
+
+// Stable and in place. Two sorted runs are merged by swapping the blocks that are on the wrong side
+// of their centre, which leaves two merges of half the size.
+function sort_long<T>(list: T[], compare: (a: T, b: T) => number): void {
+  const length: i32 = list.length;
+  for (let start: i32 = 0; start < length; start += 16) sort_part(list, start, min(start + 16, length), compare);
+  const waiting = array<vec3i, 32>();
+  for (let width: i32 = 16; width < length; width *= 2) {
+    for (let first: i32 = 0; first + width < length; first += 2 * width) {
+      waiting[0] = vec3i(first, first + width, min(first + 2 * width, length));
+      for (let count: i32 = 1; count > 0; ) {
+        count--;
+        const { x: start, y: middle, z: end } = waiting[count];
+        if (start >= middle || middle >= end || compare(list[middle], list[middle - 1]) >= 0) continue;
+        const centre = start + (end - start) / 2;
+        let low = max(start, centre + middle - end);
+        for (let high = min(middle, centre); low < high; ) {
+          const probe = low + (high - low) / 2;
+          if (compare(list[centre + middle - probe - 1], list[probe]) < 0) high = probe;
+          else low = probe + 1;
+        }
+        const last = centre + middle - low;
+        reverse_part(list, low, middle);
+        reverse_part(list, middle, last);
+        reverse_part(list, low, last);
+        waiting[count] = vec3i(start, low, centre);
+        waiting[count + 1] = vec3i(centre, last, end);
+        count += 2;
+      }
+    }
+  }
 }

@@ -4,6 +4,8 @@ use rustc_hash::FxHashMap;
 use salsa::plumbing::{AsId, FromId};
 use typeshade_ir::{Name, StructId, Type};
 
+use super::anonymous::ANONYMOUS_BIT;
+use super::traits::Leaf;
 use crate::resolve::Key;
 use crate::syntax::{Decl, DeclKind, TypeRef, Visibility};
 
@@ -28,9 +30,9 @@ impl Applied<'_> {
 /// The class or interface that a type came from.
 pub fn class_of<'db>(ty: &Type) -> Option<Applied<'db>> {
     // The id is that of a live `Applied`: a type only reaches a query through the one that
-    // interned it, which salsa revalidates first. Other ids have the top bit set.
+    // interned it, which salsa revalidates first.
     let Type::Struct(def) = ty else { return None };
-    (!def.id.is_generated()).then(|| Applied::from_id(salsa::Id::from_bits(def.id.0)))
+    (!def.id.is_generated() && def.id.0 & ANONYMOUS_BIT == 0).then(|| Applied::from_id(salsa::Id::from_bits(def.id.0)))
 }
 
 /// What a class is made of, whatever its type arguments.
@@ -107,6 +109,7 @@ pub struct FieldInfo<'db> {
     pub decl: Decl<'db>,
     /// The declaration whose uses decide its type (Rule 5.1).
     pub open: Option<Decl<'db>>,
+    pub leaf: Leaf,
     pub readonly: bool,
 }
 

@@ -4,7 +4,7 @@ use typeshade_ir::with_stack;
 
 use super::globals::declaration_of;
 use super::ids::Block;
-use super::nodes::{Clause, ExprKind, StmtKind};
+use super::nodes::{Clause, ExprKind, Lane, StmtKind};
 use super::tree::Tree;
 use crate::Db;
 use crate::syntax::{DeclKind, members};
@@ -116,9 +116,12 @@ impl Tree {
             .find(|kind| !matches!(kind, StmtKind::Uncalled(_)))
     }
 
-    /// Whether the labels name every member of an enum, which TypeScript takes as complete.
+    /// Whether the labels name every member of an enum or a union of strings, which TypeScript takes as complete.
     pub fn covers_enum(&self, db: &dyn Db, clauses: &[Clause]) -> bool {
         let labels = || clauses.iter().filter_map(|clause| clause.label);
+        if let Some(Lane::Choice(choice)) = labels().next().map(|label| self[label].lane) {
+            return self.choices[choice as usize].len() <= labels().count();
+        }
         let list = labels().find_map(|label| match &self[label].kind {
             ExprKind::Global(member) => declaration_of(member.id).parent(db),
             _ => None,

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use salsa::plumbing::{AsId, FromId};
-use typeshade_ir::{Global, GlobalId, GlobalKind, Type};
+use typeshade_ir::{Global, GlobalId, GlobalKind, Type, Value};
 
 use super::number::Number;
+use super::traits::{Leaf, Traits};
 use crate::Db;
 use crate::resolve::qualified_name;
 use crate::syntax::Decl;
@@ -15,6 +16,9 @@ pub struct Defined {
     pub global: Arc<Global>,
     /// Set for a constant that takes its type from each use (Rule 5.1).
     pub untyped: Option<Number>,
+    /// Set for a constant array of such numbers.
+    pub table: Option<Table>,
+    pub leaf: Leaf,
     /// Whether the uses in the whole program decide its type.
     pub is_open: bool,
     /// Whether a storage buffer may be written, if its declaration says.
@@ -22,6 +26,13 @@ pub struct Defined {
     /// The group and the binding that the call form asks for.
     pub group: Option<u32>,
     pub binding: Option<u32>,
+}
+
+#[derive(PartialEq)]
+pub struct Table {
+    pub traits: Traits,
+    /// Its numbers as doubles.
+    pub exact: Value,
 }
 
 impl Defined {
@@ -37,6 +48,8 @@ impl Defined {
         Defined {
             global: Arc::new(global),
             untyped: None,
+            table: None,
+            leaf: Leaf::Declared,
             is_open: false,
             writable: None,
             group: None,

@@ -1,8 +1,9 @@
 //! One typed copy of a function (Rule 8.9).
 
-use typeshade_ir::Type;
+use typeshade_ir::{Scalar, Type};
 
 use super::classes::{Owner, TypeArgs};
+use super::traits::NumberKind;
 use crate::syntax::Decl;
 use crate::{Db, limits};
 
@@ -33,10 +34,23 @@ pub struct Specialisation {
     pub type_args: TypeArgs,
     /// The types of the parameters that have none written.
     pub param_types: Vec<Type>,
-    /// The sized arrays that are passed to parameters without a length, by position.
+    /// How the `number` parameters are passed, by position. The others are `f32`.
+    pub numbers: Vec<(u32, NumberKind)>,
+    pub number_result: ResultChoice,
+    /// The arrays that are passed to parameters with no length or no lane type, by position.
     pub sized_lists: Vec<(u32, Type)>,
     /// The type of a result that has none written.
     pub result: Option<Type>,
+}
+
+/// The type of a result that is a `number`, or a number that has none written.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub enum ResultChoice {
+    /// Its own, but `f32` for an exported `number`.
+    #[default]
+    ForHost,
+    Own,
+    As(Scalar),
 }
 
 impl<'db> Instance<'db> {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 use typeshade_diagnostics::Origin;
-use typeshade_ir::{BinaryOp, Builtin, Global, LogMethod, Name, Type, UnaryOp};
+use typeshade_ir::{BinaryOp, Builtin, Global, LogMethod, Name, Scalar, Type, UnaryOp};
 
 use super::ids::{Block, ExprId, FunctionId, Operands, Unknown, VariableId};
 use super::number::Number;
@@ -31,6 +31,8 @@ pub enum Lane {
     Unplaced,
     /// Its uses (Rule 5.1). Until they are solved, the node's type is only a stand-in.
     Open(Unknown),
+    /// It stands for one of [some strings](super::Tree::choices).
+    Choice(u32),
 }
 
 /// Whether a value is known at compile time (Rule 7.4). An operation has the greatest of its operands'.
@@ -60,7 +62,7 @@ pub enum ExprKind {
 
     Unary(UnaryOp, ExprId),
     Binary(BinaryOp, ExprId, ExprId),
-    /// A float to a small whole power, by multiplying (Rule 7.2, row 4).
+    /// A number to a small whole power, by multiplying (Rule 7.2, row 4).
     Power(ExprId, i32),
     Conditional(ExprId, ExprId, ExprId),
     /// The operand with this node's lane type, which it may have already.
@@ -78,8 +80,10 @@ pub enum ExprKind {
     },
     /// The first use of a value whose parts are spread.
     Share(ExprId),
-    /// A later use of what a [`ExprKind::Share`] evaluated.
+    /// A later use of a value that a [`ExprKind::Share`] evaluated.
     Again(ExprId),
+    /// `undefined` or `null`.
+    Absent,
 
     /// The operands are the receiver, if there is one, and an argument for each parameter.
     Call {
@@ -353,6 +357,8 @@ pub struct Variable {
     pub constancy: Constancy,
     /// Its first value, or what it stands for.
     pub initial: Option<ExprId>,
+    /// The type that a parameter's argument has, if the parameter starts by converting it.
+    pub passed_as: Option<Scalar>,
     /// The function that it lives in.
     pub function: FunctionId,
     pub origin: Origin,
@@ -361,7 +367,7 @@ pub struct Variable {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum VariableKind {
     Local,
-    /// The counter of a `for` with a constant step, whose type counts as written (Rule 7.5).
+    /// The unannotated counter of a `for` (Rule 7.5).
     Counter,
     /// A `const` of a written number, which each use types anew (Rule 5.1).
     Number,

@@ -3,10 +3,15 @@
 use typeshade_ir::{Literal, Scalar};
 
 use super::ids::ExprId;
+use super::traits::Traits;
 use crate::faults::NumberFault;
 
 /// Whole numbers below this are exact in an `i64`.
 const LARGEST_WHOLE: f64 = 9e18;
+/// Doubles hold every whole number below this.
+const LARGEST_EXACT: f64 = 9e15;
+const SMALLEST_SENTINEL: f64 = 1e6;
+const SMALLEST_SCRAMBLER: u64 = 1 << 16;
 /// Stands for "not whole", which keeps a node small.
 const NOT_WHOLE: i64 = i64::MIN;
 
@@ -19,7 +24,7 @@ pub struct Number {
     pub whole: i64,
     /// Whether a leaf has a point or an exponent.
     pub float: bool,
-    /// Whether its outermost operator works on bits, so that it cannot be a float.
+    /// Whether its outermost operator works on bits, so that it suits either integer type.
     pub bitwise: bool,
     pub spelling: Spelling,
     /// The first untyped constant that it is made from.
@@ -31,6 +36,8 @@ pub enum Spelling {
     Literal,
     /// The name of [`Number::constant`], which the output keeps where the types agree.
     Name,
+    /// The length of a sized array.
+    Length,
     Computed,
 }
 
@@ -49,7 +56,7 @@ impl Number {
         }
     }
 
-    /// A number that suits either integer type, but no float.
+    /// A number that suits either integer type.
     pub fn of_bits(whole: i64) -> Number {
         Number { bitwise: true, ..Number::new(whole as f64, false) }
     }
@@ -78,7 +85,48 @@ impl Number {
 
     /// Its type where nothing decides.
     pub fn default_type(self) -> Scalar {
-        if self.bitwise { self.integer_type() } else { Scalar::F32 }
+        if self.is_counted() { self.integer_type() } else { Scalar::F32 }
+    }
+
+    fn is_counted(self) -> bool {
+        self.bitwise || self.spelling == Spelling::Length
+    }
+
+    /// Whether it is a quotient of whole numbers that leaves a remainder.
+    pub fn is_inexact_quotient(self) -> bool {
+        !self.float && self.whole().is_some_and(|whole| whole as f64 != self.value()) && self.value().abs() < LARGEST_EXACT
+    }
+
+    /// What it brings to an unknown that it meets.
+    pub fn traits(self) -> Traits {
+        let value = self.value();
+        let fits = (f64::from(i32::MIN)..=f64::from(u32::MAX)).contains(&value);
+        // `1e9` is usually a sentinel, not a fraction.
+        let is_sentinel = self.float && value.fract() == 0.0 && value.abs() >= SMALLEST_SENTINEL;
+        let mut traits = Traits::empty();
+        match !fits || is_sentinel {
+            true => traits |= Traits::UNBOUNDED,
+            false => traits.set(Traits::FRACTION, self.float || self.whole().is_none()),
+        }
+        traits.set(Traits::NEGATIVE, value < 0.0);
+        traits.set(Traits::LARGE, fits && value > f64::from(i32::MAX));
+        traits.set(Traits::COUNTED, self.is_counted());
+        traits
+    }
+
+    /// Whether it is a factor such as hashes use. `2^n - 1` is a scale instead.
+    pub fn scrambles(self) -> bool {
+        self.whole().map(i64::unsigned_abs).is_some_and(|factor| {
+            !self.float && factor > SMALLEST_SCRAMBLER && factor % 2 == 1 && !(factor + 1).is_power_of_two()
+        })
+    }
+
+    /// Its low 32 bits, if it is whole, as a bit operator takes them.
+    pub fn wrapped(self) -> Number {
+        match self.whole() {
+            Some(whole) => Number { spelling: self.spelling, constant: self.constant, ..Number::of_bits(whole) },
+            None => Number::of_bits(self.value() as i64),
+        }
     }
 
     /// Its value as a lane of one type.
@@ -86,13 +134,15 @@ impl Number {
         let value = self.value();
         match (wanted, self.whole()) {
             (Scalar::Bool, _) => Err(NumberFault::ForBool),
-            (Scalar::F32 | Scalar::F64, _) if self.bitwise => {
-                Err(NumberFault::BitsForFloat { wanted })
+            (Scalar::F32 | Scalar::F64, _) if self.bitwise && self.integer_type() == Scalar::U32 => {
+                Err(NumberFault::AmbiguousSign)
             }
-            (Scalar::F32, _) if !(value as f32).is_finite() => {
+            // `Number.MAX_VALUE` and `Number.MIN_VALUE` are those of the type that they get.
+            (Scalar::F32, _) if value.abs() == f64::MAX => Ok(Literal::F32(f32::MAX.copysign(value as f32))),
+            (Scalar::F32, _) if self.bits == 1 => Ok(Literal::F32(f32::MIN_POSITIVE)),
+            (Scalar::F32, _) if value.is_finite() && !(value as f32).is_finite() => {
                 Err(NumberFault::BeyondF32 { value })
             }
-            (Scalar::F64, _) if !value.is_finite() => Err(NumberFault::BeyondF64),
             (Scalar::F32 | Scalar::F64, _) => Ok(Literal::from_f64(wanted, value)),
             // The result of a bit operator is a pattern of 32 bits, which suits either type.
             (_, Some(whole)) if self.bitwise => Ok(Literal::from_bits(wanted, whole as u64)),

@@ -2,11 +2,12 @@
 
 use std::borrow::Cow;
 use std::ops::{Index, IndexMut};
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use typeshade_diagnostics::Origin;
-use typeshade_ir::{Literal, Scalar, Type, Value, eval, with_stack};
+use typeshade_ir::{Literal, Name, Scalar, Type, Value, eval, with_stack};
 
 use super::ids::{Block, ExprId, FunctionId, Operands, VariableId};
 use super::nodes::{Access, Constancy, Expr, ExprKind, Function, Lane, Stmt, Variable};
@@ -28,6 +29,8 @@ pub struct Tree {
     statements: Vec<Stmt>,
     /// The values of constant operations.
     pub values: FxHashMap<ExprId, Value>,
+    /// The strings of each [`Lane::Choice`].
+    pub choices: Vec<Arc<[Name]>>,
     /// Syntax nodes that only pass on another's value, as `x as f32` does.
     pub synonyms: Vec<(Origin, ExprId)>,
 }
@@ -204,6 +207,7 @@ impl Tree {
                 }
             }
             _ if !expr.ty.is_value() || !limits::fits(&expr.ty) => return None,
+            ExprKind::Absent => Value::zero(&expr.ty),
             ExprKind::Construct(parts) => eval::construct(&expr.ty, &self.values_of(&self[parts])?),
             ExprKind::Repeat { value, .. } => {
                 Value::Composite(vec![owned(value)?; expr.ty.part_count()? as usize])

@@ -1,243 +1,186 @@
-//! Fits values to their positions and to each other. Nothing converts unasked (Rules 5.2 and 5.3).
+//! Fits values to their positions. No declared type converts unasked (Rules 5.2 and 5.3).
 
 use typeshade_ir::{Scalar, Type};
 
 use super::inference::Inference;
-use super::solve::with_lane;
 use crate::faults::{Checked, OperationFault, Reported};
-use crate::infer::unknowns::Accepts;
-use crate::typed::{Constancy, Demands, ExprId, ExprKind, Lane, Number, Spelling, Unknown};
+use crate::infer::unknowns::Role;
+use crate::typed::{
+    ExprId, ExprKind, Lane, NumberKind, Spelling, Traits, anonymous_of, is_tuple, leaf_lane, with_lane,
+};
 
-/// The type of a number, or of the numbers in arrays.
-fn innermost_lane(ty: &Type) -> Option<Scalar> {
+/// The longest array that is converted element by element.
+const CONVERTED_ELEMENTS: u32 = 64;
+
+/// Whether a type is a number or arrays of numbers, so that an unknown can stand for its lane.
+pub fn is_numeric(ty: &Type) -> bool {
     match ty {
-        Type::Array(array) => innermost_lane(&array.element),
-        Type::Scalar(lane) if *lane != Scalar::Bool => Some(*lane),
-        _ => None,
+        Type::Array(array) => is_numeric(&array.element),
+        _ => matches!(ty, Type::Scalar(lane) if *lane != Scalar::Bool),
     }
 }
 
-/// What a number asks of an unknown that it meets.
-fn demands_of(number: Number) -> Demands {
-    let mut demands = Demands::empty();
-    demands.set(
-        Demands::FLOAT,
-        number.float || number.stored().whole().is_none() && number.value().fract() != 0.0,
-    );
-    demands.set(Demands::INTEGER, number.bitwise);
-    demands.set(Demands::LARGE, !number.float && number.integer_type() == Scalar::U32);
-    demands
+/// What a position tells an expression to expect. An open one leaves numbers to their uses.
+pub fn hint_for(ty: &Type, lane: Lane) -> Option<&Type> {
+    (lane == Lane::Fixed || !is_numeric(ty)).then_some(ty)
 }
 
 impl Inference<'_> {
-    /// The lane type that a value has for certain.
+    /// Gives a value the declared type that its position demands.
     #[inline]
-    pub fn lane_of(&self, id: ExprId) -> Option<Scalar> {
-        self.fixed_type(id)?.scalar()
-    }
-
-    /// The type that a value has for certain.
-    #[inline]
-    pub fn fixed_type(&self, id: ExprId) -> Option<&Type> {
-        (self.tree[id].lane == Lane::Fixed).then(|| self.ty(id))
-    }
-
-    pub fn unknown_of(&self, id: ExprId) -> Option<Unknown> {
-        if let Lane::Open(unknown) = self.tree[id].lane { Some(unknown) } else { None }
-    }
-
-    /// Decides the type of a value now, if it is open.
-    pub fn close(&mut self, id: ExprId) -> ExprId {
-        if let Some(unknown) = self.unknown_of(id) {
-            let lane = self.force(unknown, self.tree[id].origin);
-            self.tree[id].ty = with_lane(self.ty(id), lane);
-            self.tree[id].lane = Lane::Fixed;
-        }
-        id
-    }
-
-    /// Closes an array of open numbers, for a use that does not pass its unknown on.
-    #[inline]
-    pub fn close_array(&mut self, id: ExprId) -> ExprId {
-        if matches!(self.tree[id].lane, Lane::Open(_)) && matches!(self.ty(id), Type::Array(_)) {
-            self.close(id)
-        } else {
-            id
-        }
-    }
-
-    /// Gives a number the type that it has where nothing decides.
-    #[inline]
-    pub fn concrete(&mut self, id: ExprId) -> Checked<ExprId> {
-        self.unplaced(id).map_or(Ok(id), |number| self.place_number(id, number.default_type()))
-    }
-
-    /// Records a use of an open value. The node shows a type that suits it, until it is solved.
-    pub fn require(&mut self, id: ExprId, accepts: Accepts) {
-        if let Some(unknown) = self.unknown_of(id) {
-            self.unknowns.require(unknown, accepts, self.tree[id].origin);
-            self.tree[id].ty = with_lane(self.ty(id), accepts.example());
-        }
-    }
-
-    /// Asks that a value be some integer.
-    pub fn integer(&mut self, id: ExprId) -> Checked<ExprId> {
-        self.require(id, Accepts::Integer);
-        self.unplaced(id).map_or(Ok(id), |number| self.place_number(id, number.integer_type()))
-    }
-
-    /// Asks that the numbers of an open value have the type of those in `wanted`.
-    pub fn require_lanes_of(&mut self, id: ExprId, wanted: &Type) {
-        if let Some(lane) = self.unknown_of(id).and_then(|_| innermost_lane(wanted)) {
-            self.require(id, Accepts::Exactly(lane));
-        }
-    }
-
-    /// Gives a value the type that its position demands.
     pub fn coerce(&mut self, id: ExprId, wanted: &Type) -> Checked<ExprId> {
-        match (self.tree[id].lane, wanted) {
-            (Lane::Fixed, _) => {}
-            (Lane::Unplaced, Type::Scalar(lane)) => return self.place_number(id, *lane),
-            (Lane::Unplaced, _) => _ = self.concrete(id)?,
-            (Lane::Open(_), _) => self.require_lanes_of(id, wanted),
-        }
-        if self.ty(id) == wanted {
+        self.coerce_to(id, wanted, Lane::Fixed)
+    }
+
+    /// Gives a value the type of a place, which may be open.
+    pub fn coerce_to(&mut self, id: ExprId, wanted: &Type, lane: Lane) -> Checked<ExprId> {
+        if lane == Lane::Fixed && self.fixed_type(id) == Some(wanted) {
             return Ok(id);
         }
-        self.upcast(id, wanted).unwrap_or_else(|| Err(self.mismatch(id, wanted)))
-    }
-
-    /// Whether a value is an array for which a type gives the elements but no length.
-    pub fn is_list_for(&mut self, id: ExprId, wanted: &Type) -> bool {
-        let Type::Array(open) = wanted else { return false };
-        if open.length.is_some() {
-            return false;
+        if wanted.payload().is_some() {
+            return self.as_optional(id, wanted, lane);
         }
-        self.require_lanes_of(id, wanted);
-        matches!(self.ty(id), Type::Array(given) if given.element == open.element)
+        let id = self.present(id)?;
+        match (self.tree[id].lane, lane, wanted) {
+            (Lane::Choice(_), Lane::Choice(choice), Type::Scalar(_)) => return self.rechoose(id, choice),
+            (_, Lane::Choice(choice), Type::Scalar(_)) => return Err(self.not_a_choice(id, choice)),
+            (_, Lane::Open(unknown), Type::Scalar(_)) => return self.flow(id, unknown),
+            (Lane::Unplaced, _, Type::Scalar(scalar)) => return self.place_number(id, *scalar),
+            (Lane::Open(_), _, Type::Scalar(scalar)) if self.is_number(id) && *scalar != Scalar::Bool => {
+                self.require(id, *scalar);
+                return Ok(id);
+            }
+            _ => _ = self.concrete(id)?,
+        }
+        if self.shares_type(id, wanted, lane) {
+            return Ok(id);
+        }
+        let converted = self.upcast(id, wanted).or_else(|| self.rebuilt(id, wanted, lane));
+        converted.unwrap_or_else(|| Err(self.mismatch(id, wanted)))
     }
 
-    /// As [`Self::coerce`], but a whole literal with a point may be an integer (Rule 5.5), and an
+    /// Makes a value have a type without being converted, as a reference must, if it can.
+    pub fn shares_type(&mut self, id: ExprId, wanted: &Type, lane: Lane) -> bool {
+        let found = self.ty(id).clone();
+        let is_shared = self.agree((&found, self.tree[id].lane), (wanted, lane));
+        self.tree[id].ty = self.shown(&found, self.tree[id].lane);
+        is_shared
+    }
+
+    /// Makes two types one, if only their unknowns tell them apart.
+    pub fn agree(&mut self, one: (&Type, Lane), other: (&Type, Lane)) -> bool {
+        match (one, other) {
+            ((_, Lane::Choice(_)), _) | (_, (_, Lane::Choice(_))) => one == other,
+            ((_, Lane::Fixed), (_, Lane::Fixed)) => one == other,
+            _ if !is_numeric(one.0) || !is_numeric(other.0) => one.0 == other.0,
+            _ if with_lane(one.0, Scalar::F32) != with_lane(other.0, Scalar::F32) => false,
+            ((_, Lane::Open(first)), (_, Lane::Open(second))) => self.unknowns.unify(first, second),
+            ((_, Lane::Open(unknown)), (declared, _)) | ((declared, _), (_, Lane::Open(unknown))) => {
+                let lane = leaf_lane(declared).unwrap_or(Scalar::F32);
+                self.unknowns.class(unknown).uses |= crate::typed::Uses::declared(lane);
+                self.unknowns.class(unknown).kind.get_or_insert(NumberKind::Declared(lane)).lane() == lane
+            }
+            _ => false,
+        }
+    }
+
+    /// A copy with another type that has the same parts, as TypeScript's structural types allow.
+    fn rebuilt(&mut self, id: ExprId, wanted: &Type, lane: Lane) -> Option<Checked<ExprId>> {
+        let found = self.ty(id).clone();
+        let is_sequence = |ty: &Type| matches!(ty, Type::Array(_)) || is_tuple(self.db, ty);
+        let count = wanted.part_count()?;
+        let positions: Vec<Option<u32>> = match (&found, wanted) {
+            (Type::Array(_), Type::Array(_)) if is_numeric(&found) && lane == Lane::Fixed && self.tree[id].lane == lane => {
+                return None;
+            }
+            _ if is_sequence(&found) && is_sequence(wanted) => {
+                (found.part_count() == Some(count) && count <= CONVERTED_ELEMENTS).then(|| (0..count).map(Some).collect())?
+            }
+            (Type::Struct(from), Type::Struct(to)) if anonymous_of(&found).or(anonymous_of(wanted)).is_some() => {
+                let position = |name| from.fields.iter().position(|field| field.name == name).map(|at| at as u32);
+                let source = |field: &typeshade_ir::Field| {
+                    position(field.name.clone()).map(Some).or(field.ty.payload().map(|_| None))
+                };
+                to.fields.iter().map(source).collect::<Option<_>>()?
+            }
+            _ => return None,
+        };
+        let at = self.tree[id].origin;
+        let mut parts = self.parts_of(id, positions.iter().flatten().copied()).into_iter();
+        let convert = |(source, position): (&Option<u32>, u32)| {
+            let part = source.and_then(|_| parts.next()).unwrap_or_else(|| self.absent(at));
+            let (ty, lane) = self.part_type(wanted, lane, position);
+            self.coerce_to(part, &ty, lane)
+        };
+        let parts = positions.iter().zip(0..).map(convert).collect::<Checked<Vec<_>>>();
+        Some(parts.map(|parts| self.construct_open(wanted.clone(), lane, &parts, at)))
+    }
+
+    /// Whether a value is an array or a stack for which a type gives the elements but no length.
+    pub fn is_list_for(&mut self, id: ExprId, wanted: &Type, lane: Lane) -> bool {
+        let found = self.ty(id).clone();
+        let (Type::Array(open), Some(element)) = (wanted, found.element()) else { return false };
+        let is_list = open.length.is_none() && self.agree((element, self.tree[id].lane), (&open.element, lane));
+        self.tree[id].ty = self.shown(&found, self.tree[id].lane);
+        is_list
+    }
+
+    /// As [`Self::coerce_to`], but a whole literal with a point may be an integer (Rule 5.5), and an
     /// annotation without a length takes the value's.
-    pub fn coerce_declared(&mut self, id: ExprId, wanted: &Type) -> Checked<ExprId> {
-        if self.is_list_for(id, wanted) {
+    pub fn coerce_declared(&mut self, id: ExprId, wanted: &Type, lane: Lane) -> Checked<ExprId> {
+        if self.is_list_for(id, wanted, lane) {
             return Ok(id);
         }
-        if let Some(number) = self.unplaced(id) {
-            let is_flag =
-                number.spelling == Spelling::Literal && matches!(number.whole(), Some(0 | 1));
+        if let Some(number) = self.unplaced(id).filter(|_| lane == Lane::Fixed) {
+            let is_flag = number.spelling == Spelling::Literal && matches!(number.whole(), Some(0 | 1));
             if *wanted == Type::BOOL && is_flag && self.wants_constant() {
                 return Ok(self.boolean(number.whole() == Some(1), self.tree[id].origin));
             }
             self.overlook_point(id);
         }
-        self.coerce(id, wanted)
+        self.coerce_to(id, wanted, lane)
+    }
+
+    /// Gives values that may stand for each other one type, as the arms of `?:` or the elements of a list.
+    pub fn common_type(&mut self, values: &mut [ExprId], hint: Option<Scalar>) -> Checked<(Type, Lane)> {
+        if values.iter().all(|value| self.is_number(*value)) {
+            let has_point = values.iter().any(|value| self.unplaced(*value).is_some_and(|number| number.float));
+            let hint = hint.filter(|_| has_point && values.iter().all(|value| self.unplaced(*value).is_some()));
+            let own = if hint.is_some_and(Scalar::is_float) { Traits::FRACTION } else { Traits::empty() };
+            let lane = self.combine(values, Role::Stored, own, hint)?;
+            let ty = self.ty(values[0]).clone();
+            if lane == Lane::Fixed {
+                values.iter().try_for_each(|value| self.coerce(*value, &ty).map(drop))?;
+            }
+            return Ok((ty, lane));
+        }
+        let has_type = |value: &&ExprId| self.tree[**value].kind != ExprKind::Absent;
+        let first = *values.iter().find(has_type).unwrap_or(&values[0]);
+        let is_optional = values.iter().any(|value| self.ty(*value).payload().is_some());
+        if is_optional || self.unplaced(first).is_some() {
+            self.settle(first)?;
+        }
+        let mut ty = self.ty(first).clone();
+        if is_optional && ty.payload().is_none() {
+            ty = Type::optional(ty);
+        }
+        let lane = self.united_choices(values).unwrap_or(self.tree[first].lane);
+        for value in values {
+            *value = self.coerce_to(*value, &ty, lane)?;
+        }
+        Ok((self.shown(&ty, lane), lane))
     }
 
     pub fn mismatch(&mut self, id: ExprId, wanted: &Type) -> Reported {
-        let found = match self.unknown_of(id) {
-            Some(unknown) => with_lane(self.tree.ty(id), self.unknowns.solution(unknown)),
-            None => self.ty(id).clone(),
-        };
-        self.cx.report(
-            self.tree[id].origin,
-            OperationFault::Mismatch { wanted: wanted.clone(), found },
-        )
-    }
-
-    /// Gives a scalar the type of an unknown, whatever that will be.
-    pub fn join(&mut self, unknown: Unknown, id: ExprId) -> Checked<ExprId> {
-        let node = &mut self.tree[id];
-        match (node.lane, &node.kind, &node.ty) {
-            (Lane::Unplaced, ExprKind::Number(number), _) => {
-                self.unknowns.demand(unknown, demands_of(*number));
-                node.lane = Lane::Open(unknown);
-                node.constancy = Constancy::Unsolved;
-            }
-            (Lane::Open(other), _, Type::Scalar(_)) => self.unknowns.unify(unknown, other),
-            (_, _, Type::Scalar(lane)) if *lane != Scalar::Bool => {
-                self.unknowns.require(unknown, Accepts::Exactly(*lane), node.origin);
-            }
-            _ => return Err(self.mismatch(id, &Type::F32)),
+        let at = self.tree[id].origin;
+        if matches!(self.tree[id].lane, Lane::Choice(_)) {
+            return self.cx.report(at, OperationFault::Text);
         }
-        Ok(id)
-    }
-
-    /// Gives a value the type of a place, which may be open.
-    pub fn coerce_to(&mut self, id: ExprId, ty: &Type, lane: Lane) -> Checked<ExprId> {
-        match lane {
-            Lane::Open(unknown) => self.join(unknown, id),
-            _ => self.coerce(id, ty),
-        }
-    }
-
-    /// Gives operands one lane type: that of their first typed peer (Rule 5.2). Without one they
-    /// share an unknown, which is returned, unless they are all numbers and `hint` suits them.
-    pub fn unify(
-        &mut self,
-        operands: &mut [ExprId],
-        accepts: Accepts,
-        hint: Option<Scalar>,
-    ) -> Checked<Lane> {
-        let mut peer = None;
-        let mut unknown = None;
-        let mut all_numbers = true;
-        for &operand in &*operands {
-            all_numbers &= self.tree[operand].lane == Lane::Unplaced;
-            unknown = unknown.or(self.unknown_of(operand));
-            let lane = self.lane_of(operand);
-            peer = if lane == Some(Scalar::F64) { lane } else { peer.or(lane) };
-        }
-        let suits =
-            |hint: &Scalar| all_numbers && (hint.is_integer() || accepts != Accepts::Integer);
-        let lane = peer.or(hint.filter(suits)).filter(|lane| *lane != Scalar::Bool);
-        match (lane, unknown) {
-            (Some(Scalar::F32), Some(unknown))
-                if self.unknowns.solution(unknown) == Scalar::F64 =>
-            {
-                self.rely_on(unknown);
-                self.give_lane(operands, Scalar::F64)
-            }
-            (Some(lane), _) => self.give_lane(operands, lane),
-            (None, None) if !all_numbers => operands
-                .iter()
-                .try_for_each(|operand| self.concrete(*operand).map(drop))
-                .map(|()| Lane::Fixed),
-            (None, _) => {
-                let unknown = unknown.unwrap_or_else(|| self.unknowns.fresh());
-                for &operand in &*operands {
-                    self.join(unknown, operand)?;
-                    self.tree[operand].ty = Type::Scalar(accepts.example());
-                }
-                self.unknowns.require(unknown, accepts, self.tree[operands[0]].origin);
-                Ok(Lane::Open(unknown))
-            }
-        }
-    }
-
-    fn give_lane(&mut self, operands: &mut [ExprId], lane: Scalar) -> Checked<Lane> {
-        for operand in operands {
-            match self.tree[*operand].lane {
-                Lane::Unplaced => _ = self.place_number(*operand, lane)?,
-                Lane::Open(_) => self.require(*operand, Accepts::Exactly(lane)),
-                Lane::Fixed => *operand = self.widened(*operand, lane),
-            }
-        }
-        Ok(Lane::Fixed)
-    }
-
-    /// An `f32` that faces an `f64` widens (Rule 4.4).
-    pub fn widened(&mut self, id: ExprId, faces: Scalar) -> ExprId {
-        let widens = faces == Scalar::F64 && matches!(self.ty(id).lanes(), Some((_, Scalar::F32)));
-        if widens { self.convert(id, faces) } else { id }
-    }
-
-    /// An `f32` that faces an open value takes that value's type, which may yet be `f64`.
-    pub fn widened_to(&mut self, id: ExprId, unknown: Unknown) -> ExprId {
-        let origin = self.tree[id].origin;
-        self.unknowns.demand(unknown, Demands::F32);
-        self.unknowns.expect(unknown, Accepts::Float, origin);
-        self.derive(ExprKind::Convert(id), Type::F32, Lane::Open(unknown), origin)
+        let found = self.ty(id).clone();
+        let fault = OperationFault::Mismatch { wanted: wanted.clone(), found, divides: self.divides_integers(id) };
+        let reported = self.cx.report(at, fault);
+        self.offer_conversion(id, wanted);
+        reported
     }
 
     /// Converts a scalar or a vector to another lane type, unless it is sure to have that.
@@ -245,12 +188,7 @@ impl Inference<'_> {
         if self.lane_of(id) == Some(lane) {
             return id;
         }
-        self.derive(
-            ExprKind::Convert(id),
-            self.ty(id).with_scalar(lane),
-            Lane::Fixed,
-            self.tree[id].origin,
-        )
+        self.derive(ExprKind::Convert(id), self.ty(id).with_scalar(lane), Lane::Fixed, self.tree[id].origin)
     }
 
     pub fn splat(&mut self, lane: ExprId, ty: &Type) -> ExprId {

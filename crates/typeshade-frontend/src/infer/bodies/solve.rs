@@ -1,137 +1,188 @@
 //! Solves the unknowns, and writes the solutions into the tree (Rule 5.1).
 
 use rustc_hash::FxHashSet;
-use typeshade_diagnostics::Origin;
-use typeshade_ir::{Scalar, Type, with_stack};
+use typeshade_ir::{Scalar, Type};
 
 use super::inference::Inference;
-use super::target::Deferred;
+use super::open_numbers::{Conversion, Side};
 use crate::constants;
-use crate::faults::{NumberFault, OperationFault, WantedArgument};
-use crate::infer::unknowns::Requirement;
-use crate::typed::{Constancy, ExprId, ExprKind, Lane, Learned, Unknown};
-
-/// A number, or arrays of numbers, with another lane type.
-pub fn with_lane(ty: &Type, lane: Scalar) -> Type {
-    match ty {
-        Type::Array(array) => Type::array(with_lane(&array.element, lane), array.length),
-        _ => Type::Scalar(lane),
-    }
-}
+use crate::faults::{Checked, NumberFault, OperationFault};
+use crate::infer::unknowns::{Class, Role};
+use crate::typed::{Constancy, ExprId, ExprKind, FunctionId, Lane, Learned, Number, NumberResult, Traits, Unknown, Uses};
 
 impl<'db> Inference<'db> {
-    /// Decides an unknown by its uses so far, for a use that cannot wait: a type argument of a
-    /// class, say, or an array whose methods are called.
-    pub fn force(&mut self, unknown: Unknown, at: Origin) -> Scalar {
-        let lane = self.unknowns.solution(unknown);
-        self.unknowns.pin(unknown, lane, at);
-        self.rely_on(unknown);
-        lane
-    }
-
     /// Notes that the code was typed by what an unknown is now.
     pub fn rely_on(&mut self, unknown: Unknown) {
-        if self.unknowns.follows(unknown).is_some() {
+        if self.unknowns.is_external(unknown) {
             self.answer.learned.push(Learned::Unreliable);
         }
     }
 
-    /// Makes the value of a constant available, with its unknowns as they are now.
-    pub fn evaluate_now(&mut self, id: ExprId) {
-        if self.tree[id].constancy == Constancy::Unsolved && self.unknowns.violations().is_empty() {
-            self.evaluate_with_operands(id, &mut FxHashSet::default());
-        }
-    }
-
-    fn evaluate_with_operands(&mut self, id: ExprId, done: &mut FxHashSet<ExprId>) {
-        if self.tree[id].constancy != Constancy::Unsolved || !done.insert(id) {
-            return;
-        }
-        let mut operands = Vec::new();
-        self.tree.for_each_constant_operand(id, |operand| operands.push(operand));
-        if let ExprKind::Variable(variable) = self.tree[id].kind {
-            operands.extend(self.tree[variable].initial);
-        }
-        with_stack(|| {
-            operands.into_iter().for_each(|operand| self.evaluate_with_operands(operand, done))
-        });
-        self.write_solution(id);
-        if self.tree[id].kind.computes() {
-            constants::evaluate(&mut self.tree, id);
-        }
-    }
-
-    fn write_solution(&mut self, id: ExprId) {
-        if let Lane::Open(unknown) = self.tree[id].lane {
-            self.tree[id].ty = with_lane(self.tree.ty(id), self.unknowns.solution(unknown));
-        }
-    }
-
-    /// Ends inference. Afterwards every node has its final type.
-    pub fn solve(&mut self) {
+    /// Ends inference. Afterwards every node has its final type. If the instance gives an open
+    /// number, this is what its callers know of that.
+    pub fn solve(&mut self) -> Option<NumberResult> {
         if self.unknowns.is_empty() {
-            return;
+            return None;
         }
+        let links = self.unknowns.solve();
+        let main = self.tree.functions.get(FunctionId::MAIN.position());
+        let summary = match main.map(|main| (&main.result, main.result_lane)) {
+            Some((Type::Scalar(_), Lane::Open(result))) => {
+                let params: Vec<_> = self.number_parameters.iter().map(|(_, passed)| *passed).collect();
+                Some(self.unknowns.summary(&links, result, &params))
+            }
+            _ => None,
+        };
+        self.unknowns.teach(&links, &mut self.answer.learned);
         while let Some(deferred) = self.deferred.pop() {
             self.pick_copy(deferred);
         }
-        let violations = self.unknowns.violations();
-        violations.iter().for_each(|violated| self.report_violation(violated));
-        let mut is_consistent = violations.is_empty();
-        for id in self.tree.expr_ids() {
-            self.write_solution(id);
-            if self.tree[id].constancy != Constancy::Unsolved {
-                continue;
+        self.write_variables();
+        self.write_nodes();
+        summary
+    }
+
+    fn write_variables(&mut self) {
+        for position in 0..self.tree.variables.len() {
+            let variable = &self.tree.variables[position];
+            if let lane @ Lane::Open(_) = variable.lane {
+                self.tree.variables[position].ty = self.shown(&variable.ty.clone(), lane);
             }
-            match self.tree[id].kind {
-                _ if !is_consistent => self.tree[id].constancy = Constancy::Varying,
-                ExprKind::Number(_) => is_consistent = self.check_number(id).is_ok(),
-                ref kind if kind.computes() => constants::evaluate(&mut self.tree, id),
+        }
+        for (param, passed) in std::mem::take(&mut self.number_parameters) {
+            let passed = self.unknowns.lane(passed);
+            self.tree[param].passed_as = Some(passed).filter(|lane| self.tree[param].ty != Type::Scalar(*lane));
+        }
+        for position in 0..self.tree.functions.len() {
+            let function = &self.tree.functions[position];
+            self.tree.functions[position].result = self.shown(&function.result.clone(), function.result_lane);
+        }
+    }
+
+    fn write_nodes(&mut self) {
+        let mut conversions = std::mem::take(&mut self.conversions);
+        conversions.sort_by_key(|conversion| conversion.node);
+        let mut conversions = conversions.into_iter().peekable();
+        let mut refused = FxHashSet::default();
+        for id in self.tree.expr_ids() {
+            match conversions.peek().filter(|first| first.node == id).map(|first| first.from) {
+                Some(Side::Like(unknown)) => self.tree[id].lane = Lane::Open(unknown),
+                Some(Side::Declared(lane)) => {
+                    self.tree[id].lane = Lane::Fixed;
+                    self.tree[id].ty = Type::Scalar(lane);
+                }
                 _ => {}
             }
-        }
-        for variable in &mut self.tree.variables {
-            if let Lane::Open(unknown) = variable.lane {
-                variable.ty = with_lane(&variable.ty, self.unknowns.solution(unknown));
+            let mut outcome = self.write_node(id);
+            while let Some(conversion) = conversions.next_if(|next| next.node == id) {
+                outcome = outcome.and(self.apply(conversion, &mut refused));
             }
-        }
-        for function in &mut self.tree.functions {
-            if let Lane::Open(unknown) = function.result_lane {
-                function.result = with_lane(&function.result, self.unknowns.solution(unknown));
-            }
-        }
-        self.unknowns.teach(&mut self.answer.learned);
-    }
-
-    fn pick_copy(&mut self, Deferred { call, mut target, type_args, result }: Deferred<'db>) {
-        let at = self.tree[call].origin;
-        for (name, unknown) in type_args {
-            let own = target.specialisation.type_args.iter_mut().chain(&mut target.scope.args);
-            for (_, ty) in own.filter(|(param, _)| *param == name) {
-                *ty = Type::Scalar(self.unknowns.solution(unknown));
-            }
-        }
-        let result = result.map(|unknown| self.unknowns.solution(unknown));
-        target.specialisation.result = result.filter(|lane| *lane != Scalar::F32).map(Type::Scalar);
-        let picked = self.instantiate(&target, at);
-        match (picked, &mut self.tree[call].kind) {
-            (Ok(picked), ExprKind::Call { callee, .. }) => *callee = picked.callable,
-            (_, kind) => {
-                *kind = ExprKind::Broken;
-                self.tree.functions.iter_mut().take(1).for_each(|main| main.is_broken = true);
+            if outcome.is_err() {
+                self.tree[id].constancy = Constancy::Varying;
             }
         }
     }
 
-    fn report_violation(&mut self, violated: &Requirement) {
-        let found = Type::Scalar(self.unknowns.solution(violated.unknown));
-        let wanted = Type::Scalar(violated.accepts.example());
-        match violated.builtin {
-            Some(builtin) => {
-                let wanted = WantedArgument::Converted(wanted);
-                self.cx.report(violated.origin, OperationFault::Argument { builtin, found, wanted })
-            }
-            None => self.cx.report(violated.origin, NumberFault::UsesDisagree { wanted, found }),
+    /// Gives a node its own type, and the code that this type needs.
+    fn write_node(&mut self, id: ExprId) -> Checked<()> {
+        let class = self.unknown_of(id).map(|unknown| *self.unknowns.class(unknown));
+        if class.is_some() {
+            self.tree[id].ty = self.shown(&self.ty(id).clone(), self.tree[id].lane);
+            self.tree[id].lane = Lane::Fixed;
+        }
+        if self.tree[id].constancy == Constancy::Unsolved {
+            let mut constancy = match self.tree[id].kind {
+                ExprKind::Variable(variable) => self.tree[variable].initial.map_or(Constancy::Varying, |value| self.tree[value].constancy),
+                _ => Constancy::Constant,
+            };
+            self.tree.for_each_constant_operand(id, |operand| constancy = constancy.max(self.tree[operand].constancy));
+            self.tree[id].constancy = constancy;
+        }
+        match (class, &self.tree[id].kind) {
+            (Some(class), &ExprKind::Number(number)) => return self.write_number(id, number, class),
+            (Some(_), ExprKind::Global(_)) => self.retype_table(id),
+            (Some(class), _) if let Some(exact) = self.exact_form(id, class)? => self.replace(id, exact),
+            _ => {}
+        }
+        let is_new = self.tree[id].constancy == Constancy::Constant && !self.tree.values.contains_key(&id);
+        if is_new && self.tree[id].kind.computes() {
+            constants::evaluate(&mut self.tree, id);
+        }
+        Ok(())
+    }
+
+    /// A number past its integer type keeps its order where that is seen, and else its bits.
+    fn write_number(&mut self, id: ExprId, number: Number, class: Class) -> Checked<()> {
+        let lane = self.ty(id).scalar().unwrap_or(Scalar::F32);
+        let is_declared = matches!(class.kind, Some(crate::typed::NumberKind::Declared(_)));
+        if lane.is_integer() && !is_declared && !number.traits().intersects(Traits::FLOATS) && number.literal(lane).is_err() {
+            let holds_bits = class.traits.contains(Traits::BITS) || class.uses.contains(Uses::BITS);
+            let is_bound = class.role.sees_order() || class.role == Role::Stored && !holds_bits;
+            let fitted = if is_bound && lane == Scalar::I32 { Number::new(i32::MAX.into(), false) } else { number.wrapped() };
+            self.tree[id].kind = ExprKind::Number(fitted);
+        }
+        self.check_number(id).map(drop)
+    }
+
+    /// Moves a node to a new place, so that another can take its own.
+    pub fn moved(&mut self, id: ExprId) -> ExprId {
+        let moved = self.add_node(self.tree[id].clone());
+        if let Some(value) = self.tree.values.remove(&id) {
+            self.tree.values.insert(moved, value);
+        }
+        moved
+    }
+
+    /// Puts a node that was just built in the place of another.
+    fn replace(&mut self, id: ExprId, built: ExprId) {
+        let origin = self.tree[id].origin;
+        self.tree[id] = crate::typed::Expr { origin, ..self.tree[built].clone() };
+        self.tree.values.remove(&id);
+        if let Some(value) = self.tree.values.get(&built).cloned() {
+            self.tree.values.insert(id, value);
+        }
+        if built.position() + 1 == self.tree.exprs.len() {
+            self.tree.exprs.pop();
+            self.tree.values.remove(&built);
+        }
+    }
+
+    /// `refused` holds the unknowns that have had an error, of which each gets one.
+    fn apply(&mut self, Conversion { node, from, to }: Conversion, refused: &mut FxHashSet<Unknown>) -> Checked<()> {
+        let found = self.ty(node).scalar().unwrap_or(Scalar::F32);
+        let (wanted, target) = match to {
+            Side::Like(unknown) => (self.unknowns.lane(unknown), Some(*self.unknowns.class(unknown))),
+            Side::Declared(lane) => (lane, None),
+            Side::Integer => (if found.is_integer() { found } else { Scalar::I32 }, None),
         };
+        if found == wanted {
+            return Ok(());
+        }
+        let (traits, source) = match from {
+            Side::Like(unknown) => (self.unknowns.class(unknown).gives(), Some(self.unknowns.leader(unknown))),
+            _ => (Traits::declared(found), None),
+        };
+        let role = target.filter(|target| target.kind.is_none()).map(|target| target.role);
+        let truncates = found.is_float() && wanted.is_integer();
+        let wraps = role.is_some_and(Role::works_on_bits) || target.is_some_and(|target| target.uses.contains(Uses::BITS));
+        let loses_fraction = truncates && traits.contains(Traits::FRACTION) && !role.is_some_and(|role| role.works_on_bits() || role == Role::Rounded);
+        let loses_digits = target.is_none() && wanted == Scalar::F32 && traits & (Traits::DOUBLE | Traits::LOOSE) == Traits::DOUBLE;
+        if (loses_fraction || loses_digits) && source.is_none_or(|source| refused.insert(source)) {
+            let at = self.tree[node].origin;
+            match loses_fraction {
+                true => self.cx.report(at, NumberFault::FractionAsInteger),
+                false => self.cx.report(at, OperationFault::Mismatch { wanted: Type::F32, found: Type::F64, divides: false }),
+            };
+            self.offer_around(node, if loses_fraction { "Math.floor(" } else { "f32(" }, ")");
+        }
+        let mut value = self.moved(node);
+        if truncates && wraps && role != Some(Role::Rounded) || truncates && wraps && !self.tree.is_constant(value) {
+            value = self.low_bits(value)?;
+        } else if found == Scalar::U32 && wanted == Scalar::I32 && traits.contains(Traits::TOP_BIT) && role.is_some_and(Role::sees_order) {
+            value = self.at_most_signed(value)?;
+        }
+        let converted = self.derive(ExprKind::Convert(value), Type::Scalar(wanted), Lane::Fixed, self.tree[node].origin);
+        self.replace(node, converted);
+        Ok(())
     }
 }

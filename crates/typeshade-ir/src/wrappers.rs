@@ -1,0 +1,56 @@
+//! The structs that stand for TypeScript's optional values and growing arrays (Rules 4.9 and 8.24).
+//!
+//! They are plain structs to every pass and target. Only what is shown to people tells them apart.
+
+use crate::{Field, StructId, StructType, Type};
+
+const OPTIONAL: [&str; 3] = ["Optional", "value", "present"];
+const STACK: [&str; 3] = ["Stack", "items", "count"];
+
+fn wrapper([name, first, second]: [&str; 3], spelling: String, types: [Type; 2]) -> Type {
+    let id = StructId::generated((name, &types[0]));
+    let words = types[0].to_string().replace(|letter: char| !letter.is_alphanumeric(), " ");
+    let name = words.split_whitespace().take(3).fold(name.to_owned(), |name, word| name + "_" + word);
+    let fields = [first, second].into_iter().zip(types).map(|(name, ty)| Field::new(name, ty));
+    Type::Struct(StructType::new(id, name.into(), spelling.into(), fields.collect()))
+}
+
+impl Type {
+    /// `T | undefined`: the value, and a `bool` that says whether it is there.
+    pub fn optional(payload: Type) -> Type {
+        wrapper(OPTIONAL, format!("{payload} | undefined"), [payload, Type::BOOL])
+    }
+
+    /// An array that grows up to a capacity: its elements, and the `u32` number in use.
+    pub fn stack(element: Type, capacity: u32) -> Type {
+        let spelling = format!("{element}[]");
+        wrapper(STACK, spelling, [Type::array(element, Some(capacity)), Type::U32])
+    }
+
+    fn wrapped(&self, [name, first, _]: [&str; 3]) -> Option<&Type> {
+        let Type::Struct(def) = self else { return None };
+        let [inner, _] = &def.fields[..] else { return None };
+        (def.id.is_generated() && inner.name == first && def.id == StructId::generated((name, &inner.ty)))
+            .then_some(&inner.ty)
+    }
+
+    /// The `T` of an [optional](Self::optional).
+    #[inline]
+    pub fn payload(&self) -> Option<&Type> {
+        self.wrapped(OPTIONAL)
+    }
+
+    /// The sized array inside a [stack](Self::stack).
+    #[inline]
+    pub fn stack_items(&self) -> Option<&Type> {
+        self.wrapped(STACK)
+    }
+
+    /// The element of an array or a stack.
+    pub fn element(&self) -> Option<&Type> {
+        match self.stack_items().unwrap_or(self) {
+            Type::Array(array) => Some(&array.element),
+            _ => None,
+        }
+    }
+}
