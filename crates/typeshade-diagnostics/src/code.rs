@@ -190,6 +190,9 @@ codes! {
     8102 LostWrite
         "A write goes to a copy that nothing reads afterwards, where TypeScript would have written the original (Rule 7.2, row 27)."
         "Write the original. In place of `for (let p of ps)`, loop over the indices and write `ps[i]`.",
+    8103 TruncatedQuotient
+        "A quotient of whole values truncates because it stands under a cast, where TypeScript keeps the fraction (Rule 7.2, row 35)."
+        "Cast an operand, or drop the cast, for the fraction. Write `Math.trunc` to keep the whole part.",
     8110 BrowserLimit
         "The WGSL is past a limit that a browser may have. The program still runs on the CPU."
         "Follow the remedy in the message.",

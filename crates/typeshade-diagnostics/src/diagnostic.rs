@@ -3,7 +3,8 @@
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use serde::{Deserialize, Serialize};
 
-use crate::{Code, Location, Origin, SourceFile, SourceMap, Span};
+use crate::edit::insertions;
+use crate::{Code, Edit, Insertion, Location, Origin, SourceFile, SourceMap, Span};
 
 /// Characters of a long line that an excerpt keeps on each side of the fault's start.
 const EXCERPT_REACH: usize = 200;
@@ -33,6 +34,8 @@ pub struct Finding {
     pub message: String,
     /// What to write instead.
     pub remedy: String,
+    /// The remedy as changes to the text, if it is that simple.
+    pub edits: Vec<Edit>,
 }
 
 impl Finding {
@@ -58,6 +61,7 @@ impl Finding {
             cause: None,
             message: message.into(),
             remedy: remedy.into(),
+            edits: Vec::new(),
         }
     }
 
@@ -88,6 +92,9 @@ pub struct Diagnostic {
     pub message: String,
     /// What to write instead.
     pub remedy: String,
+    /// The remedy as insertions, in source order, if it is that simple. They apply together.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub edits: Vec<Insertion>,
     /// Where the fault starts.
     #[serde(flatten)]
     pub location: Location,
@@ -118,6 +125,7 @@ impl Diagnostic {
             severity: finding.severity,
             message: finding.message.clone(),
             remedy: finding.remedy.clone(),
+            edits: Vec::new(),
             location,
             end_line: end.line,
             end_column: end.column,
@@ -161,6 +169,7 @@ impl SourceMap {
         let root = self.files.first().map_or(&unknown, |file| &file.source);
         let (file, span) = self.span(finding.origin).unwrap_or((root, Span::default()));
         let mut diagnostic = Diagnostic::new(finding, file, span);
+        diagnostic.edits = insertions(&finding.edits, self, &file.path).unwrap_or_default();
         if let Some(cause) = finding.cause.and_then(|cause| self.locate(cause)) {
             diagnostic.message =
                 diagnostic.message.replace(Finding::CAUSE_LINE, &cause.line.to_string());

@@ -6,8 +6,10 @@
 
 mod code;
 mod diagnostic;
+mod edit;
 mod source;
 
 pub use code::Code;
 pub use diagnostic::{Diagnostic, Finding, Severity};
+pub use edit::{Edit, Insertion};
 pub use source::{Excerpt, FileMap, Location, Origin, SourceFile, SourceMap, Span};

@@ -20,6 +20,8 @@ pub const INHERITANCE_DEPTH: usize = 256;
 pub const TYPE_BYTES: u32 = 1 << 28;
 /// Bytes in a local, a parameter, a constant or a private variable.
 pub const VALUE_BYTES: u32 = 1 << 20;
+/// Elements of a list that starts as `[]`, unless its type states another number (Rule 8.24).
+pub const STACK_CAPACITY: u32 = 256;
 /// Specialisations that one generic or higher-order function may set off.
 pub const SPECIALISATIONS: u32 = 20_000;
 /// Module variables that take their types from each other through a chain of generic calls (Rule 5.1).

@@ -34,6 +34,7 @@ mod typing;
 mod value;
 mod verify;
 mod visit;
+mod wrappers;
 
 pub use accuracy::Bound;
 pub use builtin::{Builtin, Collective, Domain, Shape};
@@ -53,6 +54,7 @@ pub use typeshade_diagnostics::Origin;
 pub use value::{Literal, Value};
 pub use verify::{Sugar, VerifyError, verify, verify_functions};
 pub use visit::{Root, walk_statements, walk_statements_mut};
+pub use wrappers::{UNDEFINED_INDEX, UNUSED_INDEX};
 
 /// An identifier.
 pub type Name = smol_str::SmolStr;

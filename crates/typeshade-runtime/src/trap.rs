@@ -36,7 +36,13 @@ impl Trap {
         location: Location,
     ) -> Trap {
         Trap::new(
-            format!("index {index} is out of range for length {length}"),
+            match index {
+                typeshade_ir::UNDEFINED_INDEX if length == 1 => {
+                    "the value is `undefined`".to_owned()
+                }
+                typeshade_ir::UNUSED_INDEX => "the index is past the end of the list".to_owned(),
+                _ => format!("index {index} is out of range for length {length}"),
+            },
             invocation,
             location,
         )

@@ -50,7 +50,7 @@ pub use options::{Console, Level, Options, OutOfRange};
 pub use program::Program;
 pub use targets::*;
 pub use typeshade_console as console;
-pub use typeshade_diagnostics::{Code, Diagnostic, Location, Severity};
+pub use typeshade_diagnostics::{Code, Diagnostic, Insertion, Location, Severity};
 #[cfg(feature = "compiler")]
 pub use typeshade_frontend::{Disk, Host, limits};
 pub use typeshade_ir as ir;

@@ -15,6 +15,7 @@ const SCALING_STEPS: u32 = 64;
 pub fn check(cx: &mut Context<'_>, tree: &Tree, repeat: &Loop, at: Origin) {
     let fault = match tree.always_holds(repeat.condition) {
         true => Some(StatementFault::NeverEnds),
+        false if is_never_negative(tree, repeat) => Some(StatementFault::NeverNegative),
         false => constant_header_fault(tree, repeat),
     };
     if let Some(fault) =
@@ -22,6 +23,18 @@ pub fn check(cx: &mut Context<'_>, tree: &Tree, repeat: &Loop, at: Origin) {
     {
         cx.report(at, fault);
     }
+}
+
+/// Whether the condition only asks that a `u32` be at least 0.
+fn is_never_negative(tree: &Tree, repeat: &Loop) -> bool {
+    let zero = match repeat.condition.map(|test| &tree[test].kind) {
+        Some(
+            ExprKind::Binary(BinaryOp::GreaterEqual, _, zero)
+            | ExprKind::Binary(BinaryOp::LessEqual, zero, _),
+        ) => *zero,
+        _ => return false,
+    };
+    *tree.ty(zero) == Type::U32 && tree.integer(zero) == Some(0)
 }
 
 fn writes_to(tree: &Tree, variable: VariableId) -> usize {

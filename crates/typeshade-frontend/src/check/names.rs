@@ -8,7 +8,7 @@ use crate::resolve::{
     Space, Symbol, exported_names, file_scope, imported_file, is_type_parameter, member_of,
     predeclared,
 };
-use crate::syntax::{Decl, DeclKind, TypeKind, parse, written_types};
+use crate::syntax::{Decl, DeclKind, File, TypeKind, is_shader, written_types};
 
 /// TypeScript's own types, which an alias that only the host uses may name.
 const HOST_TYPES: [&str; 14] = [
@@ -28,6 +28,17 @@ const HOST_TYPES: [&str; 14] = [
     "Set",
 ];
 
+/// Whether a plain TypeScript file exports a name as something that a shader can use.
+fn is_data(cx: &mut Context<'_>, file: File, name: &Name) -> bool {
+    let found = |space| member_of(cx.db, Symbol::Module(file), name, space);
+    match found(Space::Value).or_else(|| found(Space::Type)) {
+        Some(Ok(Symbol::Decl(decl))) if decl.kind(cx.db) == DeclKind::Constant => {
+            cx.silently(|cx| cx.global(decl).is_ok())
+        }
+        found => matches!(found, Some(Ok(_))),
+    }
+}
+
 /// Rule 3.9.
 pub fn check_link<'db>(cx: &mut Context<'db>, link: Decl<'db>) {
     let db = cx.db;
@@ -41,7 +52,13 @@ pub fn check_link<'db>(cx: &mut Context<'db>, link: Decl<'db>) {
         return;
     };
     let file = match imported_file(db, link) {
-        Some(Ok(file)) if parse(db, file).is_shader => file,
+        Some(Ok(file)) if is_shader(db, file) => file,
+        Some(Ok(file))
+            if links.original.is_some()
+                || exported_names(db, file).iter().all(|name| is_data(cx, file, name)) =>
+        {
+            file
+        }
         Some(Ok(file)) => {
             cx.report(link.at(node), NameFault::NotAShader { path: file.path(db).clone() });
             return;
@@ -58,7 +75,14 @@ pub fn check_link<'db>(cx: &mut Context<'db>, link: Decl<'db>) {
             .all(|space| member_of(db, Symbol::Module(file), name, space).is_none())
     };
     let fault = match links.original.clone().filter(is_missing) {
-        None => return,
+        None => match links
+            .original
+            .clone()
+            .filter(|name| !is_shader(db, file) && !is_data(cx, file, name))
+        {
+            Some(name) => NameFault::NotInPlainFile { name, path: file.path(db).clone() },
+            None => return,
+        },
         Some(name) if file_scope(db, file).declares(&name) => {
             NameFault::KeptPrivate { specifier, name }
         }

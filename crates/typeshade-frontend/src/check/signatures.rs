@@ -59,7 +59,9 @@ fn check_function(cx: &mut Context<'_>, tree: &Tree, function: &Function) {
             cx.report(function.origin, ClassFault::MissingSuperCall);
         }
         FunctionKind::Constructor(_) => _ = cx.check_value_size(&function.result, function.origin),
-        _ if function.result == Type::Void || !tree.completes(function.body) => {}
+        _ if function.result == Type::Void
+            || function.result.payload().is_some()
+            || !tree.completes(function.body) => {}
         _ if tree.last_statement(function.body) == Some(&StmtKind::Discard) => {}
         _ if tree.ends_in_exhaustive_switch(cx.db, function.body) => {}
         _ => {

@@ -142,8 +142,12 @@ fn global_refusal<'db>(
     is_whole: bool,
     learned: &mut Vec<Learned<'db>>,
 ) -> Checked<Option<ReadOnly>> {
-    let decl = declaration_of(global.id);
     let name = global.source_name.clone();
+    // It is a table's copy in another type.
+    if global.id.is_generated() {
+        return Ok(Some(ReadOnly::Constant { name }));
+    }
+    let decl = declaration_of(global.id);
     Ok(match global.kind {
         GlobalKind::Storage if cx.global(decl)?.writable == Some(false) => {
             Some(ReadOnly::Storage { name, ty: global.ty.clone() })

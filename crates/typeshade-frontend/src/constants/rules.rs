@@ -24,7 +24,8 @@ pub fn check(tree: &Tree, findings: &mut Vec<Found>) {
 /// length may test the length first, so there the upper bound is left to the run.
 pub fn missing_element(tree: &Tree, base: ExprId, position: f64) -> Option<NumberFault> {
     let ty = tree.ty(base);
-    let length = ty.part_count().filter(|_| !tree.is_written_unsized(base));
+    let length =
+        ty.part_count().filter(|_| !tree.is_written_unsized(base) && ty.stack_items().is_none());
     let length = f64::from(length.unwrap_or(u32::MAX));
     let exists = position.fract() == 0.0 && (0.0..length).contains(&position);
     (!exists).then(|| NumberFault::NoSuchElement { ty: ty.clone(), position, last: length - 1.0 })

@@ -77,8 +77,10 @@ faults! {
             "arrays have no method `{name}` in a shader", "use `for...of`, or one of {}" (known.join(", "));
         FoldOfNoArray { ty: Type } => TypeMismatch, "expected an array, found `{ty}`", "pass an array";
         CannotGrow => Unsupported,
-            "this array cannot grow", "push onto an array parameter, in the body of its kernel function";
-        PushArity => Arity, "`push` takes one value", "push them one at a time";
+            "this array cannot grow", "declare it as `const list = []` where it is pushed to, or push onto a parameter of a kernel function";
+        CannotShrink => Unsupported, "this array cannot shrink", "keep a count beside it, or use a list that starts as `[]`";
+        SortsAsText => Unsupported,
+            "without a comparator, JavaScript sorts an array's numbers as text", "pass `(a, b) => a - b`";
         MethodOnBuffer { name: &'static str, ty: Type } => Unsupported,
             "`{name}` cannot be used on `{ty}`", "use a loop that stores into a storage array";
         SearchByIdentity { element: Type } => TypeMismatch,

@@ -103,8 +103,13 @@ faults! {
             "the entries that use `{name}` pass it differently", "use a separate struct for each role";
         UnpairedBlendSource => StructShape,
             "dual-source blending needs exactly two outputs", "put `@blend_src(0)` and `@blend_src(1)` at `@location(0)`";
-        StagesDisagree { name: Name } => StructShape,
-            "the vertex entry does not produce `{name}` at its location, with its type and interpolation",
+        StagesDisagree { name: Name, taken: Type, given: Option<Type> } => StructShape,
+            "the fragment entry takes `{name}` as `{taken}`, but the vertex entry gives {} at its location"
+                (match given {
+                    None => "nothing".to_owned(),
+                    Some(given) if given == taken => "one with another interpolation".to_owned(),
+                    Some(given) => format!("`{given}`"),
+                }),
             "use one struct for both entries";
         NotInStage { stage: Option<Stage>, root: Name, what: Forbidden, through: Option<Name> } => what.words().0,
             "the {} `{root}` cannot use {}{}" (

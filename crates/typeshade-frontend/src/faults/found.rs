@@ -1,6 +1,6 @@
 //! A fault at a node.
 
-use typeshade_diagnostics::{Code, Finding, Origin, Severity};
+use typeshade_diagnostics::{Code, Edit, Finding, Origin, Severity};
 
 use super::calls::CallFault;
 use super::classes::ClassFault;
@@ -74,13 +74,14 @@ pub struct Found {
     pub origin: Origin,
     /// A second node, whose line the message gives.
     pub cause: Option<Origin>,
+    pub edits: Vec<Edit>,
 }
 
 impl Found {
     #[cold]
     pub fn new(origin: Origin, fault: impl Into<Fault>) -> Found {
         let fault = Box::new(fault.into());
-        Found { code: fault.code(), fault, origin, cause: None }
+        Found { code: fault.code(), fault, origin, cause: None, edits: Vec::new() }
     }
 
     pub fn caused_by(self, cause: Origin) -> Found {
@@ -89,7 +90,7 @@ impl Found {
 
     /// Whether it withholds the output (Rule 12.3).
     pub fn is_error(&self) -> bool {
-        !matches!(self.code, Code::VisibleCopy | Code::WorkgroupLimit)
+        !matches!(self.code, Code::VisibleCopy | Code::WorkgroupLimit | Code::TruncatedQuotient)
     }
 
     pub fn worded(&self) -> Finding {
@@ -98,6 +99,7 @@ impl Found {
         Finding {
             severity,
             cause: self.cause,
+            edits: self.edits.clone(),
             ..Finding::error(self.code, self.origin, message, remedy)
         }
     }

@@ -13,6 +13,10 @@ faults! {
     NameFault {
         Undeclared { name: Name, called: bool, suggestion: Suggestion } => if *called { UnknownFunction } else { UnknownName },
             "`{name}` is not declared", "{}" (suggestion.or("declare or import it"));
+        LocalOfOuterFunction { name: Name } => UnknownName,
+            "a class or a type cannot use `{name}`, a local of the function around it", "pass it to the constructor, or move it to the top level";
+        NotInPlainFile { name: Name, path: Arc<str> } => Import,
+            "`{name}` is no constant or type, and `{path}` is not a shader file", "start that file with `\"use typeshade\"`";
         Require => Import, "`require` is not declared", "write `import {{ name }} from \"...\"` at the top";
         TypeAsValue { name: Name, called: bool } => if *called { UnknownFunction } else { UnknownName },
             "`{name}` is a type, not a value", "build a value of it with a literal";

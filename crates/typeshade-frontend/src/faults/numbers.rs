@@ -8,14 +8,11 @@ faults! {
     /// A fault in a written number or a constant.
     NumberFault {
         ForBool => TypeMismatch, "expected `bool`, found a number", "write `true` or `false`, or compare it";
-        BitsForFloat { wanted: Scalar } => TypeMismatch,
-            "expected `{}`, found an integer" (wanted.name()), "convert it with `{}(...)`" (wanted.name());
         FloatForInteger { wanted: Scalar, value: f64 } => TypeMismatch,
             "expected `{}`, found the float {value:?}" (wanted.name()),
-            "write a whole number without a point, or convert it with `{}(...)`" (wanted.name());
+            "write a whole number without a point, or round it with `Math.floor(...)`";
         BeyondF16 { value: f64 } => TypeMismatch, "{value} is too large for `f16`", "stay within ±65504, or use `f32`";
         BeyondF32 { value: f64 } => TypeMismatch, "{value:e} is too large for `f32`", "stay within ±3.4e38";
-        BeyondF64 => TypeMismatch, "the number is too large for `f64`", "use a smaller one";
         BeyondI32 { value: f64 } => TypeMismatch, "{value} does not fit in `i32`", "its range is -2147483648 to 2147483647";
         BeyondU32 { value: f64 } => TypeMismatch, "{value} does not fit in `u32`", "its range is 0 to 4294967295";
         CastOutOfRange { to: Type } => TypeMismatch, "the constant does not fit in `{to}`", "`clamp` it first";
@@ -47,14 +44,15 @@ faults! {
             "each lane of an offset must be from -8 to 7",
             "divide it by the texture's size, and add that to the coordinates";
 
-        UsesDisagree { wanted: Type, found: Type } => TypeMismatch,
-            "expected `{wanted}`, found `{found}`",
-            "other uses made it `{found}`; annotate its declaration and convert with `{wanted}(...)`";
-        InferredQuotient { ty: Type } => TypeMismatch,
-            "this would divide whole numbers, but only other uses made the operands `{ty}`",
-            "annotate the declaration to truncate, or write `f32(n) / ...`";
-        AmbiguousQuotient => TypeMismatch,
-            "the division leaves a remainder, and another use makes its constant an integer",
-            "annotate the constant to truncate, or write `f32(n) / ...`";
+        FractionBesideInteger { integer: Scalar, value: f64 } => TypeMismatch,
+            "the float {value:?} meets an `{}`" (integer.name()), "make the integer a float, with `f32(...)`";
+        FractionAsInteger => TypeMismatch,
+            "this may be a fraction, but it is used as an integer", "round it with `Math.floor(...)`";
+        QuotientUsedBothWays => TypeMismatch,
+            "the quotient is used as an integer, which truncates it, and also as a fraction",
+            "write `Math.floor(...)` around it, or around the uses that want it whole";
+        QuotientUnderCast => TruncatedQuotient,
+            "the quotient truncates, since it stands under a cast; TypeScript would keep the fraction",
+            "for the fraction, write `f32(a) / b`; to truncate without this warning, write `Math.trunc(a / b)`";
     }
 }

@@ -62,8 +62,14 @@ fn argument_code(builtin: Builtin) -> Code {
     }
 }
 
-fn conversion(found: &Type, wanted: &Type) -> String {
+const BEFORE_DIVIDING: &str = "convert the operands, as in `f32(a) / f32(b)`; the integer result has lost its fraction or its sign";
+
+fn conversion(found: &Type, wanted: &Type, divides: bool) -> String {
     match (found, wanted) {
+        _ if divides && wanted.scalar().is_some_and(Scalar::is_float) => BEFORE_DIVIDING.into(),
+        (Type::Scalar(from), Type::Scalar(to)) if from.is_float() && to.is_integer() => {
+            "round it with `Math.trunc(...)` or `Math.floor(...)`".into()
+        }
         (Type::Vector(_, Scalar::Bool), &Type::BOOL) => {
             "reduce it with `any(...)` or `all(...)`".into()
         }
@@ -78,8 +84,23 @@ fn conversion(found: &Type, wanted: &Type) -> String {
     }
 }
 
-fn agreement(op: BinaryOp, left: &Type, right: &Type) -> String {
+fn agreement(op: BinaryOp, left: &Type, right: &Type, divides: bool) -> String {
     match (left.scalar(), right.scalar()) {
+        _ if matches!((left, right), (Type::Matrix(4, ..), Type::Vector(3, _))) => {
+            "write `vec4(p, 1)` for a point, or `vec4(d, 0)` for a direction".into()
+        }
+        (Some(first), Some(second))
+            if first.is_float() != second.is_float()
+                && first != Scalar::Bool
+                && second != Scalar::Bool =>
+        {
+            let (integer, float) = if first.is_float() { (right, first) } else { (left, second) };
+            if divides {
+                BEFORE_DIVIDING.into()
+            } else {
+                format!("make the integer a float, with `{}(...)`", integer.with_scalar(float))
+            }
+        }
         (Some(Scalar::Bool), Some(Scalar::Bool)) => {
             "combine masks with `&`, `|`, `!==`, `any`, `all` or `select`".into()
         }
@@ -107,12 +128,19 @@ fn builtins_for(texture: TextureType) -> String {
 faults! {
     /// A fault in an expression.
     OperationFault {
-        Mismatch { wanted: Type, found: Type } => TypeMismatch,
-            "expected `{wanted}`, found `{found}`", "{}" (conversion(found, wanted));
+        Mismatch { wanted: Type, found: Type, divides: bool } => TypeMismatch,
+            "expected `{wanted}`, found `{found}`", "{}" (conversion(found, wanted, *divides));
         NoValue => TypeMismatch, "this gives no value", "make it a statement of its own";
         NoValueFromMethod => ClassMember, "this gives no value", "make it a statement of its own";
         NoValueFromBarrier => BarrierPlacement, "this gives no value", "make it a statement of its own";
-        Text => Unsupported, "a shader has no strings", "use an enum, or pass the text straight to `console`";
+        Text => Unsupported, "a shader cannot compute with strings",
+            "type it as a union such as `\"up\" | \"down\"` and compare it, or pass the text straight to `console`";
+        NotInUnion { texts: std::sync::Arc<[Name]> } => TypeMismatch,
+            "expected one of {}" (texts.iter().map(|text| format!("{:?}", text.as_str())).collect::<Vec<_>>().join(", ")),
+            "write one of them, or add this to the union";
+        Undefined => TypeMismatch, "this is `undefined`, but a value is needed", "give it one, or add `| undefined` to the type";
+        TupleIndex { ty: Type } => IndexOutOfRange, "`{ty}` has no such element", "write its position as a number";
+        TooManyLogForms => LimitExceeded, "the call shows too many strings and optional values", "split it into several calls";
         Template => HostStatement, "a shader has no strings", "pass the template straight to `console`";
         StraySpread => HostStatement, "these arguments cannot be spread", "list them one by one";
 
@@ -121,8 +149,8 @@ faults! {
         SignOfNoNumber { ty: Type } => TypeMismatch, "the operator does not apply to `{ty}`", "use a number";
         NotOfNoBool { ty: Type } => TypeMismatch, "the operator does not apply to `{ty}`", "compare it, as in `x === 0`";
         ComplementOfNoInteger { ty: Type } => TypeMismatch, "the operator does not apply to `{ty}`", "use an integer";
-        Operands { op: BinaryOp, left: Type, right: Type } => TypeMismatch,
-            "`{}` does not apply to `{left}` and `{right}`" (op.symbol()), "{}" (agreement(*op, left, right));
+        Operands { op: BinaryOp, left: Type, right: Type, divides: bool } => TypeMismatch,
+            "`{}` does not apply to `{left}` and `{right}`" (op.symbol()), "{}" (agreement(*op, left, right, *divides));
         ShiftOperands { value: Type, count: Type } => TypeMismatch,
             "`{value}` cannot be shifted by `{count}`", "shift an integer by an integer, and a vector by a vector as wide";
         CannotStep { ty: Type } => AssignTarget, "`{ty}` cannot be stepped by one", "write the assignment out";
@@ -149,15 +177,13 @@ faults! {
         FillWithoutType => UnknownType, "the array has no type", "write `fill<f32, 4>(value)`";
         LengthAtRunTime => Unsupported,
             "the length of the array is not known at compile time",
-            "give it a constant length; only a kernel function can make one such array, in a top-level `const`";
+            "give it a constant length; only a kernel function can make such an array, outside its loops and branches";
         ListWithoutLength => Arity, "the list needs one length", "write `new Array(4).fill(0.)`";
         ListWithoutValue => Unsupported, "the list's elements have no value", "write `new Array(n).fill(value)`";
         ArrayFromForm => Unsupported,
-            "`Array.from` can only build a list of a constant length", "write `Array.from({{ length: 4 }}, (_, i) => ...)`";
+            "`Array.from` needs a list, or a length and a callback", "write `Array.from({{ length: 4 }}, (_, i) => ...)`";
         ArrayFromLength => Unsupported, "the list has no length", "write `{{ length: 4 }}`";
 
-        NoFittingStruct => UnknownName,
-            "no struct has exactly these fields", "declare an interface for it, and annotate the value";
         TwoFittingStructs { first: Type, second: Type } => UnknownName,
             "both `{first}` and `{second}` have these fields", "annotate the value";
         SpreadOfNoStruct { ty: Type } => TypeMismatch, "`{ty}` has no fields to spread", "spread a struct";
@@ -185,7 +211,7 @@ faults! {
             "`{texture}` needs a `{wanted}` here, not `{found}`", "convert it with `{wanted}(...)`";
 
         NoSuchConsoleMethod { name: Name } => Unsupported,
-            "a shader has no `console.{name}`", "use log, info, debug, warn, error or table";
+            "a shader has no `console.{name}`", "use log, info, debug, warn, error, assert or table";
         TableArguments => Unsupported,
             "`console.table` takes exactly one value", "put text and further values in a `console.log` beside it";
     }

@@ -8,7 +8,6 @@ use crate::limits::{
     BRACKET_DEPTH, ELSE_IF_ARMS, EXPRESSION_DEPTH, FILE_BYTES, STATEMENT_DEPTH, TYPE_DEPTH,
 };
 
-const NO_OPTIONALS: &str = "shader values are never absent; keep a separate `bool`";
 const NAMED_FORM: &str = "use named imports and exports, as in `import { name } from \"./file\"`";
 const LAYOUT_IS_FIXED: &str = "remove it; layout follows from the fields";
 
@@ -68,7 +67,6 @@ faults! {
 
         TypeTest { operator: &'static str } => Unsupported,
             "`{operator}` cannot be used in a shader", "types are fixed; keep a field that tells the kind";
-        Optional { spelling: &'static str } => Unsupported, "`{spelling}` cannot be used in a shader", "{NO_OPTIONALS}";
         HostOperator { operator: &'static str } => Unsupported, "`{operator}` cannot be used in a shader", "remove it";
         BigInt => Unsupported, "a `bigint` cannot be used in a shader", "drop the `n`";
         Await => HostStatement, "`await` cannot be used in a shader", "remove it";
@@ -84,13 +82,8 @@ faults! {
         ComputedProperty => StructShape,
             "a computed key or a method in an object literal cannot be used in a shader", "write `name: value`";
         PatternPart => Unsupported,
-            "this default, rest element or computed key cannot be used in a shader", "name each part that is needed";
+            "this part of a pattern cannot be used in a shader", "name each part that is needed";
 
-        RestParameter => FunctionShape, "a shader function cannot have a rest parameter", "take an `array<T, N>`";
-        DestructuredParameter => FunctionShape,
-            "a shader function cannot have a destructured parameter", "name it, and destructure it in the body";
-        OptionalParameter => FunctionShape,
-            "a shader function cannot have an optional parameter", "give it a default value";
         FunctionTypedVariable => UnknownType,
             "a variable cannot have a function type", "annotate the function's own parameters";
         Suspends { code: typeshade_diagnostics::Code } => *code,
@@ -111,8 +104,6 @@ faults! {
         OtherMember => ClassMember,
             "a shader class has only fields, methods, accessors and a constructor", "write it as a field or a method";
         ComputedMember => StructShape, "a member needs a plain name", "name it with an identifier";
-        OptionalField { name: Name } => StructShape,
-            "`{name}` cannot be optional", "remove the `?`, and keep a separate `bool` if the value may be absent";
         StaticFunctionField => ClassMember, "a static field cannot hold a function", "write it as a static method";
 
         AmbientEnum => TopLevel, "a `declare enum` has no values", "remove `declare`";

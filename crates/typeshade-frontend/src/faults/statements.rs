@@ -49,6 +49,10 @@ faults! {
             "this returns nothing, but the function returns `{ty}`", "return a value here too";
         ReturnsValue => ReturnShape,
             "this returns a value, but the function returns none", "drop the value, or declare a result type";
+        ReturnsTwoLists => FunctionShape,
+            "a kernel function returns one and the same array on every path", "fill one array, and return that";
+        NeverNegative => EndlessLoop,
+            "the loop never ends, since a `u32` is never below 0", "leave the counter's type out, or make it `i32`";
         CannotReturn { ty: Type } => FunctionShape,
             "this `{ty}` cannot be returned",
             "return a value of a fixed size, or declare a result such as `f32[]` and return an array that the function made";

@@ -21,7 +21,6 @@ const EQUIVALENTS: &[(&str, &str)] = &[
     ("double", "f64"),
     ("int", "i32"),
     ("uint", "u32"),
-    ("Number", "f32"),
     ("float2", "vec2"),
     ("float3", "vec3"),
     ("float4", "vec4"),
@@ -93,8 +92,6 @@ fn missing_feature(name: &str) -> Option<&'static str> {
             "casts to narrow integers; store the number in an array of them, or mask it (Rule 4.9)"
         }
         "Map" | "Set" => "`Map` and `Set`; use an array",
-        "undefined" => "optional values; keep a separate `bool`",
-        "NaN" | "Infinity" => "non-finite constants; use a large number such as `3.4e38`",
         "ptr" => "pointers; mark the parameter `@inout`",
         "texture_external" => "external textures; copy the frame into a `texture_2d`",
         "quadBroadcast" | "quadSwapX" | "quadSwapY" | "quadSwapDiagonal" => {

@@ -9,17 +9,15 @@ use crate::limits::{TYPE_BYTES, TYPE_DEPTH, VALUE_BYTES};
 /// A kind of TypeScript type that has no GPU form.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum HostType {
-    Number,
     BigInt,
-    Boolean,
     String,
-    Text,
     Symbol,
-    Optional,
+    Absent,
+    OptionalList,
     Function,
     Unannotated,
     ThisOutsideMethod,
-    MixedTuple,
+    EmptyTuple,
     OpenTuple,
     MixedUnion,
     Intersection,
@@ -32,21 +30,19 @@ impl HostType {
     /// What it is, and what to use instead.
     fn words(self) -> (&'static str, &'static str) {
         match self {
-            HostType::Number => ("`number`", "use `f32`, `i32` or `u32`"),
             HostType::BigInt => ("`bigint`", "use `f32`, `i32` or `u32`"),
-            HostType::Boolean => ("`boolean`", "use `bool`"),
-            HostType::String => ("`string`", "use an enum"),
-            HostType::Text => ("a string", "use an enum"),
+            HostType::String => ("`string`", "use a union of literals, or an enum"),
             HostType::Symbol => ("`symbol`", "use an enum"),
-            HostType::Optional => {
-                ("an optional type", "keep a separate `bool` that says whether the value is there")
+            HostType::Absent => ("`undefined` alone", "write `T | undefined`"),
+            HostType::OptionalList => {
+                ("an optional array without a size", "pass an empty array instead")
             }
             HostType::Function => {
                 ("a function", "only a parameter can take one; call the function by name")
             }
             HostType::Unannotated => ("a name without a type", "annotate it"),
             HostType::ThisOutsideMethod => ("`this` outside a method", "name the class"),
-            HostType::MixedTuple => ("a tuple that is empty or mixes types", "use a struct"),
+            HostType::EmptyTuple => ("an empty tuple", "give it an element"),
             HostType::OpenTuple => {
                 ("a tuple with an optional or rest element", "give it a fixed length")
             }

@@ -140,7 +140,15 @@ pub fn assign(module: &mut Module, findings: &mut Vec<Found>) {
         }) {
             findings.push(Found::new(
                 function.origin,
-                EntryFault::StagesDisagree { name: input.name.clone() },
+                EntryFault::StagesDisagree {
+                    name: input.name.clone(),
+                    taken: input.ty.clone(),
+                    given: vertex
+                        .outputs
+                        .iter()
+                        .find(|output| location(output) == location(input))
+                        .map(|output| output.ty.clone()),
+                },
             ));
         }
     }

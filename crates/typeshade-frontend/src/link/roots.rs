@@ -11,14 +11,14 @@ use crate::faults::Found;
 use crate::infer::{Context, TypeScope};
 use crate::lower::Unit;
 use crate::resolve::{Scope, Space, Symbol, exported_names, file_scope, member_of, qualified_name};
-use crate::syntax::{Decl, DeclKind, File, members};
+use crate::syntax::{Decl, DeclKind, File, is_shader, members};
 use crate::typed::{Def, Instance, Owner};
 
 /// What a file has to offer without a call.
 #[derive(Default, PartialEq, salsa::SalsaValue)]
 pub struct Roots<'db> {
     pub emitted: Vec<Instance<'db>>,
-    /// Constructors, which are only emitted if something calls them.
+    /// Constructors and functions of `number`s, which are only emitted if something calls them.
     pub checked: Vec<Instance<'db>>,
     pub globals: Vec<Arc<Global>>,
     pub exports: Vec<(Name, FuncId)>,
@@ -62,8 +62,12 @@ impl<'db> Roots<'db> {
             .decorator("diagnostic")
             .and_then(|filter| diagnostic_filter(decl.body(db), filter));
         self.derivative_uniformity = self.derivative_uniformity.take().or(filter);
-        self.emitted.push(Instance::plain(db, Def::Function(decl), class));
-        self.emitted.last().copied()
+        let instance = Instance::plain(db, Def::Function(decl), class);
+        // Each call picks its own copy of such a function, so this one is only checked.
+        let is_template =
+            cx.takes_numbers(decl) && header.stage().is_none() && !names.is_exported(db, decl);
+        if is_template { &mut self.checked } else { &mut self.emitted }.push(instance);
+        Some(instance)
     }
 
     fn add_class(
@@ -101,6 +105,9 @@ pub fn file_roots<'db>(db: &'db dyn Db, file: File) -> Roots<'db> {
     let mut roots = Roots::default();
     let mut exported = FxHashSet::default();
     let names = file_scope(db, file);
+    if !is_shader(db, file) {
+        return roots;
+    }
     for &decl in &names.decls {
         let header = decl.header(db);
         if let Some(instance) = roots

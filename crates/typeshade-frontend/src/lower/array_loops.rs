@@ -145,6 +145,12 @@ impl<'db> Lowering<'db, '_> {
         self.block.extend(total.map(|total| StmtKind::Return(Some(total)).at(at)));
     }
 
+    /// The array of a list, or of a stack.
+    fn items_of(&mut self, list: ExprId) -> ExprId {
+        let list = self.output.duplicate(list);
+        if self.ty(list).stack_items().is_some() { self.output.part(list, 0) } else { list }
+    }
+
     /// Declares the variable that a loop gathers its result in.
     fn accumulator(&mut self, walk: &Walk<'db>) -> Option<LocalId> {
         use ArrayMethod::{
@@ -157,7 +163,7 @@ impl<'db> Lowering<'db, '_> {
             (Map | Zip | Sum, _) => None,
             (Reduce, Some(first)) => Some(self.output.duplicate(first)),
             (Reduce, None) => {
-                let list = self.output.duplicate(walk.array);
+                let list = self.items_of(walk.array);
                 let first = self.output.part(list, 0);
                 Some(super::narrow::as_read(&mut self.output, first))
             }
@@ -195,8 +201,7 @@ impl<'db> Lowering<'db, '_> {
         if matches!(walk.method, ArrayMethod::FindLastIndex | ArrayMethod::LastIndexOf) {
             self.count_down(&mut repeat, at);
         }
-        if walk.method == ArrayMethod::Fill
-            && self.ty(walk.array).part(0).is_some_and(|element| is_object(&element))
+        if walk.method == ArrayMethod::Fill && self.ty(walk.array).element().is_some_and(is_object)
         {
             self.notes.filling.extend(repeat.condition.map(|test| (test, walk.array)));
         }
@@ -241,7 +246,7 @@ impl<'db> Lowering<'db, '_> {
         };
         let at = walk.at;
         let element_of = |this: &mut Self, list: ExprId| {
-            let list = this.output.duplicate(list);
+            let list = this.items_of(list);
             let index = this.output.local(counter, at);
             this.output.element(list, index, at)
         };
@@ -347,6 +352,12 @@ impl<'db> Lowering<'db, '_> {
     fn declare_parameters(&mut self, params: &[typed::VariableId], values: &[ExprId]) {
         for (&param, &value) in params.iter().zip(values) {
             let local = self.declare(param);
+            let value = match self.tree[param].ty {
+                Type::Scalar(lane) if self.tree[param].passed_as.is_some() => {
+                    self.output.convert(value, lane)
+                }
+                _ => value,
+            };
             self.notes.copies_lanes |= self.tree[param].access.may_change();
             self.push(StmtKind::Let(local, Some(value)), self.tree[param].origin);
         }

@@ -34,8 +34,10 @@ impl<'t> Lowering<'_, 't> {
                 Destination::Place(place),
                 AssignForm::Operator,
                 Yields::Nothing,
-                &ExprKind::Binary(op, _, right),
-            ) if !self.ty(place).has_narrow() => {
+                &ExprKind::Binary(op, left, right),
+            ) if matches!(self.tree[left].kind, ExprKind::Previous(_))
+                && !self.ty(place).has_narrow() =>
+            {
                 let right = self.expr(right);
                 self.push(StmtKind::Assign(place, Some(op), right), at);
                 None

@@ -7,7 +7,7 @@ use crate::typed;
 
 /// Whether TypeScript would share a value of the type.
 pub fn is_object(ty: &Type) -> bool {
-    matches!(ty, Type::Struct(_) | Type::Array(_))
+    matches!(ty.payload().unwrap_or(ty), Type::Struct(_) | Type::Array(_))
 }
 
 impl Lowering<'_, '_> {

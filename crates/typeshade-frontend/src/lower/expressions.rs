@@ -49,7 +49,11 @@ impl Lowering<'_, '_> {
             }
             ExprKind::Swizzle(vector, lanes) => ir::ExprKind::Swizzle(self.expr(vector), lanes),
             ExprKind::Index(base, index) => {
-                ir::ExprKind::Index(self.expr(base), self.index(base, index, at))
+                let [list, position] = [self.expr(base), self.index(base, index, at)];
+                if self.ty(list).stack_items().is_some() {
+                    return self.stacked_element(list, position, at);
+                }
+                ir::ExprKind::Index(list, position)
             }
             ExprKind::Length(array) => return self.length(array, ty, at),
             ExprKind::Unary(op, operand) => ir::ExprKind::Unary(op, self.expr(operand)),
@@ -71,10 +75,11 @@ impl Lowering<'_, '_> {
             ExprKind::Construct(parts) => ir::ExprKind::Construct(self.operands(parts)),
             ExprKind::Object(ref entries) => ir::ExprKind::Construct(self.object(entries, ty)),
             ExprKind::Repeat { value, count } => return self.repeat(id, value, count),
+            ExprKind::Absent => return self.zero(ty.clone(), at),
             ExprKind::Share(whole) => {
-                let whole = self.expr(whole);
-                let [first, again] = self.share(whole);
-                self.shared.insert(id, again);
+                let value = self.expr(whole);
+                let [first, again] = self.share(value);
+                self.shared.insert(whole, again);
                 return first;
             }
             ExprKind::Again(first) if let Some(&again) = self.shared.get(&first) => {
@@ -188,14 +193,38 @@ impl Lowering<'_, '_> {
                 .zip(self.tree.ty(base).part_count())
                 .is_some_and(|(at, length)| at >= length.into())
         };
-        if self.tree.is_written_unsized(base) && is_past_end() {
+        if self.tree.is_written_unsized(base)
+            && self.tree.ty(base).stack_items().is_none()
+            && is_past_end()
+        {
             return self.sequence(at, |this| this.keep("_at", position));
         }
         position
     }
 
+    /// An element of a stack. One past those in use gets an index that traps (Rule 8.24).
+    fn stacked_element(&mut self, stack: ExprId, position: ExprId, at: Origin) -> ExprId {
+        let is_placed = self.output.root(stack).is_some();
+        let stack = if is_placed { stack } else { self.keep("_list", stack) };
+        // Everything goes into the index, so that the element is still a place.
+        let checked = self.sequence(at, |this| {
+            let position = this.output.convert(position, ir::Scalar::U32);
+            let [asked, again] = this.share(position);
+            let whole = this.output.duplicate(stack);
+            let count = this.output.part(whole, 1);
+            let exists = this.output.binary(BinaryOp::Less, asked, count);
+            let nowhere = this.output.literal(Literal::U32(ir::UNUSED_INDEX as u32), at);
+            this.output.add(ir::ExprKind::Conditional(exists, again, nowhere), Type::U32, at)
+        });
+        let items = self.output.part(stack, 0);
+        self.output.element(items, checked, at)
+    }
+
     fn length(&mut self, array: typed::ExprId, ty: &Type, at: Origin) -> ExprId {
         let array = self.expr(array);
+        if self.ty(array).stack_items().is_some() {
+            return self.output.part(array, 1);
+        }
         let Some(length) = self.ty(array).part_count() else {
             return self.unsized_length(array, at);
         };

@@ -14,7 +14,9 @@ use crate::infer::Context;
 use crate::output_names::{mangle, shortened};
 use crate::resolve::{joined, qualified_name};
 use crate::syntax::{Decl, DeclKind};
-use crate::typed::{Def, FunctionKind, Instance, Mode, Owner, VariableId, VariableKind};
+use crate::typed::{
+    Def, FunctionKind, Instance, Mode, Owner, ResultChoice, VariableId, VariableKind,
+};
 
 /// What the output calls a function, and what the author does.
 struct Names {
@@ -126,8 +128,13 @@ impl<'db> Lowering<'db, '_> {
             _ => {
                 let specialisation = instance.specialisation(self.db).as_deref();
                 let mut names = self.instance_names(instance);
-                if let Some(result) = specialisation.and_then(|own| own.result.as_ref()) {
-                    names.output = format!("{}_{result}", names.output).into();
+                let numbers =
+                    specialisation.iter().flat_map(|own| &own.numbers).map(|(_, kind)| kind.lane());
+                let result = specialisation.and_then(|own| {
+                    if let ResultChoice::As(lane) = own.number_result { Some(lane) } else { None }
+                });
+                for lane in numbers.chain(result) {
+                    names.output = shortened(&joined([&names.output, "_", lane.name()]));
                 }
                 self.name(
                     names,
@@ -141,6 +148,15 @@ impl<'db> Lowering<'db, '_> {
 
     fn add_parameter(&mut self, variable: VariableId, is_reference: bool) -> ir::LocalId {
         let source = &self.tree[variable];
+        if let (Some(passed), Some(own)) = (source.passed_as, source.ty.scalar()) {
+            let param =
+                self.output.add_param(source.name.clone(), Type::Scalar(passed), Passing::Value);
+            let argument = self.output.local(param, source.origin);
+            let converted = self.output.convert(argument, own);
+            let local = self.declare(variable);
+            self.push(StmtKind::Let(local, Some(converted)), source.origin);
+            return local;
+        }
         let local = self.output.add_param(source.name.clone(), source.ty.clone(), Passing::Value);
         let state = self.state_mut(local);
         state.may_change = source.access.may_change();

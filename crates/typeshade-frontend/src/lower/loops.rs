@@ -1,10 +1,12 @@
 //! Loops (Rule 7.5).
 
 use typeshade_diagnostics::Origin;
-use typeshade_ir::{self as ir, BinaryOp, ExprId, Literal, LocalId, StmtKind, Type};
+use typeshade_ir::{
+    self as ir, BinaryOp, Builtin, ExprId, Literal, LocalId, Scalar, StmtKind, Type,
+};
 
 use super::lowering::{Binding, Lowering};
-use crate::typed::{Block, Loop, VariableId};
+use crate::typed::{self, Block, ExprKind, Loop, VariableId, VariableKind};
 
 impl<'t> Lowering<'_, 't> {
     /// Lowers the parts of a loop that the author wrote.
@@ -23,12 +25,39 @@ impl<'t> Lowering<'_, 't> {
         })
     }
 
+    /// A whole counter meets a float bound as an integer, so that the loop is a counted one.
+    fn loop_test(&mut self, test: typed::ExprId) -> ExprId {
+        use BinaryOp::{Greater, GreaterEqual, Less, LessEqual};
+        let tree = self.tree;
+        if let ExprKind::Binary(op @ (Less | LessEqual | Greater | GreaterEqual), left, bound) =
+            tree[test].kind
+            && let ExprKind::Convert(counter) = tree[left].kind
+            && matches!(tree[counter].kind, ExprKind::Variable(variable) if tree[variable].kind == VariableKind::Counter)
+            && (*tree.ty(counter) == Type::I32 || *tree.ty(counter) == Type::U32 && op == Less)
+            && tree.ty(bound).scalar().is_some_and(Scalar::is_float)
+            && !tree.is_constant(bound)
+        {
+            let [position, limit] = [counter, bound].map(|operand| self.expr(operand));
+            let rounding =
+                if matches!(op, Less | GreaterEqual) { Builtin::Ceil } else { Builtin::Floor };
+            let rounded = self.output.add(
+                ir::ExprKind::Builtin(rounding, [limit].into_iter().collect()),
+                tree.ty(bound).clone(),
+                tree[bound].origin,
+            );
+            let limit =
+                self.output.convert(rounded, tree.ty(counter).scalar().unwrap_or(Scalar::I32));
+            return self.output.binary(op, position, limit);
+        }
+        self.expr(test)
+    }
+
     pub fn general_loop(&mut self, repeat: &'t Loop) -> StmtKind {
         let init = self.header_part(repeat.init);
         let test = repeat
             .condition
             .filter(|_| !self.tree.always_holds(repeat.condition))
-            .map(|test| self.expr(test));
+            .map(|test| self.loop_test(test));
         let update = self.header_part(repeat.update);
         let body = self.inside_loop(|this| this.scope(repeat.body));
         let condition = test.filter(|_| !repeat.tests_last);
@@ -68,6 +97,10 @@ impl<'t> Lowering<'_, 't> {
 
     /// The length of the array at a place. The first element that is loaded checks its indices.
     pub fn count_of(&mut self, array: ExprId, at: Origin) -> ExprId {
+        if self.ty(array).stack_items().is_some() {
+            let stack = self.output.duplicate(array);
+            return self.output.part(stack, 1);
+        }
         if let Some(length) = self.ty(array).part_count() {
             return self.output.literal(Literal::I32(length as i32), at);
         }

@@ -135,7 +135,12 @@ impl<'t> Lowering<'_, 't> {
     }
 
     fn effect(&mut self, value: typed::ExprId, at: Origin) {
-        if let ExprKind::Assign(assignment) = self.tree[value].kind {
+        if let ExprKind::Sequence(block, last) = self.tree[value].kind {
+            self.tree[block].iter().for_each(|statement| self.statement(statement));
+            last.filter(|last| !self.tree.is_place(*last))
+                .into_iter()
+                .for_each(|last| self.effect(last, at));
+        } else if let ExprKind::Assign(assignment) = self.tree[value].kind {
             self.assignment(assignment, self.tree[value].origin);
         } else {
             let value = self.whole_expr(value);

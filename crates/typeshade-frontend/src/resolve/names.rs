@@ -57,8 +57,24 @@ fn resolve<'db>(db: &'db dyn Db, decl: Decl<'db>) -> Names<'db> {
     let scope = file_scope(db, decl.file(db));
     let mut names = Names::default();
     let mut unknown = Vec::new();
+    let outer = std::iter::successors(decl.parent(db), |inner| inner.parent(db));
+    let functions: Vec<_> = outer
+        .filter(|outer| matches!(outer.kind(db), DeclKind::Function | DeclKind::Method))
+        .collect();
+    let is_outer_local = |name: &Name| {
+        functions
+            .iter()
+            .any(|function| function.body(db).locals.values().any(|local| local.name == *name))
+    };
     for (expr, node) in body.exprs.iter() {
         let found = match &node.kind {
+            ExprKind::Name(name) if is_outer_local(name) => {
+                names.findings.push(Found::new(
+                    decl.at(node.node),
+                    NameFault::LocalOfOuterFunction { name: name.clone() },
+                ));
+                Some(Meaning::Missing)
+            }
             ExprKind::Name(name) => match scope.lookup(db, decl, name, Space::Value) {
                 None => Predeclared::named(name).map(Meaning::Predeclared),
                 found => declared(db, found),
@@ -70,6 +86,9 @@ fn resolve<'db>(db: &'db dyn Db, decl: Decl<'db>) -> Names<'db> {
                 Some(Meaning::Predeclared(Predeclared::Math)) => {
                     Predeclared::in_math(name).map(Meaning::Predeclared)
                 }
+                Some(Meaning::Predeclared(Predeclared::Number)) => {
+                    Predeclared::in_number(name).map(Meaning::Predeclared)
+                }
                 _ => continue,
             },
             _ => continue,
@@ -78,7 +97,8 @@ fn resolve<'db>(db: &'db dyn Db, decl: Decl<'db>) -> Names<'db> {
         names.resolved.push(Resolved { expr, meaning: found.unwrap_or(Meaning::Missing) });
     }
     if !unknown.is_empty() {
-        names.findings = report(db, decl, &names, &unknown);
+        let found = report(db, decl, &names, &unknown);
+        names.findings.extend(found);
     }
     names
 }
@@ -190,6 +210,11 @@ fn unknown_member<'db>(
                 Suggestion::of(name, exported_names(db, file).iter().map(Name::as_str));
             NameFault::NotInModule { name: name.clone(), suggestion }
         }
+        Meaning::Predeclared(Predeclared::Number) => NameFault::NotInNamespace {
+            name: name.clone(),
+            called,
+            suggestion: Suggestion::Nothing,
+        },
         Meaning::Predeclared(_) | Meaning::Missing => predeclared::not_in_math(name, called),
     }
 }

@@ -147,6 +147,8 @@ pub enum Predeclared {
     /// A number such as `PI`.
     Constant(f64),
     Math,
+    Number,
+    Boolean,
     Console,
     /// `Array`, or a typed array with its lane type.
     List(Option<Scalar>),
@@ -180,6 +182,26 @@ pub enum MathFunction {
     Imul,
     Pow,
     Random,
+    /// One of `Number`'s.
+    Test(NumberTest),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum NumberTest {
+    IsNan,
+    IsFinite,
+    IsInteger,
+}
+
+impl NumberTest {
+    /// Its function in the prelude.
+    pub fn routine(self) -> &'static str {
+        match self {
+            NumberTest::IsNan => "is_nan",
+            NumberTest::IsFinite => "is_finite",
+            NumberTest::IsInteger => "is_integer",
+        }
+    }
 }
 
 const MATH: [&str; 35] = [
@@ -207,7 +229,11 @@ impl MathFunction {
     }
 
     pub fn name(self) -> &'static str {
-        MATH.into_iter().find(|name| MathFunction::named(name) == Some(self)).unwrap_or_default()
+        let named = |name: &&str| {
+            Predeclared::in_math(name).or(Predeclared::in_number(name))
+                == Some(Predeclared::MathFunction(self))
+        };
+        MATH.into_iter().chain(["isNaN", "isFinite", "isInteger"]).find(named).unwrap_or_default()
     }
 }
 
@@ -240,6 +266,10 @@ impl Predeclared {
             "zip" => Predeclared::Expansion(Expansion::Zip),
             "TAU" => Predeclared::Constant(consts::TAU),
             "Math" => Predeclared::Math,
+            "Number" => Predeclared::Number,
+            "Boolean" => Predeclared::Boolean,
+            "Infinity" => Predeclared::Constant(f64::INFINITY),
+            "NaN" | "isNaN" | "isFinite" => return Predeclared::in_number(name),
             "console" => Predeclared::Console,
             "Array" => Predeclared::List(None),
             _ if let Some(lane) = typed_array(name) => Predeclared::List(Some(lane)),
@@ -252,6 +282,26 @@ impl Predeclared {
                     .or(constant(name).map(Predeclared::Constant));
             }
         })
+    }
+
+    /// A member of `Number`.
+    pub fn in_number(name: &str) -> Option<Predeclared> {
+        let test = |test| Some(Predeclared::MathFunction(MathFunction::Test(test)));
+        let largest_safe = 2f64.powi(f64::MANTISSA_DIGITS as i32) - 1.0;
+        Some(Predeclared::Constant(match name {
+            "isNaN" => return test(NumberTest::IsNan),
+            "isFinite" => return test(NumberTest::IsFinite),
+            "isInteger" | "isSafeInteger" => return test(NumberTest::IsInteger),
+            "NaN" => f64::NAN,
+            "POSITIVE_INFINITY" => f64::INFINITY,
+            "NEGATIVE_INFINITY" => f64::NEG_INFINITY,
+            "EPSILON" => f64::EPSILON,
+            "MAX_VALUE" => f64::MAX,
+            "MIN_VALUE" => f64::from_bits(1),
+            "MAX_SAFE_INTEGER" => largest_safe,
+            "MIN_SAFE_INTEGER" => -largest_safe,
+            _ => return None,
+        }))
     }
 
     /// A member of `Math`.

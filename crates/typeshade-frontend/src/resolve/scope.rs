@@ -95,7 +95,7 @@ pub fn file_scope<'db>(db: &'db dyn Db, file: File) -> Scope<'db> {
         let kind = decl.kind(db);
         let parent = decl.parent(db);
         if parent.is_some_and(|parent| {
-            !matches!(parent.kind(db), DeclKind::Namespace | DeclKind::Enum | DeclKind::Function)
+            matches!(parent.kind(db), DeclKind::Class | DeclKind::Mixin | DeclKind::Interface)
         }) {
             continue;
         }

@@ -16,8 +16,9 @@ pub(super) struct Builder<'a> {
     /// Added to every span, while a decorator that was parsed apart is converted.
     pub offset: u32,
     pub statement_depth: u32,
-    /// Whether the types at the top of this body become declarations of their own.
+    /// Whether the classes and types in this body become declarations of their own.
     pub hoists_types: bool,
+    pub has_local_types: bool,
     pub functions: Vec<OpenFunction>,
     /// The statements that were rewritten so that the rest could be parsed, in order.
     pub stubs: &'a [Span],
@@ -65,6 +66,7 @@ impl<'a> Builder<'a> {
             locals: std::mem::take(&mut self.body.locals),
             closures: std::mem::take(&mut self.body.closures),
             code: std::mem::take(&mut self.body.code),
+            has_absent: std::mem::take(&mut self.body.has_absent),
             has_names: std::mem::take(&mut self.body.has_names),
         };
         self.body.exprs.clear();
@@ -136,18 +138,32 @@ impl<'a> Builder<'a> {
         converted
     }
 
-    pub fn declare(&mut self, id: &ast::BindingIdentifier<'a>, constant: bool) -> LocalId {
-        let name = id.name.as_str();
-        self.check_name(id);
-        let node = self.node(id);
-        let local = self.body.locals.alloc(Local {
+    /// Adds a local that no name leads to yet.
+    pub fn add_local(&mut self, name: &str, at: &impl GetSpan, constant: bool) -> LocalId {
+        let node = self.node(at);
+        self.body.locals.alloc(Local {
             name: name.into(),
             constant,
             assigned: false,
             asserted: false,
+            grows: false,
+            shrinks: false,
+            may_be_absent: false,
             function: None,
             node,
-        });
+        })
+    }
+
+    /// The local that an expression names.
+    pub fn local_of(&mut self, expr: ExprId) -> Option<&mut Local> {
+        let ExprKind::Local(local) = self.body.exprs[expr].kind else { return None };
+        Some(&mut self.body.locals[local])
+    }
+
+    pub fn declare(&mut self, id: &ast::BindingIdentifier<'a>, constant: bool) -> LocalId {
+        let name = id.name.as_str();
+        self.check_name(id);
+        let local = self.add_local(name, id, constant);
         let hidden = self.visible.insert(name, local);
         if hidden.is_some_and(|other| position(other) >= self.scope_start) {
             self.refuse(id, SourceFault::DuplicateLocal { name: name.into() });

@@ -24,7 +24,7 @@ impl<'a> PartParser<'a> {
     /// Converts a class or a mixin, whose declaration has begun.
     pub fn class(
         &mut self,
-        class: &ast::Class<'a>,
+        class: &'a ast::Class<'a>,
         name: &str,
         kind: DeclKind,
         mut header: Header,
@@ -78,7 +78,7 @@ impl<'a> PartParser<'a> {
         name
     }
 
-    fn method(&mut self, method: &ast::MethodDefinition<'a>, class: usize) {
+    fn method(&mut self, method: &'a ast::MethodDefinition<'a>, class: usize) {
         let is_abstract = method.r#type == ast::MethodDefinitionType::TSAbstractMethodDefinition;
         if method.value.body.is_none() && !is_abstract {
             // An overload signature.
@@ -103,11 +103,16 @@ impl<'a> PartParser<'a> {
             self.builder.refuse(decorator, SourceFault::DecoratedMethod { could_be_entry });
         }
         let visibility = visibility(method.accessibility, &name);
-        let mut header =
+        let header =
             Header { is_static: method.r#static, is_abstract, visibility, ..Header::default() };
-        (header.signature, self.builder.body.code) =
-            self.builder.function(&FunctionText::from(&*method.value), FaultCode::ClassMember);
-        self.finish(Some(class), kind, &name, header);
+        self.function_with_types(
+            &FunctionText::from(&*method.value),
+            FaultCode::ClassMember,
+            Some(class),
+            kind,
+            &name,
+            header,
+        );
     }
 
     /// The field that a constructor parameter declares (Rule 8.14).
@@ -121,7 +126,8 @@ impl<'a> PartParser<'a> {
             visibility,
             ..Header::default()
         };
-        header.signature.result = self.builder.annotation(param.type_annotation.as_deref());
+        header.signature.result =
+            self.builder.optional_annotation(param.type_annotation.as_deref(), param.optional);
         if let (None, Some(default)) = (&header.signature.result, &param.initializer) {
             self.builder.body.code = Code::Value(self.builder.expr(default));
         }
@@ -130,9 +136,6 @@ impl<'a> PartParser<'a> {
 
     fn field(&mut self, field: &ast::PropertyDefinition<'a>, class: usize) {
         let Some(name) = self.begin_member(&field.key, field.computed) else { return };
-        if field.optional {
-            self.builder.refuse(&field.key, SourceFault::OptionalField { name: name.clone() });
-        }
         let mut header = Header {
             is_static: field.r#static,
             is_abstract: field.r#type == ast::PropertyDefinitionType::TSAbstractPropertyDefinition,
@@ -151,7 +154,8 @@ impl<'a> PartParser<'a> {
             self.finish(Some(class), DeclKind::Method, &name, header);
             return;
         }
-        header.signature.result = self.builder.annotation(field.type_annotation.as_deref());
+        header.signature.result =
+            self.builder.optional_annotation(field.type_annotation.as_deref(), field.optional);
         self.builder.body.code = field
             .value
             .as_ref()
@@ -167,9 +171,10 @@ impl<'a> PartParser<'a> {
             let (kind, name) = match member {
                 ast::TSSignature::TSPropertySignature(field) => {
                     header.readonly = field.readonly;
-                    header.signature.result =
-                        self.builder.annotation(field.type_annotation.as_deref());
-                    let name = key_name(&field.key).filter(|_| !field.computed && !field.optional);
+                    header.signature.result = self
+                        .builder
+                        .optional_annotation(field.type_annotation.as_deref(), field.optional);
+                    let name = key_name(&field.key).filter(|_| !field.computed);
                     let holds_function = matches!(
                         header.signature.result,
                         Some(TypeRef { kind: TypeKind::Function(..), .. })

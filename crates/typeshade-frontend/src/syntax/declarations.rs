@@ -9,7 +9,7 @@ use typeshade_ir::{Name, with_stack};
 use super::bodies::span_of;
 use super::functions::FunctionText;
 use super::part::{PartParser, oxc};
-use super::statements::declares_type;
+use super::statements::{declares_type, inner_statements};
 use super::tree::{Code, DeclKind, Decorator, Header, Links, Signature};
 use crate::faults::SourceFault;
 use crate::limits;
@@ -220,16 +220,44 @@ impl<'a> PartParser<'a> {
                 node: self.builder.node(&call.callee),
             });
         }
+        self.function_with_types(
+            text,
+            FaultCode::HostStatement,
+            site.parent,
+            DeclKind::Function,
+            id.name.as_str(),
+            header,
+        );
+    }
+
+    /// Finishes a function or a method. The classes and types in it become its members.
+    pub fn function_with_types(
+        &mut self,
+        text: &FunctionText<'a, 'a>,
+        suspension: FaultCode,
+        parent: Option<usize>,
+        kind: DeclKind,
+        name: &str,
+        mut header: Header,
+    ) {
         self.builder.hoists_types = true;
-        (header.signature, self.builder.body.code) =
-            self.builder.function(text, FaultCode::HostStatement);
+        (header.signature, self.builder.body.code) = self.builder.function(text, suspension);
         self.builder.hoists_types = false;
-        let parent = Some(self.finish(site.parent, DeclKind::Function, id.name.as_str(), header));
-        let statements = text.block.iter().flat_map(|block| &block.statements);
-        for local in
-            statements.filter(|statement| declares_type(statement)).filter_map(S::as_declaration)
-        {
-            self.declaration(local, Site { parent, exported: false });
+        let has_types = std::mem::take(&mut self.builder.has_local_types);
+        let parent = Some(self.finish(parent, kind, name, header));
+        let mut waiting: Vec<_> = text
+            .block
+            .iter()
+            .filter(|_| has_types)
+            .flat_map(|block| block.statements.iter().rev())
+            .collect();
+        while let Some(statement) = waiting.pop() {
+            match statement.as_declaration().filter(|_| declares_type(statement)) {
+                Some(local) => {
+                    with_stack(|| self.declaration(local, Site { parent, exported: false }))
+                }
+                None => waiting.extend(inner_statements(statement).into_iter().rev()),
+            }
         }
     }
 

@@ -56,11 +56,11 @@ fn operator(op: ast::BinaryOperator) -> Option<Operator> {
     }))
 }
 
-fn logical(op: ast::LogicalOperator) -> Option<Operator> {
+fn logical(op: ast::LogicalOperator) -> Operator {
     match op {
-        ast::LogicalOperator::And => Some(Operator::Plain(BinaryOp::LogicalAnd)),
-        ast::LogicalOperator::Or => Some(Operator::Plain(BinaryOp::LogicalOr)),
-        ast::LogicalOperator::Coalesce => None,
+        ast::LogicalOperator::And => Operator::Plain(BinaryOp::LogicalAnd),
+        ast::LogicalOperator::Or => Operator::Plain(BinaryOp::LogicalOr),
+        ast::LogicalOperator::Coalesce => Operator::Coalesce,
     }
 }
 
@@ -75,6 +75,10 @@ impl<'a> Builder<'a> {
                 return match self.resolve(id.name.as_str()) {
                     _ if self.is_stub(id) => self.add(ExprKind::Missing, &**id),
                     Some(local) => self.add(ExprKind::Local(local), &**id),
+                    None if id.name == "undefined" => {
+                        let absent = self.absent();
+                        self.add(absent, &**id)
+                    }
                     None => self.add(ExprKind::Name(Name::new(id.name)), &**id),
                 };
             }
@@ -93,6 +97,23 @@ impl<'a> Builder<'a> {
 
     fn name(&mut self, name: &str) -> ExprKind {
         self.resolve(name).map_or_else(|| ExprKind::Name(name.into()), ExprKind::Local)
+    }
+
+    fn absent(&mut self) -> ExprKind {
+        self.body.has_absent = true;
+        ExprKind::Absent
+    }
+
+    fn binary(&mut self, op: Operator, left: &E<'a>, right: &E<'a>) -> ExprKind {
+        let [left, right] = [left, right].map(|operand| self.expr(operand));
+        if op == Operator::Coalesce || self.body.exprs[right].kind == ExprKind::Absent {
+            self.note_test(left);
+        }
+        ExprKind::Binary(op, left, right)
+    }
+
+    fn note_test(&mut self, tested: ExprId) {
+        self.local_of(tested).into_iter().for_each(|local| local.may_be_absent = true);
     }
 
     fn receiver(&mut self, kind: ExprKind) -> ExprKind {
@@ -125,16 +146,15 @@ impl<'a> Builder<'a> {
             E::ThisExpression(_) => self.receiver(ExprKind::This),
             E::Super(_) => self.receiver(ExprKind::Super),
             E::BinaryExpression(binary) => match operator(binary.operator) {
-                Some(op) => ExprKind::Binary(op, self.expr(&binary.left), self.expr(&binary.right)),
+                Some(op) => self.binary(op, &binary.left, &binary.right),
                 None => self.unsupported(
                     expr,
                     SourceFault::TypeTest { operator: binary.operator.as_str() },
                 ),
             },
-            E::LogicalExpression(binary) => match logical(binary.operator) {
-                Some(op) => ExprKind::Binary(op, self.expr(&binary.left), self.expr(&binary.right)),
-                None => self.unsupported(expr, SourceFault::Optional { spelling: "??" }),
-            },
+            E::LogicalExpression(binary) => {
+                self.binary(logical(binary.operator), &binary.left, &binary.right)
+            }
             E::UnaryExpression(unary) => {
                 let op = match unary.operator {
                     ast::UnaryOperator::UnaryPlus => Prefix::Plus,
@@ -196,11 +216,24 @@ impl<'a> Builder<'a> {
                 self.claim(&claim.expression, &claim.type_annotation)
             }
             E::TSTypeAssertion(claim) => self.claim(&claim.expression, &claim.type_annotation),
-            E::TSNonNullExpression(inner) => self.transparent(&inner.expression),
+            E::TSNonNullExpression(inner) => ExprKind::Present(self.expr(&inner.expression)),
             E::ParenthesizedExpression(inner) => self.transparent(&inner.expression),
-            E::NullLiteral(_) => self.unsupported(expr, SourceFault::Optional { spelling: "null" }),
-            E::ChainExpression(_) => {
-                self.unsupported(expr, SourceFault::Optional { spelling: "?." })
+            E::NullLiteral(_) => self.absent(),
+            E::ChainExpression(chain) => {
+                let kind = match &chain.expression {
+                    ast::ChainElement::CallExpression(call) => ExprKind::Call(self.call(
+                        &call.callee,
+                        call.type_arguments.as_deref(),
+                        &call.arguments,
+                    )),
+                    ast::ChainElement::TSNonNullExpression(inner) => {
+                        ExprKind::Present(self.expr(&inner.expression))
+                    }
+                    member => member
+                        .as_member_expression()
+                        .map_or(ExprKind::Missing, |member| self.member(member)),
+                };
+                ExprKind::Chain(self.add(kind, expr))
             }
             E::BigIntLiteral(_) => self.unsupported(expr, SourceFault::BigInt),
             E::AwaitExpression(_) => self.unsupported(expr, SourceFault::Await),
@@ -213,7 +246,11 @@ impl<'a> Builder<'a> {
     }
 
     fn member(&mut self, member: &ast::MemberExpression<'a>) -> ExprKind {
-        let object = self.expr(member.object());
+        let mut object = self.expr(member.object());
+        if member.optional() {
+            self.note_test(object);
+            object = self.add(ExprKind::IfPresent(object), member.object());
+        }
         match member {
             ast::MemberExpression::ComputedMemberExpression(index) => {
                 ExprKind::Index(object, self.expr(&index.expression))
@@ -253,6 +290,13 @@ impl<'a> Builder<'a> {
         args: &[ast::Argument<'a>],
     ) -> Call {
         let callee = self.expr(callee);
+        if let ExprKind::Member(list, name, _) = &self.body.exprs[callee].kind {
+            let shrinks = matches!(name.as_str(), "pop" | "shift");
+            if let (true, Some(local)) = (shrinks || name == "push", self.local_of(*list)) {
+                local.grows = true;
+                local.shrinks |= shrinks;
+            }
+        }
         let type_args = self.type_args(type_args);
         Call { callee, type_args, args: args.iter().map(|arg| self.argument(arg)).collect() }
     }
@@ -312,11 +356,12 @@ impl<'a> Builder<'a> {
         let op = written
             .to_binary_operator()
             .and_then(operator)
-            .or(written.to_logical_operator().and_then(logical));
-        if op.is_none() && !written.is_assign() {
-            return self.unsupported(assignment, SourceFault::Optional { spelling: "??=" });
+            .or(written.to_logical_operator().map(logical));
+        let target = self.target(target);
+        if op == Some(Operator::Coalesce) {
+            self.note_test(target);
         }
-        ExprKind::Assign(self.target(target), op, self.expr(&assignment.right))
+        ExprKind::Assign(target, op, self.expr(&assignment.right))
     }
 
     fn assigned_name(&mut self, id: &ast::IdentifierReference<'a>) -> ExprId {
@@ -351,15 +396,30 @@ impl<'a> Builder<'a> {
             .as_assignment_target()
         {
             Some(target) => typeshade_ir::with_stack(|| this.target_pattern(target)),
+            None if let ast::AssignmentTargetMaybeDefault::AssignmentTargetWithDefault(
+                defaulted,
+            ) = part =>
+            {
+                Pattern::Default(
+                    Box::new(this.target_pattern(&defaulted.binding)),
+                    this.expr(&defaulted.init),
+                )
+            }
             None => this.refuse_pattern(part),
         };
         match target {
-            AssignmentTarget::ArrayAssignmentTarget(list) if list.rest.is_none() => {
+            AssignmentTarget::ArrayAssignmentTarget(list) => {
                 let parts = list
                     .elements
                     .iter()
                     .map(|item| item.as_ref().map_or(Pattern::Skip, |item| part(self, item)));
-                Pattern::Array(parts.collect(), self.node(target))
+                let mut parts: Vec<_> = parts.collect();
+                parts.extend(
+                    list.rest
+                        .as_ref()
+                        .map(|rest| Pattern::Rest(Box::new(self.target_pattern(&rest.target)))),
+                );
+                Pattern::Array(parts, self.node(target))
             }
             AssignmentTarget::ObjectAssignmentTarget(object) if object.rest.is_none() => {
                 let fields = object.properties.iter().map(|field| match field {

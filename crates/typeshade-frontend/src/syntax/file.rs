@@ -194,20 +194,39 @@ pub fn parse<'db>(db: &'db dyn Db, file: File) -> Parsed<'db> {
     let mut findings = Vec::new();
     let mut items = FxHashMap::with_capacity_and_hasher(count + 1, FxBuildHasher);
     let mut specifiers = Vec::new();
-    for (offset, part) in parts.into_iter().filter(|_| is_shader) {
-        own.faults.extend_from_slice(&part.faults);
-        specifiers.extend_from_slice(&part.specifiers);
+    for (offset, part) in parts {
+        // Of a plain file only constants and types are used, so its packages are never read.
+        own.faults.extend(part.faults.iter().filter(|_| is_shader).cloned());
+        specifiers.extend(
+            part.specifiers.iter().filter(|path| is_shader || path.starts_with('.')).cloned(),
+        );
         let base = decls.len();
         for declared in &part.declarations {
             let parent = declared.parent.map(|parent| decls[base + parent]);
             let header = HeaderOf(declared.clone());
             let body = BodyOf(declared.clone());
-            let decl =
-                Decl::new(db, file, parent, declared.kind, declared.name.clone(), header, body);
+            let is_data = matches!(
+                declared.kind,
+                DeclKind::Constant
+                    | DeclKind::Enum
+                    | DeclKind::EnumMember
+                    | DeclKind::Alias
+                    | DeclKind::Interface
+                    | DeclKind::Field
+                    | DeclKind::Import
+                    | DeclKind::Export
+                    | DeclKind::ExportAll
+            );
+            let kind = if is_shader || is_data && declared.findings.is_empty() {
+                declared.kind
+            } else {
+                DeclKind::Refused
+            };
+            let decl = Decl::new(db, file, parent, kind, declared.name.clone(), header, body);
             items.insert(decl.origin().item, (offset, declared.spans.clone()));
             let placed =
                 |found: &Found| Found { origin: decl.at(found.origin.node), ..found.clone() };
-            findings.extend(declared.findings.iter().map(placed));
+            findings.extend(declared.findings.iter().filter(|_| is_shader).map(placed));
             parent.into_iter().for_each(|parent| members.entry(parent).or_default().push(decl));
             decls.push(decl);
         }
@@ -220,7 +239,7 @@ pub fn parse<'db>(db: &'db dyn Db, file: File) -> Parsed<'db> {
     findings.extend(faults.map(|((fault, _), node)| Found::new(Origin { item, node }, fault)));
     let source = SourceFile::new(file.path(db).clone(), text.clone());
     let positions = Positions(Arc::new(FileMap { source, items }));
-    let failed = first.failed || !is_shader;
+    let failed = first.failed;
     let unread_words = first.unread_words.clone();
     Parsed {
         unread_words,
@@ -239,4 +258,10 @@ pub fn parse<'db>(db: &'db dyn Db, file: File) -> Parsed<'db> {
 #[salsa::tracked(returns(deref))]
 pub fn members<'db>(db: &'db dyn Db, decl: Decl<'db>) -> Vec<Decl<'db>> {
     parse(db, decl.file(db)).members.get(&decl).cloned().unwrap_or_default()
+}
+
+/// Whether a file has the directive. A query, so that edits stop here.
+#[salsa::tracked(returns(copy))]
+pub fn is_shader(db: &dyn Db, file: File) -> bool {
+    parse(db, file).is_shader
 }

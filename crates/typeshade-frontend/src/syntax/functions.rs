@@ -6,7 +6,10 @@ use typeshade_diagnostics::Code as FaultCode;
 use typeshade_ir::Name;
 
 use super::bodies::{Builder, OpenFunction};
-use super::tree::{Closure, ClosureId, Code, Decorator, Param, Signature, TypeParam};
+use super::tree::{
+    Closure, ClosureId, Code, Decorator, ExprKind, LocalId, Param, Signature, Stmt, StmtKind,
+    TypeParam,
+};
 use crate::faults::SourceFault;
 
 /// What a function declaration, a function expression and an arrow have in common.
@@ -85,24 +88,54 @@ impl<'a> Builder<'a> {
         suspension: FaultCode,
     ) -> (Signature, Code) {
         self.scoped(|this| {
+            let mut unpacking = Vec::new();
             let mut signature = Signature {
                 type_params: this.type_params(text.type_params),
-                params: text.params.items.iter().map(|param| this.param(param)).collect(),
+                params: text
+                    .params
+                    .items
+                    .iter()
+                    .map(|param| this.param(param, &mut unpacking))
+                    .collect(),
                 result: this.annotation(text.result),
                 types_this: text.types_this,
             };
             if let Some(rest) = &text.params.rest {
-                signature.params.push(this.refused_param(&**rest, SourceFault::RestParameter));
-            } else if let Some(annotation) = text.annotation {
+                let local = this.bound_param(&rest.rest.argument, &mut unpacking);
+                let ty = this.annotation(rest.type_annotation.as_deref());
+                signature.params.push(Param {
+                    ty,
+                    is_rest: true,
+                    ..this.plain_param(Some(local), &**rest)
+                });
+            }
+            if let Some(annotation) = text.annotation {
                 this.refuse(annotation, SourceFault::FunctionTypedVariable);
-                signature.params = vec![this.unusable_param(&text.span)];
+                signature.params = vec![this.plain_param(None, &text.span)];
             } else if text.suspends {
                 this.refuse(&text.span, SourceFault::Suspends { code: suspension });
-                signature.params.push(this.unusable_param(&text.span));
+                signature.params.push(this.plain_param(None, &text.span));
             }
             let code = match (text.block, text.value) {
                 _ if signature.params.iter().any(|param| param.local.is_none()) => Code::Absent,
-                (Some(block), _) => Code::Block(this.statements(&block.statements)),
+                (Some(block), _) if unpacking.is_empty() => {
+                    Code::Block(this.statements(&block.statements))
+                }
+                (Some(block), _) => Code::Block(
+                    unpacking.into_iter().chain(this.statements(&block.statements)).collect(),
+                ),
+                (_, Some(value)) if !unpacking.is_empty() => {
+                    let is_statement =
+                        matches!(value, E::AssignmentExpression(_) | E::UpdateExpression(_));
+                    let converted = this.expr(value);
+                    let kind = if is_statement {
+                        StmtKind::Expr(converted)
+                    } else {
+                        StmtKind::Return(Some(converted))
+                    };
+                    unpacking.push(Stmt { kind, node: this.node(value) });
+                    Code::Block(unpacking)
+                }
                 (_, Some(value)) => Code::Value(this.expr(value)),
                 _ => Code::Absent,
             };
@@ -110,42 +143,50 @@ impl<'a> Builder<'a> {
         })
     }
 
-    /// A parameter that makes its function fail without a further diagnostic.
-    fn unusable_param(&mut self, at: &impl GetSpan) -> Param {
-        let name = Name::default();
-        let node = self.node(at);
+    /// A parameter with nothing but a name. Without a local it makes its function fail silently.
+    fn plain_param(&mut self, local: Option<LocalId>, at: &impl GetSpan) -> Param {
+        let name = local.map_or_else(Name::default, |local| self.body.locals[local].name.clone());
         Param {
             name,
-            local: None,
+            local,
             ty: None,
             default: None,
             decorators: Vec::new(),
             property: false,
-            node,
+            is_rest: false,
+            node: self.node(at),
         }
     }
 
-    fn refused_param(&mut self, at: &impl GetSpan, fault: SourceFault) -> Param {
-        self.refuse(at, fault);
-        self.unusable_param(at)
+    /// The local of a parameter. A pattern gets one of its own, and a statement that takes it apart.
+    fn bound_param(
+        &mut self,
+        pattern: &ast::BindingPattern<'a>,
+        unpacking: &mut Vec<Stmt>,
+    ) -> LocalId {
+        if let ast::BindingPattern::BindingIdentifier(id) = pattern {
+            return self.declare(id, false);
+        }
+        let whole = self.add_local(&format!("argument{}", unpacking.len()), pattern, false);
+        pattern.get_binding_identifiers().into_iter().for_each(|id| _ = self.declare(id, false));
+        let value = self.add(ExprKind::Local(whole), pattern);
+        unpacking.push(Stmt {
+            kind: StmtKind::Let(self.pattern(pattern), None, Some(value)),
+            node: self.node(pattern),
+        });
+        whole
     }
 
-    fn param(&mut self, param: &ast::FormalParameter<'a>) -> Param {
-        let ast::BindingPattern::BindingIdentifier(id) = &param.pattern else {
-            return self.refused_param(param, SourceFault::DestructuredParameter);
-        };
-        if param.optional {
-            return self.refused_param(param, SourceFault::OptionalParameter);
-        }
-        let default = param.initializer.as_ref().map(|default| self.expr(default));
+    fn param(&mut self, param: &ast::FormalParameter<'a>, unpacking: &mut Vec<Stmt>) -> Param {
+        let written = param.initializer.as_ref().map(|default| self.expr(default));
+        let default = written.or_else(|| param.optional.then(|| self.add(ExprKind::Absent, param)));
+        let local = self.bound_param(&param.pattern, unpacking);
         Param {
-            name: Name::new(id.name),
-            local: Some(self.declare(id, false)),
-            ty: self.annotation(param.type_annotation.as_deref()),
+            ty: self.optional_annotation(param.type_annotation.as_deref(), param.optional),
             default,
             decorators: self.decorators(&param.decorators),
             property: param.has_modifier(),
-            node: self.node(&**id),
+            ..self.plain_param(Some(local), &param.pattern)
         }
     }
 

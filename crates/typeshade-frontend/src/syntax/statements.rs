@@ -104,7 +104,8 @@ impl<'a> Builder<'a> {
                 _ => return,
             },
             S::EmptyStatement(_) | S::DebuggerStatement(_) => return,
-            _ if self.hoists_types && self.statement_depth == 1 && declares_type(statement) => {
+            _ if self.hoists_types && self.functions.is_empty() && declares_type(statement) => {
+                self.has_local_types = true;
                 return;
             }
             _ => {
@@ -175,20 +176,30 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn pattern(&mut self, pattern: &BindingPattern<'a>) -> Pattern {
+    pub fn pattern(&mut self, pattern: &BindingPattern<'a>) -> Pattern {
         let converted = with_stack(|| match pattern {
             BindingPattern::BindingIdentifier(id) => {
                 self.resolve(id.name.as_str()).map(Pattern::Declare)
             }
-            BindingPattern::ObjectPattern(object) if object.rest.is_none() => {
+            BindingPattern::ObjectPattern(object) => {
                 let fields = object.properties.iter();
                 let fields = fields.map(|field| {
                     Some((key_name(&field.key)?, self.node(&field.key), self.pattern(&field.value)))
                 });
-                fields.collect::<Option<_>>().map(Pattern::Object)
+                let mut fields: Vec<_> = fields.collect::<Option<_>>()?;
+                if let Some(rest) = &object.rest {
+                    fields.push((
+                        Name::default(),
+                        self.node(&**rest),
+                        Pattern::Rest(Box::new(self.pattern(&rest.argument))),
+                    ));
+                }
+                Some(Pattern::Object(fields))
             }
-            // No part is ever absent, so a default is never evaluated.
-            BindingPattern::AssignmentPattern(defaulted) => Some(self.pattern(&defaulted.left)),
+            BindingPattern::AssignmentPattern(defaulted) => Some(Pattern::Default(
+                Box::new(self.pattern(&defaulted.left)),
+                self.expr(&defaulted.right),
+            )),
             BindingPattern::ArrayPattern(list) => {
                 let mut parts: Vec<_> = list
                     .elements
@@ -202,7 +213,6 @@ impl<'a> Builder<'a> {
                 );
                 Some(Pattern::Array(parts, self.node(pattern)))
             }
-            _ => None,
         });
         converted.unwrap_or_else(|| {
             self.refuse_pattern(pattern);
@@ -315,10 +325,32 @@ impl<'a> Builder<'a> {
     }
 }
 
-/// Whether a statement declares a type that has no code, so that it can stand in a function.
+/// Whether a statement declares a class or a type.
 pub(super) fn declares_type(statement: &S<'_>) -> bool {
     matches!(
         statement,
-        S::TSTypeAliasDeclaration(_) | S::TSInterfaceDeclaration(_) | S::TSEnumDeclaration(_)
+        S::ClassDeclaration(_)
+            | S::TSTypeAliasDeclaration(_)
+            | S::TSInterfaceDeclaration(_)
+            | S::TSEnumDeclaration(_)
     )
+}
+
+/// The statements directly inside one, but not those of functions.
+pub(super) fn inner_statements<'t, 'a>(statement: &'t S<'a>) -> Vec<&'t S<'a>> {
+    match statement {
+        S::BlockStatement(block) => block.body.iter().collect(),
+        S::IfStatement(branch) => {
+            [&branch.consequent].into_iter().chain(&branch.alternate).collect()
+        }
+        S::ForStatement(repeat) => vec![&repeat.body],
+        S::ForOfStatement(repeat) => vec![&repeat.body],
+        S::WhileStatement(repeat) => vec![&repeat.body],
+        S::DoWhileStatement(repeat) => vec![&repeat.body],
+        S::LabeledStatement(labelled) => vec![&labelled.body],
+        S::SwitchStatement(switch) => {
+            switch.cases.iter().flat_map(|case| &case.consequent).collect()
+        }
+        _ => Vec::new(),
+    }
 }

@@ -108,6 +108,8 @@ pub struct Param {
     pub decorators: Vec<Decorator>,
     /// Whether it also declares a field (Rule 8.14).
     pub property: bool,
+    /// Whether it takes all the remaining arguments.
+    pub is_rest: bool,
     pub node: Node,
 }
 
@@ -131,6 +133,10 @@ pub enum TypeKind {
     Named(Box<[Name]>, Name, Box<[TypeRef]>),
     Void,
     This,
+    /// `number`.
+    AnyNumber,
+    /// `undefined` or `null`.
+    Absent,
     Number(WrittenNumber),
     Bool(bool),
     Text(Name),
@@ -164,6 +170,8 @@ pub struct Body {
     pub code: Code,
     /// Whether it has a name that is no local.
     pub has_names: bool,
+    /// Whether it spells `undefined` or `null`.
+    pub has_absent: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -183,6 +191,11 @@ pub struct Local {
     pub assigned: bool,
     /// Whether a `!` promises that it is assigned before it is read.
     pub asserted: bool,
+    /// Whether anything pushes to it or takes from it.
+    pub grows: bool,
+    pub shrinks: bool,
+    /// Whether anything tests it for `undefined`.
+    pub may_be_absent: bool,
     /// The local function that it names (Rule 8.17).
     pub function: Option<ClosureId>,
     pub node: Node,
@@ -221,6 +234,14 @@ pub enum ExprKind {
     Local(LocalId),
     This,
     Super,
+    /// `undefined` or `null`.
+    Absent,
+    /// `value!`.
+    Present(ExprId),
+    /// An expression with `?.` in it.
+    Chain(ExprId),
+    /// What stands before a `?.`.
+    IfPresent(ExprId),
     /// The object, the member with any `#`, and the member's node.
     Member(ExprId, Name, Node),
     Index(ExprId, ExprId),
@@ -265,6 +286,8 @@ pub enum Operator {
     Plain(BinaryOp),
     Power,
     UnsignedShift,
+    /// `??`.
+    Coalesce,
 }
 
 /// `name: value`, or a spread if it has no name.
@@ -283,8 +306,10 @@ pub enum Pattern {
     Assign(ExprId),
     Object(Vec<(Name, Node, Pattern)>),
     Array(Vec<Pattern>, Node),
-    /// The last part of an array pattern, which takes the remaining elements.
+    /// The last part of a pattern, which takes the remaining elements or fields.
     Rest(Box<Pattern>),
+    /// A part with the value that it takes instead of `undefined`.
+    Default(Box<Pattern>, ExprId),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -350,6 +375,25 @@ impl WrittenNumber {
 }
 
 impl TypeRef {
+    /// Whether it is `T[][]`, whose rows take their length from a value.
+    pub fn is_nested_list(&self) -> bool {
+        let rows = match &self.kind {
+            TypeKind::Readonly(inner) => return inner.is_nested_list(),
+            TypeKind::Unsized(rows) => rows,
+            _ => return false,
+        };
+        matches!(rows.kind, TypeKind::Unsized(_))
+    }
+
+    /// `T | undefined`, as a `?` makes it.
+    pub fn or_absent(self) -> TypeRef {
+        let node = self.node;
+        TypeRef {
+            kind: TypeKind::Union([self, TypeRef { kind: TypeKind::Absent, node }].into()),
+            node,
+        }
+    }
+
     /// Whether it is `readonly T[]` or `ReadonlyArray<T>`.
     pub fn is_readonly(&self) -> bool {
         matches!(&self.kind, TypeKind::Readonly(_))
@@ -384,6 +428,22 @@ impl Code {
 }
 
 impl Body {
+    /// Whether an expression is a literal number, with or without a sign.
+    pub fn is_written_number(&self, expr: ExprId) -> bool {
+        match self.exprs[expr].kind {
+            ExprKind::Unary(Prefix::Minus, operand) => {
+                matches!(self.exprs[operand].kind, ExprKind::Number(_))
+            }
+            ref kind => matches!(kind, ExprKind::Number(_)),
+        }
+    }
+
+    /// Whether the code ends by returning a local.
+    pub fn returns(&self, local: LocalId) -> bool {
+        let Code::Block(statements) = &self.code else { return false };
+        matches!(statements.last(), Some(Stmt { kind: StmtKind::Return(Some(value)), .. }) if self.exprs[*value].kind == ExprKind::Local(local))
+    }
+
     /// The initializer of a value.
     pub fn initializer(&self) -> Option<ExprId> {
         match self.code {
@@ -418,7 +478,7 @@ impl Pattern {
             Pattern::Array(elements, _) => {
                 elements.iter().for_each(|element| element.for_each_local(visit))
             }
-            Pattern::Rest(rest) => rest.for_each_local(visit),
+            Pattern::Rest(rest) | Pattern::Default(rest, _) => rest.for_each_local(visit),
             Pattern::Skip | Pattern::Assign(_) => {}
         }
     }
@@ -430,12 +490,14 @@ impl ExprKind {
         use ExprKind::*;
         match self {
             Missing | Number(_) | Bool(_) | Text(_) | Name(_) | Local(_) | This | Super
-            | Closure(_) => {}
+            | Absent | IfPresent(_) | Closure(_) => {}
             Member(operand, ..)
             | Unary(_, operand)
             | Destructure(_, operand)
             | Update { target: operand, .. }
             | Spread(operand)
+            | Present(operand)
+            | Chain(operand)
             | Claim(operand, _) => visit(*operand),
             Index(left, right) | Binary(_, left, right) | Assign(left, _, right) => {
                 [*left, *right].into_iter().for_each(visit)

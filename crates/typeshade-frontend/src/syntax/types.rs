@@ -18,6 +18,14 @@ impl<'a> Builder<'a> {
         annotation.map(|annotation| self.ty(&annotation.type_annotation))
     }
 
+    pub fn optional_annotation(
+        &mut self,
+        annotation: Option<&ast::TSTypeAnnotation<'a>>,
+        is_optional: bool,
+    ) -> Option<TypeRef> {
+        self.annotation(annotation).map(|ty| if is_optional { ty.or_absent() } else { ty })
+    }
+
     pub fn type_args(
         &mut self,
         args: Option<&ast::TSTypeParameterInstantiation<'a>>,
@@ -141,26 +149,23 @@ impl<'a> Builder<'a> {
             }
             TSType::TSTypeLiteral(object) => {
                 let fields = object.members.iter().map(|member| match member {
-                    ast::TSSignature::TSPropertySignature(field) if !field.optional => {
+                    ast::TSSignature::TSPropertySignature(field) => {
                         // A computed key is a brand's symbol (Rule 4.3).
                         let name = key_name(&field.key).unwrap_or_else(|| "__brand".into());
-                        Some((
-                            name,
-                            self.member_type(field.type_annotation.as_deref(), &**field, depth),
-                        ))
+                        let ty =
+                            self.member_type(field.type_annotation.as_deref(), &**field, depth);
+                        Some((name, if field.optional { ty.or_absent() } else { ty }))
                     }
                     _ => None,
                 });
                 let refused = TypeKind::Refused(HostType::ObjectWithMethods);
                 fields.collect::<Option<_>>().map_or(refused, TypeKind::Object)
             }
-            TSType::TSNumberKeyword(_) => TypeKind::Refused(HostType::Number),
+            TSType::TSNumberKeyword(_) => TypeKind::AnyNumber,
             TSType::TSBigIntKeyword(_) => TypeKind::Refused(HostType::BigInt),
-            TSType::TSBooleanKeyword(_) => TypeKind::Refused(HostType::Boolean),
+            TSType::TSBooleanKeyword(_) => TypeKind::Bool(true),
             TSType::TSStringKeyword(_) => TypeKind::Refused(HostType::String),
-            TSType::TSNullKeyword(_) | TSType::TSUndefinedKeyword(_) => {
-                TypeKind::Refused(HostType::Optional)
-            }
+            TSType::TSNullKeyword(_) | TSType::TSUndefinedKeyword(_) => TypeKind::Absent,
             TSType::TSSymbolKeyword(_) => TypeKind::Refused(HostType::Symbol),
             _ => TypeKind::Refused(HostType::Other),
         }

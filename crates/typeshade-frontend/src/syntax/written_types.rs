@@ -38,6 +38,7 @@ pub fn written_types<'db>(db: &'db dyn Db, decl: Decl<'db>) -> Vec<&'db TypeRef>
             }
             TypeKind::Unsized(inner) | TypeKind::Readonly(inner) => types.push(inner),
             TypeKind::Function(params, result) => types.extend(params.iter().chain([&**result])),
+            TypeKind::Object(fields) => types.extend(fields.iter().map(|(_, field)| field)),
             _ => {}
         }
     }

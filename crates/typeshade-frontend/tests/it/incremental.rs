@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use crate::project::Project;
 
 /// These read the whole file, and so follow every edit to it.
-const PER_FILE: [&str; 2] = ["parse", "file_scope"];
+const PER_FILE: [&str; 3] = ["parse", "is_shader", "file_scope"];
 
 /// Checks how often each query runs after an edit, in a program without errors.
 #[track_caller]

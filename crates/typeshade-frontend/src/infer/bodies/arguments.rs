@@ -1,17 +1,19 @@
 //! Matches arguments to parameters: values, callbacks and defaults (Rules 8.8 and 8.18).
 
 use typeshade_diagnostics::Origin;
-use typeshade_ir::Type;
+use typeshade_ir::{Scalar, Type};
 
+use super::coercion::{hint_for, is_numeric};
 use super::frame::{Binding, Frame};
 use super::generics::{OpenTypeArgs, Pending};
 use super::inference::Inference;
-use super::target::{Arguments, ExprIds, Offer, Operand, Target, TargetCode, mode_of};
+use super::target::{Arguments, ExprIds, Offer, Operand, Target, TargetCode, mode_of, plain_mode};
 use crate::faults::{CallFault, Checked, Reported};
 use crate::infer::items::FunctionType;
 use crate::syntax::{self, DeclKind, ExprKind as Syntax, Param, TypeRef};
 use crate::typed::{
-    Access, Constancy, Def, DefaultArgument, ExprId, ExprKind, Lane, Mode, VariableId, VariableKind,
+    Access, Constancy, Def, DefaultArgument, ExprId, ExprKind, Lane, Leaf, Mode, NumberKind,
+    Traits, VariableId, VariableKind,
 };
 
 /// The most nodes that copies of defaults may bring one tree to.
@@ -34,6 +36,9 @@ impl<'db> Inference<'db> {
             return Ok(ty.clone());
         }
         let at = target.scope.decl.at(param.node);
+        if self.cx.param_leaf(&target.scope, param) == Leaf::Number {
+            return Ok(Type::F32);
+        }
         if let Some(default) = param.default {
             let mut frame = self.default_frame(target);
             self.bind_earlier(&mut frame, target, earlier);
@@ -47,12 +52,12 @@ impl<'db> Inference<'db> {
                 ));
             }
             let value = self.in_default(frame, default, |this| this.typed(default))?;
-            self.close(value);
+            self.declare_as_is(value)?;
             return Ok(self.ty(value).clone());
         }
         if let Some(getter) = self.getter_beside(target)? {
             let result = self.instantiate(&getter, at)?;
-            return Ok(self.closed_result(&result, at));
+            return Ok(result.result);
         }
         param.local.ok_or(Reported)?;
         self.fail(at, CallFault::UntypedParameter { name: param.name.clone() })
@@ -107,7 +112,6 @@ impl<'db> Inference<'db> {
             {
                 let variable = self.name_value(&param.name, value, VariableKind::Held);
                 self.tree[variable].constancy = Constancy::Varying;
-                self.tree[variable].lane = Lane::Fixed;
                 frame.bind(local, Binding::Variable(variable));
                 held.push(variable);
             }
@@ -139,21 +143,28 @@ impl<'db> Inference<'db> {
         &mut self,
         target: &Target<'db>,
         default: syntax::ExprId,
-        ty: &Type,
+        (ty, lane): (&Type, Lane),
         earlier: &[ExprId],
     ) -> Checked<ExprId> {
         let mut frame = self.default_frame(target);
+        // A number stays open, for the call to pass as it passes any other.
+        let read = |this: &mut Self| match (ty, lane) {
+            (Type::Scalar(_), Lane::Open(_)) => this.expr(default, None),
+            _ => this.expr_for(default, ty, lane),
+        };
         let mut so_far = frame.body.exprs.values().take(default.into_raw().into_u32() as usize + 1);
         if !so_far.any(|expr| matches!(expr.kind, Syntax::Local(_) | Syntax::This)) {
-            return self.in_default(frame, default, |this| this.expr_as(default, ty));
+            return self.in_default(frame, default, read);
         }
         let receiver =
             target.receiver.map(|object| self.name_value("_object", object, VariableKind::Alias));
         frame.this = receiver.or(frame.this);
         let earlier = self.bind_earlier(&mut frame, target, earlier);
-        let value = self.in_default(frame, default, |this| this.expr_as(default, ty))?;
+        let value = self.in_default(frame, default, |this| {
+            read(this).and_then(|value| this.coerce_to(value, ty, lane))
+        })?;
         let kind = ExprKind::Default(Box::new(DefaultArgument { value, receiver, earlier }));
-        Ok(self.add(kind, ty.clone(), self.tree[value].origin))
+        Ok(self.add_open(kind, ty.clone(), lane, self.tree[value].origin))
     }
 
     /// Replaces each spread by the elements of its array.
@@ -186,6 +197,10 @@ impl<'db> Inference<'db> {
         let required =
             params.iter().rposition(|param| param.default.is_none()).map_or(0, |last| last + 1);
         let mut args = self.spread_out(args)?;
+        if params.last().is_some_and(|last| last.is_rest) && args.len() + 1 >= params.len() {
+            let rest: Arguments = args.drain(params.len() - 1..).collect();
+            args.push(Operand::Typed(self.rest_list(&rest, at)?));
+        }
         if !(required..=params.len()).contains(&args.len()) {
             let names = params.iter().map(|param| param.name.clone()).collect();
             return self.fail(at, CallFault::ArgumentCount { given: args.len(), required, names });
@@ -203,7 +218,7 @@ impl<'db> Inference<'db> {
             } else if let (Some(arg), Some(unknown)) =
                 (arg, param.ty.as_ref().and_then(|ty| open.unknown_for(ty)))
             {
-                self.operand(arg, None).and_then(|value| self.join(unknown, value))?
+                self.operand(arg, None).and_then(|value| self.flow(value, unknown))?
             } else {
                 if pending.holds_up(param.ty.as_ref()) {
                     self.default_type_args(&mut pending, &mut target.scope, at)?;
@@ -228,21 +243,97 @@ impl<'db> Inference<'db> {
         earlier: &[ExprId],
     ) -> Checked<ExprId> {
         let param = &target.signature.params[position];
-        let ty = self.param_type(target, param, None, earlier)?;
-        let mut value = match arg {
-            Some(Operand::Syntax(expr)) => self.open_expr(expr, Some(&ty))?,
+        let is_local = matches!(target.code, TargetCode::Closure(_));
+        if let (None, None, Some(arg), true) = (&param.ty, param.default, arg, is_local) {
+            return self.untyped_argument(target, position, arg);
+        }
+        let is_nested = param.ty.as_ref().is_some_and(TypeRef::is_nested_list);
+        let ty = if is_nested {
+            Type::array(Type::F32, None)
+        } else {
+            self.param_type(target, param, None, earlier)?
+        };
+        let leaf = self.cx.param_leaf(&target.scope, param);
+        let lane = self.lane_for(&leaf, &ty);
+        let mode = mode_of(param, &ty);
+        let value = match arg {
+            Some(Operand::Syntax(expr)) => {
+                self.any_expr(expr, hint_for(&ty, lane).filter(|_| !is_nested))?
+            }
             Some(Operand::Typed(value)) => value,
             None => {
-                return self.default_value(target, param.default.ok_or(Reported)?, &ty, earlier);
+                self.default_value(target, param.default.ok_or(Reported)?, (&ty, lane), earlier)?
             }
         };
-        // A parameter without a length also takes a sized array, in a copy of the callee for that size.
-        if self.is_list_for(value, &ty) && self.ty(value).part_count().is_some() {
-            target.specialisation.sized_lists.push((position as u32, self.ty(value).clone()));
-        } else {
-            value = self.coerce(value, &ty)?;
+        if leaf == Leaf::Number && mode == Mode::Copy && matches!(ty, Type::Scalar(_)) {
+            return self.present(value).map(|value| self.number_argument(target, position, value));
         }
-        Ok(self.passed(value, mode_of(param, &ty)))
+        let takes_any = is_nested
+            || leaf == Leaf::Number
+                && ty == Type::array(Type::F32, None)
+                && self.ty(value).element().is_some_and(|element| {
+                    matches!(element, Type::Scalar(_)) && is_numeric(element)
+                });
+        if takes_any && self.ty(value).element().is_some() {
+            self.settle(value)?;
+        }
+        // A parameter without a length takes any list, in a copy of the callee for its type.
+        let value = if takes_any && self.ty(value).element().is_some()
+            || self.is_list_for(value, &ty, lane)
+        {
+            let given = self.ty(value).clone();
+            target
+                .specialisation
+                .sized_lists
+                .extend((given != ty).then_some((position as u32, given)));
+            value
+        } else if mode == Mode::Copy || self.unplaced(value).is_some() {
+            self.coerce_to(value, &ty, lane)?
+        } else if self.shares_type(value, &ty, lane) {
+            value
+        } else {
+            self.upcast(value, &ty).unwrap_or_else(|| Err(self.mismatch(value, &ty)))?
+        };
+        Ok(self.passed(value, mode))
+    }
+
+    /// Notes that a parameter takes a `number`. A local function gets one copy for fractions and one for the rest.
+    fn number_argument(
+        &mut self,
+        target: &mut Target<'db>,
+        position: usize,
+        value: ExprId,
+    ) -> ExprId {
+        let kind = match self.traits(value) {
+            _ if matches!(target.code, TargetCode::Declared(_)) => NumberKind::Whole,
+            traits if traits.contains(Traits::FRACTION) => NumberKind::Declared(Scalar::F32),
+            traits if traits.intersects(Traits::FLOATS) => NumberKind::Loose,
+            _ => NumberKind::Whole,
+        };
+        target.specialisation.numbers.push((position as u32, kind));
+        value
+    }
+
+    /// A local function's parameter without a type takes that of its argument.
+    fn untyped_argument(
+        &mut self,
+        target: &mut Target<'db>,
+        position: usize,
+        arg: Operand,
+    ) -> Checked<ExprId> {
+        let value = self.operand(arg, None)?;
+        if self.is_untyped(value) {
+            return Ok(self.number_argument(target, position, value));
+        }
+        let value = self.settle(value)?;
+        let ty = self.ty(value).clone();
+        target.specialisation.param_types.resize(position, Type::F32);
+        target.specialisation.param_types.push(ty.clone());
+        if let TargetCode::Closure(closure) = &mut target.code {
+            closure.offered.resize(position, Lane::Unplaced);
+            closure.offered.push(self.tree[value].lane);
+        }
+        Ok(self.passed(value, plain_mode(&ty)))
     }
 
     /// The operand for a value that a parameter takes in some way.
@@ -280,19 +371,15 @@ impl<'db> Inference<'db> {
         {
             self.default_type_args(pending, &mut target.scope, at)?;
         }
+        let params = self.offered_params(&target.scope, &wanted)?;
         let scope = wanted.alias.as_ref().unwrap_or(&target.scope);
-        let params = wanted
-            .params
-            .iter()
-            .map(|written| self.cx.resolve_value_type(scope, written))
-            .collect::<Checked<_>>()?;
         let awaited =
             if wanted.alias.is_some() { wanted.argued_result } else { Some(wanted.result) };
         let is_known = !pending.holds_up(awaited);
-        let result = is_known.then(|| self.cx.resolve_type(scope, wanted.result)).transpose()?;
-        let copy = self.callback(arg, &param.name, &Offer { params, result, accumulator: None })?;
+        let result = is_known.then(|| self.offered_type(scope, wanted.result)).transpose()?;
+        let copy = self.callback(arg, &param.name, &Offer { params, result })?;
         if !is_known {
-            let result = self.closed_result(&copy, at);
+            let result = self.settled_result(&copy);
             self.match_type(pending, &mut target.scope, awaited.unwrap_or(wanted.result), &result);
         }
         Ok(self.add(ExprKind::Callback(copy.callable), Type::Void, self.origin(arg)))

@@ -3,13 +3,18 @@
 use typeshade_diagnostics::Origin;
 use typeshade_ir::{BinaryOp, Name, Type};
 
+use super::coercion::hint_for;
 use super::inference::Inference;
+use super::list_methods::ListMethod;
 use super::narrow::{is_narrow_integer, read_type};
-use super::target::{Instantiated, Offer, TargetCode};
+use super::target::{Instantiated, Offer};
 use crate::faults::{CallFault, Checked, DeclarationFault, Reported};
+use crate::infer::unknowns::Role;
 use crate::resolve::{Meaning, Symbol};
 use crate::syntax::{self, Call, Code, DeclKind, ExprKind as Syntax};
-use crate::typed::{ArrayCall, ArrayMethod, Demands, ExprId, ExprKind, FunctionKind, Lane};
+use crate::typed::{
+    ArrayCall, ArrayMethod, ExprId, ExprKind, FunctionKind, Lane, NumberKind, Traits,
+};
 
 /// The arguments of a method.
 #[derive(Default)]
@@ -42,14 +47,24 @@ impl<'db> Inference<'db> {
         at: Origin,
     ) -> Checked<ExprId> {
         let ty = self.ty(array).clone();
-        let Type::Array(list) = &ty else {
+        if ty.element().is_none() {
             return self.fail(name_at, CallFault::NoSuchMethod { ty, name: name.clone() });
-        };
+        }
+        if let Some(method) = ListMethod::NAMED.into_iter().find(|(known, _)| *known == name) {
+            if method.1 != ListMethod::Push {
+                self.stop_waiting_for_type(array);
+            }
+            return self.list_method(method, array, &call.args, at);
+        }
         match ArrayMethod::AFTER_A_DOT.into_iter().find(|method| method.name() == name) {
             Some(method) => self.array_method(method, array, &call.args, hint, at),
-            None if name == "push" => self.push_call(array, &list.element, &call.args, at),
             None => {
-                let known = ArrayMethod::AFTER_A_DOT.map(ArrayMethod::name).into();
+                let others = ListMethod::NAMED.map(|(name, _)| name);
+                let known = ArrayMethod::AFTER_A_DOT
+                    .map(ArrayMethod::name)
+                    .into_iter()
+                    .chain(others)
+                    .collect();
                 self.fail(name_at, CallFault::NoSuchArrayMethod { name: name.clone(), known })
             }
         }
@@ -59,31 +74,16 @@ impl<'db> Inference<'db> {
     pub fn fold_operand(&mut self, list: syntax::ExprId) -> Checked<ExprId> {
         let list = self.typed(list)?;
         match self.ty(list) {
-            Type::Array(_) => Ok(list),
+            ty if ty.element().is_some() => Ok(list),
             ty => self.fail(self.tree[list].origin, CallFault::FoldOfNoArray { ty: ty.clone() }),
         }
     }
 
     /// Whether an array is an unsized one that belongs to this kernel function.
-    fn is_kernel_array(&self, array: ExprId) -> bool {
+    pub fn is_kernel_array(&self, array: ExprId) -> bool {
         self.function.is_kernel
             && self.ty(array).part_count().is_none()
             && matches!(self.tree[self.tree.unaliased(array)].kind, ExprKind::Variable(_))
-    }
-
-    fn push_call(
-        &mut self,
-        array: ExprId,
-        element: &Type,
-        args: &[syntax::ExprId],
-        at: Origin,
-    ) -> Checked<ExprId> {
-        if !self.is_kernel_array(array) {
-            return self.fail(at, CallFault::CannotGrow);
-        }
-        let [value] = args else { return self.fail(at, CallFault::PushArity) };
-        let value = self.expr_as(*value, element)?;
-        Ok(self.add(ExprKind::Push(array, value), Type::Void, at))
     }
 
     /// The first value of `reduce`. Unless the callback's first parameter has a type, the callback
@@ -94,33 +94,31 @@ impl<'db> Inference<'db> {
         first: syntax::ExprId,
         hint: Option<&Type>,
     ) -> Checked<ExprId> {
-        let mut is_closure = false;
         let written = match *self.syntax(callback) {
             Syntax::Local(local) if let Some(parameter) = self.callback_parameter(local) => {
                 self.offers.get(&parameter).and_then(|offer| offer.params.first().cloned())
             }
             _ => {
                 let target = self.callback_target(callback, "f")?;
-                is_closure = matches!(target.code, TargetCode::Closure(_));
                 let written = target.signature.params.first().and_then(|param| param.ty.as_ref());
-                written.map(|ty| self.cx.resolve_value_type(&target.scope, ty)).transpose()?
+                let written = written.map(|ty| self.offered_type(&target.scope, ty)).transpose()?;
+                written.filter(|(ty, lane)| hint_for(ty, *lane).is_some())
             }
         };
-        if let Some(ty) = written {
-            return self.expr_as(first, &ty).map(|first| self.close(first));
+        if let Some((ty, lane)) = written {
+            return self.expr_for(first, &ty, lane);
         }
-        let first = self.expr(first, hint)?;
-        if self.unplaced(first).is_some_and(|number| !number.float) && is_closure {
-            let unknown = self.unknowns.fresh();
-            return self.join(unknown, first);
+        let first = self.any_expr(first, hint)?;
+        if self.is_untyped(first) {
+            self.flow_into_new(first, Role::Stored, Traits::empty())?;
         }
-        self.concrete(first).map(|first| if is_closure { first } else { self.close(first) })
+        Ok(first)
     }
 
     fn method_arguments(
         &mut self,
         method: ArrayMethod,
-        array: &Type,
+        (array, lane): (&Type, Lane),
         args: &[syntax::ExprId],
         hint: Option<&Type>,
         at: Origin,
@@ -129,15 +127,15 @@ impl<'db> Inference<'db> {
             Every, Fill, FindIndex, FindLastIndex, ForEach, Includes, IndexOf, LastIndexOf, Map,
             Reduce, Sum, Zip,
         };
-        let element = array.part(0).ok_or(Reported)?;
+        let element = array.element().ok_or(Reported)?.clone();
         let element = if method == Fill { element } else { read_type(element) };
-        let is_sized = array.part_count().is_some();
-        if !is_sized && matches!(method, Map | Zip) || !element.is_value() {
+        let is_sized = matches!(array, Type::Array(sized) if sized.length.is_some());
+        if !is_sized && method == Zip || !element.is_value() {
             return self
                 .fail(at, CallFault::MethodOnBuffer { name: method.name(), ty: array.clone() });
         }
         let fault = match (method, args) {
-            (Reduce, &[callback]) if is_sized => {
+            (Reduce, &[callback]) => {
                 return Ok(MethodArguments { extra: None, callback: Some(callback) });
             }
             (Reduce, &[callback, first]) => {
@@ -152,7 +150,7 @@ impl<'db> Inference<'db> {
             }
             (IndexOf | LastIndexOf | Includes | Fill, &[value]) => {
                 return Ok(MethodArguments {
-                    extra: Some(self.expr_as(value, &element)?),
+                    extra: Some(self.expr_for(value, &element, lane)?),
                     callback: None,
                 });
             }
@@ -180,43 +178,45 @@ impl<'db> Inference<'db> {
 
     /// What a method passes to its callback, and wants back.
     fn method_offer(
-        &self,
+        &mut self,
         method: ArrayMethod,
-        array: &Type,
+        array: ExprId,
         extra: Option<ExprId>,
         hint: Option<&Type>,
     ) -> Checked<Offer> {
-        let element = array.part(0).map(read_type).ok_or(Reported)?;
-        let mut params = vec![element.clone(), Type::I32];
-        params.extend(array.part_count().map(|_| array.clone()));
-        let mut accumulator = None;
+        let ty = self.ty(array).clone();
+        let mut params = self.element_offer(array)?;
+        params.extend(self.fixed_length(array).map(|_| (ty.clone(), self.tree[array].lane)));
+        let declared = |ty: Type| (ty, Lane::Fixed);
+        let expected = hint.and_then(Type::element).cloned().map(declared);
         let result = match method {
             ArrayMethod::Reduce => {
-                params.insert(0, extra.map_or(element, |first| self.ty(first).clone()));
-                accumulator = extra.and_then(|first| self.unknown_of(first));
+                params.insert(
+                    0,
+                    extra.map_or(params[0].clone(), |first| {
+                        (self.ty(first).clone(), self.tree[first].lane)
+                    }),
+                );
                 Some(params[0].clone())
             }
             ArrayMethod::Zip => {
                 params = vec![
-                    element,
-                    extra
-                        .and_then(|other| self.ty(other).part(0))
-                        .map(read_type)
-                        .ok_or(Reported)?,
+                    params.swap_remove(0),
+                    self.element_offer(extra.ok_or(Reported)?)?.swap_remove(0),
                 ];
-                hint.and_then(|ty| ty.part(0))
+                expected
             }
             // A typed array maps to another of its kind.
-            ArrayMethod::Map if let Some(narrow) = array.part(0).filter(is_narrow_integer) => {
-                Some(narrow)
+            ArrayMethod::Map
+                if let Some(narrow) = ty.element().filter(|ty| is_narrow_integer(ty)) =>
+            {
+                Some(declared(narrow.clone()))
             }
-            ArrayMethod::Map => {
-                hint.filter(|ty| matches!(ty, Type::Array(_))).and_then(|ty| ty.part(0))
-            }
-            ArrayMethod::ForEach => Some(Type::Void),
-            _ => Some(Type::BOOL),
+            ArrayMethod::Map => expected,
+            ArrayMethod::ForEach => Some(declared(Type::Void)),
+            _ => Some(declared(Type::BOOL)),
         };
-        Ok(Offer { params, result, accumulator })
+        Ok(Offer { params, result })
     }
 
     pub fn array_method(
@@ -234,14 +234,17 @@ impl<'db> Inference<'db> {
         if self.wants_constant() {
             return self.fail(at, DeclarationFault::CallAtCompileTime);
         }
+        self.stop_waiting_for_type(array);
+        // Their totals have the type of the elements, which must not be one that wraps.
+        let array = if method == Sum || method == Reduce && args.len() == 1 {
+            self.settle(array)?
+        } else {
+            array
+        };
         let ty = self.ty(array).clone();
         let MethodArguments { extra, callback } =
-            self.method_arguments(method, &ty, args, hint, at)?;
-        let offer = self.method_offer(method, &ty, extra, hint)?;
-        // An accumulator that only has to be some integer is like the elements.
-        if let (Some(accumulator), Some(Type::U32)) = (offer.accumulator, ty.part(0)) {
-            self.unknowns.demand(accumulator, Demands::LARGE);
-        }
+            self.method_arguments(method, (&ty, self.tree[array].lane), args, hint, at)?;
+        let offer = self.method_offer(method, array, extra, hint)?;
         let in_kernel = self.function.at_kernel_top && self.is_kernel_array(array);
         let copy = callback
             .map(|callback| self.method_callback(method, callback, &ty, &offer, in_kernel, at))
@@ -250,18 +253,30 @@ impl<'db> Inference<'db> {
             (Map | Zip, Some(Instantiated { result: Type::Void, .. })) => {
                 return self.fail(at, CallFault::CallbackReturnsNothing);
             }
+            (Map, Some(copy)) if self.fixed_length(array).is_none() => {
+                return self.mapped(
+                    array,
+                    (copy.result.clone(), copy.lane),
+                    at,
+                    |this, element, position| this.call_callback(copy, element, position, at),
+                );
+            }
             (Map | Zip, copy) => {
                 let copy = copy.as_ref().ok_or(Reported)?;
-                let element = offer.result.clone().unwrap_or_else(|| self.closed_result(copy, at));
-                (self.cx.array_type(element, ty.part_count(), at)?, Lane::Fixed)
+                let element = self.shown(&copy.result, copy.lane);
+                (
+                    self.cx.array_type(element, ty.part_count(), at)?,
+                    if offer.result.is_some() { Lane::Fixed } else { copy.lane },
+                )
             }
-            (Reduce, _) => {
-                (offer.params[0].clone(), offer.accumulator.map_or(Lane::Fixed, Lane::Open))
+            (Reduce | Sum, _) => {
+                (self.shown(&offer.params[0].0, offer.params[0].1), offer.params[0].1)
             }
-            (Sum, _) => (offer.params[0].clone(), Lane::Fixed),
             (ForEach | Fill, _) => (Type::Void, Lane::Fixed),
             (ArrayMethod::Some | Every | Includes, _) => (Type::BOOL, Lane::Fixed),
-            (FindIndex | FindLastIndex | IndexOf | LastIndexOf, _) => (Type::I32, Lane::Fixed),
+            (FindIndex | FindLastIndex | IndexOf | LastIndexOf, _) => {
+                (Type::I32, self.lane_of_kind(NumberKind::Whole))
+            }
         };
         let callback = copy.map(|copy| copy.callable);
         Ok(self.add_open(
@@ -288,7 +303,7 @@ impl<'db> Inference<'db> {
         at: Origin,
     ) -> Checked<Instantiated> {
         if let Syntax::Closure(closure) = self.syntax(callback)
-            && array.part_count().is_none()
+            && !matches!(array, Type::Array(sized) if sized.length.is_some())
             && self.frame.body.closures[*closure].signature.params.len() == offer.params.len() + 1
         {
             return self.fail(at, CallFault::UnsizedToCallback);
@@ -297,7 +312,7 @@ impl<'db> Inference<'db> {
             Some(code) => self.loop_body(callback, code, offer),
             None => self.callback(
                 callback,
-                if offer.result == Some(Type::BOOL) { "p" } else { "f" },
+                if matches!(offer.result, Some((Type::BOOL, _))) { "p" } else { "f" },
                 offer,
             ),
         }
@@ -315,7 +330,9 @@ impl<'db> Inference<'db> {
             Syntax::Closure(closure) => &body.closures[closure].code,
             Syntax::Local(local) => &body.closures[body.locals[local].function?].code,
             Syntax::Name(_) if method == ArrayMethod::Reduce => match self.meaning(callback)? {
-                Meaning::Symbol(Symbol::Decl(decl)) if decl.kind(self.db) == DeclKind::Function => {
+                Meaning::Symbol(Symbol::Decl(decl))
+                    if decl.kind(self.db) == DeclKind::Function && !self.cx.takes_numbers(decl) =>
+                {
                     &decl.body(self.db).code
                 }
                 _ => return None,
@@ -335,7 +352,7 @@ impl<'db> Inference<'db> {
         let at = self.origin(callback);
         let mut target = self.callback_target(callback, "")?;
         self.fit_parameters(&mut target, offer, at)?;
-        target.specialisation.result = offer.result.clone();
+        target.specialisation.result = offer.result.clone().map(|(ty, _)| ty);
         let copy = self.read_nested(&target, FunctionKind::LoopBody, code, at)?;
         self.fit_result(copy, offer, at)
     }

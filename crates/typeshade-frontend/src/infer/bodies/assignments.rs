@@ -1,8 +1,9 @@
 //! Assignments and increments. Whether their targets may be written is for `check` to say.
 
 use typeshade_diagnostics::Origin;
-use typeshade_ir::{Name, Scalar, Type};
+use typeshade_ir::{BinaryOp, Name, Scalar, Type};
 
+use super::coercion::hint_for;
 use super::inference::Inference;
 use super::members::Holder;
 use super::operators::shifts;
@@ -12,7 +13,8 @@ use crate::infer::context::Purpose;
 use crate::resolve::qualified_name;
 use crate::syntax::{self, DeclKind, ExprKind as Syntax, Operator};
 use crate::typed::{
-    Access, Accessor, AssignForm, Assignment, ExprId, ExprKind, Lane, Number, VariableKind, Yields,
+    Access, Accessor, AssignForm, Assignment, ExprId, ExprKind, Lane, Number, Spelling, Traits,
+    VariableKind, Yields,
 };
 
 impl<'db> Inference<'db> {
@@ -25,6 +27,11 @@ impl<'db> Inference<'db> {
             }
             Syntax::Update { target, op, .. } => {
                 let one = self.add_number(Number::new(1.0, false), at);
+                // A number that is only stepped is a whole value (Rule 5.1).
+                self.tree[one].kind = ExprKind::Number(Number {
+                    spelling: Spelling::Counted,
+                    ..Number::new(1.0, false)
+                });
                 self.assign(target, Some(Operator::Plain(op)), Operand::Typed(one), yields, at)
             }
             _ => Err(Reported),
@@ -52,10 +59,11 @@ impl<'db> Inference<'db> {
         if let Some(element) = self.narrow_element(target) {
             return self.assign_narrow(element, op, source, yields, at);
         }
+        let source = if op.is_none() { self.type_by_first_store(target, source)? } else { source };
         let ty = self.ty(target).clone();
         let lane = self.tree[target].lane;
         let outer = self.storing;
-        self.storing = self.unknown_of(target);
+        self.storing = self.open_number(target);
         let value = self.assigned_value(target, op, source, at);
         self.storing = outer;
         let (form, value) = value?;
@@ -97,8 +105,8 @@ impl<'db> Inference<'db> {
         at: Origin,
     ) -> Checked<(AssignForm, ExprId)> {
         let Some(op) = op else {
-            let hint = self.fixed_type(target).cloned();
-            return Ok((AssignForm::Plain, self.operand(source, hint.as_ref())?));
+            let hint = hint_for(self.ty(target), self.tree[target].lane).cloned();
+            return Ok((AssignForm::Plain, self.any_operand(source, hint.as_ref())?));
         };
         let old = self.getter_call(target).unwrap_or(target);
         let previous = self.add_open(
@@ -107,6 +115,12 @@ impl<'db> Inference<'db> {
             self.tree[old].lane,
             self.tree[old].origin,
         );
+        let falls_back = op == Operator::Coalesce
+            || matches!(op, Operator::Plain(op) if op.short_circuits() && *self.ty(previous) != Type::BOOL);
+        if let (true, Operand::Syntax(value)) = (falls_back, source) {
+            return Ok((AssignForm::Computed, self.fall_back(op, previous, value, None, at)?));
+        }
+        let previous = self.present(previous)?;
         let form = match op {
             Operator::Plain(op) if op.short_circuits() => {
                 self.coerce(previous, &Type::BOOL)?;
@@ -116,7 +130,7 @@ impl<'db> Inference<'db> {
                 ));
             }
             Operator::Plain(_) => AssignForm::Operator,
-            Operator::Power | Operator::UnsignedShift => AssignForm::Computed,
+            Operator::Power | Operator::UnsignedShift | Operator::Coalesce => AssignForm::Computed,
         };
         let is_number =
             matches!(self.ty(previous).lanes(), Some((_, lane)) if lane != Scalar::Bool);
@@ -126,7 +140,29 @@ impl<'db> Inference<'db> {
         let lane = self.lane_of(previous);
         let right =
             self.operand(source, lane.filter(|_| !shifts(op)).map(Type::Scalar).as_ref())?;
+        // A written step leaves a number what it is, so it is no reason for that to grow.
+        if let (Operator::Plain(op @ (BinaryOp::Add | BinaryOp::Subtract)), Some(unknown)) =
+            (op, self.open_number(previous))
+            && self.unplaced(right).is_some_and(|step| !step.is_inexact_quotient())
+        {
+            self.flow(right, unknown)?;
+            self.unknowns.bring(
+                unknown,
+                if op == BinaryOp::Subtract { Traits::DIFFERENCE } else { Traits::empty() },
+            );
+            return Ok((
+                form,
+                self.apply_operator(op, [previous, right], [false; 2], Lane::Open(unknown), at)?,
+            ));
+        }
         Ok((form, self.binary(op, previous, right, lane, at)?))
+    }
+
+    pub fn any_operand(&mut self, operand: Operand, hint: Option<&Type>) -> Checked<ExprId> {
+        match operand {
+            Operand::Syntax(expr) => self.any_expr(expr, hint),
+            Operand::Typed(value) => Ok(value),
+        }
     }
 
     pub fn operand(&mut self, operand: Operand, hint: Option<&Type>) -> Checked<ExprId> {
@@ -142,7 +178,7 @@ impl<'db> Inference<'db> {
         let (Syntax::Member(object, name, node), None) =
             (self.syntax(target), self.meaning(target))
         else {
-            return self.expr(target, None);
+            return self.any_expr(target, None);
         };
         let receiver = self.receiver(*object)?;
         let Some(holder) = self.holder(receiver, at)? else {
@@ -198,7 +234,7 @@ impl<'db> Inference<'db> {
         let argument =
             self.add_variable(name.clone(), ty.clone(), VariableKind::Held, Access::Shared, at);
         let value = self.read(argument, at);
-        let set = self.call(setter, &[], &[Operand::Typed(value)], None, at)?;
+        let set = self.call(setter, &[], &[Operand::Typed(value)], at)?;
         Ok(self.add_open(
             ExprKind::Accessor(Box::new(Accessor { object, get, set, argument })),
             ty,

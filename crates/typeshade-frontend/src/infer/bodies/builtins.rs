@@ -1,14 +1,15 @@
 //! Calls of WGSL's builtins, by the shape that the table gives each (Rule 9.2).
 
 use typeshade_diagnostics::{Code, Origin};
-use typeshade_ir::{Builtin, Domain, GlobalKind, Scalar, Shape, Type};
+use typeshade_ir::{Builtin, Domain, GlobalKind, Literal, Scalar, Shape, Type, eval};
 
 use super::inference::Inference;
 use super::target::ExprIds;
-use crate::faults::{Checked, OperationFault, Reported, WantedArgument};
-use crate::infer::unknowns::Accepts;
+use super::whole_numbers::rounds;
+use crate::faults::{Checked, NumberFault, OperationFault, Reported, WantedArgument};
+use crate::infer::unknowns::Role;
 use crate::syntax::{self, TypeRef};
-use crate::typed::{ExprId, ExprKind, Lane, Root};
+use crate::typed::{ExprId, ExprKind, Lane, Number, Root, Traits};
 
 fn arity(shape: Shape) -> usize {
     use Shape::*;
@@ -25,14 +26,15 @@ fn arity(shape: Shape) -> usize {
     })
 }
 
-fn accepts(domain: Domain) -> Accepts {
+/// What a builtin makes of numbers whose type nobody wrote.
+fn role_of(builtin: Builtin, domain: Domain) -> (Role, Traits) {
     match domain {
-        Domain::F32 => Accepts::Exactly(Scalar::F32),
-        Domain::Float => Accepts::Float,
-        Domain::Integer => Accepts::Integer,
-        Domain::Signed => Accepts::Signed,
-        Domain::Numeric => Accepts::Any,
-        Domain::Word => Accepts::Word,
+        // It is whole if its operands are, so it may be used as an integer.
+        _ if builtin == Builtin::Mod => (Role::Ordered, Traits::UNBOUNDED),
+        Domain::F32 | Domain::Float => (Role::Ordered, Traits::FRACTION),
+        Domain::Integer => (Role::Bits, Traits::COUNTED),
+        Domain::Signed => (Role::Ordered, Traits::NEGATIVE),
+        Domain::Numeric | Domain::Word => (Role::Ordered, Traits::empty()),
     }
 }
 
@@ -100,8 +102,17 @@ impl<'db> Inference<'db> {
         wanted: WantedArgument,
     ) -> Reported {
         let found = self.ty(operand).clone();
-        self.cx
-            .report(self.tree[operand].origin, OperationFault::Argument { builtin, found, wanted })
+        let target = match &wanted {
+            WantedArgument::Converted(ty)
+            | WantedArgument::Exactly(ty)
+            | WantedArgument::Alike(ty) => Some(ty.clone()),
+            _ => None,
+        };
+        let reported = self
+            .cx
+            .report(self.tree[operand].origin, OperationFault::Argument { builtin, found, wanted });
+        target.iter().for_each(|ty| self.offer_conversion(operand, ty));
+        reported
     }
 
     pub fn exactly(&mut self, builtin: Builtin, operands: &mut [ExprId], ty: &Type) -> Checked<()> {
@@ -145,16 +156,13 @@ impl<'db> Inference<'db> {
             return Err(self.bad_argument(builtin, operand, wanted));
         }
         let hint = hint.filter(|hint| domain.contains(*hint) && (!has_float || hint.is_float()));
-        let hint = hint.or((domain == Domain::F32).then_some(Scalar::F32));
         // A float beside an integer fits no overload; a whole number can only be out of range.
         let code = if has_peer && has_float { Code::BuiltinArgument } else { Code::TypeMismatch };
-        let earlier_uses = self.unknowns.requirements.len();
-        let lane = self.recoded(Code::TypeMismatch, code, |this| {
-            this.unify(operands, accepts(domain), hint)
+        let (role, own) = role_of(builtin, domain);
+        let lane = self.recoded(Code::TypeMismatch, code, |this| match domain {
+            Domain::F32 => this.give_lane(operands, role, Scalar::F32),
+            _ => this.combine(operands, role, own, hint),
         })?;
-        self.unknowns.requirements[earlier_uses..]
-            .iter_mut()
-            .for_each(|used| used.builtin = Some(builtin));
         let widest = operands
             .iter()
             .map(|operand| self.ty(*operand))
@@ -162,7 +170,9 @@ impl<'db> Inference<'db> {
         let ty = widest.unwrap_or(self.ty(operands[0])).clone();
         for (position, operand) in operands.iter_mut().enumerate() {
             let given = self.ty(*operand);
-            if *given == ty && ty.scalar().is_some_and(|lane| domain.contains(lane)) {
+            if *given == ty
+                && (lane != Lane::Fixed || ty.scalar().is_some_and(|lane| domain.contains(lane)))
+            {
                 continue;
             }
             if !may_be_scalar(builtin, position) || Some(given) != ty.part(0).as_ref() {
@@ -183,6 +193,15 @@ impl<'db> Inference<'db> {
         hint: Option<Scalar>,
         at: Origin,
     ) -> Checked<ExprId> {
+        if let Some(folded) = self.fold_builtin(builtin, operands, at) {
+            return folded;
+        }
+        if rounds(builtin)
+            && self.is_number(operands[0])
+            && !self.lane_of(operands[0]).is_some_and(Scalar::is_float)
+        {
+            return self.round(builtin, operands[0], at);
+        }
         let fixed = |ty| (ty, Lane::Fixed);
         let (ty, lane) = match builtin.shape() {
             Shape::Lanewise(_, domain) => self.alike(builtin, operands, domain, hint)?,
@@ -213,7 +232,7 @@ impl<'db> Inference<'db> {
                 let result = self.alike(builtin, operands, domain, None)?;
                 self.check_vector(builtin, operands[0]).map(|()| result)?
             }
-            Shape::Select => self.select(operands, hint)?,
+            Shape::Select => self.select(operands)?,
             Shape::Pack(lanes, lane) => self
                 .exactly(builtin, operands, &Type::Vector(lanes, lane))
                 .map(|()| fixed(Type::U32))?,
@@ -223,9 +242,7 @@ impl<'db> Inference<'db> {
             Shape::PackedDot(lane) => {
                 self.exactly(builtin, operands, &Type::U32).map(|()| fixed(Type::Scalar(lane)))?
             }
-            Shape::Split | Shape::OuterProduct => {
-                fixed(self.composite_result(builtin, operands, at)?)
-            }
+            Shape::Split | Shape::OuterProduct => fixed(self.composite_result(builtin, operands)?),
             Shape::Subgroup(collective) => {
                 self.subgroup_result(builtin, collective, operands, hint)?
             }
@@ -244,6 +261,36 @@ impl<'db> Inference<'db> {
             | Shape::Texture => fixed(self.result_by_first_operand(builtin, operands)?),
         };
         Ok(self.apply_builtin(builtin, operands, ty, lane, at))
+    }
+
+    /// A function of written numbers is another, as JavaScript computes it.
+    fn fold_builtin(
+        &mut self,
+        builtin: Builtin,
+        operands: &[ExprId],
+        at: Origin,
+    ) -> Option<Checked<ExprId>> {
+        let Shape::Lanewise(_, domain) = builtin.shape() else { return None };
+        let numbers = operands.iter().map(|operand| {
+            self.unplaced(*operand)
+                .filter(|number| !number.bitwise || number.value() < 2f64.powi(31))
+        });
+        let numbers: smallvec::SmallVec<[Number; 3]> = numbers.collect::<Option<_>>()?;
+        // Their operands have rules of their own, which `constants` checks.
+        if !domain.contains(Scalar::F64)
+            || matches!(builtin, Builtin::Clamp | Builtin::Mod | Builtin::Smoothstep)
+        {
+            return None;
+        }
+        let values: Vec<_> =
+            numbers.iter().map(|number| Literal::F64(number.value()).into()).collect();
+        let value = eval::builtin(builtin, &values, &Type::F64).literal()?.to_f64();
+        if !value.is_finite() && numbers.iter().all(|number| number.value().is_finite()) {
+            return Some(self.fail(at, NumberFault::NotFinite));
+        }
+        let is_float =
+            !rounds(builtin) && numbers.iter().any(|number| number.float) || value.fract() != 0.0;
+        Some(Ok(self.add_number(Number::new(value, is_float), at)))
     }
 
     pub fn check_vector(&mut self, builtin: Builtin, operand: ExprId) -> Checked<()> {
@@ -271,8 +318,8 @@ impl<'db> Inference<'db> {
         }
     }
 
-    fn select(&mut self, operands: &mut [ExprId], hint: Option<Scalar>) -> Checked<(Type, Lane)> {
-        let lane = self.unify(&mut operands[..2], Accepts::Any, hint)?;
+    fn select(&mut self, operands: &mut [ExprId]) -> Checked<(Type, Lane)> {
+        let lane = self.combine(&mut operands[..2], Role::Stored, Traits::empty(), None)?;
         let ty = self.ty(operands[0]).clone();
         let mask = self.concrete(operands[2])?;
         if ty.lanes().is_none() {
@@ -295,7 +342,7 @@ impl<'db> Inference<'db> {
             )?,
             _ => self.concrete(operand)?,
         };
-        self.require(operand, Accepts::Word);
+        self.declare_as_is(operand)?;
         let words = |ty: &Type| {
             ty.lanes()
                 .filter(|(_, lane)| !matches!(lane, Scalar::Bool | Scalar::F64 | Scalar::Narrow(_)))

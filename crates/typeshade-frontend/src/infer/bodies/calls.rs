@@ -12,14 +12,16 @@ use super::target::{
     Deferred, ExprIds, Instantiated, Operand, Target, TargetCode, arguments_of, plain_mode,
 };
 use crate::faults::{CallFault, Checked, ClassFault, DeclarationFault, Reported};
+use crate::infer::facts::Assumptions;
 use crate::infer::type_scope::TypeScope;
+use crate::infer::unknowns::Role;
 use crate::limits;
 use crate::resolve::predeclared::Predeclared;
 use crate::resolve::{Symbol, qualified_name};
 use crate::syntax::{self, Call, Decl, DeclKind, ExprKind as Syntax, TypeRef};
 use crate::typed::{
-    Callable, Def, ExprId, ExprKind, FailedCall, Instance, Lane, Member, Outcome, Specialisation,
-    VariableId, VariableKind, class_of,
+    Callable, Def, ExprId, ExprKind, FailedCall, Instance, Lane, Leaf, Member, NumberKind, Outcome,
+    ResultChoice, Specialisation, Traits, Uses, VariableId, VariableKind, class_of,
 };
 
 impl<'db> Inference<'db> {
@@ -48,7 +50,7 @@ impl<'db> Inference<'db> {
                 named => self.named_target(named, call.callee, at)?,
             },
         };
-        self.call(target, &call.type_args, &arguments_of(&call.args), hint, at)
+        self.call(target, &call.type_args, &arguments_of(&call.args), at)
     }
 
     fn named_target(
@@ -122,7 +124,7 @@ impl<'db> Inference<'db> {
         hint: Option<&Type>,
         at: Origin,
     ) -> Checked<ExprId> {
-        if let Syntax::New(list) = self.syntax(object)
+        if let Syntax::New(list) | Syntax::Call(list) = self.syntax(object)
             && name == "fill"
             && self.is_list_constructor(list)
         {
@@ -137,7 +139,7 @@ impl<'db> Inference<'db> {
                 }
                 DeclKind::Method => {
                     let target = self.member_target(&holder, member)?;
-                    self.call(target, &call.type_args, &arguments_of(&call.args), hint, at)
+                    self.call(target, &call.type_args, &arguments_of(&call.args), at)
                 }
                 _ => self.fail(name_at, ClassFault::NotAMethod { name: name.clone() }),
             };
@@ -146,14 +148,14 @@ impl<'db> Inference<'db> {
             Receiver::Named(Named::Predeclared(Predeclared::Console)) => {
                 self.console_call(name, &call.args, name_at, at)
             }
-            Receiver::Named(Named::Predeclared(Predeclared::List(None))) if name == "from" => {
-                self.array_from(call, hint, at)
+            Receiver::Named(Named::Predeclared(Predeclared::List(lane))) if name == "from" => {
+                self.array_from(call, lane, hint, at)
             }
             Receiver::Named(Named::Value(_)) if *self.syntax(object) == Syntax::This => {
                 self.fail(at, ClassFault::FieldTypedByMethod)
             }
             Receiver::Named(Named::Value(value)) => {
-                let array = self.concrete(value).map(|array| self.close_array(array))?;
+                let array = self.concrete(value)?;
                 self.array_call(array, name, call, hint, name_at, at)
             }
             _ => self
@@ -194,17 +196,25 @@ impl<'db> Inference<'db> {
             Callable::Instance(position)
         };
         self.answer.callees.push(instance);
-        let known = |result| Instantiated { callable, result, lane: Lane::Fixed, is_chosen: false };
-        if let Some(result) = self.written_result(def, target)? {
-            return Ok(known(result));
+        if let Some((result, lane)) = self.written_result(def, target)? {
+            return Ok(Instantiated::new(callable, result, lane));
         }
         let offered = inferred_result(db, instance);
         self.answer.budget.include(offered.budget, is_deeper);
         match (&offered.outcome, def) {
-            (Outcome::Known(result), _) if !offered.budget.is_endless => Ok(known(result.clone())),
-            (Outcome::Chosen, _) => Ok(Instantiated { is_chosen: true, ..known(Type::F32) }),
-            (Outcome::Follows(decl), _) => {
-                Ok(Instantiated { lane: self.lane_of_declared(Some(*decl)), ..known(Type::F32) })
+            (Outcome::Known(result, leaf), _) if !offered.budget.is_endless => {
+                let lane = self.lane_for(leaf, result);
+                Ok(Instantiated {
+                    is_inferred: true,
+                    ..Instantiated::new(callable, result.clone(), lane)
+                })
+            }
+            (Outcome::Number(number), _) => {
+                let lane = self.lane_of_kind(NumberKind::kept_in(number.lane));
+                Ok(Instantiated {
+                    number: Some(*number),
+                    ..Instantiated::new(callable, Type::Scalar(number.lane), lane)
+                })
             }
             (Outcome::Kernel, Def::Function(decl)) => {
                 self.fail(at, CallFault::KernelCalled { name: qualified_name(db, decl, '.') })
@@ -217,17 +227,34 @@ impl<'db> Inference<'db> {
     }
 
     /// The result of a call, if the callee's header tells it. Then the caller never waits for the body.
-    fn written_result(&mut self, def: Def<'db>, target: &Target<'db>) -> Checked<Option<Type>> {
+    fn written_result(
+        &mut self,
+        def: Def<'db>,
+        target: &Target<'db>,
+    ) -> Checked<Option<(Type, Lane)>> {
+        let mut leaf = Leaf::Declared;
         let result = match (def, &target.signature.result, target.owner) {
             (Def::Initialise, ..) => Type::Void,
             (Def::New, _, owner) => self.cx.shape(owner.ok_or(Reported)?.class)?.ty.clone(),
             (Def::Function(_), None, _) => return Ok(None),
-            (Def::Function(_), Some(written), _) => self.cx.resolve_type(&target.scope, written)?,
+            (Def::Function(_), Some(written), _) if written.is_nested_list() => return Ok(None),
+            (Def::Function(_), Some(written), _) => {
+                leaf = self.cx.leaf(&target.scope, written);
+                self.cx.resolve_type(&target.scope, written)?
+            }
         };
+        if leaf == Leaf::Number && matches!(result, Type::Scalar(_)) {
+            return Ok(None);
+        }
+        let lane = self.lane_for(&leaf, &result);
         let may_be_heir = matches!(def, Def::Function(_))
             && class_of(&result).is_some()
             && target.owner.is_some_and(|owner| owner.level > 0);
-        Ok((result == Type::Void || result.is_value() && !may_be_heir).then_some(result))
+        Ok((result == Type::Void || result.is_value() && !may_be_heir).then_some((result, lane)))
+    }
+
+    pub fn is_in_prelude(&self, decl: Decl<'db>) -> bool {
+        decl.file(self.db) == Assumptions::get(self.db).prelude(self.db)
     }
 
     pub fn call(
@@ -235,41 +262,151 @@ impl<'db> Inference<'db> {
         mut target: Target<'db>,
         type_args: &[TypeRef],
         args: &[Operand],
-        hint: Option<&Type>,
         at: Origin,
     ) -> Checked<ExprId> {
         let mut operands = ExprIds::from_iter(target.receiver);
         let open_type_args = self.arguments(&mut target, type_args, args, &mut operands, at)?;
-        let mut copy = self.instantiate(&target, at)?;
-        let mut chosen = None;
-        match hint.and_then(Type::scalar).filter(|lane| *lane != Scalar::Bool) {
-            _ if !copy.is_chosen => {}
-            Some(Scalar::F32) => {}
-            Some(lane) => {
-                target.specialisation.result = Some(Type::Scalar(lane));
-                copy = self.instantiate(&target, at)?;
-            }
-            None => chosen = Some(self.unknowns.fresh()),
-        }
-        let follows =
-            target.signature.result.as_ref().and_then(|result| open_type_args.unknown_for(result));
-        let lane = chosen.or(follows).map_or(copy.lane, Lane::Open);
-        let operands = self.tree.add_operands(&operands);
-        let kind = ExprKind::Call {
-            callee: copy.callable,
-            has_receiver: target.receiver.is_some(),
-            operands,
+        let first = usize::from(target.receiver.is_some());
+        let numbers: ExprIds = target
+            .specialisation
+            .numbers
+            .iter()
+            .map(|(position, _)| operands[first + *position as usize])
+            .collect();
+        let mut deferred = Deferred {
+            call: ExprId::at(0),
+            target,
+            type_args: Vec::new(),
+            numbers: Vec::new(),
+            result: None,
         };
-        let call = self.add_open(kind, copy.result, lane, at);
-        if chosen.is_some() || !open_type_args.0.is_empty() {
-            self.deferred.push(Deferred {
-                call,
-                target,
-                type_args: open_type_args.0,
-                result: chosen,
-            });
+        let copy = match deferred.target.code {
+            TargetCode::Declared(_) => self.declared_copy(&mut deferred, &numbers, at)?,
+            _ => {
+                let copy = self.instantiate(&deferred.target, at)?;
+                for (value, (position, _)) in
+                    numbers.iter().zip(&deferred.target.specialisation.numbers)
+                {
+                    self.coerce_to(*value, &Type::F32, copy.params[*position as usize])?;
+                }
+                copy
+            }
+        };
+        let follows = deferred
+            .target
+            .signature
+            .result
+            .as_ref()
+            .and_then(|result| open_type_args.unknown_for(result));
+        let lane = deferred.result.or(follows).map_or(copy.lane, Lane::Open);
+        let operands = self.tree.add_operands(&operands);
+        let kind = ExprKind::Call { callee: copy.callable, has_receiver: first == 1, operands };
+        let ty = self.shown(&copy.result, lane);
+        let call = self.add_open(kind, ty, lane, at);
+        if deferred.result.is_some() || !deferred.numbers.is_empty() || !open_type_args.0.is_empty()
+        {
+            self.deferred.push(Deferred { call, type_args: open_type_args.0, ..deferred });
         }
         Ok(call)
+    }
+
+    /// A first copy of a declared function, in which every `number` parameter is whole. It tells how
+    /// the result follows from the arguments, so that the real copy can wait for their types.
+    fn declared_copy(
+        &mut self,
+        call: &mut Deferred<'db>,
+        numbers: &[ExprId],
+        at: Origin,
+    ) -> Checked<Instantiated> {
+        let target = &mut call.target;
+        let is_exported = target.owner.is_none()
+            && target
+                .signature
+                .result
+                .as_ref()
+                .is_some_and(|written| self.cx.leaf(&target.scope, written) == Leaf::Number)
+            && target.scope.names.is_exported(self.db, target.scope.decl);
+        target.specialisation.number_result =
+            if is_exported { ResultChoice::Own } else { ResultChoice::ForHost };
+        let copy = self.instantiate(target, at)?;
+        target.specialisation.number_result = ResultChoice::ForHost;
+        if copy.is_inferred
+            && !numbers.is_empty()
+            && !matches!(copy.result, Type::Void | Type::BOOL)
+        {
+            for (value, (_, kind)) in numbers.iter().zip(&mut target.specialisation.numbers) {
+                let unknown = self.flow_into_new(*value, Role::Stored, Traits::empty())?;
+                *kind = self.unknowns.settle(unknown);
+            }
+            return self.instantiate(target, at);
+        }
+        call.result = copy.number.map(|number| {
+            let result = self.unknowns.fresh(Role::Call, number.traits);
+            self.unknowns.class(result).is_float_source = number.traits.contains(Traits::LOOSE);
+            result
+        });
+        for &value in numbers {
+            let is_written_whole = self.unplaced(value).is_some();
+            let argument = self.flow_into_new(
+                value,
+                Role::Stored,
+                if is_written_whole { Traits::COUNTED } else { Traits::empty() },
+            )?;
+            self.unknowns.class(argument).uses |= Uses::EXACT | Uses::FLOAT;
+            if let Some(result) =
+                call.result.filter(|_| copy.number.is_some_and(|number| number.follows_arguments))
+            {
+                self.unknowns.link(argument, result);
+            }
+            call.numbers.push(argument);
+        }
+        Ok(copy)
+    }
+
+    /// The copy of a declared function whose result is a number in a lane.
+    pub fn copy_giving(
+        &mut self,
+        target: &mut Target<'db>,
+        lane: Option<Scalar>,
+        at: Origin,
+    ) -> Checked<Instantiated> {
+        let copy = self.instantiate(target, at)?;
+        let Some(lane) = lane.filter(|lane| copy.number.is_some_and(|number| number.lane != *lane))
+        else {
+            return Ok(copy);
+        };
+        target.specialisation.number_result = ResultChoice::As(lane);
+        self.instantiate(target, at)
+    }
+
+    pub fn pick_copy(
+        &mut self,
+        Deferred { call, mut target, type_args, numbers, result }: Deferred<'db>,
+    ) {
+        for (name, unknown) in type_args {
+            let own = target.specialisation.type_args.iter_mut().chain(&mut target.scope.args);
+            for (_, ty) in own.filter(|(param, _)| *param == name) {
+                *ty = Type::Scalar(self.unknowns.lane(unknown));
+            }
+        }
+        for (argument, (_, kind)) in numbers.into_iter().zip(&mut target.specialisation.numbers) {
+            *kind = self.unknowns.kind(argument);
+            // It would be one more copy for a length than for a counter.
+            if *kind == NumberKind::Count {
+                *kind = NumberKind::Whole;
+                self.unknowns.class(argument).kind = Some(NumberKind::Whole);
+            }
+        }
+        target.specialisation.numbers.retain(|(_, kind)| *kind != NumberKind::Loose);
+        let lane = result.map(|unknown| self.unknowns.lane(unknown));
+        let picked = self.copy_giving(&mut target, lane, self.tree[call].origin);
+        match (picked, &mut self.tree[call].kind) {
+            (Ok(picked), ExprKind::Call { callee, .. }) => *callee = picked.callable,
+            (_, kind) => {
+                *kind = ExprKind::Broken;
+                self.tree.functions.iter_mut().take(1).for_each(|main| main.is_broken = true);
+            }
+        }
     }
 
     /// A call of the function that the caller passes for a parameter.
@@ -286,8 +423,8 @@ impl<'db> Inference<'db> {
                 CallFault::CallbackArgumentCount { given: args.len(), wanted: offer.params.len() },
             );
         }
-        let pass = |(arg, ty): (&syntax::ExprId, &Type)| {
-            self.expr_as(*arg, ty).map(|value| self.passed(value, plain_mode(ty)))
+        let pass = |(arg, (ty, lane)): (&syntax::ExprId, &(Type, Lane))| {
+            self.expr_for(*arg, ty, *lane).map(|value| self.passed(value, plain_mode(ty)))
         };
         let operands = args.iter().zip(&offer.params).map(pass).collect::<Checked<ExprIds>>()?;
         let operands = self.tree.add_operands(&operands);
@@ -296,6 +433,7 @@ impl<'db> Inference<'db> {
             has_receiver: false,
             operands,
         };
-        Ok(self.add(kind, offer.result.unwrap_or(Type::Void), at))
+        let (ty, lane) = offer.result.unwrap_or((Type::Void, Lane::Fixed));
+        Ok(self.add_open(kind, ty, lane, at))
     }
 }

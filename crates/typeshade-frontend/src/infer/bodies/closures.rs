@@ -8,16 +8,12 @@ use typeshade_ir::{Name, Type};
 
 use super::frame::{Binding, Frame, OpenFunction};
 use super::inference::Inference;
-use super::names::Named;
-use super::target::{Closure, ClosureCopy, Instantiated, Offer, Target, TargetCode, mode_of};
+use super::target::{Closure, ClosureCopy, Instantiated, Target, TargetCode};
 use crate::faults::{CallFault, Checked, NameFault, Reported};
-use crate::infer::unknowns::Accepts;
 use crate::limits;
-use crate::resolve::Symbol;
-use crate::syntax::{self, ClosureId, Code, DeclKind, ExprKind as Syntax, LocalId};
+use crate::syntax::{ClosureId, Code, LocalId};
 use crate::typed::{
-    Callable, Constancy, FunctionKind, Lane, Specialisation, StmtKind, Unknown, VariableId,
-    VariableKind,
+    Callable, Constancy, FunctionKind, Lane, Specialisation, StmtKind, VariableId, VariableKind,
 };
 
 impl<'db> Inference<'db> {
@@ -58,7 +54,8 @@ impl<'db> Inference<'db> {
             role,
             captures,
             this: self.frame.this.filter(|_| uses_this),
-            accumulator: None,
+            offered: Default::default(),
+            result_lane: Lane::Fixed,
         })
     }
 
@@ -136,12 +133,10 @@ impl<'db> Inference<'db> {
             function.home = self.function.home;
             function.is_kernel = true;
         }
-        let mut accumulator = None;
         let outer_entries = self.entered.len();
         if let TargetCode::Closure(closure) = &target.code {
             closure.captures.iter().for_each(|(local, binding)| frame.bind(*local, *binding));
             frame.this = closure.this;
-            accumulator = closure.accumulator;
             self.tree[id].captures = closure
                 .captures
                 .iter()
@@ -149,52 +144,41 @@ impl<'db> Inference<'db> {
                 .collect();
             self.entered.push((target.scope.decl, closure.id));
         }
-        let first_own = self.unknowns.next();
-        let has_signature = self.in_frame(frame, |this| {
+        let (params, has_signature) = self.in_frame(frame, |this| {
             this.nested_function(function, |this| {
-                let (body, signature) =
-                    this.block(|this| this.nested_code(target, code, accumulator, origin));
+                let (body, signature) = this.block(|this| this.nested_code(target, code, origin));
                 this.function.failures += u32::from(signature.is_err());
-                this.end_function(body) && signature.is_ok()
+                (
+                    std::mem::take(&mut this.function.passed),
+                    this.end_function(body) && signature.is_ok(),
+                )
             })
         });
         self.entered.truncate(outer_entries);
-        let lane = self.tree[id].result_lane;
-        let is_chosen = matches!(lane, Lane::Open(unknown) if self.is_free(unknown, first_own));
-        let result = self.tree[id].result.clone();
-        let lane = if is_chosen { Lane::Fixed } else { lane };
-        has_signature
-            .then_some(Instantiated { callable: Callable::Local(id), result, lane, is_chosen })
-            .ok_or(Reported)
+        let copy = Instantiated::new(
+            Callable::Local(id),
+            self.tree[id].result.clone(),
+            self.tree[id].result_lane,
+        );
+        has_signature.then_some(Instantiated { params, ..copy }).ok_or(Reported)
     }
 
-    fn nested_code(
-        &mut self,
-        target: &Target<'db>,
-        code: &'db Code,
-        accumulator: Option<Unknown>,
-        at: Origin,
-    ) -> Checked<()> {
-        let params = self.parameters(
-            target.signature,
-            &target.specialisation,
-            accumulator.map_or(Lane::Fixed, Lane::Open),
-        );
+    fn nested_code(&mut self, target: &Target<'db>, code: &'db Code, at: Origin) -> Checked<()> {
+        let (offered, result_lane) = match &target.code {
+            TargetCode::Closure(closure) => (&closure.offered[..], closure.result_lane),
+            _ => (&[][..], Lane::Fixed),
+        };
+        let params = self.parameters(target.signature, &target.specialisation, offered);
         let result = self
             .result_type(target.signature, &target.specialisation)
             .and_then(|()| self.check_result_type(at));
-        if let (Some(unknown), None) = (accumulator, &target.signature.result) {
-            self.function.result_lane = Lane::Open(unknown);
+        if result_lane != Lane::Fixed
+            && (target.signature.result.is_none() || self.function.result_lane != Lane::Fixed)
+        {
+            self.function.result_lane = result_lane;
         }
         self.code(code, result);
         params.and(result)
-    }
-
-    /// Whether nothing sways an unknown, and it has met none from before `first_own`.
-    fn is_free(&mut self, unknown: Unknown, first_own: Unknown) -> bool {
-        self.unknowns.leader(unknown) >= first_own
-            && self.unknowns.demands(unknown).is_empty()
-            && self.unknowns.follows(unknown).is_none()
     }
 
     /// The variable that a function must be handed, unless it knows the value.
@@ -202,7 +186,7 @@ impl<'db> Inference<'db> {
         let Binding::Variable(id) = binding else { return None };
         let variable = &self.tree[id];
         let is_known =
-            variable.constancy != Constancy::Varying && matches!(variable.ty, Type::Scalar(_));
+            variable.constancy == Constancy::Constant && matches!(variable.ty, Type::Scalar(_));
         (!is_known && variable.kind != VariableKind::Number).then_some(id)
     }
 
@@ -216,148 +200,15 @@ impl<'db> Inference<'db> {
         };
         if let Ok(target) = self.silently(|this| this.closure_target(id, "", at))
             && self.cx.stands_alone(&target.scope, target.signature)
+            && target
+                .signature
+                .params
+                .iter()
+                .all(|param| param.ty.is_some() || param.default.is_some())
             && let Ok(Instantiated { callable: Callable::Local(function), .. }) =
                 self.instantiate(&target, at)
         {
             self.push(StmtKind::Uncalled(function), at);
         }
-    }
-
-    /// The function that an argument names or spells, unless it is a parameter.
-    pub fn callback_target(&mut self, arg: syntax::ExprId, role: &str) -> Checked<Target<'db>> {
-        let at = self.origin(arg);
-        let named = match *self.syntax(arg) {
-            Syntax::Closure(closure) => return self.closure_target(closure, role, at),
-            Syntax::Local(local) if let Some(closure) = self.frame.body.locals[local].function => {
-                return self.closure_target(closure, role, at);
-            }
-            Syntax::Member(object, ref name, node) if self.meaning(arg).is_none() => {
-                let receiver = self.receiver(object)?;
-                if let Some(holder) =
-                    self.holder(receiver, at)?.filter(|holder| holder.object.is_none())
-                {
-                    let member = self.find_member(&holder, name, true, self.at(node))?;
-                    if member.kind == DeclKind::Method {
-                        return self.member_target(&holder, member);
-                    }
-                }
-                self.member(receiver, name, self.at(node), at)?
-            }
-            _ => self.named(arg)?,
-        };
-        match named {
-            Named::Symbol(Symbol::Decl(decl)) if decl.kind(self.db) == DeclKind::Function => {
-                self.function_target(decl, at)
-            }
-            Named::Predeclared(_) => self.fail(at, CallFault::BuiltinCallback),
-            _ => self.fail(at, CallFault::NotACallback),
-        }
-    }
-
-    /// The copy of the function that an argument names or spells, for a parameter called `role`.
-    pub fn callback(
-        &mut self,
-        arg: syntax::ExprId,
-        role: &str,
-        offer: &Offer,
-    ) -> Checked<Instantiated> {
-        let at = self.origin(arg);
-        if let Syntax::Local(local) = *self.syntax(arg)
-            && let Some(parameter) = self.callback_parameter(local)
-        {
-            let own = self.offers.get(&parameter).ok_or(Reported)?;
-            if !offer.params.starts_with(&own.params) {
-                return self.wrong_callback(offer, at);
-            }
-            let result = own.result.clone().unwrap_or(Type::Void);
-            let copy = Instantiated {
-                callable: Callable::Parameter(parameter),
-                result,
-                lane: Lane::Fixed,
-                is_chosen: false,
-            };
-            return self.fit_result(copy, offer, at);
-        }
-        let mut target = self.callback_target(arg, role)?;
-        self.fit_parameters(&mut target, offer, at)?;
-        let is_inline = matches!(self.syntax(arg), Syntax::Closure(_));
-        if (is_inline || offer.accumulator.is_some()) && target.signature.result.is_none() {
-            target.specialisation.result = offer.result.clone();
-        }
-        let mut copy = self.instantiate(&target, at)?;
-        if copy.is_chosen && matches!(offer.result, Some(Type::I32 | Type::U32 | Type::F64)) {
-            target.specialisation.result = offer.result.clone();
-            copy = self.instantiate(&target, at)?;
-        }
-        self.fit_result(copy, offer, at)
-    }
-
-    /// Checks that a function takes what it will be offered, and gives it the types that it lacks.
-    pub fn fit_parameters(
-        &mut self,
-        target: &mut Target<'db>,
-        offer: &Offer,
-        at: Origin,
-    ) -> Checked<()> {
-        let signature = target.signature;
-        if !self.cx.stands_alone(&target.scope, signature) {
-            return self.fail(at, CallFault::GenericCallback);
-        }
-        if signature.params.len() > offer.params.len() {
-            return self.wrong_callback(offer, at);
-        }
-        for (param, offered) in signature.params.iter().zip(&offer.params) {
-            if self.param_type(target, param, Some(offered), &[])? != *offered
-                || mode_of(param, offered).is_marked()
-            {
-                return self.wrong_callback(offer, at);
-            }
-        }
-        if signature.params.iter().any(|param| param.ty.is_none()) {
-            target.specialisation.param_types = offer.params[..signature.params.len()].to_vec();
-        }
-        if let TargetCode::Closure(closure) = &mut target.code {
-            closure.accumulator = offer.accumulator;
-        }
-        Ok(())
-    }
-
-    /// Checks that a function gives what is wanted.
-    pub fn fit_result(
-        &mut self,
-        copy: Instantiated,
-        offer: &Offer,
-        at: Origin,
-    ) -> Checked<Instantiated> {
-        match (&offer.result, copy.lane, offer.accumulator, &copy.result) {
-            (None | Some(Type::Void), ..) | (_, Lane::Open(_), Some(_), _) => {}
-            (Some(Type::Scalar(wanted)), Lane::Open(unknown), None, _) => {
-                self.unknowns.require(unknown, Accepts::Exactly(*wanted), at);
-            }
-            (_, _, Some(accumulator), Type::Scalar(given)) => {
-                self.unknowns.require(accumulator, Accepts::Exactly(*given), at)
-            }
-            (Some(wanted), _, _, given) if wanted == given => {}
-            _ => return self.wrong_callback(offer, at),
-        }
-        Ok(copy)
-    }
-
-    /// The result of a function, for a use that cannot wait for an unknown.
-    pub fn closed_result(&mut self, copy: &Instantiated, at: Origin) -> Type {
-        match copy.lane {
-            Lane::Open(unknown) => Type::Scalar(self.force(unknown, at)),
-            _ => copy.result.clone(),
-        }
-    }
-
-    fn wrong_callback<T>(&mut self, offer: &Offer, at: Origin) -> Checked<T> {
-        self.fail(
-            at,
-            CallFault::WrongCallback {
-                offered: offer.params.clone(),
-                result: offer.result.clone(),
-            },
-        )
     }
 }

@@ -1,6 +1,5 @@
 //! Builtins that make a struct or a matrix of floats: `frexp`, `modf` and `outerProduct` (Rule 9.2).
 
-use typeshade_diagnostics::Origin;
 use typeshade_ir::{Builtin, Domain, Scalar, Type};
 
 use super::inference::Inference;
@@ -9,12 +8,7 @@ use crate::typed::{ExprId, Lane};
 
 impl Inference<'_> {
     /// The type of the result. It has no open lane, so those of the operands are decided here.
-    pub fn composite_result(
-        &mut self,
-        builtin: Builtin,
-        operands: &mut [ExprId],
-        at: Origin,
-    ) -> Checked<Type> {
+    pub fn composite_result(&mut self, builtin: Builtin, operands: &mut [ExprId]) -> Checked<Type> {
         let mut types = Vec::new();
         for operand in operands.chunks_mut(1) {
             let (ty, lane) = self.alike(builtin, operand, Domain::Float, None)?;
@@ -22,7 +16,9 @@ impl Inference<'_> {
                 self.check_vector(builtin, operand[0])?;
             }
             types.push(match lane {
-                Lane::Open(unknown) => ty.with_scalar(self.force(unknown, at)),
+                Lane::Open(_) => {
+                    self.declare_as_is(operand[0]).map(|value| self.ty(value).clone())?
+                }
                 _ => ty,
             });
         }

@@ -3,6 +3,7 @@
 use typeshade_diagnostics::Origin;
 use typeshade_ir::{Scalar, Type};
 
+use super::coercion::hint_for;
 use super::frame::{Binding, Constructing, Frame};
 use super::generics::Evidence;
 use super::inference::Inference;
@@ -14,8 +15,8 @@ use crate::infer::type_scope::TypeScope;
 use crate::resolve::Symbol;
 use crate::syntax::{self, Call, Decl, DeclKind, ExprKind as Syntax, members};
 use crate::typed::{
-    Applied, Construction, Def, ExprId, FunctionId, FunctionKind, Lane, Member, Owner,
-    Specialisation, StmtKind, class_of,
+    Applied, Construction, Def, ExprId, FunctionId, FunctionKind, Member, Owner, Specialisation,
+    StmtKind, class_of,
 };
 
 static NO_PARAMETERS: syntax::Signature = syntax::Signature {
@@ -164,7 +165,7 @@ impl<'db> Inference<'db> {
             self.note_use(constructor, owner.class, at);
         }
         let target = self.constructor_target(Def::New, owner, None)?;
-        self.call(target, &[], &args, None, at)
+        self.call(target, &[], &args, at)
     }
 
     /// Reads the building of an object, or the part of that which `super(...)` stands for.
@@ -191,7 +192,7 @@ impl<'db> Inference<'db> {
         self.function.result = Some(if makes_object { ty.clone() } else { Type::Void });
         let signature =
             written.map_or(&NO_PARAMETERS, |written| &written.decl.header(db).signature);
-        let params = self.parameters(signature, specialisation, Lane::Fixed);
+        let params = self.parameters(signature, specialisation, &[]);
         self.declare_receiver(ty);
         let has_base = level.level + 1 < levels;
         self.function.constructing = Some(Constructing { level, called_super: !has_base });
@@ -223,7 +224,7 @@ impl<'db> Inference<'db> {
             if this.constructor_of(base)?.is_some() || !call.args.is_empty() {
                 let receiver = this.frame.this.map(|object| this.read(object, at));
                 let target = this.constructor_target(Def::Initialise, base, receiver)?;
-                let call = this.call(target, &[], &arguments_of(&call.args), None, at)?;
+                let call = this.call(target, &[], &arguments_of(&call.args), at)?;
                 this.push(StmtKind::Eval(call), at);
             } else {
                 let levels = this.cx.lineage(base.class.decl(this.db))?.levels.len() as u16;
@@ -284,14 +285,7 @@ impl<'db> Inference<'db> {
         frame.this = self.frame.this;
         self.in_frame(frame, |this| {
             this.set_field(owner.class, field.name(db), field.origin(), |this, hint| {
-                let value = this.expr(value, hint)?;
-                // A field without a type took the one that this value was assumed to have.
-                if let (Some(unknown), None) =
-                    (this.unknown_of(value), &field.header(db).signature.result)
-                {
-                    this.rely_on(unknown);
-                }
-                Ok(value)
+                this.any_expr(value, hint)
             });
         });
     }
@@ -306,12 +300,10 @@ impl<'db> Inference<'db> {
         let set = || {
             let object = self.read(self.frame.this.ok_or(Reported)?, at);
             let field = self.field(object, class, name, at)?;
-            let ty = self.fixed_type(field).cloned();
-            let value = value(self, ty.as_ref())?;
-            let value = match (self.unknown_of(field), ty) {
-                (Some(unknown), _) => self.join(unknown, value)?,
-                (None, ty) => self.coerce_declared(value, &ty.ok_or(Reported)?)?,
-            };
+            let ty = self.ty(field).clone();
+            let lane = self.tree[field].lane;
+            let value = value(self, hint_for(&ty, lane))?;
+            let value = self.coerce_declared(value, &ty, lane)?;
             self.push(StmtKind::Initialise { field, value }, at);
             Ok(())
         };

@@ -1,14 +1,15 @@
 //! Casts, and the constructors of vectors and matrices.
 
 use typeshade_diagnostics::Origin;
-use typeshade_ir::{Scalar, Type};
+use typeshade_ir::{BinaryOp, Builtin, Scalar, Type, with_stack};
 
 use super::inference::Inference;
 use super::target::ExprIds;
 use crate::faults::{Checked, OperationFault};
+use crate::infer::unknowns::Role;
 use crate::resolve::predeclared::Numeric;
 use crate::syntax::{self, Call};
-use crate::typed::{ExprId, ExprKind, Lane, Number};
+use crate::typed::{ExprId, ExprKind, Lane, Number, Traits, Uses};
 
 impl<'db> Inference<'db> {
     pub fn construct_numeric(
@@ -34,6 +35,19 @@ impl<'db> Inference<'db> {
         if let Some(number) = self.unplaced(value) {
             return self.cast_number(value, number, to, at);
         }
+        if let Some(unknown) = self.open_number(value) {
+            let width = if to == Scalar::F64 { Uses::F64 } else { Uses::empty() };
+            self.unknowns.class(unknown).uses |=
+                Uses::EXACT | width | if to == Scalar::U32 { Uses::U32 } else { Uses::empty() };
+            match self.tree[value].kind {
+                ExprKind::Binary(BinaryOp::Divide, ..) if to.is_integer() => {
+                    return self
+                        .round(Builtin::Trunc, value, at)
+                        .map(|whole| self.convert(whole, to));
+                }
+                _ => self.truncate_quotients(value),
+            }
+        }
         match self.ty(value) {
             Type::Scalar(_) if self.lane_of(value) == Some(to) => Ok(value),
             Type::Scalar(_) => {
@@ -41,6 +55,25 @@ impl<'db> Inference<'db> {
             }
             found => self.fail(at, OperationFault::CastOfNoScalar { to, found: found.clone() }),
         }
+    }
+
+    /// Rule 7.2, row 35.
+    fn truncate_quotients(&mut self, id: ExprId) {
+        let Some(unknown) =
+            self.open_number(id).filter(|_| !self.traits(id).intersects(Traits::FLOATS))
+        else {
+            return;
+        };
+        let operands = match self.tree[id].kind {
+            ExprKind::Binary(op, left, right) if op.is_arithmetic() => [left, right],
+            ExprKind::Unary(_, operand) => return self.truncate_quotients(operand),
+            _ => return,
+        };
+        // An operand shows the unknown of its operation. Its own is where its conversion starts.
+        let own = self.own_unknown(id).unwrap_or(unknown);
+        let class = self.unknowns.class(own);
+        class.is_cast = class.role == Role::Quotient;
+        with_stack(|| operands.into_iter().for_each(|operand| self.truncate_quotients(operand)));
     }
 
     fn cast_number(

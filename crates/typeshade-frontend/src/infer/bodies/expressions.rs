@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 use typeshade_diagnostics::Origin;
 use typeshade_ir::{Shape, Type, with_stack};
 
+use super::coercion::{hint_for, is_numeric};
 use super::inference::Inference;
 use super::narrow::is_narrow_integer;
 use crate::faults::{Checked, ClassFault, Fault, NameFault, OperationFault, Reported};
@@ -11,16 +12,22 @@ use crate::syntax::{self, ExprKind as Syntax};
 use crate::typed::{ExprId, ExprKind, Lane, Number, Spelling, Yields};
 
 impl<'db> Inference<'db> {
-    /// Types an expression that must give a value. `hint` is the type that its position expects.
+    /// Types an expression that must give a plain value. `hint` is the type that its position expects.
     #[inline]
     pub fn expr(&mut self, expr: syntax::ExprId, hint: Option<&Type>) -> Checked<ExprId> {
-        let value = self.open_expr(expr, hint)?;
-        Ok(self.close_array(value))
+        let value = self.any_expr(expr, hint)?;
+        let value = self.present(value)?;
+        match (self.tree[value].lane, self.ty(value)) {
+            (Lane::Choice(_), Type::Scalar(_)) => {
+                self.fail(self.origin(expr), OperationFault::Text)
+            }
+            _ => Ok(value),
+        }
     }
 
-    /// As [`Self::expr`], for a position that can take an array of open numbers.
+    /// As [`Self::expr`], for a position that can also take an optional or a string.
     #[inline]
-    pub fn open_expr(&mut self, expr: syntax::ExprId, hint: Option<&Type>) -> Checked<ExprId> {
+    pub fn any_expr(&mut self, expr: syntax::ExprId, hint: Option<&Type>) -> Checked<ExprId> {
         let value = self.expr_or_nothing(expr, hint.filter(|ty| !is_narrow_integer(ty)))?;
         if matches!(self.ty(value), Type::Void) {
             Err(self.no_value(expr, value))
@@ -41,19 +48,19 @@ impl<'db> Inference<'db> {
     }
 
     pub fn expr_as(&mut self, expr: syntax::ExprId, ty: &Type) -> Checked<ExprId> {
-        let value = self.open_expr(expr, Some(ty))?;
-        self.coerce(value, ty)
+        self.expr_for(expr, ty, Lane::Fixed)
+    }
+
+    /// Types an expression for a place, which may be open.
+    pub fn expr_for(&mut self, expr: syntax::ExprId, ty: &Type, lane: Lane) -> Checked<ExprId> {
+        let value = self.any_expr(expr, hint_for(ty, lane))?;
+        self.coerce_to(value, ty, lane)
     }
 
     /// Types an expression with no expectation.
     pub fn typed(&mut self, expr: syntax::ExprId) -> Checked<ExprId> {
         let value = self.expr(expr, None)?;
         self.concrete(value)
-    }
-
-    pub fn condition(&mut self, expr: syntax::ExprId) -> Checked<ExprId> {
-        let value = self.expr(expr, None)?;
-        self.coerce(value, &Type::BOOL)
     }
 
     pub fn expr_or_nothing(
@@ -135,18 +142,44 @@ impl<'db> Inference<'db> {
                 return self.value_of(named, expr);
             }
             Syntax::Bool(value) => return Ok(self.boolean(*value, at)),
-            Syntax::Index(base, index) => return self.index(*base, *index, at),
-            Syntax::Unary(op, operand) => {
-                let operand = self.expr(*operand, hint)?;
-                return self.prefix(*op, operand, at);
+            Syntax::Index(base, index) => {
+                let base = self.expr(*base, None)?;
+                return self.index_into(base, *index, at);
+            }
+            Syntax::Unary(op, operand) => return self.prefix_expr(*op, *operand, hint, at),
+            Syntax::Absent => return Ok(self.absent(at)),
+            Syntax::Text(text) => return self.text(text, at),
+            Syntax::Present(operand) => {
+                return self.any_expr(*operand, hint).and_then(|value| self.present(value));
+            }
+            Syntax::Chain(whole) => {
+                let outer = self.chained.take();
+                let value = self.chain(*whole, at);
+                self.chained = outer;
+                return value;
+            }
+            Syntax::IfPresent(_) => {
+                return self
+                    .chained
+                    .filter(|(link, _)| *link == expr)
+                    .map(|(_, value)| value)
+                    .ok_or(Reported);
             }
             Syntax::Conditional(test, yes, no) => {
                 return self.conditional([*test, *yes, *no], hint, at);
             }
             Syntax::New(call) => return self.new_expr(call, hint, at),
-            Syntax::Array(elements) => return self.array_literal(elements, hint, at),
-            Syntax::Object(properties) => return self.object_literal(properties, hint, at),
-            Syntax::Claim(operand, ty) => return self.claim(*operand, ty, at),
+            Syntax::Array(elements) => {
+                return self.array_literal(elements, hint.map(|ty| ty.payload().unwrap_or(ty)), at);
+            }
+            Syntax::Object(properties) => {
+                return self.object_literal(
+                    properties,
+                    hint.map(|ty| ty.payload().unwrap_or(ty)),
+                    at,
+                );
+            }
+            Syntax::Claim(operand, ty) => return self.claim(*operand, ty),
             Syntax::Update { prefix: false, .. } => return self.assignment(expr, Yields::OldValue),
             Syntax::Assign(..) | Syntax::Update { .. } => {
                 return self.assignment(expr, Yields::NewValue);
@@ -157,7 +190,6 @@ impl<'db> Inference<'db> {
             Syntax::Comma(parts) => return self.comma(parts, hint, at),
             Syntax::Missing | Syntax::Number(_) => return Err(Reported),
             Syntax::Closure(_) => NameFault::FunctionAsValue.into(),
-            Syntax::Text(_) => OperationFault::Text.into(),
             Syntax::Template(_) => OperationFault::Template.into(),
             Syntax::Spread(_) => OperationFault::StraySpread.into(),
             Syntax::Super => ClassFault::SuperAsValue.into(),
@@ -166,20 +198,13 @@ impl<'db> Inference<'db> {
     }
 
     /// `operand as T`, after which the type counts as written.
-    fn claim(
-        &mut self,
-        operand: syntax::ExprId,
-        written: &syntax::TypeRef,
-        at: Origin,
-    ) -> Checked<ExprId> {
-        let ty = self.resolve_type(written)?;
-        let value = self.expr_as(operand, &ty)?;
-        Ok(match (self.tree[value].lane, &ty) {
-            (Lane::Open(_), Type::Scalar(_)) => {
-                self.derive(ExprKind::Convert(value), ty, Lane::Fixed, at)
-            }
-            _ => value,
-        })
+    fn claim(&mut self, operand: syntax::ExprId, written: &syntax::TypeRef) -> Checked<ExprId> {
+        let (ty, lane) = self.written_type(written)?;
+        if matches!(lane, Lane::Open(_)) && is_numeric(&ty) {
+            return self.expr(operand, None);
+        }
+        let value = self.any_expr(operand, Some(&ty))?;
+        self.coerce_declared(value, &ty, lane)
     }
 
     fn comma(

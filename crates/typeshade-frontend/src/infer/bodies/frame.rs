@@ -8,7 +8,7 @@ use crate::infer::type_scope::TypeScope;
 use crate::resolve::Names;
 use crate::resolve::predeclared::MathFunction;
 use crate::syntax::{Body, LocalId};
-use crate::typed::{FunctionId, Lane, Owner, VariableId};
+use crate::typed::{ExprId, FunctionId, Lane, Owner, VariableId};
 
 /// What a source local stands for.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -116,8 +116,16 @@ pub struct OpenFunction<'db> {
     pub is_kernel: bool,
     /// Whether the code being read is sure to run when a top-level statement of a kernel does.
     pub at_kernel_top: bool,
-    /// Whether it has made its one unsized array (Rule 8.23).
-    pub has_made_list: bool,
+    /// The element of a written result without a length, which the returned value gives its own.
+    pub result_list: Option<(Type, Lane)>,
+    /// The `return`s of `undefined` that came before any with a value.
+    pub absent_returns: Vec<ExprId>,
+    /// Whether it has no written result, and some `return` gives `undefined`.
+    pub may_return_absent: bool,
+    /// Where the arguments of its parameters go.
+    pub passed: SmallVec<[Lane; 4]>,
+    /// The array that it made and returns (Rule 8.23).
+    pub returned_list: Option<VariableId>,
     pub constructing: Option<Constructing<'db>>,
     pub jumps: SmallVec<[JumpTarget; 2]>,
     /// The number of its statements and conditions that have had an error.
@@ -137,7 +145,11 @@ impl OpenFunction<'_> {
             is_entry: false,
             is_kernel: false,
             at_kernel_top: false,
-            has_made_list: false,
+            result_list: None,
+            absent_returns: Vec::new(),
+            may_return_absent: false,
+            passed: SmallVec::new(),
+            returned_list: None,
             constructing: None,
             jumps: SmallVec::new(),
             failures: 0,

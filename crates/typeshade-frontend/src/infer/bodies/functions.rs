@@ -1,17 +1,16 @@
-//! The start and the end of a function: its parameters and its result (Rules 8.8, 8.19 and 8.22).
+//! The start and the end of a function: its role and its written result (Rules 8.19 and 8.22).
 
 use typeshade_diagnostics::Origin;
 use typeshade_ir::{Contents, TextureClass, Type};
 
-use super::frame::{Binding, OpenFunction, ResultUse};
+use super::frame::{OpenFunction, ResultUse};
 use super::inference::Inference;
-use super::target::{Offer, Target, TargetCode, mode_of};
-use crate::faults::{CallFault, Checked, ClassFault, Reported, StatementFault};
+use crate::faults::{CallFault, Checked, Reported};
 use crate::output_names::RECEIVER;
-use crate::syntax::{self, Code, Decl, DeclKind, ExprKind as Syntax, Param, Pattern, Signature};
+use crate::syntax::{self, Code, Decl, ExprKind as Syntax, Pattern, Signature};
 use crate::typed::{
-    Access, Block, Def, ExprId, ExprKind, Function, FunctionId, FunctionKind, Instance, Lane, Mode,
-    Outcome, Owner, Specialisation, StmtKind, VariableId, VariableKind, class_of,
+    Access, Block, Def, Function, FunctionId, FunctionKind, Instance, Lane, Leaf, NumberKind,
+    NumberResult, Outcome, Owner, ResultChoice, Specialisation, VariableId, VariableKind, class_of,
 };
 
 /// Whether every `return` of a body, and there is one, is `return this`.
@@ -80,19 +79,15 @@ impl<'db> Inference<'db> {
     }
 
     /// What a call of the instance gives, once the unknowns are solved.
-    pub fn outcome(&mut self) -> Outcome<'db> {
+    pub fn outcome(&mut self, number: Option<NumberResult>) -> Outcome {
         let main = &self.tree[FunctionId::MAIN];
-        match (&main.kind, main.result_lane) {
+        let is_written = self.frame.types.decl.header(self.db).signature.result.is_some();
+        match (&main.kind, number) {
             (FunctionKind::Kernel, _) => Outcome::Kernel,
             // The use that decides it may be in a statement with an error.
-            (_, Lane::Open(_)) if main.is_broken => Outcome::Failed,
-            (_, Lane::Open(unknown)) if let Some(decl) = self.unknowns.follows(unknown) => {
-                Outcome::Follows(decl)
-            }
-            (_, Lane::Open(unknown)) if self.unknowns.demands(unknown).is_empty() => {
-                Outcome::Chosen
-            }
-            _ => Outcome::Known(main.result.clone()),
+            (_, Some(_)) if main.is_broken && !is_written => Outcome::Failed,
+            (_, Some(number)) => Outcome::Number(number),
+            _ => Outcome::Known(main.result.clone(), self.leaf_of(main.result_lane)),
         }
     }
 
@@ -111,7 +106,7 @@ impl<'db> Inference<'db> {
             self.declare_receiver(ty);
         }
         self.function.is_entry = !header.decorators.is_empty() && header.stage().is_some();
-        let params = self.parameters(&header.signature, specialisation, Lane::Fixed);
+        let params = self.parameters(&header.signature, specialisation, &[]);
         let result = self.result_type(&header.signature, specialisation);
         if let Some(owner) = owner.filter(|owner| owner.level > 0) {
             self.inherit_result(decl, owner)?;
@@ -143,122 +138,35 @@ impl<'db> Inference<'db> {
         *self.frame.this.insert(receiver)
     }
 
-    /// Declares the parameters. One that has an error is poisoned, so that the body is still read.
-    pub fn parameters(
-        &mut self,
-        signature: &'db Signature,
-        specialisation: &Specialisation,
-        first_lane: Lane,
-    ) -> Checked<()> {
-        let mut whole = Ok(());
-        for (position, param) in signature.params.iter().enumerate() {
-            let local = param.local.ok_or(Reported)?;
-            match self.parameter(signature, position, local, specialisation) {
-                Ok(variable) => {
-                    self.tree[variable].lane = if position == 0 { first_lane } else { Lane::Fixed };
-                    self.function.params.push(variable);
-                }
-                Err(reported) => {
-                    self.frame.bind(local, Binding::Poisoned);
-                    whole = Err(reported);
-                }
-            }
-        }
-        whole
-    }
-
-    fn parameter(
-        &mut self,
-        signature: &'db Signature,
-        position: usize,
-        local: syntax::LocalId,
-        specialisation: &Specialisation,
-    ) -> Checked<VariableId> {
-        let param = &signature.params[position];
-        if let Some(written) = self.cx.function_type(&self.frame.types, param) {
-            // Neither the host nor an assignment can pass a function.
-            let is_setter = self.function.id == FunctionId::MAIN
-                && self.frame.types.decl.kind(self.db) == DeclKind::Setter;
-            if self.function.is_entry || is_setter {
-                return self.fail(self.at(param.node), CallFault::EntryTakesFunction);
-            }
-            let scope = written.alias.as_ref().unwrap_or(&self.frame.types);
-            let params = written
-                .params
-                .iter()
-                .map(|ty| self.cx.resolve_value_type(scope, ty))
-                .collect::<Checked<_>>()?;
-            let result = Some(self.cx.resolve_type(scope, written.result)?);
-            let variable =
-                self.bind_variable(local, Type::Void, VariableKind::Callback, Access::Parameter);
-            self.offers.insert(variable, Offer { params, result, accumulator: None });
-            return Ok(variable);
-        }
-        let written = match &param.ty {
-            Some(written) => self.resolve_type(written)?,
-            None => self.param_type(
-                &self.own_target(signature),
-                param,
-                specialisation.param_types.get(position),
-                &[],
-            )?,
-        };
-        let mode = mode_of(param, &written);
-        let sized = specialisation.sized_lists.iter().find(|(at, _)| *at as usize == position);
-        let access = match written.is_value() {
-            false if param.ty.as_ref().is_some_and(syntax::TypeRef::is_readonly) => {
-                Access::Readonly
-            }
-            false if sized.is_some() => Access::List,
-            false => Access::Fresh,
-            true if mode != Mode::Copy || self.frame.body.locals[local].assigned => {
-                Access::Variable
-            }
-            true => Access::Parameter,
-        };
-        self.read_plain_default(param, &written);
-        let ty = sized.map_or(written, |(_, list)| list.clone());
-        Ok(self.bind_variable(local, ty, VariableKind::Parameter(mode), access))
-    }
-
-    /// The function that is being read, as the target of a call from its own text.
-    fn own_target(&self, signature: &'db Signature) -> Target<'db> {
-        Target {
-            code: TargetCode::Enclosing,
-            signature,
-            scope: self.frame.types.clone(),
-            owner: self.frame.owner,
-            receiver: None,
-            specialisation: Specialisation::default(),
-        }
-    }
-
-    /// Each call reads a default anew; a plain one is checked even if none does.
-    fn read_plain_default(&mut self, param: &Param, ty: &Type) {
-        let is_plain = |default: &_| {
-            matches!(self.syntax(*default), Syntax::Number(_) | Syntax::Bool(_) | Syntax::Name(_))
-        };
-        if let Some(default) = param.default.filter(is_plain).filter(|_| ty.is_value()) {
-            self.function.failures += u32::from(self.expr_as(default, ty).is_err());
-        }
-    }
-
     pub fn result_type(
         &mut self,
         signature: &'db Signature,
         specialisation: &Specialisation,
     ) -> Checked<()> {
-        let function = &mut self.function;
-        match (&signature.result, &specialisation.result) {
-            (Some(written), _) => {
-                function.result = Some(self.cx.resolve_type(&self.frame.types, written)?)
+        if let Some(written) = signature.result.as_ref().filter(|written| !written.is_nested_list())
+        {
+            let ty = self.cx.resolve_type(&self.frame.types, written)?;
+            let leaf = self.cx.leaf(&self.frame.types, written);
+            let is_for_host = specialisation.number_result == ResultChoice::ForHost
+                && self.function.id == FunctionId::MAIN
+                && (self.function.is_entry
+                    || self.frame.types.names.is_exported(self.db, self.frame.types.decl));
+            let is_open = leaf == Leaf::Number && matches!(ty, Type::Scalar(_)) && !is_for_host;
+            let lane = if is_open { self.open_result() } else { self.lane_for(&leaf, &ty) };
+            if is_unsized_array(&ty) {
+                self.function.result_list = Some((ty, lane));
+            } else {
+                self.function.result = Some(ty);
+                self.function.result_lane = lane;
             }
-            (None, Some(imposed)) => {
-                function.result = Some(imposed.clone());
-                function.result_use =
-                    if *imposed == Type::Void { ResultUse::Dropped } else { ResultUse::Imposed };
-            }
-            (None, None) => {}
+        } else if let Some(imposed) = &specialisation.result {
+            self.function.result = Some(imposed.clone());
+            self.function.result_use =
+                if *imposed == Type::Void { ResultUse::Dropped } else { ResultUse::Imposed };
+        }
+        if let ResultChoice::As(lane) = specialisation.number_result {
+            self.function.result = Some(Type::Scalar(lane));
+            self.function.result_lane = self.lane_of_kind(NumberKind::kept_in(lane));
         }
         Ok(())
     }
@@ -280,7 +188,6 @@ impl<'db> Inference<'db> {
         let result = self.function.result.as_ref();
         let has_parallel_data = has_faulty_type
             || params().any(|param| is_parallel(&param.ty))
-            || result.is_some_and(is_unsized_array)
             || !specialisation.sized_lists.is_empty();
         let is_kernel = self.frame.owner.is_none()
             && !self.function.is_entry
@@ -288,7 +195,9 @@ impl<'db> Inference<'db> {
             && specialisation.result.is_none()
             && params().all(|param| param.kind != VariableKind::Callback)
             && (has_parallel_data
-                || result.is_none() && decl.header(db).exported && self.returns_made_array())
+                || result.is_none()
+                    && self.frame.types.names.is_exported(db, decl)
+                    && self.returns_made_array())
             && self.frame.types.names.is_exported(db, decl);
         if is_kernel {
             self.tree[FunctionId::MAIN].kind = FunctionKind::Kernel;
@@ -311,27 +220,49 @@ impl<'db> Inference<'db> {
         )
     }
 
-    /// Whether the body ends by returning a list that it makes with a parameter in its length.
+    /// Whether the body ends by returning a list whose length only the run knows.
     fn returns_made_array(&mut self) -> bool {
         let Code::Block(statements) = &self.frame.body.code else { return false };
-        let Some(syntax::StmtKind::Return(Some(result))) = statements.last().map(|last| &last.kind)
+        let Some(&syntax::StmtKind::Return(Some(result))) =
+            statements.last().map(|last| &last.kind)
         else {
             return false;
         };
-        let Syntax::Local(result) = *self.syntax(*result) else { return false };
+        let Syntax::Local(local) = *self.syntax(result) else {
+            return self.has_run_time_length(result);
+        };
         statements.iter().any(|statement| match statement.kind {
-            syntax::StmtKind::Let(Pattern::Declare(local), _, Some(value)) if local == result => {
-                self.new_list_call(value).is_some_and(|list| {
-                    list.args.iter().any(|length| self.names_parameter(*length))
-                })
+            syntax::StmtKind::Let(Pattern::Declare(declared), _, Some(value))
+                if declared == local =>
+            {
+                let local = &self.frame.body.locals[local];
+                local.grows && !local.shrinks || self.has_run_time_length(value)
             }
             _ => false,
         })
     }
 
+    fn has_run_time_length(&mut self, list: syntax::ExprId) -> bool {
+        self.written_length(list).is_some_and(|length| self.names_parameter(length))
+    }
+
     fn names_parameter(&self, expr: syntax::ExprId) -> bool {
         typeshade_ir::with_stack(|| match self.syntax(expr) {
-            Syntax::Local(local) => matches!(self.frame.binding(*local), Binding::Variable(_)),
+            Syntax::Local(local) => {
+                let mut first_value = None;
+                self.frame.body.code.for_each_statement(|statement| match statement.kind {
+                    syntax::StmtKind::Let(Pattern::Declare(declared), _, value)
+                        if declared == *local =>
+                    {
+                        first_value = value
+                    }
+                    _ => {}
+                });
+                let is_earlier = |value: &syntax::ExprId| {
+                    *value < expr && self.frame.body.locals[*local].constant
+                };
+                first_value.filter(is_earlier).is_none_or(|value| self.names_parameter(value))
+            }
             Syntax::Binary(_, left, right) => {
                 self.names_parameter(*left) || self.names_parameter(*right)
             }
@@ -345,6 +276,11 @@ impl<'db> Inference<'db> {
         if written_result.is_err() {
             self.function.result_use = ResultUse::Faulty;
             self.function.failures += 1;
+        }
+        if self.function.result.is_none() && self.frame.body.has_absent {
+            code.for_each_statement(|statement| {
+                self.function.may_return_absent |= matches!(statement.kind, syntax::StmtKind::Return(Some(value)) if *self.syntax(value) == Syntax::Absent)
+            });
         }
         let outcome = match *code {
             Code::Block(ref statements) => return self.statements(statements),
@@ -363,78 +299,6 @@ impl<'db> Inference<'db> {
         self.function.failures += u32::from(outcome.is_err());
     }
 
-    pub fn return_statement(&mut self, value: Option<syntax::ExprId>, at: Origin) -> Checked<()> {
-        let function = &self.function;
-        let returned = match value {
-            Some(value) if function.result_use == ResultUse::Faulty => {
-                self.silently(|this| this.expr_or_nothing(value, None)).and(Err(Reported))
-            }
-            Some(value) if function.is_loop_body() && function.result_use == ResultUse::Dropped => {
-                self.effect(value).map(|()| None)
-            }
-            Some(value)
-                if function.constructing.is_some() && *self.syntax(value) != Syntax::This =>
-            {
-                self.expr(value, None)
-                    .and_then(|_| self.fail(at, ClassFault::ConstructorReturnsValue))
-            }
-            _ if function.constructing.is_some() || function.result_use == ResultUse::Faulty => {
-                Ok(None)
-            }
-            _ => self.returned_value(value, at),
-        };
-        self.function.has_return = true;
-        // After an error the statement still ends its path, so that no more errors follow.
-        self.push(StmtKind::Return(returned.unwrap_or(None)), at);
-        returned.map(drop)
-    }
-
-    fn returned_value(
-        &mut self,
-        value: Option<syntax::ExprId>,
-        at: Origin,
-    ) -> Checked<Option<ExprId>> {
-        let is_fixed = self.function.result_lane == Lane::Fixed;
-        let hint = self.function.result.clone().filter(|ty| *ty != Type::Void && is_fixed);
-        let value = value.map(|value| self.expr_or_nothing(value, hint.as_ref())).transpose()?;
-        let is_dropped = |value: &ExprId| {
-            *self.ty(*value) == Type::Void || self.function.result_use == ResultUse::Dropped
-        };
-        let Some(value) = value.filter(|value| !is_dropped(value)) else {
-            // Rule 7.2, row 26.
-            if let Some(dropped) = value.filter(|value| self.unplaced(*value).is_none()) {
-                self.push(StmtKind::Eval(dropped), at);
-            }
-            let is_wrong_callback =
-                self.function.result_use == ResultUse::Imposed && !self.function.has_return;
-            return match self.function.result.get_or_insert(Type::Void).clone() {
-                Type::Void => Ok(None),
-                ty => self.fail(at, StatementFault::ReturnsNothing { ty, is_wrong_callback }),
-            };
-        };
-        let value = match self.function.result.clone() {
-            Some(Type::Void) => return self.fail(at, StatementFault::ReturnsValue),
-            Some(ty) => self.coerce_to(value, &ty, self.function.result_lane)?,
-            None if self.unplaced(value).is_some_and(|number| !number.float)
-                && !self.function.is_entry =>
-            {
-                let unknown = self.unknowns.fresh();
-                self.join(unknown, value)?
-            }
-            None => self.concrete(value).map(|value| self.close_array(value))?,
-        };
-        let ty = self.ty(value);
-        let is_made = matches!(self.tree[value].kind, ExprKind::Variable(made) if self.tree[made].kind == VariableKind::Local);
-        if !(ty.is_value() || is_made && self.function.at_kernel_top) {
-            return self.fail(at, StatementFault::CannotReturn { ty: ty.clone() });
-        }
-        if self.function.result.is_none() {
-            self.function.result = Some(ty.clone());
-            self.function.result_lane = self.tree[value].lane;
-        }
-        Ok(Some(value))
-    }
-
     /// Reads a function inside this one, and then goes on with this one.
     pub fn nested_function<R>(
         &mut self,
@@ -443,11 +307,9 @@ impl<'db> Inference<'db> {
     ) -> R {
         let outer = std::mem::replace(&mut self.function, function);
         let storing = self.storing.take();
-        let initializer = self.initializer;
         let outcome = typeshade_ir::with_stack(|| read(self));
         self.function = outer;
         self.storing = storing;
-        self.initializer = initializer;
         outcome
     }
 }

@@ -9,7 +9,7 @@ use crate::faults::{CallFault, Checked};
 use crate::infer::type_scope::TypeScope;
 use crate::resolve::{Space, Symbol};
 use crate::syntax::{Decl, Param, TypeKind, TypeParam, TypeRef};
-use crate::typed::{Lane, Unknown, class_of};
+use crate::typed::{Lane, Unknown, Uses, class_of};
 
 /// Whether a written type names one of some type parameters.
 fn mentions(written: &TypeRef, is_wanted: &dyn Fn(&str) -> bool) -> bool {
@@ -106,12 +106,9 @@ impl<'db> Inference<'db> {
                 pending.bind(scope, name, actual)
             }
             (TypeKind::Readonly(inner), _) => self.match_type(pending, scope, inner, actual),
-            (TypeKind::Unsized(element), Type::Array(array)) => self.match_type(
-                pending,
-                scope,
-                element,
-                &super::narrow::read_type(array.element.clone()),
-            ),
+            (TypeKind::Unsized(element), _) if let Some(given) = actual.element() => {
+                self.match_type(pending, scope, element, &super::narrow::read_type(given.clone()))
+            }
             (TypeKind::Tuple(parts) | TypeKind::Named(_, _, parts), Type::Array(array)) => {
                 parts
                     .iter()
@@ -154,8 +151,8 @@ impl<'db> Inference<'db> {
             *arg = Operand::Typed(value);
             let actual = match (evidence, self.tree[value].lane, self.unplaced(value)) {
                 (Evidence::Typed, Lane::Fixed, _) => self.ty(value).clone(),
-                (Evidence::Open, Lane::Open(unknown), _) => {
-                    Type::Scalar(self.force(unknown, self.tree[value].origin))
+                (Evidence::Open, Lane::Open(_) | Lane::Choice(_), _) => {
+                    self.declare_as_is(value).map(|value| self.ty(value).clone())?
                 }
                 (Evidence::WrittenNumbers, _, Some(number)) => Type::Scalar(number.default_type()),
                 _ => continue,
@@ -191,12 +188,14 @@ impl<'db> Inference<'db> {
         let mut open = OpenTypeArgs::default();
         for (param, arg) in signature.params.iter().zip(&*args) {
             if let Operand::Typed(value) = *arg
-                && let Some(unknown) = self.unknown_of(value)
+                && self.open_number(value).is_some()
                 && pending.holds_up(param.ty.as_ref())
                 && let Some(name) =
                     param.ty.as_ref().and_then(bare_name).filter(|name| can_wait_for(target, name))
             {
                 pending.bind(&mut target.scope, name, &Type::F32);
+                let unknown = self.unknowns.stored();
+                self.unknowns.class(unknown).uses |= Uses::EXACT;
                 open.0.push((name.clone(), unknown));
             }
         }

@@ -1,10 +1,13 @@
 //! The state of typing one instance, and the ways to add to its tree.
 
+use std::sync::Arc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use typeshade_diagnostics::{Code, Origin};
 use typeshade_ir::{Name, Type};
 
 use super::frame::{Frame, OpenFunction};
+use super::open_numbers::Conversion;
 use super::target::{ClosureCopy, Deferred, Instantiated, Offer};
 use crate::faults::{Checked, Fault};
 use crate::infer::context::{Context, Purpose};
@@ -23,6 +26,16 @@ pub struct Inference<'db> {
     /// The answer, but for its tree and its findings.
     pub answer: Inferred<'db>,
     pub unknowns: Unknowns<'db>,
+    pub conversions: Vec<Conversion>,
+    /// The products that have no declared operand.
+    pub open_products: FxHashSet<Origin>,
+    /// Each `number` parameter, with the unknown of what is passed for it.
+    pub number_parameters: Vec<(VariableId, Unknown)>,
+    pub choice_positions: FxHashMap<Arc<[Name]>, u32>,
+    /// The variables that their first store will give a type, each with the first node that may read it.
+    pub waiting: FxHashMap<VariableId, usize>,
+    /// The `?.` that was passed last, with the value before it.
+    pub chained: Option<(syntax::ExprId, ExprId)>,
     pub deferred: Vec<Deferred<'db>>,
     pub frame: Frame<'db>,
     pub function: OpenFunction<'db>,
@@ -39,8 +52,6 @@ pub struct Inference<'db> {
     pub offers: FxHashMap<VariableId, Offer>,
     /// The defaults that are being read.
     pub defaults: Vec<Origin>,
-    /// The initializer of the declaration that was begun last.
-    pub initializer: Option<Origin>,
     /// The type of the place that the value being read is assigned to, if that is open.
     pub storing: Option<Unknown>,
     /// The expression that failed last.
@@ -57,6 +68,12 @@ impl<'db> Inference<'db> {
             tree: Tree::with_capacity(frame.body.exprs.len(), frame.body.locals.len()),
             answer: Inferred::default(),
             unknowns: Unknowns::default(),
+            conversions: Vec::new(),
+            open_products: FxHashSet::default(),
+            number_parameters: Vec::new(),
+            choice_positions: FxHashMap::default(),
+            waiting: FxHashMap::default(),
+            chained: None,
             deferred: Vec::new(),
             frame,
             function: OpenFunction::new(FunctionId::MAIN),
@@ -67,7 +84,6 @@ impl<'db> Inference<'db> {
             called: FxHashSet::default(),
             offers: FxHashMap::default(),
             defaults: Vec::new(),
-            initializer: None,
             storing: None,
             last_failed: None,
             pending: Vec::new(),
@@ -123,6 +139,14 @@ impl<'db> Inference<'db> {
         self.cx.resolve_value_type(&self.frame.types, written)
     }
 
+    /// A written type, with the lane of a value that has settled on it.
+    pub fn written_type(&mut self, written: &TypeRef) -> Checked<(Type, Lane)> {
+        let ty = self.resolve_type(written)?;
+        let leaf = self.cx.leaf(&self.frame.types, written);
+        let lane = self.lane_for(&leaf, &ty);
+        Ok((ty, lane))
+    }
+
     pub fn in_frame<R>(&mut self, frame: Frame<'db>, read: impl FnOnce(&mut Self) -> R) -> R {
         let outer = std::mem::replace(&mut self.frame, frame);
         let outcome = read(self);
@@ -165,7 +189,7 @@ impl<'db> Inference<'db> {
     pub fn derive(&mut self, kind: ExprKind, ty: Type, lane: Lane, origin: Origin) -> ExprId {
         let id = self.add_open(kind, ty, lane, origin);
         let mut constancy =
-            if lane == Lane::Fixed { Constancy::Constant } else { Constancy::Unsolved };
+            if matches!(lane, Lane::Open(_)) { Constancy::Unsolved } else { Constancy::Constant };
         self.tree.for_each_constant_operand(id, |operand| {
             constancy = constancy.max(self.tree[operand].constancy)
         });
@@ -177,8 +201,33 @@ impl<'db> Inference<'db> {
     }
 
     pub fn construct(&mut self, ty: Type, parts: &[ExprId], at: Origin) -> ExprId {
+        self.construct_open(ty, Lane::Fixed, parts, at)
+    }
+
+    pub fn construct_open(&mut self, ty: Type, lane: Lane, parts: &[ExprId], at: Origin) -> ExprId {
         let parts = self.tree.add_operands(parts);
-        self.derive(ExprKind::Construct(parts), ty, Lane::Fixed, at)
+        let ty = self.shown(&ty, lane);
+        self.derive(ExprKind::Construct(parts), ty, lane, at)
+    }
+
+    /// The first use of a value that is evaluated once. It must be lowered before the others.
+    pub fn share(&mut self, value: ExprId) -> ExprId {
+        self.derive(
+            ExprKind::Share(value),
+            self.ty(value).clone(),
+            self.tree[value].lane,
+            self.tree[value].origin,
+        )
+    }
+
+    /// A later use of what [`Self::share`] evaluated.
+    pub fn again(&mut self, value: ExprId) -> ExprId {
+        self.derive(
+            ExprKind::Again(value),
+            self.ty(value).clone(),
+            self.tree[value].lane,
+            self.tree[value].origin,
+        )
     }
 
     /// Stands for an expression with an error, so that the statement around it is still read.
@@ -203,6 +252,7 @@ impl<'db> Inference<'db> {
             lane: Lane::Fixed,
             constancy: Constancy::Varying,
             initial: None,
+            passed_as: None,
             function: self.function.home,
             origin,
         });
@@ -223,6 +273,7 @@ impl<'db> Inference<'db> {
             lane: *lane,
             constancy: if has_name { *constancy } else { Constancy::Varying },
             initial: Some(value),
+            passed_as: None,
             function,
             origin: *origin,
         };

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use typeshade_ir::{Type, Value};
 
+use super::coercion::is_numeric;
 use super::frame::Frame;
 use super::inference::Inference;
 use crate::constants;
@@ -11,7 +12,7 @@ use crate::faults::{Checked, Reported};
 use crate::infer::context::{Context, Purpose};
 use crate::infer::type_scope::TypeScope;
 use crate::syntax::{self, DeclKind};
-use crate::typed::{ExprId, Lane, Number, Owner, Tree};
+use crate::typed::{ExprId, Lane, Leaf, Number, Owner, Traits, Tree};
 
 /// What such an expression comes to.
 pub struct Initial {
@@ -19,37 +20,67 @@ pub struct Initial {
     pub value: Option<Value>,
     /// Set if it is a written number that nothing gave a type.
     pub number: Option<Number>,
+    pub leaf: Leaf,
+    /// What its numbers are made from, if nothing gave them a type.
+    pub traits: Option<Traits>,
     pub tree: Tree,
     pub root: ExprId,
 }
 
-impl Initial {
-    /// Whether the uses of a variable that starts with it decide the variable's type (Rule 5.1).
-    pub fn is_open(&self) -> bool {
-        self.number.is_some_and(|number| !number.float && !number.bitwise)
-    }
+/// What is known of such an expression before its unknowns are solved.
+pub struct Typed {
+    root: ExprId,
+    number: Option<Number>,
+    leaf: Leaf,
+    traits: Option<Traits>,
 }
 
 impl<'db> Inference<'db> {
-    fn initial(
-        &mut self,
-        expr: syntax::ExprId,
-        expected: Option<&Type>,
-    ) -> Checked<(ExprId, Option<Number>)> {
+    fn initial(&mut self, expr: syntax::ExprId, expected: Option<&Type>) -> Checked<Typed> {
         if let Some(earlier_fields) = self.frame.types.this.clone() {
             self.declare_receiver(earlier_fields);
         }
         if self.purpose == Some(Purpose::FieldType)
             && let Some(ty) = self.constructed_type(expr)
         {
-            return Ok((self.construct(ty?, &[], self.origin(expr)), None));
+            return Ok(Typed {
+                root: self.construct(ty?, &[], self.origin(expr)),
+                number: None,
+                leaf: Leaf::Declared,
+                traits: None,
+            });
         }
-        let value = self.expr(expr, expected)?;
-        let number = self.tree.number(value).filter(|_| self.tree[value].lane == Lane::Unplaced);
-        match expected {
-            Some(ty) => Ok((self.coerce_declared(value, ty)?, None)),
-            None => Ok((self.concrete(value)?, number)),
+        let written = self
+            .frame
+            .types
+            .decl
+            .header(self.db)
+            .signature
+            .result
+            .as_ref()
+            .filter(|_| self.purpose != Some(Purpose::Attribute));
+        let leaf = written.map(|written| self.cx.leaf(&self.frame.types, written));
+        let value = self.any_expr(expr, expected)?;
+        if let Some(ty) = expected {
+            let leaf = leaf.unwrap_or_default();
+            let lane = if is_numeric(ty) && leaf == Leaf::Number {
+                Lane::Fixed
+            } else {
+                self.lane_for(&leaf, ty)
+            };
+            return Ok(Typed {
+                root: self.coerce_declared(value, ty, lane)?,
+                number: None,
+                leaf,
+                traits: None,
+            });
         }
+        let number = self.unplaced(value);
+        let leaf = self.leaf_of(self.tree[value].lane);
+        let traits =
+            (leaf == Leaf::Number && is_numeric(self.ty(value))).then(|| self.traits(value));
+        let root = if number.is_some() { self.concrete(value)? } else { self.settle(value)? };
+        Ok(Typed { root, number, leaf, traits })
     }
 }
 
@@ -61,7 +92,7 @@ impl<'db> Context<'db> {
         expr: syntax::ExprId,
         expected: Option<&Type>,
         purpose: Purpose,
-    ) -> (Tree, Checked<(ExprId, Option<Number>)>) {
+    ) -> (Tree, Checked<Typed>) {
         let db = self.db;
         let is_static = scope.decl.kind(db) == DeclKind::Field && purpose == Purpose::Constant;
         let class = scope.decl.parent(db).filter(|_| is_static);
@@ -84,11 +115,11 @@ impl<'db> Context<'db> {
         purpose: Purpose,
     ) -> Checked<Initial> {
         let (tree, typed) = self.initial_tree(scope, expr, expected, purpose);
-        let (root, number) = typed?;
+        let Typed { root, number, leaf, traits } = typed?;
         let value = (purpose != Purpose::FieldType)
             .then(|| tree.value(root))
             .flatten()
             .map(Cow::into_owned);
-        Ok(Initial { ty: tree.ty(root).clone(), value, number, tree, root })
+        Ok(Initial { ty: tree.ty(root).clone(), value, number, leaf, traits, tree, root })
     }
 }

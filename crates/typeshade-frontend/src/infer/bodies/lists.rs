@@ -1,19 +1,19 @@
-//! Array literals, and JavaScript's ways to make a list (Rule 7.2, rows 8 and 9).
+//! Array literals and tuples (Rule 7.2, row 8; Rule 4.11).
 
 use typeshade_diagnostics::Origin;
-use typeshade_ir::{Literal, Scalar, Type};
+use typeshade_ir::Type;
 
 use super::inference::Inference;
-use crate::faults::{Checked, OperationFault, Reported};
-use crate::resolve::predeclared::Predeclared;
-use crate::syntax::{self, Call, ExprKind as Syntax, Property};
-use crate::typed::{ArrayMethod, ExprId, ExprKind, Lane, Number};
+use super::target::Operand;
+use crate::faults::{Checked, OperationFault};
+use crate::syntax::{self, Call, ExprKind as Syntax};
+use crate::typed::{ExprId, ExprKind, Lane, Leaf, is_tuple, tuple_type};
 
-/// The longest repetition of one constant that is spelled out instead of looped.
-const SPELLED_OUT: u32 = 16;
-
-fn element_of(hint: Option<&Type>) -> Option<Type> {
-    hint.filter(|ty| matches!(ty, Type::Array(_)))?.part(0)
+/// A part of a literal: one value, or a spread list whose length only the run knows.
+#[derive(Clone, Copy)]
+pub enum Piece {
+    One(ExprId),
+    Many(ExprId),
 }
 
 impl<'db> Inference<'db> {
@@ -24,23 +24,29 @@ impl<'db> Inference<'db> {
         positions: impl IntoIterator<Item = u32>,
     ) -> Vec<ExprId> {
         let at = self.tree[whole].origin;
-        let mut shared = None;
-        let part = |position| {
-            let kind = shared.map_or(ExprKind::Share(whole), ExprKind::Again);
-            let base = self.derive(kind, self.ty(whole).clone(), Lane::Fixed, at);
-            shared.get_or_insert(base);
+        let part = |(number, position)| {
+            let base = if number == 0 { self.share(whole) } else { self.again(whole) };
             self.part(base, position, at)
         };
-        positions.into_iter().map(part).collect()
+        positions.into_iter().enumerate().map(part).collect()
+    }
+
+    /// The number of elements of a sized array, a vector, a matrix or a tuple.
+    pub fn fixed_length(&self, list: ExprId) -> Option<u32> {
+        let ty = self.ty(list);
+        ty.part_count().filter(|_| !matches!(ty, Type::Struct(_)) || is_tuple(self.db, ty))
+    }
+
+    pub fn elements_of(&mut self, list: ExprId) -> Checked<Vec<ExprId>> {
+        match self.fixed_length(list) {
+            Some(length) => Ok(self.parts_of(list, 0..length)),
+            None => self.fail(self.tree[list].origin, OperationFault::SpreadOfNoArray),
+        }
     }
 
     /// The elements of the operand of `...`.
     pub fn spread(&mut self, operand: syntax::ExprId) -> Checked<Vec<ExprId>> {
-        let list = self.typed(operand)?;
-        match self.ty(list).part_count().filter(|_| !matches!(self.ty(list), Type::Struct(_))) {
-            Some(length) => Ok(self.parts_of(list, 0..length)),
-            None => self.fail(self.origin(operand), OperationFault::SpreadOfNoArray),
-        }
+        self.typed(operand).and_then(|list| self.elements_of(list))
     }
 
     pub fn array_literal(
@@ -49,200 +55,134 @@ impl<'db> Inference<'db> {
         hint: Option<&Type>,
         at: Origin,
     ) -> Checked<ExprId> {
-        let mut element = element_of(hint);
-        let mut parts = Vec::with_capacity(elements.len());
-        for &written in elements {
-            let first_new = parts.len();
-            match self.syntax(written) {
-                Syntax::Spread(list) => parts.append(&mut self.spread(*list)?),
-                _ => parts.push(self.expr(written, element.as_ref())?),
-            }
-            element = element.or_else(|| self.fixed_type(*parts.get(first_new)?).cloned());
+        if let Some(tuple) = hint
+            .filter(|ty| is_tuple(self.db, ty) && ty.part_count() == Some(elements.len() as u32))
+        {
+            let element = |(written, position): (&syntax::ExprId, u32)| {
+                let (ty, lane) = self.part_type(tuple, Lane::Fixed, position);
+                self.expr_for(*written, &ty, lane)
+            };
+            let parts = elements.iter().zip(0..).map(element).collect::<Checked<Vec<_>>>()?;
+            return Ok(self.construct(tuple.clone(), &parts, at));
         }
-        match (hint, &element) {
-            (Some(Type::Array(wanted)), Some(element))
-                if wanted.length.is_none() && parts.is_empty() =>
-            {
-                let ty = self.made_list_type(element.clone(), at)?;
-                let parts = self.tree.add_operands(&[]);
-                return Ok(self.add(ExprKind::Construct(parts), ty, at));
+        let element = hint.and_then(Type::element);
+        let mut pieces = Vec::with_capacity(elements.len());
+        let mut peer = None;
+        for &written in elements {
+            let Syntax::Spread(list) = *self.syntax(written) else {
+                let value = self.any_expr(written, element.or(peer.as_ref()))?;
+                peer = peer.or_else(|| self.fixed_type(value).cloned());
+                pieces.push(Piece::One(value));
+                continue;
+            };
+            let list = self.typed(list)?;
+            match self.fixed_length(list) {
+                None if self.ty(list).element().is_some() => pieces.push(Piece::Many(list)),
+                _ => pieces.extend(self.elements_of(list)?.into_iter().map(Piece::One)),
             }
-            (Some(Type::Array(wanted)), _)
+        }
+        let values = pieces
+            .iter()
+            .map(|piece| if let Piece::One(value) = piece { Some(*value) } else { None });
+        let Some(mut parts) = values.collect::<Option<Vec<_>>>() else {
+            return self.joined(&pieces, at);
+        };
+        match hint {
+            Some(stack) if stack.stack_items().is_some() => {
+                return self.stack_of(stack, &parts, at);
+            }
+            Some(Type::Array(wanted)) if wanted.length.is_none() && parts.is_empty() => {
+                return self.stack_of(
+                    &Type::stack(wanted.element.clone(), crate::limits::STACK_CAPACITY),
+                    &[],
+                    at,
+                );
+            }
+            Some(Type::Array(wanted))
                 if let Some(wanted) =
                     wanted.length.filter(|length| *length as usize != parts.len()) =>
             {
                 return self.fail(at, OperationFault::ListLength { given: parts.len(), wanted });
             }
-            (_, None) if parts.is_empty() => return self.fail(at, OperationFault::EmptyList),
             _ => {}
         }
-        let unknown =
-            parts.iter().find_map(|part| self.unknown_of(*part)).filter(|_| element.is_none());
+        // Strings and optional numbers have a lane that only their position knows.
+        let Some(element) = element.filter(|element| {
+            element.payload().is_none() && !parts.iter().any(|part| self.texts_of(*part).is_some())
+        }) else {
+            return self.list_of(parts, at);
+        };
         for part in &mut parts {
-            *part = match (&element, unknown) {
-                (Some(ty), _) => self.coerce_declared(*part, ty)?,
-                (None, Some(unknown)) => self.join(unknown, *part)?,
-                (None, None) => self.coerce(*part, &Type::F32)?,
-            };
+            *part = self.coerce_declared(*part, element, Lane::Fixed)?;
         }
-        let element = element.unwrap_or(Type::F32);
+        self.array_of(element.clone(), Lane::Fixed, &parts, at)
+    }
+
+    /// An array of values, or a tuple if they are of different kinds.
+    pub fn list_of(&mut self, mut parts: Vec<ExprId>, at: Origin) -> Checked<ExprId> {
+        if parts.is_empty() {
+            return self.fail(at, OperationFault::EmptyList);
+        }
+        let kind = |part: &ExprId| {
+            (
+                self.is_number(*part),
+                std::mem::discriminant(self.ty(*part)),
+                self.texts_of(*part).is_some(),
+            )
+        };
+        let mut present = parts.iter().filter(|part| {
+            self.tree[**part].kind != ExprKind::Absent && self.ty(**part).payload().is_none()
+        });
+        if present.next().map(kind).is_some_and(|first| present.any(|part| kind(part) != first)) {
+            return self.tuple_of(parts, at);
+        }
+        let (element, lane) = self.common_type(&mut parts, None)?;
+        self.array_of(element, lane, &parts, at)
+    }
+
+    fn array_of(
+        &mut self,
+        element: Type,
+        lane: Lane,
+        parts: &[ExprId],
+        at: Origin,
+    ) -> Checked<ExprId> {
         if !element.is_value() {
             return self.fail(at, OperationFault::ListOfNoValues { element });
         }
         let ty = self.cx.array_type(element, Some(parts.len() as u32), at)?;
-        let parts = self.tree.add_operands(&parts);
-        Ok(self.derive(ExprKind::Construct(parts), ty, unknown.map_or(Lane::Fixed, Lane::Open), at))
+        Ok(self.construct_open(ty, lane, parts, at))
     }
 
-    /// The type of an unsized array that a kernel function makes and returns (Rule 8.23).
-    fn made_list_type(&mut self, element: Type, at: Origin) -> Checked<Type> {
-        if !self.function.at_kernel_top
-            || self.initializer != Some(at)
-            || self.function.has_made_list
-        {
-            return self.fail(at, OperationFault::LengthAtRunTime);
+    /// A value as the field of a struct that has no declaration.
+    pub fn as_field(&mut self, value: ExprId) -> Checked<(ExprId, Type, Leaf)> {
+        let value = self.widened_choice(value).and_then(|value| self.settle(value))?;
+        if !self.ty(value).is_value() {
+            return self.fail(
+                self.tree[value].origin,
+                OperationFault::ListOfNoValues { element: self.ty(value).clone() },
+            );
         }
-        self.function.has_made_list = true;
-        self.cx.array_type(element, None, at)
+        Ok((value, self.ty(value).clone(), self.leaf_of(self.tree[value].lane)))
     }
 
-    /// Whether `new` names `Array` or a typed array.
-    pub fn is_list_constructor(&mut self, call: &Call) -> bool {
-        matches!(self.predeclared(call.callee), Some(Predeclared::List(_)))
+    pub fn tuple_of(&mut self, parts: Vec<ExprId>, at: Origin) -> Checked<ExprId> {
+        let fields =
+            parts.into_iter().map(|part| self.as_field(part)).collect::<Checked<Vec<_>>>()?;
+        let parts: Vec<_> = fields.iter().map(|(value, ..)| *value).collect();
+        let ty = self.cx.within_limits(
+            tuple_type(self.db, fields.into_iter().map(|(_, ty, leaf)| (ty, leaf))),
+            at,
+        )?;
+        Ok(self.construct(ty, &parts, at))
     }
 
-    /// The `new` of an expression such as `new Float32Array(n)` or `new Array(n).fill(v)`.
-    pub fn new_list_call(&mut self, expr: syntax::ExprId) -> Option<&'db Call> {
-        let list = match self.syntax(expr) {
-            Syntax::Call(fill) => match self.syntax(fill.callee) {
-                Syntax::Member(list, ..) => self.syntax(*list),
-                _ => return None,
-            },
-            list => list,
-        };
-        let Syntax::New(list) = list else { return None };
-        self.is_list_constructor(list).then_some(list)
-    }
-
-    fn length_argument(&mut self, length: syntax::ExprId) -> Checked<ExprId> {
-        let count = self.expr(length, Some(&Type::U32))?;
-        let count = self.integer(count)?;
-        match *self.ty(count) {
-            Type::I32 | Type::U32 => Ok(count),
-            _ => Err(self.mismatch(count, &Type::U32)),
+    /// What a rest parameter is given.
+    pub fn rest_list(&mut self, args: &[Operand], at: Origin) -> Checked<ExprId> {
+        match args.iter().map(|arg| self.any_operand(*arg, None)).collect::<Checked<Vec<_>>>()? {
+            none if none.is_empty() => self.stack_of(&Type::stack(Type::F32, 1), &[], at),
+            parts => self.list_of(parts, at),
         }
-    }
-
-    fn constant_length(&mut self, count: ExprId) -> Checked<u32> {
-        self.evaluate_now(count);
-        self.cx
-            .checked_length(self.tree.literal(count).map(Literal::to_f64), self.tree[count].origin)
-    }
-
-    /// `new Float32Array(n)`, or `new Array(n).fill(v)`.
-    pub fn new_list(
-        &mut self,
-        list: &'db Call,
-        fill: Option<&'db Call>,
-        hint: Option<&Type>,
-        at: Origin,
-    ) -> Checked<ExprId> {
-        let Some(Predeclared::List(lane)) = self.predeclared(list.callee) else {
-            return Err(Reported);
-        };
-        let written = list.type_args.first().map(|ty| self.resolve_type(ty)).transpose()?;
-        let count = match (&list.args[..], lane) {
-            ([only], Some(lane))
-                if matches!(self.syntax(*only), Syntax::Array(_)) && fill.is_none() =>
-            {
-                return self.expr(*only, Some(&Type::array(Type::Scalar(lane), None)));
-            }
-            ([only], _) => self.length_argument(*only)?,
-            _ => return self.fail(at, OperationFault::ListWithoutLength),
-        };
-        let is_sized = self.tree.is_constant(count);
-        // An array that is sized at run time is made to be returned.
-        let returned = element_of(self.function.result.as_ref().filter(|_| !is_sized));
-        let element = lane.map(Type::Scalar).or(written).or(element_of(hint)).or(returned);
-        let value = match (fill.map(|fill| &fill.args[..]), &element, lane) {
-            (Some([value]), Some(ty), _) => self.expr_as(*value, ty)?,
-            (Some([value]), None, _) => self.typed(*value).map(|value| self.close(value))?,
-            (None, _, Some(lane)) => self.zero(lane, at)?,
-            _ => return self.fail(at, OperationFault::ListWithoutValue),
-        };
-        if is_sized {
-            let length = self.constant_length(count)?;
-            return self.repeated(value, length, Some(count), at);
-        }
-        let count = Some(self.convert(count, Scalar::U32));
-        let ty = self.made_list_type(self.ty(value).clone(), at)?;
-        Ok(self.add(ExprKind::Repeat { value, count }, ty, at))
-    }
-
-    fn zero(&mut self, lane: Scalar, at: Origin) -> Checked<ExprId> {
-        let zero = self.add_number(Number::new(0.0, false), at);
-        self.place_number(zero, lane)
-    }
-
-    /// A sized array of one value. It is a constant if it can be written without a loop.
-    fn repeated(
-        &mut self,
-        value: ExprId,
-        length: u32,
-        count: Option<ExprId>,
-        at: Origin,
-    ) -> Checked<ExprId> {
-        let ty = self.cx.array_type(self.ty(value).clone(), Some(length), at)?;
-        self.cx.check_value_size(&ty, at)?;
-        self.evaluate_now(value);
-        let is_short = length <= SPELLED_OUT || self.wants_constant();
-        let kind = ExprKind::Repeat { value, count };
-        Ok(match self.tree.is_plain_constant(value) && (is_short || self.tree.is_zero(value)) {
-            true => self.derive(kind, ty, Lane::Fixed, at),
-            false => self.add(kind, ty, at),
-        })
-    }
-
-    /// `fill<T, N>(value)`.
-    pub fn fill_call(
-        &mut self,
-        call: &'db Call,
-        value: syntax::ExprId,
-        hint: Option<&Type>,
-        at: Origin,
-    ) -> Checked<ExprId> {
-        let (element, length) = match (&call.type_args[..], hint) {
-            ([element, length], _) => {
-                (self.resolve_type(element)?, self.cx.array_length(&self.frame.types, length)?)
-            }
-            ([], Some(Type::Array(array))) if let Some(length) = array.length => {
-                (array.element.clone(), length)
-            }
-            _ => return self.fail(at, OperationFault::FillWithoutType),
-        };
-        let value = self.expr_as(value, &element)?;
-        self.repeated(value, length, None, at)
-    }
-
-    /// `Array.from({ length: N }, (_, i) => ...)`.
-    pub fn array_from(
-        &mut self,
-        call: &'db Call,
-        hint: Option<&Type>,
-        at: Origin,
-    ) -> Checked<ExprId> {
-        let shape = call.args.first().map(|first| self.syntax(*first));
-        let (Some(Syntax::Object(shape)), [_, make]) = (shape, &call.args[..]) else {
-            return self.fail(at, OperationFault::ArrayFromForm);
-        };
-        let [Property { name: Some(_), value: length, .. }] = &shape[..] else {
-            return self.fail(at, OperationFault::ArrayFromLength);
-        };
-        let count = self.length_argument(*length)?;
-        let length = self.constant_length(count)?;
-        let zero = self.zero(Scalar::I32, at)?;
-        let zeros = self.repeated(zero, length, Some(count), at)?;
-        self.array_method(ArrayMethod::Map, zeros, &[*make], hint, at)
     }
 
     /// `array<T, N>(...)` and `array(...)`.

@@ -1,15 +1,30 @@
 //! Loops, `switch`, and the jumps that leave them (Rules 7.3 and 7.5).
 
 use typeshade_diagnostics::Origin;
-use typeshade_ir::{BinaryOp, Name, Scalar, Type};
+use typeshade_ir::{BinaryOp, Name, Type};
 
 use super::frame::{Binding, Breakable, JumpTarget};
 use super::inference::Inference;
 use crate::faults::{Checked, Reported, StatementFault};
 use crate::syntax::{self, Pattern, Stmt};
 use crate::typed::{
-    Access, Block, Clause, Demands, ExprId, ExprKind, Lane, Loop, StmtKind, VariableKind,
+    Block, Clause, ExprId, ExprKind, Lane, Loop, StmtKind, Traits, Uses, VariableId, VariableKind,
 };
+
+/// What a `for...of` takes of each element.
+#[derive(Clone, Copy)]
+enum View {
+    Values,
+    Keys,
+    Entries,
+}
+
+impl View {
+    fn named(method: &str) -> Option<View> {
+        let views = [("values", View::Values), ("keys", View::Keys), ("entries", View::Entries)];
+        views.into_iter().find(|(name, _)| *name == method).map(|(_, view)| view)
+    }
+}
 
 impl<'db> Inference<'db> {
     fn inside<R>(
@@ -110,38 +125,37 @@ impl<'db> Inference<'db> {
         }))
     }
 
-    /// The unannotated counter of a counted `for` is an integer unless something asks for a float.
-    /// With a constant step and a whole bound, its header alone decides: it is an `i32`, or has the
-    /// type of the bound.
+    /// The unannotated counter of a counted `for` is an integer unless it is made from a float. It
+    /// is a `u32` if its bound is one and it is never negative.
     fn settle_counter(
         &mut self,
         init: Block,
         condition: Option<ExprId>,
         update: Block,
     ) -> Option<()> {
-        use BinaryOp::{Add, Divide, Multiply, Subtract};
-        let tree = &self.tree;
-        let header = tree.counted_header(init, condition?, update)?;
-        let Lane::Open(unknown) = tree[header.counter].lane else { return None };
-        tree.number(header.start)?.whole()?;
-        if !matches!(header.step_op, Add | Subtract | Multiply | Divide) {
-            return None;
+        let header = self.tree.counted_header(init, condition?, update)?;
+        let Lane::Open(counter) = self.tree[header.counter].lane else { return None };
+        self.tree[header.counter].kind = VariableKind::Counter;
+        // Halving a fraction would not reach zero.
+        let halves = header.step_op == BinaryOp::Divide
+            && self
+                .tree
+                .number(header.bound)
+                .is_some_and(|bound| bound.whole() == Some(0) && !bound.float);
+        self.unknowns.class(counter).uses |= Uses::WHOLE | Uses::EXACT;
+        if halves && !self.unknowns.class(counter).traits.contains(Traits::FRACTION) {
+            self.unknowns.class(counter).uses |= Uses::INTEGER;
         }
-        let has_constant_step =
-            tree.number(header.step).is_some_and(|step| step.value().fract() == 0.0);
-        let decided = match (self.lane_of(header.bound), tree.number(header.bound)) {
-            (Some(lane), _) => Some(lane).filter(|lane| lane.is_integer()),
-            (None, Some(bound)) if !bound.float => Some(Scalar::I32),
-            _ => None,
-        };
-        self.unknowns.demand(unknown, Demands::PREFER_INTEGER);
-        let counter = &mut self.tree[header.counter];
-        if has_constant_step {
-            counter.kind = VariableKind::Counter;
-            counter.ty = Type::Scalar(decided?);
-            counter.lane = Lane::Fixed;
-            self.unknowns.pin(unknown, decided?, counter.origin);
-        }
+        let comparison = self.unknown_of(header.bound)?;
+        let comparison = self.unknowns.class(comparison);
+        comparison.uses |= Uses::WHOLE;
+        let mut traits = Traits::COUNTED;
+        traits.set(Traits::POSITION, comparison.traits.contains(Traits::UNSIGNED));
+        traits.set(
+            Traits::UNSIGNED,
+            comparison.traits & (Traits::UNSIGNED | Traits::SIGNED) == Traits::UNSIGNED,
+        );
+        self.unknowns.bring(counter, traits);
         Some(())
     }
 
@@ -154,23 +168,30 @@ impl<'db> Inference<'db> {
         labels: Vec<Name>,
         at: Origin,
     ) -> StmtKind {
-        let list = self.open_expr(list, None).and_then(|list| match self.ty(list) {
-            Type::Array(_) => Ok(list),
+        let (list, view) = match self.syntax(list) {
+            syntax::ExprKind::Call(call)
+                if call.args.is_empty()
+                    && let syntax::ExprKind::Member(object, name, _) = self.syntax(call.callee)
+                    && let Some(view) = View::named(name) =>
+            {
+                (*object, view)
+            }
+            _ => (list, View::Values),
+        };
+        let list = self.expr(list, None).and_then(|list| match self.ty(list) {
+            ty if ty.element().is_some() => Ok(list),
             ty => {
                 self.fail(self.tree[list].origin, StatementFault::ForOfNoArray { ty: ty.clone() })
             }
         });
+        list.iter().for_each(|list| self.stop_waiting_for_type(*list));
         let list = list.unwrap_or_else(|_| self.broken(Type::array(Type::F32, Some(1)), at));
         let is_broken = self.tree[list].kind == ExprKind::Broken;
         let list = self.name_value("_list", list, VariableKind::Alias);
-        let counter =
-            self.add_variable("i".into(), Type::U32, VariableKind::Held, Access::Shared, at);
+        let counter = self.position_counter(at);
         let (body, ()) = self.inside(Breakable::Loop, labels, |this| {
             this.block(|this| {
-                let array = this.read(list, this.tree[list].origin);
-                let position = this.read(counter, at);
-                let element = this.element(array, position, at);
-                if is_broken || this.destructure(pattern, element, at).is_err() {
+                if is_broken || this.bind_visited(pattern, view, list, counter, at).is_err() {
                     this.poison(pattern, None);
                     this.function.failures += 1;
                 }
@@ -180,8 +201,31 @@ impl<'db> Inference<'db> {
         StmtKind::ForOf { list, counter, body }
     }
 
+    fn bind_visited(
+        &mut self,
+        pattern: &'db Pattern,
+        view: View,
+        list: VariableId,
+        counter: VariableId,
+        at: Origin,
+    ) -> Checked<()> {
+        let position = self.read(counter, at);
+        let element = self.element_at(list, counter, at);
+        match (view, pattern) {
+            (View::Values, _) => self.destructure(pattern, element, at),
+            (View::Keys, _) => self.destructure(pattern, position, at),
+            (View::Entries, Pattern::Array(parts, _)) if parts.len() <= 2 => parts
+                .iter()
+                .zip([position, element])
+                .try_for_each(|(part, value)| self.destructure(part, value, at)),
+            (View::Entries, _) => self
+                .tuple_of(vec![position, element], at)
+                .and_then(|pair| self.destructure(pattern, pair, at)),
+        }
+    }
+
     fn selector(&mut self, expr: syntax::ExprId) -> Checked<ExprId> {
-        let selector = self.expr(expr, None)?;
+        let selector = self.any_expr(expr, None).and_then(|selector| self.present(selector))?;
         let selector = self.integer(selector)?;
         match *self.ty(selector) {
             Type::I32 | Type::U32 => Ok(selector),
@@ -195,10 +239,15 @@ impl<'db> Inference<'db> {
             .selector(selector)
             .unwrap_or_else(|Reported| self.broken(Type::I32, self.origin(selector)));
         let hint = self.ty(selector).clone();
+        let choice = self.texts_of(selector).map(|_| self.tree[selector].lane);
         let read = |clause: &'db syntax::Clause| {
             let origin = self.at(clause.node);
             let label = clause.label.map(|label| {
-                self.expr(label, Some(&hint)).unwrap_or_else(|_| self.broken(Type::I32, origin))
+                let label = match choice {
+                    Some(lane) => self.expr_for(label, &hint, lane),
+                    None => self.expr(label, Some(&hint)),
+                };
+                label.unwrap_or_else(|_| self.broken(Type::I32, origin))
             });
             let failures = self.function.failures;
             let body = (!clause.body.is_empty()).then(|| self.scope(&clause.body));

@@ -1,20 +1,23 @@
 //! Predeclared functions that are spelled with others: `Math`, powers, folds and `random` (Rule 9.4).
 
 use typeshade_diagnostics::Origin;
-use typeshade_ir::{BinaryOp, Builtin, Scalar, Shape, Type};
+use typeshade_ir::{Builtin, Scalar, Shape, Type};
 
 use super::inference::Inference;
-use super::target::Operand;
+use super::target::{Arguments, Operand};
+use super::whole_numbers::rounds;
 use crate::faults::{CallFault, Checked, OperationFault, Reported};
 use crate::infer::facts::Assumptions;
-use crate::infer::unknowns::Accepts;
+use crate::infer::unknowns::Role;
 use crate::resolve::file_scope;
 use crate::resolve::predeclared::{Expansion, MathFunction, Predeclared};
 use crate::syntax::{self, Call, Operator, Prefix};
-use crate::typed::{ArrayMethod, ExprId, ExprKind, Lane, Number};
+use crate::typed::{ArrayMethod, ExprId, ExprKind, Number, Traits};
 
 /// The largest whole exponent that is computed by multiplying.
 const MULTIPLIED_EXPONENT: f64 = 64.0;
+/// The longest array that `Math.min(...xs)` takes without a loop.
+const SPREAD_OUT: u32 = 16;
 /// The prelude's hashes, for seeds of one, two and three lanes.
 const HASHES: [&str; 3] = ["random1", "random2", "random3"];
 
@@ -45,6 +48,11 @@ impl<'db> Inference<'db> {
                 self.math_call(function, args, hint.and_then(Type::scalar), at)
             }
             (Predeclared::Expansion(expansion), _) => self.expansion(expansion, call, hint, at),
+            (Predeclared::Number, [value]) => {
+                self.expr(*value, None).and_then(|value| self.as_number(value))
+            }
+            (Predeclared::Boolean, [value]) => self.condition(*value),
+            (Predeclared::List(None), _) => self.new_list(call, None, hint, at),
             (Predeclared::Discard, _) => {
                 self.fail(self.origin(call.callee), CallFault::DiscardCalled)
             }
@@ -104,16 +112,16 @@ impl<'db> Inference<'db> {
         let mut operands = match (function, args) {
             (MathFunction::Random, _) => return self.fail(at, OperationFault::MathRandom),
             (MathFunction::Fround, [only]) => return self.cast(*only, Scalar::F32, at),
+            (MathFunction::Extreme(builtin), _) => return self.extreme(builtin, args, hint, at),
             _ => self.operands(args)?,
         };
         let wanted = match function {
-            MathFunction::Extreme(_) => operands.len().max(2),
             MathFunction::Hypot => operands.len().clamp(2, 4),
             MathFunction::Pow | MathFunction::Imul => 2,
             MathFunction::Builtin(builtin) if let Shape::Lanewise(count, _) = builtin.shape() => {
                 count.into()
             }
-            MathFunction::Builtin(_) | MathFunction::Fround | MathFunction::Random => 1,
+            _ => 1,
         };
         if wanted != operands.len() {
             return self.fail(
@@ -125,40 +133,79 @@ impl<'db> Inference<'db> {
                 },
             );
         }
-        // Written numbers alone would be `f32`, although a double is wanted.
-        if matches!(function, MathFunction::Pow | MathFunction::Hypot)
-            && hint == Some(Scalar::F64)
-            && operands.iter().all(|operand| self.unplaced(*operand).is_some())
-        {
-            self.place_number(operands[0], Scalar::F64)?;
-        }
         match function {
             MathFunction::Builtin(Builtin::CountLeadingZeros) => {
                 self.builtin(Builtin::CountLeadingZeros, &mut operands, None, at)
             }
+            MathFunction::Builtin(builtin)
+                if rounds(builtin)
+                    && self.is_number(operands[0])
+                    && self.unplaced(operands[0]).is_none() =>
+            {
+                self.round(builtin, operands[0], at)
+            }
             MathFunction::Builtin(builtin) => self.builtin(builtin, &mut operands, hint, at),
-            MathFunction::Extreme(builtin) => {
-                let lane = operands.iter().find_map(|operand| self.lane_of(*operand)).or(hint);
-                operands[1..].iter().try_fold(operands[0], |best, next| {
-                    self.builtin(builtin, &mut [best, *next], lane, at)
-                })
-            }
-            MathFunction::Pow => self.power(operands[0], operands[1], at),
-            MathFunction::Imul => {
-                self.unify(&mut operands, Accepts::Integer, hint)?;
-                self.binary(Operator::Plain(BinaryOp::Multiply), operands[0], operands[1], None, at)
-            }
+            MathFunction::Pow => self.binary(Operator::Power, operands[0], operands[1], None, at),
+            MathFunction::Imul => self.wrapping_product([operands[0], operands[1]], at),
             MathFunction::Hypot => self.hypot(&mut operands, at),
-            MathFunction::Fround | MathFunction::Random => Err(Reported),
+            MathFunction::Test(test) => {
+                let value = self.as_number(operands[0]).and_then(|value| self.as_float(value))?;
+                self.prelude_call(test.routine(), &[value], at)
+            }
+            MathFunction::Extreme(_) | MathFunction::Fround | MathFunction::Random => Err(Reported),
         }
     }
 
-    fn hypot(&mut self, sides: &mut [ExprId], at: Origin) -> Checked<ExprId> {
-        let lane = match self.unify(sides, Accepts::Float, Some(Scalar::F32))? {
-            Lane::Open(unknown) => Some(self.force(unknown, at)),
-            _ => self.ty(sides[0]).scalar(),
+    /// `Math.min` or `Math.max`, of any number of values and spread lists.
+    fn extreme(
+        &mut self,
+        builtin: Builtin,
+        args: &[syntax::ExprId],
+        hint: Option<Scalar>,
+        at: Origin,
+    ) -> Checked<ExprId> {
+        let mut operands = Vec::new();
+        for &arg in args {
+            let syntax::ExprKind::Spread(list) = *self.syntax(arg) else {
+                operands.push(self.expr(arg, None)?);
+                continue;
+            };
+            let list = self.expr(list, None)?;
+            match self.ty(list) {
+                Type::Array(array) if array.length.is_none_or(|length| length > SPREAD_OUT) => {
+                    operands.push(self.extreme_of_list(builtin, list, at)?)
+                }
+                ty if ty.stack_items().is_some() => {
+                    operands.push(self.extreme_of_list(builtin, list, at)?)
+                }
+                _ => operands.extend(self.elements_of(list)?),
+            }
+        }
+        let Some((&first, others)) = operands.split_first() else {
+            return self.fail(
+                at,
+                OperationFault::BuiltinArity { name: builtin.name(), wanted: 2, given: 0 },
+            );
         };
-        let lane = lane.filter(|lane| lane.is_float()).unwrap_or(Scalar::F32);
+        others
+            .iter()
+            .try_fold(first, |best, next| self.builtin(builtin, &mut [best, *next], hint, at))
+    }
+
+    fn hypot(&mut self, sides: &mut [ExprId], at: Origin) -> Checked<ExprId> {
+        if let Some(values) =
+            sides.iter().map(|side| self.unplaced(*side)).collect::<Option<Vec<_>>>()
+        {
+            let length = values.iter().fold(0.0, |length, side| libm::hypot(length, side.value()));
+            return Ok(self.add_number(Number::new(length, true), at));
+        }
+        let is_double = sides.iter().any(|side| self.traits(*side).contains(Traits::DOUBLE));
+        let declared =
+            sides.iter().find_map(|side| self.lane_of(*side)).filter(|lane| lane.is_float());
+        let lane = if is_double { Scalar::F64 } else { declared.unwrap_or(Scalar::F32) };
+        sides.iter_mut().for_each(|side| {
+            *side = if self.is_untyped(*side) { *side } else { self.widened(*side, lane) }
+        });
         sides.iter().try_for_each(|side| self.coerce(*side, &Type::Scalar(lane)).map(drop))?;
         let vector = self.construct(Type::Vector(sides.len() as u8, lane), sides, at);
         self.builtin(Builtin::Length, &mut [vector], None, at)
@@ -167,17 +214,40 @@ impl<'db> Inference<'db> {
     /// Rule 7.2, row 4. A small constant whole exponent multiplies.
     pub fn power(&mut self, base: ExprId, exponent: ExprId, at: Origin) -> Checked<ExprId> {
         let written = self.unplaced(exponent);
-        self.evaluate_now(exponent);
         let constant =
             self.tree.is_plain_constant(exponent).then(|| self.tree.literal(exponent)).flatten();
         let known = written
             .map(Number::value)
             .or(constant.filter(|value| value.scalar().is_float()).map(|value| value.to_f64()));
-        let mut operands = [base, exponent];
-        let lane = self.unify(&mut operands, Accepts::Float, Some(Scalar::F32))?;
-        let ty = self.ty(operands[0]).clone();
         let whole =
             known.filter(|known| known.fract() == 0.0 && known.abs() <= MULTIPLIED_EXPONENT);
+        let is_integer = self.lane_of(base).is_some_and(Scalar::is_integer);
+        if let Some(whole) =
+            whole.filter(|whole| self.is_untyped(base) || is_integer && *whole >= 0.0)
+        {
+            if self.is_untyped(base) {
+                self.flow_into_new(
+                    base,
+                    Role::Product,
+                    if whole < 0.0 { Traits::UNBOUNDED } else { Traits::empty() },
+                )?;
+            }
+            return Ok(self.derive(
+                ExprKind::Power(base, whole as i32),
+                self.ty(base).clone(),
+                self.tree[base].lane,
+                at,
+            ));
+        }
+        let may_be_whole = self.is_number(base)
+            && self.is_number(exponent)
+            && !self.traits(exponent).intersects(Traits::FRACTION | Traits::QUOTIENT);
+        if may_be_whole && known.is_none() && !self.wants_constant() {
+            return self.whole_power(base, exponent, at);
+        }
+        let mut operands = [base, exponent];
+        let lane = self.combine(&mut operands, Role::Ordered, Traits::FRACTION, None)?;
+        let ty = self.ty(operands[0]).clone();
         if let Some(whole) = whole.filter(|_| ty.lanes().is_some_and(|(_, lane)| lane.is_float())) {
             return Ok(if whole == 1.0 {
                 operands[0]
@@ -195,18 +265,43 @@ impl<'db> Inference<'db> {
         self.builtin(Builtin::Pow, &mut operands, None, at)
     }
 
+    /// A power whose exponent may be whole. Of a whole base it is whole where that is wanted.
+    fn whole_power(&mut self, base: ExprId, exponent: ExprId, at: Origin) -> Checked<ExprId> {
+        let is_fraction = self.traits(base).contains(Traits::FRACTION);
+        let base = if is_fraction { base } else { self.as_number(base)? };
+        let mut operands = [base, self.as_number(exponent)?];
+        self.combine(&mut operands, Role::Ordered, Traits::FRACTION, None)?;
+        let power = self.prelude_call("whole_power", &operands, at)?;
+        if !is_fraction {
+            self.flow_into_new(power, Role::Rounded, Traits::empty())?;
+        }
+        Ok(power)
+    }
+
+    /// A function of the prelude, as something to call.
+    pub fn prelude_target(
+        &mut self,
+        name: &str,
+        at: Origin,
+    ) -> Checked<super::target::Target<'db>> {
+        let db = self.db;
+        let mut prelude = file_scope(db, Assumptions::get(db).prelude(db)).decls.iter();
+        self.function_target(*prelude.find(|decl| decl.name(db) == name).ok_or(Reported)?, at)
+    }
+
+    pub fn prelude_call(&mut self, name: &str, args: &[ExprId], at: Origin) -> Checked<ExprId> {
+        let target = self.prelude_target(name, at)?;
+        let args: Arguments = args.iter().copied().map(Operand::Typed).collect();
+        self.call(target, &[], &args, at)
+    }
+
     /// Calls the hash that the prelude has for the seed's type.
     fn random(&mut self, seed: syntax::ExprId, at: Origin) -> Checked<ExprId> {
-        let db = self.db;
         let seed = self.typed(seed)?;
-        self.require(seed, Accepts::Exactly(Scalar::F32));
+        self.require(seed, Scalar::F32);
         let Some((lanes @ 1..=3, Scalar::F32)) = self.ty(seed).lanes() else {
             return self.fail(at, OperationFault::BadSeed { ty: self.ty(seed).clone() });
         };
-        let mut prelude = file_scope(db, Assumptions::get(db).prelude(db)).decls.iter();
-        let hash =
-            prelude.find(|decl| decl.name(db) == HASHES[usize::from(lanes) - 1]).ok_or(Reported)?;
-        let hash = self.function_target(*hash, at)?;
-        self.call(hash, &[], &[Operand::Typed(seed)], None, at)
+        self.prelude_call(HASHES[usize::from(lanes) - 1], &[seed], at)
     }
 }

@@ -10,7 +10,10 @@ use crate::faults::{Checked, ClassFault, NameFault, OperationFault, Reported, Su
 use crate::resolve::Symbol;
 use crate::resolve::predeclared::Predeclared;
 use crate::syntax::{self, DeclKind, Visibility};
-use crate::typed::{Applied, ExprId, ExprKind, HiddenUse, Lane, Lineage, Member, Owner, class_of};
+use crate::typed::{
+    Applied, ExprId, ExprKind, FieldInfo, HiddenUse, Lane, Lineage, Member, Number, NumberKind,
+    Owner, Spelling, anonymous_of, class_of, is_tuple, leaf_lane,
+};
 
 /// What stands before a dot.
 #[derive(Clone, Copy)]
@@ -70,8 +73,10 @@ impl<'db> Inference<'db> {
             named @ Named::Symbol(Symbol::Decl(decl)) if decl.kind(self.db) == DeclKind::Class => {
                 named
             }
-            named @ Named::Predeclared(Predeclared::Console | Predeclared::List(None)) => named,
-            named => Named::Value(self.value_of(named, object)?),
+            named @ Named::Predeclared(Predeclared::Console | Predeclared::List(_)) => named,
+            named => {
+                Named::Value(self.value_of(named, object).and_then(|value| self.present(value))?)
+            }
         }))
     }
 
@@ -200,7 +205,7 @@ impl<'db> Inference<'db> {
             return self.fail(at, ClassFault::NoGetter { name: name.clone() });
         };
         let getter = self.member_target(holder, getter)?;
-        self.call(getter, &[], &[], None, at)
+        self.call(getter, &[], &[], at)
     }
 
     pub fn field(
@@ -214,20 +219,32 @@ impl<'db> Inference<'db> {
         Ok(self.part(object, position, at))
     }
 
+    /// The type and the lane of a part of a value.
+    pub fn part_type(&mut self, whole: &Type, lane: Lane, position: u32) -> (Type, Lane) {
+        let ty = whole.part(position).unwrap_or(Type::Void);
+        let lane = match (class_of(whole), anonymous_of(whole)) {
+            _ if leaf_lane(&ty).is_none() => Lane::Fixed,
+            (Some(class), _) => {
+                match self.cx.shape(class).map(|shape| &shape.fields[position as usize]) {
+                    Ok(FieldInfo { open: Some(decl), .. }) => {
+                        Lane::Open(self.unknown_of_declared(*decl))
+                    }
+                    Ok(field) => self.lane_for(&field.leaf, &ty),
+                    Err(Reported) => Lane::Fixed,
+                }
+            }
+            (_, Some(anonymous)) => {
+                self.lane_for(&anonymous.fields(self.db)[position as usize].leaf, &ty)
+            }
+            _ if position > 0 && whole.stack_items().is_some() => Lane::Fixed,
+            _ => lane,
+        };
+        (ty, lane)
+    }
+
     /// A field, lane, column or element at a fixed position.
     pub fn part(&mut self, whole: ExprId, position: u32, at: Origin) -> ExprId {
-        let ty = self.ty(whole).part(position).unwrap_or(Type::Void);
-        let lane = match class_of(self.ty(whole)).filter(|_| matches!(ty, Type::Scalar(_))) {
-            Some(class) => {
-                let open = self
-                    .cx
-                    .shape(class)
-                    .ok()
-                    .and_then(|shape| shape.fields[position as usize].open);
-                self.lane_of_declared(open)
-            }
-            None => self.tree[whole].lane,
-        };
+        let (ty, lane) = self.part_type(&self.ty(whole).clone(), self.tree[whole].lane, position);
         let part = self.derive(ExprKind::Part(whole, position), ty, lane, at);
         self.as_read(part)
     }
@@ -252,8 +269,11 @@ impl<'db> Inference<'db> {
                     NameFault::NoSuchLanes { width: usize::from(*width), ty, name: name.clone() }
                 }
             },
-            Type::Array(_) if name == "length" => return Ok(self.length(object, at)),
-            Type::Array(_) => NameFault::NoSuchField {
+            _ if name == "length" && ty.element().is_some() => return Ok(self.length(object, at)),
+            Type::Struct(def) if name == "length" && is_tuple(self.db, &ty) => {
+                return Ok(self.whole_number(def.fields.len() as i64, at));
+            }
+            _ if ty.element().is_some() => NameFault::NoSuchField {
                 suggestion: Suggestion::of(name, ["length"]),
                 ty,
                 name: name.clone(),
@@ -275,25 +295,51 @@ impl<'db> Inference<'db> {
         self.fail(name_at, fault)
     }
 
-    /// The length of an array: a constant `i32` if it is sized, else a `u32`. Code for any length
-    /// must not be refused for what it would do with the one that this call passes.
+    /// The length of an array or a stack, which is a whole value. Code for any length must not be
+    /// refused for what it would do with the one that this call passes.
     pub fn length(&mut self, array: ExprId, at: Origin) -> ExprId {
-        match self.ty(array).part_count().is_some() && !self.tree.is_written_unsized(array) {
-            true => self.add_constant(ExprKind::Length(array), Type::I32, at),
-            false => self.add(ExprKind::Length(array), Type::U32, at),
+        let is_array = matches!(self.ty(array), Type::Array(_));
+        let Some(length) = self
+            .ty(array)
+            .part_count()
+            .filter(|_| is_array && !self.tree.is_written_unsized(array))
+        else {
+            let lane = self.lane_of_kind(NumberKind::Count);
+            return self.add_open(ExprKind::Length(array), Type::U32, lane, at);
+        };
+        let lane = self.lane_of_kind(NumberKind::Index);
+        let node = self.derive(ExprKind::Length(array), Type::I32, lane, at);
+        if !self.tree.is_plain_constant(node) {
+            return node;
         }
+        self.add_number(
+            Number { spelling: Spelling::Counted, ..Number::new(length.into(), false) },
+            at,
+        )
     }
 
-    pub fn index(
+    pub fn index_into(
         &mut self,
-        base: syntax::ExprId,
+        base: ExprId,
         index: syntax::ExprId,
         at: Origin,
     ) -> Checked<ExprId> {
-        let base = self.open_expr(base, None)?;
-        if !matches!(self.ty(base), Type::Array(_) | Type::Vector(..) | Type::Matrix(..)) {
-            return self.fail(at, OperationFault::CannotIndex { ty: self.ty(base).clone() });
+        let ty = self.ty(base).clone();
+        if is_tuple(self.db, &ty) {
+            let position = self.expr(index, None)?;
+            let position = self
+                .unplaced(position)
+                .and_then(Number::whole)
+                .and_then(|whole| u32::try_from(whole).ok());
+            return match position.filter(|position| Some(*position) < ty.part_count()) {
+                Some(position) => Ok(self.part(base, position, at)),
+                None => self.fail(self.origin(index), OperationFault::TupleIndex { ty }),
+            };
         }
+        if !matches!(ty, Type::Vector(..) | Type::Matrix(..)) && ty.element().is_none() {
+            return self.fail(at, OperationFault::CannotIndex { ty });
+        }
+        self.stop_waiting_for_type(base);
         let position = self.expr(index, None)?;
         if let Some(number) = self.unplaced(position) {
             // Such an index may have no integer type, so its fault cannot wait for `check`.
@@ -314,7 +360,7 @@ impl<'db> Inference<'db> {
     }
 
     pub fn element(&mut self, base: ExprId, position: ExprId, at: Origin) -> ExprId {
-        let ty = self.ty(base).part(0).unwrap_or(Type::Void);
+        let ty = self.ty(base).element().cloned().or(self.ty(base).part(0)).unwrap_or(Type::Void);
         let element = self.derive(ExprKind::Index(base, position), ty, self.tree[base].lane, at);
         self.as_read(element)
     }

@@ -8,11 +8,13 @@ use super::inference::Inference;
 use crate::faults::{Checked, ClassFault, NameFault, Reported};
 use crate::infer::context::Purpose;
 use crate::infer::facts::fact;
+use crate::infer::unknowns::Role;
 use crate::resolve::predeclared::Predeclared;
 use crate::resolve::{Meaning, Symbol, applies_mixin, names_of};
 use crate::syntax::{self, Decl, DeclKind, ExprKind as Syntax};
 use crate::typed::{
-    Constancy, Expr, ExprId, ExprKind, Lane, Number, Spelling, VariableId, VariableKind,
+    Constancy, Expr, ExprId, ExprKind, Lane, Number, NumberKind, Spelling, Unknown, VariableId,
+    VariableKind,
 };
 
 /// What a name, with or without dots, stands for.
@@ -43,17 +45,16 @@ impl<'db> Inference<'db> {
     #[inline]
     pub fn read(&mut self, id: VariableId, origin: Origin) -> ExprId {
         let variable = &self.tree[id];
-        let is_handed =
-            variable.function != self.function.home && !matches!(variable.ty, Type::Scalar(_));
+        let is_known =
+            matches!(variable.ty, Type::Scalar(_)) && variable.constancy == Constancy::Constant;
+        let is_handed = variable.function != self.function.home && !is_known;
         let constancy = if is_handed { Constancy::Varying } else { variable.constancy };
-        let read = Expr {
-            kind: ExprKind::Variable(id),
-            ty: variable.ty.clone(),
-            origin,
-            lane: variable.lane,
-            constancy,
-        };
-        self.add_node(read)
+        let lane = variable.lane;
+        let mut ty = variable.ty.clone();
+        if lane != Lane::Fixed {
+            ty = self.shown(&ty, lane);
+        }
+        self.add_node(Expr { kind: ExprKind::Variable(id), ty, origin, lane, constancy })
     }
 
     /// The number that an untyped constant stands for, under its name.
@@ -107,7 +108,7 @@ impl<'db> Inference<'db> {
                 }
                 _ => self.local(*local, at).map(Named::Value),
             },
-            _ => self.open_expr(expr, None).map(Named::Value),
+            _ => self.any_expr(expr, None).map(Named::Value),
         }
     }
 
@@ -169,17 +170,37 @@ impl<'db> Inference<'db> {
         let kind = ExprKind::Global(defined.global.clone());
         let ty = defined.global.ty.clone();
         if defined.global.constant().is_none() {
-            let lane = self.lane_of_declared(defined.is_open.then_some(decl));
+            let lane = match defined.open {
+                Some(traits) => {
+                    let unknown = self.unknown_of_declared(decl);
+                    self.unknowns.bring(unknown, traits);
+                    Lane::Open(unknown)
+                }
+                None => self.lane_for(&defined.leaf, &ty),
+            };
             return Ok(self.add_open(kind, ty, lane, at));
         }
-        let name = self.add_constant(kind, ty, at);
-        Ok(defined.untyped.map_or(name, |number| self.number_named(name, number)))
+        if let Some(number) = defined.untyped {
+            let name = self.add_constant(kind, ty, at);
+            return Ok(self.number_named(name, number));
+        }
+        let lane = match &defined.table {
+            Some(table) => Lane::Open(self.unknowns.fresh(Role::Stored, table.traits)),
+            None => self.lane_for(&defined.leaf, &ty),
+        };
+        let ty = self.shown(&ty, lane);
+        Ok(self.derive(kind, ty, lane, at))
     }
 
-    /// The lane of a field or a module variable, given its declaration if its uses decide its type.
-    pub fn lane_of_declared(&mut self, open: Option<Decl<'db>>) -> Lane {
-        open.map_or(Lane::Fixed, |decl| {
-            Lane::Open(self.unknowns.external(decl, || fact(self.db, decl).lane))
+    /// The unknown of a field or a module variable whose uses decide its type.
+    pub fn unknown_of_declared(&mut self, decl: Decl<'db>) -> Unknown {
+        self.unknowns.external(decl, || {
+            Some(match fact(self.db, decl).kind {
+                NumberKind::Undecided if decl.header(self.db).signature.result.is_some() => {
+                    NumberKind::Loose
+                }
+                kind => kind,
+            })
         })
     }
 }

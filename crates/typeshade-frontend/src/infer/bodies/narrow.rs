@@ -4,15 +4,13 @@
 //! read as, and [`Inference::storable`] says what it takes.
 
 use typeshade_diagnostics::Origin;
-use typeshade_ir::{BinaryOp, Narrow, Scalar, Type};
+use typeshade_ir::{Scalar, Type};
 
 use super::inference::Inference;
-use super::operators::shifts;
 use super::target::Operand;
 use crate::faults::Checked;
-use crate::infer::unknowns::Accepts;
 use crate::syntax::Operator;
-use crate::typed::{AssignForm, Assignment, ExprId, ExprKind, Lane, Number, Yields};
+use crate::typed::{AssignForm, Assignment, ExprId, ExprKind, Lane, Number, NumberKind, Yields};
 
 pub fn is_narrow_integer(ty: &Type) -> bool {
     matches!(ty, Type::Scalar(Scalar::Narrow(narrow)) if narrow.range().is_some())
@@ -28,9 +26,13 @@ fn is_fraction(number: Number) -> bool {
 }
 
 impl Inference<'_> {
-    /// The value of a part, which is an `i32` if that is a narrow integer.
+    /// The value of a part, which is a whole value if that is a narrow integer.
     pub fn as_read(&mut self, part: ExprId) -> ExprId {
-        if is_narrow_integer(self.ty(part)) { self.convert(part, Scalar::I32) } else { part }
+        if !is_narrow_integer(self.ty(part)) {
+            return part;
+        }
+        let whole = self.lane_of_kind(NumberKind::Whole);
+        self.derive(ExprKind::Convert(part), Type::I32, whole, self.tree[part].origin)
     }
 
     /// The element that [`Self::as_read`] made a value of.
@@ -47,7 +49,12 @@ impl Inference<'_> {
             let lane = if is_fraction(number) { Scalar::F32 } else { number.integer_type() };
             return self.place_number(value, lane);
         }
-        self.require(value, Accepts::Word);
+        if let Some(unknown) = self.open_number(value) {
+            self.unknowns.class(unknown).uses |= crate::typed::Uses::EXACT;
+            if self.traits(value).contains(crate::typed::Traits::DOUBLE) {
+                return Ok(self.convert(value, Scalar::F32));
+            }
+        }
         match self.ty(value) {
             Type::Scalar(lane) if !matches!(lane, Scalar::Bool | Scalar::F64) => Ok(value),
             _ => Err(self.mismatch(value, &Type::I32)),
@@ -104,7 +111,7 @@ impl Inference<'_> {
         })
     }
 
-    /// The value of `element op operand`, in floats wherever JavaScript's fraction would show.
+    /// The value of `element op operand`, as JavaScript computes it.
     fn combined_with_element(
         &mut self,
         element: ExprId,
@@ -113,18 +120,9 @@ impl Inference<'_> {
         at: Origin,
     ) -> Checked<ExprId> {
         let ty = self.ty(element).clone();
-        let rounds = ty == Type::Scalar(Scalar::Narrow(Narrow::U8Clamped));
-        let given =
-            self.lane_of(operand).filter(|lane| !matches!(lane, Scalar::Bool | Scalar::F64));
-        let in_floats = given.is_some_and(Scalar::is_float)
-            || self.unplaced(operand).is_some_and(is_fraction)
-            || op == Operator::Power
-            || (rounds && op == Operator::Plain(BinaryOp::Divide));
-        let lane = if in_floats { Scalar::F32 } else { Scalar::I32 };
         let previous = self.add(ExprKind::Previous(element), ty, self.tree[element].origin);
-        let previous = self.convert(previous, lane);
-        let operand =
-            if given.is_some() && !shifts(op) { self.convert(operand, lane) } else { operand };
-        self.binary(op, previous, operand, Some(lane), at)
+        let previous = self.as_read(previous);
+        let operand = self.as_number(operand)?;
+        self.binary(op, previous, operand, None, at)
     }
 }

@@ -43,20 +43,11 @@ impl Inference<'_> {
         let (Some(number), Some(lane)) = (self.tree.number(id), self.ty(id).scalar()) else {
             return Err(Reported);
         };
-        let literal =
-            number.literal(lane).map_err(|fault| self.cx.report(self.tree[id].origin, fault))?;
-        if let Some(constant) = number.constant.filter(|_| lane.is_integer()) {
-            self.answer.constants.as_integer.push(self.declaration_of_constant(constant));
-        }
-        Ok(literal)
+        number.literal(lane).map_err(|fault| self.cx.report(self.tree[id].origin, fault))
     }
 
-    fn declaration_of_constant(&self, name: ExprId) -> Origin {
-        match &self.tree[name].kind {
-            ExprKind::Variable(variable) => self.tree[*variable].origin,
-            ExprKind::Global(global) => global.origin,
-            _ => self.tree[name].origin,
-        }
+    pub fn whole_number(&mut self, value: i64, at: Origin) -> ExprId {
+        self.add_number(Number::new(value as f64, false), at)
     }
 
     /// Lets a whole literal with a point stand where an integer is declared (Rule 5.5).
@@ -110,6 +101,9 @@ impl Inference<'_> {
     }
 
     fn bit_pattern(&mut self, id: ExprId, number: Number) -> Checked<i64> {
+        if number.literal(number.integer_type()).is_err() && number.value().is_finite() {
+            return Ok(i64::from(number.value() as i64 as i32));
+        }
         self.place_number(id, number.integer_type())?;
         self.tree.integer(id).ok_or(Reported)
     }
@@ -150,18 +144,14 @@ impl Inference<'_> {
             }
             _ => return self.fold_bits(op, ids, numbers, at),
         };
-        if !value.is_finite() {
+        if !value.is_finite() && left.is_finite() && right.is_finite() {
             return self.fail(at, NumberFault::Overflows);
         }
-        let mut folded = Number::new(value, numbers[0].float || numbers[1].float);
-        let constants = numbers.iter().filter_map(|number| number.constant);
-        if op == Operator::Plain(Divide) && !folded.float && folded.whole().is_none() {
-            for constant in constants {
-                self.answer.constants.divided.push([self.declaration_of_constant(constant), at]);
-            }
-        } else {
-            folded.constant = constants.into_iter().next();
-        }
+        let folded = Number::new(value, numbers[0].float || numbers[1].float);
+        // A quotient that has lost its remainder is never a factor (Rule 5.1).
+        let is_factor = matches!(op, Operator::Plain(Multiply | Divide));
+        let whole = whole
+            .filter(|_| !is_factor || !numbers.iter().any(|number| number.is_inexact_quotient()));
         Ok(self.add_number(folded.with_whole(whole), at))
     }
 
@@ -174,6 +164,9 @@ impl Inference<'_> {
     ) -> Checked<ExprId> {
         let left = self.bit_pattern(ids[0], numbers[0])?;
         let right = self.bit_pattern(ids[1], numbers[1])?;
+        if op == Operator::Plain(BinaryOp::Or) && right == 0 {
+            return Ok(self.whole_number((numbers[0].value() as i64 as i32).into(), at));
+        }
         let bits = match op {
             Operator::Plain(BinaryOp::And) => left & right,
             Operator::Plain(BinaryOp::Or) => left | right,

@@ -1,13 +1,14 @@
 //! Object literals (Rule 6.9).
 
 use typeshade_diagnostics::Origin;
-use typeshade_ir::{Name, Type};
+use typeshade_ir::{Name, OrderedMap, Type};
 
+use super::coercion::hint_for;
 use super::inference::Inference;
 use crate::faults::{Checked, OperationFault, Reported, Suggestion};
 use crate::resolve::{Space, Symbol, file_scope, imported_file};
 use crate::syntax::{Decl, DeclKind, Property, Visibility};
-use crate::typed::{ExprId, ExprKind, Lane, class_of};
+use crate::typed::{AnonymousField, ExprId, ExprKind, Lane, class_of, object_type};
 
 /// A struct that a literal spreads, with the name and position of each field that it gives.
 struct Spread {
@@ -32,8 +33,8 @@ impl<'db> Inference<'db> {
         })
     }
 
-    /// The one struct whose fields are exactly these.
-    fn struct_with(&mut self, names: &[&Name], at: Origin) -> Checked<Type> {
+    /// The one declared struct whose fields are exactly these. An entry must not be in doubt.
+    fn struct_with(&mut self, names: &[&Name], at: Origin) -> Checked<Option<Type>> {
         let db = self.db;
         let scope = self.frame.types.names;
         let imports = scope.decls.iter().filter(|decl| decl.kind(db) == DeclKind::Import);
@@ -64,11 +65,10 @@ impl<'db> Inference<'db> {
             }
         }
         match (found.first().cloned(), differ(&found)) {
-            (Some(only), None) => Ok(only),
-            (Some(first), Some(second)) => {
+            (Some(first), Some(second)) if self.function.is_entry => {
                 self.fail(at, OperationFault::TwoFittingStructs { first, second })
             }
-            (None, _) => self.fail(at, OperationFault::NoFittingStruct),
+            (only, other) => Ok(only.filter(|_| other.is_none())),
         }
     }
 
@@ -101,7 +101,7 @@ impl<'db> Inference<'db> {
         properties: &[Property],
         spreads: &[Spread],
         at: Origin,
-    ) -> Checked<Type> {
+    ) -> Checked<Option<Type>> {
         let spread = spreads.iter().flat_map(|spread| &spread.fields).map(|(name, _)| name);
         let mut names: Vec<_> =
             properties.iter().filter_map(|property| property.name.as_ref()).chain(spread).collect();
@@ -111,7 +111,7 @@ impl<'db> Inference<'db> {
             .iter()
             .find(|spread| self.ty(spread.source).part_count() == Some(names.len() as u32))
         {
-            Some(spread) => Ok(self.ty(spread.source).clone()),
+            Some(spread) => Ok(Some(self.ty(spread.source).clone())),
             None => self.struct_with(&names, at),
         }
     }
@@ -127,7 +127,10 @@ impl<'db> Inference<'db> {
             spreads.map(|property| self.spread_struct(property)).collect::<Checked<_>>()?;
         let ty = match hint {
             Some(ty @ Type::Struct(_)) => ty.clone(),
-            _ => self.literal_type(properties, &spreads, at)?,
+            _ => match self.literal_type(properties, &spreads, at)? {
+                Some(ty) => ty,
+                None => return self.anonymous_literal(properties, spreads, at),
+            },
         };
         let fields = self.public_fields(&ty)?;
         if Some(fields.len() as u32) != ty.part_count() || !ty.is_value() {
@@ -139,7 +142,7 @@ impl<'db> Inference<'db> {
             let name_at = self.at(property.node);
             if let Some(name) = &property.name {
                 let value =
-                    |this: &mut Self, wanted: &Type| this.open_expr(property.value, Some(wanted));
+                    |this: &mut Self, wanted: Option<&Type>| this.any_expr(property.value, wanted);
                 entries.push(self.entry(&ty, name, name_at, value)?);
                 continue;
             }
@@ -148,6 +151,15 @@ impl<'db> Inference<'db> {
                 self.parts_of(spread.source, spread.fields.iter().map(|(_, position)| *position));
             for ((name, _), part) in spread.fields.iter().zip(parts) {
                 entries.push(self.entry(&ty, name, name_at, |_, _| Ok(part))?);
+            }
+        }
+        for (_, position) in fields.iter().filter(|(_, position)| {
+            ty.part(*position).is_some_and(|field| field.payload().is_some())
+        }) {
+            if entries.iter().all(|(set, _)| set != position) {
+                let (field, lane) = self.part_type(&ty, Lane::Fixed, *position);
+                let absent = self.absent(at);
+                entries.push((*position, self.as_optional(absent, &field, lane)?));
             }
         }
         if entries.iter().map(|(position, _)| *position).eq(0..fields.len() as u32) {
@@ -167,13 +179,72 @@ impl<'db> Inference<'db> {
         Ok(self.derive(ExprKind::Object(entries.into()), ty, Lane::Fixed, at))
     }
 
+    /// A literal that no declaration types (Rule 4.11).
+    fn anonymous_literal(
+        &mut self,
+        properties: &[Property],
+        spreads: Vec<Spread>,
+        at: Origin,
+    ) -> Checked<ExprId> {
+        let mut spreads = spreads.into_iter();
+        let mut values = Vec::new();
+        for property in properties {
+            match &property.name {
+                Some(name) => values.push((name.clone(), self.any_expr(property.value, None)?)),
+                None => values.extend(self.spread_fields(spreads.next().ok_or(Reported)?)),
+            }
+        }
+        self.object_of(values, at)
+    }
+
+    fn spread_fields(&mut self, spread: Spread) -> Vec<(Name, ExprId)> {
+        let parts =
+            self.parts_of(spread.source, spread.fields.iter().map(|(_, position)| *position));
+        spread.fields.into_iter().map(|(name, _)| name).zip(parts).collect()
+    }
+
+    /// What the rest element of a pattern takes.
+    pub fn object_without(
+        &mut self,
+        source: ExprId,
+        is_taken: &dyn Fn(&Name) -> bool,
+        at: Origin,
+    ) -> Checked<ExprId> {
+        let mut fields = self.public_fields(&self.ty(source).clone())?;
+        fields.retain(|(name, _)| !is_taken(name));
+        let values = self.spread_fields(Spread { source, fields });
+        self.object_of(values, at)
+    }
+
+    /// Of two values with one name, the later counts.
+    fn object_of(&mut self, values: Vec<(Name, ExprId)>, at: Origin) -> Checked<ExprId> {
+        let mut fields = OrderedMap::default();
+        let mut entries = Vec::with_capacity(values.len());
+        for (name, value) in values {
+            let (value, ty, leaf) = self.as_field(value)?;
+            entries.push((
+                fields.insert_full(name.clone(), AnonymousField { name, ty, leaf }).0 as u32,
+                value,
+            ));
+        }
+        let ty = self.cx.within_limits(object_type(self.db, fields.into_values().collect()), at)?;
+        if ty.part_count() == Some(entries.len() as u32) {
+            return Ok(self.construct(
+                ty,
+                &entries.into_iter().map(|(_, value)| value).collect::<Vec<_>>(),
+                at,
+            ));
+        }
+        Ok(self.derive(ExprKind::Object(entries.into()), ty, Lane::Fixed, at))
+    }
+
     /// The position of a field of a struct, and a value that suits it.
     fn entry(
         &mut self,
         ty: &Type,
         name: &Name,
         at: Origin,
-        value: impl FnOnce(&mut Self, &Type) -> Checked<ExprId>,
+        value: impl FnOnce(&mut Self, Option<&Type>) -> Checked<ExprId>,
     ) -> Checked<(u32, ExprId)> {
         let Type::Struct(def) = ty else { return Err(Reported) };
         let shape = class_of(ty).map(|class| self.cx.shape(class)).transpose()?;
@@ -189,9 +260,8 @@ impl<'db> Inference<'db> {
                 OperationFault::ExtraField { ty: ty.clone(), name: name.clone(), suggestion },
             );
         };
-        let wanted = &def.fields[position].ty;
-        let lane = self.lane_of_declared(shape.and_then(|shape| shape.fields[position].open));
-        let value = value(self, if lane == Lane::Fixed { wanted } else { &Type::Void })?;
-        Ok((position as u32, self.coerce_to(value, wanted, lane)?))
+        let (wanted, lane) = self.part_type(ty, Lane::Fixed, position as u32);
+        let value = value(self, hint_for(&wanted, lane))?;
+        Ok((position as u32, self.coerce_to(value, &wanted, lane)?))
     }
 }

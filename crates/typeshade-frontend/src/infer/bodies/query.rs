@@ -29,8 +29,8 @@ pub fn infer_uncached<'db>(db: &'db dyn Db, instance: Instance<'db>) -> Inferred
         let mut inference = Inference::new(db, frame);
         inference.depth = instance.depth(db);
         let has_result = inference.instance(instance);
-        inference.solve();
-        let outcome = if has_result { inference.outcome() } else { Outcome::Failed };
+        let number = inference.solve();
+        let outcome = if has_result { inference.outcome(number) } else { Outcome::Failed };
         if inference.answer.budget.runs_out() {
             inference.cx.report(home.origin(), CallFault::TooManySpecialisations);
         }
@@ -46,19 +46,19 @@ pub fn infer_uncached<'db>(db: &'db dyn Db, instance: Instance<'db>) -> Inferred
 }
 
 #[derive(PartialEq, salsa::SalsaValue)]
-pub struct Offered<'db> {
-    pub outcome: Outcome<'db>,
+pub struct Offered {
+    pub outcome: Outcome,
     pub budget: Budget,
 }
 
 /// The part of [`infer`] that callers read, so that an edit to a body stops here.
 #[salsa::tracked(cycle_result = recursive_result)]
-pub fn inferred_result<'db>(db: &'db dyn Db, instance: Instance<'db>) -> Offered<'db> {
+pub fn inferred_result<'db>(db: &'db dyn Db, instance: Instance<'db>) -> Offered {
     let inferred = infer(db, instance);
     Offered { outcome: inferred.outcome.clone(), budget: inferred.budget }
 }
 
-fn recursive_result<'db>(_: &'db dyn Db, _: salsa::Id, _: Instance<'db>) -> Offered<'db> {
+fn recursive_result<'db>(_: &'db dyn Db, _: salsa::Id, _: Instance<'db>) -> Offered {
     Offered { outcome: Outcome::Recursive, budget: Budget::default() }
 }
 

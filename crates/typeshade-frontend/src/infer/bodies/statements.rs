@@ -1,13 +1,13 @@
 //! Blocks, branches, and expressions that stand as statements.
 
 use typeshade_diagnostics::Origin;
-use typeshade_ir::{BinaryOp, Builtin, LogMethod, Name, Type, with_stack};
+use typeshade_ir::{BinaryOp, Builtin, Type, with_stack};
 
 use super::inference::Inference;
-use crate::faults::{Checked, OperationFault, StatementFault};
+use crate::faults::{Checked, StatementFault};
 use crate::resolve::predeclared::{Expansion, Predeclared};
 use crate::syntax::{self, ExprKind as Syntax, Operator, Stmt};
-use crate::typed::{Block, ExprId, ExprKind, LogArg, StmtKind, Yields};
+use crate::typed::{Block, ExprId, StmtKind, Yields};
 
 impl<'db> Inference<'db> {
     /// Reads statements as a block of their own.
@@ -98,7 +98,7 @@ impl<'db> Inference<'db> {
             Syntax::Call(call) if !self.only_builds_a_value(call) => {
                 self.expr_or_nothing(expr, None)?
             }
-            Syntax::New(_) => self.expr_or_nothing(expr, None)?,
+            Syntax::New(_) | Syntax::Chain(_) => self.expr_or_nothing(expr, None)?,
             Syntax::Comma(parts) => {
                 return parts.iter().try_for_each(|part| with_stack(|| self.effect(*part)));
             }
@@ -160,44 +160,5 @@ impl<'db> Inference<'db> {
             ) => true,
             _ => false,
         }
-    }
-
-    /// Rule 11.9.
-    pub fn console_call(
-        &mut self,
-        name: &Name,
-        args: &[syntax::ExprId],
-        name_at: Origin,
-        at: Origin,
-    ) -> Checked<ExprId> {
-        let method = match name.as_str() {
-            "log" => LogMethod::Log,
-            "info" => LogMethod::Info,
-            "debug" => LogMethod::Debug,
-            "warn" => LogMethod::Warn,
-            "error" => LogMethod::Error,
-            "table" => LogMethod::Table,
-            _ => {
-                return self
-                    .fail(name_at, OperationFault::NoSuchConsoleMethod { name: name.clone() });
-            }
-        };
-        let args = self.log_args(args)?;
-        Ok(self.add(ExprKind::Log(method, args.into()), Type::Void, at))
-    }
-
-    fn log_args(&mut self, args: &[syntax::ExprId]) -> Checked<Vec<LogArg>> {
-        let convert = |arg: &syntax::ExprId| match self.syntax(*arg) {
-            Syntax::Text(text) => Ok(LogArg::Label(text.clone())),
-            Syntax::Template(parts) => {
-                let flattened =
-                    |part| if let LogArg::Template(inner) = part { inner } else { vec![part] };
-                Ok(LogArg::Template(
-                    self.log_args(parts)?.into_iter().flat_map(flattened).collect(),
-                ))
-            }
-            _ => self.typed(*arg).map(LogArg::Value),
-        };
-        args.iter().map(convert).collect()
     }
 }

@@ -35,7 +35,6 @@ impl Inference<'_> {
             self.exactly(builtin, &mut position, &Type::U32)?;
         }
         let [position] = position;
-        self.evaluate_now(position);
         match self.tree.integer(position).filter(|_| self.tree.is_plain_constant(position)) {
             Some(known) if (0..Collective::GREATEST_SIZE.into()).contains(&known) => {
                 self.integer_literal(known, Scalar::U32, at)

@@ -7,7 +7,8 @@ use super::frame::Binding;
 use crate::infer::type_scope::TypeScope;
 use crate::syntax::{self, ClosureId, Decl, LocalId, Param, Signature};
 use crate::typed::{
-    Callable, Def, ExprId, Lane, Mode, Owner, Specialisation, TypeArgs, Unknown, VariableId,
+    Callable, Def, ExprId, Lane, Mode, NumberResult, Owner, Specialisation, TypeArgs, Unknown,
+    VariableId,
 };
 
 /// Something to call. Its arguments fill in its specialisation.
@@ -38,8 +39,9 @@ pub struct Closure {
     pub role: Name,
     pub captures: Vec<(LocalId, Binding)>,
     pub this: Option<VariableId>,
-    /// The type of its first parameter and its result, if it folds from a whole number.
-    pub accumulator: Option<Unknown>,
+    /// The lanes of what it is offered as a callback, and of what is wanted back.
+    pub offered: SmallVec<[Lane; 4]>,
+    pub result_lane: Lane,
 }
 
 /// All that tells one copy of a local function from another.
@@ -57,8 +59,25 @@ pub struct Instantiated {
     pub callable: Callable,
     pub result: Type,
     pub lane: Lane,
-    /// Whether each call may choose the type of the result (Rule 8.19).
-    pub is_chosen: bool,
+    /// Set if each call may choose the type of the result (Rule 8.19).
+    pub number: Option<NumberResult>,
+    /// Whether the type of the result was inferred, and so may depend on the `number` arguments.
+    pub is_inferred: bool,
+    /// For a local function, where the argument of each parameter goes.
+    pub params: SmallVec<[Lane; 4]>,
+}
+
+impl Instantiated {
+    pub fn new(callable: Callable, result: Type, lane: Lane) -> Instantiated {
+        Instantiated {
+            callable,
+            result,
+            lane,
+            number: None,
+            is_inferred: false,
+            params: SmallVec::new(),
+        }
+    }
 }
 
 /// A call whose copy depends on unknowns, and is picked once they are solved.
@@ -66,16 +85,17 @@ pub struct Deferred<'db> {
     pub call: ExprId,
     pub target: Target<'db>,
     pub type_args: Vec<(Name, Unknown)>,
+    /// The arguments for `number` parameters, in the order of the target's.
+    pub numbers: Vec<Unknown>,
     pub result: Option<Unknown>,
 }
 
 /// What the calls of a callback pass to it, and what they want back.
 #[derive(Clone)]
 pub struct Offer {
-    pub params: Vec<Type>,
+    pub params: Vec<(Type, Lane)>,
     /// `None` if the callback decides.
-    pub result: Option<Type>,
-    pub accumulator: Option<Unknown>,
+    pub result: Option<(Type, Lane)>,
 }
 
 /// An argument, or a value to assign, which may have been typed already.

@@ -6,7 +6,6 @@ use typeshade_ir::{Builtin, Scalar, TextureOperand, TextureType, Type};
 use super::inference::Inference;
 use super::target::ExprIds;
 use crate::faults::{Checked, NumberFault, OperationFault};
-use crate::infer::unknowns::Accepts;
 use crate::syntax;
 use crate::typed::{ExprId, ExprKind, Lane, Number};
 
@@ -50,12 +49,10 @@ impl Inference<'_> {
     fn texel_offset(&mut self, texture: TextureType, operand: ExprId) -> Checked<ExprId> {
         let at = self.tree[operand].origin;
         let wanted = Type::Vector(texture.dimension.coordinates(), Scalar::I32);
-        self.require(operand, Accepts::Exactly(Scalar::I32));
         let found = self.concrete(operand).map(|operand| self.ty(operand).clone())?;
         if found != wanted {
             return self.fail(at, OperationFault::TextureOperand { texture, wanted, found });
         }
-        self.evaluate_now(operand);
         let Some(value) = self.tree.value(operand).filter(|_| self.tree.is_plain_constant(operand))
         else {
             return self.fail(at, NumberFault::VaryingOffset);
@@ -97,10 +94,10 @@ impl Inference<'_> {
             Component | Layer | Mip | Sample => Type::I32,
         };
         let counts = wanted.scalar() == Some(Scalar::I32);
-        self.require(
-            operand,
-            if counts { Accepts::Integer } else { Accepts::Exactly(Scalar::F32) },
-        );
+        match self.open_number(operand) {
+            Some(_) if counts => _ = self.integer(operand)?,
+            _ => self.require(operand, Scalar::F32),
+        }
         if let Some(number) = self.unplaced(operand).filter(|_| wanted == Type::I32) {
             let Some(whole) =
                 number.whole().filter(|whole| (0..=i64::from(i32::MAX)).contains(whole))
@@ -114,7 +111,6 @@ impl Inference<'_> {
         if found != wanted && !(counts && found == wanted.with_scalar(Scalar::U32)) {
             return self.fail(at, OperationFault::TextureOperand { texture, wanted, found });
         }
-        self.evaluate_now(operand);
         // The targets take the channel only as a literal.
         match self.tree.integer(operand).filter(|_| role == Component) {
             Some(channel) => self.integer_literal(channel, Scalar::I32, at),

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use typeshade_diagnostics::Code;
-use typeshade_ir::{Contents, GlobalKind, Literal, Type, Value, with_stack};
+use typeshade_ir::{Contents, GlobalKind, Literal, Scalar, Type, Value, with_stack};
 
 use super::resources::Memory;
 use crate::Db;
@@ -12,13 +12,16 @@ use crate::infer::facts::fact;
 use crate::infer::type_scope::TypeScope;
 use crate::resolve::Space;
 use crate::syntax::{Decl, DeclKind, ExprKind, TypeKind, TypeRef, members};
-use crate::typed::{Defined, Number};
+use crate::typed::{Defined, Leaf, Number, Table, Traits, is_numeric, with_lane};
 
 /// A query, so that a constant is folded once. A cycle through it is a value defined by itself.
 #[salsa::tracked(cycle_result = circular_global)]
 fn global<'db>(db: &'db dyn Db, decl: Decl<'db>) -> Answer<Defined> {
     let mut cx = Context::new(db);
-    let defined = with_stack(|| cx.define(decl));
+    let mut defined = with_stack(|| cx.define(decl));
+    if let (Ok(defined), Some(written)) = (&mut defined, &decl.header(db).signature.result) {
+        defined.leaf = cx.leaf(&TypeScope::of(db, decl, Vec::new()), written);
+    }
     if decl.kind(db) == DeclKind::Variable && defined.is_err() {
         cx.recode_own(decl, Code::TypeMismatch, Code::ModuleVariable);
     }
@@ -79,7 +82,15 @@ impl<'db> Context<'db> {
         {
             return self.wrapped(decl, &scope, memory, &call.type_args, Some(&call.args));
         }
-        let ty = written.map(|ty| self.resolve_value_type(&scope, ty)).transpose()?;
+        let has_value = body.initializer().is_some();
+        let ty = written
+            .filter(|ty| !has_value || !ty.is_nested_list())
+            .map(|ty| self.resolve_value_type(&scope, ty))
+            .transpose()?;
+        // `number` says no more than the value does.
+        let says_nothing =
+            has_value && written.is_some_and(|ty| self.leaf(&scope, ty) == Leaf::Number);
+        let ty = ty.filter(|ty| !says_nothing || !is_numeric(ty));
         match ty {
             Some(ty) if ty.contents().contains(Contents::HANDLE) => {
                 self.check_resource_form(decl, &ty.to_string())?;
@@ -177,19 +188,30 @@ impl<'db> Context<'db> {
         };
         let mut initial =
             self.initial_value(scope.clone(), value, ty.as_ref(), Purpose::Constant)?;
-        let is_open = is_variable && initial.is_open();
-        if is_open {
-            let decided = Type::Scalar(fact(db, decl).lane);
+        let open = initial.number.filter(|_| is_variable).map(Number::traits);
+        let traits = initial.traits.filter(|_| !is_variable);
+        let leaf = initial.leaf.clone();
+        let mut table = None;
+        if open.is_some() {
+            let decided = Type::Scalar(fact(db, decl).kind.lane());
             initial = self.initial_value(scope, value, Some(&decided), Purpose::Constant)?;
+        } else if let (Some(traits), Type::Array(_)) = (traits, &initial.ty) {
+            let doubles = with_lane(&initial.ty, Scalar::F64);
+            let exact = self
+                .silently(|cx| cx.initial_value(scope, value, Some(&doubles), Purpose::Constant));
+            table = exact.ok().and_then(|exact| Some(Table { traits, exact: exact.value? }));
         }
         self.check_value_size(&initial.ty, decl.origin())?;
         let value = initial.value.ok_or_else(|| self.not_constant(decl))?;
+        let computed = traits
+            .zip(value.literal())
+            .map(|(traits, value)| Number::new(value.to_f64(), traits.contains(Traits::FRACTION)));
         let kind = if is_variable {
             GlobalKind::Private(Some(value))
         } else {
             GlobalKind::Constant(value)
         };
-        let untyped = initial.number.filter(|_| !is_variable).map(Number::stored);
-        Ok(Defined { untyped, is_open, ..Defined::new(db, decl, initial.ty, kind) })
+        let untyped = initial.number.filter(|_| !is_variable).map(Number::stored).or(computed);
+        Ok(Defined { untyped, table, leaf, open, ..Defined::new(db, decl, initial.ty, kind) })
     }
 }

@@ -2,6 +2,7 @@
 
 mod globals;
 mod instances;
+mod leaves;
 mod lineage;
 mod predeclared_types;
 mod resources;

@@ -12,7 +12,7 @@ use crate::infer::type_scope::{TypeScope, bind};
 use crate::output_names::{mangle, shortened};
 use crate::resolve::{joined, qualified_name};
 use crate::syntax::{Decl, DeclKind, ExprKind, members};
-use crate::typed::{Applied, FieldInfo, Lineage, Owner, Shape, TypeArgs};
+use crate::typed::{Applied, FieldInfo, Leaf, Lineage, Owner, Shape, TypeArgs};
 
 /// A query, so that a type is built once. A cycle through it is a struct that contains itself.
 #[salsa::tracked(cycle_result = circular_shape)]
@@ -155,6 +155,7 @@ impl<'db> Context<'db> {
             .signature
             .result
             .as_ref()
+            .filter(|ty| !ty.is_nested_list() || decl.body(db).initializer().is_none())
             .map(|ty| self.resolve_value_type(&scope, ty))
             .transpose()?;
         let bare = name.trim_start_matches('#');
@@ -178,10 +179,16 @@ impl<'db> Context<'db> {
             info.readonly = header.readonly;
             return Ok(());
         }
-        let mut info = FieldInfo { decl, readonly: header.readonly, open: None };
+        let leaf =
+            header.signature.result.as_ref().map(|ty| self.leaf(&scope, ty)).unwrap_or_default();
+        let mut info = FieldInfo { decl, leaf, readonly: header.readonly, open: None };
         let ty = match (written, decl.body(db).initializer()) {
             (Some(ty), Some(value)) if matches!(&ty, Type::Array(list) if list.length.is_none()) => {
                 self.initial_value(scope, value, Some(&ty), Purpose::FieldType)?.ty
+            }
+            (Some(Type::F32), _) if info.leaf == Leaf::Number => {
+                info.open = Some(decl);
+                Type::Scalar(fact(db, decl).kind.lane())
             }
             (Some(ty), _) => ty,
             (None, Some(value)) => {
@@ -196,10 +203,11 @@ impl<'db> Context<'db> {
                     None,
                     Purpose::FieldType,
                 )?;
-                if initial.is_open() && !header.from_parameter {
+                if initial.number.is_some() && !header.from_parameter {
                     info.open = Some(decl);
-                    Type::Scalar(fact(db, decl).lane)
+                    Type::Scalar(fact(db, decl).kind.lane())
                 } else {
+                    info.leaf = initial.leaf;
                     initial.ty
                 }
             }

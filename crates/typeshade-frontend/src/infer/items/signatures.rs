@@ -3,6 +3,7 @@
 use crate::infer::context::Context;
 use crate::infer::type_scope::TypeScope;
 use crate::syntax::{Param, Signature, TypeKind, TypeRef};
+use crate::typed::Leaf;
 
 /// A function type, with the scope that it is written in if that is an alias's.
 pub struct FunctionType<'db> {
@@ -40,9 +41,24 @@ impl<'db> Context<'db> {
         Some(FunctionType { alias, params, result, argued_result })
     }
 
+    /// What the scalars of a parameter mean. One with no type is a `number` if its default is.
+    pub fn param_leaf(&mut self, scope: &TypeScope<'db>, param: &Param) -> Leaf {
+        match (&param.ty, param.default) {
+            (Some(written), _) => self.leaf(scope, written),
+            (None, Some(default)) if scope.decl.body(self.db).is_written_number(default) => {
+                Leaf::Number
+            }
+            (None, _) => Leaf::Declared,
+        }
+    }
+
     /// Whether a function can be compiled without a call that supplies types or callbacks.
     pub fn stands_alone(&mut self, scope: &TypeScope<'db>, signature: &'db Signature) -> bool {
         signature.type_params.is_empty()
-            && signature.params.iter().all(|param| self.function_type(scope, param).is_none())
+            && signature.params.iter().all(|param| {
+                let needs_size = param.ty.as_ref().is_some_and(TypeRef::is_nested_list)
+                    && !scope.decl.header(self.db).exported;
+                !needs_size && self.function_type(scope, param).is_none()
+            })
     }
 }

@@ -2,15 +2,14 @@
 
 use typeshade_diagnostics::{Code, Origin};
 use typeshade_ir::layout::Rules;
-use typeshade_ir::{Contents, Field, Name, StructId, StructType, Type, with_stack};
+use typeshade_ir::{Contents, Name, Type, with_stack};
 
 use crate::faults::{Checked, HostType, Reported, Suggestion, TypeFault};
 use crate::infer::context::{Answer, Context, circular};
 use crate::infer::type_scope::{TypeScope, bind};
-use crate::output_names::shortened;
 use crate::resolve::{Lookup, Space, Symbol, member_of, predeclared, qualified_name};
 use crate::syntax::{Decl, DeclKind, TypeKind, TypeRef};
-use crate::typed::{Applied, Defined, TypeArgs};
+use crate::typed::{AnonymousField, Applied, Defined, Leaf, TypeArgs, object_type, tuple_type};
 use crate::{Db, limits};
 
 /// The most declarations that are searched for a type with a similar name.
@@ -59,11 +58,14 @@ impl<'db> Context<'db> {
     }
 
     /// Follows aliases of a written type, without resolving it.
-    pub fn unalias(
+    pub fn unalias<'t>(
         &mut self,
         scope: &TypeScope<'db>,
-        mut ty: &'db TypeRef,
-    ) -> Option<(TypeScope<'db>, &'db TypeRef)> {
+        mut ty: &'t TypeRef,
+    ) -> Option<(TypeScope<'db>, &'t TypeRef)>
+    where
+        'db: 't,
+    {
         if !scope.names.has_aliases {
             return None;
         }
@@ -112,20 +114,39 @@ impl<'db> Context<'db> {
             }
             TypeKind::Number(number) => Ok(if number.float { Type::F32 } else { Type::I32 }),
             TypeKind::Bool(_) => Ok(Type::BOOL),
-            TypeKind::Text(_) => refuse(self, HostType::Text),
+            TypeKind::AnyNumber => Ok(Type::F32),
+            TypeKind::Text(_) => Ok(Type::I32),
+            TypeKind::Absent => refuse(self, HostType::Absent),
             TypeKind::Readonly(inner) => self.resolve_type(scope, inner),
             TypeKind::Unsized(element) => {
                 let element = self.resolve_element_type(scope, element)?;
                 self.array_type(element, None, at)
             }
+            TypeKind::Tuple(parts) if parts.is_empty() => refuse(self, HostType::EmptyTuple),
             TypeKind::Tuple(parts) => match self.common_type(scope, parts.iter())? {
                 Some(element) => self.array_type(element, Some(parts.len() as u32), at),
-                None => refuse(self, HostType::MixedTuple),
+                None => {
+                    let elements = parts
+                        .iter()
+                        .map(|part| self.field_type(scope, part))
+                        .collect::<Checked<Vec<_>>>()?;
+                    self.within_limits(tuple_type(self.db, elements), at)
+                }
             },
-            TypeKind::Union(parts) => match self.common_type(scope, parts.iter())? {
-                Some(ty) => Ok(ty),
-                None => refuse(self, HostType::MixedUnion),
-            },
+            TypeKind::Union(parts) => {
+                let is_absent =
+                    |part: &&TypeRef| matches!(part.kind, TypeKind::Absent | TypeKind::Void);
+                match self.common_type(scope, parts.iter().filter(|part| !is_absent(part)))? {
+                    Some(ty)
+                        if !parts.iter().any(|part| is_absent(&part)) || ty.payload().is_some() =>
+                    {
+                        Ok(ty)
+                    }
+                    Some(ty) if ty.is_value() => self.within_limits(Type::optional(ty), at),
+                    Some(_) => refuse(self, HostType::OptionalList),
+                    None => refuse(self, HostType::MixedUnion),
+                }
+            }
             TypeKind::Intersection(parts) => {
                 let carriers: Vec<_> =
                     parts.iter().filter(|part| !self.is_brand(scope, part)).collect();
@@ -136,29 +157,22 @@ impl<'db> Context<'db> {
             }
             TypeKind::Function(..) => refuse(self, HostType::Function),
             TypeKind::Object(fields) => {
-                let fields = fields.iter().map(|(name, ty)| {
-                    Ok(Field::new(name.clone(), self.resolve_value_type(scope, ty)?))
-                });
-                let fields: Vec<_> = fields.collect::<Checked<_>>()?;
-                let names: Vec<_> = fields.iter().map(|field| field.name.as_str()).collect();
-                let id = StructId::generated((
-                    &names,
-                    fields.iter().map(|field| &field.ty).collect::<Vec<_>>(),
-                ));
-                let name = format!("Struct_{}", names.join("_"));
-                let spelling = format!("{{ {} }}", names.join(", "));
-                self.within_limits(
-                    Type::Struct(StructType::new(
-                        id,
-                        shortened(&name),
-                        shortened(&spelling),
-                        fields,
-                    )),
-                    at,
-                )
+                let field = |(name, written): &(Name, TypeRef)| {
+                    self.field_type(scope, written).map(|(ty, leaf)| AnonymousField {
+                        name: name.clone(),
+                        ty,
+                        leaf,
+                    })
+                };
+                let fields = fields.iter().map(field).collect::<Checked<_>>()?;
+                self.within_limits(object_type(self.db, fields), at)
             }
             TypeKind::Refused(kind) => refuse(self, *kind),
         }
+    }
+
+    fn field_type(&mut self, scope: &TypeScope<'db>, written: &TypeRef) -> Checked<(Type, Leaf)> {
+        Ok((self.resolve_value_type(scope, written)?, self.leaf(scope, written)))
     }
 
     /// Whether a part of an intersection is only a brand (Rule 4.3).
@@ -186,9 +200,14 @@ impl<'db> Context<'db> {
         scope: &TypeScope<'db>,
         parts: impl Iterator<Item = &'t TypeRef>,
     ) -> Checked<Option<Type>> {
-        let types: Vec<_> =
-            parts.map(|part| self.resolve_value_type(scope, part)).collect::<Checked<_>>()?;
-        Ok(types.first().filter(|first| types.iter().all(|ty| ty == *first)).cloned())
+        let kind = |part| {
+            self.field_type(scope, part).map(|(ty, leaf)| (ty, matches!(leaf, Leaf::Choice(_))))
+        };
+        let kinds: Vec<_> = parts.map(kind).collect::<Checked<_>>()?;
+        Ok(kinds
+            .first()
+            .filter(|first| kinds.iter().all(|kind| kind == *first))
+            .map(|(ty, _)| ty.clone()))
     }
 
     pub fn array_type(&mut self, element: Type, length: Option<u32>, at: Origin) -> Checked<Type> {

@@ -1,0 +1,218 @@
+//! JavaScript's ways to make a list of a given length (Rules 8.23 and 8.24).
+
+use typeshade_diagnostics::Origin;
+use typeshade_ir::{Literal, Scalar, Type};
+
+use super::inference::Inference;
+use super::target::Offer;
+use crate::faults::{Checked, OperationFault, Reported};
+use crate::resolve::predeclared::Predeclared;
+use crate::syntax::{self, Call, ExprKind as Syntax, Property};
+use crate::typed::{ArrayMethod, ExprId, ExprKind, Lane, NumberKind};
+
+/// The longest repetition of one constant that is spelled out instead of looped.
+const SPELLED_OUT: u32 = 16;
+
+impl<'db> Inference<'db> {
+    /// Whether `new` names `Array` or a typed array.
+    pub fn is_list_constructor(&mut self, call: &Call) -> bool {
+        matches!(self.predeclared(call.callee), Some(Predeclared::List(_)))
+    }
+
+    /// The length in an expression such as `new Array(n).fill(v)` or `Array.from({ length: n }, f)`.
+    pub fn written_length(&mut self, expr: syntax::ExprId) -> Option<syntax::ExprId> {
+        let (Syntax::Call(call) | Syntax::New(call)) = self.syntax(expr) else { return None };
+        match (self.syntax(call.callee), call.args.first().map(|first| self.syntax(*first))) {
+            _ if self.is_list_constructor(call) => call.args.first().copied(),
+            (Syntax::Member(_, name, _), Some(Syntax::Object(shape))) if name == "from" => {
+                Some(shape.first()?.value)
+            }
+            (Syntax::Member(list, ..), _) => self.written_length(*list),
+            _ => None,
+        }
+    }
+
+    fn count_of(&mut self, length: ExprId) -> Checked<ExprId> {
+        if self.unplaced(length).is_some() {
+            self.overlook_point(length);
+        }
+        let count = self.integer(length)?;
+        match *self.ty(count) {
+            Type::I32 | Type::U32 => Ok(count),
+            _ => Err(self.mismatch(count, &Type::U32)),
+        }
+    }
+
+    fn constant_length(&mut self, count: ExprId) -> Checked<u32> {
+        self.cx
+            .checked_length(self.tree.literal(count).map(Literal::to_f64), self.tree[count].origin)
+    }
+
+    /// `new Float32Array(n)`, or `new Array(n).fill(v)`.
+    pub fn new_list(
+        &mut self,
+        list: &'db Call,
+        fill: Option<&'db Call>,
+        hint: Option<&Type>,
+        at: Origin,
+    ) -> Checked<ExprId> {
+        let Some(Predeclared::List(lane)) = self.predeclared(list.callee) else {
+            return Err(Reported);
+        };
+        let written = list.type_args.first().map(|ty| self.written_type(ty)).transpose()?;
+        let argument = match (&list.args[..], lane) {
+            ([only], Some(lane))
+                if matches!(self.syntax(*only), Syntax::Array(_)) && fill.is_none() =>
+            {
+                return self.expr(*only, Some(&Type::array(Type::Scalar(lane), None)));
+            }
+            ([only], _) => self.expr(*only, None)?,
+            _ => return self.fail(at, OperationFault::ListWithoutLength),
+        };
+        if let (Some(lane), Some(_), None) = (lane, self.ty(argument).element(), fill) {
+            return self.converted_list(argument, lane, at);
+        }
+        let count = self.count_of(argument)?;
+        let is_sized = self.tree.literal(count).is_some() && self.tree.is_constant(count);
+        // An array that is sized at run time is likely made to be returned.
+        let returned =
+            self.function.result_list.clone().filter(|(_, lane)| !is_sized && *lane == Lane::Fixed);
+        let expected =
+            hint.or(returned.as_ref().map(|(list, _)| list)).and_then(Type::element).cloned();
+        let element = lane.map(Type::Scalar).map(|ty| (ty, Lane::Fixed)).or(written);
+        let element = element.map(|(ty, lane)| {
+            (ty, if lane == Lane::Fixed { lane } else { Lane::Open(self.unknowns.stored()) })
+        });
+        let value = match fill.map(|fill| &fill.args[..]) {
+            Some([value]) => {
+                self.any_expr(*value, element.as_ref().map(|(ty, _)| ty).or(expected.as_ref()))?
+            }
+            None if let Some(ty) =
+                element.as_ref().map(|(ty, _)| ty).or(expected.as_ref()).filter(|ty| {
+                    ty.is_value() && ty.scalar().is_none_or(|lane| lane == Scalar::Bool)
+                }) =>
+            {
+                self.construct(ty.clone(), &[], at)
+            }
+            None => self.whole_number(0, at),
+            _ => return self.fail(at, OperationFault::ListWithoutValue),
+        };
+        let suits = |ty: &Type| {
+            self.is_number(value) == super::coercion::is_numeric(ty)
+                && self.texts_of(value).is_none()
+        };
+        let value = match element.or(expected.filter(suits).map(|ty| (ty, Lane::Fixed))) {
+            Some((ty, lane)) => self.coerce_to(value, &ty, lane)?,
+            None if self.is_untyped(value) => self
+                .flow_into_new(value, crate::infer::unknowns::Role::Stored, Default::default())
+                .map(|_| value)?,
+            None => self.widened_choice(value)?,
+        };
+        if is_sized {
+            let length = self.constant_length(count)?;
+            return self.repeated(value, length, Some(count), at);
+        }
+        let made = self.made_array(value, Some(count), at)?;
+        Ok(self.read(made, at))
+    }
+
+    /// `new Float32Array(xs)`.
+    fn converted_list(&mut self, source: ExprId, lane: Scalar, at: Origin) -> Checked<ExprId> {
+        self.mapped(source, (Type::Scalar(lane), Lane::Fixed), at, |this, element, _| {
+            Ok(if matches!(lane, Scalar::Narrow(_)) {
+                element
+            } else {
+                this.convert(element, lane)
+            })
+        })
+    }
+
+    /// A sized array of one value. It is a constant if it can be written without a loop.
+    fn repeated(
+        &mut self,
+        value: ExprId,
+        length: u32,
+        count: Option<ExprId>,
+        at: Origin,
+    ) -> Checked<ExprId> {
+        let ty = self.cx.array_type(self.ty(value).clone(), Some(length), at)?;
+        self.cx.check_value_size(&ty, at)?;
+        let is_short = length <= SPELLED_OUT || self.wants_constant();
+        let kind = ExprKind::Repeat { value, count };
+        let lane = self.tree[value].lane;
+        Ok(match self.tree.is_plain_constant(value) && (is_short || self.tree.is_zero(value)) {
+            true => self.derive(kind, ty, lane, at),
+            false => self.add_open(kind, ty, lane, at),
+        })
+    }
+
+    /// `fill<T, N>(value)`.
+    pub fn fill_call(
+        &mut self,
+        call: &'db Call,
+        value: syntax::ExprId,
+        hint: Option<&Type>,
+        at: Origin,
+    ) -> Checked<ExprId> {
+        let (element, length) = match (&call.type_args[..], hint) {
+            ([element, length], _) => {
+                (self.resolve_type(element)?, self.cx.array_length(&self.frame.types, length)?)
+            }
+            ([], Some(Type::Array(array))) if let Some(length) = array.length => {
+                (array.element.clone(), length)
+            }
+            _ => return self.fail(at, OperationFault::FillWithoutType),
+        };
+        let value = self.expr_as(value, &element)?;
+        self.repeated(value, length, None, at)
+    }
+
+    /// `Array.from({ length: N }, (_, i) => ...)`, or of a list. `lane` is that of a typed array.
+    pub fn array_from(
+        &mut self,
+        call: &'db Call,
+        lane: Option<Scalar>,
+        hint: Option<&Type>,
+        at: Origin,
+    ) -> Checked<ExprId> {
+        let typed = lane.map(|lane| Type::array(Type::Scalar(lane), None));
+        let hint = typed.as_ref().or(hint);
+        let (Some(&source), make @ ([] | [_])) =
+            (call.args.first(), call.args.get(1..).unwrap_or_default())
+        else {
+            return self.fail(at, OperationFault::ArrayFromForm);
+        };
+        let Syntax::Object(shape) = self.syntax(source) else {
+            let source = self.fold_operand(source)?;
+            return match (make, lane) {
+                ([], Some(lane)) => self.converted_list(source, lane, at),
+                ([], None) => self.slice(source, &[], at),
+                _ => self.array_method(ArrayMethod::Map, source, make, hint, at),
+            };
+        };
+        let ([Property { name: Some(_), value: length, .. }], &[make]) = (&shape[..], make) else {
+            return self.fail(at, OperationFault::ArrayFromLength);
+        };
+        let count = self.expr(*length, None).and_then(|length| self.count_of(length))?;
+        let zero = self.integer_literal(0, Scalar::I32, at)?;
+        if self.tree.is_constant(count) && self.tree.literal(count).is_some() {
+            let length = self.constant_length(count)?;
+            let zeros = self.repeated(zero, length, Some(count), at)?;
+            return self.array_method(ArrayMethod::Map, zeros, &[make], hint, at);
+        }
+        let params =
+            vec![(Type::I32, Lane::Fixed), (Type::I32, self.lane_of_kind(NumberKind::Index))];
+        let copy = self.callback(
+            make,
+            "f",
+            &Offer {
+                params,
+                result: hint.and_then(Type::element).map(|ty| (ty.clone(), Lane::Fixed)),
+            },
+        )?;
+        self.generated(count, None, (copy.result.clone(), copy.lane), at, |this, counter| {
+            let position = this.read(counter, at);
+            this.call_callback(&copy, zero, position, at)
+        })
+    }
+}
