@@ -203,6 +203,10 @@ impl<'a> Lent<'a> {
                 Some(arg) => arg,
                 None if input.kind == InputKind::Override => continue,
                 None if matches!(ty, Type::Sampler { .. }) => Sampler::default().into(),
+                None if ty.payload().is_some() => {
+                    let absent = Aligned::zeroed(ty.layout(Rules::Storage).size as usize);
+                    Arg::untyped(Data::Host(Host::Owned(absent)))
+                }
                 None => {
                     return Err(CallError::input(
                         &input.name,

@@ -3,7 +3,9 @@
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::Value as Json;
 use typeshade_ir::layout::Rules;
-use typeshade_ir::{Literal, Name, OrderedMap, Scalar, TextureClass, TextureType, Type};
+use typeshade_ir::{
+    Literal, Name, OrderedMap, Scalar, StructType, TextureClass, TextureType, Type, Wrapper,
+};
 use typeshade_runtime::encode;
 
 use crate::aligned::Aligned;
@@ -273,6 +275,9 @@ fn fill(bytes: &mut [u8], json: &Json, ty: &Type) -> Result<(), Fault> {
             encode::write_lane(bytes, read_lane(json, *scalar)?);
             return Ok(());
         }
+        Type::Struct(def) if let Some(wrapper) = ty.wrapper() => {
+            return fill_wrapper(bytes, json, def, wrapper);
+        }
         Type::Struct(def) => {
             let object = json
                 .as_object()
@@ -286,7 +291,10 @@ fn fill(bytes: &mut [u8], json: &Json, ty: &Type) -> Result<(), Fault> {
             }
             return def.offsets(Rules::Storage).zip(&def.fields).try_for_each(|(at, field)| {
                 let missing = || Fault::new(format!("it is missing; expected {}", field.ty));
-                let filled = object.get(field.name.as_str()).ok_or_else(missing);
+                let filled = object
+                    .get(field.name.as_str())
+                    .or(field.ty.payload().map(|_| &Json::Null))
+                    .ok_or_else(missing);
                 let filled =
                     filled.and_then(|json| fill(&mut bytes[at as usize..], json, &field.ty));
                 filled.map_err(|fault| fault.inside(format!(".{}", field.name)))
@@ -308,6 +316,38 @@ fn fill(bytes: &mut [u8], json: &Json, ty: &Type) -> Result<(), Fault> {
         let offset = at / rows * stride + at % rows * lane;
         fill(&mut bytes[offset..], item, &part).map_err(|fault| fault.inside(format!("[{at}]")))
     })
+}
+
+/// The bytes start as zeros, which stand for `undefined` and for an empty stack.
+fn fill_wrapper(
+    bytes: &mut [u8],
+    json: &Json,
+    def: &StructType,
+    wrapper: Wrapper,
+) -> Result<(), Fault> {
+    let offsets: Vec<_> = def.offsets(Rules::Storage).map(|at| at as usize).collect();
+    let first = &def.fields[0].ty;
+    let (items, last) = match (wrapper, json) {
+        (Wrapper::Optional, Json::Null) => return Ok(()),
+        (Wrapper::Optional, _) => (fill(bytes, json, first), Literal::Bool(true)),
+        (Wrapper::Stack, Json::Array(items))
+            if let Some(element) = first.element()
+                && first.part_count() >= items.len().try_into().ok() =>
+        {
+            (
+                fill(bytes, json, &Type::array(element.clone(), None)),
+                Literal::U32(items.len() as u32),
+            )
+        }
+        (Wrapper::Tuple, Json::Array(items)) if items.len() == offsets.len() => {
+            return items.iter().enumerate().try_for_each(|(at, item)| {
+                fill(&mut bytes[offsets[at]..], item, &def.fields[at].ty)
+                    .map_err(|fault| fault.inside(format!("[{at}]")))
+            });
+        }
+        _ => return Err(Fault::expected(format!("a list that fits {}", def.source_name), json)),
+    };
+    items.map(|()| encode::write_lane(&mut bytes[offsets[1]..], last))
 }
 
 fn read_lane(json: &Json, scalar: Scalar) -> Result<Literal, Fault> {

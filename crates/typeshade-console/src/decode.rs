@@ -191,6 +191,9 @@ impl Reader<'_> {
             Shape::List(length, element) => {
                 Value::List((0..*length).map(|_| self.value(element)).collect())
             }
+            Shape::Wrapped(wrapper, fields) => {
+                wrapper.shown(fields.iter().map(|field| self.value(field)).collect())
+            }
             Shape::Struct(fields) => Value::Struct(
                 fields.iter().map(|(name, field)| (name.clone(), self.value(field))).collect(),
             ),

@@ -48,6 +48,35 @@ pub enum Value {
     List(Vec<Value>),
     /// A struct's fields by their source names, in declaration order.
     Struct(Vec<(Arc<str>, Value)>),
+    /// An optional value that is missing. It serialises as `null`.
+    Undefined,
+}
+
+/// A struct that stands for something else in the source, and is shown as that.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Wrapper {
+    /// A value, and whether it is there (Rule 4.12).
+    Optional,
+    /// An array, and how many of its elements are in use (Rule 8.24).
+    Stack,
+    /// The items of a tuple (Rule 4.11).
+    Tuple,
+}
+
+impl Wrapper {
+    /// What the fields of such a struct stand for.
+    pub fn shown(self, mut fields: Vec<Value>) -> Value {
+        match (self, &mut fields[..]) {
+            (Wrapper::Optional, [_, Value::Bool(false)]) => Value::Undefined,
+            (Wrapper::Optional, [_, _]) => fields.swap_remove(0),
+            (Wrapper::Stack, [Value::List(items), Value::U32(count)]) => {
+                items.truncate(*count as usize);
+                fields.swap_remove(0)
+            }
+            _ => Value::List(fields),
+        }
+    }
 }
 
 /// One executed `console` call.

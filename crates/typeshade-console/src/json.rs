@@ -15,6 +15,7 @@ impl Serialize for Value {
             Value::F32(value) if value.is_finite() => serializer.serialize_f64((*value).into()),
             Value::F64(value) if value.is_finite() => serializer.serialize_f64(*value),
             Value::F32(_) | Value::F64(_) => serializer.collect_str(self),
+            Value::Undefined => serializer.serialize_none(),
             Value::Text(text) => serializer.serialize_str(text),
             Value::List(items) => serializer.collect_seq(items),
             Value::Struct(fields) => {

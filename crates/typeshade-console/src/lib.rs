@@ -24,5 +24,5 @@ mod print;
 mod site;
 
 pub use decode::{DecodeError, Decoded, HEADER_WORDS, decode_console, join_double, split_double};
-pub use event::{Event, Method, Position, Value};
+pub use event::{Event, Method, Position, Value, Wrapper};
 pub use site::{RECORD_HEADER_WORDS, Shape, Site, SiteArg, SiteTable};

@@ -127,6 +127,7 @@ impl Display for Value {
             Value::U32(value) => write!(f, "{value}"),
             Value::F32(value) => write_float(f, *value),
             Value::F64(value) => write_float(f, *value),
+            Value::Undefined => f.write_str("undefined"),
             Value::Text(text) => f.write_str(text),
             Value::List(items) => write_all(f, ["[", "]"], items, |f, item| write!(f, "{item}")),
             Value::Struct(fields) => {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Method, Position};
+use crate::{Method, Position, Wrapper};
 
 /// The words that start a record: the site's number and the invocation's x, y and z.
 pub const RECORD_HEADER_WORDS: u32 = 4;
@@ -63,6 +63,8 @@ pub enum Shape {
     List(u32, Box<Shape>),
     /// Fields by their source names.
     Struct(Vec<(Arc<str>, Shape)>),
+    /// The fields of an optional value, a stack or a tuple.
+    Wrapped(Wrapper, Vec<Shape>),
 }
 
 fn total(counts: impl Iterator<Item = u32>) -> u32 {
@@ -77,6 +79,7 @@ impl Shape {
             Shape::F64 => 2,
             Shape::List(length, element) => element.words().saturating_mul(*length),
             Shape::Struct(fields) => total(fields.iter().map(|(_, field)| field.words())),
+            Shape::Wrapped(_, fields) => total(fields.iter().map(Shape::words)),
         }
     }
 }

@@ -49,12 +49,12 @@ pub use text::ParseError;
 pub use texture::*;
 pub use texture_operands::TextureOperand;
 pub use types::{ArrayType, Contents, Field, StructType, Type};
-pub use typeshade_console::Method as LogMethod;
+pub use typeshade_console::{Method as LogMethod, Wrapper};
 pub use typeshade_diagnostics::Origin;
 pub use value::{Literal, Value};
 pub use verify::{Sugar, VerifyError, verify, verify_functions};
 pub use visit::{Root, walk_statements, walk_statements_mut};
-pub use wrappers::{UNDEFINED_INDEX, UNUSED_INDEX};
+pub use wrappers::{FULL_INDEX, TUPLE_BIT, UNDEFINED_INDEX, UNUSED_INDEX};
 
 /// An identifier.
 pub type Name = smol_str::SmolStr;

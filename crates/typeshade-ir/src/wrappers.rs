@@ -2,6 +2,8 @@
 //!
 //! They are plain structs to every pass and target. Only what is shown to people tells them apart.
 
+use typeshade_console::Wrapper;
+
 use crate::{Field, StructId, StructType, Type};
 
 /// The index with which the use of a missing value traps, in an array of one element.
@@ -9,6 +11,12 @@ pub const UNDEFINED_INDEX: i64 = -i32::MAX as i64;
 
 /// The index with which an element past the end of a stack traps.
 pub const UNUSED_INDEX: i64 = u32::MAX as i64 - 0xfee;
+
+/// The index with which a stack that has no more room traps.
+pub const FULL_INDEX: i64 = UNUSED_INDEX - 1;
+
+/// Set in the id of a tuple's struct (Rule 4.11).
+pub const TUPLE_BIT: u64 = 1 << 61;
 
 const OPTIONAL: [&str; 3] = ["Optional", "value", "present"];
 const STACK: [&str; 3] = ["Stack", "items", "count"];
@@ -41,6 +49,17 @@ impl Type {
             && inner.name == first
             && def.id == StructId::generated((name, &inner.ty)))
         .then_some(&inner.ty)
+    }
+
+    /// What a struct stands for, unless it is just a struct.
+    pub fn wrapper(&self) -> Option<Wrapper> {
+        match self {
+            Type::Struct(def) if !def.id.is_generated() => {
+                (def.id.0 & TUPLE_BIT != 0).then_some(Wrapper::Tuple)
+            }
+            _ if self.payload().is_some() => Some(Wrapper::Optional),
+            _ => self.stack_items().map(|_| Wrapper::Stack),
+        }
     }
 
     /// The `T` of an [optional](Self::optional).

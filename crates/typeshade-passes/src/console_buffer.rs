@@ -210,6 +210,9 @@ fn shape(ty: &Type) -> Shape {
             list((columns * rows).into(), &Type::Scalar(*scalar))
         }
         Type::Array(array) => list(array.length.unwrap_or(0), &array.element),
+        Type::Struct(_) if let Some(wrapper) = ty.wrapper() => {
+            Shape::Wrapped(wrapper, ty.parts().map(|part| shape(&part)).collect())
+        }
         Type::Struct(def) => Shape::Struct(
             def.fields.iter().map(|field| (field.name.as_str().into(), shape(&field.ty))).collect(),
         ),

@@ -165,6 +165,8 @@ pub fn to_host(value: &Value, ty: &Type) -> HostValue {
             Literal::F64(value) => HostValue::F64(value),
             Literal::Narrow(..) => to_host(&lane.wide().into(), ty),
         },
+        (Value::Composite(parts), _) if let Some(wrapper) = ty.wrapper() => wrapper
+            .shown(parts.iter().zip(ty.parts()).map(|(part, ty)| to_host(part, &ty)).collect()),
         (Value::Composite(parts), Type::Struct(def)) => {
             let fields = def.fields.iter().zip(parts);
             let named =

@@ -40,6 +40,9 @@ impl Trap {
                 typeshade_ir::UNDEFINED_INDEX if length == 1 => {
                     "the value is `undefined`".to_owned()
                 }
+                typeshade_ir::FULL_INDEX => format!(
+                    "the list needs more than its capacity of {length}; state a larger one, as in `const list: array<T, N> = []`, or make it at the top of a kernel function"
+                ),
                 typeshade_ir::UNUSED_INDEX => "the index is past the end of the list".to_owned(),
                 _ => format!("index {index} is out of range for length {length}"),
             },

@@ -51,6 +51,8 @@ faults! {
         ConstantWithoutValue => Syntax, "the constant has no value", "give it one, or use `let`";
         LocalKeyword { keyword: &'static str } => HostStatement,
             "`{keyword}` cannot be used in a shader", "use `let` or `const`";
+        VarUnlikeLet { name: Name } => HostStatement,
+            "`var {name}` does not mean what `let` would here", "declare it once with `let`, in a block that holds all its uses";
         ModuleKeyword { keyword: &'static str } => TopLevel,
             "`{keyword}` cannot be used in a shader", "use `let` or `const`";
 

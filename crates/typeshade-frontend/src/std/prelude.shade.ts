@@ -84,11 +84,17 @@ function product_remainder<A, B, C>(a: A, b: B, c: C, m: C): i32 {
 }
 
 // The same for floats, if they are whole and an `f32` would round their product.
-function float_product_remainder(a: f32, b: f32, c: f32, m: f32): f32 {
-  const all = vec4(a, b, c, m);
-  const whole = !any(trunc(all) !== all) && !any(abs(all) >= 2147483648) && m !== 0;
-  if (whole && abs(a * b) + abs(c) >= 16777216) return f32(product_remainder(a, b, c, m));
-  return (a * b + c) % m;
+function float_product_remainder<A, B>(a: A, b: B, c: f32, m: f32): f32 {
+  const all = vec4(f32(a), f32(b), c, m);
+  const whole = !any(trunc(all) !== all) && !any(abs(all) > 4294967040) && m !== 0;
+  const product = f32(a) * f32(b);
+  if (whole && abs(product) + abs(c) >= 16777216 && abs(m) <= 2147483648) return f32(product_remainder(a, b, c, m));
+  return (product + c) % m;
+}
+
+function hash_remainder<T>(hash: T, m: f32): f32 {
+  if (m !== trunc(m) || m === 0 || abs(m) > 4294967040) return f32(hash) % m;
+  return sign(f32(hash)) * f32(magnitude(hash) % magnitude(m));
 }
 
 // A whole exponent multiplies, so that `10 ** n` is exact and a base may be negative.
@@ -137,6 +143,14 @@ function move_first_to_end<T>(list: T[]): void {
   const first = list[0];
   for (let at = 1; at < list.length; at++) list[at - 1] = list[at];
   list[list.length - 1] = first;
+}
+
+function remove_range<T>(list: T[], start: number, count: number): void {
+  const length = i32(list.length);
+  const from = slice_bound(i32(start), length);
+  const removed = clamp(i32(count), 0, length - from);
+  for (let at = from; at + removed < length; at++) list[at] = list[at + removed];
+  for (let left = removed; left > 0; left--) list.pop();
 }
 
 function sort_part<T>(list: T[], start: i32, end: i32, compare: (a: T, b: T) => number): void {

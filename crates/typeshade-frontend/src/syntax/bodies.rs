@@ -31,6 +31,7 @@ pub(super) struct Builder<'a> {
     hidden: Vec<(&'a str, Option<LocalId>)>,
     /// The number of locals that were declared before the current scope.
     scope_start: usize,
+    vars: FxHashMap<Name, LocalId>,
 }
 
 /// A local function whose text is being converted.
@@ -56,6 +57,7 @@ impl<'a> Builder<'a> {
 
     pub fn finish(&mut self) -> (Body, std::sync::Arc<[Span]>, Vec<Found>) {
         self.too_deep = false;
+        self.check_reach_of_vars();
         // Copying out leaves the working buffers their room for the next declaration.
         let exprs = self.body.exprs.values_mut().map(|expr| Expr {
             kind: std::mem::replace(&mut expr.kind, ExprKind::Missing),
@@ -170,6 +172,35 @@ impl<'a> Builder<'a> {
         }
         self.hidden.push((name, hidden));
         local
+    }
+
+    /// A `var` is read as a `let`, and refused where that could differ (Rule 12.2). `starts_afresh`
+    /// says that it cannot keep a value from an earlier turn of a loop.
+    pub fn declare_var(&mut self, id: &ast::BindingIdentifier<'a>, starts_afresh: bool) {
+        let is_repeated = self.visible.contains_key(id.name.as_str());
+        if is_repeated || !starts_afresh {
+            self.refuse(id, SourceFault::VarUnlikeLet { name: Name::new(id.name) });
+        }
+        if !is_repeated {
+            let local = self.declare(id, false);
+            self.vars.insert(Name::new(id.name), local);
+        }
+    }
+
+    /// A `var` also reaches outside its block.
+    fn check_reach_of_vars(&mut self) {
+        if self.vars.is_empty() {
+            return;
+        }
+        for expr in self.body.exprs.values_mut() {
+            let ExprKind::Name(name) = &expr.kind else { continue };
+            let Some(local) = self.vars.get(name) else { continue };
+            let at = Origin { item: 0, node: self.body.locals[*local].node };
+            let found = Found::new(at, SourceFault::VarUnlikeLet { name: name.clone() });
+            self.findings.push(found);
+            expr.kind = ExprKind::Missing;
+        }
+        self.vars.clear();
     }
 
     pub fn check_name(&mut self, id: &ast::BindingIdentifier<'a>) {

@@ -109,6 +109,9 @@ impl<'a> Builder<'a> {
         if op == Operator::Coalesce || self.body.exprs[right].kind == ExprKind::Absent {
             self.note_test(left);
         }
+        if matches!(op, Operator::Plain(BinaryOp::Equal | BinaryOp::NotEqual)) {
+            [left, right].into_iter().for_each(|compared| self.note_test(compared));
+        }
         ExprKind::Binary(op, left, right)
     }
 
@@ -291,7 +294,7 @@ impl<'a> Builder<'a> {
     ) -> Call {
         let callee = self.expr(callee);
         if let ExprKind::Member(list, name, _) = &self.body.exprs[callee].kind {
-            let shrinks = matches!(name.as_str(), "pop" | "shift");
+            let shrinks = matches!(name.as_str(), "pop" | "shift" | "splice");
             if let (true, Some(local)) = (shrinks || name == "push", self.local_of(*list)) {
                 local.grows = true;
                 local.shrinks |= shrinks;

@@ -43,7 +43,7 @@ impl<'a> Builder<'a> {
     /// Declares a statement's names at the top of its block, as TypeScript does.
     fn hoist(&mut self, statement: &S<'a>) {
         match statement {
-            S::VariableDeclaration(declaration) => self.hoist_variables(declaration),
+            S::VariableDeclaration(declaration) => self.hoist_variables(declaration, false),
             S::FunctionDeclaration(function) if function.body.is_some() => {
                 function.id.iter().for_each(|id| _ = self.declare(id, true));
             }
@@ -51,18 +51,24 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn hoist_variables(&mut self, declaration: &ast::VariableDeclaration<'a>) {
+    /// `is_set` says that a loop gives them their values.
+    fn hoist_variables(&mut self, declaration: &ast::VariableDeclaration<'a>, is_set: bool) {
         for declarator in &declaration.declarations {
             let constant = declaration.kind.is_const();
-            match &declarator.id {
-                // A `var`, which is refused, may repeat a name.
-                BindingPattern::BindingIdentifier(id)
-                    if declaration.kind.is_var() && self.resolve(id.name.as_str()).is_some() => {}
-                BindingPattern::BindingIdentifier(id) => _ = self.declare(id, constant),
-                pattern => pattern
-                    .get_binding_identifiers()
-                    .into_iter()
-                    .for_each(|id| _ = self.declare(id, constant)),
+            if let (BindingPattern::BindingIdentifier(id), false) =
+                (&declarator.id, declaration.kind.is_var())
+            {
+                self.declare(id, constant);
+                continue;
+            }
+            for id in declarator.id.get_binding_identifiers() {
+                match declaration.kind.is_var() {
+                    true => self.declare_var(
+                        id,
+                        is_set || declarator.init.is_some() || self.statement_depth == 0,
+                    ),
+                    false => _ = self.declare(id, constant),
+                }
             }
         }
     }
@@ -138,10 +144,7 @@ impl<'a> Builder<'a> {
     }
 
     fn variables(&mut self, declaration: &ast::VariableDeclaration<'a>, into: &mut Vec<Stmt>) {
-        if !matches!(
-            declaration.kind,
-            ast::VariableDeclarationKind::Let | ast::VariableDeclarationKind::Const
-        ) {
+        if declaration.kind.is_using() {
             self.refuse(
                 declaration,
                 SourceFault::LocalKeyword { keyword: declaration.kind.as_str() },
@@ -267,7 +270,7 @@ impl<'a> Builder<'a> {
         let mut init = Vec::with_capacity(1);
         match &repeat.init {
             Some(ast::ForStatementInit::VariableDeclaration(declaration)) => {
-                self.hoist_variables(declaration);
+                self.hoist_variables(declaration, false);
                 self.variables(declaration, &mut init);
             }
             Some(first) => init.push(Stmt {
@@ -292,7 +295,7 @@ impl<'a> Builder<'a> {
         self.scoped(|this| {
             let pattern = match &repeat.left {
                 ast::ForStatementLeft::VariableDeclaration(declaration) => {
-                    this.hoist_variables(declaration);
+                    this.hoist_variables(declaration, true);
                     declaration
                         .declarations
                         .first()

@@ -194,7 +194,7 @@ pub struct Local {
     /// Whether anything pushes to it or takes from it.
     pub grows: bool,
     pub shrinks: bool,
-    /// Whether anything tests it for `undefined`.
+    /// Whether anything tests it in a way that `undefined` can pass.
     pub may_be_absent: bool,
     /// The local function that it names (Rule 8.17).
     pub function: Option<ClosureId>,

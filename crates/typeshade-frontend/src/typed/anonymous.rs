@@ -1,7 +1,7 @@
 //! The structs of object literals, inline object types and mixed tuples (Rule 4.11).
 
 use salsa::plumbing::{AsId, FromId};
-use typeshade_ir::{Field, Name, Scalar, StructId, StructType, Type};
+use typeshade_ir::{Field, Name, Scalar, StructId, StructType, TUPLE_BIT, Type};
 
 use super::traits::{Leaf, leaf_lane};
 use crate::Db;
@@ -37,7 +37,8 @@ fn intern(db: &dyn Db, is_tuple: bool, mut fields: Vec<AnonymousField>) -> Type 
     };
     let members =
         fields.iter().map(|field| Field::new(field.name.clone(), field.ty.clone())).collect();
-    let id = StructId(Anonymous::new(db, is_tuple, fields).as_id().as_bits() | ANONYMOUS_BIT);
+    let marks = if is_tuple { ANONYMOUS_BIT | TUPLE_BIT } else { ANONYMOUS_BIT };
+    let id = StructId(Anonymous::new(db, is_tuple, fields).as_id().as_bits() | marks);
     Type::Struct(StructType::new(id, shortened(&name), shortened(&spelling), members))
 }
 
@@ -58,7 +59,7 @@ pub fn tuple_type(db: &dyn Db, elements: impl IntoIterator<Item = (Type, Leaf)>)
 pub fn anonymous_of<'db>(ty: &Type) -> Option<Anonymous<'db>> {
     let Type::Struct(def) = ty else { return None };
     (!def.id.is_generated() && def.id.0 & ANONYMOUS_BIT != 0)
-        .then(|| Anonymous::from_id(salsa::Id::from_bits(def.id.0 & !ANONYMOUS_BIT)))
+        .then(|| Anonymous::from_id(salsa::Id::from_bits(def.id.0 & !(ANONYMOUS_BIT | TUPLE_BIT))))
 }
 
 pub fn is_tuple(db: &dyn Db, ty: &Type) -> bool {

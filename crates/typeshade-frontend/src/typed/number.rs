@@ -116,6 +116,11 @@ impl Number {
         traits
     }
 
+    /// Whether it is past the whole numbers that an `f32` holds.
+    pub fn is_wide(self) -> bool {
+        self.whole().is_some_and(|whole| whole.unsigned_abs() > 1 << f32::MANTISSA_DIGITS)
+    }
+
     /// Whether it is a factor such as hashes use. `2^n - 1` is a scale instead.
     pub fn scrambles(self) -> bool {
         self.whole().map(i64::unsigned_abs).is_some_and(|factor| {

@@ -30,12 +30,12 @@ fn it_decides_through_closures_arrays_and_generic_calls() {
 }
 
 #[test]
-fn uses_that_disagree_are_one_error() {
+fn a_declared_integer_beside_another_is_one_error() {
     let mut project = Project::new(
         "export function f(i: i32, u: u32): void {
            let a = 0;
            a += u;
-           a += i;
+           a += i + u;
          }",
     );
     assert_eq!(project.errors(), ["4: TS8003"]);

@@ -251,7 +251,7 @@ impl<'a> Splitter<'a> {
         memory
     }
 
-    /// Runs the pending statements, then makes the array that the function returns.
+    /// Runs the pending statements, then makes one of the function's arrays.
     fn make(&mut self, pending: Block, local: LocalId, value: Option<ExprId>) {
         let operands = match value.map(|value| &self.scope.function[value].kind) {
             Some(ExprKind::Construct(operands)) => &operands[..],
@@ -259,8 +259,14 @@ impl<'a> Splitter<'a> {
         };
         let contents = self.serial(&pending, &[], operands);
         let memory = self.lend(Variable::Local(local), Source::Made);
-        self.kernel.made_result = Some(memory).filter(|_| {
-            self.scope.function.signature.result.contents().contains(Contents::UNSIZED)
+        let function = self.scope.function;
+        walk_statements(&function.body, &mut |stmt| {
+            if let StmtKind::Return(Some(value)) = stmt.kind
+                && !function[value].ty.is_value()
+                && function.root(value) == Some(Root::Local(local))
+            {
+                self.kernel.made_result = Some(memory);
+            }
         });
         self.kernel.steps.push(Step::Make { memory, contents });
     }

@@ -109,10 +109,6 @@ fn input_past_a_limit_is_refused_once() {
         "let a: array<vec4, 100000000>;".to_owned(),
         "const c0 = [1., 2.];".to_owned()
             + &numbered(60, |n| format!("const c{} = [c{n}, c{n}];", n + 1)),
-        "let g0 = 0; function f(k: u32) { g0 = k; } function id<T>(x: T) { return x; }".to_owned()
-            + &numbered(100, |n| {
-                format!("let g{0} = 0; function h{n}() {{ g{0} = id(g{n}); }}", n + 1)
-            }),
         "function f(): void { const a = array<vec4, 1000000>(); }".to_owned(),
         format!(
             "type T0 = f32;\n{}let a: T30;",

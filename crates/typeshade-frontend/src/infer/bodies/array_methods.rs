@@ -51,6 +51,9 @@ impl<'db> Inference<'db> {
             return self.fail(name_at, CallFault::NoSuchMethod { ty, name: name.clone() });
         }
         if let Some(method) = ListMethod::NAMED.into_iter().find(|(known, _)| *known == name) {
+            if matches!(method.1, ListMethod::At | ListMethod::Pop | ListMethod::Shift) {
+                self.type_by_first_use(array, hint)?;
+            }
             if method.1 != ListMethod::Push {
                 self.stop_waiting_for_type(array);
             }

@@ -52,7 +52,10 @@ impl<'db> Inference<'db> {
                 DeclarationFault::NotConstant { name: self.frame.types.decl.name(self.db).clone() },
             );
         }
+        let waiting = self.function.waiting_operands.len();
         let target = self.assignment_target(target, op.is_some())?;
+        // A target is a place, not a value to hold.
+        self.function.waiting_operands.truncate(waiting);
         if self.tree.is_constant(target) || !self.ty(target).is_value() {
             return self.hopeless_assignment(self.narrow_element(target).unwrap_or(target), at);
         }
@@ -143,7 +146,9 @@ impl<'db> Inference<'db> {
         // A written step leaves a number what it is, so it is no reason for that to grow.
         if let (Operator::Plain(op @ (BinaryOp::Add | BinaryOp::Subtract)), Some(unknown)) =
             (op, self.open_number(previous))
-            && self.unplaced(right).is_some_and(|step| !step.is_inexact_quotient())
+            && self
+                .unplaced(right)
+                .is_some_and(|step| !step.is_inexact_quotient() && !step.is_wide())
         {
             self.flow(right, unknown)?;
             self.unknowns.bring(

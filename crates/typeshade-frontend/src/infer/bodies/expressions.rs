@@ -91,6 +91,15 @@ impl<'db> Inference<'db> {
     ) -> Checked<ExprId> {
         let first_node = self.tree.exprs.len();
         let value = with_stack(|| rule(self));
+        if self.function.is_kernel {
+            let waiting = &mut self.function.waiting_operands;
+            waiting.truncate(waiting.partition_point(|operand| operand.position() < first_node));
+            waiting.extend(
+                value
+                    .ok()
+                    .filter(|value| self.function.at_kernel_top && value.position() >= first_node),
+            );
+        }
         match value {
             Ok(value) if self.tree[value].origin != self.origin(expr) => {
                 self.tree.synonyms.push((self.origin(expr), value))
@@ -144,6 +153,7 @@ impl<'db> Inference<'db> {
             Syntax::Bool(value) => return Ok(self.boolean(*value, at)),
             Syntax::Index(base, index) => {
                 let base = self.expr(*base, None)?;
+                self.type_by_first_use(base, hint)?;
                 return self.index_into(base, *index, at);
             }
             Syntax::Unary(op, operand) => return self.prefix_expr(*op, *operand, hint, at),

@@ -116,6 +116,8 @@ pub struct OpenFunction<'db> {
     pub is_kernel: bool,
     /// Whether the code being read is sure to run when a top-level statement of a kernel does.
     pub at_kernel_top: bool,
+    /// At the top of a kernel, the operands that have been read but whose operations have not.
+    pub waiting_operands: Vec<ExprId>,
     /// The element of a written result without a length, which the returned value gives its own.
     pub result_list: Option<(Type, Lane)>,
     /// The `return`s of `undefined` that came before any with a value.
@@ -145,6 +147,7 @@ impl OpenFunction<'_> {
             is_entry: false,
             is_kernel: false,
             at_kernel_top: false,
+            waiting_operands: Vec::new(),
             result_list: None,
             absent_returns: Vec::new(),
             may_return_absent: false,

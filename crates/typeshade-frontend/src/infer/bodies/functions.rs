@@ -285,10 +285,15 @@ impl<'db> Inference<'db> {
         let outcome = match *code {
             Code::Block(ref statements) => return self.statements(statements),
             Code::Value(value) => {
-                let is_statement = matches!(
-                    self.syntax(value),
-                    Syntax::Assign(..) | Syntax::Update { .. } | Syntax::Destructure(..)
-                );
+                // `() => (state = next(state))` is a common way to write a generator.
+                let is_statement = match self.syntax(value) {
+                    Syntax::Assign(target, op, _) => {
+                        self.function.result_use != ResultUse::Own
+                            || !matches!(self.syntax(*target), Syntax::Local(_))
+                            || op.is_some()
+                    }
+                    other => matches!(other, Syntax::Update { .. } | Syntax::Destructure(..)),
+                };
                 match &self.function.result {
                     None | Some(Type::Void) if is_statement => self.effect(value),
                     _ => self.return_statement(Some(value), self.origin(value)),

@@ -6,8 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use typeshade_diagnostics::{Code, Origin};
 use typeshade_ir::{Name, Type};
 
+use super::conversion_notes::Conversion;
 use super::frame::{Frame, OpenFunction};
-use super::open_numbers::Conversion;
 use super::target::{ClosureCopy, Deferred, Instantiated, Offer};
 use crate::faults::{Checked, Fault};
 use crate::infer::context::{Context, Purpose};

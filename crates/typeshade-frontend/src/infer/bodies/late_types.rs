@@ -1,5 +1,6 @@
 //! Variables that start with no type, as `let best;` and `const found = []` do. Their first store gives one.
 
+use typeshade_diagnostics::Origin;
 use typeshade_ir::Type;
 
 use super::inference::Inference;
@@ -50,17 +51,44 @@ impl Inference<'_> {
             return Ok(Operand::Typed(value));
         }
         let value = self.widened_choice(value).and_then(|value| self.settle(value))?;
-        let held = self.ty(value).clone();
+        let lane = self.tree[value].lane;
+        self.give_type(variable, first, (self.ty(value).clone(), lane), self.tree[value].origin)?;
+        Ok(Operand::Typed(value))
+    }
+
+    /// An element that is read before the first push, where an object is expected, gives the list that type.
+    pub fn type_by_first_use(&mut self, list: ExprId, expected: Option<&Type>) -> Checked<()> {
+        let expected = expected.map(|ty| ty.payload().unwrap_or(ty));
+        let Some(element @ (Type::Struct(_) | Type::Vector(..))) = expected else { return Ok(()) };
+        let waiting = self.waiting_variable(list).filter(|_| self.ty(list).element().is_some());
+        match waiting.and_then(|variable| self.waiting.remove_entry(&variable)) {
+            Some((variable, first)) => self.give_type(
+                variable,
+                first,
+                (element.clone(), Lane::Fixed),
+                self.tree[list].origin,
+            ),
+            None => Ok(()),
+        }
+    }
+
+    fn give_type(
+        &mut self,
+        variable: VariableId,
+        first: usize,
+        (held, lane): (Type, Lane),
+        at: Origin,
+    ) -> Checked<()> {
         let ty = match &self.tree[variable].ty {
             ty if ty.payload().is_some() && held.payload().is_none() => Type::optional(held),
             ty if let Some(capacity) = ty.stack_items().and_then(Type::part_count) => {
                 Type::stack(held, capacity)
             }
-            Type::Array(_) => self.cx.array_type(held, None, self.tree[value].origin)?,
+            Type::Array(_) => self.cx.array_type(held, None, at)?,
             _ => held,
         };
-        self.retype(variable, first, ty, self.tree[value].lane);
-        Ok(Operand::Typed(value))
+        self.retype(variable, first, ty, lane);
+        Ok(())
     }
 
     fn retype(&mut self, variable: VariableId, first: usize, ty: Type, lane: Lane) {

@@ -8,7 +8,7 @@ use super::target::Offer;
 use crate::faults::{Checked, OperationFault, Reported};
 use crate::resolve::predeclared::Predeclared;
 use crate::syntax::{self, Call, ExprKind as Syntax, Property};
-use crate::typed::{ArrayMethod, ExprId, ExprKind, Lane, NumberKind};
+use crate::typed::{ArrayMethod, ExprId, ExprKind, Lane, NumberKind, VariableKind};
 
 /// The longest repetition of one constant that is spelled out instead of looped.
 const SPELLED_OUT: u32 = 16;
@@ -46,6 +46,12 @@ impl<'db> Inference<'db> {
     fn constant_length(&mut self, count: ExprId) -> Checked<u32> {
         self.cx
             .checked_length(self.tree.literal(count).map(Literal::to_f64), self.tree[count].origin)
+    }
+
+    /// The capacity of a new list whose length is known at run time, if it is a stack.
+    fn capacity_of_new(&self) -> Option<u32> {
+        (!self.function.at_kernel_top && !self.function.is_entry)
+            .then_some(crate::limits::STACK_CAPACITY)
     }
 
     /// `new Float32Array(n)`, or `new Array(n).fill(v)`.
@@ -111,6 +117,16 @@ impl<'db> Inference<'db> {
         if is_sized {
             let length = self.constant_length(count)?;
             return self.repeated(value, length, Some(count), at);
+        }
+        if let Some(capacity) = self.capacity_of_new() {
+            let element = (self.ty(value).clone(), self.tree[value].lane);
+            return self.sequence(at, |this| {
+                let value = this.hold(value, VariableKind::Held);
+                this.generated(count, Some(capacity), element, at, |this, _| {
+                    Ok(this.read(value, at))
+                })
+                .map(Some)
+            });
         }
         let made = self.made_array(value, Some(count), at)?;
         Ok(self.read(made, at))
@@ -210,9 +226,22 @@ impl<'db> Inference<'db> {
                 result: hint.and_then(Type::element).map(|ty| (ty.clone(), Lane::Fixed)),
             },
         )?;
-        self.generated(count, None, (copy.result.clone(), copy.lane), at, |this, counter| {
-            let position = this.read(counter, at);
-            this.call_callback(&copy, zero, position, at)
-        })
+        let capacity = self.capacity_of_new();
+        let build = |this: &mut Self| {
+            this.generated(
+                count,
+                capacity,
+                (copy.result.clone(), copy.lane),
+                at,
+                |this, counter| {
+                    let position = this.read(counter, at);
+                    this.call_callback(&copy, zero, position, at)
+                },
+            )
+        };
+        match capacity {
+            Some(_) => self.sequence(at, |this| build(this).map(Some)),
+            None => build(self),
+        }
     }
 }

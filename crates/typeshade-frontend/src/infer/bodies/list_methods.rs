@@ -9,9 +9,11 @@ use super::narrow::read_type;
 use super::target::{Instantiated, Offer, Operand};
 use crate::faults::{CallFault, Checked, Reported};
 use crate::infer::unknowns::Role;
+use crate::limits::STACK_CAPACITY;
 use crate::syntax::{self, Prefix};
 use crate::typed::{
-    Block, ExprId, ExprKind, Lane, Number, NumberKind, StmtKind, Traits, VariableId, VariableKind,
+    Block, ExprId, ExprKind, Lane, Number, NumberKind, Root, StmtKind, Traits, VariableId,
+    VariableKind,
 };
 
 /// The longest array that is sorted by insertion alone.
@@ -30,12 +32,13 @@ pub enum ListMethod {
     Shift,
     Slice,
     Sort,
+    Splice,
     ToReversed,
     ToSorted,
 }
 
 impl ListMethod {
-    pub const NAMED: [(&str, ListMethod); 13] = [
+    pub const NAMED: [(&str, ListMethod); 14] = [
         ("at", ListMethod::At),
         ("concat", ListMethod::Concat),
         ("filter", ListMethod::Filter),
@@ -47,6 +50,7 @@ impl ListMethod {
         ("shift", ListMethod::Shift),
         ("slice", ListMethod::Slice),
         ("sort", ListMethod::Sort),
+        ("splice", ListMethod::Splice),
         ("toReversed", ListMethod::ToReversed),
         ("toSorted", ListMethod::ToSorted),
     ];
@@ -58,6 +62,13 @@ fn capacity(ty: &Type) -> Option<u32> {
 }
 
 impl Inference<'_> {
+    /// Only the top of a kernel function makes arrays of any length. A binding is too large for a stack.
+    fn capacity_of_copy(&self, list: ExprId) -> Option<u32> {
+        let is_stack =
+            !self.function.at_kernel_top && !matches!(self.tree.root(list), Root::Global(_));
+        capacity(self.ty(list)).or(is_stack.then_some(STACK_CAPACITY))
+    }
+
     pub fn list_method(
         &mut self,
         (name, method): (&'static str, ListMethod),
@@ -71,6 +82,7 @@ impl Inference<'_> {
             (Pop | Shift, []) => self.take_call(list, method == Shift, at),
             (At, &[index]) => self.element_or_absent(list, index, true, at),
             (Slice, [] | [_] | [_, _]) => self.slice(list, args, at),
+            (Splice, &[start, count]) => self.remove_call(list, [start, count], at),
             (Concat, _) => self.concat(list, args, at),
             (Filter | Find | FindLast, &[test]) => self.select_by(method, list, test, at),
             (Reverse, []) | (Sort, [_]) => self.reorder(list, args.first().copied(), at),
@@ -165,8 +177,7 @@ impl Inference<'_> {
             }
             (None, Some(_)) => {
                 let stack = self.empty_list(element, capacity, at)?;
-                let count = self.convert(count, Scalar::U32);
-                self.set_count(stack, count, at).map(|()| stack)?
+                self.grow_to(stack, count, at).map(|()| stack)?
             }
             (None, None) => {
                 self.zero_of(element, at).and_then(|zero| self.made_array(zero, Some(count), at))?
@@ -188,7 +199,7 @@ impl Inference<'_> {
         at: Origin,
         value: impl FnOnce(&mut Self, ExprId, ExprId) -> Checked<ExprId>,
     ) -> Checked<ExprId> {
-        let capacity = capacity(self.ty(source));
+        let capacity = self.capacity_of_copy(source);
         self.staged(source, at, |this| {
             let source = this.hold(source, VariableKind::Alias);
             let count = match this.tree[source].ty {
@@ -235,7 +246,7 @@ impl Inference<'_> {
     pub fn slice(&mut self, list: ExprId, args: &[syntax::ExprId], at: Origin) -> Checked<ExprId> {
         let bounds = args.iter().map(|arg| self.expr(*arg, None)).collect::<Checked<Vec<_>>>()?;
         let element = self.element_type(list)?;
-        let capacity = capacity(self.ty(list));
+        let capacity = self.capacity_of_copy(list);
         self.staged(list, at, |this| {
             let known = this.fixed_length(list).map(i64::from);
             let source = this.hold(list, VariableKind::Alias);
@@ -321,7 +332,7 @@ impl Inference<'_> {
             return self.slice(longest, &[], at);
         }
         let room = |piece: &Piece| {
-            if let Piece::Many(list) = piece { capacity(self.ty(*list)) } else { Some(1) }
+            if let Piece::Many(list) = piece { self.capacity_of_copy(*list) } else { Some(1) }
         };
         let capacity =
             pieces.iter().map(room).try_fold(0u32, |total, room| Some(total.saturating_add(room?)));
@@ -354,7 +365,7 @@ impl Inference<'_> {
             Offer { params: self.element_offer(list)?, result: Some((Type::BOOL, Lane::Fixed)) };
         let test = self.callback(test, "p", &offer)?;
         let element = self.element_type(list)?;
-        let capacity = capacity(self.ty(list));
+        let capacity = self.capacity_of_copy(list);
         self.staged(list, at, |this| {
             let source = this.hold(list, VariableKind::Alias);
             let kept = this.empty_list(element, capacity, at)?;

@@ -1,7 +1,7 @@
 //! Loops, `switch`, and the jumps that leave them (Rules 7.3 and 7.5).
 
 use typeshade_diagnostics::Origin;
-use typeshade_ir::{BinaryOp, Name, Type};
+use typeshade_ir::{BinaryOp, Name, Scalar, Type};
 
 use super::frame::{Binding, Breakable, JumpTarget};
 use super::inference::Inference;
@@ -224,8 +224,40 @@ impl<'db> Inference<'db> {
         }
     }
 
-    fn selector(&mut self, expr: syntax::ExprId) -> Checked<ExprId> {
-        let selector = self.any_expr(expr, None).and_then(|selector| self.present(selector))?;
+    /// Whether a `switch` is on a `bool`, or compares a number without a written type with variables.
+    fn has_computed_labels(&self, selector: ExprId, clauses: &[syntax::Clause]) -> bool {
+        let is_local = |label| matches!(self.syntax(label), syntax::ExprKind::Local(_));
+        *self.ty(selector) == Type::BOOL
+            || self.is_untyped(selector)
+                && clauses.iter().filter_map(|clause| clause.label).any(is_local)
+    }
+
+    /// The position of the first clause whose label equals a value, or -1.
+    fn matching_clause(&mut self, value: ExprId, clauses: &[syntax::Clause]) -> Checked<ExprId> {
+        let at = self.tree[value].origin;
+        let value = self.concrete(value)?;
+        self.sequence(at, |this| {
+            let value = this.hold(value, VariableKind::Held);
+            let mut tests = Vec::new();
+            for (position, clause) in (0..).zip(clauses) {
+                let Some(label) = clause.label else { continue };
+                let label = this.expr(label, None)?;
+                let value = this.read(value, at);
+                tests.push((
+                    position,
+                    this.operate(BinaryOp::Equal, value, label, this.tree[label].origin)?,
+                ));
+            }
+            let none = this.integer_literal(-1, Scalar::I32, at)?;
+            let first = tests.into_iter().rev().try_fold(none, |later, (position, test)| {
+                let position = this.integer_literal(position, Scalar::I32, at)?;
+                this.choose(test, [position, later], None, at)
+            });
+            first.map(Some)
+        })
+    }
+
+    fn selector(&mut self, selector: ExprId) -> Checked<ExprId> {
         let selector = self.integer(selector)?;
         match *self.ty(selector) {
             Type::I32 | Type::U32 => Ok(selector),
@@ -235,15 +267,26 @@ impl<'db> Inference<'db> {
 
     /// The labels keep their own types; `check` sees that each value suits the selector.
     fn switch(&mut self, selector: syntax::ExprId, clauses: &'db [syntax::Clause]) -> StmtKind {
+        let mut is_by_position = false;
         let selector = self
-            .selector(selector)
+            .any_expr(selector, None)
+            .and_then(|value| self.present(value))
+            .and_then(|value| {
+                is_by_position = self.has_computed_labels(value, clauses);
+                if is_by_position {
+                    self.matching_clause(value, clauses)
+                } else {
+                    self.selector(value)
+                }
+            })
             .unwrap_or_else(|Reported| self.broken(Type::I32, self.origin(selector)));
         let hint = self.ty(selector).clone();
         let choice = self.texts_of(selector).map(|_| self.tree[selector].lane);
-        let read = |clause: &'db syntax::Clause| {
+        let read = |(position, clause): (i64, &'db syntax::Clause)| {
             let origin = self.at(clause.node);
             let label = clause.label.map(|label| {
                 let label = match choice {
+                    _ if is_by_position => self.integer_literal(position, Scalar::I32, origin),
                     Some(lane) => self.expr_for(label, &hint, lane),
                     None => self.expr(label, Some(&hint)),
                 };
@@ -259,6 +302,6 @@ impl<'db> Inference<'db> {
             }
             Clause { label, body, is_broken: self.function.failures != failures, origin }
         };
-        StmtKind::Switch(selector, clauses.iter().map(read).collect())
+        StmtKind::Switch(selector, (0..).zip(clauses).map(read).collect())
     }
 }

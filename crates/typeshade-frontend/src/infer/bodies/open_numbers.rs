@@ -5,6 +5,7 @@
 
 use typeshade_ir::{Scalar, Type};
 
+use super::conversion_notes::{Conversion, Side};
 use super::inference::Inference;
 use crate::faults::{Checked, NumberFault};
 use crate::infer::unknowns::Role;
@@ -12,24 +13,6 @@ use crate::typed::{
     Constancy, ExprId, ExprKind, Lane, Leaf, NumberKind, Traits, Unknown, Uses, leaf_lane,
     with_lane,
 };
-
-/// The type of a number on one side of a conversion.
-#[derive(Clone, Copy)]
-pub enum Side {
-    Like(Unknown),
-    Declared(Scalar),
-    /// Its own if that is an integer, and else `i32`.
-    Integer,
-}
-
-#[derive(Clone, Copy)]
-pub struct Conversion {
-    pub node: ExprId,
-    /// The last node that there was when it was noted.
-    made_at: ExprId,
-    pub from: Side,
-    pub to: Side,
-}
 
 impl Inference<'_> {
     /// The lane type that a value has for certain.
@@ -149,7 +132,8 @@ impl Inference<'_> {
                 return self.flow(id, result);
             }
             (Some(number), _) => {
-                let scrambles = number.scrambles() && matches!(role, Role::Product);
+                let scrambles = number.scrambles()
+                    && (role == Role::Product || role == Role::Sum && number.is_wide());
                 self.unknowns.bring(
                     result,
                     number.traits() | if scrambles { Traits::MIXED } else { Traits::empty() },

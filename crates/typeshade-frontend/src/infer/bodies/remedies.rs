@@ -1,7 +1,7 @@
 //! The edits that mend a mismatch of numbers, so that the result is TypeScript's (Rule 12.1).
 
 use typeshade_diagnostics::Edit;
-use typeshade_ir::{BinaryOp, Scalar, Type, with_stack};
+use typeshade_ir::{BinaryOp, Scalar, Type, UnaryOp, with_stack};
 
 use super::inference::Inference;
 use crate::typed::{ExprId, ExprKind};
@@ -21,10 +21,10 @@ impl Inference<'_> {
             {
                 op == BinaryOp::Divide
                     || op == BinaryOp::Subtract && lane == Scalar::U32
-                    || op != BinaryOp::Remainder
-                        && with_stack(|| {
-                            self.divides_integers(left) || self.divides_integers(right)
-                        })
+                    || with_stack(|| self.divides_integers(left) || self.divides_integers(right))
+            }
+            (&ExprKind::Unary(UnaryOp::Negate, operand), _) => {
+                with_stack(|| self.divides_integers(operand))
             }
             _ => false,
         }
@@ -39,6 +39,9 @@ impl Inference<'_> {
             ExprKind::Binary(_, left, right) if self.divides_integers(id) => with_stack(|| {
                 [left, right].into_iter().for_each(|operand| self.offer_as_float(operand, float))
             }),
+            ExprKind::Unary(_, operand) if self.divides_integers(id) => {
+                with_stack(|| self.offer_as_float(operand, float))
+            }
             _ => self.offer_around(id, &format!("{}(", self.ty(id).with_scalar(float)), ")"),
         }
     }

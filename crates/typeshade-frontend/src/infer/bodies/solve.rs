@@ -3,8 +3,8 @@
 use rustc_hash::FxHashSet;
 use typeshade_ir::{Scalar, Type};
 
+use super::conversion_notes::{Conversion, Side};
 use super::inference::Inference;
-use super::open_numbers::{Conversion, Side};
 use crate::constants;
 use crate::faults::{Checked, NumberFault, OperationFault};
 use crate::infer::unknowns::{Class, Role};

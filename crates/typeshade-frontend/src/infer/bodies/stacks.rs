@@ -1,7 +1,7 @@
 //! Lists that grow: a stack of a fixed capacity, or an array that a kernel function makes (Rules 8.23 and 8.24).
 
 use typeshade_diagnostics::Origin;
-use typeshade_ir::{BinaryOp, Scalar, Type};
+use typeshade_ir::{BinaryOp, FULL_INDEX, Scalar, Type};
 
 use super::declarations::Freshness;
 use super::inference::Inference;
@@ -71,22 +71,6 @@ impl Inference<'_> {
         let (body, built) = self.conditionally(|this| this.block(|this| build(this, counter)));
         self.push(StmtKind::ForOf { list, counter, body }, at);
         built
-    }
-
-    /// The value that `build` gives after the statements that it pushes. A kernel function's arrays
-    /// are made by statements of its own, which therefore go before the one that is being read.
-    pub fn staged(
-        &mut self,
-        list: ExprId,
-        at: Origin,
-        build: impl FnOnce(&mut Self) -> Checked<ExprId>,
-    ) -> Checked<ExprId> {
-        if !self.ty(list).is_value() && self.function.at_kernel_top {
-            return build(self);
-        }
-        self.sequence(at, |this| {
-            build(this).map(|value| Some(value).filter(|value| this.ty(*value).is_value()))
-        })
     }
 
     /// Declares an unsized array of one value, or an empty one (Rule 8.23).
@@ -250,6 +234,35 @@ impl Inference<'_> {
         self.element(items, count, at)
     }
 
+    /// The element just past those in use. It traps unless `needed` compares so with the capacity.
+    fn item_with_room(
+        &mut self,
+        stack: VariableId,
+        needed: ExprId,
+        fits: BinaryOp,
+        at: Origin,
+    ) -> Checked<ExprId> {
+        let [items, count] = [ITEMS, COUNT].map(|field| self.stack_field(stack, field, at));
+        let capacity = self.ty(items).part_count().ok_or(Reported)?;
+        let capacity = self.integer_literal(capacity.into(), Scalar::U32, at)?;
+        let has_room = self.operate(fits, needed, capacity, at)?;
+        let full = self.integer_literal(FULL_INDEX, Scalar::U32, at)?;
+        let position = self.choose(has_room, [count, full], None, at)?;
+        Ok(self.element(items, position, at))
+    }
+
+    /// Gives an empty stack a number of elements.
+    pub fn grow_to(&mut self, stack: VariableId, count: ExprId, at: Origin) -> Checked<()> {
+        let count = self.convert(count, Scalar::U32);
+        let count = self.hold(count, VariableKind::Held);
+        let needed = self.read(count, at);
+        let first = self.item_with_room(stack, needed, BinaryOp::LessEqual, at)?;
+        let same = self.spare_item(stack, at);
+        self.store(first, same, at)?;
+        let count = self.read(count, at);
+        self.set_count(stack, count, at)
+    }
+
     /// Pushes the statements that add a value to a list.
     pub fn append(&mut self, list: VariableId, value: ExprId, at: Origin) -> Checked<()> {
         let array = self.read(list, at);
@@ -261,7 +274,9 @@ impl Inference<'_> {
             return Ok(());
         }
         let held = self.hold(value, VariableKind::Held);
-        let [target, value] = [self.spare_item(list, at), self.read(held, at)];
+        let count = self.stack_field(list, COUNT, at);
+        let target = self.item_with_room(list, count, BinaryOp::Less, at)?;
+        let value = self.read(held, at);
         self.store(target, value, at)?;
         self.step_count(list, BinaryOp::Add, at)
     }
@@ -300,6 +315,21 @@ impl Inference<'_> {
             let list = this.hold(list, VariableKind::Alias);
             values.into_iter().try_for_each(|value| this.append(list, value, at)).map(|()| None)
         })
+    }
+
+    /// `splice(start, count)`. It does not give the removed elements.
+    pub fn remove_call(
+        &mut self,
+        stack: ExprId,
+        range: [syntax::ExprId; 2],
+        at: Origin,
+    ) -> Checked<ExprId> {
+        if self.ty(stack).stack_items().is_none() {
+            return self.fail(at, CallFault::CannotShrink);
+        }
+        let args = [Operand::Typed(stack), Operand::Syntax(range[0]), Operand::Syntax(range[1])];
+        let target = self.prelude_target("remove_range", at)?;
+        self.call(target, &[], &args, at)
     }
 
     /// `pop`, or `shift` if it takes the first.

@@ -34,6 +34,7 @@ impl<'db> Inference<'db> {
     /// Reads a statement. An error costs only that statement.
     pub fn statement(&mut self, statement: &'db Stmt) {
         self.last_failed = None;
+        self.function.waiting_operands.clear();
         if self.answer.budget.is_endless || self.try_statement(statement).is_err() {
             self.function.failures += 1;
         }

@@ -269,6 +269,24 @@ impl Inference<'_> {
         }
     }
 
+    /// `hash % m` for a float `m`. An `f32` would drop the hash's low bits.
+    fn hash_remainder(
+        &mut self,
+        dividend: ExprId,
+        modulus: ExprId,
+        class: Class,
+        at: Origin,
+    ) -> Checked<Option<ExprId>> {
+        let hash = self.unconverted(dividend);
+        if *self.ty(dividend) != Type::F32
+            || !matches!(*self.ty(hash), Type::I32 | Type::U32)
+            || !class.traits.intersects(Traits::BITS | Traits::FROM_BITS | Traits::MIXED)
+        {
+            return Ok(None);
+        }
+        self.prelude_call("hash_remainder", &[hash, modulus], at).map(Some)
+    }
+
     /// `(a * b + c) % m`, whose product may pass 32 bits although TypeScript's doubles hold it.
     fn product_remainder(
         &mut self,
@@ -284,7 +302,7 @@ impl Inference<'_> {
         let Some(product) =
             product.filter(|product| self.open_products.contains(&self.tree[*product].origin))
         else {
-            return Ok(None);
+            return self.hash_remainder(sum, modulus, class, at);
         };
         let ExprKind::Binary(_, left, right) = self.tree[product].kind else { return Ok(None) };
         let factors = [left, right].map(|factor| self.unconverted(factor));
@@ -303,9 +321,16 @@ impl Inference<'_> {
         self.tree[product].kind = ExprKind::Number(Number::new(0.0, false));
         let is_float = ty == Type::F32;
         let [left, right] = factors.map(|factor| match self.tree.number(factor) {
-            _ if is_float => self.convert(factor, Scalar::F32),
             // A large factor may have been wrapped to suit a signed one.
             Some(number) if number.bitwise => self.convert(factor, number.integer_type()),
+            // An `f32` would round it.
+            Some(number)
+                if is_float
+                    && let Some(whole) =
+                        number.whole().filter(|whole| i32::try_from(*whole).is_ok()) =>
+            {
+                self.integer_literal(whole, Scalar::I32, at).unwrap_or(factor)
+            }
             _ => factor,
         });
         let name = if is_float { "float_product_remainder" } else { "product_remainder" };

@@ -123,7 +123,7 @@ impl Role {
             Role::Rounded if uses.intersects(Uses::INTEGER | Uses::BITS) => Verdict::Integer,
             // An `f32` would lose the low bits of a hash.
             Role::Stored | Role::Parameter | Role::Call
-                if is_hashed && traits.contains(Traits::BITS) =>
+                if is_hashed && traits.intersects(Traits::BITS | Traits::MIXED | Traits::LARGE) =>
             {
                 Verdict::Integer
             }
@@ -164,6 +164,12 @@ impl Role {
             _ if traits.contains(Traits::DECLARED | Traits::TOP_BIT) => true,
             _ if traits.contains(Traits::DIFFERENCE) => {
                 uses.contains(Uses::U32) && traits.intersects(Traits::BITS | Traits::FROM_BITS)
+            }
+            // A `number` that arrived as a float may be negative.
+            _ if traits.contains(Traits::LOOSE)
+                && !traits.intersects(Traits::TOP_BIT | Traits::LARGE) =>
+            {
+                false
             }
             _ if traits.contains(Traits::TOP_BIT) || uses.contains(Uses::U32) => true,
             _ => {

@@ -71,6 +71,7 @@ impl Class {
             }
             None => self.role.asks(self.traits, self.uses),
             Some(NumberKind::Declared(lane)) => Uses::declared(lane),
+            Some(NumberKind::SignedBits | NumberKind::UnsignedBits) => Uses::BITS | Uses::EXACT,
             Some(kind) if kind.lane().is_integer() => Uses::WHOLE | Uses::EXACT,
             Some(kind) => Uses::declared(kind.lane()),
         }

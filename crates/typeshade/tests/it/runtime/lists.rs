@@ -50,7 +50,7 @@ fn a_push_that_does_not_fit_traps_with_the_room_that_the_whole_call_needs() {
 #[test]
 fn pushes_without_end_are_a_trap_too() {
     let program = compile(
-        "export function main(kept: array<u32>) { while (kept.length >= 0) kept.push(1); }",
+        "export function main(kept: array<u32>) { while (kept.length !== 0.5) kept.push(1); }",
     );
     let runtime = typeshade::runtime::Runtime::new(typeshade::runtime::Tier::Cpu);
     let error = runtime.call(&program, "main").arg("kept", &mut [0u32; 4][..]).run().unwrap_err();
