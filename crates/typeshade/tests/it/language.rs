@@ -144,4 +144,4 @@ fn the_manual() {
     );
 }
 
-pages!(source types declarations statements functions classes);
+pages!(source types declarations statements functions classes everyday);
