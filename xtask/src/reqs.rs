@@ -10,7 +10,7 @@ use typeshade::stages::QUERIES;
 
 use crate::tree;
 
-const MAPPINGS: std::ops::RangeInclusive<u32> = 1..=33;
+const MAPPINGS: std::ops::RangeInclusive<u32> = 1..=39;
 const MAPPINGS_PAGE: &str = "docs/mappings.md";
 
 /// The front end's queries. Those behind it are [`QUERIES`].
