@@ -12,11 +12,11 @@ class Rod {
 export function diffuse(now: array<f32>, next: array<f32>, rod: Rod, dt: f32): f32 {
   let hottest = -273.15;
   for (let i = 0; i < now.length; i++) {
-    const left = now[max(i, 1) - 1];
-    const right = now[min(i + 1, now.length - 1)];
+    const left = now[Math.max(i - 1, 0)];
+    const right = now[Math.min(i + 1, now.length - 1)];
     next[i] = now[i] + rod.change(left, now[i], right, dt);
     if (next[i] > 45) console.warn("still hot at", i, next[i]);
-    hottest = max(hottest, next[i]);
+    hottest = Math.max(hottest, next[i]);
   }
   return hottest;
 }
