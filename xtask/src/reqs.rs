@@ -215,6 +215,6 @@ mod tests {
         assert_eq!(faults("- a/tests/b.rs", "// Rule 7.91"), ["`a/tests/b.rs` does not name it"]);
         assert_eq!(faults("- a/src/b.rs", "// Rule 7.9"), ["`a/src/b.rs` is not a test"]);
         assert_eq!(faults("", ""), ["no test verifies it"]);
-        assert_eq!(mapping_faults("", &[]).len(), 33);
+        assert_eq!(mapping_faults("", &[]).len(), 39);
     }
 }
