@@ -1,5 +1,6 @@
 // Runs TypeShade programs as plain TypeScript: one JSON request a line in, one answer a line out.
 // The only changes are the two traps: an index out of range, and a push past a capacity.
+// An answer also says whether any operator gave a number that an f32 would round.
 import readline from 'node:readline';
 import vm from 'node:vm';
 import ts from 'typescript';
@@ -7,6 +8,7 @@ import ts from 'typescript';
 /** @typedef {{ source: string, entry: string, input: Record<string, any>, lists: string[] }} Request */
 
 const PATIENCE_MS = 10_000;
+const LARGEST_EXACT = 2 ** 24;
 
 class Trap extends Error {}
 
@@ -46,6 +48,24 @@ const checkIndices = (context) => (file) => {
   return ts.visitEachChild(file, visit, context);
 };
 
+/** Turns `a + b` into `watched(a + b)`. @type {ts.TransformerFactory<ts.SourceFile>} */
+const watchOperators = (context) => (file) => {
+  const { factory } = context;
+  /** @param {ts.Node} outer @returns {ts.Node} */
+  const visit = (outer) => {
+    const node = ts.visitEachChild(outer, visit, context);
+    if (!ts.isBinaryExpression(outer) || isRoundedQuotient(outer)) return node;
+    return factory.createCallExpression(factory.createIdentifier('watched'), [], [/** @type {ts.Expression} */ (node)]);
+  };
+  return ts.visitEachChild(file, visit, context);
+};
+
+/** Whether it is like the quotient in `Math.floor(a / 3)`, whose last bits do not count. @param {ts.BinaryExpression} node */
+function isRoundedQuotient({ operatorToken, parent }) {
+  if (operatorToken.kind !== ts.SyntaxKind.SlashToken || !parent || !ts.isCallExpression(parent)) return false;
+  return /^Math\.(floor|ceil|trunc)$/.test(parent.expression.getText());
+}
+
 /** An empty list with room for so many elements. @param {number} capacity */
 function list(capacity) {
   /** @type {unknown[]} */
@@ -60,17 +80,22 @@ function list(capacity) {
 /** @param {Request} request */
 function run({ source, entry, input, lists }) {
   const compilerOptions = { target: ts.ScriptTarget.ES2022, module: ts.ModuleKind.CommonJS, useDefineForClassFields: false };
-  const { outputText } = ts.transpileModule(source, { compilerOptions, transformers: { before: [checkIndices] } });
+  const { outputText } = ts.transpileModule(source, { compilerOptions, transformers: { before: [watchOperators, checkIndices] } });
   for (const name of lists) input[name] = list(input[name].length);
   /** @type {unknown[]} */
   const events = [];
   const log = (/** @type {unknown[]} */ ...args) => events.push(JSON.parse(JSON.stringify(args)));
-  const scope = { ...PREDECLARED, exports: {}, console: { log }, inputs: Object.values(input) };
+  let inexact = false;
+  const watched = (/** @type {unknown} */ value) => {
+    inexact ||= typeof value === 'number' && (Math.fround(value) !== value || Math.abs(value) > LARGEST_EXACT);
+    return value;
+  };
+  const scope = { ...PREDECLARED, watched, exports: {}, console: { log }, inputs: Object.values(input) };
   try {
     const result = vm.runInNewContext(`${outputText}\nexports.${entry}(...inputs)`, scope, { timeout: PATIENCE_MS });
-    return { result, outputs: input, events };
+    return { result, outputs: input, events, inexact };
   } catch (error) {
-    if (error instanceof Trap) return { trap: error.message, events };
+    if (error instanceof Trap) return { trap: error.message, events, inexact };
     throw error;
   }
 }

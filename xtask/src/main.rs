@@ -7,6 +7,8 @@ mod cycles;
 mod fuzz;
 mod goldens;
 mod library;
+#[cfg(test)]
+mod remedies;
 mod reqs;
 #[cfg(test)]
 mod stored;

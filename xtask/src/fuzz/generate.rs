@@ -14,6 +14,8 @@ pub enum Start {
     Function,
     Entry,
     Kernel,
+    /// A function or a kernel function of [`super::plain`].
+    Plain,
 }
 
 impl Start {
@@ -190,7 +192,7 @@ pub fn program(seed: u64) -> (String, Start, bool) {
     };
     let globals = generator.helpers();
     match start {
-        Start::Function => generator.main("export function main", globals),
+        Start::Function | Start::Plain => generator.main("export function main", globals),
         Start::Kernel => generator.kernel(globals),
         Start::Entry => {
             generator.main("function work", globals);

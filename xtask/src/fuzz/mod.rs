@@ -5,6 +5,7 @@ mod generate;
 mod kernels;
 mod node;
 mod observe;
+mod plain;
 mod planted;
 mod reference;
 mod shrink;
@@ -15,11 +16,21 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, anyhow, ensure};
 use typeshade::runtime::{Adapter, Gpu, Runtime, Tier};
 
-use self::generate::Start;
-use self::observe::{Case, Checked, Witnesses};
+pub use self::generate::Start;
+pub use self::node::Node;
+pub use self::observe::Case;
+use self::observe::{Checked, Witnesses};
 
-/// Shrunken failures, which every batch runs first. A file's name is its seed.
-const REGRESSIONS: &str = "xtask/regressions";
+/// A kind of generated program.
+struct Family {
+    case_of: fn(u64) -> Case,
+    /// The folder of shrunken failures, which every batch runs first. A file's name is its seed.
+    regressions: &'static str,
+}
+
+const TYPED: Family = Family { case_of, regressions: "xtask/regressions" };
+const PLAIN: Family = Family { case_of: plain_case_of, regressions: "xtask/plain-regressions" };
+
 /// The seeds within which a planted fault must show.
 const SEEDS_FOR_A_FAULT: u64 = 500;
 
@@ -34,6 +45,9 @@ pub struct Args {
     /// Take only the seeds of kernel functions.
     #[arg(long)]
     kernels: bool,
+    /// Write programs with types only in their signatures, and take their answers from Node.
+    #[arg(long, conflicts_with_all = ["kernels", "plant"])]
+    plain: bool,
     /// Report every failure by its seed and witness, without shrinking or keeping it.
     #[arg(long)]
     survey: bool,
@@ -59,6 +73,11 @@ fn case_of(seed: u64) -> Case {
     Case::new(source, start, portable, seed)
 }
 
+fn plain_case_of(seed: u64) -> Case {
+    let (source, input) = plain::program(seed);
+    Case { source, start: Start::Plain, portable: true, input }
+}
+
 fn verdict(case: &Case, witnesses: &mut Witnesses) -> Result<Checked> {
     catch_unwind(AssertUnwindSafe(|| case.check(witnesses)))
         .unwrap_or_else(|_| Err(anyhow!("a panic")))
@@ -66,6 +85,7 @@ fn verdict(case: &Case, witnesses: &mut Witnesses) -> Result<Checked> {
 
 /// Shrinks a failure and keeps it as a regression test.
 fn keep_failure(
+    folder: &str,
     seed: u64,
     case: Case,
     error: &anyhow::Error,
@@ -81,7 +101,9 @@ fn keep_failure(
     let small = shrink::shrink(case.source.clone(), |source| {
         verdict(&with_source(source), witnesses).is_err_and(|other| kind(&other) == kind(error))
     });
-    let path = crate::tree::root().join(REGRESSIONS).join(format!("{seed}.shade.ts"));
+    let folder = crate::tree::root().join(folder);
+    std::fs::create_dir_all(&folder)?;
+    let path = folder.join(format!("{seed}.shade.ts"));
     std::fs::write(&path, &small)?;
     println!(
         "seed {seed}, kept as {}:\n{small}{:#}\n",
@@ -109,6 +131,7 @@ fn catch_planted_faults() -> Result<()> {
 }
 
 pub fn run(args: Args) -> Result<()> {
+    let Family { case_of, regressions } = if args.plain { PLAIN } else { TYPED };
     let wanted = |seed: &u64| !args.kernels || Start::of(*seed) == Start::Kernel;
     let seeds = (args.first..).filter(wanted).take(args.count as usize);
     if args.plant {
@@ -125,9 +148,9 @@ pub fn run(args: Args) -> Result<()> {
         .then(|| Gpu::open(Adapter::Best))
         .transpose()?
         .map(|gpu| Runtime::new(Tier::Gpu).with_gpu(gpu));
-    let node = args.node.then(node::Node::start).transpose()?;
+    let node = (args.node || args.plain).then(Node::start).transpose()?;
     let mut witnesses = Witnesses { gpu, node, only_node: args.only_node, planted: None };
-    for path in crate::tree::files(REGRESSIONS).unwrap_or_default() {
+    for path in crate::tree::files(regressions).unwrap_or_default() {
         let seed = path
             .file_name()
             .and_then(|name| name.to_str()?.strip_suffix(".shade.ts")?.parse().ok())
@@ -138,6 +161,7 @@ pub fn run(args: Args) -> Result<()> {
     let mut failures = 0;
     let mut agreeing = 0;
     let mut portable = 0;
+    let mut left_out = 0;
     for seed in seeds {
         let case = case_of(seed);
         if args.only_node && !case.portable {
@@ -146,19 +170,23 @@ pub fn run(args: Args) -> Result<()> {
         match verdict(&case, &mut witnesses) {
             Ok(Checked::Agrees) => {
                 agreeing += 1;
-                portable += u64::from(case.portable && args.node);
+                portable += u64::from(case.portable && witnesses.node.is_some());
             }
             Ok(Checked::Refused) => {}
+            Ok(Checked::LeftOut) => left_out += 1,
             Err(error) if args.survey => {
                 failures += 1;
                 println!("seed {seed}: {error}");
             }
             Err(error) => {
                 failures += 1;
-                keep_failure(seed, case, &error, &mut witnesses)?;
+                keep_failure(regressions, seed, case, &error, &mut witnesses)?;
                 ensure!(failures < 4, "stopped at seed {seed}, after {failures} failures");
             }
         }
+    }
+    if left_out > 0 {
+        println!("{left_out} programs are left out, since they round or trap");
     }
     ensure!(failures == 0, "{failures} programs disagree");
     println!(
@@ -176,6 +204,14 @@ mod tests {
     #[test]
     fn a_quick_batch_agrees() -> Result<()> {
         run(Args { count: 24, ..Args::default() })
+    }
+
+    #[test]
+    fn a_quick_batch_without_annotations_agrees_with_node() -> Result<()> {
+        match Node::for_a_test() {
+            Some(_) => run(Args { count: 24, plain: true, ..Args::default() }),
+            None => Ok(()),
+        }
     }
 
     #[test]

@@ -38,14 +38,33 @@ impl Node {
         Ok(Node { process, answers })
     }
 
-    pub fn agrees(&mut self, case: &Case, expected: &Value) -> Result<()> {
+    /// Without Node a test leaves it out, except in CI.
+    #[cfg(test)]
+    pub fn for_a_test() -> Option<Node> {
+        match Node::start() {
+            Err(error) if std::env::var_os("CI").is_some() => panic!("{error:#}"),
+            started => started.inspect_err(|error| eprintln!("skipped: {error:#}")).ok(),
+        }
+    }
+
+    fn answer(&mut self, case: &Case) -> Result<Value> {
         let lists: &[_] = if case.source.contains("kept.push") { &["kept"] } else { &[] };
         let request =
             json!({ "source": case.source, "entry": "main", "input": case.input, "lists": lists });
         writeln!(self.process.stdin.as_mut().context("node has no input")?, "{request}")?;
         let mut line = String::new();
         self.answers.read_line(&mut line)?;
-        let answer: Value = serde_json::from_str(&line)?;
+        Ok(serde_json::from_str(&line)?)
+    }
+
+    /// Whether the program traps, or computes a number that an `f32` would round.
+    pub fn meets_a_difference(&mut self, case: &Case) -> Result<bool> {
+        let answer = self.answer(case)?;
+        Ok(answer["inexact"] == true || !answer["trap"].is_null())
+    }
+
+    pub fn agrees(&mut self, case: &Case, expected: &Value) -> Result<()> {
+        let answer = self.answer(case)?;
         ensure!(
             answer["error"].is_null() && expected["trap"].is_null() == answer["trap"].is_null(),
             "we have {expected}, but it answers {answer}"

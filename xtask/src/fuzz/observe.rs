@@ -33,6 +33,8 @@ pub enum Checked {
     Agrees,
     /// It was rightly refused, so nothing ran.
     Refused,
+    /// It meets a documented difference from TypeScript, as shrinking may make it.
+    LeftOut,
 }
 
 /// A change to the IR that stands where a pass does.
@@ -56,7 +58,7 @@ impl Case {
         let a = list(1)[0];
         let b = list(1)[0];
         let input = match start {
-            Start::Function => json!({ "a": a, "b": b }),
+            Start::Function | Start::Plain => json!({ "a": a, "b": b }),
             Start::Entry => json!({ "a": a, "out": list(18) }),
             Start::Kernel => kernels::input(&mut random),
         };
@@ -75,7 +77,7 @@ impl Case {
     }
 
     /// All that a host can see of a run. After a trap the arrays are unspecified.
-    fn observe(&self, program: &Program, runtime: &Runtime) -> Result<Value> {
+    pub fn observe(&self, program: &Program, runtime: &Runtime) -> Result<Value> {
         let callable = program.callable("main")?;
         let mut inputs = JsonInputs::parse(std::slice::from_ref(&callable), &self.input)?;
         let cancel = Cancel::default();
@@ -102,8 +104,14 @@ impl Case {
     }
 
     /// Compares every way of running the program with the reference. An entry, which no pass cuts
-    /// up, is compared with the oracle on the front end's IR.
+    /// up, is compared with the oracle on the front end's IR, and so is a plain program, for
+    /// which Node vouches.
     pub fn check(&self, witnesses: &mut Witnesses) -> Result<Checked> {
+        if let Some(node) = witnesses.node.as_mut().filter(|_| self.start == Start::Plain)
+            && node.meets_a_difference(self)?
+        {
+            return Ok(Checked::LeftOut);
+        }
         let program = match self.compile(Level::O1, None) {
             // Only a program that may copy can lose a write.
             Err(error) if !self.portable && only_loses_writes(&error) => {
@@ -114,7 +122,7 @@ impl Case {
         let oracle = Runtime::new(Tier::Oracle);
         let cpu = Runtime::new(Tier::Cpu);
         let expected = match self.start {
-            Start::Entry => self.observe(&program, &oracle).context("the oracle")?,
+            Start::Entry | Start::Plain => self.observe(&program, &oracle).context("the oracle")?,
             _ => reference::run(program.module(), &self.input).context("the reference")?,
         };
         if let Some(node) = witnesses.node.as_mut().filter(|_| self.portable) {
@@ -141,9 +149,10 @@ impl Case {
             return agree("the planted fault", &faulty, &oracle).map(|()| Checked::Agrees);
         }
         agree("the oracle", &program, &oracle)?;
-        if self.start == Start::Kernel {
-            let module = program.module();
-            let kernel = passes::kernel::split(module, module.function(module.exports["main"]));
+        let module = program.module();
+        let main = module.function(module.exports["main"]);
+        if main.is_kernel() {
+            let kernel = passes::kernel::split(module, main);
             verify(&kernel.module, Sugar::Removed).context("invalid steps")?;
         } else {
             agree("the oracle after the passes", &self.compile(Level::O1, Some(lower))?, &oracle)?;
