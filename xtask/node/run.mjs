@@ -5,7 +5,7 @@ import readline from 'node:readline';
 import vm from 'node:vm';
 import ts from 'typescript';
 
-/** @typedef {{ source: string, entry: string, input: Record<string, any>, lists: string[] }} Request */
+/** @typedef {{ source: string, entry: string, input: Record<string, any>, lists: string[], unchecked?: boolean }} Request */
 
 const PATIENCE_MS = 10_000;
 const LARGEST_EXACT = 2 ** 24;
@@ -78,9 +78,10 @@ function list(capacity) {
 }
 
 /** @param {Request} request */
-function run({ source, entry, input, lists }) {
+function run({ source, entry, input, lists, unchecked }) {
   const compilerOptions = { target: ts.ScriptTarget.ES2022, module: ts.ModuleKind.CommonJS, useDefineForClassFields: false };
-  const { outputText } = ts.transpileModule(source, { compilerOptions, transformers: { before: [watchOperators, checkIndices] } });
+  const before = unchecked ? [] : [watchOperators, checkIndices];
+  const { outputText } = ts.transpileModule(source, { compilerOptions, transformers: { before } });
   for (const name of lists) input[name] = list(input[name].length);
   /** @type {unknown[]} */
   const events = [];
@@ -100,9 +101,15 @@ function run({ source, entry, input, lists }) {
   }
 }
 
+/** JSON has neither typed arrays nor infinities. @param {string} _key @param {any} value */
+function asHostsSee(_key, value) {
+  if (ArrayBuffer.isView(value)) return Array.from(/** @type {any} */ (value));
+  return typeof value === 'number' && !Number.isFinite(value) ? String(value) : value;
+}
+
 for await (const line of readline.createInterface({ input: process.stdin })) {
   try {
-    console.log(JSON.stringify(run(JSON.parse(line))));
+    console.log(JSON.stringify(run(JSON.parse(line)), asHostsSee));
   } catch (error) {
     console.log(JSON.stringify({ error: String(error) }));
   }

@@ -4,6 +4,8 @@ mod bench;
 mod browser;
 #[cfg(test)]
 mod cycles;
+#[cfg(test)]
+mod everyday;
 mod fuzz;
 mod goldens;
 mod library;

@@ -49,8 +49,18 @@ impl Node {
 
     fn answer(&mut self, case: &Case) -> Result<Value> {
         let lists: &[_] = if case.source.contains("kept.push") { &["kept"] } else { &[] };
-        let request =
-            json!({ "source": case.source, "entry": "main", "input": case.input, "lists": lists });
+        self.ask(
+            &json!({ "source": case.source, "entry": "main", "input": case.input, "lists": lists }),
+        )
+    }
+
+    /// The answer for a program's `main` where nothing traps, as in plain JavaScript.
+    #[cfg(test)]
+    pub fn answer_as_written(&mut self, source: &str, input: &Value) -> Result<Value> {
+        self.ask(&json!({ "source": source, "entry": "main", "input": input, "lists": [], "unchecked": true }))
+    }
+
+    fn ask(&mut self, request: &Value) -> Result<Value> {
         writeln!(self.process.stdin.as_mut().context("node has no input")?, "{request}")?;
         let mut line = String::new();
         self.answers.read_line(&mut line)?;

@@ -22,7 +22,7 @@ faults! {
             "`{name}` has a method, so no value can have it as its type",
             "make the function generic, as in `<T extends {name}>`";
         OddMember => StructShape,
-            "a struct cannot have an optional member, a computed name or a call or index signature",
+            "a struct cannot have a computed name, or a call or index signature",
             "write it as `name: type`";
         UnsizedNotLast { name: Name } => Layout,
             "`{name}` has no fixed size but is not the last field", "move it to the end, or give it a length";

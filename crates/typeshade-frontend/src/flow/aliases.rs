@@ -1,6 +1,6 @@
 //! Refuses a call that could reach one variable in two ways, and writes it (Rule 8.8).
 
-use typeshade_ir::{ExprKind, Function, Passing, Root};
+use typeshade_ir::{ExprId, ExprKind, Function, Passing, Root};
 
 use crate::faults::{CallFault, Found};
 use crate::lower::{Notes, ReferenceCall, shares_global};
@@ -21,6 +21,7 @@ fn first_alias(function: &Function, notes: &Notes, call: &ReferenceCall) -> Opti
             earlier.any(|other| {
                 function.root(args[other]) == Some(root)
                     && (is_written(other) || is_written(position))
+                    && !are_different_fields(function, args[other], place)
             }) || shares_global(function, callee, place, callee.params[position].passing);
         let name = match root {
             _ if !is_reached_twice => return None,
@@ -31,5 +32,18 @@ fn first_alias(function: &Function, notes: &Notes, call: &ReferenceCall) -> Opti
             function[place].origin,
             CallFault::ReachedTwice { callee: callee.source_name.clone(), name },
         ))
+    })
+}
+
+/// Whether two places in one variable part at a field, so that no index can make them meet.
+fn are_different_fields(function: &Function, one: ExprId, other: ExprId) -> bool {
+    let steps = |place| {
+        let outwards: Vec<_> =
+            std::iter::successors(Some(place), |part| function.base(*part)).collect();
+        outwards.into_iter().rev().map(|part| &function[part])
+    };
+    steps(one).zip(steps(other)).any(|(one, other)| match (&one.kind, &other.kind) {
+        (ExprKind::Field(_, one), ExprKind::Field(_, other)) => one != other,
+        _ => false,
     })
 }

@@ -188,18 +188,18 @@ pub enum MathFunction {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum NumberTest {
-    IsNan,
-    IsFinite,
-    IsInteger,
+    Nan,
+    Finite,
+    Integer,
 }
 
 impl NumberTest {
     /// Its function in the prelude.
     pub fn routine(self) -> &'static str {
         match self {
-            NumberTest::IsNan => "is_nan",
-            NumberTest::IsFinite => "is_finite",
-            NumberTest::IsInteger => "is_integer",
+            NumberTest::Nan => "is_nan",
+            NumberTest::Finite => "is_finite",
+            NumberTest::Integer => "is_integer",
         }
     }
 }
@@ -289,9 +289,9 @@ impl Predeclared {
         let test = |test| Some(Predeclared::MathFunction(MathFunction::Test(test)));
         let largest_safe = 2f64.powi(f64::MANTISSA_DIGITS as i32) - 1.0;
         Some(Predeclared::Constant(match name {
-            "isNaN" => return test(NumberTest::IsNan),
-            "isFinite" => return test(NumberTest::IsFinite),
-            "isInteger" | "isSafeInteger" => return test(NumberTest::IsInteger),
+            "isNaN" => return test(NumberTest::Nan),
+            "isFinite" => return test(NumberTest::Finite),
+            "isInteger" | "isSafeInteger" => return test(NumberTest::Integer),
             "NaN" => f64::NAN,
             "POSITIVE_INFINITY" => f64::INFINITY,
             "NEGATIVE_INFINITY" => f64::NEG_INFINITY,

@@ -36,7 +36,7 @@ pub enum Spelling {
     Literal,
     /// The name of [`Number::constant`], which the output keeps where the types agree.
     Name,
-    /// The length of a sized array, or the step of `++`.
+    /// The step of `++`, or a whole value made from the length of a sized array.
     Counted,
     Computed,
 }

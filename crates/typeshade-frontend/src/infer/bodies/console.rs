@@ -12,12 +12,12 @@ use crate::typed::{Block, ExprId, ExprKind, LogArg, StmtKind, VariableKind};
 const LOG_FORMS: usize = 256;
 
 fn values(args: &mut [LogArg]) -> Vec<&mut LogArg> {
-    let inner = |arg| match arg {
-        &mut LogArg::Template(ref mut parts) => values(parts),
-        &mut LogArg::Value(_) => vec![arg],
-        &mut LogArg::Label(_) => Vec::new(),
-    };
-    args.iter_mut().flat_map(inner).collect()
+    let nested = args.iter_mut().flat_map(|arg| match arg {
+        LogArg::Template(parts) => values(parts),
+        LogArg::Value(_) => vec![arg],
+        LogArg::Label(_) => Vec::new(),
+    });
+    nested.collect()
 }
 
 impl Inference<'_> {

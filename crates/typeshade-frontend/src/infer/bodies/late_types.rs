@@ -47,7 +47,12 @@ impl Inference<'_> {
             return Ok(Operand::Typed(value));
         };
         let is_plain = matches!(self.tree[variable].ty, Type::Scalar(_));
-        if is_plain && self.is_untyped(value) {
+        // A loop's header may already have read it as a number.
+        let was_read = || {
+            let is_read = |id: &ExprId| self.tree[*id].kind == ExprKind::Variable(variable);
+            self.tree.expr_ids().skip(first).filter(is_read).any(|id| id != place)
+        };
+        if is_plain && (self.is_untyped(value) || was_read()) {
             return Ok(Operand::Typed(value));
         }
         let value = self.widened_choice(value).and_then(|value| self.settle(value))?;

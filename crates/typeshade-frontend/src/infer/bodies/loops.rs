@@ -108,12 +108,17 @@ impl<'db> Inference<'db> {
         let failures = self.function.failures;
         let (init, ()) =
             self.block(|this| repeat.init.iter().for_each(|statement| this.statement(statement)));
-        let condition = repeat.condition.map(|condition| self.lenient_condition(condition));
+        let test = |this: &mut Self, comes_last: bool| {
+            let condition = repeat.condition.filter(|_| repeat.tests_last == comes_last);
+            condition.map(|condition| this.lenient_condition(condition))
+        };
+        let condition = test(self, false);
         let (update, stepped) =
             self.block(|this| repeat.update.map_or(Ok(()), |update| this.effect(update)));
         self.function.failures += u32::from(stepped.is_err());
         self.settle_counter(init, condition, update);
         let body = self.scope(&repeat.body);
+        let condition = condition.or_else(|| test(self, true));
         let is_broken = self.function.failures != failures;
         StmtKind::Loop(Box::new(Loop {
             init,

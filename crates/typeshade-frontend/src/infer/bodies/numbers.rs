@@ -147,7 +147,12 @@ impl Inference<'_> {
         if !value.is_finite() && left.is_finite() && right.is_finite() {
             return self.fail(at, NumberFault::Overflows);
         }
-        let folded = Number::new(value, numbers[0].float || numbers[1].float);
+        let mut folded = Number::new(value, numbers[0].float || numbers[1].float);
+        let is_counted = numbers.iter().any(|number| number.spelling == Spelling::Counted)
+            && matches!(op, Operator::Plain(Add | Subtract | Multiply | Remainder));
+        if is_counted && !folded.float && folded.whole().is_some() {
+            folded.spelling = Spelling::Counted;
+        }
         // A quotient that has lost its remainder is never a factor (Rule 5.1).
         let is_factor = matches!(op, Operator::Plain(Multiply | Divide));
         let whole = whole

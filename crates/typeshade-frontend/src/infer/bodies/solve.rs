@@ -218,9 +218,7 @@ impl<'db> Inference<'db> {
             self.offer_around(node, if loses_fraction { "Math.floor(" } else { "f32(" }, ")");
         }
         let mut value = self.moved(node);
-        if truncates && wraps && role != Some(Role::Rounded)
-            || truncates && wraps && !self.tree.is_constant(value)
-        {
+        if truncates && wraps && (role != Some(Role::Rounded) || !self.tree.is_constant(value)) {
             value = self.low_bits(value)?;
         } else if found == Scalar::U32
             && wanted == Scalar::I32

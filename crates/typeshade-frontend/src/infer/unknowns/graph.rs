@@ -147,9 +147,12 @@ impl<'db> Unknowns<'db> {
     }
 
     pub fn link(&mut self, operand: Unknown, result: Unknown) {
-        let traits = self.class(operand).gives();
-        self.bring(result, traits);
-        self.links.push([operand, result]);
+        // A number that is stepped is stored in itself, and is still whole.
+        if operand != result {
+            let traits = self.class(operand).gives();
+            self.bring(result, traits);
+            self.links.push([operand, result]);
+        }
     }
 
     /// Settles an unknown by what it is made from so far: as a float, unless that would lose bits.

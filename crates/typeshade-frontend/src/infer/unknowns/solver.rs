@@ -186,7 +186,8 @@ impl<'db> Unknowns<'db> {
         results.spread(starts.into_iter(), |_, result| {
             let class = &self.classes[result];
             let follows = class.follows_operands();
-            (follows || class.kind.is_some()) && reached.insert(result) && follows
+            let is_new = (follows || class.kind.is_some()) && reached.insert(result);
+            is_new && follows
         });
         reached
     }
