@@ -13,5 +13,5 @@ fn raise(@builtin(global_invocation_id) id: vec3u) {
   if id.x >= arrayLength(&heights) || id.x == params.skip {
     return;
   }
-  heights[id.x] += source[arrayLength(&source) - 1u - id.x] * params.gain + params.offset.z;
+  heights[id.x] += source[u32(i32(arrayLength(&source)) - 1) - id.x] * params.gain + params.offset.z;
 }

@@ -141,7 +141,7 @@ vec3 Ray_at(Ray self_, float t) {
 
 float Ray_march_scene(Ray self_) {
   float t = 0.02;
-  for (float i = 0.0; i < 96.0 && t < FAR; i += 1.0) {
+  for (int i = 0; i < 96 && t < FAR; i++) {
     float gap = scene(Ray_at(self_, t));
     if (gap < 0.0005 * t) {
       break;

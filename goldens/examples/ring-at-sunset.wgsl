@@ -56,7 +56,7 @@ fn sky(direction: vec3f) -> vec3f {
 
 fn Ray_march_scene(self_: Ray) -> f32 {
   var t = 0.02;
-  for (var i = 0.0; i < 96.0 && t < FAR; i += 1.0) {
+  for (var i = 0; i < 96 && t < FAR; i++) {
     let gap = scene(Ray_at(self_, t));
     if gap < 0.0005 * t {
       break;

@@ -1,0 +1,1 @@
+const MINE: f32 = -1.0;

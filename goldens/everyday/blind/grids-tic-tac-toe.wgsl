@@ -1,0 +1,2 @@
+const LINES = array<array<f32, 3>, 8>(array<f32, 3>(0.0, 1.0, 2.0), array<f32, 3>(3.0, 4.0, 5.0), array<f32, 3>(6.0, 7.0, 8.0), array<f32, 3>(0.0, 3.0, 6.0), array<f32, 3>(1.0, 4.0, 7.0), array<f32, 3>(2.0, 5.0, 8.0), array<f32, 3>(0.0, 4.0, 8.0), array<f32, 3>(2.0, 4.0, 6.0));
+const LINES_i32 = array<array<i32, 3>, 8>(array<i32, 3>(0, 1, 2), array<i32, 3>(3, 4, 5), array<i32, 3>(6, 7, 8), array<i32, 3>(0, 3, 6), array<i32, 3>(1, 4, 7), array<i32, 3>(2, 5, 8), array<i32, 3>(0, 4, 8), array<i32, 3>(2, 4, 6));

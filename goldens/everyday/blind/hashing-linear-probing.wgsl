@@ -1,0 +1,1 @@
+const EMPTY: f32 = -1.0;

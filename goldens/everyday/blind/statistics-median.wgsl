@@ -1,0 +1,3 @@
+fn main_compare(a: f32, b: f32) -> f32 {
+  return a - b;
+}

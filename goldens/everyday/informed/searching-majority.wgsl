@@ -1,0 +1,3 @@
+fn main_p(winner: f32, v: f32) -> bool {
+  return v == winner;
+}

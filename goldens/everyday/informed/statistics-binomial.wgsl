@@ -1,0 +1,63 @@
+fn choose(n: f32, k: f32) -> f32 {
+  var c = 1.0;
+  for (var i = 1; i <= i32(floor(k)); i++) {
+    c *= (n - f32(i) + 1.0) / f32(i);
+  }
+  return _round_half_up(c);
+}
+
+fn whole_power_f32(base: f32, exponent: f32) -> f32 {
+  if !(exponent == trunc(exponent)) || abs(exponent) > 1024.0 {
+    return _pow(base, exponent);
+  }
+  var product = 1.0;
+  var square = base;
+  for (var bits = u32(abs(exponent)); bits > 0u; bits >>= 1u) {
+    if (bits & 1u) == 1u {
+      product *= square;
+    }
+    if bits > 1u {
+      square *= square;
+    }
+  }
+  return select(product, 1.0 / product, exponent < 0.0);
+}
+
+fn main(n: f32, k: f32) -> array<f32, 2> {
+  return array<f32, 2>(choose(n, k), choose(n, k) / whole_power_f32(2.0, n));
+}
+
+fn _round_half_up(x: f32) -> f32 {
+  return select(floor(x), ceil(x), x - floor(x) >= 0.5);
+}
+
+fn _pow_or_zero(x: f32, y: f32) -> f32 {
+  return select(pow(x, y), 0.0, abs(x) < 1.1754944e-38 && y > 0.0);
+}
+
+fn _log1p(x: f32) -> f32 {
+  let twice = x / (x * 0.5 + 1.0);
+  let square = twice * twice * 0.25;
+  let small = twice * (1.0 + square * (0.33333334 + square * (0.2 + square * (0.14285715 + square * (0.11111111 + square * (0.09090909 + square * 0.07692308))))));
+  return select(log(x + 1.0), small, x >= -0.5 && x <= 1.0);
+}
+
+fn _pow(x: f32, y: f32) -> f32 {
+  let whole = y == trunc(y);
+  let base = select(x, abs(x), whole);
+  let near_one = base > 0.5 && base < 2.0;
+  var power = _pow_or_zero(base, y);
+  if whole && abs(y) <= select(128.0, 16.0, near_one) {
+    var product = 1.0;
+    var square = base;
+    for (var bits = u32(abs(y)); bits > 0u; bits >>= 1u) {
+      product *= select(1.0, square, (bits & 1u) == 1u);
+      square *= square;
+    }
+    power = select(product, select(power, 1.0 / product, product >= 1.1754944e-38 || base == 0.0), y < 0.0);
+  } else if near_one && abs(y) > 16.0 {
+    power = exp2(y * min(_log1p(base - 1.0) * 1.442695, 1.0));
+  }
+  let odd = whole && y * 0.5 > floor(y * 0.5);
+  return select(power, bitcast<f32>(bitcast<u32>(power) | (bitcast<u32>(x) & 0x80000000u)), odd);
+}
