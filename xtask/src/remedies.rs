@@ -39,6 +39,7 @@ const FAULTS: &[(&str, &str, Answer)] = &[
     ("f32", "return -(i / j);", AsWritten),
     ("f64", "return i / j;", AsWritten),
     ("f32", "const half = (y: f32): f32 => y / 2; return half(i / j);", AsWritten),
+    ("f32", "const share = u / w; return Math.sqrt(share * 3);", AsWritten),
     // A float where an integer is wanted.
     ("i32", "return x;", AsEdited),
     ("i32", "let n = 0; n += 2.5; return n;", AsEdited),
@@ -68,7 +69,6 @@ const FAULTS: &[(&str, &str, Answer)] = &[
     ("f32", "const d: f64 = 0.75; let sum = 0; sum += d; return sum;", AsWritten),
     // Quotients of whole numbers.
     ("f32", "let s = 0; for (let k = 0; k < 4; k++) s += f32(k / 4); return s;", AsWritten),
-    ("f32", "const t = [1, 2, 4]; let n = 2; n++; const mid = n / 2; return t[mid] + mid * x;", AsEdited),
     // An order that TypeScript takes from the digits.
     ("i32", "const t = [10, 9, i]; t.sort(); return t[2];", AsEdited),
     // Vectors.

@@ -24,14 +24,14 @@ fn BloomFilter_index_i32(self_: BloomFilter, key: f32, i: i32) -> u32 {
 fn BloomFilter_add(self_: ptr<function, BloomFilter>, key: f32) {
   for (var i = 0; i < 3; i++) {
     let bit = BloomFilter_index_i32(*self_, key, i);
-    (*self_).bits[i32(bit) >> 5u] |= 1u << u32(i32(bit) & 31);
+    (*self_).bits[i32(bit) >> 5u] |= u32(1 << u32(i32(bit) & 31));
   }
 }
 
 fn BloomFilter_has(self_: BloomFilter, key: f32) -> bool {
   for (var i = 0; i < 3; i++) {
     let bit = BloomFilter_index_i32(self_, key, i);
-    if !((self_.bits[i32(bit) >> 5u] & (1u << u32(i32(bit) & 31))) != 0u) {
+    if !((i32(self_.bits[i32(bit) >> 5u]) & (1 << u32(i32(bit) & 31))) != 0) {
       return false;
     }
   }

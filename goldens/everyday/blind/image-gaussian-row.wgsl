@@ -9,7 +9,8 @@ fn makeKernel_f32_f(a: f32, b: f32) -> f32 {
 
 fn array_reduce_makeKernel_f32_f(list: Stack_array_f32_256, init: f32) -> f32 {
   var acc = init;
-  for (var i = 0; i < i32(list.count); i++) {
+  let _count = i32(list.count);
+  for (var i = 0; i < min(_count, i32(list.count)); i++) {
     acc = makeKernel_f32_f(acc, list.items[i]);
   }
   return acc;

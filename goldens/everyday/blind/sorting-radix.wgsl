@@ -18,7 +18,8 @@ fn main_f(count: ptr<function, array<i32, 10>>, exp_: i32, x: f32) {
 }
 
 fn array_forEach_main_f(count: ptr<function, array<i32, 10>>, exp_: i32, list: Stack_array_f32_256) {
-  for (var i = 0; i < i32(list.count); i++) {
+  let _count = i32(list.count);
+  for (var i = 0; i < min(_count, i32(list.count)); i++) {
     main_f(count, exp_, list.items[i]);
   }
 }

@@ -18,7 +18,8 @@ fn main_f(s: f32, p: Point) -> f32 {
 
 fn array_reduce_main_f(list: Stack_array_Point_256, init: f32) -> f32 {
   var acc = init;
-  for (var i = 0; i < i32(list.count); i++) {
+  let _count = i32(list.count);
+  for (var i = 0; i < min(_count, i32(list.count)); i++) {
     acc = main_f(acc, list.items[i]);
   }
   return acc;

@@ -37,7 +37,8 @@ fn main(a: f32, b: f32, c: f32, d: f32) -> array<f32, 4> {
     let _old = at;
     at = _old - 1;
     var chosen = 0.0;
-    let _d_2 = u32(select(-1, -1 + i32(tiles.count), true));
+    let _index = -1;
+    let _d_2 = u32(select(_index, _index + i32(tiles.count), _index < 0));
     var _value_1 = Optional_f32();
     if _d_2 < tiles.count {
       _value_1 = Optional_f32(tiles.items[select(0xfffff011u, _d_2, _d_2 < tiles.count)], true);

@@ -80,7 +80,7 @@ faults! {
             "this array cannot grow", "declare it as `const list = []` where it is pushed to, or push onto a parameter of a kernel function";
         CannotShrink => Unsupported, "this array cannot shrink", "keep a count beside it, or use a list that starts as `[]`";
         SortsAsText => Unsupported,
-            "without a comparator, JavaScript sorts an array's numbers as text", "pass `(a, b) => a - b`";
+            "a comparator is needed, since JavaScript sorts the numbers of a plain array as text", "pass `(a, b) => a - b`";
         MethodOnBuffer { name: &'static str, ty: Type } => Unsupported,
             "`{name}` cannot be used on `{ty}`", "use a loop that stores into a storage array";
         SearchByIdentity { element: Type } => TypeMismatch,

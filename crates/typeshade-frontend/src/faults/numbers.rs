@@ -16,14 +16,12 @@ faults! {
         BeyondI32 { value: f64 } => TypeMismatch, "{value} does not fit in `i32`", "its range is -2147483648 to 2147483647";
         BeyondU32 { value: f64 } => TypeMismatch, "{value} does not fit in `u32`", "its range is 0 to 4294967295";
         CastOutOfRange { to: Type } => TypeMismatch, "the constant does not fit in `{to}`", "`clamp` it first";
-        AmbiguousSign => TypeMismatch,
-            "the top bit is set, so the value depends on the type", "wrap it in `u32(...)` or `i32(...)`";
 
         Overflows => TypeMismatch, "the constant has no finite value", "keep the operands within range";
         NotFinite => TypeMismatch,
             "the constant has no finite value",
             "keep its operands within the operation's domain, and its result within ±3.4e38";
-        ZeroDivisor => TypeMismatch, "the divisor is zero", "divide by a value that is not zero";
+        ZeroDivisor => TypeMismatch, "the divisor is zero", "divide by a value that is not zero, or write `Infinity` or `NaN`";
         ShiftCount => TypeMismatch, "the shift count is outside 0 to 31", "shift by less than the 32 bits of the value";
         BitFieldTooWide => BuiltinArgument, "the bit field reaches past bit 31", "keep the offset plus the count at most 32";
         ReversedBounds => TypeMismatch, "the lower bound is above the upper one", "give the lower one first";
@@ -45,12 +43,15 @@ faults! {
             "divide it by the texture's size, and add that to the coordinates";
 
         FractionBesideInteger { integer: Scalar, value: f64 } => TypeMismatch,
-            "the float {value:?} meets an `{}`" (integer.name()), "make the integer a float, with `f32(...)`";
+            "the float {value:?} meets a value of type `{}`" (integer.name()), "make the integer a float, with `f32(...)`";
         FractionAsInteger => TypeMismatch,
             "this may be a fraction, but it is used as an integer", "round it with `Math.floor(...)`";
+        BeyondSettledList => TypeMismatch,
+            "this is stored among the results of bit operators, which are kept as 32-bit integers, and it may not be one",
+            "declare the list as `f32[]` to keep it; `| 0` or `>>> 0` makes it such an integer";
         QuotientUsedBothWays => TypeMismatch,
             "the quotient is used as an integer, which truncates it, and also as a fraction",
-            "write `Math.floor(...)` around it, or around the uses that want it whole";
+            "write `Math.floor(...)` around the uses that want it whole, or around the quotient if all do";
         QuotientUnderCast => TruncatedQuotient,
             "the quotient truncates, since it stands under a cast; TypeScript would keep the fraction",
             "for the fraction, write `f32(a) / b`; to truncate without this warning, write `Math.trunc(a / b)`";

@@ -52,7 +52,7 @@ faults! {
         ReturnsTwoLists => FunctionShape,
             "a kernel function returns one and the same array on every path", "fill one array, and return that";
         NeverNegative => EndlessLoop,
-            "the loop never ends, since a `u32` is never below 0", "leave the counter's type out, or make it `i32`";
+            "the loop never ends, since a `u32` is never below 0", "leave the counter's type out; if it starts from a `u32`, write `i32(...)` around that";
         CannotReturn { ty: Type } => FunctionShape,
             "this `{ty}` cannot be returned",
             "return a value of a fixed size, or declare a result such as `f32[]` and return an array that the function made";

@@ -205,7 +205,9 @@ impl<'db> Lowering<'db, '_> {
         {
             self.notes.filling.extend(repeat.condition.map(|test| (test, walk.array)));
         }
-        self.keep_count_if_pushed(walk.array, &repeat);
+        if !matches!(walk.visitor, Visitor::Nothing) {
+            self.keep_count_if_pushed(walk.array, &repeat);
+        }
         self.push(StmtKind::Loop(repeat), at);
         let total = self.output.local(total?, at);
         Some(if walk.result == Type::I32 { self.output.convert(total, Scalar::I32) } else { total })
@@ -228,12 +230,21 @@ impl<'db> Lowering<'db, '_> {
 
     /// TypeScript's methods do not visit the elements that their callback pushes.
     fn keep_count_if_pushed(&mut self, array: ExprId, repeat: &ir::Loop) {
-        if let ir::ExprKind::Local(list) = self.output[array].kind
-            && self.pushed.contains(&list)
+        let is_stack = self.ty(array).stack_items().is_some();
+        let is_list = matches!(self.output[array].kind, ir::ExprKind::Local(list) if self.pushed.contains(&list));
+        if (is_stack || is_list)
             && let Some(condition) = repeat.condition
-            && let ir::ExprKind::Binary(op, counter, count) = self.output[condition].kind
+            && let ir::ExprKind::Binary(op @ BinaryOp::Less, counter, count) =
+                self.output[condition].kind
         {
-            let kept = self.keep("_count", count);
+            let now = self.output.duplicate(count);
+            let mut kept = self.keep("_count", count);
+            // Nor those that it pops.
+            if is_stack {
+                let smaller =
+                    ir::ExprKind::Builtin(ir::Builtin::Min, [kept, now].into_iter().collect());
+                kept = self.output.add(smaller, self.ty(now).clone(), self.output[now].origin);
+            }
             self.output[condition].kind = ir::ExprKind::Binary(op, counter, kept);
         }
     }

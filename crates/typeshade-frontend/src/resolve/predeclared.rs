@@ -191,6 +191,7 @@ pub enum NumberTest {
     Nan,
     Finite,
     Integer,
+    SafeInteger,
 }
 
 impl NumberTest {
@@ -200,6 +201,7 @@ impl NumberTest {
             NumberTest::Nan => "is_nan",
             NumberTest::Finite => "is_finite",
             NumberTest::Integer => "is_integer",
+            NumberTest::SafeInteger => "is_safe_integer",
         }
     }
 }
@@ -291,7 +293,8 @@ impl Predeclared {
         Some(Predeclared::Constant(match name {
             "isNaN" => return test(NumberTest::Nan),
             "isFinite" => return test(NumberTest::Finite),
-            "isInteger" | "isSafeInteger" => return test(NumberTest::Integer),
+            "isInteger" => return test(NumberTest::Integer),
+            "isSafeInteger" => return test(NumberTest::SafeInteger),
             "NaN" => f64::NAN,
             "POSITIVE_INFINITY" => f64::INFINITY,
             "NEGATIVE_INFINITY" => f64::NEG_INFINITY,

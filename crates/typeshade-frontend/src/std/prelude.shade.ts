@@ -122,6 +122,15 @@ function is_integer<T>(x: T): bool {
   return is_finite(x) && trunc(x) === x;
 }
 
+function is_safe_integer<T>(x: T): bool {
+  return is_integer(x) && abs(x) < 9007199254740992;
+}
+
+// `a - b` of two integers, rounded instead of wrapped.
+function unwrapped_difference<T>(a: T, b: T): f32 {
+  return a < b ? -f32(u32(b - a)) : f32(u32(a - b));
+}
+
 // Where a bound of `slice` falls: from the end if it is negative, and never outside.
 function slice_bound(bound: i32, length: i32): i32 {
   return bound < 0 ? max(length + bound, 0) : min(bound, length);

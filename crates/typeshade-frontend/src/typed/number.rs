@@ -143,15 +143,21 @@ impl Number {
         }
     }
 
+    /// The number that JavaScript has for it, where the top bit of a bit operator's result is a sign.
+    pub fn as_javascript(self) -> Number {
+        match self.whole().filter(|_| self.bitwise && self.integer_type() == Scalar::U32) {
+            Some(bits) => Number::of_bits((bits as i32).into()),
+            None => self,
+        }
+    }
+
     /// Its value as a lane of one type.
     pub fn literal(self, wanted: Scalar) -> Result<Literal, NumberFault> {
         let value = self.value();
         match (wanted, self.whole()) {
             (Scalar::Bool, _) => Err(NumberFault::ForBool),
-            (Scalar::F16 | Scalar::F32 | Scalar::F64, _)
-                if self.bitwise && self.integer_type() == Scalar::U32 =>
-            {
-                Err(NumberFault::AmbiguousSign)
+            (Scalar::F16 | Scalar::F32 | Scalar::F64, _) if self.as_javascript() != self => {
+                self.as_javascript().literal(wanted)
             }
             // `Number.MAX_VALUE` and `Number.MIN_VALUE` are those of the type that they get.
             (Scalar::F32, _) if value.abs() == f64::MAX => {

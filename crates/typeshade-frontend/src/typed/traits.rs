@@ -106,6 +106,8 @@ pub enum NumberKind {
     Count,
     SignedBits,
     UnsignedBits,
+    /// An element of an `Int32Array` or a `Uint32Array`. A store truncates and wraps, as in JavaScript.
+    Word(Scalar),
     Declared(Scalar),
 }
 
@@ -126,7 +128,7 @@ impl NumberKind {
             NumberKind::Double => Scalar::F64,
             NumberKind::Whole | NumberKind::Index | NumberKind::SignedBits => Scalar::I32,
             NumberKind::Count | NumberKind::UnsignedBits => Scalar::U32,
-            NumberKind::Declared(lane) => lane,
+            NumberKind::Word(lane) | NumberKind::Declared(lane) => lane,
         }
     }
 
@@ -141,6 +143,8 @@ impl NumberKind {
             NumberKind::Count => Traits::COUNTED | Traits::UNSIGNED,
             NumberKind::SignedBits => bits | Traits::SIGNED_BITS,
             NumberKind::UnsignedBits => bits | Traits::UNSIGNED | Traits::TOP_BIT,
+            NumberKind::Word(Scalar::I32) => bits | Traits::SIGNED_BITS | Traits::NEGATIVE,
+            NumberKind::Word(_) => NumberKind::UnsignedBits.traits(),
             NumberKind::Declared(lane) => Traits::declared(lane),
         }
     }
@@ -163,8 +167,17 @@ pub enum Leaf {
     Declared,
     /// A `number`, or one without a written type.
     Number,
+    /// The elements of an `Int32Array` or a `Uint32Array`, which are read as whole values.
+    Word,
     /// The position of one of these strings (Rule 4.10).
     Choice(Arc<[Name]>),
+}
+
+impl Leaf {
+    /// That of a typed array with elements of a type.
+    pub fn of_typed_array(lane: Scalar) -> Leaf {
+        if matches!(lane, Scalar::I32 | Scalar::U32) { Leaf::Word } else { Leaf::Declared }
+    }
 }
 
 /// The lane of the scalars that a [`Leaf`] speaks of.

@@ -215,6 +215,7 @@ impl<'db> Inference<'db> {
             {
                 Some(declared(narrow.clone()))
             }
+            ArrayMethod::Map if self.is_word(params[0].1) => Some(params[0].clone()),
             ArrayMethod::Map => expected,
             ArrayMethod::ForEach => Some(declared(Type::Void)),
             _ => Some(declared(Type::BOOL)),
@@ -269,7 +270,7 @@ impl<'db> Inference<'db> {
                 let element = self.shown(&copy.result, copy.lane);
                 (
                     self.cx.array_type(element, ty.part_count(), at)?,
-                    if offer.result.is_some() { Lane::Fixed } else { copy.lane },
+                    offer.result.as_ref().map_or(copy.lane, |(_, lane)| *lane),
                 )
             }
             (Reduce | Sum, _) => {

@@ -143,6 +143,16 @@ impl<'db> Inference<'db> {
         let lane = self.lane_of(previous);
         let right =
             self.operand(source, lane.filter(|_| !shifts(op)).map(Type::Scalar).as_ref())?;
+        if let Operator::Plain(op) = op
+            && let Some(word) =
+                self.open_number(previous).filter(|_| self.updates_word(previous, op, right))
+        {
+            self.flow(right, word)?;
+            return Ok((
+                form,
+                self.apply_operator(op, [previous, right], [false; 2], Lane::Open(word), at)?,
+            ));
+        }
         // A written step leaves a number what it is, so it is no reason for that to grow.
         if let (Operator::Plain(op @ (BinaryOp::Add | BinaryOp::Subtract)), Some(unknown)) =
             (op, self.open_number(previous))
@@ -161,6 +171,19 @@ impl<'db> Inference<'db> {
             ));
         }
         Ok((form, self.binary(op, previous, right, lane, at)?))
+    }
+
+    /// Whether an element of an `Int32Array` or a `Uint32Array` can be updated in its own type,
+    /// which keeps the form that the kernel proof knows.
+    fn updates_word(&mut self, element: ExprId, op: BinaryOp, operand: ExprId) -> bool {
+        let is_whole = !self.traits(operand).intersects(Traits::FLOATS | Traits::QUOTIENT)
+            && !self.unplaced(operand).is_some_and(Number::is_inexact_quotient);
+        let wraps_alike = match op {
+            BinaryOp::And | BinaryOp::Or | BinaryOp::Xor => true,
+            BinaryOp::Add | BinaryOp::Subtract => is_whole,
+            _ => false,
+        };
+        wraps_alike && self.is_number(operand) && self.is_word(self.tree[element].lane)
     }
 
     pub fn any_operand(&mut self, operand: Operand, hint: Option<&Type>) -> Checked<ExprId> {

@@ -143,6 +143,12 @@ impl Inference<'_> {
         if self.is_list_for(id, wanted, lane) {
             return Ok(id);
         }
+        if let (Lane::Choice(_), Type::Array(open), Some(length)) =
+            (lane, wanted, self.fixed_length(id))
+            && open.length.is_none()
+        {
+            return self.coerce_to(id, &Type::array(open.element.clone(), Some(length)), lane);
+        }
         if let Some(number) = self.unplaced(id).filter(|_| lane == Lane::Fixed) {
             let is_flag =
                 number.spelling == Spelling::Literal && matches!(number.whole(), Some(0 | 1));

@@ -87,9 +87,7 @@ impl<'db> Inference<'db> {
             Scalar::Bool => return Ok(self.boolean(number.value() != 0.0, at)),
             Scalar::I32 | Scalar::U32 if number.bitwise => return self.place_number(id, to),
             Scalar::I32 | Scalar::U32 => number.value().trunc(),
-            Scalar::F32 | Scalar::F64 | Scalar::Narrow(_) => {
-                self.check_sign(id, number).map(|()| number.value())?
-            }
+            Scalar::F32 | Scalar::F64 | Scalar::Narrow(_) => number.as_javascript().value(),
         };
         let cast = Number {
             spelling: number.spelling,

@@ -192,7 +192,9 @@ impl<'db> Inference<'db> {
         written: Option<(Type, Lane)>,
         is_const: bool,
     ) -> Checked<(ExprId, VariableKind)> {
-        let is_number = |(ty, lane): &(Type, Lane)| matches!(lane, Lane::Open(_)) && is_numeric(ty);
+        let is_word = written.as_ref().is_some_and(|(_, lane)| self.is_word(*lane));
+        let is_number =
+            |(ty, lane): &(Type, Lane)| matches!(lane, Lane::Open(_)) && is_numeric(ty) && !is_word;
         let value = match (&written, self.unplaced(value)) {
             (Some((ty, lane)), _) if !is_number(&(ty.clone(), *lane)) => {
                 self.coerce_declared(value, ty, *lane)?

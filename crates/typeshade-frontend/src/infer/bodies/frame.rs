@@ -118,6 +118,8 @@ pub struct OpenFunction<'db> {
     pub at_kernel_top: bool,
     /// At the top of a kernel, the operands that have been read but whose operations have not.
     pub waiting_operands: Vec<ExprId>,
+    /// The left operands of the subtractions that the `return` being read gives as a `number`.
+    pub returned_differences: Vec<crate::syntax::ExprId>,
     /// The element of a written result without a length, which the returned value gives its own.
     pub result_list: Option<(Type, Lane)>,
     /// The `return`s of `undefined` that came before any with a value.
@@ -148,6 +150,7 @@ impl OpenFunction<'_> {
             is_kernel: false,
             at_kernel_top: false,
             waiting_operands: Vec::new(),
+            returned_differences: Vec::new(),
             result_list: None,
             absent_returns: Vec::new(),
             may_return_absent: false,

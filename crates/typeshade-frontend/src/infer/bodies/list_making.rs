@@ -4,11 +4,12 @@ use typeshade_diagnostics::Origin;
 use typeshade_ir::{Literal, Scalar, Type};
 
 use super::inference::Inference;
+use super::narrow::is_narrow_integer;
 use super::target::Offer;
 use crate::faults::{Checked, OperationFault, Reported};
 use crate::resolve::predeclared::Predeclared;
 use crate::syntax::{self, Call, ExprKind as Syntax, Property};
-use crate::typed::{ArrayMethod, ExprId, ExprKind, Lane, NumberKind, VariableKind};
+use crate::typed::{ArrayMethod, ExprId, ExprKind, Lane, Leaf, NumberKind, Uses, VariableKind};
 
 /// The longest repetition of one constant that is spelled out instead of looped.
 const SPELLED_OUT: u32 = 16;
@@ -70,7 +71,9 @@ impl<'db> Inference<'db> {
             ([only], Some(lane))
                 if matches!(self.syntax(*only), Syntax::Array(_)) && fill.is_none() =>
             {
-                return self.expr(*only, Some(&Type::array(Type::Scalar(lane), None)));
+                let list = self.expr(*only, Some(&Type::array(Type::Scalar(lane), None)))?;
+                self.tree[list].lane = self.typed_element(lane).1;
+                return Ok(list);
             }
             ([only], _) => self.expr(*only, None)?,
             _ => return self.fail(at, OperationFault::ListWithoutLength),
@@ -85,10 +88,11 @@ impl<'db> Inference<'db> {
             self.function.result_list.clone().filter(|(_, lane)| !is_sized && *lane == Lane::Fixed);
         let expected =
             hint.or(returned.as_ref().map(|(list, _)| list)).and_then(Type::element).cloned();
-        let element = lane.map(Type::Scalar).map(|ty| (ty, Lane::Fixed)).or(written);
-        let element = element.map(|(ty, lane)| {
-            (ty, if lane == Lane::Fixed { lane } else { Lane::Open(self.unknowns.stored()) })
+        let written = written.map(|(ty, lane)| match lane {
+            Lane::Open(_) if !self.is_word(lane) => (ty, Lane::Open(self.unknowns.stored())),
+            _ => (ty, lane),
         });
+        let element = lane.map(|lane| self.typed_element(lane)).or(written);
         let value = match fill.map(|fill| &fill.args[..]) {
             Some([value]) => {
                 self.any_expr(*value, element.as_ref().map(|(ty, _)| ty).or(expected.as_ref()))?
@@ -134,13 +138,50 @@ impl<'db> Inference<'db> {
 
     /// `new Float32Array(xs)`.
     fn converted_list(&mut self, source: ExprId, lane: Scalar, at: Origin) -> Checked<ExprId> {
-        self.mapped(source, (Type::Scalar(lane), Lane::Fixed), at, |this, element, _| {
-            Ok(if matches!(lane, Scalar::Narrow(_)) {
-                element
-            } else {
+        let element = self.typed_element(lane);
+        self.mapped(source, element, at, |this, element, _| {
+            Ok(if matches!(lane, Scalar::F16 | Scalar::F32 | Scalar::F64) {
                 this.convert(element, lane)
+            } else {
+                element
             })
         })
+    }
+
+    /// `[...xs]` or `Array.from(xs)`, whose elements are numbers even if those of `xs` are not.
+    pub fn plain_copy(&mut self, source: ExprId, at: Origin) -> Checked<ExprId> {
+        let element = self.plain_element(source)?;
+        self.mapped(source, element, at, |_, element, _| Ok(element))
+    }
+
+    /// The element of a plain array that holds those of a list.
+    pub fn plain_element(&mut self, list: ExprId) -> Checked<(Type, Lane)> {
+        Ok(match self.element_type(list)? {
+            (ty, _) if is_narrow_integer(&ty) => (Type::F32, self.lane_of_kind(NumberKind::Loose)),
+            (ty, lane) if self.is_word(lane) => (ty.clone(), self.lane_for(&Leaf::Number, &ty)),
+            plain => plain,
+        })
+    }
+
+    /// `map`, into a typed array if `lane` names one.
+    fn typed_map(
+        &mut self,
+        source: ExprId,
+        make: &[syntax::ExprId],
+        lane: Option<Scalar>,
+        hint: Option<&Type>,
+        at: Origin,
+    ) -> Checked<ExprId> {
+        match lane.filter(|lane| Leaf::of_typed_array(*lane) == Leaf::Word) {
+            Some(lane) => {
+                let numbers = self.array_method(ArrayMethod::Map, source, make, None, at)?;
+                if let Some(unknown) = self.unknown_of(numbers) {
+                    self.unknowns.class(unknown).uses |= Uses::BITS | Uses::EXACT;
+                }
+                self.converted_list(numbers, lane, at)
+            }
+            None => self.array_method(ArrayMethod::Map, source, make, hint, at),
+        }
     }
 
     /// A sized array of one value. It is a constant if it can be written without a loop.
@@ -202,8 +243,12 @@ impl<'db> Inference<'db> {
             let source = self.fold_operand(source)?;
             return match (make, lane) {
                 ([], Some(lane)) => self.converted_list(source, lane, at),
-                ([], None) => self.slice(source, &[], at),
-                _ => self.array_method(ArrayMethod::Map, source, make, hint, at),
+                ([], None) => self.plain_copy(source, at),
+                _ => {
+                    let is_plain = self.plain_element(source)? == self.element_type(source)?;
+                    let source = if is_plain { source } else { self.plain_copy(source, at)? };
+                    self.typed_map(source, make, lane, hint, at)
+                }
             };
         };
         let ([Property { name: Some(_), value: length, .. }], &[make]) = (&shape[..], make) else {
@@ -214,18 +259,13 @@ impl<'db> Inference<'db> {
         if self.tree.is_constant(count) && self.tree.literal(count).is_some() {
             let length = self.constant_length(count)?;
             let zeros = self.repeated(zero, length, Some(count), at)?;
-            return self.array_method(ArrayMethod::Map, zeros, &[make], hint, at);
+            return self.typed_map(zeros, &[make], lane, hint, at);
         }
         let params =
             vec![(Type::I32, Lane::Fixed), (Type::I32, self.lane_of_kind(NumberKind::Index))];
-        let copy = self.callback(
-            make,
-            "f",
-            &Offer {
-                params,
-                result: hint.and_then(Type::element).map(|ty| (ty.clone(), Lane::Fixed)),
-            },
-        )?;
+        let hinted = hint.and_then(Type::element).map(|ty| (ty.clone(), Lane::Fixed));
+        let result = lane.map(|lane| self.typed_element(lane)).or(hinted);
+        let copy = self.callback(make, "f", &Offer { params, result })?;
         let capacity = self.capacity_of_new();
         let build = |this: &mut Self| {
             this.generated(

@@ -100,7 +100,7 @@ impl Inference<'_> {
         }
     }
 
-    fn element_type(&self, list: ExprId) -> Checked<(Type, Lane)> {
+    pub fn element_type(&self, list: ExprId) -> Checked<(Type, Lane)> {
         Ok((self.ty(list).element().ok_or(Reported)?.clone(), self.tree[list].lane))
     }
 
@@ -116,8 +116,11 @@ impl Inference<'_> {
         let index = self.expr(index, None)?;
         if let (Some(position), Some(length)) =
             (self.unplaced(index).and_then(Number::whole), self.fixed_length(list))
-            && let Ok(position @ 0..) =
-                u32::try_from(if position < 0 { position + i64::from(length) } else { position })
+            && let Ok(position @ 0..) = u32::try_from(if position < 0 && counts_from_end {
+                position + i64::from(length)
+            } else {
+                position
+            })
             && position < length
         {
             return Ok(self.part(list, position, at));
@@ -126,6 +129,11 @@ impl Inference<'_> {
             let list = this.hold(list, VariableKind::Alias);
             let index = this.integer(index)?;
             let mut index = this.convert(index, Scalar::I32);
+            // A constant would be refused as an index, although it is tested first.
+            if this.tree.is_constant(index) {
+                let variable = this.scratch("_index", index);
+                index = this.read(variable, at);
+            }
             if counts_from_end {
                 let shared = this.share(index);
                 let is_negative = this.compare_with_zero(BinaryOp::Less, shared, at)?;
@@ -329,14 +337,14 @@ impl Inference<'_> {
             .max_by_key(|list| capacity(self.ty(*list)).unwrap_or(u32::MAX))
             .ok_or(Reported)?;
         if pieces.len() == 1 {
-            return self.slice(longest, &[], at);
+            return self.plain_copy(longest, at);
         }
         let room = |piece: &Piece| {
             if let Piece::Many(list) = piece { self.capacity_of_copy(*list) } else { Some(1) }
         };
         let capacity =
             pieces.iter().map(room).try_fold(0u32, |total, room| Some(total.saturating_add(room?)));
-        let element = self.element_type(longest)?;
+        let element = self.plain_element(longest)?;
         self.staged(longest, at, |this| {
             let list = this.empty_list(element, capacity, at)?;
             pieces.iter().try_for_each(|piece| match *piece {
@@ -369,7 +377,18 @@ impl Inference<'_> {
         self.staged(list, at, |this| {
             let source = this.hold(list, VariableKind::Alias);
             let kept = this.empty_list(element, capacity, at)?;
+            let grows = this.tree[source].ty.stack_items().is_some();
+            let count = grows.then(|| this.length_as(source, Scalar::U32, at));
+            let count = count.map(|count| this.hold(count, VariableKind::Held));
             this.for_each(source, at, |this, counter| {
+                // What the callback pushes is not visited.
+                if let Some(count) = count {
+                    let [position, count] =
+                        [counter, count].map(|variable| this.read(variable, at));
+                    let is_past = this.operate(BinaryOp::GreaterEqual, position, count, at)?;
+                    let (leave, ()) = this.block(|this| this.push(StmtKind::Break(0), at));
+                    this.push(StmtKind::If(is_past, leave, Block::default()), at);
+                }
                 let [element, position, again] = [
                     this.element_at(source, counter, at),
                     this.read(counter, at),

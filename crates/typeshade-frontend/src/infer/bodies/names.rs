@@ -59,7 +59,15 @@ impl<'db> Inference<'db> {
 
     /// The number that an untyped constant stands for, under its name.
     fn number_named(&mut self, name: ExprId, number: Number) -> ExprId {
-        let number = Number { spelling: Spelling::Name, constant: Some(name), ..number.stored() };
+        // A named quotient still truncates as an index (Rule 7.2, row 35).
+        let stored = if number.is_inexact_quotient()
+            && matches!(self.tree[name].kind, ExprKind::Variable(_))
+        {
+            number
+        } else {
+            number.stored()
+        };
+        let number = Number { spelling: Spelling::Name, constant: Some(name), ..stored };
         self.add_number(number, self.tree[name].origin)
     }
 

@@ -73,7 +73,7 @@ impl Inference<'_> {
             Prefix::Plus => return Ok(id),
             // As a literal, an integer zero has no sign.
             Prefix::Minus
-                if number.whole() == Some(0)
+                if number.value() == 0.0
                     && !number.float
                     && number.spelling != Spelling::Literal =>
             {
@@ -90,14 +90,6 @@ impl Inference<'_> {
             Prefix::Not => return self.place_number(id, Scalar::Bool),
         };
         Ok(self.add_number(folded, at))
-    }
-
-    /// Refuses to take the value of bits that JavaScript would read as a negative number.
-    pub fn check_sign(&mut self, id: ExprId, number: Number) -> Checked<()> {
-        if number.bitwise && number.integer_type() == Scalar::U32 {
-            return self.fail(self.tree[id].origin, NumberFault::AmbiguousSign);
-        }
-        Ok(())
     }
 
     fn bit_pattern(&mut self, id: ExprId, number: Number) -> Checked<i64> {
@@ -117,13 +109,10 @@ impl Inference<'_> {
         at: Origin,
     ) -> Checked<ExprId> {
         use BinaryOp::*;
+        let sees_sign = matches!(op, Operator::Plain(op) if op.is_comparison() || op == Divide || op == Remainder);
+        let numbers = if sees_sign { numbers.map(Number::as_javascript) } else { numbers };
         let [left, right] = numbers.map(Number::value);
         let whole = |op: fn(i64, i64) -> Option<i64>| op(numbers[0].whole()?, numbers[1].whole()?);
-        if matches!(op, Operator::Plain(op) if op.is_comparison() || op == Divide || op == Remainder)
-        {
-            self.check_sign(ids[0], numbers[0])?;
-            self.check_sign(ids[1], numbers[1])?;
-        }
         let (value, whole) = match op {
             Operator::Plain(Divide | Remainder) if right == 0.0 => {
                 return self.fail(self.tree[ids[1]].origin, NumberFault::ZeroDivisor);

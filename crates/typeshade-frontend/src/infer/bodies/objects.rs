@@ -150,6 +150,12 @@ impl<'db> Inference<'db> {
             let parts =
                 self.parts_of(spread.source, spread.fields.iter().map(|(_, position)| *position));
             for ((name, _), part) in spread.fields.iter().zip(parts) {
+                let position =
+                    fields.iter().find(|(field, _)| field == name).map(|(_, position)| *position);
+                let earlier = entries
+                    .iter_mut()
+                    .rfind(|(set, _): &&mut (u32, ExprId)| Some(*set) == position);
+                let part = self.spread_over(earlier.map(|(_, value)| value), part, name_at)?;
                 entries.push(self.entry(&ty, name, name_at, |_, _| Ok(part))?);
             }
         }
@@ -191,10 +197,32 @@ impl<'db> Inference<'db> {
         for property in properties {
             match &property.name {
                 Some(name) => values.push((name.clone(), self.any_expr(property.value, None)?)),
-                None => values.extend(self.spread_fields(spreads.next().ok_or(Reported)?)),
+                None => {
+                    for (name, part) in self.spread_fields(spreads.next().ok_or(Reported)?) {
+                        let earlier =
+                            values.iter_mut().rfind(|(set, _): &&mut (Name, ExprId)| *set == name);
+                        let part = self.spread_over(earlier.map(|(_, value)| value), part, at)?;
+                        values.push((name, part));
+                    }
+                }
             }
         }
         self.object_of(values, at)
+    }
+
+    /// The value of a field after a spread, which leaves out its missing ones (Rule 4.12).
+    fn spread_over(
+        &mut self,
+        earlier: Option<&mut ExprId>,
+        part: ExprId,
+        at: Origin,
+    ) -> Checked<ExprId> {
+        let Some(earlier) = earlier.filter(|_| self.ty(part).payload().is_some()) else {
+            return Ok(part);
+        };
+        let value = self.settle(*earlier)?;
+        *earlier = self.share(value);
+        self.overlaid(value, part, at)
     }
 
     fn spread_fields(&mut self, spread: Spread) -> Vec<(Name, ExprId)> {

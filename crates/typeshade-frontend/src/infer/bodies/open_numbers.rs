@@ -63,6 +63,9 @@ impl Inference<'_> {
             Leaf::Declared => Lane::Fixed,
             Leaf::Number => leaf_lane(ty)
                 .map_or(Lane::Fixed, |lane| self.lane_of_kind(NumberKind::kept_in(lane))),
+            Leaf::Word => {
+                leaf_lane(ty).map_or(Lane::Fixed, |lane| self.lane_of_kind(NumberKind::Word(lane)))
+            }
             Leaf::Choice(texts) => self.choice_lane(texts),
         }
     }
@@ -71,8 +74,20 @@ impl Inference<'_> {
         Lane::Open(self.unknowns.of_kind(kind))
     }
 
-    pub fn leaf_of(&self, lane: Lane) -> Leaf {
+    /// The element of a typed array, with its lane.
+    pub fn typed_element(&mut self, lane: Scalar) -> (Type, Lane) {
+        let element = Type::Scalar(lane);
+        let lane = self.lane_for(&Leaf::of_typed_array(lane), &element);
+        (element, lane)
+    }
+
+    pub fn is_word(&mut self, lane: Lane) -> bool {
+        matches!(lane, Lane::Open(unknown) if matches!(self.unknowns.class(unknown).kind, Some(NumberKind::Word(_))))
+    }
+
+    pub fn leaf_of(&mut self, lane: Lane) -> Leaf {
         match lane {
+            _ if self.is_word(lane) => Leaf::Word,
             Lane::Fixed => Leaf::Declared,
             Lane::Unplaced | Lane::Open(_) => Leaf::Number,
             Lane::Choice(choice) => Leaf::Choice(self.tree.choices[choice as usize].clone()),

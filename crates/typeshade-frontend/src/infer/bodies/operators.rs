@@ -109,7 +109,11 @@ impl Inference<'_> {
         use BinaryOp::*;
         let hint = match op {
             Operator::Coalesce | Operator::Plain(LogicalAnd | LogicalOr) => {
-                let first = self.tested(left)?;
+                let first = if op == Operator::Coalesce {
+                    self.tested(left)?
+                } else {
+                    self.tested_unless_bool(left)?
+                };
                 return self.fall_back(op, first, right, hint, at);
             }
             Operator::Plain(op @ (Equal | NotEqual)) => return self.equality(op, left, right, at),
@@ -121,7 +125,9 @@ impl Inference<'_> {
         let first = self.expr(left, hint.filter(|_| !shifts(op)).map(Type::Scalar).as_ref())?;
         let peer = self.lane_of(first).or(hint).filter(|_| !shifts(op));
         let second = self.expr(right, peer.map(Type::Scalar).as_ref())?;
-        self.binary(op, first, second, hint, at)
+        let exact = (op == Operator::Plain(Subtract))
+            .then(|| self.comparator_difference(left, [first, second], at));
+        exact.flatten().unwrap_or_else(|| self.binary(op, first, second, hint, at))
     }
 
     pub fn operate(

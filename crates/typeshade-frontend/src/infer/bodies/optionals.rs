@@ -69,20 +69,27 @@ impl<'db> Inference<'db> {
 
     /// Types a value that is about to be tested. An element past the end is `undefined` there.
     pub fn tested(&mut self, expr: syntax::ExprId) -> Checked<ExprId> {
+        self.tested_if(expr, Type::is_value)
+    }
+
+    /// The left side of `&&` or `||`, which on `bool` are plain operators.
+    pub fn tested_unless_bool(&mut self, expr: syntax::ExprId) -> Checked<ExprId> {
+        self.tested_if(expr, |element| element.is_value() && *element != Type::BOOL)
+    }
+
+    fn tested_if(
+        &mut self,
+        expr: syntax::ExprId,
+        may_be_missing: fn(&Type) -> bool,
+    ) -> Checked<ExprId> {
         let Syntax::Index(base, index) = *self.syntax(expr) else {
             return self.any_expr(expr, None);
         };
         self.tabulated(expr, |this| {
             let at = this.origin(expr);
             let list = this.expr(base, None)?;
-            let is_tested = this
-                .ty(list)
-                .element()
-                .is_some_and(|element| element.is_value() && *element != Type::BOOL);
-            match is_tested
-                && !matches!(this.syntax(index), Syntax::Number(_))
-                && !this.wants_constant()
-            {
+            let is_tested = this.ty(list).element().is_some_and(may_be_missing);
+            match is_tested && !this.wants_constant() {
                 true => this.element_or_absent(list, index, false, at),
                 false => this.index_into(list, index, at),
             }
@@ -181,6 +188,17 @@ impl<'db> Inference<'db> {
         self.choose(decides, [kept, second], None, at)
     }
 
+    /// What a spread leaves in a field: its own value, unless that is missing. `earlier` has been shared.
+    pub fn overlaid(&mut self, earlier: ExprId, later: ExprId, at: Origin) -> Checked<ExprId> {
+        let shared = self.share(later);
+        let is_present = self.part(shared, IS_PRESENT, at);
+        let mut arms = [self.again(later), self.again(earlier)];
+        if self.ty(earlier).payload().is_none() {
+            arms[0] = self.part(arms[0], VALUE, at);
+        }
+        self.choose(is_present, arms, None, at)
+    }
+
     /// `===` or `!==`, which also take optionals and strings.
     pub fn equality(
         &mut self,
@@ -195,7 +213,12 @@ impl<'db> Inference<'db> {
             self.any_expr(left, None)?
         };
         let peer = self.lane_of(first).map(Type::Scalar);
-        let mut operands = [first, self.any_expr(right, peer.as_ref())?];
+        let second = if self.is_absent(first) {
+            self.tested(right)?
+        } else {
+            self.any_expr(right, peer.as_ref())?
+        };
+        let mut operands = [first, second];
         if self.is_absent(first)
             || self.ty(first).payload().is_none()
                 && self.ty(operands[1]).payload().is_some()
@@ -218,10 +241,17 @@ impl<'db> Inference<'db> {
         };
         let differs = if self.is_absent(second) {
             self.part(first, IS_PRESENT, at)
+        } else if self.ty(second).payload().is_some() {
+            self.stop_waiting_for_type(first);
+            self.stop_waiting_for_type(second);
+            // What is missing is all zeros, so two missing values are equal.
+            let [own, other] = [first, second].map(|side| self.parts_of(side, [VALUE, IS_PRESENT]));
+            let unequal = self.compare_present(BinaryOp::NotEqual, own[0], other[0], at)?;
+            let one_is_missing = self.operate(BinaryOp::NotEqual, own[1], other[1], at)?;
+            self.operate(BinaryOp::LogicalOr, unequal, one_is_missing, at)?
         } else {
             self.stop_waiting_for_type(first);
             let parts = self.parts_of(first, [VALUE, IS_PRESENT]);
-            let second = self.present(second)?;
             let unequal = self.compare_present(BinaryOp::NotEqual, parts[0], second, at)?;
             let is_missing = self.prefix(Prefix::Not, parts[1], at)?;
             self.operate(BinaryOp::LogicalOr, unequal, is_missing, at)?

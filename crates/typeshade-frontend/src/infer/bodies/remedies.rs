@@ -4,7 +4,7 @@ use typeshade_diagnostics::Edit;
 use typeshade_ir::{BinaryOp, Scalar, Type, UnaryOp, with_stack};
 
 use super::inference::Inference;
-use crate::typed::{ExprId, ExprKind};
+use crate::typed::{ExprId, ExprKind, VariableKind};
 
 impl Inference<'_> {
     /// Adds an edit around a value to the last fault.
@@ -26,8 +26,20 @@ impl Inference<'_> {
             (&ExprKind::Unary(UnaryOp::Negate, operand), _) => {
                 with_stack(|| self.divides_integers(operand))
             }
+            (ExprKind::Variable(_), _) => {
+                self.definition(id).is_some_and(|value| with_stack(|| self.divides_integers(value)))
+            }
             _ => false,
         }
+    }
+
+    /// The value of a local that is never assigned again.
+    fn definition(&self, id: ExprId) -> Option<ExprId> {
+        let ExprKind::Variable(variable) = self.tree[id].kind else { return None };
+        let variable = &self.tree[variable];
+        variable
+            .initial
+            .filter(|_| variable.kind == VariableKind::Local && !variable.access.may_change())
     }
 
     /// Offers to make a declared integer a float, before any division in it.
@@ -41,6 +53,11 @@ impl Inference<'_> {
             }),
             ExprKind::Unary(_, operand) if self.divides_integers(id) => {
                 with_stack(|| self.offer_as_float(operand, float))
+            }
+            _ if self.divides_integers(id)
+                && let Some(value) = self.definition(id) =>
+            {
+                with_stack(|| self.offer_as_float(value, float))
             }
             _ => self.offer_around(id, &format!("{}(", self.ty(id).with_scalar(float)), ")"),
         }

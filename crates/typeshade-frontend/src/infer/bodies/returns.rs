@@ -1,14 +1,14 @@
 //! `return`, and the result that it gives a function (Rule 8.19).
 
 use typeshade_diagnostics::Origin;
-use typeshade_ir::Type;
+use typeshade_ir::{BinaryOp, Scalar, Type, with_stack};
 
 use super::coercion::hint_for;
 use super::frame::ResultUse;
 use super::inference::Inference;
 use crate::faults::{Checked, ClassFault, Reported, StatementFault};
-use crate::syntax::{self, ExprKind as Syntax};
-use crate::typed::{ExprId, ExprKind, FunctionId, Lane, StmtKind, Uses, VariableKind};
+use crate::syntax::{self, ExprKind as Syntax, Operator};
+use crate::typed::{ExprId, ExprKind, FunctionId, Lane, NumberKind, StmtKind, Uses, VariableKind};
 
 impl Inference<'_> {
     pub fn return_statement(&mut self, value: Option<syntax::ExprId>, at: Origin) -> Checked<()> {
@@ -51,6 +51,12 @@ impl Inference<'_> {
         value: Option<syntax::ExprId>,
         at: Origin,
     ) -> Checked<Option<ExprId>> {
+        self.function.returned_differences.clear();
+        if let (Some(value), Lane::Open(_), 2) =
+            (value, self.function.result_lane, self.function.params.len())
+        {
+            self.note_differences(value);
+        }
         let function = &self.function;
         let written = function
             .result
@@ -103,6 +109,54 @@ impl Inference<'_> {
             Type::Void => self.fail(at, StatementFault::ReturnsValue),
             ty => self.coerce_to(value, &ty, self.function.result_lane).map(Some),
         }
+    }
+
+    /// Finds the subtractions that decide the sign of what may be a comparator's answer.
+    fn note_differences(&mut self, value: syntax::ExprId) {
+        match *self.syntax(value) {
+            Syntax::Binary(Operator::Plain(BinaryOp::Subtract), left, _) => {
+                self.function.returned_differences.push(left)
+            }
+            Syntax::Binary(
+                Operator::Plain(BinaryOp::LogicalOr | BinaryOp::Multiply),
+                first,
+                second,
+            )
+            | Syntax::Conditional(_, first, second) => with_stack(|| {
+                [first, second].into_iter().for_each(|part| self.note_differences(part))
+            }),
+            _ => {}
+        }
+    }
+
+    /// A comparator's `a - b` on integers, whose sign must not be lost to wrapping (Rule 8.24).
+    pub fn comparator_difference(
+        &mut self,
+        left: syntax::ExprId,
+        operands: [ExprId; 2],
+        at: Origin,
+    ) -> Option<Checked<ExprId>> {
+        let Lane::Open(result) = self.function.result_lane else { return None };
+        if !self.function.returned_differences.contains(&left) {
+            return None;
+        }
+        let wants_float = self.unknowns.class(result).kind == Some(NumberKind::Loose);
+        let lanes = operands.map(|operand| match self.tree[operand].lane {
+            Lane::Fixed => self.lane_of(operand).filter(|_| self.is_number(operand)),
+            Lane::Open(unknown) => self.unknowns.class(unknown).kind.map(NumberKind::lane),
+            _ => None,
+        });
+        let is_declared = self.lane_of(operands[0]).is_some();
+        let lane = match lanes {
+            [Some(Scalar::U32), Some(Scalar::U32)] if wants_float || is_declared => Scalar::U32,
+            [Some(Scalar::I32), Some(Scalar::I32)] if wants_float => Scalar::I32,
+            _ => return None,
+        };
+        let operands = operands.map(|operand| self.convert(operand, lane));
+        Some(
+            self.prelude_call("unwrapped_difference", &operands, at)
+                .and_then(|exact| self.as_number(exact)),
+        )
     }
 
     /// Takes the function's result type from its first value.

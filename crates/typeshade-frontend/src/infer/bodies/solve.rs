@@ -9,9 +9,14 @@ use crate::constants;
 use crate::faults::{Checked, NumberFault, OperationFault};
 use crate::infer::unknowns::{Class, Role};
 use crate::typed::{
-    Constancy, ExprId, ExprKind, FunctionId, Lane, Learned, Number, NumberResult, Traits, Unknown,
-    Uses,
+    Constancy, ExprId, ExprKind, FunctionId, Lane, Learned, Number, NumberKind, NumberResult,
+    Traits, Unknown, Uses,
 };
+
+/// Whether it is an integer only because of what it first held.
+fn is_settled_as_integer(kind: NumberKind) -> bool {
+    matches!(kind, NumberKind::SignedBits | NumberKind::UnsignedBits)
+}
 
 impl<'db> Inference<'db> {
     /// Notes that the code was typed by what an unknown is now.
@@ -128,8 +133,15 @@ impl<'db> Inference<'db> {
     /// A number past its integer type keeps its order where that is seen, and else its bits.
     fn write_number(&mut self, id: ExprId, number: Number, class: Class) -> Checked<()> {
         let lane = self.ty(id).scalar().unwrap_or(Scalar::F32);
-        let is_declared = matches!(class.kind, Some(crate::typed::NumberKind::Declared(_)));
-        if lane.is_integer()
+        let is_declared = matches!(class.kind, Some(NumberKind::Declared(_)));
+        if class.kind == Some(NumberKind::UnsignedBits) && number.value() < 0.0 && !number.bitwise {
+            return self.fail(self.tree[id].origin, NumberFault::BeyondSettledList);
+        }
+        if matches!(class.kind, Some(NumberKind::Word(_))) && number.value().is_finite() {
+            let whole = Number::new(number.value().trunc(), false);
+            let number = if whole.literal(lane).is_ok() { whole } else { whole.wrapped() };
+            self.tree[id].kind = ExprKind::Number(number);
+        } else if lane.is_integer()
             && !is_declared
             && !number.traits().intersects(Traits::FLOATS)
             && number.literal(lane).is_err()
@@ -196,7 +208,16 @@ impl<'db> Inference<'db> {
         let truncates = found.is_float() && wanted.is_integer();
         let wraps = role.is_some_and(Role::works_on_bits)
             || target.is_some_and(|target| target.uses.contains(Uses::BITS));
+        let is_word = target.is_some_and(|target| matches!(target.kind, Some(NumberKind::Word(_))));
+        let is_settled = target.and_then(|target| target.kind).is_some_and(is_settled_as_integer);
+        if is_settled
+            && truncates
+            && traits & (Traits::QUOTIENT | Traits::FRACTION) == Traits::QUOTIENT
+        {
+            return self.fail(self.tree[node].origin, NumberFault::BeyondSettledList);
+        }
         let loses_fraction = truncates
+            && !is_word
             && traits.contains(Traits::FRACTION)
             && !role.is_some_and(|role| role.works_on_bits() || role == Role::Rounded);
         let loses_digits = target.is_none()

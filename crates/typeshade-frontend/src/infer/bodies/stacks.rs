@@ -313,6 +313,16 @@ impl Inference<'_> {
         }
         self.sequence(at, |this| {
             let list = this.hold(list, VariableKind::Alias);
+            if values.len() > 1 {
+                let (element, lane) =
+                    (this.tree[list].ty.element().cloned().ok_or(Reported)?, this.tree[list].lane);
+                for value in &mut values {
+                    let fitted =
+                        this.coerce_to(*value, &super::narrow::read_type(element.clone()), lane)?;
+                    let held = this.hold(fitted, VariableKind::Held);
+                    *value = this.read(held, at);
+                }
+            }
             values.into_iter().try_for_each(|value| this.append(list, value, at)).map(|()| None)
         })
     }

@@ -140,7 +140,6 @@ impl Inference<'_> {
         let at = self.tree[id].origin;
         if class.is_used_both_ways() {
             self.cx.report(at, NumberFault::QuotientUsedBothWays);
-            self.offer_around(id, "Math.floor(", ")");
         } else if class.is_cast && lane.is_integer() && !class.uses.contains(Uses::INTEGER) {
             self.cx.report(at, NumberFault::QuotientUnderCast);
             if let ExprKind::Binary(_, left, _) = self.tree[id].kind {
@@ -311,7 +310,7 @@ impl Inference<'_> {
         let has_small_factor = factors.iter().any(|factor| {
             self.tree.literal(*factor).is_some_and(|factor| factor.to_f64().abs() < SMALL_FACTOR)
         });
-        let survives_wrapping = self.ty(product).scalar().is_some_and(Scalar::is_integer)
+        let survives_wrapping = *self.ty(product) == Type::U32
             && constant.is_some_and(|modulus| modulus.log2().fract() == 0.0);
         if survives_wrapping
             || has_small_factor && constant.is_none_or(|modulus| modulus < LARGE_MODULUS as f64)

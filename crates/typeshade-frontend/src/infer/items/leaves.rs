@@ -4,6 +4,7 @@ use typeshade_ir::Name;
 
 use crate::infer::context::Context;
 use crate::infer::type_scope::TypeScope;
+use crate::resolve::predeclared::typed_array;
 use crate::syntax::{Decl, TypeKind, TypeRef};
 use crate::typed::Leaf;
 
@@ -21,13 +22,21 @@ const HOLDERS: [&str; 10] = [
     "workgroup",
 ];
 
+/// Tuples of aliases can name exponentially many. No union of strings is spelled with more.
+const MOST_ALIASES: u32 = 256;
+
 impl<'db> Context<'db> {
     /// What the scalars of a written type mean.
     pub fn leaf(&mut self, scope: &TypeScope<'db>, written: &TypeRef) -> Leaf {
-        self.leaf_within(scope, written, crate::limits::TYPE_DEPTH)
+        self.leaf_within(scope, written, &mut { MOST_ALIASES })
     }
 
-    fn leaf_within(&mut self, scope: &TypeScope<'db>, written: &TypeRef, aliases: u32) -> Leaf {
+    fn leaf_within(
+        &mut self,
+        scope: &TypeScope<'db>,
+        written: &TypeRef,
+        aliases: &mut u32,
+    ) -> Leaf {
         match &written.kind {
             TypeKind::AnyNumber => Leaf::Number,
             TypeKind::Text(text) => Leaf::Choice([text.clone()].into()),
@@ -47,10 +56,14 @@ impl<'db> Context<'db> {
                 self.leaf_within(scope, &args[0], aliases)
             }
             TypeKind::Named(..)
-                if aliases > 0
+                if *aliases > 0
                     && let Some((inner, target)) = self.unalias(scope, written) =>
             {
-                self.leaf_within(&inner, target, aliases - 1)
+                *aliases -= 1;
+                self.leaf_within(&inner, target, aliases)
+            }
+            TypeKind::Named(_, name, _) => {
+                typed_array(name).map_or(Leaf::Declared, Leaf::of_typed_array)
             }
             _ => Leaf::Declared,
         }
