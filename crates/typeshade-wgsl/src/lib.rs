@@ -1,7 +1,7 @@
 //! Prints TypeShade IR as readable WGSL that both naga and Tint accept.
 //!
 //! The input is a module from `typeshade_passes::lower_for_wgsl`. [`module`] does everything at
-//! once. An incremental caller uses [`naming`] and [`print`], which asks for the [`WgslText`] of each
+//! once. An incremental caller uses [`naming`] and [`print()`], which asks for the [`WgslText`] of each
 //! function.
 
 mod declarations;
