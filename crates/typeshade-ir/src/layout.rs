@@ -73,6 +73,13 @@ impl Type {
 }
 
 impl StructType {
+    /// The struct with the same identity and names, and another type for each field.
+    pub fn with_field_types(&self, mut retype: impl FnMut(&Type) -> Type) -> Type {
+        let field = |field: &Field| Field { ty: retype(&field.ty), ..field.clone() };
+        let fields = self.fields.iter().map(field).collect();
+        Type::Struct(StructType::new(self.id, self.name.clone(), self.source_name.clone(), fields))
+    }
+
     /// Makes a struct type and works out its layout.
     pub fn new(id: StructId, name: Name, source_name: Name, fields: Vec<Field>) -> Arc<Self> {
         let layouts = [Rules::Storage, Rules::Uniform].map(|rules| of_fields(&fields, rules));

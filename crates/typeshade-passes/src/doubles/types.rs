@@ -39,16 +39,7 @@ impl Types {
                 Type::array(self.lower(&Type::Vector(*rows, *lane)), Some((*columns).into()))
             }
             Type::Array(array) => Type::array(self.lower(&array.element), array.length),
-            Type::Struct(def) => {
-                let field = |field: &Field| Field { ty: self.lower(&field.ty), ..field.clone() };
-                let fields = def.fields.iter().map(field).collect();
-                Type::Struct(StructType::new(
-                    def.id,
-                    def.name.clone(),
-                    def.source_name.clone(),
-                    fields,
-                ))
-            }
+            Type::Struct(def) => def.with_field_types(|ty| self.lower(ty)),
             _ => PAIR,
         };
         self.0.insert(ty.clone(), lowered.clone());

@@ -16,16 +16,7 @@ impl Types {
         }
         let wide = match ty {
             Type::Array(array) => Type::array(self.wide(&array.element), array.length),
-            Type::Struct(def) => {
-                let field = |field: &Field| Field { ty: self.wide(&field.ty), ..field.clone() };
-                let fields = def.fields.iter().map(field).collect();
-                Type::Struct(StructType::new(
-                    def.id,
-                    def.name.clone(),
-                    def.source_name.clone(),
-                    fields,
-                ))
-            }
+            Type::Struct(def) => def.with_field_types(|ty| self.wide(ty)),
             _ => ty.scalar().map_or_else(|| ty.clone(), |lane| ty.with_scalar(lane.wide())),
         };
         self.0.insert(ty.clone(), wide.clone());

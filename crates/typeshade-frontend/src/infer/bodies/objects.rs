@@ -16,6 +16,10 @@ struct Spread {
     fields: Vec<(Name, u32)>,
 }
 
+fn last_value<'v, K: PartialEq>(values: &'v mut [(K, ExprId)], key: &K) -> Option<&'v mut ExprId> {
+    values.iter_mut().rfind(|(set, _)| set == key).map(|(_, value)| value)
+}
+
 impl<'db> Inference<'db> {
     /// The type of a declaration, if it is a struct with exactly these fields.
     fn struct_if_fitting(&mut self, decl: Decl<'db>, names: &[&Name]) -> Option<Type> {
@@ -150,12 +154,9 @@ impl<'db> Inference<'db> {
             let parts =
                 self.parts_of(spread.source, spread.fields.iter().map(|(_, position)| *position));
             for ((name, _), part) in spread.fields.iter().zip(parts) {
-                let position =
-                    fields.iter().find(|(field, _)| field == name).map(|(_, position)| *position);
-                let earlier = entries
-                    .iter_mut()
-                    .rfind(|(set, _): &&mut (u32, ExprId)| Some(*set) == position);
-                let part = self.spread_over(earlier.map(|(_, value)| value), part, name_at)?;
+                let position = || Some(&fields.iter().find(|(field, _)| field == name)?.1);
+                let part =
+                    self.spread_over(|| last_value(&mut entries, position()?), part, name_at)?;
                 entries.push(self.entry(&ty, name, name_at, |_, _| Ok(part))?);
             }
         }
@@ -199,9 +200,7 @@ impl<'db> Inference<'db> {
                 Some(name) => values.push((name.clone(), self.any_expr(property.value, None)?)),
                 None => {
                     for (name, part) in self.spread_fields(spreads.next().ok_or(Reported)?) {
-                        let earlier =
-                            values.iter_mut().rfind(|(set, _): &&mut (Name, ExprId)| *set == name);
-                        let part = self.spread_over(earlier.map(|(_, value)| value), part, at)?;
+                        let part = self.spread_over(|| last_value(&mut values, &name), part, at)?;
                         values.push((name, part));
                     }
                 }
@@ -211,13 +210,13 @@ impl<'db> Inference<'db> {
     }
 
     /// The value of a field after a spread, which leaves out its missing ones (Rule 4.12).
-    fn spread_over(
+    fn spread_over<'v>(
         &mut self,
-        earlier: Option<&mut ExprId>,
+        earlier: impl FnOnce() -> Option<&'v mut ExprId>,
         part: ExprId,
         at: Origin,
     ) -> Checked<ExprId> {
-        let Some(earlier) = earlier.filter(|_| self.ty(part).payload().is_some()) else {
+        let Some(earlier) = self.ty(part).payload().and_then(|_| earlier()) else {
             return Ok(part);
         };
         let value = self.settle(*earlier)?;
