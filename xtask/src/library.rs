@@ -8,21 +8,25 @@ use typeshade::stages;
 
 use crate::tree;
 
-const SOURCE: &str = "crates/typeshade-passes/src/doubles/df64.shade.ts";
-const BUILT: &str = "crates/typeshade-passes/src/doubles/df64.ir";
+/// Each has a source, `.shade.ts`, and what is built from it, `.ir`.
+const LIBRARIES: [&str; 2] =
+    ["crates/typeshade-passes/src/doubles/df64", "crates/typeshade-passes/src/kernel/scatter"];
 
 pub fn run() -> Result<()> {
-    std::fs::write(tree::root().join(BUILT), build()?)?;
-    println!("wrote {BUILT}");
+    for stem in LIBRARIES {
+        std::fs::write(tree::root().join(format!("{stem}.ir")), build(stem)?)?;
+        println!("wrote {stem}.ir");
+    }
     Ok(())
 }
 
-fn build() -> Result<String> {
-    let module =
-        stages::front_end(&tree::read(SOURCE)?).map_err(|errors| anyhow!("{}", errors[0]))?;
+fn build(stem: &str) -> Result<String> {
+    let source = tree::read(format!("{stem}.shade.ts"))?;
+    let module = stages::front_end(&source).map_err(|errors| anyhow!("{}", errors[0]))?;
     let library = as_generated(&stages::passes::desugar(&module));
+    let name = stem.rsplit('/').next().unwrap_or(stem);
     Ok(format!(
-        "// Built from df64.shade.ts by `cargo xtask library`. Change that file instead.\n\n{library}"
+        "// Built from {name}.shade.ts by `cargo xtask library`. Change that file instead.\n\n{library}"
     ))
 }
 
@@ -56,8 +60,14 @@ fn as_generated(module: &Module) -> Module {
 }
 
 #[test]
-fn the_built_library_is_current_and_valid() -> Result<()> {
-    let built = tree::read(BUILT)?;
-    anyhow::ensure!(built == build()?, "{BUILT} is out of date; run `cargo xtask library`");
-    Ok(verify(&Module::parse(BUILT, &built)?, Sugar::Removed)?)
+fn the_built_libraries_are_current_and_valid() -> Result<()> {
+    for stem in LIBRARIES {
+        let built = tree::read(format!("{stem}.ir"))?;
+        anyhow::ensure!(
+            built == build(stem)?,
+            "{stem}.ir is out of date; run `cargo xtask library`"
+        );
+        verify(&Module::parse(stem, &built)?, Sugar::Removed)?;
+    }
+    Ok(())
 }

@@ -11,11 +11,11 @@ use crate::host::Host;
 use crate::input::Target;
 use crate::memory::Memory;
 use crate::output::Canvas;
-use crate::resident::Loan;
+use crate::resident::{Loan, Shared};
 use crate::run::{Run, Stepper};
 use crate::{
-    Arg, CallError, Callable, CallableKind, Image, InputKind, Output, Resume, Runnable, Runtime,
-    Sampler, Stop,
+    Arg, CallError, Callable, CallableKind, Image, Input, InputKind, Output, Resume, Runnable,
+    Runtime, Sampler, Stop,
 };
 
 /// The most pixels in a draw: 16,384 squared.
@@ -240,14 +240,22 @@ impl<'a> Lent<'a> {
         }
         // Locking in one order keeps two threads from waiting for each other.
         residents.sort_by_key(|(shared, ..)| std::ptr::from_ref(*shared));
-        if let Some([(.., first), (.., second)]) =
-            residents.array_windows().find(|[a, b]| std::ptr::eq(a.0, b.0))
-        {
-            let problem = format!("it is the same array as `{}`; pass a copy", first.name);
+        let is_shared = |[a, b]: &&[(&Shared, usize, &Input); 2]| {
+            std::ptr::eq(a.0, b.0) && (a.2.written || b.2.written)
+        };
+        if let Some([(.., first), (.., second)]) = residents.array_windows().find(is_shared) {
+            let problem = format!(
+                "it is the same array as `{}`, and one of them is written; pass a copy",
+                first.name
+            );
             return Err(CallError::input(&second.name, problem));
         }
-        for (shared, position, _) in residents {
+        for same in residents.chunk_by(|a, b| std::ptr::eq(a.0, b.0)) {
+            let (shared, position, _) = same[0];
             lent.loans.push(Loan::take(shared, position, &mut lent.memories));
+            for (_, other, _) in &same[1..] {
+                lent.memories[*other] = lent.memories[position].duplicate()?;
+            }
         }
         for (position, size) in lists {
             lent.memories[position].in_use = Some(size);

@@ -3,9 +3,11 @@
 use std::sync::{Arc, LazyLock, PoisonError};
 
 use typeshade_gpu::{self as gpu, Gpu, GpuError, Pending, Resource, Shaders};
-use typeshade_ir::{Contents, FuncId, Function, GlobalId, GlobalKind};
-use typeshade_passes::console_buffer;
+use typeshade_ir::{
+    Combine, Contents, FuncId, Function, GlobalId, GlobalKind, Literal, Type, Value,
+};
 use typeshade_passes::device::{Form, cost_of, is_unchecked, privatisable};
+use typeshade_passes::{console_buffer, kernel};
 use typeshade_runtime::{Job, Outcome, RunOptions, validate};
 
 use crate::auto::{Regret, Work};
@@ -22,6 +24,9 @@ use crate::{CallError, Runtime, Tier};
 const DEVICES: usize = 4;
 /// The queued jobs whose traps may go unread before a call waits for them.
 const QUEUED: usize = 256;
+
+/// Fewer bytes than this are fetched sooner than a shader is made to read them where they are.
+const WORTH_KEEPING: usize = 1 << 16;
 
 static CORES: LazyLock<usize> =
     LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
@@ -135,14 +140,18 @@ impl<'r> Session<'r> {
             },
             _ => return Ok(None),
         };
+        Ok(Some(self.shaders_on(gpu)))
+    }
+
+    fn shaders_on(&self, gpu: &Gpu) -> Arc<Shaders> {
         let Prepared { module, settings, compiled, .. } = self.prepared;
         let known = &mut compiled.0.lock().unwrap_or_else(PoisonError::into_inner).shaders;
         if let Some(shaders) = known.iter().find(|shaders| shaders.gpu() == gpu) {
-            return Ok(Some(shaders.clone()));
+            return shaders.clone();
         }
         known.truncate(DEVICES - 1);
         known.insert(0, Arc::new(Shaders::new(gpu, module.clone(), settings.out_of_range)));
-        Ok(known.first().cloned())
+        known[0].clone()
     }
 
     fn pays(&self, function: FuncId, iterations: f64, memories: &[Memory<'_>]) -> bool {
@@ -277,6 +286,101 @@ impl<'r> Session<'r> {
         })
     }
 
+    /// Submits the jobs that the call has recorded.
+    pub fn flush(&self) -> Result<(), CallError> {
+        let opened = self.runtime.device.get().and_then(|gpu| gpu.as_ref().ok());
+        Ok(opened.map_or(Ok(()), Gpu::flush)?)
+    }
+
+    /// Sorts an array where its keys are, if that is on the device, and says so.
+    pub fn try_sort(
+        &mut self,
+        keys: usize,
+        list: usize,
+        memories: &mut [Memory<'_>],
+    ) -> Result<bool, CallError> {
+        let keys =
+            memories[keys].mirror.buffer().filter(|_| memories[keys].mirror.is_ahead()).cloned();
+        let described = self.prepared.kernel.as_ref().map(|kernel| &kernel.memories[list]);
+        let (Some(keys), Some(kernel::Memory { name, ty: ty @ Type::Array(_), .. })) =
+            (keys, described)
+        else {
+            return Ok(false);
+        };
+        let size = memories[list].size();
+        let Memory { mirror, host, .. } = &mut memories[list];
+        let Resource::Buffer(whole) = mirror.send(keys.gpu(), name, ty, host)? else {
+            return Ok(false);
+        };
+        whole.prefix(size, ty).sort_by(&keys)?;
+        mirror.advance();
+        Ok(true)
+    }
+
+    /// Runs the fused iterations of a loop with a running total, if a device can do so with no checks.
+    pub fn try_scan(
+        &mut self,
+        iterations: &Iterations<'_>,
+        total: (Literal, Combine),
+        memories: &mut [Memory<'_>],
+        options: &RunOptions,
+    ) -> Result<Option<Outcome>, CallError> {
+        let Iterations { function, count, .. } = *iterations;
+        let in_range = iterations.in_range(&self.prepared.uses[&function], memories);
+        if !is_unchecked(self.prepared.module.function(function), &in_range) {
+            return Ok(None);
+        }
+        let Some(shaders) = self.choose(function, count.into(), memories)? else { return Ok(None) };
+        let form = Form::Scan(total.1);
+        let iterations = gpu::Iterations {
+            function,
+            form,
+            extent: [count, 1, 1],
+            reductions: &[],
+            in_range,
+            record_console: false,
+        };
+        self.attempt(shaders.gpu(), function, memories, |bindings| {
+            shaders.scan(iterations, total, bindings, options)
+        })
+    }
+
+    /// Whether a loop is likely to run on a device.
+    pub fn leans_to_device(&self, function: FuncId, memories: &[Memory<'_>]) -> bool {
+        let is_there = |used: &Use| memories[used.memory].mirror.is_ahead();
+        self.tier == Tier::Gpu
+            || self.tier == Tier::Auto && self.prepared.uses[&function].iter().any(is_there)
+    }
+
+    /// Runs a brief step of a kernel function on the device, if that saves fetching large arrays.
+    pub fn try_routine(
+        &mut self,
+        function: FuncId,
+        args: &[Value],
+        memories: &mut [Memory<'_>],
+        options: &RunOptions,
+    ) -> Result<Option<Outcome>, CallError> {
+        let bytes = |counts: fn(&Mirror) -> bool| {
+            let used = self.prepared.uses[&function].iter().map(|used| &memories[used.memory]);
+            used.filter(|memory| counts(&memory.mirror)).map(Memory::size).sum::<usize>()
+        };
+        let saved = bytes(Mirror::is_ahead).saturating_sub(bytes(Mirror::needs_upload));
+        if saved < WORTH_KEEPING
+            || !matches!(self.tier, Tier::Gpu | Tier::Auto)
+            || self.know(function, |known| known.has_doubles)
+        {
+            return Ok(None);
+        }
+        let shaders = self.shaders_on(self.runtime.gpu()?);
+        match self.attempt(shaders.gpu(), function, memories, |bindings| {
+            shaders.call(function, args, bindings, options)
+        }) {
+            Err(CallError::Gpu(GpuError::Limit { .. } | GpuError::Refused(_))) => Ok(None),
+            // Nothing that follows a trap may decide what the host does next.
+            outcome => self.settle(options).and(outcome),
+        }
+    }
+
     /// Runs the iterations of a parallel loop, unless they are for the host to run.
     pub fn try_loop(
         &mut self,
@@ -315,6 +419,10 @@ impl<'r> Session<'r> {
             in_range,
             record_console: observed,
         };
+        if self.pending.len() > 2 * QUEUED {
+            settle(&mut self.pending.drain(..QUEUED).collect(), &options.cancel)
+                .inspect_err(|_| self.pending.clear())?;
+        }
         let queued = self.pending.len();
         let outcome = self.attempt(shaders.gpu(), function, memories, |bindings| {
             shaders.iterate(iterations, bindings, options)

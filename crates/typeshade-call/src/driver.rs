@@ -1,7 +1,8 @@
 //! The state of a kernel function's call: its registers, and the routines that change them.
 
+use rustc_hash::FxHashMap;
 use typeshade_ir::Value;
-use typeshade_passes::kernel::{Kernel, Push, Register, Routine};
+use typeshade_passes::kernel::{Kernel, Label, Push, Register, Routine};
 use typeshade_runtime::{Job, Outcome};
 
 use crate::CallError;
@@ -17,6 +18,12 @@ pub(crate) struct Driver<'d, 'r, 'a, 's> {
     pub registers: Vec<Option<Value>>,
     /// Set once a list of the host's is full. The call has then trapped, and only counts on.
     pub overflow: Option<Overflow<'a, 's>>,
+    /// The row among the call's reports of each parallel step that has one.
+    pub rows: FxHashMap<usize, usize>,
+    /// The iterations that have run in parallel, where one with a loop of its own counts as many.
+    pub work: u64,
+    /// During a [`typeshade_passes::kernel::Step::Attempt`], its loop's step and where to go if it fails.
+    pub attempt: Option<(usize, Label)>,
 }
 
 /// A push that did not fit the host's buffer. To say how much room it needs, the call goes on
@@ -53,7 +60,14 @@ impl<'a> Driver<'_, '_, 'a, '_> {
     pub fn call(&mut self, routine: &Routine) -> Result<Outcome, CallError> {
         let args: Vec<Value> =
             routine.inputs.iter().map(|register| self.value(*register)).collect();
-        self.run.on_host(self.run.host_tier, Job::Call { function: routine.function, args: &args })
+        let Run { session, memories, options, .. } = &mut *self.run;
+        if routine.is_brief
+            && let Some(outcome) =
+                session.try_routine(routine.function, &args, memories, options)?
+        {
+            return Ok(outcome);
+        }
+        self.run.on_host(Job::Call { function: routine.function, args: &args })
     }
 
     pub fn store(&mut self, routine: &Routine, mut values: Vec<Value>) {

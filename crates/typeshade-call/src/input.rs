@@ -45,3 +45,10 @@ pub(crate) fn input_kind(global: &Global) -> Option<InputKind> {
         _ => global.is_resource().then_some(InputKind::Binding),
     }
 }
+
+impl Input {
+    /// For a field of a parameter that holds several unsized arrays, such as `matrix.values`, that parameter.
+    pub(crate) fn owner(&self) -> Option<&str> {
+        Some(self.name.split_once('.').filter(|_| self.kind == InputKind::Parameter)?.0)
+    }
+}

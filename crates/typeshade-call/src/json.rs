@@ -37,6 +37,8 @@ struct Held {
     ty: Type,
     contents: Contents,
     is_output: bool,
+    /// Whether it is a field of a parameter, which JSON shows inside that.
+    is_field: bool,
     /// The elements in use, if it is a list.
     length: Option<usize>,
 }
@@ -57,7 +59,19 @@ impl JsonInputs {
             return Err(CallError::input("(the whole input)", problem));
         };
         let mut inputs = JsonInputs::default();
-        for (name, json) in object {
+        let is_owner = |name: &str| {
+            callables.iter().flat_map(Callable::inputs).any(|input| input.owner() == Some(name))
+        };
+        let entries = object.iter().flat_map(|(name, json)| {
+            match json.as_object().filter(|_| is_owner(name)) {
+                Some(fields) => {
+                    fields.iter().map(|(field, json)| (format!("{name}.{field}"), json)).collect()
+                }
+                None => vec![(name.clone(), json)],
+            }
+        });
+        for (name, json) in entries {
+            let name = &name;
             inputs.insert(callables, name, |ty| match ty {
                 Type::Texture(texture) => read_texture(json, *texture).map(Contents::Texture),
                 Type::Sampler { .. } => read_sampler(json).map(Contents::Sampler),
@@ -109,8 +123,16 @@ impl JsonInputs {
         let contents = read(&first.ty)
             .map_err(|fault| CallError::input(&format!("{name}{}", fault.path), fault.problem))?;
         let is_output = named.iter().any(|input| input.is_output);
-        self.0
-            .insert(name.into(), Held { ty: first.ty.clone(), contents, is_output, length: None });
+        self.0.insert(
+            name.into(),
+            Held {
+                ty: first.ty.clone(),
+                contents,
+                is_output,
+                is_field: first.owner().is_some(),
+                length: None,
+            },
+        );
         Ok(())
     }
 
@@ -151,7 +173,34 @@ impl JsonInputs {
 
     /// The name and the present contents of each output.
     pub fn outputs(&self) -> impl Iterator<Item = (&str, impl Serialize)> {
-        self.0.iter().filter(|(_, held)| held.is_output).map(|(name, held)| (name.as_str(), held))
+        let mut shown = OrderedMap::default();
+        for (name, held) in self.0.iter().filter(|(_, held)| held.is_output) {
+            match name.split_once('.').filter(|_| held.is_field) {
+                Some((owner, field)) => {
+                    if let Shown::Fields(fields) =
+                        shown.entry(owner).or_insert(Shown::Fields(Vec::new()))
+                    {
+                        fields.push((field, held));
+                    }
+                }
+                None => _ = shown.insert(name.as_str(), Shown::Whole(held)),
+            }
+        }
+        shown.into_iter()
+    }
+}
+
+enum Shown<'a> {
+    Whole(&'a Held),
+    Fields(Vec<(&'a str, &'a Held)>),
+}
+
+impl Serialize for Shown<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Shown::Whole(held) => held.serialize(serializer),
+            Shown::Fields(fields) => serializer.collect_map(fields.iter().copied()),
+        }
     }
 }
 

@@ -1,13 +1,19 @@
 //! Drives the steps of a kernel function. All tiers share this (Rule 8.22).
 
-use typeshade_ir::Value;
-use typeshade_ir::layout::Rules;
+use std::sync::PoisonError;
+
+use rustc_hash::FxHashMap;
+use typeshade_ir::{OrderedMap, Value};
 use typeshade_passes::kernel::*;
 
-use crate::aligned::Aligned;
 use crate::driver::Driver;
 use crate::run::Run;
 use crate::{CallError, LoopReport};
+
+/// The steps for which a loop on the host is watched before it is judged.
+const TRIAL_STEPS: u64 = 4096;
+/// With fewer parallel iterations than this for each step, handing them out costs more than they do.
+const LEAST_WORK_PER_STEP: u64 = 16;
 
 impl Run<'_, '_, '_> {
     /// Runs a kernel function, whose value parameters are among the registers.
@@ -16,31 +22,108 @@ impl Run<'_, '_, '_> {
         kernel: &Kernel,
         registers: Vec<Option<Value>>,
     ) -> Result<(), CallError> {
-        let sources = &kernel.module.sources;
-        let report = |verdict: &LoopVerdict| LoopReport {
-            line: sources.locate(verdict.origin).map_or(0, |location| location.line),
-            parallel: verdict.parallel,
-            tier: if verdict.parallel { self.output.tier } else { self.host_tier },
-        };
-        self.output.loops = kernel.loops.iter().map(report).collect();
+        let rows = self.report_loops(kernel);
         self.session.require()?;
-        let mut driver = Driver { run: self, kernel, registers, overflow: None };
+        let mut driver =
+            Driver { run: self, kernel, registers, overflow: None, rows, work: 0, attempt: None };
         driver.open_lists();
         let outcome = driver.steps();
-        driver.close_lists(outcome)?;
-        driver.deliver()
+        let outcome = driver.close_lists(outcome).and_then(|()| driver.deliver());
+        self.keep_scratch(kernel);
+        outcome
+    }
+
+    /// Starts one report for each of the author's loops, and gives the row of each parallel step.
+    fn report_loops(&mut self, kernel: &Kernel) -> FxHashMap<usize, usize> {
+        let sources = &kernel.module.sources;
+        let home = sources.locate(self.prepared.function.origin).unwrap_or_default();
+        let mut reports = OrderedMap::default();
+        let mut rows = FxHashMap::default();
+        for &LoopVerdict { origin, step, is_generated } in &kernel.loops {
+            if is_generated || sources.is_in_prelude(origin) {
+                continue;
+            }
+            let location = sources.locate(origin).unwrap_or_default();
+            let report = LoopReport {
+                file: (location.file != home.file).then(|| location.file.to_string()),
+                line: location.line,
+                parallel: step.is_some(),
+                tier: if step.is_some() { self.output.tier } else { self.host_tier },
+            };
+            let (row, _) = reports.insert_full((origin, report.parallel), report);
+            rows.extend(step.map(|step| (step, row)));
+        }
+        self.output.loops = reports.into_values().collect();
+        rows
+    }
+
+    fn keep_scratch(&mut self, kernel: &Kernel) {
+        let is_scratch = |position: &usize| {
+            let described = &kernel.memories[*position];
+            described.source == Source::Made
+                && !described.is_list()
+                && kernel.made_result != Some(*position)
+        };
+        for position in (0..kernel.memories.len()).filter(is_scratch) {
+            if let Some(memory) = std::mem::take(&mut self.memories[position]).into_owned() {
+                self.prepared
+                    .scratch
+                    .lock()
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .insert(position, memory);
+            }
+        }
     }
 }
 
 impl Driver<'_, '_, '_, '_> {
     fn steps(&mut self) -> Result<(), CallError> {
-        for (number, step) in self.kernel.steps.iter().enumerate() {
-            match step {
-                Step::Serial(routine) if self.serial(routine)? == Status::Returned => break,
-                Step::Serial(_) => {}
-                Step::Make { memory, contents } => self.make(*memory, contents)?,
-                Step::Parallel(step) => self.parallel(step, number)?,
-            }
+        // For each loop on the host, the steps and the work so far when its trial began.
+        let mut trials = FxHashMap::default();
+        let mut next = 0;
+        let mut taken = 0;
+        while let Some(step) = self.kernel.steps.get(next) {
+            let status = match *step {
+                Step::Serial(ref routine) => self.serial(routine)?,
+                Step::Attempt { parallel, otherwise } => self.attempt(parallel, otherwise),
+                Step::Make { memory, length }
+                    if !self.fits(memory, length)
+                        && let Some(status) = self.give_up() =>
+                {
+                    status
+                }
+                Step::Make { memory, length } => {
+                    self.make(memory, length).map(|()| Status::Finished)?
+                }
+                Step::Parallel(ref step) => {
+                    let status = self.parallel(step, next)?;
+                    self.attempt.take_if(|(parallel, _)| *parallel == next);
+                    status
+                }
+                Step::Sort { keys, list } => self.sort(keys, list).map(|()| Status::Finished)?,
+                Step::Jump(label) => Status::Jumped(label),
+                Step::JumpUnless(holds, label) if self.bits(holds) == 0 => Status::Jumped(label),
+                Step::JumpUnless(..) => Status::Finished,
+                Step::Trip { ref in_order, end } => {
+                    let now = [taken, self.work];
+                    let [since, work_before] = *trials.entry(next).or_insert(now);
+                    let is_due = taken - since >= TRIAL_STEPS;
+                    let pays = self.work - work_before >= (taken - since) * LEAST_WORK_PER_STEP;
+                    trials.extend((is_due && pays).then_some((next, now)));
+                    match is_due && !pays {
+                        true => Some(self.serial(in_order)?)
+                            .filter(|status| *status != Status::Finished)
+                            .unwrap_or(Status::Jumped(end)),
+                        false => Status::Finished,
+                    }
+                }
+            };
+            taken += 1;
+            next = match status {
+                Status::Returned => break,
+                Status::Jumped(label) => self.kernel.labels[label],
+                Status::Finished | Status::Full(_) => next + 1,
+            };
         }
         Ok(())
     }
@@ -58,29 +141,17 @@ impl Driver<'_, '_, '_, '_> {
         Ok(())
     }
 
-    fn make(&mut self, memory: usize, contents: &[Register]) -> Result<(), CallError> {
-        let length = contents.first().map_or(0, |register| self.bits(*register));
-        self.resize(memory, length as usize)?;
-        self.set_length(memory, length);
-        let ty = &self.kernel.memories[memory].ty;
-        if let (Some(fill), Some(element)) = (contents.get(1), ty.part(0)) {
-            let pattern = Aligned::of(&self.value(*fill), &element);
-            if pattern.iter().any(|byte| *byte != 0) {
-                let elements = self.run.memories[memory]
-                    .owned()?
-                    .chunks_mut(ty.stride(Rules::Storage) as usize);
-                elements.for_each(|element| element[..pattern.len()].copy_from_slice(&pattern));
-            }
-        }
-        Ok(())
-    }
-
     /// Runs a serial step, and says how it ended.
     pub fn serial(&mut self, routine: &Routine) -> Result<Status, CallError> {
         let outcome = match routine.pushes.is_empty() {
             true => self.call(routine)?,
             false => self.call_with_room(routine)?,
         };
+        if outcome.trap.is_some()
+            && let Some(status) = self.give_up()
+        {
+            return Ok(status);
+        }
         let values = self.run.accept(outcome)?;
         self.store(routine, values);
         for Push { memory, .. } in &routine.pushes {

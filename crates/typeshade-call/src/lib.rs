@@ -29,12 +29,14 @@ mod mirror;
 mod output;
 mod parallel;
 mod prepared;
+mod rehearsal;
 mod resident;
 mod reuse;
 mod run;
 mod runnable;
 mod runtime;
 mod sink;
+mod sorting;
 mod tier;
 
 pub use argument::{Arg, List};

@@ -1,8 +1,10 @@
 //! The lengths of a kernel function's arrays, and the room for its pushes (Rule 8.23).
 
+use std::sync::PoisonError;
+
 use typeshade_ir::layout::Rules;
 use typeshade_ir::{Literal, Value};
-use typeshade_passes::kernel::{Push, Routine, STATUS, Source, Status};
+use typeshade_passes::kernel::{Push, Register, Routine, STATUS, Source, Status};
 use typeshade_runtime::{Outcome, Trap, encode};
 
 use crate::CallError;
@@ -93,6 +95,11 @@ impl Driver<'_, '_, '_, '_> {
 
     /// Gives an array that can grow a capacity of so many elements.
     pub fn resize(&mut self, memory: usize, capacity: usize) -> Result<(), CallError> {
+        let size = self.size_for(memory, capacity)?;
+        self.run.memories[memory].resize(size)
+    }
+
+    fn size_for(&self, memory: usize, capacity: usize) -> Result<usize, CallError> {
         if capacity > self.most_elements(memory).max(self.capacity(memory) as usize) {
             let name = &self.kernel.memories[memory].name;
             return Err(CallError::Unsupported(format!(
@@ -100,8 +107,35 @@ impl Driver<'_, '_, '_, '_> {
                  or grows takes at most 2 GiB; check its length, and that its pushes come to an end"
             )));
         }
-        let size = capacity * self.stride(memory);
-        self.run.memories[memory].resize(size)
+        Ok(capacity * self.stride(memory))
+    }
+
+    /// Whether an array of the length in a register can be made.
+    pub fn fits(&self, memory: usize, length: Option<Register>) -> bool {
+        length.is_none_or(|register| self.bits(register) as usize <= self.most_elements(memory))
+    }
+
+    /// Makes an array of zeros, in the storage that it had on the last trip or in the last call.
+    pub fn make(&mut self, memory: usize, length: Option<Register>) -> Result<(), CallError> {
+        let length = length.map_or(0, |register| self.bits(register));
+        let size = self.size_for(memory, length as usize)?;
+        let made = &mut self.run.memories[memory];
+        if matches!(made.host, Host::Absent) {
+            *made = self
+                .run
+                .prepared
+                .scratch
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .remove(&memory)
+                .unwrap_or_default();
+        }
+        // An empty list keeps the room that it has gained.
+        if size > 0 || !self.kernel.memories[memory].is_list() || made.capacity() == 0 {
+            made.renew(size);
+        }
+        self.set_length(memory, length);
+        Ok(())
     }
 
     fn longest(&self) -> usize {

@@ -88,6 +88,22 @@ impl<'a> Memory<'a> {
         Ok(())
     }
 
+    /// Makes it so many zero bytes, in the storage that it has if that fits.
+    pub fn renew(&mut self, size: usize) {
+        let is_dirty = self.mirror.renew();
+        match &mut self.host {
+            Host::Owned(bytes) if bytes.len() == size && is_dirty => bytes.fill(0),
+            Host::Owned(bytes) if bytes.len() == size => {}
+            host => *host = Host::Owned(Aligned::zeroed(size)),
+        }
+    }
+
+    /// The same memory beyond the call, unless it is borrowed.
+    pub fn into_owned(self) -> Option<Memory<'static>> {
+        let Memory { host: Host::Owned(bytes), mirror, .. } = self else { return None };
+        Some(Memory { host: Host::Owned(bytes), mirror, ..Memory::default() })
+    }
+
     /// Undoes all that the host wrote since a snapshot. A list keeps the room that it has gained.
     pub fn restore(&mut self, before: &Memory<'_>) {
         match (self.host.resource(), before.host.bytes(), before.host.texture()) {

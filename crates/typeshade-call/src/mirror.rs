@@ -1,7 +1,7 @@
 //! The device's copy of a buffer or texture.
 
 use typeshade_gpu::{Buffer, Gpu, Image, Pending, Resource};
-use typeshade_ir::Type;
+use typeshade_ir::{Combine, Literal, Type};
 use typeshade_runtime::{Cancel, RunOptions};
 
 use crate::CallError;
@@ -19,8 +19,12 @@ pub(crate) struct Mirror {
     copy: Option<Copy>,
     /// Whether the copy is newer than the host's side.
     ahead: bool,
-    /// Whether the host's side is known to be all zeros.
+    /// Whether the contents are known to be all zeros.
     zeros: bool,
+    /// Whether the host's side is, even if it is out of date.
+    is_host_blank: bool,
+    /// A buffer with stale contents, which saves making one.
+    spare: Option<Buffer>,
     /// The queued jobs that its contents depend on, and that may have trapped.
     pub pending: Vec<Pending>,
 }
@@ -38,7 +42,13 @@ pub(crate) fn settle(pending: &mut Vec<Pending>, cancel: &Cancel) -> Result<(), 
 
 impl Mirror {
     pub fn of_zeros() -> Mirror {
-        Mirror { zeros: true, ..Mirror::default() }
+        Mirror { zeros: true, is_host_blank: true, ..Mirror::default() }
+    }
+
+    /// Starts again from zeros, and tells whether the host's side has yet to be cleared.
+    pub fn renew(&mut self) -> bool {
+        let spare = self.buffer().cloned().or(self.spare.take());
+        !std::mem::replace(self, Mirror { spare, ..Mirror::of_zeros() }).is_host_blank
     }
 
     pub fn is_ahead(&self) -> bool {
@@ -61,6 +71,7 @@ impl Mirror {
     pub fn outdate(&mut self) {
         self.copy = None;
         self.zeros = false;
+        self.is_host_blank = false;
     }
 
     /// Notes that the copy has changed.
@@ -79,6 +90,7 @@ impl Mirror {
             }
             _ => {}
         }
+        self.is_host_blank &= !self.ahead;
         self.ahead = false;
         Ok(())
     }
@@ -99,7 +111,16 @@ impl Mirror {
                 let bytes = host.bytes().unwrap_or_default();
                 match ty {
                     Type::Texture(_) => Copy::Image(gpu.clone(), Image::default()),
-                    _ if self.zeros => Copy::Buffer(gpu.zeroed(name, bytes.len(), ty)?),
+                    _ if self.zeros => {
+                        let reused =
+                            self.spare.take().map(|spare| spare.cleared(gpu, bytes.len(), ty));
+                        Copy::Buffer(
+                            reused
+                                .transpose()?
+                                .flatten()
+                                .map_or_else(|| gpu.zeroed(name, bytes.len(), ty), Ok)?,
+                        )
+                    }
                     _ => Copy::Buffer(gpu.upload(name, bytes, ty)?),
                 }
             }
@@ -133,9 +154,19 @@ impl Mirror {
         }))
     }
 
-    /// Takes the prefix sum of the counts if they are on a device, and gives its end.
-    pub fn scan(&mut self, first: u32, options: &RunOptions) -> Result<Option<u32>, CallError> {
+    /// Ranks the keys if they are on a device, and says so.
+    pub fn rank(&mut self) -> Result<bool, CallError> {
+        Ok(self.buffer().filter(|_| self.ahead).map(Buffer::rank).transpose()?.is_some())
+    }
+
+    /// Scans the counts if they are on a device, and gives its end.
+    pub fn scan(
+        &mut self,
+        first: Literal,
+        combine: Combine,
+        options: &RunOptions,
+    ) -> Result<Option<u32>, CallError> {
         let counts = self.buffer().filter(|_| self.ahead);
-        Ok(counts.map(|counts| counts.scan(first, &options.cancel)).transpose()?)
+        Ok(counts.map(|counts| counts.scan(first, combine, &options.cancel)).transpose()?)
     }
 }

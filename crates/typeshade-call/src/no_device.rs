@@ -2,6 +2,7 @@
 
 use std::marker::PhantomData;
 
+use typeshade_ir::{Combine, FuncId, Literal, Value};
 use typeshade_runtime::{Job, Outcome, RunOptions};
 
 use crate::host::Host;
@@ -22,6 +23,10 @@ impl Mirror {
         false
     }
 
+    pub fn renew(&mut self) -> bool {
+        true
+    }
+
     pub fn outdate(&mut self) {}
 
     pub fn fetch(&mut self, _: &mut Host<'_>) -> Result<(), CallError> {
@@ -36,7 +41,16 @@ impl Mirror {
         Ok(None)
     }
 
-    pub fn scan(&mut self, _: u32, _: &RunOptions) -> Result<Option<u32>, CallError> {
+    pub fn rank(&mut self) -> Result<bool, CallError> {
+        Ok(false)
+    }
+
+    pub fn scan(
+        &mut self,
+        _: Literal,
+        _: Combine,
+        _: &RunOptions,
+    ) -> Result<Option<u32>, CallError> {
         Ok(None)
     }
 }
@@ -69,6 +83,43 @@ impl<'r> Session<'r> {
         _: &RunOptions,
     ) -> Result<Option<Outcome>, CallError> {
         Ok(None)
+    }
+
+    pub fn try_routine(
+        &mut self,
+        _: FuncId,
+        _: &[Value],
+        _: &mut [Memory<'_>],
+        _: &RunOptions,
+    ) -> Result<Option<Outcome>, CallError> {
+        Ok(None)
+    }
+
+    pub fn try_scan(
+        &mut self,
+        _: &Iterations<'_>,
+        _: (Literal, Combine),
+        _: &mut [Memory<'_>],
+        _: &RunOptions,
+    ) -> Result<Option<Outcome>, CallError> {
+        Ok(None)
+    }
+
+    pub fn try_sort(
+        &mut self,
+        _: usize,
+        _: usize,
+        _: &mut [Memory<'_>],
+    ) -> Result<bool, CallError> {
+        Ok(false)
+    }
+
+    pub fn flush(&self) -> Result<(), CallError> {
+        Ok(())
+    }
+
+    pub fn leans_to_device(&self, _: FuncId, _: &[Memory<'_>]) -> bool {
+        false
     }
 
     pub fn settle(&mut self, _: &RunOptions) -> Result<(), CallError> {

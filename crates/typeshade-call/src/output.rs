@@ -20,18 +20,21 @@ pub struct Output {
     pub events: Vec<Event>,
     /// The number of events that were not kept.
     pub dropped: u64,
-    /// The top-level loops of a kernel function.
+    /// The loops of a kernel function and its callees that were candidates for running in parallel.
     pub loops: Vec<LoopReport>,
     pub(crate) result: Option<(Aligned, Type)>,
     pub(crate) pushed: Vec<(String, u32)>,
 }
 
-/// How a top-level loop of a kernel function ran.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+/// How a loop of a kernel function ran.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 pub struct LoopReport {
+    /// Its file, if that is not the kernel function's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
     /// The line on which it starts.
     pub line: u32,
-    /// Whether its iterations are proved independent (Rule 8.22).
+    /// Whether its iterations are proved independent, and the numbers of this call bore that out (Rule 8.22).
     pub parallel: bool,
     /// Where it ran.
     pub tier: Tier,

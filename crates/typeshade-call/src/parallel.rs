@@ -11,10 +11,15 @@ use crate::driver::{Copies, Driver};
 use crate::host::Host;
 use crate::iterations::Iterations;
 use crate::memory::Memory;
+use crate::prepared::Pace;
+use crate::rehearsal::{Readiness, in_order, is_contended};
 use crate::{CallError, Tier};
 
 /// On the CPU, a nest with shorter rows than this fills more lanes when it runs row by row.
 const NARROWEST_GRID: u32 = 16;
+
+/// The plain iterations that one with a loop of its own is taken to be worth.
+const HEAVY: u64 = 64;
 
 /// What became of the guess that a loop's skipped operands would not show.
 enum Verdict {
@@ -26,28 +31,34 @@ enum Verdict {
 }
 
 impl<'a> Driver<'_, '_, 'a, '_> {
-    pub fn parallel(&mut self, step: &ParallelLoop, number: usize) -> Result<(), CallError> {
+    pub fn parallel(&mut self, step: &ParallelLoop, number: usize) -> Result<Status, CallError> {
         let [start, bound] = step.ends.map(|register| self.bits(register));
         let trips = step.stepping.trips(start, bound);
         // The first wrapped counter most likely indexes out of range, which is the better report.
         let count = trips.count.saturating_add(trips.wraps.into());
         if count == 0 {
-            return Ok(());
+            return Ok(Status::Finished);
         }
+        self.work += u64::from(count) * if step.is_heavy { HEAVY } else { 1 };
         if let Some(measure) = &step.measure {
             let Outcome { values, trap, .. } = self.call(measure)?;
+            measure.outputs.iter().for_each(|register| self.registers[*register] = None);
             self.store(measure, if trap.is_none() { values } else { Vec::new() });
         }
         let known =
-            |register: &Option<Register>| register.filter(|at| self.registers[*at].is_some());
-        let invariants: Vec<_> =
-            step.invariants.iter().map(|at| Some(self.bits(known(at)?))).collect();
+            |register: &Option<Register>| match self.registers[(*register)?].as_ref()?.literal()? {
+                Literal::F32(float) => (float.fract() == 0.0).then_some(float as i32 as u32),
+                integer => Some(integer.bits() as u32),
+            };
+        let invariants: Vec<_> = step.invariants.iter().map(known).collect();
         let sizes = step.geometry.sizes(count, &invariants);
         let collide = trips.wraps || !sizes.independent();
         if let (Some(grid), Some(trips)) = (&step.grid, sizes.grid()) {
             self.registers[grid.width] = trips.last().map(|width| Literal::U32(*width).into());
         }
-        step.lent.iter().for_each(|memory| self.lend(*memory));
+        if let Some(row) = self.rows.get(&number).filter(|_| collide) {
+            self.run.output.loops[*row].parallel = false;
+        }
 
         let reduction = |&(register, combine)| Reduction {
             combine,
@@ -63,14 +74,41 @@ impl<'a> Driver<'_, '_, 'a, '_> {
             observed: true,
             collide,
         };
-        let verdict = match step.guess.as_ref().filter(|_| !trips.wraps) {
+        let (iterations, stop) = match &step.rehearsal {
+            None => (iterations, None),
+            Some(rehearsal) => match self.prepare(iterations, rehearsal)? {
+                Readiness::Ready => (iterations, None),
+                Readiness::Stops(stop) => (Iterations { count: stop, ..iterations }, Some(stop)),
+                Readiness::Finished => {
+                    self.run.output.tier = Tier::Gpu;
+                    self.report_tier(number, Tier::Gpu);
+                    return Ok(Status::Finished);
+                }
+                Readiness::InOrder => {
+                    self.report_tier(number, self.run.host_tier);
+                    return self.give_up().map_or_else(|| self.serial(in_order(step)), Ok);
+                }
+            },
+        };
+        self.lend_all(step);
+        let verdict = match step.guess.as_ref().filter(|_| !trips.wraps && step.rehearsal.is_none())
+        {
             Some(guess) => self.try_guess(iterations, guess)?,
+            None if iterations.count == 0 || self.only_searches(step) => {
+                return self.leave_at(step, stop);
+            }
             None => Verdict::Right,
         };
         let (outcome, tier) = match verdict {
             Verdict::Finished(outcome, tier) => (outcome, tier),
             Verdict::Right if self.place_pushes(iterations)? => self.iterate(iterations)?,
+            _ if step.is_exact
+                && let Some(status) = self.give_up() =>
+            {
+                return Ok(status);
+            }
             Verdict::Right | Verdict::Wrong => {
+                self.attempt = None;
                 self.report_tier(number, self.run.host_tier);
                 return self.run_in_order(iterations);
             }
@@ -82,15 +120,13 @@ impl<'a> Driver<'_, '_, 'a, '_> {
         if trips.wraps {
             return Err(self.wrapped(step.origin).into());
         }
-        step.lent.iter().try_for_each(|memory| self.take_back(*memory))
+        step.lent.iter().try_for_each(|memory| self.take_back(*memory))?;
+        self.leave_at(step, stop)
     }
 
-    fn report_tier(&mut self, step: usize, tier: Tier) {
-        if let Some(row) = self.kernel.loops.iter().position(|verdict| verdict.step == step) {
-            self.run.output.loops[row].tier = tier;
-        }
-        if tier == Tier::Gpu {
-            self.run.output.tier = tier;
+    pub fn report_tier(&mut self, step: usize, tier: Tier) {
+        if let Some(row) = self.rows.get(&step) {
+            self.run.output.loops[*row].tier = tier;
         }
     }
 
@@ -122,35 +158,45 @@ impl<'a> Driver<'_, '_, 'a, '_> {
         if self.is_listened_to(iterations) {
             return Ok(Verdict::Wrong);
         }
+        let Some((outcome, tier)) = self.try_trial(iterations, guess)? else {
+            return Ok(Verdict::Wrong);
+        };
+        let only_reduces = !body.signature.effects.flags.contains(Effect::LOGS)
+            && !uses.iter().any(|used| used.written);
+        let is_finished = only_reduces && self.run.stepper.is_none();
+        Ok(if is_finished { Verdict::Finished(outcome, tier) } else { Verdict::Right })
+    }
+
+    /// Rehearses the trial of a guess. It gives nothing if that traps or gives up.
+    pub fn try_trial(
+        &mut self,
+        iterations: Iterations<'_>,
+        guess: &Guess,
+    ) -> Result<Option<(Outcome, Tier)>, CallError> {
         let (outcome, tier) =
             match self.rehearse(Iterations { function: guess.trial, ..iterations }) {
                 #[cfg(feature = "gpu")]
-                Err(CallError::Gpu(crate::GpuError::LoopCutShort)) => return Ok(Verdict::Wrong),
+                Err(CallError::Gpu(crate::GpuError::LoopCutShort)) => return Ok(None),
                 other => other?,
             };
         let gave_up = guess
             .gave_up
             .map(|flag| self.run.memories[flag].owned().map(|flag| flag.words()[0] != 0));
-        let only_reduces = !body.signature.effects.flags.contains(Effect::LOGS)
-            && !uses.iter().any(|used| used.written);
-        Ok(match outcome.trap.is_some() || gave_up.transpose()? == Some(true) {
-            true => Verdict::Wrong,
-            false if only_reduces && self.run.stepper.is_none() => Verdict::Finished(outcome, tier),
-            false => Verdict::Right,
-        })
+        Ok((outcome.trap.is_none() && gave_up.transpose()? != Some(true))
+            .then_some((outcome, tier)))
     }
 
     /// Runs the loop as it is written. Its float sums and products keep the order of the tree: a
     /// rehearsal gives them, in which every logical reduction has its answer from the start.
-    fn run_in_order(&mut self, iterations: Iterations<'_>) -> Result<(), CallError> {
+    fn run_in_order(&mut self, iterations: Iterations<'_>) -> Result<Status, CallError> {
         let step = iterations.step;
         let is_ordered = |reduction: &Reduction| {
             matches!(reduction.combine, Combine::Add | Combine::Multiply)
                 && reduction.identity.any_lane(|lane| lane.scalar().is_float())
         };
-        let in_order = step.in_order.as_ref().expect("a loop that may need it has it");
-        if !iterations.reductions.iter().any(is_ordered) {
-            return self.serial(in_order).map(drop);
+        let in_order = in_order(step);
+        if !iterations.reductions.iter().any(is_ordered) || step.rehearsal.is_some() {
+            return self.serial(in_order);
         }
         let reductions: Vec<_> = iterations.reductions.iter().map(answered).collect();
         let function = step.pushes.as_ref().map_or(step.iteration, |pushes| pushes.count);
@@ -166,7 +212,7 @@ impl<'a> Driver<'_, '_, 'a, '_> {
                 self.registers[register] = Some(combined(combine, &starts[position], root));
             }
         }
-        Ok(())
+        Ok(Status::Finished)
     }
 
     fn wrapped(&self, origin: Origin) -> Trap {
@@ -174,7 +220,11 @@ impl<'a> Driver<'_, '_, 'a, '_> {
         Trap::new(message, None, self.kernel.module.sources.locate(origin).unwrap_or_default())
     }
 
-    /// Puts registers into a buffer for the length of one loop.
+    /// Puts registers into buffers for the length of one loop.
+    pub fn lend_all(&mut self, step: &ParallelLoop) {
+        step.lent.iter().for_each(|memory| self.lend(*memory));
+    }
+
     fn lend(&mut self, memory: usize) {
         let described = &self.kernel.memories[memory];
         let value = match &described.source {
@@ -198,7 +248,7 @@ impl<'a> Driver<'_, '_, 'a, '_> {
     }
 
     /// Runs iterations unheard, on copies of what they write. Only their scratch memory keeps it.
-    fn rehearse(&mut self, iterations: Iterations<'_>) -> Result<(Outcome, Tier), CallError> {
+    pub fn rehearse(&mut self, iterations: Iterations<'_>) -> Result<(Outcome, Tier), CallError> {
         let copies = self.copies_for(iterations)?;
         self.rehearse_on(copies, iterations)
     }
@@ -206,12 +256,19 @@ impl<'a> Driver<'_, '_, 'a, '_> {
     /// Copies all that the iterations write, and clears their scratch memory.
     fn copies_for(&mut self, iterations: Iterations<'_>) -> Result<Copies<'a>, CallError> {
         let mut copies = Vec::new();
+        let rehearsal = iterations
+            .step
+            .rehearsal
+            .as_ref()
+            .filter(|rehearsal| self.bits(rehearsal.phase) != Phase::Run as u32);
         for used in self.run.prepared.uses[&iterations.function].iter().filter(|used| used.written)
         {
             let memory = &mut self.run.memories[used.memory];
             match self.kernel.memories[used.memory].source {
                 Source::Offsets => *memory = Memory::zeroed(4 * iterations.count as usize),
                 Source::GaveUp => *memory = Memory::zeroed(4),
+                _ if rehearsal
+                    .is_some_and(|rehearsal| !rehearsal.copied.contains(&used.memory)) => {}
                 _ => copies.push((used.memory, memory.duplicate()?)),
             }
         }
@@ -241,7 +298,10 @@ impl<'a> Driver<'_, '_, 'a, '_> {
         self.rehearse(Iterations { function: pushes.count, ..iterations })?;
         let mut lengths = Vec::new();
         for &[list, offsets] in &pushes.arrays {
-            lengths.push((list, self.scan(offsets, self.length(list))?));
+            lengths.push((
+                list,
+                self.scan(offsets, Literal::U32(self.length(list)), Combine::Add)?.bits() as u32,
+            ));
         }
         if lengths
             .iter()
@@ -258,17 +318,28 @@ impl<'a> Driver<'_, '_, 'a, '_> {
         Ok(true)
     }
 
-    /// Replaces each count by `first` plus all the counts before it, and gives the end.
-    fn scan(&mut self, counts: usize, first: u32) -> Result<u32, CallError> {
+    /// Replaces each integer by `first` combined with all those before it, and gives the end.
+    pub fn scan(
+        &mut self,
+        counts: usize,
+        first: Literal,
+        combine: Combine,
+    ) -> Result<Literal, CallError> {
         let counts = &mut self.run.memories[counts];
-        if let Some(end) = counts.mirror.scan(first, &self.run.options)? {
-            return Ok(end);
+        let of_bits = |bits: u32| Literal::from_bits(first.scalar(), bits.into());
+        if let Some(end) = counts.mirror.scan(first, combine, &self.run.options)? {
+            return Ok(of_bits(end));
         }
-        Ok(counts
-            .owned()?
-            .words()
-            .iter_mut()
-            .fold(first, |at, count| at.wrapping_add(std::mem::replace(count, at))))
+        let words = counts.owned()?.words().iter_mut();
+        Ok(match combine {
+            // The usual scan is worth a loop of its own.
+            Combine::Add => of_bits(words.fold(first.bits() as u32, |at, count| {
+                at.wrapping_add(std::mem::replace(count, at))
+            })),
+            _ => words.fold(first, |at, count| {
+                combine.apply(at, of_bits(std::mem::replace(count, at.bits() as u32)))
+            }),
+        })
     }
 
     fn iterate(&mut self, iterations: Iterations<'_>) -> Result<(Outcome, Tier), CallError> {
@@ -276,22 +347,30 @@ impl<'a> Driver<'_, '_, 'a, '_> {
         if !iterations.collide
             && let Some(outcome) = run.session.try_loop(&iterations, run.memories, &run.options)?
         {
+            run.output.tier = Tier::Gpu;
             return Ok((outcome, Tier::Gpu));
         }
         let Iterations { step, function, count, sizes, reductions, collide, .. } = iterations;
-        let tier = if collide { Tier::Oracle } else { run.host_tier };
+        let tier = run.host_tier;
+        let is_alone =
+            collide || is_contended(step, &run.prepared.uses[&function], self.kernel, run.memories);
+        let pace = if is_alone { Pace::InOrder } else { Pace::SideBySide };
         let wide = |trips: &Vec<u32>| (NARROWEST_GRID..1 << 31).contains(&trips[trips.len() - 1]);
-        let grid = step.grid.as_ref().zip(sizes.grid().filter(wide)).filter(|_| tier == Tier::Cpu);
+        let grid = step
+            .grid
+            .as_ref()
+            .zip(sizes.grid().filter(wide))
+            .filter(|_| tier == Tier::Cpu && !is_alone);
         let Some((grid, trips)) = grid else {
             return Ok((
-                run.on_host(tier, Job::Loop { iteration: function, count, reductions })?,
+                run.on_host_at(pace, Job::Loop { iteration: function, count, reductions })?,
                 tier,
             ));
         };
         let mut workgroups = [1; 3];
         workgroups.iter_mut().zip(trips.iter().rev()).for_each(|(axis, trips)| *axis = *trips);
         workgroups[0] = workgroups[0].div_ceil(GRID_WORKGROUP);
-        let outcome = run.on_host(tier, Job::Dispatch { entry: grid.entry, workgroups })?;
+        let outcome = run.on_host(Job::Dispatch { entry: grid.entry, workgroups })?;
         Ok((outcome.without_invocations(), tier))
     }
 }

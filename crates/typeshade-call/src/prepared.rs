@@ -1,6 +1,6 @@
 //! An export's jobs and inputs, with the code that each tier has compiled for it.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
 use typeshade_ir::*;
@@ -37,6 +37,13 @@ impl Use {
     }
 }
 
+/// How the host runs the iterations of a loop.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Pace {
+    SideBySide,
+    InOrder,
+}
+
 pub(crate) struct Prepared {
     pub name: Name,
     pub kind: CallableKind,
@@ -56,7 +63,11 @@ pub(crate) struct Prepared {
     #[cfg(feature = "jit")]
     jit: OnceLock<typeshade_jit::Jit>,
     #[cfg(feature = "jit")]
+    jit_in_order: OnceLock<typeshade_jit::Jit>,
+    #[cfg(feature = "jit")]
     history: Option<typeshade_jit::History>,
+    /// The arrays that the last call made, by their positions, for the next to make its own in.
+    pub scratch: Mutex<FxHashMap<usize, Memory<'static>>>,
     #[cfg(feature = "gpu")]
     pub compiled: crate::compiled::Compiled,
 }
@@ -136,6 +147,9 @@ impl Prepared {
             #[cfg(feature = "jit")]
             jit: OnceLock::new(),
             #[cfg(feature = "jit")]
+            jit_in_order: OnceLock::new(),
+            scratch: Mutex::default(),
+            #[cfg(feature = "jit")]
             history: reuse.map(|reuse| reuse.history(raw, name)),
             #[cfg(feature = "gpu")]
             compiled: Default::default(),
@@ -154,11 +168,7 @@ impl Prepared {
     #[cfg(feature = "jit")]
     pub fn jit(&self) -> &typeshade_jit::Jit {
         self.jit.get_or_init(|| {
-            let options = typeshade_jit::JitOptions {
-                core_type_inference: self.settings.core_type_inference,
-                out_of_range: self.settings.out_of_range,
-                ..Default::default()
-            };
+            let options = self.jit_options();
             let module = self.module.clone();
             match &self.history {
                 Some(history) => typeshade_jit::Jit::with_history(module, options, history.clone()),
@@ -167,12 +177,28 @@ impl Prepared {
         })
     }
 
+    #[cfg(feature = "jit")]
+    fn jit_options(&self) -> typeshade_jit::JitOptions {
+        typeshade_jit::JitOptions {
+            core_type_inference: self.settings.core_type_inference,
+            out_of_range: self.settings.out_of_range,
+            ..Default::default()
+        }
+    }
+
     /// The executor of a tier that works on host memory.
-    pub fn executor(&self, tier: Tier) -> Result<&dyn Executor, CallError> {
-        match tier {
-            Tier::Oracle => Ok(self.oracle()),
+    pub fn executor(&self, tier: Tier, pace: Pace) -> Result<&dyn Executor, CallError> {
+        match (tier, pace) {
+            (Tier::Oracle, _) => Ok(self.oracle()),
             #[cfg(feature = "jit")]
-            Tier::Cpu => Ok(self.jit()),
+            (Tier::Cpu, Pace::SideBySide) => Ok(self.jit()),
+            #[cfg(feature = "jit")]
+            (Tier::Cpu, Pace::InOrder) => Ok(self.jit_in_order.get_or_init(|| {
+                typeshade_jit::Jit::new(
+                    self.module.clone(),
+                    typeshade_jit::JitOptions { in_order: true, ..self.jit_options() },
+                )
+            })),
             _ => Err(CallError::Unsupported(format!(
                 "the `{tier}` tier is not built in; enable the `jit` feature of `typeshade`"
             ))),
@@ -200,5 +226,14 @@ fn parameters(function: &Function, kernel: Option<&Kernel>) -> Vec<Input> {
             target: lent.map_or(Target::Value(register), |(memory, _)| Target::Memory(memory)),
         }
     };
-    params.iter().enumerate().map(input).collect()
+    let mut inputs: Vec<_> = params.iter().enumerate().map(input).collect();
+    let outputs: Vec<Name> = inputs
+        .iter()
+        .filter(|input| input.is_output)
+        .filter_map(|input| Some(input.owner()?.into()))
+        .collect();
+    for input in &mut inputs {
+        input.is_output |= outputs.iter().any(|owner| input.owner() == Some(owner));
+    }
+    inputs
 }

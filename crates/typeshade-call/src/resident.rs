@@ -112,10 +112,8 @@ impl<'a> Loan<'a> {
     }
 
     pub fn give_back(mut self, memories: &mut [Memory<'a>]) {
-        if let Memory { host: Host::Owned(bytes), mirror, .. } =
-            std::mem::take(&mut memories[self.position])
-        {
-            *self.home = Memory { host: Host::Owned(bytes), mirror, ..Memory::default() };
+        if let Some(memory) = std::mem::take(&mut memories[self.position]).into_owned() {
+            *self.home = memory;
         }
     }
 }

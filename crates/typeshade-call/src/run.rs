@@ -7,7 +7,7 @@ use typeshade_runtime::{Bindings, Job, Outcome, RunOptions};
 use crate::aligned::Aligned;
 use crate::device::Session;
 use crate::memory::Memory;
-use crate::prepared::Prepared;
+use crate::prepared::{Pace, Prepared};
 use crate::sink::Heard;
 use crate::{CallError, Output, Runtime, Tier};
 
@@ -74,7 +74,7 @@ impl<'r, 'a, 's> Run<'r, 'a, 's> {
                 self.output.tier = Tier::Gpu;
                 outcome
             }
-            None => self.on_host(self.host_tier, job)?,
+            None => self.on_host(job)?,
         };
         let result = self.accept(outcome)?.pop();
         self.set_result(result);
@@ -103,7 +103,12 @@ impl<'r, 'a, 's> Run<'r, 'a, 's> {
     }
 
     /// Runs a job on a tier that uses host memory, fetching what it needs from the device.
-    pub fn on_host(&mut self, tier: Tier, job: Job<'_>) -> Result<Outcome, CallError> {
+    pub fn on_host(&mut self, job: Job<'_>) -> Result<Outcome, CallError> {
+        self.on_host_at(Pace::SideBySide, job)
+    }
+
+    pub fn on_host_at(&mut self, pace: Pace, job: Job<'_>) -> Result<Outcome, CallError> {
+        let tier = self.host_tier;
         let function = job.function();
         let uses = &self.prepared.uses[&function];
         let logs = || self.prepared.effects(function).flags.contains(Effect::LOGS);
@@ -130,7 +135,7 @@ impl<'r, 'a, 's> Run<'r, 'a, 's> {
                 let followed = if matches!(job, Job::Call { .. }) { [0; 3] } else { *invocation };
                 self.prepared.oracle().debug(job, &mut bindings, options, followed, *on_stop)?
             }
-            None => self.prepared.executor(tier)?.run(job, &mut bindings, options)?,
+            None => self.prepared.executor(tier, pace)?.run(job, &mut bindings, options)?,
         };
         self.heard.note(function, outcome.delivered);
         Ok(outcome)
@@ -157,7 +162,7 @@ impl<'r, 'a, 's> Run<'r, 'a, 's> {
 
     /// Gives the host its written memory back, or leaves the call queued if it needs nothing.
     pub fn finish(mut self, outcome: Result<(), CallError>) -> Result<Output, CallError> {
-        let outcome = outcome.and_then(|()| {
+        let outcome = outcome.and(self.session.flush()).and_then(|()| {
             let wanted = |memory: &Memory<'_>| memory.mirror.is_ahead() && memory.is_borrowed();
             if self.output.result.is_some() || self.memories.iter().any(wanted) {
                 self.session.settle(&self.options)?;

@@ -201,10 +201,11 @@ impl Reporter {
 }
 
 fn write_results(out: &mut impl Write, inputs: &JsonInputs, output: &Output) -> io::Result<()> {
-    for LoopReport { line, parallel, tier } in &output.loops {
+    for LoopReport { file, line, parallel, tier } in &output.loops {
+        let file = file.as_ref().map(|file| format!(" of {file}")).unwrap_or_default();
         writeln!(
             out,
-            "loop on line {line}: {}, on the {tier} tier",
+            "loop on line {line}{file}: {}, on the {tier} tier",
             if *parallel { "parallel" } else { "serial" }
         )?;
     }

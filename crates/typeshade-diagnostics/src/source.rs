@@ -154,6 +154,9 @@ pub struct SourceMap {
 }
 
 impl SourceMap {
+    /// The path of the functions that stand for some operators and methods.
+    pub const PRELUDE: &str = "typeshade/prelude";
+
     /// The file and span of a node. Generated code has none.
     pub fn span(&self, origin: Origin) -> Option<(&SourceFile, Span)> {
         self.files.iter().find_map(|file| Some((&file.source, file.span(origin)?)))
@@ -171,5 +174,17 @@ impl SourceMap {
             Some(excerpt) => excerpt.text.get(..(span.end - span.start) as usize),
             None => file.text.get(span.start as usize..span.end as usize),
         }
+    }
+
+    /// The line above the one on which a node starts.
+    pub fn line_before(&self, origin: Origin) -> Option<&str> {
+        let (file, span) = self.span(origin).filter(|(file, _)| !file.text.is_empty())?;
+        let line = file.split_line(span.start).0 as usize;
+        Some(file.split_line(file.line_starts()[line.checked_sub(2)?]).2)
+    }
+
+    /// Whether a node is the compiler's own, from [`SourceMap::PRELUDE`].
+    pub fn is_in_prelude(&self, origin: Origin) -> bool {
+        self.span(origin).is_some_and(|(file, _)| &*file.path == Self::PRELUDE)
     }
 }

@@ -1,5 +1,25 @@
 //! The generated bindings of the shaders that the examples use.
 
+/// An image pipeline with histogram equalisation.
+pub mod contrast {
+    typeshade::include_shader!("contrast");
+}
+
+/// Smoothed particle hydrodynamics with a sorted grid.
+pub mod droplets {
+    typeshade::include_shader!("droplets");
+}
+
+/// A fluid by the material point method.
+pub mod fluid {
+    typeshade::include_shader!("fluid");
+}
+
+/// Conjugate gradients on a sparse matrix.
+pub mod solver {
+    typeshade::include_shader!("solver");
+}
+
 /// Kernel functions over a sampled signal.
 pub mod signal {
     typeshade::include_shader!("signal");

@@ -210,7 +210,9 @@ impl Resolver {
             return Ok(normalised(&directory.join(shader_path(specifier))));
         }
         if specifier.starts_with("typeshade/") {
-            return Err("the only standard module is `typeshade/random`".to_owned());
+            return Err(
+                "the standard modules are `typeshade/algorithms` and `typeshade/random`".to_owned()
+            );
         }
         if !specifier.starts_with(|first: char| first == '@' || first.is_alphanumeric())
             || specifier.contains([':', '\\'])

@@ -16,8 +16,10 @@ use crate::syntax::{File, parse};
 use crate::{Db, limits};
 
 const PRELUDE: &str = include_str!("std/prelude.shade.ts");
-const STANDARD_MODULES: [(&str, &str); 1] =
-    [("typeshade/random", include_str!("std/random.shade.ts"))];
+const STANDARD_MODULES: [(&str, &str); 2] = [
+    ("typeshade/algorithms", include_str!("std/algorithms.shade.ts")),
+    ("typeshade/random", include_str!("std/random.shade.ts")),
+];
 /// Stack that salsa may take, for each function of the last program, to revalidate a call chain.
 const STACK_PER_FUNCTION: usize = if cfg!(debug_assertions) { 8 << 10 } else { 2 << 10 };
 
@@ -43,7 +45,12 @@ impl Workspace {
     /// An empty workspace. Without a host, only files given to [`Self::set_file`] exist.
     pub fn new(host: Option<Arc<dyn Host>>, observer: Option<Observer>) -> Self {
         let db = Database::new(observer);
-        let prelude = File::new(&db, "typeshade/prelude".into(), PRELUDE.into(), Vec::new());
+        let prelude = File::new(
+            &db,
+            typeshade_diagnostics::SourceMap::PRELUDE.into(),
+            PRELUDE.into(),
+            Vec::new(),
+        );
         let assumptions = Assumptions::builder(prelude, Facts::default()).new(&db);
         Self {
             db,

@@ -7,22 +7,28 @@ use std::time::{Duration, Instant};
 use typeshade_runtime::Cancel;
 use wgpu::BufferUsages as Usage;
 
-use crate::pool::{KEPT, POOL_BYTES, Pooled, Slice};
+use crate::pool::{Deferred, KEPT, Pooled, Slice};
 use crate::{Gpu, GpuError};
 
 /// The size that all small buffers are rounded up to, so that they can stand in for each other.
 const LEAST_POOLED: u64 = 256;
+/// The size above which a buffer is not rounded up.
+const MOST_ROUNDED: u64 = 64 << 20;
 /// How long a wait polls before it sleeps. Waking up takes longer than a small dispatch.
 const SPIN: Duration = Duration::from_millis(2);
 /// How long a wait sleeps before it looks at the cancel flag.
 const NAP: Duration = Duration::from_millis(20);
 
+/// The most jobs in one submission, which costs as much as recording several of them.
+const JOBS_PER_SUBMISSION: usize = 16;
+/// The bytes of short-lived buffers past which a submission does not wait for more jobs.
+const DEFERRED_BYTES: u64 = 16 << 20;
+
 pub(crate) const STORAGE: Usage = Usage::STORAGE.union(Usage::COPY_SRC).union(Usage::COPY_DST);
 
 pub(crate) struct Batch<'g> {
     pub gpu: &'g Gpu,
-    pub encoder: wgpu::CommandEncoder,
-    held: Vec<Pooled>,
+    commands: Deferred,
 }
 
 /// The buffers of a submitted batch, which keep their contents until this is dropped.
@@ -31,13 +37,35 @@ pub(crate) struct Submitted(#[expect(dead_code, reason = "only held")] Vec<Poole
 impl<'g> Batch<'g> {
     pub fn new(gpu: &'g Gpu) -> Batch<'g> {
         let encoder = gpu.device().create_command_encoder(&Default::default());
-        Batch { gpu, encoder, held: Vec::new() }
+        Batch { gpu, commands: Deferred { pass: None, encoder, held: Vec::new(), jobs: 0 } }
+    }
+
+    pub fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
+        self.commands.pass = None;
+        &mut self.commands.encoder
+    }
+
+    pub fn pass(&mut self) -> &mut wgpu::ComputePass<'static> {
+        let Deferred { pass, encoder, .. } = &mut self.commands;
+        pass.get_or_insert_with(|| {
+            encoder.begin_compute_pass(&Default::default()).forget_lifetime()
+        })
+    }
+
+    pub fn copy(&mut self, from: &Slice, to: &Slice) {
+        self.encoder().copy_buffer_to_buffer(
+            &from.buffer,
+            from.offset,
+            &to.buffer,
+            to.offset,
+            from.size,
+        );
     }
 
     fn take(&self, size: u64, usage: Usage) -> Pooled {
         let pool = self.gpu.0.pool.clone();
         let size =
-            if size > POOL_BYTES / 2 { size } else { size.max(LEAST_POOLED).next_power_of_two() };
+            if size > MOST_ROUNDED { size } else { size.max(LEAST_POOLED).next_power_of_two() };
         let spare = {
             let mut spare = pool.spare.lock().unwrap_or_else(PoisonError::into_inner);
             let found =
@@ -60,7 +88,7 @@ impl<'g> Batch<'g> {
         let size = size.next_multiple_of(4);
         let pooled = self.take(size, usage);
         let buffer = pooled.buffer.clone();
-        self.held.push(pooled);
+        self.commands.held.push(pooled);
         Slice { buffer, offset: 0, size }
     }
 
@@ -68,7 +96,7 @@ impl<'g> Batch<'g> {
     pub fn scratch(&mut self, size: u64, cleared: u64) -> Slice {
         let slice = self.hold(size, STORAGE);
         if cleared > 0 {
-            self.encoder.clear_buffer(&slice.buffer, 0, Some(cleared));
+            self.encoder().clear_buffer(&slice.buffer, 0, Some(cleared));
         }
         slice
     }
@@ -108,10 +136,10 @@ impl<'g> Batch<'g> {
     ) -> Reading {
         let mut staging = self.take(size, Usage::MAP_READ | Usage::COPY_DST);
         staging.pool = None;
-        copy(&mut self.encoder, &staging.buffer);
+        copy(self.encoder(), &staging.buffer);
         let mapped = Arc::new(OnceLock::new());
         let flag = mapped.clone();
-        self.encoder.map_buffer_on_submit(
+        self.encoder().map_buffer_on_submit(
             &staging.buffer,
             wgpu::MapMode::Read,
             ..size,
@@ -128,8 +156,10 @@ impl<'g> Batch<'g> {
     }
 
     pub fn submit(self) -> Submitted {
-        self.gpu.queue().submit([self.encoder.finish()]);
-        Submitted(self.held)
+        let Deferred { pass, encoder, held, .. } = self.commands;
+        drop(pass);
+        self.gpu.queue().submit([encoder.finish()]);
+        Submitted(held)
     }
 }
 
@@ -189,13 +219,52 @@ impl Gpu {
         &self,
         record: impl FnOnce(&mut Batch<'_>) -> Result<T, GpuError>,
     ) -> Result<(T, Submitted), GpuError> {
+        self.flush()?;
         self.guarded(|| {
             let mut batch = Batch::new(self);
             Ok((record(&mut batch)?, batch.submit()))
         })
     }
 
+    /// Records a job that starts no batch of its own, and may leave it for [`Gpu::flush`] to submit.
+    pub(crate) fn defer<T>(
+        &self,
+        record: impl FnOnce(&mut Batch<'_>) -> Result<T, GpuError>,
+    ) -> Result<T, GpuError> {
+        let mut deferred = self.0.deferred.lock().unwrap_or_else(PoisonError::into_inner);
+        let earlier = deferred.as_ref().map_or(0, |commands| commands.jobs);
+        let recorded = self.guarded(|| {
+            let mut batch = deferred
+                .take()
+                .map_or_else(|| Batch::new(self), |commands| Batch { gpu: self, commands });
+            let recorded = record(&mut batch);
+            batch.commands.jobs += 1;
+            let bytes: u64 = batch.commands.held.iter().map(|held| held.buffer.size()).sum();
+            match batch.commands.jobs < JOBS_PER_SUBMISSION && bytes < DEFERRED_BYTES {
+                true => *deferred = Some(batch.commands),
+                false => drop(batch.submit()),
+            }
+            Ok(recorded)
+        });
+        recorded.map_err(|error| {
+            *deferred = None;
+            if earlier > 0 { self.abandon(&error) } else { error }
+        })?
+    }
+
+    /// Submits the jobs that are waiting for others to share a submission.
+    pub fn flush(&self) -> Result<(), GpuError> {
+        let mut deferred = self.0.deferred.lock().unwrap_or_else(PoisonError::into_inner);
+        let Some(commands) = deferred.take() else { return Ok(()) };
+        self.guarded(|| Ok(Batch { gpu: self, commands }.submit()))
+            .map(drop)
+            .map_err(|error| self.abandon(&error))
+    }
+
     fn wait_until(&self, cancel: &Cancel, done: impl Fn() -> bool) -> Result<(), GpuError> {
+        if !done() {
+            self.flush()?;
+        }
         let spin_until = Instant::now() + if self.is_hardware() { SPIN } else { Duration::ZERO };
         while !done() {
             if cancel.flag().load(Ordering::Relaxed) {
@@ -215,6 +284,7 @@ impl Gpu {
 
     /// Waits until all work so far is done.
     pub fn wait(&self, cancel: &Cancel) -> Result<(), GpuError> {
+        self.flush()?;
         let done = Arc::new(OnceLock::new());
         let flag = done.clone();
         self.queue().on_submitted_work_done(move || _ = flag.set(()));

@@ -128,11 +128,23 @@ impl Buffer {
         Ok(())
     }
 
+    /// Makes it hold zeros, if it can stand for so many bytes of a type on a device.
+    pub fn cleared(self, gpu: &Gpu, size: usize, ty: &Type) -> Result<Option<Buffer>, GpuError> {
+        if self.gpu != *gpu || self.raw.size() != bound_size(size, ty) {
+            return Ok(None);
+        }
+        gpu.defer(|batch| {
+            batch.encoder().clear_buffer(&self.raw, 0, None);
+            Ok(())
+        })?;
+        Ok(Some(Buffer { size, ty: ty.clone(), ..self }))
+    }
+
     /// A copy on the same device.
     pub fn duplicate(&self) -> Result<Buffer, GpuError> {
         let copy = self.gpu.zeroed("a copy", self.size, &self.ty)?;
         self.gpu.batch(|batch| {
-            batch.encoder.copy_buffer_to_buffer(&self.raw, 0, &copy.raw, 0, None);
+            batch.encoder().copy_buffer_to_buffer(&self.raw, 0, &copy.raw, 0, None);
             Ok(())
         })?;
         Ok(copy)

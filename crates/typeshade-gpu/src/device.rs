@@ -1,9 +1,9 @@
 //! Choosing and opening a device.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
-use crate::pool::Pool;
+use crate::pool::{Deferred, Pool, Routines};
 use crate::{GpuError, Image};
 
 /// Where distributions put the manifest of Chromium's software Vulkan driver.
@@ -49,15 +49,10 @@ pub(crate) struct Shared {
     lost: Arc<OnceLock<String>>,
     pub pool: Arc<Pool>,
     pub double_guard: Image,
-    pub scan: OnceLock<ScanPipelines>,
-}
-
-/// The pipelines of a prefix sum, which every module on a device shares.
-#[derive(Debug)]
-pub(crate) struct ScanPipelines {
-    pub layout: wgpu::BindGroupLayout,
-    pub scan: wgpu::ComputePipeline,
-    pub spread: wgpu::ComputePipeline,
+    pub scan: OnceLock<Routines<2>>,
+    pub sort: OnceLock<Routines<5>>,
+    /// The commands that wait for more to share their submission.
+    pub deferred: Mutex<Option<Deferred>>,
 }
 
 impl Shared {
@@ -75,6 +70,8 @@ impl Shared {
             pool: Arc::default(),
             double_guard: Image::default(),
             scan: OnceLock::new(),
+            sort: OnceLock::new(),
+            deferred: Mutex::default(),
         }
     }
 }
@@ -176,6 +173,12 @@ impl Gpu {
     /// The error of a device that no longer answers.
     pub(crate) fn lost(&self) -> GpuError {
         GpuError::Lost(self.0.lost.get().map_or("it no longer answers", String::as_str).to_owned())
+    }
+
+    /// Gives the device up, because an error has cost jobs that their callers take to be queued.
+    pub(crate) fn abandon(&self, error: &GpuError) -> GpuError {
+        _ = self.0.lost.set(format!("queued work failed: {error}"));
+        self.lost()
     }
 
     /// Does some work with wgpu, and gives its errors back instead of letting it panic.

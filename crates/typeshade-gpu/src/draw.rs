@@ -97,7 +97,7 @@ impl Batch<'_> {
         [colour, depth]: [Option<&wgpu::TextureView>; 2],
     ) {
         let store = wgpu::StoreOp::Store;
-        let mut pass = self.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        let mut pass = self.encoder().begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments: &[colour.map(|view| wgpu::RenderPassColorAttachment {
                 view,
                 depth_slice: None,

@@ -78,6 +78,38 @@ impl Shaders {
         })?;
         Ok((outcome.without_invocations(), pending))
     }
+
+    /// Runs the fused iterations of a loop with one running total, which starts at `first`. The
+    /// outcome's value is where it ends.
+    pub fn scan(
+        &self,
+        iterations: Iterations<'_>,
+        (first, combine): (Literal, Combine),
+        bindings: &Bindings<'_>,
+        options: &RunOptions,
+    ) -> Answer {
+        let Iterations { function, form, extent, in_range, .. } = iterations;
+        GpuError::check(extent[0], ITERATION_LIMIT, || {
+            "the number of iterations of a loop".to_owned()
+        })?;
+        let tiles = extent[0].div_ceil(form.tile()[0]);
+        let pipeline =
+            self.pipeline(Request { in_range, ..self.request(function, form) }, bindings)?;
+        let record = |batch: &mut Batch<'_>, bound: &mut Bound<'_>| {
+            let (count, run) = pipeline.compute()?;
+            let partials = batch.scratch(4 * u64::from(tiles), 0);
+            bound.set(Purpose::Partials, partials.clone());
+            bound.set_value(batch, Purpose::Launch, &launch(extent, [0; 3], [0; 2], &[]));
+            let (group, grid) = (bound.group(batch.gpu), batch.gpu.spill(tiles));
+            batch.dispatch(count, &group, grid);
+            let end = batch.scan(&partials, first, combine);
+            batch.dispatch_all(run.map(|(run, _)| (run, &group, grid)));
+            Ok(Some(end))
+        };
+        self.run(&pipeline, bindings, options, record, |bytes| {
+            vec![encode::read_lane(bytes, first.scalar()).into()]
+        })
+    }
 }
 
 fn plan<'p>(

@@ -129,7 +129,7 @@ impl Batch<'_> {
         &mut self,
         dispatches: impl IntoIterator<Item = (&'a wgpu::ComputePipeline, &'a wgpu::BindGroup, [u32; 3])>,
     ) {
-        let mut pass = self.encoder.begin_compute_pass(&Default::default());
+        let pass = self.pass();
         for (pipeline, group, [x, y, z]) in dispatches {
             pass.set_pipeline(pipeline);
             pass.set_bind_group(0, group, &[]);

@@ -15,8 +15,10 @@ mod layout;
 mod pipeline;
 mod pool;
 mod repack;
+mod routines;
 mod scan;
 mod shaders;
+mod sort;
 mod textures;
 
 pub use buffer::Buffer;

@@ -166,6 +166,12 @@ impl Pipeline {
         }
     }
 
+    /// Whether it computes, and uses no texture.
+    pub fn binds_only_buffers(&self) -> bool {
+        matches!(self.stages, Stages::Compute { .. })
+            && self.bindings.iter().all(|binding| binding.global.kind != GlobalKind::Handle)
+    }
+
     /// The binding that a generated entry has for a purpose.
     pub fn global_for(&self, purpose: Purpose) -> Option<&Global> {
         self.bindings

@@ -1,11 +1,11 @@
-//! The buffers and bind groups that a device keeps for later jobs.
+//! The buffers, bind groups, pipelines and commands that a device keeps for later jobs.
 
 use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 
 /// The bytes of spare buffers that a device keeps.
-pub(crate) const POOL_BYTES: u64 = 160 << 20;
+pub(crate) const POOL_BYTES: u64 = 1 << 30;
 /// The uniform buffers, and the bind groups, that a device keeps.
 pub(crate) const KEPT: usize = 128;
 
@@ -35,6 +35,23 @@ impl Pool {
         let mut groups = self.groups.lock().unwrap_or_else(PoisonError::into_inner);
         groups.retain(|(_, slices), _| slices.iter().all(|slice| slice.buffer != *buffer));
     }
+}
+
+/// Commands that are not yet submitted, with the buffers that they hold.
+#[derive(Debug)]
+pub(crate) struct Deferred {
+    /// Dispatches share a pass until another kind of command comes.
+    pub pass: Option<wgpu::ComputePass<'static>>,
+    pub encoder: wgpu::CommandEncoder,
+    pub held: Vec<Pooled>,
+    pub jobs: usize,
+}
+
+/// The entries of one text. It binds some storage buffers, and then a uniform of four words.
+#[derive(Debug)]
+pub(crate) struct Routines<const N: usize> {
+    pub layout: wgpu::BindGroupLayout,
+    pub entries: [wgpu::ComputePipeline; N],
 }
 
 /// A buffer with stale contents that goes back to the pool.

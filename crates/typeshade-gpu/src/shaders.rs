@@ -196,14 +196,20 @@ impl Shaders {
         values: impl FnOnce(&[u8]) -> Vec<Value>,
     ) -> Answer {
         let cancel = &options.cancel;
-        let ((value, faults, console), _held) = self.gpu.batch(|batch| {
+        let job = |batch: &mut Batch<'_>| {
             let mut bound = pipeline.gather(batch, bindings, options.event_limit)?;
             let value = record(batch, &mut bound)?.map(|slice| batch.read(&slice));
             let faults = bound.slice(Purpose::Faults).map(|faults| batch.read(faults));
             let console =
                 bound.slice(Purpose::Console).map(|all| (batch.read(&all.part(0, 4)), all.clone()));
             Ok((value, faults, console))
-        })?;
+        };
+        // Textures are brought up to date by batches of their own, and a console is read in two.
+        let ((value, faults, console), _held) =
+            match pipeline.binds_only_buffers() && pipeline.console.is_none() {
+                true => (self.gpu.defer(job)?, None),
+                false => self.gpu.batch(job).map(|(read, held)| (read, Some(held)))?,
+            };
         let mut outcome = Outcome::default();
         if value.is_none() && console.is_none() {
             let pending = faults

@@ -86,10 +86,9 @@ pub enum Role {
     Plain,
     /// As a pipeline stage.
     Entry(Box<Entry>),
-    /// As a kernel function (Rule 8.22), whose unsized arrays are reference parameters. Shader code
-    /// never calls it, and it is left out of the module's text. Each [`StmtKind::Loop`] directly in
-    /// its body is a candidate for running in parallel, as is that of an array method which one of
-    /// those statements always evaluates.
+    /// As a kernel function (Rule 8.22), whose unsized arrays are reference parameters; or from one,
+    /// if it makes an array or calls one. Shader code never calls it, and it is left out of the
+    /// module's text.
     Kernel {
         /// The size that `@workgroup_size` asks for.
         workgroup_size: Option<u32>,
@@ -152,7 +151,7 @@ pub enum ExprKind {
     /// to repeat, or scalars and vectors of its lane type; a matrix takes its columns; an array
     /// its elements; a struct its fields.
     ///
-    /// An unsized array, which only the top-level `Let` of a kernel function makes, takes nothing
+    /// An unsized array, which only a `Let` of a kernel function makes, takes nothing
     /// if it grows by `Push`, and else its `u32` length and the value of every element.
     Construct(Args),
     /// A scalar or vector converted lane by lane to the expression's type (Rule 11.5).

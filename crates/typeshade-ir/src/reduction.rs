@@ -42,6 +42,18 @@ impl Combine {
         }
     }
 
+    /// The integer that it leaves every other unchanged by.
+    pub fn neutral(self, integer: Scalar) -> Literal {
+        let bits = match (self, integer) {
+            (Combine::Min, Scalar::I32) => i32::MAX as u32,
+            (Combine::Max, Scalar::I32) => i32::MIN as u32,
+            (Combine::Min | Combine::And, _) => u32::MAX,
+            (Combine::Multiply, _) => 1,
+            _ => 0,
+        };
+        Literal::from_bits(integer, bits.into())
+    }
+
     /// Combines two lanes.
     #[inline(always)]
     pub fn apply(self, left: Literal, right: Literal) -> Literal {

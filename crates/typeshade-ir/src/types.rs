@@ -142,6 +142,12 @@ impl Type {
         Type::Array(Arc::new(ArrayType { element, length }))
     }
 
+    /// Whether it is a struct with an unsized array before its last field, which no one buffer can hold.
+    pub fn is_bundle(&self) -> bool {
+        let is_unsized = |field: &Field| field.ty.contents().contains(Contents::UNSIZED);
+        matches!(self, Type::Struct(def) if def.fields.iter().rev().skip(1).any(is_unsized))
+    }
+
     /// A scalar for one lane, else a vector.
     pub fn with_lanes(lanes: u8, scalar: Scalar) -> Type {
         if lanes == 1 { Type::Scalar(scalar) } else { Type::Vector(lanes, scalar) }

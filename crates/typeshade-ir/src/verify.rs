@@ -334,7 +334,9 @@ impl Verifier<'_> {
         let Some((_, _, target)) = found.filter(|(at, ..)| *at < self.position) else {
             return Err(format!("`{name}` does not come before its caller"));
         };
-        ensure!(target.role == Role::Plain, "`{name}` cannot be called");
+        let is_callable =
+            target.role == Role::Plain || target.is_kernel() && self.function.is_kernel();
+        ensure!(is_callable, "`{name}` cannot be called");
         let Signature { params, result, .. } = &*target.signature;
         ensure!(
             *params == callee.params && *result == callee.result,

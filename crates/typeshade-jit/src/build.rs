@@ -211,6 +211,7 @@ impl Plan {
         };
         match (task.mode, task.options.lanes) {
             (Mode::Call, _) => at_width(1),
+            (Mode::Loop(_), _) if task.options.in_order => at_width(1),
             (Mode::Quads, Some(lanes)) => at_width((lanes as u32).max(4)),
             (_, Some(lanes)) => at_width(lanes as u32),
             (_, None) => {
@@ -270,6 +271,7 @@ impl Plan {
             assembler.place(Symbol::Unit(*number), &unit.code)?;
             unit.hopeful.iter().try_for_each(|code| assembler.place(Symbol::Hopeful, code))?;
         }
+        let is_alone = task.options.in_order && matches!(task.mode, Mode::Loop(_));
         let mut layout = Layout {
             slots: &tables.slots,
             private_words: choices.private_words,
@@ -277,6 +279,7 @@ impl Plan {
             width,
             unshared: workgroup_slots(&tables.slots)
                 .chain(choices.tallies.iter().copied())
+                .chain((0..tables.slots.len() as SlotId).filter(|_| is_alone))
                 .collect(),
             frame_bytes,
         };

@@ -31,17 +31,20 @@ struct Drive<'a> {
     report: Mutex<Report>,
     /// How many frames a thread needs.
     frames: usize,
+    threads: u64,
 }
 
 /// # Safety
 ///
 /// The job has been validated for the function and the bindings, and the code was compiled for it.
+/// If that was to run in order, there is one thread.
 pub(crate) unsafe fn run(
     compiled: &Compiled,
     function: &Function,
     mut job: Job<'_>,
     bindings: &mut Bindings<'_>,
     options: &RunOptions,
+    threads: usize,
 ) -> Result<Outcome, RunError> {
     let result = &function.signature.result;
     let mut arguments = Vec::new();
@@ -71,6 +74,7 @@ pub(crate) unsafe fn run(
     let overrides: Vec<u64> = compiled.slots.iter().map(override_words).collect();
     let mut drive =
         Drive::new(compiled, function, bindings, &arguments, output, &overrides, options);
+    drive.threads = threads as u64;
 
     let mut has_returned = false;
     let mut values = Vec::new();
@@ -188,7 +192,7 @@ impl<'a> Drive<'a> {
             first_trap: Mutex::new(None),
         };
         let report = Mutex::new(Report::new(function, options));
-        Drive { shared, bound: Bound::new(compiled, lent), report, frames: 1 }
+        Drive { shared, bound: Bound::new(compiled, lent), report, frames: 1, threads: 1 }
     }
 
     fn worker(&'a self) -> Worker<'a> {
@@ -287,7 +291,7 @@ impl<'a> Drive<'a> {
         run: impl Fn(&mut Worker<'a>, u64) -> bool + Sync,
     ) {
         let next = AtomicU64::new(0);
-        let threads = if pieces > 1 { rayon::current_num_threads() as u64 } else { 1 };
+        let threads = if pieces > 1 { self.threads } else { 1 };
         let claim = (pieces / (32 * threads)).clamp(1, 1 << 16);
         let done_before =
             |piece: u64| (u128::from(piece) * u128::from(progress) / u128::from(pieces)) as u64;

@@ -88,6 +88,11 @@ impl std::fmt::Debug for History {
     }
 }
 
+/// The threads that a job is spread over.
+pub fn threads() -> usize {
+    rayon::current_num_threads()
+}
+
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -193,7 +198,9 @@ impl Jit {
                     .is_some_and(|it| it.global.ty.contents().contains(Contents::ATOMIC));
             !atomic || resource.bytes().is_none_or(|bytes| bytes.len() <= TALLY_LIMIT)
         };
-        let may_tally = flags.contains(Effect::ATOMICS) && bindings.iter().all(is_small);
+        let may_tally = !self.options.in_order
+            && flags.contains(Effect::ATOMICS)
+            && bindings.iter().all(is_small);
         self.code(function, mode, if may_tally { Atomics::Tallied } else { Atomics::Shared })
     }
 
@@ -234,7 +241,8 @@ impl Executor for Jit {
     ) -> Result<Outcome, RunError> {
         let function = job.validate(self.module()?, bindings)?;
         let compiled = self.code_for(function, &job, bindings)?;
-        // SAFETY: the job was just validated, and the code is its own.
-        unsafe { drive::run(&compiled, function, job, bindings, options) }
+        let threads = if self.options.in_order { 1 } else { threads() };
+        // SAFETY: the job was just validated, and the code is its own. Code that runs in order gets one thread.
+        unsafe { drive::run(&compiled, function, job, bindings, options, threads) }
     }
 }

@@ -21,11 +21,19 @@ pub struct JitOptions {
     pub out_of_range: OutOfRange,
     /// The width of a batch, if it is not to be chosen for each job.
     pub lanes: Option<Lanes>,
+    /// Whether the iterations of a loop run one after another on the caller's thread, so that they may depend on
+    /// each other and their atomics need no lock.
+    pub in_order: bool,
 }
 
 impl Default for JitOptions {
     fn default() -> Self {
-        Self { core_type_inference: true, out_of_range: OutOfRange::Trap, lanes: None }
+        Self {
+            core_type_inference: true,
+            out_of_range: OutOfRange::Trap,
+            lanes: None,
+            in_order: false,
+        }
     }
 }
 

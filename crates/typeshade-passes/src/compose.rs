@@ -68,10 +68,16 @@ impl Composer {
 
     /// The function, with the statements written as its body.
     pub fn finish(self) -> Function {
+        let mut function = self.finish_keeping_all();
+        edit::blank_unreached(&mut function);
+        function
+    }
+
+    /// The same, with the expressions that no statement of its own reaches.
+    pub fn finish_keeping_all(self) -> Function {
         let mut function = self.function.into_inner();
         function.body = self.open.into_inner().pop().unwrap_or_default();
         function.refresh_effects();
-        edit::blank_unreached(&mut function);
         function
     }
 
@@ -285,6 +291,22 @@ impl<'a> Term<'a> {
         self.composer.edit(|function| function.as_literal(self.id))
     }
 
+    pub fn as_local(self) -> Option<LocalId> {
+        self.composer.edit(|function| match function[self.id].kind {
+            ExprKind::Local(local) => Some(local),
+            _ => None,
+        })
+    }
+
+    /// Puts a copy in the place of an expression, at the same place in the source.
+    pub fn replace(self, id: ExprId) {
+        let copy = self.copy();
+        self.composer.edit(|function| {
+            function[copy].origin = function[id].origin;
+            edit::replace(function, id, copy);
+        });
+    }
+
     /// Lets the local that this is be written.
     pub fn make_mutable(self) {
         self.composer.edit(|function| {
@@ -354,6 +376,18 @@ impl<'a> Term<'a> {
         self.composer.builtin(builtin, self.ty(), [self].into_iter().chain(rest))
     }
 
+    pub fn combined(self, combine: Combine, other: Term<'a>) -> Term<'a> {
+        match combine {
+            Combine::Add => self + other,
+            Combine::Multiply => self * other,
+            Combine::And => self.binary(BinaryOp::And, other),
+            Combine::Or => self.binary(BinaryOp::Or, other),
+            Combine::Xor => self.binary(BinaryOp::Xor, other),
+            Combine::Min => self.apply(Builtin::Min, [other]),
+            Combine::Max => self.apply(Builtin::Max, [other]),
+        }
+    }
+
     /// The length of the unsized array that this place is.
     pub fn length(self) -> Term<'a> {
         self.composer.builtin(Builtin::ArrayLength, Type::U32, [self])
@@ -404,6 +438,14 @@ operators! {
     Rem rem Remainder,
     BitAnd bitand LogicalAnd,
     BitOr bitor LogicalOr,
+}
+
+impl<'a> ops::Neg for Term<'a> {
+    type Output = Term<'a>;
+
+    fn neg(self) -> Term<'a> {
+        self.composer.node(ExprKind::Unary(UnaryOp::Negate, self.id), self.ty())
+    }
 }
 
 impl<'a> ops::Not for Term<'a> {

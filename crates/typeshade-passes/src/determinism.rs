@@ -69,7 +69,7 @@ impl Desugared {
             let mut found = surveys[position].found.clone();
             sharing.judge(function.id(), &surveys[position].accesses, &mut found);
             found.0.sort_by_cached_key(|it| sources.span(it.site.0).map(|(_, span)| span.start));
-            if function.is_kernel() {
+            if function.is_kernel() && self.is_exported(position) {
                 add_reductions(&self.verdicts(position, stages).ordered_reductions, &mut found);
             }
             for Occurrence { site: (origin, op, scalar), kind, accuracy } in found.0 {

@@ -28,12 +28,17 @@ pub(crate) fn run(function: &Function) -> Function {
 
 /// Runs the pass on a function that the caller owns.
 pub(crate) fn sequence(mut function: Function) -> Function {
-    let mut body = std::mem::take(&mut function.body);
-    let mut writes = ArenaMap::default();
-    survey_block(&function, &body, &mut writes);
-    Sequencer { function: &mut function, writes, descends: true }.block(&mut body);
-    function.body = body;
+    let body = std::mem::take(&mut function.body);
+    function.body = sequence_block(&mut function, body);
     function
+}
+
+/// Runs the pass on some statements of a function.
+pub(crate) fn sequence_block(function: &mut Function, mut block: Block) -> Block {
+    let mut writes = ArenaMap::default();
+    survey_block(function, &block, &mut writes);
+    Sequencer { function, writes, descends: true }.block(&mut block);
+    block
 }
 
 /// The statements that one statement becomes, with the blocks inside them left as they are.

@@ -61,6 +61,36 @@ declare function sum<T>(values: T[]): T;
 declare function none<T>(values: T[], test: (value: T) => bool): bool;
 declare function zip<A, B, R>(a: A[], b: B[], combine: (a: A, b: B) => R): R[];
 
+declare module "typeshade/algorithms" {
+  export function copy<T>(out: T[], from: T[]): void;
+  export function fill<T>(out: T[], value: T): void;
+  export function sequence<T>(out: T[], start: T, step: T): void;
+  export function scale<T>(out: T[], a: T[], factor: T): void;
+  export function add<T>(out: T[], a: T[], b: T[]): void;
+  export function sub<T>(out: T[], a: T[], b: T[]): void;
+  export function mul<T>(out: T[], a: T[], b: T[]): void;
+  export function div<T>(out: T[], a: T[], b: T[]): void;
+  export function absMap<T>(out: T[], a: T[]): void;
+  export function sqrtMap<T>(out: T[], a: T[]): void;
+  export function expMap<T>(out: T[], a: T[]): void;
+  export function logMap<T>(out: T[], a: T[]): void;
+  export function sinMap<T>(out: T[], a: T[]): void;
+  export function cosMap<T>(out: T[], a: T[]): void;
+  export function tanhMap<T>(out: T[], a: T[]): void;
+  export function floorMap<T>(out: T[], a: T[]): void;
+  export function negMap<T>(out: T[], a: T[]): void;
+  export function sum<T>(a: T[]): T;
+  export function maxAll<T>(a: T[]): T;
+  export function minAll<T>(a: T[]): T;
+  export function sumAxis<T>(out: T[], a: T[], length: i32, inner?: i32): void;
+  export function maxAxis<T>(out: T[], a: T[], length: i32, inner?: i32): void;
+  export function minAxis<T>(out: T[], a: T[], length: i32, inner?: i32): void;
+  export function inclusiveScan<T>(out: T[], a: T[]): T;
+  export function exclusiveScan<T>(out: T[], a: T[]): T;
+  export function compact<T, F>(out: T[], a: T[], flags: F[]): u32;
+  export function histogram<T, K>(bins: T[], keys: K[]): void;
+}
+
 declare module "typeshade/random" {
   export function xorshift32(state: u32): u32;
   export function hash32(x: u32): u32;

@@ -19,25 +19,13 @@ fn sort_short_f32_main_compare(list: ptr<function, array<f32, 6>>) {
   sort_part_f32_main_compare(list, 0, 6);
 }
 
-fn reverse_part_f32(list: ptr<function, array<f32, 6>>, start: i32, end: i32) {
-  {
-    var low = start;
-    var high = end - 1;
-    loop {
-      if !(low < high) { break; }
-      let kept = (*list)[low];
-      (*list)[low] = (*list)[high];
-      (*list)[high] = kept;
-      continuing {
-        low++;
-        high--;
-      }
-    }
-  }
-}
-
 fn reverse_f32(list: ptr<function, array<f32, 6>>) {
-  reverse_part_f32(list, 0, 6);
+  let last = 5;
+  for (var low = 0; low < (last + 1) / 2; low++) {
+    let kept = (*list)[low];
+    (*list)[low] = (*list)[last - low];
+    (*list)[last - low] = kept;
+  }
 }
 
 fn main(bonus: f32) -> array<f32, 3> {

@@ -1,5 +1,6 @@
 //! Benchmarks. Each measures us and a peer in turns, within one run, and reports the ratio.
 
+mod algorithms;
 mod call;
 mod compile;
 mod console;
@@ -30,6 +31,8 @@ pub enum Bench {
     Console(console::Args),
     /// Kernel functions on the GPU, beside hand-written WGSL.
     Gpu(gpu::Args),
+    /// Stencils, scans, sorts and scatters, beside PyTorch and CUDA.
+    Algorithms(algorithms::Args),
     /// Builtins that keep their bounds on the GPU, beside the driver's own.
     Builtins,
     /// A warm typed call of a tiny function, beside a native call.
@@ -45,6 +48,7 @@ impl Bench {
             Bench::Glsl => glsl::run(),
             Bench::Cpu(args) => cpu::run(args),
             Bench::Gpu(args) => gpu::run(args),
+            Bench::Algorithms(args) => algorithms::run(args),
             Bench::Builtins => gpu::builtins::run(),
             Bench::Call(args) => call::run(args),
             Bench::Console(args) => console::run(args),

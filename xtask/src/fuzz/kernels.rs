@@ -19,6 +19,11 @@ function newest(v: i32[]): i32 { return size(v) > 0 ? pick(v, size(v) - 1) : -1;
 function totalOf(v: i32[]): i32 { let s: i32 = 0; for (const x of v) s = (s + x) % 1009; return s; }
 function raise(v: i32[], k: i32): void { if (k < size(v)) v[k] += 1; }
 function show(v: i32[]): void { if (size(v) < 9) console.log(\"list\", v); }
+function deposit(v: f32[], k: i32, w: i32): void { v[k & 7] += f32(w); }
+function cellAt(y: i32, x: i32, w: i32): i32 { return y * w + x; }
+function shiftAll(to: i32[], from: i32[], k: i32): void { for (let i: i32 = 0; i < size(to); i++) to[i] = (to[i] + from[i] + k) % 1009; }
+function firstAbove(v: i32[], k: i32): i32 { for (let i: i32 = 0; i < size(v); i++) if (v[i] > k) return i; return -1; }
+function addUp(v: i32[]): i32 { let s: i32 = 0; for (const x of v) s += x % 64; return s; }
 function noisy(x: i32): bool { console.log(\"tested\", x); return x > -45; }
 function countdown(x: i32): i32 { let n: i32 = x; let k: i32 = 0; while (n !== 0) { if (n > 0) n--; k = (k + 1) % 1009; } return k; }";
 
@@ -31,10 +36,18 @@ let carried: i32 = 0;
 let all = a > -40;
 let any = b > 40;
 let found: i32 = -2;
+let run: i32 = b;
+let last: i32 = 0;
+let least: i32 = 40;
+let leastAt: i32 = -1;
+const tally = { sum: 0.5, top: a };
+const weights: array<f32, 4> = [0, 1, 2, 3];
+const mass = new Array<f32>(few.length).fill(0);
 const small: array<i32, 4> = [1, 2, 3, b];
 const grid: array<array<i32, 2>, 3> = [[1, 2], [3, a], [5, 6]];";
 
-const SUMMARY: &str = "console.log(\"end\", total, most, carried, all, any, found, small);";
+const SUMMARY: &str = "console.log(\"end\", total, most, carried, all, any, found, small);
+console.log(\"parts\", run, last, least, leastAt, tally.sum, tally.top, weights, mass[0], mass[3], mass[7]);";
 
 /// Each opens a loop in which `i` is an `i32` index of `xs`, and closes it.
 const HEADERS: &[[&str; 2]] = &[
@@ -42,6 +55,7 @@ const HEADERS: &[[&str; 2]] = &[
     ["for (let i: i32 = 0; i < i32(xs.length); i++) {", "}"],
     ["for (let i = i32(xs.length) - 1; i >= 0; i -= 2) {", "}"],
     ["for (let u: u32 = 1; u < xs.length; u++) {\nconst i = i32(u);", "}"],
+    ["for (let u: u32 = 0; u <= xs.length - 7; u++) {\nconst i = i32(u);", "}"],
     ["xs.forEach((x, i) => {", "});"],
 ];
 
@@ -94,11 +108,74 @@ const SHORT_CIRCUITS: &[&str] = &[
     "if (?) all = false;",
 ];
 
+/// Forms that are rewritten, or rehearsed, before their iterations are independent.
+const STAGED: &[&str] = &[
+    "run += xs[i] % 8;\nout[i] = run;",
+    "out[i] = run + @ % 8;\nif (?) run -= i & 3;",
+    "run = max(run, @ % 1009);\nif (xs[i] > 0) out[i] = run;",
+    "run ^= xs[i];\nmost = max(most, run);",
+    "const c#: i32 = out[i] % 8;\nout[i] = run;\nrun += c#;",
+    "if (xs[i] > 0) out[last++ % 5] = i;",
+    "last = @ % 1009;\nout[i] = last + 1;",
+    "if (?) last = i;",
+    "if (xs[i] < least) { least = xs[i]; leastAt = i; }",
+    "const d#: i32 = @ % 16;\nif (? && d# <= least) { least = d#; leastAt = i; last = xs[i]; }",
+    "if (xs[i] < least && few[i] > -30) { least = xs[i]; leastAt = i; }",
+    "if (xs[i] < least) { least = xs[i]; last = few[i]; }",
+    "if (xs[i] < least) { least = xs[i]; small[i & 3] = i; }",
+    "if (xs[i] > xs[last & 3]) last = i;",
+    "out[@ & 3] = @;",
+    "cells[xs[i] & 3].most = i;",
+    "if (?) small[@ & 3] = i;",
+    "for (let j#: i32 = 0; j# < (xs[i] & 3); j#++) bins[(xs[i] + j#) & 3] = j# + i;",
+    "mass[@ & 7] += f32(@ % 16);",
+    "deposit(mass, xs[i], @ % 16);",
+    "mass[xs[i] & 7] = max(mass[xs[i] & 7], f32(@ % 16));",
+    "weights[@ & 3] -= f32(xs[i]);",
+    "weights[1] += f32(xs[i]);\ntally.sum += 1;\ntally.top = max(tally.top, @);",
+    "out[i] = bins[xs[i] & 3]++;",
+    "const k#: i32 = @ & 3;\nif (?) out[(--bins[k#] & 1023) % 5] = i;",
+    "if (xs[i] > 40 && ?) break;",
+    "if (xs[i] < -44) { found = i; break; }",
+];
+
+/// Loops in loops, in branches and in callees, and the methods that reorder.
+const COMPOSED: &[&str] = &[
+    "for (let t#: i32 = 0; t# < (a & 3); t#++) shiftAll(out, xs, t#);",
+    "if (?) shiftAll(out, xs, @); else carried = addUp(out);",
+    "while (last < 3 && addUp(out) > -99) { shiftAll(out, xs, last); last++; }",
+    "found = firstAbove(xs, @ % 60);",
+    "for (let y#: i32 = 0; y# < 2; y#++) for (let x#: i32 = 0; x# < (a & 3); x#++) out[cellAt(y#, x#, b & 3)] += x# + 1;",
+    "for (let y#: i32 = 1; y# < size(out) >> 2; y#++) for (let x#: i32 = 0; x# < (b & 3) + 1; x#++) out[y# * 4 + x#] = (out[y# * 4 + x# - 4] + x#) % 1009;",
+    "for (let c#: i32 = 0; c# < 2; c#++) for (let j#: i32 = 1 + c#; j# < size(out) - 1; j# += 2) out[j#] = (out[j# - 1] + out[j# + 1]) % 1009;",
+    "for (let j#: i32 = 1; j# < size(out) - 1; j#++) if (j# % 2 === (a & 1)) out[j#] = out[j# - 1] - out[j# + (b & 1) + 1 - (b & 1)];",
+    "for (let y#: i32 = 1; y# < Math.trunc(size(out) / 5) - 1; y#++) for (let x#: i32 = 1; x# < 4; x#++) if ((x# + y#) % 2 === 0) out[y# * 5 + x#] = out[y# * 5 + x# - 5] - out[y# * 5 + x# + 1];",
+    "for (let j#: i32 = 1; j# < size(out); j#++) out[j#] = out[j# - 1] + xs[j#];",
+    "for (let j#: i32 = size(out) - 2; j# >= 0; j#--) out[j#] = min(out[j#], out[j# + 1]);",
+    "for (let j#: i32 = 0; j# < (a & 7); j#++) { const kept# = out[j#]; out[j#] = out[size(out) - 1 - j#]; out[size(out) - 1 - j#] = kept#; }",
+    "out.sort((p#, q#) => (q# & 7) - (p# & 7));",
+    "out.sort((p#, q#) => (p# & 3) - (q# & 3) || (q# & 12) - (p# & 12));",
+    "cells.sort((p#, q#) => (p#.most < q#.most ¿ -1 : 0));",
+    "made.sort((p#, q#) => few[p# & 7] - few[q# & 7]);",
+    "out.reverse();",
+    "for (let j#: i32 = 0; j# < size(few); j#++) carried = (carried * 3 + xs.indexOf(xs[j# & 3]) + xs.lastIndexOf(j#)) % 1009;",
+    "for (let j#: i32 = 0; j# < min(tally.top, size(xs)); j#++) tally.top = max(tally.top, xs[j#]);",
+    "for (let j#: i32 = 0; j# < min(least, size(xs)); j#++) if (xs[j#] + 9 < least) { least = xs[j#] + 9; leastAt = j#; }",
+    "for (let x#: i32 = 0; x# < (a & 3) + 1; x#++) for (let y#: i32 = 1; y# < size(out) >> 2; y#++) out[y# * (b & 3) + x#] = (out[(y# - 1) * (b & 3) + x#] + y#) % 1009;",
+    "for (let y#: i32 = 0; y# < (size(out) >> 2) - 2; y# += 2) for (let x#: i32 = 0; x# < 4; x#++) if ((x# + y#) % 2 === 0) out[y# * 4 + x#] = out[(y# + 1) * 4 + x# + 2] + 1;",
+];
+
+/// Each opens control flow on the host.
+const AROUND: &[&str] = &[
+    "for (let t#: i32 = 0; t# < (a & 3); t#++) {",
+    "for (let t#: i32 = 0; t# < 3; t#++) {\nif (t# === (a & 3)) continue;\nif (t# === (b & 3)) break;",
+    "if (?) {",
+];
+
 /// Forms that make the proof refuse their loop.
 const DEPENDENT: &[&str] = &[
     "carried = (carried * 3 + @) % 1009;",
-    "out[@ & 3] = @;",
-    "if (xs[i] > 45) break;",
+    "out[@ & 3] = out[i] % 9 + 1;",
     "carried = (carried + size(kept) + newest(kept)) % 1009;",
 ];
 
@@ -189,7 +266,15 @@ impl Generator {
         for _ in 0..self.random.u32(1..4) {
             match self.random.u8(..100) {
                 0 => self.one_of(SPINNING, &between),
-                1..40 => self.one_of(BETWEEN, &between),
+                1..25 => self.one_of(BETWEEN, &between),
+                25..40 => self.one_of(COMPOSED, &between),
+                40..55 => {
+                    self.one_of(AROUND, &between);
+                    self.kernel_loop(&globals);
+                    let after = if self.random.bool() { BETWEEN } else { COMPOSED };
+                    self.one_of(after, &between);
+                    self.line("}");
+                }
                 _ => self.kernel_loop(&globals),
             }
             if self.random.u8(..3) == 0 {
@@ -213,16 +298,17 @@ impl Generator {
             if self.random.u8(..3) == 0 {
                 self.statements(&mut scope, 1, 1);
             }
-            let forms = match self.random.u8(..20) {
+            let forms = match self.random.u8(..30) {
                 0..4 => STORES,
                 4..7 => REDUCTIONS,
                 7..11 => SCATTERS,
                 11..15 => SHORT_CIRCUITS,
                 15..18 => PUSHES,
                 18 => LIST_READS,
-                _ => DEPENDENT,
+                19 => DEPENDENT,
+                _ => STAGED,
             };
-            let jumps = |form: &&str| form.ends_with("continue;") || form.ends_with("break;");
+            let jumps = |form: &&str| form.ends_with("continue;") || form.contains("break;");
             let forms: Vec<_> =
                 forms.iter().copied().filter(|form| !(is_callback && jumps(form))).collect();
             self.one_of(&forms, &scope);

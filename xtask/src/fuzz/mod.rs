@@ -176,7 +176,7 @@ pub fn run(args: Args) -> Result<()> {
             Ok(Checked::LeftOut) => left_out += 1,
             Err(error) if args.survey => {
                 failures += 1;
-                println!("seed {seed}: {error}");
+                println!("seed {seed}: {:.400}", format!("{error:#}"));
             }
             Err(error) => {
                 failures += 1;

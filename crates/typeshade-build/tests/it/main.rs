@@ -27,7 +27,7 @@ fn cargo_hears_of_every_file_read_and_every_warning() {
     let files = [
         (
             "main.shade.ts",
-            "import { half } from \"maths\";\nexport function f(a: array<f32>): void { while (a[0] > 1.) a[0] = half(a[0]); }",
+            "import { half } from \"maths\";\nexport function f(a: array<f32>): void { for (let i = 1; i < a.length; i++) a[i] = half(a[i - 1]); }",
         ),
         (
             "node_modules/maths/package.json",

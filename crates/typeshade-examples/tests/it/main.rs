@@ -1,5 +1,6 @@
 //! Generated bindings compile, and pass each kind of value with its layout.
 
+mod algorithms;
 mod awkward {
     typeshade::include_shader!("awkward");
 }

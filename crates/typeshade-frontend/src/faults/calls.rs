@@ -33,7 +33,7 @@ faults! {
         EntryCalled { name: Name } => Unsupported,
             "`{name}` is an entry, which only the host can start", "move the shared code into a plain function";
         KernelCalled { name: Name } => Unsupported,
-            "`{name}` is a kernel function, which only the host can call",
+            "`{name}` is a kernel function or calls one, so only the host or another kernel function can call it",
             "move the shared code into a function that is not exported";
         ArgumentCount { given: usize, required: usize, names: Vec<Name> } => Arity,
             "the call has {given} arguments, but the function takes {}"

@@ -25,7 +25,9 @@ faults! {
             "a struct cannot have a computed name, or a call or index signature",
             "write it as `name: type`";
         UnsizedNotLast { name: Name } => Layout,
-            "`{name}` has no fixed size but is not the last field", "move it to the end, or give it a length";
+            "in a buffer, `{name}` has no fixed size but is not the last field", "move it to the end, or give it a length";
+        WholeBundle { ty: Type } => Unsupported,
+            "`{ty}` holds arrays without a size, so it can only be passed on as a whole", "name its fields";
         TwoFields { name: Name } => StructShape, "the struct has two fields called `{name}`", "rename one";
         RetypedField { name: Name, inherited: Type } => StructShape,
             "`{name}` is inherited as `{inherited}` and cannot change its type", "keep the type, or use another name";
@@ -79,7 +81,7 @@ faults! {
         NewType => ClassMember, "{NEEDS_CLASS} only a type", "write an object literal";
         NewOther => ClassMember, "{NEEDS_CLASS} not a class", "name a class";
         HiddenConstructor => ClassMember, "the constructor is not public", "use one of the class's static methods";
-        OnlyInBuffer { ty: Type } => ClassMember, "a `{ty}` can only live in a buffer", "declare a binding of this type";
+        OnlyInBuffer { ty: Type } => ClassMember, "a `{ty}` can only live in a buffer", "declare a binding of this type, or take one as a parameter of a kernel function";
         MissingSuperCall => ClassMember, "the constructor of an heir does not call `super`", "start it with `super(...)`";
         StraySuperCall => ClassMember,
             "`super(...)` has nothing to run here", "call it once, in the constructor of a class that extends another";

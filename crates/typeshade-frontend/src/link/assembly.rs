@@ -7,7 +7,7 @@ use super::knowledge::Knowledge;
 use super::reporting::{forgive_undeclared, worded};
 use super::roots::file_roots;
 use super::walk::Walk;
-use super::{bindings, locations, stages};
+use super::{bindings, bundles, locations, stages};
 use crate::Db;
 use crate::check::{check_file, unknown_names};
 use crate::faults::{DeclarationFault, Found};
@@ -111,6 +111,7 @@ pub fn link(
         module.exports = roots.exports.iter().cloned().collect();
         module.derivative_uniformity = roots.derivative_uniformity.clone();
         bindings::declare(db, roots.globals.iter().chain(&walk.globals), &mut module, &mut faults);
+        bundles::unbundle(&mut module, &mut faults);
         locations::assign(&mut module, &mut faults);
         stages::check(&module, &mut faults);
     }

@@ -2,6 +2,7 @@
 
 mod assembly;
 mod bindings;
+mod bundles;
 mod knowledge;
 mod locations;
 mod reporting;

@@ -6,7 +6,10 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use typeshade_diagnostics::Origin;
-use typeshade_ir::{FuncId, Function, Global, Name, OrderedMap};
+use typeshade_ir::{
+    Contents, FuncId, Function, Global, Local, LocalId, Name, OrderedMap, Role, StmtKind,
+    walk_statements,
+};
 
 use super::roots::Roots;
 use crate::Db;
@@ -27,7 +30,7 @@ pub enum Progress {
     /// The walk is still inside it.
     Open,
     Done,
-    /// Done, and only the host can call it.
+    /// Done, and only the host or a kernel function can call it.
     Kernel,
 }
 
@@ -42,6 +45,7 @@ pub struct Walk<'db> {
     pub findings: Vec<Found>,
     pub has_unsound_unit: bool,
     pub units: FxHashMap<Unit<'db>, Progress>,
+    exports: FxHashSet<FuncId>,
     /// The instances whose findings have been taken.
     reported: FxHashSet<Instance<'db>>,
     /// Units to check once everything that is emitted has been walked.
@@ -56,6 +60,7 @@ struct Visit<'db> {
     function: Option<&'db Arc<Function>>,
     calls: Cow<'db, [CallSite<'db>]>,
     calls_done: usize,
+    calls_kernel: bool,
 }
 
 fn source_name<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Name {
@@ -72,10 +77,30 @@ fn source_name<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Name {
     }
 }
 
+/// Whether a function is a kernel function, or makes an array as one does.
+fn needs_host(function: &Function) -> bool {
+    let is_made = |(local, made): (LocalId, &Local)| {
+        made.ty.contents().contains(Contents::UNSIZED) && !function.params.contains(&local)
+    };
+    let mut pushes = false;
+    if function.signature.params.iter().any(|param| !param.ty.is_value()) {
+        walk_statements(&function.body, &mut |stmt| {
+            pushes |= matches!(stmt.kind, StmtKind::Push(..))
+        });
+    }
+    function.is_kernel() || pushes || function.locals.iter().any(is_made)
+}
+
 impl<'db> Walk<'db> {
+    /// Whether a host runs a function as it is, with no kernel function above it.
+    fn is_shader_root(&self, function: &Function) -> bool {
+        function.entry().is_some() || !function.is_kernel() && self.exports.contains(&function.id())
+    }
+
     pub fn from_roots(db: &'db dyn Db, roots: &'db Roots<'db>) -> Self {
         let mut walk = Walk {
             unemitted: roots.checked.iter().copied().map(Unit::Plain).collect(),
+            exports: roots.exports.iter().map(|(_, id)| *id).collect(),
             ..Walk::default()
         };
         walk.units.reserve(roots.emitted.len());
@@ -110,7 +135,7 @@ impl<'db> Walk<'db> {
             let fresh = lower_uncached(db, unit);
             self.has_unsound_unit = true;
             let calls = self.take_news(db, &fresh).into_owned().into();
-            return Visit { unit, function: None, calls, calls_done: 0 };
+            return Visit { unit, function: None, calls, calls_done: 0, calls_kernel: false };
         }
         if lowered.notes.is_some() {
             let flow = check_flow(db, unit);
@@ -123,6 +148,7 @@ impl<'db> Walk<'db> {
             function: lowered.function.as_ref(),
             calls: self.take_news(db, lowered),
             calls_done: 0,
+            calls_kernel: false,
         }
     }
 
@@ -174,11 +200,19 @@ impl<'db> Walk<'db> {
         self.reach(db, root, path);
         while let Some(visit) = path.last_mut() {
             let Some(&call) = visit.calls.get(visit.calls_done) else {
-                let is_kernel = visit.function.is_some_and(|function| function.is_kernel());
+                let needs_host = visit.calls_kernel
+                    || visit.function.is_some_and(|function| needs_host(function));
                 self.units
-                    .insert(visit.unit, if is_kernel { Progress::Kernel } else { Progress::Done });
+                    .insert(visit.unit, if needs_host { Progress::Kernel } else { Progress::Done });
+                let with_role = |function: &Arc<Function>| match function.role {
+                    Role::Plain if needs_host => Arc::new(Function {
+                        role: Role::Kernel { workgroup_size: None },
+                        ..Function::clone(function)
+                    }),
+                    _ => function.clone(),
+                };
                 self.functions
-                    .extend(visit.function.map(|function| (function.id(), function.clone())));
+                    .extend(visit.function.map(|function| (function.id(), with_role(function))));
                 path.pop();
                 continue;
             };
@@ -188,6 +222,13 @@ impl<'db> Walk<'db> {
                 None => continue,
                 Some(Progress::Done) => {}
                 Some(Progress::Open) => self.report_cycle(db, path, call),
+                Some(Progress::Kernel)
+                    if !path[caller]
+                        .function
+                        .is_some_and(|function| self.is_shader_root(function)) =>
+                {
+                    path[caller].calls_kernel = true;
+                }
                 Some(Progress::Kernel) => {
                     self.findings.push(Found::new(
                         call.origin,

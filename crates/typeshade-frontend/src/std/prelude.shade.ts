@@ -127,7 +127,7 @@ function is_safe_integer<T>(x: T): bool {
 }
 
 // `a - b` of two integers, rounded instead of wrapped.
-function unwrapped_difference<T>(a: T, b: T): f32 {
+function prelude_difference<T>(a: T, b: T): f32 {
   return a < b ? -f32(u32(b - a)) : f32(u32(a - b));
 }
 
@@ -145,7 +145,12 @@ function reverse_part<T>(list: T[], start: i32, end: i32): void {
 }
 
 function reverse<T>(list: T[]): void {
-  reverse_part(list, 0, list.length);
+  const last = i32(list.length) - 1;
+  for (let low: i32 = 0; low < (last + 1) / 2; low++) {
+    const kept = list[low];
+    list[low] = list[last - low];
+    list[last - low] = kept;
+  }
 }
 
 function move_first_to_end<T>(list: T[]): void {
@@ -205,4 +210,100 @@ function sort_long<T>(list: T[], compare: (a: T, b: T) => number): void {
       }
     }
   }
+}
+
+// The elements that one iteration of a parallel sort puts in place.
+const CHUNK: i32 = 8;
+
+// Merges neighbouring runs of a width. Each chunk of the result first finds how far into its left
+// run it starts. If those places are out of order, so is the comparator, and `faults` says so.
+function merge_runs<T>(from: T[], to: T[], starts: array<i32>, faults: array<u32>, width: i32, compare: (a: T, b: T) => number): void {
+  const length: i32 = from.length;
+  const chunks: i32 = starts.length;
+  for (let chunk: i32 = 0; chunk < chunks; chunk++) {
+    const first = chunk * CHUNK;
+    const start = first & -(2 * width);
+    const middle = min(start + width, length);
+    let low = max(start, middle + first - min(middle + width, length));
+    for (let high = min(middle, first); low < high; ) {
+      const probe = low + ((high - low) >> 1);
+      if (compare(from[middle + first - probe - 1], from[probe]) < 0) high = probe;
+      else low = probe + 1;
+    }
+    starts[chunk] = low;
+  }
+  for (let chunk: i32 = 0; chunk < chunks; chunk++) {
+    const first = chunk * CHUNK;
+    const middle = min((first & -(2 * width)) + width, length);
+    const end = min(middle + width, length);
+    const next = min(first + CHUNK, end);
+    const leftEnd = next < end ? starts[chunk + 1] : middle;
+    const rightEnd = middle + next - leftEnd;
+    let left = starts[chunk];
+    let right = middle + first - left;
+    if (leftEnd < left || rightEnd < right) {
+      faults[0] |= 1;
+      continue;
+    }
+    let lefts = from[min(left, length - 1)];
+    let rights = from[min(right, length - 1)];
+    for (let at: i32 = 0; at < CHUNK; at++) {
+      if (first + at >= length) break;
+      const takesRight = left === leftEnd || (right < rightEnd && compare(rights, lefts) < 0);
+      to[chunk * CHUNK + at] = takesRight ? rights : lefts;
+      left += i32(!takesRight);
+      right += i32(takesRight);
+      const fresh = from[min(takesRight ? right : left, length - 1)];
+      lefts = takesRight ? lefts : fresh;
+      rights = takesRight ? fresh : rights;
+    }
+  }
+}
+
+// A stable merge sort whose loops run in parallel (Rule 8.22).
+function prelude_sort_unsized<T>(list: T[], compare: (a: T, b: T) => number): void {
+  const length: i32 = list.length;
+  const sorted = new Array<T>(length);
+  const other = new Array<T>(length);
+  const starts = new Array<i32>((length + CHUNK - 1) / CHUNK);
+  const faults = new Array<u32>(min(length, 1));
+  for (let chunk: i32 = 0; chunk < starts.length; chunk++) {
+    const count = min(length - chunk * CHUNK, CHUNK);
+    const own = array<T, CHUNK>();
+    for (let at: i32 = 0; at < CHUNK; at++) own[at] = list[min(chunk * CHUNK + at, length - 1)];
+    for (let round: i32 = 1; round < CHUNK; round++) {
+      for (let at: i32 = round; at > 0; at--) {
+        const earlier = own[at - 1];
+        const later = own[at];
+        const swaps = round < count && compare(later, earlier) < 0;
+        own[at - 1] = swaps ? later : earlier;
+        own[at] = swaps ? earlier : later;
+      }
+    }
+    for (let at: i32 = 0; at < CHUNK; at++) if (at < count) sorted[chunk * CHUNK + at] = own[at];
+  }
+  for (let width = CHUNK; width < length; width *= 4) {
+    merge_runs(sorted, other, starts, faults, width, compare);
+    merge_runs(other, sorted, starts, faults, 2 * width, compare);
+  }
+  if (faults.some((fault) => fault !== 0)) sort_long(list, compare);
+  else for (let at: i32 = 0; at < length; at++) list[at] = sorted[at];
+}
+
+// `sort()` of a typed array, where -0 comes before 0, and NaN last.
+function sort_integers<T>(list: T[]): void {
+  list.sort((a, b) => (a < b ? -1 : 0));
+}
+
+function float_rank(x: f32): u32 {
+  const bits = bitcast<u32>(x);
+  return is_nan(x) ? 0xffffffff : bits >= 0x80000000 ? ~bits : bits | 0x80000000;
+}
+
+function sort_floats(list: f32[]): void {
+  list.sort((a, b) => (float_rank(a) < float_rank(b) ? -1 : 0));
+}
+
+function sort_numbers<T>(list: T[]): void {
+  list.sort((a, b) => (a < b || (!(a > b) && float_rank(f32(a)) < float_rank(f32(b))) ? -1 : 0));
 }

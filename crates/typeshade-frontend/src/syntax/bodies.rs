@@ -152,6 +152,8 @@ impl<'a> Builder<'a> {
             shrinks: false,
             may_be_absent: false,
             function: None,
+            array_name: None,
+            first: None,
             node,
         })
     }

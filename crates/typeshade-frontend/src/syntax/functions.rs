@@ -100,6 +100,11 @@ impl<'a> Builder<'a> {
                 result: this.annotation(text.result),
                 types_this: text.types_this,
             };
+            for param in &signature.params {
+                if let (Some(local), Some(ty)) = (param.local, &param.ty) {
+                    this.body.locals[local].array_name = ty.array_name();
+                }
+            }
             if let Some(rest) = &text.params.rest {
                 let local = this.bound_param(&rest.rest.argument, &mut unpacking);
                 let ty = this.annotation(rest.type_annotation.as_deref());

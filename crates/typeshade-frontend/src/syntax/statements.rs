@@ -172,6 +172,10 @@ impl<'a> Builder<'a> {
             }
             let ty = self.annotation(declarator.type_annotation.as_deref()).map(Box::new);
             let value = declarator.init.as_ref().map(|value| self.expr(value)).or(missing);
+            if let Pattern::Declare(local) = pattern {
+                self.body.locals[local].array_name = ty.as_ref().and_then(|ty| ty.array_name());
+                self.body.locals[local].first = value;
+            }
             into.push(Stmt {
                 kind: StmtKind::Let(pattern, ty, value),
                 node: self.node(declarator),

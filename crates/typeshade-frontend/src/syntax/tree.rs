@@ -198,7 +198,25 @@ pub struct Local {
     pub may_be_absent: bool,
     /// The local function that it names (Rule 8.17).
     pub function: Option<ClosureId>,
+    /// Its written type, if that may be a typed array, and its first value.
+    pub array_name: Option<Name>,
+    pub first: Option<ExprId>,
     pub node: Node,
+}
+
+impl TypeRef {
+    /// The name that it consists of, if a typed array could have that.
+    pub fn array_name(&self) -> Option<Name> {
+        self.bare_name().filter(|name| name.ends_with("Array")).cloned()
+    }
+
+    /// The name that it consists of.
+    pub fn bare_name(&self) -> Option<&Name> {
+        match &self.kind {
+            TypeKind::Named(path, name, args) if path.is_empty() && args.is_empty() => Some(name),
+            _ => None,
+        }
+    }
 }
 
 /// A local function or an inline callback.

@@ -53,8 +53,6 @@ pub enum Outcome {
     Known(Type, Leaf),
     /// A number whose type each call may choose.
     Number(NumberResult),
-    /// Nothing, since only the host can call it.
-    Kernel,
     /// It has a fault, which it reports itself.
     Failed,
     /// Its result depends on itself.

@@ -41,6 +41,18 @@ pub struct Specialisation {
     pub sized_lists: Vec<(u32, Type)>,
     /// The type of a result that has none written.
     pub result: Option<Type>,
+    pub caller: Caller,
+}
+
+/// Where a function that is given an unsized array is called from (Rule 8.23).
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub enum Caller {
+    #[default]
+    Any,
+    /// Code that runs on the host, so that it can make arrays too.
+    Host,
+    /// Shader code, which passes a binding's struct.
+    Shader,
 }
 
 /// The type of a result that is a `number`, or a number that has none written.

@@ -19,7 +19,7 @@ pub use classes::{Applied, FieldInfo, Level, Lineage, Member, Owner, Shape, Type
 pub use globals::{Defined, Table, declaration_of};
 pub use ids::{Block, ExprId, FunctionId, Operands, Unknown, VariableId};
 pub use inferred::{FailedCall, HiddenUse, Inferred, Learned, Outcome};
-pub use instance::{Budget, Def, Instance, ResultChoice, Specialisation};
+pub use instance::{Budget, Caller, Def, Instance, ResultChoice, Specialisation};
 pub use nodes::*;
 pub use number::{Number, Spelling};
 pub use places::{Root, author_spelling};

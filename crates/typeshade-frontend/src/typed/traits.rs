@@ -47,7 +47,7 @@ bitflags::bitflags! {
 
     /// What a number is used as. These spread from results to operands.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct Uses: u8 {
+    pub struct Uses: u16 {
         /// An index, or a declared integer. A quotient on the way to one truncates.
         const INTEGER = 1;
         /// An operand of a bit operator.
@@ -61,6 +61,8 @@ bitflags::bitflags! {
         /// A float, but by way of a division or a rounding.
         const DIVIDED = 1 << 6;
         const F64 = 1 << 7;
+        /// With `BITS`, more than a store in a typed array does.
+        const HASH = 1 << 8;
 
         const ANY_INTEGER = Self::INTEGER.bits() | Self::BITS.bits() | Self::WHOLE.bits();
     }

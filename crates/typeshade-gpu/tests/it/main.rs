@@ -31,7 +31,10 @@ fn a_scan_of_several_tiles_sums_all_before_each_count_and_spares_a_copy() {
     let counts: Vec<u32> = (0..3000).map(|position| position % 5).collect();
     let buffer = upload(gpu, &counts);
     let copy = buffer.duplicate().unwrap();
-    assert_eq!(buffer.scan(7, &Cancel::default()), Ok(7 + counts.iter().sum::<u32>()));
+    assert_eq!(
+        buffer.scan(Literal::U32(7), Combine::Add, &Cancel::default()),
+        Ok(7 + counts.iter().sum::<u32>())
+    );
     let expected: Vec<u32> =
         (0..counts.len()).map(|end| 7 + counts[..end].iter().sum::<u32>()).collect();
     assert_eq!(download(&buffer, counts.len()), expected);

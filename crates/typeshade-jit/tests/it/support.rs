@@ -130,7 +130,12 @@ impl Case {
     pub fn jit(&self, core_type_inference: bool, lanes: Option<Lanes>) -> Jit {
         Jit::new(
             desugar(&self.module),
-            JitOptions { core_type_inference, out_of_range: self.out_of_range, lanes },
+            JitOptions {
+                core_type_inference,
+                out_of_range: self.out_of_range,
+                lanes,
+                in_order: false,
+            },
         )
     }
 

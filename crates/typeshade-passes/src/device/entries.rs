@@ -56,6 +56,10 @@ pub(super) fn generate(module: &mut Module, request: &Request, faults: &Faults) 
             (generator.rows([*lanes, *unrolled, *rounds], private), None)
         }
         Form::Grid { lanes, unrolled } => (generator.grid(*lanes, *unrolled), None),
+        &Form::Scan(combine) => {
+            let [count, run] = generator.scan(combine);
+            (count, Some((run, request.form.tile()[0])))
+        }
         &Form::Tree { lanes, unrolled, rounds, ref combines } => {
             let (entry, fold, tile) = generator.tree(Split { lanes, unrolled, rounds }, combines);
             (entry, Some((fold, tile)))
@@ -363,11 +367,5 @@ struct Private {
 /// The integer that combining leaves an atomic unchanged by.
 fn neutral<'c>(code: &'c Composer, combine: Combine, atomic: Term<'c>) -> Term<'c> {
     let signed = atomic.ty() == Type::Atomic(Scalar::I32);
-    let bits = match combine {
-        Combine::Min if signed => i32::MAX as u32,
-        Combine::Max if signed => i32::MIN as u32,
-        Combine::Min | Combine::And => u32::MAX,
-        _ => 0,
-    };
-    code.literal(Literal::from_bits(if signed { Scalar::I32 } else { Scalar::U32 }, bits.into()))
+    code.literal(combine.neutral(if signed { Scalar::I32 } else { Scalar::U32 }))
 }

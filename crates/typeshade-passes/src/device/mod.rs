@@ -9,6 +9,7 @@ mod entries;
 mod faults;
 mod interleave;
 mod request;
+mod scan;
 mod shape;
 mod slabs;
 mod tree;
@@ -43,7 +44,7 @@ pub struct Shader {
     pub module: Module,
     /// The entry that does the job.
     pub entry: FuncId,
-    /// For [`Form::Tree`], the entry that folds one more level of partials.
+    /// For [`Form::Tree`], the entry that folds one more level of partials. See also [`Form::Scan`].
     pub fold: Option<FuncId>,
     /// The iterations that one workgroup of `fold` covers.
     pub fold_tile: u32,

@@ -5,6 +5,9 @@ use typeshade_ir::*;
 /// The iterations that one leaf block of a reduction's tree holds (Rule 8.22).
 pub const BLOCK: u32 = REDUCTION_BLOCK as u32;
 
+/// The iterations of one workgroup of [`Form::Scan`].
+pub(super) const SCAN_TILE: u32 = 2048;
+
 /// Everything that decides a shader's text.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Request {
@@ -72,6 +75,9 @@ pub enum Form {
         /// The operator of each reduction.
         combines: Vec<Combine>,
     },
+    /// For the fused iteration of a loop with one running total. The entry stores the total of each
+    /// workgroup as a partial. Once those are scanned, the fold entry runs the iterations.
+    Scan(Combine),
     /// Once for each cell of a perfect nest, with the innermost loop along x.
     Grid {
         /// The invocations in a workgroup, along x and y.
@@ -86,6 +92,7 @@ impl Form {
     pub fn tile(&self) -> [u32; 2] {
         match *self {
             Form::Entry | Form::Call => [1, 1],
+            Form::Scan(_) => [SCAN_TILE, 1],
             Form::Rows { lanes, unrolled, rounds, .. }
             | Form::Tree { lanes, unrolled, rounds, .. } => [lanes * unrolled * rounds, 1],
             Form::Grid { lanes, unrolled } => [0, 1].map(|axis| lanes[axis] * unrolled[axis]),

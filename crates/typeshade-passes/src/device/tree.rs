@@ -102,19 +102,8 @@ fn combine_function(name: &str, sums: &Type, combines: &[Combine]) -> Function {
     let code = Composer::new(format!("{name}_combine"), sums.clone());
     let a = code.param("a", sums.clone());
     let b = code.param("b", sums.clone());
-    let combined = (0..).zip(combines).map(|(field, combine)| {
-        let a = a.part(field);
-        let b = b.part(field);
-        match combine {
-            Combine::Add => a + b,
-            Combine::Multiply => a * b,
-            Combine::And => a.binary(BinaryOp::And, b),
-            Combine::Or => a.binary(BinaryOp::Or, b),
-            Combine::Xor => a.binary(BinaryOp::Xor, b),
-            Combine::Min => a.apply(Builtin::Min, [b]),
-            Combine::Max => a.apply(Builtin::Max, [b]),
-        }
-    });
+    let combined =
+        (0..).zip(combines).map(|(field, combine)| a.part(field).combined(*combine, b.part(field)));
     code.leave(Some(code.construct(sums.clone(), combined)));
     code.finish()
 }

@@ -10,7 +10,10 @@ pub(crate) struct Refusal {
 }
 
 pub(crate) enum Reason {
-    Nested,
+    MakesArray,
+    TooMuchAtOnce,
+    DecidesByTicket,
+    RunningTotal(Name),
     Uncounted,
     MovingBound(Name),
     MovingCounter(Name),
@@ -21,7 +24,7 @@ pub(crate) enum Reason {
     Carried(Name),
     WritesWhole(Name),
     SharedElement(Name),
-    FloatScatter(Name),
+    OddScatter(Name),
     SharedTexel(Name),
     ReadsOthers(Name),
     UsesAtomicResult(Name),
@@ -33,17 +36,34 @@ impl Reason {
     pub fn at(self, cause: Origin) -> Refusal {
         Refusal { reason: self, cause }
     }
+
+    /// Whether no rewriting of the loop's body could help.
+    pub fn is_final(&self) -> bool {
+        matches!(self, Reason::MovingCounter(_) | Reason::Cooperates)
+    }
 }
 
 impl Refusal {
     /// The warning on the loop.
     pub fn finding(&self, repeat: Origin) -> Finding {
         let line = Finding::CAUSE_LINE;
-        let record = "Store each iteration's outcome in an array and inspect it afterwards.";
+        let record = "Find where it ends with a loop that carries nothing, and do the rest in a second loop. A sum may stay if it is declared `i32`.";
         let (fault, remedy) = match &self.reason {
-            Reason::Nested => (
-                "it is inside another statement".into(),
-                "Move it to the top level of the function, and the condition into its bound.",
+            Reason::MakesArray => (
+                "it makes an array whose length only the run knows".into(),
+                "Give the array a constant length, or make one for all iterations before the loop.",
+            ),
+            Reason::TooMuchAtOnce => (
+                "it pushes or skips operands, and also leaves early, keeps a running total or writes at shared indices".into(),
+                "Split it into one loop for each.",
+            ),
+            Reason::DecidesByTicket => (
+                format!("what line {line} does depends on a counter that earlier iterations step"),
+                "Use the counter's value only as an index or as a value to store.",
+            ),
+            Reason::RunningTotal(name) => (
+                format!("it reads the float sum `{name}` of line {line} as that grows, and another order would round it differently"),
+                "If its terms are whole, declare it `i32`. Otherwise read it only after the loop.",
             ),
             Reason::Uncounted => (
                 "it is not a counted `for` loop".into(),
@@ -57,8 +77,8 @@ impl Refusal {
                 format!("line {line} writes the counter `{name}`"),
                 "Leave the counter to the loop's header, and change a copy of it.",
             ),
-            Reason::Returns => (format!("line {line} returns from the function"), record),
-            Reason::Breaks => (format!("line {line} breaks out of it"), record),
+            Reason::Returns => (format!("line {line} returns from the function, and the loop also carries a value"), record),
+            Reason::Breaks => (format!("line {line} breaks out of it, and the loop also carries a value"), record),
             Reason::CalleeWrites { callee, variable } => (
                 format!("`{callee}`, called on line {line}, writes `{variable}`"),
                 "Have the function return the value, and combine or store it in the loop.",
@@ -82,12 +102,9 @@ impl Refusal {
                 ),
                 "Index it by the counter of a counted `for`, as in `a[i]` or `a[i * width + x]`.",
             ),
-            Reason::FloatScatter(name) => (
-                format!(
-                    "line {line} combines into an element of `{name}` that another iteration may \
-                     change, which is exact only for single integers"
-                ),
-                "Index it by the counter, or accumulate in an array of `i32` or `u32`.",
+            Reason::OddScatter(name) => (
+                format!("line {line} updates an element of `{name}` that another iteration may change, in a way that depends on their order"),
+                "Keep to one operator and to 32 bits: `+`, `min` or `max` on `f32`, or one of `+ * & | ^ min max` on `i32` or `u32`.",
             ),
             Reason::SharedTexel(name) => (
                 format!("line {line} stores a texel of `{name}` that another iteration may use"),
@@ -95,7 +112,7 @@ impl Refusal {
             ),
             Reason::ReadsOthers(name) => (
                 format!("line {line} reads a part of `{name}` that another iteration may write"),
-                "Read from a second array that the loop leaves alone.",
+                "Read from a second array that the loop leaves alone. If these are counters, keep them and their steps in integer types.",
             ),
             Reason::UsesAtomicResult(name) => (
                 format!("line {line} uses the result of an atomic on `{name}`"),
@@ -113,6 +130,8 @@ impl Refusal {
             ),
         };
         let message = format!("This loop runs serially on the CPU: {fault}.");
+        let remedy =
+            format!("{remedy} If it is meant to be serial, write `// typeshade: serial` above it.");
         Finding::warning(Code::SerialLoop, repeat, message, remedy).caused_by(self.cause)
     }
 }
@@ -121,4 +140,12 @@ impl Refusal {
 pub(crate) fn reducing_workgroup(repeat: Origin, variable: &Name) -> Finding {
     let message = format!("This loop reduces `{variable}`, so its workgroup size cannot be set.");
     Finding::error(Code::ReducingWorkgroup, repeat, message, Code::ReducingWorkgroup.remedy())
+}
+
+/// The error on a kernel function whose callees are too much to put in place.
+pub(crate) fn too_large(function: Origin, limit: usize) -> Finding {
+    let message = format!(
+        "with the functions that it calls, this kernel function has more than {limit} expressions"
+    );
+    Finding::error(Code::LimitExceeded, function, message, "replace repeated calls by a loop")
 }

@@ -2,6 +2,8 @@
 
 use typeshade_ir::*;
 
+use crate::compose::Composer;
+
 /// How a counter advances and when it stops.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stepping {
@@ -75,7 +77,7 @@ impl Counted {
     }
 
     /// Its trips, if both its ends are constants.
-    fn trips(self, function: &Function) -> Option<Trips> {
+    pub fn trips(self, function: &Function) -> Option<Trips> {
         let start = integer(function, self.start)?;
         let bound = integer(function, self.bound)?;
         Some(self.stepping.trips(start as u32, bound as u32))
@@ -145,4 +147,47 @@ fn start_of(function: &Function, init: &[Stmt], counter: LocalId) -> Option<Expr
         }
     }
     None
+}
+
+/// Whether a loop only repeats its body, as a time step does.
+pub(super) fn counts_time(function: &Function, repeat: &Loop) -> bool {
+    let mut is_named = false;
+    if let Some(counted) = Counted::of(function, repeat) {
+        function.walk_exprs(&repeat.body, &mut |_, expr| {
+            is_named |= expr.kind == ExprKind::Local(counted.counter)
+        });
+    }
+    !is_named
+}
+
+/// Rewrites the `i < xs.length - 1` of a `u32` counter, which compares as `i32`, to compare the counter itself.
+pub(super) fn compare_unsigned(code: &Composer, repeat: &mut Loop) {
+    let parts = code.edit(|function| {
+        let ExprKind::Binary(op, left, right) = function[repeat.condition?].kind else {
+            return None;
+        };
+        let (counter, _) = step_of(function, repeat.update.first()?)?;
+        let is_counter = |id: ExprId| {
+            let ExprKind::Convert(mut inner) = function[id].kind else { return false };
+            if let ExprKind::Builtin(Builtin::Min, args) = &function[inner].kind
+                && integer(function, args[1]) == Some(i32::MAX.into())
+            {
+                inner = args[0];
+            }
+            function[id].ty == Type::I32
+                && function[inner].ty == Type::U32
+                && function[inner].kind == ExprKind::Local(counter)
+        };
+        let mut sides = [(op, left, right), (op.mirrored(), right, left)].into_iter();
+        let (op, _, bound) = sides.find(|(op, side, _)| {
+            matches!(op, BinaryOp::Less | BinaryOp::LessEqual) && is_counter(*side)
+        })?;
+        Some((counter, op == BinaryOp::LessEqual, bound, function[bound].origin))
+    });
+    let Some((counter, is_inclusive, bound, origin)) = parts else { return };
+    code.locate(origin);
+    let least = code.literal(Literal::I32(-i32::from(is_inclusive)));
+    let end = code.term(bound).apply(Builtin::Max, [least]).convert(Scalar::U32);
+    repeat.condition =
+        Some(code.local(counter).less(if is_inclusive { end + 1 } else { end }).copy());
 }

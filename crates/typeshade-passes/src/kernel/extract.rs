@@ -9,8 +9,11 @@ use crate::compose::{Composer, Term};
 
 /// Writes what `array.push(value)` at some place in the source becomes.
 pub(crate) type Pusher<'a> = Box<dyn Fn(Variable, Term<'a>, Origin) + 'a>;
-/// Writes what `return` becomes.
-pub(crate) type Return<'a> = Box<dyn Fn(Option<Term<'a>>) + 'a>;
+/// Writes what `return` becomes, inside so many statements that `break` can leave.
+pub(crate) type Return<'a> = Box<dyn Fn(Option<Term<'a>>, u32) + 'a>;
+/// Writes what a `break` or `continue` becomes that leaves the statements. It gets the jump as it is
+/// written, and as it would be directly among them.
+pub(crate) type Jump<'a> = Box<dyn Fn(&StmtKind, StmtKind) + 'a>;
 
 pub(crate) struct Extractor<'a> {
     source: &'a Function,
@@ -23,8 +26,12 @@ pub(crate) struct Extractor<'a> {
     pub replaced: FxHashMap<ExprId, Term<'a>>,
     /// The places whose updates become atomics.
     pub scatters: &'a [(Variable, Vec<Part>)],
-    pub push: Pusher<'a>,
+    /// Without one, a push stays a push.
+    pub push: Option<Pusher<'a>>,
     pub leave: Return<'a>,
+    pub jump: Jump<'a>,
+    /// The locals that are declared as given ones instead of new ones.
+    pub renamed: FxHashMap<LocalId, LocalId>,
     depth: Depth,
 }
 
@@ -37,16 +44,30 @@ impl<'a> Extractor<'a> {
             lengths: FxHashMap::default(),
             replaced: FxHashMap::default(),
             scatters: &[],
-            push: Box::new(|_, _, _| ()),
-            leave: Box::new(|result| code.leave(result)),
+            push: None,
+            leave: Box::new(|result, _| code.leave(result)),
+            // These name the loop whose body is being copied. Only a search breaks.
+            jump: Box::new(|_, jump| {
+                if matches!(jump, StmtKind::Continue(_)) {
+                    code.leave(None);
+                }
+            }),
+            renamed: FxHashMap::default(),
             depth: Depth::default(),
         }
+    }
+
+    /// For statements that stay where their jumps lead.
+    pub fn copying(source: &'a Function, code: &'a Composer) -> Extractor<'a> {
+        let jump: Jump<'a> = Box::new(|written, _| code.push(written.clone()));
+        Extractor { jump, ..Extractor::new(source, code) }
     }
 
     /// Declares the copy of a local.
     pub fn declare(&mut self, local: LocalId, value: Option<ExprId>, mutable: bool) {
         let copy = Local { mutable, ..self.source[local].clone() };
-        let copy = self.code.edit(|function| function.locals.alloc(copy));
+        let given = self.renamed.get(&local).copied();
+        let copy = given.unwrap_or_else(|| self.code.edit(|function| function.locals.alloc(copy)));
         self.code.push(StmtKind::Let(copy, value));
         self.places.insert(Variable::Local(local), self.code.local(copy));
     }
@@ -74,18 +95,29 @@ impl<'a> Extractor<'a> {
                 return self.declare(local, value, self.source[local].mutable);
             }
             &StmtKind::Push(array, value) => {
-                let value = code.bind("pushed", self.term(value));
+                let value = self.term(value);
+                let Some(push) = &self.push else {
+                    let list =
+                        self.places.get(&Variable::Local(array)).and_then(|list| list.as_local());
+                    return code.extend([
+                        StmtKind::Push(list.unwrap_or(array), value.copy()).at(stmt.origin)
+                    ]);
+                };
+                let value = code.bind("pushed", value);
                 code.locate(stmt.origin);
-                return (self.push)(Variable::Local(array), value, stmt.origin);
+                return push(Variable::Local(array), value, stmt.origin);
             }
             StmtKind::Return(value) => {
                 let value = value.filter(|value| self.source[*value].ty.is_value());
                 let value = value.map(|value| self.term(value));
-                return (self.leave)(value);
+                return (self.leave)(value, outer.breakables);
             }
-            // The loop that these name is the one whose body is being copied. Only a search breaks.
-            StmtKind::Break(skipped) if *skipped == outer.breakables => return,
-            StmtKind::Continue(skipped) if *skipped == outer.loops => return (self.leave)(None),
+            jump @ StmtKind::Break(skipped) if *skipped >= outer.breakables => {
+                return (self.jump)(jump, StmtKind::Break(skipped - outer.breakables));
+            }
+            jump @ StmtKind::Continue(skipped) if *skipped >= outer.loops => {
+                return (self.jump)(jump, StmtKind::Continue(skipped - outer.loops));
+            }
             StmtKind::If(test, then, otherwise) => {
                 StmtKind::If(self.expr(*test), self.block(then), self.block(otherwise))
             }

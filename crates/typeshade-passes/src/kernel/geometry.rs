@@ -6,12 +6,18 @@ use super::indices::Range;
 use super::polynomial::{Linear, Polynomial, Symbol};
 use super::separation::Separation;
 
+type Span = std::ops::RangeInclusive<i128>;
+
 /// The ranges and indices of a parallel loop, in terms of its invariants.
 #[derive(Clone, Debug, Default)]
 pub struct Geometry {
     pub(super) ranges: Vec<Range>,
     /// What keeps the iterations apart.
     pub(super) rows: Vec<Separation>,
+    pub(super) disjoint: Vec<[Linear; 2]>,
+    pub(super) non_negative: Vec<Linear>,
+    /// What is computed in floats, and must not round.
+    pub(super) exact: Vec<Linear>,
     /// The counters of a perfect nest, outermost first, and what keeps its cells apart.
     pub(super) nest: Vec<usize>,
     pub(super) cells: Vec<Separation>,
@@ -46,16 +52,19 @@ impl Geometry {
     /// The invariants on which the independence of the iterations rests.
     pub(super) fn decisive(&self) -> Vec<Symbol> {
         let digits = || self.rows.iter().chain(&self.cells).flat_map(|apart| &apart.digits);
+        let forms = || self.disjoint.iter().flatten().chain(&self.non_negative).chain(&self.exact);
         let counters = digits().map(|digit| digit.counter).chain(self.nest.iter().copied());
+        let counters = counters.chain(forms().flat_map(|form| form.factors.keys().copied()));
         let ranges = counters.filter(|counter| *counter != 0).map(|counter| &self.ranges[counter]);
         let polynomials = ranges.flat_map(Range::polynomials).chain(digits().map(|d| &d.factor));
+        let polynomials = polynomials.chain(forms().flat_map(Linear::polynomials));
         polynomials.flat_map(Polynomial::symbols).collect()
     }
 
     /// The invariants in the inner ranges and at the index sites.
     pub(super) fn useful(&self) -> Vec<Symbol> {
         let forms = self.reads.iter().flat_map(|site| &site.forms);
-        let indices = forms.flat_map(|form| form.factors.values().chain([&form.offset]));
+        let indices = forms.flat_map(Linear::polynomials);
         let ranges = self.ranges.iter().skip(1).flat_map(Range::polynomials);
         indices.chain(ranges).flat_map(Polynomial::symbols).collect()
     }
@@ -81,7 +90,24 @@ impl Geometry {
 impl Sizes<'_> {
     /// Whether the iterations touch different elements. If not, they must run in order.
     pub fn independent(&self) -> bool {
-        self.geometry.rows.iter().all(|separation| self.apart(separation, &[0]) == Some(true))
+        let Geometry { rows, disjoint, non_negative, exact, .. } = self.geometry;
+        let is_exact = |span: Span| {
+            span.is_empty() || span.start().abs().max(span.end().abs()) <= 1 << f32::MANTISSA_DIGITS
+        };
+        let fits =
+            |span: &Span| span.is_empty() || *span.start() >= 0 && *span.end() <= i32::MAX.into();
+        let are_disjoint = |forms: &[Linear; 2]| {
+            let [one, other] = [self.span(&forms[0])?, self.span(&forms[1])?];
+            let is_apart = one.is_empty()
+                || other.is_empty()
+                || one.end() < other.start()
+                || other.end() < one.start();
+            Some(is_apart && fits(&one) && fits(&other))
+        };
+        rows.iter().all(|separation| self.apart(separation) == Some(true))
+            && disjoint.iter().all(|forms| are_disjoint(forms) == Some(true))
+            && exact.iter().all(|form| self.span(form).is_some_and(is_exact))
+            && non_negative.iter().all(|form| self.span(form).is_some_and(|span| fits(&span)))
     }
 
     /// The trips of each loop of a perfect nest, outermost first, if it can run as one grid.
@@ -90,7 +116,7 @@ impl Sizes<'_> {
         let trips: Vec<u32> =
             nest.iter().map(|counter| self.trips[*counter]).collect::<Option<_>>()?;
         trips.iter().try_fold(1u32, |all, trips| all.checked_mul(*trips))?;
-        let apart = cells.iter().all(|separation| self.apart(separation, nest) == Some(true));
+        let apart = cells.iter().all(|separation| self.apart(separation) == Some(true));
         (apart && !nest.is_empty()).then_some(trips)
     }
 
@@ -100,35 +126,37 @@ impl Sizes<'_> {
         Some((step, self.trips[counter]?.checked_sub(1).map(|last| i128::from(last) * step)))
     }
 
-    fn apart(&self, separation: &Separation, parallel: &[usize]) -> Option<bool> {
+    fn apart(&self, separation: &Separation) -> Option<bool> {
         let mut covered = i128::from(separation.spread);
-        let mut strict = false;
         let mut apart = true;
         for digit in &separation.digits {
             let (step, Some(reach)) = self.motion(digit.counter)? else { return Some(true) };
             let factor = i128::from(digit.factor.evaluate(self.invariants)? as i32).abs();
-            strict |= parallel.contains(&digit.counter);
-            apart &= !strict || reach == 0 || factor * step > covered;
+            apart &= !digit.is_strict
+                || reach == 0 && !separation.overreaches
+                || factor * step > covered;
             covered += factor * reach;
         }
         Some(apart && covered < 1 << 32)
     }
 
+    /// The least and the greatest value of an index, which is empty if one of its loops never runs.
+    fn span(&self, form: &Linear) -> Option<Span> {
+        let mut least = i128::from(form.offset.evaluate(self.invariants)? as i32);
+        let mut most = least;
+        for (counter, factor) in &form.factors {
+            let (_, Some(reach)) = self.motion(*counter)? else { return Some(Span::new(1, 0)) };
+            let moved = i128::from(factor.evaluate(self.invariants)? as i32) * reach;
+            least += moved.min(0);
+            most += moved.max(0);
+        }
+        Some(least..=most)
+    }
+
     /// Whether every index at a site is sure to be below `length`.
     pub fn in_range(&self, site: &IndexSite, length: u32) -> bool {
         let end = i128::from(length.min(i32::MAX as u32));
-        let within = |form: &Linear| {
-            let offset = i128::from(form.offset.evaluate(self.invariants)? as i32);
-            let mut least = offset;
-            let mut most = offset;
-            for (counter, factor) in &form.factors {
-                let (_, Some(reach)) = self.motion(*counter)? else { return Some(true) };
-                let span = i128::from(factor.evaluate(self.invariants)? as i32) * reach;
-                least += span.min(0);
-                most += span.max(0);
-            }
-            Some(least >= 0 && most < end)
-        };
-        site.forms.iter().all(|form| within(form) == Some(true))
+        let within = |span: Span| span.is_empty() || *span.start() >= 0 && *span.end() < end;
+        site.forms.iter().all(|form| self.span(form).is_some_and(within))
     }
 }

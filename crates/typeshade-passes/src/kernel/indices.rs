@@ -4,8 +4,9 @@ use rustc_hash::FxHashMap;
 use typeshade_ir::*;
 
 use super::counted::{Counted, Stepping};
-use super::polynomial::{Polynomial, Symbol};
-use super::survey::{Survey, Use, Variable};
+use super::parity::last_bit_of;
+use super::polynomial::{Linear, Polynomial, Symbol};
+use super::survey::{Part, Survey, Use, Variable};
 use super::update::outline;
 
 /// Where the value of an invariant comes from.
@@ -42,6 +43,14 @@ pub(super) struct Indices<'a> {
     /// By counter number.
     pub ranges: Vec<Range>,
     counter_numbers: FxHashMap<LocalId, usize>,
+    /// For each counter that takes every other value of its range, an integer that is always even.
+    pub evens: FxHashMap<usize, Polynomial>,
+    /// What must not be negative for those ranges to hold.
+    pub non_negative: Vec<Polynomial>,
+    /// Whether an index may be a float, which holds only if the call finds `exact` to be so.
+    pub reads_floats: bool,
+    /// The floats that must be whole and below 2^24, so that their arithmetic is that of integers.
+    pub exact: Vec<Linear>,
     /// The outline of each invariant expression, with its operands' numbers.
     outlines: Vec<(ExprKind, Type, Vec<usize>)>,
     numbers: FxHashMap<ExprId, Option<usize>>,
@@ -63,6 +72,10 @@ impl<'a> Indices<'a> {
             invariants: vec![Invariant::Start],
             ranges: Vec::new(),
             counter_numbers: FxHashMap::default(),
+            evens: FxHashMap::default(),
+            non_negative: Vec::new(),
+            reads_floats: true,
+            exact: Vec::new(),
             outlines: vec![(ExprKind::Local(counted.counter), Type::Void, Vec::new())],
             numbers: FxHashMap::default(),
             locals: FxHashMap::default(),
@@ -104,7 +117,10 @@ impl<'a> Indices<'a> {
     /// The number of a counter whose range is known.
     pub fn counter_number(&mut self, counter: LocalId) -> Option<usize> {
         self.local(counter)?;
-        self.counter_numbers.get(&counter).copied()
+        self.counter_numbers
+            .get(&counter)
+            .copied()
+            .filter(|number| !self.evens.contains_key(number))
     }
 
     pub fn may_trap(&self, polynomial: &Polynomial) -> bool {
@@ -186,22 +202,52 @@ impl<'a> Indices<'a> {
         match function[id].kind {
             ExprKind::Local(local) => self.local(local),
             ExprKind::Convert(inner) if is_integer(function, inner) => self.polynomial(inner),
+            ExprKind::Convert(inner)
+                if self.reads_floats
+                    && function[id].ty == Type::I32
+                    && self.invariant(id).is_none() =>
+            {
+                let known = self.exact.len();
+                self.whole_float(inner).or_else(|| {
+                    self.exact.truncate(known);
+                    None
+                })
+            }
             ExprKind::Unary(UnaryOp::Negate, inner) => Some(self.polynomial(inner)?.scaled(-1)),
             ExprKind::Binary(op, left, right) => {
-                let left = self.polynomial(left)?;
-                let right = self.polynomial(right)?;
-                match op {
-                    BinaryOp::Add => Some(left.plus(&right, 1)),
-                    BinaryOp::Subtract => Some(left.plus(&right, -1)),
-                    BinaryOp::Multiply => left.times(&right),
-                    BinaryOp::ShiftLeft => {
-                        Some(left.scaled(1i32.wrapping_shl(right.as_constant()? as u32)))
-                    }
-                    _ => None,
-                }
+                combined(op, self.polynomial(left)?, &self.polynomial(right)?)
             }
             _ => None,
         }
+    }
+
+    /// The value of an index whose width or counters are `number`s that a host or a callback has made floats.
+    fn whole_float(&mut self, id: ExprId) -> Option<Polynomial> {
+        const MOST_PARTS: usize = 4096;
+        let function = self.function;
+        (function[id].ty == Type::F32 && self.exact.len() < MOST_PARTS).then_some(())?;
+        let value = with_stack(|| match function[id].kind {
+            ExprKind::Literal(Literal::F32(value)) => {
+                (value.fract() == 0.0).then(|| Polynomial::constant(value as i32))
+            }
+            ExprKind::Local(local) if let Some(value) = self.definition(local) => {
+                self.whole_float(value)
+            }
+            ExprKind::Convert(inner) if is_integer(function, inner) => {
+                let value = self.polynomial(inner)?;
+                self.non_negative.extend((function[inner].ty == Type::U32).then(|| value.clone()));
+                Some(value)
+            }
+            _ if let Some(number) = self.invariant(id) => {
+                Some(Polynomial::symbol(Symbol::Invariant(number)))
+            }
+            ExprKind::Binary(op, left, right) => {
+                combined(op, self.whole_float(left)?, &self.whole_float(right)?)
+            }
+            _ => None,
+        })?;
+        self.exact.push(value.linear()?);
+        Some(value)
     }
 
     fn local(&mut self, local: LocalId) -> Option<Polynomial> {
@@ -209,14 +255,58 @@ impl<'a> Indices<'a> {
             return known.clone();
         }
         let value = match self.survey.counted.get(&local) {
-            Some(&counted) => self.polynomial(counted.start).map(|start| {
-                let bound = self.polynomial(counted.bound);
-                self.add_counter(counted, start, bound)
-            }),
+            Some(&counted) => match self.polynomial(counted.start) {
+                Some(start) => {
+                    let bound = self.polynomial(counted.bound);
+                    Some(self.add_counter(counted, start, bound))
+                }
+                None => self.staggered_counter(counted),
+            },
             None => self.definition(local).and_then(|value| self.polynomial(value)),
         };
         self.locals.insert(local, value.clone());
         value
+    }
+
+    /// A counter that starts at `first + n % 2` and goes in twos, as one that goes in ones from `first`.
+    fn staggered_counter(&mut self, counted: Counted) -> Option<Polynomial> {
+        let function = self.function;
+        let start = self.resolve(counted.start);
+        let splits = match function[start].kind {
+            ExprKind::Binary(BinaryOp::Add, left, right) => {
+                vec![(Some(left), right), (Some(right), left)]
+            }
+            _ => vec![(None, start)],
+        };
+        let split = |(first, bit)| Some((first, last_bit_of(function, self.resolve(bit))?));
+        let (first, (integer, is_signed)) =
+            splits.into_iter().find_map(split).filter(|_| counted.stepping.step == 2)?;
+        let first = first.map_or(Some(Polynomial::default()), |first| self.polynomial(first))?;
+        let integer = self.polynomial(integer).filter(|integer| integer.linear().is_some())?;
+        let bound = self.polynomial(counted.bound);
+        let number = self.ranges.len();
+        self.evens
+            .insert(number, integer.clone().plus(&Polynomial::symbol(Symbol::Counter(number)), 1));
+        self.non_negative.extend(is_signed.then_some(integer));
+        let stepping = Stepping { step: 1, ..counted.stepping };
+        Some(self.add_counter(Counted { stepping, ..counted }, first, bound))
+    }
+
+    /// The dividend and the divisor of an index such as `i / 4`, which is never negative.
+    pub fn quotient(&mut self, id: ExprId) -> Option<(Polynomial, i32)> {
+        let function = self.function;
+        let ExprKind::Binary(op, left, right) = function[self.resolve(id)].kind else {
+            return None;
+        };
+        let divisor = match (op, self.polynomial(right)?.as_constant()?) {
+            (BinaryOp::Divide, divisor @ 1..) => divisor,
+            (BinaryOp::ShiftRight, count @ 0..31) => 1 << count,
+            _ => return None,
+        };
+        let dividend = self.polynomial(left).filter(|_| is_integer(function, left))?;
+        let has_only_counters =
+            dividend.symbols().all(|symbol| matches!(symbol, Symbol::Counter(_)));
+        (has_only_counters && dividend.is_non_negative()).then_some((dividend, divisor))
     }
 
     /// The number of an expression that has one value throughout the loop. Expressions that are
@@ -260,6 +350,13 @@ impl<'a> Indices<'a> {
             }
             kind => kind,
         };
+        if let ExprKind::Field(whole, field) = expr.kind
+            && self.keeps_field(whole, field)
+        {
+            // The field and its variable are all that counts, as they are for a length.
+            let key = (outline(&function[whole]).0, Type::Void, vec![field as usize]);
+            return Some(self.numbered(key, Invariant::Expr { id, may_trap }));
+        }
         if let Some(measured) = self.measured(expr) {
             // Writing an array does not change its length, so the array's name is all that counts.
             kind = measured;
@@ -268,12 +365,29 @@ impl<'a> Indices<'a> {
         let operands: Vec<usize> =
             operands.into_iter().map(|operand| self.invariant(operand)).collect::<Option<_>>()?;
         may_trap |= operands.iter().any(|operand| self.traps(*operand));
-        let key = (kind, expr.ty.clone(), operands);
-        Some(self.outlines.iter().position(|known| *known == key).unwrap_or_else(|| {
+        Some(self.numbered((kind, expr.ty.clone(), operands), Invariant::Expr { id, may_trap }))
+    }
+
+    fn numbered(&mut self, key: (ExprKind, Type, Vec<usize>), invariant: Invariant) -> usize {
+        self.outlines.iter().position(|known| *known == key).unwrap_or_else(|| {
             self.outlines.push(key);
-            self.invariants.push(Invariant::Expr { id, may_trap });
+            self.invariants.push(invariant);
             self.outlines.len() - 1
-        }))
+        })
+    }
+
+    /// Whether the loop writes a variable, but not this one of its fields.
+    fn keeps_field(&self, whole: ExprId, field: u32) -> bool {
+        let variable =
+            Variable::at_root(self.function, whole).filter(|_| self.function.base(whole).is_none());
+        variable.filter(|variable| self.survey.written.contains(variable)).is_some_and(|variable| {
+            let mut writes = self
+                .survey
+                .accesses
+                .iter()
+                .filter(|access| access.variable == variable && access.kind.writes());
+            writes.all(|write| write.path.first().is_some_and(|part| *part != Part::Field(field)))
+        })
     }
 
     /// The variable whose size an expression asks for, unless the loop pushes to it.
@@ -300,4 +414,14 @@ impl<'a> Indices<'a> {
 
 fn is_integer(function: &Function, id: ExprId) -> bool {
     function[id].ty.scalar().is_some_and(Scalar::is_integer)
+}
+
+fn combined(op: BinaryOp, left: Polynomial, right: &Polynomial) -> Option<Polynomial> {
+    match op {
+        BinaryOp::Add => Some(left.plus(right, 1)),
+        BinaryOp::Subtract => Some(left.plus(right, -1)),
+        BinaryOp::Multiply => left.times(right),
+        BinaryOp::ShiftLeft => Some(left.scaled(1i32.wrapping_shl(right.as_constant()? as u32))),
+        _ => None,
+    }
 }

@@ -6,24 +6,38 @@
 //! Both take IR with or without sugar. They see more in the raw form, where a call that logs has not
 //! yet split the update that it stands in.
 
+mod apart;
+mod arrange;
+mod arranger;
+mod best;
+mod candidate;
+mod carried;
+mod claims;
 mod counted;
 mod extract;
 mod fuel;
 mod geometry;
 mod indices;
-mod lift;
+mod inline;
 mod lists;
+mod liveness;
 mod parallel;
+mod parity;
 mod plan;
 mod polynomial;
+mod prefix;
 mod proof;
+mod rewrite;
 mod scope;
 mod separation;
 mod serial;
 mod skipping;
+mod sorting;
 mod split;
 mod stages;
+mod staging;
 mod survey;
+mod tickets;
 mod update;
 
 pub(crate) use counted::{Counted, is_short};

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use typeshade_ir::*;
 
+use super::candidate::Candidate;
 use super::counted::Counted;
 use super::extract::{Extractor, Pusher};
 use super::geometry::IndexSite;
@@ -14,6 +15,7 @@ use super::polynomial::Symbol;
 use super::proof::Proof;
 use super::skipping::Hazards;
 use super::split::{Held, Splitter};
+use super::staging::Staging;
 use super::survey::{Part, Use, Variable};
 use crate::compose::{Composer, Term, struct_type};
 
@@ -38,15 +40,19 @@ enum Form {
 
 impl Splitter<'_> {
     /// Adds a step for the pending statements and the loop's header, and one for its iterations.
-    pub fn parallel(
-        &mut self,
-        mut pending: Block,
-        origin: Origin,
-        repeat: &Loop,
-        mut proof: Proof,
-    ) {
+    pub fn parallel(&mut self, candidate: Candidate) {
+        let Candidate {
+            origin,
+            end_origins,
+            ref repeat,
+            mut proof,
+            staging,
+            written,
+            reordered,
+            is_generated,
+        } = candidate;
         let name =
-            format!("{}_loop{}", self.scope.function.signature.name, self.kernel.loops.len() - 1);
+            format!("{}_loop{}", self.scope.function.signature.name, self.kernel.loops.len());
         let site = |((array, origin), forms): ((Variable, Origin), Vec<_>)| {
             let forms = forms.into_iter().collect::<Option<_>>()?;
             Some(IndexSite { memory: self.memory(array)?.0, origin, forms })
@@ -54,9 +60,9 @@ impl Splitter<'_> {
         proof.geometry.reads =
             std::mem::take(&mut proof.elements).into_iter().filter_map(site).collect();
 
-        pending.extend(repeat.init.iter().cloned());
+        self.pending.extend(repeat.init.iter().cloned());
         let start = self.register(Held::Value(Variable::Local(proof.counted.counter)));
-        let (bound, invariants, measure) = self.header(&pending, start, &proof);
+        let (bound, invariants, measure) = self.header(start, &proof);
         let mut lent = Vec::new();
         let outside = self.outside(&name, &proof, &mut lent);
         let mut write = |form| self.iteration(&name, repeat, &proof, &outside, form);
@@ -69,7 +75,9 @@ impl Splitter<'_> {
         });
         let pushes = count.map(|count| Pushes { count, arrays: arrays.collect() });
         let grid = cell.map(|cell| self.grid(&name, &cell, &mut lent));
-        let guess = self.guess(&name, proof.hazards, count.unwrap_or(iteration));
+        let is_search = staging.as_ref().is_some_and(|staging| staging.stop.is_some());
+        let guess =
+            self.guess(&name, proof.hazards, count.filter(|_| !is_search).unwrap_or(iteration));
         let is_the_hosts = |list: &Variable| {
             self.memory(*list)
                 .is_some_and(|(at, _)| self.kernel.memories[*at].source != Source::Made)
@@ -77,23 +85,44 @@ impl Splitter<'_> {
         let logs =
             self.kernel.module.function(iteration).signature.effects.flags.contains(Effect::LOGS);
         let may_need_order = proof.pushed.iter().any(|list| logs || is_the_hosts(list));
-        let in_order = (guess.is_some() || may_need_order).then(|| {
-            let begun = Loop { init: Block::new(), ..repeat.clone() };
+        let in_order = (guess.is_some() || may_need_order || is_search).then(|| {
+            let written = if is_search { &written } else { repeat };
+            let begun = Loop { init: Block::new(), ..written.clone() };
             self.routine(&[StmtKind::Loop(Box::new(begun)).at(origin)], &[], &[]).0
         });
         let reduction = |&(variable, combine)| (self.register(Held::Value(variable)), combine);
         let reductions = proof.reductions.iter().map(reduction).collect();
+        let rehearsal = staging.map(|staging| {
+            let mut rehearsal = self.rehearsal(&staging, &proof, &lent);
+            let Rehearsal { scans, copied, tickets, claims, .. } = &rehearsal;
+            if let [scan] = scans[..]
+                && copied.is_empty()
+                && tickets.is_empty()
+                && !claims
+                && proof.reductions.is_empty()
+            {
+                rehearsal.fused = self.fuse(iteration, &outside, staging.phase, scan.shares);
+            }
+            rehearsal
+        });
+        self.kernel.loops.push(LoopVerdict {
+            origin,
+            step: Some(self.kernel.steps.len()),
+            is_generated,
+        });
         self.kernel.steps.push(Step::Parallel(Box::new(ParallelLoop {
             origin,
             name: name.into(),
             stepping: proof.counted.stepping,
             ends: [start, bound],
-            end_origins: [proof.counted.start, proof.counted.bound]
-                .map(|end| self.scope.function[end].origin),
+            end_origins,
             iteration,
+            is_heavy: Hazards::of_body(self.scope, &repeat.body).spin,
+            is_exact: reordered.is_empty(),
             reductions,
             pushes,
             guess,
+            rehearsal,
             in_order,
             grid,
             lent,
@@ -101,6 +130,91 @@ impl Splitter<'_> {
             invariants,
             measure,
         })));
+    }
+
+    fn rehearsal(&mut self, staging: &Staging, proof: &Proof, lent: &[usize]) -> Rehearsal {
+        let &Staging { phase, ref copied, ref scans, ref tickets, stop, .. } = staging;
+        let tickets = tickets.iter().filter_map(|ranks| Some(self.memory(*ranks)?.0)).collect();
+        let is_variable =
+            |memory: &usize| matches!(self.kernel.memories[*memory].source, Source::Variable(_));
+        let memories = copied.iter().filter_map(|variable| Some(self.memory(*variable)?.0));
+        let mut copied: Vec<_> = memories.chain(lent.iter().copied().filter(is_variable)).collect();
+        copied.sort_unstable();
+        let scan = |(total, shares, combine)| {
+            Some(Scan {
+                shares: self.memory(shares)?.0,
+                total: self.register(Held::Value(total)),
+                combine,
+            })
+        };
+        let scans = scans.iter().copied().filter_map(scan).collect();
+        let stop = proof
+            .reductions
+            .iter()
+            .position(|(variable, _)| Some(*variable) == stop.map(Variable::Local));
+        let phase = self.register(Held::Value(Variable::Local(phase)));
+        Rehearsal {
+            phase,
+            copied,
+            scans,
+            tickets,
+            fused: None,
+            claims: !proof.claims.is_empty(),
+            stop,
+        }
+    }
+
+    /// Adds the function of [`Rehearsal::fused`]. A driver compiles it once for each phase, so it may
+    /// do nothing that two copies could round in two ways.
+    fn fuse(
+        &mut self,
+        iteration: FuncId,
+        outside: &Outside,
+        phase: LocalId,
+        shares: usize,
+    ) -> Option<FuncId> {
+        let mut function = Function::clone(self.kernel.module.function(iteration));
+        let field =
+            outside.fields.iter().position(|held| *held == Held::Value(Variable::Local(phase)))?;
+        let arguments = outside.arguments.as_ref()?.id;
+        let phase = function.add_param("phase", Type::U32, Passing::Value);
+        let share =
+            function.add_param("share", self.kernel.memories[shares].ty.part(0)?, Passing::Write);
+        let global = |id: ExprId| match &function[id].kind {
+            ExprKind::Global(global) => Some(global.id),
+            _ => None,
+        };
+        let mut replaced = Vec::new();
+        let mut rounds = false;
+        function.walk_exprs(&function.body, &mut |id, expr| match expr.kind {
+            ExprKind::Field(base, at)
+                if global(base) == Some(arguments) && at as usize == field =>
+            {
+                replaced.push((id, phase))
+            }
+            ExprKind::Index(base, _)
+                if global(base).and_then(|id| self.kernel.bound.get(&id)) == Some(&shares) =>
+            {
+                replaced.push((id, share))
+            }
+            ExprKind::Binary(..) | ExprKind::Builtin(..) => {
+                rounds |= expr.ty.scalar().is_some_and(Scalar::is_float)
+            }
+            ExprKind::Call(..) => rounds = true,
+            _ => {}
+        });
+        if rounds {
+            return None;
+        }
+        replaced.into_iter().for_each(|(id, param)| function[id].kind = ExprKind::Local(param));
+        let signature = function.signature_mut();
+        signature.id = FuncId::generated(("fused", iteration));
+        signature.name = format!("{}_fused", signature.name).into();
+        crate::edit::blank_unreached(&mut function);
+        function.refresh_effects();
+        let id = function.id();
+        self.kernel.module.insert(function);
+        Some(id)
     }
 
     fn guess(&mut self, name: &str, hazards: Hazards, trial: FuncId) -> Option<Guess> {
@@ -118,7 +232,6 @@ impl Splitter<'_> {
     /// apart, because the loop itself might not reach them.
     fn header(
         &mut self,
-        statements: &[Stmt],
         start: Register,
         proof: &Proof,
     ) -> (Register, Vec<Option<Register>>, Option<Routine>) {
@@ -145,7 +258,7 @@ impl Splitter<'_> {
         let mut values: Vec<ExprId> = safe.iter().map(|(_, id)| *id).collect();
         let constants = self.constants_for(&values, proof);
         values.push(proof.counted.bound);
-        let computed = self.serial(statements, &constants, &values);
+        let computed = self.serial(&constants, &values);
         safe.iter().zip(&computed).for_each(|((number, _), at)| registers[*number] = Some(*at));
 
         let measure = (!risky.is_empty()).then(|| {
@@ -280,7 +393,7 @@ impl Splitter<'_> {
             extractor.places.insert(*variable, code.local(param));
         }
         self.import_outside(&code, &mut extractor, proof, outside);
-        extractor.push = parallel_push(&code, &extractor, outside, trips[0], form);
+        extractor.push = Some(parallel_push(&code, &extractor, outside, trips[0], form));
 
         let counter = Variable::Local(proof.counted.counter);
         let start = extractor.places.get(&counter).copied();

@@ -10,6 +10,9 @@ use super::skipping::Hazards;
 /// A value that the driver keeps between steps, as a position in [`Kernel::registers`].
 pub type Register = usize;
 
+/// A place among the steps, as a position in [`Kernel::labels`].
+pub type Label = usize;
+
 /// The register in which each serial step leaves its [`Status`].
 pub const STATUS: Register = 0;
 
@@ -28,6 +31,8 @@ pub enum Status {
     Returned,
     /// This one of [`Routine::pushes`] found its list full.
     Full(usize),
+    /// A `break` or `continue` leads to this label.
+    Jumped(Label),
 }
 
 impl Status {
@@ -36,7 +41,8 @@ impl Status {
         match self {
             Status::Finished => 0,
             Status::Returned => 1,
-            Status::Full(push) => 2 + push as u32,
+            Status::Full(push) => 2 + 2 * push as u32,
+            Status::Jumped(label) => 3 + 2 * label as u32,
         }
     }
 
@@ -45,7 +51,8 @@ impl Status {
         match word {
             0 => Status::Finished,
             1 => Status::Returned,
-            _ => Status::Full(word as usize - 2),
+            _ if word.is_multiple_of(2) => Status::Full(word as usize / 2 - 1),
+            _ => Status::Jumped(word as usize / 2 - 1),
         }
     }
 }
@@ -63,9 +70,11 @@ pub struct Kernel {
     pub memories: Vec<Memory>,
     /// The memory that each of the module's resources stands for. Two may share one.
     pub bound: FxHashMap<GlobalId, usize>,
-    /// What to do, in order.
+    /// What to do, in order but for jumps.
     pub steps: Vec<Step>,
-    /// The function's top-level loops.
+    /// The step that each label stands before.
+    pub labels: Vec<usize>,
+    /// The loops that were candidates, with those of the callees.
     pub loops: Vec<LoopVerdict>,
     /// The memory that the function returns, if its result is an array that it made.
     pub made_result: Option<usize>,
@@ -73,15 +82,15 @@ pub struct Kernel {
     pub workgroup_size: Option<u32>,
 }
 
-/// A top-level loop.
+/// A loop that was a candidate.
 #[derive(Clone, Copy, Debug)]
 pub struct LoopVerdict {
     /// The loop.
     pub origin: Origin,
-    /// Whether its iterations are proved independent.
-    pub parallel: bool,
-    /// The step that runs it.
-    pub step: usize,
+    /// The step that runs it, if it is parallel.
+    pub step: Option<usize>,
+    /// Whether the compiler added it, to serve the loop or the array at its origin.
+    pub is_generated: bool,
 }
 
 /// A buffer, texture or sampler.
@@ -136,11 +145,37 @@ pub enum Step {
     Make {
         /// The array.
         memory: usize,
-        /// The registers of its length and of the value of every element, if it is not empty.
-        contents: Vec<Register>,
+        /// The register of its length, if it is not empty. Its elements are zeros.
+        length: Option<Register>,
     },
     /// Runs the iterations of a loop.
     Parallel(Box<ParallelLoop>),
+    /// Sorts an array stably. Its elements are whole words.
+    Sort {
+        /// The memory with a `u32` for each element, which is left in any state.
+        keys: usize,
+        /// The memory of the array. If that is the last field of a struct, the others stay.
+        list: usize,
+    },
+    /// Starts the steps that prepare a rewritten loop. If one of them traps or needs too much memory,
+    /// or the loop is better not run in parallel, the call goes on at a label.
+    Attempt {
+        /// The loop's step, which ends the attempt.
+        parallel: usize,
+        /// The loop as it is written.
+        otherwise: Label,
+    },
+    /// Goes on at a label.
+    Jump(Label),
+    /// Goes on at a label, unless a register is true.
+    JumpUnless(Register, Label),
+    /// Starts a trip of a loop on the host, whose parallel loops may turn out to be too small to pay.
+    Trip {
+        /// Runs the remaining trips with nothing in parallel, to the same result.
+        in_order: Routine,
+        /// What follows the loop.
+        end: Label,
+    },
 }
 
 /// A function that takes registers, and returns a struct of their new values.
@@ -156,6 +191,8 @@ pub struct Routine {
     pub pushes: Vec<Push>,
     /// The memories that it changes other than by pushing, which a second run must find as they were.
     pub changes: Vec<usize>,
+    /// Whether it is soon over and only computes, so that a device can run it where the data is.
+    pub is_brief: bool,
 }
 
 /// A `push` in the source.
@@ -182,13 +219,19 @@ pub struct ParallelLoop {
     pub end_origins: [Origin; 2],
     /// One iteration, as the tiers' `Job::Loop` takes it.
     pub iteration: FuncId,
+    /// Whether an iteration holds a loop that may be long.
+    pub is_heavy: bool,
+    /// Whether running it as it is written gives the same bits.
+    pub is_exact: bool,
     /// The register and the operator of each reduction.
     pub reductions: Vec<(Register, Combine)>,
     /// What it pushes, if anything.
     pub pushes: Option<Pushes>,
     /// How to find out whether running it in parallel would show, if it could.
     pub guess: Option<Guess>,
-    /// The loop as it is written, for when its guess is wrong or a list of the host's is full.
+    /// What must be found out before its iterations run.
+    pub rehearsal: Option<Rehearsal>,
+    /// The loop as it is written, for when a guess will not do, an iteration leaves it, or a list of the host's is full.
     pub in_order: Option<Routine>,
     /// Another way to run it, if it is a perfect nest.
     pub grid: Option<Grid>,
@@ -212,6 +255,50 @@ pub struct Guess {
     pub trial: FuncId,
     /// The memory of [`Source::GaveUp`], if the trial can.
     pub gave_up: Option<usize>,
+}
+
+/// What a run of a loop's iterations is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    /// Each stores what it adds to the running totals.
+    Count,
+    /// Each claims the elements that it will write, or says whether it leaves the loop.
+    Claim,
+    /// They do what the loop does.
+    Run,
+}
+
+/// The runs of a loop's iterations that come before the real one. Their events, traps and reductions are ignored.
+#[derive(Clone, Debug)]
+pub struct Rehearsal {
+    /// The register of the [`Phase`], as a `u32`.
+    pub phase: Register,
+    /// The memories that they write, and must be given copies of.
+    pub copied: Vec<usize>,
+    /// The running totals, which need [`Phase::Count`].
+    pub scans: Vec<Scan>,
+    /// The memories in which [`Phase::Count`] leaves a key for each iteration. Each key is then
+    /// replaced by the number of equal ones before it.
+    pub tickets: Vec<usize>,
+    /// The iteration of a loop that does nothing but plain work with one running total. It takes the
+    /// trip, the phase and its own share, so a device can run both phases with no array of shares.
+    pub fused: Option<FuncId>,
+    /// Whether it writes at shared indices, which needs [`Phase::Claim`].
+    pub claims: bool,
+    /// For a loop that may leave early, the reduction that gives the first iteration to do so, or
+    /// `u32::MAX`. That needs [`Phase::Claim`]. The iterations before it then run, and the rest in order.
+    pub stop: Option<usize>,
+}
+
+/// A running total. After the count, each share is replaced by the total before it.
+#[derive(Clone, Copy, Debug)]
+pub struct Scan {
+    /// The total.
+    pub total: Register,
+    /// The memory with a share for each iteration.
+    pub shares: usize,
+    /// The operator.
+    pub combine: Combine,
 }
 
 /// How a parallel loop pushes in sequential order: it counts, scans, then stores.

@@ -31,6 +31,16 @@ pub(super) struct Linear {
     pub offset: Polynomial,
 }
 
+impl Linear {
+    pub fn polynomials(&self) -> impl Iterator<Item = &Polynomial> {
+        self.factors.values().chain([&self.offset])
+    }
+
+    pub fn shifted(&self, by: i32) -> Linear {
+        Linear { offset: self.offset.clone().plus_constant(by), ..self.clone() }
+    }
+}
+
 impl Polynomial {
     pub fn constant(value: i32) -> Polynomial {
         Polynomial::default().with_term(Product::new(), value)
@@ -97,6 +107,10 @@ impl Polynomial {
     pub fn magnitude(&self) -> Polynomial {
         let leading = self.0.iter().max_by_key(|(product, _)| product.len());
         self.scaled(leading.map_or(1, |(_, coefficient)| coefficient.signum()))
+    }
+
+    pub fn degree(&self) -> usize {
+        self.0.keys().map(Product::len).max().unwrap_or(0)
     }
 
     pub fn symbols(&self) -> impl Iterator<Item = Symbol> {

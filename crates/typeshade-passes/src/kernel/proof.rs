@@ -1,9 +1,10 @@
 //! Rule 8.22: the proof that the iterations of a kernel loop are independent.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use typeshade_ir::*;
 
-use super::counted::Counted;
+use super::apart::{Apart, form, keep_apart};
+use super::counted::{Counted, counts_time};
 use super::geometry::Geometry;
 use super::indices::{Indices, Invariant};
 use super::polynomial::{Linear, Polynomial};
@@ -13,6 +14,9 @@ use super::skipping::{Hazards, Search};
 use super::survey::{Access, Part, Survey, Use, Variable};
 use crate::findings::kernels::{Reason, Refusal};
 
+/// An inner loop with no more trips than this is not worth handing out.
+const SHORT_ROW: i32 = 32;
+
 /// Why a loop may run in parallel, and how.
 pub(super) struct Proof {
     pub counted: Counted,
@@ -21,6 +25,9 @@ pub(super) struct Proof {
     /// The integers that updates reach at colliding indices, which become atomics.
     pub scatters: Vec<(Variable, Vec<Part>)>,
     pub pushed: Vec<Variable>,
+    /// The integers that it both combines into and reads.
+    pub totals: Vec<(Variable, Combine)>,
+    pub claims: Vec<Claim>,
     /// What may show of the operands that TypeScript would skip.
     pub hazards: Hazards,
     /// The inner loops that run as one grid with this one, outermost first.
@@ -32,28 +39,56 @@ pub(super) struct Proof {
     pub elements: OrderedMap<(Variable, Origin), Vec<Option<Linear>>>,
 }
 
-/// Judges each loop at the top level of a kernel function.
-pub(super) fn judge(scope: Scope<'_>) -> Vec<(&Stmt, Result<Proof, Refusal>)> {
-    let function = scope.function;
-    let pushes = !Survey::of_block(function, &function.body).pushed.is_empty();
-    let mut above = FxHashMap::default();
-    let mut verdicts = Vec::new();
-    for stmt in &function.body {
-        match &stmt.kind {
-            &StmtKind::Let(local, Some(value)) if is_settled(function, local, value, pushes) => {
-                above.insert(local, value);
-            }
-            StmtKind::Loop(repeat) => {
-                verdicts.push((stmt, prove(scope, repeat, stmt.origin, &above)))
-            }
-            _ => {}
-        }
+/// The parts of a variable that iterations write wherever their data says.
+#[derive(Clone)]
+pub(super) struct Claim {
+    pub variable: Variable,
+    pub path: Vec<Part>,
+    /// One of the places.
+    pub place: ExprId,
+    /// How floats are folded into them, unless they are stored.
+    pub combine: Option<Combine>,
+}
+
+impl Claim {
+    pub fn covers(&self, access: &Access) -> bool {
+        access.variable == self.variable && access.path == self.path && access.kind.writes()
     }
-    verdicts
+}
+
+/// What a proof may call on.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Powers {
+    AsWritten,
+    /// Also rehearsals, for running totals and for writes at shared indices.
+    Staged,
+}
+
+impl Proof {
+    /// The float sums and products that the loop takes in another order than TypeScript.
+    pub fn reordered(&self, scope: Scope<'_>) -> Vec<(Combine, Scalar)> {
+        let reduced = self
+            .reductions
+            .iter()
+            .filter_map(|(variable, combine)| Some((*combine, scope.ty(*variable).scalar()?)));
+        let scattered = self.claims.iter().filter_map(|claim| Some((claim.combine?, Scalar::F32)));
+        let is_reordered = |(combine, scalar): &(Combine, Scalar)| {
+            scalar.is_float() && matches!(combine, Combine::Add | Combine::Multiply)
+        };
+        reduced.chain(scattered).filter(is_reordered).collect()
+    }
+
+    /// Takes in a body that has gained its rehearsals. It runs row by row.
+    pub fn restage(&mut self, survey: Survey) {
+        self.survey = survey;
+        self.nest.clear();
+        self.geometry.nest.clear();
+        self.geometry.cells.clear();
+    }
 }
 
 /// Whether a local is a constant whose initialiser would give the same value at any later time.
-fn is_settled(function: &Function, local: LocalId, value: ExprId, pushes: bool) -> bool {
+pub(super) fn is_settled(function: &Function, local: LocalId, value: ExprId, pushes: bool) -> bool {
     let unsettled = |expr: &Expr| match &expr.kind {
         // Without indexing or calls, only the length of such an array can be meant.
         ExprKind::Local(_) | ExprKind::Global(_)
@@ -73,11 +108,12 @@ fn is_settled(function: &Function, local: LocalId, value: ExprId, pushes: bool) 
         && !function.any_expr(value, unsettled)
 }
 
-fn prove(
+pub(super) fn prove(
     scope: Scope<'_>,
     repeat: &Loop,
     origin: Origin,
     above: &FxHashMap<LocalId, ExprId>,
+    powers: Powers,
 ) -> Result<Proof, Refusal> {
     let function = scope.function;
     let counted = Counted::of(function, repeat).ok_or(Reason::Uncounted.at(origin))?;
@@ -87,12 +123,15 @@ fn prove(
         None => Survey::of_block(function, &repeat.body),
     };
     check_header(scope, counted, &survey)?;
-    check_control(scope, &survey)?;
+    check_control(scope, &survey, origin)?;
 
     let mut prover = Prover {
         scope,
         indices: Indices::new(function, &survey, above, counted),
         found: Found::default(),
+        stored: &survey.stored,
+        powers,
+        repeats_inner_loops: counts_time(function, repeat) && survey.may_spin,
     };
     let mut hazards = Hazards::default();
     if let Some(Search { test, answer, combine }) = search {
@@ -113,6 +152,7 @@ fn prove(
         }
     }
     let (nest, counters, cells) = prover.nest(repeat, &survey);
+    prover.indices.reads_floats = false;
     let mut elements: OrderedMap<_, Vec<_>> = OrderedMap::default();
     function.walk_exprs(&repeat.body, &mut |id, expr| {
         if let ExprKind::Index(array, index) = expr.kind
@@ -121,20 +161,43 @@ fn prove(
             && !function[array].ty.is_value()
         {
             let ceiling = prover.indices.ceiling(index).map(Polynomial::constant);
-            let form = ceiling.and_then(|ceiling| ceiling.linear()).or_else(|| prover.form(id));
+            let form = ceiling
+                .and_then(|ceiling| ceiling.linear())
+                .or_else(|| form(function, &mut prover.indices, id));
             elements.entry((variable, expr.origin)).or_default().push(form);
         }
     });
 
-    let Prover { indices: Indices { ranges, invariants, .. }, found, .. } = prover;
-    let Found { reductions, scatters, pushed, rows, .. } = found;
-    let geometry = Geometry { ranges, rows, nest: counters, cells, reads: Vec::new() };
+    let Prover { indices: Indices { ranges, invariants, non_negative, exact, .. }, found, .. } =
+        prover;
+    let Found {
+        reductions,
+        scatters,
+        pushed,
+        totals,
+        claims,
+        apart: Apart { rows, disjoint, .. },
+        ..
+    } = found;
+    let non_negative = non_negative.iter().filter_map(Polynomial::linear).collect();
+    let geometry = Geometry {
+        ranges,
+        rows,
+        disjoint,
+        non_negative,
+        exact,
+        nest: counters,
+        cells,
+        reads: Vec::new(),
+    };
     Ok(Proof {
         counted,
         survey,
         reductions,
         scatters,
         pushed,
+        totals,
+        claims,
         hazards,
         nest,
         geometry,
@@ -144,7 +207,11 @@ fn prove(
 }
 
 /// R1: the body changes neither the counter nor the bound.
-fn check_header(scope: Scope<'_>, counted: Counted, survey: &Survey) -> Result<(), Refusal> {
+pub(super) fn check_header(
+    scope: Scope<'_>,
+    counted: Counted,
+    survey: &Survey,
+) -> Result<(), Refusal> {
     let bound = Survey::of_expr(scope.function, counted.bound);
     for write in survey.accesses.iter().filter(|access| access.kind.writes()) {
         let moves = |read: &Access| match read.kind {
@@ -162,10 +229,13 @@ fn check_header(scope: Scope<'_>, counted: Counted, survey: &Survey) -> Result<(
 }
 
 /// R2, R5 and R6: every iteration runs, on its own, and callees write only their arguments.
-fn check_control(scope: Scope<'_>, survey: &Survey) -> Result<(), Refusal> {
+fn check_control(scope: Scope<'_>, survey: &Survey, origin: Origin) -> Result<(), Refusal> {
     if let Some(exit) = &survey.exit {
         let returns = matches!(exit.kind, StmtKind::Return(_));
         return Err(if returns { Reason::Returns } else { Reason::Breaks }.at(exit.origin));
+    }
+    if survey.continues_outer {
+        return Err(Reason::Breaks.at(origin));
     }
     if let Some((origin, callee)) = &survey.writing_call {
         let written = scope.module.globals.keys().find(|id| callee.effects.writes.contains(**id));
@@ -187,9 +257,9 @@ struct Found {
     reductions: Vec<(Variable, Combine)>,
     scatters: Vec<(Variable, Vec<Part>)>,
     pushed: Vec<Variable>,
-    rows: Vec<Separation>,
-    /// The indices that each of `rows` keeps apart.
-    families: Vec<Vec<Linear>>,
+    totals: Vec<(Variable, Combine)>,
+    claims: Vec<Claim>,
+    apart: Apart,
     /// The coordinates used on each written texture.
     texels: Vec<Vec<ExprId>>,
 }
@@ -198,6 +268,10 @@ struct Prover<'a> {
     scope: Scope<'a>,
     indices: Indices<'a>,
     found: Found,
+    /// The places that a plain `=` writes.
+    stored: &'a FxHashSet<ExprId>,
+    powers: Powers,
+    repeats_inner_loops: bool,
 }
 
 impl Prover<'_> {
@@ -219,12 +293,29 @@ impl Prover<'_> {
         if matches!(ty, Type::Texture(_)) {
             return self.texture(name, &accesses);
         }
-        if let (Some((_, scalar)), Use::Combine(combine)) = (ty.lanes(), accesses[0].kind) {
+        let first_write =
+            accesses.iter().find(|access| access.kind.writes()).unwrap_or(&accesses[0]);
+        if let (Some((lanes, scalar)), Use::Combine(combine)) = (ty.lanes(), first_write.kind) {
             let folds = |access: &&Access| {
                 access.kind == Use::Combine(combine) && !(access.in_lane && scalar.is_float())
             };
             if self.scope.is_own(variable) && accesses.iter().all(folds) {
                 self.found.reductions.push((variable, combine));
+                return Ok(());
+            }
+            let is_total = lanes == 1
+                && matches!(variable, Variable::Local(_))
+                && self.scope.is_own(variable)
+                && accesses.iter().all(|access| folds(access) || access.kind == Use::Read);
+            if is_total && scalar.is_float() && combine == Combine::Add {
+                return Err(Reason::RunningTotal(name).at(first_write.origin));
+            }
+            if is_total
+                && scalar.is_integer()
+                && self.powers == Powers::Staged
+                && !self.repeats_inner_loops
+            {
+                self.found.totals.push((variable, combine));
                 return Ok(());
             }
         }
@@ -242,12 +333,11 @@ impl Prover<'_> {
 
     /// Judges one written part of a variable against all the accesses that may touch it.
     fn part(&mut self, name: &Name, write: &Access, rivals: &[&Access]) -> Result<(), Refusal> {
-        if let Some((separation, forms)) = self.distinct(rivals) {
-            self.found.rows.push(separation);
-            self.found.families.push(forms);
+        let function = self.scope.function;
+        if let Some(apart) = keep_apart(function, &mut self.indices, rivals) {
+            self.found.apart.extend(apart);
             return Ok(());
         }
-        let function = self.scope.function;
         let like = |other: &&Access| other.kind == write.kind && other.path == write.path;
         let integer = |access: &&Access| {
             let ty = access.place.map(|place| &function[place].ty);
@@ -265,6 +355,10 @@ impl Prover<'_> {
             }
             _ => {}
         }
+        if let Some(claim) = self.claim(write, rivals) {
+            self.found.claims.push(claim);
+            return Ok(());
+        }
         let name = name.clone();
         let writes: Vec<_> = rivals.iter().copied().filter(|rival| rival.kind.writes()).collect();
         if write.element.is_none() && !matches!(write.kind, Use::Atomic(_)) {
@@ -276,13 +370,15 @@ impl Prover<'_> {
         let mut accepted = Vec::new();
         for next in writes.iter().chain(rivals.iter().filter(|rival| !rival.kind.writes())) {
             accepted.push(*next);
-            if self.distinct(&accepted).is_none() {
+            if keep_apart(function, &mut self.indices, &accepted).is_none() {
                 let reason = match next.kind {
                     Use::Read => Reason::ReadsOthers(name),
-                    Use::Combine(_) if !integer(next) => Reason::FloatScatter(name),
                     _ => match rivals.iter().find(|rival| !like(rival)) {
-                        Some(read) if writes.iter().all(like) && next.kind != Use::Write => {
+                        Some(read) if writes.iter().all(like) => {
                             return Err(Reason::ReadsOthers(name).at(read.origin));
+                        }
+                        _ if writes.iter().any(|write| write.kind != Use::Write) => {
+                            Reason::OddScatter(name)
                         }
                         _ => Reason::SharedElement(name),
                     },
@@ -293,15 +389,50 @@ impl Prover<'_> {
         Err(Reason::SharedElement(name).at(write.origin))
     }
 
-    fn form(&mut self, element: ExprId) -> Option<Linear> {
-        let ExprKind::Index(_, index) = self.scope.function[element].kind else { return None };
-        self.indices.polynomial(index)?.linear()
-    }
-
-    fn distinct(&mut self, accesses: &[&Access]) -> Option<(Separation, Vec<Linear>)> {
-        let forms: Vec<_> =
-            accesses.iter().map(|access| self.form(access.element?)).collect::<Option<_>>()?;
-        Some((separate(&forms, &[0], &self.indices.ranges)?, forms))
+    /// Plain stores, or updates of floats, that a rehearsal can settle.
+    fn claim(&mut self, write: &Access, rivals: &[&Access]) -> Option<Claim> {
+        let function = self.scope.function;
+        let place =
+            write.place.filter(|_| self.powers == Powers::Staged && !self.repeats_inner_loops)?;
+        let scalar = function[place].ty.scalar();
+        let stores = |access: &&Access| {
+            !access.in_lane && access.place.is_some_and(|place| self.stored.contains(&place))
+        };
+        let combine = match write.kind {
+            _ if !rivals.iter().all(|rival| rival.path == write.path && rival.place.is_some()) => {
+                return None;
+            }
+            Use::Combine(combine @ (Combine::Add | Combine::Min | Combine::Max))
+                if scalar == Some(Scalar::F32)
+                    && rivals.iter().all(|rival| rival.kind == write.kind) =>
+            {
+                Some(combine)
+            }
+            _ if write.element.is_some()
+                && function[place].ty.is_value()
+                && rivals.iter().all(stores) =>
+            {
+                None
+            }
+            _ => return None,
+        };
+        // An inner loop that has these elements to itself is the better one to run in parallel.
+        let own = write.element.and_then(|element| form(function, &mut self.indices, element));
+        let is_long = |counter: &usize| {
+            self.indices.ranges[*counter]
+                .reach
+                .as_ref()
+                .and_then(Polynomial::as_constant)
+                .is_none_or(|reach| reach >= SHORT_ROW)
+        };
+        let is_for_inner =
+            own.is_some_and(|own| !own.factors.contains_key(&0) && own.factors.keys().any(is_long));
+        (!is_for_inner).then(|| Claim {
+            variable: write.variable,
+            path: write.path.clone(),
+            place,
+            combine,
+        })
     }
 
     fn texture(&mut self, name: Name, accesses: &[&Access]) -> Result<(), Refusal> {
@@ -341,7 +472,7 @@ impl Prover<'_> {
             loops.push(counted);
             counters.push(counter);
             body = &inner.body;
-            let Found { families, texels, .. } = &self.found;
+            let Found { apart: Apart { families, .. }, texels, .. } = &self.found;
             let ranges = &self.indices.ranges;
             let cells = families.iter().map(|forms| separate(forms, &counters, ranges));
             let Some(cells) = cells.collect::<Option<Vec<_>>>() else { break };

@@ -18,7 +18,12 @@ impl<'a> Scope<'a> {
 
     pub fn name(self, variable: Variable) -> Name {
         match variable {
-            Variable::Local(local) => self.function[local].name.clone(),
+            Variable::Local(local) => {
+                match self.function.params.iter().position(|param| *param == local) {
+                    Some(position) => self.function.signature.params[position].name.clone(),
+                    None => self.function[local].name.clone(),
+                }
+            }
             Variable::Global(id) => self.global(id).source_name.clone(),
         }
     }
@@ -38,14 +43,16 @@ impl<'a> Scope<'a> {
 
     /// Whether a variable is a value of the function's own, and not memory that the host lends.
     pub fn is_own(self, variable: Variable) -> bool {
-        let function = self.function;
         match variable {
-            Variable::Local(local) => {
-                let mut params = function.params.iter().zip(&function.signature.params);
-                function[local].ty.is_value()
-                    && !params.any(|(id, param)| *id == local && param.passing != Passing::Value)
-            }
+            Variable::Local(local) => is_own(self.function, local),
             Variable::Global(id) => matches!(self.global(id).kind, GlobalKind::Private(_)),
         }
     }
+}
+
+/// Whether a local is a value of the function's own.
+pub(super) fn is_own(function: &Function, local: LocalId) -> bool {
+    let mut params = function.params.iter().zip(&function.signature.params);
+    function[local].ty.is_value()
+        && !params.any(|(id, param)| *id == local && param.passing != Passing::Value)
 }

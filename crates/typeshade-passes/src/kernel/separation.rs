@@ -18,6 +18,8 @@ const DIGITS: usize = 5;
 pub(super) struct Digit {
     pub counter: usize,
     pub factor: Polynomial,
+    /// Whether its step must be larger than all that the lower digits add.
+    pub is_strict: bool,
 }
 
 /// Indices that differ only by small constants and by which of several like loops they are in.
@@ -27,6 +29,8 @@ pub(super) struct Separation {
     pub digits: Vec<Digit>,
     /// The largest constant minus the smallest.
     pub spread: i32,
+    /// Whether indices reach other values of the highest digit than its counter takes.
+    pub overreaches: bool,
 }
 
 /// Shows that the indices keep apart any two iterations that differ in one of `parallel`.
@@ -48,16 +52,19 @@ pub(super) fn separate(
     let digit = |(counter, factor): (&usize, &Polynomial)| Digit {
         counter: *counter,
         factor: factor.magnitude(),
+        is_strict: false,
     };
     let mut digits: Vec<Digit> = first.factors.iter().map(digit).collect();
-    let order = Order { parallel, ranges };
     let covered = Polynomial::constant(spread);
-    (complete && digits.len() <= DIGITS && order.arrange(&mut digits, &covered, false))
-        .then_some(Separation { digits, spread })
+    let arranges = |trusts_strides| {
+        Order { parallel, ranges, trusts_strides }.arrange(&mut digits, &covered, false)
+    };
+    (complete && first.factors.len() <= DIGITS && [false, true].into_iter().any(arranges))
+        .then_some(Separation { digits, spread, overreaches: false })
 }
 
 /// Whether two indices have the same factors on the parallel counters, and on like serial ones.
-fn alike(a: &Linear, b: &Linear, parallel: &[usize], ranges: &[Range]) -> bool {
+pub(super) fn alike(a: &Linear, b: &Linear, parallel: &[usize], ranges: &[Range]) -> bool {
     let mut unmatched: Vec<_> = b.factors.iter().collect();
     let matched = a.factors.iter().all(|(counter, factor)| {
         let twin = unmatched.iter().position(|(other, other_factor)| {
@@ -73,6 +80,8 @@ fn alike(a: &Linear, b: &Linear, parallel: &[usize], ranges: &[Range]) -> bool {
 struct Order<'a> {
     parallel: &'a [usize],
     ranges: &'a [Range],
+    /// Whether a stride that only the call knows is taken to be wide enough, until the call tests it.
+    trusts_strides: bool,
 }
 
 impl Order<'_> {
@@ -81,12 +90,17 @@ impl Order<'_> {
         for pick in 0..digits.len() {
             digits.swap(0, pick);
             let (digit, higher) = digits.split_at_mut(1);
-            let Digit { counter, factor } = &digit[0];
-            let range = &self.ranges[digit[0].counter];
+            let Digit { counter, factor, is_strict } = &mut digit[0];
+            let range = &self.ranges[*counter];
             let strict = strict || self.parallel.contains(counter);
+            *is_strict = strict;
             let step = factor.scaled(range.stepping.step.unsigned_abs() as i32);
+            let room = step.clone().plus(covered, -1).plus_constant(-1);
             let apart = covered.as_constant() == Some(0)
-                || step.plus(covered, -1).plus_constant(-1).is_non_negative();
+                || room.is_non_negative()
+                || self.trusts_strides
+                    && step.degree() >= covered.degree().max(1)
+                    && !room.scaled(-1).is_non_negative();
             let span = range.reach.as_ref().and_then(|reach| factor.times(reach));
             // The call knows the range of the kernel loop's own counter even if the proof does not.
             let completes = match span {

@@ -9,20 +9,17 @@ use typeshade_ir::*;
 use super::extract::{Extractor, Pusher};
 use super::lists::Lengths;
 use super::plan::*;
+use super::skipping::Hazards;
 use super::split::{Held, Splitter};
 use super::survey::{Survey, Use, Variable};
 use crate::compose::{Composer, Term, struct_type};
 
 impl Splitter<'_> {
-    /// Adds a step that runs `statements`, then `scratch`, whose locals do not outlive it, and then
-    /// puts each of `values` in a new register.
-    pub fn serial(
-        &mut self,
-        statements: &[Stmt],
-        scratch: &[Stmt],
-        values: &[ExprId],
-    ) -> Vec<Register> {
-        let (routine, registers) = self.routine(statements, scratch, values);
+    /// Adds a step that runs the pending statements, then `scratch`, whose locals do not outlive it,
+    /// and then puts each of `values` in a new register.
+    pub fn serial(&mut self, scratch: &[Stmt], values: &[ExprId]) -> Vec<Register> {
+        let statements = std::mem::take(&mut self.pending);
+        let (routine, registers) = self.routine(&statements, scratch, values);
         self.kernel.steps.push(Step::Serial(routine));
         registers
     }
@@ -79,9 +76,22 @@ impl Splitter<'_> {
         let pushes = self.accessed(&survey, |kind| kind == Use::Push);
         let pushes: Vec<_> = pushes.map(|(memory, origin)| Push { memory, origin }).collect();
         terms.extend(lengths.iter().map(|(list, _)| (Held::Value(*list), extractor.places[list])));
-        extractor.push = Self::serial_push(terms, pushes.clone(), exit.clone());
+        extractor.push = Some(Self::serial_push(terms, pushes.clone(), exit.clone()));
         let returning = exit.clone();
-        extractor.leave = Box::new(move |result| returning.leave(Status::Returned, result, vec![]));
+        extractor.leave =
+            Box::new(move |result, _| returning.leave(Status::Returned, result, vec![]));
+        let (jumping, targets) = (exit.clone(), self.targets.clone());
+        extractor.jump = Box::new(move |_, jump| {
+            let mut outwards = targets.iter().rev();
+            let label = match jump {
+                StmtKind::Break(skipped) => outwards.nth(skipped as usize).map(|target| target.end),
+                StmtKind::Continue(skipped) => {
+                    outwards.filter_map(|target| target.update).nth(skipped as usize)
+                }
+                _ => None,
+            };
+            jumping.leave(Status::Jumped(label.expect("a jump has a target")), None, vec![]);
+        });
         extractor.statements(statements);
         extractor.statements(scratch);
         let declared = kept[exit.changed.len()..].iter();
@@ -99,7 +109,11 @@ impl Splitter<'_> {
         let changes: IndexSet<_> = changes.map(|(memory, _)| memory).collect();
         let inputs = imports.iter().map(|held| self.register(*held)).collect();
         let changes = changes.into_iter().collect();
-        let routine = Routine { function: function.id(), inputs, outputs, pushes, changes };
+        let is_brief = pushes.is_empty()
+            && !function.signature.effects.flags.contains(Effect::LOGS)
+            && !Hazards::of_body(self.scope, &all).spin;
+        let routine =
+            Routine { function: function.id(), inputs, outputs, pushes, changes, is_brief };
         if !lengths.is_empty() {
             let view = |list| self.memory(list).map(|(_, view)| Variable::Global(view.id));
             let by_view =

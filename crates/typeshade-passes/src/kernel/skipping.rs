@@ -38,7 +38,10 @@ impl Search {
             ExprKind::Literal(Literal::Bool(true)) => Combine::Or,
             ExprKind::Literal(Literal::Bool(false)) => Combine::And,
             ExprKind::Local(index) if index != counted.counter => return None,
-            ExprKind::Local(_) if counted.stepping.step > 0 => Combine::Min,
+            // Only as a `u32` is the -1 that it starts from past every index.
+            ExprKind::Local(_) if counted.stepping.step > 0 => {
+                (function[answer].ty == Type::U32).then_some(Combine::Min)?
+            }
             ExprKind::Local(_) => Combine::Max,
             _ => return None,
         };
@@ -67,10 +70,27 @@ impl Hazards {
         if let Some(write) = writes.min_by_key(|write| scope.name(write.variable)) {
             return Err(Reason::SkippedWrite(scope.name(write.variable)).at(write.origin));
         }
-        let flags = Effects::of_expr(function, operand).flags;
+        self.add(scope, &[StmtKind::Eval(operand).at(function[operand].origin)]);
+        Ok(())
+    }
+
+    /// Those of iterations that come after the one that leaves their loop. Nobody hears their events.
+    pub(super) fn of_body(scope: Scope<'_>, body: &[Stmt]) -> Hazards {
+        let mut hazards = Hazards::default();
+        hazards.add(scope, body);
+        Hazards { logs: false, ..hazards }
+    }
+
+    fn add(&mut self, scope: Scope<'_>, block: &[Stmt]) {
+        let function = scope.function;
+        let survey = Survey::of_block(function, block);
+        let flags = Effects::of_block(function, block).flags;
         let mut callees = Vec::new();
-        function.walk_expr(operand, &mut |_, expr| {
-            if let ExprKind::Call(callee, _) = &expr.kind {
+        function.walk_exprs(block, &mut |_, expr| {
+            // The routines that a rewriting adds hold no loop.
+            if let ExprKind::Call(callee, _) = &expr.kind
+                && scope.module.functions.contains_key(&callee.id)
+            {
                 callees.push(callee.id);
             }
         });
@@ -79,6 +99,5 @@ impl Hazards {
         self.logs |= flags.contains(Effect::LOGS);
         self.trap |= flags.contains(Effect::MAY_TRAP);
         self.spin |= survey.may_spin || scope.module.reachable(callees).iter().any(spins);
-        Ok(())
     }
 }

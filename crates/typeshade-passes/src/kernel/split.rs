@@ -5,44 +5,29 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use typeshade_ir::*;
 
+use super::arrange::{Arranged, HostLoop, Node, arrange};
+use super::claims::LIBRARY;
+use super::fuel;
+use super::inline::Exits;
 use super::lists::{self, Lengths};
 use super::plan::*;
-use super::proof::judge;
 use super::scope::Scope;
 use super::survey::{Survey, Use, Variable};
-use super::{fuel, lift};
 
 /// Splits a kernel function of a module.
 pub fn split(module: &Module, function: &Function) -> Kernel {
-    let function = &*lift::lifted(function);
-    let scope = Scope { module, function };
-    let mut splitter = Splitter::new(scope);
-    let mut verdicts = judge(scope).into_iter();
-    let mut pending = Block::new();
-    for stmt in &function.body {
-        match &stmt.kind {
-            StmtKind::Loop(repeat) => {
-                let proof = verdicts.next().and_then(|(_, verdict)| verdict.ok());
-                let parallel = proof.is_some();
-                let step = splitter.kernel.steps.len() + usize::from(parallel);
-                splitter.kernel.loops.push(LoopVerdict { origin: stmt.origin, parallel, step });
-                match proof {
-                    Some(proof) => {
-                        splitter.parallel(std::mem::take(&mut pending), stmt.origin, repeat, proof)
-                    }
-                    None => pending.push(stmt.clone()),
-                }
-            }
-            &StmtKind::Let(local, value) if !function[local].ty.is_value() => {
-                splitter.make(std::mem::take(&mut pending), local, value);
-            }
-            _ => pending.push(stmt.clone()),
-        }
-    }
-    if !pending.is_empty() {
-        splitter.serial(&pending, &[], &[]);
-    }
+    let Arranged { function, nodes, .. } = arrange(module, function);
+    let mut splitter = Splitter::new(Scope { module, function: &function });
+    splitter.nodes(nodes);
+    splitter.flush();
     splitter.finish()
+}
+
+/// Where a `break` goes, and for a loop where a `continue` does.
+#[derive(Clone, Copy)]
+pub(super) struct Target {
+    pub end: Label,
+    pub update: Option<Label>,
 }
 
 /// Something that lives in a register.
@@ -68,15 +53,21 @@ pub(super) struct Splitter<'a> {
     memories: FxHashMap<Variable, (usize, Arc<Global>)>,
     /// What the whole function does.
     whole: Survey,
+    /// The array that it makes and returns.
+    returned: Option<LocalId>,
     /// The routines that push, with the lengths of their lists.
     pub pushing: Vec<(FuncId, Lengths)>,
+    /// The statements that the next serial step starts with.
+    pub pending: Block,
+    /// The statements on the host that a jump can leave, innermost last.
+    pub targets: Vec<Target>,
 }
 
 impl<'a> Splitter<'a> {
     fn new(scope: Scope<'a>) -> Splitter<'a> {
         let Scope { module, function } = scope;
         let mut callees = module.restricted_to([function.id()]);
-        callees.functions.shift_remove(&function.id());
+        callees.functions.retain(|_, callee| !callee.is_kernel());
         callees.exports.clear();
         let kernel = Kernel {
             module: callees,
@@ -85,6 +76,7 @@ impl<'a> Splitter<'a> {
             memories: Vec::new(),
             bound: FxHashMap::default(),
             steps: Vec::new(),
+            labels: Vec::new(),
             loops: Vec::new(),
             made_result: None,
             workgroup_size: match function.role {
@@ -95,8 +87,17 @@ impl<'a> Splitter<'a> {
         let whole = Survey::of_block(function, &function.body);
         let registers = FxHashMap::default();
         let memories = FxHashMap::default();
-        let mut splitter =
-            Splitter { scope, kernel, registers, memories, whole, pushing: Vec::new() };
+        let mut splitter = Splitter {
+            scope,
+            kernel,
+            registers,
+            memories,
+            whole,
+            returned: Exits::of(function).array,
+            pushing: Vec::new(),
+            pending: Block::new(),
+            targets: Vec::new(),
+        };
         for (position, param) in function.params.iter().enumerate() {
             let variable = Variable::Local(*param);
             let register = scope.is_own(variable).then(|| splitter.register(Held::Value(variable)));
@@ -123,6 +124,20 @@ impl<'a> Splitter<'a> {
     }
 
     fn finish(mut self) -> Kernel {
+        let called =
+            self.kernel.module.functions.values().flat_map(|function| function.exprs.values());
+        let routines = called.filter_map(|expr| match &expr.kind {
+            ExprKind::Call(callee, _) if !self.kernel.module.functions.contains_key(&callee.id) => {
+                Some(callee.id)
+            }
+            _ => None,
+        });
+        let routines: Vec<_> = routines.collect();
+        if !routines.is_empty() {
+            for routine in LIBRARY.reachable(routines).into_iter().rev() {
+                self.kernel.module.functions.shift_insert(0, routine.id(), routine.clone());
+            }
+        }
         let mut module = crate::desugar(&self.kernel.module);
         for (routine, lengths) in &self.pushing {
             // It goes back in after the copies of its callees.
@@ -251,23 +266,117 @@ impl<'a> Splitter<'a> {
         memory
     }
 
-    /// Runs the pending statements, then makes one of the function's arrays.
-    fn make(&mut self, pending: Block, local: LocalId, value: Option<ExprId>) {
-        let operands = match value.map(|value| &self.scope.function[value].kind) {
-            Some(ExprKind::Construct(operands)) => &operands[..],
-            _ => &[],
-        };
-        let contents = self.serial(&pending, &[], operands);
-        let memory = self.lend(Variable::Local(local), Source::Made);
-        let function = self.scope.function;
-        walk_statements(&function.body, &mut |stmt| {
-            if let StmtKind::Return(Some(value)) = stmt.kind
-                && !function[value].ty.is_value()
-                && function.root(value) == Some(Root::Local(local))
-            {
-                self.kernel.made_result = Some(memory);
+    fn nodes(&mut self, nodes: Vec<Node>) {
+        with_stack(|| nodes.into_iter().for_each(|node| self.node(node)));
+    }
+
+    fn node(&mut self, node: Node) {
+        match node {
+            Node::Plain(stmt) => self.pending.push(stmt),
+            Node::SerialLoop(origin) => {
+                self.kernel.loops.push(LoopVerdict { origin, step: None, is_generated: false })
             }
-        });
-        self.kernel.steps.push(Step::Make { memory, contents });
+            Node::Make(array, length) => self.make(array, length),
+            Node::Parallel(candidate) => self.parallel(*candidate),
+            Node::Sort { keys, list, .. } => {
+                self.flush();
+                let [keys, list] = [keys, list].map(|array| {
+                    let variable = Variable::at_root(self.scope.function, array);
+                    variable.and_then(|array| self.memory(array)).expect("it has no size").0
+                });
+                self.kernel.steps.push(Step::Sort { keys, list });
+            }
+            Node::If(test, then, otherwise) => {
+                let holds = self.serial(&[], &[test])[0];
+                let [other, end] = [(); 2].map(|()| self.new_label());
+                self.kernel.steps.push(Step::JumpUnless(holds, other));
+                self.nodes(then);
+                self.jump(end);
+                self.place(other);
+                self.nodes(otherwise);
+                self.place(end);
+            }
+            Node::Attempt { tried, after, written } => {
+                let [otherwise, end] = [(); 2].map(|()| self.new_label());
+                self.flush();
+                let start = self.kernel.steps.len();
+                self.kernel.steps.push(Step::Jump(otherwise));
+                self.nodes(tried);
+                self.kernel.steps[start] =
+                    Step::Attempt { parallel: self.kernel.steps.len() - 1, otherwise };
+                self.nodes(after);
+                self.jump(end);
+                self.place(otherwise);
+                self.pending.push(written);
+                self.place(end);
+            }
+            Node::Breakable(body) => {
+                let end = self.new_label();
+                self.flush();
+                self.inside(Target { end, update: None }, body);
+                self.place(end);
+            }
+            Node::Repeat(repeat) => {
+                let HostLoop { body, update, in_order } = *repeat;
+                let [start, next, end] = [(); 3].map(|()| self.new_label());
+                self.place(start);
+                if let Some(whole) = in_order {
+                    let in_order = self.routine(&[whole], &[], &[]).0;
+                    self.kernel.steps.push(Step::Trip { in_order, end });
+                }
+                let target = Target { end, update: Some(next) };
+                self.inside(target, body);
+                self.place(next);
+                self.inside(target, update);
+                self.jump(start);
+                self.place(end);
+            }
+        }
+    }
+
+    fn inside(&mut self, target: Target, nodes: Vec<Node>) {
+        self.targets.push(target);
+        self.nodes(nodes);
+        self.flush();
+        self.targets.pop();
+    }
+
+    fn flush(&mut self) {
+        if !self.pending.is_empty() {
+            self.serial(&[], &[]);
+        }
+    }
+
+    fn new_label(&mut self) -> Label {
+        self.kernel.labels.push(0);
+        self.kernel.labels.len() - 1
+    }
+
+    fn place(&mut self, label: Label) {
+        self.flush();
+        self.kernel.labels[label] = self.kernel.steps.len();
+    }
+
+    fn jump(&mut self, label: Label) {
+        self.flush();
+        self.kernel.steps.push(Step::Jump(label));
+    }
+
+    /// Makes one of the function's arrays. A callee's result may be made in two places.
+    fn make(&mut self, local: LocalId, length: Option<ExprId>) {
+        let length = match length {
+            Some(length) => self.serial(&[], &[length]).pop(),
+            None => {
+                self.flush();
+                None
+            }
+        };
+        let array = Variable::Local(local);
+        let known = self.memory(array).map(|(memory, _)| *memory);
+        let memory = known.unwrap_or_else(|| self.lend(array, Source::Made));
+        if self.returned == Some(local) {
+            self.kernel.made_result = Some(memory);
+        }
+        self.kernel.steps.push(Step::Make { memory, length });
     }
 }

@@ -3,17 +3,16 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
-use typeshade_diagnostics::Finding;
+use typeshade_diagnostics::{Code, Finding, SourceMap};
 use typeshade_ir::*;
 
-use super::lift;
+use super::arrange::{Arranged, Node, arrange};
 use super::plan::Kernel;
-use super::proof::judge;
 use super::scope::Scope;
 use super::split::split;
-use super::survey::Survey;
+use super::survey::Variable;
 use crate::desugar::Desugared;
-use crate::findings::kernels::{Reason, reducing_workgroup};
+use crate::findings::kernels::reducing_workgroup;
 use crate::stage::{Afresh, Ask, Stage};
 use crate::summary::Work;
 
@@ -49,46 +48,40 @@ impl Stage for KernelProof {
 
     fn run(&self, function: &Arc<Function>) -> Arc<Verdicts> {
         let mut is_sized = matches!(function.role, Role::Kernel { workgroup_size: Some(_) });
-        let function = &*lift::lifted(function);
-        let scope = Scope { module: &self.0.0, function };
-        let mut verdicts = Verdicts::default();
-        for (stmt, verdict) in judge(scope) {
-            let reductions = match verdict {
-                Ok(proof) => proof.reductions,
-                Err(refusal) => {
-                    verdicts.findings.push(refusal.finding(stmt.origin));
-                    continue;
-                }
-            };
-            for (variable, combine) in reductions {
-                if std::mem::take(&mut is_sized) {
-                    verdicts.findings.push(reducing_workgroup(stmt.origin, &scope.name(variable)));
-                }
-                let float = scope.ty(variable).scalar().filter(|scalar| scalar.is_float());
-                if let (Some(scalar), Combine::Add | Combine::Multiply) = (float, combine) {
-                    verdicts.ordered_reductions.push((stmt.origin, combine, scalar));
-                }
+        let Arranged { function, nodes, findings } = arrange(&self.0.0, function);
+        let scope = Scope { module: &self.0.0, function: &function };
+        let mut verdicts = Verdicts { findings, ..Verdicts::default() };
+        let mut note = |node: &Node| {
+            let Node::Parallel(candidate) = node else { return };
+            let is_authors = |(variable, _): &&(Variable, _)| !matches!(*variable, Variable::Local(local) if function[local].generated);
+            if let Some((variable, _)) = candidate.proof.reductions.iter().find(is_authors)
+                && std::mem::take(&mut is_sized)
+            {
+                verdicts
+                    .findings
+                    .push(reducing_workgroup(candidate.origin, &scope.name(*variable)));
             }
-        }
-        for stmt in function.body.iter().filter(|stmt| !matches!(stmt.kind, StmtKind::Loop(_))) {
-            report_nested_loops(scope, stmt, &mut verdicts.findings);
-        }
+            let reordered = candidate
+                .reordered
+                .iter()
+                .map(|(combine, scalar)| (candidate.origin, *combine, *scalar));
+            verdicts.ordered_reductions.extend(reordered);
+        };
+        nodes.iter().for_each(|node| node.walk(&mut note));
         Arc::new(verdicts)
     }
 }
 
-/// Warns of loops over the host's arrays that are no candidates only because of where they stand.
-fn report_nested_loops(scope: Scope<'_>, stmt: &Stmt, findings: &mut Vec<Finding>) {
-    if let StmtKind::Loop(repeat) = &stmt.kind {
-        let accesses = Survey::of_block(scope.function, &repeat.body).accesses;
-        if accesses.iter().any(|access| !scope.ty(access.variable).is_value()) {
-            findings.push(Reason::Nested.at(stmt.origin).finding(stmt.origin));
-        }
-        return;
-    }
-    stmt.kind.for_each_block(|block| {
-        with_stack(|| block.iter().for_each(|inner| report_nested_loops(scope, inner, findings)));
-    });
+/// Whether the author has said that a loop is meant to be serial, or did not write it.
+fn is_excused(sources: &SourceMap, finding: &Finding) -> bool {
+    let is_mark = |line: &str| {
+        line.trim()
+            .strip_prefix("//")
+            .is_some_and(|text| text.trim().starts_with("typeshade: serial"))
+    };
+    finding.code == Code::SerialLoop
+        && (sources.is_in_prelude(finding.origin)
+            || sources.line_before(finding.origin).is_some_and(is_mark))
 }
 
 /// TS8070 for each loop of a kernel function that runs serially, and TS8077.
@@ -99,8 +92,27 @@ pub fn analyse(module: &Module) -> Vec<Finding> {
 impl Desugared {
     /// [`analyse`], one kernel function at a time.
     pub fn kernel_findings(&self, stages: &mut impl Ask<KernelProof>) -> Vec<Finding> {
-        let kernels = self.summarised.positions_with(Work::KERNEL);
-        kernels.flat_map(|position| self.verdicts(position, stages).findings.clone()).collect()
+        let kernels = self
+            .summarised
+            .positions_with(Work::KERNEL)
+            .filter(|position| self.is_exported(*position));
+        let mut findings: Vec<_> =
+            kernels.flat_map(|position| self.verdicts(position, stages).findings.clone()).collect();
+        // A callee's loops are judged with each caller.
+        let mut seen = FxHashSet::default();
+        findings.retain(|finding| {
+            seen.insert((finding.code, finding.origin)) && !is_excused(&self.raw.sources, finding)
+        });
+        for finding in &mut findings {
+            finding.cause = finding.cause.map(|cause| {
+                if self.raw.sources.is_in_prelude(cause) { finding.origin } else { cause }
+            });
+        }
+        findings
+    }
+
+    pub(crate) fn is_exported(&self, position: usize) -> bool {
+        self.raw.exports.values().any(|id| *id == self.raw.functions[position].id())
     }
 
     /// Judges the kernel function at a position, in its raw form.

@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use typeshade_ir::*;
 
 use super::counted::{Counted, is_short};
+use super::parity::Guard;
 use super::update::Update;
 
 /// A local or a global.
@@ -69,6 +70,8 @@ pub(crate) struct Access {
     pub element: Option<ExprId>,
     /// The place, unless a callee names the variable itself.
     pub place: Option<ExprId>,
+    /// The nearest test that lets only iterations of one parity get here.
+    pub guard: Option<Guard>,
     pub origin: Origin,
 }
 
@@ -90,6 +93,8 @@ pub(crate) struct Survey {
     pub definitions: FxHashMap<LocalId, ExprId>,
     /// The counted loops among them whose bodies leave the counter alone.
     pub counted: FxHashMap<LocalId, Counted>,
+    /// The places that a plain `=` writes with a value that does not come from them.
+    pub stored: FxHashSet<ExprId>,
     /// The first `return`, or `break` out of the statements.
     pub exit: Option<Stmt>,
     /// Whether a `continue` skips out to a loop beyond the one that holds the statements.
@@ -117,7 +122,7 @@ impl Survey {
 
     fn with(function: &Function, walk: impl FnOnce(&mut Surveyor<'_>)) -> Survey {
         let mut surveyor =
-            Surveyor { function, survey: Survey::default(), depth: Depth::default() };
+            Surveyor { function, survey: Survey::default(), depth: Depth::default(), guard: None };
         walk(&mut surveyor);
         surveyor.survey
     }
@@ -165,17 +170,26 @@ struct Surveyor<'a> {
     function: &'a Function,
     survey: Survey,
     depth: Depth,
+    guard: Option<Guard>,
 }
 
 impl Surveyor<'_> {
     fn block(&mut self, block: &[Stmt]) {
+        self.guarded(block, self.guard);
+    }
+
+    fn guarded(&mut self, block: &[Stmt], guard: Option<Guard>) {
+        let outer = self.guard;
+        self.guard = guard.or(outer);
         with_stack(|| block.iter().for_each(|stmt| self.statement(stmt)));
+        self.guard = outer;
     }
 
     fn statement(&mut self, stmt: &Stmt) {
         let function = self.function;
         if let Some(update) = Update::of(function, stmt) {
             self.place(update.place, Use::Combine(update.combine));
+            self.survey.stored.extend(update.terms.is_empty().then_some(update.place));
             if let Some(variable) = Variable::at_root(function, update.place) {
                 self.survey.skippable.extend(update.skippable.iter().map(|term| (variable, *term)));
             }
@@ -193,7 +207,8 @@ impl Surveyor<'_> {
                     }
                 }
             }
-            &StmtKind::Assign(place, _, value) => {
+            &StmtKind::Assign(place, op, value) => {
+                self.survey.stored.extend(op.is_none().then_some(place));
                 self.place(place, Use::Write);
                 self.expr(value, false);
             }
@@ -207,6 +222,16 @@ impl Surveyor<'_> {
                 self.whole(Variable::Local(array), Use::Push, stmt.origin);
             }
             StmtKind::Loop(repeat) => self.repeat(repeat),
+            StmtKind::If(test, then, otherwise) => {
+                self.expr(*test, false);
+                let [holds, fails] =
+                    [true, false].map(|outcome| Guard::of(function, *test, outcome));
+                self.guarded(then, holds);
+                self.guarded(otherwise, fails);
+                if then.last().is_some_and(|last| matches!(last.kind, StmtKind::Continue(_))) {
+                    self.guard = fails.or(self.guard);
+                }
+            }
             kind => {
                 match *kind {
                     StmtKind::Break(skipped) if skipped < outer.breakables => {}
@@ -329,6 +354,7 @@ impl Surveyor<'_> {
                 in_lane,
                 element,
                 place: Some(place),
+                guard: self.guard,
                 origin,
             });
         }
@@ -343,6 +369,7 @@ impl Surveyor<'_> {
             in_lane: false,
             element: None,
             place: None,
+            guard: None,
             origin,
         });
     }

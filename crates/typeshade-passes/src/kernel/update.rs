@@ -156,3 +156,13 @@ pub(super) fn same(function: &Function, a: ExprId, b: ExprId) -> bool {
     let (b, rights) = outline(b);
     a == b && with_stack(|| lefts.iter().zip(&rights).all(|(a, b)| same(function, *a, *b)))
 }
+
+/// The operands of a chain of `&&`.
+pub(super) fn conjuncts(function: &Function, test: ExprId) -> Vec<ExprId> {
+    match function[test].kind {
+        ExprKind::Binary(BinaryOp::LogicalAnd, left, right) => {
+            with_stack(|| [conjuncts(function, left), conjuncts(function, right)].concat())
+        }
+        _ => vec![test],
+    }
+}

@@ -1,10 +1,10 @@
 //! Rule 8.22: the proof that a kernel loop is parallel, and Rule 8.23: the split.
 
 use typeshade_diagnostics::Code;
-use typeshade_ir::{Module, Sugar};
+use typeshade_ir::{Literal, Module, Sugar, Value};
 use typeshade_oracle::{Oracle, conflict};
 use typeshade_passes::kernel::{self, Kernel, Step};
-use typeshade_runtime::{Job, OutOfRange, Resource, RunOptions};
+use typeshade_runtime::{Executor, Job, OutOfRange, Resource, RunOptions};
 
 use crate::lowering::{check, compile};
 
@@ -60,6 +60,19 @@ fn independent_loops_are_accepted() {
         "{ if (a[i] < 0.) continue; o.push(a[i]); }",
         "{ let t = 0.; while (true) { t++; if (t > a[i]) break; } o[i] = t; }",
         "seen += n[i];",
+        "o[n[i]] = 1.;",
+        "o[n[i]] += 1.;",
+        "cells[n[i]].grow();",
+        "s = a[i];",
+        "{ s = a[i]; o[i] = s * s; }",
+        "if (a[i] < s) { s = a[i]; m = i; }",
+        "{ m += n[i]; n[i] = m; }",
+        "n[i + 1] += n[i];",
+        "o[n[u32(a[i])]++] = a[i];",
+        "if (a[i] < 0.) break;",
+        "if (a[i] < 0.) return;",
+        "o[i] = note(a[i]);",
+        "for (let x: u32 = 0; x < m; x++) o[i * w + x] += 1.;",
     ];
     let loops = bodies.map(|body| format!("{EACH} {body}")).into_iter().chain([
         "for (let i: u32 = 0; i < h; i += 2) { o[i] = 0.; o[i + 1] = 1.; }".into(),
@@ -67,13 +80,15 @@ fn independent_loops_are_accepted() {
         "for (let i: u32 = 0; i < o.length; i++) o[i] = f32(o.length);".into(),
         "a.forEach((x, i) => { o[i] = x; });".into(),
         "s = a.reduce((sum, x) => sum + x, 0.);".into(),
+        "for (let i: u32 = 1; i < o.length - 1; i++) o[i] = a[i - 1];".into(),
+        "for (let i: u32 = 0; o.length - 1 >= i; i++) o[i] = a[i];".into(),
         "o.fill(2.);".into(),
         "m = a.some((x) => x > 1.) ? u32(a.findIndex((x) => x > 2.)) : 0;".into(),
     ]);
     for body in loops {
         let module = kernel_of(&body);
         assert_eq!(kernel::analyse(&module), [], "{body}");
-        assert!(split(&module).loops.iter().all(|verdict| verdict.parallel), "{body}");
+        assert!(split(&module).loops.iter().all(|verdict| verdict.step.is_some()), "{body}");
     }
 }
 
@@ -81,32 +96,21 @@ fn independent_loops_are_accepted() {
 fn a_refusal_names_the_variable_and_the_line() {
     let refused = [
         ("\no[i] = o[i + 1];", "reads a part of `o`"),
-        ("{ o[i] = 1.;\no[i + 1] = 2.; }", "element of `o` that another iteration may write"),
-        ("\no[n[i]] = 1.;", "element of `o`"),
-        ("\no[i / 2] = 1.;", "element of `o`"),
-        ("\no[n[i]] += 1.;", "exact only for single integers"),
+        ("\no[n[i]] *= a[i];", "in a way that depends on their order"),
         ("{ n[i / 2] += 1;\no[i] = f32(n[0]); }", "reads a part of `n`"),
         ("{\nn[i / 2] += 1; n[i / 2] |= 2; }", "`n`"),
-        ("\no.fill(a[i]);", "may write any element of `o`"),
-        ("\ns = a[i];", "carries `s`"),
         ("\ns = a[i] - s;", "carries `s`"),
         ("{\ns += a[i]; s *= 2.; }", "carries `s`"),
-        ("{\ns += a[i]; o[i] = s; }", "carries `s`"),
-        ("if (a[i] < 0.)\nbreak;", "breaks out"),
-        ("if (a[i] < 0.)\nreturn;", "returns"),
-        ("\no[i] = note(a[i]);", "`note`, called on line 9, writes `seen`"),
+        ("{\ns += a[i]; o[i] = s; }", "float sum `s`"),
+        ("{ s = a[i] - s; if (s < 0.)\nbreak; }", "breaks out"),
+        ("{ s = a[i] - s; if (s < 0.)\nreturn; }", "returns"),
         ("\ni += n[i];", "writes the counter `i`"),
         ("\no[atomicAdd(tally[0], 1)] = 1.;", "result of an atomic on `tally`"),
         ("{ o.push(1.);\ns += f32(o.length); }", "`o`, which the loop also pushes to"),
-        ("for (let x: u32 = 0; x <= w; x++)\no[i * w + x] = 0.;", "element of `o`"),
-        ("for (let x: u32 = 0; x < m; x++)\no[i * w + x] = 0.;", "element of `o`"),
-        ("for (let x: u32 = 0; x < w; x++) { x += 1;\no[i * w + x] = 0.; }", "element of `o`"),
     ];
     let loops = refused.map(|(body, why)| (format!("{EACH} {body}"), why)).into_iter().chain([
         ("for (let i: u32 = 0; i < n[0]; i++)\nn[i] = 9;".into(), "bound depends on `n`"),
         ("for (let i: u32 = 1; i < h; i *= 2) o[i] = 0.;".into(), "not a counted"),
-        ("while (m > 0) { m--; o[m] = 0.; }".into(), "not a counted"),
-        (format!("if (w > 0) {EACH} o[i] = 0.;"), "inside another statement"),
     ]);
     for (body, why) in loops {
         let module = kernel_of(&body);
@@ -116,6 +120,45 @@ fn a_refusal_names_the_variable_and_the_line() {
         assert!(warning.message.contains(why), "{body}: {}", warning.message);
         assert_eq!(warning.message.contains("line 9"), body.contains('\n'), "{}", warning.message);
         assert_eq!(grid_depth(&split(&module)), None);
+    }
+}
+
+#[test]
+fn loops_under_host_control_flow_are_candidates() {
+    for around in ["while (m-- > 0)", "if (w > 0)", "for (let t = 0; t < 9; t++)"] {
+        let module = kernel_of(&format!("{around} {{ {EACH} o[i] = o[i] * 0.5 + a[i]; }}"));
+        assert_eq!(kernel::analyse(&module), [], "{around}");
+        assert_eq!(grid_depth(&split(&module)), Some(1), "{around}");
+    }
+}
+
+#[test]
+fn a_comment_says_that_a_loop_is_meant_to_be_serial() {
+    let module = kernel_of(&format!("// typeshade: serial\n{EACH} o[i] = o[i + 1];"));
+    assert_eq!(kernel::analyse(&module), []);
+    assert_eq!(grid_depth(&split(&module)), None);
+}
+
+#[test]
+fn a_comparator_of_one_key_sorts_by_radix() {
+    let comparators = [
+        ("p.v - q.v", true),
+        ("q.n - p.n", true),
+        ("{ const x = a[p.n], y = a[q.n]; return x < y ? 1 : x > y ? -1 : 0; }", true),
+        ("{ if (p.v * s < q.v * s) return -1; return 1; }", true),
+        ("p.v - q.v || p.n - q.n", false),
+        ("p.v - 2 * q.v", false),
+        ("p.v * q.v - q.v * q.v", false),
+        ("(p.v <= q.v ? -1 : 1)", false),
+        ("note(p.v) - note(q.v)", false),
+    ];
+    for (comparator, is_keyed) in comparators {
+        let steps = split(&kernel_of(&format!("cells.sort((p, q) => {comparator});"))).steps;
+        assert_eq!(
+            steps.iter().any(|step| matches!(step, Step::Sort { .. })),
+            is_keyed,
+            "{comparator}"
+        );
     }
 }
 
@@ -176,6 +219,30 @@ fn collides(head: &str, body: &str, workgroups: [u32; 3]) -> bool {
     conflict(&accesses).is_some()
 }
 
+/// How many loops of a nest run side by side with no rehearsal, once a call with `w = 5` and `h = 3` has tested them.
+fn depth_in_call(kernel: &Kernel, rows: u32) -> Option<usize> {
+    let [Step::Serial(header), Step::Parallel(step), ..] = &kernel.steps[..] else { return None };
+    let mut registers = vec![Value::from(Literal::U32(0)); kernel.registers.len()];
+    for (register, value) in kernel.parameters.iter().flatten().zip([5, 3]) {
+        registers[*register] = Literal::U32(value).into();
+    }
+    let args = Vec::from_iter(header.inputs.iter().map(|register| registers[*register].clone()));
+    let job = Job::Call { function: header.function, args: &args };
+    let outcome = Oracle::new(kernel.module.clone(), OutOfRange::Trap).run(
+        job,
+        &mut Vec::new(),
+        &RunOptions::default(),
+    );
+    for (register, value) in header.outputs.iter().zip(outcome.unwrap().values[0].parts()) {
+        registers[*register] = value.clone();
+    }
+    let bits = |register: &Option<usize>| Some(registers[(*register)?].literal()?.bits() as u32);
+    let invariants = Vec::from_iter(step.invariants.iter().map(bits));
+    let sizes = step.geometry.sizes(rows, &invariants);
+    (step.rehearsal.is_none() && sizes.independent())
+        .then(|| sizes.grid().map_or(1, |trips| trips.len()))
+}
+
 #[test]
 fn no_accepted_loop_has_iterations_that_touch_one_element() {
     let mut random = fastrand::Rng::with_seed(822);
@@ -215,7 +282,7 @@ fn no_accepted_loop_has_iterations_that_touch_one_element() {
             "export function main(o: array<u32>, w: u32, h: u32): void {{ for (let i: u32 = 0; i < h; i += {step}) {inner} }}"
         );
 
-        let depth = grid_depth(&split(&compile(&source)));
+        let depth = depth_in_call(&split(&compile(&source)), rows);
         let counter = format!("const i = id.y * {step};");
         let rows_collide = collides(&counter, &inner, [1, rows, 1]);
         assert!(depth.is_none() || !rows_collide, "{source}");

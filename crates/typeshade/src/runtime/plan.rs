@@ -6,7 +6,7 @@ use typeshade_ir::layout::Rules;
 use typeshade_ir::{Function, GlobalKind, Module, Origin};
 pub use typeshade_passes::device::Purpose;
 use typeshade_passes::device::{self, Form, Request};
-use typeshade_passes::kernel::{self, Kernel, ParallelLoop, Source, Step};
+use typeshade_passes::kernel::{self, Kernel, ParallelLoop, Phase, Rehearsal, Source, Step};
 use typeshade_runtime::Combine;
 
 use crate::Program;
@@ -15,7 +15,7 @@ use crate::reflect::{TypeLayout, layout};
 /// The iterations that a plan's shaders are shaped for. Any other number runs as well.
 const EXPECTED_ITERATIONS: u32 = 1 << 24;
 
-/// The top-level loops of a kernel function. The host does what stands between them.
+/// The loops of a kernel function and its callees. The host does what stands between and around them.
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
@@ -24,9 +24,65 @@ pub struct KernelPlan {
     pub name: String,
     /// Its loops, in order.
     pub loops: Vec<LoopPlan>,
+    /// The arrays that it makes, with those that the compiler adds.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub scratch: Vec<String>,
+    /// Its control flow, if that is more than its loops one after another.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub steps: Vec<StepPlan>,
 }
 
-/// One top-level loop.
+/// One thing for the host to do. A target is a position among the steps.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase", tag = "do")]
+#[non_exhaustive]
+pub enum StepPlan {
+    /// Runs statements of the source. A `break` or `continue` among them leaves for its loop's step.
+    Serial,
+    /// Makes an array of zeros.
+    Make {
+        /// Its name.
+        array: String,
+    },
+    /// Runs a parallel loop.
+    Dispatch {
+        /// Its position among the loops.
+        r#loop: usize,
+    },
+    /// Sorts an array stably.
+    Sort {
+        /// Its name.
+        array: String,
+        /// The array of `u32` to sort by.
+        keys: String,
+    },
+    /// Goes on at another step.
+    Jump {
+        /// That step.
+        to: usize,
+        /// Whether it does so only if the condition that was just computed is false.
+        conditional: bool,
+    },
+}
+
+/// The runs of a loop's shader before the real one. It reads which it is in from the argument `phase`.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct RehearsalPlan {
+    /// The phases to run, in order. The last, 2, is the real one.
+    pub phases: Vec<u32>,
+    /// The arrays of which the other phases must get copies.
+    pub copied: Vec<String>,
+    /// The arrays to scan after phase 0, each with its operator.
+    pub scans: Vec<(String, &'static str)>,
+    /// The arrays in which, after phase 0, each key becomes the number of equal ones before it.
+    pub ranks: Vec<String>,
+    /// The position of the reduction in which phase 1 leaves the first iteration to leave the loop.
+    pub stop: Option<usize>,
+}
+
+/// One loop that was a candidate.
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
@@ -34,6 +90,9 @@ pub struct LoopPlan {
     /// Where it starts.
     #[serde(flatten)]
     pub location: Location,
+    /// Whether the compiler added it, to serve what stands at its location.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub generated: bool,
     /// How to run it on a GPU, unless it is serial.
     pub parallel: Option<ParallelPlan>,
 }
@@ -55,6 +114,9 @@ pub struct ParallelPlan {
     pub reductions: Vec<(String, &'static str)>,
     /// For a loop that pushes, what counts each iteration's pushes.
     pub count: Option<ShaderPlan>,
+    /// For a loop whose iterations must first find out about each other, how they do.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rehearsal: Option<RehearsalPlan>,
     /// What runs the iterations.
     pub shader: ShaderPlan,
 }
@@ -108,12 +170,7 @@ impl Program {
         let module = self.module();
         let exports = module.exports.iter().map(|(name, id)| (name, module.function(*id)));
         let kernels = exports.filter(|(_, function)| function.is_kernel());
-        kernels
-            .map(|(name, function)| KernelPlan {
-                name: name.to_string(),
-                loops: loops(module, function),
-            })
-            .collect()
+        kernels.map(|(name, function)| plan(name, module, function)).collect()
     }
 }
 
@@ -130,16 +187,83 @@ pub(super) fn quoted_origins(module: &Module) -> Vec<Origin> {
     origins
 }
 
-fn loops(module: &Module, function: &Function) -> Vec<LoopPlan> {
+fn plan(name: &str, module: &Module, function: &Function) -> KernelPlan {
     let kernel = kernel::split(module, function);
     let plan = |verdict: &kernel::LoopVerdict| LoopPlan {
         location: module.sources.locate(verdict.origin).unwrap_or_default(),
-        parallel: match kernel.steps.get(verdict.step) {
+        generated: verdict.is_generated,
+        parallel: match verdict.step.map(|step| &kernel.steps[step]) {
             Some(Step::Parallel(step)) => Some(parallel(&kernel, step)),
             _ => None,
         },
     };
-    kernel.loops.iter().map(plan).collect()
+    let made =
+        (0..kernel.memories.len()).filter(|memory| kernel.memories[*memory].source == Source::Made);
+    let is_straight =
+        kernel.steps.iter().all(|step| matches!(step, Step::Serial(_) | Step::Parallel(_)));
+    KernelPlan {
+        name: name.to_owned(),
+        loops: kernel.loops.iter().map(plan).collect(),
+        scratch: made.map(|memory| name_of(&kernel, memory)).collect(),
+        steps: (0..kernel.steps.len())
+            .filter(|_| !is_straight)
+            .map(|at| step(&kernel, at))
+            .collect(),
+    }
+}
+
+/// A name that no other memory of the plan has.
+fn name_of(kernel: &Kernel, memory: usize) -> String {
+    let name = &kernel.memories[memory].name;
+    let is_made = kernel.memories[memory].source == Source::Made;
+    match kernel.memories[..memory].iter().filter(|other| is_made && other.name == *name).count() {
+        0 => name.to_string(),
+        earlier => format!("{name}#{earlier}"),
+    }
+}
+
+fn step(kernel: &Kernel, at: usize) -> StepPlan {
+    match kernel.steps[at] {
+        Step::Serial(_) => StepPlan::Serial,
+        Step::Trip { .. } | Step::Attempt { .. } => {
+            StepPlan::Jump { to: at + 1, conditional: false }
+        }
+        Step::Make { memory, .. } => StepPlan::Make { array: name_of(kernel, memory) },
+        Step::Parallel(_) => StepPlan::Dispatch {
+            r#loop: kernel.loops.iter().position(|verdict| verdict.step == Some(at)).unwrap_or(0),
+        },
+        Step::Sort { keys, list } => {
+            StepPlan::Sort { array: name_of(kernel, list), keys: name_of(kernel, keys) }
+        }
+        Step::Jump(label) => StepPlan::Jump { to: kernel.labels[label], conditional: false },
+        Step::JumpUnless(_, label) => {
+            StepPlan::Jump { to: kernel.labels[label], conditional: true }
+        }
+    }
+}
+
+fn rehearsal(kernel: &Kernel, rehearsal: &Rehearsal) -> RehearsalPlan {
+    let Rehearsal { copied, scans, tickets, claims, stop, .. } = rehearsal;
+    let names =
+        |memories: &[usize]| memories.iter().map(|memory| name_of(kernel, *memory)).collect();
+    let phases = [
+        (Phase::Count, !scans.is_empty() || !tickets.is_empty()),
+        (Phase::Claim, *claims || stop.is_some()),
+        (Phase::Run, true),
+    ];
+    RehearsalPlan {
+        phases: phases
+            .into_iter()
+            .filter_map(|(phase, is_run)| is_run.then_some(phase as u32))
+            .collect(),
+        copied: names(copied),
+        scans: scans
+            .iter()
+            .map(|scan| (name_of(kernel, scan.shares), scan.combine.symbol()))
+            .collect(),
+        ranks: names(tickets),
+        stop: *stop,
+    }
 }
 
 fn parallel(kernel: &Kernel, step: &ParallelLoop) -> ParallelPlan {
@@ -156,6 +280,7 @@ fn parallel(kernel: &Kernel, step: &ParallelLoop) -> ParallelPlan {
         inclusive: step.stepping.inclusive,
         reductions: params.iter().zip(&step.reductions).map(reduction).collect(),
         count: step.pushes.as_ref().map(|pushes| shader(kernel, step, pushes.count)),
+        rehearsal: step.rehearsal.as_ref().map(|it| rehearsal(kernel, it)),
         shader: shader(kernel, step, step.iteration),
     }
 }
@@ -185,7 +310,10 @@ fn shader(kernel: &Kernel, step: &ParallelLoop, function: typeshade_ir::FuncId) 
             };
             BindingPlan {
                 binding,
-                name: global.source_name.to_string(),
+                name: kernel.bound.get(&global.id).map_or_else(
+                    || global.source_name.to_string(),
+                    |memory| name_of(kernel, *memory),
+                ),
                 purpose: match source {
                     Some(Source::Arguments(_)) => Purpose::Arguments,
                     Some(Source::Offsets) => Purpose::Offsets,

@@ -1,5 +1,6 @@
 //! Running programs, on every tier.
 
+mod algorithms;
 mod builtins;
 mod cases;
 mod device;

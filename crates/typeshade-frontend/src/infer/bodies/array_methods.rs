@@ -57,7 +57,7 @@ impl<'db> Inference<'db> {
             if method.1 != ListMethod::Push {
                 self.stop_waiting_for_type(array);
             }
-            return self.list_method(method, array, &call.args, at);
+            return self.list_method(method, array, call, at);
         }
         match ArrayMethod::AFTER_A_DOT.into_iter().find(|method| method.name() == name) {
             Some(method) => self.array_method(method, array, &call.args, hint, at),

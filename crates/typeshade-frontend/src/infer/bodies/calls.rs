@@ -1,7 +1,7 @@
 //! Calls of the author's functions, methods and callbacks (Rules 8.6, 8.10 and 8.18).
 
 use typeshade_diagnostics::Origin;
-use typeshade_ir::{Name, Scalar, Type};
+use typeshade_ir::{Contents, Name, Scalar, Type};
 
 use super::frame::Binding;
 use super::inference::Inference;
@@ -11,17 +11,19 @@ use super::query::inferred_result;
 use super::target::{
     Deferred, ExprIds, Instantiated, Operand, Target, TargetCode, arguments_of, plain_mode,
 };
-use crate::faults::{CallFault, Checked, ClassFault, DeclarationFault, Reported};
+use crate::faults::{CallFault, Checked, ClassFault, DeclarationFault, OperationFault, Reported};
 use crate::infer::facts::Assumptions;
 use crate::infer::type_scope::TypeScope;
 use crate::infer::unknowns::Role;
 use crate::limits;
+use crate::resolve::Symbol;
 use crate::resolve::predeclared::Predeclared;
-use crate::resolve::{Symbol, qualified_name};
-use crate::syntax::{self, Call, Decl, DeclKind, ExprKind as Syntax, TypeRef};
+use crate::resolve::predeclared::typed_array;
+use crate::syntax::{self, Call, Decl, DeclKind, ExprKind as Syntax, TypeKind, TypeRef};
 use crate::typed::{
-    Callable, Def, ExprId, ExprKind, FailedCall, Instance, Lane, Leaf, Member, NumberKind, Outcome,
-    ResultChoice, Specialisation, Traits, Uses, VariableId, VariableKind, class_of,
+    Access, Callable, Caller, Def, ExprId, ExprKind, FailedCall, Instance, Lane, Leaf, Member,
+    NumberKind, Outcome, ResultChoice, Specialisation, Traits, Uses, VariableId, VariableKind,
+    class_of,
 };
 
 impl<'db> Inference<'db> {
@@ -216,9 +218,6 @@ impl<'db> Inference<'db> {
                     ..Instantiated::new(callable, Type::Scalar(number.lane), lane)
                 })
             }
-            (Outcome::Kernel, Def::Function(decl)) => {
-                self.fail(at, CallFault::KernelCalled { name: qualified_name(db, decl, '.') })
-            }
             _ => {
                 self.answer.failed_calls.push(FailedCall { callee: instance, origin: at });
                 Err(Reported)
@@ -264,8 +263,10 @@ impl<'db> Inference<'db> {
         args: &[Operand],
         at: Origin,
     ) -> Checked<ExprId> {
+        let first_node = target.receiver.map_or(self.tree.exprs.len(), ExprId::position);
         let mut operands = ExprIds::from_iter(target.receiver);
         let open_type_args = self.arguments(&mut target, type_args, args, &mut operands, at)?;
+        target.specialisation.caller = self.caller_of(&target, &operands);
         let first = usize::from(target.receiver.is_some());
         let numbers: ExprIds = target
             .specialisation
@@ -307,7 +308,37 @@ impl<'db> Inference<'db> {
         {
             self.deferred.push(Deferred { call, type_args: open_type_args.0, ..deferred });
         }
-        Ok(call)
+        if !matches!(self.ty(call), Type::Array(array) if array.length.is_none()) {
+            return Ok(call);
+        }
+        if !self.function.at_kernel_top {
+            return self.fail(at, OperationFault::LengthAtRunTime);
+        }
+        self.hold_waiting_operands_before(first_node);
+        let made = self.scratch("made", call);
+        self.tree[made].access = Access::Fresh;
+        Ok(self.read(made, at))
+    }
+
+    fn caller_of(&self, target: &Target<'db>, operands: &[ExprId]) -> Caller {
+        let TargetCode::Declared(Def::Function(decl)) = target.code else { return Caller::Any };
+        let mut unsized_types = operands
+            .iter()
+            .map(|operand| self.ty(*operand))
+            .filter(|ty| ty.contents().contains(Contents::UNSIZED));
+        let is_exported =
+            || target.owner.is_none() && target.scope.names.is_exported(self.db, decl);
+        let gives_typed_array = || matches!(&target.signature.result, Some(TypeRef { kind: TypeKind::Named(_, name, _), .. }) if typed_array(name).is_some());
+        match unsized_types.next() {
+            Some(_) if self.function.at_kernel_top => Caller::Host,
+            None if self.function.at_kernel_top && gives_typed_array() => Caller::Host,
+            Some(ty @ Type::Struct(_))
+                if !ty.is_bundle() && unsized_types.next().is_none() && is_exported() =>
+            {
+                Caller::Shader
+            }
+            _ => Caller::Any,
+        }
     }
 
     /// A first copy of a declared function, in which every `number` parameter is whole. It tells how

@@ -112,9 +112,11 @@ pub struct OpenFunction<'db> {
     pub result_use: ResultUse,
     pub has_return: bool,
     pub is_entry: bool,
-    /// Whether it is a kernel function, or the body of a loop in one.
+    /// Whether it is a kernel function, a helper that one calls on the host, or the body of a loop in either.
     pub is_kernel: bool,
-    /// Whether the code being read is sure to run when a top-level statement of a kernel does.
+    /// Whether the statements being read are a kernel's own, outside any loop over elements.
+    pub is_host_flow: bool,
+    /// Whether the code being read is sure to run when such a statement does.
     pub at_kernel_top: bool,
     /// At the top of a kernel, the operands that have been read but whose operations have not.
     pub waiting_operands: Vec<ExprId>,
@@ -148,6 +150,7 @@ impl OpenFunction<'_> {
             has_return: false,
             is_entry: false,
             is_kernel: false,
+            is_host_flow: false,
             at_kernel_top: false,
             waiting_operands: Vec::new(),
             returned_differences: Vec::new(),

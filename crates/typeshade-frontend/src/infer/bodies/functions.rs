@@ -9,8 +9,9 @@ use crate::faults::{CallFault, Checked, Reported};
 use crate::output_names::RECEIVER;
 use crate::syntax::{self, Code, Decl, ExprKind as Syntax, Pattern, Signature};
 use crate::typed::{
-    Access, Block, Def, Function, FunctionId, FunctionKind, Instance, Lane, Leaf, NumberKind,
-    NumberResult, Outcome, Owner, ResultChoice, Specialisation, VariableId, VariableKind, class_of,
+    Access, Block, Caller, Def, Function, FunctionId, FunctionKind, Instance, Lane, Leaf,
+    NumberKind, NumberResult, Outcome, Owner, ResultChoice, Specialisation, VariableId,
+    VariableKind, class_of,
 };
 
 /// Whether every `return` of a body, and there is one, is `return this`.
@@ -82,11 +83,10 @@ impl<'db> Inference<'db> {
     pub fn outcome(&mut self, number: Option<NumberResult>) -> Outcome {
         let main = &self.tree[FunctionId::MAIN];
         let is_written = self.frame.types.decl.header(self.db).signature.result.is_some();
-        match (&main.kind, number) {
-            (FunctionKind::Kernel, _) => Outcome::Kernel,
+        match number {
             // The use that decides it may be in a statement with an error.
-            (_, Some(_)) if main.is_broken && !is_written => Outcome::Failed,
-            (_, Some(number)) => Outcome::Number(number),
+            Some(_) if main.is_broken && !is_written => Outcome::Failed,
+            Some(number) => Outcome::Number(number),
             _ => Outcome::Known(main.result.clone(), self.leaf_of(main.result_lane)),
         }
     }
@@ -181,7 +181,7 @@ impl<'db> Inference<'db> {
     ) -> Checked<()> {
         let db = self.db;
         let is_parallel = |ty: &Type| {
-            is_unsized_array(ty)
+            ty.contents().contains(Contents::UNSIZED)
                 || matches!(ty, Type::Texture(texture) if matches!(texture.class, TextureClass::Storage(..)))
         };
         let params = || self.function.params.iter().map(|param| &self.tree[*param]);
@@ -193,6 +193,7 @@ impl<'db> Inference<'db> {
             && !self.function.is_entry
             && specialisation.type_args.is_empty()
             && specialisation.result.is_none()
+            && specialisation.caller != Caller::Shader
             && params().all(|param| param.kind != VariableKind::Callback)
             && (has_parallel_data
                 || result.is_none()
@@ -201,8 +202,11 @@ impl<'db> Inference<'db> {
             && self.frame.types.names.is_exported(db, decl);
         if is_kernel {
             self.tree[FunctionId::MAIN].kind = FunctionKind::Kernel;
+        }
+        if is_kernel || specialisation.caller == Caller::Host {
             self.function.is_kernel = true;
             self.function.at_kernel_top = true;
+            self.function.is_host_flow = true;
         }
         self.check_result_type(decl.origin())
     }

@@ -26,14 +26,6 @@ fn mentions(written: &TypeRef, is_wanted: &dyn Fn(&str) -> bool) -> bool {
     }
 }
 
-/// The name that a written type consists of.
-fn bare_name(written: &TypeRef) -> Option<&Name> {
-    match &written.kind {
-        TypeKind::Named(path, name, args) if path.is_empty() && args.is_empty() => Some(name),
-        _ => None,
-    }
-}
-
 /// The type parameters of a call that have no argument yet. The others are in its scope.
 #[derive(Default)]
 pub struct Pending<'db>(pub Vec<&'db TypeParam>);
@@ -61,7 +53,7 @@ impl OpenTypeArgs {
     pub fn unknown_for(&self, written: &TypeRef) -> Option<Unknown> {
         self.0
             .iter()
-            .find(|(name, _)| Some(name) == bare_name(written))
+            .find(|(name, _)| Some(name) == written.bare_name())
             .map(|(_, unknown)| *unknown)
     }
 }
@@ -79,7 +71,7 @@ pub enum Evidence {
 fn can_wait_for(target: &Target<'_>, name: &Name) -> bool {
     let signature = target.signature;
     let is_simple = |written: &TypeRef| {
-        bare_name(written).is_some() || !mentions(written, &|other| other == name)
+        written.bare_name().is_some() || !mentions(written, &|other| other == name)
     };
     let is_simple_param = |param: &Param| {
         param.default.is_none()
@@ -190,8 +182,11 @@ impl<'db> Inference<'db> {
             if let Operand::Typed(value) = *arg
                 && self.open_number(value).is_some()
                 && pending.holds_up(param.ty.as_ref())
-                && let Some(name) =
-                    param.ty.as_ref().and_then(bare_name).filter(|name| can_wait_for(target, name))
+                && let Some(name) = param
+                    .ty
+                    .as_ref()
+                    .and_then(TypeRef::bare_name)
+                    .filter(|name| can_wait_for(target, name))
             {
                 pending.bind(&mut target.scope, name, &Type::F32);
                 let unknown = self.unknowns.stored();

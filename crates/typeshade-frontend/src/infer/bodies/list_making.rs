@@ -14,6 +14,9 @@ use crate::typed::{ArrayMethod, ExprId, ExprKind, Lane, Leaf, NumberKind, Uses, 
 /// The longest repetition of one constant that is spelled out instead of looped.
 const SPELLED_OUT: u32 = 16;
 
+/// The most elements of an array that a kernel function keeps as a value.
+const LONGEST_SIZED: f64 = 4096.0;
+
 impl<'db> Inference<'db> {
     /// Whether `new` names `Array` or a typed array.
     pub fn is_list_constructor(&mut self, call: &Call) -> bool {
@@ -33,7 +36,7 @@ impl<'db> Inference<'db> {
         }
     }
 
-    fn count_of(&mut self, length: ExprId) -> Checked<ExprId> {
+    pub fn count_of(&mut self, length: ExprId) -> Checked<ExprId> {
         if self.unplaced(length).is_some() {
             self.overlook_point(length);
         }
@@ -53,6 +56,20 @@ impl<'db> Inference<'db> {
     fn capacity_of_new(&self) -> Option<u32> {
         (!self.function.at_kernel_top && !self.function.is_entry)
             .then_some(crate::limits::STACK_CAPACITY)
+    }
+
+    /// Whether a length is part of an array's type. A long one that a kernel function names is not,
+    /// so that the array stays where its loops run (Rule 8.23).
+    fn is_size(&self, count: ExprId, hint: Option<&Type>, at: Origin) -> bool {
+        let Some(length) = self.tree.literal(count).filter(|_| self.tree.is_constant(count)) else {
+            return false;
+        };
+        let is_named = || {
+            let mut constants = self.frame.body.locals.values().filter(|local| local.constant);
+            constants.any(|local| local.first.is_some_and(|first| self.origin(first) == at))
+        };
+        let may_be_made = self.function.at_kernel_top && hint.and_then(Type::part_count).is_none();
+        !(may_be_made && length.to_f64() > LONGEST_SIZED && is_named())
     }
 
     /// `new Float32Array(n)`, or `new Array(n).fill(v)`.
@@ -82,7 +99,7 @@ impl<'db> Inference<'db> {
             return self.converted_list(argument, lane, at);
         }
         let count = self.count_of(argument)?;
-        let is_sized = self.tree.literal(count).is_some() && self.tree.is_constant(count);
+        let is_sized = self.is_size(count, hint, at);
         // An array that is sized at run time is likely made to be returned.
         let returned =
             self.function.result_list.clone().filter(|(_, lane)| !is_sized && *lane == Lane::Fixed);
@@ -99,7 +116,7 @@ impl<'db> Inference<'db> {
             }
             None if let Some(ty) =
                 element.as_ref().map(|(ty, _)| ty).or(expected.as_ref()).filter(|ty| {
-                    ty.is_value() && ty.scalar().is_none_or(|lane| lane == Scalar::Bool)
+                    ty.is_value() && !matches!(ty, Type::Scalar(lane) if *lane != Scalar::Bool)
                 }) =>
             {
                 self.construct(ty.clone(), &[], at)
@@ -256,7 +273,7 @@ impl<'db> Inference<'db> {
         };
         let count = self.expr(*length, None).and_then(|length| self.count_of(length))?;
         let zero = self.integer_literal(0, Scalar::I32, at)?;
-        if self.tree.is_constant(count) && self.tree.literal(count).is_some() {
+        if self.is_size(count, hint, at) {
             let length = self.constant_length(count)?;
             let zeros = self.repeated(zero, length, Some(count), at)?;
             return self.typed_map(zeros, &[make], lane, hint, at);

@@ -1,12 +1,12 @@
 //! The array methods that are written out as loops over a list: those that copy, reorder or find (Rule 8.24).
 
-use typeshade_diagnostics::{Edit, Origin};
+use typeshade_diagnostics::Origin;
 use typeshade_ir::{BinaryOp, Builtin, Scalar, Type};
 
 use super::inference::Inference;
 use super::lists::Piece;
 use super::narrow::read_type;
-use super::target::{Instantiated, Offer, Operand};
+use super::target::{Instantiated, Offer};
 use crate::faults::{CallFault, Checked, Reported};
 use crate::infer::unknowns::Role;
 use crate::limits::STACK_CAPACITY;
@@ -15,9 +15,6 @@ use crate::typed::{
     Block, ExprId, ExprKind, Lane, Number, NumberKind, Root, StmtKind, Traits, VariableId,
     VariableKind,
 };
-
-/// The longest array that is sorted by insertion alone.
-const SHORT_LIST: u32 = 32;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum ListMethod {
@@ -29,6 +26,7 @@ pub enum ListMethod {
     Pop,
     Push,
     Reverse,
+    Set,
     Shift,
     Slice,
     Sort,
@@ -38,7 +36,7 @@ pub enum ListMethod {
 }
 
 impl ListMethod {
-    pub const NAMED: [(&str, ListMethod); 14] = [
+    pub const NAMED: [(&str, ListMethod); 15] = [
         ("at", ListMethod::At),
         ("concat", ListMethod::Concat),
         ("filter", ListMethod::Filter),
@@ -47,6 +45,7 @@ impl ListMethod {
         ("pop", ListMethod::Pop),
         ("push", ListMethod::Push),
         ("reverse", ListMethod::Reverse),
+        ("set", ListMethod::Set),
         ("shift", ListMethod::Shift),
         ("slice", ListMethod::Slice),
         ("sort", ListMethod::Sort),
@@ -57,7 +56,7 @@ impl ListMethod {
 }
 
 /// The most elements that a list can have, unless only the run knows.
-fn capacity(ty: &Type) -> Option<u32> {
+pub fn capacity(ty: &Type) -> Option<u32> {
     ty.stack_items().unwrap_or(ty).part_count()
 }
 
@@ -73,28 +72,24 @@ impl Inference<'_> {
         &mut self,
         (name, method): (&'static str, ListMethod),
         list: ExprId,
-        args: &[syntax::ExprId],
+        call: &syntax::Call,
         at: Origin,
     ) -> Checked<ExprId> {
         use ListMethod::*;
+        let args = &call.args[..];
         match (method, args) {
             (Push, [_, ..]) => self.push_call(list, args, at),
             (Pop | Shift, []) => self.take_call(list, method == Shift, at),
             (At, &[index]) => self.element_or_absent(list, index, true, at),
             (Slice, [] | [_] | [_, _]) => self.slice(list, args, at),
             (Splice, &[start, count]) => self.remove_call(list, [start, count], at),
+            (Set, &[source, ref offset @ ..]) if offset.len() < 2 => self.sequence(at, |this| {
+                this.set(list, source, offset.first().copied(), at).map(|()| None)
+            }),
             (Concat, _) => self.concat(list, args, at),
             (Filter | Find | FindLast, &[test]) => self.select_by(method, list, test, at),
-            (Reverse, []) | (Sort, [_]) => self.reorder(list, args.first().copied(), at),
-            (ToReversed, []) | (ToSorted, [_]) => self
-                .slice(list, &[], at)
-                .and_then(|copy| self.reorder(copy, args.first().copied(), at)),
-            (Sort | ToSorted, []) => {
-                let reported = self.cx.report(at, CallFault::SortsAsText);
-                self.cx.findings.last_mut().into_iter().for_each(|found| {
-                    found.edits.push(Edit::as_last_argument(at, "(a, b) => a - b"))
-                });
-                Err(reported)
+            (Reverse | ToReversed, []) | (Sort | ToSorted, [] | [_]) => {
+                self.reorder_call(method, list, call, at)
             }
             _ => self.fail(at, CallFault::MethodArity { name }),
         }
@@ -430,34 +425,37 @@ impl Inference<'_> {
         })
     }
 
-    /// Sorts a list in place, or reverses it if there is no comparator, and gives the list.
-    fn reorder(
+    /// `list.set(source, offset)`, which copies another list's elements in.
+    fn set(
         &mut self,
         list: ExprId,
-        compare: Option<syntax::ExprId>,
+        source: syntax::ExprId,
+        offset: Option<syntax::ExprId>,
         at: Origin,
-    ) -> Checked<ExprId> {
-        let list = self.settle(list)?;
-        let is_short = capacity(self.ty(list)).is_some_and(|capacity| capacity <= SHORT_LIST);
-        let routine = match compare {
-            None => "reverse",
-            Some(_) if is_short => "sort_short",
-            Some(_) => "sort_long",
-        };
-        self.staged(list, at, |this| {
-            let held = if this.tree.is_place(list) {
-                this.hold(list, VariableKind::Alias)
-            } else {
-                this.scratch("_list", list)
-            };
-            let args: Vec<_> = [Operand::Typed(this.read(held, at))]
-                .into_iter()
-                .chain(compare.map(Operand::Syntax))
-                .collect();
-            let target = this.prelude_target(routine, at)?;
-            let call = this.call(target, &[], &args, at)?;
-            this.push(StmtKind::Eval(call), at);
-            Ok(this.read(held, at))
+    ) -> Checked<()> {
+        let target = self.hold(list, VariableKind::Alias);
+        let source = self.fold_operand(source)?;
+        let source = self.hold(source, VariableKind::Alias);
+        let offset = offset
+            .map(|offset| self.expr(offset, None).and_then(|offset| self.count_of(offset)))
+            .transpose()?;
+        let offset = offset.map(|offset| self.hold(offset, VariableKind::Held));
+        self.for_each(source, at, |this, counter| {
+            let mut position = this.read(counter, at);
+            if let Some(offset) = offset {
+                let offset = this.read(offset, at);
+                position = this.binary(
+                    syntax::Operator::Plain(BinaryOp::Add),
+                    offset,
+                    position,
+                    None,
+                    at,
+                )?;
+            }
+            let whole = this.read(target, at);
+            let [element, value] =
+                [this.element(whole, position, at), this.element_at(source, counter, at)];
+            this.store(element, value, at)
         })
     }
 

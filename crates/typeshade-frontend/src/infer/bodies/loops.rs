@@ -1,7 +1,7 @@
 //! Loops, `switch`, and the jumps that leave them (Rules 7.3 and 7.5).
 
 use typeshade_diagnostics::Origin;
-use typeshade_ir::{BinaryOp, Name, Scalar, Type};
+use typeshade_ir::{BinaryOp, Name, Scalar, Type, with_stack};
 
 use super::frame::{Binding, Breakable, JumpTarget};
 use super::inference::Inference;
@@ -47,7 +47,7 @@ impl<'db> Inference<'db> {
                 self.inside(Breakable::Loop, labels, |this| this.general_loop(repeat))
             }
             syntax::StmtKind::ForOf(pattern, list, body) => {
-                self.for_of(pattern, *list, body, labels, at)
+                self.over_elements(true, |this| this.for_of(pattern, *list, body, labels, at))
             }
             syntax::StmtKind::Switch(selector, clauses) => {
                 self.inside(Breakable::Switch, labels, |this| this.switch(*selector, clauses))
@@ -117,7 +117,9 @@ impl<'db> Inference<'db> {
             self.block(|this| repeat.update.map_or(Ok(()), |update| this.effect(update)));
         self.function.failures += u32::from(stepped.is_err());
         self.settle_counter(init, condition, update);
-        let body = self.scope(&repeat.body);
+        let is_over_elements =
+            repeat.update.is_some() && repeat.condition.is_some_and(|test| self.names_length(test));
+        let body = self.over_elements(is_over_elements, |this| this.scope(&repeat.body));
         let condition = condition.or_else(|| test(self, true));
         let is_broken = self.function.failures != failures;
         StmtKind::Loop(Box::new(Loop {
@@ -128,6 +130,25 @@ impl<'db> Inference<'db> {
             tests_last: repeat.tests_last,
             is_broken,
         }))
+    }
+
+    fn names_length(&self, test: syntax::ExprId) -> bool {
+        match *self.syntax(test) {
+            syntax::ExprKind::Member(_, ref name, _) => name == "length",
+            syntax::ExprKind::Binary(_, left, right) => {
+                with_stack(|| self.names_length(left) || self.names_length(right))
+            }
+            _ => false,
+        }
+    }
+
+    /// Reads the body of a loop. One over elements is meant to run in parallel, so its lists are stacks (Rule 8.24).
+    fn over_elements<R>(&mut self, is_so: bool, read: impl FnOnce(&mut Self) -> R) -> R {
+        let outer = self.function.is_host_flow;
+        self.function.is_host_flow &= !is_so;
+        let outcome = read(self);
+        self.function.is_host_flow = outer;
+        outcome
     }
 
     /// The unannotated counter of a counted `for` is an integer unless it is made from a float. It

@@ -40,6 +40,7 @@ mod parameters;
 mod patterns;
 mod query;
 mod remedies;
+mod reordering;
 mod returns;
 mod solve;
 mod stacks;

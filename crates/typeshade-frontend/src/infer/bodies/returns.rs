@@ -154,7 +154,7 @@ impl Inference<'_> {
         };
         let operands = operands.map(|operand| self.convert(operand, lane));
         Some(
-            self.prelude_call("unwrapped_difference", &operands, at)
+            self.prelude_call("prelude_difference", &operands, at)
                 .and_then(|exact| self.as_number(exact)),
         )
     }

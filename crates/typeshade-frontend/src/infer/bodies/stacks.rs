@@ -160,12 +160,12 @@ impl Inference<'_> {
         at: Origin,
     ) -> Checked<Option<()>> {
         let source = &self.frame.body.locals[local];
+        let hint = written.as_ref().map(|(ty, _)| ty).filter(|ty| ty.part_count().is_none());
         let first = match self.syntax(value) {
             Syntax::Array(elements) if elements.is_empty() => None,
-            _ => Some(self.expr(
-                value,
-                written.as_ref().map(|(ty, _)| ty).filter(|ty| ty.part_count().is_none()),
-            )?),
+            // Only a stack can shrink, so a copy that is made for it must be one.
+            _ if source.shrinks => Some(self.conditionally(|this| this.expr(value, hint))?),
+            _ => Some(self.expr(value, hint)?),
         };
         if let Some(first) = first.filter(
             |first| !matches!(self.ty(*first), Type::Array(array) if array.length.is_some()),

@@ -25,6 +25,12 @@ impl Inference<'_> {
         })
     }
 
+    /// The same for a call, whose own operands start at a node.
+    pub fn hold_waiting_operands_before(&mut self, first_node: usize) {
+        self.function.waiting_operands.retain(|operand| operand.position() < first_node);
+        self.hold_waiting_operands();
+    }
+
     /// Evaluates the operands that stand before the expression being read, since its statements
     /// could change what they give, or depend on what they do.
     pub fn hold_waiting_operands(&mut self) {

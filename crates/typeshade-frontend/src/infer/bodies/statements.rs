@@ -15,7 +15,10 @@ impl<'db> Inference<'db> {
         if statements.is_empty() {
             return Block::default();
         }
-        self.conditionally(|this| this.block(|this| this.statements(statements)).0)
+        self.conditionally(|this| {
+            this.function.at_kernel_top = this.function.is_host_flow;
+            this.block(|this| this.statements(statements)).0
+        })
     }
 
     pub fn statements(&mut self, statements: &'db [Stmt]) {

@@ -90,7 +90,9 @@ impl Inference<'_> {
                         if is_exact && lane.is_integer() =>
                     {
                         let is_signed = lane == Scalar::I32
-                            && class.traits.intersects(Traits::SIGNED | Traits::SIGNED_BITS);
+                            && class
+                                .traits
+                                .intersects(Traits::SIGNED | Traits::SIGNED_BITS | Traits::LOOSE);
                         self.rounded_quotient(builtin, [left, right], is_signed, at).map(Some)
                     }
                     ExprKind::Binary(BinaryOp::Divide, left, right)

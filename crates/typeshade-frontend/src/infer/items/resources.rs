@@ -164,6 +164,16 @@ impl<'db> Context<'db> {
 
     /// Rules 4.8 and 6.8.
     fn check_layout(&mut self, decl: Decl<'db>, ty: &Type, uniform: bool) -> Checked<()> {
+        if let Type::Struct(def) = ty
+            && ty.is_bundle()
+            && let Some(field) =
+                def.fields.iter().find(|field| field.ty.contents().contains(Contents::UNSIZED))
+        {
+            return self.fail(
+                decl.origin(),
+                crate::faults::ClassFault::UnsizedNotLast { name: field.name.clone() },
+            );
+        }
         let refusals = [
             (Contents::BOOL, true, Unshareable::Bool),
             (Contents::HANDLE, true, Unshareable::Handle),

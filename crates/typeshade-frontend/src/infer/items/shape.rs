@@ -91,16 +91,6 @@ impl<'db> Context<'db> {
             }
         }
         whole?;
-        if let Some(at) = fields
-            .iter()
-            .rev()
-            .skip(1)
-            .rposition(|field| field.ty.contents().contains(Contents::UNSIZED))
-        {
-            let field = shape.fields[fields.len() - 2 - at].decl;
-            return self
-                .fail(field.origin(), ClassFault::UnsizedNotLast { name: field.name(db).clone() });
-        }
         let mut name = qualified_name(db, decl, '_');
         let mut spelling = qualified_name(db, decl, '.');
         if !class.args(db).is_empty() {

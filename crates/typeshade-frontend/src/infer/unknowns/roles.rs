@@ -107,15 +107,20 @@ impl Role {
                     | width
             }
             Role::Rounded => Uses::DIVIDED | Uses::EXACT | whole | width,
-            Role::Bits => Uses::BITS | Uses::EXACT | (uses & Uses::U32),
-            Role::Modulus | Role::Reinterpreted => Uses::BITS | Uses::EXACT,
+            Role::Bits => Uses::BITS | Uses::HASH | Uses::EXACT | (uses & Uses::U32),
+            Role::Modulus | Role::Reinterpreted => Uses::BITS | Uses::HASH | Uses::EXACT,
             Role::Call => whole | width,
         }
     }
 
     /// `is_source` says that a float enters here, and not along a link.
     pub(super) fn verdict(self, traits: Traits, uses: Uses, is_source: bool) -> Verdict {
-        let is_hashed = uses.contains(Uses::BITS) && !traits.contains(Traits::QUOTIENT);
+        // A `number` on its way into a typed array keeps its fraction until the store.
+        let may_truncate = !traits.contains(Traits::LOOSE)
+            || uses.contains(Uses::HASH)
+            || traits.contains(Traits::MIXED);
+        let is_hashed =
+            uses.contains(Uses::BITS) && !traits.contains(Traits::QUOTIENT) && may_truncate;
         let has_top_bit = traits.intersects(Traits::TOP_BIT | Traits::LARGE);
         match self {
             _ if traits.intersects(Traits::FRACTION | Traits::UNBOUNDED) => Verdict::Float,

@@ -71,9 +71,10 @@ impl Class {
             }
             None => self.role.asks(self.traits, self.uses),
             Some(NumberKind::Declared(lane)) => Uses::declared(lane),
-            Some(NumberKind::SignedBits | NumberKind::UnsignedBits | NumberKind::Word(_)) => {
-                Uses::BITS | Uses::EXACT
+            Some(NumberKind::SignedBits | NumberKind::UnsignedBits) => {
+                Uses::BITS | Uses::HASH | Uses::EXACT
             }
+            Some(NumberKind::Word(_)) => Uses::BITS | Uses::EXACT,
             Some(kind) if kind.lane().is_integer() => Uses::WHOLE | Uses::EXACT,
             Some(kind) => Uses::declared(kind.lane()),
         }

@@ -343,7 +343,7 @@ fn a_statement_is_evaluated_in_order_around_its_array_methods() {
     );
     let report = agreed(&program, json!({ "xs": [1, 9, 3] }));
     assert_eq!(report["result"], json!([101, 110, 1]));
-    assert_eq!(report["loops"], json!([false, true, true]));
+    assert_eq!(report["loops"], json!([true, true, true]));
 }
 
 #[test]

@@ -46,3 +46,24 @@ fn a_plan_has_valid_wgsl_and_says_what_to_bind() {
     );
     assert!(loops[2]["parallel"].is_null());
 }
+
+#[test]
+fn a_plan_describes_control_flow_rehearsals_and_sorts() {
+    let program = compile(
+        "export function main(keys: u32[], cells: f32[], steps: i32): void {
+           for (let t = 0; t < steps; t++) {
+             for (let i = 1; i < keys.length; i++) cells[keys[i]] += 0.5;
+             cells.sort((a, b) => a - b);
+           }
+         }",
+    );
+    let plan = json!(program.kernel_plans()[0]);
+    let scatter = &plan["loops"][1]["parallel"];
+    assert_eq!([&scatter["start"], &scatter["bound"]], ["1", "keys.length"]);
+    assert_eq!(scatter["rehearsal"]["phases"], json!([1, 2]));
+    assert_eq!(plan["loops"][2]["generated"], true);
+    assert_eq!(plan["scratch"], json!(["cells_claims", "keys#1"]));
+    let steps = plan["steps"].as_array().unwrap();
+    assert!(steps.contains(&json!({ "do": "sort", "array": "cells", "keys": "keys#1" })));
+    assert_eq!(steps.last(), Some(&json!({ "do": "jump", "to": 1, "conditional": false })));
+}
