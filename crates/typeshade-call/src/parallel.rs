@@ -1,7 +1,7 @@
 //! Runs one parallel loop of a kernel function (Rule 8.22).
 
 use typeshade_ir::layout::Rules;
-use typeshade_ir::{Effect, Literal, Origin, Scalar, Value};
+use typeshade_ir::{Effect, FuncId, Literal, Origin, Scalar, Value};
 use typeshade_passes::device::is_unchecked;
 use typeshade_passes::kernel::*;
 use typeshade_runtime::{Combine, Job, Outcome, Reduction, Trap, encode};
@@ -161,10 +161,15 @@ impl<'a> Driver<'_, '_, 'a, '_> {
         let Some((outcome, tier)) = self.try_trial(iterations, guess)? else {
             return Ok(Verdict::Wrong);
         };
-        let only_reduces = !body.signature.effects.flags.contains(Effect::LOGS)
-            && !uses.iter().any(|used| used.written);
-        let is_finished = only_reduces && self.run.stepper.is_none();
+        let is_finished = self.only_reduces(iterations.function) && self.run.stepper.is_none();
         Ok(if is_finished { Verdict::Finished(outcome, tier) } else { Verdict::Right })
+    }
+
+    /// Whether an iteration neither logs nor writes memory, so that a rehearsal does all that it does.
+    pub fn only_reduces(&self, iteration: FuncId) -> bool {
+        let prepared = self.run.prepared;
+        !prepared.effects(iteration).flags.contains(Effect::LOGS)
+            && !prepared.uses[&iteration].iter().any(|used| used.written)
     }
 
     /// Rehearses the trial of a guess. It gives nothing if that traps or gives up.
@@ -195,7 +200,7 @@ impl<'a> Driver<'_, '_, 'a, '_> {
                 && reduction.identity.any_lane(|lane| lane.scalar().is_float())
         };
         let in_order = in_order(step);
-        if !iterations.reductions.iter().any(is_ordered) || step.rehearsal.is_some() {
+        if step.is_exact {
             return self.serial(in_order);
         }
         let reductions: Vec<_> = iterations.reductions.iter().map(answered).collect();

@@ -175,11 +175,9 @@ impl Driver<'_, '_, '_, '_> {
 
     /// Whether the search for a loop's exit has done all that its other iterations do.
     pub fn only_searches(&self, step: &ParallelLoop) -> bool {
-        let prepared = self.run.prepared;
         step.rehearsal.as_ref().is_some_and(|rehearsal| rehearsal.stop.is_some())
             && step.reductions.len() == 1
-            && !prepared.effects(step.iteration).flags.contains(Effect::LOGS)
-            && !prepared.uses[&step.iteration].iter().any(|used| used.written)
+            && self.only_reduces(step.iteration)
     }
 
     /// Runs the iteration that leaves the loop, if there is one, as it is written.

@@ -33,7 +33,7 @@ fn previous_elements(
     let stride = stored.factors.get(&0)?.as_constant().filter(|factor| *factor != 0)?;
     let stride = stride.checked_mul(i32::try_from(counted.stepping.step.abs()).ok()?)?;
     // The first total is read before the loop, where the body's own constants do not exist.
-    let is_outside = |read: &Access| !matches!(read.variable, Variable::Local(local) if survey.declared.contains(&local));
+    let is_outside = |read: &Access| !survey.declares(read.variable);
     let previous = |access: &Access| {
         let read = access.place.filter(|_| access.variable == array && access.kind == Use::Read)?;
         let ExprKind::Index(_, index) = function[read].kind else { return None };

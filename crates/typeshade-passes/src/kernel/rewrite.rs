@@ -3,7 +3,7 @@
 use typeshade_ir::*;
 
 use super::counted::Counted;
-use super::survey::{Depth, Survey, Variable};
+use super::survey::{Depth, Survey, Variable, jumps};
 use super::update::{Update, same};
 use crate::compose::{Composer, Term};
 use crate::edit;
@@ -244,13 +244,6 @@ fn cut(block: &mut Block, depth: Depth, note: &impl Fn(Origin, Depth) -> Block) 
         StmtKind::Break(skipped) => skipped >= depth.breakables,
         StmtKind::Continue(skipped) => skipped > depth.loops,
         _ => matches!(stmt.kind, StmtKind::Return(_)),
-    };
-    let jumps = |stmt: &Stmt| {
-        let mut found = false;
-        walk_statements(std::slice::from_ref(stmt), &mut |inner| {
-            found |= matches!(inner.kind, StmtKind::Break(_) | StmtKind::Continue(_));
-        });
-        found
     };
     let exit = block.iter().position(leaves).map(|exit| {
         let origin = block[exit].origin;

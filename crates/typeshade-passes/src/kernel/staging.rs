@@ -11,7 +11,7 @@ use super::proof::Proof;
 use super::rewrite::{Rewrite, Ticket};
 use super::scope::Scope;
 use super::skipping::Hazards;
-use super::survey::{Access, Survey, Use, Variable};
+use super::survey::{Access, Survey, Use, Variable, jumps};
 use super::update::Update;
 use crate::compose::Term;
 use crate::findings::kernels::{Reason, Refusal};
@@ -97,17 +97,13 @@ impl Taint<'_> {
         for stmt in block {
             if self.touches(function, stmt) {
                 let inside = Survey::of_block(function, std::slice::from_ref(stmt));
-                let mut jumps = false;
-                walk_statements(std::slice::from_ref(stmt), &mut |inner| {
-                    jumps |= matches!(inner.kind, StmtKind::Break(_) | StmtKind::Continue(_));
-                });
                 let written: Vec<_> = inside
                     .declared
                     .into_iter()
                     .map(Variable::Local)
                     .chain(inside.written)
                     .collect();
-                if jumps || self.counted.iter().any(|counted| written.contains(counted)) {
+                if jumps(stmt) || self.counted.iter().any(|counted| written.contains(counted)) {
                     return Err(stmt.origin);
                 }
                 self.variables.extend(written.into_iter().filter(self.is_read_back));
@@ -149,7 +145,7 @@ impl<'a> Rewrite<'a> {
             [Phase::Count, Phase::Run].map(|wanted| phase.equals(wanted as u32));
 
         let totals: Vec<_> = proof.totals.iter().map(|(total, _)| *total).collect();
-        let is_own = |variable: &Variable| matches!(variable, Variable::Local(local) if proof.survey.declared.contains(local));
+        let is_own = |variable: &Variable| proof.survey.declares(*variable);
         self.skip_tainted(
             module,
             &totals,

@@ -112,6 +112,11 @@ pub(crate) struct Survey {
 }
 
 impl Survey {
+    /// Whether a variable is one of the statements' own.
+    pub fn declares(&self, variable: Variable) -> bool {
+        matches!(variable, Variable::Local(local) if self.declared.contains(&local))
+    }
+
     pub fn of_block(function: &Function, block: &[Stmt]) -> Survey {
         Survey::with(function, |surveyor| surveyor.block(block))
     }
@@ -378,9 +383,17 @@ impl Surveyor<'_> {
         if access.kind.writes() {
             self.survey.written.insert(access.variable);
         }
-        if !matches!(access.variable, Variable::Local(local) if self.survey.declared.contains(&local))
-        {
+        if !self.survey.declares(access.variable) {
             self.survey.accesses.push(access);
         }
     }
+}
+
+/// Whether a statement is or holds a `break` or `continue`.
+pub(super) fn jumps(stmt: &Stmt) -> bool {
+    let mut found = false;
+    walk_statements(std::slice::from_ref(stmt), &mut |inner| {
+        found |= matches!(inner.kind, StmtKind::Break(_) | StmtKind::Continue(_));
+    });
+    found
 }

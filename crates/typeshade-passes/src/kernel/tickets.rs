@@ -38,10 +38,8 @@ fn draw_in(function: &Function, block: &[Stmt], array: Variable, uses: usize) ->
     let span = block.iter().position(has_use)?..=block.iter().rposition(has_use)?;
     let inside = Survey::of_block(function, &block[span.clone()]);
     let accesses: Vec<_> = inside.accesses.iter().filter(|access| is_use(access)).collect();
-    let is_steady = |read: &Access| {
-        !inside.written.contains(&read.variable)
-            && !matches!(read.variable, Variable::Local(local) if inside.declared.contains(&local))
-    };
+    let is_steady =
+        |read: &Access| !inside.written.contains(&read.variable) && !inside.declares(read.variable);
     let is_straight = |stmt: &Stmt| matches!(stmt.kind, StmtKind::Let(..) | StmtKind::Assign(..));
     let is_draw = matches!(function[place].ty, Type::I32 | Type::U32)
         && function.base(whole).is_none()

@@ -444,13 +444,7 @@ impl Inference<'_> {
             let mut position = this.read(counter, at);
             if let Some(offset) = offset {
                 let offset = this.read(offset, at);
-                position = this.binary(
-                    syntax::Operator::Plain(BinaryOp::Add),
-                    offset,
-                    position,
-                    None,
-                    at,
-                )?;
+                position = this.operate(BinaryOp::Add, offset, position, at)?;
             }
             let whole = this.read(target, at);
             let [element, value] =
