@@ -270,7 +270,7 @@ impl<'a> Lent<'a> {
                 && let Host::TextureMut(texture) = &mut self.memories[position].host
                 && let Some(format) = ty.format()
             {
-                texture.convert_to(format);
+                texture.convert_to(format.into());
             }
         }
     }

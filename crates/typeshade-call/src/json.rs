@@ -14,6 +14,7 @@ use crate::call::unknown_input;
 use crate::host::Host;
 use crate::{
     Address, Arg, Call, CallError, Callable, Compare, Filter, Output, Runtime, Sampler, Texture,
+    TextureFormat,
 };
 
 /// The most bytes in one input.
@@ -223,14 +224,14 @@ impl Serialize for Held {
             (Contents::Bytes(bytes), ty) => host(bytes, ty).serialize(serializer),
             (Contents::Texture(texture), Type::Texture(ty)) => {
                 let texel = Type::Vector(4, ty.scalar());
-                let texels: Vec<_> = texture.levels[0]
-                    .iter()
-                    .map(|lanes| host(bytemuck::bytes_of(lanes), &texel))
+                let texels: Vec<_> = texture
+                    .texels(0)
+                    .map(|lanes| host(bytemuck::bytes_of(&lanes), &texel))
                     .collect();
                 let mut map = serializer.serialize_map(Some(2))?;
                 map.serialize_entry(
                     "size",
-                    &texture.size[..2 + usize::from(ty.dimension.is_layered())],
+                    &texture.size()[..2 + usize::from(ty.dimension.is_layered())],
                 )?;
                 map.serialize_entry("texels", &texels)?;
                 map.end()
@@ -456,26 +457,20 @@ fn read_texture(json: &Json, ty: TextureType) -> Result<Texture, Fault> {
         None => 1,
     };
     let count = size.iter().fold(samples, |count, extent| count.saturating_mul(*extent));
-    let level = |texels: &Json| {
-        let mut lanes = match ty.class {
-            TextureClass::Depth => {
-                let mut depths = read_bytes(texels, &Type::array(Type::F32, None))?;
-                return Ok(depths.words().iter().map(|depth| [*depth, 0, 0, 0]).collect());
-            }
-            _ => read_bytes(texels, &Type::array(Type::Vector(4, ty.scalar()), None))?,
-        };
-        Ok(lanes.words().as_chunks().0.to_vec())
+    let (format, texel) = match ty.class {
+        TextureClass::Depth => (TextureFormat::R32Float, Type::F32),
+        _ => (TextureFormat::widest(ty.scalar()), Type::Vector(4, ty.scalar())),
     };
+    let level = Type::array(texel, None);
     let zeros = serde_json::json!({ "zeros": count });
-    let first = level(object.get("texels").unwrap_or(&zeros))
-        .map_err(|f: Fault| f.inside(".texels".into()));
-    let mips = json["mips"].as_array().into_iter().flatten().enumerate();
-    let mips = mips.map(|(at, texels)| level(texels).map_err(|f| f.inside(format!(".mips[{at}]"))));
-    Ok(Texture {
-        size,
-        samples,
-        levels: [first].into_iter().chain(mips).collect::<Result<_, _>>()?,
-    })
+    let first = read_bytes(object.get("texels").unwrap_or(&zeros), &level)
+        .map_err(|f| f.inside(".texels".into()))?;
+    let mut texture = Texture::new(format, size, &first).with_samples(samples);
+    for (at, texels) in json["mips"].as_array().into_iter().flatten().enumerate() {
+        let texels = read_bytes(texels, &level).map_err(|f| f.inside(format!(".mips[{at}]")))?;
+        texture = texture.with_level(&texels);
+    }
+    Ok(texture)
 }
 
 fn read_sampler(json: &Json) -> Result<Sampler, Fault> {

@@ -58,4 +58,6 @@ pub use typeshade_console::{Event, Method, Value};
 #[cfg(feature = "gpu")]
 pub use typeshade_gpu::{Adapter, Gpu, GpuError, swiftshader_manifest, wgpu};
 pub use typeshade_oracle::{Reason, Resume, StackFrame, Stop};
-pub use typeshade_runtime::{Address, Cancel, Compare, Filter, Sampler, Texture, Trap};
+pub use typeshade_runtime::{
+    Address, Cancel, Compare, Filter, Sampler, Texture, TextureFormat, Trap,
+};

@@ -86,7 +86,7 @@ impl Mirror {
         match (self.copy.as_ref().filter(|_| self.ahead), host.resource()) {
             (Some(Copy::Buffer(buffer)), Some(BytesMut(bytes))) => buffer.download(bytes)?,
             (Some(Copy::Image(gpu, image)), Some(TextureMut(texture))) => {
-                gpu.download_texture(image, &mut texture.levels[0])?;
+                gpu.download_texture(image, texture)?;
             }
             _ => {}
         }

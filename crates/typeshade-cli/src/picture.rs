@@ -7,9 +7,9 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use png::{BitDepth, ColorType};
 use typeshade::ir::{Dimension, Scalar, TextureType};
-use typeshade::runtime::{Image, Texture};
+use typeshade::runtime::{Image, Texture, TextureFormat};
 
-/// The most pixels. As texels they take 2 GiB, as much as any input may.
+/// The most pixels. As the widest texels they take 2 GiB, as much as any input may.
 const PIXEL_LIMIT: u64 = 1 << 27;
 
 /// The samples of a PNG file, as it stores them.
@@ -66,16 +66,32 @@ impl Picture {
     /// the samples themselves. Layers, faces and slices are squares, one below the other.
     pub fn texture(&self, ty: TextureType) -> Result<Texture, String> {
         self.check_range(ty)?;
-        let lane = |sample: u16| match ty.scalar() {
-            Scalar::F32 => (f32::from(sample) / f32::from(self.greatest)).to_bits(),
-            _ => sample.into(),
-        };
         let [width, height] = self.size;
         let stacked =
             !matches!(ty.dimension, Dimension::D1 | Dimension::D2) && height.is_multiple_of(width);
         let size = if stacked { [width, width, height / width] } else { [width, height, 1] };
-        let texels = self.pixels.iter().map(|pixel| pixel.map(lane)).collect();
-        Ok(Texture { size, samples: 1, levels: vec![texels] })
+        let greatest = self.greatest;
+        Ok(match (ty.scalar(), greatest <= 255) {
+            (Scalar::F32, true) => {
+                let texels = self.texels(|sample| (sample * (255 / greatest)) as u8);
+                Texture::new(TextureFormat::Rgba8Unorm, size, &texels)
+            }
+            (Scalar::F32, false) => {
+                let texels = self.texels(|sample| f32::from(sample) / f32::from(greatest));
+                Texture::new(TextureFormat::Rgba32Float, size, &texels)
+            }
+            (Scalar::U32, true) => {
+                Texture::new(TextureFormat::Rgba8Uint, size, &self.texels(|sample| sample as u8))
+            }
+            (Scalar::U32, false) => Texture::new(TextureFormat::Rgba16Uint, size, &self.pixels),
+            // A sign takes one more bit.
+            (_, true) => Texture::new(TextureFormat::Rgba16Sint, size, &self.pixels),
+            (_, false) => Texture::new(TextureFormat::Rgba32Sint, size, &self.texels(i32::from)),
+        })
+    }
+
+    fn texels<T>(&self, channel: impl Fn(u16) -> T) -> Vec<[T; 4]> {
+        self.pixels.iter().map(|pixel| pixel.map(&channel)).collect()
     }
 
     /// Fails if a storage format of integers would clamp a sample that the file holds.

@@ -15,12 +15,12 @@ const TRIANGLE: &str = "
   return vec4f(f32(corner & 1u) * 4.0 - 1.0, f32(corner >> 1u) * 4.0 - 1.0, 0.0, 1.0);
 }";
 
-/// Gives each pixel of a target its depth from a buffer of texels.
+/// Gives each pixel of a target its depth from a buffer of depths.
 const FILL_DEPTHS: &str = "
-@group(0) @binding(0) var<storage> texels: array<vec4f>;
+@group(0) @binding(0) var<storage> depths: array<f32>;
 @group(0) @binding(1) var<uniform> width: u32;
 @fragment fn fill(@builtin(position) at: vec4f) -> @builtin(frag_depth) f32 {
-  return texels[u32(at.y) * width + u32(at.x)].x;
+  return depths[u32(at.y) * width + u32(at.x)];
 }";
 
 /// The formats of the colour and the depth that a fragment entry writes.
@@ -116,7 +116,7 @@ impl Batch<'_> {
         pass.draw(0..3, 0..1);
     }
 
-    /// Fills a depth texture with a host's, layer by layer.
+    /// Fills a depth texture with a host's of `r32float`, layer by layer.
     pub fn draw_depths(&mut self, image: &DeviceTexture, texture: &Texture, dimension: Dimension) {
         let gpu = self.gpu;
         let module = gpu.shader_module(FILL_DEPTHS);
@@ -128,9 +128,10 @@ impl Batch<'_> {
             group_layout(gpu.device(), wgpu::ShaderStages::FRAGMENT, &types.map(buffer_type));
         let targets = Targets { colour: None, depth: Some(image.texture.format()) };
         let pipeline = gpu.covering_pipeline(&whole, (&module, "fill"), &[], targets);
-        for (level, texels) in texture.levels.iter().enumerate() {
+        for level in 0..texture.level_count() {
             let [width, height, _] = texture.level_size(dimension, level);
-            for (layer, texels) in (0..).zip(texels.chunks((width * height) as usize)) {
+            let layers = texture.level(level).chunks(4 * width as usize * height as usize);
+            for (layer, depths) in (0..).zip(layers) {
                 let view = image.texture.create_view(&wgpu::TextureViewDescriptor {
                     dimension: Some(wgpu::TextureViewDimension::D2),
                     base_mip_level: level as u32,
@@ -139,9 +140,9 @@ impl Batch<'_> {
                     array_layer_count: Some(1),
                     ..Default::default()
                 });
-                let texels = self.storage(bytemuck::cast_slice(texels));
+                let depths = self.storage(depths);
                 let width = self.uniform(&width.to_ne_bytes());
-                let group = gpu.bind_group(&layout, [texels.binding(), width.binding()]);
+                let group = gpu.bind_group(&layout, [depths.binding(), width.binding()]);
                 self.cover(&pipeline, &group, [None, Some(&view)]);
             }
         }

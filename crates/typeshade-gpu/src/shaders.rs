@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use typeshade_console::{HEADER_WORDS, decode_console};
 use typeshade_ir::*;
 use typeshade_passes::device::{Fault, Form, Purpose, Request};
-use typeshade_runtime::{Cancel, OutOfRange, Outcome, RunOptions, Texture, Trap, Turn};
+use typeshade_runtime::{Cancel, OutOfRange, Outcome, RunOptions, Trap, Turn};
 
 use crate::batch::{Batch, Reading};
 use crate::pipeline::{Bound, Key, Pipeline, Stages};
@@ -162,10 +162,10 @@ impl Shaders {
         let Stages::Fragment(render, targets) = &pipeline.stages else {
             return Err(GpuError::Refused("only a fragment entry can be drawn".to_owned()));
         };
-        let shape = Texture { size: [width, height, 1], samples: 1, levels: Vec::new() };
+        let shape = ([width, height, 1], 1);
         let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
         let target =
-            |format| self.gpu.create_texture("the picture", &shape, Dimension::D2, format, usage);
+            |format| self.gpu.create_texture("the picture", shape, Dimension::D2, format, usage);
         let mut reading = None;
         let record = |batch: &mut Batch<'_>, bound: &mut Bound<'_>| {
             let colour = targets.colour.map(target).transpose()?;

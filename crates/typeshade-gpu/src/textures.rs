@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::sync::PoisonError;
 
-use typeshade_ir::{Dimension, Scalar, TexelFormat, TextureClass};
-use typeshade_runtime::{Cancel, Codec, Filter, Sampler, Texture};
+use typeshade_ir::{Channel, Dimension, TexelFormat, TextureClass, TextureType};
+use typeshade_runtime::{Cancel, Codec, Filter, Sampler, Texture, TextureFormat};
 use wgpu::{TextureFormat as Format, TextureUsages as Usage};
 
 use crate::batch::{Batch, Reading};
@@ -12,8 +12,8 @@ use crate::handles::Need;
 use crate::image::DeviceTexture;
 use crate::{Gpu, GpuError, Image};
 
-/// Each format of [`TexelFormat::NAMES`], in that order.
-const FORMATS: [Format; TexelFormat::NAMES.len()] = [
+/// Each format of [`TextureFormat::ALL`], in that order.
+const FORMATS: [Format; TextureFormat::ALL.len()] = [
     Format::Rgba8Unorm,
     Format::Rgba8Snorm,
     Format::Rgba8Uint,
@@ -34,16 +34,24 @@ const FORMATS: [Format; TexelFormat::NAMES.len()] = [
 ];
 
 /// The formats that every device filters.
-const FILTERABLE: [Format; 3] = [Format::Rgba16Float, Format::Rgba8Unorm, Format::Rgba8Snorm];
+const FILTERABLE: [TextureFormat; 4] = [
+    TextureFormat::Rgba16Float,
+    TextureFormat::Rgba8Unorm,
+    TextureFormat::Rgba8Snorm,
+    TextureFormat::Bgra8Unorm,
+];
 
 pub(crate) fn storage_format(format: TexelFormat) -> Format {
-    FORMATS[TexelFormat::NAMES.iter().position(|name| *name == format.name()).unwrap_or(0)]
+    FORMATS[TextureFormat::from(format) as usize]
 }
 
-fn codec_of(format: Format) -> Codec {
+fn host_format(format: Format) -> TextureFormat {
     let position = FORMATS.iter().position(|known| *known == format);
-    let named = position.and_then(|at| TexelFormat::named(TexelFormat::NAMES[at]));
-    Codec::of(named.expect("texels are only copied in the formats of storage textures"))
+    TextureFormat::ALL[position.expect("texels are only copied in the formats of storage textures")]
+}
+
+fn is_normalised(format: TextureFormat) -> bool {
+    matches!(format.layout().channel(), Channel::Unorm8 | Channel::Snorm8)
 }
 
 pub(crate) fn view_dimension(dimension: Dimension) -> wgpu::TextureViewDimension {
@@ -60,14 +68,17 @@ impl Image {
         texture: &Texture,
         need: Need,
     ) -> Result<wgpu::TextureView, GpuError> {
-        // Where the widest format can be filtered, one copy serves both uses.
+        // Where the texture's own format can be filtered, one copy serves both uses.
         let filters_all = gpu.device().features().contains(wgpu::Features::FLOAT32_FILTERABLE);
-        let need = Need { filtered: need.filtered && !filters_all, ..need };
+        let is_shared = filters_all && !is_normalised(texture.format());
+        let need = Need { filtered: need.filtered && !is_shared, ..need };
         let mut copies = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, copy)) = copies.iter().find(|(met, _)| *met == need) {
             return Ok(copy.view.clone());
         }
-        let copy = gpu.upload_texture(name, &as_bound(texture, need), need)?;
+        let texture = as_bound(texture, need);
+        let format = exact_format(name, &texture, need)?;
+        let copy = gpu.upload_texture(name, &in_format(texture, format), need.bound)?;
         copies.push((need, copy.clone()));
         Ok(copy.view)
     }
@@ -84,30 +95,32 @@ fn as_bound(texture: &Texture, Need { declared, .. }: Need) -> Cow<'_, Texture> 
     if declared.has_levels() {
         return Cow::Borrowed(texture);
     }
-    let [width, height, depth] = texture.size;
-    let samples = texture.samples as usize;
-    let layers = (0..samples).flat_map(|first| texture.levels[0][first..].iter().step_by(samples));
-    let mut bound = Texture {
-        size: [width, height, depth * texture.samples],
-        samples: 1,
-        levels: vec![layers.copied().collect()],
-    };
-    declared.format().into_iter().for_each(|format| bound.convert_to(format));
-    Cow::Owned(bound)
+    let [width, height, depth] = texture.size();
+    let samples = texture.samples();
+    let mut bound = Cow::Borrowed(texture);
+    if samples > 1 || texture.level_count() > 1 {
+        let texels = texture.level(0).chunks(Codec::of(texture.format()).size());
+        let layer = |first| texels.clone().skip(first).step_by(samples as usize).flatten();
+        let layers: Vec<u8> = (0..samples as usize).flat_map(layer).copied().collect();
+        bound =
+            Cow::Owned(Texture::new(texture.format(), [width, height, depth * samples], &layers));
+    }
+    in_format(bound, declared.format().map_or(texture.format(), TextureFormat::from))
 }
 
-/// A format that meets a need and holds every texel exactly.
-fn exact_format(name: &str, texture: &Texture, need: Need) -> Result<Format, GpuError> {
-    let texels = || texture.levels.iter().flatten();
+fn in_format(texture: Cow<'_, Texture>, format: TextureFormat) -> Cow<'_, Texture> {
+    if texture.format() == format { texture } else { Cow::Owned(texture.to_format(format)) }
+}
+
+/// A format that meets a need and holds every texel exactly. Mostly that is the texture's own.
+fn exact_format(name: &str, texture: &Texture, need: Need) -> Result<TextureFormat, GpuError> {
+    let own = texture.format();
     match need.bound.class {
-        TextureClass::Storage(format, _) => Ok(storage_format(format)),
-        TextureClass::Sampled(Scalar::U32) => Ok(Format::Rgba32Uint),
-        TextureClass::Sampled(Scalar::I32) => Ok(Format::Rgba32Sint),
-        TextureClass::Sampled(_) if !need.filtered => Ok(Format::Rgba32Float),
-        TextureClass::Sampled(_) => {
-            let holds_all = |format: &Format| {
-                let codec = codec_of(*format);
-                texels().all(|texel| codec.convert(*texel) == *texel)
+        TextureClass::Sampled(_) if need.filtered && !FILTERABLE.contains(&own) => {
+            let holds_all = |format: &TextureFormat| {
+                let narrowed = texture.to_format(*format);
+                (0..texture.level_count())
+                    .all(|level| narrowed.texels(level).eq(texture.texels(level)))
             };
             FILTERABLE.into_iter().find(holds_all).ok_or_else(|| {
                 GpuError::Refused(format!(
@@ -117,10 +130,16 @@ fn exact_format(name: &str, texture: &Texture, need: Need) -> Result<Format, Gpu
                 ))
             })
         }
+        // A device decodes a normalised number in its own way, which shows unless it is blended.
+        TextureClass::Sampled(_) if !need.filtered && is_normalised(own) => {
+            Ok(TextureFormat::Rgba32Float)
+        }
+        TextureClass::Sampled(_) | TextureClass::Storage(..) => Ok(own),
         TextureClass::Depth => {
-            let mut depths = texels().map(|texel| f32::from_bits(texel[0]));
+            let texels = (0..texture.level_count()).flat_map(|level| texture.texels(level));
+            let mut depths = texels.map(|texel| f32::from_bits(texel[0]));
             match depths.find(|depth| !(0.0..=1.0).contains(depth)) {
-                None => Ok(Format::Depth32Float),
+                None => Ok(TextureFormat::R32Float),
                 Some(depth) => Err(GpuError::Refused(format!(
                     "a depth that a sampler reads lies from 0 to 1, but `{name}` holds {depth}; \
                      scale the depths, or use the `cpu` tier"
@@ -134,13 +153,12 @@ impl Gpu {
     pub(crate) fn create_texture(
         &self,
         name: &str,
-        shape: &Texture,
+        ([width, height, depth], levels): ([u32; 3], usize),
         dimension: Dimension,
         format: Format,
         usage: Usage,
     ) -> Result<DeviceTexture, GpuError> {
         let limits = &self.0.limits;
-        let [width, height, depth] = shape.size;
         let (kind, side, layers) = match dimension {
             Dimension::D1 => (wgpu::TextureDimension::D1, limits.max_texture_dimension_1d, 1),
             Dimension::D3 => (
@@ -159,7 +177,7 @@ impl Gpu {
         let texture = self.device().create_texture(&wgpu::TextureDescriptor {
             label: Some(name),
             size: wgpu::Extent3d { width, height, depth_or_array_layers: depth },
-            mip_level_count: shape.levels.len().max(1) as u32,
+            mip_level_count: levels as u32,
             sample_count: 1,
             dimension: kind,
             format,
@@ -178,33 +196,34 @@ impl Gpu {
         &self,
         name: &str,
         texture: &Texture,
-        need: Need,
+        ty: TextureType,
     ) -> Result<DeviceTexture, GpuError> {
-        let ty = need.bound;
-        let format = exact_format(name, texture, need)?;
+        let format = match ty.class {
+            TextureClass::Depth => Format::Depth32Float,
+            _ => FORMATS[texture.format() as usize],
+        };
+        let shape = (texture.size(), texture.level_count());
         let usage = match ty.class {
             TextureClass::Depth => Usage::TEXTURE_BINDING | Usage::RENDER_ATTACHMENT,
             TextureClass::Storage(..) => Usage::STORAGE_BINDING | Usage::COPY_DST | Usage::COPY_SRC,
             TextureClass::Sampled(_) => Usage::TEXTURE_BINDING | Usage::COPY_DST,
         };
         let upload = |batch: &mut Batch<'_>| {
-            let image = self.create_texture(name, texture, ty.dimension, format, usage)?;
+            let image = self.create_texture(name, shape, ty.dimension, format, usage)?;
             // Depths cannot be copied into a texture, only drawn.
             if ty.class == TextureClass::Depth {
                 batch.draw_depths(&image, texture, ty.dimension);
                 return Ok(image);
             }
-            let codec = codec_of(format);
-            for (level, texels) in texture.levels.iter().enumerate() {
+            let codec = Codec::of(texture.format());
+            for level in 0..texture.level_count() {
                 let [width, height, depth] = texture.level_size(ty.dimension, level);
-                let mut bytes = Vec::with_capacity(texels.len() * codec.size());
-                texels.iter().for_each(|texel| codec.encode(*texel, &mut bytes));
                 self.queue().write_texture(
                     wgpu::TexelCopyTextureInfo {
                         mip_level: level as u32,
                         ..image.texture.as_image_copy()
                     },
-                    &bytes,
+                    texture.level(level),
                     wgpu::TexelCopyBufferLayout {
                         offset: 0,
                         bytes_per_row: Some(width * codec.size() as u32),
@@ -219,10 +238,12 @@ impl Gpu {
     }
 
     /// Waits for all work on an image, and copies what shaders stored to the host.
-    pub fn download_texture(&self, image: &Image, texels: &mut [[u32; 4]]) -> Result<(), GpuError> {
+    pub fn download_texture(&self, image: &Image, texture: &mut Texture) -> Result<(), GpuError> {
         let Some(written) = image.written() else { return Ok(()) };
         let (reading, _) = self.batch(|batch| batch.read_texels(&written))?;
-        reading.wait(&Cancel::default(), texels)
+        texture.convert_to(host_format(written.texture.format()));
+        let rows = texture.bytes_mut().chunks_exact_mut(reading.width * reading.codec.size());
+        reading.wait_for_rows(&Cancel::default(), rows, <[u8]>::copy_from_slice)
     }
 
     pub(crate) fn sampler(&self, sampler: Sampler, comparison: bool) -> wgpu::Sampler {
@@ -248,7 +269,7 @@ impl Gpu {
 
     /// The texture that keeps a driver from simplifying emulated doubles (Rule 4.4).
     pub(crate) fn double_guard(&self, need: Need) -> Result<wgpu::TextureView, GpuError> {
-        let one = Texture { size: [1; 3], samples: 1, levels: vec![vec![[1f32.to_bits(); 4]]] };
+        let one = Texture::new(TextureFormat::Rgba32Float, [1; 3], &[1f32; 4]);
         self.0.double_guard.view(self, "_fp64", &one, need)
     }
 }
@@ -264,7 +285,7 @@ pub(crate) struct TexelReading {
 
 impl Batch<'_> {
     pub fn read_texels(&mut self, image: &DeviceTexture) -> Result<TexelReading, GpuError> {
-        let codec = codec_of(image.texture.format());
+        let codec = Codec::of(host_format(image.texture.format()));
         let extent = image.texture.size();
         let pitch = (extent.width * codec.size() as u32)
             .next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
@@ -290,12 +311,25 @@ impl Batch<'_> {
 }
 
 impl TexelReading {
+    /// Gives the lanes of each texel.
     pub fn wait(&self, cancel: &Cancel, texels: &mut [[u32; 4]]) -> Result<(), GpuError> {
+        self.wait_for_rows(cancel, texels.chunks_mut(self.width), |row, bytes| {
+            let read = row.iter_mut().zip(bytes.chunks(self.codec.size()));
+            read.for_each(|(texel, bytes)| *texel = self.codec.decode(bytes));
+        })
+    }
+
+    /// Fills each of the host's rows from the bytes of the device's.
+    fn wait_for_rows<Row>(
+        &self,
+        cancel: &Cancel,
+        rows: impl Iterator<Item = Row>,
+        fill: impl Fn(Row, &[u8]),
+    ) -> Result<(), GpuError> {
+        let row_size = self.width * self.codec.size();
         self.reading.wait(cancel, |bytes| {
-            for (row, bytes) in texels.chunks_mut(self.width).zip(bytes.chunks(self.pitch)) {
-                let read = row.iter_mut().zip(bytes.chunks(self.codec.size()));
-                read.for_each(|(texel, bytes)| *texel = self.codec.decode(bytes));
-            }
+            rows.zip(bytes.chunks(self.pitch))
+                .for_each(|(row, bytes)| fill(row, &bytes[..row_size]));
         })
     }
 }

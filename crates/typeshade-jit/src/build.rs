@@ -14,6 +14,7 @@ use typeshade_runtime::{RunError, Verified};
 use crate::compile::{Compiled, FRAME_LIMIT, too_much_memory};
 use crate::emit::Layout;
 use crate::footprint::Footprint;
+use crate::handles::Handles;
 use crate::lower::{self, Cuts, Homes, Source};
 use crate::machine::{Allocator, Assembler, MachineCode, Symbol};
 use crate::mode::Mode;
@@ -48,6 +49,7 @@ pub(crate) struct Task<'a> {
     pub function: &'a Function,
     pub mode: &'a Mode,
     pub atomics: Atomics,
+    pub handles: &'a Handles,
 }
 
 /// What is built into the code of every unit of a job.
@@ -93,7 +95,7 @@ struct Plan {
     kept: BuiltUnits,
 }
 
-/// Builds a job. `earlier` must be for the same function id, mode and atomics.
+/// Builds a job. `earlier` must be for the same function id, mode, atomics and handles.
 pub(crate) fn build(
     task: &Task<'_>,
     earlier: Option<Build>,
@@ -183,7 +185,7 @@ impl Plan {
         mut built: BuiltUnits,
     ) -> Result<Plan, RunError> {
         let &Task { module, ref options, function, mode, .. } = task;
-        let source = Source { module, options, function, mode, cuts, width };
+        let source = Source { module, options, function, mode, handles: task.handles, cuts, width };
         let mut plan =
             Plan { width, tables, homes, lowered: Vec::new(), kept: BuiltUnits::default() };
         let mut reached = FxHashSet::from_iter([ROOT]);

@@ -1,7 +1,7 @@
 //! Binds a job's memory, cuts its work into pieces, and spreads them over the cores.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError, RwLock};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use typeshade_ir::layout::Rules;
@@ -11,7 +11,7 @@ use typeshade_runtime::*;
 use crate::bind::{Bound, Lent, Owned};
 use crate::compile::{Compiled, FRAME_LIMIT, too_much_memory};
 use crate::crew::Crew;
-use crate::host::{Handle, Shared};
+use crate::host::Shared;
 use crate::mode::{Mode, REDUCING_SPAN};
 use crate::reduce::Partials;
 use crate::ssa::{Slot, words_of};
@@ -23,6 +23,9 @@ const LARGE_JOB: u64 = 1 << 16;
 const PATIENCE: Duration = Duration::from_micros(40);
 /// The most positions in one call of the code.
 const LONGEST_SPAN: u32 = 4096;
+
+/// The words of a slot that the driver makes for one job: an override, or the sizes of a texture.
+type SlotValue = smallvec::SmallVec<[u32; 2]>;
 
 /// A job whose memory is bound.
 struct Drive<'a> {
@@ -65,15 +68,21 @@ pub(crate) unsafe fn run(
         }
         Job::Dispatch { .. } => Lent::Read(&[]),
     };
-    let override_words = |slot: &Slot| match slot {
+    let value_of = |slot: &Slot| match slot {
         Slot::Global(global) if matches!(global.kind, GlobalKind::Override(_)) => {
-            validate::override_value(global, bindings).bits()
+            let bits = validate::override_value(global, bindings).bits();
+            SlotValue::from_slice(bytemuck::cast_slice(&[bits]))
         }
-        _ => 0,
+        Slot::TextureSizes(id) => {
+            let texture =
+                validate::position_of(bindings, *id).and_then(|at| bindings[at].1.texture());
+            SlotValue::from_slice(&texture.expect("a job has its textures").sizes())
+        }
+        _ => SlotValue::new(),
     };
-    let overrides: Vec<u64> = compiled.slots.iter().map(override_words).collect();
+    let slot_values: Vec<_> = compiled.slots.iter().map(value_of).collect();
     let mut drive =
-        Drive::new(compiled, function, bindings, &arguments, output, &overrides, options);
+        Drive::new(compiled, function, bindings, &arguments, output, &slot_values, options);
     drive.threads = threads as u64;
 
     let mut has_returned = false;
@@ -147,12 +156,13 @@ impl<'a> Drive<'a> {
         bindings: &'a mut Bindings<'_>,
         arguments: &'a [u32],
         output: Lent<'a>,
-        overrides: &'a [u64],
+        slot_values: &'a [SlotValue],
         options: &'a RunOptions,
     ) -> Self {
         let mut output = Some(output);
-        let given = |(slot, value): (&'a Slot, &'a u64)| match slot {
+        let given = |(slot, value): (&'a Slot, &'a SlotValue)| match slot {
             Slot::Constant(words) => Lent::Read(bytemuck::cast_slice(words)),
+            Slot::TextureSizes(_) => Lent::Read(bytemuck::cast_slice(value)),
             Slot::Arguments => Lent::Read(bytemuck::cast_slice(arguments)),
             Slot::Output => output.take().expect("there is one output"),
             Slot::Global(global) => match global.kind {
@@ -160,14 +170,11 @@ impl<'a> Drive<'a> {
                     let ty = validate::workgroup_type(global, bindings);
                     Lent::Own(Owned::Workgroup, words_of(&ty) as usize)
                 }
-                GlobalKind::Override(_) => {
-                    Lent::Read(bytemuck::cast_slice(std::slice::from_ref(value)))
-                }
+                GlobalKind::Override(_) => Lent::Read(bytemuck::cast_slice(value)),
                 _ => Lent::Read(&[]),
             },
         };
-        let mut lent: Vec<_> = compiled.slots.iter().zip(overrides).map(given).collect();
-        let mut handles: Vec<_> = compiled.slots.iter().map(|_| Handle::None).collect();
+        let mut lent: Vec<_> = compiled.slots.iter().zip(slot_values).map(given).collect();
         // The first binding of a global is the one that was validated, so it comes last.
         for (id, resource) in bindings.iter_mut().rev() {
             let takes_it =
@@ -176,17 +183,13 @@ impl<'a> Drive<'a> {
             match resource {
                 Resource::Bytes(bytes) => lent[at] = Lent::Read(bytes),
                 Resource::BytesMut(bytes) => lent[at] = Lent::Write(bytes),
-                Resource::Texture(texture) => handles[at] = Handle::Texture(texture),
-                Resource::TextureMut(texture) => {
-                    handles[at] = Handle::Written(RwLock::new(&mut **texture))
-                }
-                Resource::Sampler(sampler) => handles[at] = Handle::Sampler(*sampler),
-                Resource::Override(_) => {}
+                Resource::Texture(texture) => lent[at] = Lent::Read(texture.bytes()),
+                Resource::TextureMut(texture) => lent[at] = Lent::Write(texture.bytes_mut()),
+                Resource::Sampler(_) | Resource::Override(_) => {}
             }
         }
         let shared = Shared {
             compiled,
-            handles,
             cancel: &options.cancel,
             any_trap: AtomicBool::new(false),
             first_trap: Mutex::new(None),

@@ -1,37 +1,23 @@
 //! What generated code asks of its caller.
 
-use std::cell::Cell;
-use std::mem::MaybeUninit;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, PoisonError, RwLock};
+use std::sync::{Mutex, PoisonError};
 
 use smallvec::SmallVec;
 use typeshade_ir::eval::{self, Direct};
 use typeshade_ir::layout::Rules;
 use typeshade_ir::{Literal, Scalar, Type, Value};
-use typeshade_runtime::{
-    Cancel, LogSite, Report, Sampler, Texture, TextureCall, Trap, Turn, encode,
-};
+use typeshade_runtime::{Cancel, LogSite, Report, Trap, Turn, encode};
 
 use crate::buffer::Buffer;
 use crate::compile::Compiled;
 use crate::context::{Context, FUEL};
 use crate::mode::Mode;
-use crate::ssa::{Memory, Site, SiteId, SlotId, words_of};
-
-/// A texture or sampler, by slot.
-#[derive(Debug)]
-pub(crate) enum Handle<'a> {
-    None,
-    Texture(&'a Texture),
-    Written(RwLock<&'a mut Texture>),
-    Sampler(Sampler),
-}
+use crate::ssa::{Memory, Site, SiteId, words_of};
 
 /// What the threads of a job share.
 pub(crate) struct Shared<'a> {
     pub(crate) compiled: &'a Compiled,
-    pub(crate) handles: Vec<Handle<'a>>,
     pub(crate) cancel: &'a Cancel,
     pub(crate) any_trap: AtomicBool,
     pub(crate) first_trap: Mutex<Option<Turn>>,
@@ -59,7 +45,7 @@ pub(crate) struct Host<'a> {
     pub(crate) own_trap: Option<Turn>,
 }
 
-/// Serves a site for some lanes. The scratch memory has a row of lanes for each operand and result.
+/// Serves a site for some lanes. The scratch memory has a row of lanes for each operand.
 ///
 /// # Safety
 ///
@@ -87,13 +73,9 @@ pub(crate) unsafe extern "C" fn serve(
     };
     let site = &host.shared.compiled.sites[site as usize];
     let width = host.shared.compiled.width as usize;
-    let [operands, results] = site.scratch_words(width);
-    // SAFETY: by the second promise. The two parts do not overlap.
-    let rows = unsafe {
-        let operands = std::slice::from_raw_parts(scratch, operands);
-        let results = std::slice::from_raw_parts(scratch.add(operands.len()).cast(), results);
-        Rows { operands, results, width }
-    };
+    // SAFETY: by the second promise.
+    let operands = unsafe { std::slice::from_raw_parts(scratch, site.scratch_words(width)) };
+    let rows = Rows { operands, width };
     match site {
         Site::Poll => {
             host.reach(context);
@@ -124,7 +106,6 @@ pub(crate) unsafe extern "C" fn serve(
                 host.log(host.id(context, lane), site, homes, (&rows, &memory), lane);
             }
         }
-        Site::Texture(call, handles) => host.texture(call, handles, &rows, lanes),
         Site::Barrier(_) => {}
     }
 }
@@ -140,17 +121,12 @@ pub(crate) fn each_lane(mut mask: u32) -> impl Iterator<Item = usize> {
 /// The scratch memory of the site being served.
 struct Rows<'a> {
     operands: &'a [u32],
-    results: &'a [Cell<MaybeUninit<u32>>],
     width: usize,
 }
 
 impl Rows<'_> {
     fn get(&self, operand: usize, lane: usize) -> u32 {
         self.operands[operand * self.width + lane]
-    }
-
-    fn set(&self, result: usize, lane: usize, word: u32) {
-        self.results[result * self.width + lane].set(MaybeUninit::new(word));
     }
 }
 
@@ -294,42 +270,6 @@ impl Host<'_> {
         self.report.log(Turn::of(id), || {
             site.event(compiled.mode.names_invocations().then_some(id), &mut next)
         });
-    }
-
-    fn texture(&self, call: &TextureCall, handles: &[SlotId], rows: &Rows<'_>, lanes: u32) {
-        let handle = |at: usize| handles.get(at).map(|slot| &self.shared.handles[*slot as usize]);
-        let sampler = if let Some(Handle::Sampler(sampler)) = handle(1) {
-            *sampler
-        } else {
-            Sampler::default()
-        };
-        let operands = call.words();
-        let give = |lane: usize, result: [u32; 4]| {
-            (0..)
-                .zip(&result[..call.result_lanes()])
-                .for_each(|(row, word)| rows.set(row, lane, *word));
-        };
-        let read = |texture: &Texture| {
-            call.read_each(
-                (texture, sampler),
-                each_lane(lanes),
-                |lane, row| rows.get(row, lane),
-                give,
-            )
-        };
-        let words_of_lane =
-            |lane| (0..operands).map(|row| rows.get(row, lane)).collect::<SmallVec<[_; 8]>>();
-        match handle(0) {
-            Some(Handle::Texture(texture)) => read(texture),
-            Some(Handle::Written(texture)) if call.stores() => {
-                let mut texture = texture.write().unwrap_or_else(PoisonError::into_inner);
-                each_lane(lanes).for_each(|lane| call.store(&mut texture, &words_of_lane(lane)));
-            }
-            Some(Handle::Written(texture)) => {
-                read(&texture.read().unwrap_or_else(PoisonError::into_inner))
-            }
-            _ => {}
-        }
     }
 }
 

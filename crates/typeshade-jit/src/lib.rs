@@ -18,6 +18,7 @@
 //!   and of strides times indices, and the only tags are those that `lower` has just inferred.
 //! - A unit is kept from an earlier module only if all that it was made from is equal in this one.
 //! - An index is checked, or proved in range from values that no other thread can change.
+//! - A texel's position is clamped to the sizes of a validated texture, and code is kept by format.
 //! - What is proved of an entry's inputs holds, as `Job::validate` lets only a dispatch or a draw
 //!   run an entry.
 //! - `bind` gives each slot a borrowed slice that is as long and as aligned as its type needs, and
@@ -38,6 +39,7 @@ mod drive;
 mod emit;
 mod footprint;
 mod graph;
+mod handles;
 mod host;
 mod lower;
 mod machine;
@@ -65,6 +67,7 @@ use typeshade_runtime::{
 
 use crate::build::{Atomics, Build, Task};
 use crate::compile::Compiled;
+use crate::handles::Handles;
 use crate::mode::Mode;
 
 /// The most bytes of atomics that each thread gets a copy of, so that its additions need no lock.
@@ -74,7 +77,7 @@ const TALLY_LIMIT: usize = 1 << 18;
 const COMPILER_STACK: [usize; 2] = [4 << 20, 16 << 20];
 
 /// What tells apart the versions of a function's code.
-type Variant = (FuncId, Mode, Atomics);
+type Variant = (FuncId, Mode, Atomics, Handles);
 
 type Builds = FxHashMap<Variant, Build>;
 
@@ -162,8 +165,13 @@ impl Jit {
             .get(&function)
             .filter(|it| validate::is_callable(it))
             .ok_or_else(refusal)?;
-        PreparedCall::new(self.code(function, Mode::Call, Atomics::Shared)?, &function.signature)
-            .ok_or_else(refusal)
+        // The code of a texture builtin depends on what is bound.
+        let reached = self.module()?.globals_reached(function);
+        if reached.iter().any(|declared| declared.global.is_resource()) {
+            return Err(refusal());
+        }
+        let compiled = self.code(function, Mode::Call, Atomics::Shared, Handles::default())?;
+        PreparedCall::new(compiled, &function.signature).ok_or_else(refusal)
     }
 
     fn code_for(
@@ -176,12 +184,13 @@ impl Jit {
         let Effects { flags, uses, .. } = &function.signature.effects;
         let mut reached =
             uses.iter().filter_map(|id| module.globals.get(&id)).map(|declared| &declared.global);
+        let handles = Handles::of(function, bindings);
         let mode = match job {
-            Job::Call { .. } => return self.code(function, Mode::Call, Atomics::Shared),
+            Job::Call { .. } => return self.code(function, Mode::Call, Atomics::Shared, handles),
             Job::Loop { reductions, .. } => Mode::Loop(
                 Tree::for_each_lane(reductions).iter().map(|tree| tree.identity).collect(),
             ),
-            Job::Draw { .. } if flags.contains(Effect::DERIVATIVES) => Mode::Quads,
+            Job::Draw { .. } if handles.need_quads(module, function) => Mode::Quads,
             Job::Draw { .. } => Mode::Pixels,
             Job::Dispatch { .. } => {
                 let size = validate::workgroup_size(function, bindings);
@@ -201,7 +210,8 @@ impl Jit {
         let may_tally = !self.options.in_order
             && flags.contains(Effect::ATOMICS)
             && bindings.iter().all(is_small);
-        self.code(function, mode, if may_tally { Atomics::Tallied } else { Atomics::Shared })
+        let atomics = if may_tally { Atomics::Tallied } else { Atomics::Shared };
+        self.code(function, mode, atomics, handles)
     }
 
     fn code(
@@ -209,8 +219,9 @@ impl Jit {
         function: &Arc<Function>,
         mode: Mode,
         atomics: Atomics,
+        handles: Handles,
     ) -> Result<Arc<Compiled>, RunError> {
-        let variant = (function.id(), mode.clone(), atomics);
+        let variant = (function.id(), mode.clone(), atomics, handles.clone());
         let cached = lock(&self.cache).entry(variant.clone()).or_default().clone();
         let compile = || {
             let task = Task {
@@ -219,6 +230,7 @@ impl Jit {
                 function,
                 mode: &mode,
                 atomics,
+                handles: &handles,
             };
             let earlier = lock(&self.inherited).remove(&variant);
             let (build, compiled) = build::build(&task, earlier)?;

@@ -40,7 +40,7 @@ impl PreparedCall {
             assert!(!is_written || matches!(slot, Slot::Output), "only the result is written");
             buffers.push(Buffer::NONE);
             match slot {
-                Slot::Global(_) => return None,
+                Slot::Global(_) | Slot::TextureSizes(_) => return None,
                 Slot::Constant(words) => {
                     buffers[at] = Buffer::new(words.as_ptr().cast_mut(), words.len())
                 }

@@ -10,11 +10,11 @@ use smallvec::SmallVec;
 use typeshade_diagnostics::{Location, SourceMap};
 use typeshade_ir::eval::Primitive;
 use typeshade_ir::{
-    Builtin, Field, FuncId, Global, Literal, Name, Origin, Scalar, Signature, StructId, StructType,
-    Type, log_position,
+    Builtin, Field, FuncId, Global, GlobalId, Literal, Name, Origin, Scalar, Signature, StructId,
+    StructType, Type, log_position,
 };
+use typeshade_runtime::LogSite;
 use typeshade_runtime::stage::Difference;
-use typeshade_runtime::{LogSite, TextureCall};
 
 pub(crate) type Val = Idx<Lane>;
 pub(crate) type Label = Idx<Target>;
@@ -241,6 +241,8 @@ pub(crate) enum Slot {
     /// A resource, an override or a workgroup variable.
     Global(Arc<Global>),
     Constant(Vec<u32>),
+    /// The sizes of a texture, whose texels are in the slot of its global.
+    TextureSizes(GlobalId),
     /// The arguments of a call, laid out as a struct.
     Arguments,
     /// A call's result, a draw's pixels, or a span's contributions to its reductions.
@@ -262,8 +264,6 @@ pub(crate) enum Site {
         homes: Vec<Option<Memory>>,
         operands: usize,
     },
-    /// The call, and its handles.
-    Texture(Box<TextureCall>, Vec<SlotId>),
 }
 
 impl Site {
@@ -274,19 +274,18 @@ impl Site {
                 *location = sources.locate(origin).unwrap_or_default();
             }
             Site::Log { site, .. } => site.span = log_position(sources, origin),
-            Site::Poll | Site::Texture(..) => {}
+            Site::Poll => {}
         }
     }
 
-    /// The words of scratch memory that generated code fills before it calls the host, and those
-    /// after them that it leaves for results. Each value has a row of `width` words.
-    pub(crate) fn scratch_words(&self, width: usize) -> [usize; 2] {
+    /// The words of scratch memory that generated code fills before it calls the host. Each value
+    /// has a row of `width` words.
+    pub(crate) fn scratch_words(&self, width: usize) -> usize {
         match self {
-            Site::Poll | Site::Barrier(_) => [0, 0],
+            Site::Poll | Site::Barrier(_) => 0,
             // The indices, then the one length.
-            Site::Trap(..) => [width + 1, 0],
-            Site::Log { operands, .. } => [operands * width, 0],
-            Site::Texture(call, _) => [call.words() * width, call.result_lanes() * width],
+            Site::Trap(..) => width + 1,
+            Site::Log { operands, .. } => operands * width,
         }
     }
 }

@@ -129,8 +129,8 @@ pub(crate) enum Op {
     Bounded(Origin),
     /// The builtin, its place, and the number of its other operands.
     Atomic(Builtin, Box<Path>, usize),
-    /// The call, whether each lane of its operands is a handle, and the lanes of its result.
-    Texture(Box<(TextureCall, Vec<bool>)>, usize),
+    /// The call, and whether each lane of its operands is a handle.
+    Texture(Box<(TextureCall, Vec<bool>)>),
     Barrier(Origin),
     /// Waits for the quad, then adds the builtin's differences of some lanes below the top.
     Differences {

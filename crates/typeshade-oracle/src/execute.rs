@@ -107,7 +107,7 @@ impl<'a> Invocation<'a> {
                 self.stack.push(Literal::U32(position));
             }
             Op::Atomic(builtin, path, operands) => self.atomic(*builtin, path, *operands, run)?,
-            Op::Texture(call, lanes) => self.texture(&call.0, &call.1, *lanes, run),
+            Op::Texture(call) => self.texture(&call.0, &call.1, run),
             Op::Barrier(origin) => return Err(Pause::Barrier(*origin).into()),
             Op::Differences { .. } => return Err(Pause::Quad.into()),
             Op::Derivative { lanes, differences } => {
@@ -284,22 +284,12 @@ impl<'a> Invocation<'a> {
         Ok(())
     }
 
-    fn texture(
-        &mut self,
-        call: &TextureCall,
-        is_handle: &[bool],
-        lanes: usize,
-        run: &mut Run<'_, '_>,
-    ) {
+    fn texture(&mut self, call: &TextureCall, is_handle: &[bool], run: &mut Run<'_, '_>) {
         let from = self.top(is_handle.len());
         let mut handles = Lanes::new();
-        let mut words = SmallVec::<[u32; 16]>::new();
+        let mut operands = SmallVec::<[Literal; 16]>::new();
         for (lane, is_handle) in self.stack.drain(from..).zip(is_handle) {
-            if *is_handle {
-                handles.push(lane.bits() as usize)
-            } else {
-                words.push(lane.bits() as u32)
-            }
+            if *is_handle { handles.push(lane.bits() as usize) } else { operands.push(lane.wide()) }
         }
         let sampler = match handles.get(1).and_then(|global| run.memory.resource(*global)) {
             Some(Resource::Sampler(sampler)) => *sampler,
@@ -308,18 +298,13 @@ impl<'a> Invocation<'a> {
         match run.memory.resource(handles[0]) {
             Some(Resource::TextureMut(texture)) if call.stores() => {
                 if !self.helper {
-                    call.store(texture, &words);
+                    texture.store(call, &operands);
                 }
             }
             resource => {
                 let texture =
                     resource.and_then(|lent| lent.texture()).expect("a job has its textures");
-                let bits = call.read(texture, sampler, &words);
-                self.stack.extend(
-                    bits[..lanes]
-                        .iter()
-                        .map(|bits| Literal::from_bits(call.scalar(), (*bits).into())),
-                );
+                self.stack.extend(texture.read(call, sampler, &operands));
             }
         }
     }

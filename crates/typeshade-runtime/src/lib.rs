@@ -6,11 +6,8 @@ mod feed;
 mod job;
 mod log_site;
 mod report;
-mod sample;
 pub mod stage;
-mod texel;
 mod texture;
-mod texture_call;
 mod trap;
 pub mod tree;
 mod turn;
@@ -22,9 +19,10 @@ pub use feed::Sink;
 pub use job::{Cancel, Executor, Job, Outcome, Reduction, RunError, RunOptions};
 pub use log_site::LogSite;
 pub use report::Report;
-pub use texel::Codec;
-pub use texture::{Address, Compare, Filter, Sampler, Texture};
-pub use texture_call::TextureCall;
+pub use texture::{
+    Address, Codec, Compare, Filter, Sampler, TexelStore, Texture, TextureCall, TextureFormat,
+    TextureMachine, TextureSizes, TextureState,
+};
 pub use trap::Trap;
 pub use turn::Turn;
 pub use typeshade_ir::{Combine, OutOfRange};

@@ -183,7 +183,13 @@ fn check_global(global: &Global, written: bool, bindings: &Bindings<'_>) -> Resu
         }
         (_, Some(Resource::Sampler(_)), Type::Sampler { .. }) => return Ok(()),
         (_, Some(Resource::Texture(texture)), Type::Texture(ty)) => return texture.check(*ty),
-        (_, Some(Resource::TextureMut(texture)), Type::Texture(ty)) => return texture.check(*ty),
+        (_, Some(Resource::TextureMut(texture)), Type::Texture(ty)) => {
+            texture.check(*ty)?;
+            return match ty.format().filter(|it| written && *it != texture.format().layout()) {
+                Some(format) => Err(format!("is written, so its format must be {}", format.name())),
+                None => Ok(()),
+            };
+        }
         (GlobalKind::Handle, ..) => None,
         (_, Some(resource), _) => resource.bytes(),
     };

@@ -11,7 +11,9 @@ use typeshade::{GlslShader, Program};
 use typeshade_ir::layout::Rules;
 use typeshade_ir::*;
 use typeshade_jit::{Jit, JitOptions};
-use typeshade_runtime::{Address, Executor, Job, Resource, RunOptions, Sampler, Texture, encode};
+use typeshade_runtime::{
+    Address, Executor, Job, Resource, RunOptions, Sampler, Texture, TextureFormat, encode,
+};
 
 use super::{Check, Reply};
 
@@ -57,10 +59,8 @@ fn input(ty: &Type, random: &mut fastrand::Rng) -> Option<(Input, &'static str, 
         Type::Texture(texture) if *texture == plain => {
             let texels: Vec<_> =
                 (0..TEXTURE_SIDE.pow(2)).map(|_| random.u32(..).to_le_bytes()).collect();
-            let lanes =
-                texels.iter().map(|texel| texel.map(|byte| (f32::from(byte) / 255.0).to_bits()));
             let size = [TEXTURE_SIDE, TEXTURE_SIDE, 1];
-            let texture = Texture { size, samples: 1, levels: vec![lanes.collect()] };
+            let texture = Texture::new(TextureFormat::Rgba8Unorm, size, &texels);
             Some((Input::Texture(texture), "texture", texels.concat()))
         }
         _ if ty.is_value() && !ty.contents().contains(Contents::F64) => {

@@ -5,7 +5,9 @@ mod awkward {
     typeshade::include_shader!("awkward");
 }
 
-use typeshade::runtime::{CallError, Resident, Runtime, Sampler, Texture, Tier, f16};
+use typeshade::runtime::{
+    CallError, Resident, Runtime, Sampler, Texture, TextureFormat, Tier, f16,
+};
 use typeshade_examples::signal;
 
 /// The CPU takes the direct path for plain functions, and the oracle the general one.
@@ -70,8 +72,7 @@ fn entries_are_dispatched_drawn_and_described() {
         let mut queue = [0u32; 6];
         awkward::enqueue(runtime, [1, 1, 1], bytemuck::cast_slice_mut(&mut queue), None).unwrap();
         assert_eq!((queue[0], queue[4], queue[5]), (2, 1f32.to_bits(), 2f32.to_bits()));
-        let picture =
-            Texture { size: [1; 3], samples: 1, levels: vec![vec![[0.5f32.to_bits(); 4]]] };
+        let picture = Texture::new(TextureFormat::Rgba32Float, [1; 3], &[0.5f32; 4]);
         let image =
             awkward::shade(runtime, [1, 1], &picture, &mut picture.clone(), Sampler::default());
         assert_eq!(image.unwrap().pixels, [[0.5; 4]]);

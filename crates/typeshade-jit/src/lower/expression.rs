@@ -3,7 +3,6 @@
 use typeshade_diagnostics::Location;
 use typeshade_ir::eval::{self, Lanes, Machine, Operators, Primitive};
 use typeshade_ir::*;
-use typeshade_runtime::TextureCall;
 use typeshade_runtime::stage::{Difference, computes_both_arms};
 
 use super::place::{Computed, is_small, part};
@@ -237,7 +236,7 @@ impl Lowering<'_> {
                 };
                 self.lanes(function, args[0]).iter().map(|lane| derivative(self, *lane)).collect()
             }
-            Shape::Texture => self.texture(function, builtin, args, ty),
+            Shape::Texture => self.texture(function, builtin, args),
             _ => {
                 let lanes: Vec<_> = args.iter().map(|arg| self.lanes(function, *arg)).collect();
                 if matches!(builtin, Builtin::Min | Builtin::Max) {
@@ -275,7 +274,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn difference(&mut self, difference: Difference, lane: Val) -> Val {
+    pub(super) fn difference(&mut self, difference: Difference, lane: Val) -> Val {
         if *self.mode != Mode::Quads {
             return self.graph.number(lane, 0.0);
         }
@@ -306,38 +305,5 @@ impl Lowering<'_> {
             }
             _ => Lanes::from_elem(old, 1),
         }
-    }
-
-    fn texture(
-        &mut self,
-        function: &Function,
-        builtin: Builtin,
-        args: &[ExprId],
-        ty: &Type,
-    ) -> Lanes<Val> {
-        let types: Vec<_> = args.iter().map(|arg| &function[*arg].ty).collect();
-        let call = TextureCall::new(builtin, &types).expect("the operands suit the builtin");
-        let mut handles = Vec::new();
-        let mut operands = Vec::new();
-        for arg in args {
-            match self.expr(function, *arg) {
-                Computed::Lanes(lanes) => operands.extend(lanes),
-                Computed::At(Place::Handle(slot)) => handles.push(slot),
-                Computed::At(_) => unreachable!("an operand is small or a handle"),
-            }
-        }
-        if let Some(words) = call.differentiated() {
-            for difference in Difference::of(builtin) {
-                for at in words.clone() {
-                    operands.push(self.difference(difference, operands[at]));
-                }
-            }
-        }
-        let results: Lanes<_> =
-            (0..ty.lane_count()).map(|_| self.graph.output(call.scalar())).collect();
-        assert_eq!((operands.len(), results.len()), (call.words(), call.result_lanes()));
-        let site = self.site(Site::Texture(call.into(), handles), Origin::GENERATED);
-        self.graph.push(Node::Host(site, operands, results.to_vec()));
-        results
     }
 }

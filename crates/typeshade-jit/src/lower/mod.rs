@@ -9,6 +9,7 @@ mod root;
 mod state;
 mod statement;
 mod tags;
+mod texture;
 
 use rustc_hash::FxHashMap;
 use typeshade_ir::Function;
@@ -18,6 +19,7 @@ pub(crate) use self::cuts::Cuts;
 pub(crate) use self::state::Homes;
 use self::state::{Frame, Lowering};
 use crate::graph::Graph;
+use crate::handles::Handles;
 use crate::mode::Mode;
 use crate::options::JitOptions;
 use crate::ssa::{Node, ROOT, Tables, Unit};
@@ -34,6 +36,7 @@ pub(crate) struct Source<'a> {
     /// The job's function.
     pub function: &'a Function,
     pub mode: &'a Mode,
+    pub handles: &'a Handles,
     pub cuts: &'a Cuts,
     /// The lanes of a batch.
     pub width: u32,
@@ -47,11 +50,12 @@ pub(crate) fn unit(
     tables: &mut Tables,
     homes: &mut Homes,
 ) -> Result<Unit, RunError> {
-    let &Source { module, options, function, mode, cuts, width } = source;
+    let &Source { module, options, function, mode, handles, cuts, width } = source;
     let mut lowering = Lowering {
         module,
         options,
         mode,
+        handles,
         width,
         cuts,
         written: &function.signature.effects.writes,

@@ -172,7 +172,7 @@ impl Lowering<'_> {
     fn read_only_words(&self, memory: Memory) -> Option<u32> {
         let Memory::Buffer(slot) = memory else { return None };
         match &self.tables.slots[slot as usize] {
-            Slot::Constant(_) | Slot::Arguments => Some(u32::MAX),
+            Slot::Constant(_) | Slot::Arguments | Slot::TextureSizes(_) => Some(u32::MAX),
             Slot::Output => None,
             Slot::Global(global) => {
                 let written = matches!(global.kind, GlobalKind::Workgroup { .. })

@@ -9,6 +9,7 @@ use typeshade_ir::*;
 
 use super::cuts::Cuts;
 use crate::graph::{Graph, Structure, Var};
+use crate::handles::Handles;
 use crate::mode::Mode;
 use crate::options::JitOptions;
 use crate::ssa::{Label, Memory, Site, SiteId, Slot, SlotId, Tables, Val};
@@ -118,6 +119,7 @@ pub(super) struct Lowering<'a> {
     pub module: &'a Module,
     pub options: &'a JitOptions,
     pub mode: &'a Mode,
+    pub handles: &'a Handles,
     pub width: u32,
     pub cuts: &'a Cuts,
     /// The globals that the job may write.

@@ -1,6 +1,6 @@
 //! Fragment entries, derivatives and textures.
 
-use typeshade_runtime::{Address, Compare, Filter, Sampler, Texture};
+use typeshade_runtime::{Address, Compare, Filter, Sampler, Texture, TextureFormat};
 
 use crate::support::{Case, Input, compute};
 
@@ -12,8 +12,11 @@ fn fragment(declarations: &str, body: &str) -> Case {
 
 /// A texture whose texels are grey, level after level.
 fn greys(size: [u32; 3], levels: &[&[f32]]) -> Input {
-    let level = |greys: &&[f32]| greys.iter().map(|grey| [grey.to_bits(); 4]).collect();
-    Input::Texture(Texture { size, samples: 1, levels: levels.iter().map(level).collect() })
+    let level = |greys: &[f32]| greys.iter().map(|grey| [*grey; 4]).collect::<Vec<_>>();
+    let first = Texture::new(TextureFormat::Rgba32Float, size, &level(levels[0]));
+    Input::Texture(
+        levels[1..].iter().fold(first, |texture, greys| texture.with_level(&level(greys))),
+    )
 }
 
 fn sampler(filter: Filter, address: Address) -> Input {
@@ -102,9 +105,10 @@ fn a_store_is_rounded_to_its_format_or_dropped() {
         "[4]",
         "textureStore(image, vec2i(i32(id.x) - 1, 0), vec4(f32(id.x) * 0.6));",
     );
-    let seen = case.with("image", greys([2, 1, 1], &[&[0.0; 2]])).dispatch([1, 1, 1]);
+    let black = Texture::new(TextureFormat::Rgba8Unorm, [2, 1, 1], &[0u32; 2]);
+    let seen = case.with("image", Input::Texture(black)).dispatch([1, 1, 1]);
     let Input::Texture(image) = &seen.after["image"] else { unreachable!() };
-    assert_eq!(image.levels[0], [[(153f32 / 255.0).to_bits(); 4], [1f32.to_bits(); 4]]);
+    assert_eq!(image.level(0), [[153; 4], [255; 4]].concat());
 }
 
 #[test]
@@ -117,4 +121,14 @@ fn a_plain_image_is_filtered_as_any_other() {
                 .with("how", sampler(Filter::Linear, address));
         assert!(case.draw([13, 9]).pixels.iter().all(|pixel| (0.0..=1.0).contains(&pixel[0])));
     }
+}
+
+#[test]
+fn a_derivative_in_a_callee_keeps_its_quads_beside_a_texture_of_one_level() {
+    let declarations = "declare const image: texture_2d<f32>; declare const how: sampler;
+        function slope(x: f32): f32 { return dpdx(x * 3); }";
+    let case = fragment(declarations, "return textureSample(image, how, at.xy) * slope(at.x);")
+        .with("image", greys([1; 3], &[&[0.5]]))
+        .with("how", sampler(Filter::Linear, Address::Clamp));
+    assert_eq!(case.draw([3, 1]).pixels, [[1.5; 4]; 3]);
 }

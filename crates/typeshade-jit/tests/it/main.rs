@@ -10,4 +10,5 @@ mod limits;
 mod loops;
 mod soundness;
 mod support;
+mod textures;
 mod traps;

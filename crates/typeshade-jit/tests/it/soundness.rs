@@ -274,7 +274,7 @@ fn damaged_modules_are_refused_or_run_as_on_the_oracle() {
            return atomicAdd(count, bitcast<u32>(f32(j)) >> 28);
          }",
     )
-    .with("photo", Input::Texture(Texture { size: [1; 3], samples: 1, levels: vec![vec![[0; 4]]] }))
+    .with("photo", Input::Texture(Texture::new(TextureFormat::Rgba8Unorm, [1; 3], &[0u8; 4])))
     .with("soft", Input::Sampler(Sampler::default()));
     case.widths = vec![None];
     let whole = desugar(&case.module);

@@ -4,7 +4,7 @@ use typeshade_console::{join_double, split_double};
 use typeshade_ir::*;
 use typeshade_oracle::Oracle;
 use typeshade_passes::{desugar, emulate_doubles};
-use typeshade_runtime::{Executor, Job, OutOfRange, Resource, RunOptions, Texture};
+use typeshade_runtime::{Executor, Job, OutOfRange, Resource, RunOptions, Texture, TextureFormat};
 
 use crate::lowering::{check, compile};
 
@@ -36,7 +36,7 @@ impl Twins {
 
     /// The emulated and the native result, for the nearest operands that a pair can hold.
     fn run(&self, operands: [f64; 2]) -> (f64, f64) {
-        let one = Texture { size: [1; 3], samples: 1, levels: vec![vec![[1f32.to_bits(); 4]]] };
+        let one = Texture::new(TextureFormat::Rgba32Float, [1; 3], &[1f32; 4]);
         let run = |oracle: &Oracle, args: [Value; 2], guard: Option<GlobalId>| {
             let mut bindings = guard.iter().map(|id| (*id, Resource::Texture(&one))).collect();
             let job = Job::Call { function: self.id, args: &args };

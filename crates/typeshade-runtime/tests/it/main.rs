@@ -104,11 +104,46 @@ fn a_reduction_pairs_the_halves_of_each_block() {
 
 #[test]
 fn a_texel_is_clamped_rounded_and_reordered_by_its_format() {
-    let codec = Codec::of(TexelFormat::named("bgra8unorm").unwrap());
-    let mut bytes = Vec::new();
-    codec.encode([2.0f32, 0.2, -1.0, 1.0].map(f32::to_bits), &mut bytes);
-    assert_eq!(bytes, [0, 51, 255, 255]);
-    assert_eq!(codec.decode(&bytes).map(f32::from_bits), [1.0, 0.2, 0.0, 1.0]);
+    let texture = Texture::new(TextureFormat::Rgba32Float, [1; 3], &[2.0f32, 0.2, -1.0, 1.0])
+        .to_format(TextureFormat::Bgra8Unorm);
+    assert_eq!(texture.level(0), [0, 51, 255, 255]);
+    assert!(texture.texels(0).eq([[1.0, 0.2, 0.0, 1.0].map(f32::to_bits)]));
+}
+
+#[test]
+fn each_texture_format_has_the_name_of_its_variant() {
+    for format in TextureFormat::ALL {
+        assert_eq!(format!("{format:?}").to_lowercase(), format.name());
+        assert_eq!(TextureFormat::from(format.layout()), format);
+    }
+}
+
+#[test]
+fn every_normalised_byte_is_its_exact_quotient() {
+    for byte in 0..=u8::MAX {
+        let unsigned = f32::from(byte) / 255.0;
+        let signed = (f32::from(byte.cast_signed()) / 127.0).max(-1.0);
+        let lanes = |format| Codec::of(format).decode(&[byte; 4]);
+        assert_eq!(lanes(TextureFormat::Rgba8Unorm), [unsigned.to_bits(); 4], "{byte}");
+        assert_eq!(lanes(TextureFormat::Rgba8Snorm), [signed.to_bits(); 4], "{byte}");
+    }
+}
+
+#[test]
+fn halves_are_widened_exactly_and_only_finite_floats_are_clamped_to_them() {
+    use half::f16;
+    let halves: Vec<u16> = (0..=u16::MAX).filter(|bits| !f16::from_bits(*bits).is_nan()).collect();
+    let halves = &halves[..halves.len() / 4 * 4];
+    let texture = Texture::new(TextureFormat::Rgba16Float, [halves.len() as u32 / 4, 1, 1], halves);
+    let floats = halves.iter().map(|bits| f16::from_bits(*bits).to_f32().to_bits());
+    assert!(texture.texels(0).flatten().eq(floats));
+    let widened = texture.to_format(TextureFormat::Rgba32Float);
+    assert!(widened.to_format(TextureFormat::Rgba16Float) == texture);
+
+    let beyond =
+        Texture::new(TextureFormat::Rgba32Float, [1; 3], &[1e9, -1e9, f32::INFINITY, f32::NAN]);
+    let kept = beyond.to_format(TextureFormat::Rgba16Float).texels(0).next().unwrap();
+    assert_eq!(format!("{:?}", kept.map(f32::from_bits)), "[65504.0, -65504.0, inf, NaN]");
 }
 
 #[test]

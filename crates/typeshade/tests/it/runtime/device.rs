@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use typeshade::runtime::{
-    Adapter, CallError, Gpu, GpuError, Resident, Runtime, Texture, Tier, wgpu,
+    Adapter, CallError, Gpu, GpuError, Resident, Runtime, Texture, TextureFormat, Tier, wgpu,
 };
 
 use super::{agreed, compile, gpu, report, tiers};
@@ -121,7 +121,10 @@ fn what_the_device_refuses_is_no_lost_device_and_auto_runs_it_on_the_cpu() {
          export function one(out: array<u32>, trips: u32) { for (let i: u32 = 0; i < out.length; i++) out[i] += busy(load(first), trips); }
          export function two(out: array<u32>, trips: u32) { for (let i: u32 = 0; i < out.length; i++) out[i] += busy(load(first) + load(second), trips); }",
     );
-    let texture = |levels| Texture { size: [1; 3], samples: 1, levels: vec![vec![[5; 4]]; levels] };
+    let texture = |levels| {
+        let first = Texture::new(TextureFormat::R32Uint, [1; 3], &[5u32]);
+        (1..levels).fold(first, |texture, _| texture.with_level(&[5u32]))
+    };
     let run = |runtime: &Runtime, entry: &str, first: &Texture| {
         let mut out = vec![1u32; 1 << 16];
         let call = runtime.call(&program, entry).arg("out", &mut out).arg("trips", 0u32);

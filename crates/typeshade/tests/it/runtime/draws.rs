@@ -1,7 +1,7 @@
 //! Full-screen draws and textures.
 
 use serde_json::json;
-use typeshade::runtime::{Filter, Sampler, Texture};
+use typeshade::runtime::{Filter, Sampler, Texture, TextureFormat};
 
 use super::{agreed, compile, tiers};
 
@@ -44,8 +44,7 @@ fn a_sampler_filters_as_it_is_told() {
              return textureSample(picture, pick, vec2(at.x / 4., 0.5));
            }"#,
     );
-    let picture =
-        Texture { size: [2, 1, 1], samples: 1, levels: vec![vec![[0; 4], [1f32.to_bits(); 4]]] };
+    let picture = Texture::new(TextureFormat::Rgba8Unorm, [2, 1, 1], &[[0u8; 4], [255; 4]]);
     for runtime in tiers() {
         for (filter, reds) in
             [(Filter::Nearest, [0, 0, 255, 255]), (Filter::Linear, [0, 64, 191, 255])]

@@ -2,10 +2,13 @@
 //! (Rule 11.23).
 
 use serde_json::{Value as Json, json};
-use typeshade::runtime::{CallError, GpuError};
+use typeshade::ir::{Dimension, Scalar};
+use typeshade::runtime::{
+    Address, CallError, Filter, GpuError, Runtime, Sampler, Texture, TextureFormat, Tier,
+};
 
 use super::device::own_device;
-use super::{agreed, compile, gpu, report};
+use super::{agreed, compile, gpu, report, tiers};
 
 /// The source of `main`, which takes the texture `t` and some parameters.
 fn over(texture: &str, rest: &str) -> typeshade::Program {
@@ -265,5 +268,113 @@ fn an_offset_counts_texels_of_the_level_before_they_wrap() {
             let input = json!({ "t": texture, "s": { "filter": filter, "address": address } });
             assert_eq!(agreed(&program, input)["result"], expected, "{filter} {call}");
         }
+    }
+}
+
+/// Three levels of random bytes, or one for a row, which is all that a device allows it.
+fn noise(dimension: Dimension) -> Texture {
+    let size = match dimension {
+        Dimension::D1 => [8, 1, 1],
+        Dimension::D2 => [12, 4, 1],
+        Dimension::D2Array | Dimension::D3 => [4, 8, 4],
+        Dimension::Cube => [8, 8, 6],
+        Dimension::CubeArray => [8, 8, 12],
+    };
+    let mut rng = fastrand::Rng::with_seed(11);
+    let mut texels = |size: [u32; 3]| -> Vec<u32> {
+        (0..size.iter().product()).map(|_: u32| rng.u32(..)).collect()
+    };
+    let mut texture = Texture::new(TextureFormat::Rgba8Unorm, size, &texels(size));
+    for level in 1..if dimension == Dimension::D1 { 1 } else { 3 } {
+        let size = texture.level_size(dimension, level);
+        texture = texture.with_level(&texels(size));
+    }
+    texture
+}
+
+#[test]
+fn a_device_filters_every_shape_as_the_cpu_does() {
+    const SIDE: u32 = 24;
+    let Some(gpu) = gpu() else { return };
+    let runtimes = [Runtime::new(Tier::Cpu), gpu];
+    let reads = [
+        (Dimension::D1, "Level(t, s, p.x, 0)"),
+        (Dimension::D2, "Level(t, s, p.xy, p.z + 1)"),
+        // A device only estimates a logarithm, so these gradients ask for whole levels.
+        (
+            Dimension::D2,
+            "Grad(t, s, p.xy, vec2(exp2(floor(p.z + 1)) / 12, 0), vec2(0), vec2i(-3, 5))",
+        ),
+        (Dimension::D2Array, "Level(t, s, p.xy, i32(at.x) - 9, p.z + 1)"),
+        (Dimension::D3, "Level(t, s, p, p.z + 1)"),
+        (Dimension::Cube, "Level(t, s, p, p.z / 2)"),
+        (Dimension::CubeArray, "Level(t, s, p, i32(at.x) % 3, 0)"),
+    ];
+    for (dimension, read) in reads {
+        let program = compile(&format!(
+            r#"declare const t: texture_{}<f32>; declare const s: sampler;
+               @fragment export function main(@builtin("position") at: vec4): vec4 {{
+                 const p = fract(vec3(0.137, 0.291, 0.419) * at.x + vec3(0.373, 0.059, 0.233) * at.y) * 4 - 2;
+                 return textureSample{read};
+               }}"#,
+            Dimension::NAMED[dimension as usize].1
+        ));
+        let texture = noise(dimension);
+        for filter in [Filter::Linear, Filter::Nearest] {
+            for address in [Address::Clamp, Address::Repeat, Address::Mirror] {
+                let sampler = Sampler { filter, address, ..Sampler::default() };
+                let [ours, theirs] = runtimes.each_ref().map(|runtime| {
+                    let call = runtime.call(&program, "main").arg("t", &texture).arg("s", sampler);
+                    call.draw([SIDE; 2]).unwrap().0.pixels
+                });
+                let differs = |(ours, theirs): &(&[f32; 4], [f32; 4])| {
+                    ours.iter().zip(theirs).any(|(a, b)| (a - b).abs() > 0.02)
+                };
+                // A device has few bits for a place, and its own texel at the corner of a cube.
+                let different = ours.iter().zip(theirs).filter(differs).count();
+                assert!(different * 25 <= ours.len(), "{different} differ: {read}, {sampler:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn every_format_is_loaded_exactly_on_every_tier() {
+    let mut rng = fastrand::Rng::with_seed(13);
+    for format in TextureFormat::ALL {
+        let scalar = format.layout().scalar();
+        let lane = |_| match scalar {
+            Scalar::F32 => (rng.f32() * 2.0 - 0.9).to_bits(),
+            _ => (rng.i32(..) >> (32 - format.layout().channel().bits())).cast_unsigned(),
+        };
+        let lanes: Vec<u32> = (0..4 * 64).map(lane).collect();
+        let texture =
+            Texture::new(TextureFormat::widest(scalar), [64, 1, 1], &lanes).to_format(format);
+        let bits = if scalar == Scalar::U32 { "vec4u" } else { "bitcast<vec4u>" };
+        let program = over(
+            &format!("texture_2d<{}>", scalar.name()),
+            &format!(
+                "(out: array<vec4u>) {{ for (let i: u32 = 0; i < out.length; i++) out[i] = {bits}(textureLoad(t, vec2u(i, 0), 0)); }}"
+            ),
+        );
+        for runtime in tiers() {
+            let mut out = vec![[0u32; 4]; 64];
+            runtime.call(&program, "main").arg("t", &texture).arg("out", &mut out).run().unwrap();
+            assert!(texture.texels(0).eq(out), "{format:?} on {}", runtime.tier());
+        }
+    }
+}
+
+#[test]
+fn a_written_texture_comes_back_in_the_format_that_is_declared() {
+    let program = over(
+        r#"texture_storage_2d<"rgba8unorm", "write">"#,
+        "() { textureStore(t, vec2i(1, 0), vec4(0, 0.2, 1, 2)); }",
+    );
+    for runtime in tiers() {
+        let mut texture = Texture::new(TextureFormat::R32Float, [2, 1, 1], &[0.4f32, 0.0]);
+        runtime.call(&program, "main").arg("t", &mut texture).run().unwrap();
+        assert_eq!(texture.format(), TextureFormat::Rgba8Unorm);
+        assert_eq!(texture.level(0), [102, 0, 0, 255, 0, 51, 255, 255], "{}", runtime.tier());
     }
 }
