@@ -23,7 +23,7 @@ pub enum Bench {
     Growth(growth::Args),
     /// Printing GLSL, beside printing WGSL.
     Glsl,
-    /// Kernels on the CPU tier, beside lavapipe and hand-vectorised Rust.
+    /// Kernels on the CPU tier, beside ISPC.
     Cpu(cpu::Args),
     /// Full-screen pictures on the CPU tier, beside lavapipe.
     Render(render::Args),

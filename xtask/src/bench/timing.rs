@@ -8,27 +8,51 @@ use typeshade::runtime::{Adapter, Gpu, Runtime, Tier};
 
 const ROUNDS: usize = 5;
 /// How long a contender repeats itself in one round.
-const TURN: Duration = Duration::from_millis(30);
+pub const TURN: Duration = Duration::from_millis(30);
 
 /// The best time of each contender. They take turns, so that a busy spell hits them all alike.
 pub fn best_in_turns(
     contenders: &mut [Box<dyn FnMut() -> Result<()> + '_>],
 ) -> Result<Vec<Duration>> {
-    let mut best = vec![Duration::MAX; contenders.len()];
+    let count = contenders.len();
+    let mut take_turn = |at: usize| best_within(TURN, || timed(&mut contenders[at]));
     // The first round only warms up.
-    for round in 0..=ROUNDS {
-        for (run, best) in contenders.iter_mut().zip(&mut best) {
-            let turn = Instant::now();
-            while turn.elapsed() < TURN {
-                let start = Instant::now();
-                run()?;
-                if round > 0 {
-                    *best = start.elapsed().min(*best);
-                }
-            }
+    best_of_rounds(1, count, &mut take_turn)?;
+    best_of_rounds(ROUNDS, count, take_turn)
+}
+
+/// The same for contenders that time their own turns.
+pub fn best_of_rounds(
+    rounds: usize,
+    contenders: usize,
+    mut take_turn: impl FnMut(usize) -> Result<Duration>,
+) -> Result<Vec<Duration>> {
+    let mut best = vec![Duration::MAX; contenders];
+    for _ in 0..rounds {
+        for (at, best) in best.iter_mut().enumerate() {
+            *best = take_turn(at)?.min(*best);
         }
     }
     Ok(best)
+}
+
+/// Repeats a measurement for a turn, and at least once.
+pub fn best_within(
+    turn: Duration,
+    mut measure: impl FnMut() -> Result<Duration>,
+) -> Result<Duration> {
+    let start = Instant::now();
+    let mut best = measure()?;
+    while start.elapsed() < turn {
+        best = measure()?.min(best);
+    }
+    Ok(best)
+}
+
+pub fn timed(run: impl FnOnce() -> Result<()>) -> Result<Duration> {
+    let start = Instant::now();
+    run()?;
+    Ok(start.elapsed())
 }
 
 pub fn geometric_mean(ratios: &[f64]) -> f64 {
