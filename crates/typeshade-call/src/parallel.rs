@@ -53,9 +53,6 @@ impl<'a> Driver<'_, '_, 'a, '_> {
         let invariants: Vec<_> = step.invariants.iter().map(known).collect();
         let sizes = step.geometry.sizes(count, &invariants);
         let collide = trips.wraps || !sizes.independent();
-        if let (Some(grid), Some(trips)) = (&step.grid, sizes.grid()) {
-            self.registers[grid.width] = trips.last().map(|width| Literal::U32(*width).into());
-        }
         if let Some(row) = self.rows.get(&number).filter(|_| collide) {
             self.run.output.loops[*row].parallel = false;
         }
@@ -374,7 +371,6 @@ impl<'a> Driver<'_, '_, 'a, '_> {
         };
         let mut workgroups = [1; 3];
         workgroups.iter_mut().zip(trips.iter().rev()).for_each(|(axis, trips)| *axis = *trips);
-        workgroups[0] = workgroups[0].div_ceil(GRID_WORKGROUP);
         let outcome = run.on_host(Job::Dispatch { entry: grid.entry, workgroups })?;
         Ok((outcome.without_invocations(), tier))
     }

@@ -2,7 +2,7 @@
 //!
 //! Each is written once, from a few [`Primitive`]s on any [`Machine`]. Constant folding and the
 //! oracle run it on [`Direct`]; the code generator runs it on a machine that emits instructions.
-//! Nothing is fused or reassociated, so all of them agree bit for bit.
+//! None of them fuses or reassociates on its own, so all agree bit for bit.
 
 mod bits;
 mod function;
@@ -12,7 +12,7 @@ pub mod narrow;
 mod operator;
 mod primitive;
 mod routine;
-mod sine;
+mod single;
 mod transcendental;
 
 pub use function::{apply_builtin, lanewise};
@@ -20,6 +20,7 @@ pub use length::{UNIT_BITS, UNIT_FLOOR};
 pub use operator::{Lanes, Operand, Operators};
 pub use primitive::{Direct, Machine, Primitive};
 pub use routine::Routine;
+pub use single::Inlined;
 
 use crate::{BinaryOp, Builtin, Literal, Scalar, Type, UnaryOp, Value};
 

@@ -9,7 +9,7 @@ use typeshade_runtime::encode;
 
 use crate::buffer::Buffer;
 use crate::compile::Compiled;
-use crate::ssa::{Slot, SlotId};
+use crate::ssa::{Input, Slot, SlotId};
 
 /// A buffer of which each thread has its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,6 +100,20 @@ impl<'a> Bound<'a> {
     /// By slot. Those that each thread has for itself still lack their address.
     pub(crate) fn buffers(&self) -> &[Buffer] {
         &self.buffers
+    }
+
+    /// The bits of an input that depends only on what is bound.
+    pub(crate) fn input(&self, input: Input) -> u32 {
+        match input {
+            Input::Length(slot) => self.buffers[slot as usize].length,
+            Input::Word(slot, word) => {
+                let buffer = self.buffers[slot as usize];
+                assert!(word < buffer.words && !self.compiled.written.contains(&slot));
+                // SAFETY: the word is lent, and nothing writes it.
+                unsafe { buffer.start.add(word as usize).read_unaligned() }
+            }
+            _ => unreachable!("{input:?} changes as a job runs"),
+        }
     }
 
     pub(crate) fn owned(&self) -> &[(SlotId, Owned)] {

@@ -12,16 +12,20 @@ use typeshade_ir::{FuncId, Function, GlobalKind, Signature};
 use typeshade_runtime::{RunError, Verified};
 
 use crate::compile::{Compiled, FRAME_LIMIT, too_much_memory};
-use crate::emit::Layout;
+use crate::emit::{self, Layout};
+use crate::fast::{QUAD_TRIPS, Recipe, Seed};
 use crate::footprint::Footprint;
 use crate::handles::Handles;
 use crate::lower::{self, Cuts, Homes, Source};
 use crate::machine::{Allocator, Assembler, MachineCode, Symbol};
 use crate::mode::Mode;
 use crate::options::{JitOptions, Statistics};
+use crate::refine::{self, Telling};
 use crate::shape::{Analysis, Version};
 use crate::ssa::{Node, ROOT, Slot, SlotId, Tables, Unit, any_node};
-use crate::width::{self, HOPEFUL_BULK, VECTOR_BULK, WIDEST};
+use crate::target::InstructionSet;
+use crate::tuning::Tuner;
+use crate::width::{self, Estimate, REFINED_BULK, VECTOR_BULK, WIDEST};
 
 /// Frames start on cache lines.
 const FRAME_ALIGNMENT: u64 = 64;
@@ -52,6 +56,12 @@ pub(crate) struct Task<'a> {
     pub handles: &'a Handles,
 }
 
+impl Task<'_> {
+    fn set(&self) -> InstructionSet {
+        InstructionSet::at_most(self.options.instructions)
+    }
+}
+
 /// What is built into the code of every unit of a job.
 struct Choices {
     width: u32,
@@ -62,7 +72,9 @@ struct Choices {
 
 struct BuiltUnit {
     code: MachineCode,
-    hopeful: Option<MachineCode>,
+    /// Itself, if it is all of a job that is tuned.
+    source: Option<Arc<Unit>>,
+    has_loops: bool,
     inlined: Vec<FuncId>,
     callees: Vec<usize>,
     footprint: Footprint,
@@ -211,19 +223,39 @@ impl Plan {
         let at_width = |width| {
             Plan::new(task, cuts, width, Tables::new(), Homes::default(), BuiltUnits::default())
         };
-        match (task.mode, task.options.lanes) {
-            (Mode::Call, _) => at_width(1),
-            (Mode::Loop(_), _) if task.options.in_order => at_width(1),
-            (Mode::Quads, Some(lanes)) => at_width((lanes as u32).max(4)),
-            (_, Some(lanes)) => at_width(lanes as u32),
-            (_, None) => {
-                let widest = at_width(WIDEST)?;
-                match width::choose(&widest.lowered, widest.tables.private_words, task.mode) {
-                    WIDEST => Ok(widest),
-                    width => at_width(width),
-                }
-            }
+        let chosen = Recipe::chosen(&task.options, task.mode).map(|recipe| recipe.width);
+        let is_serial = match task.mode {
+            Mode::Call => true,
+            Mode::Loop(_) if task.options.in_order => true,
+            _ => chosen == Some(1) && !task.options.second_choices,
+        };
+        if is_serial {
+            return at_width(1);
         }
+        let lanes = task.set().lanes();
+        let plan = at_width(lanes)?;
+        let nothing = Estimate::new(lanes, plan.tables.private_words);
+        let estimate =
+            plan.lowered.iter().fold(nothing, |sum, (unit, analysis)| sum.with(unit, analysis));
+        let width = match (task.mode, chosen) {
+            // It is only for the batches that the fast code leaves.
+            _ if plan.is_tuned(task) && !estimate.forbids_vectors() => lanes,
+            (_, Some(width)) => width,
+            (Mode::Workgroups(size), _) => {
+                estimate.best_width(task.mode, size.iter().product::<u32>().next_power_of_two())
+            }
+            _ => estimate.best_width(task.mode, WIDEST),
+        };
+        if width == lanes { Ok(plan) } else { at_width(width) }
+    }
+
+    /// Whether the job is one new unit that can have fast code.
+    fn is_tuned(&self, task: &Task<'_>) -> bool {
+        let [(unit, analysis)] = &self.lowered[..] else { return false };
+        self.kept.is_empty()
+            && self.width > 1
+            && !matches!(task.mode, Mode::Workgroups(_))
+            && width::bulk(analysis, &unit.body, 0) <= REFINED_BULK
     }
 
     fn footprint(&self) -> Footprint {
@@ -266,37 +298,61 @@ impl Plan {
         frame_bytes: u64,
         trampoline: Option<MachineCode>,
     ) -> Result<(Build, Compiled), RunError> {
+        let is_tuned = self.is_tuned(task);
+        let written = self.footprint().written;
         let Plan { width, tables, homes, lowered, kept: mut units } = self;
         let kept_units = units.len();
-        let mut assembler = Assembler::new(choices.allocator, homes.unit_count())?;
-        for (number, unit) in &units {
-            assembler.place(Symbol::Unit(*number), &unit.code)?;
-            unit.hopeful.iter().try_for_each(|code| assembler.place(Symbol::Hopeful, code))?;
-        }
+        let set = task.set().for_width(width);
+        let mut assembler = Assembler::new(set, choices.allocator, homes.unit_count())?;
+        units
+            .iter()
+            .try_for_each(|(number, unit)| assembler.place(Symbol::Unit(*number), &unit.code))?;
         let is_alone = task.options.in_order && matches!(task.mode, Mode::Loop(_));
+        let all_slots = || 0..tables.slots.len() as SlotId;
+        let unshared = workgroup_slots(&tables.slots)
+            .chain(choices.tallies.iter().copied())
+            .chain(all_slots().filter(|_| is_alone))
+            .collect();
+        // An edit may make any unit store to more.
+        let may_be_written = if homes.unit_count() == 1 { written } else { all_slots().collect() };
         let mut layout = Layout {
-            slots: &tables.slots,
+            set,
             private_words: choices.private_words,
             mode: task.mode,
             width,
-            unshared: workgroup_slots(&tables.slots)
-                .chain(choices.tallies.iter().copied())
-                .chain((0..tables.slots.len() as SlotId).filter(|_| is_alone))
-                .collect(),
+            written: &may_be_written,
+            unshared: &unshared,
             frame_bytes,
         };
-        for (unit, analysis) in lowered {
-            let code = assembler.unit(&mut layout, &unit, &analysis)?;
-            let may_hope = unit.number == ROOT
-                && width > 1
-                && !matches!(task.mode, Mode::Workgroups(_))
-                && width::bulk(&analysis, &unit.body, 0) <= HOPEFUL_BULK;
-            let hopeful = may_hope.then(|| Analysis::new(&unit, width, Version::Hopeful));
-            let hopeful = hopeful.map(|it| assembler.unit(&mut layout, &unit, &it)).transpose()?;
-            let footprint = Footprint::of(&unit, &analysis, &tables);
-            let callees = unit.callees();
-            let built = BuiltUnit { code, hopeful, inlined: unit.inlined, callees, footprint };
-            units.insert(unit.number, built);
+        for (mut unit, analysis) in lowered {
+            let is_refined = !is_tuned
+                && refine::has_loop(&unit.body)
+                && width::bulk(&analysis, &unit.body, 0) <= REFINED_BULK;
+            let function = if is_refined {
+                let refined = refine::tighten(
+                    &refine::specialise(&unit, &[]),
+                    width,
+                    Version::Thorough,
+                    QUAD_TRIPS,
+                );
+                emit::unit(
+                    &mut layout,
+                    &refined,
+                    &Analysis::new(&refined, width, Version::Thorough),
+                )
+            } else {
+                emit::unit(&mut layout, &unit, &analysis)
+            };
+            let number = unit.number;
+            let built = BuiltUnit {
+                code: assembler.unit(number, &function)?,
+                footprint: Footprint::of(&unit, &analysis, &tables),
+                callees: unit.callees(),
+                has_loops: refine::has_loop(&unit.body),
+                inlined: std::mem::take(&mut unit.inlined),
+                source: is_tuned.then(|| Arc::new(unit)),
+            };
+            units.insert(number, built);
         }
         let trampoline = match trampoline {
             Some(code) => assembler.place(Symbol::Trampoline, &code).map(|()| code)?,
@@ -316,7 +372,7 @@ impl Plan {
             most_entries: 0,
         };
         build.most_entries = 2 * build.entries() + SPARE_ENTRIES;
-        let compiled = link(&build, assembler, task.mode, kept_units)?;
+        let compiled = link(&build, assembler, task, unshared, kept_units)?;
         Ok((build, compiled))
     }
 }
@@ -329,19 +385,30 @@ fn workgroup_slots(slots: &[Slot]) -> impl Iterator<Item = SlotId> {
 fn link(
     build: &Build,
     assembler: Assembler,
-    mode: &Mode,
+    task: &Task<'_>,
+    unshared: FxHashSet<SlotId>,
     kept_units: usize,
 ) -> Result<Compiled, RunError> {
-    let linked = assembler.finish()?;
+    let (code, memory) = assembler.finish()?;
     let mut footprint = Footprint::default();
     build.units.values().for_each(|unit| footprint.include(&unit.footprint));
-    let units = build.units.values().flat_map(|unit| unit.hopeful.iter().chain([&unit.code]));
-    let functions = units.chain([&build.trampoline]);
-    let width = build.choices.width;
+    let functions = build.units.values().map(|unit| &unit.code).chain([&build.trampoline]);
+    let Choices { width, private_words, .. } = build.choices;
+    let seed = build.units[&ROOT].source.as_ref().map(|unit| Seed {
+        unit: unit.clone(),
+        tellings: Telling::all(unit),
+        set: task.set(),
+        mode: task.mode.clone(),
+        private_words,
+        written: footprint.written.clone(),
+        unshared,
+    });
     Ok(Compiled {
-        code: linked.code,
-        hopeful: linked.hopeful,
-        mode: mode.clone(),
+        code,
+        tuner: Tuner::new(seed, Recipe::chosen(&task.options, task.mode)),
+        has_loops: build.units.values().any(|unit| unit.has_loops),
+        private_words,
+        mode: task.mode.clone(),
         width,
         slots: build.tables.slots.clone(),
         sites: build.tables.located_sites(&build.module.sources),
@@ -358,6 +425,6 @@ fn link(
             kept_units,
         },
         written: footprint.written,
-        _memory: linked.memory,
+        _memory: memory,
     })
 }

@@ -11,6 +11,7 @@ use crate::context::Code;
 use crate::mode::Mode;
 use crate::options::Statistics;
 use crate::ssa::{Site, Slot, SlotId};
+use crate::tuning::Tuner;
 
 /// The most bytes of private memory that one thread uses.
 pub(crate) const FRAME_LIMIT: u64 = 1 << 30;
@@ -18,8 +19,10 @@ pub(crate) const FRAME_LIMIT: u64 = 1 << 30;
 /// The machine code of one job, and what it takes to run it.
 pub(crate) struct Compiled {
     pub(crate) code: Code,
-    /// A faster version for whole batches, which may give one up before it has had any effect.
-    pub(crate) hopeful: Option<Code>,
+    /// Has the faster versions, for whole batches.
+    pub(crate) tuner: Tuner,
+    /// Whether the time that a position takes may depend much on the data.
+    pub(crate) has_loops: bool,
     pub(crate) mode: Mode,
     pub(crate) width: u32,
     pub(crate) slots: Vec<Slot>,
@@ -28,6 +31,9 @@ pub(crate) struct Compiled {
     pub(crate) written: FxHashSet<SlotId>,
     /// The buffers that each thread adds to in a copy of its own, for the driver to add up.
     pub(crate) tallies: FxHashSet<SlotId>,
+    /// The size of private memory for one invocation.
+    pub(crate) private_words: u64,
+    /// For the thorough code.
     pub(crate) frame_bytes: usize,
     pub(crate) stack_bytes: usize,
     pub(crate) statistics: Statistics,
@@ -40,7 +46,7 @@ pub(crate) struct CodeMemory(Mutex<Option<JITModule>>);
 impl Drop for CodeMemory {
     fn drop(&mut self) {
         if let Ok(Some(module)) = self.0.get_mut().map(Option::take) {
-            // SAFETY: the code is only called through the `Compiled` that owns this.
+            // SAFETY: the code is only called through the `Compiled` or `Fast` that owns this.
             unsafe { module.free_memory() };
         }
     }

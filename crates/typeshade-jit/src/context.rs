@@ -18,12 +18,16 @@ pub(crate) struct Context {
     /// The position of the running batch.
     pub(crate) first: u32,
     pub(crate) end: u32,
+    /// The row before which fast code stops.
+    pub(crate) rows_end: u32,
+    /// The lanes of the running code's batches.
+    pub(crate) width: u32,
     /// The lanes that a unit is called with, and then those that it returns or waits with.
-    pub(crate) mask: u32,
+    pub(crate) mask: u64,
     /// The lanes of a batch of quads that are not helpers.
-    pub(crate) real: u32,
+    pub(crate) real: u64,
     /// The lanes that the latest poll lets go on.
-    pub(crate) spared: u32,
+    pub(crate) spared: u64,
     /// The calls that are left before the next poll.
     pub(crate) fuel: u32,
     /// A [`Host`](crate::host::Host); or null if nobody takes events and traps.
@@ -40,6 +44,8 @@ impl Context {
             place: [0; 6],
             first: 0,
             end: 1,
+            rows_end: 0,
+            width: 1,
             mask: 0,
             real: !0,
             spared: !0,

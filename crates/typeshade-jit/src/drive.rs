@@ -1,8 +1,7 @@
-//! Binds a job's memory, cuts its work into pieces, and spreads them over the cores.
+//! Binds a job's memory, and runs it.
 
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::sync::atomic::AtomicBool;
+use std::sync::{Mutex, MutexGuard};
 
 use typeshade_ir::layout::Rules;
 use typeshade_ir::*;
@@ -10,31 +9,24 @@ use typeshade_runtime::*;
 
 use crate::bind::{Bound, Lent, Owned};
 use crate::compile::{Compiled, FRAME_LIMIT, too_much_memory};
-use crate::crew::Crew;
 use crate::host::Shared;
-use crate::mode::{Mode, REDUCING_SPAN};
+use crate::mode::Mode;
 use crate::reduce::Partials;
 use crate::ssa::{Slot, words_of};
 use crate::worker::Worker;
-
-/// From so many invocations on, other threads are woken at once.
-const LARGE_JOB: u64 = 1 << 16;
-/// A smaller job wakes them only if it is still running after this long.
-const PATIENCE: Duration = Duration::from_micros(40);
-/// The most positions in one call of the code.
-const LONGEST_SPAN: u32 = 4096;
 
 /// The words of a slot that the driver makes for one job: an override, or the sizes of a texture.
 type SlotValue = smallvec::SmallVec<[u32; 2]>;
 
 /// A job whose memory is bound.
-struct Drive<'a> {
-    shared: Shared<'a>,
-    bound: Bound<'a>,
+pub(crate) struct Drive<'a> {
+    pub shared: Shared<'a>,
+    pub bound: Bound<'a>,
     report: Mutex<Report>,
     /// How many frames a thread needs.
-    frames: usize,
-    threads: u64,
+    pub frames: usize,
+    pub threads: u64,
+    pub logs: bool,
 }
 
 /// # Safety
@@ -91,7 +83,7 @@ pub(crate) unsafe fn run(
         Job::Call { .. } => {
             let mut worker = drive.worker();
             // SAFETY: a call has one position. Its arguments and result have their types' sizes.
-            compiled.with_stack(|| unsafe { worker.run([0; 6], [0, 1]) });
+            compiled.with_stack(None, || unsafe { worker.run(None, [0; 6], 1, 1) });
             has_returned = worker.returned();
             drive.report().merge(worker.finish());
         }
@@ -195,145 +187,15 @@ impl<'a> Drive<'a> {
             first_trap: Mutex::new(None),
         };
         let report = Mutex::new(Report::new(function, options));
-        Drive { shared, bound: Bound::new(compiled, lent), report, frames: 1, threads: 1 }
+        let logs = function.signature.effects.flags.contains(Effect::LOGS);
+        Drive { shared, bound: Bound::new(compiled, lent), report, frames: 1, threads: 1, logs }
     }
 
-    fn worker(&'a self) -> Worker<'a> {
+    pub fn worker(&'a self) -> Worker<'a> {
         Worker::new(&self.shared, &self.bound, self.frames, self.report().fork())
     }
 
-    fn report(&self) -> MutexGuard<'_, Report> {
-        self.report.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// Runs a grid of positions, cutting each row into spans.
-    ///
-    /// # Safety
-    ///
-    /// The grid and the extents are those of the job, whose mode is neither a call nor workgroups.
-    /// There are partials if the job reduces.
-    unsafe fn rows(
-        &'a self,
-        [across, down, deep]: [u32; 3],
-        extents: [u32; 3],
-        progress: u64,
-        partials: Option<&Partials>,
-    ) {
-        let compiled = self.shared.compiled;
-        let positions = u64::from(across) * u64::from(down) * u64::from(deep);
-        let (least, most) = if partials.is_some() {
-            (tree::BLOCK as u32, REDUCING_SPAN)
-        } else {
-            (compiled.width, LONGEST_SPAN)
-        };
-        let span = ((positions / 64).clamp(1, most.into()) as u32).next_multiple_of(least);
-        let spans = u64::from(across.div_ceil(span));
-        let rows_each = if compiled.mode == Mode::Quads { 2 } else { 1 };
-        self.spread(
-            spans * u64::from(down) * u64::from(deep),
-            positions,
-            progress,
-            |worker, piece| {
-                let row = piece / spans;
-                let first = (piece % spans) as u32 * span;
-                let y = (row % u64::from(down)) as u32 * rows_each;
-                let z = (row / u64::from(down)) as u32;
-                let place = [first, y, z, extents[0], extents[1], extents[2]];
-                let end = across.min(first.saturating_add(span));
-                if self.is_needless(first, place) {
-                    return false;
-                }
-                // SAFETY: the span lies in the grid, and its length is a multiple of the width. With
-                // reductions it is no longer than the output has room for.
-                unsafe { worker.run(place, [first, end]) };
-                if let Some(partials) = partials {
-                    worker
-                        .with_own(Owned::Contributions, |run| partials.fold_span(run, first..end));
-                }
-                true
-            },
-        )
-    }
-
-    /// # Safety
-    ///
-    /// As for [`Worker::run_workgroup`].
-    unsafe fn workgroups(&'a self, [across, down, deep]: [u32; 3], count: u64, invocations: u32) {
-        self.spread(count, count * u64::from(invocations), count, |worker, piece| {
-            let x = (piece % u64::from(across)) as u32;
-            let row = piece / u64::from(across);
-            let place = [
-                x,
-                (row % u64::from(down)) as u32,
-                (row / u64::from(down)) as u32,
-                across,
-                down,
-                deep,
-            ];
-            let needed = !self.is_needless(0, place);
-            if needed {
-                // SAFETY: the caller promises it.
-                unsafe { worker.run_workgroup(place, invocations, self.frames) };
-            }
-            needed
-        })
-    }
-
-    /// Whether the work from a position on can no longer be seen.
-    fn is_needless(&self, first: u32, place: [u32; 6]) -> bool {
-        let turn = || Turn::of(self.shared.compiled.id_at(first, 0, place));
-        self.shared.is_cancelled() || self.shared.first_trap().is_some_and(|trap| trap < turn())
-    }
-
-    /// Runs numbered pieces, which start in the order of their turns, until one says to stop.
-    fn spread(
-        &'a self,
-        pieces: u64,
-        invocations: u64,
-        progress: u64,
-        run: impl Fn(&mut Worker<'a>, u64) -> bool + Sync,
-    ) {
-        let next = AtomicU64::new(0);
-        let threads = if pieces > 1 { self.threads } else { 1 };
-        let claim = (pieces / (32 * threads)).clamp(1, 1 << 16);
-        let done_before =
-            |piece: u64| (u128::from(piece) * u128::from(progress) / u128::from(pieces)) as u64;
-        let work = |between: &mut dyn FnMut()| {
-            if next.load(Ordering::Relaxed) >= pieces {
-                return;
-            }
-            let mut worker = self.worker();
-            self.shared.compiled.with_stack(|| {
-                while let start = next.fetch_add(claim, Ordering::Relaxed)
-                    && start < pieces
-                {
-                    between();
-                    let end = pieces.min(start + claim);
-                    if !(start..end).all(|piece| run(&mut worker, piece)) {
-                        break;
-                    }
-                    self.shared
-                        .cancel
-                        .progress()
-                        .fetch_add(done_before(end) - done_before(start), Ordering::Relaxed);
-                }
-            });
-            let own = worker.finish();
-            self.report().merge(own);
-        };
-        if threads == 1 {
-            work(&mut || {});
-        } else {
-            let started = Instant::now();
-            let mut alone = true;
-            Crew::with(&|| work(&mut || {}), |crew| {
-                work(&mut || {
-                    if alone && (invocations >= LARGE_JOB || started.elapsed() > PATIENCE) {
-                        alone = false;
-                        crew.call_in(threads.min(pieces) - 1);
-                    }
-                });
-            });
-        }
+    pub fn report(&self) -> MutexGuard<'_, Report> {
+        crate::lock(&self.report)
     }
 }

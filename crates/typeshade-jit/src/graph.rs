@@ -15,6 +15,8 @@ enum Key {
     Pure(Def, Scalar),
     /// A word as of one version of its memory.
     Word(Memory, u32, Val, u32),
+    /// An index that has been checked against a length.
+    Checked(Val, Val),
 }
 
 /// What undoes the writes of a variable.
@@ -57,8 +59,6 @@ pub(crate) struct Graph {
     pub(crate) unit: Unit,
     /// Whether control can get to the next node.
     pub(crate) reachable: bool,
-    /// The most work that is done needlessly in order to save a branch.
-    speculation: usize,
     vars: Vec<Val>,
     /// The first write of each variable since each mark that is still to be rewound.
     trail: Vec<Write>,
@@ -95,11 +95,10 @@ impl Machine for Graph {
 }
 
 impl Graph {
-    pub(crate) fn new(speculation: usize) -> Graph {
+    pub(crate) fn new(speculation: usize, drops_stores: bool) -> Graph {
         Graph {
-            unit: Unit::default(),
+            unit: Unit { speculation, drops_stores, ..Unit::default() },
             reachable: true,
-            speculation,
             vars: Vec::new(),
             trail: Vec::new(),
             trail_ends: Vec::new(),
@@ -173,6 +172,16 @@ impl Graph {
         }
     }
 
+    /// Checks an index, unless it is known to pass.
+    pub(crate) fn check(&mut self, check: Check) {
+        let key = Key::Checked(check.index, check.length);
+        let fixed = self.unit.bits(check.index).zip(self.unit.bits(check.length));
+        if !self.known.contains_key(&key) && fixed.is_none_or(|(index, length)| index >= length) {
+            self.remember(key, check.index);
+            self.push(Node::Check(check));
+        }
+    }
+
     /// Reads 32-bit words, unless their values are at hand.
     pub(crate) fn load(
         &mut self,
@@ -200,8 +209,9 @@ impl Graph {
     }
 
     /// Writes words. If the store is sure to happen, later loads take the values from here.
-    pub(crate) fn store(&mut self, access: Access, certain: bool) {
+    pub(crate) fn store(&mut self, access: Access) {
         let Access { memory, offset, .. } = access;
+        let certain = memory == Memory::Private || !self.unit.drops_stores;
         let before = self.touch(memory, offset, access.words.iter().map(|word| word.0));
         let contents = self.contents.entry(memory).or_default();
         contents.version += 1;
@@ -378,7 +388,7 @@ impl Graph {
             }
         }
         conditions.reverse();
-        (conditions.len() == early && work <= self.speculation).then_some(conditions)
+        (conditions.len() == early && work <= self.unit.speculation).then_some(conditions)
     }
 
     /// The cost of a node that can run when it need not.
@@ -441,15 +451,19 @@ pub(crate) trait Structure: Sized {
 
     /// If a condition holds, runs an arm and then jumps to a label.
     fn exit_if(&mut self, condition: Val, label: Label, build: impl FnOnce(&mut Self)) {
+        self.arm(condition, |this| {
+            build(this);
+            this.graph().jump(label);
+        });
+    }
+
+    /// If a condition holds, runs an arm that ends with a jump.
+    fn arm(&mut self, condition: Val, arm: impl FnOnce(&mut Self)) {
         let graph = self.graph();
         let decided = graph.unit.bits(condition);
         if !graph.reachable || decided == Some(0) {
             return;
         }
-        let arm = |this: &mut Self| {
-            build(this);
-            this.graph().jump(label);
-        };
         if decided.is_some() {
             return arm(self);
         }
@@ -462,11 +476,12 @@ pub(crate) trait Structure: Sized {
         graph.push(Node::If(condition, body));
     }
 
-    /// Repeats a body, which may write the given variables, until it jumps out.
-    fn repeat(&mut self, written: &[Var], build: impl FnOnce(&mut Self)) {
+    /// Repeats a body, which may write the given variables, until it jumps out. Gives the loop's
+    /// label, if control gets to it.
+    fn repeat(&mut self, written: &[Var], build: impl FnOnce(&mut Self)) -> Option<Label> {
         let graph = self.graph();
         if !graph.reachable {
-            return;
+            return None;
         }
         let label = graph.unit.labels.alloc(Target::default());
         let current = |graph: &Graph| -> Vec<Val> {
@@ -499,5 +514,6 @@ pub(crate) trait Structure: Sized {
         graph.unit.labels[label].is_brief = graph.is_brief(label, &body) == Some(true);
         graph.unit.body.push(Node::Loop(entry, body));
         graph.reachable = false;
+        Some(label)
     }
 }

@@ -58,7 +58,7 @@ pub(crate) struct Host<'a> {
 pub(crate) unsafe extern "C" fn serve(
     context: *mut Context,
     site: SiteId,
-    lanes: u32,
+    lanes: u64,
     scratch: *mut u32,
 ) {
     // SAFETY: by the first promise.
@@ -72,7 +72,7 @@ pub(crate) unsafe extern "C" fn serve(
         return;
     };
     let site = &host.shared.compiled.sites[site as usize];
-    let width = host.shared.compiled.width as usize;
+    let width = context.width as usize;
     // SAFETY: by the second promise.
     let operands = unsafe { std::slice::from_raw_parts(scratch, site.scratch_words(width)) };
     let rows = Rows { operands, width };
@@ -110,7 +110,7 @@ pub(crate) unsafe extern "C" fn serve(
     }
 }
 
-pub(crate) fn each_lane(mut mask: u32) -> impl Iterator<Item = usize> {
+pub(crate) fn each_lane(mut mask: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let lane = (mask != 0).then(|| mask.trailing_zeros() as usize);
         mask &= mask.wrapping_sub(1);
@@ -135,6 +135,7 @@ struct Paused<'a> {
     compiled: &'a Compiled,
     buffers: &'a [Buffer],
     frame: &'a [u32],
+    width: usize,
 }
 
 impl<'a> Paused<'a> {
@@ -148,8 +149,12 @@ impl<'a> Paused<'a> {
         unsafe {
             Paused {
                 compiled,
+                width: context.width as usize,
                 buffers: std::slice::from_raw_parts(context.buffers, compiled.slots.len()),
-                frame: std::slice::from_raw_parts(host.frame, compiled.frame_bytes / 4),
+                frame: std::slice::from_raw_parts(
+                    host.frame,
+                    compiled.private_words as usize * context.width as usize,
+                ),
             }
         }
     }
@@ -158,7 +163,7 @@ impl<'a> Paused<'a> {
     fn read_bytes(&self, memory: Memory, offset: usize, lane: usize, ty: &Type) -> Vec<u8> {
         let end = offset + ty.layout(Rules::Storage).size as usize;
         let Memory::Buffer(slot) = memory else {
-            let width = self.compiled.width as usize;
+            let width = self.width;
             let byte = |at: usize| self.frame[at / 4 * width + lane].to_le_bytes()[at % 4];
             return (offset..end).map(byte).collect();
         };
@@ -172,7 +177,7 @@ impl<'a> Paused<'a> {
     /// The words of one lane's value at an offset.
     fn read(&self, memory: Memory, offset: usize, lane: usize, ty: &Type) -> Vec<u32> {
         let Memory::Buffer(slot) = memory else {
-            let width = self.compiled.width as usize;
+            let width = self.width;
             let own = self.frame[offset * width + lane..].iter().step_by(width);
             return own.take(words_of(ty) as usize).copied().collect();
         };
@@ -215,7 +220,7 @@ impl Host<'_> {
     }
 
     /// Stops the lanes whose work can no longer be seen, in case they would never end.
-    fn poll(&self, context: &mut Context, lanes: u32) {
+    fn poll(&self, context: &mut Context, lanes: u64) {
         context.spared = !0;
         if self.shared.is_cancelled() {
             context.spared = 0;

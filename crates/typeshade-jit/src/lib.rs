@@ -37,6 +37,7 @@ mod context;
 mod crew;
 mod drive;
 mod emit;
+mod fast;
 mod footprint;
 mod graph;
 mod handles;
@@ -45,20 +46,29 @@ mod lower;
 mod machine;
 mod mode;
 mod options;
+mod pieces;
+mod portable;
 mod prepared;
 mod reduce;
+mod refine;
 mod routines;
 mod shape;
 mod simplify;
+mod spread;
 mod ssa;
+mod target;
+mod tuning;
+mod vector;
 mod width;
 mod worker;
+mod x86;
 
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 pub use options::{JitOptions, Lanes, Statistics};
 pub use prepared::PreparedCall;
 use rustc_hash::FxHashMap;
+pub use target::InstructionSet;
 use typeshade_ir::*;
 use typeshade_runtime::tree::Tree;
 use typeshade_runtime::{
@@ -98,6 +108,11 @@ pub fn threads() -> usize {
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn with_compiler_stack<R>(compile: impl FnOnce() -> R) -> R {
+    let [room, size] = COMPILER_STACK;
+    stacker::maybe_grow(room, size, compile)
 }
 
 type Cached = Arc<OnceLock<Result<Arc<Compiled>, RunError>>>;
@@ -239,8 +254,7 @@ impl Jit {
             }
             Ok(Arc::new(compiled))
         };
-        let [room, size] = COMPILER_STACK;
-        cached.get_or_init(|| stacker::maybe_grow(room, size, compile)).clone()
+        cached.get_or_init(|| with_compiler_stack(compile)).clone()
     }
 }
 

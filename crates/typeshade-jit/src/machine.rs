@@ -1,19 +1,21 @@
-//! Cranelift: from a unit to machine code that can be kept, and from that to executable memory.
+//! From a function of the vector builder to machine code that can be kept, and from that to
+//! executable memory.
 
 use std::sync::OnceLock;
 
+use cranelift_codegen::binemit::Reloc;
 use cranelift_codegen::isa::{CallConv, OwnedTargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
-use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{FuncId, Module as _, ModuleReloc};
 use typeshade_runtime::RunError;
 
 use crate::compile::CodeMemory;
 use crate::context::Code;
-use crate::emit::{self, Layout, Symbols};
-use crate::shape::Analysis;
-use crate::ssa::{ROOT, Unit};
+use crate::ssa::ROOT;
+use crate::target::InstructionSet;
+use crate::vector::{Callee, Function};
+use crate::{host, portable, x86};
 
 /// What a call needs of the stack besides its callee's frame: a return address, saved registers.
 const CALL_BYTES: usize = 64;
@@ -54,7 +56,8 @@ fn host_isa(allocator: Allocator) -> Result<OwnedTargetIsa, RunError> {
     let make = || {
         let mut flags = settings::builder();
         let chosen = [
-            ("opt_level", "speed"),
+            // The vector builder has done what the optimiser would.
+            ("opt_level", "none"),
             ("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" }),
             ("use_colocated_libcalls", "false"),
             ("regalloc_algorithm", algorithm),
@@ -75,101 +78,132 @@ fn host_isa(allocator: Allocator) -> Result<OwnedTargetIsa, RunError> {
     ISAS[allocator as usize].get_or_init(make).clone()
 }
 
-/// Places the machine functions of one job in executable memory.
-pub(crate) struct Assembler {
-    memory: CodeMemory,
-    symbols: Symbols,
-    hopeful: Option<FuncId>,
-    context: cranelift_codegen::Context,
-    builder: FunctionBuilderContext,
-}
-
-/// The code that a driver calls, and the memory that holds it.
-pub(crate) struct Linked {
-    pub code: Code,
-    pub hopeful: Option<Code>,
-    pub memory: CodeMemory,
-}
-
 /// One of the machine functions of a job.
 #[derive(Clone, Copy)]
 pub(crate) enum Symbol {
+    /// Calls the host, and leaves every register as it was.
     Trampoline,
-    /// The hopeful code of the root.
-    Hopeful,
     Unit(usize),
+}
+
+/// What the linker calls them.
+pub(crate) struct Symbols {
+    trampoline: FuncId,
+    units: Vec<FuncId>,
+}
+
+impl Symbols {
+    fn id(&self, symbol: Symbol) -> FuncId {
+        match symbol {
+            Symbol::Trampoline => self.trampoline,
+            Symbol::Unit(number) => self.units[number],
+        }
+    }
+
+    pub fn of(&self, callee: Callee) -> FuncId {
+        self.id(if let Callee::Unit(number) = callee {
+            Symbol::Unit(number)
+        } else {
+            Symbol::Trampoline
+        })
+    }
+}
+
+/// Places the machine functions of one job in executable memory.
+pub(crate) struct Assembler {
+    set: InstructionSet,
+    allocator: Allocator,
+    memory: CodeMemory,
+    symbols: Symbols,
 }
 
 impl Assembler {
     /// For a job whose units have numbers below `units`.
-    pub fn new(allocator: Allocator, units: usize) -> Result<Assembler, RunError> {
+    pub fn new(
+        set: InstructionSet,
+        allocator: Allocator,
+        units: usize,
+    ) -> Result<Assembler, RunError> {
         let names = cranelift_module::default_libcall_names();
         let module = JITModule::new(JITBuilder::with_isa(host_isa(allocator)?, names));
         let mut memory = CodeMemory::new(module);
         let module = memory.module();
-        let signature = emit::host_signature(module, CallConv::PreserveAll);
+        let signature = portable::host_signature(CallConv::PreserveAll);
         let trampoline = module.declare_anonymous_function(&signature).map_err(unsupported)?;
-        let signature = emit::unit_signature(module);
-        let mut declare = || module.declare_anonymous_function(&signature).map_err(unsupported);
-        let hopeful = declare()?;
-        let units = (0..units).map(|_| declare()).collect::<Result<_, _>>()?;
-        Ok(Assembler {
-            context: module.make_context(),
-            memory,
-            symbols: Symbols { trampoline, hopeful, units },
-            hopeful: None,
-            builder: FunctionBuilderContext::new(),
-        })
-    }
-
-    fn define(&mut self, symbol: Symbol) -> FuncId {
-        match symbol {
-            Symbol::Trampoline => self.symbols.trampoline,
-            Symbol::Hopeful => *self.hopeful.insert(self.symbols.hopeful),
-            Symbol::Unit(number) => self.symbols.units[number],
-        }
+        let signature = portable::unit_signature(module);
+        let declare = |_| module.declare_anonymous_function(&signature).map_err(unsupported);
+        let units = (0..units).map(declare).collect::<Result<_, _>>()?;
+        Ok(Assembler { set, allocator, memory, symbols: Symbols { trampoline, units } })
     }
 
     /// Places code that was generated for the same symbol before.
     pub fn place(&mut self, symbol: Symbol, code: &MachineCode) -> Result<(), RunError> {
-        let id = self.define(symbol);
-        let module = self.memory.module();
-        let placed =
-            module.define_function_bytes(id, code.alignment, &code.bytes, &code.relocations);
-        placed.map_err(unsupported)
+        let (module, id) = (self.memory.module(), self.symbols.id(symbol));
+        module
+            .define_function_bytes(id, code.alignment, &code.bytes, &code.relocations)
+            .map_err(unsupported)
     }
 
     /// Generates and places the function through which units call the host.
     pub fn trampoline(&mut self) -> Result<MachineCode, RunError> {
-        self.generate(Symbol::Trampoline, |builder, module, _| emit::trampoline(builder, module))
+        match self.set {
+            InstructionSet::Portable => self
+                .through_cranelift(Symbol::Trampoline, |out, module, _| {
+                    portable::trampoline(out, module)
+                }),
+            set => self.assembled(
+                Symbol::Trampoline,
+                x86::trampoline(set, host::serve as *const () as usize),
+            ),
+        }
     }
 
-    /// Generates and places a unit, or its hopeful code if the analysis is for that.
-    pub fn unit(
-        &mut self,
-        layout: &mut Layout<'_>,
-        unit: &Unit,
-        analysis: &Analysis,
-    ) -> Result<MachineCode, RunError> {
-        let symbol =
-            if analysis.is_hopeful() { Symbol::Hopeful } else { Symbol::Unit(unit.number) };
-        self.generate(symbol, |builder, module, symbols| {
-            emit::unit(builder, module, symbols, layout, unit, analysis);
-        })
+    /// Generates and places a unit.
+    pub fn unit(&mut self, number: usize, function: &Function) -> Result<MachineCode, RunError> {
+        let symbol = Symbol::Unit(number);
+        match self.set {
+            InstructionSet::Portable => self.through_cranelift(symbol, |out, module, symbols| {
+                portable::translate(function, out, module, symbols)
+            }),
+            _ => self.assembled(symbol, x86::generate(function, self.allocator)),
+        }
     }
 
-    fn generate(
+    fn assembled(
         &mut self,
         symbol: Symbol,
-        write: impl FnOnce(FunctionBuilder<'_>, &mut JITModule, &Symbols),
+        assembled: Result<x86::Assembled, String>,
     ) -> Result<MachineCode, RunError> {
-        let id = self.define(symbol);
-        let Assembler { memory, symbols, context, builder, .. } = self;
-        let module = memory.module();
-        module.clear_context(context);
+        let x86::Assembled { bytes, calls, stack_bytes } = assembled.map_err(unsupported)?;
+        debug_dump(symbol, &bytes); // TEMP
+        let relocation = |(at, callee): (usize, Callee)| ModuleReloc {
+            offset: at as u32,
+            kind: Reloc::X86CallPCRel4,
+            name: self.symbols.of(callee).into(),
+            addend: -4,
+        };
+        let relocations = calls.into_iter().map(relocation).collect();
+        let code = MachineCode {
+            bytes,
+            alignment: x86::ALIGNMENT as u64,
+            relocations,
+            stack_bytes: CALL_BYTES + stack_bytes,
+        };
+        self.place(symbol, &code).map(|()| code)
+    }
+
+    fn through_cranelift(
+        &mut self,
+        symbol: Symbol,
+        write: impl FnOnce(&mut cranelift_codegen::ir::Function, &mut JITModule, &Symbols),
+    ) -> Result<MachineCode, RunError> {
+        let (module, id) = (self.memory.module(), self.symbols.id(symbol));
+        let mut context = module.make_context();
         context.func.signature = module.declarations().get_function_decl(id).signature.clone();
-        write(FunctionBuilder::new(&mut context.func, builder), module, symbols);
-        module.define_function(id, context).map_err(|error| unsupported(format!("{error:?}")))?;
+        write(&mut context.func, module, &self.symbols);
+        module
+            .define_function(id, &mut context)
+            .map_err(|error| unsupported(format!("{error:?}")))?;
         let compiled = context.compiled_code().expect("it was just compiled");
         let relocations = compiled.buffer.relocs().iter();
         let frame = compiled.buffer.frame_layout().map_or(0, |frame| frame.frame_to_fp_offset);
@@ -183,16 +217,22 @@ impl Assembler {
         })
     }
 
-    /// Links what has been placed, which must include the root and all that it calls.
-    pub fn finish(mut self) -> Result<Linked, RunError> {
+    /// Links what has been placed, which must include the root and all that it calls. Gives the
+    /// root, and the memory that holds it.
+    pub fn finish(mut self) -> Result<(Code, CodeMemory), RunError> {
         let module = self.memory.module();
         module.finalize_definitions().map_err(unsupported)?;
-        // SAFETY: the root and its hopeful code are finalised, and have this signature.
-        let code_of = |id: FuncId| unsafe {
-            std::mem::transmute::<*const u8, Code>(module.get_finalized_function(id))
-        };
-        let code = code_of(self.symbols.units[ROOT]);
-        let hopeful = self.hopeful.map(code_of);
-        Ok(Linked { code, hopeful, memory: self.memory })
+        let root = module.get_finalized_function(self.symbols.units[ROOT]);
+        // SAFETY: the root is finalised, and has this signature.
+        Ok((unsafe { std::mem::transmute::<*const u8, Code>(root) }, self.memory))
+    }
+}
+// TEMP
+fn debug_dump(symbol: Symbol, bytes: &[u8]) {
+    static N: std::sync::atomic::AtomicU32 = std::sync::atomic::AtomicU32::new(0);
+    if let (Symbol::Unit(_), Ok(dir)) = (symbol, std::env::var("TS_DUMP")) {
+        let n = N.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
+        eprintln!("dump {n}: {} bytes", bytes.len());
+        std::fs::write(format!("{dir}/{n}.bin"), bytes).unwrap();
     }
 }

@@ -15,12 +15,12 @@ pub(crate) enum Mode {
     Call,
     /// Iterations, with the identity of each lane of each reduction. The place is the span's start.
     Loop(Vec<Literal>),
-    /// Global x, for workgroups of this size that share nothing. The place is 0, y, z and the
+    /// Global x, for workgroups of this size that share nothing. The place is the span's start, y, z and the
     /// numbers of workgroups.
     Rows([u32; 3]),
     /// Local indices, one batch to a call. The place is the workgroup and the numbers of workgroups.
     Workgroups([u32; 3]),
-    /// Pixel x. The place is 0, y, 0, the width and the height.
+    /// Pixel x. The place is the span's start, y, 0, the width and the height.
     Pixels,
     /// The corners of the quads of two rows, four to a quad. The place is as for pixels.
     Quads,
@@ -36,7 +36,12 @@ impl Mode {
         !matches!(self, Mode::Call | Mode::Loop(_))
     }
 
-    /// The ids of one lane of a batch of `width`, which starts at a multiple of that.
+    /// How far apart the rows of two spans are.
+    pub(crate) fn rows_at_once(&self) -> u32 {
+        if *self == Mode::Quads { 2 } else { 1 }
+    }
+
+    /// The ids of one lane of a batch. In a workgroup it has `width` lanes, and starts at a multiple of that.
     pub(crate) fn ids<M: Machine>(
         &self,
         machine: &mut M,
@@ -63,7 +68,7 @@ impl Mode {
         };
         // Where a batch cannot straddle a row, it is plain to see that the lanes share their row.
         let row_and_column = |machine: &mut M, row_length: u32| {
-            let whole = row_length.is_multiple_of(width);
+            let whole = matches!(self, Mode::Workgroups(_)) && row_length.is_multiple_of(width);
             let [row, column] = [Divide, Remainder].map(|op| {
                 with_number(machine, op, if whole { first } else { position }, row_length)
             });

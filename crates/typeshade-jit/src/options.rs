@@ -2,6 +2,8 @@
 
 use typeshade_runtime::OutOfRange;
 
+use crate::target::InstructionSet;
+
 /// How many invocations run side by side.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "each is named after its number")]
@@ -10,6 +12,8 @@ pub enum Lanes {
     Four = 4,
     Eight = 8,
     Sixteen = 16,
+    ThirtyTwo = 32,
+    SixtyFour = 64,
 }
 
 /// Choices that change the generated code.
@@ -19,8 +23,12 @@ pub struct JitOptions {
     pub core_type_inference: bool,
     /// What an index out of range does (Rule 11.21).
     pub out_of_range: OutOfRange,
-    /// The width of a batch, if it is not to be chosen for each job.
+    /// The width of a batch, if it is not to be found by timing each job.
     pub lanes: Option<Lanes>,
+    /// With `lanes`, whether the other choices are those that timing would only try later.
+    pub second_choices: bool,
+    /// The widest instructions that may be used, if the processor has them.
+    pub instructions: InstructionSet,
     /// Whether the iterations of a loop run one after another on the caller's thread, so that they may depend on
     /// each other and their atomics need no lock.
     pub in_order: bool,
@@ -32,6 +40,8 @@ impl Default for JitOptions {
             core_type_inference: true,
             out_of_range: OutOfRange::Trap,
             lanes: None,
+            second_choices: false,
+            instructions: InstructionSet::widest(),
             in_order: false,
         }
     }
@@ -40,7 +50,7 @@ impl Default for JitOptions {
 /// What the code of a job came out as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Statistics {
-    /// The invocations that run side by side.
+    /// The invocations that run side by side, before any tuning.
     pub lanes: usize,
     /// The range checks that are left.
     pub checks: usize,

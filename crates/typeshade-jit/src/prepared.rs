@@ -90,7 +90,7 @@ impl PreparedCall {
             [first, second] if compiled.frame_bytes == 0 && compiled.stack_bytes <= SMALL_STACK => {
                 run(&mut [first, second], &mut [])
             }
-            _ => compiled.with_stack(|| {
+            _ => compiled.with_stack(None, || {
                 run(&mut self.buffers.clone(), &mut lines(compiled.frame_bytes / 4))
             }),
         }

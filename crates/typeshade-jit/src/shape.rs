@@ -7,6 +7,9 @@ use typeshade_ir::with_stack;
 
 use crate::ssa::*;
 
+/// The bytes that a batch spans at this step still fit an `i32`.
+const LONGEST_STEP: u32 = 1 << 22;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Shape {
     /// One scalar serves all lanes.
@@ -43,6 +46,8 @@ pub(crate) enum Reason {
     Algebra,
     /// It is monotonic in the operand at this position, so the lanes between two that agree, agree.
     Monotonic(usize),
+    /// It compares two operands with one step, so all lanes agree unless one of them wraps.
+    Abreast,
     /// No lane of the operand at this position meets the other operand.
     Apart(usize),
     /// It passes on the operand at this position unchanged, or only moved.
@@ -60,10 +65,9 @@ pub(crate) fn step_of(
     steps: &[i32],
 ) -> Option<(i32, Reason)> {
     let constant = operands.get(1).and_then(|val| unit.bits(*val));
-    // A batch would nearly always straddle a shorter period.
-    let long = |period: Option<u32>| {
-        period.is_none_or(|period| period >= 2 * width * steps[0].unsigned_abs())
-    };
+    // A batch would always straddle a shorter period.
+    let long =
+        |period: Option<u32>| period.is_none_or(|period| period >= width * steps[0].unsigned_abs());
     let moving = steps.iter().position(|step| *step != 0);
     let (step, reason) = match (op, steps) {
         (Primitive::Routine(_), _) => return None,
@@ -76,6 +80,8 @@ pub(crate) fn step_of(
         (Primitive::ShiftLeft, [a, 0]) => (a.checked_mul(1 << (constant? % 32))?, Reason::Algebra),
         (Primitive::Select, [_, a, b]) if a == b => (*a, Reason::Algebra),
         (Primitive::Select, [_, a, 0] | [_, 0, a]) => (*a, Reason::Picks(moving?)),
+        (Primitive::Equal | Primitive::NotEqual, [a, b]) if a == b => (0, Reason::Algebra),
+        (Primitive::Less | Primitive::LessEqual, [a, b]) if a == b => (0, Reason::Abreast),
         (Primitive::Less | Primitive::LessEqual, [_, 0] | [0, _]) => {
             (0, Reason::Monotonic(moving?))
         }
@@ -93,71 +99,95 @@ pub(crate) fn step_of(
         }
         _ => return None,
     };
-    (step.unsigned_abs() <= 1 << 16).then_some((step, reason))
+    (step.unsigned_abs() <= LONGEST_STEP).then_some((step, reason))
 }
 
-/// Which of a unit's two kinds of code is meant.
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// A kind of code for a unit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Version {
     /// It runs any batch.
     Thorough,
+    /// It runs any whole batch.
+    Whole,
     /// It takes whatever is likely to be so, and gives up a batch for which that is wrong.
     Hopeful,
 }
 
 /// What the emitter needs to know of a unit.
-#[derive(Default)]
 pub(crate) struct Analysis {
+    pub(crate) version: Version,
     shapes: ArenaMap<Val, Shape>,
     live: ArenaMap<Val, ()>,
     /// The labels at which lanes may wait for others.
     pub(crate) divergent: FxHashSet<Label>,
-    /// For hopeful code, the address of the node from which a batch can no longer start again.
-    /// Until there, whatever is likely is taken to be so.
+    /// The low and high words of each double that is joined.
+    pub(crate) doubles: FxHashSet<[Val; 2]>,
+    /// The address of the node from which a batch can no longer start again, if there is one.
+    /// Until there, hopeful code takes whatever is likely to be so.
     commit: Option<usize>,
 }
 
-/// The first node that does something that can be seen, or the outermost loop around it.
-fn first_effect(nodes: &[Node]) -> Option<&Node> {
-    nodes.iter().find_map(|node| match node {
-        Node::Store(access) => (access.memory != Memory::Private).then_some(node),
-        Node::Host(_, _, results) => results.is_empty().then_some(node),
-        Node::Atomic(..) | Node::Barrier(_) | Node::Call(..) | Node::Return => Some(node),
-        Node::Loop(_, body) => with_stack(|| first_effect(body)).map(|_| node),
-        _ => with_stack(|| first_effect(node.inner())),
+/// The first node that does something that cannot be done twice, or the outermost loop around it.
+/// A store can, if the unit never looks at its buffer.
+pub(crate) fn first_effect(unit: &Unit) -> Option<&Node> {
+    fn find<'a>(nodes: &'a [Node], is_effect: &impl Fn(&Node) -> bool) -> Option<&'a Node> {
+        nodes.iter().find_map(|node| match node {
+            _ if is_effect(node) => Some(node),
+            Node::Loop(_, body) => any_node(body, is_effect).then_some(node),
+            _ => with_stack(|| find(node.inner(), is_effect)),
+        })
+    }
+    let mut seen = FxHashSet::default();
+    let mut sees_all = false;
+    walk(&unit.body, &mut |node| match node {
+        Node::Load(access) | Node::Atomic(access, ..) => _ = seen.insert(access.memory),
+        _ => sees_all |= matches!(node, Node::Host(..) | Node::Call(..)),
+    });
+    find(&unit.body, &|node| match node {
+        Node::Store(Access { memory, .. }) => {
+            *memory != Memory::Private && (sees_all || seen.contains(memory))
+        }
+        _ => matches!(node, Node::Host(..) | Node::Atomic(..) | Node::Barrier(_) | Node::Call(..)),
     })
 }
 
 impl Analysis {
     pub(crate) fn new(unit: &Unit, width: u32, version: Version) -> Analysis {
-        let hopeful = version == Version::Hopeful;
-        let commit = hopeful
-            .then(|| first_effect(&unit.body).map_or(0, |node| std::ptr::from_ref(node).addr()));
+        let mut analysis = Analysis {
+            version,
+            shapes: ArenaMap::default(),
+            live: ArenaMap::default(),
+            divergent: FxHashSet::default(),
+            doubles: FxHashSet::default(),
+            commit: first_effect(unit).map(|node| std::ptr::from_ref(node).addr()),
+        };
+        analysis.find_live(unit);
         let mut solver = Solver {
             unit,
             width,
-            analysis: Analysis { commit, ..Analysis::default() },
-            hopeful,
+            analysis,
+            hopeful: false,
             depths: ArenaMap::default(),
-            changed: width > 1,
+            changed: true,
         };
-        solver.analysis.find_live(unit);
         for (val, lane) in unit.lanes.iter() {
             match lane.def {
-                Def::Input(Input::Lane) => solver.raise(val, Shape::Linear(1)),
+                Def::Input(Input::Lane) if width > 1 => solver.raise(val, Shape::Linear(1)),
                 Def::Constant(_) | Def::Input(_) => solver.raise(val, Shape::Uniform),
+                Def::Join(words) => _ = solver.analysis.doubles.insert(words),
                 _ => {}
             }
         }
         while std::mem::take(&mut solver.changed) && width > 1 {
-            solver.hopeful = hopeful;
+            solver.hopeful = version == Version::Hopeful;
             solver.visit(&unit.body, 1, 0);
         }
         solver.analysis
     }
 
-    pub(crate) fn is_hopeful(&self) -> bool {
-        self.commit.is_some()
+    /// Whether a position may be run twice.
+    pub(crate) fn is_repeatable(&self) -> bool {
+        self.commit.is_none()
     }
 
     pub(crate) fn commits_at(&self, node: &Node) -> bool {
@@ -177,9 +207,6 @@ impl Analysis {
         match node {
             Node::Pure(val) | Node::Difference(_, _, val) => self.is_live(*val),
             Node::Load(access) => access.words.iter().any(|word| self.is_live(word.1)),
-            Node::Host(_, _, results) => {
-                results.is_empty() || results.iter().any(|val| self.is_live(*val))
-            }
             _ => true,
         }
     }
@@ -199,26 +226,13 @@ impl Analysis {
                 access.words.iter().for_each(|word| _ = sources.insert(word.1, node))
             }
             Node::Difference(_, _, result) => _ = sources.insert(*result, node),
-            Node::Host(_, _, results) if !results.is_empty() => {
-                results.iter().for_each(|val| _ = sources.insert(*val, node))
-            }
             _ => node.for_each_operand(|val| pending.push(val)),
         });
         while let Some(val) = pending.pop() {
             if self.live.insert(val, ()).is_some() {
                 continue;
             }
-            match &unit.lanes[val].def {
-                Def::Param(label, at) => {
-                    pending.extend(
-                        unit.labels[*label]
-                            .jumps
-                            .iter()
-                            .map(|jump| unit.edges[*jump].args[*at as usize]),
-                    );
-                }
-                def => pending.extend(def.operands()),
-            }
+            unit.for_each_source(val, |source| pending.push(source));
             sources
                 .get(val)
                 .into_iter()
@@ -254,7 +268,7 @@ impl Solver<'_> {
 
     fn of_def(&self, def: &Def) -> Shape {
         let shapes = || def.operands().iter().map(|val| self.analysis.shape(*val));
-        if shapes().all(|shape| shape == Shape::Uniform) {
+        if matches!(def, Def::All(_)) || shapes().all(|shape| shape == Shape::Uniform) {
             return Shape::Uniform;
         }
         let Def::Op(op, operands) = def else { return Shape::Varying };
@@ -264,7 +278,7 @@ impl Solver<'_> {
                 if !shapes().any(|shape| matches!(shape, Shape::Likely(_))) =>
             {
                 if step == 0 {
-                    Shape::Likely(0)
+                    Shape::Uniform
                 } else {
                     Shape::Linear(step)
                 }
@@ -293,9 +307,6 @@ impl Solver<'_> {
                     });
                 }
                 Node::Atomic(access, ..) => self.raise(access.words[0].1, Shape::Varying),
-                Node::Host(_, _, results) => {
-                    results.iter().for_each(|val| self.raise(*val, Shape::Varying))
-                }
                 Node::Difference(_, _, result) => self.raise(*result, Shape::Varying),
                 Node::If(condition, body) => {
                     let parts = self.analysis.shape(*condition) != Shape::Uniform;

@@ -151,6 +151,17 @@ impl Graph {
                 _,
             ) if bits == 0 => Some(left),
             (Primitive::Multiply | Primitive::And, _) if bits == 0 => Some(right),
+            (Primitive::Subtract, _) => {
+                let opposite = self.apply(Primitive::Negate, &[right]);
+                Some(self.apply(Primitive::Add, &[left, opposite]))
+            }
+            (Primitive::Add, _)
+                if let Some((Primitive::Add, inner)) = self.operation(left)
+                    && self.unit.constant(inner[1]).is_some() =>
+            {
+                let both = self.apply(Primitive::Add, &[inner[1], right]);
+                Some(self.apply(Primitive::Add, &[inner[0], both]))
+            }
             (Primitive::Multiply, _) | (Primitive::Divide, Literal::U32(_))
                 if bits.is_power_of_two() =>
             {

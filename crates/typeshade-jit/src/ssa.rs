@@ -1,4 +1,4 @@
-//! The form between the IR and Cranelift: one invocation's work on single lanes.
+//! The form between the IR and the vector builder: one invocation's work on single lanes.
 //!
 //! Calls are inlined, composites are split into lanes, and variables are values. Control flow stays
 //! structured, which is what lets it run under masks. A sequence of nodes never falls off its end.
@@ -40,6 +40,8 @@ pub(crate) enum Def {
     Join([Val; 2]),
     /// The low or high word of an `f64`.
     Half(Val, u8),
+    /// Whether a `bool` holds in all the lanes that are running. It may say no when they do.
+    All(Val),
     /// A parameter of a label, by position.
     Param(Label, u32),
     /// A loop parameter that turned out never to change.
@@ -58,6 +60,8 @@ pub(crate) enum Input {
     Place(u32),
     /// The length of a buffer's unsized array.
     Length(SlotId),
+    /// The words of a buffer.
+    Size(SlotId),
     /// A word that a read-only buffer is sure to have.
     Word(SlotId, u32),
 }
@@ -67,7 +71,9 @@ impl Def {
         match self {
             Def::Op(_, operands) => operands,
             Def::Join(halves) => halves,
-            Def::Half(operand, _) | Def::Alias(operand) => std::slice::from_ref(operand),
+            Def::Half(operand, _) | Def::All(operand) | Def::Alias(operand) => {
+                std::slice::from_ref(operand)
+            }
             _ => &[],
         }
     }
@@ -115,6 +121,14 @@ pub(crate) struct Check {
     pub(crate) site: SiteId,
 }
 
+/// The claim that `index + beyond < length`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Range {
+    pub(crate) index: Val,
+    pub(crate) beyond: u32,
+    pub(crate) length: Val,
+}
+
 #[derive(Debug)]
 pub(crate) enum Node {
     Pure(Val),
@@ -123,8 +137,12 @@ pub(crate) enum Node {
     /// One word, whose value is the old one; then the builtin's other operands.
     Atomic(Access, Builtin, Vec<Val>),
     Check(Check),
-    /// A call of the host with 32-bit operands, then results.
-    Host(SiteId, Vec<Val>, Vec<Val>),
+    /// Hopeful code gives its batch up unless this holds.
+    Hope(Range),
+    /// Burns the fuel for so many trips of a loop that burns none itself.
+    Spend(Val),
+    /// A call of the host with 32-bit operands.
+    Host(SiteId, Vec<Val>),
     /// An operand, then the result.
     Difference(Difference, Val, Val),
     Barrier(SiteId),
@@ -152,6 +170,10 @@ pub(crate) struct Unit {
     pub(crate) inlined: Vec<FuncId>,
     /// How many divisions and float comparisons keep a guard.
     pub(crate) guards: usize,
+    /// The most work that is done needlessly in order to save a branch.
+    pub(crate) speculation: usize,
+    /// Whether a store to a buffer may be dropped, as a helper invocation's is.
+    pub(crate) drops_stores: bool,
 }
 
 /// The number of the unit that the driver calls.
@@ -176,6 +198,17 @@ impl Unit {
     /// The bits of a 32-bit constant.
     pub(crate) fn bits(&self, val: Val) -> Option<u32> {
         self.constant(val).map(|literal| literal.bits() as u32)
+    }
+
+    /// Visits the values that one is computed from, or gets from jumps.
+    pub(crate) fn for_each_source(&self, val: Val, mut visit: impl FnMut(Val)) {
+        match &self.lanes[val].def {
+            Def::Param(label, at) => {
+                let jumps = self.labels[*label].jumps.iter();
+                jumps.for_each(|jump| visit(self.edges[*jump].args[*at as usize]));
+            }
+            def => def.operands().iter().copied().for_each(visit),
+        }
     }
 
     pub(crate) fn unaliased(&self, mut val: Val) -> Val {
@@ -211,8 +244,23 @@ impl Node {
                 operands.iter().copied().chain([access.offset]).for_each(visit)
             }
             Node::Check(check) => [check.index, check.length].into_iter().for_each(visit),
-            Node::Host(_, operands, _) => operands.iter().copied().for_each(visit),
-            Node::If(operand, _) | Node::Difference(_, operand, _) => visit(*operand),
+            Node::Hope(range) => [range.index, range.length].into_iter().for_each(visit),
+            Node::Host(_, operands) => operands.iter().copied().for_each(visit),
+            Node::If(operand, _) | Node::Difference(_, operand, _) | Node::Spend(operand) => {
+                visit(*operand)
+            }
+            _ => {}
+        }
+    }
+
+    /// Visits the values that it gives to the nodes after it.
+    pub(crate) fn for_each_result(&self, unit: &Unit, mut visit: impl FnMut(Val)) {
+        match self {
+            Node::Pure(val) | Node::Difference(_, _, val) => visit(*val),
+            Node::Load(access) | Node::Atomic(access, ..) => {
+                access.words.iter().for_each(|word| visit(word.1))
+            }
+            Node::Block(label, _) => unit.labels[*label].params.iter().copied().for_each(visit),
             _ => {}
         }
     }

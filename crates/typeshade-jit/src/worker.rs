@@ -6,6 +6,7 @@ use crate::bind::{Bound, Owned};
 use crate::buffer::Buffer;
 use crate::compile::Compiled;
 use crate::context::{Code, Context};
+use crate::fast::Fast;
 use crate::host::{Host, Shared, each_lane};
 use crate::ssa::{Site, SlotId};
 
@@ -28,8 +29,9 @@ const HOST_STACK: usize = 256 * 1024;
 
 impl Compiled {
     /// Runs something with enough stack to call the code.
-    pub(crate) fn with_stack<R>(&self, run: impl FnOnce() -> R) -> R {
-        stacker::maybe_grow(self.stack_bytes + HOST_STACK, self.stack_bytes + 4 * HOST_STACK, run)
+    pub(crate) fn with_stack<R>(&self, fast: Option<&Fast>, run: impl FnOnce() -> R) -> R {
+        let bytes = self.stack_bytes + fast.map_or(0, |fast| fast.stack_bytes);
+        stacker::maybe_grow(bytes + HOST_STACK, bytes + 4 * HOST_STACK, run)
     }
 }
 
@@ -49,18 +51,15 @@ pub(crate) struct Worker<'a> {
 /// Keeps a job out of its hopeful code for longer and longer while that keeps giving up.
 #[derive(Default)]
 struct Backoff {
-    /// The batches that have run well since the last one was given up.
-    streak: u32,
     penalty: u32,
     /// The batches that are still to run in the thorough code.
     owed: u32,
 }
 
 impl Backoff {
-    fn give_up(&mut self) {
-        self.penalty = if self.streak < 8 { (2 * self.penalty).clamp(1, 1 << 12) } else { 1 };
+    fn give_up(&mut self, has_advanced: bool) {
+        self.penalty = if has_advanced { 1 } else { (2 * self.penalty).clamp(1, 1 << 12) };
         self.owed = self.penalty;
-        self.streak = 0;
     }
 }
 
@@ -99,41 +98,60 @@ impl<'a> Worker<'a> {
         }
     }
 
-    /// Runs the positions from `first` to `end`.
+    /// Runs the positions from the start of a place to `end`, in its row and those before
+    /// `rows_end`. Gives whether the fast code gave any batch up.
     ///
     /// # Safety
     ///
-    /// As for [`Worker::enter`], and the mode is not that of workgroups.
-    pub(crate) unsafe fn run(&mut self, place: [u32; 6], [mut first, end]: [u32; 2]) {
-        let Compiled { code, hopeful, width, .. } = *self.host.shared.compiled;
-        while first < end {
-            let whole = (end - first) / width;
-            match hopeful {
-                Some(hopeful) if whole > 0 && self.backoff.owed == 0 => {
-                    let span = [first, first + whole * width];
-                    // SAFETY: these are whole batches from the caller's positions.
-                    let gave_up = unsafe { self.enter(hopeful, place, span, 0) } != 0;
-                    self.backoff.streak =
-                        self.backoff.streak.saturating_add((self.context.first - first) / width);
-                    first = self.context.first;
-                    if gave_up {
-                        self.backoff.give_up();
+    /// As for [`Worker::enter`], and the mode is not that of workgroups. The fast code is for the
+    /// job, and for the facts of its bindings.
+    pub(crate) unsafe fn run(
+        &mut self,
+        fast: Option<&Fast>,
+        mut place: [u32; 6],
+        end: u32,
+        rows_end: u32,
+    ) -> bool {
+        let Compiled { code, width, private_words, ref mode, .. } = *self.host.shared.compiled;
+        let frame_words =
+            fast.map_or(0, |fast| private_words as usize * fast.recipe.width as usize);
+        if self.frames.len() * Line::WORDS < frame_words {
+            self.frames = lines(frame_words);
+        }
+        self.context.rows_end = rows_end;
+        let (mut first, mut gave_up) = (place[0], false);
+        while place[1] < rows_end {
+            match fast {
+                Some(fast) if end - first >= fast.recipe.width && self.backoff.owed == 0 => {
+                    // SAFETY: the caller's positions start with a whole batch, and the frame has room for it.
+                    if unsafe { self.enter(fast.code, fast.recipe.width, place, [first, end], 0) }
+                        != 0
+                    {
+                        self.backoff.give_up(
+                            (self.context.place[1], self.context.first) > (place[1], first),
+                        );
+                        gave_up = true;
                     }
+                    (place[1], first) = (self.context.place[1], self.context.first);
                 }
                 _ => {
-                    let batches = self.backoff.owed.min(whole);
+                    let batches = self.backoff.owed.min((end - first) / width);
                     let stop = if batches == 0 { end } else { first + batches * width };
-                    // SAFETY: these are some of the caller's positions, from the start of a batch.
-                    unsafe { self.enter(code, place, [first, stop], 0) };
+                    // SAFETY: these are some of the caller's positions.
+                    unsafe { self.enter(code, width, place, [first, stop], 0) };
                     first = stop;
-                    self.backoff.owed -= batches;
+                    self.backoff.owed = self.backoff.owed.saturating_sub(batches.max(1));
                 }
             }
             // The host cuts the span short when the rest of it is needless.
             if self.context.end == 0 {
-                return;
+                break;
+            }
+            if first >= end {
+                (place[1], first) = (place[1].saturating_add(mode.rows_at_once()), place[0]);
             }
         }
+        gave_up
     }
 
     /// Calls some of the job's code for the positions from `first` to `end`, in one of the frames.
@@ -141,18 +159,20 @@ impl<'a> Worker<'a> {
     /// # Safety
     ///
     /// The place and the positions are what [`crate::mode::Mode`] says, for the job that the
-    /// arguments and the output were bound for. `first` is a multiple of the width, and is less than
-    /// `end`. The frame is zeroed, or was last used by a batch that ended or by this very one.
+    /// arguments and the output were bound for. `first` is less than `end`, and the
+    /// code is of this width. The frame is zeroed, or was last used by a batch that ended or by this very one.
     unsafe fn enter(
         &mut self,
         code: Code,
+        width: u32,
         place: [u32; 6],
         [first, end]: [u32; 2],
         frame: usize,
     ) -> u32 {
         let size = self.host.shared.compiled.frame_bytes / size_of::<Line>();
-        let frame = self.frames[frame * size..][..size].as_mut_ptr().cast();
+        let frame = self.frames[frame * size..].as_mut_ptr().cast();
         self.host.frame = frame;
+        self.context.width = width;
         self.context.place = place;
         self.context.first = first;
         self.context.end = end;
@@ -194,8 +214,9 @@ impl<'a> Worker<'a> {
                 let span = [first, first + present];
                 // SAFETY: these are local indices. Whenever batches are left waiting, all frames
                 // are zeroed below.
-                let status =
-                    unsafe { self.enter(shared.compiled.code, place, span, batch.min(frames - 1)) };
+                let status = unsafe {
+                    self.enter(shared.compiled.code, width, place, span, batch.min(frames - 1))
+                };
                 if self.host.own_trap.is_some() {
                     return self.frames.fill(Line::default());
                 }
@@ -206,7 +227,7 @@ impl<'a> Worker<'a> {
                         .map(|lane| (status, first, lane as u32));
                 }
                 together &= waiting.is_none_or(|(barrier, ..)| {
-                    barrier == status && self.context.mask == (1 << present) - 1
+                    barrier == status && self.context.mask == u64::MAX >> (64 - present)
                 });
             }
             let Some((barrier, first, lane)) = waiting else { return };

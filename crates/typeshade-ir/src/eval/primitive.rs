@@ -14,6 +14,8 @@ pub enum Primitive {
     Multiply,
     /// `a / b`. The result is unspecified for an integer quotient that does not exist or fit.
     Divide,
+    /// `a * b + c` on floats, rounded once. Only routines use it (Rule 11.5).
+    MultiplyAdd,
     /// `a & b`, on integers and `bool`.
     And,
     /// `a | b`, on integers and `bool`.
@@ -182,6 +184,13 @@ impl Primitive {
         let b = operands[operands.len() - 1].bits();
         match (self, a) {
             (Primitive::Select, _) => operands[if a.bits() != 0 { 1 } else { 2 }],
+            (Primitive::MultiplyAdd, Literal::F32(a)) => {
+                let [factor, addend] = [operands[1].bits(), b].map(|it| f32::from_bits(it as u32));
+                Literal::F32(a.mul_add(factor, addend))
+            }
+            (Primitive::MultiplyAdd, _) => {
+                Literal::F64(a.to_f64().mul_add(operands[1].to_f64(), f64::from_bits(b)))
+            }
             (Primitive::Bitcast(to), _) => Literal::from_bits(to, a.bits()),
             (Primitive::Routine(routine), _) => routine.apply(a, b),
             (_, Literal::F32(a)) => float!(self, Literal::F32, a, f32::from_bits(b as u32)),

@@ -1,11 +1,11 @@
-//! Operations that generated code calls rather than spells out.
+//! Operations that are too long for one instruction.
 //!
-//! The oracle applies one to a lane and generated code to a batch. Both run the same arithmetic, so
-//! they agree bit for bit at any vector width.
+//! The oracle applies one to a lane. Generated code spells it out, or calls it for a batch. All run
+//! the same arithmetic, so they agree bit for bit at any vector width.
 
 use half::f16;
 
-use super::{sine, transcendental as math};
+use super::{Direct, Inlined, Machine, single, transcendental as math};
 use crate::Literal;
 
 /// Hands the names of all routines to another macro.
@@ -85,24 +85,35 @@ impl Routine {
         }
     }
 
+    /// The result for `f32` lanes on any machine, if the routine is one that is spelled out.
+    #[inline(always)]
+    pub fn inline<M: Machine>(self, m: &mut M, x: M::Lane, y: M::Lane) -> Option<Inlined<M::Lane>> {
+        let always = |usual| Inlined { usual, is_rare: None };
+        Some(match self {
+            Routine::Sin => single::sine(m, x, false),
+            Routine::Cos => single::sine(m, x, true),
+            Routine::Exp => always(single::exp(m, x)),
+            Routine::Exp2 => always(single::exp2(m, x)),
+            Routine::Tanh => always(single::tanh(m, x)),
+            Routine::Log => single::log(m, x),
+            Routine::Log2 => single::log2(m, x),
+            Routine::Pow => single::pow(m, x, y),
+            Routine::Atan2 => single::atan2(m, x, y),
+            Routine::Remainder => single::remainder(m, x, y),
+            _ => return None,
+        })
+    }
+
     /// The result for the bits of a 32-bit lane.
-    #[inline]
     pub fn apply_to_bits(self, first: u32, second: u32) -> u32 {
-        let x = f32::from_bits(first);
-        let y = f32::from_bits(second);
-        let reducible = x.abs() <= math::ANGLE_LIMIT;
-        let rare = match self {
-            _ if !self.is_rare(first, second) => return self.usual(first, second),
-            Routine::Sin if reducible => math::sin(x.into()) as f32,
-            Routine::Cos if reducible => math::cos(x.into()) as f32,
-            Routine::Sin => libm::sinf(x),
-            Routine::Cos => libm::cosf(x),
-            Routine::Tan => libm::tanf(x),
-            Routine::Atan2 => libm::atan2f(x, y),
-            Routine::Remainder => libm::fmodf(x, y),
-            _ => libm::powf(x, y),
+        let [x, y] = [first, second].map(|bits| f64::from(f32::from_bits(bits)));
+        let rare = match (self.usual(first, second), self) {
+            ((usual, false), _) => return usual,
+            (_, Routine::Sin) if x.abs() <= math::ANGLE_LIMIT => math::sin(x),
+            (_, Routine::Cos) if x.abs() <= math::ANGLE_LIMIT => math::cos(x),
+            _ => self.apply_to_doubles(x, y),
         };
-        rare.to_bits()
+        (rare as f32).to_bits()
     }
 
     /// The results for many lanes, unless one is a rare case. Inlined for one routine, it becomes
@@ -116,39 +127,44 @@ impl Routine {
         let mut results = [0; N];
         let mut any_rare = false;
         for lane in 0..N {
-            results[lane] = self.usual(first[lane], second[lane]);
-            any_rare |= self.is_rare(first[lane], second[lane]);
+            let (result, is_rare) = self.usual(first[lane], second[lane]);
+            results[lane] = result;
+            any_rare |= is_rare;
         }
         (!any_rare).then_some(results)
     }
 
+    /// The result without branches, and whether the operands lie outside what that covers.
     #[inline(always)]
-    fn usual(self, first: u32, second: u32) -> u32 {
+    fn usual(self, first: u32, second: u32) -> (u32, bool) {
+        let [x, y] = [first, second].map(f32::from_bits);
+        match self.inline(&mut Direct, Literal::F32(x), Literal::F32(y)) {
+            Some(Inlined { usual, is_rare }) => {
+                (usual.bits() as u32, is_rare.is_some_and(|it| it.bits() != 0))
+            }
+            None => {
+                let is_rare = self == Routine::Tan && f64::from(x).abs() > math::ANGLE_LIMIT;
+                (self.called(first, second), is_rare)
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn called(self, first: u32, second: u32) -> u32 {
         let x = f64::from(f32::from_bits(first));
-        let y = f64::from(f32::from_bits(second));
         let wide = match self {
-            Routine::Sin => return sine::sin(f32::from_bits(first)).to_bits(),
-            Routine::Cos => return sine::cos(f32::from_bits(first)).to_bits(),
             Routine::Tan => math::sin(x) / math::cos(x),
             Routine::Asin => math::asin(x),
             Routine::Acos => math::acos(x),
-            Routine::Atan2 => math::atan2(x, y),
             Routine::Sinh => math::sinh(x),
             Routine::Cosh => math::cosh(x),
-            Routine::Tanh => math::tanh(x),
             Routine::Asinh => math::asinh(x),
             Routine::Acosh => math::acosh(x),
             Routine::Atanh => math::atanh(x),
-            Routine::Exp => math::exp(x),
-            Routine::Exp2 => math::exp2(x),
-            Routine::Log => math::log(x),
-            Routine::Log2 => math::log2(x),
-            Routine::Pow => math::pow(x, y),
             Routine::Expm1 => math::expm1(x),
             Routine::Log1p => math::log1p(x),
             Routine::Log10 => math::log10(x),
             Routine::Cbrt => math::cbrt(x),
-            Routine::Remainder => math::remainder(x, y),
             Routine::Fraction => math::fraction(x),
             Routine::Exponent => math::exponent(x),
             Routine::Ldexp => {
@@ -160,22 +176,8 @@ impl Routine {
             Routine::CountTrailingZeros => return first.trailing_zeros(),
             Routine::CountOneBits => return first.count_ones(),
             Routine::ReverseBits => return first.reverse_bits(),
+            _ => unreachable!("{self:?} is spelled out"),
         };
         (wide as f32).to_bits()
-    }
-
-    /// Whether the operands lie outside what the branch-free form covers.
-    #[inline(always)]
-    fn is_rare(self, first: u32, second: u32) -> bool {
-        let x = f32::from_bits(first);
-        let y = f32::from_bits(second);
-        match self {
-            Routine::Sin | Routine::Cos => x.abs() > sine::LIMIT,
-            Routine::Tan => x.abs() > math::ANGLE_LIMIT,
-            Routine::Atan2 => x.is_infinite() & y.is_infinite(),
-            Routine::Pow => x.is_sign_negative(),
-            Routine::Remainder => (x.abs() >= y.abs() * math::QUOTIENT_LIMIT) | y.is_infinite(),
-            _ => false,
-        }
     }
 }

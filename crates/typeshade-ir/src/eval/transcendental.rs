@@ -1,4 +1,4 @@
-//! Transcendental functions for `f32` arguments, without branches so that loops of them vectorise.
+//! The less common functions of `f32` arguments, without branches so that loops of them vectorise.
 //!
 //! They work in doubles, from Taylor series cut off near 2^-31, so the rounded result is almost
 //! always the nearest `f32` and is exact wherever the true value is an `f32`.
@@ -14,11 +14,7 @@ const PI_TAIL: f64 = 1.509_957_990_978_376_5e-7;
 const TINY: f64 = 1e-4;
 
 /// The greatest angle that [`sin`] and [`cos`] reduce accurately.
-pub(super) const ANGLE_LIMIT: f32 = (1 << 24) as f32;
-
-/// Below this, a double holds a whole quotient times an `f32` exactly, and a quotient of two `f32`
-/// is never rounded up to a whole number.
-pub(super) const QUOTIENT_LIMIT: f32 = (1 << 28) as f32;
+pub(super) const ANGLE_LIMIT: f64 = (1 << 24) as f64;
 
 const SINE: [f64; 7] = {
     let mut terms = [1.0; 7];
@@ -91,7 +87,7 @@ pub(super) fn cos(x: f64) -> f64 {
 }
 
 #[inline(always)]
-pub(super) fn exp2(x: f64) -> f64 {
+fn exp2(x: f64) -> f64 {
     // Far outside the range of an `f32`, and well inside that of a double.
     let x = pick(x > 400.0, 400.0, pick(x < -400.0, -400.0, x));
     let rounded = x + (ROUNDER + 1023.0);
@@ -100,12 +96,12 @@ pub(super) fn exp2(x: f64) -> f64 {
 }
 
 #[inline(always)]
-pub(super) fn exp(x: f64) -> f64 {
+fn exp(x: f64) -> f64 {
     exp2(x * LOG2_E)
 }
 
 #[inline(always)]
-pub(super) fn log2(x: f64) -> f64 {
+fn log2(x: f64) -> f64 {
     // The carry into the exponent leaves a mantissa within a factor of sqrt(2) of 1.
     let biased = x.to_bits().wrapping_add(2f64.to_bits() - SQRT_2.to_bits()) >> 52;
     let exponent = f64::from_bits(ROUNDER.to_bits() | biased) - (ROUNDER + 1023.0);
@@ -117,7 +113,7 @@ pub(super) fn log2(x: f64) -> f64 {
 }
 
 #[inline(always)]
-pub(super) fn log(x: f64) -> f64 {
+fn log(x: f64) -> f64 {
     log2(x) * LN_2
 }
 
@@ -139,12 +135,6 @@ pub(super) fn log1p(x: f64) -> f64 {
 #[inline(always)]
 pub(super) fn cbrt(x: f64) -> f64 {
     exp2(log2(x.abs()) * (1.0 / 3.0)).copysign(x)
-}
-
-/// For a finite divisor, and a quotient below [`QUOTIENT_LIMIT`].
-#[inline(always)]
-pub(super) fn remainder(x: f64, y: f64) -> f64 {
-    (x - (x / y).trunc() * y).copysign(x)
 }
 
 /// The exact remainder of doubles. A quotient below 2^52 is at most one too large, and a fused
@@ -177,15 +167,9 @@ pub(super) fn exponent(x: f64) -> f64 {
     libm::frexp(x).1.into()
 }
 
-/// For a base whose sign is clear.
-#[inline(always)]
-pub(super) fn pow(base: f64, exponent: f64) -> f64 {
-    pick((exponent == 0.0) | (base == 1.0), 1.0, exp2(log2(base) * exponent))
-}
-
 /// For arguments that are not both infinite.
 #[inline(always)]
-pub(super) fn atan2(y: f64, x: f64) -> f64 {
+fn atan2(y: f64, x: f64) -> f64 {
     let steep = y.abs() > x.abs();
     let short = pick(steep, x, y).abs();
     let long = pick(steep, y, x).abs();
@@ -218,12 +202,6 @@ pub(super) fn sinh(x: f64) -> f64 {
 pub(super) fn cosh(x: f64) -> f64 {
     let grown = exp(x);
     0.5 * (grown + 1.0 / grown)
-}
-
-#[inline(always)]
-pub(super) fn tanh(x: f64) -> f64 {
-    let grown = exp(x + x);
-    pick(x.abs() < TINY, x, (grown - 1.0) / (grown + 1.0))
 }
 
 #[inline(always)]

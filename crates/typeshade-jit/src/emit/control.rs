@@ -2,21 +2,41 @@
 
 use std::mem::offset_of;
 
-use cranelift_codegen::ir::{
-    Block, BlockArg, InstBuilder, StackSlotData, StackSlotKind, Value, types,
-};
-use cranelift_frontend::Variable;
-use typeshade_ir::eval::Primitive;
-use typeshade_ir::{Literal, with_stack};
+use typeshade_ir::with_stack;
 
-use super::emitter::{Cell, Emitter, Held, Meeting};
+use super::emitter::{Emitter, Held};
 use crate::context::{Context, FUEL};
 use crate::mode::Mode;
 use crate::shape::Shape;
-use crate::ssa::{Def, Jump, Label, Lane, Node, Val, any_node};
+use crate::ssa::{Jump, Label, Node, Val, any_node};
+use crate::vector::{Block, Op, Order, Sign, Ty, Value, Variable};
 
-fn block_args(values: impl IntoIterator<Item = Value>) -> Vec<BlockArg> {
-    values.into_iter().map(BlockArg::from).collect()
+/// The trips that a loop is taken to make if its lanes make different numbers.
+const RAGGED_TRIPS: u64 = 256;
+
+/// What a jump to an enclosing label does.
+#[derive(Clone)]
+pub(super) struct Meeting {
+    /// Where the vectors of each parameter go.
+    cells: Vec<Vec<Cell>>,
+    arrival: Arrival,
+}
+
+#[derive(Clone, Copy)]
+enum Arrival {
+    /// All lanes go to this block at once.
+    Together(Block),
+    /// The same, for a loop whose trips burn fuel.
+    Again(Block),
+    /// Lanes join those of this mask, and wait for the rest.
+    Gradual(Variable),
+}
+
+#[derive(Clone, Copy)]
+enum Cell {
+    Variable(Variable),
+    /// Lanes leave a loop now and then, and their values would crowd its registers meanwhile.
+    Stack(Value, Ty),
 }
 
 impl Emitter<'_, '_> {
@@ -29,340 +49,330 @@ impl Emitter<'_, '_> {
 
     fn node(&mut self, node: &Node) {
         let commits = self.analysis.commits_at(node);
-        match node {
-            // A division may rely on what a check has proved.
-            Node::Pure(val) if !matches!(self.unit.lanes[*val], Lane { def: Def::Op(Primitive::Divide, _), scalar } if scalar.is_integer()) =>
-                {}
-            Node::Load(_) | Node::Store(_) | Node::Check(_) => {}
-            _ => self.settle_checks(),
-        }
         // A store's tests come before its effect, so it commits by itself.
-        if commits && !matches!(node, Node::Store(_)) {
-            self.retreat = None;
-        }
+        self.may_retreat &= !commits || matches!(node, Node::Store(_));
         match node {
-            Node::Pure(val) => {
-                self.pure(*val);
-                self.inherit_copies(*val);
-            }
+            Node::Pure(val) => self.pure(*val),
             Node::Load(access) => self.load(access),
             Node::Store(access) => self.store(access, commits),
             Node::Atomic(access, builtin, operands) => self.atomic(access, *builtin, operands),
             Node::Check(check) => self.check(*check),
-            Node::Host(site, operands, results) => self.host(*site, operands, results),
+            Node::Hope(range) => self.hope(*range),
+            Node::Host(site, operands) => self.host(*site, operands),
             Node::Difference(difference, operand, result) => {
                 self.difference(*difference, *operand, *result)
             }
             Node::Barrier(site) => self.barrier(*site),
             Node::Call(unit, waits) => self.call_unit(*unit, *waits),
             Node::Discard => self.discard(),
-            Node::If(condition, body) => {
-                self.anchor_operands(body);
-                self.branch(*condition, body);
+            Node::Spend(trips) if self.shape(*trips) == Shape::Uniform => {
+                let trips = self.first_lane(*trips);
+                let trips = self.widened(trips);
+                self.burn_fuel(trips);
             }
+            Node::Spend(_) => self.burn(RAGGED_TRIPS),
+            Node::If(condition, body) => self.branch(*condition, body),
             Node::Block(label, body) if self.analysis.divergent.contains(label) => {
                 self.divergent_block(*label, body)
             }
             Node::Block(label, body) => {
-                let block = self.open_meeting(*label, false);
+                let variables = self.code.next_variable();
+                let cells = self.cells(*label, false);
+                let block = self.code.block();
+                self.meetings.insert(*label, Meeting { cells, arrival: Arrival::Together(block) });
                 self.nodes(body);
-                self.enter(block);
-                self.take_params(*label, block);
+                self.code.enter(block);
+                self.take_params(*label);
+                self.code.drop_from(variables);
             }
-            Node::Loop(entry, body) => {
-                let label = self.unit.edges[*entry].label;
-                let header = self.open_meeting(label, true);
-                let args = self.arguments(*entry);
-                self.builder.ins().jump(header, &block_args(args.into_iter().flatten()));
-                self.builder.switch_to_block(header);
-                self.take_params(label, header);
-                self.loop_depth += 1;
-                self.nodes(body);
-                self.loop_depth -= 1;
-                self.builder.seal_block(header);
-            }
+            Node::Loop(entry, body) => self.any_loop(*entry, body),
             Node::Jump(jump) => self.jump(*jump),
             Node::Return if self.repeats() => self.abandon(),
             Node::Return => {
                 let mask = self.mask();
                 let status = self.word(0);
                 self.set_field(offset_of!(Context, mask), mask);
-                self.builder.ins().return_(&[status]);
+                self.code.leave(status);
             }
         }
     }
 
     /// Leaves for the nearest place where lanes wait, as none is running here.
     pub(super) fn abandon(&mut self) {
-        let wait = self.waits[self.waits.len() - 1];
-        self.builder.ins().jump(wait, &[]);
+        self.code.jump(self.waits[self.waits.len() - 1]);
     }
 
     /// Goes on with a mask, unless it is empty.
     pub(super) fn go_on_with(&mut self, mask: Value) {
-        let next = self.builder.create_block();
-        let wait = self.waits[self.waits.len() - 1];
         if self.width > 1 {
-            self.builder.def_var(self.mask, mask);
+            self.code.set(self.mask, mask);
         }
-        self.builder.ins().brif(mask, next, &[], wait, &[]);
-        self.enter(next);
+        let any = self.is_not_zero(mask);
+        self.require(&[any], self.waits[self.waits.len() - 1]);
     }
 
-    fn require(&mut self, tests: &[Value], otherwise: Block) {
+    pub(super) fn require(&mut self, tests: &[Value], otherwise: Block) {
         for test in tests {
-            let next = self.builder.create_block();
-            self.builder.ins().brif(*test, next, &[], otherwise, &[]);
-            self.enter(next);
+            let next = self.code.block();
+            self.code.branch(*test, next, otherwise);
+            self.code.enter(next);
         }
     }
 
     /// Gives the batch up unless all the tests pass.
     pub(super) fn hope_for(&mut self, tests: &[Value]) {
-        if !tests.is_empty() {
-            self.require(tests, self.retreat.expect("the batch has not committed"));
-        }
+        assert!(self.may_retreat || tests.is_empty(), "the batch has not committed");
+        tests.iter().for_each(|test| _ = self.code.op(Op::Require, &[*test]));
     }
 
-    /// Runs `usual` if all the tests pass, and else `rare`, out of line. Both give the same types.
+    /// Runs `usual` if all the tests pass. Else it gives the batch up if it can, or runs `rare`.
     pub(super) fn usually(
         &mut self,
         tests: &[Value],
         usual: impl FnOnce(&mut Self) -> Vec<Value>,
         rare: impl FnOnce(&mut Self) -> Vec<Value>,
     ) -> Vec<Value> {
-        if self.retreat.is_some() || tests.is_empty() {
+        if self.may_retreat {
             self.hope_for(tests);
             return usual(self);
         }
-        let cold = self.builder.create_block();
-        let after = self.builder.create_block();
-        self.builder.set_cold_block(cold);
-        self.require(tests, cold);
-        let values = usual(self);
-        let results: Vec<_> = values
-            .iter()
-            .map(|value| {
-                self.builder.append_block_param(after, self.builder.func.dfg.value_type(*value))
-            })
-            .collect();
-        self.builder.ins().jump(after, &block_args(values));
-        self.enter(cold);
-        let first_new = self.builder.func.dfg.num_blocks();
-        let values = rare(self);
-        (first_new..self.builder.func.dfg.num_blocks())
-            .for_each(|number| self.builder.set_cold_block(Block::from_u32(number as u32)));
-        self.builder.ins().jump(after, &block_args(values));
-        self.enter(after);
-        results
+        self.either(tests, usual, rare)
     }
 
-    /// Does something out of line unless a test passes.
-    pub(super) fn unless_rarely(&mut self, test: Value, rare: impl FnOnce(&mut Self)) {
-        self.usually(
-            &[test],
-            |_| Vec::new(),
-            |this| {
-                rare(this);
-                Vec::new()
-            },
-        );
+    /// Runs `usual` if all the tests pass, and else `rare`, out of line. Both give the same types.
+    pub(super) fn either(
+        &mut self,
+        tests: &[Value],
+        usual: impl FnOnce(&mut Self) -> Vec<Value>,
+        rare: impl FnOnce(&mut Self) -> Vec<Value>,
+    ) -> Vec<Value> {
+        if tests.iter().all(|test| self.code.bits(*test) == Some(1)) {
+            return usual(self);
+        }
+        let cold = self.code.cold_block();
+        self.require(tests, cold);
+        let values = usual(self);
+        let first = self.code.next_variable();
+        values.iter().for_each(|value| _ = self.code.declare(self.code.ty(*value)));
+        let after = self.code.block();
+        let arrive = |this: &mut Self, values: Vec<Value>| {
+            (first..).zip(values).for_each(|(variable, value)| this.code.set(variable, value));
+            this.code.jump(after);
+        };
+        arrive(self, values);
+        self.code.enter(cold);
+        let values = rare(self);
+        arrive(self, values);
+        self.code.enter(after);
+        self.code.drop_from(first)
+    }
+
+    /// Does something out of line unless all the tests pass.
+    pub(super) fn unless_rarely(&mut self, tests: &[Value], rare: impl FnOnce(&mut Self)) {
+        let rare = |this: &mut Self| {
+            rare(this);
+            Vec::new()
+        };
+        self.either(tests, |_| Vec::new(), rare);
     }
 
     fn discard(&mut self) {
         if *self.layout.mode != Mode::Quads {
-            let none = self.word(0);
+            let none = self.code.constant(Ty::I64, 0);
             return self.go_on_with(none);
         }
-        let real = self.field(offset_of!(Context, real));
+        let real = self.field(offset_of!(Context, real), Ty::I64);
         let mask = self.mask();
-        let still_real = self.builder.ins().band_not(real, mask);
+        let others = self.code.with(Op::Xor, mask, !0);
+        let still_real = self.code.op(Op::And, &[real, others]);
         self.set_field(offset_of!(Context, real), still_real);
     }
 
     fn branch(&mut self, condition: Val, body: &[Node]) {
-        let arm = self.builder.create_block();
-        let next = self.builder.create_block();
+        let next = self.code.block();
         if self.shape(condition) == Shape::Uniform {
             let holds = self.first_lane(condition);
-            self.builder.ins().brif(holds, arm, &[], next, &[]);
-            self.enter(arm);
+            self.require(&[holds], next);
             self.nodes(body);
-            return self.enter(next);
+            return self.code.enter(next);
         }
-        let chosen = self.mask_of(condition);
+        let taken = self.mask_of(condition);
+        // Most trips of a loop lose no lane.
+        let is_rare = self.loop_depth > 0 && matches!(body, [Node::Jump(_)]);
+        let arm = if is_rare { self.code.cold_block() } else { self.code.block() };
+        let any = self.is_not_zero(taken);
+        self.code.branch(any, arm, next);
+        self.code.enter(arm);
+        let rest = self.code.declare(Ty::I64);
         let mask = self.mask();
-        let taken = self.builder.ins().band(mask, chosen);
-        self.builder.ins().brif(taken, arm, &[], next, &[]);
-        self.enter(arm);
-        let rest = self.variable(types::I32);
-        let wait = self.builder.create_block();
-        let others = self.builder.ins().bxor(mask, taken);
-        self.builder.def_var(rest, others);
-        self.builder.def_var(self.mask, taken);
-        if self.loop_depth > 0 && matches!(body, [Node::Jump(_)]) {
-            // Most trips of a loop lose no lane.
-            [arm, wait].into_iter().for_each(|block| self.builder.set_cold_block(block));
-        }
-        self.waiting_at(wait, body);
-        let others = self.builder.use_var(rest);
-        let outer = self.waits[self.waits.len() - 1];
-        self.builder.def_var(self.mask, others);
-        self.builder.ins().brif(others, next, &[], outer, &[]);
-        self.release(rest, types::I32);
-        self.enter(next);
+        let others = self.code.op(Op::Xor, &[mask, taken]);
+        self.code.set(rest, others);
+        self.code.set(self.mask, taken);
+        self.waiting_for(body);
+        let others = self.code.drop_from(rest)[0];
+        self.code.set(self.mask, others);
+        let any = self.is_not_zero(others);
+        self.code.branch(any, next, self.waits[self.waits.len() - 1]);
+        self.code.enter(next);
     }
 
-    /// Emits a body while lanes wait at a block, and goes on there.
-    fn waiting_at(&mut self, wait: Block, body: &[Node]) {
+    /// Emits a body while other lanes wait, and goes on where they do.
+    fn waiting_for(&mut self, body: &[Node]) {
+        let wait = self.code.block();
         self.waits.push(wait);
         self.nodes(body);
         self.waits.pop();
-        self.enter(wait);
+        self.code.enter(wait);
     }
 
-    fn variable(&mut self, ty: types::Type) -> Variable {
-        self.spare_variables
-            .get_mut(&ty)
-            .and_then(Vec::pop)
-            .unwrap_or_else(|| self.builder.declare_var(ty))
+    /// Whether every lane that starts the body of a label gets to that label. If `allows_stops`,
+    /// they may all stop together instead.
+    fn keeps_lanes(&self, label: Label, body: &[Node], allows_stops: bool) -> bool {
+        let may_stop = self.may_retreat || allows_stops;
+        let keeps = |node: &Node| match node {
+            Node::Jump(jump) => {
+                let to = self.unit.edges[*jump].label;
+                to >= label || !self.analysis.divergent.contains(&to)
+            }
+            Node::Check(check) if self.shape(check.index) != Shape::Uniform => self.may_retreat,
+            Node::Check(_) | Node::Spend(_) => may_stop,
+            Node::Loop(entry, _)
+                if !may_stop && !self.unit.labels[self.unit.edges[*entry].label].is_brief =>
+            {
+                false
+            }
+            Node::Discard => *self.layout.mode == Mode::Quads,
+            Node::Call(..) => false,
+            Node::Block(inner, body) if self.analysis.divergent.contains(inner) => {
+                self.keeps_lanes(label, body, false)
+            }
+            _ => self.keeps_lanes(label, node.inner(), allows_stops),
+        };
+        with_stack(|| body.iter().all(keeps))
     }
 
-    fn release(&mut self, variable: Variable, ty: types::Type) {
-        self.spare_variables.entry(ty).or_default().push(variable);
+    /// Whether the mask as it is now will still be at hand after any barrier.
+    fn mask_lasts(&mut self) -> bool {
+        self.resumption.is_none() || self.is_whole()
     }
 
-    fn zeroed_variable(&mut self, ty: types::Type) -> Variable {
-        let variable = self.variable(ty);
-        let mut zero = self.literal(Literal::U32(0));
-        if ty.is_vector() {
-            zero = self.builder.ins().splat(types::I32X4, zero);
-            zero = self.cast(zero, ty);
+    fn cells(&mut self, label: Label, on_stack: bool) -> Vec<Vec<Cell>> {
+        let (bytes, params) = (self.vector_bytes() as u32, self.analysis.params(self.unit, label));
+        let cells_of = |(_, param): (usize, Val)| {
+            let types = self.held_types(param).into_iter();
+            let cell = |ty| match on_stack {
+                true => Cell::Stack(self.code.stack(bytes), ty),
+                false => Cell::Variable(self.code.declare(ty)),
+            };
+            types.map(cell).collect()
+        };
+        params.into_iter().map(cells_of).collect()
+    }
+
+    fn read_cells(&mut self, cells: &[Cell]) -> Held {
+        let read = |cell: &Cell| match *cell {
+            Cell::Variable(variable) => self.code.get(variable),
+            Cell::Stack(address, ty) => self.read(address, 0, ty),
+        };
+        cells.iter().map(read).collect()
+    }
+
+    fn take_params(&mut self, label: Label) {
+        let params = self.analysis.params(self.unit, label);
+        for ((_, param), cells) in params.into_iter().zip(self.meetings[&label].cells.clone()) {
+            let held = self.read_cells(&cells);
+            self.define(param, &held);
         }
-        self.builder.def_var(variable, zero);
-        variable
     }
 
-    fn cell(&mut self, ty: types::Type, on_stack: bool) -> Cell {
-        if !on_stack {
-            return Cell::Variable(self.zeroed_variable(ty));
-        }
-        let data = StackSlotData::new(StackSlotKind::ExplicitSlot, 16, 4);
-        Cell::Stack(self.builder.create_sized_stack_slot(data), ty)
-    }
-
-    fn read_cell(&mut self, cell: Cell) -> Value {
-        match cell {
-            Cell::Variable(variable) => self.builder.use_var(variable),
-            Cell::Stack(slot, ty) => self.builder.ins().stack_load(self.pointer, ty, slot, 0),
-        }
-    }
-
-    fn write_cell(&mut self, cell: Cell, value: Value) {
-        match cell {
-            Cell::Variable(variable) => self.builder.def_var(variable, value),
-            Cell::Stack(slot, _) => {
-                _ = self.builder.ins().stack_store(self.pointer, value, slot, 0)
+    /// Leaves a jump's arguments in some cells: in the lanes that are picked, or else in all.
+    fn give_args(&mut self, jump: Jump, cells: &[Vec<Cell>], picks: Option<&[Value]>) {
+        let edge = &self.unit.edges[jump];
+        let params = self.analysis.params(self.unit, edge.label);
+        for ((at, param), cells) in params.into_iter().zip(cells) {
+            let mut held = self.held_as(edge.args[at], param);
+            if let Some(picks) = picks {
+                let earlier = self.read_cells(cells);
+                held = self.blend(picks, &held, &earlier);
+            }
+            for (cell, value) in cells.iter().zip(held) {
+                match *cell {
+                    Cell::Variable(variable) => self.code.set(variable, value),
+                    Cell::Stack(address, _) => self.write(address, 0, value),
+                }
             }
         }
     }
 
     fn divergent_block(&mut self, label: Label, body: &[Node]) {
-        let live = self.analysis.params(self.unit, label);
-        let on_stack = !live.is_empty() && any_node(body, |node| matches!(node, Node::Loop(..)));
-        let mut cells_of = |(_, param): &(usize, Val)| {
-            self.held_types(*param).into_iter().map(|ty| self.cell(ty, on_stack)).collect()
-        };
-        let params: Vec<Vec<_>> = live.iter().map(&mut cells_of).collect();
-        let arrived = self.zeroed_variable(types::I32);
-        let wait = self.builder.create_block();
-        let untouched_at = Some(self.loop_depth);
-        self.meetings
-            .insert(label, Meeting::Gradual { arrived, params: params.clone(), untouched_at });
-        self.waiting_at(wait, body);
-        let mask = self.builder.use_var(arrived);
-        self.go_on_with(mask);
-        self.release(arrived, types::I32);
-        for ((_, param), cells) in live.into_iter().zip(params) {
-            let held: Held = cells.iter().map(|cell| self.read_cell(*cell)).collect();
-            self.define(param, &held);
-            for (cell, ty) in cells.into_iter().zip(self.held_types(param)) {
-                if let Cell::Variable(variable) = cell {
-                    self.release(variable, ty);
-                }
-            }
+        let (mask, mask_lasts) = (self.mask(), self.mask_lasts());
+        let arrived = self.code.declare(Ty::I64);
+        let cells = self.cells(label, any_node(body, |node| matches!(node, Node::Loop(..))));
+        self.meetings.insert(label, Meeting { cells, arrival: Arrival::Gradual(arrived) });
+        self.waiting_for(body);
+        let is_everyone = mask_lasts && self.keeps_lanes(label, body, false);
+        match is_everyone {
+            true => self.code.set(self.mask, mask),
+            false => self.go_on_with(self.code.get(arrived)),
         }
+        self.take_params(label);
+        self.code.drop_from(arrived);
     }
 
-    fn open_meeting(&mut self, label: Label, is_loop: bool) -> Block {
-        let block = self.builder.create_block();
-        for (_, param) in self.analysis.params(self.unit, label) {
-            self.held_types(param)
-                .into_iter()
-                .for_each(|ty| _ = self.builder.append_block_param(block, ty));
-        }
-        self.meetings.insert(label, Meeting::Together { block, is_loop });
-        block
-    }
-
-    fn take_params(&mut self, label: Label, block: Block) {
-        let mut values = self.builder.block_params(block).to_vec().into_iter();
-        for (_, param) in self.analysis.params(self.unit, label) {
-            let held: Held = values.by_ref().take(self.held_types(param).len()).collect();
-            self.define(param, &held);
-        }
-    }
-
-    fn arguments(&mut self, jump: Jump) -> Vec<Held> {
-        let edge = &self.unit.edges[jump];
-        self.analysis
-            .params(self.unit, edge.label)
-            .into_iter()
-            .map(|(at, param)| self.held_as(edge.args[at], param))
-            .collect()
+    fn any_loop(&mut self, entry: Jump, body: &[Node]) {
+        let label = self.unit.edges[entry].label;
+        let variables = self.code.next_variable();
+        let cells = self.cells(label, false);
+        self.give_args(entry, &cells, None);
+        let is_steady = self.mask_lasts() && self.keeps_lanes(label, body, true);
+        let is_sealed = self.resumption.is_none() || !any_node(body, Node::suspends);
+        let header = self.code.open_loop(is_steady.then_some(self.mask), is_sealed);
+        let arrival =
+            if self.unit.labels[label].is_brief { Arrival::Together } else { Arrival::Again };
+        self.meetings.insert(label, Meeting { cells, arrival: arrival(header) });
+        self.take_params(label);
+        self.loop_depth += 1;
+        self.nodes(body);
+        self.loop_depth -= 1;
+        self.code.close_loop();
+        self.code.drop_from(variables);
     }
 
     fn jump(&mut self, jump: Jump) {
-        let label = self.unit.edges[jump].label;
-        match self.meetings[&label].clone() {
-            Meeting::Together { block, is_loop } => {
-                if is_loop && !self.unit.labels[label].is_brief {
-                    self.burn_fuel();
+        let Meeting { cells, arrival } = self.meetings[&self.unit.edges[jump].label].clone();
+        match arrival {
+            Arrival::Together(block) | Arrival::Again(block) => {
+                if matches!(arrival, Arrival::Again(_)) {
+                    self.burn(1);
                 }
-                let args = self.arguments(jump);
-                self.builder.ins().jump(block, &block_args(args.into_iter().flatten()));
+                self.give_args(jump, &cells, None);
+                self.code.jump(block);
             }
-            Meeting::Gradual { arrived, params, untouched_at } => {
-                let args = self.arguments(jump);
-                let mask = self.mask();
+            Arrival::Gradual(arrived) => {
+                let (mask, earlier) = (self.mask(), self.code.get(arrived));
                 // The first lanes to arrive overwrite nobody's values.
-                let picks = (untouched_at != Some(self.loop_depth) && !args.is_empty())
-                    .then(|| self.expand(mask));
-                for (cells, mut held) in params.iter().zip(args) {
-                    if let Some(picks) = &picks {
-                        let earlier: Held =
-                            cells.iter().map(|cell| self.read_cell(*cell)).collect();
-                        held = self.blend(picks, &held, &earlier).into_iter().collect();
-                    }
-                    cells.iter().zip(held).for_each(|(cell, value)| self.write_cell(*cell, value));
-                }
-                let earlier = self.builder.use_var(arrived);
-                let all = self.builder.ins().bor(earlier, mask);
-                self.builder.def_var(arrived, all);
-                self.meetings
-                    .insert(label, Meeting::Gradual { arrived, params, untouched_at: None });
+                let picks = (self.code.bits(earlier) != Some(0)).then(|| self.expand(mask));
+                self.give_args(jump, &cells, picks.as_deref());
+                let all = self.code.op(Op::Or, &[earlier, mask]);
+                self.code.set(arrived, all);
                 self.abandon();
             }
         }
     }
 
-    fn burn_fuel(&mut self) {
-        let fuel = self.builder.use_var(self.fuel);
-        let left = self.builder.ins().iadd_imm_s(fuel, -1);
-        self.builder.def_var(self.fuel, left);
-        self.unless_rarely(left, |this| {
-            let full = this.word(FUEL);
-            this.builder.def_var(this.fuel, full);
+    fn burn(&mut self, trips: u64) {
+        let trips = self.code.constant(Ty::I64, trips);
+        self.burn_fuel(trips);
+    }
+
+    fn burn_fuel(&mut self, trips: Value) {
+        let left = self.code.op(Op::Subtract, &[self.code.get(self.fuel), trips]);
+        self.code.set(self.fuel, left);
+        let none = self.code.constant(Ty::I64, 0);
+        let has_more = self.code.op(Op::Compare(Order::Less(Sign::Signed)), &[none, left]);
+        self.unless_rarely(&[has_more], |this| {
+            let full = this.code.constant(Ty::I64, FUEL.into());
+            this.code.set(this.fuel, full);
             this.poll();
         });
     }

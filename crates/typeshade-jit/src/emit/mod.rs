@@ -1,240 +1,187 @@
-//! From a [`Unit`] to Cranelift IR that runs a batch of invocations.
+//! From a [`Unit`] to a machine function that runs batches of invocations.
 //!
-//! A varying value is one 128-bit vector for each four lanes. The lanes that are running are the
-//! bits of a scalar mask, which is never zero: when it would be, control goes to the nearest place
-//! where other lanes wait. So a uniform operation is only done if some invocation asks for it.
+//! A varying value is as many vectors as the batch needs. The lanes that are running are the bits of
+//! a scalar mask, which is never zero: when it would be, control goes to the nearest place where
+//! other lanes wait. So a uniform operation is only done if some invocation asks for it.
 //!
-//! A job may also get *hopeful* code, which takes every batch to be whole and every likely thing to
-//! be so. It has no slow paths until its first effect: if a test fails before that, it gives the
-//! batch up, and the driver runs it again in the thorough code.
+//! *Hopeful* code takes every batch to be whole and every likely thing to be so. It has no slow
+//! paths until it does something that cannot be done twice: if a test fails before that, it gives
+//! the batch up, and the driver runs it again in the thorough code.
 
-mod anchor;
 mod arithmetic;
+mod atomics;
+mod calculator;
+mod checks;
 mod control;
 mod emitter;
+mod lanes;
 mod memory;
-mod narrow;
 mod suspend;
 mod transpose;
 mod value;
 
 use std::mem::offset_of;
 
-use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::{
-    self, AbiParam, InstBuilder, StackSlotData, StackSlotKind, Value, types,
-};
-use cranelift_codegen::isa::CallConv;
-use cranelift_frontend::FunctionBuilder;
-use cranelift_jit::JITModule;
-use cranelift_module::Module;
-use la_arena::ArenaMap;
-use rustc_hash::FxHashMap;
-
-use self::emitter::{Emitter, PLAIN};
-pub(crate) use self::emitter::{Layout, Symbols};
+use self::emitter::Emitter;
+pub(crate) use self::emitter::Layout;
 use crate::context::{Context, FUEL};
-use crate::host;
 use crate::mode::Mode;
-use crate::shape::Analysis;
-use crate::ssa::{ROOT, Unit};
+use crate::shape::{Analysis, Version};
+use crate::ssa::Unit;
+use crate::vector::{Function, Op, Order, Sign, Ty, Value};
 
-/// The loop trips after which hopeful code gives a batch up.
-const HOPEFUL_FUEL: u32 = 1 << 16;
+const ROW: usize = offset_of!(Context, place) + 4;
 
-/// `fn(context, frame) -> u32`, which gives the site of the barrier that it waits at, or 0.
-pub(crate) fn unit_signature(module: &JITModule) -> ir::Signature {
-    let mut signature = module.make_signature();
-    signature.params = vec![AbiParam::new(module.target_config().pointer_type()); 2];
-    signature.returns.push(AbiParam::new(types::I32));
-    signature
-}
-
-/// That of [`host::serve`] and of [`Symbols::trampoline`].
-pub(crate) fn host_signature(module: &JITModule, call_conv: CallConv) -> ir::Signature {
-    let mut signature = ir::Signature::new(call_conv);
-    let pointer = module.target_config().pointer_type();
-    signature.params = [pointer, types::I32, types::I32, pointer].map(AbiParam::new).into();
-    signature
-}
-
-pub(crate) fn trampoline(mut builder: FunctionBuilder<'_>, module: &JITModule) {
-    let entry = builder.create_block();
-    builder.append_block_params_for_function_params(entry);
-    builder.switch_to_block(entry);
-    let signature =
-        builder.import_signature(host_signature(module, module.isa().default_call_conv()));
-    let callee = builder
-        .ins()
-        .iconst(module.target_config().pointer_type(), host::serve as *const () as i64);
-    let args = builder.block_params(entry).to_vec();
-    builder.ins().call_indirect(signature, callee, &args);
-    builder.ins().return_(&[]);
-    builder.seal_all_blocks();
-    builder.finalize(module.target_config());
-}
-
-pub(crate) fn unit(
-    mut builder: FunctionBuilder<'_>,
-    module: &mut JITModule,
-    symbols: &Symbols,
-    layout: &mut Layout<'_>,
-    unit: &Unit,
-    analysis: &Analysis,
-) {
-    let entry = builder.create_block();
-    let config = module.target_config();
-    builder.append_block_params_for_function_params(entry);
-    builder.switch_to_block(entry);
-    builder.seal_block(entry);
-    let context = builder.block_params(entry)[0];
-    let frame = builder.block_params(entry)[1];
-    let mut emitter = Emitter {
-        module,
-        symbols,
-        unit,
-        analysis,
-        width: layout.width,
-        layout,
-        pointer: config.pointer_type(),
-        context,
-        frame,
-        first: builder.ins().load(types::I32, PLAIN, context, offset_of!(Context, first) as i32),
-        mask: builder.declare_var(types::I32),
-        fuel: builder.declare_var(types::I32),
-        scratch: builder.create_sized_stack_slot(StackSlotData::new(
-            StackSlotKind::ExplicitSlot,
-            16,
-            4,
-        )),
-        values: ArenaMap::default(),
-        copies: ArenaMap::default(),
-        saved: FxHashMap::default(),
-        resumption: None,
-        retreat: None,
-        whole_batch: None,
-        waits: Vec::new(),
-        in_root: unit.number == ROOT,
-        meetings: FxHashMap::default(),
-        spare_variables: FxHashMap::default(),
-        loop_depth: 0,
-        pending: Vec::new(),
-        callees: FxHashMap::default(),
-        routine_signature: None,
-        builder,
-    };
-    if analysis.is_hopeful() {
-        emitter.hopeful_function()
-    } else {
-        emitter.function()
+pub(crate) fn unit(layout: &mut Layout<'_>, unit: &Unit, analysis: &Analysis) -> Function {
+    let mut emitter = Emitter::new(layout, unit, analysis);
+    let fuel = emitter.code.constant(Ty::I64, FUEL.into());
+    emitter.code.set(emitter.fuel, fuel);
+    match analysis.version {
+        Version::Thorough if emitter.repeats() => emitter.any_batches(),
+        Version::Thorough => emitter.one_batch(),
+        Version::Hopeful | Version::Whole => emitter.whole_batches(),
     }
-    emitter.builder.seal_all_blocks();
-    emitter.builder.finalize(config);
+    let status = emitter.word(0);
+    emitter.code.leave(status);
+    emitter.code.finish()
 }
 
 impl Emitter<'_, '_> {
-    fn function(&mut self) {
-        let fuel = self.word(FUEL);
-        self.builder.def_var(self.fuel, fuel);
-        let batch = self.builder.create_block();
-        let finished = self.builder.create_block();
-        let repeats = self.repeats();
-        if repeats {
-            let first = self.first;
-            self.first = self.builder.append_block_param(batch, types::I32);
-            self.builder.ins().jump(batch, &[first.into()]);
-            self.builder.switch_to_block(batch);
-            self.set_field(offset_of!(Context, first), self.first);
-        }
+    fn one_batch(&mut self) {
         let mask = self.entry_mask();
-        self.builder.def_var(self.mask, mask);
+        self.batch(mask);
+        // Lanes that got to the end have returned from there.
+        let none = self.code.constant(Ty::I64, 0);
+        self.set_field(offset_of!(Context, mask), none);
+    }
+
+    fn any_batches(&mut self) {
+        self.each_batch(
+            |this| this.entry_mask(),
+            |this, next| {
+                let end = this.end();
+                (this.code.op(Op::Compare(Order::Less(Sign::Signed)), &[next, end]), next)
+            },
+        );
+    }
+
+    /// Runs whole batches, row after row. It leaves the position of the first that it has not run.
+    fn whole_batches(&mut self) {
+        let row = self.code.declare(Ty::I32);
+        self.code.set(row, self.row);
+        let first = self.code.declare(Ty::I32);
+        self.code.set(first, self.first);
+        let done = self.code.block();
+        let rows = self.code.open_loop(Some(self.mask), true);
+        (self.row, self.first) = (self.code.get(row), self.code.get(first));
+        self.may_retreat = self.analysis.version == Version::Hopeful;
+        let reached = self.each_batch(
+            |this| this.full_mask(),
+            |this, next| {
+                let end = this.end();
+                let last = this.code.with(Op::Subtract, end, this.width.into());
+                if !this.analysis.is_repeatable() {
+                    return (
+                        this.code.op(Op::Compare(Order::LessEqual(Sign::Signed)), &[next, last]),
+                        next,
+                    );
+                }
+                // The last batch steps back to be whole, and does some positions again.
+                let more = this.code.op(Op::Compare(Order::Less(Sign::Signed)), &[next, end]);
+                (more, this.code.op(Op::Least(Sign::Signed), &[next, last]))
+            },
+        );
+        self.set_field(offset_of!(Context, first), reached);
+        let next_row = self.code.with(Op::Add, self.row, self.layout.mode.rows_at_once().into());
+        let [end, rows_end] = [offset_of!(Context, end), offset_of!(Context, rows_end)]
+            .map(|at| self.field(at, Ty::I32));
+        let tests =
+            [(Order::Equal, [reached, end]), (Order::Less(Sign::Unsigned), [next_row, rows_end])];
+        let tests = tests.map(|(order, pair)| self.code.op(Op::Compare(order), &pair));
+        self.require(&tests, done);
+        self.set_field(ROW, next_row);
+        self.code.set(row, next_row);
+        let start = self.fixed_field(offset_of!(Context, place), Ty::I32);
+        self.code.set(first, start);
+        self.code.jump(rows);
+        self.code.close_loop();
+        self.code.enter(done);
+    }
+
+    /// Runs batches from `self.first` on, and gives the position after the last. `go_on` takes that
+    /// of each as an `I64`, and gives whether another follows, and where it starts.
+    fn each_batch(
+        &mut self,
+        mask: impl FnOnce(&mut Self) -> Value,
+        go_on: impl FnOnce(&mut Self, Value) -> (Value, Value),
+    ) -> Value {
+        let first = self.code.declare(Ty::I32);
+        self.code.set(first, self.first);
+        let [again, done] = [(); 2].map(|()| self.code.block());
+        let header = self.code.open_loop(Some(self.mask), true);
+        self.first = self.code.get(first);
+        self.set_field(offset_of!(Context, first), self.first);
+        let mask = mask(self);
+        self.batch(mask);
+        let wide = self.widened(self.first);
+        let after = self.code.with(Op::Add, wide, self.width.into());
+        let (more, next) = go_on(self, after);
+        let next = self.code.typed(Op::Resize, Ty::I32, &[next]);
+        self.code.set(first, next);
+        self.code.branch(more, again, done);
+        self.code.enter(again);
+        self.code.jump(header);
+        self.code.close_loop();
+        self.code.enter(done);
+        self.code.typed(Op::Resize, Ty::I32, &[after])
+    }
+
+    /// It is read afresh, as the host cuts a span short when the rest of it is needless.
+    fn end(&mut self) -> Value {
+        let end = self.field(offset_of!(Context, end), Ty::I32);
+        self.widened(end)
+    }
+
+    fn batch(&mut self, mask: Value) {
+        self.code.set(self.mask, mask);
+        if self.in_root && *self.layout.mode == Mode::Quads {
+            let full = self.full_mask();
+            self.set_field(offset_of!(Context, real), full);
+        }
+        let finished = self.code.block();
+        self.prepare_to_suspend();
         self.waits.push(finished);
-        let dispatch = self.prepare_to_suspend();
         if !self.in_root {
             self.count_call();
         }
         self.nodes(&self.unit.body);
-        if let Some(dispatch) = dispatch {
-            self.finish_dispatch(dispatch);
-        }
-        self.enter(finished);
-        if !repeats {
-            // Lanes that got to the end have returned from there.
-            let none = self.word(0);
-            self.set_field(offset_of!(Context, mask), none);
-        } else {
-            let end = self.field(offset_of!(Context, end));
-            let [first, end] =
-                [self.first, end].map(|word| self.builder.ins().uextend(types::I64, word));
-            let next = self.builder.ins().iadd_imm_u(first, i64::from(self.width));
-            let more = self.builder.ins().icmp(IntCC::UnsignedLessThan, next, end);
-            let next = self.builder.ins().ireduce(types::I32, next);
-            let done = self.builder.create_block();
-            self.builder.ins().brif(more, batch, &[next.into()], done, &[]);
-            self.enter(done);
-        }
-        let status = self.word(0);
-        self.builder.ins().return_(&[status]);
-    }
-
-    /// Runs one or more whole batches. It leaves the position of the first that
-    /// it has not run, and gives 1 if it gave that one up.
-    fn hopeful_function(&mut self) {
-        let [batch, finished, retreat, done] = [(); 4].map(|()| self.builder.create_block());
-        let first = self.first;
-        self.first = self.builder.append_block_param(batch, types::I32);
-        self.builder.ins().jump(batch, &[first.into()]);
-        self.builder.switch_to_block(batch);
-        let full = self.full_mask();
-        let fuel = self.word(HOPEFUL_FUEL);
-        self.builder.def_var(self.mask, full);
-        self.builder.def_var(self.fuel, fuel);
-        if *self.layout.mode == Mode::Quads {
-            self.set_field(offset_of!(Context, real), full);
-        }
-        self.retreat = Some(retreat);
-        self.whole_batch = Some(full);
-        self.waits.push(finished);
-        self.nodes(&self.unit.body);
-
-        self.enter(finished);
-        let next = self.builder.ins().iadd_imm_u(self.first, i64::from(self.width));
-        self.set_field(offset_of!(Context, first), next);
-        let end = self.field(offset_of!(Context, end));
-        let more = self.builder.ins().icmp(IntCC::UnsignedLessThan, next, end);
-        self.builder.ins().brif(more, batch, &[next.into()], done, &[]);
-        self.builder.set_cold_block(retreat);
-        for (status, block) in [(0, done), (1, retreat)] {
-            self.enter(block);
-            let status = self.word(status);
-            self.builder.ins().return_(&[status]);
-        }
+        self.code.enter(finished);
     }
 
     fn entry_mask(&mut self) -> Value {
         let full = self.full_mask();
-        if self.width == 1 {
-            return full;
+        match self.layout.mode {
+            _ if self.width == 1 => return full,
+            _ if !self.in_root => return self.field(offset_of!(Context, mask), Ty::I64),
+            Mode::Workgroups(size) if size.iter().product::<u32>() % self.width == 0 => {
+                return full;
+            }
+            _ => {}
         }
-        if !self.in_root {
-            return self.field(offset_of!(Context, mask));
-        }
-        if *self.layout.mode == Mode::Quads {
-            self.set_field(offset_of!(Context, real), full);
-        }
-        let end = self.field(offset_of!(Context, end));
-        let width = self.word(self.width);
-        let left = self.builder.ins().isub(end, self.first);
-        let present = self.builder.ins().umin(left, width);
-        let missing = self.builder.ins().isub(width, present);
-        self.builder.ins().ushr(full, missing)
+        let [end, first] = [self.end(), self.widened(self.first)];
+        let left = self.code.op(Op::Subtract, &[end, first]);
+        let width = self.code.constant(Ty::I64, self.width.into());
+        let present = self.code.op(Op::Least(Sign::Unsigned), &[left, width]);
+        let missing = self.code.op(Op::Subtract, &[width, present]);
+        self.code.op(Op::ShiftRight(Sign::Unsigned), &[full, missing])
     }
 
     /// Calls can take as long as loops do, so they burn fuel too.
     fn count_call(&mut self) {
-        let fuel = self.field(offset_of!(Context, fuel));
-        let left = self.builder.ins().iadd_imm_s(fuel, -1);
+        let fuel = self.field(offset_of!(Context, fuel), Ty::I32);
+        let left = self.code.with(Op::Subtract, fuel, 1);
         self.set_field(offset_of!(Context, fuel), left);
-        self.unless_rarely(left, Self::poll);
+        let has_more = self.is_not_zero(left);
+        self.unless_rarely(&[has_more], Self::poll);
     }
 }

@@ -5,16 +5,14 @@
 
 use std::mem::offset_of;
 
-use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::{Block, InstBuilder, Value, types};
-use cranelift_frontend::Switch;
 use la_arena::ArenaMap;
 use typeshade_ir::with_stack;
 
-use super::emitter::{Emitter, PLAIN};
+use super::emitter::Emitter;
 use crate::context::Context;
 use crate::shape::Analysis;
 use crate::ssa::*;
+use crate::vector::{Block, Callee, Op, Order, Sign, Ty, Value};
 
 /// Finds the values that are used in another phase than the one that makes them.
 struct Phases<'a> {
@@ -54,13 +52,8 @@ impl Phases<'_> {
             node.for_each_operand(|val| self.uses(val));
             match node {
                 Node::Pure(val) => {
-                    unit.lanes[*val].def.operands().iter().for_each(|operand| self.uses(*operand));
-                    self.makes([*val]);
+                    unit.lanes[*val].def.operands().iter().for_each(|operand| self.uses(*operand))
                 }
-                Node::Load(access) | Node::Atomic(access, ..) => {
-                    self.makes(access.words.iter().map(|word| word.1))
-                }
-                Node::Host(_, _, results) => self.makes(results.iter().copied()),
                 Node::Jump(jump) => _ = self.jumps(*jump),
                 Node::Loop(entry, body) => {
                     let label = self.jumps(*entry);
@@ -70,9 +63,7 @@ impl Phases<'_> {
                 _ => self.current += usize::from(node.suspends()),
             }
             with_stack(|| self.visit(node.inner()));
-            if let Node::Block(label, _) = node {
-                self.makes(unit.labels[*label].params.iter().copied());
-            }
+            node.for_each_result(unit, |val| self.makes([val]));
         }
     }
 }
@@ -83,11 +74,13 @@ impl Emitter<'_, '_> {
         (self.layout.frame_bytes - bytes as u64) as i32
     }
 
-    /// If the unit may wait at a barrier, gives the block that picks where it goes on.
-    pub(super) fn prepare_to_suspend(&mut self) -> Option<Block> {
+    /// If the unit may wait at a barrier, goes to where the batch left off.
+    pub(super) fn prepare_to_suspend(&mut self) {
         let unit = self.unit;
-        if !any_node(&unit.body, Node::suspends) {
-            return None;
+        let mut count = 0;
+        walk(&unit.body, &mut |node| count += usize::from(node.suspends()));
+        if count == 0 {
+            return;
         }
         let mut phases = Phases {
             unit,
@@ -98,66 +91,79 @@ impl Emitter<'_, '_> {
         };
         phases.visit(&unit.body);
         for val in phases.crossing {
-            let start = self.reserve_in_frame(16 * self.held_types(val).len());
+            let start = self.reserve_in_frame(self.vector_bytes() * self.held_types(val).len());
             self.saved.insert(val, start);
         }
-        let dispatch = self.builder.create_block();
-        let start = self.builder.create_block();
-        self.resumption = Some((self.reserve_in_frame(16), vec![start]));
-        self.builder.ins().jump(dispatch, &[]);
-        self.builder.switch_to_block(start);
-        Some(dispatch)
-    }
-
-    pub(super) fn finish_dispatch(&mut self, dispatch: Block) {
-        let Some((at, blocks)) = self.resumption.clone() else { return };
-        self.enter(dispatch);
-        let number = self.builder.ins().load(types::I32, PLAIN, self.frame, at);
+        let at = self.reserve_in_frame(self.vector_bytes());
+        let number = self.read(self.frame, at, Ty::I32);
         let zero = self.word(0);
-        self.builder.ins().store(PLAIN, zero, self.frame, at);
-        let mut switch = Switch::new();
-        (1..).zip(&blocks[1..]).for_each(|(number, block)| switch.set_entry(number, *block));
-        switch.emit(&mut self.builder, number, blocks[0]);
+        self.write(self.frame, at, zero);
+        let mut blocks = Vec::from_iter((0..=count).map(|_| self.code.block()));
+        self.dispatch(number, 0, &blocks);
+        self.code.enter(blocks.remove(0));
+        self.resumption = Some((at, blocks));
     }
 
-    /// Returns to the driver, so that the next call goes on at a block.
-    fn suspend(&mut self, status: Value, resume: Block) {
-        let (at, blocks) = self.resumption.as_mut().expect("the unit is prepared to suspend");
-        blocks.push(resume);
-        let at = *at;
-        let number = blocks.len() as u32 - 1;
+    /// Goes to one of some blocks, which are numbered from `first`.
+    fn dispatch(&mut self, number: Value, first: usize, blocks: &[Block]) {
+        if let [only] = blocks {
+            return self.code.jump(*only);
+        }
+        let (low, high) = blocks.split_at(blocks.len() / 2);
+        let middle = first + low.len();
+        let is_low =
+            self.code.with(Op::Compare(Order::Less(Sign::Unsigned)), number, middle as u64);
+        let otherwise = self.code.block();
+        self.require(&[is_low], otherwise);
+        self.dispatch(number, first, low);
+        self.code.enter(otherwise);
+        self.dispatch(number, middle, high);
+    }
+
+    /// A block at which a later call may go on, and its number.
+    fn resumption_point(&mut self) -> (Block, u32) {
+        let (_, blocks) = self.resumption.as_mut().expect("the unit is prepared to suspend");
+        let number = blocks.len() as u32;
+        (blocks.pop().expect("each suspension has a block"), number)
+    }
+
+    /// Returns to the driver, so that the next call goes on at a numbered block.
+    fn suspend(&mut self, status: Value, number: u32) {
+        let (at, _) = *self.resumption.as_ref().expect("the unit is prepared to suspend");
         let number = self.word(number);
-        self.builder.ins().store(PLAIN, number, self.frame, at);
-        self.builder.ins().return_(&[status]);
+        self.write(self.frame, at, number);
+        self.code.leave(status);
     }
 
     pub(super) fn barrier(&mut self, site: SiteId) {
         let mask = self.mask();
         let status = self.word(site);
-        let resume = self.builder.create_block();
+        let (resume, number) = self.resumption_point();
         self.set_field(offset_of!(Context, mask), mask);
-        self.suspend(status, resume);
-        self.builder.switch_to_block(resume);
+        self.suspend(status, number);
+        self.code.enter(resume);
     }
 
     pub(super) fn call_unit(&mut self, unit: usize, waits: bool) {
-        let again = self.builder.create_block();
-        self.builder.ins().jump(again, &[]);
-        self.builder.switch_to_block(again);
+        let point = waits.then(|| self.resumption_point());
+        if let Some((resume, _)) = point {
+            let call = self.code.block();
+            self.code.jump(call);
+            self.code.enter(resume);
+            self.code.jump(call);
+            self.code.enter(call);
+        }
         let mask = self.mask();
         self.set_field(offset_of!(Context, mask), mask);
-        let call = self.call(self.symbols.units[unit], &[self.context, self.frame]);
-        if waits {
-            let status = self.builder.inst_results(call)[0];
-            let waiting = self.builder.create_block();
-            let returned = self.builder.create_block();
-            let finished = self.builder.ins().icmp_imm_u(IntCC::Equal, status, 0);
-            self.builder.ins().brif(finished, returned, &[], waiting, &[]);
-            self.enter(waiting);
-            self.suspend(status, again);
-            self.enter(returned);
+        let args = [self.context, self.frame];
+        let status = self.code.typed(Op::Call(Callee::Unit(unit)), Ty::I32, &args);
+        if let Some((_, number)) = point {
+            let (returned, is_waiting) = (self.code.block(), self.is_not_zero(status));
+            self.require(&[is_waiting], returned);
+            self.suspend(status, number);
+            self.code.enter(returned);
         }
-        let survivors = self.field(offset_of!(Context, mask));
+        let survivors = self.field(offset_of!(Context, mask), Ty::I64);
         self.go_on_with(survivors);
     }
 }

@@ -1,181 +1,292 @@
 //! Moves words between the records of several lanes and the vectors that hold one field each.
+//!
+//! Shuffles are cheapest within a quad, so a vector is read and written a quad at a time, and each
+//! quad serves four neighbouring lanes.
 
-use cranelift_codegen::ir::{InstBuilder, Value, types};
-
-use super::emitter::{Emitter, PLAIN};
-use super::value::{Vectors, scalar_type, vector_type};
-use crate::ssa::Val;
+use super::emitter::Emitter;
+use super::value::Vectors;
+use crate::vector::{Form, Op, Stability, Ty, Value};
 
 /// Where each lane's record lies.
 pub(super) enum Addresses {
-    /// The first, and the words from each to the next; for a narrow access, the bytes.
+    /// The first, and the bytes from each to the next.
     Spaced(Value, i32),
-    /// For each lane, an address and some words more.
-    Each(Vec<(Value, i64)>),
+    /// For each lane, an address and some bytes more.
+    Each(Vec<(Value, i32)>),
 }
 
-/// Cuts rising words into runs of four, two or one that lie side by side.
-fn runs(mut words: &[(u32, Val)], spacing: u32) -> impl Iterator<Item = &[(u32, Val)]> {
-    std::iter::from_fn(move || {
-        let adjacent = |count: &usize| {
-            spacing == 1
-                && words.get(count - 1).is_some_and(|last| last.0 - words[0].0 == *count as u32 - 1)
-        };
-        let count = [4, 2].into_iter().find(adjacent).unwrap_or(1);
-        words.split_off(..count)
-    })
+pub(super) struct Records {
+    pub addresses: Addresses,
+    /// The words from one of a record's words to its next.
+    pub spacing: u32,
+    pub stability: Stability,
+}
+
+impl Records {
+    fn step(&self) -> Option<i32> {
+        if let Addresses::Spaced(_, step) = self.addresses { Some(step) } else { None }
+    }
 }
 
 impl Emitter<'_, '_> {
-    fn lane_address(&mut self, addresses: &Addresses, lane: u32, word: u32) -> (Value, i32) {
-        let (address, words) = match addresses {
+    fn lane_address(&mut self, records: &Records, lane: u32, word: i64) -> (Value, i32) {
+        let (address, bytes) = match &records.addresses {
             Addresses::Spaced(first, step) => (*first, i64::from(*step) * i64::from(lane)),
-            Addresses::Each(each) => each[lane as usize],
+            Addresses::Each(each) => (each[lane as usize].0, each[lane as usize].1.into()),
         };
-        self.displaced(address, words + i64::from(word))
+        self.displaced(address, bytes + 4 * word * i64::from(records.spacing))
+    }
+
+    fn read_at(
+        &mut self,
+        records: &Records,
+        [lane, word]: [u32; 2],
+        form: Form,
+        ty: Ty,
+        rest: &[Value],
+    ) -> Value {
+        let (address, at) = self.lane_address(records, lane, word.into());
+        self.code.typed(Op::Load(form, at, records.stability), ty, &[&[address], rest].concat())
+    }
+
+    fn write_at(&mut self, records: &Records, [lane, word]: [u32; 2], form: Form, value: Value) {
+        let (address, at) = self.lane_address(records, lane, word.into());
+        self.code.op(Op::Store(form, at), &[address, value]);
+    }
+
+    /// The vector of the lanes from `start` on, whose quads are made from the first lane of each.
+    fn of_quads(&mut self, start: u32, mut quad: impl FnMut(&mut Self, u32) -> Value) -> Value {
+        let first = quad(self, start);
+        let first = self.code.cast(first, Ty::Words);
+        (1..self.lanes / 4).fold(first, |vector, number| {
+            let quad = quad(self, start + 4 * number);
+            self.code.op(Op::WithQuad(number as u8), &[vector, quad])
+        })
     }
 
     fn transposed(&mut self, rows: [Value; 4]) -> [Value; 4] {
-        let [low, high] = [[0, 4, 1, 5], [2, 6, 3, 7]].map(|order| {
-            [[rows[0], rows[1]], [rows[2], rows[3]]]
-                .map(|pair| self.shuffle(pair, order, types::I32X4))
-        });
+        let [low, high] = [0, 1]
+            .map(|half| [0, 2].map(|row| self.code.op(Op::Unpack(half), &rows[row..row + 2])));
         [(low, 0), (low, 2), (high, 0), (high, 2)]
-            .map(|(pair, at)| self.shuffle(pair, [at, at + 1, at + 4, at + 5], types::I32X4))
+            .map(|(pair, at)| self.code.op(Op::Shuffle([at, at + 1, at, at + 1]), &pair))
     }
 
-    /// The vectors of each word that is needed, one word after another.
-    pub(super) fn read_lanes(
+    /// The vectors of some rising words, one word after another. All within `span` may be read.
+    pub(super) fn read_records(
         &mut self,
-        addresses: &Addresses,
-        words: &[(u32, Val)],
-        spacing: u32,
+        records: &Records,
+        mut words: &[u32],
+        span: [u32; 2],
     ) -> Vec<Value> {
         let mut values = Vec::new();
-        for run in runs(words, spacing) {
-            let live: Vec<_> =
-                run.iter().enumerate().filter(|(_, word)| self.analysis.is_live(word.1)).collect();
-            let dense = matches!(addresses, Addresses::Spaced(_, 0));
-            if live.len() < 2 || dense {
-                for (_, (word, val)) in live {
-                    values.extend(
-                        (0..self.width)
-                            .step_by(4)
-                            .map(|first| self.read_word(addresses, first, word * spacing, *val)),
-                    );
+        let is_rising = records.step().is_some_and(|step| step > 4);
+        while let [first, ..] = *words {
+            let neighbours = words.iter().take_while(|word| **word < first + 4).count();
+            let has_next = words.get(1) == Some(&(first + 1));
+            let (start, fields) = match records.step() {
+                _ if records.spacing > 1 => (first, vec![self.read_word(records, first)]),
+                Some(0 | 4) => (first, vec![self.read_word(records, first)]),
+                Some(8) if first < span[1] => (first, self.read_alternating(records, first)),
+                _ if is_rising => (first, self.read_quads(records, first, span[1])),
+                _ if neighbours > 1 && span[1] - span[0] >= 3 => {
+                    let start = first.min(span[1] - 3);
+                    (start, self.read_quads(records, start, span[1]))
                 }
-                continue;
-            }
-            let groups: Vec<_> = (0..self.width)
-                .step_by(4)
-                .map(|first| self.read_run(addresses, first, run))
-                .collect();
-            for (at, (_, val)) in live {
-                values.extend(
-                    groups
-                        .iter()
-                        .map(|fields| self.cast(fields[at], vector_type(self.scalar_of(*val)))),
-                );
+                _ if has_next => (first, self.read_pairs(records, first)),
+                _ => (first, vec![self.read_word(records, first)]),
+            };
+            while let Some(field) =
+                words.first().and_then(|word| fields.get((word - start) as usize))
+            {
+                values.extend(field);
+                words = &words[1..];
             }
         }
         values
     }
 
-    fn read(&mut self, addresses: &Addresses, lane: u32, word: u32, ty: types::Type) -> Value {
-        let (address, at) = self.lane_address(addresses, lane, word);
-        self.builder.ins().load(ty, PLAIN, address, at)
-    }
-
-    /// One word of four lanes.
-    fn read_word(&mut self, addresses: &Addresses, first: u32, word: u32, val: Val) -> Value {
-        let scalar = self.scalar_of(val);
-        let lane_ty = scalar_type(scalar);
-        let ty = vector_type(scalar);
-        match addresses {
-            Addresses::Spaced(_, 1) => self.read(addresses, first, word, ty),
-            Addresses::Spaced(_, 0) => {
-                let lane = self.read(addresses, 0, word, lane_ty);
-                self.builder.ins().splat(ty, lane)
-            }
-            _ => self.read_each(addresses, first..first + 4, word, ty),
-        }
-    }
-
-    fn read_each(
+    /// One word, or one narrow lane, from records that are no more than that.
+    pub(super) fn read_side_by_side(
         &mut self,
-        addresses: &Addresses,
-        lanes: std::ops::Range<u32>,
+        records: &Records,
         word: u32,
-        ty: types::Type,
-    ) -> Value {
-        let lowest = self.read(addresses, lanes.start, word, ty.lane_type());
-        let mut vector = self.builder.ins().scalar_to_vector(ty, lowest);
-        for (position, lane) in (0..).zip(lanes).skip(1) {
-            let value = self.read(addresses, lane, word, ty.lane_type());
-            vector = self.builder.ins().insertlane(vector, value, position);
-        }
-        vector
-    }
-
-    /// Two or four adjacent words of four lanes.
-    fn read_run(&mut self, addresses: &Addresses, first: u32, run: &[(u32, Val)]) -> Vectors {
-        let word = run[0].0;
-        if run.len() == 4 {
-            let rows =
-                [0, 1, 2, 3].map(|lane| self.read(addresses, first + lane, word, types::I32X4));
-            return self.transposed(rows).into();
-        }
-        let pairs = [first, first + 2].map(|lane| match addresses {
-            Addresses::Spaced(_, 2) => self.read(addresses, lane, word, types::I32X4),
-            _ => self.read_each(addresses, lane..lane + 2, word, types::F64X2),
-        });
-        [[0, 2, 4, 6], [1, 3, 5, 7]]
-            .into_iter()
-            .map(|order| self.shuffle(pairs, order, types::I32X4))
+        form: Form,
+    ) -> Vec<Value> {
+        self.vector_starts()
+            .map(|start| self.read_at(records, [start, word], form, Ty::Words, &[]))
             .collect()
     }
 
-    fn write(&mut self, addresses: &Addresses, lane: u32, word: u32, value: Value) {
-        let (address, at) = self.lane_address(addresses, lane, word);
-        self.builder.ins().store(PLAIN, value, address, at);
+    pub(super) fn read_word(&mut self, records: &Records, word: u32) -> Vec<Value> {
+        match records.step() {
+            Some(4) => self.read_side_by_side(records, word, Form::Whole),
+            Some(0) => {
+                let lane = self.read_at(records, [0, word], Form::Whole, Ty::I32, &[]);
+                let all = self.code.typed(Op::Splat, Ty::Words, &[lane]);
+                self.vector_starts().map(|_| all).collect()
+            }
+            _ => {
+                let quad = |this: &mut Self, lane| this.read_parts(records, [lane, word], 1);
+                self.vector_starts().map(|start| self.of_quads(start, quad)).collect()
+            }
+        }
     }
 
-    /// Stores the words of every lane.
-    pub(super) fn write_lanes(
+    /// A quad of so many words from each of the lanes that fill it.
+    fn read_parts(&mut self, records: &Records, [lane, word]: [u32; 2], words: u8) -> Value {
+        let mut quad = None;
+        for index in 0..4 / words {
+            let place = [lane + u32::from(index), word];
+            quad = Some(self.read_at(
+                records,
+                place,
+                Form::Part { words, index },
+                Ty::Quad,
+                quad.as_slice(),
+            ));
+        }
+        quad.expect("a quad has parts")
+    }
+
+    /// Both words of records that are pairs.
+    fn read_alternating(&mut self, records: &Records, word: u32) -> Vec<Vec<Value>> {
+        let mut fields = vec![Vec::new(); 2];
+        for start in self.vector_starts() {
+            let lanes = [start, start + self.lanes / 2];
+            let both =
+                lanes.map(|lane| self.read_at(records, [lane, word], Form::Whole, Ty::Words, &[]));
+            (0..)
+                .zip(&mut fields)
+                .for_each(|(odd, field)| field.push(self.code.op(Op::Deinterleave(odd), &both)));
+        }
+        fields
+    }
+
+    fn read_pairs(&mut self, records: &Records, word: u32) -> Vec<Vec<Value>> {
+        let mut fields = vec![Vec::new(); 2];
+        for start in self.vector_starts() {
+            let quad = |this: &mut Self, lane| this.read_parts(records, [lane, word], 2);
+            let both = [start, start + 2].map(|start| self.of_quads(start, quad));
+            for (at, field) in (0..).zip(&mut fields) {
+                field.push(self.code.op(Op::Shuffle([at, at + 2, at, at + 2]), &both));
+            }
+        }
+        fields
+    }
+
+    /// Four adjacent words. Among rising records a quad may reach into the next, but never beyond
+    /// the `last` word of the last.
+    fn read_quads(&mut self, records: &Records, word: u32, last: u32) -> Vec<Vec<Value>> {
+        let quad = |this: &mut Self, lane: u32| {
+            let later =
+                records.step().map_or(0, |step| step.max(0) / 4) as u32 * (this.width - 1 - lane);
+            let excess = (word + 3).saturating_sub(last + later) as u8;
+            let (address, at) =
+                this.lane_address(records, lane, i64::from(word) - i64::from(excess));
+            let quad =
+                this.code.typed(Op::Load(Form::Whole, at, records.stability), Ty::Quad, &[address]);
+            match excess {
+                0 => quad,
+                _ => {
+                    this.code.op(Op::Shuffle([0, 1, 2, 3].map(|at| (at + excess) % 4)), &[quad; 2])
+                }
+            }
+        };
+        let mut fields = vec![Vec::new(); 4];
+        for start in self.vector_starts() {
+            let rows = [0, 1, 2, 3].map(|lane| self.of_quads(start + lane, quad));
+            fields
+                .iter_mut()
+                .zip(self.transposed(rows))
+                .for_each(|(field, vector)| field.push(vector));
+        }
+        fields
+    }
+
+    /// Stores some rising words of every lane, each with its vectors.
+    pub(super) fn write_records(&mut self, records: &Records, mut fields: &[(u32, Vectors)]) {
+        let dense_words = records.step().filter(|step| *step > 0).map(|step| step as usize / 4);
+        while let [(word, _), ..] = *fields {
+            let are_adjacent = |count: &usize| {
+                let last = fields.get(count - 1).map(|field| field.0);
+                (records.spacing == 1 || *count == 1) && last == Some(word + *count as u32 - 1)
+            };
+            let counts = dense_words.filter(|count| *count < 4).into_iter().chain([4, 2, 1]);
+            let run = fields.split_off(..counts.into_iter().find(are_adjacent).unwrap_or(1));
+            let run = run.expect("the run is among the fields");
+            for (at, start) in self.vector_starts().enumerate() {
+                let vectors: Vectors = run.iter().map(|field| field.1[at]).collect();
+                self.write_run(records, [start, word], &vectors, dense_words == Some(run.len()));
+            }
+        }
+    }
+
+    /// Stores adjacent words of one vector's lanes. They are dense if the records hold nothing else.
+    fn write_run(
         &mut self,
-        addresses: &Addresses,
-        words: &[(u32, Val)],
-        spacing: u32,
-    ) -> Vec<Value> {
-        let step = if let Addresses::Spaced(_, step) = addresses { *step } else { 0 };
-        for run in runs(words, spacing) {
-            let fields: Vec<_> = run.iter().map(|word| self.vectors(word.1)).collect();
-            for (group, first) in (0..self.width).step_by(4).enumerate() {
-                let fields: Vectors = fields.iter().map(|vectors| vectors[group]).collect();
-                // Each vector then holds whole runs, of consecutive lanes.
-                let (vectors, lanes_each): (Vectors, u32) = match fields[..] {
-                    [a, b, c, d] => (self.transposed([a, b, c, d]).into(), 1),
-                    [a, b] => (
-                        [[0, 4, 1, 5], [2, 6, 3, 7]]
-                            .into_iter()
-                            .map(|order| self.shuffle([a, b], order, types::I64X2))
-                            .collect(),
-                        2,
-                    ),
-                    _ => (fields, 4),
-                };
-                for (lane, vector) in (first..).step_by(lanes_each as usize).zip(vectors) {
-                    if lanes_each == 1 || step == run.len() as i32 {
-                        self.write(addresses, lane, run[0].0 * spacing, vector);
-                        continue;
-                    }
-                    for position in 0..lanes_each {
-                        let value = self.builder.ins().extractlane(vector, position as u8);
-                        self.write(addresses, lane + position, run[0].0 * spacing, value);
-                    }
+        records: &Records,
+        [start, word]: [u32; 2],
+        fields: &[Value],
+        are_dense: bool,
+    ) {
+        let rows: Vectors = match (fields, are_dense) {
+            (&[only], true) => return self.write_at(records, [start, word], Form::Whole, only),
+            (&[_, _], true) => {
+                for half in 0..2 {
+                    let both = self.code.op(Op::Interleave(half), fields);
+                    let lane = start + u32::from(half) * self.lanes / 2;
+                    self.write_at(records, [lane, word], Form::Whole, both);
+                }
+                return;
+            }
+            (&[_, _], _) => [0, 1].map(|half| self.code.op(Op::Unpack(half), fields))[..].into(),
+            (&[x, y, z], _) => self.packed_triples([x, y, z])[..].into(),
+            (&[x, y, z, w], _) => self.transposed([x, y, z, w])[..].into(),
+            _ => fields.into(),
+        };
+        for number in 0..self.lanes / 4 {
+            let first = start + 4 * number;
+            for (row, vector) in (0..).zip(&rows) {
+                let quad = self.code.typed(Op::QuadOf(number as u8), Ty::Quad, &[*vector]);
+                match fields.len() as u8 {
+                    4 => self.write_at(records, [first + row, word], Form::Whole, quad),
+                    3 => self.write_at(records, [first, word + 4 * row], Form::Whole, quad),
+                    words => (0..4 / words).for_each(|index| {
+                        let lane = first + 2 * row + u32::from(index);
+                        self.write_at(records, [lane, word], Form::Part { words, index }, quad);
+                    }),
                 }
             }
         }
-        Vec::new()
+    }
+
+    /// The three quads that four triples fill.
+    fn packed_triples(&mut self, [x, y, z]: [Value; 3]) -> [Value; 3] {
+        let [low, high] = [0, 1].map(|half| self.code.op(Op::Unpack(half), &[x, y]));
+        let mut shuffle = |pair: [Value; 2], words| self.code.op(Op::Shuffle(words), &pair);
+        let first_rest = shuffle([z, x], [0, 0, 1, 1]);
+        let second_start = shuffle([y, z], [1; 4]);
+        let third = shuffle([z, high], [2, 3, 2, 3]);
+        [
+            shuffle([low, first_rest], [0, 1, 0, 2]),
+            shuffle([second_start, high], [0, 2, 0, 1]),
+            shuffle([third; 2], [0, 2, 3, 1]),
+        ]
+    }
+
+    /// Stores the low bytes of every lane.
+    pub(super) fn write_narrow(&mut self, records: &Records, size: u32, vectors: &[Value]) {
+        let form = Form::Narrow(size as u8);
+        if records.step() == Some(size as i32) {
+            let starts = self.vector_starts().zip(vectors);
+            return starts
+                .for_each(|(start, vector)| self.write_at(records, [start, 0], form, *vector));
+        }
+        let scratch = self.scratch(4 * self.width);
+        self.write_row(scratch, 0, vectors);
+        for lane in 0..self.width {
+            let word = self.read(scratch, 4 * lane as i32, Ty::I32);
+            self.write_at(records, [lane, 0], form, word);
+        }
     }
 }

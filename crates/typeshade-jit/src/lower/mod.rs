@@ -61,7 +61,10 @@ pub(crate) fn unit(
         written: &function.signature.effects.writes,
         tables,
         homes,
-        graph: Graph::new(if width == 1 { SPECULATION_ALONE } else { SPECULATION_IN_BATCHES }),
+        graph: Graph::new(
+            if width == 1 { SPECULATION_ALONE } else { SPECULATION_IN_BATCHES },
+            *mode == Mode::Quads,
+        ),
         frame: Frame::default(),
         temporaries: Vec::new(),
         spare: FxHashMap::default(),

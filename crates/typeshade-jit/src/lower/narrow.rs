@@ -53,6 +53,6 @@ impl Lowering<'_> {
         let different = graph.apply(Primitive::Xor, &[old, new]);
         let flips = graph.apply(Primitive::And, &[different, mask]);
         let merged = graph.apply(Primitive::Xor, &[old, flips]);
-        graph.store(Access { memory, offset: word, narrow: None, words: vec![(0, merged)] }, true);
+        graph.store(Access { memory, offset: word, narrow: None, words: vec![(0, merged)] });
     }
 }

@@ -11,8 +11,7 @@ use typeshade_runtime::{OutOfRange, encode};
 
 use super::state::{Home, Lowering, Place};
 use crate::graph::{Structure, Var};
-use crate::mode::Mode;
-use crate::ssa::{Access, Check, Def, Input, Memory, Node, Site, Slot, Val, words_of};
+use crate::ssa::{Access, Check, Def, Input, Memory, Site, Slot, Val, words_of};
 
 /// The longest array that is kept as lanes, and the most lanes of any value that is.
 const SMALL_ARRAY: u32 = 4;
@@ -263,7 +262,7 @@ impl Lowering<'_> {
         }
         let index = self.graph.convert_lane(valid, Scalar::U32);
         let site = self.site(Site::Trap(scalar, Location::default()), origin);
-        self.graph.push(Node::Check(Check { index, length, site }));
+        self.graph.check(Check { index, length, site });
         index
     }
 
@@ -403,10 +402,8 @@ impl Lowering<'_> {
                 for ((byte, _), lane) in lanes_of(ty).into_iter().zip(lanes) {
                     words.extend((start + byte / 4..).zip(self.split(*lane)));
                 }
-                // A helper invocation's stores to buffers are dropped.
-                let certain = memory == Memory::Private || *self.mode != Mode::Quads;
                 if !words.is_empty() {
-                    self.graph.store(Access { memory, offset, narrow: None, words }, certain);
+                    self.graph.store(Access { memory, offset, narrow: None, words });
                 }
             }
             Place::Memory(..) | Place::Bytes { .. } => {

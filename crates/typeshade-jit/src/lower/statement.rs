@@ -111,7 +111,7 @@ impl Lowering<'_> {
     fn any_loop(&mut self, function: &Function, stmt: &Stmt, repeat: &Loop) {
         repeat.init.iter().for_each(|stmt| self.statement(function, stmt));
         let written = self.written_vars(function, stmt);
-        self.block(|this, end| this.repeat(&written, |this| this.trip(function, repeat, end)));
+        self.block(|this, end| _ = this.repeat(&written, |this| this.trip(function, repeat, end)));
     }
 
     fn trip(&mut self, function: &Function, repeat: &Loop, end: Label) {
@@ -179,6 +179,6 @@ impl Lowering<'_> {
             Computed::At(_) => {}
         });
         let site = self.site(Site::Log { site, homes, operands: operands.len() }, stmt.origin);
-        self.graph.push(Node::Host(site, operands, Vec::new()));
+        self.graph.push(Node::Host(site, operands));
     }
 }

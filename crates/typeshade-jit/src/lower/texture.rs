@@ -121,12 +121,10 @@ impl Lowering<'_> {
     ) {
         let words = (0..).zip(words).collect();
         let access = Access { memory: Memory::Buffer(texels), offset, narrow: None, words };
-        // A helper invocation's stores are dropped.
-        let certain = *self.mode != Mode::Quads;
         let is_outside = self.graph.apply(Primitive::Not, &[is_inside]);
         self.block(|this, end| {
             this.exit_if(is_outside, end, |_| {});
-            this.graph.store(access, certain);
+            this.graph.store(access);
         });
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use typeshade_ir::layout::Rules;
 use typeshade_ir::*;
-use typeshade_jit::{Jit, JitOptions, Lanes};
+use typeshade_jit::{InstructionSet, Jit, JitOptions, Lanes};
 use typeshade_oracle::Oracle;
 use typeshade_passes::{Target, desugar, with_core_types};
 use typeshade_runtime::*;
@@ -95,13 +95,7 @@ impl Case {
                 (global.source_name.to_string(), Input::Words(random_words(&global.ty, &mut rng)))
             })
             .collect();
-        let widths = vec![
-            None,
-            Some(Lanes::One),
-            Some(Lanes::Four),
-            Some(Lanes::Eight),
-            Some(Lanes::Sixteen),
-        ];
+        let widths = vec![None, Some(Lanes::One), Some(Lanes::Sixteen), Some(Lanes::SixtyFour)];
         Case {
             source,
             module,
@@ -128,15 +122,11 @@ impl Case {
     }
 
     pub fn jit(&self, core_type_inference: bool, lanes: Option<Lanes>) -> Jit {
-        Jit::new(
-            desugar(&self.module),
-            JitOptions {
-                core_type_inference,
-                out_of_range: self.out_of_range,
-                lanes,
-                in_order: false,
-            },
-        )
+        self.jit_with(JitOptions { core_type_inference, lanes, ..JitOptions::default() })
+    }
+
+    fn jit_with(&self, options: JitOptions) -> Jit {
+        Jit::new(desugar(&self.module), JitOptions { out_of_range: self.out_of_range, ..options })
     }
 
     /// The oracle before and after the passes, then generated code.
@@ -152,8 +142,15 @@ impl Case {
             ),
             ("-O0".into(), Box::new(self.jit(false, Some(Lanes::Eight)))),
         ];
-        for lanes in &self.widths {
-            tiers.push((format!("{lanes:?} lanes"), Box::new(self.jit(true, *lanes))));
+        // The widths take turns at the second choices, which differ from case to case.
+        let sets = InstructionSet::available().filter(|set| *set <= InstructionSet::widest());
+        for (turn, instructions) in sets.enumerate() {
+            for (turn, lanes) in (turn + self.source.len()..).zip(self.widths.iter().copied()) {
+                let second_choices = turn % 2 == 1;
+                let options =
+                    JitOptions { instructions, lanes, second_choices, ..JitOptions::default() };
+                tiers.push((format!("{options:?}"), Box::new(self.jit_with(options))));
+            }
         }
         tiers
     }

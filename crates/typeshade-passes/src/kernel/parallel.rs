@@ -74,7 +74,7 @@ impl Splitter<'_> {
             Some([self.memory(*array)?.0, self.kernel.bound[&offsets.id]])
         });
         let pushes = count.map(|count| Pushes { count, arrays: arrays.collect() });
-        let grid = cell.map(|cell| self.grid(&name, &cell, &mut lent));
+        let grid = cell.map(|cell| self.grid(&name, &cell));
         let is_search = staging.as_ref().is_some_and(|staging| staging.stop.is_some());
         let guess =
             self.guess(&name, proof.hazards, count.filter(|_| !is_search).unwrap_or(iteration));
@@ -454,23 +454,14 @@ impl Splitter<'_> {
     }
 
     /// Adds the compute entry with which a CPU tier runs a nest's cells.
-    fn grid(&mut self, name: &str, cell: &Arc<Signature>, lent: &mut Vec<usize>) -> Grid {
-        let width = self.new_register();
-        let arguments = self.arguments(
-            format!("{name}_nest"),
-            vec![(width, ("width".into(), Type::U32))],
-            lent,
-        );
-        self.kernel.registers[width] = Some(Literal::U32(0).into());
+    fn grid(&mut self, name: &str, cell: &Arc<Signature>) -> Grid {
         let code = Composer::new(format!("{name}_cells"), Type::Void);
-        code.make_compute_entry([GRID_WORKGROUP, 1, 1]);
+        code.make_compute_entry([1; 3]);
         let id = code.input("id", BuiltinValue::GlobalInvocationId);
         let trips = (0..cell.params.len() as u32).rev().map(|axis| id.part(axis));
-        code.when(id.part(0).less(code.global(&arguments).part(0)), || {
-            code.call(cell, trips).run()
-        });
+        code.call(cell, trips).run();
         let entry = code.finish();
-        let grid = Grid { cell: cell.id, entry: entry.id(), width };
+        let grid = Grid { cell: cell.id, entry: entry.id() };
         self.kernel.module.insert(entry);
         grid
     }

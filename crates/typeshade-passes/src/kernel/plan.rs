@@ -19,9 +19,6 @@ pub const STATUS: Register = 0;
 /// The register of the function's result.
 pub const RESULT: Register = 1;
 
-/// The size along x of a workgroup of [`Grid::entry`].
-pub const GRID_WORKGROUP: u32 = 64;
-
 /// How a serial step ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
@@ -317,8 +314,6 @@ pub struct Pushes {
 pub struct Grid {
     /// The innermost body. It takes the trip number of each loop as a `u32`, outermost first.
     pub cell: FuncId,
-    /// A compute entry that runs one cell in each invocation, with the innermost loop along x.
+    /// A compute entry that runs one cell in each workgroup, with the innermost loop along x.
     pub entry: FuncId,
-    /// The register from which the entry's arguments take the trips of the innermost loop.
-    pub width: Register,
 }

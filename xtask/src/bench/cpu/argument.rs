@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use bytemuck::{Pod, cast_slice, pod_read_unaligned};
 use typeshade::ir::{Scalar, Type};
-use typeshade::runtime::{Arg, Texture};
+use typeshade::runtime::{Arg, Texture, TextureFormat};
 
 #[derive(Clone)]
 pub enum Argument {
@@ -45,9 +45,11 @@ impl From<usize> for Argument {
 impl Argument {
     /// A square texture with four bytes for each texel.
     pub fn picture(side: usize, rgba: &[u8]) -> Argument {
-        let texel = |bytes: &[u8; 4]| bytes.map(|byte| (f32::from(byte) / 255.0).to_bits());
-        let levels = vec![rgba.as_chunks().0.iter().map(texel).collect()];
-        Argument::Picture(Texture { size: [side as u32, side as u32, 1], samples: 1, levels })
+        Argument::Picture(Texture::new(
+            TextureFormat::Rgba8Unorm,
+            [side as u32, side as u32, 1],
+            rgba,
+        ))
     }
 
     /// As our input of a type takes it.
@@ -95,10 +97,7 @@ impl Argument {
             Argument::Words(words) => cast_slice(words),
             Argument::Floats(floats) => cast_slice(floats),
             Argument::Doubles(doubles) => cast_slice(doubles),
-            Argument::Picture(texture) => {
-                let byte = |lane: &u32| (f32::from_bits(*lane) * 255.0 + 0.5) as u8;
-                return texture.levels[0].as_flattened().iter().map(byte).collect();
-            }
+            Argument::Picture(texture) => texture.bytes(),
         })
     }
 

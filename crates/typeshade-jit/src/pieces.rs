@@ -1,0 +1,195 @@
+//! Cuts the positions of a job into pieces, and runs them.
+
+use std::ops::Range;
+use std::sync::atomic::Ordering;
+
+use typeshade_runtime::{Turn, tree};
+
+use crate::bind::Owned;
+use crate::drive::Drive;
+use crate::fast::Fast;
+use crate::mode::REDUCING_SPAN;
+use crate::reduce::Partials;
+use crate::spread::{Spread, Work};
+use crate::tuning::Situation;
+use crate::width::WIDEST;
+use crate::worker::Worker;
+
+/// A row of up to so many positions is one piece, if there are enough rows for all threads.
+const LONGEST_ROW: u32 = 4096;
+/// The pieces that each thread should get.
+const PIECES_EACH: u64 = 4;
+/// From so many bytes of buffers on, a job is tuned apart from smaller ones.
+const LARGE_BYTES: u64 = 8 << 20;
+
+#[derive(Clone, Copy)]
+enum Cut<'a> {
+    /// Each row of a grid is cut into spans of so many positions.
+    Spans { span: u32, extents: [u32; 3], partials: Option<&'a Partials> },
+    /// Each cell of a grid is a workgroup of so many invocations.
+    Workgroups(u32),
+}
+
+/// Only the unsafe methods of [`Drive`] make one, and their callers vouch for it.
+struct Pieces<'a> {
+    drive: &'a Drive<'a>,
+    grid: [u32; 3],
+    cut: Cut<'a>,
+    count: u64,
+    /// What the whole job adds to the host's measure of progress.
+    progress: u64,
+}
+
+impl<'a> Drive<'a> {
+    /// Runs a grid of positions.
+    ///
+    /// # Safety
+    ///
+    /// The grid and the extents are those of the job, whose mode is neither a call nor workgroups.
+    /// There are partials if the job reduces.
+    pub unsafe fn rows(
+        &'a self,
+        grid: [u32; 3],
+        extents: [u32; 3],
+        progress: u64,
+        partials: Option<&'a Partials>,
+    ) {
+        let [across, down, deep] = grid;
+        let rows = u64::from(down) * u64::from(deep);
+        if rows == 0 || across == 0 {
+            return;
+        }
+        let width = self.shared.compiled.width;
+        let shares = if self.threads > 1 { (PIECES_EACH * self.threads).div_ceil(rows) } else { 1 };
+        let share = (u64::from(across) / shares).clamp(width.min(across).into(), WIDEST.into());
+        let widest = 1 << share.ilog2();
+        let span = match partials {
+            Some(_) => tree::BLOCK as u32,
+            None if across <= LONGEST_ROW && rows >= PIECES_EACH * self.threads => across,
+            None => widest.max(width),
+        };
+        let count = u64::from(across.div_ceil(span)) * rows;
+        let cut = Cut::Spans { span, extents, partials };
+        Pieces { drive: self, grid, cut, count, progress }.spread(span.min(across), widest);
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Worker::run_workgroup`].
+    pub unsafe fn workgroups(&'a self, grid: [u32; 3], count: u64, invocations: u32) {
+        let cut = Cut::Workgroups(invocations);
+        Pieces { drive: self, grid, cut, count, progress: count }.spread(invocations, 0);
+    }
+
+    /// Whether the work from a place on can no longer be seen.
+    fn is_needless(&self, first: u32, place: [u32; 6]) -> bool {
+        let turn = || Turn::of(self.shared.compiled.id_at(first, 0, place));
+        self.shared.is_cancelled() || self.shared.first_trap().is_some_and(|trap| trap < turn())
+    }
+}
+
+impl<'a> Pieces<'a> {
+    fn spread(&self, positions_each: u32, widest: u32) {
+        let Drive { shared, bound, threads, logs, .. } = self.drive;
+        let tuner = &shared.compiled.tuner;
+        let tellings = tuner.seed.iter().flat_map(|seed| &seed.tellings);
+        let facts = tellings.map(|telling| telling.fact(bound.input(telling.input))).collect();
+        let bytes: u64 = bound.buffers().iter().map(|buffer| 4 * u64::from(buffer.words)).sum();
+        let spread = Spread {
+            session: tuner.begin(Situation { facts, widest, is_large: bytes >= LARGE_BYTES }),
+            pieces: self.count,
+            positions_each: positions_each.into(),
+            threads: *threads,
+            is_ordered: *logs,
+            has_loops: shared.compiled.has_loops,
+        };
+        spread.run(self);
+    }
+
+    /// The y and z of a row.
+    fn row(&self, row: u64) -> [u32; 2] {
+        let down = u64::from(self.grid[1]);
+        [(row % down) as u32, (row / down) as u32]
+    }
+
+    fn spans(
+        &self,
+        worker: &mut Worker<'a>,
+        fast: Option<&Fast>,
+        mut pieces: Range<u64>,
+    ) -> Option<bool> {
+        let Cut::Spans { span, extents, partials } = self.cut else { unreachable!("it has spans") };
+        let [across, down, _] = self.grid;
+        let in_row = u64::from(across.div_ceil(span));
+        let most = if partials.is_some() { (REDUCING_SPAN / span).into() } else { in_row };
+        let rows_at_once = self.drive.shared.compiled.mode.rows_at_once();
+        let mut gave_up = false;
+        while !pieces.is_empty() {
+            let (column, [y, z]) = (pieces.start % in_row, self.row(pieces.start / in_row));
+            let left = pieces.end - pieces.start;
+            let columns = left.min(in_row - column).min(most);
+            let rows = if columns == in_row { (left / in_row).min((down - y).into()) } else { 1 };
+            pieces.start += columns * rows;
+            let [first, end] = [column, column + columns]
+                .map(|at| (at * u64::from(span)).min(across.into()) as u32);
+            let place = [first, y * rows_at_once, z, extents[0], extents[1], extents[2]];
+            if self.drive.is_needless(first, place) {
+                return None;
+            }
+            let rows_end = (y + rows as u32).saturating_mul(rows_at_once);
+            // SAFETY: the spans lie in the grid, and with reductions the output has room for one.
+            // The tuner gave the fast code for the facts of these bindings.
+            gave_up |= unsafe { worker.run(fast, place, end, rows_end) };
+            if let Some(partials) = partials {
+                worker.with_own(Owned::Contributions, |run| partials.fold_span(run, first..end));
+            }
+        }
+        Some(gave_up)
+    }
+
+    fn workgroup(&self, worker: &mut Worker<'a>, piece: u64, invocations: u32) -> Option<()> {
+        let [across, down, deep] = self.grid;
+        let [y, z] = self.row(piece / u64::from(across));
+        let place = [(piece % u64::from(across)) as u32, y, z, across, down, deep];
+        // SAFETY: whoever made this promises it.
+        let run = || unsafe { worker.run_workgroup(place, invocations, self.drive.frames) };
+        (!self.drive.is_needless(0, place)).then(run)
+    }
+}
+
+impl<'a> Work for Pieces<'a> {
+    type Hands = Worker<'a>;
+
+    fn start(&self) -> Worker<'a> {
+        self.drive.worker()
+    }
+
+    fn run(
+        &self,
+        worker: &mut Worker<'a>,
+        fast: Option<&Fast>,
+        pieces: Range<u64>,
+    ) -> Option<bool> {
+        let shared = &self.drive.shared;
+        let gave_up = shared.compiled.with_stack(fast, || match self.cut {
+            Cut::Spans { .. } => self.spans(worker, fast, pieces.clone()),
+            Cut::Workgroups(invocations) => pieces
+                .clone()
+                .try_for_each(|piece| self.workgroup(worker, piece, invocations))
+                .map(|()| false),
+        })?;
+        let before = |piece: u64| {
+            (u128::from(piece) * u128::from(self.progress) / u128::from(self.count)) as u64
+        };
+        shared
+            .cancel
+            .progress()
+            .fetch_add(before(pieces.end) - before(pieces.start), Ordering::Relaxed);
+        Some(gave_up)
+    }
+
+    fn finish(&self, worker: Worker<'a>) {
+        let own = worker.finish();
+        self.drive.report().merge(own);
+    }
+}

@@ -1,0 +1,173 @@
+//! Orders the operations of each block so that their vectors fit the registers.
+//!
+//! The builder's order takes each step for all of a batch's vectors in turn, which lets their
+//! chains overlap. That order is kept while registers are free. When they run out, the schedule
+//! follows one chain at a time. It is made from the end of the block backwards.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashSet;
+
+use super::{Block, Form, Function, Op, Stability, Value, number};
+use crate::target::InstructionSet;
+
+/// How many of the operations that last became ready are weighed against each other.
+const CHOICES: usize = 24;
+
+pub(super) fn schedule(function: &mut Function) {
+    let uses = function.use_counts();
+    let mut positions = vec![usize::MAX; function.insts.len()];
+    for block in function.order.clone() {
+        let insts = &function.blocks[block].insts;
+        if function.blocks[block].is_cold || !insts.iter().any(|it| function[*it].ty.is_vector()) {
+            continue;
+        }
+        insts.iter().enumerate().for_each(|(at, inst)| positions[number(*inst)] = at);
+        let order = Scheduler::new(function, block, &uses, &positions).run();
+        order.iter().for_each(|inst| positions[number(*inst)] = usize::MAX);
+        function.blocks[block].insts = order;
+    }
+}
+
+struct Scheduler<'a> {
+    function: &'a Function,
+    insts: &'a [Value],
+    uses: &'a [u32],
+    /// The position of each of the block's values, by its number.
+    positions: &'a [usize],
+    /// For each position, those that must come before it, and how many must come after.
+    before: Vec<Vec<usize>>,
+    after: Vec<usize>,
+    /// The block's values that hold a vector register at this point.
+    live: FxHashSet<Value>,
+    registers: usize,
+    ready: BTreeSet<usize>,
+    /// The ready ones in the order that they became so, among others that are done.
+    recent: Vec<usize>,
+    reversed: Vec<Value>,
+}
+
+impl<'a> Scheduler<'a> {
+    fn new(function: &'a Function, block: Block, uses: &'a [u32], positions: &'a [usize]) -> Self {
+        let insts = &function.blocks[block].insts;
+        let mut before = Vec::with_capacity(insts.len());
+        let mut after = vec![0; insts.len()];
+        let (mut effect, mut guard, mut reads) = (None, None, Vec::new());
+        for (at, inst) in insts.iter().map(|inst| &function[*inst]).enumerate() {
+            let operands = inst.args.iter().map(|arg| positions[number(*arg)]);
+            let mut needs = Vec::from_iter(operands.filter(|at| *at != usize::MAX));
+            match inst.op {
+                Op::Load(_, _, Stability::ReadOnly) => needs.extend(guard),
+                Op::Load(_, _, Stability::Mutable) => {
+                    needs.extend(effect);
+                    reads.push(at);
+                }
+                Op::Require => {
+                    needs.extend(effect.replace(at));
+                    guard = Some(at);
+                }
+                op if op.writes() => needs.extend(reads.drain(..).chain(effect.replace(at))),
+                _ => {}
+            }
+            needs.iter().for_each(|earlier| after[*earlier] += 1);
+            before.push(needs);
+        }
+        let recent = Vec::from_iter((0..insts.len()).filter(|at| after[*at] == 0));
+        let mut scheduler = Scheduler {
+            function,
+            insts,
+            uses,
+            positions,
+            before,
+            after,
+            live: FxHashSet::default(),
+            // A few are left for the values of other blocks, and for temporaries.
+            registers: if function.set == InstructionSet::Avx512 { 26 } else { 12 },
+            ready: recent.iter().copied().collect(),
+            recent,
+            reversed: Vec::with_capacity(insts.len()),
+        };
+        let mut inner_uses = vec![0; insts.len()];
+        for arg in insts.iter().flat_map(|inst| &function[*inst].args) {
+            inner_uses.get_mut(positions[number(*arg)]).into_iter().for_each(|count| *count += 1);
+        }
+        let escapes = |(inst, inner): (&Value, u32)| (uses[number(*inst)] > inner).then_some(*inst);
+        let escaping = insts.iter().zip(inner_uses).filter_map(escapes);
+        scheduler.live = escaping.filter(|inst| scheduler.takes_register(*inst)).collect();
+        scheduler
+    }
+
+    fn takes_register(&self, value: Value) -> bool {
+        let ty = self.function[value].ty;
+        let is_apart = ty.is_mask() && self.function.set == InstructionSet::Avx512;
+        self.positions[number(value)] != usize::MAX && !ty.is_integer_scalar() && !is_apart
+    }
+
+    /// Whether a value is best made right before its first use, as it frees no register itself.
+    fn is_leaf(&self, value: Value) -> bool {
+        let inst = &self.function[value];
+        match inst.op {
+            Op::Load(Form::Gathered, ..) => false,
+            Op::Cast => true,
+            Op::Load(..) | Op::Splat | Op::WithQuad(_) => true,
+            _ => inst.ty.is_integer_scalar() && self.uses[number(value)] == 1 && inst.op.is_pure(),
+        }
+    }
+
+    /// How many more registers are in use before an operation than after it.
+    fn growth(&self, at: usize) -> isize {
+        let inst = self.insts[at];
+        let args = &self.function[inst].args;
+        let is_new = |(position, arg): &(usize, &Value)| {
+            self.takes_register(**arg)
+                && !self.live.contains(arg)
+                && !args[..*position].contains(arg)
+                && !(self.uses[number(**arg)] == 1
+                    && matches!(self.function[**arg].op, Op::Load(..)))
+        };
+        args.iter().enumerate().filter(is_new).count() as isize
+            - isize::from(self.live.contains(&inst))
+    }
+
+    fn run(mut self) -> Vec<Value> {
+        while let Some(&last) = self.ready.last() {
+            let mut pick = last;
+            if self.live.len() as isize + self.growth(last).max(0) > self.registers as isize {
+                self.recent.retain(|at| self.ready.contains(at));
+                let choices = self.recent.iter().rev().take(CHOICES).copied();
+                pick = choices.min_by_key(|at| self.growth(*at).max(0)).unwrap_or(last);
+            }
+            self.take(pick);
+        }
+        self.reversed.reverse();
+        self.reversed
+    }
+
+    fn take(&mut self, at: usize) {
+        let mut pending = vec![at];
+        while let Some(at) = pending.pop() {
+            let inst = self.insts[at];
+            self.ready.remove(&at);
+            self.live.remove(&inst);
+            self.reversed.push(inst);
+            for arg in &self.function[inst].args {
+                if self.takes_register(*arg) {
+                    self.live.insert(*arg);
+                }
+            }
+            for earlier in std::mem::take(&mut self.before[at]) {
+                self.after[earlier] -= 1;
+                if self.after[earlier] > 0 {
+                    continue;
+                }
+                let value = self.insts[earlier];
+                if self.is_leaf(value) && self.function[inst].args.contains(&value) {
+                    pending.push(earlier);
+                } else {
+                    self.ready.insert(earlier);
+                    self.recent.push(earlier);
+                }
+            }
+        }
+    }
+}
