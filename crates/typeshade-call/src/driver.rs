@@ -57,6 +57,21 @@ impl<'a> Driver<'_, '_, 'a, '_> {
             .map_or(0, |lane| lane.bits() as u32)
     }
 
+    /// Runs a routine that only computes, without making a job of it. Gives whether it could.
+    pub fn call_briefly(&mut self, routine: &Routine) -> bool {
+        #[cfg(feature = "jit")]
+        if self.run.host_tier == crate::Tier::Cpu
+            && let Some(call) = self.run.prepared.brief_call(routine.function)
+            && let args = routine.inputs.iter().map(|register| self.registers[*register].as_ref())
+            && let Some(result) = call.call_with_values(args)
+        {
+            self.store(routine, Some(result));
+            return true;
+        }
+        _ = routine;
+        false
+    }
+
     pub fn call(&mut self, routine: &Routine) -> Result<Outcome, CallError> {
         let args: Vec<Value> =
             routine.inputs.iter().map(|register| self.value(*register)).collect();
@@ -70,8 +85,8 @@ impl<'a> Driver<'_, '_, 'a, '_> {
         self.run.on_host(Job::Call { function: routine.function, args: &args })
     }
 
-    pub fn store(&mut self, routine: &Routine, mut values: Vec<Value>) {
-        if let Some(Value::Composite(fields)) = values.pop() {
+    pub fn store(&mut self, routine: &Routine, result: Option<Value>) {
+        if let Some(Value::Composite(fields)) = result {
             routine
                 .outputs
                 .iter()

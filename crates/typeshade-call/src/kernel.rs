@@ -143,6 +143,9 @@ impl Driver<'_, '_, '_, '_> {
 
     /// Runs a serial step, and says how it ended.
     pub fn serial(&mut self, routine: &Routine) -> Result<Status, CallError> {
+        if routine.pushes.is_empty() && self.call_briefly(routine) {
+            return Ok(Status::from_word(self.bits(STATUS)));
+        }
         let outcome = match routine.pushes.is_empty() {
             true => self.call(routine)?,
             false => self.call_with_room(routine)?,
@@ -152,8 +155,8 @@ impl Driver<'_, '_, '_, '_> {
         {
             return Ok(status);
         }
-        let values = self.run.accept(outcome)?;
-        self.store(routine, values);
+        let result = self.run.accept(outcome)?.pop();
+        self.store(routine, result);
         for Push { memory, .. } in &routine.pushes {
             self.set_length(*memory, self.length(*memory));
         }

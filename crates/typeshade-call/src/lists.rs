@@ -203,7 +203,7 @@ impl Driver<'_, '_, '_, '_> {
         let limit = COUNTED_ELEMENTS
             .max(COUNTED_PER_ELEMENT * self.longest().max(self.capacity(push.memory) as usize));
         let before = self.registers.clone();
-        self.store(routine, values);
+        self.store(routine, values.into_iter().next_back());
         let registers = std::mem::replace(&mut self.registers, before);
         let uses = || self.run.prepared.uses.values().flatten();
         let written: Vec<_> = (0..self.kernel.memories.len())

@@ -40,10 +40,12 @@ impl<'a> Driver<'_, '_, 'a, '_> {
             return Ok(Status::Finished);
         }
         self.work += u64::from(count) * if step.is_heavy { HEAVY } else { 1 };
-        if let Some(measure) = &step.measure {
-            let Outcome { values, trap, .. } = self.call(measure)?;
+        if let Some(measure) = &step.measure
+            && !self.call_briefly(measure)
+        {
+            let Outcome { mut values, trap, .. } = self.call(measure)?;
             measure.outputs.iter().for_each(|register| self.registers[*register] = None);
-            self.store(measure, if trap.is_none() { values } else { Vec::new() });
+            self.store(measure, values.pop().filter(|_| trap.is_none()));
         }
         let known =
             |register: &Option<Register>| match self.registers[(*register)?].as_ref()?.literal()? {
@@ -354,15 +356,19 @@ impl<'a> Driver<'_, '_, 'a, '_> {
         }
         let Iterations { step, function, count, sizes, reductions, collide, .. } = iterations;
         let tier = run.host_tier;
-        let is_alone =
-            collide || is_contended(step, &run.prepared.uses[&function], self.kernel, run.memories);
-        let pace = if is_alone { Pace::InOrder } else { Pace::SideBySide };
+        let pace = match collide {
+            true => Pace::InOrder,
+            _ if is_contended(step, &run.prepared.uses[&function], self.kernel, run.memories) => {
+                Pace::OnOneThread
+            }
+            _ => Pace::SideBySide,
+        };
         let wide = |trips: &Vec<u32>| (NARROWEST_GRID..1 << 31).contains(&trips[trips.len() - 1]);
         let grid = step
             .grid
             .as_ref()
             .zip(sizes.grid().filter(wide))
-            .filter(|_| tier == Tier::Cpu && !is_alone);
+            .filter(|_| tier == Tier::Cpu && pace == Pace::SideBySide);
         let Some((grid, trips)) = grid else {
             return Ok((
                 run.on_host_at(pace, Job::Loop { iteration: function, count, reductions })?,

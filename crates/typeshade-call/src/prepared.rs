@@ -41,6 +41,7 @@ impl Use {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Pace {
     SideBySide,
+    OnOneThread,
     InOrder,
 }
 
@@ -63,7 +64,11 @@ pub(crate) struct Prepared {
     #[cfg(feature = "jit")]
     jit: OnceLock<typeshade_jit::Jit>,
     #[cfg(feature = "jit")]
-    jit_in_order: OnceLock<typeshade_jit::Jit>,
+    /// For the paces other than side by side.
+    slower_jits: [OnceLock<typeshade_jit::Jit>; 2],
+    /// The serial steps that need no job, once they have run.
+    #[cfg(feature = "jit")]
+    brief_calls: FxHashMap<FuncId, OnceLock<Option<typeshade_jit::PreparedCall>>>,
     #[cfg(feature = "jit")]
     history: Option<typeshade_jit::History>,
     /// The arrays that the last call made, by their positions, for the next to make its own in.
@@ -139,6 +144,13 @@ impl Prepared {
             settings,
             uses: module.functions.values().filter(is_job).map(uses_of).collect(),
             reference,
+            #[cfg(feature = "jit")]
+            brief_calls: module
+                .functions
+                .values()
+                .filter(is_job)
+                .map(|job| (job.id(), OnceLock::new()))
+                .collect(),
             #[cfg(any(feature = "jit", feature = "gpu"))]
             module,
             kernel,
@@ -147,7 +159,7 @@ impl Prepared {
             #[cfg(feature = "jit")]
             jit: OnceLock::new(),
             #[cfg(feature = "jit")]
-            jit_in_order: OnceLock::new(),
+            slower_jits: Default::default(),
             scratch: Mutex::default(),
             #[cfg(feature = "jit")]
             history: reuse.map(|reuse| reuse.history(raw, name)),
@@ -177,6 +189,16 @@ impl Prepared {
         })
     }
 
+    /// A job's function as a plain call, if it only computes and soon ends.
+    #[cfg(feature = "jit")]
+    pub fn brief_call(&self, job: FuncId) -> Option<&typeshade_jit::PreparedCall> {
+        let prepare = || {
+            let logs = self.effects(job).flags.contains(Effect::LOGS);
+            self.jit().prepare(job).ok().filter(|call| !logs && call.is_brief())
+        };
+        self.brief_calls[&job].get_or_init(prepare).as_ref()
+    }
+
     #[cfg(feature = "jit")]
     fn jit_options(&self) -> typeshade_jit::JitOptions {
         typeshade_jit::JitOptions {
@@ -193,12 +215,15 @@ impl Prepared {
             #[cfg(feature = "jit")]
             (Tier::Cpu, Pace::SideBySide) => Ok(self.jit()),
             #[cfg(feature = "jit")]
-            (Tier::Cpu, Pace::InOrder) => Ok(self.jit_in_order.get_or_init(|| {
-                typeshade_jit::Jit::new(
-                    self.module.clone(),
-                    typeshade_jit::JitOptions { in_order: true, ..self.jit_options() },
-                )
-            })),
+            (Tier::Cpu, _) => {
+                let (at, pace) = match pace {
+                    Pace::InOrder => (0, typeshade_jit::Pace::InOrder),
+                    _ => (1, typeshade_jit::Pace::OnOneThread),
+                };
+                let options = typeshade_jit::JitOptions { pace, ..self.jit_options() };
+                Ok(self.slower_jits[at]
+                    .get_or_init(|| typeshade_jit::Jit::new(self.module.clone(), options)))
+            }
             _ => Err(CallError::Unsupported(format!(
                 "the `{tier}` tier is not built in; enable the `jit` feature of `typeshade`"
             ))),

@@ -5,6 +5,7 @@
 //! None of them fuses or reassociates on its own, so all agree bit for bit.
 
 mod bits;
+mod counting;
 mod function;
 mod groups;
 mod length;

@@ -102,7 +102,10 @@ impl Module {
                 reached.insert(global.id);
             }
         }
-        self.globals.values().filter(|declared| reached.contains(declared.global.id)).collect()
+        let mut positions: smallvec::SmallVec<[_; 8]> =
+            reached.iter().filter_map(|id| self.globals.get_index_of(&id)).collect();
+        positions.sort_unstable();
+        positions.into_iter().map(|position| &self.globals[position]).collect()
     }
 
     /// The given functions and all that they call, each after its callees.

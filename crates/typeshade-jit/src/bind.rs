@@ -3,6 +3,7 @@
 use std::marker::PhantomData;
 use std::sync::atomic::Ordering;
 
+use smallvec::SmallVec;
 use typeshade_ir::Type;
 use typeshade_ir::layout::Rules;
 use typeshade_runtime::encode;
@@ -34,7 +35,7 @@ pub(crate) enum Lent<'a> {
 /// writes is borrowed mutably or is a thread's own.
 pub(crate) struct Bound<'a> {
     compiled: &'a Compiled,
-    buffers: Vec<Buffer>,
+    buffers: SmallVec<[Buffer; 8]>,
     owned: Vec<(SlotId, Owned)>,
     lent: PhantomData<Lent<'a>>,
 }
@@ -42,10 +43,10 @@ pub(crate) struct Bound<'a> {
 /// The length of the unsized array in so many bytes of a type, which start as `lent` does.
 fn length_of(ty: &Type, size: usize, lent: &[u8]) -> u32 {
     let tail = encode::unsized_tail(ty, Rules::Storage);
-    let fixed = tail.map_or(ty.layout(Rules::Storage).size as usize, |(offset, _)| offset);
+    let fixed = tail.map_or_else(|| ty.layout(Rules::Storage).size as usize, |(offset, _)| offset);
     // Inference takes every length to fit an `i32`, and so must every offset.
-    let unit = if ty.has_narrow() { 1 } else { 4 };
-    let fits = size >= fixed && size / unit <= i32::MAX as usize;
+    let fits = size >= fixed
+        && (size <= i32::MAX as usize || !ty.has_narrow() && size / 4 <= i32::MAX as usize);
     assert!(fits && encode::is_aligned(lent, ty), "a slot fits its type");
     tail.map_or(0, |(_, stride)| ((size - fixed) / stride) as u32)
 }
@@ -56,7 +57,7 @@ impl<'a> Bound<'a> {
     /// # Panics
     ///
     /// If something does not suit its slot, which validation should have found.
-    pub(crate) fn new(compiled: &'a Compiled, lent: Vec<Lent<'a>>) -> Bound<'a> {
+    pub(crate) fn new(compiled: &'a Compiled, lent: SmallVec<[Lent<'a>; 8]>) -> Bound<'a> {
         assert_eq!(lent.len(), compiled.slots.len());
         let mut owned = Vec::new();
         let bind = |((number, slot), lent): ((SlotId, &Slot), Lent<'a>)| {

@@ -12,17 +12,17 @@ use typeshade_ir::{FuncId, Function, GlobalKind, Signature};
 use typeshade_runtime::{RunError, Verified};
 
 use crate::compile::{Compiled, FRAME_LIMIT, too_much_memory};
-use crate::emit::{self, Layout};
-use crate::fast::{QUAD_TRIPS, Recipe, Seed};
+use crate::emit::{self, Habits, Layout};
+use crate::fast::{Recipe, Seed};
 use crate::footprint::Footprint;
 use crate::handles::Handles;
 use crate::lower::{self, Cuts, Homes, Source};
 use crate::machine::{Allocator, Assembler, MachineCode, Symbol};
 use crate::mode::Mode;
-use crate::options::{JitOptions, Statistics};
-use crate::refine::{self, Telling};
+use crate::options::{JitOptions, Pace, Statistics};
+use crate::refine::{self, Telling, Unrolling};
 use crate::shape::{Analysis, Version};
-use crate::ssa::{Node, ROOT, Slot, SlotId, Tables, Unit, any_node};
+use crate::ssa::{Node, ROOT, Slot, SlotId, Tables, Unit, any_node, placed_params};
 use crate::target::InstructionSet;
 use crate::tuning::Tuner;
 use crate::width::{self, Estimate, REFINED_BULK, VECTOR_BULK, WIDEST};
@@ -226,7 +226,7 @@ impl Plan {
         let chosen = Recipe::chosen(&task.options, task.mode).map(|recipe| recipe.width);
         let is_serial = match task.mode {
             Mode::Call => true,
-            Mode::Loop(_) if task.options.in_order => true,
+            Mode::Loop(_) if task.options.pace == Pace::InOrder => true,
             _ => chosen == Some(1) && !task.options.second_choices,
         };
         if is_serial {
@@ -307,7 +307,7 @@ impl Plan {
         units
             .iter()
             .try_for_each(|(number, unit)| assembler.place(Symbol::Unit(*number), &unit.code))?;
-        let is_alone = task.options.in_order && matches!(task.mode, Mode::Loop(_));
+        let is_alone = task.options.pace != Pace::SideBySide && matches!(task.mode, Mode::Loop(_));
         let all_slots = || 0..tables.slots.len() as SlotId;
         let unshared = workgroup_slots(&tables.slots)
             .chain(choices.tallies.iter().copied())
@@ -322,6 +322,7 @@ impl Plan {
             width,
             written: &may_be_written,
             unshared: &unshared,
+            habits: Habits::default(),
             frame_bytes,
         };
         for (mut unit, analysis) in lowered {
@@ -329,11 +330,13 @@ impl Plan {
                 && refine::has_loop(&unit.body)
                 && width::bulk(&analysis, &unit.body, 0) <= REFINED_BULK;
             let function = if is_refined {
+                let unrolling =
+                    if *task.mode == Mode::Call { Unrolling::DEEP } else { Unrolling::USUAL };
                 let refined = refine::tighten(
                     &refine::specialise(&unit, &[]),
                     width,
                     Version::Thorough,
-                    QUAD_TRIPS,
+                    unrolling,
                 );
                 emit::unit(
                     &mut layout,
@@ -408,6 +411,7 @@ fn link(
         tuner: Tuner::new(seed, Recipe::chosen(&task.options, task.mode)),
         has_loops: build.units.values().any(|unit| unit.has_loops),
         private_words,
+        params: if *task.mode == Mode::Call { placed_params(&build.signature) } else { Vec::new() },
         mode: task.mode.clone(),
         width,
         slots: build.tables.slots.clone(),

@@ -4,13 +4,15 @@ use std::sync::Mutex;
 
 use cranelift_jit::JITModule;
 use rustc_hash::FxHashSet;
-use typeshade_ir::Function;
-use typeshade_runtime::RunError;
+use smallvec::SmallVec;
+use typeshade_ir::layout::Rules;
+use typeshade_ir::{Function, Type, Value};
+use typeshade_runtime::{RunError, encode};
 
 use crate::context::Code;
 use crate::mode::Mode;
 use crate::options::Statistics;
-use crate::ssa::{Site, Slot, SlotId};
+use crate::ssa::{Site, Slot, SlotId, words_of};
 use crate::tuning::Tuner;
 
 /// The most bytes of private memory that one thread uses.
@@ -25,6 +27,8 @@ pub(crate) struct Compiled {
     pub(crate) has_loops: bool,
     pub(crate) mode: Mode,
     pub(crate) width: u32,
+    /// For a call, the offset and type of each parameter.
+    pub(crate) params: Vec<(usize, Type)>,
     pub(crate) slots: Vec<Slot>,
     pub(crate) sites: Vec<Site>,
     /// The buffers that some instruction stores to.
@@ -38,6 +42,24 @@ pub(crate) struct Compiled {
     pub(crate) stack_bytes: usize,
     pub(crate) statistics: Statistics,
     pub(crate) _memory: CodeMemory,
+}
+
+impl Compiled {
+    /// The words of a call's arguments, if each is there and of its type.
+    pub fn encode_arguments<'v>(
+        &self,
+        mut args: impl Iterator<Item = Option<&'v Value>>,
+    ) -> Option<SmallVec<[u32; 32]>> {
+        let count =
+            self.params.last().map_or(0, |(offset, ty)| offset.div_ceil(4) + words_of(ty) as usize);
+        let mut words = SmallVec::from_elem(0, count);
+        let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut words);
+        for (offset, ty) in &self.params {
+            let value = args.next()?.filter(|value| encode::has_type(value, ty))?;
+            encode::write(&mut bytes[*offset..], value, ty, Rules::Storage);
+        }
+        Some(words)
+    }
 }
 
 /// Frees the code when it is dropped. The lock only makes it shareable.

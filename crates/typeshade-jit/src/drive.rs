@@ -32,7 +32,7 @@ pub(crate) struct Drive<'a> {
 /// # Safety
 ///
 /// The job has been validated for the function and the bindings, and the code was compiled for it.
-/// If that was to run in order, there is one thread.
+/// If that was for one thread, there is one.
 pub(crate) unsafe fn run(
     compiled: &Compiled,
     function: &Function,
@@ -42,15 +42,12 @@ pub(crate) unsafe fn run(
     threads: usize,
 ) -> Result<Outcome, RunError> {
     let result = &function.signature.result;
-    let mut arguments = Vec::new();
+    let mut arguments = smallvec::SmallVec::new();
     let mut returned = Vec::new();
     let output = match &mut job {
         Job::Call { args, .. } => {
-            arguments = encode::to_words(
-                &Value::Composite(args.to_vec()),
-                &crate::ssa::arguments_type(&function.signature),
-                Rules::Storage,
-            );
+            arguments =
+                compiled.encode_arguments(args.iter().map(Some)).expect("the arguments are valid");
             returned = vec![0u32; words_of(result) as usize];
             Lent::Write(bytemuck::cast_slice_mut(&mut returned))
         }
@@ -72,7 +69,7 @@ pub(crate) unsafe fn run(
         }
         _ => SlotValue::new(),
     };
-    let slot_values: Vec<_> = compiled.slots.iter().map(value_of).collect();
+    let slot_values: smallvec::SmallVec<[_; 8]> = compiled.slots.iter().map(value_of).collect();
     let mut drive =
         Drive::new(compiled, function, bindings, &arguments, output, &slot_values, options);
     drive.threads = threads as u64;
@@ -166,7 +163,8 @@ impl<'a> Drive<'a> {
                 _ => Lent::Read(&[]),
             },
         };
-        let mut lent: Vec<_> = compiled.slots.iter().zip(slot_values).map(given).collect();
+        let mut lent: smallvec::SmallVec<[_; 8]> =
+            compiled.slots.iter().zip(slot_values).map(given).collect();
         // The first binding of a global is the one that was validated, so it comes last.
         for (id, resource) in bindings.iter_mut().rev() {
             let takes_it =

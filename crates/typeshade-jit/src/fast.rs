@@ -7,40 +7,66 @@ use typeshade_runtime::RunError;
 
 use crate::compile::CodeMemory;
 use crate::context::Code;
-use crate::emit::{self, Layout};
+use crate::emit::{self, Habits, Layout};
 use crate::machine::{Allocator, Assembler};
 use crate::mode::Mode;
 use crate::options::JitOptions;
-use crate::refine::{self, Facts, Telling};
+use crate::refine::{self, Facts, Telling, Unrolling};
 use crate::shape::{Analysis, Version};
 use crate::ssa::{ROOT, SlotId, Unit};
 use crate::target::InstructionSet;
 use crate::width::Estimate;
 
-/// How many trips of a loop along each lane's own row fill a quad, and a cache line.
-pub(crate) const QUAD_TRIPS: u32 = 4;
-const LINE_TRIPS: u32 = 16;
+/// How much memory a job goes through.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Bulk {
+    Cached,
+    /// Beyond a core's own caches.
+    Large,
+    /// Beyond all caches, so that whoever reads its output next will not find it there.
+    Vast,
+}
+
+/// What the best code depends on.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Situation {
+    pub facts: Facts,
+    /// The widest batch that the work can fill.
+    pub widest: u32,
+    pub bulk: Bulk,
+}
 
 /// The choices that make one version of the fast code. None changes a result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Recipe {
     pub width: u32,
     version: Version,
-    row_trips: u32,
+    unrolling: Unrolling,
+    habits: Habits,
 }
 
 impl Recipe {
     /// The one that a host has asked for.
     pub fn chosen(options: &JitOptions, mode: &Mode) -> Option<Recipe> {
         let width = (options.lanes? as u32).max(if *mode == Mode::Quads { 4 } else { 1 });
+        let habits = Habits { gathers_by_lane: true, prefetches: true, streams: true };
         Some(match options.second_choices && width > 1 {
-            true => Recipe { width, version: Version::Whole, row_trips: LINE_TRIPS },
+            // Only hopeful code streams.
+            true if width > 16 => {
+                Recipe { habits, unrolling: Unrolling::DEEP, ..Recipe::hopeful(width) }
+            }
+            true => Recipe { width, version: Version::Whole, unrolling: Unrolling::DEEP, habits },
             false => Recipe::hopeful(width),
         })
     }
 
     fn hopeful(width: u32) -> Recipe {
-        Recipe { width, version: Version::Hopeful, row_trips: QUAD_TRIPS }
+        Recipe {
+            width,
+            version: Version::Hopeful,
+            unrolling: Unrolling::USUAL,
+            habits: Habits::default(),
+        }
     }
 }
 
@@ -50,6 +76,17 @@ pub(crate) struct Fast {
     pub recipe: Recipe,
     pub stack_bytes: usize,
     _memory: CodeMemory,
+}
+
+impl Fast {
+    /// Makes streamed stores as visible to other threads as any others are.
+    pub fn settle_stores(&self) {
+        #[cfg(target_arch = "x86_64")]
+        if self.recipe.habits.streams {
+            // SAFETY: every x86-64 processor has the instruction.
+            unsafe { std::arch::x86_64::_mm_sfence() };
+        }
+    }
 }
 
 /// What the fast code of a job of one unit is made from.
@@ -86,32 +123,42 @@ impl Seed {
     pub fn neighbours(
         &self,
         specialised: &Specialised,
-        limit: u32,
+        situation: &Situation,
         recipe: Recipe,
         gives_up: bool,
     ) -> Vec<Recipe> {
         let Specialised { unit, estimate } = specialised;
+        let Recipe { width, habits, .. } = recipe;
         let lanes = self.set.lanes();
-        let of_width = |width| Recipe { width, ..recipe };
-        let mut recipes = Vec::new();
-        recipes.extend(gives_up.then_some(Recipe { version: Version::Whole, ..recipe }));
-        let widths =
-            if recipe.width == 1 { [lanes, 0] } else { [2 * recipe.width, recipe.width / 2] };
-        let suits = |width: &u32| (lanes..=limit).contains(width) && estimate.allows(*width);
-        recipes.extend(widths.into_iter().filter(suits).map(of_width));
-        if estimate.may_be_better_alone() && self.mode != Mode::Quads {
-            recipes.push(Recipe::hopeful(1));
-        }
-        if recipe.width > 1 && refine::walks_rows(unit, recipe.width) {
-            recipes
-                .push(Recipe { row_trips: QUAD_TRIPS + LINE_TRIPS - recipe.row_trips, ..recipe });
-        }
-        recipes
+        let suits =
+            |width: u32| (lanes..=situation.widest).contains(&width) && estimate.allows(width);
+        let [wider, narrower] = [(2 * width).max(lanes), width / 2];
+        let is_x86 = width > 1 && self.set.masks_memory();
+        let with = |habits| Recipe { habits, ..recipe };
+        let deep = Recipe { unrolling: Unrolling::DEEP, ..recipe };
+        let can_unroll = refine::can_unroll(unit, width);
+        let choices = [
+            (gives_up, Recipe { version: Version::Whole, ..recipe }),
+            (is_x86 && situation.bulk == Bulk::Vast, with(Habits { streams: true, ..habits })),
+            (
+                is_x86 && situation.bulk >= Bulk::Large,
+                Recipe {
+                    habits: Habits { prefetches: true, ..habits },
+                    ..if can_unroll { deep } else { recipe }
+                },
+            ),
+            (suits(wider), Recipe { width: wider, ..recipe }),
+            (suits(narrower), Recipe { width: narrower, ..recipe }),
+            (estimate.may_be_better_alone() && self.mode != Mode::Quads, Recipe::hopeful(1)),
+            (is_x86 && estimate.gathers, with(Habits { gathers_by_lane: true, ..habits })),
+            (can_unroll, deep),
+        ];
+        choices.into_iter().filter_map(|(applies, other)| applies.then_some(other)).collect()
     }
 
     pub fn compile(&self, specialised: &Specialised, recipe: Recipe) -> Result<Fast, RunError> {
-        let Recipe { width, version, row_trips } = recipe;
-        let unit = refine::tighten(&specialised.unit, width, version, row_trips);
+        let Recipe { width, version, unrolling, habits } = recipe;
+        let unit = refine::tighten(&specialised.unit, width, version, unrolling);
         let set = self.set.for_width(width);
         let mut layout = Layout {
             set,
@@ -120,6 +167,7 @@ impl Seed {
             width,
             written: &self.written,
             unshared: &self.unshared,
+            habits,
             frame_bytes: 0,
         };
         let function = emit::unit(&mut layout, &unit, &Analysis::new(&unit, width, version));

@@ -65,7 +65,7 @@ mod x86;
 
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-pub use options::{JitOptions, Lanes, Statistics};
+pub use options::{JitOptions, Lanes, Pace, Statistics};
 pub use prepared::PreparedCall;
 use rustc_hash::FxHashMap;
 pub use target::InstructionSet;
@@ -222,7 +222,7 @@ impl Jit {
                     .is_some_and(|it| it.global.ty.contents().contains(Contents::ATOMIC));
             !atomic || resource.bytes().is_none_or(|bytes| bytes.len() <= TALLY_LIMIT)
         };
-        let may_tally = !self.options.in_order
+        let may_tally = self.options.pace == Pace::SideBySide
             && flags.contains(Effect::ATOMICS)
             && bindings.iter().all(is_small);
         let atomics = if may_tally { Atomics::Tallied } else { Atomics::Shared };
@@ -236,8 +236,12 @@ impl Jit {
         atomics: Atomics,
         handles: Handles,
     ) -> Result<Arc<Compiled>, RunError> {
-        let variant = (function.id(), mode.clone(), atomics, handles.clone());
+        let variant = (function.id(), mode, atomics, handles);
+        if let Some(compiled) = lock(&self.cache).get(&variant).and_then(|cached| cached.get()) {
+            return compiled.clone();
+        }
         let cached = lock(&self.cache).entry(variant.clone()).or_default().clone();
+        let (_, mode, _, handles) = variant.clone();
         let compile = || {
             let task = Task {
                 module: self.module()?,
@@ -267,8 +271,8 @@ impl Executor for Jit {
     ) -> Result<Outcome, RunError> {
         let function = job.validate(self.module()?, bindings)?;
         let compiled = self.code_for(function, &job, bindings)?;
-        let threads = if self.options.in_order { 1 } else { threads() };
-        // SAFETY: the job was just validated, and the code is its own. Code that runs in order gets one thread.
+        let threads = if self.options.pace == Pace::SideBySide { threads() } else { 1 };
+        // SAFETY: the job was just validated, and the code is its own. Code for one thread gets one.
         unsafe { drive::run(&compiled, function, job, bindings, options, threads) }
     }
 }

@@ -16,6 +16,17 @@ pub enum Lanes {
     SixtyFour = 64,
 }
 
+/// How the iterations of a loop run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pace {
+    /// In batches, on all threads.
+    SideBySide,
+    /// In batches, on the caller's thread, so that their atomics need no lock.
+    OnOneThread,
+    /// One after another on the caller's thread, so that they may also depend on each other.
+    InOrder,
+}
+
 /// Choices that change the generated code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct JitOptions {
@@ -29,9 +40,8 @@ pub struct JitOptions {
     pub second_choices: bool,
     /// The widest instructions that may be used, if the processor has them.
     pub instructions: InstructionSet,
-    /// Whether the iterations of a loop run one after another on the caller's thread, so that they may depend on
-    /// each other and their atomics need no lock.
-    pub in_order: bool,
+    /// How the iterations of a loop run.
+    pub pace: Pace,
 }
 
 impl Default for JitOptions {
@@ -42,7 +52,7 @@ impl Default for JitOptions {
             lanes: None,
             second_choices: false,
             instructions: InstructionSet::widest(),
-            in_order: false,
+            pace: Pace::SideBySide,
         }
     }
 }

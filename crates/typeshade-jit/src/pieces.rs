@@ -7,11 +7,10 @@ use typeshade_runtime::{Turn, tree};
 
 use crate::bind::Owned;
 use crate::drive::Drive;
-use crate::fast::Fast;
+use crate::fast::{Bulk, Fast, Situation};
 use crate::mode::REDUCING_SPAN;
 use crate::reduce::Partials;
 use crate::spread::{Spread, Work};
-use crate::tuning::Situation;
 use crate::width::WIDEST;
 use crate::worker::Worker;
 
@@ -19,8 +18,9 @@ use crate::worker::Worker;
 const LONGEST_ROW: u32 = 4096;
 /// The pieces that each thread should get.
 const PIECES_EACH: u64 = 4;
-/// From so many bytes of buffers on, a job is tuned apart from smaller ones.
-const LARGE_BYTES: u64 = 8 << 20;
+/// The bytes of buffers from which a job is [`Bulk::Large`], and [`Bulk::Vast`].
+const LARGE_BYTES: u64 = 2 << 20;
+const VAST_BYTES: u64 = 32 << 20;
 
 #[derive(Clone, Copy)]
 enum Cut<'a> {
@@ -95,8 +95,13 @@ impl<'a> Pieces<'a> {
         let tellings = tuner.seed.iter().flat_map(|seed| &seed.tellings);
         let facts = tellings.map(|telling| telling.fact(bound.input(telling.input))).collect();
         let bytes: u64 = bound.buffers().iter().map(|buffer| 4 * u64::from(buffer.words)).sum();
+        let bulk = match bytes {
+            ..LARGE_BYTES => Bulk::Cached,
+            LARGE_BYTES..VAST_BYTES => Bulk::Large,
+            _ => Bulk::Vast,
+        };
         let spread = Spread {
-            session: tuner.begin(Situation { facts, widest, is_large: bytes >= LARGE_BYTES }),
+            session: tuner.begin(Situation { facts, widest, bulk }),
             pieces: self.count,
             positions_each: positions_each.into(),
             threads: *threads,

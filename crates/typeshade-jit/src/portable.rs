@@ -189,6 +189,7 @@ impl Translator<'_> {
                 self.store(form, a, at, b);
                 return None;
             }
+            Op::Prefetch(_) => return None,
             Op::Call(callee) => return self.call(callee, args),
             Op::Atomic(Atomic::CompareSwap) => self.out.ins().atomic_cas(atomic, a, args[1], b),
             Op::Atomic(Atomic::Add) => {
@@ -347,7 +348,7 @@ impl Translator<'_> {
     fn load(&mut self, form: Form, ty: ir::Type, at: i32, args: &[ir::Value]) -> ir::Value {
         let address = args[0];
         match form {
-            Form::Whole => self.out.ins().load(ty, PLAIN, address, at),
+            Form::Whole | Form::Streamed => self.out.ins().load(ty, PLAIN, address, at),
             Form::Narrow(1) if !ty.is_vector() => self.out.ins().uload8(ty, PLAIN, address, at),
             Form::Narrow(_) if !ty.is_vector() => self.out.ins().uload16(ty, PLAIN, address, at),
             Form::Narrow(1) => {
@@ -373,7 +374,7 @@ impl Translator<'_> {
     fn store(&mut self, form: Form, address: ir::Value, at: i32, value: ir::Value) {
         let is_vector = self.out.func.dfg.value_type(value).is_vector();
         match form {
-            Form::Whole => _ = self.out.ins().store(PLAIN, value, address, at),
+            Form::Whole | Form::Streamed => _ = self.out.ins().store(PLAIN, value, address, at),
             Form::Narrow(1) if !is_vector => _ = self.out.ins().istore8(PLAIN, value, address, at),
             Form::Narrow(_) if !is_vector => _ = self.out.ins().istore16(PLAIN, value, address, at),
             Form::Narrow(size) => {

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use smallvec::SmallVec;
-use typeshade_ir::Signature;
+use typeshade_ir::layout::Rules;
+use typeshade_ir::{Signature, Type, Value};
+use typeshade_runtime::encode;
 
 use crate::buffer::Buffer;
 use crate::compile::Compiled;
@@ -22,6 +24,7 @@ pub struct PreparedCall {
     buffers: SmallVec<[Buffer; 4]>,
     /// The slot and the size in bytes of the arguments, and of the result.
     ends: [(usize, usize); 2],
+    result: Type,
 }
 
 impl std::fmt::Debug for PreparedCall {
@@ -46,20 +49,29 @@ impl PreparedCall {
                 }
                 Slot::Arguments => {
                     // The padding after the last argument is never read.
-                    let ty = crate::ssa::arguments_type(signature);
-                    let end = |(last, param): (usize, &typeshade_ir::Param)| {
-                        ty.offset(last as u32, typeshade_ir::layout::Rules::Storage)
-                            + 4 * words_of(&param.ty)
-                    };
-                    ends[0] = (
-                        at,
-                        signature.params.iter().enumerate().next_back().map_or(0, end) as usize,
-                    );
+                    let end = |(offset, ty): &(usize, Type)| offset + 4 * words_of(ty) as usize;
+                    ends[0] = (at, compiled.params.last().map_or(0, end));
                 }
                 Slot::Output => ends[1] = (at, 4 * words_of(&signature.result) as usize),
             }
         }
-        Some(PreparedCall { compiled, buffers, ends })
+        Some(PreparedCall { compiled, buffers, ends, result: signature.result.clone() })
+    }
+
+    /// Whether it has no loop, and so ends before anyone could want to cancel it.
+    pub fn is_brief(&self) -> bool {
+        !self.compiled.has_loops && self.compiled.statistics.units == 1
+    }
+
+    /// As [`PreparedCall::call`], with values. It gives nothing if one is missing or of another type.
+    pub fn call_with_values<'v>(
+        &self,
+        args: impl Iterator<Item = Option<&'v Value>>,
+    ) -> Option<Value> {
+        let args = self.compiled.encode_arguments(args)?;
+        let mut result = SmallVec::<[u8; 128]>::from_elem(0, self.ends[1].1);
+        self.call(bytemuck::cast_slice(&args), &mut result)
+            .then(|| encode::read(&result, &self.result, Rules::Storage))
     }
 
     /// Calls the function. `args` holds its parameters as the fields of a struct, and `result` gets

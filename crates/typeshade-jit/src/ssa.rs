@@ -382,3 +382,10 @@ pub(crate) fn arguments_type(signature: &Signature) -> Type {
         fields.collect(),
     ))
 }
+
+/// The offset and type of each field of [`arguments_type`].
+pub(crate) fn placed_params(signature: &Signature) -> Vec<(usize, Type)> {
+    let Type::Struct(def) = arguments_type(signature) else { unreachable!("it is a struct") };
+    let offsets = def.offsets(typeshade_ir::layout::Rules::Storage);
+    offsets.zip(&def.fields).map(|(offset, field)| (offset as usize, field.ty.clone())).collect()
+}

@@ -6,7 +6,9 @@
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
-use crate::fast::{Fast, Recipe, Seed, Specialised};
+use smallvec::SmallVec;
+
+use crate::fast::{Fast, Recipe, Seed, Situation, Specialised};
 use crate::refine::Facts;
 use crate::{lock, with_compiler_stack};
 
@@ -22,16 +24,6 @@ const VERDICTS: [(usize, f64); 3] = [(3, 1.5), (7, 1.12), (15, 1.0)];
 const MARGIN: f64 = 0.98;
 /// The most situations that are remembered.
 const MOST_RECORDS: usize = 48;
-
-/// What the best code depends on.
-#[derive(Clone, PartialEq)]
-pub(crate) struct Situation {
-    pub facts: Facts,
-    /// The widest batch that the work can fill.
-    pub widest: u32,
-    /// Whether the work is likely to be beyond the caches.
-    pub is_large: bool,
-}
 
 /// A challenger, and how it has done against the best so far.
 struct Duel {
@@ -94,7 +86,7 @@ pub(crate) struct Tuner {
 pub(crate) struct Session<'a> {
     tuner: &'a Tuner,
     /// The record of the situation, and that of any facts until the first has its own code.
-    records: Vec<(Situation, Shared)>,
+    records: SmallVec<[(Situation, Shared); 2]>,
 }
 
 /// What to run next.
@@ -142,7 +134,7 @@ impl Tuner {
     }
 
     pub fn begin(&self, situation: Situation) -> Session<'_> {
-        let mut records = vec![self.record(situation)];
+        let mut records = SmallVec::<[_; 2]>::from_iter([self.record(situation)]);
         if lock(&records[0].1).best.is_none() && records[0].0.facts.iter().any(Option::is_some) {
             records.push(self.record(Situation { facts: Facts::new(), ..records[0].0.clone() }));
         }
@@ -196,9 +188,7 @@ impl Record {
         let started = Instant::now();
         let specialised = self.specialised.get_or_insert_with(|| seed.specialise(&situation.facts));
         let recipes = match &self.best {
-            Some(best) => {
-                seed.neighbours(specialised, situation.widest, best.recipe, self.gives_up)
-            }
+            Some(best) => seed.neighbours(specialised, situation, best.recipe, self.gives_up),
             None => vec![seed.first_recipe(specialised, situation.widest)],
         };
         match recipes.into_iter().find(|recipe| !self.tried.contains(recipe)) {

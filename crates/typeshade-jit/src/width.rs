@@ -52,6 +52,8 @@ pub(crate) struct Estimate {
     together: f64,
     /// The part of `together` that goes to accesses whose lanes lie apart.
     apart: f64,
+    /// Whether the lanes of some access may lie anywhere.
+    pub gathers: bool,
     largest: usize,
     total: usize,
 }
@@ -123,6 +125,7 @@ impl Estimate {
             };
             let mut moved = |access: &Access| {
                 let words = access.words.len() as f64;
+                self.gathers |= analysis.shape(access.offset) == Shape::Varying;
                 let apart = match analysis.shape(access.offset).step() {
                     Some(0 | 1) => return (words, 1.0 + words),
                     Some(_) => lanes * (0.5 + 0.25 * words),

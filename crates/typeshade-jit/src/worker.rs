@@ -1,5 +1,6 @@
 //! One thread's memory for a job, and its calls of the generated code.
 
+use smallvec::SmallVec;
 use typeshade_runtime::{Report, Trap, Turn};
 
 use crate::bind::{Bound, Owned};
@@ -40,7 +41,7 @@ pub(crate) struct Worker<'a> {
     context: Context,
     bound: &'a Bound<'a>,
     /// Those of `bound`, with the thread's own in their places.
-    buffers: Vec<Buffer>,
+    buffers: SmallVec<[Buffer; 8]>,
     /// The slot, purpose and memory of the thread's own buffers.
     own: Vec<(SlotId, Owned, Vec<Line>)>,
     /// One for each batch that is in progress at once.
@@ -71,7 +72,7 @@ impl<'a> Worker<'a> {
         report: Report,
     ) -> Self {
         assert!(std::ptr::eq(shared.compiled, bound.compiled()));
-        let mut buffers = bound.buffers().to_vec();
+        let mut buffers = SmallVec::<[_; 8]>::from_slice(bound.buffers());
         let mut make_own = |&(slot, purpose): &(SlotId, Owned)| {
             let mut memory = lines(buffers[slot as usize].words as usize);
             buffers[slot as usize].start = memory.as_mut_ptr().cast();
@@ -132,6 +133,7 @@ impl<'a> Worker<'a> {
                         );
                         gave_up = true;
                     }
+                    fast.settle_stores();
                     (place[1], first) = (self.context.place[1], self.context.first);
                 }
                 _ => {

@@ -195,7 +195,7 @@ fn check_global(global: &Global, written: bool, bindings: &Bindings<'_>) -> Resu
     };
     let bytes = bytes.ok_or_else(|| format!("expected {ty}"))?;
     let least = encode::unsized_tail(ty, Rules::Storage)
-        .map_or(ty.layout(Rules::Storage).size as usize, |(offset, _)| offset);
+        .map_or_else(|| ty.layout(Rules::Storage).size as usize, |(offset, _)| offset);
     if bytes.len() < least {
         Err(format!("has {} bytes, but {ty} needs {least}", bytes.len()))
     } else if bytes.len() / 4 > i32::MAX as usize {

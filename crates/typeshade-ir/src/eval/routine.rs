@@ -5,8 +5,8 @@
 
 use half::f16;
 
-use super::{Direct, Inlined, Machine, single, transcendental as math};
-use crate::Literal;
+use super::{Direct, Inlined, Machine, Primitive, counting, single, transcendental as math};
+use crate::{Literal, Scalar};
 
 /// Hands the names of all routines to another macro.
 #[macro_export]
@@ -85,11 +85,20 @@ impl Routine {
         }
     }
 
-    /// The result for `f32` lanes on any machine, if the routine is one that is spelled out.
+    /// The result for 32-bit lanes on any machine, if the routine is one that is spelled out.
     #[inline(always)]
     pub fn inline<M: Machine>(self, m: &mut M, x: M::Lane, y: M::Lane) -> Option<Inlined<M::Lane>> {
         let always = |usual| Inlined { usual, is_rare: None };
+        let on_bits = |m: &mut M, count: fn(&mut M, M::Lane) -> M::Lane| {
+            let word = m.apply(Primitive::Bitcast(Scalar::U32), &[x]);
+            let counted = count(m, word);
+            always(m.apply(Primitive::Bitcast(m.scalar(x)), &[counted]))
+        };
         Some(match self {
+            Routine::CountOneBits => on_bits(m, counting::ones),
+            Routine::CountLeadingZeros => on_bits(m, counting::leading_zeros),
+            Routine::CountTrailingZeros => on_bits(m, counting::trailing_zeros),
+            Routine::ReverseBits => on_bits(m, counting::reversed),
             Routine::Sin => single::sine(m, x, false),
             Routine::Cos => single::sine(m, x, true),
             Routine::Exp => always(single::exp(m, x)),
@@ -172,10 +181,6 @@ impl Routine {
             }
             Routine::ToHalf => return f16::from_f32_const(f32::from_bits(first)).to_bits().into(),
             Routine::FromHalf => return f16::from_bits(first as u16).to_f32_const().to_bits(),
-            Routine::CountLeadingZeros => return first.leading_zeros(),
-            Routine::CountTrailingZeros => return first.trailing_zeros(),
-            Routine::CountOneBits => return first.count_ones(),
-            Routine::ReverseBits => return first.reverse_bits(),
             _ => unreachable!("{self:?} is spelled out"),
         };
         (wide as f32).to_bits()

@@ -75,7 +75,7 @@ impl Emitter<'_, '_> {
 
     /// Spells a routine out if it can be, and calls it for a batch with a rare operand.
     fn routine(&mut self, routine: Routine, operands: [&[Piece]; 2], is_vector: bool) -> Vectors {
-        let may_inline = operands[0][0].scalar == Scalar::F32 && self.layout.set.fuses();
+        let may_inline = operands[0][0].scalar != Scalar::F64 && self.layout.set.fuses();
         let mut calculator = Calculator { code: &mut self.code, is_vector };
         let inline = |(x, y): (&Piece, &Piece)| routine.inline(&mut calculator, *x, *y);
         let pairs = operands[0].iter().zip(operands[1]);

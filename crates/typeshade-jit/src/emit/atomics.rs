@@ -20,6 +20,13 @@ impl Emitter<'_, '_> {
             let old = self.update(access, address, builtin, &values);
             return self.define(result, &[old]);
         }
+        let is_plain_load = builtin == Builtin::AtomicLoad && *self.layout.mode != Mode::Quads;
+        if is_plain_load && self.shape(access.offset) != Shape::Uniform {
+            // Each word of a vector is read whole.
+            return if self.analysis.is_live(result) {
+                self.load(access)
+            };
+        }
         let spilled = Vec::from_iter([access.offset].into_iter().chain(operands.iter().copied()));
         let scratch = self.spill(&spilled, 1);
         let results = self.row_at(spilled.len());

@@ -15,6 +15,17 @@ use crate::ssa::{Label, POLL, ROOT, SiteId, SlotId, Unit, Val};
 use crate::target::InstructionSet;
 use crate::vector::{Block, Builder, Callee, Form, Op, Order, Stability, Ty, Value, Variable};
 
+/// Ways to use memory that pay on some processors, or for some sizes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Habits {
+    /// Whether lanes are loaded one by one, although there is an instruction to gather them.
+    pub gathers_by_lane: bool,
+    /// Whether what later batches will need is asked for ahead.
+    pub prefetches: bool,
+    /// Whether stores that fill whole cache lines go past the caches.
+    pub streams: bool,
+}
+
 /// What the units of a job share.
 pub(crate) struct Layout<'a> {
     pub set: InstructionSet,
@@ -26,6 +37,7 @@ pub(crate) struct Layout<'a> {
     pub written: &'a FxHashSet<SlotId>,
     /// The buffers that only one thread sees, whose atomics need no locking.
     pub unshared: &'a FxHashSet<SlotId>,
+    pub habits: Habits,
     /// The size of a batch's frame: its private memory, then what it keeps across barriers.
     pub frame_bytes: u64,
 }

@@ -17,6 +17,10 @@ use crate::shape::Shape;
 use crate::ssa::{Access, Def, Memory, Val};
 use crate::vector::{Form, Op, Order, Sign, Stability, Ty, Value};
 
+/// In bytes: a cache line, and how far ahead memory is asked for.
+const LINE: i64 = 64;
+const AHEAD: i64 = 2048;
+
 /// How far past its offset an access reaches, in the units of that.
 fn reach_of(access: &Access) -> u32 {
     access.narrow.map_or_else(|| access.words.last().map_or(0, |word| word.0), |size| size - 1)
@@ -74,12 +78,34 @@ impl Emitter<'_, '_> {
 
     fn records(&self, access: &Access, addresses: Addresses) -> Records {
         let spacing = if access.memory == Memory::Private { self.width } else { 1 };
-        Records { addresses, spacing, stability: self.stability(access.memory) }
+        Records { addresses, spacing, stability: self.stability(access.memory), streams: false }
     }
 
     fn spaced(&mut self, access: &Access, line: Line) -> Records {
         let first = self.address(access, line.first);
         self.records(access, Addresses::Spaced(first, line.step * self.unit_of(access) as i32))
+    }
+
+    /// Asks for the lines that an access with a step will need in later batches.
+    fn prefetch(&mut self, access: &Access, records: &Records) {
+        let (Addresses::Spaced(first, step @ 1..), true) =
+            (&records.addresses, self.layout.habits.prefetches)
+        else {
+            return;
+        };
+        let (step, batch) = (i64::from(*step), i64::from(*step) * i64::from(self.width));
+        let last = i64::from(reach_of(access) * self.unit_of(access));
+        let is_row = self.loop_depth > 0 && step >= LINE && last >= LINE - 4;
+        let (start, spacing) = match self.loop_depth {
+            0 if step <= 4 * LINE => (last + AHEAD.max(batch), LINE),
+            // The next batch's rows, unless they would crowd out this one's.
+            _ if is_row => (if batch <= 32 * AHEAD { batch } else { 4 * LINE }, step),
+            _ => return,
+        };
+        for bytes in (0..batch).step_by(spacing as usize) {
+            let (address, at) = self.displaced(*first, start + bytes);
+            self.code.typed(Op::Prefetch(at), Ty::I64, &[address]);
+        }
     }
 
     /// The address of each lane.
@@ -183,6 +209,7 @@ impl Emitter<'_, '_> {
         }
         let at_once = |this: &mut Self| {
             let records = this.spaced(access, line);
+            this.prefetch(access, &records);
             match (access.narrow, cut) {
                 (None, _) => {
                     this.read_records(&records, words, [access.words[0].0, reach_of(access)])
@@ -222,7 +249,7 @@ impl Emitter<'_, '_> {
     fn gather(&mut self, access: &Access, words: &[u32]) -> Vec<Value> {
         let has_neighbours =
             access.memory != Memory::Private && words.windows(2).any(|pair| pair[1] - pair[0] < 4);
-        if has_neighbours || !self.layout.set.masks_memory() {
+        if has_neighbours || self.layout.habits.gathers_by_lane || !self.layout.set.masks_memory() {
             let offsets = match self.is_whole() {
                 true => self.vectors(access.offset),
                 // Some lane is running, so the memory is large enough.
@@ -296,7 +323,7 @@ impl Emitter<'_, '_> {
         tests.push(self.all_real(access.memory));
         let at_once = |this: &mut Self| {
             let records = match line {
-                Some(line) => this.spaced(access, line),
+                Some(line) => this.destination(access, line),
                 None => {
                     let offsets = this.vectors(access.offset);
                     this.scattered(access, &offsets)
@@ -309,6 +336,26 @@ impl Emitter<'_, '_> {
             this.store_running(access);
             Vec::new()
         });
+    }
+
+    /// Where a whole batch stores, and how.
+    fn destination(&mut self, access: &Access, line: Line) -> Records {
+        let mut records = self.spaced(access, line);
+        let words = access.words.len() as i32;
+        let is_dense = access.narrow.is_none()
+            && line.step == words
+            && reach_of(access) + 1 == access.words[0].0 + words as u32;
+        // The code can still give up, so nothing reads the buffer.
+        records.streams = self.layout.habits.streams && self.may_retreat && is_dense && words <= 4;
+        if let (true, &Addresses::Spaced(first, _)) = (records.streams, &records.addresses) {
+            let start = self.code.with(Op::Add, first, 4 * u64::from(access.words[0].0));
+            let excess = self.code.with(Op::And, start, 15);
+            let is_aligned = self.code.with(Op::Compare(Order::Equal), excess, 0);
+            self.hope_for(&[is_aligned]);
+        } else if self.may_retreat {
+            self.prefetch(access, &records);
+        }
+        records
     }
 
     fn store_all(&mut self, access: &Access, records: &Records) {

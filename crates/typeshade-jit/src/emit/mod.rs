@@ -23,7 +23,7 @@ mod value;
 use std::mem::offset_of;
 
 use self::emitter::Emitter;
-pub(crate) use self::emitter::Layout;
+pub(crate) use self::emitter::{Habits, Layout};
 use crate::context::{Context, FUEL};
 use crate::mode::Mode;
 use crate::shape::{Analysis, Version};

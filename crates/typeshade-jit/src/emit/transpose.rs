@@ -20,6 +20,8 @@ pub(super) struct Records {
     /// The words from one of a record's words to its next.
     pub spacing: u32,
     pub stability: Stability,
+    /// Whether they are dense and aligned to a quad, and are to be stored past the caches.
+    pub streams: bool,
 }
 
 impl Records {
@@ -51,7 +53,14 @@ impl Emitter<'_, '_> {
 
     fn write_at(&mut self, records: &Records, [lane, word]: [u32; 2], form: Form, value: Value) {
         let (address, at) = self.lane_address(records, lane, word.into());
-        self.code.op(Op::Store(form, at), &[address, value]);
+        if !records.streams {
+            self.code.op(Op::Store(form, at), &[address, value]);
+            return;
+        }
+        for number in 0..if self.code.ty(value) == Ty::Quad { 1 } else { self.lanes / 4 } {
+            let quad = self.code.typed(Op::QuadOf(number as u8), Ty::Quad, &[value]);
+            self.code.op(Op::Store(Form::Streamed, at + 16 * number as i32), &[address, quad]);
+        }
     }
 
     /// The vector of the lanes from `start` on, whose quads are made from the first lane of each.

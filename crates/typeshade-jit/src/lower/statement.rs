@@ -115,21 +115,36 @@ impl Lowering<'_> {
     }
 
     fn trip(&mut self, function: &Function, repeat: &Loop, end: Label) {
-        let exit_unless = |this: &mut Self, condition: Option<ExprId>| {
-            if let Some(condition) = condition.filter(|_| this.graph.reachable) {
-                let holds = this.lane(function, condition);
-                let fails = this.graph.unary_lane(UnaryOp::Not, holds);
-                this.exit_if(fails, end, |_| {});
-            }
-        };
-        exit_unless(self, repeat.condition);
+        repeat
+            .condition
+            .into_iter()
+            .for_each(|condition| self.exit_unless(function, condition, end));
         self.block(|this, update| {
             this.frame.targets.push((end, Some(update)));
             this.statements(function, &repeat.body);
             this.frame.targets.pop();
         });
         self.statements(function, &repeat.update);
-        exit_unless(self, repeat.repeat_if);
+        repeat
+            .repeat_if
+            .into_iter()
+            .for_each(|condition| self.exit_unless(function, condition, end));
+    }
+
+    /// Each side of `&&` gets an exit of its own, so that one which counts is plain to see.
+    fn exit_unless(&mut self, function: &Function, condition: ExprId, end: Label) {
+        match function[condition].kind {
+            _ if !self.graph.reachable => {}
+            ExprKind::Known(inner, _) => self.exit_unless(function, inner, end),
+            ExprKind::Binary(BinaryOp::LogicalAnd, left, right) => [left, right]
+                .into_iter()
+                .for_each(|side| with_stack(|| self.exit_unless(function, side, end))),
+            _ => {
+                let holds = self.lane(function, condition);
+                let fails = self.graph.unary_lane(UnaryOp::Not, holds);
+                self.exit_if(fails, end, |_| {});
+            }
+        }
     }
 
     /// The variables that exist already and that a statement may write.

@@ -11,7 +11,6 @@ use typeshade_runtime::{Sampler, TexelStore, TextureCall, TextureMachine};
 use super::place::Computed;
 use super::state::{Lowering, Place};
 use crate::graph::{Graph, Structure};
-use crate::mode::Mode;
 use crate::ssa::{Access, Def, Input, Memory, Slot, SlotId, Val};
 
 /// A graph, with the slots of one texture.

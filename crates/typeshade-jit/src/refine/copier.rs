@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use typeshade_ir::Literal;
 use typeshade_ir::eval::Machine;
 
+use super::Unrolling;
 use super::counted::Counted;
 use super::sum::Sums;
 use crate::graph::{Graph, Structure, Var};
@@ -21,7 +22,7 @@ const GROWTH: usize = 4000;
 #[derive(Clone, Copy)]
 pub(super) enum Loops {
     SpellOut,
-    Tighten { trips: u32 },
+    Tighten(Unrolling),
 }
 
 pub(super) struct Copier<'a> {
@@ -251,7 +252,7 @@ impl<'a> Copier<'a> {
                 (0..=trips).for_each(|_| self.trip(label, body));
                 debug_assert!(!self.graph.reachable);
             }
-            (Some(counted), Loops::Tighten { trips }) => self.fast_loop(&counted, trips),
+            (Some(counted), Loops::Tighten(unrolling)) => self.fast_loop(&counted, unrolling),
             _ => {}
         }
         self.repeat(&self.vars(label), |this| this.trip(label, body));

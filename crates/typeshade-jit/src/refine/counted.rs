@@ -10,6 +10,8 @@ use crate::ssa::*;
 /// A larger body gains little from anything that is done for its loop.
 const MOST_NODES: usize = 1200;
 
+const SLIGHT_NODES: usize = 16;
+
 /// A walk whose trips lie this far apart has no neighbours to merge.
 const QUAD: u32 = 4;
 
@@ -166,6 +168,11 @@ impl<'a> Counted<'a> {
                 && is_words
                 && self.slope(unit, sums, access.offset).is_some_and(|it| it.unsigned_abs() < QUAD)
         })
+    }
+
+    /// Whether its own counting is a good part of a trip's work.
+    pub fn is_slight(&self) -> bool {
+        self.size <= SLIGHT_NODES
     }
 
     fn classify(&mut self, unit: &Unit, val: Val) {

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use typeshade_ir::eval::{Machine, Operators, Primitive};
 use typeshade_ir::{Literal, Scalar, with_stack};
 
+use super::Unrolling;
 use super::copier::Copier;
 use super::counted::{Counted, Motion};
 use crate::graph::Structure;
@@ -83,11 +84,11 @@ impl<'a> Copier<'a> {
         self.graph.unit.bits(leaves) == Some(1)
     }
 
-    pub(super) fn fast_loop(&mut self, counted: &Counted<'a>, row_trips: u32) {
-        let at_once = if counted.walks_rows(self.from, self.analysis, &mut self.sums) {
-            row_trips
-        } else {
-            1
+    pub(super) fn fast_loop(&mut self, counted: &Counted<'a>, unrolling: Unrolling) {
+        let at_once = match counted.walks_rows(self.from, self.analysis, &mut self.sums) {
+            true => unrolling.along_rows,
+            false if counted.is_slight() => unrolling.slight,
+            false => 1,
         };
         let growth = at_once as usize * counted.size;
         if at_once == 1 && counted.hoisted.is_empty() && counted.prefix.is_empty()

@@ -32,11 +32,26 @@ pub(crate) fn specialise(unit: &Unit, known: &[(Input, u32)]) -> Unit {
     unit
 }
 
-/// Gives counted loops a version without checks, and merges neighbouring accesses. A loop along
-/// each lane's own row takes so many `trips` at a time.
-pub(crate) fn tighten(unit: &Unit, width: u32, version: Version, trips: u32) -> Unit {
+/// How many trips at a time a counted loop takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Unrolling {
+    /// If each lane walks along a row of its own.
+    pub along_rows: u32,
+    /// Else, if a trip does little.
+    pub slight: u32,
+}
+
+impl Unrolling {
+    /// A quad of each row. A batch has enough to do in any trip, and a lone invocation may have few.
+    pub const USUAL: Unrolling = Unrolling { along_rows: 4, slight: 1 };
+    /// A cache line of each row.
+    pub const DEEP: Unrolling = Unrolling { along_rows: 16, slight: 4 };
+}
+
+/// Gives counted loops a version without checks, and merges neighbouring accesses.
+pub(crate) fn tighten(unit: &Unit, width: u32, version: Version, unrolling: Unrolling) -> Unit {
     let analysis = Analysis::new(unit, width, version);
-    let (mut unit, _) = Copier::copy(unit, &analysis, &[], Loops::Tighten { trips });
+    let (mut unit, _) = Copier::copy(unit, &analysis, &[], Loops::Tighten(unrolling));
     if width > 1 {
         coalesce::coalesce(&mut unit, version);
     }
@@ -47,13 +62,14 @@ pub(crate) fn has_loop(nodes: &[Node]) -> bool {
     any_node(nodes, |node| matches!(node, Node::Loop(..)))
 }
 
-/// Whether a counted loop has each lane walk along a row of its own.
-pub(crate) fn walks_rows(unit: &Unit, width: u32) -> bool {
+/// Whether it has a loop that [`Unrolling`] bears on.
+pub(crate) fn can_unroll(unit: &Unit, width: u32) -> bool {
     let analysis = Analysis::new(unit, width, Version::Thorough);
     any_node(&unit.body, |node| {
         let Node::Loop(entry, body) = node else { return false };
         let sums = &mut Sums::default();
         let counted = Counted::find(unit, &analysis, sums, unit.edges[*entry].label, body);
-        counted.is_some_and(|counted| counted.walks_rows(unit, &analysis, sums))
+        counted
+            .is_some_and(|counted| counted.is_slight() || counted.walks_rows(unit, &analysis, sums))
     })
 }

@@ -104,6 +104,18 @@ impl Builder {
                 let bits = self.typed(op, ty, &args);
                 Some(self.with(Op::Xor, bits, lanes))
             }
+            (Op::MaskBits, Op::BitsMask(start)) => {
+                let lowered = self.with(Op::ShiftRight(Sign::Unsigned), args[0], start.into());
+                Some(self.with(Op::And, lowered, lanes))
+            }
+            // A mask that was made from bits is best combined as those.
+            (Op::MaskBits, Op::And | Op::Or)
+                if args.iter().any(|it| matches!(self.function[*it].op, Op::BitsMask(_))) =>
+            {
+                let sides = [args[0], args[1]]
+                    .map(|side| typeshade_ir::with_stack(|| self.typed(op, ty, &[side])));
+                Some(self.op(inner, &sides))
+            }
             (Op::BitsMask(start), Op::Constant(bits)) if bits >> start & lanes == lanes => {
                 Some(self.constant(ty, !0))
             }

@@ -98,6 +98,8 @@ pub(crate) enum Form {
     Masked,
     /// A load of the words at some offsets, in the lanes of a mask.
     Gathered,
+    /// A store of an aligned quad that need not go through the caches.
+    Streamed,
 }
 
 /// How far a load may move.
@@ -199,6 +201,8 @@ pub(crate) enum Op {
     /// With a displacement in bytes.
     Load(Form, i32, Stability),
     Store(Form, i32),
+    /// A hint that an address will be needed. Any address will do.
+    Prefetch(i32),
     Atomic(Atomic),
     Call(Callee),
     /// Unless a `Bool` holds, the function returns 1 at once.
@@ -217,7 +221,7 @@ impl Op {
 
     /// Whether it is needed even if its value is not.
     pub fn has_effect(self) -> bool {
-        self.writes() || self == Op::Require
+        self.writes() || matches!(self, Op::Require | Op::Prefetch(_))
     }
 
     /// Whether it may run anywhere that its operands are there.

@@ -107,7 +107,9 @@ impl Selector<'_> {
     fn in_place(&mut self, value: Value, with_source: Sizes, with_immediate: Sizes) {
         let (inst, to) = (&self.function[value], self.result(value));
         let [mut a, mut b] = [inst.args[0], inst.args[1]];
-        let is_better = self.foldable(a).is_some() || self.is_used_once(b) && !self.is_used_once(a);
+        let is_spare = |it: Value| self.is_used_once(it) || self.function[it].op == Op::Param;
+        let is_better = self.foldable(b).is_none()
+            && (self.foldable(a).is_some() || is_spare(b) && !is_spare(a));
         if inst.op.commutes() && is_better && !self.function[b].op.floats() {
             [a, b] = [b, a];
         }

@@ -124,6 +124,7 @@ impl Selector<'_> {
     /// What moves all of a value, or its first part, to or from memory.
     fn plain_move(&self, form: Form, ty: Ty) -> iced_x86::Mnemonic {
         match (form, ty) {
+            (Form::Streamed, _) => Vmovntps,
             (Form::Part { words: 1, .. }, _) | (_, Ty::F32) => Vmovss,
             (Form::Part { .. }, _) | (_, Ty::F64) => Vmovsd,
             _ if ty.is_mask() && self.is_avx512 => Kmovw,

@@ -149,6 +149,10 @@ impl Selector<'_> {
             Op::Call(callee) => self.call(value, callee),
             Op::Load(form, at, _) => self.load(value, form, at),
             Op::Store(form, at) => self.store(value, form, at),
+            Op::Prefetch(at) => {
+                let address = self.address(inst.args[0], at);
+                self.exact(Code::Prefetcht0_m8, [Arg::Memory(address)]);
+            }
             Op::Atomic(atomic) => self.atomic(value, atomic),
             Op::Cast | Op::Convert | Op::Splat | Op::MaskBits | Op::BitsMask(_) => {
                 self.change(value)
