@@ -1,5 +1,7 @@
 //! One buffer or texture of a call, which moves between host and device only when it must.
 
+#[cfg(feature = "jit")]
+use typeshade_jit::clear;
 use typeshade_runtime::Resource;
 
 use crate::CallError;
@@ -92,7 +94,7 @@ impl<'a> Memory<'a> {
     pub fn renew(&mut self, size: usize) {
         let is_dirty = self.mirror.renew();
         match &mut self.host {
-            Host::Owned(bytes) if bytes.len() == size && is_dirty => bytes.fill(0),
+            Host::Owned(bytes) if bytes.len() == size && is_dirty => clear(bytes),
             Host::Owned(bytes) if bytes.len() == size => {}
             host => *host = Host::Owned(Aligned::zeroed(size)),
         }
@@ -135,4 +137,9 @@ impl<'a> Memory<'a> {
             _ => Host::Absent,
         }))
     }
+}
+
+#[cfg(not(feature = "jit"))]
+fn clear(bytes: &mut [u8]) {
+    bytes.fill(0);
 }

@@ -36,6 +36,15 @@ fn has_few_threads() -> bool {
     true
 }
 
+/// Whether what a rewritten loop adds to the work outweighs its threads. The host scans on one.
+fn is_overhead(step: &ParallelLoop) -> bool {
+    match (step.rehearsal.is_some(), step.is_heavy) {
+        (true, false) => true,
+        (false, true) => false,
+        _ => has_few_threads(),
+    }
+}
+
 /// Whether the locks on a loop's claims would cost more than its threads gain.
 pub(crate) fn is_contended(
     step: &ParallelLoop,
@@ -65,11 +74,11 @@ impl Driver<'_, '_, '_, '_> {
             && !run.session.leans_to_device(step.iteration, run.memories)
     }
 
-    /// Starts to prepare a rewritten loop, unless a few threads would not make up for that.
+    /// Starts to prepare a rewritten loop, unless the threads would not make up for that.
     pub fn attempt(&mut self, parallel: usize, otherwise: Label) -> Status {
         self.attempt = Some((parallel, otherwise));
         let is_sooner_as_written = matches!(&self.kernel.steps[parallel], Step::Parallel(step)
-            if has_few_threads() && (step.rehearsal.is_some() || !step.is_heavy) && self.may_run_as_written(step));
+            if is_overhead(step) && self.may_run_as_written(step));
         is_sooner_as_written.then(|| self.give_up()).flatten().unwrap_or(Status::Finished)
     }
 

@@ -240,7 +240,7 @@ impl Plan {
         let width = match (task.mode, chosen) {
             // It is only for the batches that the fast code leaves.
             _ if plan.is_tuned(task) && !estimate.forbids_vectors() => lanes,
-            (_, Some(width)) => width,
+            (_, Some(width)) => 1 << width.ilog2(),
             (Mode::Workgroups(size), _) => {
                 estimate.best_width(task.mode, size.iter().product::<u32>().next_power_of_two())
             }

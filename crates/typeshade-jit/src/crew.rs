@@ -2,43 +2,129 @@
 //!
 //! A rayon scope would wait for helpers that have not even woken, and would run other tasks on the
 //! caller's thread meanwhile, which deadlocks if one of them wants a lock that the caller holds.
+//! Waking a thread also takes longer than many a loop, so a helper lingers for its caller's next.
 
-use std::sync::{Arc, PoisonError, RwLock};
+use std::cell::Cell;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, PoisonError, RwLock};
 use std::time::{Duration, Instant};
 
-/// How long the caller spins for helpers to finish before it sleeps.
-const SPIN: Duration = Duration::from_micros(100);
+use crate::lock;
 
-type Work<'a> = &'a (dyn Fn() + Sync);
+/// How long a helper waits for more work, and a caller for its helpers, before it sleeps.
+const SPIN: Duration = Duration::from_micros(150);
+/// The bytes that one thread clears at a time.
+const CLEARED_BYTES: usize = 1 << 18;
 
-/// Helpers hold the lock for reading while they work.
-pub(crate) struct Crew(Arc<RwLock<Option<Work<'static>>>>);
+/// It takes the number of the helper, from 0.
+type Work<'a> = &'a (dyn Fn(usize) + Sync);
 
-impl Crew {
-    /// Runs `lead`, which may call in helpers to do `work`. Those that have started are waited for,
-    /// and the others will find nothing to do.
-    pub(crate) fn with(work: Work<'_>, lead: impl FnOnce(&Crew)) {
-        // SAFETY: the crew is dropped before this returns or unwinds, and takes the reference back.
-        let work = unsafe { std::mem::transmute::<Work<'_>, Work<'static>>(work) };
-        lead(&Crew(Arc::new(RwLock::new(Some(work)))));
+/// Where one helper finds its work.
+#[derive(Default)]
+#[repr(align(128))]
+struct Seat {
+    /// The helper holds the lock for reading while it works.
+    work: RwLock<Option<Work<'static>>>,
+    /// How many offers there have been.
+    offers: AtomicU64,
+    /// Whether a helper is there, or has been sent for.
+    is_taken: AtomicBool,
+}
+
+thread_local! {
+    static SEATS: Cell<Vec<Arc<Seat>>> = const { Cell::new(Vec::new()) };
+}
+
+/// Waits a little for something, and gives whether it came.
+fn spin_until(mut has_come: impl FnMut() -> bool) -> bool {
+    let started = Instant::now();
+    while started.elapsed() < SPIN {
+        for _ in 0..64 {
+            if has_come() {
+                return true;
+            }
+            std::hint::spin_loop();
+        }
+        std::thread::yield_now();
+    }
+    false
+}
+
+impl Seat {
+    fn serve(&self, number: usize) {
+        loop {
+            let seen = self.offers.load(Ordering::SeqCst);
+            self.work
+                .read()
+                .unwrap_or_else(PoisonError::into_inner)
+                .iter()
+                .for_each(|work| work(number));
+            let has_offer = || self.offers.load(Ordering::SeqCst) != seen;
+            if !spin_until(has_offer) {
+                self.is_taken.store(false, Ordering::SeqCst);
+                // An offer may have counted on this helper just before.
+                if !has_offer() || self.is_taken.swap(true, Ordering::SeqCst) {
+                    return;
+                }
+            }
+        }
     }
 
-    pub(crate) fn call_in(&self, helpers: u64) {
-        for _ in 0..helpers {
-            let offer = self.0.clone();
-            rayon::spawn(move || {
-                offer.read().unwrap_or_else(PoisonError::into_inner).iter().for_each(|work| work())
-            });
-        }
+    fn put(&self, work: Option<Work<'static>>) {
+        *self.work.write().unwrap_or_else(PoisonError::into_inner) = work;
     }
 }
 
-impl Drop for Crew {
+/// Each helper that wakes sends for half of the rest.
+fn send_for(mut seats: Vec<(usize, Arc<Seat>)>) {
+    let Some((number, own)) = seats.pop() else { return };
+    rayon::spawn(move || {
+        send_for(seats.split_off(seats.len() / 2));
+        send_for(seats);
+        own.serve(number);
+    });
+}
+
+/// Takes the work back when it is dropped.
+struct Offer {
+    seats: Vec<Arc<Seat>>,
+    helpers: usize,
+}
+
+impl Drop for Offer {
     fn drop(&mut self) {
-        let started = Instant::now();
-        while self.0.try_write().is_err() && started.elapsed() < SPIN {
-            std::hint::spin_loop();
+        for seat in &self.seats[..self.helpers] {
+            spin_until(|| seat.work.try_write().is_ok());
+            seat.put(None);
         }
-        *self.0.write().unwrap_or_else(PoisonError::into_inner) = None;
+        SEATS.set(std::mem::take(&mut self.seats));
     }
+}
+
+/// Runs `lead`, while some helpers may do `work`. Those that have started are waited for, and the
+/// others will find nothing to do.
+pub(crate) fn with_helpers(helpers: usize, work: Work<'_>, lead: impl FnOnce()) {
+    // SAFETY: the offer is dropped before this returns or unwinds, and takes the reference back.
+    let work = unsafe { std::mem::transmute::<Work<'_>, Work<'static>>(work) };
+    let mut seats = SEATS.take();
+    seats.resize_with(helpers.max(seats.len()), Arc::default);
+    let offer = Offer { seats, helpers };
+    let mut empty = Vec::new();
+    for (number, seat) in offer.seats[..helpers].iter().enumerate() {
+        seat.put(Some(work));
+        seat.offers.fetch_add(1, Ordering::SeqCst);
+        if !seat.is_taken.swap(true, Ordering::SeqCst) {
+            empty.push((number, seat.clone()));
+        }
+    }
+    send_for(empty);
+    lead();
+}
+
+/// Sets bytes to zero, on as many threads as that pays for.
+pub fn clear(bytes: &mut [u8]) {
+    let helpers = (bytes.len() / CLEARED_BYTES).min(crate::threads()).saturating_sub(1);
+    let chunks = Mutex::new(bytes.chunks_mut(CLEARED_BYTES));
+    let work = |_| std::iter::from_fn(|| lock(&chunks).next()).for_each(|chunk| chunk.fill(0));
+    with_helpers(helpers, &work, || work(0));
 }

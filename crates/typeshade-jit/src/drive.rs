@@ -190,7 +190,8 @@ impl<'a> Drive<'a> {
     }
 
     pub fn worker(&'a self) -> Worker<'a> {
-        Worker::new(&self.shared, &self.bound, self.frames, self.report().fork())
+        let report = if self.logs { self.report().fork() } else { Report::silent() };
+        Worker::new(&self.shared, &self.bound, self.frames, report)
     }
 
     pub fn report(&self) -> MutexGuard<'_, Report> {

@@ -1,6 +1,6 @@
 //! The code for whole batches, which is made once a job has shown that it is worth it.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashSet;
 use typeshade_runtime::RunError;
@@ -36,6 +36,24 @@ pub(crate) struct Situation {
     pub bulk: Bulk,
 }
 
+/// The vectors that a batch may have for each value.
+const VECTORS: [u32; 6] = [1, 2, 3, 4, 6, 8];
+
+/// What fast code has not managed.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Trouble {
+    pub gives_up: bool,
+    /// Whether whole batches went to the thorough code.
+    pub leaves_work: bool,
+}
+
+impl std::ops::BitOrAssign for Trouble {
+    fn bitor_assign(&mut self, other: Trouble) {
+        self.gives_up |= other.gives_up;
+        self.leaves_work |= other.leaves_work;
+    }
+}
+
 /// The choices that make one version of the fast code. None changes a result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Recipe {
@@ -43,6 +61,8 @@ pub(crate) struct Recipe {
     version: Version,
     unrolling: Unrolling,
     habits: Habits,
+    /// Whether narrow code for the same facts takes the batches that it gives up or leaves.
+    has_backup: bool,
 }
 
 impl Recipe {
@@ -52,10 +72,19 @@ impl Recipe {
         let habits = Habits { gathers_by_lane: true, prefetches: true, streams: true };
         Some(match options.second_choices && width > 1 {
             // Only hopeful code streams.
-            true if width > 16 => {
-                Recipe { habits, unrolling: Unrolling::DEEP, ..Recipe::hopeful(width) }
-            }
-            true => Recipe { width, version: Version::Whole, unrolling: Unrolling::DEEP, habits },
+            true if width > 16 => Recipe {
+                habits,
+                unrolling: Unrolling::DEEP,
+                has_backup: true,
+                ..Recipe::hopeful(width)
+            },
+            true => Recipe {
+                width,
+                version: Version::Whole,
+                unrolling: Unrolling::DEEP,
+                habits,
+                has_backup: false,
+            },
             false => Recipe::hopeful(width),
         })
     }
@@ -66,6 +95,7 @@ impl Recipe {
             version: Version::Hopeful,
             unrolling: Unrolling::USUAL,
             habits: Habits::default(),
+            has_backup: false,
         }
     }
 }
@@ -74,6 +104,7 @@ impl Recipe {
 pub(crate) struct Fast {
     pub code: Code,
     pub recipe: Recipe,
+    pub backup: Option<Arc<Fast>>,
     pub stack_bytes: usize,
     _memory: CodeMemory,
 }
@@ -104,6 +135,7 @@ pub(crate) struct Seed {
 pub(crate) struct Specialised {
     unit: Unit,
     estimate: Estimate,
+    backup: OnceLock<Result<Arc<Fast>, RunError>>,
 }
 
 impl Seed {
@@ -111,7 +143,11 @@ impl Seed {
         let known = |(telling, fact): (&Telling, &Option<u32>)| Some((telling.input, (*fact)?));
         let known = Vec::from_iter(self.tellings.iter().zip(facts).filter_map(known));
         let unit = refine::specialise(&self.unit, &known);
-        Specialised { estimate: Estimate::of(&unit, self.set.lanes(), self.private_words), unit }
+        Specialised {
+            estimate: Estimate::of(&unit, self.set.lanes(), self.private_words),
+            unit,
+            backup: OnceLock::new(),
+        }
     }
 
     /// The recipe that is likely to be best, among those no wider than `limit`.
@@ -125,20 +161,25 @@ impl Seed {
         specialised: &Specialised,
         situation: &Situation,
         recipe: Recipe,
-        gives_up: bool,
+        trouble: Trouble,
     ) -> Vec<Recipe> {
-        let Specialised { unit, estimate } = specialised;
+        let Specialised { unit, estimate, .. } = specialised;
         let Recipe { width, habits, .. } = recipe;
         let lanes = self.set.lanes();
         let suits =
             |width: u32| (lanes..=situation.widest).contains(&width) && estimate.allows(width);
-        let [wider, narrower] = [(2 * width).max(lanes), width / 2];
+        let widths = VECTORS.map(|vectors| vectors * lanes);
+        let wider = widths.into_iter().filter(|other| *other > width);
+        let [wider, widest] = [0, 1].map(|steps| wider.clone().nth(steps).unwrap_or(0));
+        let narrower = widths.into_iter().rfind(|other| *other < width).unwrap_or(0);
         let is_x86 = width > 1 && self.set.masks_memory();
         let with = |habits| Recipe { habits, ..recipe };
         let deep = Recipe { unrolling: Unrolling::DEEP, ..recipe };
+        let is_close_alone = estimate.may_be_better_alone() && self.mode != Mode::Quads;
         let can_unroll = refine::can_unroll(unit, width);
         let choices = [
-            (gives_up, Recipe { version: Version::Whole, ..recipe }),
+            (trouble.leaves_work && width > 1, Recipe { has_backup: true, ..recipe }),
+            (trouble.gives_up, Recipe { version: Version::Whole, ..recipe }),
             (is_x86 && situation.bulk == Bulk::Vast, with(Habits { streams: true, ..habits })),
             (
                 is_x86 && situation.bulk >= Bulk::Large,
@@ -147,17 +188,30 @@ impl Seed {
                     ..if can_unroll { deep } else { recipe }
                 },
             ),
+            (suits(widest), Recipe { width: widest, ..recipe }),
             (suits(wider), Recipe { width: wider, ..recipe }),
             (suits(narrower), Recipe { width: narrower, ..recipe }),
-            (estimate.may_be_better_alone() && self.mode != Mode::Quads, Recipe::hopeful(1)),
+            (is_close_alone, Recipe::hopeful(1)),
             (is_x86 && estimate.gathers, with(Habits { gathers_by_lane: true, ..habits })),
             (can_unroll, deep),
+            (
+                is_close_alone && refine::has_loop(&unit.body),
+                Recipe { unrolling: Unrolling::NONE, ..Recipe::hopeful(1) },
+            ),
         ];
         choices.into_iter().filter_map(|(applies, other)| applies.then_some(other)).collect()
     }
 
     pub fn compile(&self, specialised: &Specialised, recipe: Recipe) -> Result<Fast, RunError> {
-        let Recipe { width, version, unrolling, habits } = recipe;
+        let Recipe { width, version, unrolling, habits, has_backup } = recipe;
+        let narrow = Recipe { version: Version::Whole, ..Recipe::hopeful(self.set.lanes()) };
+        let backup = || {
+            specialised
+                .backup
+                .get_or_init(|| self.compile(specialised, narrow).map(Arc::new))
+                .clone()
+        };
+        let backup = has_backup.then(backup).transpose()?;
         let unit = refine::tighten(&specialised.unit, width, version, unrolling);
         let set = self.set.for_width(width);
         let mut layout = Layout {
@@ -175,6 +229,7 @@ impl Seed {
         let stack_bytes =
             assembler.unit(ROOT, &function)?.stack_bytes + assembler.trampoline()?.stack_bytes;
         let (code, memory) = assembler.finish()?;
-        Ok(Fast { code, recipe, stack_bytes, _memory: memory })
+        let stack_bytes = stack_bytes + backup.as_ref().map_or(0, |backup| backup.stack_bytes);
+        Ok(Fast { code, recipe, backup, stack_bytes, _memory: memory })
     }
 }

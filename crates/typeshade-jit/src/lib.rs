@@ -65,6 +65,7 @@ mod x86;
 
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
+pub use crew::clear;
 pub use options::{JitOptions, Lanes, Pace, Statistics};
 pub use prepared::PreparedCall;
 use rustc_hash::FxHashMap;

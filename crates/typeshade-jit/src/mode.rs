@@ -5,7 +5,7 @@ use typeshade_ir::{BinaryOp, Literal};
 use typeshade_runtime::stage::Ids;
 
 /// The most iterations of a reducing loop that one call of its code runs.
-pub(crate) const REDUCING_SPAN: u32 = 1024;
+pub(crate) const REDUCING_SPAN: u32 = 2048;
 
 /// A call of the code runs the positions from `first` to `end`. What a position is, and what the
 /// words of its `place` say, depends on the mode.

@@ -13,6 +13,7 @@ pub enum Lanes {
     Eight = 8,
     Sixteen = 16,
     ThirtyTwo = 32,
+    FortyEight = 48,
     SixtyFour = 64,
 }
 

@@ -7,7 +7,7 @@ use typeshade_runtime::{Turn, tree};
 
 use crate::bind::Owned;
 use crate::drive::Drive;
-use crate::fast::{Bulk, Fast, Situation};
+use crate::fast::{Bulk, Fast, Situation, Trouble};
 use crate::mode::REDUCING_SPAN;
 use crate::reduce::Partials;
 use crate::spread::{Spread, Work};
@@ -122,13 +122,13 @@ impl<'a> Pieces<'a> {
         worker: &mut Worker<'a>,
         fast: Option<&Fast>,
         mut pieces: Range<u64>,
-    ) -> Option<bool> {
+    ) -> Option<Trouble> {
         let Cut::Spans { span, extents, partials } = self.cut else { unreachable!("it has spans") };
         let [across, down, _] = self.grid;
         let in_row = u64::from(across.div_ceil(span));
         let most = if partials.is_some() { (REDUCING_SPAN / span).into() } else { in_row };
         let rows_at_once = self.drive.shared.compiled.mode.rows_at_once();
-        let mut gave_up = false;
+        let mut trouble = Trouble::default();
         while !pieces.is_empty() {
             let (column, [y, z]) = (pieces.start % in_row, self.row(pieces.start / in_row));
             let left = pieces.end - pieces.start;
@@ -144,12 +144,12 @@ impl<'a> Pieces<'a> {
             let rows_end = (y + rows as u32).saturating_mul(rows_at_once);
             // SAFETY: the spans lie in the grid, and with reductions the output has room for one.
             // The tuner gave the fast code for the facts of these bindings.
-            gave_up |= unsafe { worker.run(fast, place, end, rows_end) };
+            trouble |= unsafe { worker.run(fast, place, end, rows_end) };
             if let Some(partials) = partials {
                 worker.with_own(Owned::Contributions, |run| partials.fold_span(run, first..end));
             }
         }
-        Some(gave_up)
+        Some(trouble)
     }
 
     fn workgroup(&self, worker: &mut Worker<'a>, piece: u64, invocations: u32) -> Option<()> {
@@ -174,14 +174,14 @@ impl<'a> Work for Pieces<'a> {
         worker: &mut Worker<'a>,
         fast: Option<&Fast>,
         pieces: Range<u64>,
-    ) -> Option<bool> {
+    ) -> Option<Trouble> {
         let shared = &self.drive.shared;
-        let gave_up = shared.compiled.with_stack(fast, || match self.cut {
+        let trouble = shared.compiled.with_stack(fast, || match self.cut {
             Cut::Spans { .. } => self.spans(worker, fast, pieces.clone()),
             Cut::Workgroups(invocations) => pieces
                 .clone()
                 .try_for_each(|piece| self.workgroup(worker, piece, invocations))
-                .map(|()| false),
+                .map(|()| Trouble::default()),
         })?;
         let before = |piece: u64| {
             (u128::from(piece) * u128::from(self.progress) / u128::from(self.count)) as u64
@@ -190,11 +190,13 @@ impl<'a> Work for Pieces<'a> {
             .cancel
             .progress()
             .fetch_add(before(pieces.end) - before(pieces.start), Ordering::Relaxed);
-        Some(gave_up)
+        Some(trouble)
     }
 
     fn finish(&self, worker: Worker<'a>) {
         let own = worker.finish();
-        self.drive.report().merge(own);
+        if self.drive.logs || self.drive.shared.first_trap().is_some() {
+            self.drive.report().merge(own);
+        }
     }
 }

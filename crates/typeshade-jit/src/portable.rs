@@ -395,7 +395,7 @@ impl Translator<'_> {
         let call = match callee {
             Callee::Routine(address) => {
                 let mut signature = self.module.make_signature();
-                signature.params.push(AbiParam::new(types::I64));
+                signature.params = vec![AbiParam::new(types::I64); 2];
                 let signature = self.out.func.import_signature(signature);
                 let address = self.out.ins().iconst(types::I64, address as i64);
                 self.out.ins().call_indirect(signature, address, args)

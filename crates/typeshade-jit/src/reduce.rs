@@ -9,7 +9,7 @@ use typeshade_runtime::tree::{BLOCK, Tree};
 
 use crate::mode::REDUCING_SPAN;
 use crate::routines::{self, InPlace};
-use crate::worker::{Line, lines};
+use crate::worker::Line;
 
 /// The room for one lane's contributions over a span, which may be doubles.
 pub(crate) const RUN_WORDS: usize = 2 * REDUCING_SPAN as usize;
@@ -39,17 +39,26 @@ impl Lane {
         }
     }
 
-    /// Pads a block that starts with `count` values, and folds it.
-    fn fold(&self, block: &mut [Line], count: usize) -> u64 {
-        let block = &mut block[..self.lines()];
-        (count..BLOCK).for_each(|at| self.put(block, at, self.identity.bits()));
-        // SAFETY: the routine is the one for the identity's type. The slice holds a whole block of
-        // that, is borrowed mutably, and is aligned as a line is.
-        unsafe { (self.fold)(block.as_mut_ptr().cast()) };
+    /// Pads so many values to whole blocks, and gives the fold of each.
+    fn fold<'m>(
+        &self,
+        memory: &'m mut [Line],
+        count: usize,
+    ) -> impl Iterator<Item = u64> + use<'m> {
+        let blocks = count.div_ceil(BLOCK);
+        let memory = &mut memory[..blocks * self.lines()];
+        let padding = count..blocks * BLOCK;
         match self.words() {
-            2 => bytemuck::cast_slice(block)[0],
-            _ => bytemuck::cast_slice::<_, u32>(block)[0].into(),
+            2 => bytemuck::cast_slice_mut(memory)[padding].fill(self.identity.bits()),
+            _ => bytemuck::cast_slice_mut(memory)[padding].fill(self.identity.bits() as u32),
         }
+        // SAFETY: the routine is the one for the identity's type. The slice holds whole blocks of
+        // that, is borrowed mutably, and is aligned as a line is.
+        unsafe { (self.fold)(memory.as_mut_ptr().cast(), blocks) };
+        let words: &[u32] = bytemuck::cast_slice(memory);
+        let bits =
+            |lane: &[u32]| lane.iter().rev().fold(0, |high, word| high << 32 | u64::from(*word));
+        words.chunks(self.words()).take(blocks).map(bits)
     }
 }
 
@@ -74,11 +83,9 @@ impl Partials {
     /// Folds the contributions of some iterations, which start at a block's start.
     pub(crate) fn fold_span(&self, contributions: &mut [Line], iterations: Range<u32>) {
         for (lane, run) in self.0.iter().zip(contributions.chunks_mut(RUN_WORDS / Line::WORDS)) {
-            for (first, block) in
-                iterations.clone().step_by(BLOCK).zip(run.chunks_mut(lane.lines()))
-            {
-                let bits = lane.fold(block, BLOCK.min((iterations.end - first) as usize));
-                lane.partials[first as usize / BLOCK].store(bits, Ordering::Relaxed);
+            let partials = &lane.partials[iterations.start as usize / BLOCK..];
+            for (bits, partial) in lane.fold(run, iterations.len()).zip(partials) {
+                partial.store(bits, Ordering::Relaxed);
             }
         }
     }
@@ -86,7 +93,7 @@ impl Partials {
     /// The value of each reduction.
     pub(crate) fn finish(self, reductions: &[Reduction]) -> Vec<Value> {
         let mut trees = Tree::for_each_lane(reductions);
-        let mut memory = lines(2 * BLOCK);
+        let mut memory = [Line::default(); 2 * BLOCK / Line::WORDS];
         let block = &mut memory[..];
         for (tree, lane) in trees.iter_mut().zip(&self.0) {
             let partial = |bits: &AtomicU64| bits.load(Ordering::Relaxed);
@@ -99,10 +106,9 @@ impl Partials {
                     .iter()
                     .enumerate()
                     .for_each(|(at, bits)| lane.put(block, at, partial(bits)));
-                tree.push(
-                    2,
-                    Literal::from_bits(lane.identity.scalar(), lane.fold(block, partials.len())),
-                );
+                for bits in lane.fold(block, partials.len()) {
+                    tree.push(2, Literal::from_bits(lane.identity.scalar(), bits));
+                }
             }
         }
         Tree::roots(reductions, trees)

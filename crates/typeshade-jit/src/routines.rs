@@ -13,14 +13,14 @@ use crate::target::InstructionSet;
 pub(crate) const NARROWEST: u32 = 8;
 pub(crate) const WIDEST: u32 = 16;
 
-/// Works in place on the memory at an address.
-pub(crate) type InPlace = unsafe extern "C" fn(*mut u32);
+/// Works in place on so many batches or blocks, which lie one after another.
+pub(crate) type InPlace = unsafe extern "C" fn(*mut u32, usize);
 
 trait Work {
     /// # Safety
     ///
     /// The memory holds the operands, and has room for the results.
-    unsafe fn run(memory: *mut u32);
+    unsafe fn run(memory: *mut u32, count: usize);
 }
 
 /// The best build of some work for this processor.
@@ -28,9 +28,9 @@ fn widest<W: Work>() -> InPlace {
     macro_rules! build {
         ($($features:literal)?) => {{
             $(#[cfg_attr(target_arch = "x86_64", target_feature(enable = $features))])?
-            unsafe extern "C" fn run<W: Work>(memory: *mut u32) {
+            unsafe extern "C" fn run<W: Work>(memory: *mut u32, count: usize) {
                 // SAFETY: the caller has the same duty.
-                unsafe { W::run(memory) }
+                unsafe { W::run(memory, count) }
             }
             run::<W>
         }};
@@ -40,18 +40,6 @@ fn widest<W: Work>() -> InPlace {
         InstructionSet::Avx2 => build!("avx2,fma"),
         InstructionSet::Portable => build!(),
     }
-}
-
-/// Reads the operands of a routine, which lie one after the other.
-///
-/// # Safety
-///
-/// They are there, and aligned.
-#[inline(always)]
-unsafe fn operands<T: Copy, const N: usize>(memory: *mut u32, routine: Routine) -> [[T; N]; 2] {
-    let rows = memory.cast::<[T; N]>();
-    // SAFETY: the caller promises it.
-    unsafe { [rows.read(), rows.add(routine.is_binary().into()).read()] }
 }
 
 #[inline(always)]
@@ -75,11 +63,14 @@ pub(crate) fn address(routine: Routine, scalar: Scalar, lanes: u32) -> InPlace {
             struct Batch<const N: usize>;
             impl<const N: usize> Work for Batch<N> {
                 #[inline(always)]
-                unsafe fn run(memory: *mut u32) {
-                    // SAFETY: the memory holds the operands, and the results go over them.
-                    unsafe {
-                        let $operands = operands::<$lane, N>(memory, ROUTINE);
-                        memory.cast::<[$lane; N]>().write($body);
+                unsafe fn run(memory: *mut u32, count: usize) {
+                    for number in 0..count {
+                        // SAFETY: each batch has room for two operands, and its results go over the first.
+                        unsafe {
+                            let rows = memory.cast::<[$lane; N]>().add(2 * number);
+                            let $operands = [rows.read(), rows.add(ROUTINE.is_binary().into()).read()];
+                            rows.write($body);
+                        }
                     }
                 }
             }
@@ -115,23 +106,28 @@ pub(crate) fn address(routine: Routine, scalar: Scalar, lanes: u32) -> InPlace {
     }
 }
 
-/// The routine that folds a block of lanes in tree order, and leaves the result in the first.
+/// The routine that folds blocks of lanes in tree order, and leaves the results at the start.
 pub(crate) fn block_fold(combine: Combine, scalar: Scalar) -> InPlace {
     macro_rules! fold {
         ($bits:ty, $scalar:ident: $($combine:ident)*) => {
             match combine {
                 $(Combine::$combine => {
-                    struct Fold;
-                    impl Work for Fold {
+                    struct Blocks;
+                    impl Work for Blocks {
                         #[inline(always)]
-                        unsafe fn run(memory: *mut u32) {
+                        unsafe fn run(memory: *mut u32, count: usize) {
                             let lane = |bits: $bits| Literal::from_bits(Scalar::$scalar, bits.into());
-                            // SAFETY: the memory holds a block of such lanes.
-                            let block = unsafe { &mut *memory.cast::<[$bits; BLOCK]>() };
-                            block[0] = fold_block(block, #[inline(always)] |a, b| Combine::$combine.apply(lane(a), lane(b)).bits() as $bits);
+                            for number in 0..count {
+                                // SAFETY: the memory holds that many blocks of such lanes.
+                                unsafe {
+                                    let block = &*memory.cast::<[$bits; BLOCK]>().add(number);
+                                    let folded = fold_block(block, #[inline(always)] |a, b| Combine::$combine.apply(lane(a), lane(b)).bits() as $bits);
+                                    memory.cast::<$bits>().add(number).write(folded);
+                                }
+                            }
                         }
                     }
-                    widest::<Fold>()
+                    widest::<Blocks>()
                 })*
                 #[allow(unreachable_patterns, reason = "integers have every operator")]
                 _ => unreachable!("a job is refused if an operator does not suit its reduction"),

@@ -1,18 +1,29 @@
 //! Spreads the pieces of a job over threads, in claims that are sized by how long they take.
 
+use std::cell::Cell;
 use std::ops::Range;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
-use std::time::Instant;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
 
-use crate::crew::Crew;
-use crate::fast::Fast;
+use crate::crew::with_helpers;
+use crate::fast::{Fast, Trouble};
 use crate::tuning::{Advice, Sample, Session};
 
-/// In nanoseconds: how long a claim should take, and the least work that is worth another thread.
+/// In nanoseconds, how long a claim should take.
 const CLAIM: f64 = 40e3;
-const SHARE: f64 = 12e3;
+/// A claim is not cut below this part of that, merely so that threads can take work from each other.
+const CLAIM_PARTS: u64 = 8;
+/// The least work that is worth waking a thread, and that is worth one which is still awake.
+const SHARES: [f64; 2] = [15e3, 4e3];
+/// A job that starts so soon after the last is one of a stream, for which helpers stay awake.
+const STREAM: Duration = Duration::from_micros(50);
 /// Work whose pace may change with its data starts with no more than this part of itself.
 const WARY_PARTS: u64 = 8;
+
+thread_local! {
+    /// When this thread last ended a job.
+    static LAST_END: Cell<Option<Instant>> = const { Cell::new(None) };
+}
 
 /// A job, as numbered pieces of equal size.
 pub(crate) trait Work: Sync {
@@ -21,10 +32,13 @@ pub(crate) trait Work: Sync {
 
     fn start(&self) -> Self::Hands;
 
-    /// Runs some pieces. It gives nothing if no later piece is needed, and else whether the fast
-    /// code gave any batch up.
-    fn run(&self, hands: &mut Self::Hands, fast: Option<&Fast>, pieces: Range<u64>)
-    -> Option<bool>;
+    /// Runs some pieces. It gives nothing if no later piece is needed.
+    fn run(
+        &self,
+        hands: &mut Self::Hands,
+        fast: Option<&Fast>,
+        pieces: Range<u64>,
+    ) -> Option<Trouble>;
 
     fn finish(&self, hands: Self::Hands);
 }
@@ -65,10 +79,10 @@ impl Spread<'_> {
     ) -> bool {
         let positions = (claim.end - claim.start) * self.positions_each;
         let started = Instant::now();
-        let Some(gave_up) = work.run(hands, advice.fast.as_deref(), claim) else { return false };
+        let Some(trouble) = work.run(hands, advice.fast.as_deref(), claim) else { return false };
         let nanoseconds = started.elapsed().as_nanos().max(1) as f64;
         let remaining = remaining * self.positions_each;
-        *advice = self.session.report(Sample { nanoseconds, positions, remaining, gave_up });
+        *advice = self.session.report(Sample { nanoseconds, positions, remaining, trouble });
         true
     }
 
@@ -76,10 +90,13 @@ impl Spread<'_> {
         let mut hands = work.start();
         let mut advice = self.session.advice(true).unwrap_or_default();
         let mut next = 0;
+        let is_stream =
+            self.threads > 1 && LAST_END.get().is_some_and(|end| end.elapsed() < STREAM);
         while next < self.pieces {
             let left = self.pieces - next;
             let time = advice.pace.map_or(0.0, |pace| pace * (left * self.positions_each) as f64);
-            let threads = self.threads.min(left).min((time / SHARE) as u64);
+            let threads =
+                self.threads.min(left).min((time / SHARES[usize::from(is_stream)]) as u64);
             if threads > 1 {
                 self.together(work, &mut hands, advice, next..self.pieces, threads);
                 break;
@@ -93,6 +110,7 @@ impl Spread<'_> {
             }
         }
         work.finish(hands);
+        LAST_END.set((self.threads > 1).then(Instant::now));
     }
 
     fn together<W: Work>(
@@ -111,14 +129,18 @@ impl Spread<'_> {
         let region = |part| Region { next: border(part).into(), end: border(part + 1) };
         let regions = Vec::from_iter((0..parts).map(region));
         let take = |region: &Region, advice: &Advice| {
-            let size = self.claim(advice, count / (4 * threads));
-            let start = region.next.fetch_add(size, Ordering::Relaxed);
+            let least = self.claim(advice, count) / CLAIM_PARTS;
+            let size =
+                self.claim(advice, (count / (4 * threads)).max(least.min(count.div_ceil(threads))));
+            // Looking first leaves a finished region's line in every cache.
+            let is_open = region.next.load(Ordering::Relaxed) < region.end;
+            let start =
+                if is_open { region.next.fetch_add(size, Ordering::Relaxed) } else { region.end };
             (start < region.end).then(|| start..region.end.min(start + size))
         };
-        let arrivals = AtomicUsize::new(1);
         let first_advice = advice.clone();
-        let help = || {
-            let home = arrivals.fetch_add(1, Ordering::Relaxed) % regions.len();
+        let help = |helper: usize| {
+            let home = (helper + 1) % regions.len();
             let (mut hands, mut advice) = (None, first_advice.clone());
             for region in regions[home..].iter().chain(&regions[..home]) {
                 while let Some(claim) = take(region, &advice)
@@ -139,8 +161,7 @@ impl Spread<'_> {
             }
             hands.into_iter().for_each(|hands| work.finish(hands));
         };
-        Crew::with(&help, |crew| {
-            crew.call_in(threads - 1);
+        with_helpers(threads as usize - 1, &help, || {
             // The caller always has the earliest piece that is left, so it finds the first trap.
             for (part, region) in (1..).zip(&regions) {
                 while let Some(claim) = take(region, &advice) {

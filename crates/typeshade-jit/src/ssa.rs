@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use la_arena::{Arena, Idx};
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use typeshade_diagnostics::{Location, SourceMap};
 use typeshade_ir::eval::Primitive;
@@ -170,6 +171,8 @@ pub(crate) struct Unit {
     pub(crate) inlined: Vec<FuncId>,
     /// How many divisions and float comparisons keep a guard.
     pub(crate) guards: usize,
+    /// The conditions of branches that are seldom taken.
+    pub(crate) rare: FxHashSet<Val>,
     /// The most work that is done needlessly in order to save a branch.
     pub(crate) speculation: usize,
     /// Whether a store to a buffer may be dropped, as a helper invocation's is.

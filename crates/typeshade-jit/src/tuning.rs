@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use smallvec::SmallVec;
 
-use crate::fast::{Fast, Recipe, Seed, Situation, Specialised};
+use crate::fast::{Fast, Recipe, Seed, Situation, Specialised, Trouble};
 use crate::refine::Facts;
 use crate::{lock, with_compiler_stack};
 
@@ -19,7 +19,7 @@ const RETURN: f64 = 3.0;
 /// In nanoseconds, how long a contender runs before the other has its turn.
 const BOUT: f64 = 40e3;
 /// How many pairs of bouts settle a duel, if the median ratio of their paces is at least so far from 1.
-const VERDICTS: [(usize, f64); 3] = [(3, 1.5), (7, 1.12), (15, 1.0)];
+const VERDICTS: [(usize, f64); 3] = [(5, 1.5), (11, 1.12), (25, 1.0)];
 /// A challenger must take no more than this share of the time.
 const MARGIN: f64 = 0.98;
 /// The most situations that are remembered.
@@ -65,7 +65,7 @@ struct Record {
     specialised: Option<Specialised>,
     tried: Vec<Recipe>,
     duel: Option<Duel>,
-    gives_up: bool,
+    trouble: Trouble,
     is_settled: bool,
 }
 
@@ -104,7 +104,7 @@ pub(crate) struct Sample {
     pub positions: u64,
     /// The positions that the run still has to do.
     pub remaining: u64,
-    pub gave_up: bool,
+    pub trouble: Trouble,
 }
 
 impl Tuner {
@@ -178,7 +178,7 @@ impl Record {
                 && let Some(duel) = self.duel.take()
                 && has_won
             {
-                (self.best, self.gives_up) = (Some(duel.challenger), false);
+                self.best = Some(duel.challenger);
             }
         }
     }
@@ -188,7 +188,7 @@ impl Record {
         let started = Instant::now();
         let specialised = self.specialised.get_or_insert_with(|| seed.specialise(&situation.facts));
         let recipes = match &self.best {
-            Some(best) => seed.neighbours(specialised, situation, best.recipe, self.gives_up),
+            Some(best) => seed.neighbours(specialised, situation, best.recipe, self.trouble),
             None => vec![seed.first_recipe(specialised, situation.widest)],
         };
         match recipes.into_iter().find(|recipe| !self.tried.contains(recipe)) {
@@ -229,7 +229,7 @@ impl Session<'_> {
             let mut record = lock(record);
             record.pace = Some(pace);
             record.credit += sample.nanoseconds;
-            record.gives_up |= sample.gave_up && record.duel.is_none();
+            record.trouble |= sample.trouble;
             record.fight(&sample);
             if let (Some(seed), None, false) = (&self.tuner.seed, &record.duel, record.is_settled) {
                 let price = *lock(&self.tuner.price);

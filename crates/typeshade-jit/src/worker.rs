@@ -7,7 +7,7 @@ use crate::bind::{Bound, Owned};
 use crate::buffer::Buffer;
 use crate::compile::Compiled;
 use crate::context::{Code, Context};
-use crate::fast::Fast;
+use crate::fast::{Fast, Trouble};
 use crate::host::{Host, Shared, each_lane};
 use crate::ssa::{Site, SlotId};
 
@@ -100,7 +100,7 @@ impl<'a> Worker<'a> {
     }
 
     /// Runs the positions from the start of a place to `end`, in its row and those before
-    /// `rows_end`. Gives whether the fast code gave any batch up.
+    /// `rows_end`.
     ///
     /// # Safety
     ///
@@ -112,18 +112,20 @@ impl<'a> Worker<'a> {
         mut place: [u32; 6],
         end: u32,
         rows_end: u32,
-    ) -> bool {
+    ) -> Trouble {
         let Compiled { code, width, private_words, ref mode, .. } = *self.host.shared.compiled;
         let frame_words =
             fast.map_or(0, |fast| private_words as usize * fast.recipe.width as usize);
         if self.frames.len() * Line::WORDS < frame_words {
             self.frames = lines(frame_words);
         }
-        self.context.rows_end = rows_end;
-        let (mut first, mut gave_up) = (place[0], false);
+        let backup = fast.and_then(|fast| fast.backup.as_deref());
+        let (mut first, mut trouble) = (place[0], Trouble::default());
         while place[1] < rows_end {
+            let whole = (end - first) / width;
             match fast {
                 Some(fast) if end - first >= fast.recipe.width && self.backoff.owed == 0 => {
+                    self.context.rows_end = rows_end;
                     // SAFETY: the caller's positions start with a whole batch, and the frame has room for it.
                     if unsafe { self.enter(fast.code, fast.recipe.width, place, [first, end], 0) }
                         != 0
@@ -131,18 +133,26 @@ impl<'a> Worker<'a> {
                         self.backoff.give_up(
                             (self.context.place[1], self.context.first) > (place[1], first),
                         );
-                        gave_up = true;
+                        trouble.gives_up = true;
                     }
                     fast.settle_stores();
                     (place[1], first) = (self.context.place[1], self.context.first);
                 }
                 _ => {
-                    let batches = self.backoff.owed.min((end - first) / width);
-                    let stop = if batches == 0 { end } else { first + batches * width };
-                    // SAFETY: these are some of the caller's positions.
+                    let batches =
+                        if self.backoff.owed == 0 { whole } else { whole.min(self.backoff.owed) };
+                    let (code, stop) = match backup {
+                        Some(backup) if batches > 0 => (backup.code, first + batches * width),
+                        _ if batches < whole => (code, first + batches * width),
+                        _ => (code, end),
+                    };
+                    self.context.rows_end = 0;
+                    // SAFETY: these are some of the caller's positions. A backup is as wide as the
+                    // thorough code, gets only whole batches, and gives none up.
                     unsafe { self.enter(code, width, place, [first, stop], 0) };
                     first = stop;
                     self.backoff.owed = self.backoff.owed.saturating_sub(batches.max(1));
+                    trouble.leaves_work |= batches > 0 && fast.is_some();
                 }
             }
             // The host cuts the span short when the rest of it is needless.
@@ -153,7 +163,7 @@ impl<'a> Worker<'a> {
                 (place[1], first) = (place[1].saturating_add(mode.rows_at_once()), place[0]);
             }
         }
-        gave_up
+        trouble
     }
 
     /// Calls some of the job's code for the positions from `first` to `end`, in one of the frames.

@@ -33,6 +33,11 @@ impl Report {
         Report::empty(limit, sink.map(|sink| Feed::new(sink.clone(), limit)), None)
     }
 
+    /// The report of a thread that only ever has a trap to tell of.
+    pub fn silent() -> Report {
+        Report::empty(0, None, None)
+    }
+
     fn empty(limit: usize, feed: Option<Feed>, position: Option<(usize, Turn)>) -> Report {
         Report { events: Vec::new(), limit, horizon: None, dropped: 0, trap: None, feed, position }
     }

@@ -104,8 +104,11 @@ impl Emitter<'_, '_> {
         is_vector: bool,
     ) -> Vectors {
         let scalar = operands[0][0].scalar;
-        let lanes =
-            if is_vector { self.width.clamp(routines::NARROWEST, routines::WIDEST) } else { 1 };
+        let lanes = match self.width % routines::WIDEST {
+            _ if !is_vector => 1,
+            0 => routines::WIDEST,
+            _ => routines::NARROWEST,
+        };
         let address = routines::address(routine, scalar, lanes) as *const () as usize;
         let run = lanes * if scalar == Scalar::F64 { 8 } else { 4 };
         let count = (run as usize).div_ceil(self.vector_bytes());
@@ -119,10 +122,8 @@ impl Emitter<'_, '_> {
                 self.write_row(scratch, start + operand * run as i32, &values);
             }
         }
-        for start in starts.clone() {
-            let memory = self.code.with(Op::Add, scratch, start as u64);
-            self.code.typed(Op::Call(Callee::Routine(address)), Ty::I32, &[memory]);
-        }
+        let batches = self.code.constant(Ty::I64, starts.clone().count() as u64);
+        self.code.typed(Op::Call(Callee::Routine(address)), Ty::I32, &[scratch, batches]);
         let types = vec![type_of(scalar, is_vector); count.min(operands[0].len())];
         starts.flat_map(|start| self.read_row(scratch, start, &types)).collect()
     }
@@ -139,41 +140,46 @@ impl Emitter<'_, '_> {
         let mut tests: Tests = lines.iter().filter_map(|line| line.holds).collect();
         let piece = |(line, val): (&Line, &Val)| Piece::of(line.first, self.scalar_of(*val));
         let firsts: SmallVec<[_; 3]> = lines.iter().zip(operands).map(piece).collect();
-        let first = self.on_scalars().apply(op, &firsts).value();
+        let mut first = self.on_scalars().apply(op, &firsts).value();
+        let scalar = firsts[0].scalar;
         match reason {
             Reason::Algebra => {}
-            Reason::Picks(1) => tests.push(lines[0].first),
-            Reason::Picks(_) => tests.push(self.code.op(Op::Not, &[lines[0].first])),
-            Reason::Abreast => {
-                tests.extend([0, 1].map(|at| self.does_not_wrap(lines[at], firsts[at].scalar)))
+            Reason::Picks(at) => {
+                let picks = lines[0].first;
+                tests.push(if at == 1 { picks } else { self.code.op(Op::Not, &[picks]) });
+                first = lines[at].first;
             }
-            Reason::Apart(at) => {
-                let low = if steps[at] > 0 { lines[at].first } else { self.last_lane(lines[at]) };
-                let distance = self.code.op(Op::Subtract, &[lines[1 - at].first, low]);
-                let span = self.word(steps[at].unsigned_abs() * (self.width - 1));
-                tests.push(
-                    self.code.op(Op::Compare(Order::Less(Sign::Unsigned)), &[span, distance]),
-                );
+            Reason::Abreast => tests.extend([0, 1].map(|at| self.does_not_wrap(lines[at], scalar))),
+            Reason::Apart(at) => tests.push(self.avoids(lines[at], lines[1 - at].first, 0)),
+            Reason::Passes(at) if op != Primitive::And => {
+                let [low, high] = self.ends(lines[at]).map(|end| Piece::of(end, scalar));
+                let limit = firsts[1 - at];
+                let ordered = if op == Primitive::Least { [high, limit] } else { [limit, low] };
+                tests.push(self.on_scalars().apply(Primitive::LessEqual, &ordered).value());
+                tests.push(self.does_not_wrap(lines[at], scalar));
+                first = lines[at].first;
             }
-            Reason::Monotonic(at) | Reason::Passes(at) => {
-                let mut lasts = firsts.clone();
-                lasts[at] = Piece::of(self.last_lane(lines[at]), firsts[at].scalar);
+            Reason::Passes(_) => {
+                // The mask has no gaps, and the lanes stay below its top.
+                let mask = lines[1].first;
+                let above = self.code.with(Op::Add, mask, 1);
+                let gaps = self.code.op(Op::And, &[above, mask]);
+                tests.push(self.code.with(Op::Compare(Order::Equal), gaps, 0));
+                tests.push(self.within(Line { first, ..lines[0] }, 0, above));
+            }
+            Reason::Monotonic(at) if matches!(op, Primitive::Less | Primitive::LessEqual) => {
+                // The answer changes between the other operand and the number above it, or below.
+                let changes_above = (op == Primitive::LessEqual) == (at == 0);
+                let border = self.code.with(Op::Add, lines[1 - at].first, changes_above.into());
+                tests.push(self.avoids(lines[at], border, 1));
+                tests.push(self.does_not_wrap(lines[at], scalar));
+            }
+            Reason::Monotonic(_) => {
+                let lasts = [Piece::of(self.last_lane(lines[0]), scalar), firsts[1]];
                 let last = self.on_scalars().apply(op, &lasts).value();
-                let agreeing: SmallVec<[_; 2]> = match reason {
-                    Reason::Monotonic(_) => smallvec![[first, last]],
-                    _ if op == Primitive::And => {
-                        let above = self.code.with(Op::Add, lines[1].first, 1);
-                        let gaps = self.code.op(Op::And, &[above, lines[1].first]);
-                        let moved = self.last_lane(Line { first, ..lines[at] });
-                        smallvec![[moved, last], [gaps, self.word(0)]]
-                    }
-                    _ => smallvec![[first, lines[at].first], [last, lasts[at].value()]],
-                };
-                tests.extend(
-                    agreeing.iter().map(|pair| self.code.op(Op::Compare(Order::Equal), pair)),
-                );
-                tests.push(self.does_not_wrap(lines[at], firsts[at].scalar));
-                if op == Primitive::Divide && firsts[0].scalar == Scalar::I32 {
+                tests.push(self.code.op(Op::Compare(Order::Equal), &[first, last]));
+                tests.push(self.does_not_wrap(lines[0], scalar));
+                if op == Primitive::Divide && scalar == Scalar::I32 {
                     // The least integer over -1 wraps.
                     tests.push(self.code.with(Op::Compare(Order::NotEqual), lines[1].first, !0));
                 }
@@ -182,12 +188,27 @@ impl Emitter<'_, '_> {
         (first, tests)
     }
 
+    /// The test that a number is not among those from so far above a line's lowest to its highest.
+    fn avoids(&mut self, line: Line, number: Value, above: u32) -> Value {
+        let [low, _] = self.ends(line);
+        let start = self.code.with(Op::Subtract, number, above.into());
+        let distance = self.code.op(Op::Subtract, &[start, low]);
+        let span = self.word(self.span(line) - above);
+        self.code.op(Op::Compare(Order::Less(Sign::Unsigned)), &[span, distance])
+    }
+
     fn does_not_wrap(&mut self, line: Line, scalar: Scalar) -> Value {
-        let mut ends = [line.first, self.last_lane(line)].map(|end| Piece::of(end, scalar));
-        if line.step < 0 {
-            ends.reverse();
-        }
-        self.on_scalars().apply(Primitive::Less, &ends).value()
+        let (sign, greatest) = if scalar == Scalar::I32 {
+            (Sign::Signed, u32::MAX / 2)
+        } else {
+            (Sign::Unsigned, u32::MAX)
+        };
+        let [low, _] = self.ends(line);
+        self.code.with(
+            Op::Compare(Order::LessEqual(sign)),
+            low,
+            (greatest - self.span(line)).into(),
+        )
     }
 
     /// The differences within a quad are zero unless both their pixels are running.

@@ -10,6 +10,9 @@ const SIGNED_LIMIT: f64 = 2_147_483_648.0;
 /// Adding this to a whole double leaves its low word in that of the sum.
 const LOW_WORD: f64 = (3u64 << 51) as f64;
 
+/// How many steps back a bound of a float is looked for.
+const CEILING_DEPTH: u32 = 3;
+
 /// A scalar, or a vector's worth of lanes. Doubles need two vectors; any other has one value twice.
 #[derive(Clone, Copy)]
 pub(super) struct Piece {
@@ -240,6 +243,26 @@ impl Calculator<'_> {
         }
     }
 
+    /// What an `f32` is never above, if the last few steps that made it show that.
+    fn ceiling(&self, float: Value, depth: u32) -> Option<f64> {
+        let (op, args) = self.code.parts(float);
+        let inner = |at: usize| self.ceiling(args[at], depth.checked_sub(1)?);
+        let constant =
+            |at: usize| Some(f64::from(f32::from_bits(self.code.bits(args[at])? as u32)));
+        match op {
+            // The second operand is chosen whenever the two are not ordered.
+            Op::Least(_) => constant(0).or(constant(1)).filter(|cap| !cap.is_nan()),
+            Op::Greatest(_) => {
+                Some(constant(0).or(constant(1))?.max(inner(0).or_else(|| inner(1))?))
+            }
+            Op::Round(_) => Some(inner(0)?.ceil()),
+            Op::Multiply => {
+                Some(inner(0)?.max(1.0) * constant(1).filter(|factor| *factor > 0.0)? * 1.001)
+            }
+            _ => None,
+        }
+    }
+
     /// From a float to an integer, as Rust's `as` does.
     fn saturate(&mut self, float: Piece, to: Scalar) -> Piece {
         let [low, limit] = if to == Scalar::I32 {
@@ -247,9 +270,8 @@ impl Calculator<'_> {
         } else {
             [0.0, 2.0 * SIGNED_LIMIT]
         };
-        let is_below = |cap: u64| Literal::from_bits(float.scalar, cap).to_f64() < limit;
-        let cap = self.code.operands_of(Op::Least(Sign::Unsigned), float.value());
-        let is_capped = cap.and_then(|args| self.code.bits(args[0])).is_some_and(is_below);
+        let is_capped =
+            self.ceiling(float.value(), CEILING_DEPTH).is_some_and(|ceiling| ceiling < limit);
         let zero = self.number(float, 0.0);
         let number = if to == Scalar::I32 {
             let is_number = self.apply(Primitive::LessEqual, &[float, float]);

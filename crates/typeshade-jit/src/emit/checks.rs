@@ -13,8 +13,8 @@ const BELOW: Op = Op::Compare(Order::Less(Sign::Unsigned));
 impl Emitter<'_, '_> {
     /// The test that every lane of a line, and so much after it, lies below a limit.
     pub(super) fn within(&mut self, line: Line, beyond: u32, limit: Value) -> Value {
-        let low = if line.step < 0 { self.last_lane(line) } else { line.first };
-        let reach = u64::from(line.step.unsigned_abs() * (self.width - 1)) + u64::from(beyond);
+        let [low, _] = self.ends(line);
+        let reach = u64::from(self.span(line)) + u64::from(beyond);
         let room = self.room(limit, reach);
         self.code.op(BELOW, &[low, room])
     }

@@ -192,7 +192,13 @@ impl Emitter<'_, '_> {
         let next = self.code.block();
         if self.shape(condition) == Shape::Uniform {
             let holds = self.first_lane(condition);
-            self.require(&[holds], next);
+            let arm = if self.unit.rare.contains(&condition) {
+                self.code.cold_block()
+            } else {
+                self.code.block()
+            };
+            self.code.branch(holds, arm, next);
+            self.code.enter(arm);
             self.nodes(body);
             return self.code.enter(next);
         }

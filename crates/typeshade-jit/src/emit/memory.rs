@@ -320,8 +320,8 @@ impl Emitter<'_, '_> {
             return self.store_uniform(access);
         }
         // Lanes often part, so this is nothing to hope for.
-        tests.push(self.all_real(access.memory));
-        let at_once = |this: &mut Self| {
+        let all = self.all_real(access.memory);
+        let at_once = |this: &mut Self, line: Option<Line>| {
             let records = match line {
                 Some(line) => this.destination(access, line),
                 None => {
@@ -332,10 +332,20 @@ impl Emitter<'_, '_> {
             this.store_all(access, &records);
             Vec::new()
         };
-        self.either(&tests, at_once, |this| {
+        let by_lane = |this: &mut Self| {
             this.store_running(access);
             Vec::new()
-        });
+        };
+        let may_bend = !tests.is_empty();
+        tests.push(all);
+        self.either(
+            &tests,
+            |this| at_once(this, line),
+            |this| match may_bend {
+                true => this.either(&[all], |this| at_once(this, None), by_lane),
+                false => by_lane(this),
+            },
+        );
     }
 
     /// Where a whole batch stores, and how.
@@ -352,7 +362,7 @@ impl Emitter<'_, '_> {
             let excess = self.code.with(Op::And, start, 15);
             let is_aligned = self.code.with(Op::Compare(Order::Equal), excess, 0);
             self.hope_for(&[is_aligned]);
-        } else if self.may_retreat {
+        } else {
             self.prefetch(access, &records);
         }
         records

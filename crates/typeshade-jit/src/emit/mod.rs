@@ -80,7 +80,7 @@ impl Emitter<'_, '_> {
             |this, next| {
                 let end = this.end();
                 let last = this.code.with(Op::Subtract, end, this.width.into());
-                if !this.analysis.is_repeatable() {
+                if !this.analysis.is_repeatable() || this.width == 1 {
                     return (
                         this.code.op(Op::Compare(Order::LessEqual(Sign::Signed)), &[next, last]),
                         next,

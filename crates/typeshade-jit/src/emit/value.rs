@@ -142,6 +142,17 @@ impl Emitter<'_, '_> {
         self.code.with(Op::Add, line.first, (line.step * (self.width as i32 - 1)) as u64)
     }
 
+    /// The lanes of a line that would be lowest and highest if it did not wrap.
+    pub(super) fn ends(&mut self, line: Line) -> [Value; 2] {
+        let last = self.last_lane(line);
+        if line.step < 0 { [last, line.first] } else { [line.first, last] }
+    }
+
+    /// How far apart those are.
+    pub(super) fn span(&self, line: Line) -> u32 {
+        line.step.unsigned_abs() * (self.width - 1)
+    }
+
     pub(super) fn vectors(&mut self, val: Val) -> Vectors {
         let types = self.row_types(self.scalar_of(val));
         let held = self.held(val);

@@ -35,6 +35,8 @@ pub(super) struct Counted<'a> {
     pub exit: (&'a Node, Val),
     /// It goes on while the first is less than the second, or else not greater. One of them moves.
     pub ends: [Val; 2],
+    /// That one.
+    pub counter: Val,
     pub is_strict: bool,
     /// How much nearer they get on each trip.
     pub stride: u32,
@@ -90,6 +92,7 @@ impl<'a> Counted<'a> {
             prefix: Vec::new(),
             exit: (&body[exit_at], *condition),
             ends: [operands[1], operands[0]],
+            counter: operands[1],
             is_strict: *op == Primitive::LessEqual,
             stride: 0,
             steps: FxHashMap::default(),
@@ -130,9 +133,9 @@ impl<'a> Counted<'a> {
             }
         }
         let slopes = counted.ends.map(|end| counted.slope(unit, sums, end));
-        counted.stride = match slopes {
-            [Some(rise @ 1..), Some(0)] => rise.unsigned_abs(),
-            [Some(0), Some(fall @ ..0)] => fall.unsigned_abs(),
+        (counted.counter, counted.stride) = match slopes {
+            [Some(rise @ 1..), Some(0)] => (counted.ends[0], rise.unsigned_abs()),
+            [Some(0), Some(fall @ ..0)] => (counted.ends[1], fall.unsigned_abs()),
             _ => return None,
         };
         counted.survey(unit, analysis, &stored);

@@ -114,10 +114,12 @@ impl<'a> Copier<'a> {
         }
         let addresses =
             |nodes: &[&Node]| Vec::from_iter(nodes.iter().map(|node| std::ptr::from_ref(*node)));
-        self.omitted
-            .extend(addresses(&counted.hoisted).into_iter().chain(addresses(&counted.prefix)));
-        self.omitted.insert(counted.exit.0);
-        self.block(|this, rest| this.unchecked_trips(counted, at_once, rest));
+        if unrolling != Unrolling::NONE {
+            self.omitted
+                .extend(addresses(&counted.hoisted).into_iter().chain(addresses(&counted.prefix)));
+            self.omitted.insert(counted.exit.0);
+            self.block(|this, rest| this.unchecked_trips(counted, at_once, rest));
+        }
         self.omitted = addresses(&counted.prefix).into_iter().collect();
     }
 
@@ -125,14 +127,18 @@ impl<'a> Copier<'a> {
         let mut tested = FxHashSet::default();
         let mut require = |this: &mut Self, condition: Val| {
             if tested.insert(condition) {
-                this.leave_unless(condition, rest);
+                let fails = this.leave_unless(condition, rest);
+                this.graph.unit.rare.insert(fails);
             }
         };
         let (is_entered, trips) = self.count(counted);
         require(self, is_entered);
         let rounds = self.graph.with_number(Primitive::Divide, trips, at_once.into());
         let has_round = self.graph.with_number(Primitive::NotEqual, rounds, 0.0);
-        require(self, has_round);
+        // A strict test leaves room for the counter to pass its bound.
+        if at_once > 1 || !counted.is_strict {
+            require(self, has_round);
+        }
         let trips = self.graph.with_number(Primitive::Multiply, rounds, at_once.into());
         let last = self.graph.with_number(Primitive::Subtract, trips, 1.0);
         let mut marks = [self.nth_trip(0), self.nth_trip(1), self.trip_numbered(last)];
@@ -156,26 +162,31 @@ impl<'a> Copier<'a> {
         if is_bounded {
             self.graph.push(Node::Spend(trips));
         }
-        let left = self.graph.declare(&[rounds]);
-        let vars = [self.vars(counted.label), vec![left]].concat();
-        let label = self.repeat(&vars, |this| {
+        let mut end = self.trip_numbered(trips);
+        let end = self.on_trip(counted, &mut end, counted.counter);
+        let label = self.repeat(&self.vars(counted.label), |this| {
             (0..at_once).for_each(|_| this.trip(counted.label, counted.body));
-            let fewer = this.graph.with_number(Primitive::Subtract, this.graph.get(left), 1.0);
-            this.graph.set(left, fewer);
-            let goes_on = this.graph.with_number(Primitive::NotEqual, fewer, 0.0);
+            if !this.graph.reachable {
+                return;
+            }
+            this.take_params(counted.label);
+            let mut next = this.nth_trip(0);
+            let next = this.on_trip(counted, &mut next, counted.counter);
+            let goes_on = this.graph.apply(Primitive::NotEqual, &[next, end]);
             this.leave_unless(goes_on, rest);
         });
         label.into_iter().for_each(|label| self.graph.unit.labels[label].is_brief = is_bounded);
     }
 
-    /// Takes all running lanes to a label, unless a condition holds in each.
-    fn leave_unless(&mut self, condition: Val, label: Label) {
+    /// Takes all running lanes to a label, unless a condition holds in each. Gives what that tests.
+    fn leave_unless(&mut self, condition: Val, label: Label) -> Val {
         let all = match self.graph.unit.constant(condition) {
             Some(_) => condition,
             None => self.graph.pure(Def::All(condition), Scalar::Bool),
         };
         let fails = self.graph.apply(Primitive::Not, &[all]);
         self.exit_if(fails, label, |_| {});
+        fails
     }
 
     /// The tests that an index is in range on the first and last trips, and does not wrap between.

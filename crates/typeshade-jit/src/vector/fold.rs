@@ -51,7 +51,7 @@ impl Order {
 }
 
 impl Builder {
-    fn parts(&self, value: Value) -> (Op, SmallVec<[Value; 3]>) {
+    pub fn parts(&self, value: Value) -> (Op, SmallVec<[Value; 3]>) {
         let Inst { op, args, .. } = &self.function[value];
         (*op, args.clone())
     }

@@ -1,14 +1,14 @@
 //! Orders the operations of each block so that their vectors fit the registers.
 //!
-//! The builder's order takes each step for all of a batch's vectors in turn, which lets their
-//! chains overlap. That order is kept while registers are free. When they run out, the schedule
-//! follows one chain at a time. It is made from the end of the block backwards.
+//! While registers are free, operations go in the order in which they could first start, so that
+//! independent chains overlap. When they run out, no new chain is begun while one can go on. The
+//! schedule is made from the end of the block backwards.
 
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
-use super::{Block, Form, Function, Op, Stability, Value, number};
+use super::{Block, Form, Function, Inst, Op, Stability, Value, number};
 use crate::target::InstructionSet;
 
 /// How many of the operations that last became ready are weighed against each other.
@@ -19,13 +19,25 @@ pub(super) fn schedule(function: &mut Function) {
     let mut positions = vec![usize::MAX; function.insts.len()];
     for block in function.order.clone() {
         let insts = &function.blocks[block].insts;
-        if function.blocks[block].is_cold || !insts.iter().any(|it| function[*it].ty.is_vector()) {
+        if !insts.iter().any(|it| function[*it].ty.is_vector()) {
             continue;
         }
         insts.iter().enumerate().for_each(|(at, inst)| positions[number(*inst)] = at);
         let order = Scheduler::new(function, block, &uses, &positions).run();
         order.iter().for_each(|inst| positions[number(*inst)] = usize::MAX);
         function.blocks[block].insts = order;
+    }
+}
+
+/// Roughly the cycles until a result is there.
+fn latency(inst: &Inst) -> u32 {
+    match inst.op {
+        Op::Load(Form::Gathered, ..) => 24,
+        Op::Divide | Op::Sqrt => 12,
+        Op::Add | Op::Subtract if !inst.ty.is_float() => 1,
+        Op::Add | Op::Subtract | Op::Multiply | Op::MultiplyAdd | Op::Round(_) | Op::Convert => 4,
+        Op::Cast | Op::Require | Op::Prefetch(_) | Op::Store(..) => 0,
+        _ => 1,
     }
 }
 
@@ -41,7 +53,9 @@ struct Scheduler<'a> {
     /// The block's values that hold a vector register at this point.
     live: FxHashSet<Value>,
     registers: usize,
-    ready: BTreeSet<usize>,
+    /// The cycle at which each could start.
+    starts: Vec<u32>,
+    ready: BTreeSet<(u32, usize)>,
     /// The ready ones in the order that they became so, among others that are done.
     recent: Vec<usize>,
     reversed: Vec<Value>,
@@ -52,6 +66,7 @@ impl<'a> Scheduler<'a> {
         let insts = &function.blocks[block].insts;
         let mut before = Vec::with_capacity(insts.len());
         let mut after = vec![0; insts.len()];
+        let mut starts = Vec::<u32>::with_capacity(insts.len());
         let (mut effect, mut guard, mut reads) = (None, None, Vec::new());
         for (at, inst) in insts.iter().map(|inst| &function[*inst]).enumerate() {
             let operands = inst.args.iter().map(|arg| positions[number(*arg)]);
@@ -70,6 +85,8 @@ impl<'a> Scheduler<'a> {
                 _ => {}
             }
             needs.iter().for_each(|earlier| after[*earlier] += 1);
+            let end = |earlier: &usize| starts[*earlier] + latency(&function[insts[*earlier]]);
+            starts.push(needs.iter().map(end).max().unwrap_or(0));
             before.push(needs);
         }
         let recent = Vec::from_iter((0..insts.len()).filter(|at| after[*at] == 0));
@@ -83,7 +100,8 @@ impl<'a> Scheduler<'a> {
             live: FxHashSet::default(),
             // A few are left for the values of other blocks, and for temporaries.
             registers: if function.set == InstructionSet::Avx512 { 26 } else { 12 },
-            ready: recent.iter().copied().collect(),
+            ready: recent.iter().map(|at| (starts[*at], *at)).collect(),
+            starts,
             recent,
             reversed: Vec::with_capacity(insts.len()),
         };
@@ -108,8 +126,7 @@ impl<'a> Scheduler<'a> {
         let inst = &self.function[value];
         match inst.op {
             Op::Load(Form::Gathered, ..) => false,
-            Op::Cast => true,
-            Op::Load(..) | Op::Splat | Op::WithQuad(_) => true,
+            Op::Cast | Op::Load(..) | Op::Splat | Op::WithQuad(_) => true,
             _ => inst.ty.is_integer_scalar() && self.uses[number(value)] == 1 && inst.op.is_pure(),
         }
     }
@@ -130,12 +147,14 @@ impl<'a> Scheduler<'a> {
     }
 
     fn run(mut self) -> Vec<Value> {
-        while let Some(&last) = self.ready.last() {
+        while let Some(&(_, last)) = self.ready.last() {
             let mut pick = last;
             if self.live.len() as isize + self.growth(last).max(0) > self.registers as isize {
-                self.recent.retain(|at| self.ready.contains(at));
-                let choices = self.recent.iter().rev().take(CHOICES).copied();
-                pick = choices.min_by_key(|at| self.growth(*at).max(0)).unwrap_or(last);
+                let latest = self.ready.iter().rev().take(CHOICES).map(|(_, at)| *at);
+                pick = latest
+                    .into_iter()
+                    .find(|at| self.growth(*at) <= 0)
+                    .unwrap_or_else(|| self.nearest());
             }
             self.take(pick);
         }
@@ -143,11 +162,18 @@ impl<'a> Scheduler<'a> {
         self.reversed
     }
 
+    /// Among the operations that last became ready, one that needs the fewest more registers.
+    fn nearest(&mut self) -> usize {
+        self.recent.retain(|at| self.ready.contains(&(self.starts[*at], *at)));
+        let choices = self.recent.iter().rev().take(CHOICES).copied();
+        choices.min_by_key(|at| self.growth(*at)).expect("an operation is ready")
+    }
+
     fn take(&mut self, at: usize) {
         let mut pending = vec![at];
         while let Some(at) = pending.pop() {
             let inst = self.insts[at];
-            self.ready.remove(&at);
+            self.ready.remove(&(self.starts[at], at));
             self.live.remove(&inst);
             self.reversed.push(inst);
             for arg in &self.function[inst].args {
@@ -164,7 +190,7 @@ impl<'a> Scheduler<'a> {
                 if self.is_leaf(value) && self.function[inst].args.contains(&value) {
                     pending.push(earlier);
                 } else {
-                    self.ready.insert(earlier);
+                    self.ready.insert((self.starts[earlier], earlier));
                     self.recent.push(earlier);
                 }
             }

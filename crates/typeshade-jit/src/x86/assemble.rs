@@ -159,7 +159,14 @@ impl Assembler<'_> {
         let blocks = &self.listing.blocks;
         let landings = self.landings();
         let mut order = Vec::from_iter((0..blocks.len()).filter(|at| landings[*at] == *at));
-        order.sort_by_key(|at| blocks[*at].is_cold);
+        // A block that only leaves a loop goes after it, so that no trip jumps over it.
+        let rank = |at: usize| match blocks[at].successors[..] {
+            [to] if to.index() > at && blocks[to.index()].loop_depth < blocks[at].loop_depth => {
+                2 * to.index() - 1
+            }
+            _ => 2 * at,
+        };
+        order.sort_by_key(|at| (blocks[*at].is_cold, rank(*at)));
         let mut starts = vec![0; blocks.len() + 1];
         self.frame.open(&mut self.out);
         for (position, &number) in order.iter().enumerate() {

@@ -158,6 +158,7 @@ pub(super) struct ListedBlock {
     pub args: Vec<VReg>,
     pub is_cold: bool,
     pub is_loop_header: bool,
+    pub loop_depth: usize,
 }
 
 pub(super) struct Listing {

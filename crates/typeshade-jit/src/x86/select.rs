@@ -86,6 +86,7 @@ pub(super) fn select(function: &Function) -> Listing {
                     args: selector.jump(edge),
                     insts: std::mem::take(&mut selector.sequence),
                     successors: [regalloc2::Block::new(to)].into_iter().collect(),
+                    loop_depth: data.loop_depth,
                     is_cold: data.is_cold || function.blocks[edge.to].is_cold,
                     ..ListedBlock::default()
                 };
@@ -104,6 +105,7 @@ impl Selector<'_> {
         let function = self.function;
         let data = &function.blocks[block];
         (listed.is_cold, listed.is_loop_header) = (data.is_cold, data.is_loop_header);
+        listed.loop_depth = data.loop_depth;
         match data.exit.as_ref().expect("a block that is reached has ended") {
             Exit::Jump(edge) => listed.args = self.jump(edge),
             Exit::Branch(test, _) => {

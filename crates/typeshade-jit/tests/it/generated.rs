@@ -4,7 +4,7 @@ use fastrand::Rng;
 use typeshade_jit::Lanes;
 use typeshade_runtime::OutOfRange;
 
-use crate::support::compute;
+use crate::support::{compute, for_each_seed};
 
 struct Writer {
     rng: Rng,
@@ -159,9 +159,7 @@ impl Writer {
 
 #[test]
 fn random_entries_agree() {
-    let seeds = std::env::var("TYPESHADE_SEEDS").map_or(24, |count| count.parse().unwrap());
-    let mut finished = 0;
-    for seed in 0..seeds {
+    for_each_seed(24, |seed| {
         let mut writer = Writer {
             rng: Rng::with_seed(seed),
             names: ["a", "b", "c"].map(String::from).into(),
@@ -173,9 +171,10 @@ fn random_entries_agree() {
         let n = [writer.rng.u32(..80), writer.rng.u32(..40)];
         let mut case = compute(declarations, size, &writer.entry(seed % 3 == 0)).bind("n", &n);
         case.out_of_range = if seed % 5 == 0 { OutOfRange::Clamp } else { OutOfRange::Trap };
-        case.widths =
-            vec![Some(Lanes::Sixteen), Some(if seed % 4 < 2 { Lanes::One } else { Lanes::Four })];
-        finished += u64::from(case.dispatch([across, 1, 1]).outcome.trap.is_none());
-    }
-    assert!(finished * 2 > seeds, "only {finished} entries ran to their end");
+        case.widths = vec![
+            Some(if seed % 7 < 4 { Lanes::Sixteen } else { Lanes::ThirtyTwo }),
+            Some(if seed % 4 < 2 { Lanes::One } else { Lanes::Eight }),
+        ];
+        case.dispatch([across, 1, 1]).outcome.trap.is_none()
+    });
 }

@@ -5,6 +5,7 @@ mod compute;
 mod core_types;
 mod draws;
 mod generated;
+mod generated_loops;
 mod history;
 mod limits;
 mod loops;

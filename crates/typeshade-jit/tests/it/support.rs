@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use rayon::prelude::*;
 use typeshade_ir::layout::Rules;
 use typeshade_ir::*;
 use typeshade_jit::{InstructionSet, Jit, JitOptions, Lanes};
@@ -289,4 +290,12 @@ pub fn compute(declarations: &str, size: &str, body: &str) -> Case {
          @builtin(\"local_invocation_id\") local: vec3u, @builtin(\"local_invocation_index\") lane: u32, \
          @builtin(\"workgroup_id\") group: vec3u) {{{body}}}"
     ))
+}
+
+/// Tries a generated program for each of some seeds, or for as many as `TYPESHADE_SEEDS` says. Most
+/// must run to their end.
+pub fn for_each_seed(usual: u64, runs_to_its_end: fn(u64) -> bool) {
+    let seeds = std::env::var("TYPESHADE_SEEDS").map_or(usual, |count| count.parse().unwrap());
+    let finished = (0..seeds).into_par_iter().filter(|seed| runs_to_its_end(*seed)).count() as u64;
+    assert!(finished * 2 > seeds, "only {finished} programs ran to their end");
 }
