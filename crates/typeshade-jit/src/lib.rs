@@ -1,16 +1,18 @@
 //! Runs TypeShade as generated SIMD machine code on all cores.
 //!
-//! A job goes through four steps, each in its own module:
+//! A job goes through five steps, each in its own module:
 //!
 //! 1. `lower` inlines calls and splits values into lanes, spending the tags of core type inference.
 //! 2. `shape` finds the values that are the same, or evenly spaced, across a batch of invocations.
-//! 3. `emit` writes Cranelift IR that runs a batch under a mask.
-//! 4. `drive` binds the host's memory in place and spreads the batches over rayon's threads.
+//! 3. `emit` writes the `vector` operations that run a batch under a mask.
+//! 4. `x86` or `portable` makes machine code of them.
+//! 5. `drive` binds the host's memory in place and spreads the batches over rayon's threads.
 //!
 //! Results, events and traps are those of the oracle, bit for bit (Rule 11.22).
 //!
 //! A job's code is cut into *units*, each one machine function. With a [`History`], `build` takes
-//! the first three steps only for the units that an edit has changed.
+//! the first four steps only for the units that an edit has changed. Once a job has run for a
+//! while, `tuning` takes steps 2 to 4 again, on what `refine` makes of it for the call's strides.
 //!
 //! # Why generated code stays inside its memory
 //!
@@ -84,7 +86,7 @@ use crate::mode::Mode;
 /// The most bytes of atomics that each thread gets a copy of, so that its additions need no lock.
 const TALLY_LIMIT: usize = 1 << 18;
 
-/// The stack that Cranelift's recursion is given room for, and the size of a new one.
+/// The stack that compiling is given room for, and the size of a new one.
 const COMPILER_STACK: [usize; 2] = [4 << 20, 16 << 20];
 
 /// What tells apart the versions of a function's code.

@@ -175,7 +175,6 @@ impl Assembler {
         assembled: Result<x86::Assembled, String>,
     ) -> Result<MachineCode, RunError> {
         let x86::Assembled { bytes, calls, stack_bytes } = assembled.map_err(unsupported)?;
-        debug_dump(symbol, &bytes); // TEMP
         let relocation = |(at, callee): (usize, Callee)| ModuleReloc {
             offset: at as u32,
             kind: Reloc::X86CallPCRel4,
@@ -223,31 +222,7 @@ impl Assembler {
         let module = self.memory.module();
         module.finalize_definitions().map_err(unsupported)?;
         let root = module.get_finalized_function(self.symbols.units[ROOT]);
-        debug_map(root); // TEMP
         // SAFETY: the root is finalised, and has this signature.
         Ok((unsafe { std::mem::transmute::<*const u8, Code>(root) }, self.memory))
-    }
-}
-// TEMP
-fn debug_dump(symbol: Symbol, bytes: &[u8]) {
-    static N: std::sync::atomic::AtomicU32 = std::sync::atomic::AtomicU32::new(0);
-    if let (Symbol::Unit(_), Ok(dir)) = (symbol, std::env::var("TS_DUMP")) {
-        let n = N.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
-        *LAST.lock().unwrap() = (n, bytes.len());
-        eprintln!("dump {n}: {} bytes", bytes.len());
-        std::fs::write(format!("{dir}/{n}.bin"), bytes).unwrap();
-    }
-}
-static LAST: std::sync::Mutex<(u32, usize)> = std::sync::Mutex::new((0, 0));
-fn debug_map(root: *const u8) {
-    use std::io::Write;
-    if std::env::var_os("TS_DUMP").is_some() {
-        let (n, size) = *LAST.lock().unwrap();
-        let mut f = std::fs::OpenOptions::new()
-            .create(true)
-            .append(true)
-            .open(format!("/tmp/perf-{}.map", std::process::id()))
-            .unwrap();
-        writeln!(f, "{:x} {size:x} jit{n}", root as usize).unwrap();
     }
 }

@@ -145,9 +145,6 @@ impl Tuner {
 /// The thorough code is there, whatever goes wrong here.
 fn compile(seed: &Seed, specialised: &Specialised, recipe: Recipe) -> Option<Arc<Fast>> {
     let fast = seed.compile(specialised, recipe);
-    if std::env::var_os("TS_DUMP").is_some() {
-        eprintln!("  is {recipe:?} {:?}", fast.as_ref().map(|it| it.code as usize as *const u8));
-    } // TEMP
     debug_assert!(fast.is_ok(), "{:?}", fast.as_ref().err());
     fast.ok().map(Arc::new)
 }
@@ -166,14 +163,6 @@ impl Record {
         if *time >= BOUT {
             duel.paces.push(*time / *positions);
             duel.bout = [0.0; 2];
-            if duel.verdict().is_some() && std::env::var_os("TS_DUMP").is_some() {
-                eprintln!(
-                    "  duel {:?} {:?} {:.3?}",
-                    duel.challenger.recipe,
-                    duel.verdict(),
-                    &duel.paces[2..6]
-                );
-            } // TEMP
             if let Some(has_won) = duel.verdict()
                 && let Some(duel) = self.duel.take()
                 && has_won

@@ -81,6 +81,40 @@ fn transcendentals_are_within_two_ulp_everywhere() {
     }
 }
 
+/// `TYPESHADE_STRIDE=1` tries every `f32`.
+#[test]
+fn the_routines_in_single_precision_keep_their_bound_at_evenly_spaced_bits() {
+    use Builtin::*;
+    let stride = std::env::var("TYPESHADE_STRIDE").map_or(200_003, |text| text.parse().unwrap());
+    type Reference = fn(f64) -> f64;
+    let references: [(Builtin, Reference); _] = [
+        (Sin, libm::sin),
+        (Cos, libm::cos),
+        (Tanh, libm::tanh),
+        (Atan, libm::atan),
+        (Exp, libm::exp),
+        (Exp2, libm::exp2),
+        (Log, libm::log),
+        (Log2, libm::log2),
+    ];
+    let sweep = |builtin, reference: Reference, sign: u32| {
+        for magnitude in (0..=i32::MAX as u32).step_by(stride) {
+            let x = f32::from_bits(sign | magnitude);
+            let got = call(builtin, &[x]);
+            assert_close(got, reference(x.into()), (builtin, x));
+            let is_bounded = matches!(builtin, Sin | Cos | Tanh) && !got.is_nan();
+            assert!(!is_bounded || got.abs() <= 1.0, "{builtin:?} of {x:e} is {got}");
+        }
+    };
+    std::thread::scope(|scope| {
+        for (builtin, reference) in references {
+            for sign in [0, 1 << 31] {
+                scope.spawn(move || sweep(builtin, reference, sign));
+            }
+        }
+    });
+}
+
 #[test]
 fn results_that_are_floats_come_out_exactly() {
     for exponent in -149..128 {

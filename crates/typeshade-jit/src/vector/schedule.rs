@@ -136,11 +136,10 @@ impl<'a> Scheduler<'a> {
         let inst = self.insts[at];
         let args = &self.function[inst].args;
         let is_new = |(position, arg): &(usize, &Value)| {
-            self.takes_register(**arg)
-                && !self.live.contains(arg)
-                && !args[..*position].contains(arg)
-                && !(self.uses[number(**arg)] == 1
-                    && matches!(self.function[**arg].op, Op::Load(..)))
+            let is_folded =
+                self.uses[number(**arg)] == 1 && matches!(self.function[**arg].op, Op::Load(..));
+            let is_held = self.live.contains(arg) || args[..*position].contains(arg);
+            self.takes_register(**arg) && !is_held && !is_folded
         };
         args.iter().enumerate().filter(is_new).count() as isize
             - isize::from(self.live.contains(&inst))

@@ -30,11 +30,6 @@ impl Ispc {
 
     /// The program is kept in the target folder, under a hash of all that went into it.
     pub fn build(&self, twin: &str, target: &str, arguments: &[Argument]) -> Result<PathBuf> {
-        if target == "avx2-i32x8" && std::env::var_os("TS_PREBUILD").is_some() {
-            for t in ["avx512skx-i32x8", "avx512skx-i32x16"] {
-                self.build(twin, t, arguments)?;
-            }
-        } // TEMP
         let driver = format!("{SHARED}/driver.c");
         let signature = signature(arguments);
         let mut key = DefaultHasher::new();
