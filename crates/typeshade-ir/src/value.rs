@@ -34,7 +34,7 @@ fn nearest_half(number: f64) -> f16 {
 
 impl Literal {
     /// The lane with the given bit pattern.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn from_bits(scalar: Scalar, bits: u64) -> Literal {
         match scalar {
             Scalar::Bool => Literal::Bool(bits != 0),
@@ -47,7 +47,7 @@ impl Literal {
     }
 
     /// The lane nearest to a number.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn from_f64(scalar: Scalar, number: f64) -> Literal {
         match scalar {
             Scalar::Bool => Literal::Bool(number != 0.0),
@@ -65,7 +65,7 @@ impl Literal {
     }
 
     /// Its type.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn scalar(self) -> Scalar {
         match self {
             Literal::Bool(_) => Scalar::Bool,
@@ -78,7 +78,7 @@ impl Literal {
     }
 
     /// Its bit pattern, zero-extended.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn bits(self) -> u64 {
         match self {
             Literal::Bool(value) => value.into(),
@@ -91,7 +91,7 @@ impl Literal {
     }
 
     /// Its exact value as a double.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn to_f64(self) -> f64 {
         match self {
             Literal::Bool(value) => u8::from(value).into(),

@@ -54,7 +54,7 @@ impl Buffer {
     pub(crate) unsafe fn atomic<'a>(self, at: usize) -> &'a AtomicU32 {
         assert!(at < self.words as usize);
         // SAFETY: the word is in range. Generated code moves aligned words or vectors of them, which
-        // are atomic word by word on every processor that Cranelift supports.
+        // are atomic word by word on every supported processor. Streamed stores end in a fence.
         unsafe { AtomicU32::from_ptr(self.start.add(at)) }
     }
 }

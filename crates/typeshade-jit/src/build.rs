@@ -253,7 +253,8 @@ impl Plan {
     fn is_tuned(&self, task: &Task<'_>) -> bool {
         let [(unit, analysis)] = &self.lowered[..] else { return false };
         self.kept.is_empty()
-            && self.width > 1
+            // A backup takes the place of the thorough code, and is one vector wide.
+            && self.width == task.set().lanes()
             && !matches!(task.mode, Mode::Workgroups(_))
             && width::bulk(analysis, &unit.body, 0) <= REFINED_BULK
     }

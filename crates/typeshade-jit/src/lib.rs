@@ -20,6 +20,8 @@
 //!   and of strides times indices, and the only tags are those that `lower` has just inferred.
 //! - A unit is kept from an earlier module only if all that it was made from is equal in this one.
 //! - An index is checked, or proved in range from values that no other thread can change.
+//! - Fast code drops a check only under a test of its whole range, and runs only for the strides
+//!   that it was made for. Where it loads more words than a lane asks for, it tests those too.
 //! - A texel's position is clamped to the sizes of a validated texture, and code is kept by format.
 //! - What is proved of an entry's inputs holds, as `Job::validate` lets only a dispatch or a draw
 //!   run an entry.

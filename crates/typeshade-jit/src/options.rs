@@ -11,6 +11,7 @@ pub enum Lanes {
     One = 1,
     Four = 4,
     Eight = 8,
+    Twelve = 12,
     Sixteen = 16,
     ThirtyTwo = 32,
     FortyEight = 48,

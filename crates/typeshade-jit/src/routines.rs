@@ -47,13 +47,6 @@ fn pairwise<T: Copy, const N: usize>([a, b]: [[T; N]; 2], each: impl Fn(T, T) ->
     std::array::from_fn(|lane| each(a[lane], b[lane]))
 }
 
-/// Applies a routine to a batch with a rare case in it.
-#[cold]
-#[inline(never)]
-fn lane_by_lane<const N: usize>(routine: Routine, operands: [[u32; N]; 2]) -> [u32; N] {
-    pairwise(operands, |first, second| routine.apply_to_bits(first, second))
-}
-
 /// What applies a routine to so many lanes of a type.
 pub(crate) fn address(routine: Routine, scalar: Scalar, lanes: u32) -> InPlace {
     /// The body sees the routine as `ROUTINE`, and gives the results.
@@ -84,9 +77,7 @@ pub(crate) fn address(routine: Routine, scalar: Scalar, lanes: u32) -> InPlace {
     macro_rules! on_words {
         ($($name:ident)*) => {
             match routine {
-                $(Routine::$name => batch!($name, u32, |rows| {
-                    ROUTINE.apply_to_batch(rows[0], rows[1]).unwrap_or_else(|| lane_by_lane(ROUTINE, rows))
-                }),)*
+                $(Routine::$name => batch!($name, u32, |rows| ROUTINE.apply_to_batch(rows[0], rows[1])),)*
             }
         };
     }

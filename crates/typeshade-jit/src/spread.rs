@@ -87,6 +87,12 @@ impl Spread<'_> {
     }
 
     pub fn run<W: Work>(&self, work: &W) {
+        self.start_alone(work);
+        LAST_END.set((self.threads > 1).then(Instant::now));
+    }
+
+    /// Works on this thread until the rest is seen to be worth more.
+    fn start_alone<W: Work>(&self, work: &W) {
         let mut hands = work.start();
         let mut advice = self.session.advice(true).unwrap_or_default();
         let mut next = 0;
@@ -98,8 +104,7 @@ impl Spread<'_> {
             let threads =
                 self.threads.min(left).min((time / SHARES[usize::from(is_stream)]) as u64);
             if threads > 1 {
-                self.together(work, &mut hands, advice, next..self.pieces, threads);
-                break;
+                return self.together(work, hands, advice, next..self.pieces, threads);
             }
             let is_wary = self.has_loops && self.threads > 1 && next == 0;
             let claim =
@@ -110,13 +115,12 @@ impl Spread<'_> {
             }
         }
         work.finish(hands);
-        LAST_END.set((self.threads > 1).then(Instant::now));
     }
 
     fn together<W: Work>(
         &self,
         work: &W,
-        hands: &mut W::Hands,
+        mut hands: W::Hands,
         mut advice: Advice,
         pieces: Range<u64>,
         threads: u64,
@@ -141,7 +145,9 @@ impl Spread<'_> {
         let first_advice = advice.clone();
         let help = |helper: usize| {
             let home = (helper + 1) % regions.len();
-            let (mut hands, mut advice) = (None, first_advice.clone());
+            // A thread that logs must be known to the others before it takes any work (Rule 11.9).
+            let mut hands = self.is_ordered.then(|| work.start());
+            let mut advice = first_advice.clone();
             for region in regions[home..].iter().chain(&regions[..home]) {
                 while let Some(claim) = take(region, &advice)
                     && work
@@ -163,14 +169,16 @@ impl Spread<'_> {
         };
         with_helpers(threads as usize - 1, &help, || {
             // The caller always has the earliest piece that is left, so it finds the first trap.
-            for (part, region) in (1..).zip(&regions) {
+            'lead: for (part, region) in (1..).zip(&regions) {
                 while let Some(claim) = take(region, &advice) {
                     let remaining = (region.end - claim.end) * if part == 1 { parts } else { 1 };
-                    if !self.lead(work, hands, &mut advice, claim, remaining) {
-                        return;
+                    if !self.lead(work, &mut hands, &mut advice, claim, remaining) {
+                        break 'lead;
                     }
                 }
             }
+            // Until then, the events of a helper that is further on would be held back.
+            work.finish(hands);
         });
     }
 }

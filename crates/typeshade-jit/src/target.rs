@@ -64,7 +64,7 @@ impl InstructionSet {
     /// What a batch of so many lanes is made of, if this is the widest that may be used.
     pub(crate) fn for_width(self, width: u32) -> InstructionSet {
         self.min(match width {
-            4 => Self::Portable,
+            4 | 12 => Self::Portable,
             1 | 8 => Self::Avx2,
             _ => Self::Avx512,
         })

@@ -142,7 +142,7 @@ impl Tuner {
     }
 }
 
-/// The thorough code is there, whatever goes wrong here.
+/// The thorough code goes on if this fails.
 fn compile(seed: &Seed, specialised: &Specialised, recipe: Recipe) -> Option<Arc<Fast>> {
     let fast = seed.compile(specialised, recipe);
     debug_assert!(fast.is_ok(), "{:?}", fast.as_ref().err());

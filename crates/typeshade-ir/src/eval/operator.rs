@@ -20,11 +20,13 @@ pub(super) fn spread<L: Copy>(lanes: &[L], position: usize) -> L {
 /// The language's operators on any [`Machine`].
 pub trait Operators: Machine + Sized {
     /// A constant of the same type as `like`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn number(&mut self, like: Self::Lane, number: f64) -> Self::Lane {
         self.constant(Literal::from_f64(self.scalar(like), number))
     }
 
     /// Applies a primitive to a lane and a constant of its type.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn with_number(&mut self, op: Primitive, lane: Self::Lane, number: f64) -> Self::Lane {
         let number = self.number(lane, number);
         self.apply(op, &[lane, number])

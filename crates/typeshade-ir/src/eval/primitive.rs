@@ -111,6 +111,28 @@ impl Machine for Direct {
     }
 }
 
+/// As [`Direct`], but always inlined, so that rustc makes plain arithmetic of a routine.
+pub(super) struct Spelled;
+
+impl Machine for Spelled {
+    type Lane = Literal;
+
+    #[inline(always)]
+    fn constant(&mut self, literal: Literal) -> Literal {
+        literal
+    }
+
+    #[inline(always)]
+    fn scalar(&self, lane: Literal) -> Scalar {
+        lane.scalar()
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn apply(&mut self, op: Primitive, operands: &[Literal]) -> Literal {
+        op.evaluate(operands)
+    }
+}
+
 /// The operations whose spelling in Rust is the same for every type of number.
 macro_rules! ordered {
     ($op:expr, $lane:path, $a:expr, $b:expr) => {
@@ -180,6 +202,11 @@ impl Primitive {
     /// The result for operands that suit the operation.
     #[inline]
     pub fn apply(self, operands: &[Literal]) -> Literal {
+        self.evaluate(operands)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn evaluate(self, operands: &[Literal]) -> Literal {
         let a = operands[0];
         let b = operands[operands.len() - 1].bits();
         match (self, a) {

@@ -5,7 +5,8 @@
 
 use half::f16;
 
-use super::{Direct, Inlined, Machine, Primitive, counting, single, transcendental as math};
+use super::primitive::Spelled;
+use super::{Inlined, Machine, Primitive, counting, single, transcendental as math};
 use crate::{Literal, Scalar};
 
 /// Hands the names of all routines to another macro.
@@ -89,16 +90,11 @@ impl Routine {
     #[inline(always)]
     pub fn inline<M: Machine>(self, m: &mut M, x: M::Lane, y: M::Lane) -> Option<Inlined<M::Lane>> {
         let always = |usual| Inlined { usual, is_rare: None };
-        let on_bits = |m: &mut M, count: fn(&mut M, M::Lane) -> M::Lane| {
-            let word = m.apply(Primitive::Bitcast(Scalar::U32), &[x]);
-            let counted = count(m, word);
-            always(m.apply(Primitive::Bitcast(m.scalar(x)), &[counted]))
-        };
         Some(match self {
-            Routine::CountOneBits => on_bits(m, counting::ones),
-            Routine::CountLeadingZeros => on_bits(m, counting::leading_zeros),
-            Routine::CountTrailingZeros => on_bits(m, counting::trailing_zeros),
-            Routine::ReverseBits => on_bits(m, counting::reversed),
+            Routine::CountOneBits => always(on_bits(m, x, counting::ones)),
+            Routine::CountLeadingZeros => always(on_bits(m, x, counting::leading_zeros)),
+            Routine::CountTrailingZeros => always(on_bits(m, x, counting::trailing_zeros)),
+            Routine::ReverseBits => always(on_bits(m, x, counting::reversed)),
             Routine::Sin => single::sine(m, x, false),
             Routine::Cos => single::sine(m, x, true),
             Routine::Exp => always(single::exp(m, x)),
@@ -115,39 +111,68 @@ impl Routine {
 
     /// The result for the bits of a 32-bit lane.
     pub fn apply_to_bits(self, first: u32, second: u32) -> u32 {
-        let [x, y] = [first, second].map(|bits| f64::from(f32::from_bits(bits)));
-        let rare = match (self.usual(first, second), self) {
-            ((usual, false), _) => return usual,
-            (_, Routine::Sin) if x.abs() <= math::ANGLE_LIMIT => math::sin(x),
-            (_, Routine::Cos) if x.abs() <= math::ANGLE_LIMIT => math::cos(x),
-            _ => self.apply_to_doubles(x, y),
-        };
-        (rare as f32).to_bits()
+        self.apply_to_batch([first], [second])[0]
     }
 
-    /// The results for many lanes, unless one is a rare case. Inlined for one routine, it becomes
-    /// vector code.
+    /// The results for many lanes. Inlined for one routine, it becomes vector code, but for the
+    /// operands that are remote as well as rare.
     #[inline(always)]
-    pub fn apply_to_batch<const N: usize>(
-        self,
-        first: [u32; N],
-        second: [u32; N],
-    ) -> Option<[u32; N]> {
-        let mut results = [0; N];
-        let mut any_rare = false;
+    pub fn apply_to_batch<const N: usize>(self, first: [u32; N], second: [u32; N]) -> [u32; N] {
+        let (mut results, mut pending) = ([0; N], [0; N]);
+        let is_any = |pending: &[u32; N]| pending.iter().fold(0, |any, lane| any | lane) != 0;
         for lane in 0..N {
             let (result, is_rare) = self.usual(first[lane], second[lane]);
-            results[lane] = result;
-            any_rare |= is_rare;
+            (results[lane], pending[lane]) = (result, u32::from(is_rare));
         }
-        (!any_rare).then_some(results)
+        if is_any(&pending) {
+            for lane in 0..N {
+                let (result, is_remote) = self.rare(first[lane], second[lane]);
+                results[lane] = if pending[lane] != 0 { result } else { results[lane] };
+                pending[lane] &= u32::from(is_remote);
+            }
+        }
+        if is_any(&pending) {
+            for lane in (0..N).filter(|lane| pending[*lane] != 0) {
+                results[lane] = self.remote(first[lane], second[lane]);
+            }
+        }
+        results
+    }
+
+    #[cold]
+    fn remote(self, first: u32, second: u32) -> u32 {
+        let [x, y] = [first, second].map(|bits| f64::from(f32::from_bits(bits)));
+        (self.apply_to_doubles(x, y) as f32).to_bits()
+    }
+
+    /// The result for rare operands without branches, and whether they lie outside even that.
+    #[inline(always)]
+    fn rare(self, first: u32, second: u32) -> (u32, bool) {
+        let (x, y) = (f64::from(f32::from_bits(first)), f64::from(f32::from_bits(second)));
+        let (wide, is_remote) = match self {
+            Routine::Sin => (math::sin(x), x.abs() > math::ANGLE_LIMIT),
+            Routine::Cos => (math::cos(x), x.abs() > math::ANGLE_LIMIT),
+            Routine::Log => (math::log(x), false),
+            Routine::Log2 => (math::log2(x), false),
+            Routine::Atan2 => (math::atan2(x, y), x.is_infinite() & y.is_infinite()),
+            Routine::Remainder => math::remainder(x, y),
+            Routine::Pow => {
+                // A negative base gives the digits that its opposite does.
+                let (usual, is_rare) = self.usual(first & i32::MAX as u32, second);
+                let wide = math::pow(x.abs(), y);
+                let size = if is_rare { wide } else { f32::from_bits(usual).into() };
+                (math::signed_power(size, x, y), false)
+            }
+            _ => (0.0, true),
+        };
+        ((wide as f32).to_bits(), is_remote)
     }
 
     /// The result without branches, and whether the operands lie outside what that covers.
     #[inline(always)]
     fn usual(self, first: u32, second: u32) -> (u32, bool) {
-        let [x, y] = [first, second].map(f32::from_bits);
-        match self.inline(&mut Direct, Literal::F32(x), Literal::F32(y)) {
+        let (x, y) = (f32::from_bits(first), f32::from_bits(second));
+        match self.inline(&mut Spelled, Literal::F32(x), Literal::F32(y)) {
             Some(Inlined { usual, is_rare }) => {
                 (usual.bits() as u32, is_rare.is_some_and(|it| it.bits() != 0))
             }
@@ -185,4 +210,15 @@ impl Routine {
         };
         (wide as f32).to_bits()
     }
+}
+
+#[inline(always)]
+fn on_bits<M: Machine>(
+    m: &mut M,
+    x: M::Lane,
+    count: impl Fn(&mut M, M::Lane) -> M::Lane,
+) -> M::Lane {
+    let word = m.apply(Primitive::Bitcast(Scalar::U32), &[x]);
+    let counted = count(m, word);
+    m.apply(Primitive::Bitcast(m.scalar(x)), &[counted])
 }

@@ -101,7 +101,7 @@ fn exp(x: f64) -> f64 {
 }
 
 #[inline(always)]
-fn log2(x: f64) -> f64 {
+pub(super) fn log2(x: f64) -> f64 {
     // The carry into the exponent leaves a mantissa within a factor of sqrt(2) of 1.
     let biased = x.to_bits().wrapping_add(2f64.to_bits() - SQRT_2.to_bits()) >> 52;
     let exponent = f64::from_bits(ROUNDER.to_bits() | biased) - (ROUNDER + 1023.0);
@@ -113,7 +113,7 @@ fn log2(x: f64) -> f64 {
 }
 
 #[inline(always)]
-fn log(x: f64) -> f64 {
+pub(super) fn log(x: f64) -> f64 {
     log2(x) * LN_2
 }
 
@@ -137,16 +137,37 @@ pub(super) fn cbrt(x: f64) -> f64 {
     exp2(log2(x.abs()) * (1.0 / 3.0)).copysign(x)
 }
 
-/// The exact remainder of doubles. A quotient below 2^52 is at most one too large, and a fused
-/// product leaves what is over without rounding.
+/// For a base whose sign is clear.
+#[inline(always)]
+pub(super) fn pow(base: f64, exponent: f64) -> f64 {
+    pick((exponent == 0.0) | (base == 1.0), 1.0, exp2(log2(base) * exponent))
+}
+
+/// A power, from that of the base's magnitude.
+#[inline(always)]
+pub(super) fn signed_power(size: f64, base: f64, exponent: f64) -> f64 {
+    let is_whole = exponent.trunc() == exponent;
+    let is_odd = is_whole & ((0.5 * exponent).trunc() != 0.5 * exponent);
+    let is_complex = !is_whole & (base < 0.0) & base.is_finite();
+    pick(is_complex, f64::NAN, pick(is_odd, size.copysign(base), size))
+}
+
+/// The exact remainder, and whether the quotient is too large for that. One below 2^52 is at most
+/// one too large, and a fused product leaves what is over without rounding.
+#[inline(always)]
+pub(super) fn remainder(x: f64, y: f64) -> (f64, bool) {
+    let count = (x / y).trunc().abs();
+    let rest = pick(count == 0.0, x.abs(), (-count).mul_add(y.abs(), x.abs()));
+    let is_remote = (count >= (1u64 << 52) as f64) & (y != 0.0) & x.is_finite();
+    (pick(rest < 0.0, rest + y.abs(), rest).copysign(x), is_remote)
+}
+
 #[inline]
 pub(super) fn double_remainder(x: f64, y: f64) -> f64 {
-    let count = (x / y).trunc().abs();
-    if !(count < (1u64 << 52) as f64 && y.is_finite()) {
-        return libm::fmod(x, y);
+    match remainder(x, y) {
+        (rest, false) => rest,
+        _ => libm::fmod(x, y),
     }
-    let rest = (-count).mul_add(y.abs(), x.abs());
-    pick(rest < 0.0, rest + y.abs(), rest).copysign(x)
 }
 
 /// `libm` gives a number for some negative operands.
@@ -169,7 +190,7 @@ pub(super) fn exponent(x: f64) -> f64 {
 
 /// For arguments that are not both infinite.
 #[inline(always)]
-fn atan2(y: f64, x: f64) -> f64 {
+pub(super) fn atan2(y: f64, x: f64) -> f64 {
     let steep = y.abs() > x.abs();
     let short = pick(steep, x, y).abs();
     let long = pick(steep, y, x).abs();

@@ -131,6 +131,10 @@ fn results_that_are_floats_come_out_exactly() {
         }
         assert_eq!(call(Builtin::Pow, &[(base * base) as f32, 0.5]), base as f32);
     }
+    for base in arguments(4, 200).into_iter().filter(|base| !base.is_nan()) {
+        let cubes = [base, -base].map(|base| call(Builtin::Pow, &[base, 3.0]));
+        assert_eq!(cubes[0].to_bits(), (-cubes[1]).to_bits(), "{base:e}");
+    }
     assert_eq!([call(Builtin::Cos, &[0.0]), call(Builtin::Exp, &[0.0])], [1.0; 2]);
     assert_eq!([call(Builtin::Sin, &[FRAC_PI_2]), -call(Builtin::Cos, &[PI])], [1.0; 2]);
     assert_eq!(call(Builtin::Sin, &[-0.0]).to_bits(), (-0f32).to_bits());

@@ -124,8 +124,9 @@ impl Emitter<'_, '_> {
         }
         let batches = self.code.constant(Ty::I64, starts.clone().count() as u64);
         self.code.typed(Op::Call(Callee::Routine(address)), Ty::I32, &[scratch, batches]);
-        let types = vec![type_of(scalar, is_vector); count.min(operands[0].len())];
-        starts.flat_map(|start| self.read_row(scratch, start, &types)).collect()
+        let types = vec![type_of(scalar, is_vector); operands[0].len()];
+        let runs = starts.zip(types.chunks(count));
+        runs.flat_map(|(start, types)| self.read_row(scratch, start, types)).collect()
     }
 
     /// The first lane of a result that is likely to have a step, and the tests that it does.

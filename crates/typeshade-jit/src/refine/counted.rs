@@ -218,7 +218,10 @@ impl<'a> Counted<'a> {
             match node {
                 Node::Pure(val) => self.classify(unit, *val),
                 _ if !has_started => has_started = std::ptr::eq(node, self.exit.0),
-                Node::Check(check) if self.motion(unit, check.index) != Motion::Erratic => {
+                Node::Check(check)
+                    if self.motion(unit, check.index) != Motion::Erratic
+                        && self.motion(unit, check.length) == Motion::Still =>
+                {
                     self.hoisted.push(node)
                 }
                 Node::Load(_) if !is_untested && self.is_still(unit, node, stored) => {

@@ -63,7 +63,9 @@ fn agree_on(operand: &str, result: &str, expressions: &str) {
         _ => case.bind("xs", &WORDS),
     }
     .bind("out", &vec![0u32; 256 * count * if result == "f64" { 2 } else { 1 }]);
-    case.widths = vec![Some(Lanes::One), Some(Lanes::Four), Some(Lanes::Sixteen)];
+    // Three vectors are no whole number of a routine's batches. They get both kinds of fast code.
+    case.widths =
+        [Lanes::One, Lanes::Four, Lanes::Twelve, Lanes::Twelve, Lanes::Sixteen].map(Some).into();
     assert_eq!(case.dispatch([4, 1, 1]).outcome.trap, None);
 }
 

@@ -79,3 +79,15 @@ fn clamping_takes_the_nearest_element_unless_there_is_none() {
         "index -4 is out of range for length 0"
     );
 }
+
+#[test]
+fn an_index_is_checked_against_a_length_that_its_loop_shortens() {
+    let body = "const stack: u32[] = [];
+        for (let i: u32 = 0; i < 100; i++) stack.push(i + id.x);
+        let sum: u32 = 0;
+        for (let i: u32 = 0; i < out.length; i++) { sum += stack[i]; stack.pop(); }
+        out[id.x] = sum;";
+    let case = compute("declare const out: storage<array<u32>, \"read_write\">;", "[64]", body);
+    let seen = case.bind("out", &[0u32; 64]).dispatch([1, 1, 1]);
+    assert!(seen.trap().1.contains("50"), "{:?}", seen.trap());
+}
