@@ -62,7 +62,8 @@ impl<'a> Drive<'a> {
         let width = self.shared.compiled.width;
         let shares = if self.threads > 1 { (PIECES_EACH * self.threads).div_ceil(rows) } else { 1 };
         let share = (u64::from(across) / shares).clamp(width.min(across).into(), WIDEST.into());
-        let widest = 1 << share.ilog2();
+        // An invocation that never ends holds back the events of its batch (Rule 11.9).
+        let widest = (1 << share.ilog2()).min(if self.logs { width } else { WIDEST });
         let span = match partials {
             Some(_) => tree::BLOCK as u32,
             None if across <= LONGEST_ROW && rows >= PIECES_EACH * self.threads => across,

@@ -89,5 +89,5 @@ fn an_index_is_checked_against_a_length_that_its_loop_shortens() {
         out[id.x] = sum;";
     let case = compute("declare const out: storage<array<u32>, \"read_write\">;", "[64]", body);
     let seen = case.bind("out", &[0u32; 64]).dispatch([1, 1, 1]);
-    assert!(seen.trap().1.contains("50"), "{:?}", seen.trap());
+    assert_eq!(seen.trap().1, "the index is past the end of the list, in invocation [0, 0, 0]");
 }
