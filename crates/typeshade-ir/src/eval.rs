@@ -13,6 +13,7 @@ pub mod narrow;
 mod operator;
 mod primitive;
 mod routine;
+mod routine_results;
 mod single;
 mod transcendental;
 

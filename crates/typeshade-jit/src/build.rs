@@ -16,13 +16,16 @@ use crate::emit::{self, Habits, Layout};
 use crate::fast::{Recipe, Seed};
 use crate::footprint::Footprint;
 use crate::handles::Handles;
+use crate::host::serve_address;
 use crate::lower::{self, Cuts, Homes, Source};
-use crate::machine::{Allocator, Assembler, MachineCode, Symbol};
+use crate::machine::{Assembler, MachineCode};
 use crate::mode::Mode;
 use crate::options::{JitOptions, Pace, Statistics};
 use crate::refine::{self, Telling, Unrolling};
 use crate::shape::{Analysis, Version};
 use crate::ssa::{Node, ROOT, Slot, SlotId, Tables, Unit, any_node, placed_params};
+use crate::symbols::Symbol;
+use crate::target::Allocator;
 use crate::target::InstructionSet;
 use crate::tuning::Tuner;
 use crate::width::{self, Estimate, REFINED_BULK, VECTOR_BULK, WIDEST};
@@ -360,7 +363,7 @@ impl Plan {
         }
         let trampoline = match trampoline {
             Some(code) => assembler.place(Symbol::Trampoline, &code).map(|()| code)?,
-            None => assembler.trampoline()?,
+            None => assembler.trampoline(serve_address())?,
         };
         let mut build = Build {
             module: task.module.clone(),
@@ -399,6 +402,7 @@ fn link(
     let functions = build.units.values().map(|unit| &unit.code).chain([&build.trampoline]);
     let Choices { width, private_words, .. } = build.choices;
     let seed = build.units[&ROOT].source.as_ref().map(|unit| Seed {
+        serve: serve_address(),
         unit: unit.clone(),
         tellings: Telling::all(unit),
         set: task.set(),

@@ -1,14 +1,12 @@
 //! The machine code of one job, ready to run.
 
-use std::sync::Mutex;
-
-use cranelift_jit::JITModule;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use typeshade_ir::layout::Rules;
 use typeshade_ir::{Function, Type, Value};
 use typeshade_runtime::{RunError, encode};
 
+use crate::code_memory::CodeMemory;
 use crate::context::Code;
 use crate::mode::Mode;
 use crate::options::Statistics;
@@ -59,29 +57,6 @@ impl Compiled {
             encode::write(&mut bytes[*offset..], value, ty, Rules::Storage);
         }
         Some(words)
-    }
-}
-
-/// Frees the code when it is dropped. The lock only makes it shareable.
-pub(crate) struct CodeMemory(Mutex<Option<JITModule>>);
-
-impl Drop for CodeMemory {
-    fn drop(&mut self) {
-        if let Ok(Some(module)) = self.0.get_mut().map(Option::take) {
-            // SAFETY: the code is only called through the `Compiled` or `Fast` that owns this.
-            unsafe { module.free_memory() };
-        }
-    }
-}
-
-impl CodeMemory {
-    pub fn new(module: JITModule) -> CodeMemory {
-        CodeMemory(Mutex::new(Some(module)))
-    }
-
-    pub fn module(&mut self) -> &mut JITModule {
-        let Ok(Some(module)) = self.0.get_mut() else { unreachable!("only dropping takes it") };
-        module
     }
 }
 

@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
 use std::time::{Duration, Instant};
 
-use crate::lock;
+use crate::thread::{lock, threads};
 
 /// How long a helper waits for more work, and a caller for its helpers, before it sleeps.
 const SPIN: Duration = Duration::from_micros(150);
@@ -137,7 +137,7 @@ pub(crate) fn with_helpers(helpers: usize, work: Work<'_>, lead: impl FnOnce()) 
 
 /// Sets bytes to zero, on as many threads as that pays for.
 pub fn clear(bytes: &mut [u8]) {
-    let helpers = (bytes.len() / CLEARED_BYTES).min(crate::threads()).saturating_sub(1);
+    let helpers = (bytes.len() / CLEARED_BYTES).min(threads()).saturating_sub(1);
     let chunks = Mutex::new(bytes.chunks_mut(CLEARED_BYTES));
     let work = |_| std::iter::from_fn(|| lock(&chunks).next()).for_each(|chunk| chunk.fill(0));
     with_helpers(helpers, &work, || work(0));

@@ -13,6 +13,7 @@ use crate::host::Shared;
 use crate::mode::Mode;
 use crate::reduce::Partials;
 use crate::ssa::{Slot, words_of};
+use crate::thread::lock;
 use crate::worker::Worker;
 
 /// The words of a slot that the driver makes for one job: an override, or the sizes of a texture.
@@ -195,6 +196,6 @@ impl<'a> Drive<'a> {
     }
 
     pub fn report(&self) -> MutexGuard<'_, Report> {
-        crate::lock(&self.report)
+        lock(&self.report)
     }
 }

@@ -5,16 +5,16 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashSet;
 use typeshade_runtime::RunError;
 
-use crate::compile::CodeMemory;
+use crate::code_memory::CodeMemory;
 use crate::context::Code;
 use crate::emit::{self, Habits, Layout};
-use crate::machine::{Allocator, Assembler};
+use crate::machine::Assembler;
 use crate::mode::Mode;
 use crate::options::JitOptions;
 use crate::refine::{self, Facts, Telling, Unrolling};
 use crate::shape::{Analysis, Version};
 use crate::ssa::{ROOT, SlotId, Unit};
-use crate::target::InstructionSet;
+use crate::target::{Allocator, InstructionSet};
 use crate::width::Estimate;
 
 /// How much memory a job goes through.
@@ -122,6 +122,8 @@ impl Fast {
 
 /// What the fast code of a job of one unit is made from.
 pub(crate) struct Seed {
+    /// The address at which code calls the host.
+    pub serve: usize,
     pub unit: Arc<Unit>,
     pub tellings: Vec<Telling>,
     pub set: InstructionSet,
@@ -226,8 +228,8 @@ impl Seed {
         };
         let function = emit::unit(&mut layout, &unit, &Analysis::new(&unit, width, version));
         let mut assembler = Assembler::new(set, Allocator::Backtracking, 1)?;
-        let stack_bytes =
-            assembler.unit(ROOT, &function)?.stack_bytes + assembler.trampoline()?.stack_bytes;
+        let stack_bytes = assembler.unit(ROOT, &function)?.stack_bytes
+            + assembler.trampoline(self.serve)?.stack_bytes;
         let (code, memory) = assembler.finish()?;
         let stack_bytes = stack_bytes + backup.as_ref().map_or(0, |backup| backup.stack_bytes);
         Ok(Fast { code, recipe, backup, stack_bytes, _memory: memory })

@@ -110,6 +110,10 @@ pub(crate) unsafe extern "C" fn serve(
     }
 }
 
+pub(crate) fn serve_address() -> usize {
+    serve as *const () as usize
+}
+
 pub(crate) fn each_lane(mut mask: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let lane = (mask != 0).then(|| mask.trailing_zeros() as usize);

@@ -36,6 +36,7 @@
 mod bind;
 mod buffer;
 mod build;
+mod code_memory;
 mod compile;
 mod context;
 mod crew;
@@ -60,20 +61,23 @@ mod shape;
 mod simplify;
 mod spread;
 mod ssa;
+mod symbols;
 mod target;
+mod thread;
 mod tuning;
 mod vector;
 mod width;
 mod worker;
 mod x86;
 
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 pub use crew::clear;
 pub use options::{JitOptions, Lanes, Pace, Statistics};
 pub use prepared::PreparedCall;
 use rustc_hash::FxHashMap;
 pub use target::InstructionSet;
+pub use thread::threads;
 use typeshade_ir::*;
 use typeshade_runtime::tree::Tree;
 use typeshade_runtime::{
@@ -84,12 +88,10 @@ use crate::build::{Atomics, Build, Task};
 use crate::compile::Compiled;
 use crate::handles::Handles;
 use crate::mode::Mode;
+use crate::thread::{lock, with_compiler_stack};
 
 /// The most bytes of atomics that each thread gets a copy of, so that its additions need no lock.
 const TALLY_LIMIT: usize = 1 << 18;
-
-/// The stack that compiling is given room for, and the size of a new one.
-const COMPILER_STACK: [usize; 2] = [4 << 20, 16 << 20];
 
 /// What tells apart the versions of a function's code.
 type Variant = (FuncId, Mode, Atomics, Handles);
@@ -104,20 +106,6 @@ impl std::fmt::Debug for History {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("History").finish_non_exhaustive()
     }
-}
-
-/// The threads that a job is spread over.
-pub fn threads() -> usize {
-    rayon::current_num_threads()
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-fn with_compiler_stack<R>(compile: impl FnOnce() -> R) -> R {
-    let [room, size] = COMPILER_STACK;
-    stacker::maybe_grow(room, size, compile)
 }
 
 type Cached = Arc<OnceLock<Result<Arc<Compiled>, RunError>>>;

@@ -7,15 +7,16 @@ use cranelift_codegen::binemit::Reloc;
 use cranelift_codegen::isa::{CallConv, OwnedTargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_jit::{JITBuilder, JITModule};
-use cranelift_module::{FuncId, Module as _, ModuleReloc};
+use cranelift_module::{Module as _, ModuleReloc};
 use typeshade_runtime::RunError;
 
-use crate::compile::CodeMemory;
+use crate::code_memory::CodeMemory;
 use crate::context::Code;
 use crate::ssa::ROOT;
-use crate::target::InstructionSet;
+use crate::symbols::{Symbol, Symbols};
+use crate::target::{Allocator, InstructionSet};
 use crate::vector::{Callee, Function};
-use crate::{host, portable, x86};
+use crate::{portable, x86};
 
 /// What a call needs of the stack besides its callee's frame: a return address, saved registers.
 const CALL_BYTES: usize = 64;
@@ -37,14 +38,6 @@ impl MachineCode {
 
 fn unsupported(why: impl std::fmt::Display) -> RunError {
     RunError::Unsupported(format!("the `cpu` tier cannot generate code: {why}"))
-}
-
-/// How registers are allocated.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Allocator {
-    Backtracking,
-    /// It gives worse code, in a time that stays linear.
-    SinglePass,
 }
 
 fn host_isa(allocator: Allocator) -> Result<OwnedTargetIsa, RunError> {
@@ -76,37 +69,6 @@ fn host_isa(allocator: Allocator) -> Result<OwnedTargetIsa, RunError> {
             .map_err(unsupported)
     };
     ISAS[allocator as usize].get_or_init(make).clone()
-}
-
-/// One of the machine functions of a job.
-#[derive(Clone, Copy)]
-pub(crate) enum Symbol {
-    /// Calls the host, and leaves every register as it was.
-    Trampoline,
-    Unit(usize),
-}
-
-/// What the linker calls them.
-pub(crate) struct Symbols {
-    trampoline: FuncId,
-    units: Vec<FuncId>,
-}
-
-impl Symbols {
-    fn id(&self, symbol: Symbol) -> FuncId {
-        match symbol {
-            Symbol::Trampoline => self.trampoline,
-            Symbol::Unit(number) => self.units[number],
-        }
-    }
-
-    pub fn of(&self, callee: Callee) -> FuncId {
-        self.id(if let Callee::Unit(number) = callee {
-            Symbol::Unit(number)
-        } else {
-            Symbol::Trampoline
-        })
-    }
 }
 
 /// Places the machine functions of one job in executable memory.
@@ -144,17 +106,14 @@ impl Assembler {
             .map_err(unsupported)
     }
 
-    /// Generates and places the function through which units call the host.
-    pub fn trampoline(&mut self) -> Result<MachineCode, RunError> {
+    /// Generates and places the function through which units call the host, at an address.
+    pub fn trampoline(&mut self, serve: usize) -> Result<MachineCode, RunError> {
         match self.set {
             InstructionSet::Portable => self
                 .through_cranelift(Symbol::Trampoline, |out, module, _| {
-                    portable::trampoline(out, module)
+                    portable::trampoline(out, module, serve)
                 }),
-            set => self.assembled(
-                Symbol::Trampoline,
-                x86::trampoline(set, host::serve as *const () as usize),
-            ),
+            set => self.assembled(Symbol::Trampoline, x86::trampoline(set, serve)),
         }
     }
 

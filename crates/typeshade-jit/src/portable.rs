@@ -12,8 +12,7 @@ use cranelift_module::Module;
 use la_arena::ArenaMap;
 use smallvec::SmallVec;
 
-use crate::host;
-use crate::machine::Symbols;
+use crate::symbols::Symbols;
 use crate::vector::*;
 
 /// For memory that is known to be there, but may be unaligned.
@@ -27,14 +26,14 @@ pub(crate) fn unit_signature(module: &JITModule) -> ir::Signature {
     signature
 }
 
-/// That of [`host::serve`] and of [`Symbols::trampoline`].
+/// That of `host::serve` and of [`Symbols::trampoline`].
 pub(crate) fn host_signature(call_conv: CallConv) -> ir::Signature {
     let mut signature = ir::Signature::new(call_conv);
     signature.params = [types::I64, types::I32, types::I64, types::I64].map(AbiParam::new).into();
     signature
 }
 
-pub(crate) fn trampoline(out: &mut ir::Function, module: &JITModule) {
+pub(crate) fn trampoline(out: &mut ir::Function, module: &JITModule, serve: usize) {
     let signature = host_signature(module.isa().default_call_conv());
     let entry = out.dfg.make_block();
     let params = signature.params.iter();
@@ -42,7 +41,7 @@ pub(crate) fn trampoline(out: &mut ir::Function, module: &JITModule) {
     let signature = out.import_signature(signature);
     let mut cursor = FuncCursor::new(out);
     cursor.insert_block(entry);
-    let callee = cursor.ins().iconst(types::I64, host::serve as *const () as i64);
+    let callee = cursor.ins().iconst(types::I64, serve as i64);
     cursor.ins().call_indirect(signature, callee, &args);
     cursor.ins().return_(&[]);
 }

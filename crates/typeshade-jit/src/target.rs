@@ -83,3 +83,11 @@ impl InstructionSet {
         true
     }
 }
+
+/// How registers are allocated.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Allocator {
+    Backtracking,
+    /// It gives worse code, in a time that stays linear.
+    SinglePass,
+}

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use crate::fast::{Fast, Recipe, Seed, Situation, Specialised, Trouble};
 use crate::refine::Facts;
-use crate::{lock, with_compiler_stack};
+use crate::thread::{lock, with_compiler_stack};
 
 /// In nanoseconds, the work that earns a job its first fast code.
 const FIRST_PRICE: f64 = 100e3;

@@ -5,39 +5,15 @@ use std::mem::offset_of;
 use typeshade_ir::with_stack;
 
 use super::emitter::{Emitter, Held};
+use super::meeting::{Arrival, Cell, Meeting};
 use crate::context::{Context, FUEL};
 use crate::mode::Mode;
 use crate::shape::Shape;
 use crate::ssa::{Jump, Label, Node, Val, any_node};
-use crate::vector::{Block, Op, Order, Sign, Ty, Value, Variable};
+use crate::vector::{Block, Op, Order, Sign, Ty, Value};
 
 /// The trips that a loop is taken to make if its lanes make different numbers.
 const RAGGED_TRIPS: u64 = 256;
-
-/// What a jump to an enclosing label does.
-#[derive(Clone)]
-pub(super) struct Meeting {
-    /// Where the vectors of each parameter go.
-    cells: Vec<Vec<Cell>>,
-    arrival: Arrival,
-}
-
-#[derive(Clone, Copy)]
-enum Arrival {
-    /// All lanes go to this block at once.
-    Together(Block),
-    /// The same, for a loop whose trips burn fuel.
-    Again(Block),
-    /// Lanes join those of this mask, and wait for the rest.
-    Gradual(Variable),
-}
-
-#[derive(Clone, Copy)]
-enum Cell {
-    Variable(Variable),
-    /// Lanes leave a loop now and then, and their values would crowd its registers meanwhile.
-    Stack(Value, Ty),
-}
 
 impl Emitter<'_, '_> {
     pub(super) fn nodes(&mut self, nodes: &[Node]) {

@@ -6,14 +6,16 @@ use la_arena::ArenaMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::ROW;
-use super::control::Meeting;
+use super::meeting::Meeting;
 use crate::context::Context;
 use crate::mode::Mode;
 use crate::shape::Analysis;
 use crate::ssa::{Label, POLL, ROOT, SiteId, SlotId, Unit, Val};
 use crate::target::InstructionSet;
 use crate::vector::{Block, Builder, Callee, Form, Op, Order, Stability, Ty, Value, Variable};
+
+/// Where the context keeps the y of the running row.
+pub(super) const ROW: usize = offset_of!(Context, place) + 4;
 
 /// Ways to use memory that pay on some processors, or for some sizes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

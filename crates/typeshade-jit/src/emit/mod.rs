@@ -15,6 +15,7 @@ mod checks;
 mod control;
 mod emitter;
 mod lanes;
+mod meeting;
 mod memory;
 mod suspend;
 mod transpose;
@@ -22,15 +23,13 @@ mod value;
 
 use std::mem::offset_of;
 
-use self::emitter::Emitter;
+use self::emitter::{Emitter, ROW};
 pub(crate) use self::emitter::{Habits, Layout};
 use crate::context::{Context, FUEL};
 use crate::mode::Mode;
 use crate::shape::{Analysis, Version};
 use crate::ssa::Unit;
 use crate::vector::{Function, Op, Order, Sign, Ty, Value};
-
-const ROW: usize = offset_of!(Context, place) + 4;
 
 pub(crate) fn unit(layout: &mut Layout<'_>, unit: &Unit, analysis: &Analysis) -> Function {
     let mut emitter = Emitter::new(layout, unit, analysis);

@@ -6,11 +6,13 @@ mod counted;
 mod facts;
 mod fast_loop;
 mod sum;
+mod unrolling;
 
 use self::copier::{Copier, Loops};
 use self::counted::Counted;
 pub(crate) use self::facts::{Facts, Telling};
 use self::sum::Sums;
+pub(crate) use self::unrolling::Unrolling;
 use crate::shape::{Analysis, Version};
 use crate::ssa::{Input, Node, Unit, any_node};
 
@@ -30,24 +32,6 @@ pub(crate) fn specialise(unit: &Unit, known: &[(Input, u32)]) -> Unit {
         }
     }
     unit
-}
-
-/// How many trips at a time a counted loop takes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Unrolling {
-    /// If each lane walks along a row of its own.
-    pub along_rows: u32,
-    /// Else, if a trip does little.
-    pub slight: u32,
-}
-
-impl Unrolling {
-    /// A quad of each row. A batch has enough to do in any trip, and a lone invocation may have few.
-    pub const USUAL: Unrolling = Unrolling { along_rows: 4, slight: 1 };
-    /// Even the checks stay, which is quicker for a loop of very few trips.
-    pub const NONE: Unrolling = Unrolling { along_rows: 1, slight: 1 };
-    /// A cache line of each row.
-    pub const DEEP: Unrolling = Unrolling { along_rows: 16, slight: 4 };
 }
 
 /// Gives counted loops a version without checks, and merges neighbouring accesses.

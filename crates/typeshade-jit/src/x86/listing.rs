@@ -7,7 +7,7 @@ use regalloc2::{
 };
 use smallvec::SmallVec;
 
-use crate::machine::Allocator;
+use crate::target::Allocator;
 use crate::target::InstructionSet;
 use crate::vector::Callee;
 

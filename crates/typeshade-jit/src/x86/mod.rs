@@ -10,7 +10,7 @@ mod select;
 mod shuffles;
 
 pub(crate) use self::assemble::{ALIGNMENT, Assembled, trampoline};
-use crate::machine::Allocator;
+use crate::target::Allocator;
 use crate::vector::Function;
 
 pub(crate) fn generate(function: &Function, allocator: Allocator) -> Result<Assembled, String> {

@@ -1,0 +1,36 @@
+//! The names by which a job's machine functions call each other.
+
+use cranelift_module::FuncId;
+
+use crate::vector::Callee;
+
+/// One of the machine functions of a job.
+#[derive(Clone, Copy)]
+pub(crate) enum Symbol {
+    /// Calls the host, and leaves every register as it was.
+    Trampoline,
+    Unit(usize),
+}
+
+/// What the linker calls them.
+pub(crate) struct Symbols {
+    pub trampoline: FuncId,
+    pub units: Vec<FuncId>,
+}
+
+impl Symbols {
+    pub fn id(&self, symbol: Symbol) -> FuncId {
+        match symbol {
+            Symbol::Trampoline => self.trampoline,
+            Symbol::Unit(number) => self.units[number],
+        }
+    }
+
+    pub fn of(&self, callee: Callee) -> FuncId {
+        self.id(if let Callee::Unit(number) = callee {
+            Symbol::Unit(number)
+        } else {
+            Symbol::Trampoline
+        })
+    }
+}
