@@ -4,14 +4,13 @@ use typeshade_ir::layout::Rules;
 use typeshade_ir::{Effect, FuncId, Literal, Origin, Scalar, Value};
 use typeshade_passes::device::is_unchecked;
 use typeshade_passes::kernel::*;
-use typeshade_runtime::{Combine, Job, Outcome, Reduction, Trap, encode};
+use typeshade_runtime::{Combine, Job, Outcome, Pace, Reduction, Trap, encode};
 
 use crate::aligned::Aligned;
 use crate::driver::{Copies, Driver};
 use crate::host::Host;
 use crate::iterations::Iterations;
 use crate::memory::Memory;
-use crate::prepared::Pace;
 use crate::rehearsal::{Readiness, in_order, is_contended};
 use crate::{CallError, Tier};
 

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use typeshade_ir::*;
 use typeshade_oracle::Oracle;
 use typeshade_passes::kernel::{self, Kernel, Source};
-use typeshade_runtime::Executor;
+use typeshade_runtime::{Executor, Pace};
 
 use crate::input::{Target, input_kind};
 use crate::memory::Memory;
@@ -35,14 +35,6 @@ impl Use {
         let stride = self.global.ty.stride(layout::Rules::Storage).max(1);
         (memories[self.memory].size() / stride as usize) as u32
     }
-}
-
-/// How the host runs the iterations of a loop.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Pace {
-    SideBySide,
-    OnOneThread,
-    InOrder,
 }
 
 pub(crate) struct Prepared {
@@ -216,12 +208,8 @@ impl Prepared {
             (Tier::Cpu, Pace::SideBySide) => Ok(self.jit()),
             #[cfg(feature = "jit")]
             (Tier::Cpu, _) => {
-                let (at, pace) = match pace {
-                    Pace::InOrder => (0, typeshade_jit::Pace::InOrder),
-                    _ => (1, typeshade_jit::Pace::OnOneThread),
-                };
                 let options = typeshade_jit::JitOptions { pace, ..self.jit_options() };
-                Ok(self.slower_jits[at]
+                Ok(self.slower_jits[usize::from(pace == Pace::InOrder)]
                     .get_or_init(|| typeshade_jit::Jit::new(self.module.clone(), options)))
             }
             _ => Err(CallError::Unsupported(format!(

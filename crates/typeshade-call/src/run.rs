@@ -2,12 +2,12 @@
 
 use typeshade_ir::{Effect, Value};
 use typeshade_oracle::OnStop;
-use typeshade_runtime::{Bindings, Job, Outcome, RunOptions};
+use typeshade_runtime::{Bindings, Job, Outcome, Pace, RunOptions};
 
 use crate::aligned::Aligned;
 use crate::device::Session;
 use crate::memory::Memory;
-use crate::prepared::{Pace, Prepared};
+use crate::prepared::Prepared;
 use crate::sink::Heard;
 use crate::{CallError, Output, Runtime, Tier};
 

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use typeshade_ir::{FuncId, Function, GlobalKind, Signature};
-use typeshade_runtime::{RunError, Verified};
+use typeshade_runtime::{Pace, RunError, Verified};
 
 use crate::compile::{Compiled, FRAME_LIMIT, too_much_memory};
 use crate::emit::{self, Habits, Layout};
@@ -20,13 +20,12 @@ use crate::host::serve_address;
 use crate::lower::{self, Cuts, Homes, Source};
 use crate::machine::{Assembler, MachineCode};
 use crate::mode::Mode;
-use crate::options::{JitOptions, Pace, Statistics};
+use crate::options::{JitOptions, Statistics};
 use crate::refine::{self, Telling, Unrolling};
 use crate::shape::{Analysis, Version};
 use crate::ssa::{Node, ROOT, Slot, SlotId, Tables, Unit, any_node, placed_params};
 use crate::symbols::Symbol;
-use crate::target::Allocator;
-use crate::target::InstructionSet;
+use crate::target::{Allocator, InstructionSet};
 use crate::tuning::Tuner;
 use crate::width::{self, Estimate, REFINED_BULK, VECTOR_BULK, WIDEST};
 
@@ -303,7 +302,8 @@ impl Plan {
         trampoline: Option<MachineCode>,
     ) -> Result<(Build, Compiled), RunError> {
         let is_tuned = self.is_tuned(task);
-        let written = self.footprint().written;
+        // With several units, an edit may make any of them store to more.
+        let written = (self.homes.unit_count() == 1).then(|| self.footprint().written);
         let Plan { width, tables, homes, lowered, kept: mut units } = self;
         let kept_units = units.len();
         let set = task.set().for_width(width);
@@ -317,8 +317,7 @@ impl Plan {
             .chain(choices.tallies.iter().copied())
             .chain(all_slots().filter(|_| is_alone))
             .collect();
-        // An edit may make any unit store to more.
-        let may_be_written = if homes.unit_count() == 1 { written } else { all_slots().collect() };
+        let may_be_written = written.unwrap_or_else(|| all_slots().collect());
         let mut layout = Layout {
             set,
             private_words: choices.private_words,
@@ -330,9 +329,9 @@ impl Plan {
             frame_bytes,
         };
         for (mut unit, analysis) in lowered {
-            let is_refined = !is_tuned
-                && refine::has_loop(&unit.body)
-                && width::bulk(&analysis, &unit.body, 0) <= REFINED_BULK;
+            let has_loops = refine::has_loop(&unit.body);
+            let is_refined =
+                !is_tuned && has_loops && width::bulk(&analysis, &unit.body, 0) <= REFINED_BULK;
             let function = if is_refined {
                 let unrolling =
                     if *task.mode == Mode::Call { Unrolling::DEEP } else { Unrolling::USUAL };
@@ -355,7 +354,7 @@ impl Plan {
                 code: assembler.unit(number, &function)?,
                 footprint: Footprint::of(&unit, &analysis, &tables),
                 callees: unit.callees(),
-                has_loops: refine::has_loop(&unit.body),
+                has_loops,
                 inlined: std::mem::take(&mut unit.inlined),
                 source: is_tuned.then(|| Arc::new(unit)),
             };

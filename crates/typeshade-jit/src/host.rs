@@ -1,7 +1,7 @@
 //! What generated code asks of its caller.
 
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, PoisonError};
 
 use smallvec::SmallVec;
 use typeshade_ir::eval::{self, Direct};
@@ -14,6 +14,7 @@ use crate::compile::Compiled;
 use crate::context::{Context, FUEL};
 use crate::mode::Mode;
 use crate::ssa::{Memory, Site, SiteId, words_of};
+use crate::thread::lock;
 
 /// What the threads of a job share.
 pub(crate) struct Shared<'a> {
@@ -30,7 +31,7 @@ impl Shared<'_> {
 
     /// The turn of the earliest trap so far. No later invocation need run.
     pub(crate) fn first_trap(&self) -> Option<Turn> {
-        let first = || *self.first_trap.lock().unwrap_or_else(PoisonError::into_inner);
+        let first = || *lock(&self.first_trap);
         self.any_trap.load(Ordering::Acquire).then(first).flatten()
     }
 }
@@ -218,7 +219,7 @@ impl Host<'_> {
         self.report.trap(turn, trap);
         let earliest = |other: Option<Turn>| Some(other.map_or(turn, |other| other.min(turn)));
         self.own_trap = earliest(self.own_trap);
-        let mut first = self.shared.first_trap.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut first = lock(&self.shared.first_trap);
         *first = earliest(*first);
         self.shared.any_trap.store(true, Ordering::Release);
     }

@@ -73,12 +73,13 @@ mod x86;
 use std::sync::{Arc, Mutex, OnceLock};
 
 pub use crew::clear;
-pub use options::{JitOptions, Lanes, Pace, Statistics};
+pub use options::{JitOptions, Lanes, Statistics};
 pub use prepared::PreparedCall;
 use rustc_hash::FxHashMap;
 pub use target::InstructionSet;
 pub use thread::threads;
 use typeshade_ir::*;
+pub use typeshade_runtime::Pace;
 use typeshade_runtime::tree::Tree;
 use typeshade_runtime::{
     Bindings, Executor, Job, Outcome, RunError, RunOptions, Verified, validate,

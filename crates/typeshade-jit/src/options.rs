@@ -1,6 +1,6 @@
 //! What a host chooses about generated code, and what it can learn of it.
 
-use typeshade_runtime::OutOfRange;
+use typeshade_runtime::{OutOfRange, Pace};
 
 use crate::target::InstructionSet;
 
@@ -16,17 +16,6 @@ pub enum Lanes {
     ThirtyTwo = 32,
     FortyEight = 48,
     SixtyFour = 64,
-}
-
-/// How the iterations of a loop run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Pace {
-    /// In batches, on all threads.
-    SideBySide,
-    /// In batches, on the caller's thread, so that their atomics need no lock.
-    OnOneThread,
-    /// One after another on the caller's thread, so that they may also depend on each other.
-    InOrder,
 }
 
 /// Choices that change the generated code.

@@ -19,6 +19,17 @@ pub trait Executor: Send + Sync {
     ) -> Result<Outcome, RunError>;
 }
 
+/// How the iterations of a loop run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pace {
+    /// In batches, on all threads.
+    SideBySide,
+    /// In batches, on the caller's thread, so that their atomics need no lock.
+    OnOneThread,
+    /// One after another on the caller's thread, so that they may also depend on each other.
+    InOrder,
+}
+
 /// One piece of work. Private variables start afresh for each call, invocation and iteration.
 #[derive(Debug)]
 pub enum Job<'a> {

@@ -16,7 +16,7 @@ mod verified;
 
 pub use bindings::{Bindings, Resource};
 pub use feed::Sink;
-pub use job::{Cancel, Executor, Job, Outcome, Reduction, RunError, RunOptions};
+pub use job::{Cancel, Executor, Job, Outcome, Pace, Reduction, RunError, RunOptions};
 pub use log_site::LogSite;
 pub use report::Report;
 pub use texture::{

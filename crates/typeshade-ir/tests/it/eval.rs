@@ -42,11 +42,11 @@ fn assert_close(got: f32, exact: f64, what: impl std::fmt::Debug) {
     assert!(close || (got.is_nan() && nearest.is_nan()), "{what:?} gave {got:e}, not {nearest:e}");
 }
 
-#[test]
-fn transcendentals_are_within_two_ulp_everywhere() {
+type Reference = fn(f64) -> f64;
+
+const REFERENCES: &[(Builtin, Reference)] = {
     use Builtin::*;
-    type Reference = fn(f64) -> f64;
-    let references: [(Builtin, Reference); _] = [
+    &[
         (Sin, libm::sin),
         (Cos, libm::cos),
         (Tan, libm::tan),
@@ -67,8 +67,13 @@ fn transcendentals_are_within_two_ulp_everywhere() {
         (Log1p, libm::log1p),
         (Expm1, libm::expm1),
         (Cbrt, libm::cbrt),
-    ];
-    for (builtin, reference) in references {
+    ]
+};
+
+#[test]
+fn transcendentals_are_within_two_ulp_everywhere() {
+    use Builtin::{Atan2, Pow};
+    for &(builtin, reference) in REFERENCES {
         for x in arguments(1, 3000) {
             assert_close(call(builtin, &[x]), reference(x.into()), (builtin, x));
         }
@@ -86,17 +91,7 @@ fn transcendentals_are_within_two_ulp_everywhere() {
 fn the_routines_in_single_precision_keep_their_bound_at_evenly_spaced_bits() {
     use Builtin::*;
     let stride = std::env::var("TYPESHADE_STRIDE").map_or(200_003, |text| text.parse().unwrap());
-    type Reference = fn(f64) -> f64;
-    let references: [(Builtin, Reference); _] = [
-        (Sin, libm::sin),
-        (Cos, libm::cos),
-        (Tanh, libm::tanh),
-        (Atan, libm::atan),
-        (Exp, libm::exp),
-        (Exp2, libm::exp2),
-        (Log, libm::log),
-        (Log2, libm::log2),
-    ];
+    let single = [Sin, Cos, Tanh, Atan, Exp, Exp2, Log, Log2];
     let sweep = |builtin, reference: Reference, sign: u32| {
         for magnitude in (0..=i32::MAX as u32).step_by(stride) {
             let x = f32::from_bits(sign | magnitude);
@@ -107,7 +102,7 @@ fn the_routines_in_single_precision_keep_their_bound_at_evenly_spaced_bits() {
         }
     };
     std::thread::scope(|scope| {
-        for (builtin, reference) in references {
+        for &(builtin, reference) in REFERENCES.iter().filter(|it| single.contains(&it.0)) {
             for sign in [0, 1 << 31] {
                 scope.spawn(move || sweep(builtin, reference, sign));
             }

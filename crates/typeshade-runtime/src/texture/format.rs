@@ -2,54 +2,27 @@
 
 use typeshade_ir::{Scalar, TexelFormat};
 
-/// How a texture stores its texels. These are also the formats of storage textures.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[expect(missing_docs, reason = "each is named after its WebGPU format")]
-pub enum TextureFormat {
-    Rgba8Unorm,
-    Rgba8Snorm,
-    Rgba8Uint,
-    Rgba8Sint,
-    Rgba16Uint,
-    Rgba16Sint,
-    Rgba16Float,
-    R32Uint,
-    R32Sint,
-    R32Float,
-    Rg32Uint,
-    Rg32Sint,
-    Rg32Float,
-    Rgba32Uint,
-    Rgba32Sint,
-    Rgba32Float,
-    Bgra8Unorm,
+macro_rules! formats {
+    ($($name:ident)*) => {
+        /// How a texture stores its texels. These are also the formats of storage textures.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[expect(missing_docs, reason = "each is named after its WebGPU format")]
+        pub enum TextureFormat { $($name),* }
+
+        impl TextureFormat {
+            /// Every format, in the order of [`TexelFormat::NAMES`].
+            pub const ALL: [TextureFormat; TexelFormat::NAMES.len()] = [$(Self::$name),*];
+        }
+    };
+}
+
+formats! {
+    Rgba8Unorm Rgba8Snorm Rgba8Uint Rgba8Sint Rgba16Uint Rgba16Sint Rgba16Float
+    R32Uint R32Sint R32Float Rg32Uint Rg32Sint Rg32Float
+    Rgba32Uint Rgba32Sint Rgba32Float Bgra8Unorm
 }
 
 impl TextureFormat {
-    /// Every format, in the order of [`TexelFormat::NAMES`].
-    pub const ALL: [TextureFormat; TexelFormat::NAMES.len()] = {
-        use TextureFormat::*;
-        [
-            Rgba8Unorm,
-            Rgba8Snorm,
-            Rgba8Uint,
-            Rgba8Sint,
-            Rgba16Uint,
-            Rgba16Sint,
-            Rgba16Float,
-            R32Uint,
-            R32Sint,
-            R32Float,
-            Rg32Uint,
-            Rg32Sint,
-            Rg32Float,
-            Rgba32Uint,
-            Rgba32Sint,
-            Rgba32Float,
-            Bgra8Unorm,
-        ]
-    };
-
     /// The format that keeps all 32 bits of four lanes of a type.
     pub fn widest(lane: Scalar) -> TextureFormat {
         match lane {
