@@ -1,32 +1,26 @@
 //! The `cpu` tier beside ISPC.
 
-mod argument;
-mod case;
-mod data;
 mod ispc;
-mod kernel;
 mod ours;
 mod race;
-mod seen;
 mod serial;
 mod twin;
-mod unseen;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use clap::ValueEnum;
 use typeshade::Options;
 
-use self::kernel::{Kernel, Size};
 use self::ours::Ours;
 use self::race::Threads;
+use super::kernels::Selection;
+use super::kernels::kernel::{Kernel, Size};
 use super::timing::{best_of_rounds, geometric_mean, milliseconds, timed};
 
 /// Races kernel functions against their ISPC twins.
 #[derive(clap::Args)]
 pub struct Args {
-    /// Runs only the kernels whose names contain one of these, which commas separate.
-    #[arg(value_delimiter = ',')]
-    only: Vec<String>,
+    #[command(flatten)]
+    selection: Selection,
     /// Runs on this many threads only.
     #[arg(long)]
     threads: Option<Threads>,
@@ -36,9 +30,6 @@ pub struct Args {
     /// How many turns each side takes. More steady the times, and give a profiler more samples.
     #[arg(long, default_value_t = 4, value_parser = clap::value_parser!(u16).range(1..))]
     rounds: u16,
-    /// Adds the kernels that the compiler is never tuned to. Keep it for the end of a round of tuning.
-    #[arg(long)]
-    unseen: bool,
     /// Instead of the race, times each kernel from its source to its first result.
     #[arg(long)]
     first: bool,
@@ -50,37 +41,23 @@ pub struct Args {
     serial: bool,
 }
 
-impl Args {
-    fn wants(&self, name: &str) -> bool {
-        self.only.is_empty() || self.only.iter().any(|part| name.contains(part))
-    }
-
-    fn kernels(&self) -> Result<Vec<&'static Kernel>> {
-        let unseen = unseen::KERNELS.iter().filter(|_| self.unseen);
-        let all = seen::KERNELS.iter().chain(unseen);
-        let kernels = Vec::from_iter(all.filter(|kernel| self.wants(kernel.name)));
-        ensure!(!kernels.is_empty(), "no kernel has such a name");
-        Ok(kernels)
-    }
-}
-
 pub fn run(args: Args) -> Result<()> {
     let rounds = args.rounds.into();
     if args.first {
-        first_results(&args.kernels()?, rounds)?;
+        first_results(&args.selection.kernels()?, rounds)?;
     }
     if args.inference {
         let size = args.size.unwrap_or(Size::Small);
         let pool = args.threads.unwrap_or(Threads::One).pool()?;
-        pool.install(|| inference_gains(&args.kernels()?, size, rounds))?;
+        pool.install(|| inference_gains(&args.selection.kernels()?, size, rounds))?;
     }
     if args.serial {
-        Threads::One.pool()?.install(|| serial::run(|name| args.wants(name), rounds))?;
+        Threads::One.pool()?.install(|| serial::run(|name| args.selection.wants(name), rounds))?;
     }
     if args.first || args.inference || args.serial {
         return Ok(());
     }
-    race::run(&args.kernels()?, &one_or_all(args.size), &one_or_all(args.threads), rounds)
+    race::run(&args.selection.kernels()?, &one_or_all(args.size), &one_or_all(args.threads), rounds)
 }
 
 fn one_or_all<T: ValueEnum>(choice: Option<T>) -> Vec<T> {

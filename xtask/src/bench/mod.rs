@@ -9,6 +9,7 @@ mod edit;
 mod glsl;
 mod gpu;
 mod growth;
+mod kernels;
 mod programs;
 mod render;
 mod timing;
@@ -29,7 +30,7 @@ pub enum Bench {
     Render(render::Args),
     /// Decoding a console buffer, beside a stable sort.
     Console(console::Args),
-    /// Kernel functions on the GPU, beside hand-written WGSL.
+    /// Kernels on the GPU tier, beside PyTorch and CUDA.
     Gpu(gpu::Args),
     /// Stencils, scans, sorts and scatters, beside PyTorch and CUDA.
     Algorithms(algorithms::Args),

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-use super::argument::Argument;
+use crate::bench::kernels::argument::Argument;
 use crate::tree;
 
 const SHARED: &str = "xtask/kernels/twins";

@@ -6,8 +6,8 @@ use anyhow::Result;
 use typeshade::Options;
 use typeshade::runtime::{Callable, Runtime, Tier};
 
-use super::argument::Argument;
-use super::case::Case;
+use crate::bench::kernels::argument::Argument;
+use crate::bench::kernels::case::Case;
 use crate::bench::timing::{TURN, best_within, timed};
 
 /// Generated code tunes itself during its first calls.
@@ -26,8 +26,7 @@ pub struct Ours {
 impl Ours {
     pub fn new(source: &str, entry: &str, options: &Options, case: Case) -> Result<Ours> {
         let callable = typeshade::compile(source, options)?.callable(entry)?;
-        let input = |name: &&str| callable.inputs().iter().position(|input| input.name == *name);
-        let inputs = case.names.iter().map(input).collect();
+        let inputs = case.inputs_of(&callable);
         let originals = case.restored.iter().map(|at| case.arguments[*at].clone()).collect();
         Ok(Ours { runtime: Runtime::new(Tier::Cpu), callable, case, inputs, originals })
     }
@@ -40,8 +39,7 @@ impl Ours {
 
     /// The positions of the arguments that a call changes.
     pub fn written(&self) -> Vec<usize> {
-        let is_written = |input: usize| self.callable.inputs()[input].written;
-        (0..self.inputs.len()).filter(|at| self.inputs[*at].is_some_and(is_written)).collect()
+        self.case.written_by(&self.callable)
     }
 
     pub fn call(&mut self) -> Result<()> {

@@ -8,9 +8,10 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use typeshade::Options;
 
 use super::ispc::Ispc;
-use super::kernel::{Kernel, Origin, Size};
 use super::ours::Ours;
 use super::twin::{Files, Twin};
+use crate::bench::kernels::kernel::{Kernel, Size};
+use crate::bench::kernels::{Row, print_summaries, ratio};
 use crate::bench::timing::{TURN, best_of_rounds, geometric_mean, milliseconds};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -41,11 +42,6 @@ impl Cell {
     }
 }
 
-struct Row {
-    origin: Origin,
-    speeds: Vec<f64>,
-}
-
 pub fn run(kernels: &[&Kernel], sizes: &[Size], threads: &[Threads], rounds: usize) -> Result<()> {
     let ispc = Ispc::find()?;
     let pools = threads.iter().map(|threads| threads.pool()).collect::<Result<Vec<_>>>()?;
@@ -63,13 +59,7 @@ pub fn run(kernels: &[&Kernel], sizes: &[Size], threads: &[Threads], rounds: usi
         println!("| {} |{texts} {} |", kernel.name, ratio(geometric_mean(&speeds)));
         rows.push(Row { origin: kernel.origin, speeds });
     }
-    let (unseen, seen): (Vec<_>, Vec<_>) =
-        rows.iter().partition(|row| row.origin == Origin::Unseen);
-    if !unseen.is_empty() && !seen.is_empty() {
-        print_summary(", seen", &seen);
-        print_summary(", unseen", &unseen);
-    }
-    print_summary("", &Vec::from_iter(&rows));
+    print_summaries(&rows, 0);
     Ok(())
 }
 
@@ -86,7 +76,7 @@ fn race(
     let arguments = &ours.case.arguments;
     let files = Files::write(arguments)?;
     let start = |target: &&'static str| {
-        Twin::start(&ispc.build(&kernel.twin_path(), target, arguments)?, target, &files)
+        Twin::start(&ispc.build(&kernel.twin_path("ispc"), target, arguments)?, target, &files)
     };
     let mut twins = ispc.targets.par_iter().map(start).collect::<Result<Vec<_>>>()?;
     let mut cells = Vec::new();
@@ -107,7 +97,8 @@ fn check_answers(ours: &Ours, twins: &mut [Twin], tolerance: f64) -> Result<()> 
     for twin in twins {
         let answer = twin.answer(rayon::current_num_threads(), &written)?;
         for (at, theirs) in written.iter().zip(answer) {
-            let distance = ours.case.arguments[*at].relative_distance(&theirs);
+            let argument = &ours.case.arguments[*at];
+            let distance = argument.relative_distance(&argument.bytes(), &theirs);
             ensure!(
                 distance <= tolerance,
                 "the {} twin's `{}` is {distance:.1e} from ours, and {tolerance:e} is allowed",
@@ -151,20 +142,4 @@ fn print_heading(ispc: &Ispc, sizes: &[Size], pools: &[ThreadPool]) {
         }
     }
     println!(" Overall |\n|---|{}---|", "---|".repeat(sizes.len() * pools.len()));
-}
-
-fn print_summary(suffix: &str, rows: &[&Row]) {
-    let column = |at: usize| Vec::from_iter(rows.iter().map(|row| row.speeds[at]));
-    let mut columns = Vec::from_iter((0..rows[0].speeds.len()).map(column));
-    columns.push(columns.concat());
-    let print = |name: &str, summarise: fn(&[f64]) -> f64| {
-        let cells = columns.iter().map(|speeds| format!(" {} |", ratio(summarise(speeds))));
-        println!("| **{name}{suffix}** |{}", String::from_iter(cells));
-    };
-    print("geometric mean", geometric_mean);
-    print("worst", |speeds| speeds.iter().copied().fold(f64::INFINITY, f64::min));
-}
-
-fn ratio(speed: f64) -> String {
-    format!("{speed:.*}x", if speed < 0.1 { 3 } else { 2 })
 }

@@ -3,10 +3,10 @@
 use anyhow::{Context, Result, ensure};
 use typeshade::Options;
 
-use super::argument::Argument::{self, Float, Floats, Ints, Whole};
-use super::case::Case;
-use super::data::{Random, zeros};
 use super::ours::Ours;
+use crate::bench::kernels::argument::Argument::{self, Float, Floats, Ints, Whole};
+use crate::bench::kernels::case::Case;
+use crate::bench::kernels::data::{Random, zeros};
 use crate::bench::timing::{
     TURN, best_of_rounds, best_within, geometric_mean, milliseconds, timed,
 };

@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 
-use super::argument::Argument;
+use crate::bench::kernels::argument::Argument;
 
 const PAGE: usize = 4096;
 

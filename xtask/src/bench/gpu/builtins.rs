@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 use typeshade::runtime::{Resident, Runtime, Tier};
 
 use super::QUEUED;
-use super::by_hand::Rival;
+use super::plain::Plain;
 use crate::bench::timing::best_in_turns;
 
 /// Each reads the same in TypeShade and in WGSL, and is tame for `a` and `b` from 0 to 2.
@@ -77,14 +77,12 @@ fn cost(expression: &str, runtime: &Runtime, [x, y]: [&[f32]; 2]) -> Result<f64>
     let [on_x, on_y, out] = [Resident::new(x), Resident::new(y), Resident::zeroed(x.len())];
     let call = || callable.call(runtime).arg("x", &on_x).arg("y", &on_y).arg("out", &out).run();
     let side = x.len().isqrt() as u32;
-    let rival = Rival::new(runtime.gpu()?, "builtins", side, [x, y], x.len());
-    let grid = [side / 16, side * 16 / LANES, 1];
-    let plain = rival.compile("plain".into(), &plain, &[("main", grid)]);
+    let plain = Plain::new(runtime.gpu()?, &plain, [x, y], [side / 16, side * 16 / LANES]);
 
     call()?;
     // A driver's `%` is off by a whole divisor now and then, so only the sums are compared.
-    let [mine, theirs] = [out.read()?, rival.answer(&plain)?]
-        .map(|answer| answer.into_iter().map(f64::from).sum::<f64>());
+    let [mine, theirs] =
+        [out.read()?, plain.answer()?].map(|answer| answer.into_iter().map(f64::from).sum::<f64>());
     ensure!((mine - theirs).abs() <= 1e-3 * mine.abs(), "plain WGSL gives another answer");
 
     let times = best_in_turns(&mut [
@@ -92,7 +90,7 @@ fn cost(expression: &str, runtime: &Runtime, [x, y]: [&[f32]; 2]) -> Result<f64>
             (0..QUEUED).try_for_each(|_| call().map(drop))?;
             Ok(out.wait()?)
         }),
-        Box::new(|| rival.run(&plain, QUEUED, false)),
+        Box::new(|| plain.run(QUEUED)),
     ])?;
     Ok(times[0].div_duration_f64(times[1]))
 }

@@ -13,6 +13,7 @@ pub static KERNELS: [Kernel; 18] = [
         origin: Origin::Seen,
         entry: "priceCalls",
         sizes: [20_000, 2_500_000],
+        gpu_size: 2_500_000,
         tolerance: 1e-5,
         make_case: |count, random| {
             Case::default()
@@ -30,6 +31,7 @@ pub static KERNELS: [Kernel; 18] = [
         origin: Origin::Seen,
         entry: "hashKeys",
         sizes: [40_000, 6_000_000],
+        gpu_size: 6_000_000,
         tolerance: 0.0,
         make_case: |count, random| {
             Case::default()
@@ -44,6 +46,7 @@ pub static KERNELS: [Kernel; 18] = [
         origin: Origin::Seen,
         entry: "mandelbrot",
         sizes: [200, 800],
+        gpu_size: 800,
         // Fused arithmetic sends a few orbits near the boundary another way.
         tolerance: 2e-2,
         make_case: |side, _| {
@@ -59,6 +62,7 @@ pub static KERNELS: [Kernel; 18] = [
         origin: Origin::Seen,
         entry: "conduct",
         sizes: [150, 2500],
+        gpu_size: 2500,
         tolerance: 1e-5,
         make_case: |side, random| {
             let plate = random.floats(side * side, 0.0..1.0);
@@ -76,6 +80,7 @@ pub static KERNELS: [Kernel; 18] = [
         origin: Origin::Seen,
         entry: "multiply",
         sizes: [160, 600],
+        gpu_size: 600,
         tolerance: 1e-5,
         make_case: |n, random| {
             Case::default()
@@ -90,6 +95,7 @@ pub static KERNELS: [Kernel; 18] = [
         origin: Origin::Seen,
         entry: "multiply",
         sizes: [300, 3600],
+        gpu_size: 3600,
         tolerance: 1e-5,
         make_case: |n, random| {
             Case::default()
@@ -105,6 +111,7 @@ pub static KERNELS: [Kernel; 18] = [
         origin: Origin::Seen,
         entry: "softmax",
         sizes: [160, 20_000],
+        gpu_size: 20_000,
         tolerance: 1e-5,
         make_case: |rows, random| {
             let columns = 256;
@@ -120,6 +127,7 @@ pub static KERNELS: [Kernel; 18] = [
         origin: Origin::Seen,
         entry: "transform",
         sizes: [10_000, 1_500_000],
+        gpu_size: 1_500_000,
         tolerance: 1e-6,
         make_case: |count, random| {
             let stride = 5;
@@ -136,6 +144,7 @@ pub static KERNELS: [Kernel; 18] = [
         origin: Origin::Seen,
         entry: "standardise",
         sizes: [40_000, 6_000_000],
+        gpu_size: 6_000_000,
         // The twin adds long runs of floats in order, and loses bits.
         tolerance: 2e-3,
         make_case: |count, random| {
@@ -150,6 +159,7 @@ pub static KERNELS: [Kernel; 18] = [
         origin: Origin::Seen,
         entry: "deposit",
         sizes: [40_000, 5_000_000],
+        gpu_size: 5_000_000,
         tolerance: 1e-5,
         make_case: |count, random| {
             let cells = count / 40;
@@ -166,6 +176,7 @@ pub static KERNELS: [Kernel; 18] = [
         origin: Origin::Seen,
         entry: "findOffsets",
         sizes: [40_000, 6_000_000],
+        gpu_size: 6_000_000,
         tolerance: 0.0,
         make_case: |count, random| {
             Case::default()
@@ -179,6 +190,7 @@ pub static KERNELS: [Kernel; 18] = [
         origin: Origin::Seen,
         entry: "accelerate",
         sizes: [512, 3000],
+        gpu_size: 3000,
         tolerance: 1e-12,
         make_case: |count, random| {
             Case::default()
@@ -193,6 +205,7 @@ pub static KERNELS: [Kernel; 18] = [
         origin: Origin::Seen,
         entry: "main",
         sizes: [96, 9000],
+        gpu_size: 9000,
         tolerance: 1e-5,
         make_case: |count, random| {
             let turns = (0..128).map(|at| -PI * at as f32 / 128.0);
@@ -209,6 +222,7 @@ pub static KERNELS: [Kernel; 18] = [
         origin: Origin::Seen,
         entry: "blur",
         sizes: [200, 2100],
+        gpu_size: 2100,
         tolerance: 1e-4,
         make_case: |side, random| {
             Case::default()
@@ -223,6 +237,7 @@ pub static KERNELS: [Kernel; 18] = [
         origin: Origin::Example,
         entry: "advance",
         sizes: [64, 850],
+        gpu_size: 850,
         tolerance: 1e-3,
         make_case: fluid,
     },
@@ -231,6 +246,7 @@ pub static KERNELS: [Kernel; 18] = [
         origin: Origin::Example,
         entry: "advance",
         sizes: [64, 400],
+        gpu_size: 400,
         tolerance: 1e-3,
         make_case: droplets,
     },
@@ -239,6 +255,7 @@ pub static KERNELS: [Kernel; 18] = [
         origin: Origin::Example,
         entry: "solve",
         sizes: [4000, 600_000],
+        gpu_size: 600_000,
         tolerance: 2e-3,
         make_case: solver,
     },
@@ -247,6 +264,7 @@ pub static KERNELS: [Kernel; 18] = [
         origin: Origin::Example,
         entry: "enhance",
         sizes: [160, 1800],
+        gpu_size: 1800,
         tolerance: 1e-3,
         make_case: |side, random| {
             Case::default()

@@ -1,4 +1,4 @@
-//! A kernel of the race, and where its two sources are.
+//! A kernel of the race, and where its sources are.
 
 use anyhow::{Context, Result};
 
@@ -28,6 +28,8 @@ pub struct Kernel {
     pub entry: &'static str,
     /// What `make_case` gets for each [`Size`].
     pub sizes: [usize; 2],
+    /// What it gets on a GPU, which so much work fills.
+    pub gpu_size: usize,
     /// How far each array that the twin writes may be from ours, as a share of its Euclidean length.
     pub tolerance: f64,
     pub make_case: fn(usize, &mut Random) -> Case,
@@ -35,7 +37,11 @@ pub struct Kernel {
 
 impl Kernel {
     pub fn case(&self, size: Size) -> Case {
-        (self.make_case)(self.sizes[size as usize], &mut Random::seeded())
+        self.case_of(self.sizes[size as usize])
+    }
+
+    pub fn case_of(&self, size: usize) -> Case {
+        (self.make_case)(size, &mut Random::seeded())
     }
 
     pub fn source(&self) -> Result<String> {
@@ -48,8 +54,8 @@ impl Kernel {
     }
 
     /// From the repository's root.
-    pub fn twin_path(&self) -> String {
-        format!("{}/{}.ispc", self.folder(), self.name)
+    pub fn twin_path(&self, extension: &str) -> String {
+        format!("{}/{}.{extension}", self.folder(), self.name)
     }
 
     fn folder(&self) -> &'static str {

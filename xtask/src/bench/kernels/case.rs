@@ -1,5 +1,7 @@
 //! The data of one call.
 
+use typeshade::runtime::Callable;
+
 use super::argument::Argument;
 
 /// A twin takes all the arguments, in order. We take those that our function names, so an array's
@@ -25,6 +27,19 @@ impl Case {
     pub fn with_state(mut self, name: &'static str, argument: impl Into<Argument>) -> Case {
         self.restored.push(self.arguments.len());
         self.with(name, argument)
+    }
+
+    /// For each argument, which of a callable's inputs it is.
+    pub fn inputs_of(&self, callable: &Callable) -> Vec<Option<usize>> {
+        let input = |name: &&str| callable.inputs().iter().position(|input| input.name == *name);
+        self.names.iter().map(input).collect()
+    }
+
+    /// The positions of the arguments that a call changes.
+    pub fn written_by(&self, callable: &Callable) -> Vec<usize> {
+        let inputs = self.inputs_of(callable);
+        let is_written = |input: usize| callable.inputs()[input].written;
+        (0..inputs.len()).filter(|at| inputs[*at].is_some_and(is_written)).collect()
     }
 
     pub fn with_workgroups(self, count: usize) -> Case {

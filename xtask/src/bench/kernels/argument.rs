@@ -86,6 +86,22 @@ impl Argument {
         }
     }
 
+    /// The name that NumPy has for the type of its numbers.
+    pub fn number_type(&self) -> &'static str {
+        match self {
+            Argument::Whole(_) | Argument::Ints(_) => "int32",
+            Argument::Words(_) => "uint32",
+            Argument::Float(_) | Argument::Floats(_) => "float32",
+            Argument::Double(_) | Argument::Doubles(_) => "float64",
+            Argument::Bytes(_) | Argument::Picture(_) => "uint8",
+        }
+    }
+
+    /// Whether it can be a `Resident`.
+    pub fn is_array(&self) -> bool {
+        self.scalar_in_c().is_none() && !matches!(self, Argument::Picture(_))
+    }
+
     /// As it lies in a twin's memory.
     pub fn bytes(&self) -> Cow<'_, [u8]> {
         Cow::Borrowed(match self {
@@ -111,15 +127,14 @@ impl Argument {
         }
     }
 
-    /// How far another side's [`Argument::bytes`] are from its own, as a share of its Euclidean length.
-    pub fn relative_distance(&self, other: &[u8]) -> f64 {
-        let own = self.bytes();
+    /// How far two sides' [`Argument::bytes`] of it are apart, as a share of the first's Euclidean length.
+    pub fn relative_distance(&self, own: &[u8], other: &[u8]) -> f64 {
         match self {
-            Argument::Whole(_) | Argument::Ints(_) => relative_distance::<i32>(&own, other),
-            Argument::Words(_) => relative_distance::<u32>(&own, other),
-            Argument::Float(_) | Argument::Floats(_) => relative_distance::<f32>(&own, other),
-            Argument::Double(_) | Argument::Doubles(_) => relative_distance::<f64>(&own, other),
-            Argument::Bytes(_) | Argument::Picture(_) => relative_distance::<u8>(&own, other),
+            Argument::Whole(_) | Argument::Ints(_) => relative_distance::<i32>(own, other),
+            Argument::Words(_) => relative_distance::<u32>(own, other),
+            Argument::Float(_) | Argument::Floats(_) => relative_distance::<f32>(own, other),
+            Argument::Double(_) | Argument::Doubles(_) => relative_distance::<f64>(own, other),
+            Argument::Bytes(_) | Argument::Picture(_) => relative_distance::<u8>(own, other),
         }
     }
 }
