@@ -13,7 +13,7 @@ pub static KERNELS: [Kernel; 18] = [
         origin: Origin::Seen,
         entry: "priceCalls",
         sizes: [20_000, 2_500_000],
-        gpu_size: 2_500_000,
+        gpu_size: 1 << 25,
         tolerance: 1e-5,
         make_case: |count, random| {
             Case::default()
@@ -31,7 +31,7 @@ pub static KERNELS: [Kernel; 18] = [
         origin: Origin::Seen,
         entry: "hashKeys",
         sizes: [40_000, 6_000_000],
-        gpu_size: 6_000_000,
+        gpu_size: 1 << 25,
         tolerance: 0.0,
         make_case: |count, random| {
             Case::default()
@@ -46,7 +46,7 @@ pub static KERNELS: [Kernel; 18] = [
         origin: Origin::Seen,
         entry: "mandelbrot",
         sizes: [200, 800],
-        gpu_size: 800,
+        gpu_size: 4096,
         // Fused arithmetic sends a few orbits near the boundary another way.
         tolerance: 2e-2,
         make_case: |side, _| {
@@ -62,7 +62,7 @@ pub static KERNELS: [Kernel; 18] = [
         origin: Origin::Seen,
         entry: "conduct",
         sizes: [150, 2500],
-        gpu_size: 2500,
+        gpu_size: 4096,
         tolerance: 1e-5,
         make_case: |side, random| {
             let plate = random.floats(side * side, 0.0..1.0);
@@ -72,7 +72,7 @@ pub static KERNELS: [Kernel; 18] = [
                 .with("width", side)
                 .with("height", side)
                 .with("rate", 0.2f32)
-                .with("steps", 15_000 / side)
+                .with("steps", if side < 4096 { 15_000 / side } else { 20 })
         },
     },
     Kernel {
@@ -80,7 +80,7 @@ pub static KERNELS: [Kernel; 18] = [
         origin: Origin::Seen,
         entry: "multiply",
         sizes: [160, 600],
-        gpu_size: 600,
+        gpu_size: 4096,
         tolerance: 1e-5,
         make_case: |n, random| {
             Case::default()
@@ -95,7 +95,7 @@ pub static KERNELS: [Kernel; 18] = [
         origin: Origin::Seen,
         entry: "multiply",
         sizes: [300, 3600],
-        gpu_size: 3600,
+        gpu_size: 8192,
         tolerance: 1e-5,
         make_case: |n, random| {
             Case::default()
@@ -111,7 +111,7 @@ pub static KERNELS: [Kernel; 18] = [
         origin: Origin::Seen,
         entry: "softmax",
         sizes: [160, 20_000],
-        gpu_size: 20_000,
+        gpu_size: 1 << 17,
         tolerance: 1e-5,
         make_case: |rows, random| {
             let columns = 256;
@@ -127,7 +127,7 @@ pub static KERNELS: [Kernel; 18] = [
         origin: Origin::Seen,
         entry: "transform",
         sizes: [10_000, 1_500_000],
-        gpu_size: 1_500_000,
+        gpu_size: 1 << 23,
         tolerance: 1e-6,
         make_case: |count, random| {
             let stride = 5;
@@ -144,7 +144,7 @@ pub static KERNELS: [Kernel; 18] = [
         origin: Origin::Seen,
         entry: "standardise",
         sizes: [40_000, 6_000_000],
-        gpu_size: 6_000_000,
+        gpu_size: 1 << 24,
         // The twin adds long runs of floats in order, and loses bits.
         tolerance: 2e-3,
         make_case: |count, random| {
@@ -159,7 +159,8 @@ pub static KERNELS: [Kernel; 18] = [
         origin: Origin::Seen,
         entry: "deposit",
         sizes: [40_000, 5_000_000],
-        gpu_size: 5_000_000,
+        // Positions are then scaled by a power of two, which is exact whether fused or not.
+        gpu_size: 40 * ((1 << 19) + 1),
         tolerance: 1e-5,
         make_case: |count, random| {
             let cells = count / 40;
@@ -176,7 +177,7 @@ pub static KERNELS: [Kernel; 18] = [
         origin: Origin::Seen,
         entry: "findOffsets",
         sizes: [40_000, 6_000_000],
-        gpu_size: 6_000_000,
+        gpu_size: 1 << 25,
         tolerance: 0.0,
         make_case: |count, random| {
             Case::default()
@@ -190,7 +191,7 @@ pub static KERNELS: [Kernel; 18] = [
         origin: Origin::Seen,
         entry: "accelerate",
         sizes: [512, 3000],
-        gpu_size: 3000,
+        gpu_size: 32_768,
         tolerance: 1e-12,
         make_case: |count, random| {
             Case::default()
@@ -205,7 +206,7 @@ pub static KERNELS: [Kernel; 18] = [
         origin: Origin::Seen,
         entry: "main",
         sizes: [96, 9000],
-        gpu_size: 9000,
+        gpu_size: 64_000,
         tolerance: 1e-5,
         make_case: |count, random| {
             let turns = (0..128).map(|at| -PI * at as f32 / 128.0);
@@ -222,7 +223,7 @@ pub static KERNELS: [Kernel; 18] = [
         origin: Origin::Seen,
         entry: "blur",
         sizes: [200, 2100],
-        gpu_size: 2100,
+        gpu_size: 4096,
         tolerance: 1e-4,
         make_case: |side, random| {
             Case::default()
@@ -237,7 +238,7 @@ pub static KERNELS: [Kernel; 18] = [
         origin: Origin::Example,
         entry: "advance",
         sizes: [64, 850],
-        gpu_size: 850,
+        gpu_size: 1536,
         tolerance: 1e-3,
         make_case: fluid,
     },
@@ -246,7 +247,7 @@ pub static KERNELS: [Kernel; 18] = [
         origin: Origin::Example,
         entry: "advance",
         sizes: [64, 400],
-        gpu_size: 400,
+        gpu_size: 2048,
         tolerance: 1e-3,
         make_case: droplets,
     },
@@ -255,7 +256,7 @@ pub static KERNELS: [Kernel; 18] = [
         origin: Origin::Example,
         entry: "solve",
         sizes: [4000, 600_000],
-        gpu_size: 600_000,
+        gpu_size: 1 << 22,
         tolerance: 2e-3,
         make_case: solver,
     },
@@ -264,7 +265,7 @@ pub static KERNELS: [Kernel; 18] = [
         origin: Origin::Example,
         entry: "enhance",
         sizes: [160, 1800],
-        gpu_size: 1800,
+        gpu_size: 4096,
         tolerance: 1e-3,
         make_case: |side, random| {
             Case::default()

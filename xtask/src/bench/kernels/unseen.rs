@@ -13,7 +13,7 @@ pub static KERNELS: [Kernel; 9] = [
         origin: Origin::Unseen,
         entry: "crossFade",
         sizes: [20_000, 3_000_000],
-        gpu_size: 3_000_000,
+        gpu_size: 1 << 25,
         tolerance: 1e-6,
         make_case: |count, random| {
             Case::default()
@@ -31,7 +31,7 @@ pub static KERNELS: [Kernel; 9] = [
         origin: Origin::Unseen,
         entry: "distances",
         sizes: [20_000, 2_800_000],
-        gpu_size: 2_800_000,
+        gpu_size: 1 << 25,
         tolerance: 1e-4,
         make_case: |count, random| {
             Case::default()
@@ -48,7 +48,7 @@ pub static KERNELS: [Kernel; 9] = [
         origin: Origin::Unseen,
         entry: "countSteps",
         sizes: [10_000, 300_000],
-        gpu_size: 300_000,
+        gpu_size: 1 << 24,
         tolerance: 0.0,
         make_case: |count, random| {
             // No orbit from below 100,000 leaves 31 bits.
@@ -63,7 +63,7 @@ pub static KERNELS: [Kernel; 9] = [
         origin: Origin::Unseen,
         entry: "findEdges",
         sizes: [200, 2400],
-        gpu_size: 2400,
+        gpu_size: 5120,
         tolerance: 1e-5,
         make_case: |side, random| {
             Case::default()
@@ -78,7 +78,7 @@ pub static KERNELS: [Kernel; 9] = [
         origin: Origin::Unseen,
         entry: "normalise",
         sizes: [100, 14_000],
-        gpu_size: 14_000,
+        gpu_size: 1 << 16,
         tolerance: 1e-5,
         make_case: |rows, random| {
             let width = 384;
@@ -96,7 +96,7 @@ pub static KERNELS: [Kernel; 9] = [
         origin: Origin::Unseen,
         entry: "compose",
         sizes: [7000, 1_000_000],
-        gpu_size: 1_000_000,
+        gpu_size: 1 << 23,
         tolerance: 1e-6,
         make_case: |count, random| {
             Case::default()
@@ -111,7 +111,7 @@ pub static KERNELS: [Kernel; 9] = [
         origin: Origin::Unseen,
         entry: "pool",
         sizes: [500, 40_000],
-        gpu_size: 40_000,
+        gpu_size: 340_000,
         tolerance: 1e-5,
         make_case: |bags, random| {
             let width = 48;
@@ -135,7 +135,7 @@ pub static KERNELS: [Kernel; 9] = [
         origin: Origin::Unseen,
         entry: "fitLine",
         sizes: [20_000, 3_000_000],
-        gpu_size: 3_000_000,
+        gpu_size: 1 << 24,
         tolerance: 1e-9,
         make_case: |count, random| {
             let xs = random.array(count, |rng| 10.0 * rng.f64());
@@ -153,7 +153,7 @@ pub static KERNELS: [Kernel; 9] = [
         origin: Origin::Unseen,
         entry: "vibrate",
         sizes: [4000, 5_000_000],
-        gpu_size: 5_000_000,
+        gpu_size: 1 << 24,
         tolerance: 1e-3,
         make_case: |count, random| {
             Case::default()
