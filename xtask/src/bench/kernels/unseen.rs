@@ -78,7 +78,8 @@ pub static KERNELS: [Kernel; 9] = [
         origin: Origin::Unseen,
         entry: "normalise",
         sizes: [100, 14_000],
-        gpu_size: 1 << 16,
+        // An index must be exact in an `f32`.
+        gpu_size: 43_000,
         tolerance: 1e-5,
         make_case: |rows, random| {
             let width = 384;
