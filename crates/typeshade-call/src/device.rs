@@ -75,6 +75,10 @@ impl<'r> Session<'r> {
             let inherited = &mut memory.mirror.pending;
             let settled = inherited.iter().take_while(|job| job.is_settled()).count();
             inherited.drain(..settled);
+            if pending.is_empty() || pending == *inherited {
+                pending.clone_from(inherited);
+                continue;
+            }
             let fresh: Vec<_> =
                 inherited.iter().filter(|job| !pending.contains(*job)).cloned().collect();
             pending.extend(fresh);
@@ -286,10 +290,10 @@ impl<'r> Session<'r> {
         })
     }
 
-    /// Submits the jobs that the call has recorded.
+    /// Has the jobs that the call has recorded submitted.
     pub fn flush(&self) -> Result<(), CallError> {
         let opened = self.runtime.device.get().and_then(|gpu| gpu.as_ref().ok());
-        Ok(opened.map_or(Ok(()), Gpu::flush)?)
+        Ok(opened.map_or(Ok(()), |gpu| self.runtime.submitter.end_call(gpu))?)
     }
 
     /// Sorts an array where its keys are, if that is on the device, and says so.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use typeshade_console::Event;
 #[cfg(feature = "gpu")]
-use typeshade_gpu::{Adapter, Gpu, GpuError};
+use typeshade_gpu::{Adapter, Gpu, GpuError, Submitter};
 use typeshade_runtime::{Cancel, RunOptions};
 
 use crate::{Tier, sink};
@@ -17,6 +17,8 @@ pub struct Runtime {
     /// Its GPU, which is opened when it is first needed.
     #[cfg(feature = "gpu")]
     pub(crate) device: Arc<std::sync::OnceLock<Result<Gpu, GpuError>>>,
+    #[cfg(feature = "gpu")]
+    pub(crate) submitter: Arc<Submitter>,
     pub(crate) options: RunOptions,
     /// Whether the host holds the cancel token of `options`.
     pub(crate) is_cancellable: bool,
@@ -78,7 +80,7 @@ impl Runtime {
     /// Runs GPU work on this device, such as the host's own ([`Gpu::new`]).
     #[must_use]
     pub fn with_gpu(self, gpu: Gpu) -> Runtime {
-        Runtime { device: Arc::new(Ok(gpu).into()), ..self }
+        Runtime { device: Arc::new(Ok(gpu).into()), submitter: Arc::default(), ..self }
     }
 
     /// The device that it runs GPU work on, which is opened now if it was not before.

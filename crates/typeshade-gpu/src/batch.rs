@@ -1,34 +1,34 @@
 //! One submission to the queue, with its short-lived buffers and what it reads back.
 
-use std::sync::atomic::Ordering;
-use std::sync::{Arc, OnceLock, PoisonError};
-use std::time::{Duration, Instant};
+use std::ops::Range;
+use std::sync::{Arc, PoisonError};
 
+use typeshade_passes::device::FAULT_WORDS;
 use typeshade_runtime::Cancel;
 use wgpu::BufferUsages as Usage;
 
-use crate::pool::{Deferred, KEPT, Pooled, Slice};
+use crate::pool::{Deferred, Pooled, Slice, Staging};
 use crate::{Gpu, GpuError};
 
 /// The size that all small buffers are rounded up to, so that they can stand in for each other.
 const LEAST_POOLED: u64 = 256;
 /// The size above which a buffer is not rounded up.
 const MOST_ROUNDED: u64 = 64 << 20;
-/// How long a wait polls before it sleeps. Waking up takes longer than a small dispatch.
-const SPIN: Duration = Duration::from_millis(2);
-/// How long a wait sleeps before it looks at the cancel flag.
-const NAP: Duration = Duration::from_millis(20);
-
-/// The most jobs in one submission, which costs as much as recording several of them.
-const JOBS_PER_SUBMISSION: usize = 16;
-/// The bytes of short-lived buffers past which a submission does not wait for more jobs.
-const DEFERRED_BYTES: u64 = 16 << 20;
+/// The most jobs in one submission.
+pub(crate) const MOST_JOBS: usize = 64;
+/// The bytes of the buffer that holds all the small uniforms of a submission.
+const UNIFORM_BYTES: usize = 1 << 16;
+/// The largest uniform that counts as small.
+const SMALL_UNIFORM: usize = 1 << 10;
+/// No device needs a binding to start at a multiple of more than this.
+const ALIGNMENT: usize = 256;
+const FAULT_SLOT: u64 = (4 * FAULT_WORDS).next_multiple_of(ALIGNMENT) as u64;
 
 pub(crate) const STORAGE: Usage = Usage::STORAGE.union(Usage::COPY_SRC).union(Usage::COPY_DST);
 
 pub(crate) struct Batch<'g> {
     pub gpu: &'g Gpu,
-    commands: Deferred,
+    pub commands: Deferred,
 }
 
 /// The buffers of a submitted batch, which keep their contents until this is dropped.
@@ -37,7 +37,16 @@ pub(crate) struct Submitted(#[expect(dead_code, reason = "only held")] Vec<Poole
 impl<'g> Batch<'g> {
     pub fn new(gpu: &'g Gpu) -> Batch<'g> {
         let encoder = gpu.device().create_command_encoder(&Default::default());
-        Batch { gpu, commands: Deferred { pass: None, encoder, held: Vec::new(), jobs: 0 } }
+        let commands = Deferred {
+            pass: None,
+            encoder,
+            held: Vec::new(),
+            jobs: 0,
+            uniforms: Vec::new(),
+            uniform_ranges: Vec::new(),
+            faults: None,
+        };
+        Batch { gpu, commands }
     }
 
     pub fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
@@ -107,25 +116,60 @@ impl<'g> Batch<'g> {
         slice
     }
 
-    /// A uniform buffer that is never written again, so that the next job with the same bytes can
-    /// skip the transfer.
+    /// Small uniforms share a buffer, so new values need neither a buffer nor a bind group.
     pub fn uniform(&mut self, contents: &[u8]) -> Slice {
-        let size = contents.len().next_multiple_of(16) as u64;
-        let mut known = self.gpu.0.pool.uniforms.lock().unwrap_or_else(PoisonError::into_inner);
-        let buffer = known.get(contents).cloned().unwrap_or_else(|| {
-            let buffer = self.create(size, Usage::UNIFORM | Usage::COPY_DST);
-            self.gpu.queue().write_buffer(
-                &buffer,
-                0,
-                &[contents, &[0; 16][..size as usize - contents.len()]].concat(),
-            );
-            if known.len() >= KEPT {
-                known.clear();
+        let usage = Usage::UNIFORM | Usage::COPY_DST;
+        let size = contents.len().next_multiple_of(16);
+        let Deferred { uniforms, uniform_ranges, .. } = &mut self.commands;
+        let known = uniform_ranges.iter().find(|range| uniforms[(*range).clone()] == *contents);
+        let offset = match known {
+            Some(range) => range.start,
+            None if size <= SMALL_UNIFORM && uniforms.len() + size <= UNIFORM_BYTES => {
+                let offset = uniforms.len();
+                uniforms.extend_from_slice(contents);
+                uniform_ranges.push(offset..uniforms.len());
+                uniforms.resize(uniforms.len().next_multiple_of(ALIGNMENT), 0);
+                offset
             }
-            known.insert(contents.to_vec(), buffer.clone());
-            buffer
-        });
-        Slice { buffer, offset: 0, size }
+            None => {
+                let own = self.hold(size as u64, usage);
+                self.gpu.write_bytes(&own.buffer, 0, contents);
+                return own;
+            }
+        };
+        let shared =
+            self.gpu.0.pool.uniforms.get_or_init(|| self.create(UNIFORM_BYTES as u64, usage));
+        Slice { buffer: shared.clone(), offset: offset as u64, size: size as u64 }
+    }
+
+    /// Zeroed words for the faults of one job, and their reading. All those of a submission share
+    /// one copy, so its dispatches can share a pass.
+    pub fn faults(&mut self) -> (Slice, Reading) {
+        let all = MOST_JOBS as u64 * FAULT_SLOT;
+        let buffer = self.gpu.0.pool.faults.get_or_init(|| self.create(all, STORAGE)).clone();
+        let (staging, offset) =
+            self.commands.faults.take().unwrap_or_else(|| (self.staging(all), 0));
+        self.commands.faults = Some((staging.clone(), offset + FAULT_SLOT));
+        let size = 4 * FAULT_WORDS as u64;
+        let reading = Reading { gpu: self.gpu.clone(), staging, range: offset..offset + size };
+        (Slice { buffer, offset, size }, reading)
+    }
+
+    fn staging(&self, size: u64) -> Arc<Staging> {
+        let mut pooled = self.take(size, Usage::MAP_READ | Usage::COPY_DST);
+        pooled.pool = None;
+        let (device, home) = (self.gpu.device().clone(), self.gpu.0.pool.clone());
+        Arc::new(Staging { device, pooled, home, mapped: Arc::default() })
+    }
+
+    fn map(&mut self, staging: &Staging, size: u64) {
+        let flag = staging.mapped.clone();
+        self.encoder().map_buffer_on_submit(
+            &staging.pooled.buffer,
+            wgpu::MapMode::Read,
+            ..size,
+            move |done| _ = flag.set(done.is_ok()),
+        );
     }
 
     /// Reads back what `copy` puts in a buffer of so many bytes.
@@ -134,18 +178,10 @@ impl<'g> Batch<'g> {
         size: u64,
         copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
     ) -> Reading {
-        let mut staging = self.take(size, Usage::MAP_READ | Usage::COPY_DST);
-        staging.pool = None;
-        copy(self.encoder(), &staging.buffer);
-        let mapped = Arc::new(OnceLock::new());
-        let flag = mapped.clone();
-        self.encoder().map_buffer_on_submit(
-            &staging.buffer,
-            wgpu::MapMode::Read,
-            ..size,
-            move |done| _ = flag.set(done.is_ok()),
-        );
-        Reading { gpu: self.gpu.clone(), staging, size, mapped }
+        let staging = self.staging(size);
+        copy(self.encoder(), &staging.pooled.buffer);
+        self.map(&staging, size);
+        Reading { gpu: self.gpu.clone(), staging, range: 0..size }
     }
 
     /// Reads back a range, as it is after the commands so far.
@@ -155,10 +191,24 @@ impl<'g> Batch<'g> {
         })
     }
 
-    pub fn submit(self) -> Submitted {
-        let Deferred { pass, encoder, held, .. } = self.commands;
+    /// `uniforms` is what the buffer of small uniforms holds, under the lock that orders submissions.
+    pub fn submit(mut self, uniforms: &mut Vec<u8>) -> Submitted {
+        let gpu = self.gpu;
+        if let (Some((staging, used)), Some(slots)) =
+            (self.commands.faults.take(), gpu.0.pool.faults.get())
+        {
+            self.encoder().copy_buffer_to_buffer(slots, 0, &staging.pooled.buffer, 0, used);
+            self.encoder().clear_buffer(slots, 0, Some(used));
+            self.map(&staging, used);
+        }
+        let Deferred { pass, encoder, held, uniforms: wanted, .. } = self.commands;
         drop(pass);
-        self.gpu.queue().submit([encoder.finish()]);
+        let commands = encoder.finish();
+        if let Some(shared) = gpu.0.pool.uniforms.get().filter(|_| !uniforms.starts_with(&wanted)) {
+            gpu.0.queue.write_buffer(shared, 0, &wanted);
+            *uniforms = wanted;
+        }
+        gpu.0.queue.submit([commands]);
         Submitted(held)
     }
 }
@@ -167,128 +217,24 @@ impl<'g> Batch<'g> {
 #[derive(Debug)]
 pub(crate) struct Reading {
     gpu: Gpu,
-    staging: Pooled,
-    size: u64,
-    mapped: Arc<OnceLock<bool>>,
+    staging: Arc<Staging>,
+    range: Range<u64>,
 }
 
 impl Reading {
     pub fn has_arrived(&self) -> bool {
-        self.mapped.get().is_some()
+        self.staging.mapped.get().is_some()
     }
 
-    /// Waits for the bytes, whose batch has been submitted.
+    /// Waits for the bytes.
     pub fn wait<T>(&self, cancel: &Cancel, look: impl FnOnce(&[u8]) -> T) -> Result<T, GpuError> {
         self.gpu.wait_until(cancel, || self.has_arrived())?;
-        let bytes = (self.mapped.get() == Some(&true))
-            .then(|| self.staging.buffer.get_mapped_range(..self.size));
+        let bytes = (self.staging.mapped.get() == Some(&true))
+            .then(|| self.staging.pooled.buffer.get_mapped_range(self.range.clone()));
         Ok(look(&bytes.and_then(Result::ok).ok_or_else(|| self.gpu.lost())?))
     }
 
     pub fn words(&self, cancel: &Cancel) -> Result<Vec<u32>, GpuError> {
         self.wait(cancel, bytemuck::pod_collect_to_vec)
-    }
-}
-
-impl Drop for Reading {
-    fn drop(&mut self) {
-        if self.mapped.get() == Some(&true) {
-            let unmap = || {
-                self.staging.buffer.unmap();
-                Ok(())
-            };
-            self.staging.pool = self.gpu.guarded(unmap).ok().map(|()| self.gpu.0.pool.clone());
-        }
-    }
-}
-
-impl Gpu {
-    /// Queues a write of any number of bytes. The rest of their last word becomes zero.
-    pub(crate) fn write_bytes(&self, buffer: &wgpu::Buffer, offset: u64, bytes: &[u8]) {
-        let (whole, rest) = bytes.split_at(bytes.len() & !3);
-        self.queue().write_buffer(buffer, offset, whole);
-        if !rest.is_empty() {
-            let mut last = [0; 4];
-            last[..rest.len()].copy_from_slice(rest);
-            self.queue().write_buffer(buffer, offset + whole.len() as u64, &last);
-        }
-    }
-
-    /// Records and submits one batch.
-    pub(crate) fn batch<T>(
-        &self,
-        record: impl FnOnce(&mut Batch<'_>) -> Result<T, GpuError>,
-    ) -> Result<(T, Submitted), GpuError> {
-        self.flush()?;
-        self.guarded(|| {
-            let mut batch = Batch::new(self);
-            Ok((record(&mut batch)?, batch.submit()))
-        })
-    }
-
-    /// Records a job that starts no batch of its own, and may leave it for [`Gpu::flush`] to submit.
-    pub(crate) fn defer<T>(
-        &self,
-        record: impl FnOnce(&mut Batch<'_>) -> Result<T, GpuError>,
-    ) -> Result<T, GpuError> {
-        let mut deferred = self.0.deferred.lock().unwrap_or_else(PoisonError::into_inner);
-        let earlier = deferred.as_ref().map_or(0, |commands| commands.jobs);
-        let recorded = self.guarded(|| {
-            let mut batch = deferred
-                .take()
-                .map_or_else(|| Batch::new(self), |commands| Batch { gpu: self, commands });
-            let recorded = record(&mut batch);
-            batch.commands.jobs += 1;
-            let bytes: u64 = batch.commands.held.iter().map(|held| held.buffer.size()).sum();
-            match batch.commands.jobs < JOBS_PER_SUBMISSION && bytes < DEFERRED_BYTES {
-                true => *deferred = Some(batch.commands),
-                false => drop(batch.submit()),
-            }
-            Ok(recorded)
-        });
-        recorded.map_err(|error| {
-            *deferred = None;
-            if earlier > 0 { self.abandon(&error) } else { error }
-        })?
-    }
-
-    /// Submits the jobs that are waiting for others to share a submission.
-    pub fn flush(&self) -> Result<(), GpuError> {
-        let mut deferred = self.0.deferred.lock().unwrap_or_else(PoisonError::into_inner);
-        let Some(commands) = deferred.take() else { return Ok(()) };
-        self.guarded(|| Ok(Batch { gpu: self, commands }.submit()))
-            .map(drop)
-            .map_err(|error| self.abandon(&error))
-    }
-
-    fn wait_until(&self, cancel: &Cancel, done: impl Fn() -> bool) -> Result<(), GpuError> {
-        if !done() {
-            self.flush()?;
-        }
-        let spin_until = Instant::now() + if self.is_hardware() { SPIN } else { Duration::ZERO };
-        while !done() {
-            if cancel.flag().load(Ordering::Relaxed) {
-                return Err(GpuError::Cancelled);
-            }
-            let nap = wgpu::PollType::Wait { submission_index: None, timeout: Some(NAP) };
-            let poll = if Instant::now() < spin_until { wgpu::PollType::Poll } else { nap };
-            // wgpu panics when a poll finds the device lost.
-            let polled =
-                std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| self.device().poll(poll)));
-            if !matches!(polled, Ok(Ok(_) | Err(wgpu::PollError::Timeout))) {
-                return Err(self.lost());
-            }
-        }
-        Ok(())
-    }
-
-    /// Waits until all work so far is done.
-    pub fn wait(&self, cancel: &Cancel) -> Result<(), GpuError> {
-        self.flush()?;
-        let done = Arc::new(OnceLock::new());
-        let flag = done.clone();
-        self.queue().on_submitted_work_done(move || _ = flag.set(()));
-        self.wait_until(cancel, || done.get().is_some())?;
-        self.guarded(|| Ok(()))
     }
 }

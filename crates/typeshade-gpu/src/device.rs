@@ -1,6 +1,7 @@
 //! Choosing and opening a device.
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use crate::pool::{Deferred, Pool, Routines};
@@ -53,6 +54,13 @@ pub(crate) struct Shared {
     pub sort: OnceLock<Routines<5>>,
     /// The commands that wait for more to share their submission.
     pub deferred: Mutex<Option<Deferred>>,
+    /// Held while a batch is submitted, and taken before `deferred`. It guards a copy of the bytes
+    /// in [`Pool::uniforms`].
+    pub submitting: Mutex<Vec<u8>>,
+    /// Whether the host may submit work of its own.
+    pub shares_queue: AtomicBool,
+    /// Whether nothing has been submitted since the host last waited.
+    pub is_idle: AtomicBool,
 }
 
 impl Shared {
@@ -72,6 +80,9 @@ impl Shared {
             scan: OnceLock::new(),
             sort: OnceLock::new(),
             deferred: Mutex::default(),
+            submitting: Mutex::default(),
+            shares_queue: true.into(),
+            is_idle: true.into(),
         }
     }
 }
@@ -124,7 +135,7 @@ impl Gpu {
         });
         let (device, queue) =
             pollster::block_on(request).map_err(|error| GpuError::NoAdapter(error.to_string()))?;
-        let mut shared = Shared::new(device, queue);
+        let mut shared = Shared { shares_queue: false.into(), ..Shared::new(device, queue) };
         shared.checks_indices = wanted != Adapter::UnguardedLavapipe;
         shared.guard_loops &= shared.checks_indices;
         let gpu = Gpu(Arc::new(shared));
@@ -155,11 +166,6 @@ impl Gpu {
         &self.0.device
     }
 
-    /// The wgpu queue.
-    pub fn queue(&self) -> &wgpu::Queue {
-        &self.0.queue
-    }
-
     /// The adapter's name.
     pub fn name(&self) -> &str {
         &self.0.info.name
@@ -168,6 +174,10 @@ impl Gpu {
     /// Whether it is more than a driver that runs on the CPU.
     pub fn is_hardware(&self) -> bool {
         self.0.is_hardware
+    }
+
+    pub(crate) fn is_lost(&self) -> bool {
+        self.0.lost.get().is_some()
     }
 
     /// The error of a device that no longer answers.
@@ -187,7 +197,7 @@ impl Gpu {
         work: impl FnOnce() -> Result<T, GpuError>,
     ) -> Result<T, GpuError> {
         use wgpu::ErrorFilter::*;
-        if self.0.lost.get().is_some() {
+        if self.is_lost() {
             return Err(self.lost());
         }
         let [outer, middle, inner] =
@@ -195,7 +205,7 @@ impl Gpu {
         let result = work();
         let errors = [inner, middle, outer].map(|scope| pollster::block_on(scope.pop()));
         match errors.into_iter().flatten().next() {
-            _ if self.0.lost.get().is_some() => Err(self.lost()),
+            _ if self.is_lost() => Err(self.lost()),
             None => result,
             Some(wgpu::Error::OutOfMemory { .. }) => Err(GpuError::OutOfMemory),
             Some(_) if !self.answers() => Err(self.lost()),

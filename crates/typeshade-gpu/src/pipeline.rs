@@ -3,10 +3,10 @@
 use typeshade_console::{HEADER_WORDS, SiteTable};
 use typeshade_ir::layout::Rules;
 use typeshade_ir::*;
-use typeshade_passes::device::{self, FAULT_WORDS, Faults, Form, Purpose, Request};
+use typeshade_passes::device::{self, Faults, Form, Purpose, Request};
 use typeshade_runtime::{Filter, Sampler, Texture, stage};
 
-use crate::batch::Batch;
+use crate::batch::{Batch, Reading};
 use crate::draw::{Targets, colour_format};
 use crate::handles::Handles;
 use crate::layout::{binding_type, group_layout};
@@ -188,6 +188,7 @@ impl Pipeline {
         event_limit: usize,
     ) -> Result<Bound<'p>, GpuError> {
         let gpu = batch.gpu;
+        let mut faults = None;
         let mut gather = |device::Binding { global, purpose, .. }: &device::Binding| {
             let given = given.iter().find(|(id, _)| *id == global.id).map(|(_, resource)| resource);
             let need = self.handles.need(global.id);
@@ -209,7 +210,9 @@ impl Pipeline {
                     Held::View(gpu.double_guard(need)?)
                 }
                 (Purpose::Faults, _) => {
-                    Held::Slice(batch.scratch(4 * FAULT_WORDS as u64, 4 * FAULT_WORDS as u64))
+                    let (slot, reading) = batch.faults();
+                    faults = Some(reading);
+                    Held::Slice(slot)
                 }
                 (Purpose::Result, _) => {
                     Held::Slice(batch.scratch(global.ty.layout(Rules::Storage).size.into(), 0))
@@ -226,10 +229,8 @@ impl Pipeline {
                 (Purpose::Arguments | Purpose::Launch | Purpose::Partials, _) => Held::Later,
             })
         };
-        Ok(Bound {
-            pipeline: self,
-            held: self.bindings.iter().map(&mut gather).collect::<Result<_, _>>()?,
-        })
+        let held = self.bindings.iter().map(&mut gather).collect::<Result<_, _>>()?;
+        Ok(Bound { pipeline: self, held, faults })
     }
 
     fn console_size(&self, gpu: &Gpu, event_limit: usize) -> u64 {
@@ -364,6 +365,7 @@ enum Held {
 pub(crate) struct Bound<'p> {
     pipeline: &'p Pipeline,
     held: Vec<Held>,
+    pub faults: Option<Reading>,
 }
 
 impl Bound<'_> {

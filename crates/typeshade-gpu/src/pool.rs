@@ -1,20 +1,23 @@
 //! The buffers, bind groups, pipelines and commands that a device keeps for later jobs.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::ops::Range;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 
 /// The bytes of spare buffers that a device keeps.
 pub(crate) const POOL_BYTES: u64 = 1 << 30;
-/// The uniform buffers, and the bind groups, that a device keeps.
-pub(crate) const KEPT: usize = 128;
+/// The bind groups that a device keeps.
+const KEPT: usize = 1024;
 
 #[derive(Debug, Default)]
 pub(crate) struct Pool {
     /// The queue runs in order, so a buffer is free again as soon as its batch is submitted.
     pub spare: Mutex<Vec<wgpu::Buffer>>,
-    /// By their contents.
-    pub uniforms: Mutex<FxHashMap<Vec<u8>, wgpu::Buffer>>,
+    /// The small uniforms of whichever submission is running.
+    pub uniforms: OnceLock<wgpu::Buffer>,
+    /// A slot for the faults of each of its jobs. Between submissions it holds zeros.
+    pub faults: OnceLock<wgpu::Buffer>,
     /// The bind groups of recent jobs that bound only buffers.
     groups: Mutex<FxHashMap<GroupKey, wgpu::BindGroup>>,
 }
@@ -45,6 +48,33 @@ pub(crate) struct Deferred {
     pub encoder: wgpu::CommandEncoder,
     pub held: Vec<Pooled>,
     pub jobs: usize,
+    /// What [`Pool::uniforms`] must hold, and the range of each uniform in that.
+    pub uniforms: Vec<u8>,
+    pub uniform_ranges: Vec<Range<usize>>,
+    /// Where the used slots of [`Pool::faults`] are read back to, and their bytes.
+    pub faults: Option<(Arc<Staging>, u64)>,
+}
+
+/// A buffer that brings bytes to the host.
+#[derive(Debug)]
+pub(crate) struct Staging {
+    pub device: wgpu::Device,
+    pub pooled: Pooled,
+    pub home: Arc<Pool>,
+    /// Whether mapping it has succeeded, once that is known.
+    pub mapped: Arc<OnceLock<bool>>,
+}
+
+impl Drop for Staging {
+    fn drop(&mut self) {
+        if self.mapped.get() == Some(&true) {
+            // On a lost device this is an error, which would panic outside a scope.
+            let scope = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
+            self.pooled.buffer.unmap();
+            let is_unmapped = pollster::block_on(scope.pop()).is_none();
+            self.pooled.pool = is_unmapped.then(|| self.home.clone());
+        }
+    }
 }
 
 /// The entries of one text. It binds some storage buffers, and then a uniform of four words.

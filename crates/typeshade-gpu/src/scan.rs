@@ -40,7 +40,7 @@ impl Batch<'_> {
 impl Buffer {
     /// Replaces each integer by `first` combined with all those before it, and gives the bits of the end.
     pub fn scan(&self, first: Literal, combine: Combine, cancel: &Cancel) -> Result<u32, GpuError> {
-        let (end, _) = self.gpu.batch(|batch| {
+        let end = self.gpu.defer(|batch| {
             let end = batch.scan(&self.slice(), first, combine);
             Ok(batch.read(&end))
         })?;

@@ -35,7 +35,7 @@ impl Pending {
     pub fn wait(&self, cancel: &Cancel) -> Result<Option<Trap>, GpuError> {
         let mut job = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let Some((reading, pipeline)) = &*job else { return Ok(None) };
-        let fault = pipeline.faults.read(&reading.words(cancel)?);
+        let fault = fault_of(reading, pipeline, cancel)?;
         *job = None;
         Ok(trap_of(fault)?.map(|(trap, _)| trap))
     }
@@ -44,8 +44,7 @@ impl Pending {
     pub fn is_settled(&self) -> bool {
         let mut job = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         job.take_if(|(reading, pipeline)| {
-            let is_clean = |words: Vec<u32>| pipeline.faults.read(&words).is_none();
-            reading.has_arrived() && reading.words(&Cancel::default()).is_ok_and(is_clean)
+            reading.has_arrived() && fault_of(reading, pipeline, &Cancel::default()) == Ok(None)
         });
         job.is_none()
     }
@@ -55,6 +54,14 @@ impl PartialEq for Pending {
     fn eq(&self, other: &Pending) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
     }
+}
+
+fn fault_of(
+    reading: &Reading,
+    pipeline: &Pipeline,
+    cancel: &Cancel,
+) -> Result<Option<Fault>, GpuError> {
+    reading.wait(cancel, |bytes| pipeline.faults.read(bytemuck::cast_slice(bytes)))
 }
 
 fn trap_of(fault: Option<Fault>) -> Result<Option<(Trap, Turn)>, GpuError> {
@@ -199,7 +206,7 @@ impl Shaders {
         let job = |batch: &mut Batch<'_>| {
             let mut bound = pipeline.gather(batch, bindings, options.event_limit)?;
             let value = record(batch, &mut bound)?.map(|slice| batch.read(&slice));
-            let faults = bound.slice(Purpose::Faults).map(|faults| batch.read(faults));
+            let faults = bound.faults.take();
             let console =
                 bound.slice(Purpose::Console).map(|all| (batch.read(&all.part(0, 4)), all.clone()));
             Ok((value, faults, console))
@@ -216,8 +223,8 @@ impl Shaders {
                 .map(|faults| Pending(Arc::new(Mutex::new(Some((faults, pipeline.clone()))))));
             return Ok((outcome, pending));
         }
-        let words = faults.map(|faults| faults.words(cancel)).transpose()?;
-        let trap = trap_of(words.and_then(|words| pipeline.faults.read(&words)))?;
+        let fault = faults.map(|faults| fault_of(&faults, pipeline, cancel)).transpose()?;
+        let trap = trap_of(fault.flatten())?;
         if let Some(value) = value.filter(|_| trap.is_none()) {
             outcome.values = value.wait(cancel, values)?;
         }

@@ -97,7 +97,7 @@ impl Buffer {
                 "a sort needs one key for each of some elements".to_owned(),
             ));
         }
-        let sorted = self.gpu.batch(|batch| {
+        self.gpu.defer(|batch| {
             let list = self.slice();
             let mut sorter = Sorter::new(batch, keys);
             let words = (list.size / sorter.keys.size) as u32;
@@ -110,20 +110,18 @@ impl Buffer {
             sorter.batch.copy(&list, &old);
             sorter.run(Entry::Gather, [&keys.slice(), &order, &old, &list], 0, words);
             Ok(())
-        });
-        sorted.map(drop)
+        })
     }
 
     /// Replaces each `u32` by the number of equal ones before it.
     pub fn rank(&self) -> Result<(), GpuError> {
-        let sorted = self.gpu.batch(|batch| {
+        self.gpu.defer(|batch| {
             let mut sorter = Sorter::new(batch, self);
             let order = sorter.order();
             let [unused, ranks] = sorter.spare.clone();
             sorter.run(Entry::Rank, [&self.slice(), &order, &unused, &ranks], 0, 1);
             batch.copy(&ranks, &self.slice());
             Ok(())
-        });
-        sorted.map(drop)
+        })
     }
 }

@@ -218,7 +218,7 @@ impl Gpu {
             let codec = Codec::of(texture.format());
             for level in 0..texture.level_count() {
                 let [width, height, depth] = texture.level_size(ty.dimension, level);
-                self.queue().write_texture(
+                self.0.queue.write_texture(
                     wgpu::TexelCopyTextureInfo {
                         mip_level: level as u32,
                         ..image.texture.as_image_copy()

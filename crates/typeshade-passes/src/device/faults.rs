@@ -101,7 +101,10 @@ pub enum Fault {
 impl Faults {
     /// Reads the buffer after a run.
     pub fn read(&self, words: &[u32]) -> Option<Fault> {
-        let ([first, _, cut_short, _], records) = words.as_chunks().0.split_first()?;
+        let ([first, reports, cut_short, _], records) = words.as_chunks().0.split_first()?;
+        if reports | cut_short == 0 {
+            return None;
+        }
         let reported = || records.as_chunks().0.iter().filter(|[[site, ..], _]| *site != 0);
         let record =
             reported().find(|[fault, _]| fault[3] == !*first).or_else(|| reported().next());
