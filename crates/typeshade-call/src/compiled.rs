@@ -4,10 +4,9 @@ use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
 use typeshade_gpu::Shaders;
-use typeshade_ir::{FuncId, GlobalId};
-use typeshade_passes::device::Cost;
+use typeshade_ir::FuncId;
 
-use crate::auto::Regret;
+use crate::known::Known;
 
 #[derive(Default)]
 pub(crate) struct Compiled(pub Mutex<Kept>);
@@ -16,15 +15,4 @@ pub(crate) struct Compiled(pub Mutex<Kept>);
 pub(crate) struct Kept {
     pub shaders: Vec<Arc<Shaders>>,
     pub functions: FxHashMap<FuncId, Known>,
-}
-
-pub(crate) struct Known {
-    pub cost: Cost,
-    pub scattered: Vec<GlobalId>,
-    pub regret: Regret,
-    pub is_compiled: bool,
-    /// Whether the GPU records all that it logs.
-    pub is_recorded: bool,
-    /// Whether it computes with doubles, which have fewer bits and less range on the GPU.
-    pub has_doubles: bool,
 }

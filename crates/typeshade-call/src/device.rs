@@ -3,15 +3,13 @@
 use std::sync::{Arc, LazyLock, PoisonError};
 
 use typeshade_gpu::{self as gpu, Gpu, GpuError, Pending, Resource, Shaders};
-use typeshade_ir::{
-    Combine, Contents, FuncId, Function, GlobalId, GlobalKind, Literal, Type, Value,
-};
-use typeshade_passes::device::{Form, cost_of, is_unchecked, privatisable};
-use typeshade_passes::{console_buffer, kernel};
-use typeshade_runtime::{Job, Outcome, RunOptions, validate};
+use typeshade_ir::{Combine, FuncId, GlobalId, GlobalKind, Literal, Type, Value};
+use typeshade_passes::device::{Form, Given, Occasion, Shape, is_unchecked};
+use typeshade_passes::kernel;
+use typeshade_runtime::{Job, Outcome, RunOptions, encode, validate};
 
-use crate::auto::{Regret, Work};
-use crate::compiled::Known;
+use crate::auto::Work;
+use crate::known::{Known, Numbers};
 use crate::host::Host;
 use crate::iterations::Iterations;
 use crate::memory::Memory;
@@ -25,6 +23,8 @@ const DEVICES: usize = 4;
 /// The queued jobs whose traps may go unread before a call waits for them.
 const QUEUED: usize = 256;
 
+/// So many iterations keep a device busy for longer than a submission takes.
+const LONG: u64 = 1 << 21;
 /// Fewer bytes than this are fetched sooner than a shader is made to read them where they are.
 const WORTH_KEEPING: usize = 1 << 16;
 
@@ -43,14 +43,6 @@ impl From<GpuError> for CallError {
     fn from(error: GpuError) -> CallError {
         if error == GpuError::Cancelled { CallError::Cancelled } else { CallError::Gpu(error) }
     }
-}
-
-fn has_doubles(function: &Function) -> bool {
-    let mut found = function.signature.result.contents().contains(Contents::F64);
-    function.walk_exprs(&function.body, &mut |_, expr| {
-        found |= expr.ty.contents().contains(Contents::F64);
-    });
-    found
 }
 
 type Answer = Result<(Outcome, Option<Pending>), GpuError>;
@@ -118,15 +110,23 @@ impl<'r> Session<'r> {
     fn know<R>(&self, function: FuncId, look: impl FnOnce(&mut Known) -> R) -> R {
         let module = &self.prepared.module;
         let mut kept = self.prepared.compiled.0.lock().unwrap_or_else(PoisonError::into_inner);
-        look(kept.functions.entry(function).or_insert_with(|| Known {
-            cost: cost_of(module, function),
-            scattered:
-                privatisable(module.function(function)).into_iter().map(|(id, _)| id).collect(),
-            regret: Regret::default(),
-            is_compiled: false,
-            is_recorded: console_buffer(&module.restricted_to([function])).2.is_empty(),
-            has_doubles: module.reachable([function]).into_iter().any(|callee| has_doubles(callee)),
-        }))
+        look(kept.functions.entry(function).or_insert_with(|| Known::new(module, function)))
+    }
+
+    /// The numbers of this call that a function's study asks for.
+    fn numbers(&self, function: FuncId, known: &Known, memories: &[Memory<'_>]) -> Numbers {
+        let uses = &self.prepared.uses[&function];
+        let value = |given: &Given| {
+            let (Given::Lane(global, ..) | Given::Length(global)) = *given;
+            let used = uses.iter().find(|used| used.global.id == global)?;
+            let memory = &memories[used.memory];
+            let Given::Lane(_, offset, scalar) = *given else {
+                return Some((*given, Literal::U32(used.length(memories))));
+            };
+            let bytes = memory.host.bytes().filter(|_| !memory.mirror.is_ahead())?;
+            Some((*given, encode::read_lane(bytes.get(offset as usize..)?, scalar)))
+        };
+        known.study.wanted.iter().filter_map(value).collect()
     }
 
     /// The pipelines to run a job with, or `None` if it is better run on the host.
@@ -179,7 +179,7 @@ impl<'r> Session<'r> {
             }
         }
         self.know(function, |known| {
-            work.operations = known.cost.operations;
+            work.operations = known.operations(&self.prepared.module, self.numbers(function, known, memories));
             work.is_compiled = known.is_compiled;
             let is_faithful = known.is_recorded && !known.has_doubles;
             let prefers = is_faithful && known.regret.prefers_gpu(work, *CORES);
@@ -335,10 +335,10 @@ impl<'r> Session<'r> {
             return Ok(None);
         }
         let Some(shaders) = self.choose(function, count.into(), memories)? else { return Ok(None) };
-        let form = Form::Scan(total.1);
+        let shape = Shape { form: Form::Scan(total.1), specialisation: Default::default() };
         let iterations = gpu::Iterations {
             function,
-            form,
+            shape,
             extent: [count, 1, 1],
             reductions: &[],
             in_range,
@@ -399,25 +399,23 @@ impl<'r> Session<'r> {
         let function = grid.as_ref().map_or(function, |(grid, _)| grid.cell);
         let uses = &self.prepared.uses[&function];
         let in_range = iterations.in_range(uses, memories);
-        let body = self.prepared.module.function(function);
         let mut extent = [count, 1, 1];
-        let form = self.know(function, |known| match &grid {
-            Some((_, trips)) => {
-                extent.iter_mut().zip(trips.iter().rev()).for_each(|(axis, trips)| *axis = *trips);
-                Form::for_grid(known.cost, extent, lanes, is_unchecked(body, &in_range))
-            }
-            None => {
-                let scattered =
-                    uses.iter().filter(|used| known.scattered.contains(&used.global.id));
-                let scattered: Vec<_> =
-                    scattered.map(|used| (used.global.id, used.length(memories))).collect();
-                let combines = reductions.iter().map(|reduction| reduction.combine).collect();
-                Form::for_loop(&body.signature, known.cost, count, combines, lanes, &scattered)
-            }
+        let trips = grid.iter().flat_map(|(_, trips)| trips.iter().rev());
+        extent.iter_mut().zip(trips).for_each(|(axis, trips)| *axis = *trips);
+        let shape = self.know(function, |known| {
+            let occasion = Occasion {
+                extent,
+                is_grid: grid.is_some(),
+                combines: reductions.iter().map(|reduction| reduction.combine).collect(),
+                lanes,
+                in_range: in_range.clone(),
+                known: self.numbers(function, known, memories),
+            };
+            known.shape(&self.prepared.module, occasion, shaders.gpu().machine())
         });
         let iterations = gpu::Iterations {
             function,
-            form,
+            shape,
             extent,
             reductions,
             in_range,
@@ -434,6 +432,8 @@ impl<'r> Session<'r> {
         if !observed {
             self.pending.truncate(queued);
         }
+        let is_long = extent.iter().map(|trips| u64::from(*trips)).product::<u64>() >= LONG;
+        self.runtime.submitter.nudge(shaders.gpu(), is_long)?;
         Ok(outcome)
     }
 }

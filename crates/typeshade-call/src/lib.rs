@@ -22,6 +22,8 @@ mod iterations;
 mod json;
 mod kernel;
 mod kind;
+#[cfg(feature = "gpu")]
+mod known;
 mod lists;
 mod memory;
 #[cfg(feature = "gpu")]

@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, OnceLock};
 
+use typeshade_passes::device::Machine;
+
 use crate::pool::{Deferred, Pool, Routines};
 use crate::{GpuError, Image};
 
@@ -174,6 +176,24 @@ impl Gpu {
     /// Whether it is more than a driver that runs on the CPU.
     pub fn is_hardware(&self) -> bool {
         self.0.is_hardware
+    }
+
+    /// What the shape of a loop is chosen for.
+    pub fn machine(&self) -> Machine {
+        let lanes = match self.0.info.device_type {
+            // So that small tests reach the shapes of large jobs.
+            wgpu::DeviceType::Cpu if self.is_hardware() => 16,
+            wgpu::DeviceType::IntegratedGpu => 1 << 13,
+            _ => 1 << 16,
+        };
+        if let Ok(lanes) = std::env::var("TS_POSE") { return Machine { lanes: lanes.parse().unwrap(), has_warps: true }; } // KNOB
+        Machine { lanes, has_warps: self.is_hardware() }
+    }
+
+    /// Whether the device keeps every access within its buffer. wgpu turns on Vulkan's
+    /// `robustBufferAccess`, which only a layer over Metal may lack.
+    pub(crate) fn has_robust_buffers(&self) -> bool {
+        self.0.info.backend == wgpu::Backend::Vulkan && !cfg!(target_vendor = "apple")
     }
 
     pub(crate) fn is_lost(&self) -> bool {

@@ -43,11 +43,6 @@ pub(crate) fn colour_format(ty: &Type) -> Option<Format> {
 }
 
 impl Gpu {
-    pub(crate) fn shader_module(&self, wgsl: &str) -> wgpu::ShaderModule {
-        let source = wgpu::ShaderSource::Wgsl(typeshade_wgsl::for_naga(wgsl));
-        self.device().create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source })
-    }
-
     pub(crate) fn covering_pipeline(
         &self,
         layout: &wgpu::PipelineLayout,

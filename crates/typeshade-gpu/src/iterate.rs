@@ -2,7 +2,7 @@
 
 use typeshade_ir::layout::Rules;
 use typeshade_ir::{FuncId, GlobalId, Literal, Origin, Scalar, Type, Value};
-use typeshade_passes::device::{BLOCK, Form, Purpose, Request, launch};
+use typeshade_passes::device::{BLOCK, Form, Purpose, Request, Shape, launch};
 use typeshade_runtime::tree::{self, Tree};
 use typeshade_runtime::{Combine, Reduction, RunOptions, encode};
 
@@ -23,7 +23,7 @@ pub struct Iterations<'a> {
     /// The function of one iteration, or of one cell of a nest.
     pub function: FuncId,
     /// How they are spread over the device.
-    pub form: Form,
+    pub shape: Shape,
     /// How many there are, along x, y and z. Only a nest has more than x.
     pub extent: [u32; 3],
     /// What they reduce.
@@ -59,13 +59,14 @@ impl Shaders {
         bindings: &Bindings<'_>,
         options: &RunOptions,
     ) -> Answer {
-        let Iterations { function, form, extent, reductions, in_range, record_console } =
+        let Iterations { function, shape, extent, reductions, in_range, record_console } =
             iterations;
+        let Shape { form, specialisation } = shape;
         let count: u64 = extent.iter().map(|trips| u64::from(*trips)).product();
         GpuError::check(count, ITERATION_LIMIT, || {
             "the number of iterations of a loop".to_owned()
         })?;
-        let request = Request { in_range, record_console, ..self.request(function, form.clone()) };
+        let request = Request { in_range, record_console, specialisation, ..self.request(function, form.clone()) };
         let pipeline = self.pipeline(request, bindings)?;
         let dispatches = plan(self.gpu(), &pipeline, &form, extent)?;
         let partials =
@@ -88,7 +89,7 @@ impl Shaders {
         bindings: &Bindings<'_>,
         options: &RunOptions,
     ) -> Answer {
-        let Iterations { function, form, extent, in_range, .. } = iterations;
+        let Iterations { function, shape: Shape { form, .. }, extent, in_range, .. } = iterations;
         GpuError::check(extent[0], ITERATION_LIMIT, || {
             "the number of iterations of a loop".to_owned()
         })?;
@@ -149,7 +150,7 @@ fn plan<'p>(
         })
     };
     Ok(std::iter::successors(
-        Some(dispatch([0; 3], gpu.spill(extent[0].div_ceil(across)))),
+        Some(dispatch([0; 3], gpu.spill(extent.iter().product::<u32>().div_ceil(across)))),
         next_level,
     )
     .collect())

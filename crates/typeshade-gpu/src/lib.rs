@@ -12,6 +12,7 @@ mod handles;
 mod image;
 mod iterate;
 mod layout;
+mod modules;
 mod pipeline;
 mod pool;
 mod queue;

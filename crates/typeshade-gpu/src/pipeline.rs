@@ -100,9 +100,10 @@ impl Pipeline {
             shader = device::shader(source, &request);
         }
         let handles = Handles::rebind(&mut shader.module, &key.nearest);
-        let function = shader.module.function(shader.entry);
         check_limits(gpu, &shader, key, name)?;
-        check_subgroups(gpu, function, key, name)?;
+        check_subgroups(gpu, shader.module.function(shader.entry), key, name)?;
+        let module = gpu.guarded(|| Ok(gpu.trusted_module(&mut shader)))?;
+        let function = shader.module.function(shader.entry);
         let names = typeshade_wgsl::names(&shader.module);
         let declared = |(id, value): &(GlobalId, Literal)| {
             Some((names.global(&shader.module.globals.get(id)?.global).to_string(), value.to_f64()))
@@ -122,8 +123,6 @@ impl Pipeline {
             wgpu::ShaderStages::COMPUTE
         };
 
-        let module =
-            gpu.guarded(|| Ok(gpu.shader_module(&typeshade_wgsl::module(&shader.module).text)))?;
         let (stages, layout) = gpu.guarded(|| {
             let (layout, whole) = group_layout(gpu.device(), visibility, &types);
             let spelled = |id| names.function(&shader.module.function(id).signature).to_string();

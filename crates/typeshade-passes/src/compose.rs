@@ -43,6 +43,11 @@ impl<'a> Operand<'a> for u32 {
     }
 }
 
+/// `base + offset`.
+pub(crate) fn past(base: Term<'_>, offset: u32) -> Term<'_> {
+    if offset == 0 { base } else { base + offset }
+}
+
 /// A struct type that a pass makes. Its name and fields are its identity.
 pub(crate) fn struct_type(name: impl Into<Name>, fields: Vec<Field>) -> Type {
     let name = name.into();

@@ -6,10 +6,10 @@ use typeshade_ir::*;
 
 use super::faults::{self, Faults};
 use super::interleave;
-use super::request::{Form, Purpose, Request, Split};
+use super::request::{Form, Purpose, Request, Split, Team};
 use super::shape::privatisable;
 use super::slabs::Tile;
-use crate::compose::{Composer, Term, struct_type};
+use crate::compose::{Composer, Term, past, struct_type};
 use crate::console_buffer;
 use crate::kernel::{atomic_builtin, suits_uniform};
 
@@ -55,6 +55,7 @@ pub(super) fn generate(module: &mut Module, request: &Request, faults: &Faults) 
         Form::Rows { lanes, unrolled, rounds, private } => {
             (generator.rows([*lanes, *unrolled, *rounds], private), None)
         }
+        Form::Shared(team) => (generator.teams(*team), None),
         Form::Grid { lanes, unrolled } => (generator.grid(*lanes, *unrolled), None),
         &Form::Scan(combine) => {
             let [count, run] = generator.scan(combine);
@@ -82,11 +83,6 @@ pub(super) fn workgroup_number(code: &Composer) -> Term<'_> {
     let id = code.input("group_id", BuiltinValue::WorkgroupId);
     let groups = code.input("groups", BuiltinValue::NumWorkgroups);
     code.bind("group", id.part(0) + id.part(1) * groups.part(0))
-}
-
-/// `base + offset`.
-pub(super) fn past(base: Term<'_>, offset: u32) -> Term<'_> {
-    if offset == 0 { base } else { base + offset }
 }
 
 impl Generator<'_> {
@@ -227,7 +223,7 @@ impl Generator<'_> {
         };
         match rounds {
             1 => run_tile(start),
-            _ => code.repeat("tile", (start, start + tile * rounds, tile), run_tile),
+            _ => code.repeat("round", (0, rounds, 1), |round| run_tile(code.bind("tile", start + round * tile))),
         }
 
         private.first().inspect(|_| code.barrier());
@@ -245,6 +241,28 @@ impl Generator<'_> {
             });
         }
         self.faults.report(&code);
+        code.finish()
+    }
+
+    /// Lanes past the last iteration repeat it without writing, since they must reach its barriers.
+    fn teams(&mut self, team: Team) -> Function {
+        let launch = self.launch(Vec::new());
+        let code = self.start_entry(&self.name, [team.lanes, 1, 1]);
+        let slot = code.input("slot", BuiltinValue::LocalInvocationIndex);
+        let [width, height, depth] = [0, 1, 2].map(|axis| code.global(&launch).part(0).part(axis));
+        let last = code.bind("last", width * height * depth - 1);
+        let wanted = workgroup_number(&code) * (team.lanes / team.width) + slot / team.width;
+        let wanted = code.bind("wanted", wanted);
+        let number = code.bind("number", wanted.apply(Builtin::Min, [last]));
+        let mut args = match self.callee.params.len() - 2 {
+            1 => vec![number],
+            2 => vec![number / width, number % width],
+            _ => vec![number / width / height, number / width % height, number % width],
+        };
+        args.extend([slot, wanted.equals(number)]);
+        self.announce(&code, number);
+        code.call(&self.callee, args).run();
+        code.when(wanted.equals(number) & (slot % team.width).equals(0), || self.faults.report(&code));
         code.finish()
     }
 

@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 use typeshade_diagnostics::Location;
 use typeshade_ir::*;
 
-use super::request::{Form, Request};
+use super::request::{Form, Request, is_slab};
 use crate::compose::{self, Composer, Term, struct_type};
 use crate::kernel::is_short;
 use crate::{Target, core_type_inference, edit};
@@ -215,18 +215,24 @@ impl Request {
 
 fn is_unproven(function: &Function, expr: &Expr, in_range: &[(GlobalId, Origin)]) -> bool {
     let ExprKind::Index(base, index) = expr.kind else { return false };
-    let proven = matches!(&function[base].kind, ExprKind::Global(array) if in_range.contains(&(array.id, expr.origin)));
+    let proven = matches!(&function[base].kind, ExprKind::Global(array) if in_range.contains(&(array.id, expr.origin)) || is_slab(array));
     !proven && function.may_be_out_of_range(base, index)
 }
 
 /// Whether a function can neither trap nor log, if these of its indexings are in range.
 pub fn is_unchecked(function: &Function, in_range: &[(GlobalId, Origin)]) -> bool {
-    let mut checked = function.signature.effects.flags.contains(Effect::LOGS);
-    function.walk_exprs(&function.body, &mut |_, expr| {
-        checked |= is_unproven(function, expr, in_range)
+    !function.signature.effects.flags.contains(Effect::LOGS)
+        && !may_fault(function, &function.body, in_range)
+}
+
+/// Whether some statements may trap, if these of the function's indexings are in range.
+pub(super) fn may_fault(function: &Function, block: &[Stmt], in_range: &[(GlobalId, Origin)]) -> bool {
+    let mut found = false;
+    function.walk_exprs(block, &mut |_, expr| {
+        found |= is_unproven(function, expr, in_range)
             || matches!(&expr.kind, ExprKind::Call(callee, _) if callee.effects.flags.contains(Effect::MAY_TRAP));
     });
-    !checked
+    found
 }
 
 /// The indices that core type inference proves to be in range (Rule 11.20).

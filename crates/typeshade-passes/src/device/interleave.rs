@@ -10,6 +10,7 @@ use rustc_hash::FxHashSet;
 use typeshade_ir::*;
 
 use super::slabs::{Slabs, Tile};
+use super::specialise::continues;
 use crate::compose::{Composer, Term};
 use crate::kernel::{Counted, Extractor, Survey, Variable};
 
@@ -69,12 +70,8 @@ impl Common {
             }
             StmtKind::Loop(repeat) if repeat.init.len() == 1 => {
                 let Counted { counter, start, bound, .. } = Counted::of(function, repeat)?;
-                let mut continues = false;
-                walk_statements(&repeat.body, &mut |stmt| {
-                    continues |= matches!(stmt.kind, StmtKind::Continue(_))
-                });
                 let inside = Survey::of_block(function, &repeat.body);
-                let steady = !continues
+                let steady = !continues(&repeat.body)
                     && inside.exit.is_none()
                     && !inside.written.contains(&Variable::Local(counter));
                 let alike = steady && self.holds(function, start) && self.holds(function, bound);

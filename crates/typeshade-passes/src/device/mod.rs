@@ -5,14 +5,22 @@
 //! what a host must bind to it.
 
 mod booleans;
+mod cost;
+mod division;
 mod entries;
+mod facts;
 mod faults;
 mod interleave;
+mod occasion;
 mod request;
 mod scan;
 mod shape;
+mod sharing;
 mod slabs;
+mod specialise;
+mod teams;
 mod tree;
+mod trust;
 
 use std::sync::Arc;
 
@@ -20,8 +28,10 @@ use typeshade_console::SiteTable;
 use typeshade_ir::*;
 
 pub use faults::{FAULT_WORDS, Fault, Faults, is_unchecked};
-pub use request::{BLOCK, Form, Purpose, Request};
-pub use shape::{Cost, cost_of, privatisable};
+pub use facts::Given;
+pub use occasion::{Machine, Occasion};
+pub use request::{BLOCK, Form, Purpose, Request, Specialisation, Team};
+pub use shape::{Shape, Study};
 
 use crate::console_buffer::{self, record_calls};
 use crate::{Afresh, LowerOptions, Summarised, desugar, edit};
@@ -54,6 +64,15 @@ pub struct Shader {
     pub console: Option<SiteTable>,
     /// How to read the [`Purpose::Faults`] buffer.
     pub faults: Faults,
+    /// Whether every index that may be out of range is into a storage buffer.
+    pub indexes_only_storage: bool,
+}
+
+impl Shader {
+    /// Makes sure that every loop ends, so that nothing after this has to.
+    pub fn bound_loops(&mut self) {
+        trust::bound_loops(&mut self.module);
+    }
 }
 
 /// The value of the [`Purpose::Launch`] struct.
@@ -71,6 +90,15 @@ pub fn launch(extent: [u32; 3], base: [u32; 3], partials: [u32; 2], identities: 
 pub fn shader(module: &Module, request: &Request) -> Shader {
     let mut module = module.restricted_to([request.function]);
     module.exports.clear();
+    if request.specialisation != Specialisation::default() {
+        module.insert(request.specialisation.apply(module.function(request.function)));
+    }
+    // What is added from here on stays in range, except a scatter that moves to workgroup memory.
+    let indexes_only_storage = trust::indexes_only_storage(&module)
+        && !matches!(&request.form, Form::Rows { private, .. } if !private.is_empty());
+    if let Form::Shared(team) = request.form {
+        sharing::share(&mut module, request.function, team, &request.in_range);
+    }
     let faults = faults::check_indices(&mut module, request);
     let generated = entries::generate(&mut module, request, &faults);
     let entry = generated.entry;
@@ -123,7 +151,9 @@ pub fn shader(module: &Module, request: &Request) -> Shader {
     let slot = bindings.iter().position(|binding| binding.purpose == Purpose::Console);
     let console =
         console.zip(slot).map(|(table, slot)| SiteTable { binding: slot as u32, ..table });
+    let is_added = |binding: &Binding| matches!(binding.purpose, Purpose::DoubleGuard);
     Shader {
+        indexes_only_storage: indexes_only_storage && !bindings.iter().any(is_added),
         module: lowered,
         entry,
         fold,

@@ -1,6 +1,11 @@
 //! What a host asks a shader to be.
 
+use std::sync::Arc;
+
 use typeshade_ir::*;
+
+/// The bytes of workgroup memory that every WebGPU device has.
+pub(super) const WORKGROUP_BYTES: u32 = 16384;
 
 /// The iterations that one leaf block of a reduction's tree holds (Rule 8.22).
 pub const BLOCK: u32 = REDUCTION_BLOCK as u32;
@@ -15,6 +20,8 @@ pub struct Request {
     pub function: FuncId,
     /// How it is run.
     pub form: Form,
+    /// What changes in the function.
+    pub specialisation: Specialisation,
     /// What an index out of range does, or `None` for WGSL's own rule.
     pub out_of_range: Option<OutOfRange>,
     /// The indexings of whole arrays in `function` that are known to be in range.
@@ -36,6 +43,7 @@ impl Request {
         Request {
             function,
             form,
+            specialisation: Specialisation::default(),
             out_of_range: None,
             in_range: Vec::new(),
             spare: Vec::new(),
@@ -44,6 +52,43 @@ impl Request {
             has_workgroup_room: true,
         }
     }
+}
+
+/// Changes to the function of an iteration. None of them changes a result.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Specialisation {
+    /// The integers that become literals.
+    pub(super) fixed: Vec<(ExprId, Literal)>,
+    /// A store to each element that stays in a variable until the iteration ends.
+    pub(super) held: Vec<ExprId>,
+}
+
+impl Specialisation {
+    /// Whether it puts numbers of one call into the shader.
+    pub fn fixes_numbers(&self) -> bool {
+        !self.fixed.is_empty()
+    }
+}
+
+/// The lanes that share an iteration.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Team {
+    /// The invocations in a workgroup.
+    pub(super) lanes: u32,
+    /// Those of one iteration.
+    pub(super) width: u32,
+    /// The trips of an inner loop that each takes at once.
+    pub(super) unrolled: u32,
+}
+
+/// Workgroup memory through which lanes pass values. Only generated code indexes it, within range.
+pub(super) fn slab(number: usize, element: Type, length: u32) -> Arc<Global> {
+    let (name, ty) = (format!("_slab{number}"), Type::array(element, Some(length)));
+    Global::generated(name, ty, GlobalKind::Workgroup { length: None })
+}
+
+pub(super) fn is_slab(global: &Global) -> bool {
+    matches!(global.kind, GlobalKind::Workgroup { .. }) && global.id.is_generated()
 }
 
 /// How a function is run.
@@ -64,6 +109,8 @@ pub enum Form {
         /// Scattered arrays that each workgroup first accumulates in so many elements of its own.
         private: Vec<(GlobalId, u32)>,
     },
+    /// Once for each iteration or cell, by several lanes that take its inner loops' trips in turn.
+    Shared(Team),
     /// Once for each iteration of a loop with reductions.
     Tree {
         /// The invocations in a workgroup, a multiple of `BLOCK / unrolled`.
@@ -93,6 +140,7 @@ impl Form {
         match *self {
             Form::Entry | Form::Call => [1, 1],
             Form::Scan(_) => [SCAN_TILE, 1],
+            Form::Shared(team) => [team.lanes / team.width, 1],
             Form::Rows { lanes, unrolled, rounds, .. }
             | Form::Tree { lanes, unrolled, rounds, .. } => [lanes * unrolled * rounds, 1],
             Form::Grid { lanes, unrolled } => [0, 1].map(|axis| lanes[axis] * unrolled[axis]),

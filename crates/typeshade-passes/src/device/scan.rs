@@ -2,9 +2,9 @@
 
 use typeshade_ir::*;
 
-use super::entries::{Generator, past, workgroup_number};
+use super::entries::{Generator, workgroup_number};
 use super::request::{Purpose, SCAN_TILE as TILE};
-use crate::compose::Term;
+use crate::compose::{past, Term};
 use crate::kernel::Phase;
 
 const LANES: u32 = 256;

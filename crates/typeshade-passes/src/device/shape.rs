@@ -1,69 +1,101 @@
 //! How the iterations of a loop are spread over a GPU. No choice here changes a result.
 
-use rustc_hash::FxHashMap;
 use typeshade_ir::layout::Rules;
 use typeshade_ir::*;
 
+use super::cost::{Costs, WARP, traffic};
+use super::facts::{Facts, Given};
+use super::faults::is_unchecked;
 use super::interleave;
-use super::request::{BLOCK, Form};
-use crate::Bound;
+use super::occasion::{Machine, Occasion};
+use super::request::{BLOCK, Form, Specialisation, WORKGROUP_BYTES};
+use super::specialise::{fixable, holdable};
+use super::teams::best_team;
 use crate::kernel::{Survey, Use, Variable};
 
 /// The invocations in a workgroup that every WebGPU device allows.
 const LANES: u32 = 256;
-/// The bytes of workgroup memory that every WebGPU device has.
-const WORKGROUP_BYTES: u32 = 16384;
-/// The trips that a loop is assumed to make.
-const ASSUMED_TRIPS: f64 = 64.0;
 /// An iteration with more operations than this hides the latency of its own loads.
-const LIGHT: f64 = 100.0;
+const LIGHT: f64 = 200.0;
 /// A function with fewer expressions than this can be written out dozens of times.
-const SHORT: usize = 80;
-/// With fewer iterations than this, a large GPU has an idle lane for each.
-const PLENTY: u32 = 1 << 20;
+const SHORT: usize = 120;
+/// The operations for each of a machine's lanes from which a job is worth a shader of its own.
+const WORTH_FIXING: f64 = 256.0;
 
-/// A guess at the work of one call of a function.
-#[derive(Clone, Copy, Debug)]
-pub struct Cost {
-    /// Its operations, with those of its callees.
-    pub operations: f64,
-    /// Whether it is short, with a loop that several iterations can share.
-    shares_loop: bool,
+/// How to run a loop on one [`Occasion`].
+#[derive(Clone, Debug)]
+pub struct Shape {
+    /// How its iterations are spread.
+    pub form: Form,
+    /// What changes in each.
+    pub specialisation: Specialisation,
 }
 
-/// Guesses the work of one call of a function.
-pub fn cost_of(module: &Module, function: FuncId) -> Cost {
-    fn block(function: &Function, body: &[Stmt], known: &FxHashMap<FuncId, f64>) -> f64 {
-        let cost = |stmt: &Stmt| {
-            let mut cost = 0.0;
-            stmt.kind.for_each_expr(|id| {
-                function.walk_expr(*id, &mut |_, expr| {
-                    cost += match &expr.kind {
-                        ExprKind::Literal(_) | ExprKind::Local(_) | ExprKind::Global(_) => 0.0,
-                        ExprKind::Call(callee, _) => known.get(&callee.id).copied().unwrap_or(1.0),
-                        ExprKind::Builtin(builtin, _) if Bound::of(*builtin) != Bound::Exact => {
-                            12.0
-                        }
-                        _ => 1.0,
-                    }
-                });
-            });
-            stmt.kind.for_each_block(|inner| cost += with_stack(|| block(function, inner, known)));
-            if matches!(stmt.kind, StmtKind::Loop(_)) { cost * ASSUMED_TRIPS } else { cost }
+/// What is worked out once about the function of a job.
+pub struct Study {
+    function: FuncId,
+    costs: Costs,
+    /// The arrays that it scatters into, of which a workgroup could have its own copies.
+    scattered: Vec<GlobalId>,
+    /// The numbers of a call that bear on its shape and its cost.
+    pub wanted: Vec<Given>,
+}
+
+impl Study {
+    /// Studies a function of a desugared module.
+    pub fn new(module: &Module, function: FuncId) -> Study {
+        let body = module.function(function);
+        let scattered = Vec::from_iter(privatisable(body).into_iter().map(|(id, _)| id));
+        let mut wanted = Facts::new(body, &[]).wanted();
+        wanted.extend(scattered.iter().map(|array| Given::Length(*array)));
+        Study { function, costs: Costs::new(module, function), scattered, wanted }
+    }
+
+    /// Guesses the operations of one call, with those of its callees.
+    pub fn operations(&self, module: &Module, known: &[(Given, Literal)]) -> f64 {
+        self.costs.of_call(&Facts::new(module.function(self.function), known))
+    }
+
+    /// Chooses a shape. Unless it `may_fix`, the shader has none of this call's numbers in it.
+    pub fn shape(
+        &self,
+        module: &Module,
+        occasion: &Occasion,
+        machine: Machine,
+        may_fix: bool,
+    ) -> Shape {
+        let written = module.function(self.function);
+        let facts = Facts::new(written, &occasion.known);
+        let operations = self.costs.of_call(&facts);
+        let is_long = operations * occasion.count().max(machine.lanes.into()) as f64
+            >= WORTH_FIXING * f64::from(machine.lanes);
+        let specialisation = Specialisation {
+            fixed: if may_fix && is_long && machine.has_warps { fixable(&facts) } else { vec![] },
+            held: holdable(&facts, &occasion.in_range),
         };
-        body.iter().map(cost).sum()
+        let function = specialisation.apply(written);
+        let facts = Facts::new(&function, &occasion.known);
+        let shaper = Shaper { facts: &facts, occasion, machine, operations };
+        let alone = operations + traffic(&facts, &function.body, occasion.warp(WARP));
+        let team = || best_team(&facts, &self.costs, occasion, machine, alone);
+        let form = if let Some(tiled) = shaper.tiled() {
+            tiled
+        } else if let Some(team) = team() {
+            Form::Shared(team)
+        } else if occasion.is_grid {
+            shaper.grid()
+        } else if occasion.combines.is_empty() {
+            shaper.rows(&self.scattered)
+        } else {
+            shaper.tree()
+        };
+        if super::occasion::knob("TS_SHOW", 0) > 0 { eprintln!("  {} {:?} ops {operations} alone {alone} {form:?} fixed {} held {} unchecked {}", function.signature.name, occasion.extent, specialisation.fixed.len(), specialisation.held.len(), is_unchecked(&function, &occasion.in_range)); } // KNOB
+        Shape { form, specialisation }
     }
-    let mut known = FxHashMap::default();
-    for callee in module.reachable([function]) {
-        known.insert(callee.id(), block(callee, &callee.body, &known).min(1e9));
-    }
-    let body = module.function(function);
-    let shares_loop = body.exprs.len() < SHORT && interleave::merges_a_loop(body);
-    Cost { operations: known[&function].max(1.0), shares_loop }
 }
 
 /// The unsized arrays of atomics that an iteration only combines into, each with its one operator.
-pub fn privatisable(iteration: &Function) -> Vec<(GlobalId, Combine)> {
+pub(super) fn privatisable(iteration: &Function) -> Vec<(GlobalId, Combine)> {
     let accesses = Survey::of_block(iteration, &iteration.body).accesses;
     let mut found = Vec::new();
     for access in &accesses {
@@ -86,64 +118,87 @@ pub fn privatisable(iteration: &Function) -> Vec<(GlobalId, Combine)> {
     found
 }
 
-impl Form {
-    /// For so many iterations of a loop. `lanes` is what `@workgroup_size` asks for, and `scattered`
-    /// gives the length of each array that is [`privatisable`].
-    pub fn for_loop(
-        iteration: &Signature,
-        cost: Cost,
-        count: u32,
-        combines: Vec<Combine>,
-        lanes: Option<u32>,
-        scattered: &[(GlobalId, u32)],
-    ) -> Form {
-        let unroll = cost.operations < LIGHT && count >= PLENTY;
-        if !combines.is_empty() {
-            let sizes = iteration.params[1..].iter().map(|param| param.ty.layout(Rules::Storage));
-            let size: u32 = sizes.map(|layout| layout.size + 2 * (layout.align - 4)).sum();
-            // Half the memory is for the later levels, and a little of each half is padding.
-            let room = WORKGROUP_BYTES / (3 * size);
-            let lanes = 1 << room.clamp(16, LANES).ilog2();
-            let unrolled = (BLOCK / lanes).max(if unroll { 8 } else { 1 });
-            let rounds = if unroll && count >= 8 * PLENTY {
-                1 << (room / lanes).clamp(1, 4).ilog2()
-            } else {
-                1
-            };
-            return Form::Tree { lanes, unrolled, rounds, combines };
-        }
-        let mut room = WORKGROUP_BYTES / 4;
-        let fits = |&(array, length): &(GlobalId, u32)| {
-            let length = length.checked_next_power_of_two().filter(|_| length > 0)?;
-            room = room.checked_sub(length)?;
-            Some((array, length))
-        };
-        let private: Vec<_> = scattered.iter().filter(|_| unroll).filter_map(fits).collect();
-        let rounds =
-            if private.is_empty() { 1 } else { (count / PLENTY).clamp(4, 64).next_power_of_two() };
-        let lanes = lanes.unwrap_or(if unroll { LANES } else { 64 });
-        Form::Rows { lanes, unrolled: if unroll { 4 } else { 1 }, rounds, private }
+struct Shaper<'a> {
+    facts: &'a Facts<'a>,
+    occasion: &'a Occasion,
+    machine: Machine,
+    operations: f64,
+}
+
+impl Shaper<'_> {
+    /// How many times over there are enough iterations to give a lane several.
+    fn surplus(&self) -> u32 {
+        (self.occasion.count() / self.machine.plenty()) as u32
     }
 
-    /// For a nest with these trips along x, y and z. It is `unchecked` if it can neither trap nor log.
-    pub fn for_grid(
-        cost: Cost,
-        [width, height, depth]: [u32; 3],
-        lanes: Option<u32>,
-        unchecked: bool,
-    ) -> Form {
-        let plenty = u64::from(width) * u64::from(height) * u64::from(depth) >= PLENTY.into();
-        if plenty && unchecked && cost.shares_loop && lanes.is_none() && width.min(height) >= 512 {
-            return Form::Grid { lanes: [16, 16], unrolled: [8, 8] };
-        }
-        let rows = if cost.operations < LIGHT && plenty && height >= 16 { 4 } else { 1 };
-        let unrolled = [1, rows];
-        let lanes = lanes.map(|lanes| [lanes, 1]).unwrap_or(match (width, height / rows) {
+    fn unrolls(&self) -> bool {
+        self.operations < LIGHT && self.surplus() > 0
+    }
+
+    /// Whether it is short, with a loop that several iterations can share.
+    fn shares_loop(&self) -> bool {
+        let function = self.facts.function;
+        let mut expressions = 0;
+        function.walk_exprs(&function.body, &mut |_, _| expressions += 1);
+        expressions < SHORT
+            && interleave::merges_a_loop(function)
+            && is_unchecked(function, &self.occasion.in_range)
+    }
+
+    fn tree(&self) -> Form {
+        let params = &self.facts.function.signature.params[1..];
+        let sizes = params.iter().map(|param| param.ty.layout(Rules::Storage));
+        let size: u32 = sizes.map(|layout| layout.size + 2 * (layout.align - 4)).sum();
+        // Half the memory is for the later levels, and a little of each half is padding.
+        let room = WORKGROUP_BYTES / (3 * size);
+        let lanes = 1 << room.clamp(16, LANES).ilog2();
+        let unrolled = (BLOCK / lanes).max(if self.unrolls() { 8 } else { 1 });
+        let is_vast = self.unrolls() && self.surplus() >= 8;
+        let rounds = if is_vast { 1 << (room / lanes).clamp(1, 4).ilog2() } else { 1 };
+        Form::Tree { lanes, unrolled, rounds, combines: self.occasion.combines.clone() }
+    }
+
+    fn rows(&self, scattered: &[GlobalId]) -> Form {
+        let mut room = WORKGROUP_BYTES / 4;
+        let fits = |array: &GlobalId| {
+            let known = self.occasion.known.iter().find(|(it, _)| *it == Given::Length(*array));
+            let length = Some(known?.1.bits() as u32).filter(|length| *length > 0)?;
+            let length = length.checked_next_power_of_two()?;
+            room = room.checked_sub(length)?;
+            Some((*array, length))
+        };
+        let private = Vec::from_iter(scattered.iter().filter(|_| self.unrolls()).filter_map(fits));
+        let rounds =
+            if private.is_empty() { 1 } else { self.surplus().clamp(4, 64).next_power_of_two() };
+        let is_full = self.occasion.count() >= self.machine.lanes.into();
+        let lanes = self.occasion.lanes.unwrap_or(if is_full { super::occasion::knob("TS_RL", LANES) } else { 64 });
+        let unrolled = match self.unrolls() || self.surplus() > 0 && self.shares_loop() {
+            true => super::occasion::knob("TS_RU", 4),
+            false => 1,
+        };
+        Form::Rows { lanes, unrolled, rounds, private }
+    }
+
+    /// For cells whose common loop loads by row and by column, as in a product of matrices.
+    fn tiled(&self) -> Option<Form> {
+        let Occasion { extent: [width, height, _], is_grid, lanes, .. } = *self.occasion;
+        let cells = |side: u32| u64::from(self.machine.lanes / 4 * side * side);
+        let suits = |side: &u32| self.occasion.count() >= cells(*side) && width.min(height) >= 16 * side;
+        let side = [8, 4].into_iter().find(suits)?;
+        (is_grid && lanes.is_none() && self.operations >= LIGHT && self.shares_loop())
+            .then_some(Form::Grid { lanes: [16, 16], unrolled: [side; 2] })
+    }
+
+    fn grid(&self) -> Form {
+        let [width, height, _] = self.occasion.extent;
+        let rows = if self.unrolls() && height >= 16 { super::occasion::knob("TS_GU", 4) } else { 1 };
+        let lanes = self.occasion.lanes.map(|lanes| [lanes, 1]);
+        let lanes = lanes.unwrap_or(match (width, height / rows) {
             (..=4, _) => [4, 32],
             (..=16, _) => [16, 8],
             (_, ..4) => [128, 1],
-            _ => [64, 4],
+            _ => [super::occasion::knob("TS_GX", 64), super::occasion::knob("TS_GY", 4)],
         });
-        Form::Grid { lanes, unrolled }
+        Form::Grid { lanes, unrolled: [1, rows] }
     }
 }

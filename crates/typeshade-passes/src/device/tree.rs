@@ -9,9 +9,9 @@ use std::sync::Arc;
 use typeshade_ir::layout::Rules;
 use typeshade_ir::*;
 
-use super::entries::{Generator, past, workgroup_number};
+use super::entries::{Generator, workgroup_number};
 use super::request::{BLOCK, Purpose, Split};
-use crate::compose::{Composer, Term, struct_type};
+use crate::compose::{Composer, Term, past, struct_type};
 
 /// The most values that one lane folds between two barriers.
 const FAN_IN: u32 = 32;

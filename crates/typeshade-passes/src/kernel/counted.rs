@@ -110,7 +110,7 @@ fn integer(function: &Function, id: ExprId) -> Option<i64> {
 }
 
 /// The counter and the step of `i += c`, `i -= c`, `i = i + c`, `i = c + i` or `i = i - c`.
-fn step_of(function: &Function, update: &Stmt) -> Option<(LocalId, i64)> {
+pub(crate) fn step_of(function: &Function, update: &Stmt) -> Option<(LocalId, i64)> {
     let StmtKind::Assign(place, op, value) = update.kind else { return None };
     let ExprKind::Local(counter) = function[place].kind else { return None };
     let is_counter = |id: ExprId| function[id].kind == ExprKind::Local(counter);

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use typeshade_ir::*;
 
+use super::counted::Counted;
 use super::survey::{Depth, Part, Survey, Variable, atomic_builtin};
 use super::update::Update;
 use crate::compose::{Composer, Term};
@@ -70,6 +71,20 @@ impl<'a> Extractor<'a> {
         let copy = given.unwrap_or_else(|| self.code.edit(|function| function.locals.alloc(copy)));
         self.code.push(StmtKind::Let(copy, value));
         self.places.insert(Variable::Local(local), self.code.local(copy));
+    }
+
+    /// `const counter = start + trip * step`.
+    pub fn declare_counter(&mut self, counted: Counted, start: Term<'a>, trip: Term<'a>) {
+        let step = counted.stepping.step;
+        let scalar = if counted.stepping.signed { Scalar::I32 } else { Scalar::U32 };
+        let moved =
+            if step.abs() == 1 { trip } else { trip * step.unsigned_abs() as u32 }.convert(scalar);
+        let value = match start.as_literal() {
+            _ if step < 0 => start - moved,
+            Some(first) if first.bits() == 0 => moved,
+            _ => start + moved,
+        };
+        self.declare(counted.counter, Some(value.copy()), false);
     }
 
     pub fn statements(&mut self, block: &[Stmt]) {
@@ -156,12 +171,13 @@ impl<'a> Extractor<'a> {
         let source = self.source;
         let Expr { kind, ty, origin } = &source[id];
         let stand_in = match kind {
+            _ if let Some(term) = self.replaced.get(&id) => Some(term),
             ExprKind::Local(local) => self.places.get(&Variable::Local(*local)),
             ExprKind::Global(global) => self.places.get(&Variable::Global(global.id)),
             ExprKind::Builtin(Builtin::ArrayLength, args) if source.as_literal(id).is_none() => {
                 Variable::at_root(source, args[0]).and_then(|array| self.lengths.get(&array))
             }
-            _ => self.replaced.get(&id),
+            _ => None,
         };
         if let Some(term) = stand_in {
             let copy = term.copy();

@@ -40,7 +40,7 @@ mod survey;
 mod tickets;
 mod update;
 
-pub(crate) use counted::{Counted, is_short};
+pub(crate) use counted::{Counted, is_short, step_of};
 pub use counted::{Stepping, Trips};
 pub(crate) use extract::Extractor;
 pub use geometry::{Geometry, IndexSite, Sizes};
@@ -49,4 +49,4 @@ pub use plan::*;
 pub use skipping::Hazards;
 pub use split::split;
 pub use stages::{KernelProof, KernelSplit, analyse, split_with};
-pub(crate) use survey::{Survey, Use, Variable, atomic_builtin};
+pub(crate) use survey::{Access, Survey, Use, Variable, atomic_builtin};

@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use typeshade_ir::*;
 
 use super::candidate::Candidate;
-use super::counted::Counted;
 use super::extract::{Extractor, Pusher};
 use super::geometry::IndexSite;
 use super::indices::Invariant;
@@ -256,7 +255,7 @@ impl Splitter<'_> {
             }
         }
         let mut values: Vec<ExprId> = safe.iter().map(|(_, id)| *id).collect();
-        let constants = self.constants_for(&values, proof);
+        let constants = proof.survey.definitions_for(self.scope.function, &values);
         values.push(proof.counted.bound);
         let computed = self.serial(&constants, &values);
         safe.iter().zip(&computed).for_each(|((number, _), at)| registers[*number] = Some(*at));
@@ -264,36 +263,11 @@ impl Splitter<'_> {
         let measure = (!risky.is_empty()).then(|| {
             let values: Vec<ExprId> = risky.iter().map(|(_, id)| *id).collect();
             let (routine, computed) =
-                self.routine(&[], &self.constants_for(&values, proof), &values);
+                self.routine(&[], &proof.survey.definitions_for(self.scope.function, &values), &values);
             risky.iter().zip(computed).for_each(|((number, _), at)| registers[*number] = Some(at));
             routine
         });
         (computed[safe.len()], registers, measure)
-    }
-
-    /// The declarations in the loop that some invariants depend on, each after those that it needs.
-    fn constants_for(&self, values: &[ExprId], proof: &Proof) -> Block {
-        fn visit(
-            function: &Function,
-            id: ExprId,
-            proof: &Proof,
-            seen: &mut FxHashSet<LocalId>,
-            out: &mut Block,
-        ) {
-            function.walk_expr(id, &mut |_, expr| {
-                if let ExprKind::Local(local) = expr.kind
-                    && let Some(&value) = proof.survey.definitions.get(&local)
-                    && seen.insert(local)
-                {
-                    visit(function, value, proof, seen, out);
-                    out.push(StmtKind::Let(local, Some(value)).at(expr.origin));
-                }
-            });
-        }
-        let mut seen = Default::default();
-        let mut block = Block::new();
-        values.iter().for_each(|id| visit(self.scope.function, *id, proof, &mut seen, &mut block));
-        block
     }
 
     fn outside(&mut self, name: &str, proof: &Proof, lent: &mut Vec<usize>) -> Outside {
@@ -398,7 +372,7 @@ impl Splitter<'_> {
         let counter = Variable::Local(proof.counted.counter);
         let start = extractor.places.get(&counter).copied();
         let start = start.unwrap_or_else(|| extractor.term(proof.counted.start));
-        declare_counter(&mut extractor, proof.counted, start, trips[0]);
+        extractor.declare_counter(proof.counted, start, trips[0]);
         let mut body = &repeat.body[..];
         for (counted, trip) in inner.iter().zip(&trips[1..]) {
             let [before @ .., Stmt { kind: StmtKind::Loop(nested), .. }] = body else { break };
@@ -412,7 +386,7 @@ impl Splitter<'_> {
                 extractor.term(counted.bound).run();
             }
             let start = extractor.term(counted.start);
-            declare_counter(&mut extractor, *counted, start, *trip);
+            extractor.declare_counter(*counted, start, *trip);
             body = &nested.body;
         }
         extractor.statements(body);
@@ -494,25 +468,6 @@ fn with_atomic(ty: &Type, path: &[Part]) -> Type {
         }
         _ => ty.clone(),
     }
-}
-
-/// `const counter = start + trip * step`.
-fn declare_counter<'c>(
-    extractor: &mut Extractor<'c>,
-    counted: Counted,
-    start: Term<'c>,
-    trip: Term<'c>,
-) {
-    let step = counted.stepping.step;
-    let scalar = if counted.stepping.signed { Scalar::I32 } else { Scalar::U32 };
-    let moved =
-        if step.abs() == 1 { trip } else { trip * step.unsigned_abs() as u32 }.convert(scalar);
-    let value = match start.as_literal() {
-        _ if step < 0 => start - moved,
-        Some(first) if first.bits() == 0 => moved,
-        _ => start + moved,
-    };
-    extractor.declare(counted.counter, Some(value.copy()), false);
 }
 
 /// A push counts, or stores at its iteration's next offset.

@@ -117,6 +117,25 @@ impl Survey {
         matches!(variable, Variable::Local(local) if self.declared.contains(&local))
     }
 
+    /// The declarations of the statements' constants that some values need, in order.
+    pub fn definitions_for(&self, function: &Function, values: &[ExprId]) -> Block {
+        let mut found = (FxHashSet::default(), Block::new());
+        values.iter().for_each(|id| self.define(function, *id, &mut found));
+        found.1
+    }
+
+    fn define(&self, function: &Function, id: ExprId, found: &mut (FxHashSet<LocalId>, Block)) {
+        function.walk_expr(id, &mut |_, expr| {
+            if let ExprKind::Local(local) = expr.kind
+                && let Some(&value) = self.definitions.get(&local)
+                && found.0.insert(local)
+            {
+                with_stack(|| self.define(function, value, found));
+                found.1.push(StmtKind::Let(local, Some(value)).at(expr.origin));
+            }
+        });
+    }
+
     pub fn of_block(function: &Function, block: &[Stmt]) -> Survey {
         Survey::with(function, |surveyor| surveyor.block(block))
     }

@@ -5,7 +5,7 @@ use typeshade_diagnostics::Location;
 use typeshade_ir::layout::Rules;
 use typeshade_ir::{Function, GlobalKind, Module, Origin};
 pub use typeshade_passes::device::Purpose;
-use typeshade_passes::device::{self, Form, Request};
+use typeshade_passes::device::{self, Machine, Occasion, Request, Study};
 use typeshade_passes::kernel::{self, Kernel, ParallelLoop, Phase, Rehearsal, Source, Step};
 use typeshade_runtime::Combine;
 
@@ -288,10 +288,14 @@ fn parallel(kernel: &Kernel, step: &ParallelLoop) -> ParallelPlan {
 fn shader(kernel: &Kernel, step: &ParallelLoop, function: typeshade_ir::FuncId) -> ShaderPlan {
     let module = &kernel.module;
     let combines = step.reductions.iter().map(|(_, combine)| *combine).collect();
-    let signature = &module.function(function).signature;
-    let cost = device::cost_of(module, function);
-    let form =
-        Form::for_loop(signature, cost, EXPECTED_ITERATIONS, combines, kernel.workgroup_size, &[]);
+    let occasion = Occasion {
+        extent: [EXPECTED_ITERATIONS, 1, 1],
+        combines,
+        lanes: kernel.workgroup_size,
+        ..Occasion::default()
+    };
+    let machine = Machine { lanes: 1 << 16, has_warps: false };
+    let form = Study::new(module, function).shape(module, &occasion, machine, false).form;
     let [tile, _] = form.tile();
     let shader = device::shader(module, &Request::new(function, form));
     let names = typeshade_wgsl::names(&shader.module);

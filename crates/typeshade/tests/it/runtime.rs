@@ -12,6 +12,7 @@ mod kernels;
 mod lists;
 mod narrow;
 mod plans;
+mod shapes;
 mod skipping;
 mod subgroups;
 mod textures;

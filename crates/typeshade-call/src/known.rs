@@ -1,0 +1,84 @@
+//! What has been worked out about one function that a GPU may run.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use typeshade_ir::{Contents, FuncId, Function, Literal, Module};
+use typeshade_passes::console_buffer;
+use typeshade_passes::device::{Given, Machine, Occasion, Shape, Specialisation, Study};
+
+use crate::auto::Regret;
+
+/// The shaders that a function may have for the numbers of particular calls.
+const VARIANTS: usize = 4;
+/// The answers that are remembered.
+const REMEMBERED: usize = 256;
+
+pub(crate) type Numbers = Vec<(Given, Literal)>;
+
+pub(crate) struct Known {
+    pub study: Study,
+    pub regret: Regret,
+    pub is_compiled: bool,
+    /// Whether the GPU records all that it logs.
+    pub is_recorded: bool,
+    /// Whether it computes with doubles, which have fewer bits and less range on the GPU.
+    pub has_doubles: bool,
+    operations: FxHashMap<Numbers, f64>,
+    shapes: FxHashMap<(Occasion, Machine), Shape>,
+    variants: FxHashSet<Specialisation>,
+}
+
+fn has_doubles(function: &Function) -> bool {
+    let mut found = function.signature.result.contents().contains(Contents::F64);
+    function.walk_exprs(&function.body, &mut |_, expr| {
+        found |= expr.ty.contents().contains(Contents::F64);
+    });
+    found
+}
+
+fn make_room<K, V>(answers: &mut FxHashMap<K, V>) {
+    if answers.len() >= REMEMBERED {
+        answers.clear();
+    }
+}
+
+impl Known {
+    pub fn new(module: &Module, function: FuncId) -> Known {
+        Known {
+            study: Study::new(module, function),
+            regret: Regret::default(),
+            is_compiled: false,
+            is_recorded: console_buffer(&module.restricted_to([function])).2.is_empty(),
+            has_doubles: module.reachable([function]).into_iter().any(|callee| has_doubles(callee)),
+            operations: FxHashMap::default(),
+            shapes: FxHashMap::default(),
+            variants: FxHashSet::default(),
+        }
+    }
+
+    /// A guess at the operations of one call.
+    pub fn operations(&mut self, module: &Module, numbers: Numbers) -> f64 {
+        make_room(&mut self.operations);
+        let entry = self.operations.entry(numbers);
+        *entry.or_insert_with_key(|numbers| self.study.operations(module, numbers))
+    }
+
+    pub fn shape(&mut self, module: &Module, mut occasion: Occasion, machine: Machine) -> Shape {
+        // Three leading bits are enough, and spare a loop that shrinks a new choice on each step.
+        for trips in &mut occasion.extent {
+            *trips &= u32::MAX << trips.checked_ilog2().unwrap_or(0).saturating_sub(2);
+        }
+        make_room(&mut self.shapes);
+        let choose = |(occasion, machine): &(Occasion, Machine)| {
+            let shape = self.study.shape(module, occasion, *machine, true);
+            let variant = &shape.specialisation;
+            if variant.fixes_numbers() && self.variants.len() < VARIANTS {
+                self.variants.insert(variant.clone());
+            }
+            match !variant.fixes_numbers() || self.variants.contains(variant) {
+                true => shape,
+                false => self.study.shape(module, occasion, *machine, false),
+            }
+        };
+        self.shapes.entry((occasion, machine)).or_insert_with_key(choose).clone()
+    }
+}

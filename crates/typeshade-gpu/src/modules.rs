@@ -1,0 +1,34 @@
+//! Hands WGSL to wgpu.
+
+use typeshade_passes::device::Shader;
+
+use crate::Gpu;
+
+fn descriptor(wgsl: &str) -> wgpu::ShaderModuleDescriptor<'_> {
+    let source = wgpu::ShaderSource::Wgsl(typeshade_wgsl::for_naga(wgsl));
+    wgpu::ShaderModuleDescriptor { label: None, source }
+}
+
+impl Gpu {
+    pub(crate) fn shader_module(&self, wgsl: &str) -> wgpu::ShaderModule {
+        self.device().create_shader_module(descriptor(wgsl))
+    }
+
+    /// Compiles a shader without those of wgpu's checks that it does not need.
+    pub(crate) fn trusted_module(&self, shader: &mut Shader) -> wgpu::ShaderModule {
+        shader.bound_loops();
+        let wgsl = typeshade_wgsl::module(&shader.module).text;
+        if std::env::var("TS_DUMP").is_ok() { eprintln!("{wgsl}"); } // KNOB
+        let checks = wgpu::ShaderRuntimeChecks {
+            force_loop_bounding: false,
+            bounds_checks: !(shader.indexes_only_storage && self.has_robust_buffers()),
+            ..wgpu::ShaderRuntimeChecks::checked()
+        };
+        #[expect(unsafe_code, reason = "wgpu's checks keep a driver from unrolling loops")]
+        // SAFETY: `bound_loops` has just made every loop end. Bounds checks go only where each index
+        // that an author works out is into a storage buffer, which the device itself keeps in range.
+        unsafe {
+            self.device().create_shader_module_trusted(descriptor(&wgsl), checks)
+        }
+    }
+}

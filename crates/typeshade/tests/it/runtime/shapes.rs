@@ -1,0 +1,130 @@
+//! The shapes that loops take on hardware change no result.
+
+use serde_json::{Value as Json, json};
+use typeshade::runtime::{Runtime, Tier, wgpu};
+
+use super::device::own_device;
+use super::{compile, report};
+
+/// Floats whose sums depend on their order. Nothing multiplies them, so no driver can contract.
+fn floats(random: &mut fastrand::Rng, count: usize) -> Vec<f32> {
+    let mut float = || random.i32(-999..999) as f32 * [0.001, 1.0, 1000.0][random.usize(..3)];
+    (0..count).map(|_| float()).collect()
+}
+
+#[track_caller]
+fn agrees(gpu: &Runtime, source: &str, inputs: &[Json]) {
+    let program = compile(source);
+    for input in inputs {
+        let [expected, actual] = [&Runtime::new(Tier::Oracle), gpu].map(|runtime| {
+            let report = report(runtime, &program, "main", input, None).unwrap();
+            [&report["outputs"], &report["result"], &report["trap"], &report["console"]].map(Json::clone)
+        });
+        assert!(expected == actual, "{source}\nwith {} by {}", input["rows"], input["columns"]);
+    }
+}
+
+/// Each stands in a loop over `row`, with `at` the start of the row.
+const ROW_PARTS: &[&str] = &[
+    "for (let k = 0; k < columns; k++) sum += xs[at + k];",
+    "for (let k = columns - 1; k >= 0; k--) sum -= xs[at + k] + ys[k];",
+    "for (let k = 1; k <= columns - 1; k += 3) sum += xs[at + k] - xs[at + k - 1];",
+    "for (let k = 0; k < columns; k++) most = Math.max(most, xs[at + k]);",
+    "for (let k = 0; k < columns; k++) { const x = xs[at + k]; if (x > most) { most = x; best = k; } }",
+    "for (let k = 0; k < columns; k++) { out[at + k] = xs[at + k] - most; sum += out[at + k]; }",
+    "for (let k = 0; k < columns; k++) out[at + k] += sum;",
+    "for (let k = 0; k < columns; k++) { sum += xs[at + k]; out[at + k] = sum; }",
+    "for (let k = 0; k < columns; k++) { out[at + k] = sum; sum += xs[at + k]; }",
+    "for (let k = 0; k < columns; k++) if (xs[at + k] > 0) out[at + k] = ys[k];",
+    "for (let k = 0; k < columns; k++) out[at + k] = xs[at + columns - 1 - k];",
+    "for (let k = 1; k < columns; k++) out[at + k] += out[at + k - 1];",
+    "for (let k = 0; k < columns; k++) totals[row] += xs[at + k];",
+    "for (let k = 0; k < columns; k++) { let near = 0; for (let j = 0; j < 3; j++) near += ys[j] - xs[at + k]; sum += near; }",
+    "for (let k = 0; k < columns; k++) { if (xs[at + k] < 0) continue; best++; }",
+    "for (let k = 0; k < columns; k++) { pair += vec2(xs[at + k], ys[k]); best ^= k; }",
+    "sum += out[at];",
+    "out[at] = most;",
+    "most = Math.min(most, ys[(best + row) % 40]);",
+];
+
+#[test]
+fn lanes_that_share_a_row_keep_its_order() {
+    let Some((_, gpu)) = own_device(wgpu::Limits::default()) else { return };
+    let mut random = fastrand::Rng::with_seed(17);
+    let programs = std::env::var("TYPESHADE_SHAPES").map_or(40, |count| count.parse().unwrap());
+    for number in 0..programs {
+        let mut parts = vec![ROW_PARTS[number % ROW_PARTS.len()]];
+        let more = if number < ROW_PARTS.len() { 0 } else { random.usize(1..3) };
+        parts.extend((0..more).map(|_| ROW_PARTS[random.usize(..ROW_PARTS.len())]));
+        let source = format!(
+            "export function main(xs: Float32Array, ys: Float32Array, out: Float32Array,
+                                  totals: Float32Array, rows: number, columns: number): void {{
+               for (let row = 0; row < rows; row++) {{
+                 const at = row * columns;
+                 let sum = 0.5, most = -1e9, best = 0, pair = vec2(0, 0);
+                 {}
+                 totals[row] += sum + most + best + pair.x - pair.y;
+               }}
+             }}",
+            parts.join("\n")
+        );
+        let input = |_| {
+            let (rows, columns) = (random.usize(1..40), random.usize(33..200));
+            let [xs, out] = [(); 2].map(|()| floats(&mut random, rows * columns));
+            let [ys, totals] = [columns, rows].map(|count| floats(&mut random, count));
+            json!({ "xs": xs, "ys": ys, "out": out, "totals": totals, "rows": rows, "columns": columns })
+        };
+        agrees(&gpu, &source, &Vec::from_iter((0..2).map(input)));
+    }
+}
+
+#[test]
+fn a_loop_runs_right_with_more_sizes_than_it_keeps_shaders_for() {
+    let Some((_, gpu)) = own_device(wgpu::Limits::default()) else { return };
+    let mut random = fastrand::Rng::with_seed(3);
+    let source = format!(
+        "export function main(xs: Float32Array, out: Float32Array, rows: number, columns: number): void {{
+           for (let row = 0; row < rows; row++) {{
+             const at = row * columns;
+             let sum = 0, most = -1e9;
+             {}
+           }}
+         }}",
+        [ROW_PARTS[3], ROW_PARTS[5], ROW_PARTS[6]].join("\n")
+    );
+    let inputs = [64, 65, 100, 31, 200, 129, 256, 1, 0, 64].map(|columns| {
+        let [xs, out] = [(); 2].map(|()| floats(&mut random, 9 * columns));
+        json!({ "xs": xs, "out": out, "rows": 9, "columns": columns })
+    });
+    agrees(&gpu, &source, &inputs);
+}
+
+#[test]
+fn tiles_keep_the_order_of_each_cell() {
+    let Some((_, gpu)) = own_device(wgpu::Limits::default()) else { return };
+    let mut random = fastrand::Rng::with_seed(5);
+    for step in [
+        "sum += a[row * depth + k] - b[k * columns + column]",
+        "sum = Math.min(sum, a[k * rows + row] + b[column * depth + k])",
+        "out[row * columns + column] += a[row * depth + k] - b[column * depth + k]",
+    ] {
+        let source = format!(
+            "export function main(a: Float32Array, b: Float32Array, out: Float32Array,
+                                  rows: number, columns: number, depth: number): void {{
+               for (let row = 0; row < rows; row++) {{
+                 for (let column = 0; column < columns; column++) {{
+                   let sum = 0;
+                   for (let k = 0; k < depth; k++) {step};
+                   out[row * columns + column] += sum;
+                 }}
+               }}
+             }}"
+        );
+        let inputs = [[70, 67, 37], [3, 2, 90]].map(|[rows, columns, depth]| {
+            let sizes = [rows * depth, depth * columns, rows * columns];
+            let [a, b, out] = sizes.map(|count| floats(&mut random, count));
+            json!({ "a": a, "b": b, "out": out, "rows": rows, "columns": columns, "depth": depth })
+        });
+        agrees(&gpu, &source, &inputs);
+    }
+}
