@@ -9,8 +9,11 @@ use typeshade::stages;
 use crate::tree;
 
 /// Each has a source, `.shade.ts`, and what is built from it, `.ir`.
-const LIBRARIES: [&str; 2] =
-    ["crates/typeshade-passes/src/doubles/df64", "crates/typeshade-passes/src/kernel/scatter"];
+const LIBRARIES: [&str; 3] = [
+    "crates/typeshade-passes/src/doubles/df64",
+    "crates/typeshade-passes/src/doubles/f64",
+    "crates/typeshade-passes/src/kernel/scatter",
+];
 
 pub fn run() -> Result<()> {
     for stem in LIBRARIES {

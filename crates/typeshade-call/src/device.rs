@@ -1,21 +1,24 @@
 //! The GPU's part in a call.
 
-use std::sync::{Arc, LazyLock, PoisonError};
+use std::sync::{Arc, LazyLock};
 
-use typeshade_gpu::{self as gpu, Gpu, GpuError, Pending, Resource, Shaders};
-use typeshade_ir::{Combine, FuncId, GlobalId, GlobalKind, Literal, Type, Value};
-use typeshade_passes::device::{Form, Given, Occasion, Shape, is_unchecked};
+use typeshade_gpu::{
+    self as gpu, Answer, Gpu, GpuError, Patches, Pending, Remote, Resource, Shaders,
+};
+use typeshade_ir::{Combine, FuncId, GlobalId, GlobalKind, Literal, Module, Origin, Type, Value};
+use typeshade_passes::device::{Form, Occasion, Shape, is_unchecked};
 use typeshade_passes::kernel;
-use typeshade_runtime::{Job, Outcome, RunOptions, encode, validate};
+use typeshade_runtime::{Job, Outcome, RunOptions, validate};
 
 use crate::auto::Work;
-use crate::known::{Known, Numbers};
 use crate::host::Host;
 use crate::iterations::Iterations;
+use crate::known::Known;
 use crate::memory::Memory;
 pub(crate) use crate::mirror::Mirror;
 use crate::mirror::settle;
 use crate::prepared::{Prepared, Use};
+use crate::remote::Remotes;
 use crate::{CallError, Runtime, Tier};
 
 /// The devices for which a callable keeps its pipelines.
@@ -45,7 +48,13 @@ impl From<GpuError> for CallError {
     }
 }
 
-type Answer = Result<(Outcome, Option<Pending>), GpuError>;
+/// The function of a job, and what it needs.
+#[derive(Clone, Copy)]
+pub(crate) struct Subject<'s> {
+    pub module: &'s Module,
+    pub function: FuncId,
+    pub uses: &'s [Use],
+}
 
 pub(crate) struct Session<'r> {
     runtime: &'r Runtime,
@@ -53,6 +62,7 @@ pub(crate) struct Session<'r> {
     tier: Tier,
     /// The queued jobs that this call's data depends on, oldest first.
     pending: Vec<Pending>,
+    pub remotes: Remotes,
 }
 
 impl<'r> Session<'r> {
@@ -75,7 +85,7 @@ impl<'r> Session<'r> {
                 inherited.iter().filter(|job| !pending.contains(*job)).cloned().collect();
             pending.extend(fresh);
         }
-        Session { runtime, prepared, tier, pending }
+        Session { runtime, prepared, tier, pending, remotes: Remotes::default() }
     }
 
     /// Fails if the GPU was asked for and there is none, even though no loop may come to need it.
@@ -107,39 +117,39 @@ impl<'r> Session<'r> {
         Ok(())
     }
 
-    fn know<R>(&self, function: FuncId, look: impl FnOnce(&mut Known) -> R) -> R {
-        let module = &self.prepared.module;
-        let mut kept = self.prepared.compiled.0.lock().unwrap_or_else(PoisonError::into_inner);
+    fn subject(&self, function: FuncId) -> Subject<'r> {
+        Subject { module: &self.prepared.module, function, uses: &self.prepared.uses[&function] }
+    }
+
+    fn know<R>(&self, subject: Subject<'_>, look: impl FnOnce(&mut Known) -> R) -> R {
+        let Subject { module, function, .. } = subject;
+        let mut kept = self.prepared.compiled.lock();
         look(kept.functions.entry(function).or_insert_with(|| Known::new(module, function)))
     }
 
-    /// The numbers of this call that a function's study asks for.
-    fn numbers(&self, function: FuncId, known: &Known, memories: &[Memory<'_>]) -> Numbers {
-        let uses = &self.prepared.uses[&function];
-        let value = |given: &Given| {
-            let (Given::Lane(global, ..) | Given::Length(global)) = *given;
-            let used = uses.iter().find(|used| used.global.id == global)?;
-            let memory = &memories[used.memory];
-            let Given::Lane(_, offset, scalar) = *given else {
-                return Some((*given, Literal::U32(used.length(memories))));
-            };
-            let bytes = memory.host.bytes().filter(|_| !memory.mirror.is_ahead())?;
-            Some((*given, encode::read_lane(bytes.get(offset as usize..)?, scalar)))
-        };
-        known.study.wanted.iter().filter_map(value).collect()
+    /// Whether any job may come to run on a device that is open, or is sure to be.
+    pub fn may_use_device(&self) -> bool {
+        let is_open = |gpu: &Result<Gpu, _>| gpu.as_ref().is_ok_and(Gpu::is_hardware);
+        self.tier == Tier::Gpu
+            || self.tier == Tier::Auto && self.runtime.device.get().is_some_and(is_open)
     }
 
     /// The pipelines to run a job with, or `None` if it is better run on the host.
     fn choose(
         &self,
-        function: FuncId,
+        subject: Subject<'_>,
         iterations: f64,
         memories: &[Memory<'_>],
     ) -> Result<Option<Arc<Shaders>>, CallError> {
         let gpu = match self.tier {
             Tier::Gpu => self.runtime.gpu()?,
-            Tier::Auto if self.pays(function, iterations, memories) => match self.runtime.gpu() {
-                Ok(gpu) if gpu.is_hardware() => gpu,
+            Tier::Auto if self.pays(subject, iterations, memories) => match self.runtime.gpu() {
+                Ok(gpu)
+                    if gpu.is_hardware()
+                        && self.know(subject, |known| known.is_faithful_on(Some(gpu))) =>
+                {
+                    gpu
+                }
                 _ => return Ok(None),
             },
             _ => return Ok(None),
@@ -149,7 +159,7 @@ impl<'r> Session<'r> {
 
     fn shaders_on(&self, gpu: &Gpu) -> Arc<Shaders> {
         let Prepared { module, settings, compiled, .. } = self.prepared;
-        let known = &mut compiled.0.lock().unwrap_or_else(PoisonError::into_inner).shaders;
+        let known = &mut compiled.lock().shaders;
         if let Some(shaders) = known.iter().find(|shaders| shaders.gpu() == gpu) {
             return shaders.clone();
         }
@@ -158,13 +168,13 @@ impl<'r> Session<'r> {
         known[0].clone()
     }
 
-    fn pays(&self, function: FuncId, iterations: f64, memories: &[Memory<'_>]) -> bool {
+    fn pays(&self, subject: Subject<'_>, iterations: f64, memories: &[Memory<'_>]) -> bool {
         let opened = self.runtime.device.get();
         if opened.is_some_and(|gpu| !gpu.as_ref().is_ok_and(Gpu::is_hardware)) {
             return false;
         }
         let mut work = Work { iterations, is_open: opened.is_some(), ..Work::default() };
-        for used in &self.prepared.uses[&function] {
+        for used in subject.uses {
             let memory = &memories[used.memory];
             let bytes = memory.size() as f64;
             let upload = if memory.mirror.needs_upload() { bytes } else { 0.0 };
@@ -178,11 +188,12 @@ impl<'r> Session<'r> {
                     upload + if used.written && !memory.mirror.is_ahead() { bytes } else { 0.0 };
             }
         }
-        self.know(function, |known| {
-            work.operations = known.operations(&self.prepared.module, self.numbers(function, known, memories));
+        self.know(subject, |known| {
+            work.operations =
+                known.operations(subject.module, known.numbers(subject.uses, memories));
             work.is_compiled = known.is_compiled;
-            let is_faithful = known.is_recorded && !known.has_doubles;
-            let prefers = is_faithful && known.regret.prefers_gpu(work, *CORES);
+            let prefers = known.is_faithful_on(opened.and_then(|gpu| gpu.as_ref().ok()))
+                && known.regret.prefers_gpu(work, *CORES);
             known.is_compiled |= prefers;
             prefers
         })
@@ -193,13 +204,12 @@ impl<'r> Session<'r> {
     fn attempt(
         &mut self,
         gpu: &Gpu,
-        function: FuncId,
+        uses: &[Use],
         memories: &mut [Memory<'_>],
-        run: impl FnOnce(&gpu::Bindings<'_>) -> Answer,
-    ) -> Result<Option<Outcome>, CallError> {
-        let uses = &self.prepared.uses[&function];
+        run: impl FnOnce(&gpu::Bindings<'_>) -> Result<Answer, GpuError>,
+    ) -> Result<Option<(Outcome, Option<Remote>)>, CallError> {
         let answer = self.bind(gpu, uses, memories).and_then(|bindings| Ok(run(&bindings)?));
-        let (outcome, pending) = match answer {
+        let Answer { outcome, pending, kept } = match answer {
             Err(CallError::Gpu(
                 GpuError::Limit { .. } | GpuError::OutOfMemory | GpuError::Refused(_),
             )) if self.tier == Tier::Auto => {
@@ -211,7 +221,7 @@ impl<'r> Session<'r> {
             .filter(|used| used.written)
             .for_each(|used| memories[used.memory].mirror.advance());
         self.pending.extend(pending);
-        Ok(Some(outcome))
+        Ok(Some((outcome, kept)))
     }
 
     fn bind<'m>(
@@ -231,8 +241,16 @@ impl<'r> Session<'r> {
                 Host::Absent => continue,
                 Host::Override(value) => Resource::Override(value),
                 Host::Sampler(sampler) => Resource::Sampler(sampler),
+                _ if declared
+                    .is_some_and(|it| matches!(it.source, kernel::Source::Arguments(_))) =>
+                {
+                    Resource::Bytes(
+                        memory.host.bytes().unwrap_or_default(),
+                        memory.mirror.patches(),
+                    )
+                }
                 _ if global.kind == GlobalKind::Uniform => {
-                    Resource::Uniform(memory.on_host(false)?.bytes().unwrap_or_default())
+                    Resource::Bytes(memory.on_host(false)?.bytes().unwrap_or_default(), &[])
                 }
                 _ => {
                     let ty = declared.map_or(&global.ty, |declared| &declared.ty);
@@ -275,8 +293,10 @@ impl<'r> Session<'r> {
         };
         let invocations =
             workgroup.iter().chain(extents).map(|extent| f64::from(*extent)).product();
-        let Some(shaders) = self.choose(function, invocations, memories)? else { return Ok(None) };
-        self.attempt(shaders.gpu(), function, memories, |bindings| match job {
+        let Some(shaders) = self.choose(self.subject(function), invocations, memories)? else {
+            return Ok(None);
+        };
+        let answer = self.attempt(shaders.gpu(), uses, memories, |bindings| match job {
             Job::Call { args, .. } => shaders.call(function, args, bindings, options),
             Job::Dispatch { workgroups, .. } => {
                 shaders.dispatch(function, *workgroups, bindings, options)
@@ -287,7 +307,8 @@ impl<'r> Session<'r> {
             Job::Loop { .. } => {
                 Err(GpuError::Refused("a loop runs only as part of its kernel function".to_owned()))
             }
-        })
+        })?;
+        Ok(answer.map(|(outcome, _)| outcome))
     }
 
     /// Has the jobs that the call has recorded submitted.
@@ -329,24 +350,30 @@ impl<'r> Session<'r> {
         memories: &mut [Memory<'_>],
         options: &RunOptions,
     ) -> Result<Option<Outcome>, CallError> {
-        let Iterations { function, count, .. } = *iterations;
-        let in_range = iterations.in_range(&self.prepared.uses[&function], memories);
-        if !is_unchecked(self.prepared.module.function(function), &in_range) {
+        let Iterations { function, count, kept, .. } = *iterations;
+        let subject = self.subject(function);
+        let in_range = iterations.in_range(subject.uses, memories);
+        if !is_unchecked(subject.module.function(function), &in_range) {
             return Ok(None);
         }
-        let Some(shaders) = self.choose(function, count.into(), memories)? else { return Ok(None) };
+        let Some(shaders) = self.choose(subject, count.into(), memories)? else { return Ok(None) };
         let shape = Shape { form: Form::Scan(total.1), specialisation: Default::default() };
         let iterations = gpu::Iterations {
+            module: subject.module,
             function,
             shape,
             extent: [count, 1, 1],
             reductions: &[],
             in_range,
             record_console: false,
+            kept: kept.first().map(|(_, start)| std::slice::from_ref(start)),
         };
-        self.attempt(shaders.gpu(), function, memories, |bindings| {
+        let answer = self.attempt(shaders.gpu(), subject.uses, memories, |bindings| {
             shaders.scan(iterations, total, bindings, options)
-        })
+        })?;
+        let Some((outcome, end)) = answer else { return Ok(None) };
+        self.remotes.extend(kept.iter().map(|(register, _)| *register).zip(end));
+        Ok(Some(outcome))
     }
 
     /// Whether a loop is likely to run on a device.
@@ -369,19 +396,34 @@ impl<'r> Session<'r> {
             used.filter(|memory| counts(&memory.mirror)).map(Memory::size).sum::<usize>()
         };
         let saved = bytes(Mirror::is_ahead).saturating_sub(bytes(Mirror::needs_upload));
-        if saved < WORTH_KEEPING
-            || !matches!(self.tier, Tier::Gpu | Tier::Auto)
-            || self.know(function, |known| known.has_doubles)
-        {
+        if saved < WORTH_KEEPING || !matches!(self.tier, Tier::Gpu | Tier::Auto) {
             return Ok(None);
         }
-        let shaders = self.shaders_on(self.runtime.gpu()?);
-        match self.attempt(shaders.gpu(), function, memories, |bindings| {
+        let (gpu, subject) = (self.runtime.gpu()?, self.subject(function));
+        if !self.know(subject, |known| known.is_faithful_on(Some(gpu))) {
+            return Ok(None);
+        }
+        let shaders = self.shaders_on(gpu);
+        match self.attempt(shaders.gpu(), subject.uses, memories, |bindings| {
             shaders.call(function, args, bindings, options)
         }) {
             Err(CallError::Gpu(GpuError::Limit { .. } | GpuError::Refused(_))) => Ok(None),
             // Nothing that follows a trap may decide what the host does next.
-            outcome => self.settle(options).and(outcome),
+            answer => Ok(self.settle(options).and(answer)?.map(|(outcome, _)| outcome)),
+        }
+    }
+
+    /// Runs a serial step whose inputs are partly on the device, and leaves its result there.
+    pub fn try_remotely(
+        &mut self,
+        function: FuncId,
+        args: &[Value],
+        patches: &Patches,
+        options: &RunOptions,
+    ) -> Result<Option<Remote>, CallError> {
+        match self.shaders_on(self.runtime.gpu()?).call_remotely(function, args, patches, options) {
+            Err(GpuError::Limit { .. } | GpuError::Refused(_)) => Ok(None),
+            answer => Ok(answer?.kept),
         }
     }
 
@@ -392,41 +434,78 @@ impl<'r> Session<'r> {
         memories: &mut [Memory<'_>],
         options: &RunOptions,
     ) -> Result<Option<Outcome>, CallError> {
-        let Iterations { step, function, count, sizes, reductions, observed, .. } = *iterations;
-        let Some(shaders) = self.choose(function, count.into(), memories)? else { return Ok(None) };
-        let lanes = self.prepared.kernel.as_ref().and_then(|kernel| kernel.workgroup_size);
-        let grid = step.grid.as_ref().zip(sizes.grid()).filter(|(_, trips)| !trips.contains(&0));
-        let function = grid.as_ref().map_or(function, |(grid, _)| grid.cell);
-        let uses = &self.prepared.uses[&function];
-        let in_range = iterations.in_range(uses, memories);
+        let Iterations { step, function, count, .. } = *iterations;
+        let Some(shaders) = self.choose(self.subject(function), count.into(), memories)? else {
+            return Ok(None);
+        };
+        let subject =
+            self.subject(if cells(iterations).is_some() { step.innermost() } else { function });
+        let in_range = iterations.in_range(subject.uses, memories);
+        self.run_loop(&shaders, subject, iterations, in_range, memories, options)
+    }
+
+    /// The same for a function that stands for several loops. They need not run so.
+    pub fn try_fused(
+        &mut self,
+        subject: Subject<'_>,
+        iterations: &Iterations<'_>,
+        in_range: Vec<(GlobalId, Origin)>,
+        memories: &mut [Memory<'_>],
+        options: &RunOptions,
+    ) -> Result<Option<Outcome>, CallError> {
+        let count = cells(iterations).map_or(iterations.count, |trips| trips.iter().product());
+        let Some(shaders) = self.choose(subject, count.into(), memories)? else { return Ok(None) };
+        match self.run_loop(&shaders, subject, iterations, in_range, memories, options) {
+            Err(CallError::Gpu(GpuError::Limit { .. } | GpuError::Refused(_))) => Ok(None),
+            outcome => outcome,
+        }
+    }
+
+    fn run_loop(
+        &mut self,
+        shaders: &Shaders,
+        subject: Subject<'_>,
+        iterations: &Iterations<'_>,
+        in_range: Vec<(GlobalId, Origin)>,
+        memories: &mut [Memory<'_>],
+        options: &RunOptions,
+    ) -> Result<Option<Outcome>, CallError> {
+        let Iterations { count, reductions, observed, kept, .. } = *iterations;
+        let Subject { module, function, uses } = subject;
+        let cells = cells(iterations);
         let mut extent = [count, 1, 1];
-        let trips = grid.iter().flat_map(|(_, trips)| trips.iter().rev());
-        extent.iter_mut().zip(trips).for_each(|(axis, trips)| *axis = *trips);
-        let shape = self.know(function, |known| {
+        extent
+            .iter_mut()
+            .zip(cells.iter().flatten().rev())
+            .for_each(|(axis, trips)| *axis = *trips);
+        let shape = self.know(subject, |known| {
             let occasion = Occasion {
                 extent,
-                is_grid: grid.is_some(),
+                is_grid: cells.is_some(),
                 combines: reductions.iter().map(|reduction| reduction.combine).collect(),
-                lanes,
+                lanes: self.prepared.kernel.as_ref().and_then(|kernel| kernel.workgroup_size),
                 in_range: in_range.clone(),
-                known: self.numbers(function, known, memories),
+                known: known.numbers(uses, memories),
             };
-            known.shape(&self.prepared.module, occasion, shaders.gpu().machine())
+            known.shape(module, occasion, shaders.gpu().machine())
         });
+        let starts = Vec::from_iter(kept.iter().map(|(_, start)| start.clone()));
         let iterations = gpu::Iterations {
+            module,
             function,
             shape,
             extent,
             reductions,
             in_range,
             record_console: observed,
+            kept: (!starts.is_empty()).then_some(&starts),
         };
         if self.pending.len() > 2 * QUEUED {
             settle(&mut self.pending.drain(..QUEUED).collect(), &options.cancel)
                 .inspect_err(|_| self.pending.clear())?;
         }
         let queued = self.pending.len();
-        let outcome = self.attempt(shaders.gpu(), function, memories, |bindings| {
+        let answer = self.attempt(shaders.gpu(), uses, memories, |bindings| {
             shaders.iterate(iterations, bindings, options)
         })?;
         if !observed {
@@ -434,6 +513,16 @@ impl<'r> Session<'r> {
         }
         let is_long = extent.iter().map(|trips| u64::from(*trips)).product::<u64>() >= LONG;
         self.runtime.submitter.nudge(shaders.gpu(), is_long)?;
-        Ok(outcome)
+        let Some((outcome, roots)) = answer else { return Ok(None) };
+        let fields = (0..)
+            .zip(kept)
+            .filter_map(|(at, (register, _))| Some((*register, roots.as_ref()?.field(at))));
+        self.remotes.extend(fields);
+        Ok(Some(outcome))
     }
+}
+
+/// The trips of each loop of a nest that runs cell by cell, outermost first.
+fn cells(iterations: &Iterations<'_>) -> Option<Vec<u32>> {
+    iterations.step.grid.as_ref().and(iterations.sizes.grid()).filter(|trips| !trips.contains(&0))
 }

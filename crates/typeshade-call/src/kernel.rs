@@ -58,13 +58,7 @@ impl Run<'_, '_, '_> {
     }
 
     fn keep_scratch(&mut self, kernel: &Kernel) {
-        let is_scratch = |position: &usize| {
-            let described = &kernel.memories[*position];
-            described.source == Source::Made
-                && !described.is_list()
-                && kernel.made_result != Some(*position)
-        };
-        for position in (0..kernel.memories.len()).filter(is_scratch) {
+        for position in (0..kernel.memories.len()).filter(|it| kernel.is_scratch(*it)) {
             if let Some(memory) = std::mem::take(&mut self.memories[position]).into_owned() {
                 self.prepared
                     .scratch
@@ -85,7 +79,10 @@ impl Driver<'_, '_, '_, '_> {
         while let Some(step) = self.kernel.steps.get(next) {
             let status = match *step {
                 Step::Serial(ref routine) => self.serial(routine)?,
-                Step::Attempt { parallel, otherwise } => self.attempt(parallel, otherwise),
+                Step::Attempt { parallel, otherwise } => {
+                    self.fetch(|_| true)?;
+                    self.attempt(parallel, otherwise)
+                }
                 Step::Make { memory, length }
                     if !self.fits(memory, length)
                         && let Some(status) = self.give_up() =>
@@ -94,6 +91,10 @@ impl Driver<'_, '_, '_, '_> {
                 }
                 Step::Make { memory, length } => {
                     self.make(memory, length).map(|()| Status::Finished)?
+                }
+                Step::Parallel(_) if let Some(after) = self.try_fused(next)? => {
+                    next = after - 1;
+                    Status::Finished
                 }
                 Step::Parallel(ref step) => {
                     let status = self.parallel(step, next)?;
@@ -143,6 +144,7 @@ impl Driver<'_, '_, '_, '_> {
 
     /// Runs a serial step, and says how it ended.
     pub fn serial(&mut self, routine: &Routine) -> Result<Status, CallError> {
+        self.prepare_routine(routine)?;
         if routine.pushes.is_empty() && self.call_briefly(routine) {
             return Ok(Status::from_word(self.bits(STATUS)));
         }

@@ -1,11 +1,15 @@
 //! What has been worked out about one function that a GPU may run.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use typeshade_gpu::{Doubles, Gpu};
 use typeshade_ir::{Contents, FuncId, Function, Literal, Module};
 use typeshade_passes::console_buffer;
 use typeshade_passes::device::{Given, Machine, Occasion, Shape, Specialisation, Study};
+use typeshade_runtime::encode;
 
 use crate::auto::Regret;
+use crate::memory::Memory;
+use crate::prepared::Use;
 
 /// The shaders that a function may have for the numbers of particular calls.
 const VARIANTS: usize = 4;
@@ -15,13 +19,12 @@ const REMEMBERED: usize = 256;
 pub(crate) type Numbers = Vec<(Given, Literal)>;
 
 pub(crate) struct Known {
-    pub study: Study,
+    study: Study,
     pub regret: Regret,
     pub is_compiled: bool,
     /// Whether the GPU records all that it logs.
-    pub is_recorded: bool,
-    /// Whether it computes with doubles, which have fewer bits and less range on the GPU.
-    pub has_doubles: bool,
+    is_recorded: bool,
+    has_doubles: bool,
     operations: FxHashMap<Numbers, f64>,
     shapes: FxHashMap<(Occasion, Machine), Shape>,
     variants: FxHashSet<Specialisation>,
@@ -53,6 +56,28 @@ impl Known {
             shapes: FxHashMap::default(),
             variants: FxHashSet::default(),
         }
+    }
+
+    /// Whether a device would lose none of its events, and no bits or range of its doubles. One that
+    /// is not yet open may well do.
+    pub fn is_faithful_on(&self, gpu: Option<&Gpu>) -> bool {
+        self.is_recorded
+            && !(self.has_doubles && gpu.is_some_and(|gpu| gpu.doubles() == Doubles::Pairs))
+    }
+
+    /// The numbers of a call that its study asks for.
+    pub fn numbers(&self, uses: &[Use], memories: &[Memory<'_>]) -> Numbers {
+        let value = |given: &Given| {
+            let (Given::Lane(global, ..) | Given::Length(global)) = *given;
+            let used = uses.iter().find(|used| used.global.id == global)?;
+            let memory = &memories[used.memory];
+            let Given::Lane(_, offset, scalar) = *given else {
+                return Some((*given, Literal::U32(used.length(memories))));
+            };
+            let bytes = memory.host.bytes().filter(|_| memory.mirror.is_current_at(offset))?;
+            Some((*given, encode::read_lane(bytes.get(offset as usize..)?, scalar)))
+        };
+        self.study.wanted.iter().filter_map(value).collect()
     }
 
     /// A guess at the operations of one call.

@@ -16,6 +16,10 @@ mod device;
 mod driver;
 pub mod embed;
 mod error;
+#[cfg(feature = "gpu")]
+mod forecast;
+#[cfg(feature = "gpu")]
+mod fusion;
 mod host;
 mod input;
 mod iterations;
@@ -32,6 +36,8 @@ mod output;
 mod parallel;
 mod prepared;
 mod rehearsal;
+#[cfg(feature = "gpu")]
+mod remote;
 mod resident;
 mod reuse;
 mod run;
@@ -58,7 +64,7 @@ pub use runtime::Runtime;
 pub use tier::Tier;
 pub use typeshade_console::{Event, Method, Value};
 #[cfg(feature = "gpu")]
-pub use typeshade_gpu::{Adapter, Gpu, GpuError, swiftshader_manifest, wgpu};
+pub use typeshade_gpu::{Adapter, Doubles, Gpu, GpuError, swiftshader_manifest, wgpu};
 pub use typeshade_oracle::{Reason, Resume, StackFrame, Stop};
 pub use typeshade_runtime::{
     Address, Cancel, Compare, Filter, Sampler, Texture, TextureFormat, Trap,

@@ -1,8 +1,9 @@
 //! The device's copy of a buffer or texture.
 
-use typeshade_gpu::{Buffer, Gpu, Image, Pending, Resource};
+use typeshade_gpu::{Buffer, Gpu, Image, Patches, Pending, Remote, Resource};
+use typeshade_ir::layout::Rules;
 use typeshade_ir::{Combine, Literal, Type};
-use typeshade_runtime::{Cancel, RunOptions};
+use typeshade_runtime::{Cancel, RunOptions, encode};
 
 use crate::CallError;
 use crate::host::Host;
@@ -25,6 +26,8 @@ pub(crate) struct Mirror {
     is_host_blank: bool,
     /// A buffer with stale contents, which saves making one.
     spare: Option<Buffer>,
+    /// For a struct, the fields that only the device has, and its type.
+    patches: Option<(Vec<(u32, Remote)>, Type)>,
     /// The queued jobs that its contents depend on, and that may have trapped.
     pub pending: Vec<Pending>,
 }
@@ -52,7 +55,25 @@ impl Mirror {
     }
 
     pub fn is_ahead(&self) -> bool {
-        self.ahead
+        self.ahead || self.patches.is_some()
+    }
+
+    pub fn patch(&mut self, ty: &Type, patches: Vec<(u32, Remote)>) {
+        self.patches = (!patches.is_empty()).then(|| (patches, ty.clone()));
+    }
+
+    pub fn patches(&self) -> &Patches {
+        self.patches.as_ref().map_or(&[], |(patches, _)| patches)
+    }
+
+    /// Whether the host's byte at an offset is up to date.
+    pub fn is_current_at(&self, offset: u32) -> bool {
+        let is_patched = |(patches, ty): &(Vec<(u32, Remote)>, Type)| {
+            let start = |field| ty.offset(field, Rules::Storage);
+            let field = (0..ty.part_count().unwrap_or(0)).rfind(|field| start(*field) <= offset);
+            patches.iter().any(|(patched, _)| Some(*patched) == field)
+        };
+        !self.ahead && !self.patches.as_ref().is_some_and(is_patched)
     }
 
     /// Whether putting it on a device would move its bytes.
@@ -83,6 +104,18 @@ impl Mirror {
     /// Brings the host's side up to date.
     pub fn fetch(&mut self, host: &mut Host<'_>) -> Result<(), CallError> {
         use typeshade_runtime::Resource::{BytesMut, TextureMut};
+        if let Some((patches, ty)) = self.patches.take()
+            && let Some(BytesMut(bytes)) = host.resource()
+        {
+            let remotes = Vec::from_iter(patches.iter().map(|(_, remote)| remote));
+            for ((field, _), value) in
+                patches.iter().zip(Remote::fetch(&remotes, &Cancel::default())?)
+            {
+                let (offset, part) =
+                    (ty.offset(*field, Rules::Storage), ty.part(*field).unwrap_or(Type::Void));
+                encode::write(&mut bytes[offset as usize..], &value, &part, Rules::Storage);
+            }
+        }
         match (self.copy.as_ref().filter(|_| self.ahead), host.resource()) {
             (Some(Copy::Buffer(buffer)), Some(BytesMut(bytes))) => buffer.download(bytes)?,
             (Some(Copy::Image(gpu, image)), Some(TextureMut(texture))) => {

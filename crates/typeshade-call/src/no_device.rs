@@ -3,8 +3,10 @@
 use std::marker::PhantomData;
 
 use typeshade_ir::{Combine, FuncId, Literal, Value};
+use typeshade_passes::kernel::{ParallelLoop, Register, Routine};
 use typeshade_runtime::{Job, Outcome, RunOptions};
 
+use crate::driver::Driver;
 use crate::host::Host;
 use crate::iterations::Iterations;
 use crate::memory::Memory;
@@ -51,6 +53,35 @@ impl Mirror {
         _: Combine,
         _: &RunOptions,
     ) -> Result<Option<u32>, CallError> {
+        Ok(None)
+    }
+}
+
+/// Without a device, all registers are the host's and no loops are fused.
+impl Driver<'_, '_, '_, '_> {
+    pub fn fetch(&mut self, _: impl Fn(Register) -> bool) -> Result<(), CallError> {
+        Ok(())
+    }
+
+    pub fn fetch_for(&mut self, _: &ParallelLoop) -> Result<(), CallError> {
+        Ok(())
+    }
+
+    pub fn prepare_routine(&mut self, _: &Routine) -> Result<(), CallError> {
+        Ok(())
+    }
+
+    pub fn patch(&mut self, _: usize, _: &[Register]) {}
+
+    pub fn keeps(&self, _: usize, _: [Register; 1]) -> bool {
+        false
+    }
+
+    pub fn kept_reductions(&self, _: &[&ParallelLoop], _: usize) -> Vec<(Register, Value)> {
+        Vec::new()
+    }
+
+    pub fn try_fused(&mut self, _: usize) -> Result<Option<usize>, CallError> {
         Ok(None)
     }
 }

@@ -31,14 +31,14 @@ enum Verdict {
 
 impl<'a> Driver<'_, '_, 'a, '_> {
     pub fn parallel(&mut self, step: &ParallelLoop, number: usize) -> Result<Status, CallError> {
-        let [start, bound] = step.ends.map(|register| self.bits(register));
-        let trips = step.stepping.trips(start, bound);
+        self.fetch_for(step)?;
+        let trips = self.trips(step);
         // The first wrapped counter most likely indexes out of range, which is the better report.
         let count = trips.count.saturating_add(trips.wraps.into());
         if count == 0 {
             return Ok(Status::Finished);
         }
-        self.work += u64::from(count) * if step.is_heavy { HEAVY } else { 1 };
+        self.count_work(step, count);
         if let Some(measure) = &step.measure
             && !self.call_briefly(measure)
         {
@@ -46,35 +46,20 @@ impl<'a> Driver<'_, '_, 'a, '_> {
             measure.outputs.iter().for_each(|register| self.registers[*register] = None);
             self.store(measure, values.pop().filter(|_| trap.is_none()));
         }
-        let known =
-            |register: &Option<Register>| match self.registers[(*register)?].as_ref()?.literal()? {
-                Literal::F32(float) => (float.fract() == 0.0).then_some(float as i32 as u32),
-                integer => Some(integer.bits() as u32),
-            };
-        let invariants: Vec<_> = step.invariants.iter().map(known).collect();
+        let invariants = self.invariants(step);
         let sizes = step.geometry.sizes(count, &invariants);
         let collide = trips.wraps || !sizes.independent();
         if let Some(row) = self.rows.get(&number).filter(|_| collide) {
             self.run.output.loops[*row].parallel = false;
         }
 
-        let reduction = |&(register, combine)| Reduction {
-            combine,
-            identity: identity(combine, &self.value(register)),
-        };
-        let reductions: Vec<Reduction> = step.reductions.iter().map(reduction).collect();
-        let iterations = Iterations {
-            step,
-            function: step.iteration,
-            count,
-            sizes: &sizes,
-            reductions: &reductions,
-            observed: true,
-            collide,
-        };
+        let reductions = self.reductions(step);
+        let kept = &self.kept_reductions(&[step], number);
+        let iterations =
+            Iterations { collide, kept, ..Iterations::of(step, count, &sizes, &reductions) };
         let (iterations, stop) = match &step.rehearsal {
             None => (iterations, None),
-            Some(rehearsal) => match self.prepare(iterations, rehearsal)? {
+            Some(rehearsal) => match self.prepare(iterations, rehearsal, number)? {
                 Readiness::Ready => (iterations, None),
                 Readiness::Stops(stop) => (Iterations { count: stop, ..iterations }, Some(stop)),
                 Readiness::Finished => {
@@ -112,14 +97,47 @@ impl<'a> Driver<'_, '_, 'a, '_> {
             }
         };
         self.report_tier(number, tier);
-        for (&(register, combine), root) in step.reductions.iter().zip(self.run.accept(outcome)?) {
-            self.registers[register] = Some(combined(combine, &self.value(register), &root));
-        }
+        let roots = self.run.accept(outcome)?;
+        self.combine_roots(step, &mut roots.into_iter());
         if trips.wraps {
             return Err(self.wrapped(step.origin).into());
         }
         step.lent.iter().try_for_each(|memory| self.take_back(*memory))?;
         self.leave_at(step, stop)
+    }
+
+    pub fn trips(&self, step: &ParallelLoop) -> Trips {
+        let [start, bound] = step.ends.map(|register| self.bits(register));
+        step.stepping.trips(start, bound)
+    }
+
+    pub fn count_work(&mut self, step: &ParallelLoop, count: u32) {
+        self.work += u64::from(count) * if step.is_heavy { HEAVY } else { 1 };
+    }
+
+    /// The invariants of a loop's geometry, where they are whole numbers.
+    pub fn invariants(&self, step: &ParallelLoop) -> Vec<Option<u32>> {
+        let known =
+            |register: &Option<Register>| match self.registers[(*register)?].as_ref()?.literal()? {
+                Literal::F32(float) => (float.fract() == 0.0).then_some(float as i32 as u32),
+                integer => Some(integer.bits() as u32),
+            };
+        step.invariants.iter().map(known).collect()
+    }
+
+    pub fn reductions(&self, step: &ParallelLoop) -> Vec<Reduction> {
+        let reduction = |&(register, combine)| Reduction {
+            combine,
+            identity: identity(combine, &self.value(register)),
+        };
+        step.reductions.iter().map(reduction).collect()
+    }
+
+    /// Takes a root for each of a loop's reductions. There are none if they have stayed on the device.
+    pub fn combine_roots(&mut self, step: &ParallelLoop, roots: &mut impl Iterator<Item = Value>) {
+        for (&(register, combine), root) in step.reductions.iter().zip(roots) {
+            self.registers[register] = Some(combined(combine, &self.value(register), &root));
+        }
     }
 
     pub fn report_tier(&mut self, step: usize, tier: Tier) {
@@ -238,6 +256,9 @@ impl<'a> Driver<'_, '_, 'a, '_> {
             _ => return,
         };
         self.run.memories[memory] = Memory::new(Host::Owned(Aligned::of(&value, &described.ty)));
+        if let Source::Arguments(registers) = &described.source {
+            self.patch(memory, registers);
+        }
     }
 
     fn take_back(&mut self, memory: usize) -> Result<(), CallError> {

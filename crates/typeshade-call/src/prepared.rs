@@ -30,6 +30,15 @@ pub(crate) struct Use {
 }
 
 impl Use {
+    /// What a function needs, given the memory that each resource stands for.
+    pub fn all_of(module: &Module, job: &Function, bound: &FxHashMap<GlobalId, usize>) -> Vec<Use> {
+        let used = |Declared { global, .. }: &Declared| {
+            let written = job.signature.effects.may_write(global);
+            Some(Use { global: global.clone(), memory: *bound.get(&global.id)?, written })
+        };
+        module.globals_reached(job).into_iter().filter_map(used).collect()
+    }
+
     /// The elements of its array.
     pub fn length(&self, memories: &[Memory<'_>]) -> u32 {
         let stride = self.global.ty.stride(layout::Rules::Storage).max(1);
@@ -116,15 +125,7 @@ impl Prepared {
                 target: Target::Memory(memory),
             });
         }
-        let uses_of = |job: &Arc<Function>| {
-            let used = module.globals_reached(job).into_iter().filter_map(
-                |Declared { global, .. }| {
-                    let written = job.signature.effects.may_write(global);
-                    Some(Use { global: global.clone(), memory: *bound.get(&global.id)?, written })
-                },
-            );
-            (job.id(), used.collect())
-        };
+        let uses_of = |job: &Arc<Function>| (job.id(), Use::all_of(&module, job, &bound));
         let is_job = |job: &&Arc<Function>| {
             job.id() == function.id() || !raw.functions.contains_key(&job.id())
         };

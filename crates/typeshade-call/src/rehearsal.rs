@@ -93,6 +93,7 @@ impl Driver<'_, '_, '_, '_> {
         &mut self,
         iterations: Iterations<'_>,
         rehearsal: &Rehearsal,
+        number: usize,
     ) -> Result<Readiness, CallError> {
         let is_short = iterations.count < FIRST_BATCH && rehearsal.stop.is_none();
         if iterations.collide || is_short && self.may_run_as_written(iterations.step) {
@@ -110,14 +111,17 @@ impl Driver<'_, '_, '_, '_> {
         {
             enter(self, Phase::Run);
             let start = (first(self, total), combine);
+            let kept =
+                &Vec::from_iter(self.keeps(number, [total]).then(|| (total, start.0.into())));
             let Run { session, memories, options, .. } = &mut *self.run;
             if let Some(outcome) = session.try_scan(
-                &Iterations { function, ..iterations },
+                &Iterations { function, kept, ..iterations },
                 start,
                 memories,
                 options,
             )? {
-                self.registers[total] = self.run.accept(outcome)?.pop();
+                let end = self.run.accept(outcome)?.pop();
+                self.registers[total] = end.or(Some(start.0.into()));
                 return Ok(Readiness::Finished);
             }
         }

@@ -188,6 +188,10 @@ impl Reader<'_> {
             Shape::U32 => Value::U32(self.word()),
             Shape::F32 => Value::F32(f32::from_bits(self.word())),
             Shape::F64 => Value::F64(join_double([self.word(), self.word()].map(f32::from_bits))),
+            Shape::NativeF64 => {
+                let [low, high] = [self.word(), self.word()].map(u64::from);
+                Value::F64(f64::from_bits(high << 32 | low))
+            }
             Shape::List(length, element) => {
                 Value::List((0..*length).map(|_| self.value(element)).collect())
             }

@@ -59,6 +59,8 @@ pub enum Shape {
     F32,
     /// Two `f32` whose sum is the value.
     F64,
+    /// The two words of a double, the low one first. Only the runtime's own shaders record these.
+    NativeF64,
     /// So many values of one shape: a vector, a matrix or an array.
     List(u32, Box<Shape>),
     /// Fields by their source names.
@@ -76,7 +78,7 @@ impl Shape {
     pub fn words(&self) -> u32 {
         match self {
             Shape::Bool | Shape::I32 | Shape::U32 | Shape::F32 => 1,
-            Shape::F64 => 2,
+            Shape::F64 | Shape::NativeF64 => 2,
             Shape::List(length, element) => element.words().saturating_mul(*length),
             Shape::Struct(fields) => total(fields.iter().map(|(_, field)| field.words())),
             Shape::Wrapped(_, fields) => total(fields.iter().map(Shape::words)),

@@ -94,7 +94,7 @@ impl<'a> Page<'a> {
                 self.put("u");
             }
             Literal::F32(value) => write_float(&mut self.output.text, value),
-            Literal::F64(value) => write_float(&mut self.output.text, value as f32),
+            Literal::F64(value) => _ = write!(self, "{value:?}lf"),
             Literal::Narrow(..) => self.literal(lane.wide()),
         }
     }

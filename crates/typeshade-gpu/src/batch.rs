@@ -32,7 +32,7 @@ pub(crate) struct Batch<'g> {
 }
 
 /// The buffers of a submitted batch, which keep their contents until this is dropped.
-pub(crate) struct Submitted(#[expect(dead_code, reason = "only held")] Vec<Pooled>);
+pub(crate) struct Submitted(#[expect(dead_code, reason = "only held")] Vec<Arc<Pooled>>);
 
 impl<'g> Batch<'g> {
     pub fn new(gpu: &'g Gpu) -> Batch<'g> {
@@ -44,6 +44,7 @@ impl<'g> Batch<'g> {
             jobs: 0,
             uniforms: Vec::new(),
             uniform_ranges: Vec::new(),
+            patches_uniforms: false,
             faults: None,
         };
         Batch { gpu, commands }
@@ -97,7 +98,7 @@ impl<'g> Batch<'g> {
         let size = size.next_multiple_of(4);
         let pooled = self.take(size, usage);
         let buffer = pooled.buffer.clone();
-        self.commands.held.push(pooled);
+        self.commands.held.push(Arc::new(pooled));
         Slice { buffer, offset: 0, size }
     }
 
@@ -118,16 +119,26 @@ impl<'g> Batch<'g> {
 
     /// Small uniforms share a buffer, so new values need neither a buffer nor a bind group.
     pub fn uniform(&mut self, contents: &[u8]) -> Slice {
+        self.place_uniform(contents, false)
+    }
+
+    /// A uniform that no other job has, so that commands may change it.
+    pub fn own_uniform(&mut self, contents: &[u8]) -> Slice {
+        self.commands.patches_uniforms = true;
+        self.place_uniform(contents, true)
+    }
+
+    fn place_uniform(&mut self, contents: &[u8], is_own: bool) -> Slice {
         let usage = Usage::UNIFORM | Usage::COPY_DST;
         let size = contents.len().next_multiple_of(16);
         let Deferred { uniforms, uniform_ranges, .. } = &mut self.commands;
         let known = uniform_ranges.iter().find(|range| uniforms[(*range).clone()] == *contents);
-        let offset = match known {
+        let offset = match known.filter(|_| !is_own) {
             Some(range) => range.start,
             None if size <= SMALL_UNIFORM && uniforms.len() + size <= UNIFORM_BYTES => {
                 let offset = uniforms.len();
                 uniforms.extend_from_slice(contents);
-                uniform_ranges.push(offset..uniforms.len());
+                uniform_ranges.extend((!is_own).then_some(offset..uniforms.len()));
                 uniforms.resize(uniforms.len().next_multiple_of(ALIGNMENT), 0);
                 offset
             }
@@ -201,12 +212,16 @@ impl<'g> Batch<'g> {
             self.encoder().clear_buffer(slots, 0, Some(used));
             self.map(&staging, used);
         }
-        let Deferred { pass, encoder, held, uniforms: wanted, .. } = self.commands;
+        let Deferred { pass, encoder, held, uniforms: wanted, patches_uniforms, .. } =
+            self.commands;
         drop(pass);
         let commands = encoder.finish();
         if let Some(shared) = gpu.0.pool.uniforms.get().filter(|_| !uniforms.starts_with(&wanted)) {
             gpu.0.queue.write_buffer(shared, 0, &wanted);
             *uniforms = wanted;
+        }
+        if patches_uniforms {
+            uniforms.clear();
         }
         gpu.0.queue.submit([commands]);
         Submitted(held)

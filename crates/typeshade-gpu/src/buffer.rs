@@ -66,7 +66,7 @@ impl Gpu {
     pub fn upload(&self, name: &str, bytes: &[u8], ty: &Type) -> Result<Buffer, GpuError> {
         let buffer = self.zeroed(name, bytes.len(), ty)?;
         for (step, part) in
-            repack::to_device(bytes, ty, Rules::Storage).chunks(TRANSFER).enumerate()
+            self.bytes_to_device(bytes, ty, Rules::Storage).chunks(TRANSFER).enumerate()
         {
             self.batch(|_| {
                 self.write_bytes(&buffer.raw, (step * TRANSFER) as u64, part);
@@ -78,7 +78,7 @@ impl Gpu {
 }
 
 impl Buffer {
-    /// The wgpu buffer, for the host's own passes. Its doubles are pairs of `f32`.
+    /// The wgpu buffer, for the host's own passes. Its doubles are as [`Gpu::doubles`] says.
     pub fn raw(&self) -> &wgpu::Buffer {
         &self.raw
     }
@@ -90,7 +90,7 @@ impl Buffer {
 
     /// Whether it can be bound as a type on a device, without going through the host.
     pub fn suits(&self, gpu: &Gpu, ty: &Type) -> bool {
-        let plain = !repack::has_doubles(ty) && !repack::has_doubles(&self.ty);
+        let plain = !gpu.splits(ty) && !gpu.splits(&self.ty);
         self.gpu == *gpu
             && (plain || *ty == self.ty)
             && self.raw.size() == bound_size(self.size, ty)
@@ -115,7 +115,7 @@ impl Buffer {
 
     /// Waits for all work on it, and brings the bytes that it was made from up to date.
     pub fn download(&self, bytes: &mut [u8]) -> Result<(), GpuError> {
-        let before = repack::has_doubles(&self.ty).then(|| bytes.to_vec());
+        let before = self.gpu.splits(&self.ty).then(|| bytes.to_vec());
         for (step, part) in bytes.chunks_mut(TRANSFER).enumerate() {
             let from =
                 self.slice().part((step * TRANSFER) as u64, part.len().next_multiple_of(4) as u64);

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use typeshade_passes::device::Machine;
+use typeshade_passes::device::{Doubles, Machine};
 
 use crate::pool::{Deferred, Pool, Routines};
 use crate::{GpuError, Image};
@@ -47,6 +47,7 @@ pub(crate) struct Shared {
     pub limits: wgpu::Limits,
     info: wgpu::AdapterInfo,
     is_hardware: bool,
+    doubles: Doubles,
     pub guard_loops: bool,
     pub checks_indices: bool,
     lost: Arc<OnceLock<String>>,
@@ -68,7 +69,9 @@ pub(crate) struct Shared {
 impl Shared {
     fn new(device: wgpu::Device, queue: wgpu::Queue) -> Shared {
         let info = device.adapter_info();
+        let has_doubles = device.features().contains(wgpu::Features::SHADER_F64);
         Shared {
+            doubles: if has_doubles { Doubles::Native } else { Doubles::Pairs },
             limits: device.limits(),
             is_hardware: info.device_type != wgpu::DeviceType::Cpu,
             guard_loops: is_lavapipe(&info),
@@ -127,6 +130,7 @@ impl Gpu {
             | wgpu::Features::DUAL_SOURCE_BLENDING
             | wgpu::Features::PRIMITIVE_INDEX
             | wgpu::Features::SHADER_F16
+            | wgpu::Features::SHADER_F64
             | wgpu::Features::SUBGROUP
             | wgpu::Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES;
         let request = adapter.request_device(&wgpu::DeviceDescriptor {
@@ -178,6 +182,11 @@ impl Gpu {
         self.0.is_hardware
     }
 
+    /// What it has for an `f64`: its own, if it was opened with `Features::SHADER_F64`.
+    pub fn doubles(&self) -> Doubles {
+        self.0.doubles
+    }
+
     /// What the shape of a loop is chosen for.
     pub fn machine(&self) -> Machine {
         let lanes = match self.0.info.device_type {
@@ -186,7 +195,9 @@ impl Gpu {
             wgpu::DeviceType::IntegratedGpu => 1 << 13,
             _ => 1 << 16,
         };
-        if let Ok(lanes) = std::env::var("TS_POSE") { return Machine { lanes: lanes.parse().unwrap(), has_warps: true }; } // KNOB
+        if let Ok(lanes) = std::env::var("TS_POSE") {
+            return Machine { lanes: lanes.parse().unwrap(), has_warps: true };
+        } // KNOB
         Machine { lanes, has_warps: self.is_hardware() }
     }
 

@@ -1,7 +1,8 @@
 //! Decides how a shader's textures and samplers are bound, so that no texel loses bits (Rule 11.23).
 //!
 //! A device keeps only 16 bits of a sample, clamps a depth, and decodes a normalised number in its
-//! own way. So a texture that is only loaded is bound as a plain one of 32-bit lanes.
+//! own way. So a texture that is only loaded is bound as a plain one of 32-bit lanes, or else
+//! the shader gets each byte back and decodes it as the host does.
 
 use std::sync::Arc;
 
@@ -17,6 +18,8 @@ pub(crate) struct Need {
     pub bound: TextureType,
     /// Whether a sampler blends its texels.
     pub filtered: bool,
+    /// Whether the shader decodes its bytes.
+    pub is_decoded: bool,
 }
 
 /// What a shader does with its textures and samplers.
@@ -28,8 +31,9 @@ pub(crate) struct Handles {
 }
 
 impl Handles {
-    /// Changes a lowered module to use the bound types. The samplers in `nearest` never blend.
-    pub fn rebind(module: &mut Module, nearest: &[GlobalId]) -> Handles {
+    /// Changes a lowered module to use the bound types. The samplers in `nearest` never blend, and
+    /// the textures in `unorm` hold bytes.
+    pub fn rebind(module: &mut Module, nearest: &[GlobalId], unorm: &[GlobalId]) -> Handles {
         typeshade_passes::specialise_handles(module);
         let mut handles = Handles::default();
         let mut pairs = Vec::new();
@@ -44,12 +48,16 @@ impl Handles {
         for Declared { global, .. } in module.globals.values_mut() {
             let Type::Texture(declared) = global.ty else { continue };
             let mut samplers = pairs.iter().filter(|(texture, _)| *texture == global.id).peekable();
-            let bound = if samplers.peek().is_some() { declared } else { plain(declared) };
+            let is_sampled = samplers.peek().is_some();
+            let bound = if is_sampled { declared } else { plain(declared) };
+            let is_decoded = !is_sampled
+                && unorm.contains(&global.id)
+                && declared.class == TextureClass::Sampled(Scalar::F32);
             let filtered = samplers.any(|(_, sampler)| handles.blends(*sampler));
-            handles.textures.insert(global.id, Need { declared, bound, filtered });
+            handles.textures.insert(global.id, Need { declared, bound, filtered, is_decoded });
             Arc::make_mut(global).ty = Type::Texture(bound);
         }
-        if handles.textures.values().any(|need| need.bound != need.declared) {
+        if handles.textures.values().any(|need| need.bound != need.declared || need.is_decoded) {
             for function in module.functions.values_mut() {
                 handles.retype(Arc::make_mut(function), &module.globals);
             }
@@ -83,6 +91,9 @@ impl Handles {
                     if let Some(need) = need.filter(|need| need.bound != need.declared) {
                         function[id].kind = plain_load(function, args, need.declared);
                     }
+                    if need.is_some_and(|need| need.is_decoded) {
+                        decode(function, id);
+                    }
                 }
                 _ => {}
             }
@@ -113,6 +124,29 @@ fn plain(ty: TextureType) -> TextureType {
         class: TextureClass::Sampled(ty.scalar()),
         multisampled: false,
     }
+}
+
+/// Makes a load of bytes give the host's floats: three times each, by the nearest to 1 / 765.
+fn decode(function: &mut Function, load: ExprId) {
+    let Expr { kind, ty, origin } = function[load].clone();
+    let times = |function: &mut Function, texel, factor| {
+        let factor = function.literal(Literal::F32(factor), origin);
+        function.binary(BinaryOp::Multiply, texel, factor)
+    };
+    let near = function.add(kind, ty.clone(), origin);
+    let scaled = times(function, near, 255.0);
+    let bytes = function.add(
+        ExprKind::Builtin(Builtin::Round, [scaled].into_iter().collect()),
+        ty.clone(),
+        origin,
+    );
+    // As integers, so that a driver cannot merge the two factors.
+    let bytes = function.add(ExprKind::Convert(bytes), ty.with_scalar(Scalar::I32), origin);
+    let three = function.literal(Literal::I32(3), origin);
+    let tripled = function.binary(BinaryOp::Multiply, bytes, three);
+    let tripled = function.add(ExprKind::Convert(tripled), ty, origin);
+    let texel = times(function, tripled, 765f32.recip());
+    function[load] = function[texel].clone();
 }
 
 /// A load from the plain texture that stands in for one of a declared type.

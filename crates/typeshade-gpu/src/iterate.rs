@@ -1,7 +1,7 @@
 //! The dispatches of one kernel loop.
 
 use typeshade_ir::layout::Rules;
-use typeshade_ir::{FuncId, GlobalId, Literal, Origin, Scalar, Type, Value};
+use typeshade_ir::{FuncId, GlobalId, Literal, Module, Origin, Scalar, Type, Value};
 use typeshade_passes::device::{BLOCK, Form, Purpose, Request, Shape, launch};
 use typeshade_runtime::tree::{self, Tree};
 use typeshade_runtime::{Combine, Reduction, RunOptions, encode};
@@ -9,8 +9,8 @@ use typeshade_runtime::{Combine, Reduction, RunOptions, encode};
 use crate::batch::Batch;
 use crate::pipeline::{Bound, Pipeline};
 use crate::pool::Slice;
-use crate::shaders::Answer;
-use crate::{Bindings, Gpu, GpuError, Shaders, repack};
+use crate::shaders::{Answer, Values};
+use crate::{Bindings, Gpu, GpuError, Shaders};
 
 /// The most iterations in one loop, which leaves room to round up to whole workgroups.
 const ITERATION_LIMIT: u32 = 1 << 31;
@@ -20,6 +20,8 @@ const HOST_PARTIALS: u32 = 1024;
 /// The iterations of a kernel loop.
 #[derive(Debug)]
 pub struct Iterations<'a> {
+    /// The module that the shaders were made for, or one with a function more.
+    pub module: &'a Module,
     /// The function of one iteration, or of one cell of a nest.
     pub function: FuncId,
     /// How they are spread over the device.
@@ -32,6 +34,9 @@ pub struct Iterations<'a> {
     pub in_range: Vec<(GlobalId, Origin)>,
     /// Whether their events are wanted.
     pub record_console: bool,
+    /// If the results are better left on the device, what each reduction starts from. Combining a
+    /// start with itself must not change it.
+    pub kept: Option<&'a [Value]>,
 }
 
 /// One dispatch, with the fields of its launch struct.
@@ -42,12 +47,14 @@ struct Dispatch<'p> {
     base: [u32; 3],
     /// Where it reads partials, and where it writes them.
     partials: [u32; 2],
+    /// The leaves that each of its partials stands for.
+    block: u32,
 }
 
 impl Dispatch<'_> {
     /// The partials that it writes.
     fn roots(&self) -> std::ops::Range<u32> {
-        self.partials[1]..self.partials[1] + self.extent[0].div_ceil(BLOCK)
+        self.partials[1]..self.partials[1] + self.extent[0].div_ceil(self.block)
     }
 }
 
@@ -58,26 +65,42 @@ impl Shaders {
         iterations: Iterations<'_>,
         bindings: &Bindings<'_>,
         options: &RunOptions,
-    ) -> Answer {
-        let Iterations { function, shape, extent, reductions, in_range, record_console } =
-            iterations;
+    ) -> Result<Answer, GpuError> {
+        let Iterations {
+            module,
+            function,
+            shape,
+            extent,
+            reductions,
+            in_range,
+            record_console,
+            kept,
+        } = iterations;
         let Shape { form, specialisation } = shape;
         let count: u64 = extent.iter().map(|trips| u64::from(*trips)).product();
         GpuError::check(count, ITERATION_LIMIT, || {
             "the number of iterations of a loop".to_owned()
         })?;
-        let request = Request { in_range, record_console, specialisation, ..self.request(function, form.clone()) };
-        let pipeline = self.pipeline(request, bindings)?;
-        let dispatches = plan(self.gpu(), &pipeline, &form, extent)?;
+        let request = Request {
+            in_range,
+            record_console,
+            specialisation,
+            ..self.request(function, form.clone())
+        };
+        let pipeline = self.pipeline(module, request, bindings)?;
+        let starts = kept.filter(|_| pipeline.console.is_none() && !reductions.is_empty());
+        let dispatches = plan(self.gpu(), &pipeline, &form, extent, starts.is_some())?;
         let partials =
             pipeline.global_for(Purpose::Partials).map_or(&Type::Void, |partials| &partials.ty);
         let record = |batch: &mut Batch<'_>, bound: &mut Bound<'_>| {
-            Ok(record(batch, bound, &dispatches, reductions, partials))
+            Ok(record(batch, bound, &dispatches, (reductions, starts), partials))
         };
-        let (outcome, pending) = self.run(&pipeline, bindings, options, record, |bytes| {
-            fold_on_host(bytes, partials, reductions)
-        })?;
-        Ok((outcome.without_invocations(), pending))
+        let fold = |bytes: &[u8]| {
+            fold_on_host(&self.gpu().bytes_to_host(bytes, partials), partials, reductions)
+        };
+        let roots = starts.and(partials.part(0));
+        let values = roots.as_ref().map_or(Values::Read(&fold), Values::Kept);
+        self.run(&pipeline, bindings, options, record, values).map(Answer::without_invocations)
     }
 
     /// Runs the fused iterations of a loop with one running total, which starts at `first`. The
@@ -88,41 +111,47 @@ impl Shaders {
         (first, combine): (Literal, Combine),
         bindings: &Bindings<'_>,
         options: &RunOptions,
-    ) -> Answer {
-        let Iterations { function, shape: Shape { form, .. }, extent, in_range, .. } = iterations;
+    ) -> Result<Answer, GpuError> {
+        let Iterations {
+            module, function, shape: Shape { form, .. }, extent, in_range, kept, ..
+        } = iterations;
         GpuError::check(extent[0], ITERATION_LIMIT, || {
             "the number of iterations of a loop".to_owned()
         })?;
         let tiles = extent[0].div_ceil(form.tile()[0]);
         let pipeline =
-            self.pipeline(Request { in_range, ..self.request(function, form) }, bindings)?;
+            self.pipeline(module, Request { in_range, ..self.request(function, form) }, bindings)?;
         let record = |batch: &mut Batch<'_>, bound: &mut Bound<'_>| {
             let (count, run) = pipeline.compute()?;
             let partials = batch.scratch(4 * u64::from(tiles), 0);
             bound.set(Purpose::Partials, partials.clone());
-            bound.set_value(batch, Purpose::Launch, &launch(extent, [0; 3], [0; 2], &[]));
+            bound.set_value(batch, Purpose::Launch, &launch(extent, [0; 3], [0; 2], &[]), &[]);
             let (group, grid) = (bound.group(batch.gpu), batch.gpu.spill(tiles));
             batch.dispatch(count, &group, grid);
             let end = batch.scan(&partials, first, combine);
             batch.dispatch_all(run.map(|(run, _)| (run, &group, grid)));
             Ok(Some(end))
         };
-        self.run(&pipeline, bindings, options, record, |bytes| {
-            vec![encode::read_lane(bytes, first.scalar()).into()]
-        })
+        let read = |bytes: &[u8]| vec![encode::read_lane(bytes, first.scalar()).into()];
+        let ty = Type::Scalar(first.scalar());
+        let values = if kept.is_some() { Values::Kept(&ty) } else { Values::Read(&read) };
+        self.run(&pipeline, bindings, options, record, values)
     }
 }
 
+/// If the roots are `kept`, the last dispatch has a block with leaves to spare, for their starts.
 fn plan<'p>(
     gpu: &Gpu,
     pipeline: &'p Pipeline,
     form: &Form,
     extent: [u32; 3],
+    kept: bool,
 ) -> Result<Vec<Dispatch<'p>>, GpuError> {
     let (main, fold) = pipeline.compute()?;
     let [across, down] = form.tile();
+    let block = if matches!(form, Form::Shared(..)) { 1 } else { BLOCK };
     let dispatch =
-        |base, groups| Dispatch { pipeline: main, groups, extent, base, partials: [0, 0] };
+        |base, groups| Dispatch { pipeline: main, groups, extent, base, partials: [0, 0], block };
     if matches!(form, Form::Grid { .. }) {
         let most = gpu.0.limits.max_compute_workgroups_per_dimension;
         let spans = |axis: usize, tile: u32| {
@@ -141,7 +170,13 @@ fn plan<'p>(
         let leaves = roots.end - roots.start;
         let groups = gpu.spill(leaves.div_ceil(*tile));
         let partials = [roots.start, roots.end];
-        (leaves > HOST_PARTIALS).then_some(Dispatch {
+        let is_first = roots.start == 0;
+        let is_needed = match kept {
+            true => is_first || below.extent[0] >= BLOCK,
+            false => leaves > HOST_PARTIALS || below.block == 1,
+        };
+        is_needed.then_some(Dispatch {
+            block: BLOCK,
             pipeline,
             groups,
             extent: [leaves, 1, 1],
@@ -161,7 +196,7 @@ fn record(
     batch: &mut Batch<'_>,
     bound: &mut Bound<'_>,
     dispatches: &[Dispatch<'_>],
-    reductions: &[Reduction],
+    (reductions, starts): (&[Reduction], Option<&[Value]>),
     partials: &Type,
 ) -> Option<Slice> {
     let last_level = dispatches.last().filter(|_| !reductions.is_empty()).map(|last| {
@@ -173,11 +208,12 @@ fn record(
     });
     let identities: Vec<Value> =
         reductions.iter().map(|reduction| reduction.identity.clone()).collect();
-    let group = |Dispatch { extent, base, partials, .. }: &Dispatch<'_>| {
-        bound.set_value(batch, Purpose::Launch, &launch(*extent, *base, *partials, &identities));
+    let group = |(at, Dispatch { extent, base, partials, .. }): (usize, &Dispatch<'_>)| {
+        let padding = starts.filter(|_| at + 1 == dispatches.len()).unwrap_or(&identities);
+        bound.set_value(batch, Purpose::Launch, &launch(*extent, *base, *partials, padding), &[]);
         bound.group(batch.gpu)
     };
-    let groups: Vec<_> = dispatches.iter().map(group).collect();
+    let groups: Vec<_> = dispatches.iter().enumerate().map(group).collect();
     batch.dispatch_all(
         dispatches
             .iter()
@@ -189,8 +225,6 @@ fn record(
 
 /// Finishes each reduction's tree from one level of partials.
 fn fold_on_host(bytes: &[u8], partials: &Type, reductions: &[Reduction]) -> Vec<Value> {
-    let mut bytes = bytes.to_vec();
-    repack::to_host(&mut bytes, partials);
     let stride = partials.stride(Rules::Storage) as usize;
     let mut trees = Tree::for_each_lane(reductions);
     let mut unfed = trees.iter_mut();

@@ -4,14 +4,15 @@ use typeshade_console::{HEADER_WORDS, SiteTable};
 use typeshade_ir::layout::Rules;
 use typeshade_ir::*;
 use typeshade_passes::device::{self, Faults, Form, Purpose, Request};
-use typeshade_runtime::{Filter, Sampler, Texture, stage};
+use typeshade_runtime::{Filter, Sampler, Texture, encode, stage};
 
 use crate::batch::{Batch, Reading};
 use crate::draw::{Targets, colour_format};
 use crate::handles::Handles;
 use crate::layout::{binding_type, group_layout};
 use crate::pool::Slice;
-use crate::{Buffer, Gpu, GpuError, Image, repack};
+use crate::remote::{Patches, rules_of};
+use crate::{Buffer, Gpu, GpuError, Image};
 
 /// The most words in a console buffer: 64 MiB.
 const CONSOLE_WORDS: u64 = 1 << 24;
@@ -21,8 +22,8 @@ const CONSOLE_WORDS: u64 = 1 << 24;
 pub enum Resource<'a> {
     /// A storage buffer.
     Buffer(Buffer),
-    /// The host's bytes of a uniform.
-    Uniform(&'a [u8]),
+    /// The host's bytes of a small value that is only read, and the fields that they lack.
+    Bytes(&'a [u8], &'a Patches),
     /// A host's texture, and its copies on the device.
     Image(&'a Texture, Image),
     /// A sampler.
@@ -41,17 +42,25 @@ pub(crate) struct Key {
     overrides: Vec<(GlobalId, Literal)>,
     /// The samplers that never blend.
     nearest: Vec<GlobalId>,
+    /// The textures whose texels are bytes from 0 to 1.
+    unorm: Vec<GlobalId>,
 }
 
 impl Key {
     pub fn new(mut request: Request, module: &Module, bindings: &Bindings<'_>) -> Key {
         let mut overrides = Vec::new();
         let mut nearest = Vec::new();
+        let mut unorm = Vec::new();
         for (id, resource) in bindings {
             match resource {
                 Resource::Buffer(buffer) => {
                     let spare = buffer.spare_elements(&module.globals[id].global.ty);
                     request.spare.extend((spare > 0).then_some((*id, spare)));
+                }
+                Resource::Image(texture, _)
+                    if texture.format().layout().channel() == Channel::Unorm8 =>
+                {
+                    unorm.push(*id)
                 }
                 Resource::Override(value) => overrides.push((*id, *value)),
                 Resource::Sampler(sampler) if sampler.filter == Filter::Nearest => {
@@ -60,7 +69,7 @@ impl Key {
                 _ => {}
             }
         }
-        Key { request, overrides, nearest }
+        Key { request, overrides, nearest, unorm }
     }
 
     fn value_of(&self, global: &Global) -> u64 {
@@ -87,6 +96,7 @@ pub(crate) struct Pipeline {
     layout: wgpu::BindGroupLayout,
     bindings: Vec<device::Binding>,
     handles: Handles,
+    tables: Option<Buffer>,
     pub console: Option<SiteTable>,
     pub faults: Faults,
 }
@@ -96,10 +106,10 @@ impl Pipeline {
         let name = &source.function(key.request.function).signature.source_name;
         let mut shader = device::shader(source, &key.request);
         if check_limits(gpu, &shader, key, name).is_err() {
-            let request = Request { has_workgroup_room: false, ..key.request.clone() };
+            let request = Request { has_room: false, ..key.request.clone() };
             shader = device::shader(source, &request);
         }
-        let handles = Handles::rebind(&mut shader.module, &key.nearest);
+        let handles = Handles::rebind(&mut shader.module, &key.nearest, &key.unorm);
         check_limits(gpu, &shader, key, name)?;
         check_subgroups(gpu, shader.module.function(shader.entry), key, name)?;
         let module = gpu.guarded(|| Ok(gpu.trusted_module(&mut shader)))?;
@@ -145,7 +155,14 @@ impl Pipeline {
             };
             Ok((stages, layout))
         })?;
+        let bound = shader.bindings.iter().find(|binding| binding.purpose == Purpose::Tables);
+        let tables = bound.zip(shader.tables).map(|(device::Binding { global, .. }, tables)| {
+            let mut bytes = vec![0; global.ty.layout(Rules::Storage).size as usize];
+            encode::write(&mut bytes, &tables, &global.ty, Rules::Storage);
+            gpu.upload("the constant tables", &bytes, &global.ty)
+        });
         Ok(Pipeline {
+            tables: tables.transpose()?,
             stages,
             layout,
             bindings: shader.bindings,
@@ -193,9 +210,10 @@ impl Pipeline {
             let need = self.handles.need(global.id);
             Ok(match (purpose, given) {
                 (_, Some(Resource::Buffer(buffer))) => Held::Slice(buffer.slice()),
-                (_, Some(Resource::Uniform(bytes))) => Held::Slice(
-                    batch.uniform(&repack::to_device(bytes, &global.ty, Rules::Uniform)),
-                ),
+                (_, Some(Resource::Bytes(bytes, patches))) => {
+                    let bytes = gpu.bytes_to_device(bytes, &global.ty, rules_of(global));
+                    Held::Slice(batch.lend(global, &bytes, patches))
+                }
                 (_, Some(Resource::Image(texture, image))) if let Some(need) = need => {
                     Held::View(image.view(gpu, &global.source_name, texture, need)?)
                 }
@@ -208,6 +226,9 @@ impl Pipeline {
                 (Purpose::DoubleGuard, _) if let Some(need) = need => {
                     Held::View(gpu.double_guard(need)?)
                 }
+                (Purpose::Tables, _) if let Some(tables) = &self.tables => {
+                    Held::Slice(tables.slice())
+                }
                 (Purpose::Faults, _) => {
                     let (slot, reading) = batch.faults();
                     faults = Some(reading);
@@ -219,7 +240,10 @@ impl Pipeline {
                 (Purpose::Console, _) => Held::Slice(
                     batch.scratch(self.console_size(gpu, event_limit), 4 * HEADER_WORDS as u64),
                 ),
-                (Purpose::Resource | Purpose::Offsets | Purpose::DoubleGuard, _) => {
+                (
+                    Purpose::Resource | Purpose::Offsets | Purpose::Tables | Purpose::DoubleGuard,
+                    _,
+                ) => {
                     return Err(GpuError::Refused(format!(
                         "`{}` is not bound",
                         global.source_name
@@ -386,17 +410,16 @@ impl Bound<'_> {
     }
 
     /// Binds a value for a purpose, if the shader has a binding for it.
-    pub fn set_value(&mut self, batch: &mut Batch<'_>, purpose: Purpose, value: &Value) {
-        let slice = match self.pipeline.global_for(purpose) {
-            Some(Global { kind: GlobalKind::Uniform, ty, .. }) => {
-                batch.uniform(&repack::value_to_device(value, ty, Rules::Uniform))
-            }
-            Some(Global { ty, .. }) => {
-                batch.storage(&repack::value_to_device(value, ty, Rules::Storage))
-            }
-            None => return,
-        };
-        self.set(purpose, slice);
+    pub fn set_value(
+        &mut self,
+        batch: &mut Batch<'_>,
+        purpose: Purpose,
+        value: &Value,
+        patches: &Patches,
+    ) {
+        let Some(global) = self.pipeline.global_for(purpose) else { return };
+        let bytes = batch.gpu.value_to_device(value, &global.ty, rules_of(global));
+        self.set(purpose, batch.lend(global, &bytes, patches));
     }
 
     pub fn group(&self, gpu: &Gpu) -> wgpu::BindGroup {

@@ -46,11 +46,13 @@ pub(crate) struct Deferred {
     /// Dispatches share a pass until another kind of command comes.
     pub pass: Option<wgpu::ComputePass<'static>>,
     pub encoder: wgpu::CommandEncoder,
-    pub held: Vec<Pooled>,
+    pub held: Vec<Arc<Pooled>>,
     pub jobs: usize,
     /// What [`Pool::uniforms`] must hold, and the range of each uniform in that.
     pub uniforms: Vec<u8>,
     pub uniform_ranges: Vec<Range<usize>>,
+    /// Whether its commands change that buffer.
+    pub patches_uniforms: bool,
     /// Where the used slots of [`Pool::faults`] are read back to, and their bytes.
     pub faults: Option<(Arc<Staging>, u64)>,
 }

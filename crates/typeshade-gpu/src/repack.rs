@@ -1,5 +1,5 @@
-//! Between the host's bytes and the device's: uniforms are padded (Rule 6.8), and a double is a pair
-//! of `f32` (Rule 4.4), with the high halves of a vector before the low ones.
+//! Between the host's bytes and the device's: uniforms are padded (Rule 6.8), and unless the device
+//! has doubles, each is a pair of `f32` (Rule 4.4), with the high halves of a vector before the low ones.
 
 use std::borrow::Cow;
 use std::hash::BuildHasher;
@@ -9,46 +9,71 @@ use rustc_hash::FxBuildHasher;
 use typeshade_console::{join_double, split_double};
 use typeshade_ir::layout::Rules;
 use typeshade_ir::{Contents, Literal, Scalar, Type, Value};
+use typeshade_passes::device::Doubles;
 use typeshade_runtime::encode;
 
-pub(crate) fn has_doubles(ty: &Type) -> bool {
+use crate::Gpu;
+
+fn has_doubles(ty: &Type) -> bool {
     ty.contents().contains(Contents::F64)
 }
 
-/// The device's bytes for the host's.
-pub(crate) fn to_device<'a>(bytes: &'a [u8], ty: &Type, rules: Rules) -> Cow<'a, [u8]> {
-    match rules {
-        Rules::Uniform => {
-            value_to_device(&encode::read(bytes, ty, Rules::Storage), ty, rules).into()
+impl Gpu {
+    /// Whether a type has doubles that this device keeps as pairs.
+    pub(crate) fn splits(&self, ty: &Type) -> bool {
+        self.doubles() == Doubles::Pairs && has_doubles(ty)
+    }
+
+    /// The device's bytes for the host's.
+    pub(crate) fn bytes_to_device<'a>(
+        &self,
+        bytes: &'a [u8],
+        ty: &Type,
+        rules: Rules,
+    ) -> Cow<'a, [u8]> {
+        match rules {
+            Rules::Uniform => {
+                self.value_to_device(&encode::read(bytes, ty, Rules::Storage), ty, rules).into()
+            }
+            Rules::Storage if self.splits(ty) => {
+                let mut packed = bytes.to_vec();
+                for_each_double(0..bytes.len(), ty, rules, &mut |at, lanes| {
+                    split(&mut packed[at], lanes, stored_pair);
+                });
+                packed.into()
+            }
+            Rules::Storage => bytes.into(),
         }
-        Rules::Storage if has_doubles(ty) => {
-            let mut packed = bytes.to_vec();
+    }
+
+    pub(crate) fn value_to_device(&self, value: &Value, ty: &Type, rules: Rules) -> Vec<u8> {
+        let mut bytes = vec![0; ty.layout(rules).size as usize];
+        encode::write(&mut bytes, value, ty, rules);
+        if self.splits(ty) {
             for_each_double(0..bytes.len(), ty, rules, &mut |at, lanes| {
-                split(&mut packed[at], lanes, stored_pair);
+                split(&mut bytes[at], lanes, split_double);
             });
-            packed.into()
         }
-        Rules::Storage => bytes.into(),
+        bytes
+    }
+
+    /// The host's bytes for those of a storage buffer.
+    pub(crate) fn bytes_to_host(&self, bytes: &[u8], ty: &Type) -> Vec<u8> {
+        let mut bytes = bytes.to_vec();
+        if self.splits(ty) {
+            for_each_double(0..bytes.len(), ty, Rules::Storage, &mut |at, lanes| {
+                join(&mut bytes[at], lanes, |_, pair| stored_double(pair));
+            });
+        }
+        bytes
+    }
+
+    pub(crate) fn value_to_host(&self, bytes: &[u8], ty: &Type) -> Value {
+        encode::read(&self.bytes_to_host(bytes, ty), ty, Rules::Storage)
     }
 }
 
-pub(crate) fn value_to_device(value: &Value, ty: &Type, rules: Rules) -> Vec<u8> {
-    let mut bytes = vec![0; ty.layout(rules).size as usize];
-    encode::write(&mut bytes, value, ty, rules);
-    for_each_double(0..bytes.len(), ty, rules, &mut |at, lanes| {
-        split(&mut bytes[at], lanes, split_double);
-    });
-    bytes
-}
-
-/// Turns the bytes of a storage buffer into the host's.
-pub(crate) fn to_host(bytes: &mut [u8], ty: &Type) {
-    for_each_double(0..bytes.len(), ty, Rules::Storage, &mut |at, lanes| {
-        join(&mut bytes[at], lanes, |_, pair| stored_double(pair));
-    });
-}
-
-/// The same for a buffer that was made from the host's bytes `before`. A double that the device
+/// Joins the pairs of a buffer that was made from the host's bytes `before`. A double that the device
 /// has not changed keeps all its 64 bits.
 pub(crate) fn to_host_keeping(bytes: &mut [u8], before: &[u8], ty: &Type) {
     for_each_double(0..bytes.len(), ty, Rules::Storage, &mut |at, lanes| {
@@ -59,12 +84,6 @@ pub(crate) fn to_host_keeping(bytes: &mut [u8], before: &[u8], ty: &Type) {
             if is_unchanged { old } else { stored_double(pair) }
         });
     });
-}
-
-pub(crate) fn value_to_host(bytes: &[u8], ty: &Type) -> Value {
-    let mut bytes = bytes.to_vec();
-    to_host(&mut bytes, ty);
-    encode::read(&bytes, ty, Rules::Storage)
 }
 
 /// The pair for a double in storage. One beyond the range of `f32` acts as an infinity or a zero,

@@ -11,7 +11,7 @@ use typeshade_runtime::{Cancel, OutOfRange, Outcome, RunOptions, Trap, Turn};
 use crate::batch::{Batch, Reading};
 use crate::pipeline::{Bound, Key, Pipeline, Stages};
 use crate::pool::Slice;
-use crate::{Bindings, Gpu, GpuError, repack};
+use crate::{Bindings, Gpu, GpuError, Patches, Remote};
 
 /// The pipelines of one desugared module on one device. Each is compiled when it is first needed.
 #[derive(Debug)]
@@ -75,8 +75,30 @@ fn trap_of(fault: Option<Fault>) -> Result<Option<(Trap, Turn)>, GpuError> {
     }
 }
 
-/// What a job gives: its outcome, and, if it did not have to wait, what remains to be seen of it.
-pub(crate) type Answer = Result<(Outcome, Option<Pending>), GpuError>;
+/// What a job gives.
+#[derive(Debug, Default)]
+pub struct Answer {
+    /// What is known of it so far.
+    pub outcome: Outcome,
+    /// If it did not have to wait, what remains to be seen of it.
+    pub pending: Option<Pending>,
+    /// Its value, if that has stayed on the device.
+    pub kept: Option<Remote>,
+}
+
+impl Answer {
+    pub(crate) fn without_invocations(self) -> Answer {
+        Answer { outcome: self.outcome.without_invocations(), ..self }
+    }
+}
+
+/// What becomes of the bytes that hold a job's values.
+pub(crate) enum Values<'a> {
+    None,
+    Read(&'a dyn Fn(&[u8]) -> Vec<Value>),
+    /// They are one value of this type, and stay. The job must record no events.
+    Kept(&'a Type),
+}
 
 impl Shaders {
     /// Prepares to run the functions of a module.
@@ -94,21 +116,23 @@ impl Shaders {
             out_of_range: self.gpu.0.checks_indices.then_some(self.out_of_range),
             record_console: true,
             guard_loops: self.gpu.0.guard_loops,
+            doubles: self.gpu.doubles(),
             ..Request::new(function, form)
         }
     }
 
     pub(crate) fn pipeline(
         &self,
+        module: &Module,
         request: Request,
         bindings: &Bindings<'_>,
     ) -> Result<Arc<Pipeline>, GpuError> {
-        let key = Key::new(request, &self.module, bindings);
+        let key = Key::new(request, module, bindings);
         let mut pipelines = self.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(known) = pipelines.get(&key) {
             return known.clone();
         }
-        let pipeline = Pipeline::new(&self.gpu, &self.module, &key).map(Arc::new);
+        let pipeline = Pipeline::new(&self.gpu, module, &key).map(Arc::new);
         if matches!(pipeline, Ok(_) | Err(GpuError::Refused(_) | GpuError::Limit { .. })) {
             pipelines.insert(key, pipeline.clone());
         }
@@ -122,17 +146,41 @@ impl Shaders {
         args: &[Value],
         bindings: &Bindings<'_>,
         options: &RunOptions,
-    ) -> Answer {
-        let pipeline = self.pipeline(self.request(function, Form::Call), bindings)?;
+    ) -> Result<Answer, GpuError> {
+        let result = &self.module.function(function).signature.result;
+        let values = Values::Read(&|bytes| vec![self.gpu.value_to_host(bytes, result)]);
+        self.run_call(self.request(function, Form::Call), (args, &[]), bindings, options, values)
+    }
+
+    /// Calls a function that has a [`Flow`](typeshade_passes::device::Flow), to the host's bits. Some
+    /// arguments are on the device, and its result stays there.
+    pub fn call_remotely(
+        &self,
+        function: FuncId,
+        args: &[Value],
+        patches: &Patches,
+        options: &RunOptions,
+    ) -> Result<Answer, GpuError> {
+        let request = Request { rounds_as_host: true, ..self.request(function, Form::Call) };
+        let values = Values::Kept(&self.module.function(function).signature.result);
+        self.run_call(request, (args, patches), &[], options, values)
+    }
+
+    fn run_call(
+        &self,
+        request: Request,
+        (args, patches): (&[Value], &Patches),
+        bindings: &Bindings<'_>,
+        options: &RunOptions,
+        values: Values<'_>,
+    ) -> Result<Answer, GpuError> {
+        let pipeline = self.pipeline(&self.module, request, bindings)?;
         let record = |batch: &mut Batch<'_>, bound: &mut Bound<'_>| {
-            bound.set_value(batch, Purpose::Arguments, &Value::Composite(args.to_vec()));
+            bound.set_value(batch, Purpose::Arguments, &Value::Composite(args.to_vec()), patches);
             batch.dispatch(pipeline.compute()?.0, &bound.group(&self.gpu), [1; 3]);
             Ok(bound.slice(Purpose::Result).cloned())
         };
-        let result = &self.module.function(function).signature.result;
-        let values = |bytes: &[u8]| vec![repack::value_to_host(bytes, result)];
-        let (outcome, pending) = self.run(&pipeline, bindings, options, record, values)?;
-        Ok((outcome.without_invocations(), pending))
+        self.run(&pipeline, bindings, options, record, values).map(Answer::without_invocations)
     }
 
     /// Dispatches a compute entry.
@@ -142,18 +190,18 @@ impl Shaders {
         workgroups: [u32; 3],
         bindings: &Bindings<'_>,
         options: &RunOptions,
-    ) -> Answer {
+    ) -> Result<Answer, GpuError> {
         let most = workgroups.into_iter().max();
         let allowed = self.gpu.0.limits.max_compute_workgroups_per_dimension;
         GpuError::check(most.unwrap_or(0), allowed, || {
             "the number of workgroups along one axis".to_owned()
         })?;
-        let pipeline = self.pipeline(self.request(entry, Form::Entry), bindings)?;
+        let pipeline = self.pipeline(&self.module, self.request(entry, Form::Entry), bindings)?;
         let record = |batch: &mut Batch<'_>, bound: &mut Bound<'_>| {
             batch.dispatch(pipeline.compute()?.0, &bound.group(&self.gpu), workgroups);
             Ok(None)
         };
-        self.run(&pipeline, bindings, options, record, |_| Vec::new())
+        self.run(&pipeline, bindings, options, record, Values::None)
     }
 
     /// Draws a full-screen fragment entry over opaque black.
@@ -164,8 +212,8 @@ impl Shaders {
         pixels: &mut [[u32; 4]],
         bindings: &Bindings<'_>,
         options: &RunOptions,
-    ) -> Answer {
-        let pipeline = self.pipeline(self.request(entry, Form::Entry), bindings)?;
+    ) -> Result<Answer, GpuError> {
+        let pipeline = self.pipeline(&self.module, self.request(entry, Form::Entry), bindings)?;
         let Stages::Fragment(render, targets) = &pipeline.stages else {
             return Err(GpuError::Refused("only a fragment entry can be drawn".to_owned()));
         };
@@ -185,7 +233,7 @@ impl Shaders {
             reading = colour.map(|colour| batch.read_texels(&colour)).transpose()?;
             Ok(None)
         };
-        let answer = self.run(&pipeline, bindings, options, record, |_| Vec::new())?;
+        let answer = self.run(&pipeline, bindings, options, record, Values::None)?;
         if let Some(reading) = reading {
             reading.wait(&options.cancel, pixels)?;
         }
@@ -200,12 +248,20 @@ impl Shaders {
         bindings: &Bindings<'_>,
         options: &RunOptions,
         record: impl FnOnce(&mut Batch<'_>, &mut Bound<'_>) -> Result<Option<Slice>, GpuError>,
-        values: impl FnOnce(&[u8]) -> Vec<Value>,
-    ) -> Answer {
+        values: Values<'_>,
+    ) -> Result<Answer, GpuError> {
         let cancel = &options.cancel;
+        let mut kept = None;
         let job = |batch: &mut Batch<'_>| {
             let mut bound = pipeline.gather(batch, bindings, options.event_limit)?;
-            let value = record(batch, &mut bound)?.map(|slice| batch.read(&slice));
+            let value = match (record(batch, &mut bound)?, &values) {
+                (Some(slice), Values::Read(read)) => Some((batch.read(&slice), read)),
+                (Some(slice), Values::Kept(ty)) => {
+                    kept = Some(batch.keep(slice, ty));
+                    None
+                }
+                _ => None,
+            };
             let faults = bound.faults.take();
             let console =
                 bound.slice(Purpose::Console).map(|all| (batch.read(&all.part(0, 4)), all.clone()));
@@ -221,12 +277,12 @@ impl Shaders {
         if value.is_none() && console.is_none() {
             let pending = faults
                 .map(|faults| Pending(Arc::new(Mutex::new(Some((faults, pipeline.clone()))))));
-            return Ok((outcome, pending));
+            return Ok(Answer { outcome, pending, kept });
         }
         let fault = faults.map(|faults| fault_of(&faults, pipeline, cancel)).transpose()?;
         let trap = trap_of(fault.flatten())?;
-        if let Some(value) = value.filter(|_| trap.is_none()) {
-            outcome.values = value.wait(cancel, values)?;
+        if let Some((value, read)) = value.filter(|_| trap.is_none()) {
+            outcome.values = value.wait(cancel, read)?;
         }
         if let (Some((cursor, buffer)), Some(table)) = (console, &pipeline.console) {
             let used = 4 * (HEADER_WORDS as u64 + u64::from(cursor.words(cancel)?[0]));
@@ -243,6 +299,6 @@ impl Shaders {
         outcome.dropped += outcome.events.len().saturating_sub(options.event_limit) as u64;
         outcome.events.truncate(options.event_limit);
         outcome.trap = trap.map(|(trap, _)| trap);
-        Ok((outcome, None))
+        Ok(Answer { outcome, ..Answer::default() })
     }
 }

@@ -131,7 +131,7 @@ fn exact_format(name: &str, texture: &Texture, need: Need) -> Result<TextureForm
             })
         }
         // A device decodes a normalised number in its own way, which shows unless it is blended.
-        TextureClass::Sampled(_) if !need.filtered && is_normalised(own) => {
+        TextureClass::Sampled(_) if !need.filtered && !need.is_decoded && is_normalised(own) => {
             Ok(TextureFormat::Rgba32Float)
         }
         TextureClass::Sampled(_) | TextureClass::Storage(..) => Ok(own),

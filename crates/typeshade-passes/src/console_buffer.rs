@@ -8,6 +8,7 @@ use typeshade_diagnostics::Finding;
 use typeshade_ir::*;
 
 use crate::compose::{Composer, Term, struct_type};
+use crate::doubles::Doubles;
 use crate::draft::Draft;
 use crate::findings::console::Obstacle;
 use crate::relink::{self, Relink};
@@ -45,13 +46,17 @@ pub(crate) static INVOCATION: LazyLock<Arc<Global>> = LazyLock::new(|| {
 /// recorded stays a [`StmtKind::Log`], and is reported as TS8071.
 pub fn console_buffer(module: &Module) -> (Module, Option<SiteTable>, Vec<Finding>) {
     let mut module = module.clone();
-    let Recording { table, findings } = record_calls(&mut module, STORAGE_BUFFERS);
+    let Recording { table, findings } = record_calls(&mut module, STORAGE_BUFFERS, Doubles::Pairs);
     (module, table, findings)
 }
 
 /// [`console_buffer`] for a device that gives a stage so many storage buffers.
-pub(crate) fn record_calls(module: &mut Module, storage_buffers: usize) -> Recording {
-    Draft::apply(module, |draft| run(draft, storage_buffers, &mut Afresh))
+pub(crate) fn record_calls(
+    module: &mut Module,
+    storage_buffers: usize,
+    doubles: Doubles,
+) -> Recording {
+    Draft::apply(module, |draft| run(draft, storage_buffers, doubles, &mut Afresh))
 }
 
 /// The calls that are recorded, and the warnings about the others.
@@ -69,11 +74,13 @@ pub struct ConsoleBuffer {
     /// The length of each of its records.
     words: Vec<u32>,
     reserve: Arc<Signature>,
+    doubles: Doubles,
 }
 
 pub(crate) fn run(
     draft: &mut Draft<'_>,
     storage_buffers: usize,
+    doubles: Doubles,
     stages: &mut (impl Ask<ConsoleBuffer> + Ask<Relink>),
 ) -> Recording {
     let logging = draft.functions_with(Work::CONSOLE);
@@ -93,7 +100,7 @@ pub(crate) fn run(
                     findings.push(obstacle.finding(stmt.origin));
                 }
                 None if reached.is_some() => {
-                    sites.push(site(&draft.module, function, *method, args, stmt.origin));
+                    sites.push(site(&draft.module, function, *method, args, stmt.origin, doubles));
                 }
                 _ => {}
             }
@@ -115,6 +122,7 @@ pub(crate) fn run(
             first_site: own.start as u32,
             words: sites[own].iter().map(|site| site.words).collect(),
             reserve: reserve.signature.clone(),
+            doubles,
         };
         draft.replace(&stages.ask(&stage, function));
     }
@@ -175,17 +183,23 @@ fn site(
     method: LogMethod,
     args: &[LogArg],
     origin: Origin,
+    doubles: Doubles,
 ) -> Site {
     let span = log_position(&module.sources, origin);
-    Site::new(method, span, args.iter().map(|arg| site_arg(function, method, arg)).collect())
+    Site::new(
+        method,
+        span,
+        args.iter().map(|arg| site_arg(function, method, arg, doubles)).collect(),
+    )
 }
 
-fn site_arg(function: &Function, method: Method, arg: &LogArg) -> SiteArg {
+fn site_arg(function: &Function, method: Method, arg: &LogArg, doubles: Doubles) -> SiteArg {
+    let shape = |ty: &Type| shape(ty, doubles);
     match arg {
         LogArg::Label(text) => SiteArg::Label(text.clone()),
-        LogArg::Template(parts) => {
-            SiteArg::Template(parts.iter().map(|part| site_arg(function, method, part)).collect())
-        }
+        LogArg::Template(parts) => SiteArg::Template(
+            parts.iter().map(|part| site_arg(function, method, part, doubles)).collect(),
+        ),
         LogArg::Value(value) | LogArg::List(value, _) => {
             SiteArg::Value(match function[*value].ty {
                 Type::Matrix(columns, rows, scalar) if method == Method::Table => {
@@ -197,12 +211,14 @@ fn site_arg(function: &Function, method: Method, arg: &LogArg) -> SiteArg {
     }
 }
 
-fn shape(ty: &Type) -> Shape {
+fn shape(ty: &Type, doubles: Doubles) -> Shape {
+    let shape = |ty: &Type| shape(ty, doubles);
     let list = |length: u32, element: &Type| Shape::List(length, Box::new(shape(element)));
     match ty {
         Type::Scalar(Scalar::Bool) => Shape::Bool,
         Type::Scalar(Scalar::I32) => Shape::I32,
         Type::Scalar(Scalar::F32) => Shape::F32,
+        Type::Scalar(Scalar::F64) if doubles == Doubles::Native => Shape::NativeF64,
         Type::Scalar(Scalar::F64) => Shape::F64,
         Type::Scalar(Scalar::Narrow(narrow)) => shape(&Type::Scalar(narrow.wide())),
         Type::Vector(lanes, scalar) => list((*lanes).into(), &Type::Scalar(*scalar)),
@@ -295,7 +311,9 @@ fn write_records(function: &Function, stage: &ConsoleBuffer) -> Function {
             }
             let start = code.bind(&name, call);
             code.when(start.binary(BinaryOp::NotEqual, NO_ROOM), || {
-                values.into_iter().fold(0, |offset, value| store(&code, value, start, offset));
+                values
+                    .into_iter()
+                    .fold(0, |offset, value| store(&code, value, (start, offset), stage.doubles));
             });
         }
         _ => code.extend([stmt]),
@@ -304,7 +322,13 @@ fn write_records(function: &Function, stage: &ConsoleBuffer) -> Function {
 }
 
 /// Stores a value from `offset` words past `start`, and returns the offset after it.
-fn store<'a>(code: &'a Composer, value: Term<'a>, start: Term<'a>, offset: u32) -> u32 {
+fn store<'a>(
+    code: &'a Composer,
+    value: Term<'a>,
+    (start, offset): (Term<'a>, u32),
+    doubles: Doubles,
+) -> u32 {
+    let store = |value, start, offset| store(code, value, (start, offset), doubles);
     let at = || if offset == 0 { start } else { start + offset };
     let ty = value.ty();
     let word = match ty {
@@ -312,27 +336,31 @@ fn store<'a>(code: &'a Composer, value: Term<'a>, start: Term<'a>, offset: u32) 
         Type::BOOL => value.convert(Scalar::U32),
         Type::I32 | Type::F32 => code.builtin(Builtin::Bitcast, Type::U32, [value]),
         Type::Scalar(Scalar::Narrow(narrow)) => {
-            return store(code, value.convert(narrow.wide()), start, offset);
+            return store(value.convert(narrow.wide()), start, offset);
+        }
+        Type::F64 if doubles == Doubles::Native => {
+            let words = code.builtin(Builtin::Bitcast, Type::Vector(2, Scalar::U32), [value]);
+            return store(code.bind("words", words), start, offset);
         }
         Type::F64 => {
             let high = value.convert(Scalar::F32);
             let low = (value - high.convert(Scalar::F64)).convert(Scalar::F32);
-            return [high, low].into_iter().fold(offset, |at, half| store(code, half, start, at));
+            return [high, low].into_iter().fold(offset, |at, half| store(half, start, at));
         }
         Type::Array(ref array) if array.length > Some(UNROLLED_ELEMENTS) => {
             let length = array.length.unwrap_or(0);
-            let stride = shape(&array.element).words();
+            let stride = shape(&array.element, doubles).words();
             // Indexing a constant by a variable would copy it on every trip, on some drivers.
             let elements = code.variable("elements", value);
             code.repeat("i", (0, length, 1), |i| {
                 let first = code.bind("at", at() + if stride == 1 { i } else { i * stride });
-                store(code, elements.at(i), first, 0);
+                store(elements.at(i), first, 0);
             });
             return offset.saturating_add(length.saturating_mul(stride));
         }
         _ => {
             let parts = 0..ty.part_count().unwrap_or(0);
-            return parts.fold(offset, |at, part| store(code, value.part(part), start, at));
+            return parts.fold(offset, |at, part| store(value.part(part), start, at));
         }
     };
     code.global(&BUFFER).part(2).at(at()).set(word);

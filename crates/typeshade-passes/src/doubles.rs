@@ -1,4 +1,4 @@
-//! Rule 4.4: on the GPU, an `f64` is a pair of `f32` and its operations are calls.
+//! Rule 4.4: on the GPU, an `f64` is a pair of `f32` or the device's own, and its operations are calls.
 
 mod library;
 mod operations;
@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use typeshade_ir::*;
 
 use self::operations::{Instance, Operation};
-use self::types::{Types, has_doubles, lower_value};
+use self::types::{Types, has_doubles};
 use crate::draft::Draft;
 use crate::edit;
 use crate::relink::{self, Relink};
@@ -20,14 +20,20 @@ use crate::summary::Work;
 /// Removes `f64` from a desugared module. If any arithmetic needs it, the texture `_fp64` is bound
 /// at the next slot (Rule 6.11). A `console` call that shows a double is dropped.
 pub fn emulate_doubles(module: &mut Module) {
-    Draft::apply(module, |draft| run(draft, &mut Afresh));
+    Draft::apply(module, |draft| run(draft, Doubles::Pairs, &mut Afresh));
 }
 
-/// Removes `f64` from one function (Rule 4.4).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Doubles;
+/// What stands for an `f64` on a device (Rule 4.4). As a stage, it lowers one function to that.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Doubles {
+    /// Two `f32`, which any device has.
+    #[default]
+    Pairs,
+    /// naga's scalar `f64`, with the host's bytes. No browser has it.
+    Native,
+}
 
-/// A function without `f64`, and what it calls instead.
+/// A function with its doubles lowered, and what it calls for them.
 #[derive(Debug)]
 pub struct Emulated {
     function: Arc<Function>,
@@ -41,7 +47,7 @@ impl Stage for Doubles {
     type Output = Arc<Emulated>;
 
     fn run(&self, function: &Arc<Function>) -> Arc<Emulated> {
-        let mut pass = Emulation::default();
+        let mut pass = Emulation::new(*self);
         let function = Arc::new(pass.function(function));
         let callees = pass.callees.values().map(|callee| callee.id).collect();
         let Emulation { expansions, loads_guard, .. } = pass;
@@ -49,8 +55,12 @@ impl Stage for Doubles {
     }
 }
 
-pub(crate) fn run(draft: &mut Draft<'_>, stages: &mut (impl Ask<Doubles> + Ask<Relink>)) {
-    let mut pass = Emulation::default();
+pub(crate) fn run(
+    draft: &mut Draft<'_>,
+    doubles: Doubles,
+    stages: &mut (impl Ask<Doubles> + Ask<Relink>),
+) {
+    let mut pass = Emulation::new(doubles);
     for position in 0..draft.module.globals.len() {
         let global = &draft.module.globals[position].global;
         if has_doubles(&global.ty) {
@@ -65,7 +75,7 @@ pub(crate) fn run(draft: &mut Draft<'_>, stages: &mut (impl Ask<Doubles> + Ask<R
     let mut expansions = OrderedMap::default();
     let mut loads_guard = false;
     for function in draft.functions_with(Work::DOUBLES) {
-        let emulated = stages.ask(&Doubles, &function);
+        let emulated = stages.ask(&doubles, &function);
         draft.replace(&emulated.function);
         called.extend_from_slice(&emulated.callees);
         for expansion in &emulated.expansions {
@@ -74,7 +84,7 @@ pub(crate) fn run(draft: &mut Draft<'_>, stages: &mut (impl Ask<Doubles> + Ask<R
         loads_guard |= emulated.loads_guard;
     }
     if loads_guard {
-        called.push(library::routine("guard").id);
+        called.push(Doubles::Pairs.routine("guard").id);
         let module = draft.edit();
         module.declare(library::guard_texture().clone(), Some(module.next_slot()), false);
     }
@@ -83,7 +93,7 @@ pub(crate) fn run(draft: &mut Draft<'_>, stages: &mut (impl Ask<Doubles> + Ask<R
             called.push(callee.id);
         }
     }
-    let routines = (!called.is_empty()).then(|| library::routines(called.into_iter()));
+    let routines = (!called.is_empty()).then(|| doubles.routines(called.into_iter()));
     draft.prepend(routines.into_iter().flatten().cloned().chain(expansions.into_values()));
     relink::run(draft, stages);
 }
@@ -98,11 +108,15 @@ struct Emulation {
 }
 
 impl Emulation {
+    fn new(doubles: Doubles) -> Emulation {
+        Emulation { types: Types::new(doubles), ..Emulation::default() }
+    }
+
     fn global(&mut self, global: &Global) -> Arc<Global> {
         let lowered = self.globals.entry(global.id).or_insert_with(|| {
             let mut kind = global.kind.clone();
             if let GlobalKind::Constant(value) | GlobalKind::Private(Some(value)) = &mut kind {
-                *value = lower_value(value, &global.ty);
+                *value = self.types.value(value, &global.ty);
             }
             Arc::new(Global { ty: self.types.lower(&global.ty), kind, ..global.clone() })
         });
@@ -136,19 +150,19 @@ impl Emulation {
                 }
                 (ExprKind::Global(global), _) if has_doubles(&ty) => *global = self.global(global),
                 (ExprKind::Literal(literal @ Literal::F64(_)), _) => {
-                    let value = lower_value(&(*literal).into(), &ty);
-                    let pair = function.constant(&value, &types::PAIR, origin);
-                    edit::replace(&mut function, id, pair);
+                    let value = self.types.value(&(*literal).into(), &ty);
+                    let lowered = function.constant(&value, &self.types.lower(&ty), origin);
+                    edit::replace(&mut function, id, lowered);
                 }
                 _ => {}
             }
         }
         function.locals.values_mut().for_each(|local| local.ty = self.types.lower(&local.ty));
         walk_statements_mut(&mut body, &mut |stmt| {
-            store_planes(&mut function, stmt, &mut lane_stores)
+            store_lane(&mut function, stmt, &mut lane_stores, self.types.doubles)
         });
         if let Some(guard) = guard {
-            let load = function.call(library::routine("guard"), Args::new(), source.origin);
+            let load = function.call(Doubles::Pairs.routine("guard"), Args::new(), source.origin);
             body.insert(0, StmtKind::Let(guard, Some(load)).at(source.origin));
             self.loads_guard = true;
         }
@@ -243,12 +257,60 @@ fn simplify(function: &mut Function, stmt: &mut Stmt, lane_stores: &mut LaneStor
     }
 }
 
-/// Turns the store of a lane, which ends its block, into a store to each plane.
-fn store_planes(function: &mut Function, stmt: &mut Stmt, lane_stores: &mut LaneStores) {
+/// Lowers the store of a lane, which ends its block.
+fn store_lane(
+    function: &mut Function,
+    stmt: &mut Stmt,
+    lane_stores: &mut LaneStores,
+    doubles: Doubles,
+) {
     let StmtKind::Block(block) = &mut stmt.kind else { return };
     let Some(&Stmt { kind: StmtKind::Assign(place, ..), origin }) = block.last() else { return };
-    let Some(pair) = lane_stores.remove(&place) else { return };
+    let Some(value) = lane_stores.remove(&place) else { return };
     block.pop();
+    match doubles {
+        Doubles::Pairs => store_planes(function, block, place, value, origin),
+        Doubles::Native => store_field(function, block, place, value, origin),
+    }
+}
+
+/// Stores to the one field that the place means, since other invocations may write the others.
+fn store_field(
+    function: &mut Function,
+    block: &mut Block,
+    place: ExprId,
+    value: LocalId,
+    origin: Origin,
+) {
+    let Some(vector) = function.base(place) else { return };
+    let last = function[vector].ty.part_count().unwrap_or(1) - 1;
+    let store = |function: &mut Function, lane| {
+        let vector = function.duplicate(vector);
+        StmtKind::Assign(function.part(vector, lane), None, function.local(value, origin))
+            .at(origin)
+    };
+    block.push(match function[place].kind {
+        ExprKind::Swizzle(_, [lane, ..]) => store(function, lane.into()),
+        ExprKind::Index(_, index) => {
+            (0..last).rev().fold(store(function, last), |otherwise, lane| {
+                let scalar = function[index].ty.scalar().unwrap_or(Scalar::U32);
+                let wanted = function.literal(Literal::from_bits(scalar, lane.into()), origin);
+                let index = function.duplicate(index);
+                let test = function.binary(BinaryOp::Equal, index, wanted);
+                StmtKind::If(test, vec![store(function, lane)], vec![otherwise]).at(origin)
+            })
+        }
+        _ => return,
+    });
+}
+
+fn store_planes(
+    function: &mut Function,
+    block: &mut Block,
+    place: ExprId,
+    pair: LocalId,
+    origin: Origin,
+) {
     for plane in 0..2 {
         let lane = function.duplicate(place);
         function[lane].ty = Type::F32;

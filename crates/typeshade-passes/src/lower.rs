@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use typeshade_console::SiteTable;
 use typeshade_diagnostics::Finding;
-use typeshade_ir::{GlobalId, Module};
+use typeshade_ir::Module;
 
 use crate::console_buffer::{self, ConsoleBuffer, Recording, STORAGE_BUFFERS};
 use crate::doubles::{self, Doubles};
 use crate::draft::Draft;
+use crate::narrow_lanes::Packing;
 use crate::places::{self, Places};
 use crate::relink::Relink;
 use crate::stage::{Afresh, Ask};
@@ -52,25 +53,26 @@ impl Summarised {
         options: &LowerOptions,
         stages: &mut (impl AskLowering + Ask<ConsoleBuffer> + Ask<UniformPadding>),
     ) -> Lowered {
-        self.lower_with_spare(options, &[], stages)
+        self.lower_for_device(options, Doubles::Pairs, Packing::default(), stages)
     }
 
-    /// The same, for buffers with narrow lanes that are bound with so many elements to spare.
-    pub(crate) fn lower_with_spare(
+    /// The same for one device.
+    pub(crate) fn lower_for_device(
         &self,
         options: &LowerOptions,
-        spare: &[(GlobalId, u32)],
+        doubles: Doubles,
+        packing: Packing<'_>,
         stages: &mut (impl AskLowering + Ask<ConsoleBuffer> + Ask<UniformPadding>),
     ) -> Lowered {
         let mut draft = without_kernels(self);
         let Recording { table, mut findings } = match options.record_console {
-            true => console_buffer::run(&mut draft, STORAGE_BUFFERS, stages),
+            true => console_buffer::run(&mut draft, STORAGE_BUFFERS, doubles, stages),
             false => Recording::default(),
         };
         texel_ranges::run(&mut draft, LevelCount::Queried, stages);
         places::run_for_wgsl(&mut draft, stages);
-        doubles::run(&mut draft, stages);
-        narrow_lanes::run(&mut draft, spare);
+        doubles::run(&mut draft, doubles, stages);
+        narrow_lanes::run(&mut draft, packing);
         uniform_padding::run(&mut draft, stages);
         unspellable::run(&mut draft);
         long_parameter_lists::run(&mut draft);
@@ -83,8 +85,8 @@ impl Summarised {
         let mut draft = without_kernels(self);
         texel_ranges::run(&mut draft, LevelCount::Given, stages);
         places::run_for_glsl(&mut draft, stages);
-        doubles::run(&mut draft, stages);
-        narrow_lanes::run(&mut draft, &[]);
+        doubles::run(&mut draft, Doubles::Pairs, stages);
+        narrow_lanes::run(&mut draft, Packing::default());
         long_parameter_lists::run(&mut draft);
         draft.module
     }

@@ -15,29 +15,40 @@ use typeshade_ir::*;
 use self::buffers::Packed;
 use self::conversions::{Conversion, Helpers};
 use crate::compose::{Composer, Term};
+use crate::doubles::Doubles;
 use crate::draft::Draft;
 use crate::summary::Work;
 use crate::{desugar, edit, relink};
 
-/// Removes narrow lanes from a module that has no doubles, and passes no reference into a buffer.
-/// `spare` gives the elements that a binding has beyond its array's length.
-pub(crate) fn run(draft: &mut Draft<'_>, spare: &[(GlobalId, u32)]) {
+/// What a device's own shaders know of their buffers with narrow lanes.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Packing<'a> {
+    /// The elements that a binding has beyond its array's length.
+    pub spare: &'a [(GlobalId, u32)],
+    /// Whether a store may wait for the rest of its word. Each entry must then run to its end.
+    pub merges_stores: bool,
+}
+
+/// Removes narrow lanes from a module whose doubles are lowered, and that passes no reference into a buffer.
+pub(crate) fn run(draft: &mut Draft<'_>, Packing { spare, merges_stores }: Packing<'_>) {
     let declares = draft.module.globals.values().any(|declared| declared.global.ty.has_narrow());
     if !declares && !draft.start.work().contains(Work::NARROW) {
         return;
     }
     let functions = draft.functions_with(Work::NARROW);
     let mut pass = Widening::default();
+    let mut has_native_doubles = false;
     for Declared { global, .. } in draft.edit().globals.values_mut() {
         if !global.ty.has_narrow() {
             continue;
         }
         *global = if global.is_resource() {
+            has_native_doubles |= global.ty.contents().contains(Contents::F64);
             let writes =
                 |function: &Arc<Function>| function.signature.effects.writes.contains(global.id);
             let spare =
                 spare.iter().find(|(id, _)| *id == global.id).map_or(0, |(_, count)| *count);
-            let packed = Packed::new(global, functions.iter().any(writes), spare);
+            let packed = Packed::new(global, functions.iter().any(writes), spare, merges_stores);
             pass.buffers.entry(global.id).or_insert(Arc::new(packed)).words.clone()
         } else {
             let widened = Arc::new(pass.helpers.types.global(global));
@@ -47,7 +58,12 @@ pub(crate) fn run(draft: &mut Draft<'_>, spare: &[(GlobalId, u32)]) {
     for function in &functions {
         draft.replace(&Arc::new(pass.function(function)));
     }
+    pass.finish_stores(draft.edit());
     draft.prepend(pass.helpers.into_functions());
+    if has_native_doubles {
+        let called = ["words", "from_words"].map(|name| Doubles::Native.routine(name).id);
+        draft.prepend(Doubles::Native.routines(called.into_iter()).into_iter().cloned());
+    }
     let module = draft.edit();
     // The directive would ask the device for a feature that the text does not use.
     module.enables.retain(|extension| extension != "f16");
@@ -58,7 +74,7 @@ pub(crate) fn run(draft: &mut Draft<'_>, spare: &[(GlobalId, u32)]) {
 
 #[derive(Default)]
 struct Widening {
-    buffers: FxHashMap<GlobalId, Arc<Packed>>,
+    buffers: OrderedMap<GlobalId, Arc<Packed>>,
     /// The constants and variables, in their wide types.
     variables: FxHashMap<GlobalId, Arc<Global>>,
     helpers: Helpers,
@@ -75,6 +91,23 @@ impl Widening {
         let declared = params.iter_mut().map(|param| &mut param.ty).chain([result]);
         declared.for_each(|ty| *ty = types.wide(ty));
         function
+    }
+
+    /// Makes each entry end with the stores that are still waiting.
+    fn finish_stores(&mut self, module: &mut Module) {
+        for buffer in self.buffers.values() {
+            let Some(waiting) = &buffer.waiting else { continue };
+            module.declare(waiting.clone(), None, false);
+            let writes = |it: &&mut Arc<Function>| {
+                it.entry().is_some() && it.signature.effects.writes.contains(buffer.words.id)
+            };
+            for entry in module.functions.values_mut().filter(writes) {
+                let (code, body) = Composer::reopen(entry);
+                code.extend(body);
+                buffer.flush(&mut self.helpers, &code);
+                *entry = Arc::new(code.finish());
+            }
+        }
     }
 
     fn buffer_of(&self, code: &Composer, place: ExprId) -> Option<Arc<Packed>> {

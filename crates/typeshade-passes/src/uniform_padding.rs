@@ -112,7 +112,7 @@ impl Padder {
             end = offset + natural.size;
             // naga forgets the alignment that a type has only from attributes inside it.
             let is_padded = ty != field.ty && natural.align == 16;
-            Field { ty, align: (moved || is_padded).then_some(16), ..field.clone() }
+            Field { ty, align: (moved || is_padded).then_some(16).or(field.align), ..field.clone() }
         });
         let fields: Vec<_> = fields.collect();
         let id = StructId::generated(("padded", def.id));

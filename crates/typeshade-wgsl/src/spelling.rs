@@ -38,11 +38,20 @@ pub(crate) fn ty(page: &mut Page<'_>, ty: &Type) {
 /// Whether WGSL has a constant for a lane.
 #[inline]
 pub(crate) fn is_finite(lane: Literal) -> bool {
-    !matches!(lane, Literal::F32(number) if !number.is_finite())
+    match lane {
+        Literal::F32(number) => number.is_finite(),
+        Literal::F64(number) => number.is_finite(),
+        _ => true,
+    }
 }
 
 /// A float that is not finite, as an expression that is no constant.
 pub(crate) fn run_time_literal(page: &mut Page<'_>, lane: Literal) {
+    if let Literal::F64(number) = lane {
+        page.put("f64(");
+        run_time_literal(page, Literal::F32(number as f32));
+        return page.put(")");
+    }
     _ = write!(page, "bitcast<f32>({AT_RUN_TIME}({:#x}u))", lane.bits());
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use typeshade_gpu::{Adapter, Buffer, Gpu, GpuError, Resource, Shaders};
+use typeshade_gpu::{Adapter, Answer, Buffer, Gpu, GpuError, Resource, Shaders};
 use typeshade_ir::*;
 use typeshade_runtime::{Cancel, RunOptions};
 
@@ -49,7 +49,7 @@ fn a_call_gives_its_result_and_its_events() {
     let module = Module::parse("f.ir", text).unwrap();
     let function = module.functions[0].id();
     let shaders = Shaders::new(gpu, module, OutOfRange::Trap);
-    let (outcome, _) =
+    let Answer { outcome, .. } =
         shaders.call(function, &[Literal::U32(21).into()], &[], &RunOptions::default()).unwrap();
     assert_eq!(outcome.values[0].to_string(), "[21u, 42u]");
     assert!(outcome.events.iter().map(ToString::to_string).eq(["f.ir:2 warn: got 21"]));
@@ -73,9 +73,9 @@ compute(4, 1, 1) fn double(id.0: vec3u) {
         |groups| shaders.dispatch(entry, [groups, 1, 1], &bindings, &RunOptions::default());
     let cancel = Cancel::default();
 
-    assert_eq!(dispatch(1).unwrap().1.unwrap().wait(&cancel), Ok(None));
+    assert_eq!(dispatch(1).unwrap().pending.unwrap().wait(&cancel), Ok(None));
     assert_eq!(download(&buffer, 5), [2, 4, 6, 8, 5]);
-    let pending = dispatch(2).unwrap().1.unwrap();
+    let pending = dispatch(2).unwrap().pending.unwrap();
     let trap = pending.wait(&cancel).unwrap().unwrap();
     assert_eq!(
         trap.to_string(),

@@ -71,7 +71,7 @@ fn single_unit<M: Machine>(machine: &mut M, lanes: &[M::Lane]) -> [M::Lane; 2] {
 
 /// A double's bits are out of reach, so its unit is one of three.
 fn double_unit<M: Machine>(machine: &mut M, lanes: &[M::Lane]) -> [M::Lane; 2] {
-    let far = M::DOUBLE_MAX_EXP * 5 / 16;
+    let far = machine.double_max_exp() * 5 / 16;
     let power =
         |machine: &mut M, exponent| machine.constant(Literal::F64(libm::ldexp(1.0, exponent)));
     let sizes = lanes.iter().map(|lane| machine.apply(Primitive::Abs, &[*lane])).collect();

@@ -70,7 +70,9 @@ pub trait Machine {
     type Lane: Copy;
 
     /// The power of two at which its `f64` overflows.
-    const DOUBLE_MAX_EXP: i32 = f64::MAX_EXP;
+    fn double_max_exp(&self) -> i32 {
+        f64::MAX_EXP
+    }
 
     /// The lane with a fixed value.
     fn constant(&mut self, literal: Literal) -> Self::Lane;

@@ -21,7 +21,10 @@ pub(super) enum Step<'f> {
     /// By every lane.
     Everywhere(&'f Stmt),
     /// By the first lane, since it writes memory. It may have to wait for the others to read that.
-    Once { stmt: &'f Stmt, waits: bool },
+    Once {
+        stmt: &'f Stmt,
+        waits: bool,
+    },
     Shared(SharedLoop<'f>),
 }
 
@@ -174,9 +177,8 @@ fn is_reduction(function: &Function, variable: Variable) -> bool {
 
 /// Whether an element's index can be worked out from the trip alone.
 fn is_each_trips_own(facts: &Facts<'_>, element: ExprId) -> bool {
-    element_of(facts.function, element).is_some_and(|(_, index)| {
-        facts.of(index).varies.difference(Varies::CELL) == Varies::TRIP
-    })
+    element_of(facts.function, element)
+        .is_some_and(|(_, index)| facts.of(index).varies.difference(Varies::CELL) == Varies::TRIP)
 }
 
 impl<'f> SharedLoop<'f> {
@@ -286,7 +288,8 @@ impl Stager<'_> {
             });
             return is_possible.then_some(());
         }
-        let is_the_trips = names(&|it| self.survey.declares(it) || self.survey.written.contains(&it));
+        let is_the_trips =
+            names(&|it| self.survey.declares(it) || self.survey.written.contains(&it));
         let loads = function.any_expr(id, |expr| {
             matches!(expr.kind, ExprKind::Index(..) | ExprKind::Call(..) | ExprKind::Builtin(..))
         });

@@ -9,8 +9,10 @@ use super::interleave;
 use super::request::{Form, Purpose, Request, Split, Team};
 use super::shape::privatisable;
 use super::slabs::Tile;
+use super::tree::Tree;
 use crate::compose::{Composer, Term, past, struct_type};
 use crate::console_buffer;
+use crate::doubles::Doubles;
 use crate::kernel::{atomic_builtin, suits_uniform};
 
 /// What was added to a module.
@@ -28,6 +30,7 @@ pub(super) struct Generator<'a> {
     /// The name of the entry.
     pub name: String,
     pub faults: &'a Faults,
+    pub doubles: Doubles,
     logs: bool,
     purposes: Vec<(GlobalId, Purpose)>,
 }
@@ -42,7 +45,15 @@ pub(super) fn generate(module: &mut Module, request: &Request, faults: &Faults) 
             .strip_suffix("_iteration")
             .map_or_else(|| format!("{}s", callee.name), str::to_owned),
     };
-    let mut generator = Generator { module, callee, name, faults, logs, purposes: Vec::new() };
+    let mut generator = Generator {
+        module,
+        callee,
+        name,
+        faults,
+        doubles: request.doubles,
+        logs,
+        purposes: Vec::new(),
+    };
     if faults.checks_indices() || faults.guards_loops() {
         generator.declare(faults::BUFFER.clone(), Purpose::Faults);
     }
@@ -52,18 +63,29 @@ pub(super) fn generate(module: &mut Module, request: &Request, faults: &Faults) 
     let (entry, fold) = match &request.form {
         Form::Entry => (generator.entry_as_written(), None),
         Form::Call => (generator.call(), None),
-        Form::Rows { lanes, unrolled, rounds, private } => {
-            (generator.rows([*lanes, *unrolled, *rounds], private), None)
+        &Form::Rows { lanes, unrolled, is_adjacent, rounds, ref private } => {
+            (generator.rows(Split { lanes, unrolled, rounds }, is_adjacent, private), None)
         }
-        Form::Shared(team) => (generator.teams(*team), None),
-        Form::Grid { lanes, unrolled } => (generator.grid(*lanes, *unrolled), None),
+        Form::Shared(team, combines) if combines.is_empty() => {
+            let launch = generator.launch(Vec::new());
+            (generator.teams(*team, &launch, None), None)
+        }
+        Form::Shared(team, combines) => {
+            let tree = generator.tree(combines);
+            let entry = generator.teams(*team, &tree.launch, Some(&tree));
+            (entry, Some(generator.later_levels(&tree, tree.widest(), 8)))
+        }
+        &Form::Grid { lanes, unrolled, is_adjacent } => {
+            (generator.grid(lanes, unrolled, is_adjacent), None)
+        }
         &Form::Scan(combine) => {
             let [count, run] = generator.scan(combine);
             (count, Some((run, request.form.tile()[0])))
         }
         &Form::Tree { lanes, unrolled, rounds, ref combines } => {
-            let (entry, fold, tile) = generator.tree(Split { lanes, unrolled, rounds }, combines);
-            (entry, Some((fold, tile)))
+            let tree = generator.tree(combines);
+            let entry = generator.first_level(&tree, Split { lanes, unrolled, rounds });
+            (entry, Some(generator.later_levels(&tree, lanes, unrolled.max(8))))
         }
     };
     let mut add = |function: Function| {
@@ -181,7 +203,8 @@ impl Generator<'_> {
 
     fn rows(
         &mut self,
-        [lanes, unrolled, rounds]: [u32; 3],
+        Split { lanes, unrolled, rounds }: Split,
+        is_adjacent: bool,
         private: &[(GlobalId, u32)],
     ) -> Function {
         let launch = self.launch(Vec::new());
@@ -216,19 +239,27 @@ impl Generator<'_> {
                 return code.when(mine.less(count), || run(mine));
             }
             // Without a test between them, the loads of several iterations can be in flight at once.
-            let whole = || run_all(&Vec::from_iter((0..unrolled).map(|at| past(mine, at * lanes))));
+            let (own, apart) =
+                if is_adjacent { (first + lane * unrolled, 1) } else { (mine, lanes) };
+            let whole = || run_all(&Vec::from_iter((0..unrolled).map(|at| past(own, at * apart))));
             code.either(count.at_least(end), whole, || {
                 code.repeat("last", (mine, count, lanes), run)
             });
         };
         match rounds {
             1 => run_tile(start),
-            _ => code.repeat("round", (0, rounds, 1), |round| run_tile(code.bind("tile", start + round * tile))),
+            _ => code.repeat("round", (0, rounds, 1), |round| {
+                run_tile(code.bind("tile", start + round * tile))
+            }),
         }
 
         private.first().inspect(|_| code.barrier());
         for Private { shared, own, combine, .. } in &private {
-            code.repeat("at", (lane, code.global(shared).length(), lanes), |at| {
+            let length = shared
+                .ty
+                .part_count()
+                .map_or_else(|| code.global(shared).length(), |it| code.uint(it));
+            code.repeat("at", (lane, length, lanes), |at| {
                 let element = code.global(own).at(at);
                 let share = code.bind("share", element.atomic(Builtin::AtomicLoad, []));
                 code.when(
@@ -245,24 +276,28 @@ impl Generator<'_> {
     }
 
     /// Lanes past the last iteration repeat it without writing, since they must reach its barriers.
-    fn teams(&mut self, team: Team) -> Function {
-        let launch = self.launch(Vec::new());
+    fn teams(&self, team: Team, launch: &Arc<Global>, tree: Option<&Tree>) -> Function {
         let code = self.start_entry(&self.name, [team.lanes, 1, 1]);
         let slot = code.input("slot", BuiltinValue::LocalInvocationIndex);
-        let [width, height, depth] = [0, 1, 2].map(|axis| code.global(&launch).part(0).part(axis));
+        let [width, height, depth] = [0, 1, 2].map(|axis| code.global(launch).part(0).part(axis));
         let last = code.bind("last", width * height * depth - 1);
         let wanted = workgroup_number(&code) * (team.lanes / team.width) + slot / team.width;
         let wanted = code.bind("wanted", wanted);
         let number = code.bind("number", wanted.apply(Builtin::Min, [last]));
-        let mut args = match self.callee.params.len() - 2 {
+        let shares = tree.map(|tree| tree.shares(&code)).unwrap_or_default();
+        let mut args = match self.callee.params.len() - shares.len() - 2 {
             1 => vec![number],
             2 => vec![number / width, number % width],
             _ => vec![number / width / height, number / width % height, number % width],
         };
+        args.extend(&shares);
         args.extend([slot, wanted.equals(number)]);
         self.announce(&code, number);
         code.call(&self.callee, args).run();
-        code.when(wanted.equals(number) & (slot % team.width).equals(0), || self.faults.report(&code));
+        code.when(wanted.equals(number) & (slot % team.width).equals(0), || {
+            tree.inspect(|tree| tree.store_leaf(&code, number, shares));
+            self.faults.report(&code);
+        });
         code.finish()
     }
 
@@ -302,7 +337,7 @@ impl Generator<'_> {
         private
     }
 
-    fn grid(&mut self, lanes: [u32; 2], unrolled: [u32; 2]) -> Function {
+    fn grid(&mut self, lanes: [u32; 2], unrolled: [u32; 2], is_adjacent: bool) -> Function {
         let launch = self.launch(Vec::new());
         let cell = self.module.function(self.callee.id).clone();
         let code = self.start_entry(&self.name, [lanes[0], lanes[1], 1]);
@@ -322,12 +357,20 @@ impl Generator<'_> {
 
         let mut slabs = Vec::new();
         let whole = || {
-            let row = |row| {
-                (0..unrolled[0])
-                    .map(move |column| at(past(top, row), past(left, column * lanes[0])))
+            let (own, apart) = if is_adjacent {
+                (corner[0] + tile.lane[0] * unrolled[0], 1)
+            } else {
+                (left, lanes[0])
             };
-            slabs =
-                self.run_all(&code, &cell, (0..unrolled[1]).flat_map(row).collect(), Some(tile));
+            let row = |row| {
+                (0..unrolled[0]).map(move |column| at(past(top, row), past(own, column * apart)))
+            };
+            slabs = self.run_all(
+                &code,
+                &cell,
+                (0..unrolled[1]).flat_map(row).collect(),
+                (!is_adjacent).then_some(tile),
+            );
         };
         let partial = || {
             let ends = [(corner[0] + size[0], width), (top + unrolled[1], height)];

@@ -110,7 +110,7 @@ pub(super) struct Facts<'f> {
     steady: FxHashMap<LocalId, Counted>,
     known: &'f [(Given, Literal)],
     met: Vec<Given>,
-    /// The integers that it would help a driver to know: loop ends, strides and divisors.
+    /// The integers that it would help a driver to know: loop ends, limits, strides and divisors.
     pub shaping: Vec<ExprId>,
 }
 
@@ -230,6 +230,11 @@ impl<'f> Facts<'f> {
             let uniform = [a, b].into_iter().zip(&operands).filter(|(_, it)| it.varies.is_empty());
             self.shaping.extend(uniform.map(|(operand, _)| operand));
         }
+        if let Some((_, limit)) = count_and_limit(function, id)
+            && self.of(limit).varies.is_empty()
+        {
+            self.shaping.push(limit);
+        }
         self.exprs.insert(id, fact);
         fact
     }
@@ -295,6 +300,22 @@ impl<'f> Facts<'f> {
             ..Fact::default()
         }
     }
+}
+
+/// For a comparison of a converted integer variable with an `f32`, the conversion and that float.
+pub(super) fn count_and_limit(function: &Function, id: ExprId) -> Option<(ExprId, ExprId)> {
+    use BinaryOp::{Greater, GreaterEqual, Less, LessEqual};
+    let ExprKind::Binary(Less | LessEqual | Greater | GreaterEqual, left, right) =
+        function[id].kind
+    else {
+        return None;
+    };
+    let is_count = |(count, _): &(ExprId, ExprId)| {
+        matches!(function[*count], Expr { kind: ExprKind::Convert(integer), ty: Type::F32, .. }
+            if matches!(function[integer], Expr { kind: ExprKind::Local(local), ty: Type::I32 | Type::U32, .. }
+                if function[local].mutable))
+    };
+    [(left, right), (right, left)].into_iter().find(is_count)
 }
 
 fn given(function: &Function, mut id: ExprId) -> Option<Given> {

@@ -226,7 +226,11 @@ pub fn is_unchecked(function: &Function, in_range: &[(GlobalId, Origin)]) -> boo
 }
 
 /// Whether some statements may trap, if these of the function's indexings are in range.
-pub(super) fn may_fault(function: &Function, block: &[Stmt], in_range: &[(GlobalId, Origin)]) -> bool {
+pub(super) fn may_fault(
+    function: &Function,
+    block: &[Stmt],
+    in_range: &[(GlobalId, Origin)],
+) -> bool {
     let mut found = false;
     function.walk_exprs(block, &mut |_, expr| {
         found |= is_unproven(function, expr, in_range)
@@ -278,7 +282,7 @@ pub(super) fn check_indices(module: &mut Module, request: &Request) -> Faults {
     let Some(policy) = request.out_of_range.filter(|_| needed()) else { return faults };
 
     let flags = module.function(request.function).signature.effects.flags;
-    faults.takes_turns = is_entry && flags.contains(Effect::BARRIER) && request.has_workgroup_room;
+    faults.takes_turns = is_entry && flags.contains(Effect::BARRIER) && request.has_room;
     let checks =
         [Scalar::U32, Scalar::I32].map(|scalar| check_function(scalar, policy, faults.takes_turns));
     for function in module.functions.values_mut() {
@@ -358,7 +362,15 @@ fn stop_after_fault(
         let StmtKind::Loop(repeat) = &stmt.kind else { return };
         let mut may_trap = false;
         function.walk_exprs(&repeat.body, &mut |_, expr| may_trap |= may_fault(expr));
-        if may_trap || !is_short(function, repeat) {
+        // Short loops can add up to a long time, but one alone need not look.
+        let mut is_innermost = !function.signature.effects.flags.contains(Effect::LOGS);
+        walk_statements(&repeat.body, &mut |inner| {
+            is_innermost &= !matches!(inner.kind, StmtKind::Loop(_))
+        });
+        function.walk_exprs(&repeat.body, &mut |_, expr| {
+            is_innermost &= !matches!(expr.kind, ExprKind::Call(..))
+        });
+        if may_trap && !is_innermost || !is_short(function, repeat) {
             let flags = Effects::of_block(function, std::slice::from_ref(stmt)).flags;
             endless.push(((repeat.condition, stmt.origin), flags));
         }

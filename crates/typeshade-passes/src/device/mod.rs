@@ -10,6 +10,7 @@ mod division;
 mod entries;
 mod facts;
 mod faults;
+mod flow;
 mod interleave;
 mod occasion;
 mod request;
@@ -18,6 +19,7 @@ mod shape;
 mod sharing;
 mod slabs;
 mod specialise;
+mod tables;
 mod teams;
 mod tree;
 mod trust;
@@ -27,14 +29,17 @@ use std::sync::Arc;
 use typeshade_console::SiteTable;
 use typeshade_ir::*;
 
-pub use faults::{FAULT_WORDS, Fault, Faults, is_unchecked};
+pub use crate::doubles::Doubles;
 pub use facts::Given;
+pub use faults::{FAULT_WORDS, Fault, Faults, is_unchecked};
+pub use flow::{Dependence, Flow};
 pub use occasion::{Machine, Occasion};
 pub use request::{BLOCK, Form, Purpose, Request, Specialisation, Team};
 pub use shape::{Shape, Study};
 
 use crate::console_buffer::{self, record_calls};
-use crate::{Afresh, LowerOptions, Summarised, desugar, edit};
+use crate::narrow_lanes::Packing;
+use crate::{Afresh, LowerOptions, Summarised, Work, desugar, edit};
 
 /// One binding of a shader. They are all in group 0, numbered by their position.
 #[derive(Clone, Debug)]
@@ -62,6 +67,8 @@ pub struct Shader {
     pub bindings: Vec<Binding>,
     /// The recorded `console` calls. In a loop, an event's x is its iteration.
     pub console: Option<SiteTable>,
+    /// The large constants, which it reads from a buffer.
+    pub tables: Option<Value>,
     /// How to read the [`Purpose::Faults`] buffer.
     pub faults: Faults,
     /// Whether every index that may be out of range is into a storage buffer.
@@ -93,12 +100,16 @@ pub fn shader(module: &Module, request: &Request) -> Shader {
     if request.specialisation != Specialisation::default() {
         module.insert(request.specialisation.apply(module.function(request.function)));
     }
+    if request.rounds_as_host {
+        flow::round_as_host(&mut module);
+    }
+    if let Form::Shared(team, _) = request.form {
+        sharing::share(&mut module, request.function, team, &request.in_range);
+    }
+    let tables = request.has_room.then(|| tables::move_to_storage(&mut module)).flatten();
     // What is added from here on stays in range, except a scatter that moves to workgroup memory.
     let indexes_only_storage = trust::indexes_only_storage(&module)
         && !matches!(&request.form, Form::Rows { private, .. } if !private.is_empty());
-    if let Form::Shared(team) = request.form {
-        sharing::share(&mut module, request.function, team, &request.in_range);
-    }
     let faults = faults::check_indices(&mut module, request);
     let generated = entries::generate(&mut module, request, &faults);
     let entry = generated.entry;
@@ -107,11 +118,15 @@ pub fn shader(module: &Module, request: &Request) -> Shader {
     // An entry records the calls that its own text would, whatever its faults need.
     let has_faults = generated.purposes.iter().any(|(_, purpose)| *purpose == Purpose::Faults);
     let storage_buffers = match request.form {
-        Form::Entry => console_buffer::STORAGE_BUFFERS + usize::from(has_faults),
+        Form::Entry => {
+            console_buffer::STORAGE_BUFFERS
+                + usize::from(has_faults)
+                + usize::from(tables.is_some())
+        }
         _ => usize::MAX,
     };
     let console = match request.record_console {
-        true => record_calls(&mut module, storage_buffers).table,
+        true => record_calls(&mut module, storage_buffers, request.doubles).table,
         false => None,
     };
 
@@ -119,8 +134,16 @@ pub fn shader(module: &Module, request: &Request) -> Shader {
         module.globals.get(id).is_some_and(|it| it.global.ty.has_narrow())
     };
     let (packed, plain): (Vec<_>, Vec<_>) = request.spare.iter().copied().partition(is_packed);
-    let lowered =
-        Summarised::new(&module).lower_with_spare(&LowerOptions::default(), &packed, &mut Afresh);
+    // Nothing sees the writes of an iteration before its loop ends, unless lanes share it.
+    let merges_stores =
+        matches!(request.form, Form::Rows { .. } | Form::Grid { .. } | Form::Tree { .. });
+    let packing = Packing { spare: &packed, merges_stores };
+    let lowered = Summarised::new(&module).lower_for_device(
+        &LowerOptions::default(),
+        request.doubles,
+        packing,
+        &mut Afresh,
+    );
     let mut lowered = Arc::unwrap_or_clone(lowered.module);
     booleans::store_as_words(&mut lowered);
     hide_spare_elements(&mut lowered, &plain);
@@ -139,6 +162,7 @@ pub fn shader(module: &Module, request: &Request) -> Shader {
         let purpose = match generated.purposes.iter().find(|(generated, _)| generated == id) {
             Some((_, purpose)) => *purpose,
             None if *id == console_buffer::BUFFER.id => Purpose::Console,
+            None if *id == tables::id() => Purpose::Tables,
             None if original.is_none() => Purpose::DoubleGuard,
             None => Purpose::Resource,
         };
@@ -151,15 +175,17 @@ pub fn shader(module: &Module, request: &Request) -> Shader {
     let slot = bindings.iter().position(|binding| binding.purpose == Purpose::Console);
     let console =
         console.zip(slot).map(|(table, slot)| SiteTable { binding: slot as u32, ..table });
-    let is_added = |binding: &Binding| matches!(binding.purpose, Purpose::DoubleGuard);
+    // The routines of doubles have tables of their own.
+    let has_doubles = Summarised::new(&module).work().contains(Work::DOUBLES);
     Shader {
-        indexes_only_storage: indexes_only_storage && !bindings.iter().any(is_added),
+        indexes_only_storage: indexes_only_storage && !has_doubles,
         module: lowered,
         entry,
         fold,
         fold_tile: generated.fold_tile,
         bindings,
         console,
+        tables,
         faults,
     }
 }

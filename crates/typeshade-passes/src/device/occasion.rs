@@ -49,7 +49,6 @@ impl Occasion {
     }
 }
 
-
 // KNOB
 pub(super) fn knob(name: &str, default: u32) -> u32 {
     std::env::var(name).ok().and_then(|it| it.parse().ok()).unwrap_or(default)

@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use typeshade_ir::*;
 
+use crate::doubles::Doubles;
+
 /// The bytes of workgroup memory that every WebGPU device has.
 pub(super) const WORKGROUP_BYTES: u32 = 16384;
 
@@ -32,9 +34,13 @@ pub struct Request {
     pub record_console: bool,
     /// Whether to find out if the driver has cut a loop short, as lavapipe does.
     pub guard_loops: bool,
-    /// Whether an entry leaves room for one more workgroup variable. Without that, its trap may be
-    /// one that the CPU would not have reached, behind a barrier.
-    pub has_workgroup_room: bool,
+    /// Whether `f32` arithmetic must give the host's bits. That needs native doubles.
+    pub rounds_as_host: bool,
+    /// What the device has for an `f64`.
+    pub doubles: Doubles,
+    /// Whether there is room for one more workgroup variable and storage buffer. Without that, an
+    /// entry's trap may be one that the CPU would not have reached, behind a barrier.
+    pub has_room: bool,
 }
 
 impl Request {
@@ -49,7 +55,9 @@ impl Request {
             spare: Vec::new(),
             record_console: false,
             guard_loops: false,
-            has_workgroup_room: true,
+            rounds_as_host: false,
+            doubles: Doubles::Pairs,
+            has_room: true,
         }
     }
 }
@@ -57,7 +65,7 @@ impl Request {
 /// Changes to the function of an iteration. None of them changes a result.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Specialisation {
-    /// The integers that become literals.
+    /// The whole numbers that become literals.
     pub(super) fixed: Vec<(ExprId, Literal)>,
     /// A store to each element that stays in a variable until the iteration ends.
     pub(super) held: Vec<ExprId>,
@@ -102,15 +110,18 @@ pub enum Form {
     Rows {
         /// The invocations in a workgroup.
         lanes: u32,
-        /// The iterations that an invocation runs in a row, a workgroup's width apart.
+        /// The iterations that an invocation runs in a row.
         unrolled: u32,
+        /// Whether those are neighbours, and not a workgroup's width apart.
+        is_adjacent: bool,
         /// How often it does that.
         rounds: u32,
         /// Scattered arrays that each workgroup first accumulates in so many elements of its own.
         private: Vec<(GlobalId, u32)>,
     },
     /// Once for each iteration or cell, by several lanes that take its inner loops' trips in turn.
-    Shared(Team),
+    /// Its shares of any reductions are the first partials.
+    Shared(Team, Vec<Combine>),
     /// Once for each iteration of a loop with reductions.
     Tree {
         /// The invocations in a workgroup, a multiple of `BLOCK / unrolled`.
@@ -129,8 +140,10 @@ pub enum Form {
     Grid {
         /// The invocations in a workgroup, along x and y.
         lanes: [u32; 2],
-        /// The columns, a workgroup's width apart, and the adjacent rows of an invocation's cells.
+        /// The columns and the adjacent rows of an invocation's cells.
         unrolled: [u32; 2],
+        /// Whether the columns are neighbours, and not a workgroup's width apart.
+        is_adjacent: bool,
     },
 }
 
@@ -140,10 +153,10 @@ impl Form {
         match *self {
             Form::Entry | Form::Call => [1, 1],
             Form::Scan(_) => [SCAN_TILE, 1],
-            Form::Shared(team) => [team.lanes / team.width, 1],
+            Form::Shared(team, _) => [team.lanes / team.width, 1],
             Form::Rows { lanes, unrolled, rounds, .. }
             | Form::Tree { lanes, unrolled, rounds, .. } => [lanes * unrolled * rounds, 1],
-            Form::Grid { lanes, unrolled } => [0, 1].map(|axis| lanes[axis] * unrolled[axis]),
+            Form::Grid { lanes, unrolled, .. } => [0, 1].map(|axis| lanes[axis] * unrolled[axis]),
         }
     }
 }
@@ -168,6 +181,8 @@ pub enum Purpose {
     Faults,
     /// The console buffer (Rule 6.11).
     Console,
+    /// [`Shader::tables`](super::Shader::tables).
+    Tables,
     /// A 1x1 texture that holds 1.0 (Rule 4.4).
     DoubleGuard,
 }

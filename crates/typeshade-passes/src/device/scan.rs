@@ -4,7 +4,7 @@ use typeshade_ir::*;
 
 use super::entries::{Generator, workgroup_number};
 use super::request::{Purpose, SCAN_TILE as TILE};
-use crate::compose::{past, Term};
+use crate::compose::{Term, past};
 use crate::kernel::Phase;
 
 const LANES: u32 = 256;

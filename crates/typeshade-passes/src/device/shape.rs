@@ -3,14 +3,15 @@
 use typeshade_ir::layout::Rules;
 use typeshade_ir::*;
 
-use super::cost::{Costs, WARP, traffic};
-use super::facts::{Facts, Given};
+use super::cost::{Costs, WARP, element_of, traffic};
+use super::facts::{Along, Facts, Given};
 use super::faults::is_unchecked;
 use super::interleave;
 use super::occasion::{Machine, Occasion};
 use super::request::{BLOCK, Form, Specialisation, WORKGROUP_BYTES};
-use super::specialise::{fixable, holdable};
+use super::specialise::{fixable, holdable, jumps_out};
 use super::teams::best_team;
+use super::tree::{lanes_for, room_for};
 use crate::kernel::{Survey, Use, Variable};
 
 /// The invocations in a workgroup that every WebGPU device allows.
@@ -81,7 +82,7 @@ impl Study {
         let form = if let Some(tiled) = shaper.tiled() {
             tiled
         } else if let Some(team) = team() {
-            Form::Shared(team)
+            Form::Shared(team, occasion.combines.clone())
         } else if occasion.is_grid {
             shaper.grid()
         } else if occasion.combines.is_empty() {
@@ -89,12 +90,21 @@ impl Study {
         } else {
             shaper.tree()
         };
-        if super::occasion::knob("TS_SHOW", 0) > 0 { eprintln!("  {} {:?} ops {operations} alone {alone} {form:?} fixed {} held {} unchecked {}", function.signature.name, occasion.extent, specialisation.fixed.len(), specialisation.held.len(), is_unchecked(&function, &occasion.in_range)); } // KNOB
+        if super::occasion::knob("TS_SHOW", 0) > 0 {
+            eprintln!(
+                "  {} {:?} ops {operations} alone {alone} {form:?} fixed {} held {} unchecked {}",
+                function.signature.name,
+                occasion.extent,
+                specialisation.fixed.len(),
+                specialisation.held.len(),
+                is_unchecked(&function, &occasion.in_range)
+            );
+        } // KNOB
         Shape { form, specialisation }
     }
 }
 
-/// The unsized arrays of atomics that an iteration only combines into, each with its one operator.
+/// The arrays of atomics that an iteration only combines into, each with its one operator.
 pub(super) fn privatisable(iteration: &Function) -> Vec<(GlobalId, Combine)> {
     let accesses = Survey::of_block(iteration, &iteration.body).accesses;
     let mut found = Vec::new();
@@ -105,7 +115,7 @@ pub(super) fn privatisable(iteration: &Function) -> Vec<(GlobalId, Combine)> {
         let array =
             access.place.and_then(|place| iteration.base(place)).map(|array| &iteration[array]);
         let flat = array.is_some_and(|array| {
-            matches!(array.kind, ExprKind::Global(_)) && array.ty.part_count().is_none()
+            matches!((&array.kind, &array.ty), (ExprKind::Global(_), Type::Array(_)))
         });
         let mut uses = accesses.iter().filter(|other| other.variable == access.variable);
         if flat
@@ -147,11 +157,8 @@ impl Shaper<'_> {
 
     fn tree(&self) -> Form {
         let params = &self.facts.function.signature.params[1..];
-        let sizes = params.iter().map(|param| param.ty.layout(Rules::Storage));
-        let size: u32 = sizes.map(|layout| layout.size + 2 * (layout.align - 4)).sum();
-        // Half the memory is for the later levels, and a little of each half is padding.
-        let room = WORKGROUP_BYTES / (3 * size);
-        let lanes = 1 << room.clamp(16, LANES).ilog2();
+        let each = room_for(params.iter().map(|param| &param.ty));
+        let (room, lanes) = (WORKGROUP_BYTES / each, lanes_for(each));
         let unrolled = (BLOCK / lanes).max(if self.unrolls() { 8 } else { 1 });
         let is_vast = self.unrolls() && self.surplus() >= 8;
         let rounds = if is_vast { 1 << (room / lanes).clamp(1, 4).ilog2() } else { 1 };
@@ -171,34 +178,88 @@ impl Shaper<'_> {
         let rounds =
             if private.is_empty() { 1 } else { self.surplus().clamp(4, 64).next_power_of_two() };
         let is_full = self.occasion.count() >= self.machine.lanes.into();
-        let lanes = self.occasion.lanes.unwrap_or(if is_full { super::occasion::knob("TS_RL", LANES) } else { 64 });
-        let unrolled = match self.unrolls() || self.surplus() > 0 && self.shares_loop() {
-            true => super::occasion::knob("TS_RU", 4),
+        let lanes = self.occasion.lanes.unwrap_or(if is_full {
+            super::occasion::knob("TS_RL", LANES)
+        } else {
+            64
+        });
+        let is_adjacent = self.stores_parts_of_words();
+        let unrolled = match self.unrolls() {
+            _ if is_adjacent || !private.is_empty() => 4,
+            true => super::occasion::knob("TS_RU", self.coalesced_unrolling()),
+            false if self.surplus() > 0 && self.shares_loop() => 4,
             false => 1,
         };
-        Form::Rows { lanes, unrolled, rounds, private }
+        Form::Rows { lanes, unrolled, is_adjacent, rounds, private }
+    }
+
+    /// Loads that each touch many lines keep the memory busy already, and more would only evict them.
+    fn coalesced_unrolling(&self) -> u32 {
+        let lines =
+            |lanes| traffic(self.facts, &self.facts.function.body, self.occasion.warp(lanes));
+        match lines(WARP) / lines(1) {
+            2.5.. => 1,
+            1.5.. => 2,
+            _ => 4,
+        }
+    }
+
+    /// Whether it is short, and neighbouring iterations store lanes of one word.
+    fn stores_parts_of_words(&self) -> bool {
+        let function = self.facts.function;
+        let mut found = false;
+        walk_statements(&function.body, &mut |stmt| {
+            let StmtKind::Assign(place, ..) = stmt.kind else { return };
+            let Some((array, index)) = element_of(function, place) else { return };
+            let size = i64::from(array.ty.stride(Rules::Storage));
+            found |= self
+                .facts
+                .of(index)
+                .stride(Along::Column)
+                .is_some_and(|it| (1..4).contains(&(it * size)));
+        });
+        found && self.operations < LIGHT && self.occasion.count() >= self.machine.lanes.into()
+    }
+
+    /// Whether the trips of one of its loops may differ from cell to cell.
+    fn diverges(&self) -> bool {
+        let mut found = false;
+        walk_statements(&self.facts.function.body, &mut |stmt| {
+            found |= matches!(&stmt.kind, StmtKind::Loop(repeat)
+                if self.facts.uniform(repeat).is_none() || jumps_out(self.facts.function, repeat));
+        });
+        found && self.operations >= LIGHT
     }
 
     /// For cells whose common loop loads by row and by column, as in a product of matrices.
     fn tiled(&self) -> Option<Form> {
         let Occasion { extent: [width, height, _], is_grid, lanes, .. } = *self.occasion;
         let cells = |side: u32| u64::from(self.machine.lanes / 4 * side * side);
-        let suits = |side: &u32| self.occasion.count() >= cells(*side) && width.min(height) >= 16 * side;
+        let suits =
+            |side: &u32| self.occasion.count() >= cells(*side) && width.min(height) >= 16 * side;
         let side = [8, 4].into_iter().find(suits)?;
         (is_grid && lanes.is_none() && self.operations >= LIGHT && self.shares_loop())
-            .then_some(Form::Grid { lanes: [16, 16], unrolled: [side; 2] })
+            .then_some(Form::Grid { lanes: [16, 16], unrolled: [side; 2], is_adjacent: false })
     }
 
     fn grid(&self) -> Form {
         let [width, height, _] = self.occasion.extent;
-        let rows = if self.unrolls() && height >= 16 { super::occasion::knob("TS_GU", 4) } else { 1 };
+        let is_adjacent = self.stores_parts_of_words() && width >= 64;
+        let rows = if self.unrolls() && height >= 16 && !is_adjacent {
+            super::occasion::knob("TS_GU", 4)
+        } else {
+            1
+        };
         let lanes = self.occasion.lanes.map(|lanes| [lanes, 1]);
         let lanes = lanes.unwrap_or(match (width, height / rows) {
             (..=4, _) => [4, 32],
             (..=16, _) => [16, 8],
             (_, ..4) => [128, 1],
+            _ if is_adjacent => [32, 8],
+            // Cells that lie close together tend to take the same way.
+            (_, 16..) if self.diverges() => [super::occasion::knob("TS_DX", 8), 16],
             _ => [super::occasion::knob("TS_GX", 64), super::occasion::knob("TS_GY", 4)],
         });
-        Form::Grid { lanes, unrolled: [1, rows] }
+        Form::Grid { lanes, unrolled: [if is_adjacent { 4 } else { 1 }, rows], is_adjacent }
     }
 }

@@ -101,9 +101,7 @@ impl<'c> Sharer<'c> {
         let code = self.code;
         let Team { width, unrolled, .. } = self.team;
         let depth = self.team.depth();
-        let is_counter = |stmt: &&Stmt| {
-            matches!(stmt.kind, StmtKind::Let(local, _) if local == shared.counted.counter)
-        };
+        let is_counter = |stmt: &&Stmt| matches!(stmt.kind, StmtKind::Let(local, _) if local == shared.counted.counter);
         code.extend(shared.repeat.init.iter().filter(|stmt| !is_counter(stmt)).cloned());
         let known = self.facts.trips(shared.repeat);
         let slab_of = |first, count: u32| Slab {
@@ -128,7 +126,8 @@ impl<'c> Sharer<'c> {
             None => {
                 let count = code.bind("left", trips % depth);
                 let first = code.bind("first", trips - count);
-                let rest = Slab { first, count, whole_turns: 0, turns: 0..unrolled, is_only: false };
+                let rest =
+                    Slab { first, count, whole_turns: 0, turns: 0..unrolled, is_only: false };
                 code.when(count.above(0), || self.slab(shared, &rest));
             }
         }
@@ -160,7 +159,11 @@ impl<'c> Sharer<'c> {
         for turn in slab.turns.clone() {
             let own = past(self.lane, turn * self.team.width);
             let mut write = || write(turn as usize, slab.first + own);
-            if turn < slab.whole_turns { write() } else { self.code.when(own.less(slab.count), write) }
+            if turn < slab.whole_turns {
+                write()
+            } else {
+                self.code.when(own.less(slab.count), write)
+            }
         }
     }
 
@@ -194,7 +197,8 @@ impl<'c> Sharer<'c> {
             Vec::from_iter(slab.turns.clone().map(|_| code.zeroed(name, ty.clone())))
         };
         let stripes = self.division.stripes.iter().enumerate();
-        let stripes = stripes.filter_map(|(at, it)| Some((at, it, self.first_mention(shared, it)?)));
+        let stripes =
+            stripes.filter_map(|(at, it)| Some((at, it, self.first_mention(shared, it)?)));
         let stripes = Vec::from_iter(stripes);
         for &(at, _, (mention, is_replaced)) in &stripes {
             if self.kept[at].is_none() {
@@ -208,7 +212,8 @@ impl<'c> Sharer<'c> {
             }
         }
 
-        let staged = Vec::from_iter(shared.staged().map(|id| variables("staged", &function[id].ty)));
+        let staged =
+            Vec::from_iter(shared.staged().map(|id| variables("staged", &function[id].ty)));
         self.each_turn(slab, |turn, trip| {
             let mut extractor = self.at_trip(shared, trip);
             extractor.replaced.extend(self.elements(turn));
@@ -218,7 +223,10 @@ impl<'c> Sharer<'c> {
                     extractor.statements(std::slice::from_ref(part.stmt));
                     continue;
                 };
-                values.iter().zip(&mut staged).for_each(|(id, to)| to[turn].set(extractor.term(*id)));
+                values
+                    .iter()
+                    .zip(&mut staged)
+                    .for_each(|(id, to)| to[turn].set(extractor.term(*id)));
             }
         });
         if shared.is_ordered() {
@@ -248,7 +256,8 @@ impl<'c> Sharer<'c> {
     /// The variable for each mention of a kept element, in one turn.
     fn elements(&self, turn: usize) -> impl Iterator<Item = (ExprId, Term<'c>)> {
         let kept = self.division.stripes.iter().zip(&self.kept);
-        let kept = kept.filter_map(move |(stripe, kept)| Some((stripe, *kept.as_ref()?.get(turn)?)));
+        let kept =
+            kept.filter_map(move |(stripe, kept)| Some((stripe, *kept.as_ref()?.get(turn)?)));
         kept.flat_map(|(stripe, variable)| stripe.mentions.iter().map(move |id| (*id, variable)))
     }
 
@@ -293,7 +302,8 @@ impl<'c> Sharer<'c> {
         }
         for turn in slab.turns.clone() {
             let end = code.uint((turn + 1) * width);
-            let end = if turn < slab.whole_turns { end } else { end.apply(Builtin::Min, [slab.count]) };
+            let end =
+                if turn < slab.whole_turns { end } else { end.apply(Builtin::Min, [slab.count]) };
             code.repeat("at", (turn * width, end, 1), |at| run(turn as usize, at));
         }
     }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use typeshade_ir::*;
 
 use super::cost::element_of;
-use super::facts::{Facts, Varies};
+use super::facts::{Facts, Varies, count_and_limit};
 use super::request::Specialisation;
 use crate::compose::Composer;
 use crate::edit;
@@ -15,10 +15,33 @@ pub(super) fn fixable(facts: &Facts<'_>) -> Vec<(ExprId, Literal)> {
     let known = facts.shaping.iter().filter(|id| facts.function.as_literal(**id).is_none());
     // WGSL refuses a literal divisor of zero, and a load may be there for its trap.
     let suits = |&(id, value): &(ExprId, Literal)| {
-        value.as_integer().is_some_and(|value| value > 0)
+        value.to_f64() > 0.0
+            && (value.as_integer().is_some() || is_countable(value))
             && Effects::of_expr(facts.function, id).flags.is_empty()
     };
     known.filter_map(|id| Some((*id, facts.of(*id).value?))).filter(suits).collect()
+}
+
+/// Whether an integer compares with this number as its nearest `f32` does.
+fn is_countable(limit: Literal) -> bool {
+    limit.to_f64().fract() == 0.0
+        && (0.0..f64::from(1 << f32::MANTISSA_DIGITS)).contains(&limit.to_f64())
+}
+
+/// Compares counts as integers, which spares a conversion and shows that their loops end.
+fn compare_as_integers(function: &mut Function) {
+    let mut found = Vec::new();
+    function.walk_exprs(&function.body, &mut |id, _| found.extend(count_and_limit(function, id)));
+    for (count, limit) in found {
+        if let Some(value) = function.as_literal(limit).filter(|value| is_countable(*value))
+            && let ExprKind::Convert(integer) = function[count].kind
+            && let Type::Scalar(scalar) = function[integer].ty
+        {
+            function[count] = function[integer].clone();
+            function[limit].kind = ExprKind::Literal(Literal::from_f64(scalar, value.to_f64()));
+            function[limit].ty = Type::Scalar(scalar);
+        }
+    }
 }
 
 /// If all that some statements do with an array is to use one element, each mention of that.
@@ -87,6 +110,7 @@ impl Specialisation {
     pub(super) fn apply(&self, function: &Function) -> Function {
         let mut function = function.clone();
         self.fixed.iter().for_each(|(id, value)| function[*id].kind = ExprKind::Literal(*value));
+        compare_as_integers(&mut function);
         if !self.held.is_empty() {
             function = self.hold(&function);
         }

@@ -12,7 +12,7 @@ use super::request::{Team, WORKGROUP_BYTES};
 /// The lanes that may share an iteration.
 const WIDTHS: [u32; 4] = [4, 8, 16, 32];
 /// The invocations in a workgroup of teams. With few, a barrier holds up few.
-const LANES: u32 = 128;
+const LANES: u32 = 64;
 /// The trips that a lane loads at once, and the most that it can keep from one loop to the next.
 const UNROLLED: u32 = 16;
 const KEPT: u32 = 32;
@@ -31,7 +31,7 @@ pub(super) fn best_team(
     machine: Machine,
     alone: f64,
 ) -> Option<Team> {
-    if !machine.has_warps || occasion.lanes.is_some() || !occasion.combines.is_empty() {
+    if !machine.has_warps || occasion.lanes.is_some() {
         return None;
     }
     let spelling = Facts::new(facts.function, &[]);
@@ -42,7 +42,10 @@ pub(super) fn best_team(
         return None;
     }
     let slabs = division.slabs(facts.function);
-    let bytes: u32 = slabs.iter().map(|ty| Type::array(ty.clone(), None).stride(Rules::Storage)).sum();
+    let bytes: u32 =
+        slabs.iter().map(|ty| Type::array(ty.clone(), None).stride(Rules::Storage)).sum();
+    // The fold of any reductions needs the other half.
+    let room = WORKGROUP_BYTES / if occasion.combines.is_empty() { 1 } else { 2 };
     let one_trip = division.loops().map(|shared| costs.of_block(facts, &shared.repeat.body));
     let most_unrolled = (WRITTEN_OUT / one_trip.sum::<f64>()).max(1.0) as u32;
     let has_literal_trips = division.loops().all(|shared| spelling.trips(shared.repeat).is_some());
@@ -53,13 +56,22 @@ pub(super) fn best_team(
         let wanted = if can_keep && turns <= KEPT.min(most_unrolled) {
             turns
         } else {
-            turns.next_power_of_two().min(super::occasion::knob("TS_U", UNROLLED)).min(1 << most_unrolled.ilog2())
+            turns
+                .next_power_of_two()
+                .min(super::occasion::knob("TS_U", UNROLLED))
+                .min(1 << most_unrolled.ilog2())
         };
         let halves = std::iter::successors(Some(wanted), |unrolled| Some(unrolled / 2));
         let mut teams = halves.take_while(|unrolled| *unrolled > 0).flat_map(|unrolled| {
-            [super::occasion::knob("TS_TL", LANES), LANES / 2].map(|lanes| Team { lanes, width, unrolled })
+            [super::occasion::knob("TS_TL", LANES), LANES / 2].map(|lanes| Team {
+                lanes,
+                width,
+                unrolled,
+            })
         });
-        teams.find(|team| team.lanes / width * team.pitch() * bytes + 16 * slabs.len() as u32 <= WORKGROUP_BYTES)
+        teams.find(|team| {
+            team.lanes / width * team.pitch() * bytes + 16 * slabs.len() as u32 <= room
+        })
     };
     let full = f64::from(machine.lanes);
     let time = |lane: f64, width: u32| {
@@ -72,7 +84,11 @@ pub(super) fn best_team(
         let guesser = Guesser { facts, costs, occasion, team, is_kept };
         (team, time(guesser.iteration(&division), team.width))
     };
-    let guesses = WIDTHS.into_iter().filter(|w| super::occasion::knob("TS_W", *w) == *w).filter_map(team_of).map(guess);
+    let guesses = WIDTHS
+        .into_iter()
+        .filter(|w| super::occasion::knob("TS_W", *w) == *w)
+        .filter_map(team_of)
+        .map(guess);
     let (team, least) = guesses.min_by(|(_, one), (_, other)| one.total_cmp(other))?;
     (least < MARGIN * f64::from(super::occasion::knob("TS_M", 1)) * time(alone, 1)).then_some(team)
 }
@@ -114,7 +130,8 @@ impl Guesser<'_> {
                 continue;
             };
             let ahead: f64 = staged.iter().map(|id| costs.of_expr(facts.function, *id)).sum();
-            let words = staged.iter().map(|id| facts.function[*id].ty.layout(Rules::Storage).size / 4);
+            let words =
+                staged.iter().map(|id| facts.function[*id].ty.layout(Rules::Storage).size / 4);
             let words = f64::from(words.sum::<u32>());
             own += ahead + 4.0 * words;
             ordered += whole - ahead + words;

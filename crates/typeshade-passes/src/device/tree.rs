@@ -10,8 +10,9 @@ use typeshade_ir::layout::Rules;
 use typeshade_ir::*;
 
 use super::entries::{Generator, workgroup_number};
-use super::request::{BLOCK, Purpose, Split};
+use super::request::{BLOCK, Purpose, Split, WORKGROUP_BYTES};
 use crate::compose::{Composer, Term, past, struct_type};
+use crate::doubles::Doubles;
 
 /// The most values that one lane folds between two barriers.
 const FAN_IN: u32 = 32;
@@ -33,19 +34,20 @@ impl Split {
 }
 
 /// What the entry of the iterations and the entry of the later levels share.
-struct Tree {
+pub(super) struct Tree {
     /// A struct with one value of each reduction.
     sums: Type,
     combine: Arc<Signature>,
-    launch: Arc<Global>,
+    pub launch: Arc<Global>,
     partials: Arc<Global>,
+    doubles: Doubles,
 }
 
 impl Generator<'_> {
-    /// The entry of the iterations, that of the later levels, and the tile of the latter.
-    pub(super) fn tree(&mut self, split: Split, combines: &[Combine]) -> (Function, Function, u32) {
+    /// Declares what the entries of a loop with reductions share.
+    pub(super) fn tree(&mut self, combines: &[Combine]) -> Tree {
         let name = self.name.clone();
-        let params = self.callee.params[1..].iter().enumerate();
+        let params = self.callee.params[1..=combines.len()].iter().enumerate();
         let fields: Vec<_> = params
             .map(|(at, param)| Field::new(format!("{}_{at}", param.name), param.ty.clone()))
             .collect();
@@ -58,39 +60,51 @@ impl Generator<'_> {
             launch: self.launch(fields),
             partials: self.declare(partials, Purpose::Partials),
             sums,
+            doubles: self.doubles,
         };
         self.module.insert(combine);
-        let leaf = self.leaf_function(&tree);
+        tree
+    }
+
+    fn cells(&mut self, tree: &Tree, name: &str, split: Split) -> Arc<Global> {
+        let length = split.blocks() * (split.width() + 1);
+        self.workgroup_array(format!("{}_{name}", self.name), tree.sums.clone(), length)
+    }
+
+    /// The entry that runs the iterations, and stores the root of each block of them.
+    pub(super) fn first_level(&mut self, tree: &Tree, split: Split) -> Function {
+        let leaf = self.leaf_function(tree);
         let signature = leaf.signature.clone();
         self.module.insert(leaf);
-
-        let later = Split { lanes: split.lanes, unrolled: split.unrolled.max(8), rounds: 1 };
-        let [shared, later_shared] =
-            [("tree", split), ("later_tree", later)].map(|(suffix, split)| {
-                self.workgroup_array(
-                    format!("{name}_{suffix}"),
-                    tree.sums.clone(),
-                    split.blocks() * (split.width() + 1),
-                )
-            });
-        let entry = self.start_entry(&name, [split.lanes, 1, 1]);
+        let shared = self.cells(tree, "tree", split);
+        let entry = self.start_entry(&self.name, [split.lanes, 1, 1]);
         tree.fold_blocks(&entry, split, &shared, |number| entry.call(&signature, [number]));
         self.faults.report(&entry);
-        let fold = self.start_entry(&format!("{name}_fold"), [split.lanes, 1, 1]);
+        entry.finish()
+    }
+
+    /// The entry that folds a level of partials, and how many of them a workgroup takes.
+    pub(super) fn later_levels(
+        &mut self,
+        tree: &Tree,
+        lanes: u32,
+        unrolled: u32,
+    ) -> (Function, u32) {
+        let split = Split { lanes, unrolled: unrolled.max(BLOCK / lanes), rounds: 1 };
+        let shared = self.cells(tree, "later_tree", split);
+        let fold = self.start_entry(&format!("{}_fold", self.name), [lanes, 1, 1]);
         let input = fold.global(&tree.launch).part(1);
-        tree.fold_blocks(&fold, later, &later_shared, |number| {
+        tree.fold_blocks(&fold, split, &shared, |number| {
             fold.global(&tree.partials).at(input + number)
         });
-        (entry.finish(), fold.finish(), later.blocks() * BLOCK)
+        (fold.finish(), split.blocks() * BLOCK)
     }
 
     /// What one iteration contributes, starting from the identities.
     fn leaf_function(&self, tree: &Tree) -> Function {
         let code = Composer::new(format!("{}_leaf", self.name), tree.sums.clone());
         let number = code.param("iteration", Type::U32);
-        let params = self.callee.params[1..].iter().zip(tree.identities(&code));
-        let shares: Vec<_> =
-            params.map(|(param, identity)| code.variable(&param.name, identity)).collect();
+        let shares = tree.shares(&code);
         self.announce(&code, number);
         code.call(&self.callee, [number].into_iter().chain(shares.iter().copied())).run();
         code.leave(Some(code.construct(tree.sums.clone(), shares)));
@@ -108,7 +122,33 @@ fn combine_function(name: &str, sums: &Type, combines: &[Combine]) -> Function {
     code.finish()
 }
 
+/// The bytes of workgroup memory that a lane needs for one value of each reduction.
+pub(super) fn room_for<'a>(types: impl Iterator<Item = &'a Type>) -> u32 {
+    let sizes = types.map(|ty| ty.layout(Rules::Storage));
+    // Half the memory is for the later levels, and a little of each half is padding.
+    3 * sizes.map(|layout| layout.size + 2 * (layout.align - 4)).sum::<u32>()
+}
+
+/// The most lanes, if each needs so many bytes.
+pub(super) fn lanes_for(room: u32) -> u32 {
+    1 << (WORKGROUP_BYTES / room).clamp(16, BLOCK).ilog2()
+}
+
 impl Tree {
+    pub fn widest(&self) -> u32 {
+        lanes_for(room_for(std::iter::once(&self.sums)))
+    }
+
+    /// A variable for an iteration's share of each reduction.
+    pub fn shares<'c>(&self, code: &'c Composer) -> Vec<Term<'c>> {
+        self.identities(code).into_iter().map(|identity| code.variable("share", identity)).collect()
+    }
+
+    /// Stores the shares of one iteration as a partial.
+    pub fn store_leaf<'c>(&self, code: &'c Composer, number: Term<'c>, shares: Vec<Term<'c>>) {
+        code.global(&self.partials).at(number).set(code.construct(self.sums.clone(), shares));
+    }
+
     /// They come from a uniform: `min` and `max` start from the variable, and a driver can neither
     /// drop the sign of a zero nor fuse an iteration's product with the tree's sums.
     fn identities<'c>(&self, code: &'c Composer) -> Vec<Term<'c>> {
@@ -120,7 +160,7 @@ impl Tree {
     /// driver long to compile.
     fn is_bulky(&self) -> bool {
         self.sums.layout(Rules::Storage).size > UNROLLED_FOLD_BYTES
-            || self.sums.contents().contains(Contents::F64)
+            || self.doubles == Doubles::Pairs && self.sums.contents().contains(Contents::F64)
     }
 
     /// Pairs the halves of `count` values until one is left. They lie `apart` from `first` on.

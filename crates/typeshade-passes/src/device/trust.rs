@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use typeshade_ir::*;
 
+use super::request::is_slab;
 use super::specialise::continues;
 use crate::compose::Composer;
 use crate::kernel::step_of;
@@ -16,7 +17,7 @@ pub(super) fn indexes_only_storage(module: &Module) -> bool {
         function.walk_exprs(&function.body, &mut |_, expr| match expr.kind {
             ExprKind::Index(base, index) if function.as_literal(index).is_none() => {
                 is_plain &= matches!(function.root(base),
-                    Some(Root::Global(global)) if global.kind == GlobalKind::Storage);
+                    Some(Root::Global(global)) if global.kind == GlobalKind::Storage || is_slab(global));
             }
             ExprKind::Global(ref global) => is_plain &= global.kind != GlobalKind::Handle,
             _ => {}
@@ -77,7 +78,9 @@ fn stops(function: &Function, test: ExprId, counter: LocalId, step: i64) -> bool
     let is_counter = |id: ExprId| function[id].kind == ExprKind::Local(counter);
     let (op, bound) = match function[test].kind {
         ExprKind::Binary(BinaryOp::LogicalAnd | BinaryOp::And, left, right) => {
-            return with_stack(|| [left, right].iter().any(|it| stops(function, *it, counter, step)));
+            return with_stack(|| {
+                [left, right].iter().any(|it| stops(function, *it, counter, step))
+            });
         }
         ExprKind::Binary(op, left, right) if is_counter(left) => (op, right),
         ExprKind::Binary(op, left, right) if is_counter(right) => (op.mirrored(), left),

@@ -8,8 +8,7 @@ use std::sync::Arc;
 use typeshade_ir::eval::{Lanes, Machine, Operators, Primitive, apply_builtin};
 use typeshade_ir::*;
 
-use super::library::routine;
-use super::types::{PAIR, Types, lower_value};
+use super::types::{PAIR, Types};
 use crate::compose::{Composer, Term};
 use crate::edit::type_word;
 
@@ -37,7 +36,7 @@ pub(super) struct Instance {
 }
 
 impl Instance {
-    fn name(&self) -> String {
+    fn name(&self, prefix: &str) -> String {
         let word = match self.operation {
             Operation::Unary(op) => format!("{op:?}"),
             Operation::Binary(op) => format!("{op:?}"),
@@ -53,7 +52,7 @@ impl Instance {
         };
         let mut types: Vec<_> = self.operands.iter().map(type_word).collect();
         types.dedup();
-        format!("df64_{}_{}", word.to_lowercase(), types.join("_"))
+        format!("{prefix}_{}_{}", word.to_lowercase(), types.join("_"))
     }
 
     /// The function to call, and its body unless it is one of the library's. The guard, if it is
@@ -61,7 +60,12 @@ impl Instance {
     pub fn expand(&self, types: &mut Types) -> (Arc<Signature>, Option<Function>) {
         let result = types.lower(&self.result);
         let id = FuncId::generated(self);
-        let code = Composer::over(Function::new(id, self.name(), result, Origin::GENERATED));
+        let code = Composer::over(Function::new(
+            id,
+            self.name(types.doubles.prefix()),
+            result,
+            Origin::GENERATED,
+        ));
         let params = self.operands.iter().zip(["a", "b", "c", "d"]);
         let params: Vec<_> = params.map(|(ty, name)| code.param(name, types.lower(ty))).collect();
         let mut machine = Emulator { code: &code, guard: None, types };
@@ -75,8 +79,12 @@ impl Instance {
     }
 
     fn value<'a>(&self, machine: &mut Emulator<'a, '_>, params: &[Term<'a>]) -> Term<'a> {
-        if self.operation == Operation::Lane {
-            return machine.code.construct(PAIR, [0, 1].map(|at| params[0].part(at).at(params[1])));
+        match self.operation {
+            Operation::Lane => return machine.lane_at(params[0], params[1]),
+            Operation::Builtin(Builtin::Bitcast) => {
+                return machine.call("words", &[(params[0], Scalar::F64)]);
+            }
+            _ => {}
         }
         let lanes = params.iter().zip(&self.operands);
         let lanes: Vec<_> = lanes.map(|(param, ty)| machine.lanes(*param, ty)).collect();
@@ -122,7 +130,7 @@ impl<'a> Emulator<'a, '_> {
     fn lanes(&self, value: Term<'a>, ty: &Type) -> Lanes<Lane<'a>> {
         match *ty {
             Type::Scalar(scalar) => Lanes::from_elem((value, scalar), 1),
-            Type::Vector(count, Scalar::F64) => (0..count.into())
+            Type::Vector(count, Scalar::F64) if !self.types.is_native() => (0..count.into())
                 .map(|lane| self.code.construct(PAIR, [0, 1].map(|at| value.part(at).part(lane))))
                 .map(|pair| (pair, Scalar::F64))
                 .collect(),
@@ -139,7 +147,9 @@ impl<'a> Emulator<'a, '_> {
             return lanes.next().expect("the lanes repeat").0;
         }
         let parts: Vec<_> = ty.parts().map(|part| self.compose(&part, lanes)).collect();
-        let Type::Vector(count, Scalar::F64) = *ty else { return code.construct(lowered, parts) };
+        let (&Type::Vector(count, Scalar::F64), false) = (ty, self.types.is_native()) else {
+            return code.construct(lowered, parts);
+        };
         let names = ["x", "y", "z", "w"];
         let pairs: Vec<_> =
             parts.iter().zip(names).map(|(pair, name)| code.bind(name, *pair)).collect();
@@ -148,8 +158,20 @@ impl<'a> Emulator<'a, '_> {
         code.construct(lowered, [plane(0), plane(1)])
     }
 
+    fn lane_at(&self, vector: Term<'a>, index: Term<'a>) -> Term<'a> {
+        if !self.types.is_native() {
+            return self.code.construct(PAIR, [0, 1].map(|at| vector.part(at).at(index)));
+        }
+        (1..vector.ty().part_count().unwrap_or(0)).fold(vector.part(0), |before, lane| {
+            before.apply(
+                Builtin::Select,
+                [vector.part(lane), index.convert(Scalar::U32).at_least(lane)],
+            )
+        })
+    }
+
     fn call(&mut self, name: &str, operands: &[Lane<'a>]) -> Term<'a> {
-        let callee = routine(name);
+        let callee = self.types.doubles.routine(name);
         let code = self.code;
         let guard = (callee.params.len() > operands.len())
             .then(|| *self.guard.get_or_insert_with(|| code.param("guard", Type::U32)));
@@ -160,11 +182,13 @@ impl<'a> Emulator<'a, '_> {
 impl<'a> Machine for Emulator<'a, '_> {
     type Lane = Lane<'a>;
 
-    const DOUBLE_MAX_EXP: i32 = f32::MAX_EXP;
+    fn double_max_exp(&self) -> i32 {
+        if self.types.is_native() { f64::MAX_EXP } else { f32::MAX_EXP }
+    }
 
     fn constant(&mut self, literal: Literal) -> Lane<'a> {
         let ty = Type::Scalar(literal.scalar());
-        let value = lower_value(&literal.into(), &ty);
+        let value = self.types.value(&literal.into(), &ty);
         let ty = self.types.lower(&ty);
         let id = self.code.edit(|function| function.constant(&value, &ty, Origin::GENERATED));
         (self.code.term(id), literal.scalar())
@@ -176,6 +200,11 @@ impl<'a> Machine for Emulator<'a, '_> {
 
     fn apply(&mut self, op: Primitive, operands: &[Lane<'a>]) -> Lane<'a> {
         use Primitive::*;
+        if self.types.is_native()
+            && let Some(term) = instruction(op, operands)
+        {
+            return (term, term.ty().scalar().unwrap_or(Scalar::F64));
+        }
         let (name, result) = match (op, operands) {
             (Select, &[condition, then, otherwise]) => {
                 return (otherwise.0.apply(Builtin::Select, [then.0, condition.0]), then.1);
@@ -195,4 +224,31 @@ impl<'a> Machine for Emulator<'a, '_> {
     fn named(&mut self, name: &str, (term, scalar): Lane<'a>) -> Lane<'a> {
         (self.code.bind(name, term), scalar)
     }
+}
+
+/// The operation, if a device with doubles has it.
+fn instruction<'a>(op: Primitive, operands: &[Lane<'a>]) -> Option<Term<'a>> {
+    use Primitive::*;
+    let [(a, _), (b, _)] = [*operands.first()?, *operands.last()?];
+    Some(match op {
+        Add => a + b,
+        Subtract => a - b,
+        Multiply => a * b,
+        Divide => a / b,
+        Negate => -a,
+        Equal => a.equals(b),
+        NotEqual => a.binary(BinaryOp::NotEqual, b),
+        Less => a.less(b),
+        LessEqual => a.binary(BinaryOp::LessEqual, b),
+        Least => b.apply(Builtin::Select, [a, a.less(b)]),
+        Greatest => b.apply(Builtin::Select, [a, a.above(b)]),
+        Abs => a.apply(Builtin::Abs, []),
+        Sqrt => a.apply(Builtin::Sqrt, []),
+        Floor => a.apply(Builtin::Floor, []),
+        Ceil => a.apply(Builtin::Ceil, []),
+        Trunc => a.apply(Builtin::Trunc, []),
+        Round => a.apply(Builtin::Round, []),
+        Convert(to @ (Scalar::F32 | Scalar::F64)) => a.convert(to),
+        _ => return None,
+    })
 }

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use typeshade_console::split_double;
 use typeshade_ir::*;
 
+use super::Doubles;
 use crate::compose::struct_type;
 
 /// The rounded value and the rest.
@@ -20,17 +21,55 @@ pub(crate) fn has_doubles(ty: &Type) -> bool {
 }
 
 #[derive(Default)]
-pub(super) struct Types(FxHashMap<Type, Type>);
+pub(super) struct Types {
+    pub doubles: Doubles,
+    known: FxHashMap<Type, Type>,
+}
 
 impl Types {
+    pub fn new(doubles: Doubles) -> Types {
+        Types { doubles, known: FxHashMap::default() }
+    }
+
+    pub fn is_native(&self) -> bool {
+        self.doubles == Doubles::Native
+    }
+
+    pub fn value(&self, value: &Value, ty: &Type) -> Value {
+        if self.is_native() { value.clone() } else { as_pairs(value, ty) }
+    }
+
     pub fn lower(&mut self, ty: &Type) -> Type {
         if !has_doubles(ty) {
             return ty.clone();
         }
-        if let Some(known) = self.0.get(ty) {
+        if let Some(known) = self.known.get(ty) {
             return known.clone();
         }
         let lowered = match ty {
+            Type::Scalar(_) if self.is_native() => Type::F64,
+            // naga's own vectors are aligned more strictly.
+            Type::Vector(lanes, _) if self.is_native() => {
+                let names = &["x", "y", "z", "w"][..usize::from(*lanes)];
+                let mut fields =
+                    Vec::from_iter(names.iter().map(|name| Field::new(*name, Type::F64)));
+                fields[0].align = stated_alignment(ty);
+                struct_type(format!("f64_vec{lanes}"), fields)
+            }
+            Type::Struct(def) if self.is_native() => {
+                let field = |field: &Field| Field {
+                    ty: self.lower(&field.ty),
+                    align: stated_alignment(&field.ty).or(field.align),
+                    ..field.clone()
+                };
+                let fields = def.fields.iter().map(field).collect();
+                Type::Struct(StructType::new(
+                    def.id,
+                    def.name.clone(),
+                    def.source_name.clone(),
+                    fields,
+                ))
+            }
             Type::Vector(lanes, _) => {
                 let plane = |name| Field::new(name, Type::Vector(*lanes, Scalar::F32));
                 struct_type(format!("df64_vec{lanes}"), vec![plane("hi"), plane("lo")])
@@ -42,12 +81,17 @@ impl Types {
             Type::Struct(def) => def.with_field_types(|ty| self.lower(ty)),
             _ => PAIR,
         };
-        self.0.insert(ty.clone(), lowered.clone());
+        self.known.insert(ty.clone(), lowered.clone());
         lowered
     }
 }
 
-pub(super) fn lower_value(value: &Value, ty: &Type) -> Value {
+/// naga forgets the alignment that a type has only from attributes inside it, so each field repeats it.
+fn stated_alignment(ty: &Type) -> Option<u32> {
+    Some(ty.layout(layout::Rules::Storage).align).filter(|align| *align > 8 && has_doubles(ty))
+}
+
+fn as_pairs(value: &Value, ty: &Type) -> Value {
     let half = |value: &Value, half: usize| {
         Value::from(Literal::F32(split_double(value.literal().map_or(0.0, Literal::to_f64))[half]))
     };
@@ -56,8 +100,6 @@ pub(super) fn lower_value(value: &Value, ty: &Type) -> Value {
         _ if !has_doubles(ty) => return value.clone(),
         Type::Scalar(_) => vec![half(value, 0), half(value, 1)],
         Type::Vector(..) => vec![plane(0), plane(1)],
-        _ => {
-            value.parts().iter().zip(ty.parts()).map(|(part, ty)| lower_value(part, &ty)).collect()
-        }
+        _ => value.parts().iter().zip(ty.parts()).map(|(part, ty)| as_pairs(part, &ty)).collect(),
     })
 }

@@ -43,6 +43,41 @@ pub struct Sizes<'a> {
     trips: Vec<Option<u32>>,
 }
 
+/// The elements of one array that each iteration of a loop, or each cell of a nest, may touch.
+#[derive(Clone, Debug)]
+pub struct Footprint {
+    /// For each loop, its trips and how far one of them moves the elements.
+    axes: Vec<(u32, i128)>,
+    /// The elements of the first.
+    span: Span,
+}
+
+impl Footprint {
+    /// What the two touch together, if they move in step.
+    pub fn joined(self, other: Footprint) -> Option<Footprint> {
+        let span =
+            *self.span.start().min(other.span.start())..=*self.span.end().max(other.span.end());
+        (self.axes == other.axes).then_some(Footprint { span, ..self })
+    }
+
+    /// Whether no element is touched by two iterations.
+    pub fn is_apart(&self) -> bool {
+        let mut axes = Vec::from_iter(self.axes.iter().filter(|(trips, _)| *trips > 1));
+        axes.sort_by_key(|(_, stride)| stride.abs());
+        let mut covered = self.span.end() - self.span.start();
+        axes.into_iter().all(|(trips, stride)| {
+            let is_apart = stride.abs() > covered;
+            covered += stride.abs() * i128::from(trips - 1);
+            is_apart
+        })
+    }
+
+    /// Whether an iteration touches only one element.
+    pub fn is_single(&self) -> bool {
+        self.span.start() == self.span.end()
+    }
+}
+
 impl Geometry {
     /// The places where the loop indexes an array by its counters and invariants alone.
     pub fn index_sites(&self) -> &[IndexSite] {
@@ -142,15 +177,37 @@ impl Sizes<'_> {
 
     /// The least and the greatest value of an index, which is empty if one of its loops never runs.
     fn span(&self, form: &Linear) -> Option<Span> {
+        self.span_without(form, &[])
+    }
+
+    /// The same, with some counters at their starts.
+    fn span_without(&self, form: &Linear, still: &[usize]) -> Option<Span> {
         let mut least = i128::from(form.offset.evaluate(self.invariants)? as i32);
         let mut most = least;
-        for (counter, factor) in &form.factors {
+        for (counter, factor) in form.factors.iter().filter(|(it, _)| !still.contains(it)) {
             let (_, Some(reach)) = self.motion(*counter)? else { return Some(Span::new(1, 0)) };
             let moved = i128::from(factor.evaluate(self.invariants)? as i32) * reach;
             least += moved.min(0);
             most += moved.max(0);
         }
         Some(least..=most)
+    }
+
+    /// What the index sites of a memory touch, by cell if the loop is a nest.
+    pub fn footprint(&self, memory: usize) -> Option<Footprint> {
+        let Geometry { nest, reads, .. } = self.geometry;
+        let counters = if nest.is_empty() { &[0] } else { &nest[..] };
+        let of_form = |form: &Linear| {
+            let axis = |counter: &usize| {
+                let factor =
+                    form.factors.get(counter).map_or(Some(0), |it| it.evaluate(self.invariants))?;
+                Some((self.trips[*counter]?, i128::from(factor as i32) * self.motion(*counter)?.0))
+            };
+            let span = self.span_without(form, counters).filter(|span| !span.is_empty())?;
+            Some(Footprint { axes: counters.iter().map(axis).collect::<Option<_>>()?, span })
+        };
+        let forms = reads.iter().filter(|site| site.memory == memory).flat_map(|site| &site.forms);
+        forms.map(of_form).reduce(|all, one| all?.joined(one?))?
     }
 
     /// Whether every index at a site is sure to be below `length`.

@@ -262,8 +262,11 @@ impl Splitter<'_> {
 
         let measure = (!risky.is_empty()).then(|| {
             let values: Vec<ExprId> = risky.iter().map(|(_, id)| *id).collect();
-            let (routine, computed) =
-                self.routine(&[], &proof.survey.definitions_for(self.scope.function, &values), &values);
+            let (routine, computed) = self.routine(
+                &[],
+                &proof.survey.definitions_for(self.scope.function, &values),
+                &values,
+            );
             risky.iter().zip(computed).for_each(|((number, _), at)| registers[*number] = Some(at));
             routine
         });

@@ -79,6 +79,14 @@ pub struct Kernel {
     pub workgroup_size: Option<u32>,
 }
 
+impl Kernel {
+    /// Whether a memory is an array of one length that the function makes, and that ends with it.
+    pub fn is_scratch(&self, memory: usize) -> bool {
+        let described = &self.memories[memory];
+        described.source == Source::Made && !described.is_list() && self.made_result != Some(memory)
+    }
+}
+
 /// A loop that was a candidate.
 #[derive(Clone, Copy, Debug)]
 pub struct LoopVerdict {

@@ -1,7 +1,8 @@
 //! A buffer with narrow lanes, as an array of words.
 //!
 //! Neighbouring lanes share a word, and other invocations may be writing them. So if anything
-//! writes the buffer its words are atomic, and a store changes only its own bits.
+//! writes the buffer its words are atomic, and a store changes only its own bits. Where it may, a
+//! store waits for others to the same word, since a whole word needs only a plain store.
 
 use std::sync::Arc;
 
@@ -10,18 +11,21 @@ use typeshade_ir::*;
 
 use super::conversions::{Conversion, Helpers};
 use crate::compose::{Composer, Term};
+use crate::doubles::Doubles;
 use crate::edit::type_word;
 
 pub(super) struct Packed {
     /// The global that stands for it.
     pub words: Arc<Global>,
+    /// The word that stores are waiting for: its position, their mask and their bits.
+    pub waiting: Option<Arc<Global>>,
     rules: Rules,
     /// The elements that its binding has beyond its array's length.
     spare: u32,
 }
 
 impl Packed {
-    pub fn new(global: &Global, is_written: bool, spare: u32) -> Packed {
+    pub fn new(global: &Global, is_written: bool, spare: u32, merges_stores: bool) -> Packed {
         let rules =
             if global.kind == GlobalKind::Uniform { Rules::Uniform } else { Rules::Storage };
         let size = global.ty.layout(rules).size;
@@ -33,7 +37,13 @@ impl Packed {
                 Type::array(word, global.ty.is_value().then(|| size.div_ceil(4)))
             }
         };
-        Packed { words: Arc::new(Global { ty, ..global.clone() }), rules, spare }
+        let waiting = (is_written && merges_stores).then(|| {
+            let name = Name::from(format!("{}_waiting", global.name));
+            let (id, ty) =
+                (GlobalId::generated(("waiting", global.id)), Type::Vector(3, Scalar::U32));
+            Arc::new(Global { id, name, ty, kind: GlobalKind::Private(None), ..global.clone() })
+        });
+        Packed { words: Arc::new(Global { ty, ..global.clone() }), waiting, rules, spare }
     }
 
     /// The fixed part of a place's offset, and each index with its stride, from the root outward.
@@ -130,10 +140,17 @@ impl Packed {
         at: Term<'c>,
         scalar: Scalar,
     ) -> Term<'c> {
+        if scalar == Scalar::F64 {
+            let words = [at, at + 4].map(|at| self.load_lane(helpers, code, at, Scalar::U32));
+            return code.call(Doubles::Native.routine("from_words"), words);
+        }
         let place = self.word(code, at);
         let is_atomic = place.ty() != Type::U32;
-        let word = code
+        let mut word = code
             .bind("word", if is_atomic { place.atomic(Builtin::AtomicLoad, []) } else { place });
+        if let Some([position, mask, bits]) = self.waiting(code) {
+            word = word.apply(Builtin::Select, [(word & !mask) | bits, position.equals(at / 4)]);
+        }
         match scalar {
             Scalar::Narrow(narrow) => {
                 let bits = word.binary(BinaryOp::ShiftRight, at % 4 * 8);
@@ -159,14 +176,21 @@ impl Packed {
             let value = code.param("value", helpers.types.wide(ty));
             match *ty {
                 Type::Scalar(Scalar::Narrow(narrow)) => {
-                    self.store_bits(code, at, narrow, low_bits(helpers, code, narrow, value));
+                    let bits = low_bits(helpers, code, narrow, value);
+                    self.store_bits(helpers, code, at, narrow, bits);
                 }
                 Type::Scalar(Scalar::F32) => {
                     self.store_word(code, at, code.builtin(Builtin::Bitcast, Type::U32, [value]));
                 }
+                Type::F64 => {
+                    let words =
+                        code.bind("words", code.call(Doubles::Native.routine("words"), [value]));
+                    (0..2).for_each(|half| self.store_word(code, at + 4 * half, words.part(half)));
+                }
                 Type::Scalar(_) => self.store_word(code, at, value.convert(Scalar::U32)),
                 // These fill whole words, which nothing else shares.
                 Type::Vector(lanes @ (2 | 4), Scalar::F16) => {
+                    self.flush(helpers, code);
                     for lane in (0..u32::from(lanes)).step_by(2) {
                         let [low, high] = [lane, lane + 1]
                             .map(|lane| low_bits(helpers, code, Narrow::F16, value.part(lane)));
@@ -187,16 +211,54 @@ impl Packed {
         self.word(code, at).atomic(Builtin::AtomicStore, [word]).run();
     }
 
-    /// Clears only the bits that end up clear, so invocations that store one value never disturb
-    /// each other, or whoever reads it.
-    fn store_bits<'c>(&self, code: &'c Composer, at: Term<'c>, narrow: Narrow, bits: Term<'c>) {
+    fn waiting<'c>(&self, code: &'c Composer) -> Option<[Term<'c>; 3]> {
+        self.waiting.as_ref().map(|waiting| [0, 1, 2].map(|lane| code.global(waiting).part(lane)))
+    }
+
+    fn store_bits<'c>(
+        &self,
+        helpers: &mut Helpers,
+        code: &'c Composer,
+        at: Term<'c>,
+        narrow: Narrow,
+        bits: Term<'c>,
+    ) {
         let shift = code.bind("shift", at % 4 * 8);
         let ones = code.bind("ones", bits.binary(BinaryOp::ShiftLeft, shift));
         let mask = code.uint(narrow.mask()).binary(BinaryOp::ShiftLeft, shift);
-        let word = self.word(code, at);
-        word.atomic(Builtin::AtomicAnd, [ones.binary(BinaryOp::Or, !mask)]).run();
-        word.atomic(Builtin::AtomicOr, [ones]).run();
+        let Some([position, all_masks, all_ones]) = self.waiting(code) else {
+            return merge(self.word(code, at), mask, ones);
+        };
+        code.when(position.binary(BinaryOp::NotEqual, at / 4), || self.flush(helpers, code));
+        position.set(at / 4);
+        all_masks.set(all_masks | mask);
+        all_ones.set((all_ones & !mask) | ones);
     }
+
+    /// Writes the statement that carries out the stores that are waiting.
+    pub fn flush(&self, helpers: &mut Helpers, code: &Composer) {
+        let Some(waiting) = &self.waiting else { return };
+        let (id, name) = self.helper("flush", &Type::U32);
+        let callee = helpers.function(id, name, |_, code| {
+            let [position, mask, ones] = self.waiting(code)?;
+            let word = code.global(&self.words).at(position);
+            code.either(
+                mask.equals(u32::MAX),
+                || word.atomic(Builtin::AtomicStore, [ones]).run(),
+                || code.when(mask.above(0), || merge(word, mask, ones)),
+            );
+            code.global(waiting).set(code.construct(waiting.ty.clone(), []));
+            None
+        });
+        code.call(&callee, []).run();
+    }
+}
+
+/// Clears only the bits that end up clear, so invocations that store one value never disturb each
+/// other, or whoever reads it.
+fn merge<'c>(word: Term<'c>, mask: Term<'c>, ones: Term<'c>) {
+    word.atomic(Builtin::AtomicAnd, [ones.binary(BinaryOp::Or, !mask)]).run();
+    word.atomic(Builtin::AtomicOr, [ones]).run();
 }
 
 /// The bits of a narrow lane, and no others.

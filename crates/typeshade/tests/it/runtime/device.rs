@@ -16,9 +16,28 @@ pub(super) fn own_device(limits: wgpu::Limits) -> Option<(wgpu::Device, Runtime)
     gpu()?;
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
     let adapter = pollster::block_on(instance.request_adapter(&Default::default())).unwrap();
-    let descriptor = wgpu::DeviceDescriptor { required_limits: limits, ..Default::default() };
-    let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).unwrap();
-    Some((device.clone(), Runtime::new(Tier::Gpu).with_gpu(Gpu::posing_as_hardware(device, queue))))
+    Some(open(&adapter, &wgpu::DeviceDescriptor { required_limits: limits, ..Default::default() }))
+}
+
+fn open(
+    adapter: &wgpu::Adapter,
+    descriptor: &wgpu::DeviceDescriptor<'_>,
+) -> (wgpu::Device, Runtime) {
+    let (device, queue) = pollster::block_on(adapter.request_device(descriptor)).unwrap();
+    (device.clone(), Runtime::new(Tier::Gpu).with_gpu(Gpu::posing_as_hardware(device, queue)))
+}
+
+/// A device that has doubles of its own, as lavapipe does.
+pub(super) fn device_with_doubles() -> Option<Runtime> {
+    let required_features = wgpu::Features::SHADER_F64;
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
+    let adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+    let Some(adapter) = adapters.iter().find(|it| it.features().contains(required_features)) else {
+        assert!(std::env::var_os("CI").is_none(), "no adapter has doubles");
+        eprintln!("skipped: no adapter has doubles");
+        return None;
+    };
+    Some(open(adapter, &wgpu::DeviceDescriptor { required_features, ..Default::default() }).1)
 }
 
 #[test]

@@ -7,18 +7,19 @@ use super::device::own_device;
 use super::{compile, report};
 
 /// Floats whose sums depend on their order. Nothing multiplies them, so no driver can contract.
-fn floats(random: &mut fastrand::Rng, count: usize) -> Vec<f32> {
+pub(super) fn floats(random: &mut fastrand::Rng, count: usize) -> Vec<f32> {
     let mut float = || random.i32(-999..999) as f32 * [0.001, 1.0, 1000.0][random.usize(..3)];
     (0..count).map(|_| float()).collect()
 }
 
 #[track_caller]
-fn agrees(gpu: &Runtime, source: &str, inputs: &[Json]) {
+pub(super) fn agrees(gpu: &Runtime, source: &str, inputs: &[Json]) {
     let program = compile(source);
     for input in inputs {
         let [expected, actual] = [&Runtime::new(Tier::Oracle), gpu].map(|runtime| {
             let report = report(runtime, &program, "main", input, None).unwrap();
-            [&report["outputs"], &report["result"], &report["trap"], &report["console"]].map(Json::clone)
+            [&report["outputs"], &report["result"], &report["trap"], &report["console"]]
+                .map(Json::clone)
         });
         assert!(expected == actual, "{source}\nwith {} by {}", input["rows"], input["columns"]);
     }
@@ -127,4 +128,77 @@ fn tiles_keep_the_order_of_each_cell() {
         });
         agrees(&gpu, &source, &inputs);
     }
+}
+
+#[test]
+fn lanes_that_share_a_row_reduce_in_the_order_of_the_tree() {
+    let Some((_, gpu)) = own_device(wgpu::Limits::default()) else { return };
+    let mut random = fastrand::Rng::with_seed(7);
+    let source = "export function main(xs: Float32Array, rows: number, columns: number): vec2 {
+        let sum = 0, most = -1e9;
+        for (let row = 0; row < rows; row++) {
+          for (let k = 0; k < columns; k++) { sum += xs[row * columns + k]; most = Math.max(most, xs[row * columns + k]); }
+        }
+        return vec2(sum, most);
+      }";
+    let inputs = [[1, 300], [7, 129], [300, 70]].map(|[rows, columns]| {
+        json!({ "xs": floats(&mut random, rows * columns), "rows": rows, "columns": columns })
+    });
+    agrees(&gpu, source, &inputs);
+}
+
+#[test]
+fn stores_that_wait_for_their_word_all_arrive() {
+    let Some((_, gpu)) = own_device(wgpu::Limits::default()) else { return };
+    let mut random = fastrand::Rng::with_seed(9);
+    for body in [
+        "for (let i = 0; i < rows * columns; i++) out[i] = xs[i] + 1;",
+        "for (let i = 1; i < rows * columns; i++) if (xs[i] > 99) out[i] += xs[i - 1];",
+        "for (let i = 0; i < rows * columns - 3; i += 3) { out[i + 1] = xs[i]; out[i] = out[i + 1] ^ out[i + 2]; }",
+        "for (let y = 0; y < rows; y++) for (let x = 0; x < columns; x++) out[y * columns + x] -= xs[x];",
+    ] {
+        let source = format!(
+            "export function main(xs: Uint8Array, out: Uint8Array, rows: number, columns: number): void {{ {body} }}"
+        );
+        let inputs = [[19, 301], [1, 5]].map(|[rows, columns]| {
+            let [xs, out] =
+                [(); 2].map(|()| Vec::from_iter((0..rows * columns).map(|_| random.u8(..))));
+            json!({ "xs": xs, "out": out, "rows": rows, "columns": columns })
+        });
+        agrees(&gpu, &source, &inputs);
+    }
+}
+
+#[test]
+fn a_count_meets_its_limit_as_a_float_would() {
+    let Some((_, gpu)) = own_device(wgpu::Limits::default()) else { return };
+    let source = "export function main(out: Int32Array, limit: number): void {
+        for (let i = 0; i < out.length; i++) {
+          let count = -3;
+          while (count < limit && count * 7 !== i) count++;
+          out[i] = count;
+        }
+      }";
+    agrees(
+        &gpu,
+        source,
+        &[40.0, 40.5, 0.0, -1.0].map(|limit| json!({ "out": vec![0; 500], "limit": limit })),
+    );
+}
+
+#[test]
+fn a_table_of_thousands_of_entries_is_read_from_a_buffer() {
+    let Some(gpu) = super::gpu() else { return };
+    let entries = |factor: usize| {
+        Vec::from_iter((0..8000).map(|at| (at * factor % 1009).to_string())).join(", ")
+    };
+    let source = format!(
+        "const WHOLE = [{}];
+         export function main(out: Int32Array): void {{
+           for (let i = 0; i < out.length; i++) {{ const own = [{}]; out[i] = WHOLE[out[i]] - own[out[i]]; }}
+         }}",
+        entries(7),
+        entries(11)
+    );
+    agrees(&gpu, &source, &[json!({ "out": [0, 1, 500, 7999] }), json!({ "out": [8000] })]);
 }

@@ -1,0 +1,83 @@
+//! Values that a job has left on the device, for later jobs to read there.
+
+use std::sync::Arc;
+
+use typeshade_ir::layout::Rules;
+use typeshade_ir::{Global, GlobalKind, Type, Value};
+use typeshade_runtime::Cancel;
+
+use crate::batch::Batch;
+use crate::pool::{Pooled, Slice};
+use crate::{Gpu, GpuError};
+
+/// A value on a device, which a queued job may have yet to work out.
+#[derive(Clone, Debug)]
+pub struct Remote {
+    gpu: Gpu,
+    owner: Arc<Pooled>,
+    slice: Slice,
+    ty: Type,
+}
+
+/// The fields of a struct that the device has, each with its position. They are scalars or vectors.
+pub type Patches = [(u32, Remote)];
+
+impl Remote {
+    /// One field of a struct.
+    #[must_use]
+    pub fn field(&self, position: u32) -> Remote {
+        let ty = self.ty.part(position).unwrap_or(Type::Void);
+        let offset = self.ty.offset(position, Rules::Storage);
+        let slice = self.slice.part(offset.into(), ty.layout(Rules::Storage).size.into());
+        Remote { slice, ty, ..self.clone() }
+    }
+
+    /// Waits for some values of one device, all in one trip.
+    pub fn fetch(remotes: &[&Remote], cancel: &Cancel) -> Result<Vec<Value>, GpuError> {
+        let Some(Remote { gpu, .. }) = remotes.first() else { return Ok(Vec::new()) };
+        let readings: Vec<_> = gpu.defer(|batch| {
+            let read = |remote: &&Remote| {
+                batch.commands.held.push(remote.owner.clone());
+                batch.read(&remote.slice)
+            };
+            Ok(remotes.iter().map(read).collect())
+        })?;
+        let values = readings.iter().zip(remotes);
+        values
+            .map(|(reading, remote)| {
+                reading.wait(cancel, |bytes| gpu.value_to_host(bytes, &remote.ty))
+            })
+            .collect()
+    }
+}
+
+impl Batch<'_> {
+    /// Keeps a value that lies in one of this batch's short-lived buffers.
+    pub fn keep(&self, slice: Slice, ty: &Type) -> Remote {
+        let owner = self.commands.held.iter().rfind(|held| held.buffer == slice.buffer);
+        let owner = owner.expect("the batch holds its own buffers").clone();
+        Remote { gpu: self.gpu.clone(), owner, slice, ty: ty.clone() }
+    }
+
+    /// A buffer for one job to read, from the device's bytes of a global and the fields that they lack.
+    pub fn lend(&mut self, global: &Global, bytes: &[u8], patches: &Patches) -> Slice {
+        let rules = rules_of(global);
+        let slice = match rules {
+            Rules::Uniform if patches.is_empty() => self.uniform(bytes),
+            Rules::Uniform => self.own_uniform(bytes),
+            Rules::Storage => self.storage(bytes),
+        };
+        for (field, remote) in patches {
+            self.commands.held.push(remote.owner.clone());
+            self.copy(
+                &remote.slice,
+                &slice.part(global.ty.offset(*field, rules).into(), remote.slice.size),
+            );
+        }
+        slice
+    }
+}
+
+pub(crate) fn rules_of(global: &Global) -> Rules {
+    if global.kind == GlobalKind::Uniform { Rules::Uniform } else { Rules::Storage }
+}
