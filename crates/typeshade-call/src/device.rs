@@ -31,6 +31,9 @@ const LONG: u64 = 1 << 21;
 /// Fewer bytes than this are fetched sooner than a shader is made to read them where they are.
 const WORTH_KEEPING: usize = 1 << 16;
 
+/// The most buffers that a loop needs besides its own: for partials, faults and events.
+const OWN_BUFFERS: usize = 3;
+
 static CORES: LazyLock<usize> =
     LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
 
@@ -230,6 +233,8 @@ impl<'r> Session<'r> {
         uses: &[Use],
         memories: &'m mut [Memory<'_>],
     ) -> Result<Vec<(GlobalId, Resource<'m>)>, CallError> {
+        let patches: usize = uses.iter().map(|used| memories[used.memory].mirror.patches().len()).sum();
+        let is_crowded = patches > 0 && uses.len() + patches + OWN_BUFFERS > gpu.most_buffers();
         let mut bindings = Vec::with_capacity(uses.len());
         for (position, memory) in memories.iter_mut().enumerate() {
             let Some(Use { global, .. }) = uses.iter().find(|used| used.memory == position) else {
@@ -244,6 +249,7 @@ impl<'r> Session<'r> {
                 _ if declared
                     .is_some_and(|it| matches!(it.source, kernel::Source::Arguments(_))) =>
                 {
+ if is_crowded { memory.on_host(false)?; }
                     Resource::Bytes(
                         memory.host.bytes().unwrap_or_default(),
                         memory.mirror.patches(),

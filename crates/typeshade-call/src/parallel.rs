@@ -264,6 +264,8 @@ impl<'a> Driver<'_, '_, 'a, '_> {
     fn take_back(&mut self, memory: usize) -> Result<(), CallError> {
         let described = &self.kernel.memories[memory];
         if let Source::Variable(register) = described.source {
+            // The bytes and any trap arrive in one trip.
+            self.run.memories[memory].on_host(false)?;
             self.run.session.settle(&self.run.options)?;
             let bytes = self.run.memories[memory].on_host(false)?.bytes().unwrap_or_default();
             self.registers[register] = Some(encode::read(bytes, &described.ty, Rules::Storage));

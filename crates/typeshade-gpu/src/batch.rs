@@ -1,7 +1,7 @@
 //! One submission to the queue, with its short-lived buffers and what it reads back.
 
 use std::ops::Range;
-use std::sync::{Arc, PoisonError};
+use std::sync::{Arc, OnceLock, PoisonError};
 
 use typeshade_passes::device::FAULT_WORDS;
 use typeshade_runtime::Cancel;
@@ -44,7 +44,6 @@ impl<'g> Batch<'g> {
             jobs: 0,
             uniforms: Vec::new(),
             uniform_ranges: Vec::new(),
-            patches_uniforms: false,
             faults: None,
         };
         Batch { gpu, commands }
@@ -117,28 +116,35 @@ impl<'g> Batch<'g> {
         slice
     }
 
+    /// A buffer to copy from, which holds some rows of bytes a pitch apart. wgpu would make a new one
+    /// for each write, and for a large one that takes longer than the copy.
+    pub fn stage<'r>(&mut self, rows: impl ExactSizeIterator<Item = &'r [u8]>, pitch: usize) -> Result<Slice, GpuError> {
+        let slice = self.hold((rows.len() * pitch) as u64, Usage::MAP_WRITE | Usage::COPY_SRC);
+        let mapped = Arc::new(OnceLock::new());
+        let flag = mapped.clone();
+        slice.buffer.map_async(wgpu::MapMode::Write, ..slice.size, move |_| _ = flag.set(()));
+        self.gpu.wait_until(&Cancel::default(), || mapped.get().is_some())?;
+        let mut bytes = slice.buffer.get_mapped_range_mut(..slice.size).map_err(|_| self.gpu.lost())?;
+        for (at, row) in rows.enumerate() {
+            bytes.slice(at * pitch..at * pitch + row.len()).copy_from_slice(row);
+        }
+        drop(bytes);
+        slice.buffer.unmap();
+        Ok(slice)
+    }
+
     /// Small uniforms share a buffer, so new values need neither a buffer nor a bind group.
     pub fn uniform(&mut self, contents: &[u8]) -> Slice {
-        self.place_uniform(contents, false)
-    }
-
-    /// A uniform that no other job has, so that commands may change it.
-    pub fn own_uniform(&mut self, contents: &[u8]) -> Slice {
-        self.commands.patches_uniforms = true;
-        self.place_uniform(contents, true)
-    }
-
-    fn place_uniform(&mut self, contents: &[u8], is_own: bool) -> Slice {
         let usage = Usage::UNIFORM | Usage::COPY_DST;
         let size = contents.len().next_multiple_of(16);
         let Deferred { uniforms, uniform_ranges, .. } = &mut self.commands;
         let known = uniform_ranges.iter().find(|range| uniforms[(*range).clone()] == *contents);
-        let offset = match known.filter(|_| !is_own) {
+        let offset = match known {
             Some(range) => range.start,
             None if size <= SMALL_UNIFORM && uniforms.len() + size <= UNIFORM_BYTES => {
                 let offset = uniforms.len();
                 uniforms.extend_from_slice(contents);
-                uniform_ranges.extend((!is_own).then_some(offset..uniforms.len()));
+                uniform_ranges.push(offset..uniforms.len());
                 uniforms.resize(uniforms.len().next_multiple_of(ALIGNMENT), 0);
                 offset
             }
@@ -212,16 +218,13 @@ impl<'g> Batch<'g> {
             self.encoder().clear_buffer(slots, 0, Some(used));
             self.map(&staging, used);
         }
-        let Deferred { pass, encoder, held, uniforms: wanted, patches_uniforms, .. } =
+        let Deferred { pass, encoder, held, uniforms: wanted, .. } =
             self.commands;
         drop(pass);
         let commands = encoder.finish();
         if let Some(shared) = gpu.0.pool.uniforms.get().filter(|_| !uniforms.starts_with(&wanted)) {
             gpu.0.queue.write_buffer(shared, 0, &wanted);
             *uniforms = wanted;
-        }
-        if patches_uniforms {
-            uniforms.clear();
         }
         gpu.0.queue.submit([commands]);
         Submitted(held)

@@ -11,7 +11,9 @@ use crate::pool::Slice;
 use crate::{Gpu, GpuError, repack};
 
 /// The most bytes that one step of a transfer stages.
-const TRANSFER: usize = 64 << 20;
+const TRANSFER: usize = 16 << 20;
+/// Fewer bytes than this go up with the next submission.
+const SMALL: usize = 1 << 18;
 
 /// A value in device memory. Clones share it.
 #[derive(Clone, Debug)]
@@ -65,14 +67,19 @@ impl Gpu {
     /// A buffer with the host's bytes of a value.
     pub fn upload(&self, name: &str, bytes: &[u8], ty: &Type) -> Result<Buffer, GpuError> {
         let buffer = self.zeroed(name, bytes.len(), ty)?;
-        for (step, part) in
-            self.bytes_to_device(bytes, ty, Rules::Storage).chunks(TRANSFER).enumerate()
-        {
-            self.batch(|_| {
-                self.write_bytes(&buffer.raw, (step * TRANSFER) as u64, part);
+        let bytes = self.bytes_to_device(bytes, ty, Rules::Storage);
+        let (staged, rest) = bytes.split_at(bytes.len() - bytes.len() % SMALL);
+        for (step, part) in staged.chunks(TRANSFER).enumerate() {
+            self.batch(|batch| {
+                let from = batch.stage([part].into_iter(), part.len())?;
+                batch.copy(&from, &buffer.slice().part((step * TRANSFER) as u64, from.size));
                 Ok(())
             })?;
         }
+        self.defer(|_| {
+            self.write_bytes(&buffer.raw, staged.len() as u64, rest);
+            Ok(())
+        })?;
         Ok(buffer)
     }
 }
@@ -116,11 +123,18 @@ impl Buffer {
     /// Waits for all work on it, and brings the bytes that it was made from up to date.
     pub fn download(&self, bytes: &mut [u8]) -> Result<(), GpuError> {
         let before = self.gpu.splits(&self.ty).then(|| bytes.to_vec());
-        for (step, part) in bytes.chunks_mut(TRANSFER).enumerate() {
-            let from =
-                self.slice().part((step * TRANSFER) as u64, part.len().next_multiple_of(4) as u64);
-            let (reading, _) = self.gpu.batch(|batch| Ok(batch.read(&from)))?;
-            reading.wait(&Cancel::default(), |read| part.copy_from_slice(&read[..part.len()]))?;
+        let size = bytes.len().next_multiple_of(4);
+        let ask = |start: usize| {
+            let from = self.slice().part(start as u64, TRANSFER.min(size - start) as u64);
+            let reading = self.gpu.defer(|batch| Ok(batch.read(&from)))?;
+            self.gpu.flush().map(|()| reading)
+        };
+        // Each step is on its way while the one before it is copied.
+        let mut readings = (0..size).step_by(TRANSFER).map(ask).peekable();
+        for part in bytes.chunks_mut(TRANSFER) {
+            let Some(reading) = readings.next() else { break };
+            readings.peek();
+            reading?.wait(&Cancel::default(), |read| part.copy_from_slice(&read[..part.len()]))?;
         }
         if let Some(before) = before {
             repack::to_host_keeping(bytes, &before, &self.ty);

@@ -187,6 +187,11 @@ impl Gpu {
         self.0.doubles
     }
 
+    /// The storage buffers that one shader may bind.
+    pub fn most_buffers(&self) -> usize {
+        self.0.limits.max_storage_buffers_per_shader_stage as usize
+    }
+
     /// What the shape of a loop is chosen for.
     pub fn machine(&self) -> Machine {
         let lanes = match self.0.info.device_type {

@@ -34,8 +34,8 @@ pub struct Iterations<'a> {
     pub in_range: Vec<(GlobalId, Origin)>,
     /// Whether their events are wanted.
     pub record_console: bool,
-    /// If the results are better left on the device, what each reduction starts from. Combining a
-    /// start with itself must not change it.
+    /// If the results are better left on the device, what each reduction starts from. A start stands
+    /// in for the identity, so it must not matter how often it is combined.
     pub kept: Option<&'a [Value]>,
 }
 
@@ -125,7 +125,7 @@ impl Shaders {
             let (count, run) = pipeline.compute()?;
             let partials = batch.scratch(4 * u64::from(tiles), 0);
             bound.set(Purpose::Partials, partials.clone());
-            bound.set_value(batch, Purpose::Launch, &launch(extent, [0; 3], [0; 2], &[]), &[]);
+            bound.set_value(batch, Purpose::Launch, &launch(extent, [0; 3], [0; 2], &[]));
             let (group, grid) = (bound.group(batch.gpu), batch.gpu.spill(tiles));
             batch.dispatch(count, &group, grid);
             let end = batch.scan(&partials, first, combine);
@@ -139,7 +139,7 @@ impl Shaders {
     }
 }
 
-/// If the roots are `kept`, the last dispatch has a block with leaves to spare, for their starts.
+/// If the roots are `kept`, the dispatches fold all the way to the first partial.
 fn plan<'p>(
     gpu: &Gpu,
     pipeline: &'p Pipeline,
@@ -169,12 +169,9 @@ fn plan<'p>(
         let (pipeline, tile) = fold?;
         let leaves = roots.end - roots.start;
         let groups = gpu.spill(leaves.div_ceil(*tile));
-        let partials = [roots.start, roots.end];
-        let is_first = roots.start == 0;
-        let is_needed = match kept {
-            true => is_first || below.extent[0] >= BLOCK,
-            false => leaves > HOST_PARTIALS || below.block == 1,
-        };
+        // One workgroup has read all of the last level before it writes the root.
+        let partials = [roots.start, if kept && leaves <= BLOCK { 0 } else { roots.end }];
+        let is_needed = leaves > if kept || below.block == 1 { 1 } else { HOST_PARTIALS };
         is_needed.then_some(Dispatch {
             block: BLOCK,
             pipeline,
@@ -202,18 +199,18 @@ fn record(
     let last_level = dispatches.last().filter(|_| !reductions.is_empty()).map(|last| {
         let stride = u64::from(partials.stride(Rules::Storage));
         let [start, end] = [last.roots().start, last.roots().end].map(|at| u64::from(at) * stride);
-        let all = batch.scratch(end, 0);
+        let all = dispatches.iter().map(|it| it.roots().end).max().unwrap_or(0);
+        let all = batch.scratch(u64::from(all) * stride, 0);
         bound.set(Purpose::Partials, all.clone());
         all.part(start, end - start)
     });
     let identities: Vec<Value> =
         reductions.iter().map(|reduction| reduction.identity.clone()).collect();
-    let group = |(at, Dispatch { extent, base, partials, .. }): (usize, &Dispatch<'_>)| {
-        let padding = starts.filter(|_| at + 1 == dispatches.len()).unwrap_or(&identities);
-        bound.set_value(batch, Purpose::Launch, &launch(*extent, *base, *partials, padding), &[]);
+    let group = |Dispatch { extent, base, partials, .. }: &Dispatch<'_>| {
+        bound.set_value(batch, Purpose::Launch, &launch(*extent, *base, *partials, starts.unwrap_or(&identities)));
         bound.group(batch.gpu)
     };
-    let groups: Vec<_> = dispatches.iter().enumerate().map(group).collect();
+    let groups: Vec<_> = dispatches.iter().map(group).collect();
     batch.dispatch_all(
         dispatches
             .iter()

@@ -11,7 +11,7 @@ use crate::draw::{Targets, colour_format};
 use crate::handles::Handles;
 use crate::layout::{binding_type, group_layout};
 use crate::pool::Slice;
-use crate::remote::{Patches, rules_of};
+use crate::remote::{Patches, fields_of, rules_of};
 use crate::{Buffer, Gpu, GpuError, Image};
 
 /// The most words in a console buffer: 64 MiB.
@@ -62,6 +62,7 @@ impl Key {
                 {
                     unorm.push(*id)
                 }
+                Resource::Bytes(_, patches) => request.remote.extend(fields_of(Some(*id), patches)),
                 Resource::Override(value) => overrides.push((*id, *value)),
                 Resource::Sampler(sampler) if sampler.filter == Filter::Nearest => {
                     nearest.push(*id)
@@ -137,7 +138,7 @@ impl Pipeline {
             let (layout, whole) = group_layout(gpu.device(), visibility, &types);
             let spelled = |id| names.function(&shader.module.function(id).signature).to_string();
             // Generated entries set all the workgroup memory that they add.
-            let zeroed = matches!(key.request.form, Form::Entry | Form::Call);
+            let zeroed = matches!(key.request.form, Form::Entry | Form::Call) && std::env::var("TS_NZ").is_err(); // KNOB
             let compute =
                 |id| gpu.compute_pipeline(&whole, &module, &spelled(id), &constants, zeroed);
             let stages = match targets {
@@ -205,14 +206,18 @@ impl Pipeline {
     ) -> Result<Bound<'p>, GpuError> {
         let gpu = batch.gpu;
         let mut faults = None;
+        let remotes = given.iter().flat_map(|(_, resource)| match resource {
+ Resource::Bytes(_, patches) => *patches,
+ _ => &[],
+ });
         let mut gather = |device::Binding { global, purpose, .. }: &device::Binding| {
             let given = given.iter().find(|(id, _)| *id == global.id).map(|(_, resource)| resource);
             let need = self.handles.need(global.id);
             Ok(match (purpose, given) {
                 (_, Some(Resource::Buffer(buffer))) => Held::Slice(buffer.slice()),
-                (_, Some(Resource::Bytes(bytes, patches))) => {
+                (_, Some(Resource::Bytes(bytes, _))) => {
                     let bytes = gpu.bytes_to_device(bytes, &global.ty, rules_of(global));
-                    Held::Slice(batch.lend(global, &bytes, patches))
+                    Held::Slice(batch.lend(global, &bytes))
                 }
                 (_, Some(Resource::Image(texture, image))) if let Some(need) = need => {
                     Held::View(image.view(gpu, &global.source_name, texture, need)?)
@@ -229,6 +234,7 @@ impl Pipeline {
                 (Purpose::Tables, _) if let Some(tables) = &self.tables => {
                     Held::Slice(tables.slice())
                 }
+                (Purpose::Remote(at), _) => remotes.clone().nth(*at).map_or(Held::Later, |(_, it)| Held::Slice(batch.reach(it))),
                 (Purpose::Faults, _) => {
                     let (slot, reading) = batch.faults();
                     faults = Some(reading);
@@ -414,12 +420,10 @@ impl Bound<'_> {
         &mut self,
         batch: &mut Batch<'_>,
         purpose: Purpose,
-        value: &Value,
-        patches: &Patches,
-    ) {
+        value: &Value) {
         let Some(global) = self.pipeline.global_for(purpose) else { return };
         let bytes = batch.gpu.value_to_device(value, &global.ty, rules_of(global));
-        self.set(purpose, batch.lend(global, &bytes, patches));
+        self.set(purpose, batch.lend(global, &bytes));
     }
 
     pub fn group(&self, gpu: &Gpu) -> wgpu::BindGroup {

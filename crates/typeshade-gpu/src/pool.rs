@@ -51,8 +51,6 @@ pub(crate) struct Deferred {
     /// What [`Pool::uniforms`] must hold, and the range of each uniform in that.
     pub uniforms: Vec<u8>,
     pub uniform_ranges: Vec<Range<usize>>,
-    /// Whether its commands change that buffer.
-    pub patches_uniforms: bool,
     /// Where the used slots of [`Pool::faults`] are read back to, and their bytes.
     pub faults: Option<(Arc<Staging>, u64)>,
 }

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use typeshade_ir::layout::Rules;
-use typeshade_ir::{Global, GlobalKind, Type, Value};
+use typeshade_ir::{Global, GlobalId, GlobalKind, Type, Value};
+use typeshade_passes::device::RemoteField;
 use typeshade_runtime::Cancel;
 
 use crate::batch::Batch;
@@ -52,30 +53,29 @@ impl Remote {
 }
 
 impl Batch<'_> {
-    /// Keeps a value that lies in one of this batch's short-lived buffers.
+    /// Keeps a value that starts one of this batch's short-lived buffers.
     pub fn keep(&self, slice: Slice, ty: &Type) -> Remote {
         let owner = self.commands.held.iter().rfind(|held| held.buffer == slice.buffer);
         let owner = owner.expect("the batch holds its own buffers").clone();
         Remote { gpu: self.gpu.clone(), owner, slice, ty: ty.clone() }
     }
 
-    /// A buffer for one job to read, from the device's bytes of a global and the fields that they lack.
-    pub fn lend(&mut self, global: &Global, bytes: &[u8], patches: &Patches) -> Slice {
-        let rules = rules_of(global);
-        let slice = match rules {
-            Rules::Uniform if patches.is_empty() => self.uniform(bytes),
-            Rules::Uniform => self.own_uniform(bytes),
-            Rules::Storage => self.storage(bytes),
-        };
-        for (field, remote) in patches {
-            self.commands.held.push(remote.owner.clone());
-            self.copy(
-                &remote.slice,
-                &slice.part(global.ty.offset(*field, rules).into(), remote.slice.size),
-            );
-        }
-        slice
+    /// The buffer of a value, as far as that value.
+    pub fn reach(&mut self, remote: &Remote) -> Slice {
+        self.commands.held.push(remote.owner.clone());
+        let Slice { buffer, offset, size } = remote.slice.clone();
+        Slice { buffer, offset: 0, size: (offset + size).next_multiple_of(16) }
     }
+
+    /// A buffer for one job to read, with the device's bytes of a global.
+    pub fn lend(&mut self, global: &Global, bytes: &[u8]) -> Slice {
+        if global.kind == GlobalKind::Uniform { self.uniform(bytes) } else { self.storage(bytes) }
+    }
+}
+
+/// What a shader must know of the patches of a struct.
+pub(crate) fn fields_of(arguments: Option<GlobalId>, patches: &Patches) -> impl Iterator<Item = RemoteField> {
+    patches.iter().map(move |(field, it)| RemoteField { arguments, field: *field, offset: it.slice.offset as u32 })
 }
 
 pub(crate) fn rules_of(global: &Global) -> Rules {

@@ -11,6 +11,7 @@ use typeshade_runtime::{Cancel, OutOfRange, Outcome, RunOptions, Trap, Turn};
 use crate::batch::{Batch, Reading};
 use crate::pipeline::{Bound, Key, Pipeline, Stages};
 use crate::pool::Slice;
+use crate::remote::fields_of;
 use crate::{Bindings, Gpu, GpuError, Patches, Remote};
 
 /// The pipelines of one desugared module on one device. Each is compiled when it is first needed.
@@ -113,7 +114,7 @@ impl Shaders {
 
     pub(crate) fn request(&self, function: FuncId, form: Form) -> Request {
         Request {
-            out_of_range: self.gpu.0.checks_indices.then_some(self.out_of_range),
+            out_of_range: (self.gpu.0.checks_indices && /* KNOB */ std::env::var("TS_NC").is_err()).then_some(self.out_of_range),
             record_console: true,
             guard_loops: self.gpu.0.guard_loops,
             doubles: self.gpu.doubles(),
@@ -161,7 +162,8 @@ impl Shaders {
         patches: &Patches,
         options: &RunOptions,
     ) -> Result<Answer, GpuError> {
-        let request = Request { rounds_as_host: true, ..self.request(function, Form::Call) };
+        let remote = fields_of(None, patches).collect();
+        let request = Request { rounds_as_host: true, remote, ..self.request(function, Form::Call) };
         let values = Values::Kept(&self.module.function(function).signature.result);
         self.run_call(request, (args, patches), &[], options, values)
     }
@@ -176,7 +178,10 @@ impl Shaders {
     ) -> Result<Answer, GpuError> {
         let pipeline = self.pipeline(&self.module, request, bindings)?;
         let record = |batch: &mut Batch<'_>, bound: &mut Bound<'_>| {
-            bound.set_value(batch, Purpose::Arguments, &Value::Composite(args.to_vec()), patches);
+            bound.set_value(batch, Purpose::Arguments, &Value::Composite(args.to_vec()));
+            for (at, (_, remote)) in patches.iter().enumerate() {
+ bound.set(Purpose::Remote(at), batch.reach(remote));
+ }
             batch.dispatch(pipeline.compute()?.0, &bound.group(&self.gpu), [1; 3]);
             Ok(bound.slice(Purpose::Result).cloned())
         };

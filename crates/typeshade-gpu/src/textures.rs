@@ -218,16 +218,19 @@ impl Gpu {
             let codec = Codec::of(texture.format());
             for level in 0..texture.level_count() {
                 let [width, height, depth] = texture.level_size(ty.dimension, level);
-                self.0.queue.write_texture(
+                let row = width as usize * codec.size();
+                let pitch = row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize);
+                let from = batch.stage(texture.level(level).chunks(row), pitch)?;
+                let layout = wgpu::TexelCopyBufferLayout {
+                    offset: 0,
+                    bytes_per_row: Some(pitch as u32),
+                    rows_per_image: Some(height),
+                };
+                batch.encoder().copy_buffer_to_texture(
+                    wgpu::TexelCopyBufferInfo { buffer: &from.buffer, layout },
                     wgpu::TexelCopyTextureInfo {
                         mip_level: level as u32,
                         ..image.texture.as_image_copy()
-                    },
-                    texture.level(level),
-                    wgpu::TexelCopyBufferLayout {
-                        offset: 0,
-                        bytes_per_row: Some(width * codec.size() as u32),
-                        rows_per_image: Some(height),
                     },
                     wgpu::Extent3d { width, height, depth_or_array_layers: depth },
                 );

@@ -6,7 +6,7 @@ use typeshade_ir::*;
 
 use super::faults::{self, Faults};
 use super::interleave;
-use super::request::{Form, Purpose, Request, Split, Team};
+use super::request::{Form, Purpose, RemoteField, Request, Split, Team};
 use super::shape::privatisable;
 use super::slabs::Tile;
 use super::tree::Tree;
@@ -97,6 +97,7 @@ pub(super) fn generate(module: &mut Module, request: &Request, faults: &Faults) 
     let fold_tile = fold.as_ref().map_or(1, |(_, tile)| *tile);
     let fold = fold.map(|(fold, _)| add(fold));
     *generator.module = generator.module.restricted_to([entry].into_iter().chain(fold));
+    generator.read_remotely(&request.remote);
     Generated { entry, fold, fold_tile, purposes: generator.purposes }
 }
 
@@ -116,6 +117,34 @@ impl Generator<'_> {
             global.kind == GlobalKind::Storage,
         );
         global
+    }
+
+    /// Makes each mention of some arguments read the buffer that has its value.
+    fn read_remotely(&mut self, remote: &[RemoteField]) {
+        let own = self.purposes.iter().find(|(_, it)| *it == Purpose::Arguments).map(|(id, _)| *id);
+        for (number, &RemoteField { arguments, field, offset }) in remote.iter().enumerate() {
+            let Some(arguments) = arguments.or(own).and_then(|id| self.module.globals.get(&id)) else { continue };
+            let arguments = arguments.global.clone();
+            let before = (offset > 0).then(|| Field { size: Some(offset), ..Field::new("before", Type::U32) });
+            let position = u32::from(before.is_some());
+            let fields = before.into_iter().chain(arguments.ty.part(field).map(|ty| Field::new("value", ty)));
+            let ty = struct_type(format!("_Remote{number}"), fields.collect());
+            let buffer = Global::generated(format!("_remote{number}"), ty, GlobalKind::Storage);
+            self.declare(buffer.clone(), Purpose::Remote(number));
+            let reads = |it: &&mut Arc<Function>| it.signature.effects.uses.contains(arguments.id);
+            for function in self.module.functions.values_mut().filter(reads).map(Arc::make_mut) {
+                let mut mentions = Vec::new();
+                function.walk_exprs(&function.body, &mut |id, expr| {
+                    mentions.extend(matches!(expr.kind, ExprKind::Field(base, at)
+                        if at == field && function[base].kind == ExprKind::Global(arguments.clone())).then_some(id));
+                });
+                for id in mentions {
+                    function[id].kind = ExprKind::Field(function.global(&buffer, function[id].origin), position);
+                }
+                function.refresh_effects();
+            }
+            crate::relink::relink(self.module);
+        }
     }
 
     pub fn workgroup_array(&mut self, name: String, element: Type, length: u32) -> Arc<Global> {

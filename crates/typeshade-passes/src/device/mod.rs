@@ -34,7 +34,7 @@ pub use facts::Given;
 pub use faults::{FAULT_WORDS, Fault, Faults, is_unchecked};
 pub use flow::{Dependence, Flow};
 pub use occasion::{Machine, Occasion};
-pub use request::{BLOCK, Form, Purpose, Request, Specialisation, Team};
+pub use request::{BLOCK, Form, Purpose, RemoteField, Request, Specialisation, Team};
 pub use shape::{Shape, Study};
 
 use crate::console_buffer::{self, record_calls};
@@ -146,6 +146,9 @@ pub fn shader(module: &Module, request: &Request) -> Shader {
     );
     let mut lowered = Arc::unwrap_or_clone(lowered.module);
     booleans::store_as_words(&mut lowered);
+    if request.doubles == Doubles::Native {
+        lowered.enables.push("wgpu_f64".into());
+    }
     hide_spare_elements(&mut lowered, &plain);
     let mut effects = Effects::default();
     let mut reached = GlobalSet::default();

@@ -30,6 +30,8 @@ pub struct Request {
     pub in_range: Vec<(GlobalId, Origin)>,
     /// The buffers that are too short to bind as they are or end inside a word, with the elements added to each.
     pub spare: Vec<(GlobalId, u32)>,
+    /// The arguments that are in buffers of their own. See [`Purpose::Remote`].
+    pub remote: Vec<RemoteField>,
     /// Whether `console` calls are recorded.
     pub record_console: bool,
     /// Whether to find out if the driver has cut a loop short, as lavapipe does.
@@ -53,6 +55,7 @@ impl Request {
             out_of_range: None,
             in_range: Vec::new(),
             spare: Vec::new(),
+ remote: Vec::new(),
             record_console: false,
             guard_loops: false,
             rounds_as_host: false,
@@ -60,6 +63,17 @@ impl Request {
             has_room: true,
         }
     }
+}
+
+/// A field of a struct of arguments, whose value an earlier job has left on the device.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct RemoteField {
+    /// The struct, unless it is that of a [`Form::Call`].
+    pub arguments: Option<GlobalId>,
+    /// The field's position.
+    pub field: u32,
+    /// Where the value is in its buffer.
+    pub offset: u32,
 }
 
 /// Changes to the function of an iteration. None of them changes a result.
@@ -171,6 +185,8 @@ pub enum Purpose {
     Offsets,
     /// A struct of a call's arguments, or of the variables that a loop reads.
     Arguments,
+    /// The buffer of this one of [`Request::remote`].
+    Remote(usize),
     /// The result of a call.
     Result,
     /// What a dispatch covers: see [`launch`](super::launch).

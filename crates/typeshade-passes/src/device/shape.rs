@@ -186,7 +186,7 @@ impl Shaper<'_> {
         let is_adjacent = self.stores_parts_of_words();
         let unrolled = match self.unrolls() {
             _ if is_adjacent || !private.is_empty() => 4,
-            true => super::occasion::knob("TS_RU", self.coalesced_unrolling()),
+            true => if self.is_coalesced() { 4 } else { 1 },
             false if self.surplus() > 0 && self.shares_loop() => 4,
             false => 1,
         };
@@ -194,14 +194,10 @@ impl Shaper<'_> {
     }
 
     /// Loads that each touch many lines keep the memory busy already, and more would only evict them.
-    fn coalesced_unrolling(&self) -> u32 {
+    fn is_coalesced(&self) -> bool {
         let lines =
             |lanes| traffic(self.facts, &self.facts.function.body, self.occasion.warp(lanes));
-        match lines(WARP) / lines(1) {
-            2.5.. => 1,
-            1.5.. => 2,
-            _ => 4,
-        }
+        lines(WARP) <= 1.5 * lines(1)
     }
 
     /// Whether it is short, and neighbouring iterations store lanes of one word.
@@ -257,7 +253,7 @@ impl Shaper<'_> {
             (_, ..4) => [128, 1],
             _ if is_adjacent => [32, 8],
             // Cells that lie close together tend to take the same way.
-            (_, 16..) if self.diverges() => [super::occasion::knob("TS_DX", 8), 16],
+            (_, 16..) if self.diverges() => [16, 8],
             _ => [super::occasion::knob("TS_GX", 64), super::occasion::knob("TS_GY", 4)],
         });
         Form::Grid { lanes, unrolled: [if is_adjacent { 4 } else { 1 }, rows], is_adjacent }

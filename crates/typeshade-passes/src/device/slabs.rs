@@ -2,20 +2,20 @@
 //!
 //! In a matrix product, one load depends on the row and the other on the column. So the workgroup
 //! loads each value once, a slab of trips at a time, into its own memory, where every invocation
-//! reads four at once. Each cell still sees the same values in the same order.
+//! reads four at once. The next slab is loaded while this one is used. Each cell still sees the same values in the same order.
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use typeshade_ir::*;
 
-use crate::compose::{Composer, Term};
+use super::facts::{Along, Facts};
+use super::request::{WORKGROUP_BYTES, slab};
+use crate::compose::{Composer, Term, past};
 use crate::kernel::{Counted, Extractor, Variable};
 
-/// The bytes of workgroup memory that every WebGPU device has.
-const ROOM: u32 = 16384;
-/// The most trips in a slab.
-const DEPTH: u32 = 16;
+/// The trips in a slab. With more, a driver keeps so many values that fewer workgroups fit.
+const DEPTH: u32 = 4;
 
 bitflags::bitflags! {
     /// What a value differs with.
@@ -51,12 +51,19 @@ impl<'c> Tile<'c> {
     fn quads(&self, axis: usize) -> u32 {
         self.lanes[axis] * self.unrolled[axis] / 4
     }
+
+    /// The quads from one trip of a slab to the next. One more keeps the trips in different banks.
+    fn pitch(&self, axis: usize) -> u32 {
+        self.quads(axis) + 1
+    }
 }
 
 /// A load that differs with the trip and along one axis.
 struct Shared {
     load: ExprId,
     axis: usize,
+    /// Whether its memory runs along the trips.
+    is_along_trips: bool,
     /// Its values by trip and quad.
     slab: Arc<Global>,
 }
@@ -69,7 +76,6 @@ pub(super) struct Slabs<'c> {
     /// The constants that the loads may name, in order.
     constants: Vec<Stmt>,
     shared: Vec<Shared>,
-    depth: u32,
 }
 
 /// What an expression differs with, unless it depends on anything that changes.
@@ -120,32 +126,32 @@ impl<'c> Slabs<'c> {
                 .position(|axis| with == Some(*axis | Varies::TRIP));
             shared.extend(axis.map(|axis| (load, axis)));
         });
-        let depth = ROOM
-            .checked_div(shared.iter().map(|(_, axis)| 16 * tile.quads(*axis)).sum())?
-            .min(DEPTH);
+        let bytes = shared.iter().map(|(_, axis)| 16 * tile.pitch(*axis)).sum();
+        let fits = WORKGROUP_BYTES.checked_div(bytes)? >= DEPTH;
+        let facts = Facts::new(function, &[]);
         let suits = counted.stepping.step == 1
             && !counted.stepping.inclusive
             && tile.unrolled.iter().all(|cells| cells % 4 == 0);
         let shared = shared.into_iter().enumerate().map(|(number, (load, axis))| {
             let quad = Type::Vector(4, function[load].ty.scalar().unwrap_or(Scalar::F32));
-            let ty = Type::array(quad, Some(depth * tile.quads(axis)));
+            let stride = match function[load].kind {
+                ExprKind::Index(_, index) => facts.of(index).stride(Along::Trip),
+                _ => None,
+            };
+            let is_along_trips = stride.is_some_and(|stride| stride.abs() == 1);
             Shared {
                 load,
                 axis,
-                slab: Global::generated(
-                    format!("_slab{number}"),
-                    ty,
-                    GlobalKind::Workgroup { length: None },
-                ),
+                is_along_trips,
+                slab: slab(number, quad, DEPTH * tile.pitch(axis)),
             }
         });
-        (suits && depth >= 4).then(|| Slabs {
+        (suits && fits).then(|| Slabs {
             function,
             tile,
             counted,
             constants,
             shared: shared.collect(),
-            depth,
         })
     }
 
@@ -162,19 +168,39 @@ impl<'c> Slabs<'c> {
         body: impl FnOnce(Term<'c>, Vec<Vec<(ExprId, Term<'c>)>>),
     ) {
         let Tile { lanes, unrolled: [columns, rows], lane, .. } = self.tile;
+        let is_even =
+            self.counted.trips(self.function).is_some_and(|trips| trips.count % DEPTH == 0);
         let start = code.bind("start", start);
         let scalar = start.ty().scalar().unwrap_or(Scalar::U32);
         let trips =
             code.bind("trips", (bound.apply(Builtin::Max, [start]) - start).convert(Scalar::U32));
-        code.repeat("done", (0, trips, self.depth), |done| {
-            let left =
-                code.bind("left", (trips - done).apply(Builtin::Min, [code.uint(self.depth)]));
+        let turns = Vec::from_iter(self.shared.iter().flat_map(|shared| self.turns(code, shared)));
+        let load_from = |done: Term<'c>| {
+            for turn in &turns {
+                let trip = code.bind("trip", done + turn.trip);
+                let is_there = turn.trip.less(DEPTH) & trip.less(trips);
+                code.when(is_there, || self.load(code, turn, start + trip.convert(scalar)));
+            }
+        };
+        load_from(code.uint(0));
+        let slabs = trips / DEPTH + (trips % DEPTH).above(0).convert(Scalar::U32);
+        code.repeat("slab", (0, slabs, 1), |slab| {
+            let done = code.bind("done", slab * DEPTH);
+            let left = match is_even {
+                true => code.uint(DEPTH),
+                false => code.bind("left", (trips - done).apply(Builtin::Min, [code.uint(DEPTH)])),
+            };
             let counter = |trip: Term<'c>| start + (done + trip).convert(scalar);
-            self.shared.iter().for_each(|shared| self.fill(code, shared, left, &counter));
+            for Turn { shared, trip, quad, values } in &turns {
+                let place =
+                    code.global(&shared.slab).at(*trip * self.tile.pitch(shared.axis) + *quad);
+                code.when(trip.less(DEPTH), || place.set(*values));
+            }
             code.barrier();
+            load_from(done + DEPTH);
             code.repeat("trip", (0, left, 1), |trip| {
                 let quads = self.shared.iter().map(|Shared { axis, slab, .. }| {
-                    let first = code.bind("first", trip * self.tile.quads(*axis) + lane[*axis]);
+                    let first = code.bind("first", trip * self.tile.pitch(*axis) + lane[*axis]);
                     let quad =
                         |quad| code.bind("quad", code.global(slab).at(first + quad * lanes[*axis]));
                     (0..self.tile.unrolled[*axis] / 4).map(quad).collect::<Vec<_>>()
@@ -193,47 +219,48 @@ impl<'c> Slabs<'c> {
         });
     }
 
-    /// Has all invocations together load the next `trips` of one slab.
-    fn fill(
-        &self,
-        code: &'c Composer,
-        shared: &Shared,
-        trips: Term<'c>,
-        counter: &impl Fn(Term<'c>) -> Term<'c>,
-    ) {
-        let tile = &self.tile;
-        let axis = shared.axis;
+    /// This invocation's part in filling a slab. Neighbours load neighbouring memory.
+    fn turns<'s>(&self, code: &'c Composer, shared: &'s Shared) -> Vec<Turn<'c, 's>> {
+        let Tile { lanes, lane, .. } = self.tile;
         let quads = self.tile.quads(shared.axis);
-        let slot = tile.lane[1] * tile.lanes[0] + tile.lane[0];
-        code.repeat("slot", (slot, self.depth * quads, tile.lanes[0] * tile.lanes[1]), |slot| {
-            // Memory mostly runs along the columns, and within a row along the trips.
-            let (trip, quad) = if axis == 0 {
-                (slot / quads, slot % quads)
-            } else {
-                (slot % self.depth, slot / self.depth)
+        let turn = |first: u32| {
+            let slot = past(lane[1] * lanes[0] + lane[0], first);
+            let (trip, quad) = match shared.is_along_trips {
+                true => (
+                    slot % DEPTH + slot / (DEPTH * quads) * DEPTH,
+                    slot / DEPTH,
+                ),
+                false => (slot / quads, slot % quads),
             };
-            let trip = code.bind("trip", trip);
-            let quad = code.bind("quad", quad);
-            code.when(trip.less(trips), || {
-                let values = (0..4).map(|part| {
-                    let mut cell = tile.corner;
-                    cell[axis] = tile.position(
-                        axis,
-                        quad % tile.lanes[axis],
-                        quad / tile.lanes[axis] * 4 + part,
-                    );
-                    let mut extractor = Extractor::new(self.function, code);
-                    let params = self.function.params.iter().rev().copied().zip(cell);
-                    let known = params.chain([(self.counted.counter, counter(trip))]);
-                    extractor
-                        .places
-                        .extend(known.map(|(local, value)| (Variable::Local(local), value)));
-                    extractor.statements(&self.constants);
-                    extractor.term(shared.load)
-                });
-                let place = code.global(&shared.slab).at(trip * quads + quad);
-                place.set(code.construct(place.ty(), values.collect::<Vec<_>>()));
-            });
-        });
+            let values = code.zeroed("values", shared.slab.ty.part(0).unwrap_or(Type::Void));
+            Turn { shared, trip: code.bind("trip", trip), quad: code.bind("quad", quad), values }
+        };
+        (0..DEPTH * quads).step_by((lanes[0] * lanes[1]) as usize).map(turn).collect()
     }
+
+    fn load(&self, code: &'c Composer, turn: &Turn<'c, '_>, counter: Term<'c>) {
+        let &Turn { shared: &Shared { load, axis, .. }, quad, values, .. } = turn;
+        let tile = &self.tile;
+        let parts = (0..4).map(|part| {
+            let mut cell = tile.corner;
+            cell[axis] =
+                tile.position(axis, quad % tile.lanes[axis], quad / tile.lanes[axis] * 4 + part);
+            let mut extractor = Extractor::new(self.function, code);
+            let params = self.function.params.iter().rev().copied().zip(cell);
+            let known = params.chain([(self.counted.counter, counter)]);
+            extractor.places.extend(known.map(|(local, value)| (Variable::Local(local), value)));
+            extractor.statements(&self.constants);
+            extractor.term(load)
+        });
+        values.set(code.construct(values.ty(), parts.collect::<Vec<_>>()));
+    }
+}
+
+/// A quad of a slab that one invocation fills. There is none if its trip is past the slab's depth.
+struct Turn<'c, 's> {
+    shared: &'s Shared,
+    trip: Term<'c>,
+    quad: Term<'c>,
+    /// The variable that holds the next slab's values.
+    values: Term<'c>,
 }

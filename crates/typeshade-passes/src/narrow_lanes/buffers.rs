@@ -149,7 +149,8 @@ impl Packed {
         let mut word = code
             .bind("word", if is_atomic { place.atomic(Builtin::AtomicLoad, []) } else { place });
         if let Some([position, mask, bits]) = self.waiting(code) {
-            word = word.apply(Builtin::Select, [(word & !mask) | bits, position.equals(at / 4)]);
+            word =
+                word.apply(Builtin::Select, [overlaid(word, mask, bits), position.equals(at / 4)]);
         }
         match scalar {
             Scalar::Narrow(narrow) => {
@@ -231,8 +232,8 @@ impl Packed {
         };
         code.when(position.binary(BinaryOp::NotEqual, at / 4), || self.flush(helpers, code));
         position.set(at / 4);
-        all_masks.set(all_masks | mask);
-        all_ones.set((all_ones & !mask) | ones);
+        all_masks.update(BinaryOp::Or, mask);
+        all_ones.set(overlaid(all_ones, mask, ones));
     }
 
     /// Writes the statement that carries out the stores that are waiting.
@@ -252,6 +253,10 @@ impl Packed {
         });
         code.call(&callee, []).run();
     }
+}
+
+fn overlaid<'c>(word: Term<'c>, mask: Term<'c>, ones: Term<'c>) -> Term<'c> {
+    word.binary(BinaryOp::And, !mask).binary(BinaryOp::Or, ones)
 }
 
 /// Clears only the bits that end up clear, so invocations that store one value never disturb each
