@@ -4,10 +4,10 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 use typeshade_gpu::Shaders;
-use typeshade_ir::FuncId;
+use typeshade_ir::{FuncId, GlobalId, Module};
 
 use crate::forecast::Forecast;
-use crate::fusion::{Chain, Fused};
+use crate::uses::Use;
 use crate::known::Known;
 
 #[derive(Default)]
@@ -28,3 +28,14 @@ pub(crate) struct Kept {
     pub functions: FxHashMap<FuncId, Known>,
     pub fused: FxHashMap<Chain, Arc<Fused>>,
 }
+
+/// The steps of some loops, and the arrays that they share by single elements.
+pub(crate) type Chain = (Vec<usize>, Vec<GlobalId>);
+
+/// The function that runs the iterations of a [`Chain`].
+pub(crate) struct Fused {
+    pub module: Module,
+    pub function: FuncId,
+    pub uses: Vec<Use>,
+}
+

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, LazyLock};
 
+use rustc_hash::FxHashMap;
 use typeshade_gpu::{
     self as gpu, Answer, Gpu, GpuError, Patches, Pending, Remote, Resource, Shaders,
 };
@@ -17,8 +18,8 @@ use crate::known::Known;
 use crate::memory::Memory;
 pub(crate) use crate::mirror::Mirror;
 use crate::mirror::settle;
-use crate::prepared::{Prepared, Use};
-use crate::remote::Remotes;
+use crate::prepared::Prepared;
+use crate::uses::Use;
 use crate::{CallError, Runtime, Tier};
 
 /// The devices for which a callable keeps its pipelines.
@@ -65,7 +66,8 @@ pub(crate) struct Session<'r> {
     tier: Tier,
     /// The queued jobs that this call's data depends on, oldest first.
     pending: Vec<Pending>,
-    pub remotes: Remotes,
+    /// The registers whose values only the device has.
+    pub remotes: FxHashMap<kernel::Register, Remote>,
 }
 
 impl<'r> Session<'r> {
@@ -88,7 +90,7 @@ impl<'r> Session<'r> {
                 inherited.iter().filter(|job| !pending.contains(*job)).cloned().collect();
             pending.extend(fresh);
         }
-        Session { runtime, prepared, tier, pending, remotes: Remotes::default() }
+        Session { runtime, prepared, tier, pending, remotes: FxHashMap::default() }
     }
 
     /// Fails if the GPU was asked for and there is none, even though no loop may come to need it.
@@ -233,7 +235,8 @@ impl<'r> Session<'r> {
         uses: &[Use],
         memories: &'m mut [Memory<'_>],
     ) -> Result<Vec<(GlobalId, Resource<'m>)>, CallError> {
-        let patches: usize = uses.iter().map(|used| memories[used.memory].mirror.patches().len()).sum();
+        let patches: usize =
+            uses.iter().map(|used| memories[used.memory].mirror.patches().len()).sum();
         let is_crowded = patches > 0 && uses.len() + patches + OWN_BUFFERS > gpu.most_buffers();
         let mut bindings = Vec::with_capacity(uses.len());
         for (position, memory) in memories.iter_mut().enumerate() {
@@ -249,7 +252,9 @@ impl<'r> Session<'r> {
                 _ if declared
                     .is_some_and(|it| matches!(it.source, kernel::Source::Arguments(_))) =>
                 {
- if is_crowded { memory.on_host(false)?; }
+                    if is_crowded {
+                        memory.on_host(false)?;
+                    }
                     Resource::Bytes(
                         memory.host.bytes().unwrap_or_default(),
                         memory.mirror.patches(),

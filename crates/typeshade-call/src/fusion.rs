@@ -3,31 +3,23 @@
 
 use std::sync::Arc;
 
-use typeshade_ir::{Effect, FuncId, GlobalId, Module};
+use typeshade_ir::{Effect, FuncId, GlobalId};
 use typeshade_passes::device::is_unchecked;
 use typeshade_passes::kernel::*;
 use typeshade_runtime::Reduction;
 
+use crate::compiled::{Chain, Fused};
 use crate::device::Subject;
 use crate::driver::Driver;
 use crate::iterations::Iterations;
-use crate::prepared::{Prepared, Use};
+use crate::prepared::Prepared;
+use crate::uses::Use;
 use crate::run::Run;
 use crate::{CallError, Tier};
 
 /// The most loops in one dispatch, and the most buffers. WebGPU allows 8, and a reduction takes one.
 const LOOPS: usize = 8;
 const BUFFERS: usize = 7;
-
-/// The steps of some loops, and the arrays that they share by single elements.
-pub(crate) type Chain = (Vec<usize>, Vec<GlobalId>);
-
-/// The function that runs the iterations of a [`Chain`].
-pub(crate) struct Fused {
-    module: Module,
-    function: FuncId,
-    uses: Vec<Use>,
-}
 
 impl Fused {
     fn new(

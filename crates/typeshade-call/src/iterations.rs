@@ -5,7 +5,7 @@ use typeshade_passes::kernel::{ParallelLoop, Register, Sizes};
 use typeshade_runtime::Reduction;
 
 use crate::memory::Memory;
-use crate::prepared::Use;
+use crate::uses::Use;
 
 /// The iterations of one parallel loop, as a tier needs to know them.
 #[derive(Clone, Copy)]

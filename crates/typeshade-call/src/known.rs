@@ -9,7 +9,7 @@ use typeshade_runtime::encode;
 
 use crate::auto::Regret;
 use crate::memory::Memory;
-use crate::prepared::Use;
+use crate::uses::Use;
 
 /// The shaders that a function may have for the numbers of particular calls.
 const VARIANTS: usize = 4;

@@ -46,6 +46,7 @@ mod runtime;
 mod sink;
 mod sorting;
 mod tier;
+mod uses;
 
 pub use argument::{Arg, List};
 pub use call::Call;

@@ -11,6 +11,7 @@ use typeshade_runtime::{Executor, Pace};
 use crate::input::{Target, input_kind};
 use crate::memory::Memory;
 use crate::reuse::Reuse;
+use crate::uses::Use;
 use crate::{CallError, CallableKind, Input, InputKind, Tier};
 
 /// The choices of a compilation that running it needs.
@@ -20,30 +21,6 @@ pub struct Settings {
     pub core_type_inference: bool,
     /// What an index out of range does (Rule 11.21).
     pub out_of_range: OutOfRange,
-}
-
-/// A resource or override that a job needs.
-pub(crate) struct Use {
-    pub global: Arc<Global>,
-    pub memory: usize,
-    pub written: bool,
-}
-
-impl Use {
-    /// What a function needs, given the memory that each resource stands for.
-    pub fn all_of(module: &Module, job: &Function, bound: &FxHashMap<GlobalId, usize>) -> Vec<Use> {
-        let used = |Declared { global, .. }: &Declared| {
-            let written = job.signature.effects.may_write(global);
-            Some(Use { global: global.clone(), memory: *bound.get(&global.id)?, written })
-        };
-        module.globals_reached(job).into_iter().filter_map(used).collect()
-    }
-
-    /// The elements of its array.
-    pub fn length(&self, memories: &[Memory<'_>]) -> u32 {
-        let stride = self.global.ty.stride(layout::Rules::Storage).max(1);
-        (memories[self.memory].size() / stride as usize) as u32
-    }
 }
 
 pub(crate) struct Prepared {

@@ -6,7 +6,7 @@ use typeshade_passes::kernel::*;
 use crate::driver::Driver;
 use crate::iterations::Iterations;
 use crate::memory::Memory;
-use crate::prepared::Use;
+use crate::uses::Use;
 use crate::run::Run;
 use crate::{CallError, Tier};
 
@@ -74,17 +74,6 @@ impl Driver<'_, '_, '_, '_> {
             && !run.session.leans_to_device(step.iteration, run.memories)
     }
 
-    /// Whether a rewritten loop is light, and only works on the function's own variables. A device
-    /// would need several round trips for it.
-    fn is_petty(&self, step: &ParallelLoop) -> bool {
-        let is_own = |used: &Use| {
-            let source = &self.kernel.memories[used.memory].source;
-            matches!(source, Source::Variable(_) | Source::Arguments(_))
-                || step.rehearsal.iter().flat_map(|it| &it.scans).any(|it| it.shares == used.memory)
-        };
-        step.is_exact && !step.is_heavy && self.run.host_tier == Tier::Cpu && self.run.prepared.uses[&step.iteration].iter().all(is_own)
-    }
-
     /// Starts to prepare a rewritten loop, unless the threads would not make up for that.
     pub fn attempt(&mut self, parallel: usize, otherwise: Label) -> Status {
         self.attempt = Some((parallel, otherwise));
@@ -107,7 +96,10 @@ impl Driver<'_, '_, '_, '_> {
         number: usize,
     ) -> Result<Readiness, CallError> {
         let is_short = iterations.count < FIRST_BATCH && rehearsal.stop.is_none();
-        if iterations.collide || is_short && (self.may_run_as_written(iterations.step) || self.is_petty(iterations.step)) {
+        if iterations.collide
+            || is_short
+                && self.may_run_as_written(iterations.step)
+        {
             return Ok(Readiness::InOrder);
         }
         let step = iterations.step;

@@ -1,7 +1,6 @@
 //! Registers whose values are on the device, so that one loop's reduction reaches the next with no
 //! wait. The host's copy of such a register is stale: it is fetched before anything reads it.
 
-use rustc_hash::FxHashMap;
 use typeshade_gpu::{Doubles, Remote};
 use typeshade_ir::{Combine, Literal, Type, Value};
 use typeshade_passes::kernel::*;
@@ -11,9 +10,7 @@ use crate::driver::Driver;
 use crate::forecast::Forecast;
 use crate::run::Run;
 
-pub(crate) type Remotes = FxHashMap<Register, Remote>;
-
-/// Whether a device can copy a value from one buffer to another as it is.
+/// Whether a device can read a value where another job has left it.
 fn can_stay(ty: &Type) -> bool {
     ty.lanes().is_some() && !ty.has_narrow()
 }

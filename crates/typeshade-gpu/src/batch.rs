@@ -118,13 +118,18 @@ impl<'g> Batch<'g> {
 
     /// A buffer to copy from, which holds some rows of bytes a pitch apart. wgpu would make a new one
     /// for each write, and for a large one that takes longer than the copy.
-    pub fn stage<'r>(&mut self, rows: impl ExactSizeIterator<Item = &'r [u8]>, pitch: usize) -> Result<Slice, GpuError> {
+    pub fn stage<'r>(
+        &mut self,
+        rows: impl ExactSizeIterator<Item = &'r [u8]>,
+        pitch: usize,
+    ) -> Result<Slice, GpuError> {
         let slice = self.hold((rows.len() * pitch) as u64, Usage::MAP_WRITE | Usage::COPY_SRC);
         let mapped = Arc::new(OnceLock::new());
         let flag = mapped.clone();
         slice.buffer.map_async(wgpu::MapMode::Write, ..slice.size, move |_| _ = flag.set(()));
         self.gpu.wait_until(&Cancel::default(), || mapped.get().is_some())?;
-        let mut bytes = slice.buffer.get_mapped_range_mut(..slice.size).map_err(|_| self.gpu.lost())?;
+        let mut bytes =
+            slice.buffer.get_mapped_range_mut(..slice.size).map_err(|_| self.gpu.lost())?;
         for (at, row) in rows.enumerate() {
             bytes.slice(at * pitch..at * pitch + row.len()).copy_from_slice(row);
         }
@@ -218,8 +223,7 @@ impl<'g> Batch<'g> {
             self.encoder().clear_buffer(slots, 0, Some(used));
             self.map(&staging, used);
         }
-        let Deferred { pass, encoder, held, uniforms: wanted, .. } =
-            self.commands;
+        let Deferred { pass, encoder, held, uniforms: wanted, .. } = self.commands;
         drop(pass);
         let commands = encoder.finish();
         if let Some(shared) = gpu.0.pool.uniforms.get().filter(|_| !uniforms.starts_with(&wanted)) {

@@ -212,6 +212,11 @@ impl Gpu {
         self.0.info.backend == wgpu::Backend::Vulkan && !cfg!(target_vendor = "apple")
     }
 
+    /// Without wgpu's counters, SwiftShader loses stores in a loop that its first lane never enters.
+    pub(crate) fn needs_loop_counters(&self) -> bool {
+        self.0.info.name.contains("SwiftShader")
+    }
+
     pub(crate) fn is_lost(&self) -> bool {
         self.0.lost.get().is_some()
     }

@@ -207,7 +207,11 @@ fn record(
     let identities: Vec<Value> =
         reductions.iter().map(|reduction| reduction.identity.clone()).collect();
     let group = |Dispatch { extent, base, partials, .. }: &Dispatch<'_>| {
-        bound.set_value(batch, Purpose::Launch, &launch(*extent, *base, *partials, starts.unwrap_or(&identities)));
+        bound.set_value(
+            batch,
+            Purpose::Launch,
+            &launch(*extent, *base, *partials, starts.unwrap_or(&identities)),
+        );
         bound.group(batch.gpu)
     };
     let groups: Vec<_> = dispatches.iter().map(group).collect();

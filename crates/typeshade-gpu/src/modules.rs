@@ -22,7 +22,7 @@ impl Gpu {
             eprintln!("{wgsl}");
         } // KNOB
         let checks = wgpu::ShaderRuntimeChecks {
-            force_loop_bounding: false,
+            force_loop_bounding: self.needs_loop_counters(),
             bounds_checks: !(shader.indexes_only_storage && self.has_robust_buffers()),
             ..wgpu::ShaderRuntimeChecks::checked()
         };

@@ -138,7 +138,8 @@ impl Pipeline {
             let (layout, whole) = group_layout(gpu.device(), visibility, &types);
             let spelled = |id| names.function(&shader.module.function(id).signature).to_string();
             // Generated entries set all the workgroup memory that they add.
-            let zeroed = matches!(key.request.form, Form::Entry | Form::Call) && std::env::var("TS_NZ").is_err(); // KNOB
+            let zeroed = matches!(key.request.form, Form::Entry | Form::Call)
+                && std::env::var("TS_NZ").is_err(); // KNOB
             let compute =
                 |id| gpu.compute_pipeline(&whole, &module, &spelled(id), &constants, zeroed);
             let stages = match targets {
@@ -207,9 +208,9 @@ impl Pipeline {
         let gpu = batch.gpu;
         let mut faults = None;
         let remotes = given.iter().flat_map(|(_, resource)| match resource {
- Resource::Bytes(_, patches) => *patches,
- _ => &[],
- });
+            Resource::Bytes(_, patches) => *patches,
+            _ => &[],
+        });
         let mut gather = |device::Binding { global, purpose, .. }: &device::Binding| {
             let given = given.iter().find(|(id, _)| *id == global.id).map(|(_, resource)| resource);
             let need = self.handles.need(global.id);
@@ -234,7 +235,10 @@ impl Pipeline {
                 (Purpose::Tables, _) if let Some(tables) = &self.tables => {
                     Held::Slice(tables.slice())
                 }
-                (Purpose::Remote(at), _) => remotes.clone().nth(*at).map_or(Held::Later, |(_, it)| Held::Slice(batch.reach(it))),
+                (Purpose::Remote(at), _) => remotes
+                    .clone()
+                    .nth(*at)
+                    .map_or(Held::Later, |(_, it)| Held::Slice(batch.reach(it))),
                 (Purpose::Faults, _) => {
                     let (slot, reading) = batch.faults();
                     faults = Some(reading);
@@ -416,11 +420,7 @@ impl Bound<'_> {
     }
 
     /// Binds a value for a purpose, if the shader has a binding for it.
-    pub fn set_value(
-        &mut self,
-        batch: &mut Batch<'_>,
-        purpose: Purpose,
-        value: &Value) {
+    pub fn set_value(&mut self, batch: &mut Batch<'_>, purpose: Purpose, value: &Value) {
         let Some(global) = self.pipeline.global_for(purpose) else { return };
         let bytes = batch.gpu.value_to_device(value, &global.ty, rules_of(global));
         self.set(purpose, batch.lend(global, &bytes));

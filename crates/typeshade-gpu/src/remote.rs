@@ -74,8 +74,15 @@ impl Batch<'_> {
 }
 
 /// What a shader must know of the patches of a struct.
-pub(crate) fn fields_of(arguments: Option<GlobalId>, patches: &Patches) -> impl Iterator<Item = RemoteField> {
-    patches.iter().map(move |(field, it)| RemoteField { arguments, field: *field, offset: it.slice.offset as u32 })
+pub(crate) fn fields_of(
+    arguments: Option<GlobalId>,
+    patches: &Patches,
+) -> impl Iterator<Item = RemoteField> {
+    patches.iter().map(move |(field, it)| RemoteField {
+        arguments,
+        field: *field,
+        offset: it.slice.offset as u32,
+    })
 }
 
 pub(crate) fn rules_of(global: &Global) -> Rules {

@@ -114,7 +114,8 @@ impl Shaders {
 
     pub(crate) fn request(&self, function: FuncId, form: Form) -> Request {
         Request {
-            out_of_range: (self.gpu.0.checks_indices && /* KNOB */ std::env::var("TS_NC").is_err()).then_some(self.out_of_range),
+            out_of_range: (self.gpu.0.checks_indices && /* KNOB */ std::env::var("TS_NC").is_err())
+                .then_some(self.out_of_range),
             record_console: true,
             guard_loops: self.gpu.0.guard_loops,
             doubles: self.gpu.doubles(),
@@ -163,7 +164,8 @@ impl Shaders {
         options: &RunOptions,
     ) -> Result<Answer, GpuError> {
         let remote = fields_of(None, patches).collect();
-        let request = Request { rounds_as_host: true, remote, ..self.request(function, Form::Call) };
+        let request =
+            Request { rounds_as_host: true, remote, ..self.request(function, Form::Call) };
         let values = Values::Kept(&self.module.function(function).signature.result);
         self.run_call(request, (args, patches), &[], options, values)
     }
@@ -180,8 +182,8 @@ impl Shaders {
         let record = |batch: &mut Batch<'_>, bound: &mut Bound<'_>| {
             bound.set_value(batch, Purpose::Arguments, &Value::Composite(args.to_vec()));
             for (at, (_, remote)) in patches.iter().enumerate() {
- bound.set(Purpose::Remote(at), batch.reach(remote));
- }
+                bound.set(Purpose::Remote(at), batch.reach(remote));
+            }
             batch.dispatch(pipeline.compute()?.0, &bound.group(&self.gpu), [1; 3]);
             Ok(bound.slice(Purpose::Result).cloned())
         };

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use typeshade_ir::*;
 
 use self::operations::{Instance, Operation};
+pub use self::types::Doubles;
 use self::types::{Types, has_doubles};
 use crate::draft::Draft;
 use crate::edit;
@@ -21,16 +22,6 @@ use crate::summary::Work;
 /// at the next slot (Rule 6.11). A `console` call that shows a double is dropped.
 pub fn emulate_doubles(module: &mut Module) {
     Draft::apply(module, |draft| run(draft, Doubles::Pairs, &mut Afresh));
-}
-
-/// What stands for an `f64` on a device (Rule 4.4). As a stage, it lowers one function to that.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Doubles {
-    /// Two `f32`, which any device has.
-    #[default]
-    Pairs,
-    /// naga's scalar `f64`, with the host's bytes. No browser has it.
-    Native,
 }
 
 /// A function with its doubles lowered, and what it calls for them.

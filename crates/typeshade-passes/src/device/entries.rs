@@ -6,10 +6,9 @@ use typeshade_ir::*;
 
 use super::faults::{self, Faults};
 use super::interleave;
-use super::request::{Form, Purpose, RemoteField, Request, Split, Team};
+use super::request::{Form, Purpose, RemoteField, Request, Split};
 use super::shape::privatisable;
 use super::slabs::Tile;
-use super::tree::Tree;
 use crate::compose::{Composer, Term, past, struct_type};
 use crate::console_buffer;
 use crate::doubles::Doubles;
@@ -123,11 +122,17 @@ impl Generator<'_> {
     fn read_remotely(&mut self, remote: &[RemoteField]) {
         let own = self.purposes.iter().find(|(_, it)| *it == Purpose::Arguments).map(|(id, _)| *id);
         for (number, &RemoteField { arguments, field, offset }) in remote.iter().enumerate() {
-            let Some(arguments) = arguments.or(own).and_then(|id| self.module.globals.get(&id)) else { continue };
+            let Some(arguments) = arguments.or(own).and_then(|id| self.module.globals.get(&id))
+            else {
+                continue;
+            };
             let arguments = arguments.global.clone();
-            let before = (offset > 0).then(|| Field { size: Some(offset), ..Field::new("before", Type::U32) });
+            let before = (offset > 0)
+                .then(|| Field { size: Some(offset), ..Field::new("before", Type::U32) });
             let position = u32::from(before.is_some());
-            let fields = before.into_iter().chain(arguments.ty.part(field).map(|ty| Field::new("value", ty)));
+            let fields = before
+                .into_iter()
+                .chain(arguments.ty.part(field).map(|ty| Field::new("value", ty)));
             let ty = struct_type(format!("_Remote{number}"), fields.collect());
             let buffer = Global::generated(format!("_remote{number}"), ty, GlobalKind::Storage);
             self.declare(buffer.clone(), Purpose::Remote(number));
@@ -139,7 +144,8 @@ impl Generator<'_> {
                         if at == field && function[base].kind == ExprKind::Global(arguments.clone())).then_some(id));
                 });
                 for id in mentions {
-                    function[id].kind = ExprKind::Field(function.global(&buffer, function[id].origin), position);
+                    function[id].kind =
+                        ExprKind::Field(function.global(&buffer, function[id].origin), position);
                 }
                 function.refresh_effects();
             }
@@ -301,32 +307,6 @@ impl Generator<'_> {
             });
         }
         self.faults.report(&code);
-        code.finish()
-    }
-
-    /// Lanes past the last iteration repeat it without writing, since they must reach its barriers.
-    fn teams(&self, team: Team, launch: &Arc<Global>, tree: Option<&Tree>) -> Function {
-        let code = self.start_entry(&self.name, [team.lanes, 1, 1]);
-        let slot = code.input("slot", BuiltinValue::LocalInvocationIndex);
-        let [width, height, depth] = [0, 1, 2].map(|axis| code.global(launch).part(0).part(axis));
-        let last = code.bind("last", width * height * depth - 1);
-        let wanted = workgroup_number(&code) * (team.lanes / team.width) + slot / team.width;
-        let wanted = code.bind("wanted", wanted);
-        let number = code.bind("number", wanted.apply(Builtin::Min, [last]));
-        let shares = tree.map(|tree| tree.shares(&code)).unwrap_or_default();
-        let mut args = match self.callee.params.len() - shares.len() - 2 {
-            1 => vec![number],
-            2 => vec![number / width, number % width],
-            _ => vec![number / width / height, number / width % height, number % width],
-        };
-        args.extend(&shares);
-        args.extend([slot, wanted.equals(number)]);
-        self.announce(&code, number);
-        code.call(&self.callee, args).run();
-        code.when(wanted.equals(number) & (slot % team.width).equals(0), || {
-            tree.inspect(|tree| tree.store_leaf(&code, number, shares));
-            self.faults.report(&code);
-        });
         code.finish()
     }
 

@@ -291,8 +291,7 @@ pub(super) fn check_indices(module: &mut Module, request: &Request) -> Faults {
 
     let flags = module.function(request.function).signature.effects.flags;
     faults.takes_turns = is_entry && flags.contains(Effect::BARRIER) && request.has_room;
-    let checks =
-        [Scalar::U32, Scalar::I32].map(|scalar| check_function(scalar, policy));
+    let checks = [Scalar::U32, Scalar::I32].map(|scalar| check_function(scalar, policy));
     for function in module.functions.values_mut() {
         let mut checked = stop_after_fault(function, &faults, &unproven);
         for id in unproven_in(&checked) {

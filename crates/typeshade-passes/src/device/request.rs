@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use typeshade_ir::layout::Rules;
 use typeshade_ir::*;
 
 use crate::doubles::Doubles;
@@ -55,7 +56,7 @@ impl Request {
             out_of_range: None,
             in_range: Vec::new(),
             spare: Vec::new(),
- remote: Vec::new(),
+            remote: Vec::new(),
             record_console: false,
             guard_loops: false,
             rounds_as_host: false,
@@ -210,3 +211,16 @@ pub(super) struct Split {
     pub unrolled: u32,
     pub rounds: u32,
 }
+
+/// The bytes of workgroup memory that a lane needs for one value of each reduction.
+pub(super) fn room_for<'a>(types: impl Iterator<Item = &'a Type>) -> u32 {
+    let sizes = types.map(|ty| ty.layout(Rules::Storage));
+    // Half the memory is for the later levels, and a little of each half is padding.
+    3 * sizes.map(|layout| layout.size + 2 * (layout.align - 4)).sum::<u32>()
+}
+
+/// The most lanes, if each needs so many bytes.
+pub(super) fn lanes_for(room: u32) -> u32 {
+    1 << (WORKGROUP_BYTES / room).clamp(16, BLOCK).ilog2()
+}
+

@@ -8,10 +8,9 @@ use super::facts::{Along, Facts, Given};
 use super::faults::is_unchecked;
 use super::interleave;
 use super::occasion::{Machine, Occasion};
-use super::request::{BLOCK, Form, Specialisation, WORKGROUP_BYTES};
+use super::request::{BLOCK, Form, Specialisation, WORKGROUP_BYTES, lanes_for, room_for};
 use super::specialise::{fixable, holdable, jumps_out};
 use super::teams::best_team;
-use super::tree::{lanes_for, room_for};
 use crate::kernel::{Survey, Use, Variable};
 
 /// The invocations in a workgroup that every WebGPU device allows.
@@ -186,7 +185,13 @@ impl Shaper<'_> {
         let is_adjacent = self.stores_parts_of_words();
         let unrolled = match self.unrolls() {
             _ if is_adjacent || !private.is_empty() => 4,
-            true => if self.is_coalesced() { 4 } else { 1 },
+            true => {
+                if self.is_coalesced() {
+                    4
+                } else {
+                    1
+                }
+            }
             false if self.surplus() > 0 && self.shares_loop() => 4,
             false => 1,
         };

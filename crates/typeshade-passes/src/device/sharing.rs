@@ -7,7 +7,9 @@ use typeshade_ir::*;
 
 use super::cost::{WARP, element_of};
 use super::division::{Division, SharedLoop, Step, Stripe};
+use super::entries::{Generator, workgroup_number};
 use super::facts::Facts;
+use super::tree::Tree;
 use super::request::{Team, slab};
 use crate::compose::{Composer, Term, past};
 use crate::kernel::{Extractor, Survey, Use, Variable};
@@ -63,6 +65,34 @@ pub(super) fn share(module: &mut Module, id: FuncId, team: Team, in_range: &[(Gl
     drop(sharer);
     module.insert(code.finish());
     slabs.into_iter().for_each(|slab| module.declare(slab, None, false));
+}
+
+impl Generator<'_> {
+    /// Lanes past the last iteration repeat it without writing, since they must reach its barriers.
+    pub(super) fn teams(&self, team: Team, launch: &Arc<Global>, tree: Option<&Tree>) -> Function {
+        let code = self.start_entry(&self.name, [team.lanes, 1, 1]);
+        let slot = code.input("slot", BuiltinValue::LocalInvocationIndex);
+        let [width, height, depth] = [0, 1, 2].map(|axis| code.global(launch).part(0).part(axis));
+        let last = code.bind("last", width * height * depth - 1);
+        let wanted = workgroup_number(&code) * (team.lanes / team.width) + slot / team.width;
+        let wanted = code.bind("wanted", wanted);
+        let number = code.bind("number", wanted.apply(Builtin::Min, [last]));
+        let shares = tree.map(|tree| tree.shares(&code)).unwrap_or_default();
+        let mut args = match self.callee.params.len() - shares.len() - 2 {
+            1 => vec![number],
+            2 => vec![number / width, number % width],
+            _ => vec![number / width / height, number / width % height, number % width],
+        };
+        args.extend(&shares);
+        args.extend([slot, wanted.equals(number)]);
+        self.announce(&code, number);
+        code.call(&self.callee, args).run();
+        code.when(wanted.equals(number) & (slot % team.width).equals(0), || {
+            tree.inspect(|tree| tree.store_leaf(&code, number, shares));
+            self.faults.report(&code);
+        });
+        code.finish()
+    }
 }
 
 struct Sharer<'c> {

@@ -226,10 +226,7 @@ impl<'c> Slabs<'c> {
         let turn = |first: u32| {
             let slot = past(lane[1] * lanes[0] + lane[0], first);
             let (trip, quad) = match shared.is_along_trips {
-                true => (
-                    slot % DEPTH + slot / (DEPTH * quads) * DEPTH,
-                    slot / DEPTH,
-                ),
+                true => (slot % DEPTH + slot / (DEPTH * quads) * DEPTH, slot / DEPTH),
                 false => (slot / quads, slot % quads),
             };
             let values = code.zeroed("values", shared.slab.ty.part(0).unwrap_or(Type::Void));

@@ -10,7 +10,7 @@ use typeshade_ir::layout::Rules;
 use typeshade_ir::*;
 
 use super::entries::{Generator, workgroup_number};
-use super::request::{BLOCK, Purpose, Split, WORKGROUP_BYTES};
+use super::request::{BLOCK, Purpose, Split, lanes_for, room_for};
 use crate::compose::{Composer, Term, past, struct_type};
 use crate::doubles::Doubles;
 
@@ -120,18 +120,6 @@ fn combine_function(name: &str, sums: &Type, combines: &[Combine]) -> Function {
         (0..).zip(combines).map(|(field, combine)| a.part(field).combined(*combine, b.part(field)));
     code.leave(Some(code.construct(sums.clone(), combined)));
     code.finish()
-}
-
-/// The bytes of workgroup memory that a lane needs for one value of each reduction.
-pub(super) fn room_for<'a>(types: impl Iterator<Item = &'a Type>) -> u32 {
-    let sizes = types.map(|ty| ty.layout(Rules::Storage));
-    // Half the memory is for the later levels, and a little of each half is padding.
-    3 * sizes.map(|layout| layout.size + 2 * (layout.align - 4)).sum::<u32>()
-}
-
-/// The most lanes, if each needs so many bytes.
-pub(super) fn lanes_for(room: u32) -> u32 {
-    1 << (WORKGROUP_BYTES / room).clamp(16, BLOCK).ilog2()
 }
 
 impl Tree {

@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use typeshade_ir::*;
 
-use super::Doubles;
+use super::types::Doubles;
 
 static OF_PAIRS: LazyLock<Module> = LazyLock::new(|| {
     Module::parse("df64.ir", include_str!("df64.ir")).expect("a test reads the library")

@@ -4,8 +4,17 @@ use rustc_hash::FxHashMap;
 use typeshade_console::split_double;
 use typeshade_ir::*;
 
-use super::Doubles;
 use crate::compose::struct_type;
+
+/// What stands for an `f64` on a device (Rule 4.4). As a stage, it lowers one function to that.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Doubles {
+    /// Two `f32`, which any device has.
+    #[default]
+    Pairs,
+    /// naga's scalar `f64`, with the host's bytes. No browser has it.
+    Native,
+}
 
 /// The rounded value and the rest.
 pub(super) const PAIR: Type = Type::Vector(2, Scalar::F32);

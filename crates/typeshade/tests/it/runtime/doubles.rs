@@ -15,7 +15,7 @@ type Case = (&'static str, i32, fn(f64, f64) -> f64);
 const FUNCTIONS: &[Case] = &[
     ("a % b", 900, |a, b| a % b),
     ("Math.floor(a) % Math.floor(b)", 55, |a, b| a.floor() % b.floor()),
-    ("Math.hypot(a, b)", 900, f64::hypot),
+    ("Math.hypot(a, 1e200)", 900, |a, _| a.hypot(1e200)),
     ("f64(i32(a)) + f64(u32(b))", 34, |a, b| f64::from(a as i32) + f64::from(b as u32)),
     ("frexp(a).fract * Math.pow(2, f64(frexp(a).exp))", 1000, |a, _| a),
     ("Math.sin(a)", 28, |a, _| a.sin()),
@@ -76,14 +76,14 @@ fn doubles_keep_all_their_bits_in_buffers_arguments_sums_and_events() {
     let source = "
         interface Body { tag: f32; place: vec3f64; pair: vec2f64; turn: mat2<f64>; }
         interface Nested { flag: bool; body: Body; last: f64; }
-        interface Mixed { byte: u8; value: f64; }
+        interface Mixed { half: f16; value: f64; }
         export function main(all: Nested[], mixed: Mixed[], first: Nested, lift: vec4f64): f64 {
           let sum: f64 = 0;
           for (let i = 0; i < all.length; i++) {
             all[i].body.place[i] += first.body.place.z + lift[i];
             all[i].body.pair.y = all[i].body.turn[1][i] - first.last;
             all[i].last = mixed[i].value;
-            mixed[i] = { byte: u8(i), value: -all[i].body.pair.x };
+            mixed[i] = { half: f16(i), value: -all[i].body.pair.x };
             sum += all[i].body.place.y;
             console.log(all[i].body, mixed[i].value);
           }
@@ -94,7 +94,7 @@ fn doubles_keep_all_their_bits_in_buffers_arguments_sums_and_events() {
         let body = json!({ "tag": 1, "place": [a, b, c], "pair": [c, a], "turn": [a, b, c, a] });
         json!({ "flag": true, "body": body, "last": b })
     };
-    let mixed = [0.1, -1e-300].map(|value| json!({ "byte": 9, "value": value }));
+    let mixed = [0.1, -1e-300].map(|value| json!({ "half": 9, "value": value }));
     let input = json!({ "all": [nested(1e200), nested(1e-100)], "mixed": mixed, "first": nested(1.0), "lift": [0.1, 0.2, 0.3, 0.4] });
     agrees(&gpu, source, &[input]);
 }

@@ -62,7 +62,7 @@ fn lanes_that_share_a_row_keep_its_order() {
                                   totals: Float32Array, rows: number, columns: number): void {{
                for (let row = 0; row < rows; row++) {{
                  const at = row * columns;
-                 let sum = 0.5, most = -1e9, best = 0, pair = vec2(0, 0);
+                 let sum = ys[0], most = ys[1], best = 0, pair = vec2(ys[2], ys[3]);
                  {}
                  totals[row] += sum + most + best + pair.x - pair.y;
                }}
