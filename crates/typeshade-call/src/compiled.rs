@@ -6,9 +6,10 @@ use rustc_hash::FxHashMap;
 use typeshade_gpu::Shaders;
 use typeshade_ir::{FuncId, GlobalId, Module};
 
+use crate::auto::Savings;
 use crate::forecast::Forecast;
-use crate::uses::Use;
 use crate::known::Known;
+use crate::uses::Use;
 
 #[derive(Default)]
 pub(crate) struct Compiled {
@@ -24,6 +25,7 @@ impl Compiled {
 
 #[derive(Default)]
 pub(crate) struct Kept {
+    pub last_call: Savings,
     pub shaders: Vec<Arc<Shaders>>,
     pub functions: FxHashMap<FuncId, Known>,
     pub fused: FxHashMap<Chain, Arc<Fused>>,
@@ -38,4 +40,3 @@ pub(crate) struct Fused {
     pub function: FuncId,
     pub uses: Vec<Use>,
 }
-

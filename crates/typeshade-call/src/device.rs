@@ -1,6 +1,7 @@
 //! The GPU's part in a call.
 
 use std::sync::{Arc, LazyLock};
+use std::time::Instant;
 
 use rustc_hash::FxHashMap;
 use typeshade_gpu::{
@@ -11,7 +12,7 @@ use typeshade_passes::device::{Form, Occasion, Shape, is_unchecked};
 use typeshade_passes::kernel;
 use typeshade_runtime::{Job, Outcome, RunOptions, validate};
 
-use crate::auto::Work;
+use crate::auto::{Savings, Work, transfer};
 use crate::host::Host;
 use crate::iterations::Iterations;
 use crate::known::Known;
@@ -34,6 +35,9 @@ const WORTH_KEEPING: usize = 1 << 16;
 
 /// The most buffers that a loop needs besides its own: for partials, faults and events.
 const OWN_BUFFERS: usize = 3;
+
+/// The invocations that are taken to fill a device before it is open.
+const UNKNOWN_LANES: u32 = 1 << 14;
 
 static CORES: LazyLock<usize> =
     LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
@@ -66,6 +70,7 @@ pub(crate) struct Session<'r> {
     tier: Tier,
     /// The queued jobs that this call's data depends on, oldest first.
     pending: Vec<Pending>,
+    savings: Savings,
     /// The registers whose values only the device has.
     pub remotes: FxHashMap<kernel::Register, Remote>,
 }
@@ -90,7 +95,14 @@ impl<'r> Session<'r> {
                 inherited.iter().filter(|job| !pending.contains(*job)).cloned().collect();
             pending.extend(fresh);
         }
-        Session { runtime, prepared, tier, pending, remotes: FxHashMap::default() }
+        Session {
+            runtime,
+            prepared,
+            tier,
+            pending,
+            savings: Savings::default(),
+            remotes: FxHashMap::default(),
+        }
     }
 
     /// Fails if the GPU was asked for and there is none, even though no loop may come to need it.
@@ -141,14 +153,15 @@ impl<'r> Session<'r> {
 
     /// The pipelines to run a job with, or `None` if it is better run on the host.
     fn choose(
-        &self,
+        &mut self,
         subject: Subject<'_>,
-        iterations: f64,
+        work: Work,
         memories: &[Memory<'_>],
     ) -> Result<Option<Arc<Shaders>>, CallError> {
+        let pays = self.tier == Tier::Auto && self.pays(subject, work, memories);
         let gpu = match self.tier {
             Tier::Gpu => self.runtime.gpu()?,
-            Tier::Auto if self.pays(subject, iterations, memories) => match self.runtime.gpu() {
+            Tier::Auto if pays => match self.runtime.gpu() {
                 Ok(gpu)
                     if gpu.is_hardware()
                         && self.know(subject, |known| known.is_faithful_on(Some(gpu))) =>
@@ -173,12 +186,14 @@ impl<'r> Session<'r> {
         known[0].clone()
     }
 
-    fn pays(&self, subject: Subject<'_>, iterations: f64, memories: &[Memory<'_>]) -> bool {
+    fn pays(&mut self, subject: Subject<'_>, work: Work, memories: &[Memory<'_>]) -> bool {
         let opened = self.runtime.device.get();
         if opened.is_some_and(|gpu| !gpu.as_ref().is_ok_and(Gpu::is_hardware)) {
             return false;
         }
-        let mut work = Work { iterations, is_open: opened.is_some(), ..Work::default() };
+        let gpu = opened.and_then(|gpu| gpu.as_ref().ok());
+        let lanes = gpu.map_or(UNKNOWN_LANES, |gpu| gpu.machine().lanes).into();
+        let mut work = Work { lanes, is_open: gpu.is_some(), ..work };
         for used in subject.uses {
             let memory = &memories[used.memory];
             let bytes = memory.size() as f64;
@@ -186,22 +201,48 @@ impl<'r> Session<'r> {
             work.bytes += bytes;
             work.on_device +=
                 if memory.mirror.is_ahead() && !memory.is_borrowed() { bytes } else { 0.0 };
-            if memory.resident {
-                work.settling += upload;
-            } else {
-                work.streamed +=
-                    upload + if used.written && !memory.mirror.is_ahead() { bytes } else { 0.0 };
-            }
+            let source = self.prepared.kernel.as_ref().map(|it| &it.memories[used.memory].source);
+            let download = if used.written && !memory.mirror.is_ahead() { bytes } else { 0.0 };
+            let streaming = match source {
+                Some(kernel::Source::Arguments(_)) => 0.0,
+                Some(kernel::Source::Made) => transfer(upload),
+                _ if used.global.kind == GlobalKind::Uniform => 0.0,
+                _ if memory.resident => {
+                    work.settling += upload;
+                    0.0
+                }
+                _ => transfer(upload) + transfer(download),
+            };
+            work.streaming += streaming;
+            work.new_streaming += if self.savings.counts(used.memory) { streaming } else { 0.0 };
         }
-        self.know(subject, |known| {
+        let last_call = self.prepared.compiled.lock().last_call;
+        let mut savings = self.savings;
+        let prefers = self.know(subject, |known| {
             work.operations =
                 known.operations(subject.module, known.numbers(subject.uses, memories));
             work.is_compiled = known.is_compiled;
-            let prefers = known.is_faithful_on(opened.and_then(|gpu| gpu.as_ref().ok()))
-                && known.regret.prefers_gpu(work, *CORES);
+            let prefers = known.is_faithful_on(gpu)
+                && known.record.prefers_gpu(work, *CORES, &mut savings, last_call);
             known.is_compiled |= prefers;
             prefers
-        })
+        });
+        self.savings = savings;
+        prefers
+    }
+
+    /// Starts to time a job that was left to the host. Calling the result lets `auto` learn from it.
+    pub fn timing(&self, function: FuncId) -> impl FnOnce() + use<'r> {
+        let (prepared, start) = (self.prepared, (self.tier == Tier::Auto).then(Instant::now));
+        move || {
+            let Some(time) = start.map(|start| start.elapsed()) else { return };
+            prepared
+                .compiled
+                .lock()
+                .functions
+                .entry(function)
+                .and_modify(|it| it.record.note(time));
+        }
     }
 
     /// Runs a job with its data on the device. Under `auto`, one that the device cannot take is left
@@ -304,7 +345,12 @@ impl<'r> Session<'r> {
         };
         let invocations =
             workgroup.iter().chain(extents).map(|extent| f64::from(*extent)).product();
-        let Some(shaders) = self.choose(self.subject(function), invocations, memories)? else {
+        let Some(shaders) = self.choose(
+            self.subject(function),
+            Work { iterations: invocations, ..Work::default() },
+            memories,
+        )?
+        else {
             return Ok(None);
         };
         let answer = self.attempt(shaders.gpu(), uses, memories, |bindings| match job {
@@ -324,6 +370,9 @@ impl<'r> Session<'r> {
 
     /// Has the jobs that the call has recorded submitted.
     pub fn flush(&self) -> Result<(), CallError> {
+        if self.tier == Tier::Auto {
+            self.prepared.compiled.lock().last_call = self.savings;
+        }
         let opened = self.runtime.device.get().and_then(|gpu| gpu.as_ref().ok());
         Ok(opened.map_or(Ok(()), |gpu| self.runtime.submitter.end_call(gpu))?)
     }
@@ -367,7 +416,9 @@ impl<'r> Session<'r> {
         if !is_unchecked(subject.module.function(function), &in_range) {
             return Ok(None);
         }
-        let Some(shaders) = self.choose(subject, count.into(), memories)? else { return Ok(None) };
+        let Some(shaders) = self.choose(subject, work_of(iterations), memories)? else {
+            return Ok(None);
+        };
         let shape = Shape { form: Form::Scan(total.1), specialisation: Default::default() };
         let iterations = gpu::Iterations {
             module: subject.module,
@@ -445,8 +496,11 @@ impl<'r> Session<'r> {
         memories: &mut [Memory<'_>],
         options: &RunOptions,
     ) -> Result<Option<Outcome>, CallError> {
-        let Iterations { step, function, count, .. } = *iterations;
-        let Some(shaders) = self.choose(self.subject(function), count.into(), memories)? else {
+        let Iterations { step, function, .. } = *iterations;
+        // The cells of a nest fill a device sooner than its rows.
+        let cells_in_row: u32 = cells(iterations).iter().flatten().skip(1).product();
+        let work = Work { spread: cells_in_row.into(), ..work_of(iterations) };
+        let Some(shaders) = self.choose(self.subject(function), work, memories)? else {
             return Ok(None);
         };
         let subject =
@@ -464,8 +518,18 @@ impl<'r> Session<'r> {
         memories: &mut [Memory<'_>],
         options: &RunOptions,
     ) -> Result<Option<Outcome>, CallError> {
-        let count = cells(iterations).map_or(iterations.count, |trips| trips.iter().product());
-        let Some(shaders) = self.choose(subject, count.into(), memories)? else { return Ok(None) };
+        // Loops that only the CPU has run so far are weighed one by one, by the times that they took.
+        let is_there = |used: &Use| memories[used.memory].mirror.buffer().is_some();
+        if self.tier == Tier::Auto && !subject.uses.iter().any(is_there) {
+            return Ok(None);
+        }
+        let work = Work {
+            iterations: cells(iterations)
+                .map_or(iterations.count, |trips| trips.iter().product())
+                .into(),
+            ..work_of(iterations)
+        };
+        let Some(shaders) = self.choose(subject, work, memories)? else { return Ok(None) };
         match self.run_loop(&shaders, subject, iterations, in_range, memories, options) {
             Err(CallError::Gpu(GpuError::Limit { .. } | GpuError::Refused(_))) => Ok(None),
             outcome => outcome,
@@ -536,4 +600,9 @@ impl<'r> Session<'r> {
 /// The trips of each loop of a nest that runs cell by cell, outermost first.
 fn cells(iterations: &Iterations<'_>) -> Option<Vec<u32>> {
     iterations.step.grid.as_ref().and(iterations.sizes.grid()).filter(|trips| !trips.contains(&0))
+}
+
+fn work_of(iterations: &Iterations<'_>) -> Work {
+    let reduces = !iterations.reductions.is_empty();
+    Work { iterations: iterations.count.into(), reduces, ..Work::default() }
 }

@@ -13,8 +13,8 @@ use crate::device::Subject;
 use crate::driver::Driver;
 use crate::iterations::Iterations;
 use crate::prepared::Prepared;
-use crate::uses::Use;
 use crate::run::Run;
+use crate::uses::Use;
 use crate::{CallError, Tier};
 
 /// The most loops in one dispatch, and the most buffers. WebGPU allows 8, and a reduction takes one.

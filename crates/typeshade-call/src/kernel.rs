@@ -77,7 +77,6 @@ impl Driver<'_, '_, '_, '_> {
         let mut next = 0;
         let mut taken = 0;
         while let Some(step) = self.kernel.steps.get(next) {
-            let knob = std::env::var_os("TS_TIME").map(|_| (std::time::Instant::now(), next)); // KNOB
             let status = match *step {
                 Step::Serial(ref routine) => self.serial(routine)?,
                 Step::Attempt { parallel, otherwise } => {
@@ -120,22 +119,6 @@ impl Driver<'_, '_, '_, '_> {
                     }
                 }
             };
-            if let Some((t, at)) = knob {
-                let host = t.elapsed();
-                self.run.runtime.gpu()?.wait(&self.run.options.cancel)?;
-                if t.elapsed().as_micros() > 12 {
-                    eprintln!(
-                        "@ {at} {} {} {}",
-                        match step {
-                            Step::Parallel(it) => it.name.as_str(),
-                            Step::Serial(_) => "serial",
-                            _ => "other",
-                        },
-                        host.as_micros(),
-                        t.elapsed().as_micros()
-                    );
-                }
-            } // KNOB
             taken += 1;
             next = match status {
                 Status::Returned => break,

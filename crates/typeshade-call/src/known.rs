@@ -7,7 +7,7 @@ use typeshade_passes::console_buffer;
 use typeshade_passes::device::{Given, Machine, Occasion, Shape, Specialisation, Study};
 use typeshade_runtime::encode;
 
-use crate::auto::Regret;
+use crate::auto::Record;
 use crate::memory::Memory;
 use crate::uses::Use;
 
@@ -20,7 +20,7 @@ pub(crate) type Numbers = Vec<(Given, Literal)>;
 
 pub(crate) struct Known {
     study: Study,
-    pub regret: Regret,
+    pub record: Record,
     pub is_compiled: bool,
     /// Whether the GPU records all that it logs.
     is_recorded: bool,
@@ -48,7 +48,7 @@ impl Known {
     pub fn new(module: &Module, function: FuncId) -> Known {
         Known {
             study: Study::new(module, function),
-            regret: Regret::default(),
+            record: Record::default(),
             is_compiled: false,
             is_recorded: console_buffer(&module.restricted_to([function])).2.is_empty(),
             has_doubles: module.reachable([function]).into_iter().any(|callee| has_doubles(callee)),

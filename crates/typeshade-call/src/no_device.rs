@@ -145,6 +145,10 @@ impl<'r> Session<'r> {
         Ok(false)
     }
 
+    pub fn timing(&self, _: FuncId) -> impl FnOnce() + use<> {
+        || {}
+    }
+
     pub fn flush(&self) -> Result<(), CallError> {
         Ok(())
     }

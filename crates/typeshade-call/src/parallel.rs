@@ -376,6 +376,12 @@ impl<'a> Driver<'_, '_, 'a, '_> {
             run.output.tier = Tier::Gpu;
             return Ok((outcome, Tier::Gpu));
         }
+        let (end_timing, tier) = (run.session.timing(iterations.function), run.host_tier);
+        Ok((self.iterate_on_host(iterations).inspect(|_| end_timing())?, tier))
+    }
+
+    fn iterate_on_host(&mut self, iterations: Iterations<'_>) -> Result<Outcome, CallError> {
+        let run = &mut *self.run;
         let Iterations { step, function, count, sizes, reductions, collide, .. } = iterations;
         let tier = run.host_tier;
         let pace = match collide {
@@ -392,15 +398,12 @@ impl<'a> Driver<'_, '_, 'a, '_> {
             .zip(sizes.grid().filter(wide))
             .filter(|_| tier == Tier::Cpu && pace == Pace::SideBySide);
         let Some((grid, trips)) = grid else {
-            return Ok((
-                run.on_host_at(pace, Job::Loop { iteration: function, count, reductions })?,
-                tier,
-            ));
+            return run.on_host_at(pace, Job::Loop { iteration: function, count, reductions });
         };
         let mut workgroups = [1; 3];
         workgroups.iter_mut().zip(trips.iter().rev()).for_each(|(axis, trips)| *axis = *trips);
         let outcome = run.on_host(Job::Dispatch { entry: grid.entry, workgroups })?;
-        Ok((outcome.without_invocations(), tier))
+        Ok(outcome.without_invocations())
     }
 }
 

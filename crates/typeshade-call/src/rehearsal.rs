@@ -6,8 +6,8 @@ use typeshade_passes::kernel::*;
 use crate::driver::Driver;
 use crate::iterations::Iterations;
 use crate::memory::Memory;
-use crate::uses::Use;
 use crate::run::Run;
+use crate::uses::Use;
 use crate::{CallError, Tier};
 
 /// The iterations that a search tries first.
@@ -96,10 +96,7 @@ impl Driver<'_, '_, '_, '_> {
         number: usize,
     ) -> Result<Readiness, CallError> {
         let is_short = iterations.count < FIRST_BATCH && rehearsal.stop.is_none();
-        if iterations.collide
-            || is_short
-                && self.may_run_as_written(iterations.step)
-        {
+        if iterations.collide || is_short && self.may_run_as_written(iterations.step) {
             return Ok(Readiness::InOrder);
         }
         let step = iterations.step;

@@ -74,7 +74,10 @@ impl<'r, 'a, 's> Run<'r, 'a, 's> {
                 self.output.tier = Tier::Gpu;
                 outcome
             }
-            None => self.on_host(job)?,
+            None => {
+                let end_timing = self.session.timing(job.function());
+                self.on_host(job).inspect(|_| end_timing())?
+            }
         };
         let result = self.accept(outcome)?.pop();
         self.set_result(result);

@@ -30,4 +30,3 @@ impl Use {
         (memories[self.memory].size() / stride as usize) as u32
     }
 }
-

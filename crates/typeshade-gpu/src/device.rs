@@ -46,7 +46,7 @@ pub(crate) struct Shared {
     pub queue: wgpu::Queue,
     pub limits: wgpu::Limits,
     info: wgpu::AdapterInfo,
-    is_hardware: bool,
+    poses: bool,
     doubles: Doubles,
     pub guard_loops: bool,
     pub checks_indices: bool,
@@ -73,7 +73,7 @@ impl Shared {
         Shared {
             doubles: if has_doubles { Doubles::Native } else { Doubles::Pairs },
             limits: device.limits(),
-            is_hardware: info.device_type != wgpu::DeviceType::Cpu,
+            poses: false,
             guard_loops: is_lavapipe(&info),
             checks_indices: true,
             info,
@@ -161,10 +161,10 @@ impl Gpu {
         Gpu(Arc::new(Shared::new(device, queue)))
     }
 
-    /// The same as [`Gpu::new`], but the device counts as hardware even if a software driver runs
-    /// it. That lets a machine without a GPU test what the `auto` tier does with one.
+    /// The same as [`Gpu::new`], but the device counts as very small hardware, whatever it is.
+    /// That lets any machine test `auto`, and the shapes of large loops, on little data.
     pub fn posing_as_hardware(device: wgpu::Device, queue: wgpu::Queue) -> Gpu {
-        Gpu(Arc::new(Shared { is_hardware: true, ..Shared::new(device, queue) }))
+        Gpu(Arc::new(Shared { poses: true, ..Shared::new(device, queue) }))
     }
 
     /// The wgpu device.
@@ -179,7 +179,7 @@ impl Gpu {
 
     /// Whether it is more than a driver that runs on the CPU.
     pub fn is_hardware(&self) -> bool {
-        self.0.is_hardware
+        self.0.poses || self.0.info.device_type != wgpu::DeviceType::Cpu
     }
 
     /// What it has for an `f64`: its own, if it was opened with `Features::SHADER_F64`.
@@ -196,13 +196,10 @@ impl Gpu {
     pub fn machine(&self) -> Machine {
         let lanes = match self.0.info.device_type {
             // So that small tests reach the shapes of large jobs.
-            wgpu::DeviceType::Cpu if self.is_hardware() => 16,
+            _ if self.0.poses => 16,
             wgpu::DeviceType::IntegratedGpu => 1 << 13,
             _ => 1 << 16,
         };
-        if let Ok(lanes) = std::env::var("TS_POSE") {
-            return Machine { lanes: lanes.parse().unwrap(), has_warps: true };
-        } // KNOB
         Machine { lanes, has_warps: self.is_hardware() }
     }
 

@@ -18,9 +18,6 @@ impl Gpu {
     pub(crate) fn trusted_module(&self, shader: &mut Shader) -> wgpu::ShaderModule {
         shader.bound_loops();
         let wgsl = typeshade_wgsl::module(&shader.module).text;
-        if std::env::var("TS_DUMP").is_ok() {
-            eprintln!("{wgsl}");
-        } // KNOB
         let checks = wgpu::ShaderRuntimeChecks {
             force_loop_bounding: self.needs_loop_counters(),
             bounds_checks: !(shader.indexes_only_storage && self.has_robust_buffers()),

@@ -138,8 +138,7 @@ impl Pipeline {
             let (layout, whole) = group_layout(gpu.device(), visibility, &types);
             let spelled = |id| names.function(&shader.module.function(id).signature).to_string();
             // Generated entries set all the workgroup memory that they add.
-            let zeroed = matches!(key.request.form, Form::Entry | Form::Call)
-                && std::env::var("TS_NZ").is_err(); // KNOB
+            let zeroed = matches!(key.request.form, Form::Entry | Form::Call);
             let compute =
                 |id| gpu.compute_pipeline(&whole, &module, &spelled(id), &constants, zeroed);
             let stages = match targets {

@@ -114,8 +114,7 @@ impl Shaders {
 
     pub(crate) fn request(&self, function: FuncId, form: Form) -> Request {
         Request {
-            out_of_range: (self.gpu.0.checks_indices && /* KNOB */ std::env::var("TS_NC").is_err())
-                .then_some(self.out_of_range),
+            out_of_range: self.gpu.0.checks_indices.then_some(self.out_of_range),
             record_console: true,
             guard_loops: self.gpu.0.guard_loops,
             doubles: self.gpu.doubles(),

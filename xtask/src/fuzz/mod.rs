@@ -54,6 +54,9 @@ pub struct Args {
     /// Also compare with the GPU tier.
     #[arg(long)]
     gpu: bool,
+    /// Have the GPU take the shapes of large loops, though the programs' are small.
+    #[arg(long, requires = "gpu")]
+    shapes: bool,
     /// Also compare with Node, where a program means the same in TypeScript.
     #[arg(long)]
     node: bool,
@@ -147,6 +150,10 @@ pub fn run(args: Args) -> Result<()> {
         .gpu
         .then(|| Gpu::open(Adapter::Best))
         .transpose()?
+        .map(|gpu| match args.shapes {
+            true => Gpu::posing_as_hardware(gpu.device().clone(), gpu.queue().clone()),
+            false => gpu,
+        })
         .map(|gpu| Runtime::new(Tier::Gpu).with_gpu(gpu));
     let node = (args.node || args.plain).then(Node::start).transpose()?;
     let mut witnesses = Witnesses { gpu, node, only_node: args.only_node, planted: None };

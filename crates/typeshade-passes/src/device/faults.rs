@@ -168,7 +168,6 @@ impl Faults {
     pub(super) fn report(&self, code: &Composer) {
         let [cut_short, zero] = [2, 3].map(|at| code.global(&BUFFER).part(at));
         if self.takes_turns {
-            tell_workgroup(code);
             code.barrier();
             let lane = code.global(&TURN) % WORKGROUP_INVOCATIONS;
             code.when(has_faulted(code), || {
@@ -197,13 +196,6 @@ impl Faults {
 
 fn has_faulted(code: &Composer) -> Term<'_> {
     code.global(&FAULT).part(0).binary(BinaryOp::NotEqual, 0)
-}
-
-/// Comes before each barrier, which keeps atomics out of the checks. Only the first telling counts.
-fn tell_workgroup(code: &Composer) {
-    code.when(has_faulted(code), || {
-        code.global(&FIRST_TURN).atomic(Builtin::AtomicMax, [!code.global(&TURN)]).run();
-    });
 }
 
 /// The earliest turn with a fault so far, or else the last turn that there can be.
@@ -291,7 +283,8 @@ pub(super) fn check_indices(module: &mut Module, request: &Request) -> Faults {
 
     let flags = module.function(request.function).signature.effects.flags;
     faults.takes_turns = is_entry && flags.contains(Effect::BARRIER) && request.has_room;
-    let checks = [Scalar::U32, Scalar::I32].map(|scalar| check_function(scalar, policy));
+    let checks =
+        [Scalar::U32, Scalar::I32].map(|scalar| check_function(scalar, policy, faults.takes_turns));
     for function in module.functions.values_mut() {
         let mut checked = stop_after_fault(function, &faults, &unproven);
         for id in unproven_in(&checked) {
@@ -328,7 +321,7 @@ pub(super) fn check_indices(module: &mut Module, request: &Request) -> Faults {
 }
 
 /// `_checked(index, length, site)`, which gives the index to use.
-fn check_function(scalar: Scalar, policy: OutOfRange) -> Function {
+fn check_function(scalar: Scalar, policy: OutOfRange, takes_turns: bool) -> Function {
     let code = Composer::new(format!("_checked_{}", scalar.name()), Type::U32);
     let index = code.param("index", Type::Scalar(scalar));
     let length = code.param("count", Type::U32);
@@ -344,6 +337,9 @@ fn check_function(scalar: Scalar, policy: OutOfRange) -> Function {
     code.when(at_fault & !has_faulted(&code), || {
         let record = code.construct(RECORD, [site, bits, length, code.global(&ITERATION)]);
         code.global(&FAULT).set(record);
+        if takes_turns {
+            code.global(&FIRST_TURN).atomic(Builtin::AtomicMax, [!code.global(&TURN)]).run();
+        }
     });
     code.leave(Some(used));
     code.finish()
@@ -413,9 +409,6 @@ fn stop_after_fault(
         }
         let mut waits = false;
         stmt.kind.for_each_expr(|id| waits |= faults.takes_turns && is_barrier(&function[*id]));
-        if waits {
-            tell_workgroup(&code);
-        }
         code.extend([stmt]);
         if waits {
             code.global(&TURN).update(BinaryOp::Add, WORKGROUP_INVOCATIONS);

@@ -48,8 +48,3 @@ impl Occasion {
         [(Along::Column, across), (Along::Row, iterations / across)]
     }
 }
-
-// KNOB
-pub(super) fn knob(name: &str, default: u32) -> u32 {
-    std::env::var(name).ok().and_then(|it| it.parse().ok()).unwrap_or(default)
-}

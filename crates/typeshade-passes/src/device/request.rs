@@ -223,4 +223,3 @@ pub(super) fn room_for<'a>(types: impl Iterator<Item = &'a Type>) -> u32 {
 pub(super) fn lanes_for(room: u32) -> u32 {
     1 << (WORKGROUP_BYTES / room).clamp(16, BLOCK).ilog2()
 }
-

@@ -89,16 +89,6 @@ impl Study {
         } else {
             shaper.tree()
         };
-        if super::occasion::knob("TS_SHOW", 0) > 0 {
-            eprintln!(
-                "  {} {:?} ops {operations} alone {alone} {form:?} fixed {} held {} unchecked {}",
-                function.signature.name,
-                occasion.extent,
-                specialisation.fixed.len(),
-                specialisation.held.len(),
-                is_unchecked(&function, &occasion.in_range)
-            );
-        } // KNOB
         Shape { form, specialisation }
     }
 }
@@ -177,11 +167,7 @@ impl Shaper<'_> {
         let rounds =
             if private.is_empty() { 1 } else { self.surplus().clamp(4, 64).next_power_of_two() };
         let is_full = self.occasion.count() >= self.machine.lanes.into();
-        let lanes = self.occasion.lanes.unwrap_or(if is_full {
-            super::occasion::knob("TS_RL", LANES)
-        } else {
-            64
-        });
+        let lanes = self.occasion.lanes.unwrap_or(if is_full { LANES } else { 64 });
         let is_adjacent = self.stores_parts_of_words();
         let unrolled = match self.unrolls() {
             _ if is_adjacent || !private.is_empty() => 4,
@@ -246,11 +232,7 @@ impl Shaper<'_> {
     fn grid(&self) -> Form {
         let [width, height, _] = self.occasion.extent;
         let is_adjacent = self.stores_parts_of_words() && width >= 64;
-        let rows = if self.unrolls() && height >= 16 && !is_adjacent {
-            super::occasion::knob("TS_GU", 4)
-        } else {
-            1
-        };
+        let rows = if self.unrolls() && height >= 16 && !is_adjacent { 4 } else { 1 };
         let lanes = self.occasion.lanes.map(|lanes| [lanes, 1]);
         let lanes = lanes.unwrap_or(match (width, height / rows) {
             (..=4, _) => [4, 32],
@@ -259,7 +241,7 @@ impl Shaper<'_> {
             _ if is_adjacent => [32, 8],
             // Cells that lie close together tend to take the same way.
             (_, 16..) if self.diverges() => [16, 8],
-            _ => [super::occasion::knob("TS_GX", 64), super::occasion::knob("TS_GY", 4)],
+            _ => [64, 4],
         });
         Form::Grid { lanes, unrolled: [if is_adjacent { 4 } else { 1 }, rows], is_adjacent }
     }

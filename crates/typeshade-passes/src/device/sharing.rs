@@ -9,8 +9,8 @@ use super::cost::{WARP, element_of};
 use super::division::{Division, SharedLoop, Step, Stripe};
 use super::entries::{Generator, workgroup_number};
 use super::facts::Facts;
-use super::tree::Tree;
 use super::request::{Team, slab};
+use super::tree::Tree;
 use crate::compose::{Composer, Term, past};
 use crate::kernel::{Extractor, Survey, Use, Variable};
 

@@ -56,19 +56,12 @@ pub(super) fn best_team(
         let wanted = if can_keep && turns <= KEPT.min(most_unrolled) {
             turns
         } else {
-            turns
-                .next_power_of_two()
-                .min(super::occasion::knob("TS_U", UNROLLED))
-                .min(1 << most_unrolled.ilog2())
+            turns.next_power_of_two().min(UNROLLED).min(1 << most_unrolled.ilog2())
         };
         let halves = std::iter::successors(Some(wanted), |unrolled| Some(unrolled / 2));
-        let mut teams = halves.take_while(|unrolled| *unrolled > 0).flat_map(|unrolled| {
-            [super::occasion::knob("TS_TL", LANES), LANES / 2].map(|lanes| Team {
-                lanes,
-                width,
-                unrolled,
-            })
-        });
+        let mut teams = halves
+            .take_while(|unrolled| *unrolled > 0)
+            .flat_map(|unrolled| [LANES, LANES / 2].map(|lanes| Team { lanes, width, unrolled }));
         teams.find(|team| {
             team.lanes / width * team.pitch() * bytes + 16 * slabs.len() as u32 <= room
         })
@@ -84,13 +77,9 @@ pub(super) fn best_team(
         let guesser = Guesser { facts, costs, occasion, team, is_kept };
         (team, time(guesser.iteration(&division), team.width))
     };
-    let guesses = WIDTHS
-        .into_iter()
-        .filter(|w| super::occasion::knob("TS_W", *w) == *w)
-        .filter_map(team_of)
-        .map(guess);
+    let guesses = WIDTHS.into_iter().filter_map(team_of).map(guess);
     let (team, least) = guesses.min_by(|(_, one), (_, other)| one.total_cmp(other))?;
-    (least < MARGIN * f64::from(super::occasion::knob("TS_M", 1)) * time(alone, 1)).then_some(team)
+    (least < MARGIN * time(alone, 1)).then_some(team)
 }
 
 struct Guesser<'a> {

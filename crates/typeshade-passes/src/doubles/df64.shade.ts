@@ -83,18 +83,24 @@ function df64_less_multiple(a: vec2, b: vec2, factor: f32, guard: u32): vec2 {
   return df64_subtract(near, df64_product(b.y, factor, guard), guard);
 }
 
+// Counting from the guard keeps a driver from writing out the passes, which takes some very long.
 export function df64_divide(a: vec2, b: vec2, guard: u32): vec2 {
   const first = df64_keep(a.x / b.x, guard);
-  const rest = df64_less_multiple(a, b, first, guard);
-  const second = df64_keep(rest.x / b.x, guard);
-  const third = df64_keep(df64_less_multiple(rest, b, second, guard).x / b.x, guard);
-  return df64_settle(first, df64_add(df64_join(first, second, guard), vec2(third, 0.0), guard));
+  let quotient = vec2(first, 0.0);
+  let digit = first;
+  let rest = a;
+  for (let pass = guard; pass < 2; pass++) {
+    rest = df64_less_multiple(rest, b, digit, guard);
+    digit = df64_keep(rest.x / b.x, guard);
+    quotient = df64_add(quotient, vec2(digit, 0.0), guard);
+  }
+  return df64_settle(first, quotient);
 }
 
 export function df64_sqrt(a: vec2, guard: u32): vec2 {
   const first = df64_keep(sqrt(a.x), guard);
   let root = vec2(first, 0.0);
-  for (let pass = 0; pass < 2; pass++) {
+  for (let pass = guard; pass < 2; pass++) {
     const rest = df64_less_multiple(df64_less_multiple(a, root, root.x, guard), root, root.y, guard);
     root = df64_add(root, vec2(df64_keep(0.5 * rest.x / first, guard), 0.0), guard);
   }

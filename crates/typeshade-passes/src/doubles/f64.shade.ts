@@ -20,6 +20,11 @@ function f64_signed_as(size: f64, x: f64): f64 {
   return f64_has_sign(x) ? -size : size;
 }
 
+// A finite `x` as it was rounded. Without this a driver would merge `x - n * a - n * b` into one product.
+function f64_keep(x: f64): f64 {
+  return x > 1e300 ? 1e300 : x;
+}
+
 // Unlike `clamp`, this keeps a NaN.
 function f64_within(x: f64, least: f64, greatest: f64): f64 {
   return x < least ? least : x > greatest ? greatest : x;
@@ -132,7 +137,7 @@ function f64_unwound(angle: f64): f64 {
     const at = first + (i >> 1);
     const half = (i & 1) === 0 ? upper : mantissa - upper;
     const part = f64_scaled(half * f64(digits[at]), places - 50 - 24 * at);
-    turns += part - round(part);
+    turns += f64_keep(part - round(part));
     turns -= round(turns);
   }
   return turns * 6.283185307179586;
@@ -148,7 +153,7 @@ function f64_wave(wound: f64, quarters: i32): f64 {
   let angle = wound;
   if (abs(wound) > 1073741824) angle = f64_unwound(wound);
   const turns = round(angle * 0.6366197723675814);
-  for (let i: i32 = 0; i < 5; i++) angle -= turns * quarterTurn[i];
+  for (let i: i32 = 0; i < 5; i++) angle = f64_keep(angle - turns * quarterTurn[i]);
   const quadrant = i32(turns) + quarters;
   const square = -(angle * angle);
   const sine = angle + angle * square * f64_taylor(square, 8, 3, 2);
@@ -199,7 +204,7 @@ function f64_growth(x: f64): f64 {
 function f64_grown(x: f64, doublings: i32): f64 {
   const bounded = f64_within(x, -1500, 1500);
   const octaves = round(bounded * 1.4426950408889634);
-  const rest = bounded - octaves * 0.6931471803691238 - octaves * 1.9082149292705877e-10;
+  const rest = f64_keep(bounded - octaves * 0.6931471803691238) - octaves * 1.9082149292705877e-10;
   return f64_scaled(1 + f64_growth(rest), i32(octaves) + doublings);
 }
 
@@ -214,7 +219,7 @@ export function f64_expm1(x: f64): f64 {
 
 export function f64_exp2(x: f64): f64 {
   const whole = round(f64_within(x, -1500, 1500));
-  return f64_grown((x - whole) * 0.6931471805599453, i32(whole));
+  return f64_grown(f64_keep(x - whole) * 0.6931471805599453, i32(whole));
 }
 
 // Half of `exp(x)` overflows later than the whole.
@@ -308,7 +313,7 @@ function f64_raised(base: f64, exponent: f64): f64 {
   // The whole octaves go before anything is rounded.
   const short = f64(f32(exponent));
   const whole = round(short * f64(octave));
-  const fraction = short * f64(octave) - whole + (exponent - short) * f64(octave);
+  const fraction = f64_keep(short * f64(octave) - whole) + f64_keep(exponent - short) * f64(octave);
   return f64_grown(fraction * 0.6931471805599453 + rest, i32(whole));
 }
 

@@ -10,7 +10,7 @@ use crate::bench::kernels::kernel::Kernel;
 use crate::bench::timing::{best_of_rounds, geometric_mean, milliseconds};
 
 /// How long a tier runs before it is timed. `auto` moves to a GPU once that would have paid.
-const WARM_UP: Duration = Duration::from_millis(150);
+const WARM_UP: Duration = Duration::from_millis(100);
 
 pub fn run(runtime: &Runtime, kernels: &[&Kernel]) -> Result<()> {
     println!("| Kernel | Size | Arrays | `cpu` | `gpu` | `auto` | Over the better |");
