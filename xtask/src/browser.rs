@@ -94,7 +94,7 @@ pub fn run(args: Args) -> Result<()> {
         for seed in 0..args.generated {
             checks.push(uniformity::check(seed)?);
         }
-        checks.extend(sweep::checks()?);
+        checks.extend(sweep::checks(false)?.into_iter().chain(sweep::checks(true)?));
     }
 
     let replies = ask(&args.chromium, checks.iter().map(|check| &check.request))?;

@@ -9,9 +9,10 @@ use typeshade::stages;
 use crate::tree;
 
 /// Each has a source, `.shade.ts`, and what is built from it, `.ir`.
-const LIBRARIES: [&str; 3] = [
+const LIBRARIES: [&str; 4] = [
     "crates/typeshade-passes/src/doubles/df64",
     "crates/typeshade-passes/src/doubles/f64",
+    "crates/typeshade-passes/src/exact/exact",
     "crates/typeshade-passes/src/kernel/scatter",
 ];
 

@@ -45,7 +45,7 @@ fn every_stage_of_every_golden_reads_back() -> Result<()> {
             read_back(&module);
         }
         read_back(&passes::with_core_types(&module, Target::Trapping));
-        read_back(&passes::Summarised::new(&module).lower_for_glsl(&mut passes::Afresh));
+        read_back(&passes::Summarised::new(&module).lower_for_glsl(None, &mut passes::Afresh));
         for kernel in program.module().functions.values().filter(|function| function.is_kernel()) {
             read_back(&passes::kernel::split(program.module(), kernel).module);
         }

@@ -67,7 +67,7 @@ pub(crate) fn write(code: &mut Code, name: &str, callable: &Callable, types: &mu
         inputs.iter().map(|input| parameter(input, &mut names, types)).collect();
     let (result, from_output) = results(callable, types);
     let (what, extra) = match callable.kind() {
-        CallableKind::Function => ("Calls the function", None),
+        CallableKind::Function | CallableKind::Vertex => ("Calls the function", None),
         CallableKind::Kernel => ("Calls the kernel function", None),
         CallableKind::Compute => ("Dispatches the compute entry", Some("workgroups: [u32; 3]")),
         CallableKind::Fragment => ("Draws the full-screen fragment entry", Some("size: [u32; 2]")),

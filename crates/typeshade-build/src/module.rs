@@ -15,7 +15,10 @@ pub(crate) fn generate(program: &Program, wgpu: Option<&str>) -> String {
     let mut types = Types::new();
     let mut calls = Code::default();
     let mut names = Names::reserving(&["program", "load"]);
-    for name in program.callable_names(&CallableKind::ALL) {
+    // A host runs a vertex entry through its own pipeline.
+    let kinds =
+        Vec::from_iter(CallableKind::ALL.into_iter().filter(|kind| *kind != CallableKind::Vertex));
+    for name in program.callable_names(&kinds) {
         if let Some(callable) =
             program.callable(&name).ok().filter(|callable| !callable.has_varyings())
         {
@@ -55,7 +58,7 @@ pub(crate) fn generate(program: &Program, wgpu: Option<&str>) -> String {
 fn write_program(code: &mut Code, program: &Program) {
     code.string("const STORED: &str = ", &embed::store(program), ";");
     code.line("");
-    let Options { level, console, core_type_inference, out_of_range } = program.options();
+    let Options { level, console, core_type_inference, out_of_range, exact } = program.options();
     code.line(format!(
         "static PROGRAM: {EMBED}::Stored = {EMBED}::Stored::new(STORED, ::typeshade::Options {{"
     ));
@@ -63,6 +66,7 @@ fn write_program(code: &mut Code, program: &Program) {
     code.line(format!("    console: ::typeshade::Console::{console:?},"));
     code.line(format!("    core_type_inference: {core_type_inference},"));
     code.line(format!("    out_of_range: ::typeshade::OutOfRange::{out_of_range:?},"));
+    code.line(format!("    exact: {exact},"));
     code.line("});");
     code.line("");
     code.line("/// The program, which is loaded when it is first used.");

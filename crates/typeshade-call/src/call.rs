@@ -75,7 +75,7 @@ impl<'a> Call<'a> {
         Call { workgroups: Some(workgroups), ..self }
     }
 
-    /// Runs a function, a kernel function or a compute entry.
+    /// Runs a function, a kernel function, a compute entry, or a vertex entry for one vertex.
     pub fn run(self) -> Result<Output, CallError> {
         self.start(None, None)
     }
@@ -83,12 +83,15 @@ impl<'a> Call<'a> {
     /// Runs it on the oracle, stopping at the first statement of one invocation and then wherever
     /// `on_stop` asks. In a kernel function, each serial step and iteration `invocation[0]` of each
     /// parallel loop begins with such a stop.
+    ///
+    /// Any invocation stops at a trap. With `None`, the first is followed until a breakpoint with a
+    /// condition stops another.
     pub fn debug(
         self,
-        invocation: [u32; 3],
+        invocation: impl Into<Option<[u32; 3]>>,
         mut on_stop: impl FnMut(&mut Stop<'_, '_, '_>) -> Resume,
     ) -> Result<Output, CallError> {
-        self.start(None, Some(Stepper { invocation, on_stop: &mut on_stop }))
+        self.start(None, Some(Stepper { invocation: invocation.into(), on_stop: &mut on_stop }))
     }
 
     /// Draws a full-screen fragment entry.
@@ -100,11 +103,14 @@ impl<'a> Call<'a> {
     pub fn debug_draw(
         self,
         size: [u32; 2],
-        [x, y]: [u32; 2],
+        pixel: impl Into<Option<[u32; 2]>>,
         mut on_stop: impl FnMut(&mut Stop<'_, '_, '_>) -> Resume,
     ) -> Result<(Image, Output), CallError> {
         let on_stop: &mut OnStop<'_> = &mut on_stop;
-        self.draw_with(size, Some(Stepper { invocation: [x, y, 0], on_stop }))
+        self.draw_with(
+            size,
+            Some(Stepper { invocation: pixel.into().map(|[x, y]| [x, y, 0]), on_stop }),
+        )
     }
 
     fn draw_with(
@@ -203,7 +209,7 @@ impl<'a> Lent<'a> {
                 Some(arg) => arg,
                 None if input.kind == InputKind::Override => continue,
                 None if matches!(ty, Type::Sampler { .. }) => Sampler::default().into(),
-                None if ty.payload().is_some() => {
+                None if ty.payload().is_some() || input.kind == InputKind::Builtin => {
                     let absent = Aligned::zeroed(ty.layout(Rules::Storage).size as usize);
                     Arg::untyped(Data::Host(Host::Owned(absent)))
                 }

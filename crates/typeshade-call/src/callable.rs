@@ -5,7 +5,7 @@ use std::sync::Arc;
 use typeshade_ir::{Io, Type};
 
 use crate::input::input_kind;
-use crate::prepared::Prepared;
+use crate::prepared::{Prepared, is_vertex};
 use crate::{CallableKind, Input};
 
 /// An exported function, kernel function or entry. Cloning is cheap, and shares the compiled code.
@@ -28,10 +28,14 @@ impl Callable {
         &self.0.inputs
     }
 
-    /// The type of a function's result; `void` for an entry.
+    /// The type of a function's result; `void` for a compute or fragment entry.
     pub fn result_type(&self) -> &Type {
         let function = &self.0.function;
-        if function.entry().is_some() { &Type::Void } else { &function.signature.result }
+        if function.entry().is_some() && !is_vertex(function) {
+            &Type::Void
+        } else {
+            &function.signature.result
+        }
     }
 
     /// Whether it is a fragment entry with inputs from a vertex stage, which no full-screen draw has.

@@ -1,24 +1,21 @@
 //! The GPU's part in a call.
 
-use std::sync::{Arc, LazyLock};
-use std::time::Instant;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use typeshade_gpu::{
-    self as gpu, Answer, Gpu, GpuError, Patches, Pending, Remote, Resource, Shaders,
-};
+use typeshade_gpu::{self as gpu, Answer, Gpu, GpuError, Patches, Remote, Resource, Shaders};
 use typeshade_ir::{Combine, FuncId, GlobalId, GlobalKind, Literal, Module, Origin, Type, Value};
 use typeshade_passes::device::{Form, Occasion, Shape, is_unchecked};
 use typeshade_passes::kernel;
 use typeshade_runtime::{Job, Outcome, RunOptions, validate};
 
-use crate::auto::{Savings, Work, transfer};
+use crate::auto::{Savings, Work};
 use crate::host::Host;
 use crate::iterations::Iterations;
 use crate::known::Known;
 use crate::memory::Memory;
 pub(crate) use crate::mirror::Mirror;
-use crate::mirror::settle;
+use crate::mirror::{Queued, settle};
 use crate::prepared::Prepared;
 use crate::uses::Use;
 use crate::{CallError, Runtime, Tier};
@@ -35,12 +32,6 @@ const WORTH_KEEPING: usize = 1 << 16;
 
 /// The most buffers that a loop needs besides its own: for partials, faults and events.
 const OWN_BUFFERS: usize = 3;
-
-/// The invocations that are taken to fill a device before it is open.
-const UNKNOWN_LANES: u32 = 1 << 14;
-
-static CORES: LazyLock<usize> =
-    LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
 
 impl<T: bytemuck::Pod> crate::Resident<T> {
     /// Its buffer, if it is on a GPU, for the host's own passes to read. A later call on the CPU
@@ -65,12 +56,12 @@ pub(crate) struct Subject<'s> {
 }
 
 pub(crate) struct Session<'r> {
-    runtime: &'r Runtime,
-    prepared: &'r Prepared,
-    tier: Tier,
+    pub runtime: &'r Runtime,
+    pub prepared: &'r Prepared,
+    pub tier: Tier,
     /// The queued jobs that this call's data depends on, oldest first.
-    pending: Vec<Pending>,
-    savings: Savings,
+    pending: Vec<Queued>,
+    pub savings: Savings,
     /// The registers whose values only the device has.
     pub remotes: FxHashMap<kernel::Register, Remote>,
 }
@@ -85,7 +76,7 @@ impl<'r> Session<'r> {
         let mut pending = Vec::new();
         for memory in memories {
             let inherited = &mut memory.mirror.pending;
-            let settled = inherited.iter().take_while(|job| job.is_settled()).count();
+            let settled = inherited.iter().take_while(|it| it.job.is_settled()).count();
             inherited.drain(..settled);
             if pending.is_empty() || pending == *inherited {
                 pending.clone_from(inherited);
@@ -138,10 +129,14 @@ impl<'r> Session<'r> {
         Subject { module: &self.prepared.module, function, uses: &self.prepared.uses[&function] }
     }
 
-    fn know<R>(&self, subject: Subject<'_>, look: impl FnOnce(&mut Known) -> R) -> R {
+    pub fn know<R>(&self, subject: Subject<'_>, look: impl FnOnce(&mut Known) -> R) -> R {
         let Subject { module, function, .. } = subject;
         let mut kept = self.prepared.compiled.lock();
-        look(kept.functions.entry(function).or_insert_with(|| Known::new(module, function)))
+        look(
+            kept.functions
+                .entry(function)
+                .or_insert_with(|| Known::new(module, function, self.prepared.settings.exact)),
+        )
     }
 
     /// Whether any job may come to run on a device that is open, or is sure to be.
@@ -182,67 +177,13 @@ impl<'r> Session<'r> {
             return shaders.clone();
         }
         known.truncate(DEVICES - 1);
-        known.insert(0, Arc::new(Shaders::new(gpu, module.clone(), settings.out_of_range)));
+        known.insert(
+            0,
+            Arc::new(
+                Shaders::new(gpu, module.clone(), settings.out_of_range).exact(settings.exact),
+            ),
+        );
         known[0].clone()
-    }
-
-    fn pays(&mut self, subject: Subject<'_>, work: Work, memories: &[Memory<'_>]) -> bool {
-        let opened = self.runtime.device.get();
-        if opened.is_some_and(|gpu| !gpu.as_ref().is_ok_and(Gpu::is_hardware)) {
-            return false;
-        }
-        let gpu = opened.and_then(|gpu| gpu.as_ref().ok());
-        let lanes = gpu.map_or(UNKNOWN_LANES, |gpu| gpu.machine().lanes).into();
-        let mut work = Work { lanes, is_open: gpu.is_some(), ..work };
-        for used in subject.uses {
-            let memory = &memories[used.memory];
-            let bytes = memory.size() as f64;
-            let upload = if memory.mirror.needs_upload() { bytes } else { 0.0 };
-            work.bytes += bytes;
-            work.on_device +=
-                if memory.mirror.is_ahead() && !memory.is_borrowed() { bytes } else { 0.0 };
-            let source = self.prepared.kernel.as_ref().map(|it| &it.memories[used.memory].source);
-            let download = if used.written && !memory.mirror.is_ahead() { bytes } else { 0.0 };
-            let streaming = match source {
-                Some(kernel::Source::Arguments(_)) => 0.0,
-                Some(kernel::Source::Made) => transfer(upload),
-                _ if used.global.kind == GlobalKind::Uniform => 0.0,
-                _ if memory.resident => {
-                    work.settling += upload;
-                    0.0
-                }
-                _ => transfer(upload) + transfer(download),
-            };
-            work.streaming += streaming;
-            work.new_streaming += if self.savings.counts(used.memory) { streaming } else { 0.0 };
-        }
-        let last_call = self.prepared.compiled.lock().last_call;
-        let mut savings = self.savings;
-        let prefers = self.know(subject, |known| {
-            work.operations =
-                known.operations(subject.module, known.numbers(subject.uses, memories));
-            work.is_compiled = known.is_compiled;
-            let prefers = known.is_faithful_on(gpu)
-                && known.record.prefers_gpu(work, *CORES, &mut savings, last_call);
-            known.is_compiled |= prefers;
-            prefers
-        });
-        self.savings = savings;
-        prefers
-    }
-
-    /// Starts to time a job that was left to the host. Calling the result lets `auto` learn from it.
-    pub fn timing(&self, function: FuncId) -> impl FnOnce() + use<'r> {
-        let (prepared, start) = (self.prepared, (self.tier == Tier::Auto).then(Instant::now));
-        move || {
-            let Some(time) = start.map(|start| start.elapsed()) else { return };
-            prepared
-                .compiled
-                .lock()
-                .functions
-                .entry(function)
-                .and_modify(|it| it.record.note(time));
-        }
     }
 
     /// Runs a job with its data on the device. Under `auto`, one that the device cannot take is left
@@ -266,7 +207,11 @@ impl<'r> Session<'r> {
         uses.iter()
             .filter(|used| used.written)
             .for_each(|used| memories[used.memory].mirror.advance());
-        self.pending.extend(pending);
+        self.pending.extend(pending.map(|job| Queued {
+            job,
+            written: self.prepared.written.clone(),
+            counter: None,
+        }));
         Ok(Some((outcome, kept)))
     }
 
@@ -370,9 +315,6 @@ impl<'r> Session<'r> {
 
     /// Has the jobs that the call has recorded submitted.
     pub fn flush(&self) -> Result<(), CallError> {
-        if self.tier == Tier::Auto {
-            self.prepared.compiled.lock().last_call = self.savings;
-        }
         let opened = self.runtime.device.get().and_then(|gpu| gpu.as_ref().ok());
         Ok(opened.map_or(Ok(()), |gpu| self.runtime.submitter.end_call(gpu))?)
     }
@@ -564,6 +506,7 @@ impl<'r> Session<'r> {
             };
             known.shape(module, occasion, shaders.gpu().machine())
         });
+        let counter = iterations.counter(0, cells.iter().flatten().skip(1).product());
         let starts = Vec::from_iter(kept.iter().map(|(_, start)| start.clone()));
         let iterations = gpu::Iterations {
             module,
@@ -586,6 +529,7 @@ impl<'r> Session<'r> {
         if !observed {
             self.pending.truncate(queued);
         }
+        self.pending[queued..].iter_mut().for_each(|it| it.counter.clone_from(&counter));
         let is_long = extent.iter().map(|trips| u64::from(*trips)).product::<u64>() >= LONG;
         self.runtime.submitter.nudge(shaders.gpu(), is_long)?;
         let Some((outcome, roots)) = answer else { return Ok(None) };
@@ -593,7 +537,7 @@ impl<'r> Session<'r> {
             .zip(kept)
             .filter_map(|(at, (register, _))| Some((*register, roots.as_ref()?.field(at))));
         self.remotes.extend(fields);
-        Ok(Some(outcome))
+        Ok(Some(self.prepared.explained(outcome, counter)))
     }
 }
 

@@ -32,7 +32,6 @@ impl Fused {
             let memory = kernel.bound[array];
             let is_used_by =
                 |job: FuncId| prepared.uses[&job].iter().any(|used| used.memory == memory);
-            // A trip that runs in order overwrites it first too.
             let is_used_in = |step: &Step| match step {
                 Step::Serial(routine) => is_used_by(routine.function),
                 Step::Parallel(step) => {
@@ -43,7 +42,16 @@ impl Fused {
                 Step::Sort { keys, list } => memory == *keys || memory == *list,
                 _ => false,
             };
+            // A later trip may have other ranges, and read what this one has written.
+            let is_made =
+                |step: &Step| matches!(step, Step::Make { memory: made, .. } if *made == memory);
+            let last = steps[steps.len() - 1];
+            let comes_back = |step: &Step| {
+                matches!(step, Step::Jump(label) if kernel.labels[*label] <= last
+                    && !kernel.steps[kernel.labels[*label]..last].iter().any(is_made))
+            };
             kernel.is_scratch(memory)
+                && !kernel.steps[last..].iter().any(comes_back)
                 && kernel
                     .steps
                     .iter()

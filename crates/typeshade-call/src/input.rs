@@ -29,6 +29,8 @@ pub enum InputKind {
     Binding,
     /// An override that the code reaches. It may be left out.
     Override,
+    /// A builtin input of a vertex entry, such as its index. If it is left out, it is 0.
+    Builtin,
 }
 
 /// Where a call puts an input.

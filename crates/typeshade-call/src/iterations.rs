@@ -2,7 +2,7 @@
 
 use typeshade_ir::{FuncId, GlobalId, Origin, Value};
 use typeshade_passes::kernel::{ParallelLoop, Register, Sizes};
-use typeshade_runtime::Reduction;
+use typeshade_runtime::{Counter, Reduction};
 
 use crate::memory::Memory;
 use crate::uses::Use;
@@ -20,6 +20,8 @@ pub(crate) struct Iterations<'k> {
     pub observed: bool,
     /// Whether the numbers of this call let iterations meet, so that they must take turns.
     pub collide: bool,
+    /// The first value of its counter, if a trap is to name its iteration. That needs every tier to run it alike.
+    pub start: Option<i64>,
     /// The register and the start of each result, if they are to stay on a device that runs it.
     #[cfg_attr(not(feature = "gpu"), expect(dead_code, reason = "only the GPU asks"))]
     pub kept: &'k [(Register, Value)],
@@ -41,8 +43,22 @@ impl<'k> Iterations<'k> {
             reductions,
             observed: true,
             collide: false,
+            start: None,
             kept: &[],
         }
+    }
+
+    /// Its counter, for a job in which one axis of the ids goes so far in each iteration.
+    pub fn counter(&self, axis: usize, cells: u32) -> Option<Counter> {
+        let ParallelLoop { origin, counter, stepping, .. } = self.step;
+        Some(Counter {
+            origin: *origin,
+            name: counter.clone(),
+            start: self.start?,
+            step: stepping.step,
+            axis,
+            cells,
+        })
     }
 
     /// The indexings that are sure to be in range in this call.

@@ -30,10 +30,10 @@ const SIZE_LIMIT: usize = 1 << 31;
 /// `{"filter": "nearest", "address": "repeat", "compare": "less"}`.
 ///
 /// It serialises as the object of the outputs: each written parameter and `read_write` binding.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct JsonInputs(OrderedMap<Name, Held>);
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Held {
     ty: Type,
     contents: Contents,
@@ -44,7 +44,7 @@ struct Held {
     length: Option<usize>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 enum Contents {
     Bytes(Aligned),
     Texture(Texture),
@@ -170,6 +170,16 @@ impl JsonInputs {
     pub fn lengths(&self) -> impl Iterator<Item = (&str, usize)> {
         let outputs = self.0.iter().filter(|(_, held)| held.is_output);
         outputs.filter_map(|(name, held)| Some((name.as_str(), held.length?)))
+    }
+
+    /// The name and the value of each output that is no texture.
+    pub fn values(&self) -> impl Iterator<Item = (&str, crate::Value)> {
+        self.0.iter().filter(|(_, held)| held.is_output).filter_map(
+            |(name, Held { ty, contents, .. })| {
+                let Contents::Bytes(bytes) = contents else { return None };
+                Some((name.as_str(), encode::to_host(&encode::read(bytes, ty, Rules::Storage), ty)))
+            },
+        )
     }
 
     /// The name and the present contents of each output.

@@ -13,6 +13,8 @@ pub enum CallableKind {
     Compute,
     /// A fragment entry.
     Fragment,
+    /// A vertex entry, which a call runs as a function for one vertex.
+    Vertex,
 }
 
 /// Why a host cannot run something. It reads on from that thing's name.
@@ -20,19 +22,18 @@ pub enum CallableKind {
 pub(crate) enum NotCallable {
     #[error("is not exported")]
     NotExported,
-    #[error("is a vertex entry, which only a render pipeline runs")]
-    VertexEntry,
     #[error("takes a reference or a handle, so only shader code can call it")]
     ShaderOnly,
 }
 
 impl CallableKind {
     /// Every kind.
-    pub const ALL: [CallableKind; 4] = [
+    pub const ALL: [CallableKind; 5] = [
         CallableKind::Function,
         CallableKind::Kernel,
         CallableKind::Compute,
         CallableKind::Fragment,
+        CallableKind::Vertex,
     ];
 
     pub(crate) fn of(function: &Function) -> Result<CallableKind, NotCallable> {
@@ -40,7 +41,7 @@ impl CallableKind {
         match function.entry().map(|entry| entry.stage) {
             Some(Stage::Compute) => Ok(CallableKind::Compute),
             Some(Stage::Fragment) => Ok(CallableKind::Fragment),
-            Some(Stage::Vertex) => Err(NotCallable::VertexEntry),
+            Some(Stage::Vertex) => Ok(CallableKind::Vertex),
             None if function.is_kernel() => Ok(CallableKind::Kernel),
             None if function.signature.params.iter().all(by_value) => Ok(CallableKind::Function),
             None => Err(NotCallable::ShaderOnly),

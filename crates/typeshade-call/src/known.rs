@@ -3,8 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use typeshade_gpu::{Doubles, Gpu};
 use typeshade_ir::{Contents, FuncId, Function, Literal, Module};
-use typeshade_passes::console_buffer;
 use typeshade_passes::device::{Given, Machine, Occasion, Shape, Specialisation, Study};
+use typeshade_passes::{DeterminismRow, Variation, console_buffer, exact_determinism};
 use typeshade_runtime::encode;
 
 use crate::auto::Record;
@@ -22,8 +22,8 @@ pub(crate) struct Known {
     study: Study,
     pub record: Record,
     pub is_compiled: bool,
-    /// Whether the GPU records all that it logs.
-    is_recorded: bool,
+    /// Whether the GPU records all that it logs, and gives the same bits if those were asked for.
+    is_reproduced: bool,
     has_doubles: bool,
     operations: FxHashMap<Numbers, f64>,
     shapes: FxHashMap<(Occasion, Machine), Shape>,
@@ -45,12 +45,18 @@ fn make_room<K, V>(answers: &mut FxHashMap<K, V>) {
 }
 
 impl Known {
-    pub fn new(module: &Module, function: FuncId) -> Known {
+    pub fn new(module: &Module, function: FuncId, exact: bool) -> Known {
+        let module = &module.restricted_to([function]);
+        // A subnormal is all that the report can foresee of every program, and a race is one on the CPU too.
+        let is_harmless = |row: &DeterminismRow| {
+            matches!(row.kind, Variation::Subnormal | Variation::Nan | Variation::Schedule)
+        };
         Known {
             study: Study::new(module, function),
             record: Record::default(),
             is_compiled: false,
-            is_recorded: console_buffer(&module.restricted_to([function])).2.is_empty(),
+            is_reproduced: console_buffer(module).2.is_empty()
+                && (!exact || exact_determinism(module).iter().all(is_harmless)),
             has_doubles: module.reachable([function]).into_iter().any(|callee| has_doubles(callee)),
             operations: FxHashMap::default(),
             shapes: FxHashMap::default(),
@@ -61,7 +67,7 @@ impl Known {
     /// Whether a device would lose none of its events, and no bits or range of its doubles. One that
     /// is not yet open may well do.
     pub fn is_faithful_on(&self, gpu: Option<&Gpu>) -> bool {
-        self.is_recorded
+        self.is_reproduced
             && !(self.has_doubles && gpu.is_some_and(|gpu| gpu.doubles() == Doubles::Pairs))
     }
 

@@ -47,6 +47,8 @@ mod sink;
 mod sorting;
 mod tier;
 mod uses;
+#[cfg(feature = "gpu")]
+mod weighing;
 
 pub use argument::{Arg, List};
 pub use call::Call;
@@ -66,7 +68,8 @@ pub use tier::Tier;
 pub use typeshade_console::{Event, Method, Value};
 #[cfg(feature = "gpu")]
 pub use typeshade_gpu::{Adapter, Doubles, Gpu, GpuError, swiftshader_manifest, wgpu};
-pub use typeshade_oracle::{Reason, Resume, StackFrame, Stop};
+pub use typeshade_oracle::{Race, RacingAccess, Reason, Resume, StackFrame, Stop};
 pub use typeshade_runtime::{
-    Address, Cancel, Compare, Filter, Sampler, Texture, TextureFormat, Trap,
+    Address, Caller, Cancel, Compare, Filter, Iteration, Sampler, Scene, Texture, TextureFormat,
+    Trap,
 };

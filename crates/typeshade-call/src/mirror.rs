@@ -1,9 +1,11 @@
 //! The device's copy of a buffer or texture.
 
+use std::sync::Arc;
+
 use typeshade_gpu::{Buffer, Gpu, Image, Patches, Pending, Remote, Resource};
 use typeshade_ir::layout::Rules;
-use typeshade_ir::{Combine, Literal, Type};
-use typeshade_runtime::{Cancel, RunOptions, encode};
+use typeshade_ir::{Combine, Literal, Module, Type};
+use typeshade_runtime::{Cancel, Counter, RunOptions, encode};
 
 use crate::CallError;
 use crate::host::Host;
@@ -29,15 +31,30 @@ pub(crate) struct Mirror {
     /// For a struct, the fields that only the device has, and its type.
     patches: Option<(Vec<(u32, Remote)>, Type)>,
     /// The queued jobs that its contents depend on, and that may have trapped.
-    pub pending: Vec<Pending>,
+    pub pending: Vec<Queued>,
+}
+
+/// A queued job, with what explains its trap.
+#[derive(Clone, Debug)]
+pub(crate) struct Queued {
+    pub job: Pending,
+    pub written: Arc<Module>,
+    pub counter: Option<Counter>,
+}
+
+impl PartialEq for Queued {
+    fn eq(&self, other: &Queued) -> bool {
+        self.job == other.job
+    }
 }
 
 /// Waits for jobs in the order in which they were queued, and fails with the first trap.
-pub(crate) fn settle(pending: &mut Vec<Pending>, cancel: &Cancel) -> Result<(), CallError> {
+pub(crate) fn settle(pending: &mut Vec<Queued>, cancel: &Cancel) -> Result<(), CallError> {
     let mut first = None;
-    for job in pending.iter() {
+    for Queued { job, written, counter } in pending.iter() {
         // Later traps are likely to follow from the first, so they are not kept for another time.
-        first = first.or(job.wait(cancel)?);
+        let trap = job.wait(cancel)?;
+        first = first.or_else(|| Some(trap?.explained(written, counter.as_ref())));
     }
     pending.clear();
     first.map_or(Ok(()), |trap| Err(trap.into()))

@@ -149,6 +149,8 @@ impl<'r> Session<'r> {
         || {}
     }
 
+    pub fn remember_savings(&self) {}
+
     pub fn flush(&self) -> Result<(), CallError> {
         Ok(())
     }

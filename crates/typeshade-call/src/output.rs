@@ -8,7 +8,7 @@ use typeshade_ir::{Literal, Scalar, Type};
 use typeshade_runtime::encode;
 
 use crate::aligned::Aligned;
-use crate::{Event, Tier, Value};
+use crate::{Event, Race, Tier, Value};
 
 /// The result of a call, and what happened on the way.
 #[derive(Clone, Debug, Default)]
@@ -22,6 +22,8 @@ pub struct Output {
     pub dropped: u64,
     /// The loops of a kernel function and its callees that were candidates for running in parallel.
     pub loops: Vec<LoopReport>,
+    /// The data races, if the runtime is [finding](crate::Runtime::finding_races) those.
+    pub races: Vec<Race>,
     pub(crate) result: Option<(Aligned, Type)>,
     pub(crate) pushed: Vec<(String, u32)>,
 }

@@ -54,9 +54,11 @@ impl<'a> Driver<'_, '_, 'a, '_> {
         }
 
         let reductions = self.reductions(step);
+        let start = self.value(step.ends[0]).literal().and_then(Literal::as_integer);
+        let start = start.filter(|_| step.is_direct() && self.attempt.is_none());
         let kept = &self.kept_reductions(&[step], number);
         let iterations =
-            Iterations { collide, kept, ..Iterations::of(step, count, &sizes, &reductions) };
+            Iterations { collide, kept, start, ..Iterations::of(step, count, &sizes, &reductions) };
         let (iterations, stop) = match &step.rehearsal {
             None => (iterations, None),
             Some(rehearsal) => match self.prepare(iterations, rehearsal, number)? {
@@ -398,12 +400,16 @@ impl<'a> Driver<'_, '_, 'a, '_> {
             .zip(sizes.grid().filter(wide))
             .filter(|_| tier == Tier::Cpu && pace == Pace::SideBySide);
         let Some((grid, trips)) = grid else {
-            return run.on_host_at(pace, Job::Loop { iteration: function, count, reductions });
+            let outcome =
+                run.on_host_at(pace, Job::Loop { iteration: function, count, reductions })?;
+            return Ok(run.prepared.explained(outcome, iterations.counter(0, 1)));
         };
         let mut workgroups = [1; 3];
         workgroups.iter_mut().zip(trips.iter().rev()).for_each(|(axis, trips)| *axis = *trips);
         let outcome = run.on_host(Job::Dispatch { entry: grid.entry, workgroups })?;
-        Ok(outcome.without_invocations())
+        Ok(run
+            .prepared
+            .explained(outcome.without_invocations(), iterations.counter(trips.len() - 1, 1)))
     }
 }
 

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use typeshade_ir::*;
 use typeshade_oracle::Oracle;
 use typeshade_passes::kernel::{self, Kernel, Source};
-use typeshade_runtime::{Executor, Pace};
+use typeshade_runtime::{Counter, Executor, Outcome, Pace};
 
 use crate::input::{Target, input_kind};
 use crate::memory::Memory;
@@ -21,6 +21,8 @@ pub struct Settings {
     pub core_type_inference: bool,
     /// What an index out of range does (Rule 11.21).
     pub out_of_range: OutOfRange,
+    /// Whether a GPU gives the CPU's bits for operations on `f32` (Rule 11.24).
+    pub exact: bool,
 }
 
 pub(crate) struct Prepared {
@@ -29,6 +31,8 @@ pub(crate) struct Prepared {
     pub inputs: Vec<Input>,
     pub function: Arc<Function>,
     pub settings: Settings,
+    /// What it reaches as the author wrote it, in whose terms a trap is explained.
+    pub written: Arc<Module>,
     /// What the oracle runs.
     pub reference: Module,
     /// What the other tiers run.
@@ -55,33 +59,55 @@ pub(crate) struct Prepared {
     pub compiled: crate::compiled::Compiled,
 }
 
-impl Prepared {
+/// The code of an export.
+pub(crate) struct Parts {
+    written: Module,
+    pub kernel: Option<Kernel>,
+    pub reference: Module,
+    pub module: Module,
+}
+
+impl Parts {
     pub fn new(
         raw: &Module,
         desugared: &Module,
+        function: &Arc<Function>,
+        reuse: Option<&Reuse>,
+    ) -> Parts {
+        let written = raw.restricted_to([function.id()]);
+        let kernel = function.is_kernel().then(|| match reuse {
+            Some(reuse) => (reuse.split)(raw, function),
+            None => kernel::split(raw, function),
+        });
+        let mut reference = kernel.as_ref().map_or(&written, |kernel| &kernel.module).clone();
+        let mut module = reference.clone();
+        if kernel.is_none() {
+            // Removing sugar gives a function no new callee.
+            module.functions.iter_mut().for_each(|(id, it)| *it = desugared.function(*id).clone());
+        }
+        if is_vertex(function) {
+            for module in [&mut reference, &mut module] {
+                Arc::make_mut(&mut module.functions[&function.id()]).role = Role::Plain;
+            }
+        }
+        Parts { written, kernel, reference, module }
+    }
+}
+
+pub(crate) fn is_vertex(function: &Function) -> bool {
+    function.entry().is_some_and(|entry| entry.stage == Stage::Vertex)
+}
+
+impl Prepared {
+    pub fn new(
+        raw: &Module,
+        Parts { written, kernel, reference, module }: Parts,
         settings: Settings,
         name: &str,
         kind: CallableKind,
         function: &Arc<Function>,
         reuse: Option<&Reuse>,
     ) -> Prepared {
-        let kernel = function.is_kernel().then(|| match reuse {
-            Some(reuse) => (reuse.split)(raw, function),
-            None => kernel::split(raw, function),
-        });
-        let [reference, module] = match &kernel {
-            Some(kernel) => [kernel.module.clone(), kernel.module.clone()],
-            None => {
-                let reference = raw.restricted_to([function.id()]);
-                // Removing sugar gives a function no new callee.
-                let mut module = reference.clone();
-                module
-                    .functions
-                    .iter_mut()
-                    .for_each(|(id, it)| *it = desugared.function(*id).clone());
-                [reference, module]
-            }
-        };
         let mut bound = kernel.as_ref().map(|kernel| kernel.bound.clone()).unwrap_or_default();
         let mut memory_count = kernel.as_ref().map_or(0, |kernel| kernel.memories.len());
         let mut inputs = parameters(function, kernel.as_ref());
@@ -113,6 +139,7 @@ impl Prepared {
             function: function.clone(),
             settings,
             uses: module.functions.values().filter(is_job).map(uses_of).collect(),
+            written: Arc::new(written),
             reference,
             #[cfg(feature = "jit")]
             brief_calls: module
@@ -135,6 +162,14 @@ impl Prepared {
             history: reuse.map(|reuse| reuse.history(raw, name)),
             #[cfg(feature = "gpu")]
             compiled: Default::default(),
+        }
+    }
+
+    /// The outcome of a loop's job, with any trap explained.
+    pub fn explained(&self, outcome: Outcome, counter: Option<Counter>) -> Outcome {
+        Outcome {
+            trap: outcome.trap.map(|trap| trap.explained(&self.written, counter.as_ref())),
+            ..outcome
         }
     }
 
@@ -198,7 +233,16 @@ impl Prepared {
 }
 
 fn parameters(function: &Function, kernel: Option<&Kernel>) -> Vec<Input> {
-    let params = if function.entry().is_some() { &[][..] } else { &function.signature.params };
+    let params = if function.entry().is_some() && !is_vertex(function) {
+        &[][..]
+    } else {
+        &function.signature.params
+    };
+    let is_builtin = |position: usize| {
+        let inputs = function.entry().into_iter().flat_map(|entry| &entry.inputs);
+        let mut own = inputs.filter(|input| input.param as usize == position).peekable();
+        own.peek().is_some() && own.all(|input| matches!(input.io, Io::Builtin { .. }))
+    };
     let input = |(position, param): (usize, &Param)| {
         let lent = kernel.and_then(|kernel| {
             let mut memories = kernel.memories.iter().enumerate();
@@ -210,7 +254,7 @@ fn parameters(function: &Function, kernel: Option<&Kernel>) -> Vec<Input> {
         Input {
             name: param.name.clone(),
             ty: param.ty.clone(),
-            kind: InputKind::Parameter,
+            kind: if is_builtin(position) { InputKind::Builtin } else { InputKind::Parameter },
             written,
             is_output: written,
             pushed: lent.is_some_and(|(_, memory)| memory.is_list()),

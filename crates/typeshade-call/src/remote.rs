@@ -1,7 +1,7 @@
 //! Registers whose values are on the device, so that one loop's reduction reaches the next with no
 //! wait. The host's copy of such a register is stale: it is fetched before anything reads it.
 
-use typeshade_gpu::{Doubles, Remote};
+use typeshade_gpu::Remote;
 use typeshade_ir::{Combine, Literal, Type, Value};
 use typeshade_passes::kernel::*;
 
@@ -94,9 +94,7 @@ impl<'r> Driver<'_, 'r, '_, '_> {
             return Ok(Some(copies));
         }
         let result = &self.kernel.module.function(routine.function).signature.result;
-        if flow.rounds && self.run.runtime.gpu()?.doubles() != Doubles::Native
-            || !found.iter().all(|at| result.part(*at as u32).is_some_and(|ty| can_stay(&ty)))
-        {
+        if !found.iter().all(|at| result.part(*at as u32).is_some_and(|ty| can_stay(&ty))) {
             return Ok(None);
         }
         let args = Vec::from_iter(routine.inputs.iter().map(|register| self.value(*register)));

@@ -13,7 +13,7 @@ use crate::{CallError, Output, Runtime, Tier};
 
 /// The invocation that a debugger follows.
 pub(crate) struct Stepper<'s> {
-    pub invocation: [u32; 3],
+    pub invocation: Option<[u32; 3]>,
     pub on_stop: &'s mut OnStop<'s>,
 }
 
@@ -45,7 +45,8 @@ impl<'r, 'a, 's> Run<'r, 'a, 's> {
         memories: &'r mut [Memory<'a>],
         stepper: Option<Stepper<'s>>,
     ) -> Self {
-        let tier = if stepper.is_some() { Tier::Oracle } else { runtime.tier };
+        let tier =
+            if stepper.is_some() || runtime.finds_races { Tier::Oracle } else { runtime.tier };
         let host_tier = match tier {
             Tier::Oracle | Tier::Cpu => tier,
             Tier::Gpu | Tier::Auto if cfg!(feature = "jit") => Tier::Cpu,
@@ -135,8 +136,14 @@ impl<'r, 'a, 's> Run<'r, 'a, 's> {
         };
         let outcome = match &mut self.stepper {
             Some(Stepper { invocation, on_stop }) => {
-                let followed = if matches!(job, Job::Call { .. }) { [0; 3] } else { *invocation };
+                let followed = if matches!(job, Job::Call { .. }) { None } else { *invocation };
                 self.prepared.oracle().debug(job, &mut bindings, options, followed, *on_stop)?
+            }
+            None if self.runtime.finds_races => {
+                let (outcome, races) =
+                    self.prepared.oracle().find_races(job, &mut bindings, options)?;
+                self.output.races.extend(races);
+                outcome
             }
             None => self.prepared.executor(tier, pace)?.run(job, &mut bindings, options)?,
         };
@@ -165,6 +172,7 @@ impl<'r, 'a, 's> Run<'r, 'a, 's> {
 
     /// Gives the host its written memory back, or leaves the call queued if it needs nothing.
     pub fn finish(mut self, outcome: Result<(), CallError>) -> Result<Output, CallError> {
+        self.session.remember_savings();
         let outcome = outcome.and(self.session.flush()).and_then(|()| {
             let wanted = |memory: &Memory<'_>| memory.mirror.is_ahead() && memory.is_borrowed();
             if self.output.result.is_some() || self.memories.iter().any(wanted) {
@@ -178,7 +186,7 @@ impl<'r, 'a, 's> Run<'r, 'a, 's> {
         match outcome {
             Ok(()) => Ok(self.output),
             Err(CallError::Trap { trap, .. }) => Err(CallError::Trap {
-                trap,
+                trap: trap.explained(&self.prepared.written, None),
                 output: Box::new(Output { result: None, ..self.output }),
             }),
             Err(other) => Err(other),

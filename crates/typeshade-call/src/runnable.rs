@@ -5,9 +5,10 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 use rustc_hash::FxHashMap;
 use typeshade_ir::{Module, Name};
 use typeshade_passes::Desugared;
+use typeshade_passes::probes::{self, Probe};
 
 use crate::kind::NotCallable;
-use crate::prepared::Prepared;
+use crate::prepared::{Parts, Prepared};
 use crate::reuse::Reuse;
 use crate::{CallError, Callable, CallableKind, Settings};
 
@@ -80,10 +81,12 @@ impl Runnable {
     }
 
     /// The one export of the given kinds. Beside entries or kernel functions, plain ones are helpers
-    /// and do not count.
+    /// and do not count, and a vertex entry counts only if there is nothing else.
     pub fn sole_callable(&self, kinds: &[CallableKind]) -> Result<Callable, CallError> {
-        let candidates = self.callable_names(kinds);
-        let mut main = kinds.to_vec();
+        let mut main =
+            Vec::from_iter(kinds.iter().copied().filter(|kind| *kind != CallableKind::Vertex));
+        let candidates = Some(self.callable_names(&main)).filter(|names| !names.is_empty());
+        let candidates = candidates.unwrap_or_else(|| self.callable_names(kinds));
         main.retain(|kind| *kind != CallableKind::Function);
         match (&candidates[..], &self.callable_names(&main)[..]) {
             ([name], _) | (_, [name]) => self.callable(name),
@@ -96,6 +99,25 @@ impl Runnable {
                 candidates,
             }),
         }
+    }
+
+    /// A copy of an export that logs each value as it works it out, and what those logs stand for.
+    pub fn traced(&self, name: &str) -> Result<(Callable, Vec<Probe>), CallError> {
+        let Callable(plain) = self.callable(name)?;
+        let (module, function) = (self.module(), &plain.function);
+        let mut parts = Parts::new(module, self.desugared(), function, None);
+        let probes = match &mut parts.kernel {
+            Some(kernel) => {
+                let probes = probes::add_to_kernel(kernel);
+                parts.module = kernel.module.clone();
+                probes
+            }
+            None => probes::add(&mut parts.module),
+        };
+        parts.reference = parts.module.clone();
+        let prepared =
+            Prepared::new(module, parts, self.0.settings, name, plain.kind, function, None);
+        Ok((Callable(Arc::new(prepared)), probes))
     }
 
     /// An export, by its source name.
@@ -113,15 +135,9 @@ impl Runnable {
         let function = function.ok_or_else(|| refuse(NotCallable::NotExported))?;
         let kind = CallableKind::of(function).map_err(refuse)?;
         let reuse = self.0.reuse.upgrade();
-        let prepared = Prepared::new(
-            module,
-            self.desugared(),
-            self.0.settings,
-            name,
-            kind,
-            function,
-            reuse.as_deref(),
-        );
+        let parts = Parts::new(module, self.desugared(), function, reuse.as_deref());
+        let prepared =
+            Prepared::new(module, parts, self.0.settings, name, kind, function, reuse.as_deref());
         let callable = Callable(Arc::new(prepared));
         cache.insert(name.into(), callable.clone());
         Ok(callable)

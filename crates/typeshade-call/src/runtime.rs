@@ -23,6 +23,7 @@ pub struct Runtime {
     /// Whether the host holds the cancel token of `options`.
     pub(crate) is_cancellable: bool,
     pub(crate) sink: Option<sink::Sink>,
+    pub(crate) finds_races: bool,
 }
 
 impl Runtime {
@@ -56,6 +57,13 @@ impl Runtime {
     #[must_use]
     pub fn with_tiered_sink(self, sink: impl Fn(Tier, &Event) + Send + Sync + 'static) -> Runtime {
         Runtime { sink: Some(Arc::new(sink)), ..self }
+    }
+
+    /// Runs every call on the oracle, and puts the data races of a compute entry in
+    /// [`crate::Output::races`] (Rule 11.25).
+    #[must_use]
+    pub fn finding_races(self) -> Runtime {
+        Runtime { finds_races: true, ..self }
     }
 
     /// Keeps at most so many events of one call, and counts the rest as dropped.

@@ -44,6 +44,9 @@ pub struct CompileArgs {
     /// What an index out of range does in a run.
     #[arg(long, value_enum, default_value = "trap")]
     out_of_range: RangeChoice,
+    /// Give the CPU's bits for operations on `f32` on any GPU.
+    #[arg(long)]
+    exact: bool,
     /// How results and diagnostics are printed.
     #[arg(long, value_enum, default_value = "human")]
     pub format: Format,
@@ -58,6 +61,7 @@ impl CompileArgs {
             } else {
                 Console::Cpu
             },
+            exact: self.exact,
             core_type_inference: !self.no_core_type_inference,
             out_of_range: if matches!(self.out_of_range, RangeChoice::Clamp) {
                 OutOfRange::Clamp

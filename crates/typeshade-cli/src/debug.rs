@@ -1,12 +1,12 @@
 //! `typeshade debug`: a prompt over the oracle's stepper.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::io::{self, BufRead, IsTerminal, Write};
 use std::process::ExitCode;
 
 use anyhow::{Result, bail, ensure};
 use typeshade::Program;
-use typeshade::runtime::CallableKind::{Compute, Fragment, Function, Kernel};
+use typeshade::runtime::CallableKind::{Compute, Fragment, Function, Kernel, Vertex};
 use typeshade::runtime::{CallError, Reason, Resume, Runtime, Stop, Tier};
 
 use crate::common::CompileArgs;
@@ -18,11 +18,11 @@ const COMMANDS: &str = "Commands:
   next, n             go to the next line, over calls
   out, o              go on until this function returns
   continue, c         go on to the next breakpoint
-  break, b [FILE:]N   stop at line N
+  break, b [FILE:]N   stop at line N; add `if CONDITION` to stop only where that holds
   delete, d [FILE:]N  forget that breakpoint
   stack, bt           show the calls in progress
   locals, l [FRAME]   show the variables of this call, or of a caller
-  print, p NAME       show one variable
+  print, p EXPRESSION show a variable or a part of one, such as p.x or acc[i + 1]
   quit, q             end the run";
 
 /// Steps through a function, or one invocation of an entry, with commands from standard input.
@@ -30,7 +30,8 @@ const COMMANDS: &str = "Commands:
 #[command(after_help = format!("{COMMANDS}
 
 Example:
-  typeshade debug blur.shade.ts --input image.json --workgroups 8,8 --invocation 3,5 --break 14"))]
+  typeshade debug blur.shade.ts --input image.json --workgroups 8,8 --invocation 3,5 --break 14
+  typeshade debug sum.shade.ts --input values.json --break '9 if total > 100'"))]
 pub struct Args {
     #[command(flatten)]
     subject: Subject,
@@ -40,11 +41,12 @@ pub struct Args {
     /// The size of the picture, for a fragment entry.
     #[arg(long, value_name = "WxH", value_parser = execute::size, conflicts_with = "workgroups")]
     size: Option<[u32; 2]>,
-    /// The global invocation, the pixel, or the iteration of each kernel loop to follow.
-    #[arg(long, value_name = "X[,Y[,Z]]", value_parser = execute::axes::<0>, default_value = "0")]
-    invocation: [u32; 3],
+    /// The global invocation, the pixel, or the iteration of each kernel loop to follow. Without it, the
+    /// first is followed until another traps or meets a breakpoint's condition.
+    #[arg(long, value_name = "X[,Y[,Z]]", value_parser = execute::axes::<0>)]
+    invocation: Option<[u32; 3]>,
     /// Runs on to this line instead of stopping at the first. May be repeated.
-    #[arg(long = "break", value_name = "[FILE:]LINE")]
+    #[arg(long = "break", value_name = "[FILE:]LINE[ if CONDITION]")]
     breakpoints: Vec<String>,
     #[command(flatten)]
     compile: CompileArgs,
@@ -56,28 +58,31 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let Some(program) = args.subject.compile(&args.compile, Tier::Oracle)? else {
         return Ok(ExitCode::FAILURE);
     };
-    let callable = args.subject.callable(&program, &[Function, Kernel, Compute, Fragment])?;
+    let callable =
+        args.subject.callable(&program, &[Function, Kernel, Compute, Fragment, Vertex])?;
     let mut inputs = args.subject.inputs(std::slice::from_ref(&callable))?;
     let mut prompt = Prompt {
         program: &program,
-        breakpoints: BTreeSet::new(),
+        breakpoints: BTreeMap::new(),
         running: !args.breakpoints.is_empty(),
         detached: false,
         events_shown: 0,
         stops: 0,
+        followed: args.invocation.unwrap_or_default(),
     };
     for breakpoint in &args.breakpoints {
-        let place = prompt.place(breakpoint).map_err(anyhow::Error::msg)?;
-        prompt.breakpoints.insert(place);
+        let (place, condition) = with_condition(breakpoint);
+        let place = prompt.place(place).map_err(anyhow::Error::msg)?;
+        prompt.breakpoints.insert(place, condition.map(str::to_owned));
     }
     let runtime = Runtime::new(Tier::Oracle);
     let call = inputs.call(&callable, &runtime);
     let call =
         if let Some(workgroups) = args.workgroups { call.workgroups(workgroups) } else { call };
-    let [x, y, _] = args.invocation;
+    let pixel = args.invocation.map(|[x, y, _]| [x, y]);
     let outcome = match (callable.kind(), args.size) {
         (Fragment, Some(size)) => {
-            call.debug_draw(size, [x, y], |stop| prompt.stop(stop)).map(|(_, output)| output)
+            call.debug_draw(size, pixel, |stop| prompt.stop(stop)).map(|(_, output)| output)
         }
         (Fragment, None) => bail!("a fragment entry needs `--size`"),
         _ => call.debug(args.invocation, |stop| prompt.stop(stop)),
@@ -86,20 +91,31 @@ pub fn run(args: Args) -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
     if prompt.stops == 0 && outcome.is_ok() {
-        eprintln!("note: invocation {:?} never came to a stop", args.invocation);
+        eprintln!(
+            "note: invocation {:?} never came to a stop",
+            args.invocation.unwrap_or_default()
+        );
     }
     Reporter::new(args.compile.format).finish(&program, callable.name(), &inputs, &outcome)
 }
 
 struct Prompt<'p> {
     program: &'p Program,
-    breakpoints: BTreeSet<(String, u32)>,
+    breakpoints: BTreeMap<(String, u32), Option<String>>,
     /// Whether only a breakpoint or a trap ends the present step.
     running: bool,
     /// Whether the commands have run out.
     detached: bool,
     events_shown: usize,
     stops: usize,
+    /// The invocation of the last stop.
+    followed: [u32; 3],
+}
+
+fn with_condition(breakpoint: &str) -> (&str, Option<&str>) {
+    breakpoint
+        .split_once(" if ")
+        .map_or((breakpoint, None), |(place, condition)| (place.trim(), Some(condition)))
 }
 
 impl Prompt<'_> {
@@ -123,12 +139,12 @@ impl Prompt<'_> {
 
     fn stop(&mut self, stop: &mut Stop<'_, '_, '_>) -> Resume {
         // Each step of a kernel function is a run of its own, which knows no breakpoints yet.
-        let here = stop.location().clone();
-        let lines =
-            self.breakpoints.iter().map(|(file, line)| (file, stop.set_breakpoint(file, *line)));
-        let hits =
-            lines.filter(|(file, line)| **file == here.file && *line == Some(here.line)).count();
-        if self.detached || (self.running && hits == 0 && stop.reason() == Reason::Step) {
+        for ((file, line), condition) in &self.breakpoints {
+            stop.set_breakpoint_if(file, *line, condition.as_deref());
+        }
+        if self.detached
+            || (self.running && !stop.is_at_breakpoint() && stop.reason() == Reason::Step)
+        {
             return Resume::Continue;
         }
         self.stops += 1;
@@ -142,10 +158,22 @@ impl Prompt<'_> {
     ) -> io::Result<Resume> {
         stop.events().skip(self.events_shown).try_for_each(|event| writeln!(out, "{event}"))?;
         self.events_shown = stop.events().count();
+        if std::mem::replace(&mut self.followed, stop.invocation()) != stop.invocation() {
+            writeln!(out, "now in invocation {:?}", self.followed)?;
+        }
         if let Reason::Trap(trap) = stop.reason() {
-            writeln!(out, "trap: {}", trap.message)?;
+            writeln!(
+                out,
+                "trap: {}",
+                trap.clone().explained(self.program.module(), None).sentence()
+            )?;
         }
         let here = stop.location();
+        if let Some(Some(condition)) = self.breakpoints.get(&(here.file.clone(), here.line))
+            && let Err(mistake) = stop.evaluate(condition)
+        {
+            writeln!(out, "the condition `{condition}` cannot be worked out: {mistake}")?;
+        }
         writeln!(out, "{}:{}: {}", here.file, here.line, self.source_line(&here.file, here.line))?;
         loop {
             if io::stdin().is_terminal() {
@@ -184,17 +212,18 @@ impl Prompt<'_> {
         let stack = stop.stack();
         let lines: Vec<String> = match command {
             "break" | "b" => {
-                let (file, asked) = self.place(operand)?;
+                let (place, condition) = with_condition(operand);
+                let (file, asked) = self.place(place)?;
                 let line = stop
-                    .set_breakpoint(&file, asked)
+                    .set_breakpoint_if(&file, asked, condition)
                     .ok_or(format!("no statement runs on or after line {asked}"))?;
-                self.breakpoints.insert((file.clone(), line));
+                self.breakpoints.insert((file.clone(), line), condition.map(str::to_owned));
                 vec![format!("breakpoint at {file}:{line}")]
             }
             "delete" | "d" => {
                 let (file, line) = self.place(operand)?;
-                let known =
-                    stop.clear_breakpoint(&file, line) | self.breakpoints.remove(&(file, line));
+                let known = stop.clear_breakpoint(&file, line)
+                    | self.breakpoints.remove(&(file, line)).is_some();
                 vec![if known { "deleted" } else { "there is no breakpoint there" }.to_owned()]
             }
             "stack" | "bt" | "where" => {
@@ -212,14 +241,7 @@ impl Prompt<'_> {
                     .ok_or("there is no such frame; see `stack`")?;
                 frame.locals.iter().map(|(name, value)| format!("{name} = {value}")).collect()
             }
-            "print" | "p" => {
-                let found = stack
-                    .first()
-                    .and_then(|frame| frame.locals.iter().rfind(|(name, _)| name == operand));
-                let (name, value) =
-                    found.ok_or(format!("`{operand}` is not a variable here; see `locals`"))?;
-                vec![format!("{name} = {value}")]
-            }
+            "print" | "p" => vec![format!("{operand} = {}", stop.evaluate(operand)?)],
             _ => vec![COMMANDS.to_owned()],
         };
         Ok(lines.join("\n"))

@@ -1,8 +1,10 @@
 //! The `typeshade` command: a thin shell over the library.
 
 mod build;
+mod calls;
 mod check;
 mod common;
+mod compare;
 mod debug;
 mod destination;
 mod execute;
@@ -24,6 +26,7 @@ Examples:
   typeshade build blur.shade.ts -o blur.wgsl --watch
   typeshade build scene.shade.ts --target glsl --entry paint
   typeshade run sum.shade.ts --entry total --input values.json
+  typeshade compare sum.shade.ts --input values.json --tolerance 1e-5
   typeshade render sky.shade.ts --size 512x512 -o sky.png
   typeshade explain TS8070
 
@@ -37,8 +40,10 @@ enum Command {
     Check(check::Args),
     /// Prints or writes one output.
     Build(build::Args),
-    /// Runs a function, a kernel function or a compute entry.
+    /// Runs a function, a kernel function, or a compute or vertex entry.
     Run(run::Args),
+    /// Runs on the oracle and on the GPU, and names the first value that differs.
+    Compare(compare::Args),
     /// Draws a full-screen fragment entry into a PNG file.
     Render(render::Args),
     /// Steps through a function, or one invocation of an entry.
@@ -77,6 +82,7 @@ fn main() -> ExitCode {
         Command::Check(args) => check::run(args),
         Command::Build(args) => build::run(args),
         Command::Run(args) => run::run(args),
+        Command::Compare(args) => compare::run(args),
         Command::Render(args) => render::run(args),
         Command::Debug(args) => debug::run(args),
         Command::Explain { topic } => explain(topic.as_deref()).and_then(print),

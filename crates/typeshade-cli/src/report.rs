@@ -9,7 +9,9 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use serde::Serialize;
 use serde_json::json;
-use typeshade::runtime::{CallError, Event, JsonInputs, LoopReport, Output, Tier, Value};
+use typeshade::runtime::{
+    CallError, Event, JsonInputs, LoopReport, Output, Race, Scene, Tier, Value,
+};
 use typeshade::{Diagnostic, Location, Program};
 
 use crate::common::Format;
@@ -26,6 +28,8 @@ struct Page {
     format: Format,
     out: BufWriter<Stdout>,
     events: u64,
+    /// The data races, if they were looked for.
+    races: Option<Vec<Race>>,
     /// Whether the report is complete.
     is_closed: bool,
     /// Nothing is written after the first failure.
@@ -34,9 +38,11 @@ struct Page {
 
 #[derive(Serialize)]
 struct TrapReport<'a> {
-    message: &'a str,
+    message: String,
     #[serde(flatten)]
     location: &'a Location,
+    #[serde(flatten)]
+    scene: &'a Scene,
 }
 
 /// What follows `console` in the JSON of a run that came to its end or to a trap.
@@ -52,6 +58,8 @@ struct Ending<'a> {
     diagnostics: &'a [Diagnostic],
     #[serde(skip_serializing_if = "Option::is_none")]
     trap: Option<TrapReport<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    races: Option<&'a [Race]>,
 }
 
 const JSON_START: &[u8] = br#"{"console":["#;
@@ -86,7 +94,7 @@ impl Page {
 impl Reporter {
     pub fn new(format: Format) -> Reporter {
         let out = BufWriter::with_capacity(1 << 16, io::stdout());
-        let page = Page { format, out, events: 0, is_closed: false, written: Ok(()) };
+        let page = Page { format, out, events: 0, races: None, is_closed: false, written: Ok(()) };
         Reporter(Arc::new(Mutex::new(page)))
     }
 
@@ -105,6 +113,12 @@ impl Reporter {
             }),
         }
         page.events += 1;
+    }
+
+    /// Reports races at once, since a run that has one may not end, and again in the JSON.
+    pub fn show_races(&self, races: Vec<Race>) {
+        races.iter().for_each(|race| eprintln!("error: {race}"));
+        self.page().races = Some(races);
     }
 
     /// The number of events so far.
@@ -157,6 +171,7 @@ impl Reporter {
         };
         output.events.iter().for_each(|event| self.event(output.tier, event));
         let mut page = self.page();
+        let races = page.races.take();
         match page.format {
             Format::Json => page.end_json(&Ending {
                 tier: output.tier,
@@ -166,7 +181,12 @@ impl Reporter {
                 dropped: output.dropped,
                 loops: &output.loops,
                 diagnostics: program.warnings(),
-                trap: trap.map(|it| TrapReport { message: &it.message, location: &it.location }),
+                trap: trap.map(|it| TrapReport {
+                    message: it.sentence(),
+                    location: &it.location,
+                    scene: &it.scene,
+                }),
+                races: races.as_deref(),
             }),
             Format::Human => page.write(|out| {
                 output.write_dropped(name, out)?;
@@ -174,9 +194,9 @@ impl Reporter {
             }),
         }
         page.close()?;
-        let Some(trap) = trap else { return Ok(ExitCode::SUCCESS) };
-        eprintln!("error: the run trapped at {trap}");
-        Ok(ExitCode::FAILURE)
+        trap.inspect(|trap| eprintln!("error: the run trapped at {trap}"));
+        let has_failed = trap.is_some() || races.is_some_and(|races| !races.is_empty());
+        Ok(if has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
     }
 
     fn fail(&self, failure: &CallError) -> Result<ExitCode> {

@@ -2,15 +2,16 @@
 
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
-use typeshade::runtime::CallableKind::{Compute, Function, Kernel};
-use typeshade::runtime::{CallError, Output, Tier};
+use anyhow::Result;
+use typeshade::runtime::CallableKind::Compute;
+use typeshade::runtime::{CallError, JsonInputs, Output, Race, Runtime, Tier};
 
+use crate::calls::{Calls, Planned};
 use crate::common::CompileArgs;
-use crate::execute::{self, Subject};
+use crate::execute;
 use crate::live::{Live, Unheard};
 
-/// Runs a function, a kernel function or a compute entry.
+/// Runs a function, a kernel function, or a compute or vertex entry.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   typeshade run stats.shade.ts --entry mean --input data.json
@@ -18,13 +19,10 @@ use crate::live::{Live, Unheard};
   typeshade run life.shade.ts --entry seed --then advance:8,8 --then count --input board.json")]
 pub struct Args {
     #[command(flatten)]
-    subject: Subject,
-    /// The number of workgroups of a compute entry [default: 1].
-    #[arg(long, value_name = "X[,Y[,Z]]", value_parser = execute::axes::<1>)]
-    workgroups: Option<[u32; 3]>,
-    /// Runs another export afterwards, on the same inputs. May be repeated.
-    #[arg(long, value_name = "NAME[:X,Y,Z]", value_parser = later_call)]
-    then: Vec<(String, Option<[u32; 3]>)>,
+    calls: Calls,
+    /// Also looks for data races in compute entries, on the oracle.
+    #[arg(long)]
+    races: bool,
     /// Where it runs: oracle, cpu, gpu or auto.
     #[arg(long, default_value = "auto")]
     tier: Tier,
@@ -32,58 +30,54 @@ pub struct Args {
     compile: CompileArgs,
 }
 
-fn later_call(text: &str) -> Result<(String, Option<[u32; 3]>), String> {
-    Ok(match text.split_once(':') {
-        Some((name, workgroups)) => (name.to_owned(), Some(execute::axes::<1>(workgroups)?)),
-        None => (text.to_owned(), None),
-    })
-}
-
 pub fn run(args: Args) -> Result<ExitCode> {
     execute::offer_swiftshader(args.tier);
-    let Some(program) = args.subject.compile(&args.compile, args.tier)? else {
+    let Some(program) = args.calls.subject.compile(&args.compile, args.tier)? else {
         return Ok(ExitCode::FAILURE);
     };
-    let mut callables = vec![args.subject.callable(&program, &[Function, Kernel, Compute])?];
-    let mut grids = vec![args.workgroups];
-    for (name, workgroups) in &args.then {
-        callables.push(program.callable(name)?);
-        grids.push(*workgroups);
-    }
-    for (callable, grid) in callables.iter().zip(&grids) {
-        let name = callable.name();
-        let kind = callable.kind();
-        ensure!(
-            [Function, Kernel, Compute].contains(&kind),
-            "`{name}` is a fragment entry; use `typeshade render`"
-        );
-        ensure!(
-            grid.is_none() || kind == Compute,
-            "`{name}` is not a compute entry, so it has no workgroups"
-        );
-    }
-    let mut inputs = args.subject.inputs(&callables)?;
+    let (calls, mut inputs) = args.calls.plan(&program)?;
     let live = Live::new(args.tier, args.compile.format, Unheard::Stops);
+    if args.races {
+        live.reporter.show_races(find_races(&live, &calls, inputs.clone()));
+    }
+    let outcome = perform(&live, &live.runtime, &calls, &mut inputs);
+    live.reporter.finish(&program, calls[0].0.name(), &inputs, &outcome)
+}
 
-    let mut outcome = Ok(Output::default());
-    for (callable, grid) in callables.iter().zip(grids) {
-        let Ok(earlier) = outcome else { break };
-        let call = inputs.call(callable, &live.runtime);
-        let call = if let Some(workgroups) = grid { call.workgroups(workgroups) } else { call };
+/// Whatever else goes wrong here is for the run itself to report.
+fn find_races(live: &Live, calls: &[Planned], mut inputs: JsonInputs) -> Vec<Race> {
+    let needed = calls
+        .iter()
+        .rposition(|(callable, _)| callable.kind() == Compute)
+        .map_or(0, |last| last + 1);
+    let runtime = live.runtime.clone().with_sink(|_| {}).finding_races();
+    match perform(live, &runtime, &calls[..needed], &mut inputs) {
+        Ok(output) => output.races,
+        Err(CallError::Trap { output, .. }) => output.races,
+        Err(_) => Vec::new(),
+    }
+}
+
+fn perform(
+    live: &Live,
+    runtime: &Runtime,
+    calls: &[Planned],
+    inputs: &mut JsonInputs,
+) -> Result<Output, CallError> {
+    calls.iter().try_fold(Output::default(), |earlier, (callable, grid)| {
+        let call = inputs.call(callable, runtime);
+        let call = if let Some(workgroups) = *grid { call.workgroups(workgroups) } else { call };
         let total = grid.map(|grid| grid.into_iter().map(u64::from).fold(1, u64::saturating_mul));
-        outcome = live.attend(callable.name(), total, || call.run());
+        let mut outcome = live.attend(callable.name(), total, || call.run());
         let output = match &mut outcome {
             Ok(output) => output,
             Err(CallError::Trap { output, .. }) => output,
-            Err(_) => break,
+            Err(_) => return outcome,
         };
         inputs.keep_lengths(output);
-        prepend(earlier, output);
-    }
-    live.reporter.finish(&program, callables[0].name(), &inputs, &outcome)
-}
-
-fn prepend(earlier: Output, output: &mut Output) {
-    output.loops.splice(..0, earlier.loops);
-    output.dropped += earlier.dropped;
+        output.loops.splice(..0, earlier.loops);
+        output.races.splice(..0, earlier.races);
+        output.dropped += earlier.dropped;
+        outcome
+    })
 }

@@ -137,16 +137,17 @@ enum Visit {
 impl Glsl {
     /// Lowers a desugared module.
     pub fn new(desugared: &Module) -> Glsl {
-        Glsl::after(None, Arc::new(Summarised::new(desugared)), &mut Afresh)
+        Glsl::after(None, Arc::new(Summarised::new(desugared)), None, &mut Afresh)
     }
 
     /// Lowers a desugared module, and keeps the names of an earlier version where they still hold.
     pub fn after(
         earlier: Option<&Glsl>,
         desugared: Arc<Summarised>,
+        exact: Option<typeshade_passes::Exact>,
         stages: &mut impl AskLowering,
     ) -> Glsl {
-        let module = desugared.lower_for_glsl(stages);
+        let module = desugared.lower_for_glsl(exact, stages);
         let naming = Naming::new(module, &LEXICON, earlier.map(|earlier| &earlier.naming));
         let Naming { module, names } = &naming;
         let has_handles = module.globals.values().any(|it| it.global.kind == GlobalKind::Handle);

@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, OnceLock};
 
+use typeshade_passes::Exact;
 use typeshade_passes::device::{Doubles, Machine};
 
+use crate::GpuError;
 use crate::pool::{Deferred, Pool, Routines};
-use crate::{GpuError, Image};
 
 /// Where distributions put the manifest of Chromium's software Vulkan driver.
 const SWIFTSHADER_MANIFESTS: [&str; 4] = [
@@ -52,7 +53,6 @@ pub(crate) struct Shared {
     pub checks_indices: bool,
     lost: Arc<OnceLock<String>>,
     pub pool: Arc<Pool>,
-    pub double_guard: Image,
     pub scan: OnceLock<Routines<2>>,
     pub sort: OnceLock<Routines<5>>,
     /// The commands that wait for more to share their submission.
@@ -81,7 +81,6 @@ impl Shared {
             queue,
             lost: Arc::default(),
             pool: Arc::default(),
-            double_guard: Image::default(),
             scan: OnceLock::new(),
             sort: OnceLock::new(),
             deferred: Mutex::default(),
@@ -212,6 +211,15 @@ impl Gpu {
     /// Without wgpu's counters, SwiftShader loses stores in a loop that its first lane never enters.
     pub(crate) fn needs_loop_counters(&self) -> bool {
         self.0.info.name.contains("SwiftShader")
+    }
+
+    /// What exact code may rely on. WGSL lets `fma` round twice, but NVIDIA's driver never does.
+    pub(crate) fn exactly(&self) -> Exact {
+        const NVIDIA: u32 = 0x10de;
+        let wgpu::AdapterInfo { vendor, backend, driver, .. } = &self.0.info;
+        Exact {
+            fuses: *vendor == NVIDIA && *backend == wgpu::Backend::Vulkan && driver == "NVIDIA",
+        }
     }
 
     pub(crate) fn is_lost(&self) -> bool {

@@ -20,12 +20,15 @@ impl Gpu {
         let wgsl = typeshade_wgsl::module(&shader.module).text;
         let checks = wgpu::ShaderRuntimeChecks {
             force_loop_bounding: self.needs_loop_counters(),
-            bounds_checks: !(shader.indexes_only_storage && self.has_robust_buffers()),
+            bounds_checks: !(shader.indexes_only_storage
+                && self.0.checks_indices
+                && self.has_robust_buffers()),
             ..wgpu::ShaderRuntimeChecks::checked()
         };
         #[expect(unsafe_code, reason = "wgpu's checks keep a driver from unrolling loops")]
         // SAFETY: `bound_loops` has just made every loop end. Bounds checks go only where each index
-        // that an author works out is into a storage buffer, which the device itself keeps in range.
+        // that an author works out is into a storage buffer, which the device keeps within that
+        // buffer's own memory. Our own checks then make a trap of whatever it read or wrote.
         unsafe {
             self.device().create_shader_module_trusted(descriptor(&wgsl), checks)
         }

@@ -228,9 +228,7 @@ impl Pipeline {
                     let comparison = global.ty == Type::Sampler { comparison: true };
                     Held::Sampler(gpu.sampler(Sampler { filter, ..*sampler }, comparison))
                 }
-                (Purpose::DoubleGuard, _) if let Some(need) = need => {
-                    Held::View(gpu.double_guard(need)?)
-                }
+                (Purpose::Zero, _) => Held::Slice(batch.uniform(&[0; 4])),
                 (Purpose::Tables, _) if let Some(tables) = &self.tables => {
                     Held::Slice(tables.slice())
                 }

@@ -20,6 +20,7 @@ pub struct Shaders {
     gpu: Gpu,
     module: Module,
     out_of_range: OutOfRange,
+    is_exact: bool,
     /// With the refusals, which would cost as much again to find.
     pipelines: Mutex<FxHashMap<Key, Result<Arc<Pipeline>, GpuError>>>,
 }
@@ -68,9 +69,10 @@ fn fault_of(
 fn trap_of(fault: Option<Fault>) -> Result<Option<(Trap, Turn)>, GpuError> {
     match fault {
         Some(Fault::LoopCutShort) => Err(GpuError::LoopCutShort),
-        Some(Fault::OutOfRange { index, length, location, invocation, iteration }) => {
-            let turn = Turn::of(invocation.unwrap_or([iteration, 0, 0]));
-            Ok(Some((Trap::out_of_range(index, length, invocation, location), turn)))
+        Some(Fault::OutOfRange { index, length, location, calls, invocation, iteration }) => {
+            let id = invocation.unwrap_or([iteration, 0, 0]);
+            let trap = Trap::out_of_range(index, length, invocation, location);
+            Ok(Some((trap.called_from(calls).met_by(id), Turn::of(id))))
         }
         None => Ok(None),
     }
@@ -104,7 +106,19 @@ pub(crate) enum Values<'a> {
 impl Shaders {
     /// Prepares to run the functions of a module.
     pub fn new(gpu: &Gpu, module: Module, out_of_range: OutOfRange) -> Shaders {
-        Shaders { gpu: gpu.clone(), module, out_of_range, pipelines: Mutex::default() }
+        Shaders {
+            gpu: gpu.clone(),
+            module,
+            out_of_range,
+            is_exact: false,
+            pipelines: Mutex::default(),
+        }
+    }
+
+    /// Sets whether operations on `f32` give the oracle's bits (Rule 11.24).
+    #[must_use]
+    pub fn exact(self, is_exact: bool) -> Shaders {
+        Shaders { is_exact, ..self }
     }
 
     /// The device.
@@ -118,6 +132,8 @@ impl Shaders {
             record_console: true,
             guard_loops: self.gpu.0.guard_loops,
             doubles: self.gpu.doubles(),
+            exact: self.is_exact.then(|| self.gpu.exactly()),
+            has_uniform_guard: true,
             ..Request::new(function, form)
         }
     }
@@ -163,8 +179,11 @@ impl Shaders {
         options: &RunOptions,
     ) -> Result<Answer, GpuError> {
         let remote = fields_of(None, patches).collect();
-        let request =
-            Request { rounds_as_host: true, remote, ..self.request(function, Form::Call) };
+        let request = Request {
+            exact: Some(self.gpu.exactly()),
+            remote,
+            ..self.request(function, Form::Call)
+        };
         let values = Values::Kept(&self.module.function(function).signature.result);
         self.run_call(request, (args, patches), &[], options, values)
     }

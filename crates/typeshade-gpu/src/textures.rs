@@ -269,12 +269,6 @@ impl Gpu {
             ..Default::default()
         })
     }
-
-    /// The texture that keeps a driver from simplifying emulated doubles (Rule 4.4).
-    pub(crate) fn double_guard(&self, need: Need) -> Result<wgpu::TextureView, GpuError> {
-        let one = Texture::new(TextureFormat::Rgba32Float, [1; 3], &[1f32; 4]);
-        self.0.double_guard.view(self, "_fp64", &one, need)
-    }
 }
 
 /// Texels on their way to the host.

@@ -6,6 +6,8 @@
 
 mod bits;
 mod counting;
+mod double;
+mod edges;
 mod function;
 mod groups;
 mod length;
@@ -17,6 +19,7 @@ mod routine_results;
 mod single;
 mod transcendental;
 
+pub use double::Double;
 pub use function::{apply_builtin, lanewise};
 pub use length::{UNIT_BITS, UNIT_FLOOR};
 pub use operator::{Lanes, Operand, Operators};

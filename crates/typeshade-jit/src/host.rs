@@ -82,7 +82,7 @@ pub(crate) unsafe extern "C" fn serve(
             host.reach(context);
             host.poll(context, lanes);
         }
-        Site::Trap(scalar, location) => {
+        Site::Trap(scalar, location, calls) => {
             let Some(lane) = each_lane(lanes & context.real)
                 .min_by_key(|lane| Turn::of(host.id(context, *lane)))
             else {
@@ -93,7 +93,8 @@ pub(crate) unsafe extern "C" fn serve(
             let named = host.shared.compiled.mode.names_invocations().then_some(id);
             host.trap(
                 Turn::of(id),
-                Trap::out_of_range(index.to_f64() as i64, rows.get(1, 0), named, location.clone()),
+                Trap::out_of_range(index.to_f64() as i64, rows.get(1, 0), named, location.clone())
+                    .called_from(calls.iter().map(|(_, at)| at.clone()).collect()),
             );
             if host.shared.compiled.mode != Mode::Quads {
                 context.end = 0;

@@ -306,7 +306,7 @@ pub(crate) enum Site {
     /// Asks whether to go on.
     Poll,
     /// An index of this type is out of range.
-    Trap(Scalar, Location),
+    Trap(Scalar, Location, Vec<(Origin, Location)>),
     Barrier(Location),
     Log {
         site: LogSite,
@@ -321,7 +321,13 @@ impl Site {
     /// Gives it the position that its source now has.
     fn locate(&mut self, origin: Origin, sources: &SourceMap) {
         match self {
-            Site::Trap(_, location) | Site::Barrier(location) => {
+            Site::Trap(_, location, calls) => {
+                *location = sources.locate(origin).unwrap_or_default();
+                calls
+                    .iter_mut()
+                    .for_each(|(call, at)| *at = sources.locate(*call).unwrap_or_default());
+            }
+            Site::Barrier(location) => {
                 *location = sources.locate(origin).unwrap_or_default();
             }
             Site::Log { site, .. } => site.span = log_position(sources, origin),

@@ -87,6 +87,7 @@ pub(crate) struct Path {
     pub(crate) after: Offset,
     pub(crate) ty: Type,
     pub(crate) lanes: usize,
+    pub(crate) origin: Origin,
 }
 
 /// What an operand of a call has left on the stack.
@@ -131,7 +132,7 @@ pub(crate) enum Op {
     Atomic(Builtin, Box<Path>, usize),
     /// The call, and whether each lane of its operands is a handle.
     Texture(Box<(TextureCall, Vec<bool>)>),
-    Barrier(Origin),
+    Barrier(Builtin, Origin),
     /// Waits for the quad, then adds the builtin's differences of some lanes below the top.
     Differences {
         builtin: Builtin,
@@ -147,7 +148,7 @@ pub(crate) enum Op {
     JumpUnless(usize),
     /// Jumps by the bits of an integer, or else to the second target.
     Switch(Vec<(u64, usize)>, usize),
-    Call(usize, Vec<Argument>),
+    Call(usize, Vec<Argument>, Origin),
     Return,
     Log(Box<LogSite>, Vec<Argument>),
     Discard,

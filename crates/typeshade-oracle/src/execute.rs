@@ -58,7 +58,7 @@ impl<'a> Invocation<'a> {
                 let from = self.top(path.steps.len());
                 let place = self.resolve(path, from, run)?;
                 self.stack.truncate(from);
-                run.memory.record(place, &path.ty, AccessKind::Read);
+                run.memory.record(place, path, AccessKind::Read);
                 run.memory.load(place, (&path.ty, path.lanes), &self.lanes, &mut self.stack);
             }
             Op::Store(path) => {
@@ -66,7 +66,7 @@ impl<'a> Invocation<'a> {
                 let value = self.top(path.lanes);
                 let place = self.resolve(path, from, run)?;
                 if !self.helper || place.global.is_none() {
-                    run.memory.record(place, &path.ty, AccessKind::Write);
+                    run.memory.record(place, path, AccessKind::Write);
                     run.memory.store(place, &path.ty, &mut self.lanes, &self.stack[value..]);
                 }
                 self.stack.truncate(from);
@@ -108,7 +108,7 @@ impl<'a> Invocation<'a> {
             }
             Op::Atomic(builtin, path, operands) => self.atomic(*builtin, path, *operands, run)?,
             Op::Texture(call) => self.texture(&call.0, &call.1, run),
-            Op::Barrier(origin) => return Err(Pause::Barrier(*origin).into()),
+            Op::Barrier(_, origin) => return Err(Pause::Barrier(*origin).into()),
             Op::Differences { .. } => return Err(Pause::Quad.into()),
             Op::Derivative { lanes, differences } => {
                 let from = self.top(lanes * (1 + differences));
@@ -138,7 +138,9 @@ impl<'a> Invocation<'a> {
                         .map_or(*default, |case| case.1),
                 );
             }
-            Op::Call(callee, arguments) => self.call(run.program.code(*callee), arguments, run)?,
+            Op::Call(callee, arguments, _) => {
+                self.call(run.program.code(*callee), arguments, run)?
+            }
             Op::Return => {
                 if let Some(frame) = self.frames.pop() {
                     self.lanes.truncate(frame.start);
@@ -269,7 +271,7 @@ impl<'a> Invocation<'a> {
         if self.helper {
             push_zero(&path.ty, &mut self.stack);
         } else {
-            run.memory.record(place, &path.ty, AccessKind::Atomic);
+            run.memory.record(place, path, AccessKind::Atomic);
             run.memory.load(place, (&path.ty, 1), &self.lanes, &mut self.stack);
             let new = stage::atomic_update(&mut Direct, builtin, self.stack[from], &operands);
             run.memory.store(place, &path.ty, &mut self.lanes, &[new]);

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 use typeshade_ir::{Literal, Origin};
 use typeshade_runtime::RunError;
 
-use crate::code::Code;
+use crate::code::{Code, Op};
 use crate::memory::Place;
 
 /// A call in progress.
@@ -16,6 +16,13 @@ pub(crate) struct Frame<'a> {
     /// Where its locals start among the invocation's lanes.
     pub(crate) start: usize,
     pub(crate) references: SmallVec<[Place; 2]>,
+}
+
+impl Frame<'_> {
+    /// The operation that it has paused at.
+    pub(crate) fn current(&self) -> &Op {
+        &self.code.ops[self.next - 1]
+    }
 }
 
 /// Why an invocation stopped running.

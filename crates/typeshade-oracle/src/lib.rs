@@ -6,15 +6,18 @@
 mod claims;
 mod code;
 mod execute;
+mod inspect;
 mod invocation;
 mod memory;
 mod program;
+mod races;
 mod run;
 mod schedule;
 mod stepper;
 mod trace;
 mod translate;
 
+pub use races::{Race, RacingAccess};
 pub use stepper::{OnStop, Reason, Resume, StackFrame, Stop};
 pub use trace::{Access, AccessKind, conflict};
 use typeshade_ir::Module;
@@ -51,24 +54,45 @@ impl Oracle {
     ) -> Result<(Outcome, Vec<Access>), RunError> {
         let mut run = Run::new(&self.0, &job, bindings, options)?;
         run.memory.trace = Some(Vec::new());
-        Schedule { run, stepper: None }.complete(job)
+        let mut schedule = Schedule { run, stepper: None };
+        Ok((schedule.complete(job)?, schedule.run.memory.trace.unwrap_or_default()))
+    }
+
+    /// Runs a dispatch, and finds the data races that it has with these inputs (Rule 11.25).
+    pub fn find_races(
+        &self,
+        job: Job<'_>,
+        bindings: &mut Bindings<'_>,
+        options: &RunOptions,
+    ) -> Result<(Outcome, Vec<Race>), RunError> {
+        let mut run = Run::new(&self.0, &job, bindings, options)?;
+        run.memory.races =
+            matches!(job, Job::Dispatch { .. }).then(|| races::Races::new(&run.code.function));
+        let mut schedule = Schedule { run, stepper: None };
+        Ok((
+            schedule.complete(job)?,
+            schedule.run.memory.races.map(|it| it.found).unwrap_or_default(),
+        ))
     }
 
     /// Runs a job, and stops one invocation at its first statement and then wherever `on_stop`
     /// asks. That of a call is `[0, 0, 0]`, and an iteration's number is its x.
+    ///
+    /// Any invocation stops at a trap. With `None`, the first is followed until a breakpoint with a
+    /// condition stops another.
     pub fn debug(
         &self,
         job: Job<'_>,
         bindings: &mut Bindings<'_>,
         options: &RunOptions,
-        invocation: [u32; 3],
+        invocation: impl Into<Option<[u32; 3]>>,
         on_stop: &mut OnStop<'_>,
     ) -> Result<Outcome, RunError> {
         let settings = Settings { marks_statements: true, ..self.0.settings };
         let program = Program::new(self.0.module.clone(), settings);
         let run = Run::new(&program, &job, bindings, options)?;
-        let stepper = Some(Stepper::new(invocation, on_stop));
-        Ok(Schedule { run, stepper }.complete(job)?.0)
+        let stepper = Some(Stepper::new(invocation.into(), on_stop));
+        Schedule { run, stepper }.complete(job)
     }
 }
 
@@ -80,6 +104,6 @@ impl Executor for Oracle {
         options: &RunOptions,
     ) -> Result<Outcome, RunError> {
         let run = Run::new(&self.0, &job, bindings, options)?;
-        Ok(Schedule { run, stepper: None }.complete(job)?.0)
+        Schedule { run, stepper: None }.complete(job)
     }
 }

@@ -4,8 +4,9 @@ use typeshade_ir::layout::Rules;
 use typeshade_ir::*;
 use typeshade_runtime::{Bindings, Resource, encode, validate};
 
-use crate::code::{Offset, lanes_of};
+use crate::code::{Offset, Path, lanes_of};
 use crate::program::Program;
+use crate::races::Races;
 use crate::trace::{Access, AccessKind};
 
 /// A place whose indices have been checked.
@@ -48,6 +49,8 @@ pub(crate) struct Memory<'a, 'b> {
     pub(crate) private: Vec<Literal>,
     /// Every access to a buffer, if they are being recorded.
     pub(crate) trace: Option<Vec<Access>>,
+    /// Whoever looks for data races.
+    pub(crate) races: Option<Races>,
     /// The invocation that is running.
     pub(crate) invocation: [u32; 3],
 }
@@ -80,7 +83,7 @@ impl<'a, 'b> Memory<'a, 'b> {
             _ => validate::position_of(bindings, global.id).map_or(Home::Constant, Home::Lent),
         };
         let homes = program.module.globals.values().map(&mut home).collect();
-        Memory { program, bindings, homes, private, trace: None, invocation: [0; 3] }
+        Memory { program, bindings, homes, private, trace: None, races: None, invocation: [0; 3] }
     }
 
     pub(crate) fn bindings(&self) -> &Bindings<'b> {
@@ -132,6 +135,13 @@ impl<'a, 'b> Memory<'a, 'b> {
             Some(bytes) => (bytes.len() / stride.bytes) as u32,
             None => (self.lanes(place, &[]).len() / stride.lanes.max(1)) as u32,
         }
+    }
+
+    /// Whether a job has a value for a global.
+    pub(crate) fn holds(&self, global: usize) -> bool {
+        let declared = &self.program.module.globals[global].global;
+        declared.kind != GlobalKind::Handle
+            && (declared.constant().is_some() || !matches!(self.homes[global], Home::Constant))
     }
 
     /// The value at a place, which may be of a type that shader code cannot copy.
@@ -197,9 +207,24 @@ impl<'a, 'b> Memory<'a, 'b> {
         lanes[place.at.lanes..][..value.len()].copy_from_slice(value);
     }
 
-    /// Notes an access, if it is to a buffer and those are being recorded.
+    /// Notes an access, for whoever follows those.
     #[inline]
-    pub(crate) fn record(&mut self, place: Place, ty: &Type, kind: AccessKind) {
+    pub(crate) fn record(
+        &mut self,
+        place: Place,
+        Path { ty, origin, .. }: &Path,
+        kind: AccessKind,
+    ) {
+        if let (Some(races), Some(global)) = (&mut self.races, place.global) {
+            let global = &self.program.module.globals[global].global;
+            races.note(
+                &self.program.module.sources,
+                (global, place.at, ty),
+                self.invocation,
+                *origin,
+                kind,
+            );
+        }
         if let (Some(trace), Some(global)) = (&mut self.trace, place.global)
             && matches!(self.homes[global], Home::Lent(_))
         {

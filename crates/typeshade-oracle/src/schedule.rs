@@ -14,7 +14,6 @@ use crate::invocation::{Fault, Invocation, Pause};
 use crate::memory::Place;
 use crate::run::Run;
 use crate::stepper::Stepper;
-use crate::trace::Access;
 
 /// A job in progress, with whoever steps through it.
 pub(crate) struct Schedule<'a, 'b> {
@@ -40,12 +39,11 @@ fn grid([width, height, depth]: [u32; 3]) -> impl Iterator<Item = [u32; 3]> {
 }
 
 impl<'a> Schedule<'a, '_> {
-    /// Runs the job, and gives its outcome and any trace of its accesses.
-    pub(crate) fn complete(mut self, job: Job<'_>) -> Result<(Outcome, Vec<Access>), RunError> {
+    pub(crate) fn complete(&mut self, job: Job<'_>) -> Result<Outcome, RunError> {
         let mut values = self.perform(job);
         let outcome =
             self.run.report.finish(values.as_mut().map(std::mem::take).unwrap_or_default());
-        values.map(|_| (outcome, self.run.memory.trace.unwrap_or_default()))
+        values.map(|_| outcome)
     }
 
     fn perform(&mut self, job: Job<'_>) -> Result<Vec<Value>, RunError> {
@@ -107,6 +105,7 @@ impl<'a> Schedule<'a, '_> {
                 break;
             }
             self.run.memory.clear_workgroup();
+            self.run.memory.races.iter_mut().for_each(|races| races.start_workgroup());
             for (((invocation, state), local), index) in team.iter_mut().zip(grid(size)).zip(0..) {
                 let ids = Ids {
                     global: global(local).map(Literal::U32),
@@ -150,6 +149,11 @@ impl<'a> Schedule<'a, '_> {
         });
         let Some((first, origin)) = waiting else { return Ok(false) };
         let together = team.iter().all(|(other, _)| position(other).eq(position(first)));
+        if let (Some(races), Op::Barrier(barrier, _)) =
+            (&mut self.run.memory.races, first.frame().current())
+        {
+            races.pass(*barrier);
+        }
         if !together {
             let location = self.run.program.module.sources.locate(origin).unwrap_or_default();
             self.run.report.trap(Turn::of(first.id), Trap::diverging_barrier(first.id, location));
@@ -308,6 +312,12 @@ impl<'a> Schedule<'a, '_> {
             ),
             Fault::FalseTag { message, .. } => Trap::new(message, None, location),
         };
+        let calls =
+            invocation.frames.iter().rev().skip(1).filter_map(|frame| match frame.current() {
+                Op::Call(.., origin) => self.run.program.module.sources.locate(*origin),
+                _ => None,
+            });
+        let trap = trap.called_from(calls.collect());
         self.watch(invocation, origin, Some(&trap))?;
         self.run.report.trap(turn, trap);
         Ok(State::Dead)

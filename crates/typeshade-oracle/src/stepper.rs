@@ -1,13 +1,15 @@
 //! Stops one invocation line by line, and shows its calls and locals.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
+use rustc_hash::FxHashSet;
 use typeshade_console::{Event, Value as HostValue};
 use typeshade_diagnostics::Location;
 use typeshade_ir::{Contents, Origin};
 use typeshade_runtime::{RunError, Trap, encode};
 
 use crate::code::Op;
+use crate::inspect::evaluate;
 use crate::invocation::{Frame, Invocation};
 use crate::run::Run;
 
@@ -48,7 +50,30 @@ pub struct StackFrame {
     pub locals: Vec<(String, HostValue)>,
 }
 
-type Breakpoints = BTreeSet<(String, u32)>;
+#[derive(Default)]
+struct Breakpoints {
+    /// By file and line, each with its condition.
+    lines: BTreeMap<(String, u32), Option<String>>,
+    /// The statements on the lines that have had a condition.
+    watched: FxHashSet<Origin>,
+}
+
+impl Breakpoints {
+    /// If an invocation has met one, whether that has a condition. A condition that cannot be worked
+    /// out is met, so that its mistake is seen.
+    fn is_met(
+        &self,
+        run: &Run<'_, '_>,
+        invocation: &Invocation<'_>,
+        at: &Location,
+    ) -> Option<bool> {
+        let Some(condition) = self.lines.get(&(at.file.clone(), at.line))? else {
+            return Some(false);
+        };
+        (evaluate(run, invocation, &format!("!({condition})")) != Ok(HostValue::Bool(true)))
+            .then_some(true)
+    }
+}
 
 /// An invocation that has stopped before a statement.
 pub struct Stop<'s, 'a, 'b> {
@@ -64,6 +89,8 @@ pub type OnStop<'a> = dyn FnMut(&mut Stop<'_, '_, '_>) -> Resume + 'a;
 
 pub(crate) struct Stepper<'a> {
     invocation: [u32; 3],
+    /// Whether a breakpoint with a condition may make it follow another.
+    roams: bool,
     on_stop: &'a mut OnStop<'a>,
     breakpoints: Breakpoints,
     /// The deepest call in which the current step ends.
@@ -73,11 +100,12 @@ pub(crate) struct Stepper<'a> {
 }
 
 impl<'a> Stepper<'a> {
-    pub(crate) fn new(invocation: [u32; 3], on_stop: &'a mut OnStop<'a>) -> Self {
+    pub(crate) fn new(invocation: Option<[u32; 3]>, on_stop: &'a mut OnStop<'a>) -> Self {
         Self {
-            invocation,
+            invocation: invocation.unwrap_or_default(),
+            roams: invocation.is_none(),
             on_stop,
-            breakpoints: BTreeSet::new(),
+            breakpoints: Breakpoints::default(),
             step_depth: usize::MAX,
             latest: Vec::new(),
         }
@@ -91,10 +119,22 @@ impl<'a> Stepper<'a> {
         origin: Origin,
         trap: Option<&Trap>,
     ) -> Result<(), RunError> {
-        if invocation.id != self.invocation {
+        let is_followed = invocation.id == self.invocation;
+        let is_watched =
+            self.roams && !invocation.helper && self.breakpoints.watched.contains(&origin);
+        if !is_followed && !is_watched && trap.is_none() {
             return Ok(());
         }
         let Some(location) = run.program.module.sources.locate(origin) else { return Ok(()) };
+        let is_met = self.breakpoints.is_met(run, invocation, &location);
+        let is_met = is_met.is_some_and(|has_condition| has_condition || is_followed);
+        if !is_followed {
+            if !is_met && trap.is_none() {
+                return Ok(());
+            }
+            self.invocation = invocation.id;
+            self.latest.clear();
+        }
         let depth = invocation.frames.len();
         let next = invocation.frame().next;
         self.latest.resize(depth, (0, 0));
@@ -102,9 +142,7 @@ impl<'a> Stepper<'a> {
         let reason = match trap {
             Some(trap) => Reason::Trap(trap),
             None if line == location.line && before < next => return Ok(()),
-            None if self.breakpoints.contains(&(location.file.clone(), location.line)) => {
-                Reason::Breakpoint
-            }
+            None if is_met => Reason::Breakpoint,
             None if depth <= self.step_depth => Reason::Step,
             None => return Ok(()),
         };
@@ -127,6 +165,17 @@ impl Stop<'_, '_, '_> {
         &self.location
     }
 
+    /// The invocation that has stopped. An iteration's number is its x.
+    pub fn invocation(&self) -> [u32; 3] {
+        self.invocation.id
+    }
+
+    /// The value of an expression in the innermost call, or what is wrong with it. It may hold
+    /// paths such as `p.x`, `acc[i + 1]` and `xs.length`, numbers, arithmetic, comparisons and logic.
+    pub fn evaluate(&self, expression: &str) -> Result<HostValue, String> {
+        evaluate(self.run, self.invocation, expression)
+    }
+
     /// Why it has stopped.
     pub fn reason(&self) -> Reason<'_> {
         self.reason
@@ -146,15 +195,9 @@ impl Stop<'_, '_, '_> {
 
     fn describe(&self, frame: &Frame<'_>) -> StackFrame {
         let function = &frame.code.function;
-        let statement = frame.code.ops[..frame.next].iter().rev().find_map(|op| match op {
-            Op::Statement(origin, scope) => Some((*origin, *scope)),
-            _ => None,
-        });
-        let (origin, innermost) = statement.unwrap_or((function.origin, None));
-        let scopes = &frame.code.scopes;
+        let (origin, scopes) = frame.statement();
         let mut locals: Vec<(String, HostValue)> = Vec::new();
-        for scope in std::iter::successors(innermost, |at| scopes[*at].outer).map(|at| &scopes[at])
-        {
+        for scope in scopes {
             let local = &function[scope.local];
             if local.generated || locals.iter().any(|(inner, _)| *inner == local.name) {
                 continue;
@@ -181,20 +224,37 @@ impl Stop<'_, '_, '_> {
     /// Sets a breakpoint on the first line of a file, from `line` on, that has a statement. Gives
     /// that line, if there is one.
     pub fn set_breakpoint(&mut self, file: &str, line: u32) -> Option<u32> {
+        self.set_breakpoint_if(file, line, None)
+    }
+
+    /// The same, but with a condition it stops only where [`Stop::evaluate`] does not find that false.
+    pub fn set_breakpoint_if(
+        &mut self,
+        file: &str,
+        line: u32,
+        condition: Option<&str>,
+    ) -> Option<u32> {
         let program = self.run.program;
         let ops = (0..program.module.functions.len()).flat_map(|at| &program.code(at).ops);
-        let locations = ops.filter_map(|op| match op {
-            Op::Statement(origin, _) => program.module.sources.locate(*origin),
+        let statements = ops.filter_map(|op| match op {
+            Op::Statement(origin, _) => Some((*origin, program.module.sources.locate(*origin)?)),
             _ => None,
         });
-        let found =
-            locations.filter(|at| at.file == file && at.line >= line).map(|at| at.line).min()?;
-        self.breakpoints.insert((file.to_owned(), found));
+        let later = Vec::from_iter(statements.filter(|(_, at)| at.file == file && at.line >= line));
+        let found = later.iter().map(|(_, at)| at.line).min()?;
+        let watched = later.iter().filter(|(_, at)| at.line == found && condition.is_some());
+        self.breakpoints.watched.extend(watched.map(|(origin, _)| *origin));
+        self.breakpoints.lines.insert((file.to_owned(), found), condition.map(str::to_owned));
         Some(found)
+    }
+
+    /// Whether there is a breakpoint here, whose condition is not false.
+    pub fn is_at_breakpoint(&self) -> bool {
+        self.breakpoints.is_met(self.run, self.invocation, &self.location).is_some()
     }
 
     /// Removes a breakpoint, and says whether there was one.
     pub fn clear_breakpoint(&mut self, file: &str, line: u32) -> bool {
-        self.breakpoints.remove(&(file.to_owned(), line))
+        self.breakpoints.lines.remove(&(file.to_owned(), line)).is_some()
     }
 }

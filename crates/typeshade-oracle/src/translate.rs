@@ -278,11 +278,12 @@ impl Translator<'_> {
                     copy
                 }
             };
-            return whole(base, &expr.ty);
+            return Path { origin: expr.origin, ..whole(base, &expr.ty) };
         };
         let mut path = with_stack(|| self.place(base));
         let outer = std::mem::replace(&mut path.ty, expr.ty.clone());
         path.lanes = expr.ty.lane_count();
+        path.origin = expr.origin;
         let position = match expr.kind {
             ExprKind::Field(_, position) => position,
             ExprKind::Swizzle(_, [lane, ..]) => lane.into(),
@@ -417,7 +418,7 @@ impl Translator<'_> {
                     self.argument(*arg, param.passing == Passing::Value)
                 };
                 let arguments = callee.params.iter().zip(args).map(argument).collect();
-                Op::Call(function_position(self.module, callee.id), arguments)
+                Op::Call(function_position(self.module, callee.id), arguments, *origin)
             }
             ExprKind::Sequence(block, value) => {
                 self.unmarked(block);
@@ -446,15 +447,15 @@ impl Translator<'_> {
                 Shape::ArrayLength => Op::Length(path),
                 Shape::Atomic(operands) => Op::Atomic(builtin, path, operands.into()),
                 _ => {
-                    self.code.ops.extend([Op::Barrier(origin), Op::Load(path)]);
-                    Op::Barrier(origin)
+                    self.code.ops.extend([Op::Barrier(builtin, origin), Op::Load(path)]);
+                    Op::Barrier(builtin, origin)
                 }
             };
         }
         self.exprs(args);
         let lanes = result.lane_count();
         match builtin.shape() {
-            Shape::Barrier => Op::Barrier(origin),
+            Shape::Barrier => Op::Barrier(builtin, origin),
             Shape::Derivative => {
                 self.emit(Op::Differences { builtin, depth: lanes, lanes });
                 Op::Derivative { lanes, differences: Difference::of(builtin).count() }
@@ -487,5 +488,6 @@ fn whole(base: Base, ty: &Type) -> Path {
         after: Offset::default(),
         ty: ty.clone(),
         lanes: ty.lane_count(),
+        origin: Origin::GENERATED,
     }
 }

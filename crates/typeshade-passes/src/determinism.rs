@@ -48,13 +48,19 @@ impl Stage for Determinism {
 /// The operations of a module whose results may vary, by first appearance, and then what holds of
 /// any operation. Constants are folded once for all tiers, so they never count.
 pub fn determinism(module: &Module) -> Vec<DeterminismRow> {
-    Desugared::afresh(module).determinism(&mut Afresh)
+    Desugared::afresh(module).determinism(false, &mut Afresh)
+}
+
+/// What is left of [`determinism`] in exact code (Rule 11.24).
+pub fn exact_determinism(module: &Module) -> Vec<DeterminismRow> {
+    Desugared::afresh(module).determinism(true, &mut Afresh)
 }
 
 impl Desugared {
     /// [`determinism`], from a survey of each function in its raw form.
     pub fn determinism(
         &self,
+        exact: bool,
         stages: &mut (impl Ask<Determinism> + Ask<KernelProof>),
     ) -> Vec<DeterminismRow> {
         let module = &*self.raw;
@@ -72,7 +78,9 @@ impl Desugared {
             if function.is_kernel() && self.is_exported(position) {
                 add_reductions(&self.verdicts(position, stages).ordered_reductions, &mut found);
             }
-            for Occurrence { site: (origin, op, scalar), kind, accuracy } in found.0 {
+            let left =
+                found.0.into_iter().filter_map(|it| if exact { it.when_exact() } else { Some(it) });
+            for Occurrence { site: (origin, op, scalar), kind, accuracy } in left {
                 let key = (op, scalar, accuracy.clone());
                 let row = rows.entry(key).or_insert_with(|| DeterminismRow {
                     op: op.name(),

@@ -9,11 +9,11 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use typeshade_ir::*;
 
-use self::operations::{Instance, Operation};
 pub use self::types::Doubles;
 use self::types::{Types, has_doubles};
 use crate::draft::Draft;
 use crate::edit;
+use crate::instance::Instance;
 use crate::relink::{self, Relink};
 use crate::stage::{Afresh, Ask, Stage};
 use crate::summary::Work;
@@ -75,9 +75,7 @@ pub(crate) fn run(
         loads_guard |= emulated.loads_guard;
     }
     if loads_guard {
-        called.push(Doubles::Pairs.routine("guard").id);
-        let module = draft.edit();
-        module.declare(library::guard_texture().clone(), Some(module.next_slot()), false);
+        provide_guard(draft);
     }
     for expr in expansions.values().flat_map(|expansion| expansion.exprs.values()) {
         if let ExprKind::Call(callee, _) = &expr.kind {
@@ -87,6 +85,28 @@ pub(crate) fn run(
     let routines = (!called.is_empty()).then(|| doubles.routines(called.into_iter()));
     draft.prepend(routines.into_iter().flatten().cloned().chain(expansions.into_values()));
     relink::run(draft, stages);
+}
+
+/// Adds the function that gives a zero which no driver can know, and its texture (Rule 6.11).
+pub(crate) fn provide_guard(draft: &mut Draft<'_>) {
+    let texture = library::guard_texture();
+    if !draft.module.globals.contains_key(&texture.id) {
+        let module = draft.edit();
+        module.declare(texture.clone(), Some(module.next_slot()), false);
+    }
+    draft.prepend(Doubles::Pairs.routines([guard().id].into_iter()).into_iter().cloned());
+}
+
+pub(crate) fn guard() -> &'static Arc<Signature> {
+    Doubles::Pairs.routine("guard")
+}
+
+/// Makes a function start by loading the guard, if it has come to name it.
+pub(crate) fn load_guard(function: &mut Function, local: Option<LocalId>) -> bool {
+    let Some(local) = local else { return false };
+    let load = function.call(guard(), Args::new(), function.origin);
+    function.body.insert(0, StmtKind::Let(local, Some(load)).at(function.origin));
+    true
 }
 
 #[derive(Default)]
@@ -121,7 +141,9 @@ impl Emulation {
         walk_statements_mut(&mut body, &mut |stmt| simplify(&mut function, stmt, &mut lane_stores));
 
         let mut edits = Vec::new();
-        function.walk_exprs(&body, &mut |id, _| edits.push((id, instance(&function, id))));
+        function.walk_exprs(&body, &mut |id, _| {
+            edits.push((id, Instance::of(&function, id, has_doubles)))
+        });
         let mut guard = None;
         for (id, instance) in edits {
             let Expr { ty, origin, .. } = function[id].clone();
@@ -152,12 +174,8 @@ impl Emulation {
         walk_statements_mut(&mut body, &mut |stmt| {
             store_lane(&mut function, stmt, &mut lane_stores, self.types.doubles)
         });
-        if let Some(guard) = guard {
-            let load = function.call(Doubles::Pairs.routine("guard"), Args::new(), source.origin);
-            body.insert(0, StmtKind::Let(guard, Some(load)).at(source.origin));
-            self.loads_guard = true;
-        }
         function.body = body;
+        self.loads_guard |= load_guard(&mut function, guard);
 
         let Signature { params, result, .. } = function.signature_mut();
         let declared = params.iter_mut().map(|param| &mut param.ty).chain([result]);
@@ -177,32 +195,6 @@ impl Emulation {
         });
         callee.clone()
     }
-}
-
-/// The operation of an expression, if it is more than moving whole doubles about.
-fn instance(function: &Function, id: ExprId) -> Option<Instance> {
-    let Expr { kind, ty, .. } = &function[id];
-    let is_vector = |ty: &Type| matches!(ty, Type::Vector(..));
-    let operation = match *kind {
-        ExprKind::Unary(op, _) => Operation::Unary(op),
-        ExprKind::Binary(op, ..) => Operation::Binary(op),
-        ExprKind::Builtin(builtin, _) if builtin.is_pure() => Operation::Builtin(builtin),
-        ExprKind::Convert(_) => Operation::Convert,
-        ExprKind::Construct(ref args) if ty.lanes().is_some() && !args.is_empty() => {
-            Operation::Construct
-        }
-        ExprKind::Swizzle(_, lanes) => Operation::Swizzle(lanes),
-        ExprKind::Index(base, _) if is_vector(&function[base].ty) => Operation::Lane,
-        ExprKind::Conditional(..) if is_vector(ty) => Operation::Choose,
-        _ => return None,
-    };
-    let mut operands = Vec::new();
-    kind.for_each_operand(|operand| operands.push(function[*operand].ty.clone()));
-    (has_doubles(ty) || operands.iter().any(has_doubles)).then(|| Instance {
-        operation,
-        operands,
-        result: ty.clone(),
-    })
 }
 
 /// The places that are one lane of a vector of doubles, each with the local that holds its value.

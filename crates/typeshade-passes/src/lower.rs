@@ -9,6 +9,7 @@ use typeshade_ir::Module;
 use crate::console_buffer::{self, ConsoleBuffer, Recording, STORAGE_BUFFERS};
 use crate::doubles::{self, Doubles};
 use crate::draft::Draft;
+use crate::exact::{self, Exact};
 use crate::narrow_lanes::Packing;
 use crate::places::{self, Places};
 use crate::relink::Relink;
@@ -23,6 +24,8 @@ use crate::{long_parameter_lists, narrow_lanes, unspellable, wgsl_limits};
 pub struct LowerOptions {
     /// Whether `console` calls write to a buffer (Rule 6.11).
     pub record_console: bool,
+    /// Whether operations on `f32` give the oracle's bits (Rule 11.24).
+    pub exact: Option<Exact>,
 }
 
 /// A module that the WGSL emitter can print.
@@ -37,9 +40,15 @@ pub struct Lowered {
 }
 
 /// Whoever runs the stages that both text targets need.
-pub trait AskLowering: Ask<TexelRanges> + Ask<Places> + Ask<Doubles> + Ask<Relink> {}
+pub trait AskLowering:
+    Ask<TexelRanges> + Ask<Places> + Ask<Exact> + Ask<Doubles> + Ask<Relink>
+{
+}
 
-impl<T: Ask<TexelRanges> + Ask<Places> + Ask<Doubles> + Ask<Relink>> AskLowering for T {}
+impl<T: Ask<TexelRanges> + Ask<Places> + Ask<Exact> + Ask<Doubles> + Ask<Relink>> AskLowering
+    for T
+{
+}
 
 /// Lowers a desugared module to what WGSL can say. Kernel functions are left out (Rule 8.23).
 pub fn lower_for_wgsl(desugared: &Module, options: &LowerOptions) -> Lowered {
@@ -71,6 +80,7 @@ impl Summarised {
         };
         texel_ranges::run(&mut draft, LevelCount::Queried, stages);
         places::run_for_wgsl(&mut draft, stages);
+        exact::run(&mut draft, options.exact, stages);
         doubles::run(&mut draft, doubles, stages);
         narrow_lanes::run(&mut draft, packing);
         uniform_padding::run(&mut draft, stages);
@@ -81,10 +91,15 @@ impl Summarised {
     }
 
     /// Lowers a desugared module for GLSL, which has `inout` and `std140` of its own.
-    pub fn lower_for_glsl(&self, stages: &mut impl AskLowering) -> Arc<Module> {
+    pub fn lower_for_glsl(
+        &self,
+        exact: Option<Exact>,
+        stages: &mut impl AskLowering,
+    ) -> Arc<Module> {
         let mut draft = without_kernels(self);
         texel_ranges::run(&mut draft, LevelCount::Given, stages);
         places::run_for_glsl(&mut draft, stages);
+        exact::run(&mut draft, exact, stages);
         doubles::run(&mut draft, Doubles::Pairs, stages);
         narrow_lanes::run(&mut draft, Packing::default());
         long_parameter_lists::run(&mut draft);

@@ -7,6 +7,7 @@ pub use crate::desugar::{
 };
 pub use crate::determinism::Determinism;
 pub use crate::doubles::Doubles;
+pub use crate::exact::Exact;
 pub use crate::kernel::{KernelProof, KernelSplit};
 pub use crate::places::Places;
 pub use crate::relink::Relink;

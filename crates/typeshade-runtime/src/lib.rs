@@ -2,6 +2,7 @@
 
 mod bindings;
 pub mod encode;
+mod explain;
 mod feed;
 mod job;
 mod log_site;
@@ -15,6 +16,7 @@ pub mod validate;
 mod verified;
 
 pub use bindings::{Bindings, Resource};
+pub use explain::Counter;
 pub use feed::Sink;
 pub use job::{Cancel, Executor, Job, Outcome, Pace, Reduction, RunError, RunOptions};
 pub use log_site::LogSite;
@@ -23,7 +25,7 @@ pub use texture::{
     Address, Codec, Compare, Filter, Sampler, TexelStore, Texture, TextureCall, TextureFormat,
     TextureMachine, TextureSizes, TextureState,
 };
-pub use trap::Trap;
+pub use trap::{Caller, Iteration, Scene, Trap};
 pub use turn::Turn;
 pub use typeshade_ir::{Combine, OutOfRange};
 pub use verified::Verified;

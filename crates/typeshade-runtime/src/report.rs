@@ -156,7 +156,7 @@ impl Report {
             events: std::mem::take(&mut self.events).into_iter().map(|(_, event)| event).collect(),
             delivered,
             dropped: self.dropped,
-            trap: self.trap.take().map(|(_, trap)| trap),
+            trap: self.trap.take().map(|(turn, trap)| trap.met_by(turn.id())),
         }
     }
 }

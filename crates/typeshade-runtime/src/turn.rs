@@ -12,4 +12,9 @@ impl Turn {
     pub fn of([x, y, z]: [u32; 3]) -> Turn {
         Turn([z, y, x])
     }
+
+    pub(crate) fn id(self) -> [u32; 3] {
+        let Turn([z, y, x]) = self;
+        [x, y, z]
+    }
 }

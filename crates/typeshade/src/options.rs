@@ -34,6 +34,8 @@ pub struct Options {
     pub core_type_inference: bool,
     /// What an index out of range does when the program is run (Rule 11.21).
     pub out_of_range: OutOfRange,
+    /// Whether operations on `f32` give the CPU's bits on any GPU, in runs and in the text (Rule 11.24).
+    pub exact: bool,
 }
 
 impl Default for Options {
@@ -43,13 +45,17 @@ impl Default for Options {
             console: Console::Cpu,
             core_type_inference: true,
             out_of_range: OutOfRange::Trap,
+            exact: false,
         }
     }
 }
 
 impl Options {
     pub(crate) fn lowering(&self) -> typeshade_passes::LowerOptions {
-        typeshade_passes::LowerOptions { record_console: self.console == Console::Gpu }
+        typeshade_passes::LowerOptions {
+            record_console: self.console == Console::Gpu,
+            exact: self.exact.then(Default::default),
+        }
     }
 
     /// Whether core type inference runs, by the level and its own switch.
@@ -58,6 +64,10 @@ impl Options {
     }
 
     pub(crate) fn settings(&self) -> Settings {
-        Settings { core_type_inference: self.infers_core_types(), out_of_range: self.out_of_range }
+        Settings {
+            core_type_inference: self.infers_core_types(),
+            out_of_range: self.out_of_range,
+            exact: self.exact,
+        }
     }
 }

@@ -70,6 +70,7 @@ queries! {
     console_buffer: ConsoleBuffer,
     texel_ranges: TexelRanges,
     places: Places,
+    exact: Exact,
     doubles: Doubles,
     uniform_padding: UniformPadding,
     relink: Relink,

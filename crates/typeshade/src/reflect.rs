@@ -153,10 +153,9 @@ impl Program {
             entries,
             bindings: bindings.collect(),
             overrides: overrides(lowered, names),
-            determinism: self
-                .0
-                .recall
-                .make(Product::Report, |session| self.0.desugared.determinism(session)),
+            determinism: self.0.recall.make(Product::Report, |session| {
+                self.0.desugared.determinism(self.options().exact, session)
+            }),
             required_features: features.iter().filter_map(|feature| feature.capability).collect(),
             device_features: features.iter().filter_map(|feature| feature.device).collect(),
             required_language_features: features

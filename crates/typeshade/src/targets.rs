@@ -69,7 +69,9 @@ impl Program {
         let shader = self.0.recall.make(Product::Glsl, |session| {
             let glsl = self.0.glsl.get_or_init(|| {
                 let desugared = self.0.desugared.summarised.clone();
-                session.renew_glsl(|earlier, session| Glsl::after(earlier, desugared, session))
+                session.renew_glsl(|earlier, session| {
+                    Glsl::after(earlier, desugared, self.options().lowering().exact, session)
+                })
             });
             glsl.entry(id, guards, session)
         });

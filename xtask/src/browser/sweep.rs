@@ -5,15 +5,17 @@ use std::rc::Rc;
 use anyhow::Result;
 use serde_json::json;
 use typeshade::TargetError;
+use typeshade::runtime::{Runtime, Tier};
 
 use super::{Check, Reply, picture};
-use crate::sweep::{Machine, QUICK, cases, early};
+use crate::sweep::{Machine, QUICK, answers, cases, early};
 
-pub(super) fn checks() -> Result<Vec<Check>> {
+pub(super) fn checks(exact: bool) -> Result<Vec<Check>> {
     let mut checks = Vec::new();
     for case in cases().into_iter().map(Rc::new) {
-        let program = case.compile()?;
+        let program = case.compile(exact)?;
         let operands = Rc::new(case.operands(0, QUICK));
+        let on_cpu = Rc::new(answers(&Runtime::new(Tier::Cpu), &program, &operands)?);
         let reflection = program.reflect();
         let bindings = [("shown", "uniform", bytemuck::cast_slice(&operands)), picture::GUARD]
             .into_iter()
@@ -36,11 +38,14 @@ pub(super) fn checks() -> Result<Vec<Check>> {
         for (kind, mut request) in requests {
             request["size"] = (2 * QUICK).isqrt().into();
             request["bindings"] = bindings.clone().into();
-            let name = case.text.to_owned();
+            let name = format!("{}{}", case.text, if exact { " with --exact" } else { "" });
             let case = case.clone();
-            let operands = operands.clone();
+            let (operands, on_cpu) = (operands.clone(), on_cpu.clone());
             let judge = move |reply: Reply| {
                 let answers = bytemuck::pod_collect_to_vec(&reply.picture()?);
+                if exact {
+                    case.compare_exactly(&operands, &on_cpu, &answers)?;
+                }
                 case.judge(Machine::Gpu, &operands, &answers).map(drop)
             };
             checks.push(Check { kind, name, request, judge: Box::new(judge) });

@@ -95,9 +95,9 @@ impl Case {
                 let result = output.value();
                 Ok(json!({ "result": result, "events": events(&output), "outputs": outputs }))
             }
-            Err(CallError::Trap { trap, output }) => {
-                Ok(json!({ "trap": trap.to_string(), "events": events(&output) }))
-            }
+            Err(CallError::Trap { trap, output }) => Ok(
+                json!({ "trap": format!("{}: {}", trap.location, trap.message), "events": events(&output) }),
+            ),
             Err(CallError::Cancelled) => bail!("it hangs"),
             Err(other) => Err(other.into()),
         }

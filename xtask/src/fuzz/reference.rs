@@ -101,7 +101,9 @@ pub fn run(module: &Module, input: &Json) -> Result<Json> {
         _ => None,
     };
     if let Some(trap) = trap {
-        return Ok(json!({ "trap": trap.to_string(), "events": machine.events }));
+        return Ok(
+            json!({ "trap": format!("{}: {}", trap.location, trap.message), "events": machine.events }),
+        );
     }
     let written = function.signature.params.iter().zip(&arguments);
     let outputs: Map<_, _> = written

@@ -149,6 +149,26 @@ impl Case {
         Ok(())
     }
 
+    /// Rule 11.24: the same for a GPU, but for doubles and for what a subnormal number has a part in.
+    pub fn compare_exactly(
+        &self,
+        operands: &[Operands],
+        cpu: &[Answer],
+        gpu: &[Answer],
+    ) -> Result<()> {
+        let is_subnormal = |bits: &u32| f32::from_bits(*bits).is_subnormal();
+        for ((operands, cpu), gpu) in operands.iter().zip(cpu).zip(gpu) {
+            let is_left_open = [self.lanes.scalar(), self.result].contains(&Scalar::F64)
+                || self.lanes.scalar() == Scalar::F32
+                    && operands[..self.arity()].iter().any(is_subnormal)
+                || self.result == Scalar::F32 && is_subnormal(&cpu[0]);
+            if !is_left_open {
+                self.compare_bits(&[*operands], &[*cpu], &[*gpu])?;
+            }
+        }
+        Ok(())
+    }
+
     /// How many of the operands the text names.
     fn arity(&self) -> usize {
         let words: Vec<_> = self.text.split(|letter: char| !letter.is_alphanumeric()).collect();

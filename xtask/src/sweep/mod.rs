@@ -6,8 +6,8 @@ mod judge;
 mod operands;
 
 use anyhow::{Context, Result, ensure};
-use typeshade::Program;
 use typeshade::runtime::{Adapter, Gpu, Runtime, Tier};
+use typeshade::{Options, Program};
 
 pub use self::cases::{Case, cases};
 pub use self::judge::Machine;
@@ -30,11 +30,14 @@ pub struct Args {
     /// The seed of the operands.
     #[arg(long, default_value_t = 0)]
     seed: u64,
+    /// Compiles with `--exact`, and holds the GPU to the CPU's bits.
+    #[arg(long)]
+    exact: bool,
 }
 
 impl Case {
     /// The case as a kernel function, and as a fragment entry that draws each word as a pixel.
-    pub fn compile(&self) -> Result<Program> {
+    pub fn compile(&self, exact: bool) -> Result<Program> {
         let text = self.text;
         let side = (2 * QUICK).isqrt();
         let (declarations, words) = self.lanes.source(self.result);
@@ -54,11 +57,11 @@ impl Case {
               return unpack4x8unorm(apply(shown[pixel >> 1])[pixel & 1]);
             }}"#
         );
-        typeshade::compile(&source, &Default::default()).context(text)
+        typeshade::compile(&source, &Options { exact, ..Options::default() }).context(text)
     }
 }
 
-fn answers(runtime: &Runtime, program: &Program, operands: &[Operands]) -> Result<Vec<Answer>> {
+pub fn answers(runtime: &Runtime, program: &Program, operands: &[Operands]) -> Result<Vec<Answer>> {
     let mut answers = vec![Answer::default(); operands.len()];
     runtime.call(program, "sweep").arg("operands", operands).arg("answers", &mut answers).run()?;
     Ok(answers)
@@ -84,7 +87,7 @@ pub fn run(args: Args) -> Result<()> {
     let [oracle, cpu] = [Tier::Oracle, Tier::Cpu].map(Runtime::new);
     let mut failures = 0;
     for case in cases().iter().filter(|case| case.text.contains(&args.filter)) {
-        let program = case.compile()?;
+        let program = case.compile(args.exact)?;
         let operands = case.operands(args.seed, args.count);
         let on_cpu = || {
             let found = answers(&cpu, &program, &operands)?;
@@ -92,7 +95,13 @@ pub fn run(args: Args) -> Result<()> {
             case.compare_bits(&operands, &expected, &found)?;
             case.judge(Machine::Cpu, &operands, &found)
         };
-        let on_gpu = |gpu| case.judge(Machine::Gpu, &operands, &answers(gpu, &program, &operands)?);
+        let on_gpu = |gpu| {
+            let found = answers(gpu, &program, &operands)?;
+            if args.exact {
+                case.compare_exactly(&operands, &answers(&cpu, &program, &operands)?, &found)?;
+            }
+            case.judge(Machine::Gpu, &operands, &found)
+        };
         let verdicts = [Some(on_cpu()), gpu.as_ref().map(on_gpu)].into_iter().flatten();
         let cells = verdicts.map(|verdict| {
             verdict.map(|worst| worst.to_string()).unwrap_or_else(|error| {
@@ -120,7 +129,7 @@ mod tests {
 
     #[test]
     fn every_builtin_keeps_its_bound_on_every_tier() -> Result<()> {
-        run(Args { filter: String::new(), count: QUICK, seed: 0 })
+        run(Args { filter: String::new(), count: QUICK, seed: 0, exact: false })
     }
 
     #[test]

@@ -34,7 +34,7 @@ fn program() -> Runnable {
     Runnable::new(
         module,
         desugared,
-        Settings { core_type_inference: true, out_of_range: OutOfRange::Trap },
+        Settings { core_type_inference: true, out_of_range: OutOfRange::Trap, exact: false },
     )
 }
 

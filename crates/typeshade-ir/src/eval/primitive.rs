@@ -88,6 +88,37 @@ pub trait Machine {
     fn named(&mut self, _name: &str, lane: Self::Lane) -> Self::Lane {
         lane
     }
+
+    /// Takes a step for each term. A machine that writes code may make a loop of that.
+    #[inline(always)]
+    fn fold_terms(
+        &mut self,
+        first: Self::Lane,
+        terms: &[f64],
+        mut step: impl FnMut(&mut Self, Self::Lane, Self::Lane) -> Self::Lane,
+    ) -> Self::Lane {
+        let mut sum = first;
+        for term in terms {
+            let term = self.constant(Literal::from_f64(self.scalar(first), *term));
+            sum = step(self, sum, term);
+        }
+        sum
+    }
+
+    /// Replaces some lanes if a condition holds, which it seldom does. A machine may branch for that.
+    #[inline(always)]
+    fn seldom<const N: usize>(
+        &mut self,
+        condition: Self::Lane,
+        mut lanes: [Self::Lane; N],
+        replacements: impl FnOnce(&mut Self) -> [Self::Lane; N],
+    ) -> [Self::Lane; N] {
+        let replacements = replacements(self);
+        for at in 0..N {
+            lanes[at] = self.apply(Primitive::Select, &[condition, replacements[at], lanes[at]]);
+        }
+        lanes
+    }
 }
 
 /// The machine that computes at once.

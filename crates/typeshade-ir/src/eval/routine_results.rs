@@ -6,7 +6,9 @@
 use half::f16;
 
 use super::primitive::Spelled;
-use super::{Inlined, Machine, Primitive, Routine, counting, single, transcendental as math};
+use super::{
+    Double, Inlined, Machine, Primitive, Routine, counting, edges, single, transcendental as math,
+};
 use crate::{Literal, Scalar};
 
 macro_rules! on_doubles {
@@ -66,6 +68,55 @@ impl Routine {
         })
     }
 
+    /// The result for any `f32` operands but subnormal ones, on a machine that has all the primitives.
+    /// `in_doubles` must apply [`Routine::in_doubles`]. Routines that never round have no such form.
+    #[inline(always)]
+    pub fn in_full<M: Machine>(
+        self,
+        m: &mut M,
+        [x, y]: [M::Lane; 2],
+        in_doubles: impl FnOnce(&mut M, M::Lane) -> Option<M::Lane>,
+    ) -> Option<M::Lane> {
+        Some(match self {
+            Routine::Sin | Routine::Cos => edges::sine(m, x, self == Routine::Cos),
+            Routine::Tan => edges::tangent(
+                m,
+                x,
+                math::ANGLE_LIMIT,
+                #[inline(always)]
+                |m, x| in_doubles(m, x).unwrap_or(x),
+            ),
+            Routine::Log | Routine::Log2 => {
+                let usual = self.inline(m, x, y)?.usual;
+                edges::logarithm(m, x, usual)
+            }
+            Routine::Pow => edges::pow(m, x, y),
+            Routine::Atan2 => edges::atan2(m, x, y),
+            Routine::Exp | Routine::Exp2 | Routine::Tanh => self.inline(m, x, y)?.usual,
+            _ => in_doubles(m, x)?,
+        })
+    }
+
+    /// The result for an `f32` before it is rounded to one, if the routine works in doubles.
+    #[inline(always)]
+    pub fn in_doubles<D: Double>(self, x: D) -> Option<D> {
+        Some(match self {
+            Routine::Tan => math::tan(x),
+            Routine::Asin => math::asin(x),
+            Routine::Acos => math::acos(x),
+            Routine::Sinh => math::sinh(x),
+            Routine::Cosh => math::cosh(x),
+            Routine::Asinh => math::asinh(x),
+            Routine::Acosh => math::acosh(x),
+            Routine::Atanh => math::atanh(x),
+            Routine::Expm1 => math::expm1(x),
+            Routine::Log1p => math::log1p(x),
+            Routine::Log10 => math::log10(x),
+            Routine::Cbrt => math::cbrt(x),
+            _ => return None,
+        })
+    }
+
     /// The result for the bits of a 32-bit lane.
     pub fn apply_to_bits(self, first: u32, second: u32) -> u32 {
         self.apply_to_batch([first], [second])[0]
@@ -105,24 +156,18 @@ impl Routine {
     /// The result for rare operands without branches, and whether they lie outside even that.
     #[inline(always)]
     fn rare(self, first: u32, second: u32) -> (u32, bool) {
-        let (x, y) = (f64::from(f32::from_bits(first)), f64::from(f32::from_bits(second)));
-        let (wide, is_remote) = match self {
-            Routine::Sin => (math::sin(x), x.abs() > math::ANGLE_LIMIT),
-            Routine::Cos => (math::cos(x), x.abs() > math::ANGLE_LIMIT),
-            Routine::Log => (math::log(x), false),
-            Routine::Log2 => (math::log2(x), false),
-            Routine::Atan2 => (math::atan2(x, y), x.is_infinite() & y.is_infinite()),
-            Routine::Remainder => math::remainder(x, y),
-            Routine::Pow => {
-                // A negative base gives the digits that its opposite does.
-                let (usual, is_rare) = self.usual(first & i32::MAX as u32, second);
-                let wide = math::pow(x.abs(), y);
-                let size = if is_rare { wide } else { f32::from_bits(usual).into() };
-                (math::signed_power(size, x, y), false)
-            }
-            _ => (0.0, true),
-        };
-        ((wide as f32).to_bits(), is_remote)
+        let (x, y) = (f32::from_bits(first), f32::from_bits(second));
+        if self == Routine::Remainder {
+            let (rest, is_remote) = math::remainder(x.into(), y.into());
+            return ((rest as f32).to_bits(), is_remote);
+        }
+        let result = self.in_full(
+            &mut Spelled,
+            [x, y].map(Literal::F32),
+            #[inline(always)]
+            |_, x| Some(Literal::F32(self.in_doubles(x.to_f64())? as f32)),
+        );
+        (result.map_or(0, |lane| lane.bits() as u32), x.is_subnormal())
     }
 
     /// The result without branches, and whether the operands lie outside what that covers.
@@ -144,18 +189,7 @@ impl Routine {
     fn called(self, first: u32, second: u32) -> u32 {
         let x = f64::from(f32::from_bits(first));
         let wide = match self {
-            Routine::Tan => math::sin(x) / math::cos(x),
-            Routine::Asin => math::asin(x),
-            Routine::Acos => math::acos(x),
-            Routine::Sinh => math::sinh(x),
-            Routine::Cosh => math::cosh(x),
-            Routine::Asinh => math::asinh(x),
-            Routine::Acosh => math::acosh(x),
-            Routine::Atanh => math::atanh(x),
-            Routine::Expm1 => math::expm1(x),
-            Routine::Log1p => math::log1p(x),
-            Routine::Log10 => math::log10(x),
-            Routine::Cbrt => math::cbrt(x),
+            _ if let Some(wide) = self.in_doubles(x) => wide,
             Routine::Fraction => math::fraction(x),
             Routine::Exponent => math::exponent(x),
             Routine::Ldexp => {

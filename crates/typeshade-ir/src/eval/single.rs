@@ -17,7 +17,7 @@ pub struct Inlined<L> {
     pub is_rare: Option<L>,
 }
 
-const SIGN: u32 = 1 << 31;
+pub(super) const SIGN: u32 = 1 << 31;
 /// Adding this leaves a small number's nearest integer in the low bits of the sum.
 const ROUNDER: f64 = (3 << 22) as f64;
 /// The same, with the biases of two exponents added.
@@ -93,12 +93,13 @@ const WIDE_EXP2: [f64; 7] = [
 
 #[inline(always)]
 fn series<M: Machine>(m: &mut M, terms: &[f64], x: M::Lane) -> M::Lane {
-    let mut sum = m.number(x, terms[0]);
-    for term in &terms[1..] {
-        let term = m.number(x, *term);
-        sum = m.apply(MultiplyAdd, &[sum, x, term]);
-    }
-    sum
+    let first = m.number(x, terms[0]);
+    m.fold_terms(
+        first,
+        &terms[1..],
+        #[inline(always)]
+        |m, sum, term| m.apply(MultiplyAdd, &[sum, x, term]),
+    )
 }
 
 /// `lane * factor + addend`.
@@ -109,18 +110,23 @@ fn add_multiple<M: Machine>(m: &mut M, addend: M::Lane, lane: M::Lane, factor: f
 }
 
 #[inline(always)]
-fn bits<M: Machine>(m: &mut M, lane: M::Lane) -> M::Lane {
+pub(super) fn bits<M: Machine>(m: &mut M, lane: M::Lane) -> M::Lane {
     m.apply(Bitcast(Scalar::U32), &[lane])
 }
 
 #[inline(always)]
-fn float<M: Machine>(m: &mut M, bits: M::Lane) -> M::Lane {
+pub(super) fn float<M: Machine>(m: &mut M, bits: M::Lane) -> M::Lane {
     m.apply(Bitcast(Scalar::F32), &[bits])
 }
 
 /// Applies a primitive to a constant, and then a lane.
 #[inline(always)]
-fn after_number<M: Machine>(m: &mut M, op: Primitive, number: f64, lane: M::Lane) -> M::Lane {
+pub(super) fn after_number<M: Machine>(
+    m: &mut M,
+    op: Primitive,
+    number: f64,
+    lane: M::Lane,
+) -> M::Lane {
     let number = m.number(lane, number);
     m.apply(op, &[number, lane])
 }
@@ -133,13 +139,13 @@ fn clamp<M: Machine>(m: &mut M, lane: M::Lane, [low, high]: [f64; 2]) -> M::Lane
 }
 
 #[inline(always)]
-fn sign_of<M: Machine>(m: &mut M, lane: M::Lane) -> M::Lane {
+pub(super) fn sign_of<M: Machine>(m: &mut M, lane: M::Lane) -> M::Lane {
     let bits = bits(m, lane);
     m.with_number(And, bits, SIGN.into())
 }
 
 #[inline(always)]
-fn flip<M: Machine>(m: &mut M, lane: M::Lane, sign: M::Lane) -> M::Lane {
+pub(super) fn flip<M: Machine>(m: &mut M, lane: M::Lane, sign: M::Lane) -> M::Lane {
     let bits = bits(m, lane);
     let flipped = m.apply(Xor, &[bits, sign]);
     float(m, flipped)
@@ -148,6 +154,23 @@ fn flip<M: Machine>(m: &mut M, lane: M::Lane, sign: M::Lane) -> M::Lane {
 /// The sine, or the cosine. Neither is ever beyond 1 in magnitude.
 #[inline(always)]
 pub(super) fn sine<M: Machine>(m: &mut M, angle: M::Lane, is_cosine: bool) -> Inlined<M::Lane> {
+    let reduced = less_half_turns(m, angle, is_cosine);
+    Inlined { usual: near_sine(m, reduced), is_rare: Some(is_far(m, angle)) }
+}
+
+#[inline(always)]
+pub(super) fn is_far<M: Machine>(m: &mut M, angle: M::Lane) -> M::Lane {
+    let size = m.apply(Abs, &[angle]);
+    after_number(m, Less, ANGLE_LIMIT, size)
+}
+
+/// What is left of an angle, whose sine is wanted, and the sign bit that the half turns give that.
+#[inline(always)]
+pub(super) fn less_half_turns<M: Machine>(
+    m: &mut M,
+    angle: M::Lane,
+    is_cosine: bool,
+) -> [M::Lane; 2] {
     let start = m.number(angle, if is_cosine { 0.5 } else { ROUNDER });
     let mut rounded = add_multiple(m, start, angle, FRAC_1_PI.into());
     if is_cosine {
@@ -161,16 +184,19 @@ pub(super) fn sine<M: Machine>(m: &mut M, angle: M::Lane, is_cosine: bool) -> In
     for piece in PI_PIECES {
         rest = add_multiple(m, rest, half_turns, -piece);
     }
+    let count = bits(m, rounded);
+    [rest, m.with_number(ShiftLeft, count, 31.0)]
+}
+
+#[inline(always)]
+pub(super) fn near_sine<M: Machine>(m: &mut M, [rest, sign]: [M::Lane; 2]) -> M::Lane {
     let square = m.apply(Multiply, &[rest, rest]);
     // Adding a zero makes that of the cube positive, so the result has the sign of the angle's.
     let zero = m.number(rest, 0.0);
     let cube = m.apply(MultiplyAdd, &[square, rest, zero]);
     let series = series(m, &SINE, square);
     let sine = m.apply(MultiplyAdd, &[cube, series, rest]);
-    let count = bits(m, rounded);
-    let sign = m.with_number(ShiftLeft, count, 31.0);
-    let size = m.apply(Abs, &[angle]);
-    Inlined { usual: flip(m, sine, sign), is_rare: Some(after_number(m, Less, ANGLE_LIMIT, size)) }
+    flip(m, sine, sign)
 }
 
 /// Multiplies by the power of two that has been added to [`EXPONENT_ROUNDER`]. Two steps reach the

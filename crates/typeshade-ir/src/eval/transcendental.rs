@@ -5,15 +5,15 @@
 
 use std::f64::consts::{FRAC_1_PI, FRAC_PI_2, FRAC_PI_4, LN_2, LOG2_E, LOG10_2, PI, SQRT_2};
 
-/// Adding this leaves a small number's nearest integer in the low bits of the sum.
-const ROUNDER: f64 = (3u64 << 51) as f64;
+use super::double::{Double, ROUNDER};
+
 /// Pi to 24 bits, so that its product with a count of half turns is exact.
 const PI_HEAD: f64 = 13_176_794.0 / (1 << 22) as f64;
 const PI_TAIL: f64 = 1.509_957_990_978_376_5e-7;
 /// Below this, an odd function with slope 1 at the origin rounds to its argument.
 const TINY: f64 = 1e-4;
 
-/// The greatest angle that [`sin`] and [`cos`] reduce accurately.
+/// The greatest angle that [`tan`] reduces accurately.
 pub(super) const ANGLE_LIMIT: f64 = (1 << 24) as f64;
 
 const SINE: [f64; 7] = {
@@ -47,109 +47,92 @@ const ODD_RECIPROCALS: [f64; 11] = {
     terms
 };
 
-/// Evaluates the first `N` terms, an odd number. Taking them in pairs halves the chain of
-/// dependent operations.
+/// Evaluates an odd number of terms. Taking them in pairs halves the chain of dependent operations.
 #[inline(always)]
-fn series<const N: usize>(terms: &[f64], x: f64) -> f64 {
+fn series<D: Double>(terms: &[f64], x: D) -> D {
     let square = x * x;
-    let mut sum = terms[N - 1];
-    let mut k = N - 1;
-    while k > 0 {
-        k -= 2;
-        sum = sum * square + (terms[k] + terms[k + 1] * x);
-    }
-    sum
+    let (pairs, last) = terms.as_chunks();
+    x.number(last[0]).fold_back(
+        pairs,
+        #[inline(always)]
+        |sum, [even, odd]| sum * square + (even + odd * x),
+    )
 }
 
+/// `x < number`.
 #[inline(always)]
-fn pick(condition: bool, then: f64, otherwise: f64) -> f64 {
-    if condition { then } else { otherwise }
+fn is_below<D: Double>(x: D, number: f64) -> D::Truth {
+    x.less(x.number(number))
+}
+
+/// `then` for a tiny `x`.
+#[inline(always)]
+fn if_tiny<D: Double>(x: D, then: D, otherwise: D) -> D {
+    D::pick(is_below(x.abs(), TINY), then, otherwise)
 }
 
 /// The sine of what is left of `x` after `half_turns`, negated if `rounded` is odd.
 #[inline(always)]
-fn reduced_sine(x: f64, half_turns: f64, rounded: f64) -> f64 {
+fn reduced_sine<D: Double>(x: D, half_turns: D, rounded: D) -> D {
     let rest = x - half_turns * PI_HEAD - half_turns * PI_TAIL;
-    let sine = rest * series::<7>(&SINE, rest * rest);
-    f64::from_bits(sine.to_bits() ^ (rounded.to_bits() << 63))
+    (rest * series(&SINE, rest * rest)).negated_if_odd(rounded)
 }
 
 #[inline(always)]
-pub(super) fn sin(x: f64) -> f64 {
-    let rounded = x * FRAC_1_PI + ROUNDER;
-    reduced_sine(x, rounded - ROUNDER, rounded)
+pub(super) fn tan<D: Double>(x: D) -> D {
+    let half_turns = x * FRAC_1_PI;
+    let [for_sine, for_cosine] = [half_turns + ROUNDER, (half_turns + 0.5) + ROUNDER];
+    reduced_sine(x, for_sine - ROUNDER, for_sine)
+        / reduced_sine(x, (for_cosine - ROUNDER) - 0.5, for_cosine)
 }
 
 #[inline(always)]
-pub(super) fn cos(x: f64) -> f64 {
-    let rounded = (x * FRAC_1_PI + 0.5) + ROUNDER;
-    reduced_sine(x, (rounded - ROUNDER) - 0.5, rounded)
-}
-
-#[inline(always)]
-fn exp2(x: f64) -> f64 {
+fn exp2<D: Double>(x: D) -> D {
     // Far outside the range of an `f32`, and well inside that of a double.
-    let x = pick(x > 400.0, 400.0, pick(x < -400.0, -400.0, x));
+    let x = D::pick(x.number(400.0).less(x.abs()), x.number(400.0).copysign(x), x);
     let rounded = x + (ROUNDER + 1023.0);
     let fraction = x - (rounded - (ROUNDER + 1023.0));
-    series::<9>(&POWER_OF_TWO, fraction) * f64::from_bits(rounded.to_bits() << 52)
+    series(&POWER_OF_TWO, fraction) * rounded.as_exponent()
 }
 
 #[inline(always)]
-fn exp(x: f64) -> f64 {
+fn exp<D: Double>(x: D) -> D {
     exp2(x * LOG2_E)
 }
 
 #[inline(always)]
-pub(super) fn log2(x: f64) -> f64 {
-    // The carry into the exponent leaves a mantissa within a factor of sqrt(2) of 1.
-    let biased = x.to_bits().wrapping_add(2f64.to_bits() - SQRT_2.to_bits()) >> 52;
-    let exponent = f64::from_bits(ROUNDER.to_bits() | biased) - (ROUNDER + 1023.0);
-    let mantissa = f64::from_bits(x.to_bits().wrapping_sub(biased.wrapping_sub(1023) << 52));
+fn log2<D: Double>(x: D) -> D {
+    let [exponent, mantissa] = x.octaves();
     let ratio = (mantissa - 1.0) / (mantissa + 1.0);
-    let finite = exponent + ratio * (2.0 * LOG2_E) * series::<7>(&ODD_RECIPROCALS, ratio * ratio);
-    let positive = pick(x == f64::INFINITY, x, finite);
-    pick(x > 0.0, positive, pick(x == 0.0, f64::NEG_INFINITY, f64::NAN))
+    let finite = exponent + ratio * (2.0 * LOG2_E) * series(&ODD_RECIPROCALS[..7], ratio * ratio);
+    let positive = D::pick(x.equals(x.number(f64::INFINITY)), x, finite);
+    let other = D::pick(x.equals(x.number(0.0)), x.number(f64::NEG_INFINITY), x.number(f64::NAN));
+    D::pick(x.number(0.0).less(x), positive, other)
 }
 
 #[inline(always)]
-pub(super) fn log(x: f64) -> f64 {
+fn log<D: Double>(x: D) -> D {
     log2(x) * LN_2
 }
 
 #[inline(always)]
-pub(super) fn log10(x: f64) -> f64 {
+pub(super) fn log10<D: Double>(x: D) -> D {
     log2(x) * LOG10_2
 }
 
 #[inline(always)]
-pub(super) fn expm1(x: f64) -> f64 {
-    pick(x.abs() < TINY, x * (1.0 + 0.5 * x), exp(x) - 1.0)
+pub(super) fn expm1<D: Double>(x: D) -> D {
+    if_tiny(x, x * (x * 0.5 + 1.0), exp(x) - 1.0)
 }
 
 #[inline(always)]
-pub(super) fn log1p(x: f64) -> f64 {
-    pick(x.abs() < TINY, x * (1.0 - 0.5 * x), log(1.0 + x))
+pub(super) fn log1p<D: Double>(x: D) -> D {
+    if_tiny(x, x * (x * -0.5 + 1.0), log(x + 1.0))
 }
 
 #[inline(always)]
-pub(super) fn cbrt(x: f64) -> f64 {
+pub(super) fn cbrt<D: Double>(x: D) -> D {
     exp2(log2(x.abs()) * (1.0 / 3.0)).copysign(x)
-}
-
-/// For a base whose sign is clear.
-#[inline(always)]
-pub(super) fn pow(base: f64, exponent: f64) -> f64 {
-    pick((exponent == 0.0) | (base == 1.0), 1.0, exp2(log2(base) * exponent))
-}
-
-/// A power, from that of the base's magnitude.
-#[inline(always)]
-pub(super) fn signed_power(size: f64, base: f64, exponent: f64) -> f64 {
-    let is_whole = exponent.trunc() == exponent;
-    let is_odd = is_whole & ((0.5 * exponent).trunc() != 0.5 * exponent);
-    let is_complex = !is_whole & (base < 0.0) & base.is_finite();
-    pick(is_complex, f64::NAN, pick(is_odd, size.copysign(base), size))
 }
 
 /// The exact remainder, and whether the quotient is too large for that. One below 2^52 is at most
@@ -157,9 +140,9 @@ pub(super) fn signed_power(size: f64, base: f64, exponent: f64) -> f64 {
 #[inline(always)]
 pub(super) fn remainder(x: f64, y: f64) -> (f64, bool) {
     let count = (x / y).trunc().abs();
-    let rest = pick(count == 0.0, x.abs(), (-count).mul_add(y.abs(), x.abs()));
+    let rest = f64::pick(count == 0.0, x.abs(), (-count).mul_add(y.abs(), x.abs()));
     let is_remote = (count >= (1u64 << 52) as f64) & (y != 0.0) & x.is_finite();
-    (pick(rest < 0.0, rest + y.abs(), rest).copysign(x), is_remote)
+    (f64::pick(rest < 0.0, rest + y.abs(), rest).copysign(x), is_remote)
 }
 
 #[inline]
@@ -188,54 +171,54 @@ pub(super) fn exponent(x: f64) -> f64 {
     libm::frexp(x).1.into()
 }
 
-/// For arguments that are not both infinite.
+/// For finite arguments, of which one is not zero.
 #[inline(always)]
-pub(super) fn atan2(y: f64, x: f64) -> f64 {
-    let steep = y.abs() > x.abs();
-    let short = pick(steep, x, y).abs();
-    let long = pick(steep, y, x).abs();
-    let past_eighth = short > long * (SQRT_2 - 1.0);
-    let ratio = pick(past_eighth, short - long, short) / pick(past_eighth, short + long, long);
-    let ratio = pick(short + long == 0.0, 0.0, ratio);
-    let small = ratio * series::<11>(&ODD_RECIPROCALS, -(ratio * ratio));
-    let octant = small + pick(past_eighth, FRAC_PI_4, 0.0);
-    let quadrant = pick(steep, FRAC_PI_2 - octant, octant);
-    pick(x.is_sign_negative(), PI - quadrant, quadrant).copysign(y)
+fn atan2<D: Double>(y: D, x: D) -> D {
+    let steep = x.abs().less(y.abs());
+    let short = D::pick(steep, x, y).abs();
+    let long = D::pick(steep, y, x).abs();
+    let past_eighth = (long * (SQRT_2 - 1.0)).less(short);
+    let ratio =
+        D::pick(past_eighth, short - long, short) / D::pick(past_eighth, short + long, long);
+    let small = ratio * series(&ODD_RECIPROCALS, -(ratio * ratio));
+    let octant = small + D::pick(past_eighth, x.number(FRAC_PI_4), x.number(0.0));
+    let quadrant = D::pick(steep, -octant + FRAC_PI_2, octant);
+    D::pick(x.is_sign_negative(), -quadrant + PI, quadrant).copysign(y)
 }
 
 #[inline(always)]
-pub(super) fn asin(x: f64) -> f64 {
-    atan2(x, (1.0 - x * x).sqrt())
+pub(super) fn asin<D: Double>(x: D) -> D {
+    atan2(x, (-(x * x) + 1.0).sqrt())
 }
 
 #[inline(always)]
-pub(super) fn acos(x: f64) -> f64 {
-    atan2((1.0 - x * x).sqrt(), x)
+pub(super) fn acos<D: Double>(x: D) -> D {
+    atan2((-(x * x) + 1.0).sqrt(), x)
 }
 
 #[inline(always)]
-pub(super) fn sinh(x: f64) -> f64 {
+pub(super) fn sinh<D: Double>(x: D) -> D {
     let grown = exp(x);
-    pick(x.abs() < TINY, x, 0.5 * (grown - 1.0 / grown))
+    if_tiny(x, x, (grown - x.number(1.0) / grown) * 0.5)
 }
 
 #[inline(always)]
-pub(super) fn cosh(x: f64) -> f64 {
+pub(super) fn cosh<D: Double>(x: D) -> D {
     let grown = exp(x);
-    0.5 * (grown + 1.0 / grown)
+    (grown + x.number(1.0) / grown) * 0.5
 }
 
 #[inline(always)]
-pub(super) fn asinh(x: f64) -> f64 {
-    pick(x.abs() < TINY, x, log(x.abs() + (x * x + 1.0).sqrt()).copysign(x))
+pub(super) fn asinh<D: Double>(x: D) -> D {
+    if_tiny(x, x, log(x.abs() + (x * x + 1.0).sqrt()).copysign(x))
 }
 
 #[inline(always)]
-pub(super) fn acosh(x: f64) -> f64 {
-    pick(x < 1.0, f64::NAN, log(x + (x * x - 1.0).sqrt()))
+pub(super) fn acosh<D: Double>(x: D) -> D {
+    D::pick(is_below(x, 1.0), x.number(f64::NAN), log(x + (x * x - 1.0).sqrt()))
 }
 
 #[inline(always)]
-pub(super) fn atanh(x: f64) -> f64 {
-    pick(x.abs() < TINY, x, 0.5 * log((1.0 + x) / (1.0 - x)))
+pub(super) fn atanh<D: Double>(x: D) -> D {
+    if_tiny(x, x, log((x + 1.0) / (-x + 1.0)) * 0.5)
 }

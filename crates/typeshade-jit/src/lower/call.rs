@@ -27,6 +27,7 @@ impl Lowering<'_> {
         caller: &Function,
         callee: &Signature,
         args: &[ExprId],
+        origin: Origin,
     ) -> Computed {
         // The place of a reference is checked after the last operand.
         let mut evaluate = |(param, arg): (&Param, &ExprId)| match param.passing {
@@ -53,7 +54,9 @@ impl Lowering<'_> {
                 range: range(caller, *arg),
                 ..known(caller, *arg).cloned().unwrap_or_default()
             };
+            self.calls.push(origin);
             self.inline(function, places, &args.iter().map(tags).collect::<Vec<_>>(), &result);
+            self.calls.pop();
         }
         self.read(&result, &callee.result)
     }

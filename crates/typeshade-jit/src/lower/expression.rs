@@ -125,7 +125,7 @@ impl Lowering<'_> {
             ExprKind::Builtin(builtin, args) => {
                 return self.builtin(function, *builtin, args, ty, *origin);
             }
-            ExprKind::Call(callee, args) => return self.call(function, callee, args),
+            ExprKind::Call(callee, args) => return self.call(function, callee, args, *origin),
             ExprKind::Bounded(index, length) => {
                 let [index, length] = [*index, *length].map(|id| self.lane(function, id));
                 let valid = self.validate(index, length, *origin);

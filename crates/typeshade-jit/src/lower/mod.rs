@@ -67,6 +67,7 @@ pub(crate) fn unit(
         ),
         frame: Frame::default(),
         temporaries: Vec::new(),
+        calls: Vec::new(),
         spare: FxHashMap::default(),
         refusal: None,
     };

@@ -261,7 +261,8 @@ impl Lowering<'_> {
             valid = graph.apply(Primitive::Select, &[empty, reported, valid]);
         }
         let index = self.graph.convert_lane(valid, Scalar::U32);
-        let site = self.site(Site::Trap(scalar, Location::default()), origin);
+        let calls = self.calls.iter().rev().map(|call| (*call, Location::default())).collect();
+        let site = self.site(Site::Trap(scalar, Location::default(), calls), origin);
         self.graph.check(Check { index, length, site });
         index
     }

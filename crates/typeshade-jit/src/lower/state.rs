@@ -129,6 +129,8 @@ pub(super) struct Lowering<'a> {
     /// The unit being built.
     pub graph: Graph,
     pub frame: Frame,
+    /// The calls that have been put in place around it, the outermost first.
+    pub calls: Vec<Origin>,
     /// The start and size of the private memory that the open scopes use.
     pub temporaries: Vec<(u32, u32)>,
     /// Private memory that is free again, by size.

@@ -36,6 +36,27 @@ pub(super) struct Occurrence {
     pub accuracy: Cow<'static, str>,
 }
 
+impl Occurrence {
+    /// What exact code leaves of it (Rule 11.24).
+    pub fn when_exact(self) -> Option<Occurrence> {
+        use Variation::*;
+        let (_, op, scalar) = self.site;
+        let worded = |kind, accuracy: &'static str| {
+            Some(Occurrence { kind, accuracy: accuracy.into(), ..self.clone() })
+        };
+        match self.kind {
+            Order => None,
+            _ if scalar == Scalar::F64 || matches!(op, Operation::Builtin(it) if !it.is_pure()) => {
+                Some(self)
+            }
+            Subnormal => worded(Subnormal, "a subnormal operand or result may be zero"),
+            Domain if op == Operation::Any => worded(Nan, "a NaN may have any sign and payload"),
+            Rounding | Ulp | Absolute | Inherited | Unbounded | Target | Domain => None,
+            Filtered | Nan | Emulated | Schedule | Subgroup => Some(self),
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Found(pub Vec<Occurrence>);
 

@@ -27,6 +27,8 @@ pub enum Variation {
     Domain,
     /// By taking a subnormal number for zero, or one zero for the other.
     Subnormal,
+    /// In the sign and the payload of a NaN, which is all that exact code leaves of [`Variation::Domain`].
+    Nan,
     /// A double is a pair of `f32` on the GPU (Rule 4.4).
     Emulated,
     /// With the order in which invocations run.

@@ -68,6 +68,7 @@ impl<'f> Division<'f> {
             Variable::Global(id) => !is_private(function, *id),
             Variable::Local(_) => false,
         };
+        let mut touched_once = FxHashSet::default();
         let mut steps = Vec::new();
         let [mut read, mut written] = [FxHashSet::default(), FxHashSet::default()];
         for stmt in &function.body {
@@ -93,6 +94,7 @@ impl<'f> Division<'f> {
                 return None;
             }
             steps.push(Step::Once { stmt, waits: !own.written.is_disjoint(&read) });
+            touched_once.extend(touched.clone());
             read.extend(touched.filter(|memory| !survey.written.contains(memory)));
             written.extend(own.written.into_iter().filter(is_memory));
         }
@@ -105,7 +107,7 @@ impl<'f> Division<'f> {
             let is_used = |it: &&Access| it.kind != Use::Measure;
             let mentions = mentions_of_one_element(facts, &inside, array)
                 .filter(|all| all.iter().all(|mention| is_each_trips_own(facts, *mention)));
-            let is_elsewhere = read.contains(&variable) || written.contains(&variable);
+            let is_elsewhere = read.contains(&variable) || touched_once.contains(&variable);
             match mentions {
                 Some(mentions) if !is_written => {
                     division.stripes.push(Stripe { array, mentions, is_written })

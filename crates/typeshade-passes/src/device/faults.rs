@@ -12,6 +12,7 @@ use rustc_hash::FxHashSet;
 use typeshade_diagnostics::Location;
 use typeshade_ir::*;
 
+use super::call_paths;
 use super::request::{Form, Request, is_slab};
 use crate::compose::{self, Composer, Term, struct_type};
 use crate::kernel::is_short;
@@ -31,7 +32,7 @@ const PATIENCE: u32 = 1 << 10;
 
 const RECORD: Type = Type::Vector(4, Scalar::U32);
 
-/// The running invocation's first fault: its site from 1, the index, the length and the iteration.
+/// The running invocation's first fault: its site from 1 with its calls, the index, the length and the iteration.
 /// In the buffer, the id of an entry's invocation follows each.
 static FAULT: LazyLock<Arc<Global>> =
     LazyLock::new(|| Global::generated("_fault", RECORD, GlobalKind::Private(None)));
@@ -72,6 +73,8 @@ pub(super) static BUFFER: LazyLock<Arc<Global>> = LazyLock::new(|| {
 pub struct Faults {
     /// Each checked index, and whether it is an `i32`.
     sites: Vec<(Location, bool)>,
+    /// Each call on the way to one.
+    calls: Vec<Location>,
     guards_loops: bool,
     is_entry: bool,
     /// Whether the invocations of a workgroup agree on which of them had the first fault.
@@ -89,6 +92,8 @@ pub enum Fault {
         length: u32,
         /// The expression at fault.
         location: Location,
+        /// The calls in progress, the innermost first, as far as there was room for them.
+        calls: Vec<Location>,
         /// The id of an entry's invocation.
         invocation: Option<[u32; 3]>,
         /// The iteration's number, which is 0 for a call.
@@ -113,10 +118,18 @@ impl Faults {
         else {
             return (*cut_short != 0).then_some(Fault::LoopCutShort);
         };
-        let (location, signed) = self.sites.get(site as usize - 1)?;
+        let (site, calls) = call_paths::read(site, self.sites.len(), &self.calls);
+        let (location, signed) = self.sites.get(site)?;
         let index = if *signed { i64::from(index as i32) } else { index.into() };
         let invocation = self.is_entry.then_some([x, y, z]);
-        Some(Fault::OutOfRange { index, length, location: location.clone(), invocation, iteration })
+        Some(Fault::OutOfRange {
+            index,
+            length,
+            location: location.clone(),
+            calls,
+            invocation,
+            iteration,
+        })
     }
 
     /// Writes the first statements of an entry, which note where it stands among its invocations.
@@ -265,7 +278,8 @@ pub(super) fn check_indices(module: &mut Module, request: &Request) -> Faults {
     }
     let is_entry = request.form == Form::Entry;
     let guards_loops = request.guard_loops && has_loop;
-    let mut faults = Faults { sites: Vec::new(), guards_loops, is_entry, takes_turns: false };
+    let mut faults =
+        Faults { sites: Vec::new(), calls: Vec::new(), guards_loops, is_entry, takes_turns: false };
     let in_bounds = request.out_of_range.map(|_| indices_in_bounds(module)).unwrap_or_default();
     let unproven = |function: &Function, expr: &Expr| {
         request.leaves_unproven(function, expr)
@@ -315,6 +329,7 @@ pub(super) fn check_indices(module: &mut Module, request: &Request) -> Faults {
     for global in [&FAULT, &ITERATION, &INVOCATION, &TURN, &FIRST_TURN, &SHARED_TURN] {
         module.declare(Arc::clone(global), None, false);
     }
+    faults.calls = call_paths::number(module, request.function, &checks, faults.sites.len());
     checks.into_iter().for_each(|check| compose::insert_first(module, check));
     crate::relink::relink(module);
     faults

@@ -1,12 +1,10 @@
 //! How the results of a serial step follow from its inputs, for a step that a device could run to
-//! the host's bits. That lets the root of a reduction reach a later loop with no trip to the host.
-
-use std::sync::Arc;
+//! the host's bits (Rule 11.24). That lets the root of a reduction reach a later loop with no trip to the host.
 
 use rustc_hash::FxHashMap;
 use typeshade_ir::*;
 
-use crate::compose::Composer;
+use crate::instance::Instance;
 
 /// What one result depends on.
 #[derive(Clone, Copy, Debug, Default)]
@@ -17,13 +15,11 @@ pub struct Dependence {
     pub copy_of: Option<usize>,
 }
 
-/// The results of a function that has no loop, no effect and no operation with an error bound.
+/// The results of a function that has no loop, no effect and no operation on doubles.
 #[derive(Clone, Debug)]
 pub struct Flow {
     /// For each field of the struct that it returns.
     pub outputs: Vec<Dependence>,
-    /// Whether it rounds floats, which a device can do as the host does only with native doubles.
-    pub rounds: bool,
 }
 
 impl Flow {
@@ -34,19 +30,16 @@ impl Flow {
         (flags.is_empty() && uses.iter().next().is_none() && function.params.len() <= 64)
             .then_some(())?;
         let mut is_plain = true;
-        let mut rounds = false;
+        let has_doubles = |ty: &Type| ty.contents().contains(Contents::F64);
         for reached in module.reachable([id]) {
             walk_statements(&reached.body, &mut |stmt| match stmt.kind {
                 StmtKind::Loop(_) | StmtKind::Break(_) => is_plain = false,
-                StmtKind::Assign(place, Some(op), _) if is_float(&reached[place].ty) => {
-                    is_plain &= is_lifted(op, &reached[place].ty);
-                    rounds = true;
-                }
+                StmtKind::Assign(place, Some(_), _) => is_plain &= !has_doubles(&reached[place].ty),
                 _ => {}
             });
-            reached.walk_exprs(&reached.body, &mut |_, expr| {
-                is_plain &= is_reproducible(reached, expr);
-                rounds |= is_rounded(expr) || expr.ty.contents().contains(Contents::F64);
+            reached.walk_exprs(&reached.body, &mut |id, expr| {
+                is_plain &=
+                    !expr.ty.has_narrow() && Instance::of(reached, id, has_doubles).is_none();
             });
         }
         is_plain.then_some(())?;
@@ -59,39 +52,8 @@ impl Flow {
             outputs: None,
         };
         tracer.block(&function.body, None)?;
-        Some(Flow { outputs: tracer.outputs?, rounds })
+        Some(Flow { outputs: tracer.outputs? })
     }
-}
-
-fn is_float(ty: &Type) -> bool {
-    ty.scalar().is_some_and(Scalar::is_float)
-}
-
-fn is_lifted(op: BinaryOp, ty: &Type) -> bool {
-    op != BinaryOp::Remainder && ty.lanes().is_some()
-}
-
-fn is_rounded(expr: &Expr) -> bool {
-    matches!(expr.kind, ExprKind::Binary(..) | ExprKind::Builtin(Builtin::Sqrt, _))
-        && expr.ty.scalar() == Some(Scalar::F32)
-}
-
-fn is_reproducible(function: &Function, expr: &Expr) -> bool {
-    use Builtin::{Abs, Ceil, Floor, Max, Min, Select, Sqrt, Trunc};
-    let mut has_floats = is_float(&expr.ty);
-    let mut has_matrix = false;
-    expr.kind.for_each_operand(|operand| {
-        has_floats |= is_float(&function[*operand].ty);
-        has_matrix |= matches!(function[*operand].ty, Type::Matrix(..));
-    });
-    !expr.ty.has_narrow()
-        && match expr.kind {
-            ExprKind::Binary(op, ..) if has_floats => is_lifted(op, &expr.ty) && !has_matrix,
-            ExprKind::Builtin(builtin, _) if has_floats => {
-                matches!(builtin, Abs | Ceil | Floor | Max | Min | Select | Sqrt | Trunc)
-            }
-            _ => true,
-        }
 }
 
 struct Tracer<'f> {
@@ -158,43 +120,5 @@ impl Tracer<'_> {
             }
         }
         Some(())
-    }
-}
-
-/// Works out each `f32` operation in doubles. They have over twice the bits, so rounding twice
-/// gives what rounding once does, and no driver can fuse two operations.
-pub(super) fn round_as_host(module: &mut Module) {
-    for function in module.functions.values_mut() {
-        let (code, body) = Composer::reopen(function);
-        let wide = |id: ExprId| code.term(id).convert(Scalar::F64);
-        let lift = |id: ExprId| match code.edit(|function| function[id].clone()) {
-            expr if !is_rounded(&expr) => {}
-            Expr { kind: ExprKind::Binary(op, left, right), .. } => {
-                wide(left).binary(op, wide(right)).convert(Scalar::F32).replace(id)
-            }
-            Expr { kind: ExprKind::Builtin(builtin, args), .. } => {
-                wide(args[0]).apply(builtin, []).convert(Scalar::F32).replace(id)
-            }
-            _ => {}
-        };
-        code.rewrite(body, &mut |mut stmt| {
-            if let StmtKind::Assign(place, op @ Some(_), value) = &mut stmt.kind
-                && let Some(op) = op.take()
-            {
-                *value = code.term(*place).binary(op, code.term(*value)).copy();
-            }
-            let mut outermost_first = Vec::new();
-            stmt.kind.for_each_expr(|id| outermost_first.push(*id));
-            let mut next = 0;
-            while let Some(&id) = outermost_first.get(next) {
-                code.edit(|function| {
-                    function[id].kind.for_each_operand(|it| outermost_first.push(*it))
-                });
-                next += 1;
-            }
-            outermost_first.into_iter().rev().for_each(lift);
-            code.extend([stmt]);
-        });
-        *function = Arc::new(code.finish());
     }
 }

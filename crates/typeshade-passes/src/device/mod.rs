@@ -5,6 +5,7 @@
 //! what a host must bind to it.
 
 mod booleans;
+mod call_paths;
 mod cost;
 mod division;
 mod entries;
@@ -37,6 +38,7 @@ pub use occasion::{Machine, Occasion};
 pub use request::{BLOCK, Form, Purpose, RemoteField, Request, Specialisation, Team};
 pub use shape::{Shape, Study};
 
+use crate::compose::Composer;
 use crate::console_buffer::{self, record_calls};
 use crate::narrow_lanes::Packing;
 use crate::{Afresh, LowerOptions, Summarised, Work, desugar, edit};
@@ -100,13 +102,11 @@ pub fn shader(module: &Module, request: &Request) -> Shader {
     if request.specialisation != Specialisation::default() {
         module.insert(request.specialisation.apply(module.function(request.function)));
     }
-    if request.rounds_as_host {
-        flow::round_as_host(&mut module);
-    }
     if let Form::Shared(team, _) = request.form {
         sharing::share(&mut module, request.function, team, &request.in_range);
     }
-    let tables = request.has_room.then(|| tables::move_to_storage(&mut module)).flatten();
+    let tables =
+        request.has_room.then(|| tables::move_to_storage(&mut module, request.function)).flatten();
     // What is added from here on stays in range, except a scatter that moves to workgroup memory.
     let indexes_only_storage = trust::indexes_only_storage(&module)
         && !matches!(&request.form, Form::Rows { private, .. } if !private.is_empty());
@@ -139,7 +139,7 @@ pub fn shader(module: &Module, request: &Request) -> Shader {
         matches!(request.form, Form::Rows { .. } | Form::Grid { .. } | Form::Tree { .. });
     let packing = Packing { spare: &packed, merges_stores };
     let lowered = Summarised::new(&module).lower_for_device(
-        &LowerOptions::default(),
+        &LowerOptions { exact: request.exact, ..LowerOptions::default() },
         request.doubles,
         packing,
         &mut Afresh,
@@ -150,6 +150,9 @@ pub fn shader(module: &Module, request: &Request) -> Shader {
         lowered.enables.push("wgpu_f64".into());
     }
     hide_spare_elements(&mut lowered, &plain);
+    if request.has_uniform_guard {
+        guard_by_uniform(&mut lowered);
+    }
     let mut effects = Effects::default();
     let mut reached = GlobalSet::default();
     for function in [entry].into_iter().chain(fold).map(|id| lowered.function(id)) {
@@ -166,6 +169,7 @@ pub fn shader(module: &Module, request: &Request) -> Shader {
             Some((_, purpose)) => *purpose,
             None if *id == console_buffer::BUFFER.id => Purpose::Console,
             None if *id == tables::id() => Purpose::Tables,
+            None if original.is_none() && request.has_uniform_guard => Purpose::Zero,
             None if original.is_none() => Purpose::DoubleGuard,
             None => Purpose::Resource,
         };
@@ -178,7 +182,7 @@ pub fn shader(module: &Module, request: &Request) -> Shader {
     let slot = bindings.iter().position(|binding| binding.purpose == Purpose::Console);
     let console =
         console.zip(slot).map(|(table, slot)| SiteTable { binding: slot as u32, ..table });
-    // The routines of doubles have tables of their own.
+    // The routines of doubles work out indices into tables of their own.
     let has_doubles = Summarised::new(&module).work().contains(Work::DOUBLES);
     Shader {
         indexes_only_storage: indexes_only_storage && !has_doubles,
@@ -191,6 +195,19 @@ pub fn shader(module: &Module, request: &Request) -> Shader {
         tables,
         faults,
     }
+}
+
+/// A job that binds only buffers can share its submission.
+fn guard_by_uniform(module: &mut Module) {
+    let guard = crate::doubles::guard();
+    let Some(function) = module.functions.get_mut(&guard.id) else { return };
+    let zero = Global::generated("_zero", Type::U32, GlobalKind::Uniform);
+    let code =
+        Composer::over(Function::new(guard.id, guard.name.clone(), Type::U32, Origin::GENERATED));
+    code.leave(Some(code.global(&zero)));
+    *function = Arc::new(code.finish());
+    module.declare(zero, Some(module.next_slot()), false);
+    crate::relink::relink(module);
 }
 
 /// No device binds an empty array, so the length of one that stands in for it is too large.

@@ -6,6 +6,7 @@ use typeshade_ir::layout::Rules;
 use typeshade_ir::*;
 
 use crate::doubles::Doubles;
+use crate::exact::Exact;
 
 /// The bytes of workgroup memory that every WebGPU device has.
 pub(super) const WORKGROUP_BYTES: u32 = 16384;
@@ -37,8 +38,10 @@ pub struct Request {
     pub record_console: bool,
     /// Whether to find out if the driver has cut a loop short, as lavapipe does.
     pub guard_loops: bool,
-    /// Whether `f32` arithmetic must give the host's bits. That needs native doubles.
-    pub rounds_as_host: bool,
+    /// Whether operations on `f32` give the oracle's bits.
+    pub exact: Option<Exact>,
+    /// Whether the guard of that and of doubles is a [`Purpose::Zero`], not a texture.
+    pub has_uniform_guard: bool,
     /// What the device has for an `f64`.
     pub doubles: Doubles,
     /// Whether there is room for one more workgroup variable and storage buffer. Without that, an
@@ -59,7 +62,8 @@ impl Request {
             remote: Vec::new(),
             record_console: false,
             guard_loops: false,
-            rounds_as_host: false,
+            exact: None,
+            has_uniform_guard: false,
             doubles: Doubles::Pairs,
             has_room: true,
         }
@@ -202,6 +206,8 @@ pub enum Purpose {
     Tables,
     /// A 1x1 texture that holds 1.0 (Rule 4.4).
     DoubleGuard,
+    /// A uniform `u32` that holds 0, in its place.
+    Zero,
 }
 
 /// How a workgroup divides its leaves: see [`Form::Tree`].

@@ -12,7 +12,7 @@ use super::facts::Facts;
 use super::request::{Team, slab};
 use super::tree::Tree;
 use crate::compose::{Composer, Term, past};
-use crate::kernel::{Extractor, Survey, Use, Variable};
+use crate::kernel::{Extractor, Survey, Use, Variable, overwrites};
 
 impl Team {
     /// The trips that are staged at once.
@@ -214,10 +214,7 @@ impl<'c> Sharer<'c> {
                 access.variable == Variable::Global(stripe.array) && access.kind != Use::Measure
             });
             let mention = accesses.next()?.element?;
-            let replaces = matches!(part.stmt.kind, StmtKind::Assign(place, None, value)
-                if place == mention
-                    && !Effects::of_expr(self.function(), value).uses.contains(stripe.array));
-            Some((mention, replaces))
+            Some((mention, overwrites(self.function(), part.stmt, stripe.array, mention)))
         })
     }
 

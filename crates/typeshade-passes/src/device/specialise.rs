@@ -8,7 +8,7 @@ use super::facts::{Facts, Varies, count_and_limit};
 use super::request::Specialisation;
 use crate::compose::Composer;
 use crate::edit;
-use crate::kernel::{Extractor, Survey, Use, Variable};
+use crate::kernel::{Extractor, Survey, Use, Variable, overwrites};
 
 /// The shaping integers that are known, but not yet literals.
 pub(super) fn fixable(facts: &Facts<'_>) -> Vec<(ExprId, Literal)> {
@@ -132,10 +132,8 @@ impl Specialisation {
             let first = survey.accesses.iter().find(|access| {
                 access.variable == Variable::Global(array.id) && access.kind != Use::Measure
             });
-            let is_overwritten = body.iter().any(|stmt| {
-                matches!(stmt.kind, StmtKind::Assign(place, None, value)
-                    if first.is_some_and(|it| it.element == Some(place))
-                        && !Effects::of_expr(function, value).uses.contains(array.id))
+            let is_overwritten = first.and_then(|access| access.element).is_some_and(|first| {
+                body.iter().any(|stmt| overwrites(function, stmt, array.id, first))
             });
             let variable = match is_overwritten {
                 true => code.zeroed(&array.name, element.ty()),

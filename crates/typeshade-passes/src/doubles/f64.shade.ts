@@ -30,6 +30,15 @@ function f64_within(x: f64, least: f64, greatest: f64): f64 {
   return x < least ? least : x > greatest ? greatest : x;
 }
 
+// `guard` is zero, although no driver can know that. One would simplify `(a + b) - a` to `b`.
+export function f64_add(a: f64, b: f64, guard: u32): f64 {
+  return guard === 0 ? a + b : b;
+}
+
+export function f64_subtract(a: f64, b: f64, guard: u32): f64 {
+  return guard === 0 ? a - b : b;
+}
+
 export function f64_to_i32(x: f64): i32 {
   return f64_nan(x) ? 0 : i32(f64_within(x, -2147483648, 2147483647));
 }
@@ -248,7 +257,9 @@ function f64_near_log(excess: f64): f64 {
 
 // The exponent of the power of two that is nearest to `x` by their ratio, or 0 if there is none.
 function f64_octave(x: f64): i32 {
-  return x > 0 && f64_finite(x) ? f64_places(x * 0.7071067811865476) : 0;
+  if (!(x > 0 && f64_finite(x))) return 0;
+  const places = f64_places(x);
+  return f64_scaled(x, -places) < 0.7071067811865476 ? places - 1 : places;
 }
 
 // The logarithm of what is left of `x` without its octave.

@@ -10,54 +10,12 @@ use typeshade_ir::*;
 
 use super::types::{PAIR, Types};
 use crate::compose::{Composer, Term};
-use crate::edit::type_word;
-
-/// What an expression does to its operands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Operation {
-    Unary(UnaryOp),
-    Binary(BinaryOp),
-    Builtin(Builtin),
-    Convert,
-    Construct,
-    Swizzle([u8; 4]),
-    /// A lane of a vector, at a computed position.
-    Lane,
-    /// `?:` on vectors.
-    Choose,
-}
-
-/// An operation with its types from before lowering.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Instance {
-    pub operation: Operation,
-    pub operands: Vec<Type>,
-    pub result: Type,
-}
+use crate::instance::{Instance, Operation, forwarded};
 
 impl Instance {
-    fn name(&self, prefix: &str) -> String {
-        let word = match self.operation {
-            Operation::Unary(op) => format!("{op:?}"),
-            Operation::Binary(op) => format!("{op:?}"),
-            Operation::Builtin(builtin) => builtin.name().replace('.', "_"),
-            Operation::Convert | Operation::Construct => {
-                format!("{}_from", type_word(&self.result))
-            }
-            Operation::Swizzle(lanes) => {
-                let lanes = &lanes[..self.result.lanes().map_or(1, |(count, _)| count.into())];
-                lanes.iter().map(|lane| char::from(b"xyzw"[usize::from(*lane)])).collect()
-            }
-            other => format!("{other:?}"),
-        };
-        let mut types: Vec<_> = self.operands.iter().map(type_word).collect();
-        types.dedup();
-        format!("{prefix}_{}_{}", word.to_lowercase(), types.join("_"))
-    }
-
     /// The function to call, and its body unless it is one of the library's. The guard, if it is
     /// needed, follows the operands.
-    pub fn expand(&self, types: &mut Types) -> (Arc<Signature>, Option<Function>) {
+    pub(super) fn expand(&self, types: &mut Types) -> (Arc<Signature>, Option<Function>) {
         let result = types.lower(&self.result);
         let id = FuncId::generated(self);
         let code = Composer::over(Function::new(
@@ -107,14 +65,6 @@ impl Instance {
         };
         machine.compose(&self.result, &mut result.iter().copied().cycle())
     }
-}
-
-/// The callee of a function that does nothing but hand its parameters on.
-fn forwarded(function: &Function) -> Option<&Arc<Signature>> {
-    let [Stmt { kind: StmtKind::Return(Some(value)), .. }] = function.body[..] else { return None };
-    let ExprKind::Call(callee, args) = &function[value].kind else { return None };
-    let params = function.params.iter().map(|param| ExprKind::Local(*param));
-    args.iter().map(|arg| function[*arg].kind.clone()).eq(params).then_some(callee)
 }
 
 /// A lowered expression, with the type that it stands for.
@@ -226,13 +176,11 @@ impl<'a> Machine for Emulator<'a, '_> {
     }
 }
 
-/// The operation, if a device with doubles has it.
+/// The operation, if that of a device with doubles will do.
 fn instruction<'a>(op: Primitive, operands: &[Lane<'a>]) -> Option<Term<'a>> {
     use Primitive::*;
     let [(a, _), (b, _)] = [*operands.first()?, *operands.last()?];
     Some(match op {
-        Add => a + b,
-        Subtract => a - b,
         Multiply => a * b,
         Divide => a / b,
         Negate => -a,

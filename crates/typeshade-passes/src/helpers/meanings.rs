@@ -1,11 +1,12 @@
 //! Builtins that a target lacks, written out by the code that gives them their meaning on the CPU.
 
-use typeshade_ir::eval::{Lanes, Machine, Primitive, Routine, apply_builtin};
+use typeshade_ir::eval::{Machine, Primitive, Routine, apply_builtin};
 use typeshade_ir::*;
 
 use super::kind::Kind;
 use super::writer::Writer;
 use crate::compose::Term;
+use crate::speller::{assemble, lanes_of};
 
 pub(super) fn frexp<'a>(code: &'a Writer, operands: [Term<'a>; 1]) -> Term<'a> {
     expand(code, Builtin::Frexp, operands)
@@ -34,21 +35,6 @@ fn expand<'a, const N: usize>(
     let result = builtin.result(&types.each_ref()).expect("the operands suit the builtin");
     let lanes = apply_builtin(&mut Expander(code), builtin, &operands, &result);
     assemble(code, result, &mut lanes.into_iter())
-}
-
-fn lanes_of(value: Term<'_>) -> Lanes<Term<'_>> {
-    match value.ty().part_count() {
-        Some(count) => (0..count).flat_map(|at| lanes_of(value.part(at))).collect(),
-        None => Lanes::from_elem(value, 1),
-    }
-}
-
-fn assemble<'a>(code: &'a Writer, ty: Type, lanes: &mut dyn Iterator<Item = Term<'a>>) -> Term<'a> {
-    if let Type::Scalar(_) = ty {
-        return lanes.next().expect("a lane for each of the type");
-    }
-    let parts: Vec<_> = ty.parts().map(|part| assemble(code, part, lanes)).collect();
-    code.construct(ty, parts)
 }
 
 /// The machine that writes a helper's statements.

@@ -7,6 +7,7 @@ use super::counted::is_short;
 use super::extract::Extractor;
 use super::plan::{Kernel, ParallelLoop, Source};
 use super::survey::{Survey, Use, Variable};
+use super::update::overwrites;
 use crate::compose::Composer;
 
 impl ParallelLoop {
@@ -98,11 +99,7 @@ fn without(function: &Function, array: GlobalId) -> Option<Function> {
     let elements = accesses.map(|access| access.element.filter(|_| access.kind != Use::Measure));
     let elements: Vec<_> = elements.collect::<Option<_>>()?;
     let first = *elements.first()?;
-    let overwrites = |stmt: &Stmt| {
-        matches!(stmt.kind, StmtKind::Assign(place, None, value)
-            if place == first && !Effects::of_expr(function, value).uses.contains(array))
-    };
-    function.body.iter().any(overwrites).then_some(())?;
+    function.body.iter().any(|stmt| overwrites(function, stmt, array, first)).then_some(())?;
     let (code, body) = Composer::reopen(function);
     let variable = code.zeroed("element", function[first].ty.clone());
     elements.into_iter().for_each(|element| variable.replace(element));

@@ -51,3 +51,4 @@ pub use skipping::Hazards;
 pub use split::split;
 pub use stages::{KernelProof, KernelSplit, analyse, split_with};
 pub(crate) use survey::{Access, Survey, Use, Variable, atomic_builtin};
+pub(crate) use update::overwrites;

@@ -112,6 +112,9 @@ impl Splitter<'_> {
         self.kernel.steps.push(Step::Parallel(Box::new(ParallelLoop {
             origin,
             name: name.into(),
+            counter: Some(&self.scope.function[proof.counted.counter])
+                .filter(|it| !it.generated)
+                .map(|it| it.name.clone()),
             stepping: proof.counted.stepping,
             ends: [start, bound],
             end_origins,

@@ -216,6 +216,8 @@ pub struct ParallelLoop {
     pub origin: Origin,
     /// The stem of the names of its functions, such as `blur_loop0`.
     pub name: Name,
+    /// The name of its counter, if the author wrote one.
+    pub counter: Option<Name>,
     /// How its counter moves.
     pub stepping: Stepping,
     /// The registers of the counter's start and of its bound.

@@ -166,3 +166,14 @@ pub(super) fn conjuncts(function: &Function, test: ExprId) -> Vec<ExprId> {
         _ => vec![test],
     }
 }
+
+/// Whether a statement replaces the whole of an element, without reading its array.
+pub(crate) fn overwrites(
+    function: &Function,
+    stmt: &Stmt,
+    array: GlobalId,
+    element: ExprId,
+) -> bool {
+    matches!(stmt.kind, StmtKind::Assign(place, None, value)
+        if place == element && !Effects::of_expr(function, value).uses.contains(array))
+}

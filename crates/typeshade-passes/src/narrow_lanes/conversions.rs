@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use typeshade_ir::eval::{Machine, Primitive};
 use typeshade_ir::*;
 
 use super::types::Types;
 use crate::compose::{Composer, Term};
+use crate::speller::Speller;
 
 #[derive(Clone, Copy)]
 pub(super) enum Conversion {
@@ -76,55 +76,5 @@ impl Helpers {
             })
         });
         code.call(&callee, [operand])
-    }
-}
-
-/// The machine that writes IR, for the primitives that conversions use.
-struct Speller<'c>(&'c Composer);
-
-impl<'c> Machine for Speller<'c> {
-    type Lane = Term<'c>;
-
-    fn constant(&mut self, literal: Literal) -> Term<'c> {
-        self.0.literal(literal)
-    }
-
-    fn scalar(&self, lane: Term<'c>) -> Scalar {
-        lane.ty().scalar().unwrap_or(Scalar::U32)
-    }
-
-    fn apply(&mut self, op: Primitive, operands: &[Term<'c>]) -> Term<'c> {
-        let first = operands[0];
-        let last = operands[operands.len() - 1];
-        let is_float = self.scalar(first).is_float();
-        match op {
-            Primitive::Add => first + last,
-            Primitive::Subtract => first - last,
-            Primitive::Multiply => first * last,
-            Primitive::And => first.binary(BinaryOp::And, last),
-            Primitive::Or => first.binary(BinaryOp::Or, last),
-            Primitive::ShiftLeft => first.binary(BinaryOp::ShiftLeft, last),
-            Primitive::ShiftRight => first.binary(BinaryOp::ShiftRight, last),
-            Primitive::Less => first.less(last),
-            Primitive::Select => last.apply(Builtin::Select, [operands[1], first]),
-            // A target's `max` may keep a NaN.
-            Primitive::Greatest if is_float => {
-                last.apply(Builtin::Select, [first, first.above(last)])
-            }
-            Primitive::Greatest => first.apply(Builtin::Max, [last]),
-            Primitive::Least => first.apply(Builtin::Min, [last]),
-            Primitive::Abs => first.apply(Builtin::Abs, []),
-            Primitive::Trunc => first.apply(Builtin::Trunc, []),
-            Primitive::Round => first.apply(Builtin::Round, []),
-            Primitive::Bitcast(to) if is_float || to.is_float() => {
-                self.0.builtin(Builtin::Bitcast, Type::Scalar(to), [first])
-            }
-            Primitive::Bitcast(to) | Primitive::Convert(to) => first.convert(to),
-            _ => unreachable!("no conversion of a narrow lane uses {op:?}"),
-        }
-    }
-
-    fn named(&mut self, name: &str, lane: Term<'c>) -> Term<'c> {
-        self.0.bind(name, lane)
     }
 }

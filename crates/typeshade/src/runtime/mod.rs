@@ -21,7 +21,10 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod compare;
 pub mod embed;
 pub mod plan;
 
 pub use typeshade_call::*;
+
+pub use self::compare::{Comparison, Difference};

@@ -4,6 +4,7 @@ use serde::Serialize;
 use typeshade_diagnostics::Location;
 use typeshade_ir::layout::Rules;
 use typeshade_ir::{Function, GlobalKind, Module, Origin};
+use typeshade_passes::Exact;
 pub use typeshade_passes::device::Purpose;
 use typeshade_passes::device::{self, Machine, Occasion, Request, Study};
 use typeshade_passes::kernel::{self, Kernel, ParallelLoop, Phase, Rehearsal, Source, Step};
@@ -170,7 +171,9 @@ impl Program {
         let module = self.module();
         let exports = module.exports.iter().map(|(name, id)| (name, module.function(*id)));
         let kernels = exports.filter(|(_, function)| function.is_kernel());
-        kernels.map(|(name, function)| plan(name, module, function)).collect()
+        kernels
+            .map(|(name, function)| plan(name, module, function, self.options().lowering().exact))
+            .collect()
     }
 }
 
@@ -187,13 +190,13 @@ pub(super) fn quoted_origins(module: &Module) -> Vec<Origin> {
     origins
 }
 
-fn plan(name: &str, module: &Module, function: &Function) -> KernelPlan {
+fn plan(name: &str, module: &Module, function: &Function, exact: Option<Exact>) -> KernelPlan {
     let kernel = kernel::split(module, function);
     let plan = |verdict: &kernel::LoopVerdict| LoopPlan {
         location: module.sources.locate(verdict.origin).unwrap_or_default(),
         generated: verdict.is_generated,
         parallel: match verdict.step.map(|step| &kernel.steps[step]) {
-            Some(Step::Parallel(step)) => Some(parallel(&kernel, step)),
+            Some(Step::Parallel(step)) => Some(parallel(&kernel, step, exact)),
             _ => None,
         },
     };
@@ -266,7 +269,7 @@ fn rehearsal(kernel: &Kernel, rehearsal: &Rehearsal) -> RehearsalPlan {
     }
 }
 
-fn parallel(kernel: &Kernel, step: &ParallelLoop) -> ParallelPlan {
+fn parallel(kernel: &Kernel, step: &ParallelLoop, exact: Option<Exact>) -> ParallelPlan {
     let text = |origin| kernel.module.sources.text(origin).unwrap_or_default().to_owned();
     let params = &kernel.module.function(step.iteration).signature.params[1..];
     let reduction = |(param, (_, combine)): (&typeshade_ir::Param, &(_, Combine))| {
@@ -279,13 +282,18 @@ fn parallel(kernel: &Kernel, step: &ParallelLoop) -> ParallelPlan {
         step: step.stepping.step,
         inclusive: step.stepping.inclusive,
         reductions: params.iter().zip(&step.reductions).map(reduction).collect(),
-        count: step.pushes.as_ref().map(|pushes| shader(kernel, step, pushes.count)),
+        count: step.pushes.as_ref().map(|pushes| shader(kernel, step, pushes.count, exact)),
         rehearsal: step.rehearsal.as_ref().map(|it| rehearsal(kernel, it)),
-        shader: shader(kernel, step, step.iteration),
+        shader: shader(kernel, step, step.iteration, exact),
     }
 }
 
-fn shader(kernel: &Kernel, step: &ParallelLoop, function: typeshade_ir::FuncId) -> ShaderPlan {
+fn shader(
+    kernel: &Kernel,
+    step: &ParallelLoop,
+    function: typeshade_ir::FuncId,
+    exact: Option<Exact>,
+) -> ShaderPlan {
     let module = &kernel.module;
     let combines = step.reductions.iter().map(|(_, combine)| *combine).collect();
     let occasion = Occasion {
@@ -297,7 +305,7 @@ fn shader(kernel: &Kernel, step: &ParallelLoop, function: typeshade_ir::FuncId) 
     let machine = Machine { lanes: 1 << 16, has_warps: false };
     let form = Study::new(module, function).shape(module, &occasion, machine, false).form;
     let [tile, _] = form.tile();
-    let shader = device::shader(module, &Request::new(function, form));
+    let shader = device::shader(module, &Request { exact, ..Request::new(function, form) });
     let names = typeshade_wgsl::names(&shader.module);
     let entry = |id, per_workgroup| EntryPlan {
         name: names.function(&shader.module.function(id).signature).to_string(),

@@ -67,7 +67,12 @@ fn a_queued_trap_is_reported_once_by_the_next_read_of_what_depends_on_it() {
     gpu.call(&program, "add").arg("to", &first).arg("from", &short).run().unwrap();
     gpu.call(&program, "add").arg("to", &second).arg("from", &first).run().unwrap();
     let error = second.read().unwrap_err();
-    assert!(error.to_string().ends_with("index 2 is out of range for length 2"), "{error}");
+    assert!(
+        error
+            .to_string()
+            .ends_with("length 2 of `from`, in iteration 2 of the loop on line 2, where i = 2"),
+        "{error}"
+    );
     assert!(second.read().is_ok());
 }
 

@@ -13,6 +13,7 @@ const EDGES: [f64; 12] =
 type Case = (&'static str, i32, fn(f64, f64) -> f64);
 
 const FUNCTIONS: &[Case] = &[
+    ("b - (a + b - a)", 40, |a, b| b - (a + b - a)),
     ("a % b", 900, |a, b| a % b),
     ("Math.floor(a) % Math.floor(b)", 55, |a, b| a.floor() % b.floor()),
     ("Math.hypot(a, 1e200)", 900, |a, _| a.hypot(1e200)),

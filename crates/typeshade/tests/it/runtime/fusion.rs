@@ -38,6 +38,7 @@ const STEPS: &[&str] = &[
     "{ const kept = s; s = m; m = kept; }",
     "if (s > m) m = s * 0.7;",
     "if (c > 40) return s;",
+    "for (let i = 0; i < n - 2 * row; i++) t[i] = ys[i];",
     "k = c & 1;",
     "console.log(s, c);",
 ];
@@ -102,5 +103,40 @@ fn a_call_does_not_wait_for_a_mean_that_only_a_later_loop_needs() {
     assert_eq!(xs.read().unwrap(), [-2.0, -1.0, 3.0]);
     // Had it waited, the call itself would have reported the trap.
     centre(1).unwrap();
-    assert!(xs.read().unwrap_err().to_string().ends_with("index 3 is out of range for length 3"));
+    assert!(xs.read().unwrap_err().to_string().contains("index 3 is out of range for length 3"));
+}
+
+#[test]
+fn an_array_that_a_later_trip_reads_is_still_written() {
+    let Some((_, gpu)) = own_device(wgpu::Limits::default()) else { return };
+    let source = "export function main(xs: Float32Array, ys: Float32Array, rows: i32): void {
+        const t = new Float32Array(xs.length);
+        for (let row = 0; row < rows; row++) {
+          for (let i = 0; i < xs.length - 2 * row; i++) t[i] = xs[i] + 1;
+          for (let i = 0; i < xs.length; i++) ys[i] += t[i];
+        }
+      }";
+    agrees(&gpu, source, &[json!({ "xs": [1, 2, 3, 4], "ys": [0, 0, 0, 0], "rows": 2 })]);
+}
+
+#[test]
+fn a_step_between_loops_has_the_hosts_bits_wherever_it_runs() {
+    let Some(gpu) = device_with_doubles() else { return };
+    for (ty, step, xs) in [
+        ("f64", "(s + 1e20) - 1e20", [1.0, 2.0]),
+        ("f32", "s - s", [3e38, 3e38]),
+        ("f32", "1 / (s * 0)", [-1.0, -2.0]),
+        ("f32", "f32(i32(s / s))", [0.0, 0.0]),
+        ("f32", "Math.log(s) * 0.1 * 3", [5.0, 2.0]),
+    ] {
+        let source = format!(
+            "export function main(xs: array<{ty}>): void {{
+               let s: {ty} = 0;
+               for (let i = 0; i < xs.length; i++) s += xs[i];
+               const k = {step};
+               for (let i = 0; i < xs.length; i++) xs[i] = k;
+             }}"
+        );
+        agrees(&gpu, &source, &[json!({ "xs": xs })]);
+    }
 }

@@ -43,6 +43,7 @@ const ROW_PARTS: &[&str] = &[
     "for (let k = 0; k < columns; k++) { let near = 0; for (let j = 0; j < 3; j++) near += ys[j] - xs[at + k]; sum += near; }",
     "for (let k = 0; k < columns; k++) { if (xs[at + k] < 0) continue; best++; }",
     "for (let k = 0; k < columns; k++) { pair += vec2(xs[at + k], ys[k]); best ^= k; }",
+    "for (let k = 0; k < columns; k++) out[at + k] = xs[at + k]; for (let k = 0; k < columns; k++) if (out[at + k] > 1) { totals[row] = k; break; }",
     "sum += out[at];",
     "out[at] = most;",
     "most = Math.min(most, ys[(best + row) % 40]);",
@@ -194,8 +195,9 @@ fn a_table_of_thousands_of_entries_is_read_from_a_buffer() {
     };
     let source = format!(
         "const WHOLE = [{}];
+         function at(table: number[], position: i32): number {{ return table[position]; }}
          export function main(out: Int32Array): void {{
-           for (let i = 0; i < out.length; i++) {{ const own = [{}]; out[i] = WHOLE[out[i]] - own[out[i]]; }}
+           for (let i = 0; i < out.length; i++) {{ const own = [{}]; out[i] = WHOLE[out[i]] - at(own, out[i]); }}
          }}",
         entries(7),
         entries(11)
