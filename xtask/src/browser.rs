@@ -30,6 +30,9 @@ pub struct Args {
     /// How many generated programs compare our uniformity analysis with Tint's.
     #[arg(long, default_value_t = 400)]
     generated: u64,
+    /// How many generated float programs must have the oracle's bits [default: 20, or none with `--only`].
+    #[arg(long)]
+    floats: Option<u64>,
 }
 
 /// What the page answers.
@@ -94,7 +97,10 @@ pub fn run(args: Args) -> Result<()> {
         for seed in 0..args.generated {
             checks.push(uniformity::check(seed)?);
         }
-        checks.extend(sweep::checks(false)?.into_iter().chain(sweep::checks(true)?));
+        checks.extend(sweep::checks()?);
+    }
+    for seed in 0..args.floats.unwrap_or(if args.only { 0 } else { 20 }) {
+        checks.extend(sweep::chain(seed)?);
     }
 
     let replies = ask(&args.chromium, checks.iter().map(|check| &check.request))?;

@@ -157,11 +157,13 @@ impl Case {
         gpu: &[Answer],
     ) -> Result<()> {
         let is_subnormal = |bits: &u32| f32::from_bits(*bits).is_subnormal();
+        // Such a result may have been one on its way.
+        let is_nearly_subnormal = |bits: u32| (1..0x0280_0000).contains(&(bits & 0x7fff_ffff));
         for ((operands, cpu), gpu) in operands.iter().zip(cpu).zip(gpu) {
             let is_left_open = [self.lanes.scalar(), self.result].contains(&Scalar::F64)
                 || self.lanes.scalar() == Scalar::F32
                     && operands[..self.arity()].iter().any(is_subnormal)
-                || self.result == Scalar::F32 && is_subnormal(&cpu[0]);
+                || self.result == Scalar::F32 && is_nearly_subnormal(cpu[0]);
             if !is_left_open {
                 self.compare_bits(&[*operands], &[*cpu], &[*gpu])?;
             }

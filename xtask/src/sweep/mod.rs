@@ -1,6 +1,7 @@
 //! Rule 9.20: every builtin over its whole range, against a reference in doubles.
 
 mod cases;
+mod chains;
 pub mod early;
 mod judge;
 mod operands;
@@ -10,6 +11,7 @@ use typeshade::runtime::{Adapter, Gpu, Runtime, Tier};
 use typeshade::{Options, Program};
 
 pub use self::cases::{Case, cases};
+pub use self::chains::Chain;
 pub use self::judge::Machine;
 pub use self::operands::Operands;
 
@@ -33,32 +35,37 @@ pub struct Args {
     /// Compiles with `--exact`, and holds the GPU to the CPU's bits.
     #[arg(long)]
     exact: bool,
+    /// Instead, holds so many generated float programs to the oracle's bits, from the seed on.
+    #[arg(long, requires = "exact")]
+    programs: Option<u64>,
 }
 
 impl Case {
-    /// The case as a kernel function, and as a fragment entry that draws each word as a pixel.
     pub fn compile(&self, exact: bool) -> Result<Program> {
-        let text = self.text;
-        let side = (2 * QUICK).isqrt();
         let (declarations, words) = self.lanes.source(self.result);
-        let source = format!(
-            r#""use typeshade";
-            function apply(words: vec4u): vec2u {{
-              {declarations}
-              const result = {text};
-              return {words};
-            }}
-            export function sweep(operands: array<vec4u>, answers: array<vec2u>): void {{
-              for (let i: u32 = 0; i < operands.length; i++) answers[i] = apply(operands[i]);
-            }}
-            declare const shown: uniform<array<vec4u, {QUICK}>>;
-            @fragment export function draw(@builtin("position") at: vec4): vec4 {{
-              const pixel = u32(at.y) * {side} + u32(at.x);
-              return unpack4x8unorm(apply(shown[pixel >> 1])[pixel & 1]);
-            }}"#
-        );
-        typeshade::compile(&source, &Options { exact, ..Options::default() }).context(text)
+        let body = format!("{declarations} const result = {}; return {words};", self.text);
+        harness(&body, exact).context(self.text)
     }
+}
+
+/// A function of `words` as a kernel function, and as a fragment entry that draws each word as a pixel.
+fn harness(body: &str, exact: bool) -> Result<Program> {
+    let side = (2 * QUICK).isqrt();
+    let source = format!(
+        r#""use typeshade";
+        declare const shown: uniform<array<vec4u, {QUICK}>>;
+        function apply(words: vec4u): vec2u {{
+          {body}
+        }}
+        export function sweep(operands: array<vec4u>, answers: array<vec2u>) {{
+          for (let i: u32 = 0; i < operands.length; i++) answers[i] = apply(operands[i]);
+        }}
+        @fragment export function draw(@builtin("position") at: vec4): vec4 {{
+          const pixel = u32(at.y) * {side} + u32(at.x);
+          return unpack4x8unorm(apply(shown[pixel >> 1])[pixel & 1]);
+        }}"#
+    );
+    Ok(typeshade::compile(&source, &Options { exact, ..Options::default() })?)
 }
 
 pub fn answers(runtime: &Runtime, program: &Program, operands: &[Operands]) -> Result<Vec<Answer>> {
@@ -81,6 +88,9 @@ fn open_gpu() -> Result<Option<Runtime>> {
 
 pub fn run(args: Args) -> Result<()> {
     let gpu = open_gpu()?;
+    if let Some(count) = args.programs {
+        return gpu.map_or(Ok(()), |gpu| chains::run(&gpu, args.seed..args.seed + count));
+    }
     let device = gpu.as_ref().map(Runtime::gpu).transpose()?;
     let device = device.as_ref().map_or("no GPU", |device| device.name());
     println!("| Case | Bound on a GPU | Worst on the CPU | On {device} |\n|---|---|---|---|");
@@ -129,7 +139,17 @@ mod tests {
 
     #[test]
     fn every_builtin_keeps_its_bound_on_every_tier() -> Result<()> {
-        run(Args { filter: String::new(), count: QUICK, seed: 0, exact: false })
+        run(Args { filter: String::new(), count: QUICK, seed: 0, exact: false, programs: None })
+    }
+
+    #[test]
+    fn exact_builtins_have_the_oracles_bits_on_the_gpu() -> Result<()> {
+        run(Args { filter: String::new(), count: QUICK, seed: 0, exact: true, programs: None })
+    }
+
+    #[test]
+    fn exact_programs_have_the_oracles_bits_on_the_gpu() -> Result<()> {
+        run(Args { filter: String::new(), count: QUICK, seed: 0, exact: true, programs: Some(20) })
     }
 
     #[test]

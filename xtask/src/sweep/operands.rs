@@ -83,7 +83,7 @@ impl Lanes {
         }
     }
 
-    fn operands(self, position: usize, random: &mut Rng) -> Operands {
+    pub(super) fn operands(self, position: usize, random: &mut Rng) -> Operands {
         match self {
             Lanes::Floats => {
                 let mut lanes = [(); 4].map(|()| float(random));

@@ -1,9 +1,9 @@
 //! The routines of [`single`] for their rare operands too, but for subnormal ones.
 
-use std::f64::consts::PI;
+use std::f64::consts::TAU;
 
 use super::Primitive::*;
-use super::single::{self, after_number, bits, flip, sign_of};
+use super::single::{self, add_multiple, after_number, bits, flip, sign_of};
 use super::{Machine, Operators};
 use crate::{Literal, Scalar};
 
@@ -108,15 +108,21 @@ pub(super) fn less_far_turns<M: Machine>(
     let middle = [m.with_number(ShiftLeft, upper, 16.0), m.with_number(ShiftRight, low, 16.0)];
     let middle = m.apply(Or, &middle);
     let bottom = m.with_number(And, low, 65535.0);
-    let mut turns = m.constant(Literal::F32(0.0));
-    for (part, place) in [(top, 24), (middle, 48), (bottom, 64)] {
-        let part = m.apply(Bitcast(Scalar::I32), &[part]);
-        let part = m.apply(Convert(Scalar::F32), &[part]);
-        let part = m.with_number(Multiply, part, 1.0 / (1u128 << place) as f64);
-        turns = m.apply(Add, &[turns, part]);
+    let mut parts = [top, middle, bottom];
+    for (part, place) in parts.iter_mut().zip([24, 48, 64]) {
+        let whole = m.apply(Bitcast(Scalar::I32), &[*part]);
+        let whole = m.apply(Convert(Scalar::F32), &[whole]);
+        *part = m.with_number(Multiply, whole, 1.0 / (1u128 << place) as f64);
     }
-    let turns = keep_if_finite(m, angle, turns);
-    [m.with_number(Multiply, turns, 2.0 * PI), parity]
+    // What each rounding loses is carried along, so that only the last one shows.
+    let turns = m.apply(Add, &parts[..2]);
+    let lost = m.apply(Subtract, &[parts[0], turns]);
+    let lost = m.apply(Add, &[lost, parts[1]]);
+    let lost = m.apply(Add, &[lost, parts[2]]);
+    let small = m.with_number(Multiply, lost, TAU);
+    let small = add_multiple(m, small, turns, TAU - f64::from(TAU as f32));
+    let rest = add_multiple(m, small, turns, TAU);
+    [keep_if_finite(m, angle, rest), parity]
 }
 
 #[inline(always)]

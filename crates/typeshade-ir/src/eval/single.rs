@@ -104,7 +104,12 @@ fn series<M: Machine>(m: &mut M, terms: &[f64], x: M::Lane) -> M::Lane {
 
 /// `lane * factor + addend`.
 #[inline(always)]
-fn add_multiple<M: Machine>(m: &mut M, addend: M::Lane, lane: M::Lane, factor: f64) -> M::Lane {
+pub(super) fn add_multiple<M: Machine>(
+    m: &mut M,
+    addend: M::Lane,
+    lane: M::Lane,
+    factor: f64,
+) -> M::Lane {
     let factor = m.number(lane, factor);
     m.apply(MultiplyAdd, &[lane, factor, addend])
 }

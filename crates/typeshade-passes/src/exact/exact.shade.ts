@@ -37,7 +37,7 @@ function exact_nan(guard: u32): f32 {
 
 // The float with up to 2^24 as its digits.
 function exact_packed(sign: u32, biased: i32, digits: u32): f32 {
-  const size: u32 = biased >= 255 ? 0x7f800000 : biased <= 0 ? 0 : (u32(biased - 1) << 23) + digits;
+  const size: u32 = biased >= 255 ? 0x7f800000 : biased + i32(digits >> 24) <= 0 ? 0 : (u32(biased - 1) << 23) + digits;
   return bitcast<f32>(sign | size);
 }
 

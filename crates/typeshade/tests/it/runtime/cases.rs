@@ -21,7 +21,7 @@ fn case_files(folder: &Path, found: &mut Vec<PathBuf>) {
 }
 
 /// Replaces each `{"$cycle": [...], "length": N}` by the list that it stands for.
-fn expand(json: &mut Json) {
+pub(super) fn expand(json: &mut Json) {
     if let (Some(items), Some(length)) = (json["$cycle"].as_array(), json["length"].as_u64()) {
         *json = items.iter().cycle().take(length as usize).cloned().collect();
     }
@@ -33,6 +33,11 @@ fn expand(json: &mut Json) {
             .for_each(expand),
         _ => {}
     }
+}
+
+pub(super) fn workgroups(run: &Json) -> Option<[u32; 3]> {
+    let given = run["workgroups"].as_array()?;
+    Some([0, 1, 2].map(|axis| given.get(axis).map_or(1, |count| count.as_u64().unwrap() as u32)))
 }
 
 /// The first difference. An expected object names only the keys that matter.
@@ -90,11 +95,8 @@ fn check(path: &Path, runtime: &Runtime, level: Level, faults: &mut Vec<String>)
     for mut run in runs {
         expand(&mut run);
         let entry = run["entry"].as_str().unwrap();
-        let workgroups = run["workgroups"].as_array().map(|given| {
-            [0, 1, 2].map(|axis| given.get(axis).map_or(1, |count| count.as_u64().unwrap() as u32))
-        });
         let input = run.get("input").cloned().unwrap_or(serde_json::json!({}));
-        let fault = match report(runtime, &program, entry, &input, workgroups) {
+        let fault = match report(runtime, &program, entry, &input, workgroups(&run)) {
             Err(CallError::Gpu(cut @ GpuError::LoopCutShort))
                 if std::env::var_os("CI").is_none() =>
             {

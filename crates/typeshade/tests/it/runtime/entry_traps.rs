@@ -93,3 +93,28 @@ fn a_trap_ends_an_endless_loop_that_has_a_barrier_or_a_derivative() {
         assert!(matches!(drawn, Err(CallError::Trap { .. })), "{}", runtime.tier());
     }
 }
+
+#[test]
+fn a_trap_names_its_array_its_iteration_and_the_calls_on_every_tier() {
+    let program = compile(
+        "const WEIGHTS = [1.5, 2.5, 3.5];
+         function weight(at: i32): f32 { return WEIGHTS[at]; }
+         function both(at: i32): f32 {
+           const low = weight(at % 2);
+           return low + weight(at);
+         }
+         export function main(xs: array<f32>) {
+           for (let i = 1; i < xs.length; i++) xs[i] = both(i);
+         }",
+    );
+    for runtime in tiers() {
+        let outcome = runtime.call(&program, "main").arg("xs", &mut [0f32; 9]).run();
+        let Err(CallError::Trap { trap, .. }) = outcome else { panic!("{outcome:?}") };
+        assert_eq!(
+            trap.sentence(),
+            "index 3 is out of range for length 3 of `WEIGHTS`, in iteration 2 of the loop on line 8, where i = 3"
+        );
+        let calls = trap.scene.calls.iter().map(|call| (&*call.function, call.location.line));
+        assert_eq!(Vec::from_iter(calls), [("weight", 5), ("both", 8)], "{}", runtime.tier());
+    }
+}

@@ -20,7 +20,7 @@ fn start(runtime: &Runtime, program: &Program) -> Result<Output, CallError> {
     let mut xs = [0u32; 384];
     let call = callable.call(runtime);
     match callable.kind() {
-        CallableKind::Function => call.run(),
+        CallableKind::Function | CallableKind::Vertex => call.run(),
         CallableKind::Kernel => call.arg("xs", &mut xs[..]).run(),
         CallableKind::Compute => call.workgroups([4, 3, 1]).run(),
         CallableKind::Fragment => call.draw([64, 6]).map(|(_, output)| output),
