@@ -65,10 +65,6 @@ fn df64_to_f32(a: vec2f) -> f32 {
   return a.x;
 }
 
-fn df64_guard() -> u32 {
-  return bitcast<u32>(textureLoad(_fp64, vec2i(0, 0), 0).x) >> 31u;
-}
-
 fn df64_from_f32(x: f32) -> vec2f {
   return vec2f(x, 0.0);
 }
@@ -97,6 +93,10 @@ fn df64_add_vec2f64(a: df64_vec2, b: df64_vec2, guard: u32) -> df64_vec2 {
   let x = df64_add(vec2f(a.hi.x, a.lo.x), vec2f(b.hi.x, b.lo.x), guard);
   let y = df64_add(vec2f(a.hi.y, a.lo.y), vec2f(b.hi.y, b.lo.y), guard);
   return df64_vec2(vec2f(x.x, y.x), vec2f(x.y, y.y));
+}
+
+fn df64_guard() -> u32 {
+  return bitcast<u32>(textureLoad(_fp64, vec2i(0, 0), 0).x) >> 31u;
 }
 
 fn escapeTime(c: df64_vec2) -> f32 {

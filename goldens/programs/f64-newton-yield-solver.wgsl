@@ -88,10 +88,15 @@ fn df64_settle(first: f32, refined: vec2f) -> vec2f {
 
 fn df64_divide(a: vec2f, b: vec2f, guard: u32) -> vec2f {
   let first = df64_keep(a.x / b.x, guard);
-  let rest = df64_less_multiple(a, b, first, guard);
-  let second = df64_keep(rest.x / b.x, guard);
-  let third = df64_keep(df64_less_multiple(rest, b, second, guard).x / b.x, guard);
-  return df64_settle(first, df64_add(df64_join(first, second, guard), vec2f(third, 0.0), guard));
+  var quotient = vec2f(first, 0.0);
+  var digit = first;
+  var rest = a;
+  for (var pass_ = guard; pass_ < 2u; pass_++) {
+    rest = df64_less_multiple(rest, b, digit, guard);
+    digit = df64_keep(rest.x / b.x, guard);
+    quotient = df64_add(quotient, vec2f(digit, 0.0), guard);
+  }
+  return df64_settle(first, quotient);
 }
 
 fn df64_multiply(a: vec2f, b: vec2f, guard: u32) -> vec2f {
@@ -114,7 +119,7 @@ fn df64_abs(a: vec2f) -> vec2f {
 fn df64_sqrt(a: vec2f, guard: u32) -> vec2f {
   let first = df64_keep(sqrt(a.x), guard);
   var root = vec2f(first, 0.0);
-  for (var pass_ = 0; pass_ < 2; pass_++) {
+  for (var pass_ = guard; pass_ < 2u; pass_++) {
     let rest = df64_less_multiple(df64_less_multiple(a, root, root.x, guard), root, root.y, guard);
     root = df64_add(root, vec2f(df64_keep(0.5 * rest.x / first, guard), 0.0), guard);
   }

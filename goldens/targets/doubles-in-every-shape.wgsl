@@ -87,16 +87,21 @@ fn df64_settle(first: f32, refined: vec2f) -> vec2f {
 
 fn df64_divide(a: vec2f, b: vec2f, guard: u32) -> vec2f {
   let first = df64_keep(a.x / b.x, guard);
-  let rest = df64_less_multiple(a, b, first, guard);
-  let second = df64_keep(rest.x / b.x, guard);
-  let third = df64_keep(df64_less_multiple(rest, b, second, guard).x / b.x, guard);
-  return df64_settle(first, df64_add(df64_join(first, second, guard), vec2f(third, 0.0), guard));
+  var quotient = vec2f(first, 0.0);
+  var digit = first;
+  var rest = a;
+  for (var pass_ = guard; pass_ < 2u; pass_++) {
+    rest = df64_less_multiple(rest, b, digit, guard);
+    digit = df64_keep(rest.x / b.x, guard);
+    quotient = df64_add(quotient, vec2f(digit, 0.0), guard);
+  }
+  return df64_settle(first, quotient);
 }
 
 fn df64_sqrt(a: vec2f, guard: u32) -> vec2f {
   let first = df64_keep(sqrt(a.x), guard);
   var root = vec2f(first, 0.0);
-  for (var pass_ = 0; pass_ < 2; pass_++) {
+  for (var pass_ = guard; pass_ < 2u; pass_++) {
     let rest = df64_less_multiple(df64_less_multiple(a, root, root.x, guard), root, root.y, guard);
     root = df64_add(root, vec2f(df64_keep(0.5 * rest.x / first, guard), 0.0), guard);
   }
@@ -217,10 +222,6 @@ fn df64_from_i32(n: i32, guard: u32) -> vec2f {
   return df64_join(f32(n - (n & 255)), f32(n & 255), guard);
 }
 
-fn df64_guard() -> u32 {
-  return bitcast<u32>(textureLoad(_fp64, vec2i(0, 0), 0).x) >> 31u;
-}
-
 fn df64_abs(a: vec2f) -> vec2f {
   return vec2f(abs(a.x), select(a.y, -a.y, a.x < 0.0));
 }
@@ -283,6 +284,10 @@ fn df64_zyx_vec3f64(a: df64_vec3) -> df64_vec3 {
   let y = vec2f(a.hi.y, a.lo.y);
   let z = vec2f(a.hi.x, a.lo.x);
   return df64_vec3(vec3f(x.x, y.x, z.x), vec3f(x.y, y.y, z.y));
+}
+
+fn df64_guard() -> u32 {
+  return bitcast<u32>(textureLoad(_fp64, vec2i(0, 0), 0).x) >> 31u;
 }
 
 fn arithmetic(a: vec2f, b: vec2f) -> array<vec2f, 8> {

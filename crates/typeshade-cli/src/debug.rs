@@ -158,7 +158,12 @@ impl Prompt<'_> {
     ) -> io::Result<Resume> {
         stop.events().skip(self.events_shown).try_for_each(|event| writeln!(out, "{event}"))?;
         self.events_shown = stop.events().count();
-        if std::mem::replace(&mut self.followed, stop.invocation()) != stop.invocation() {
+        let here = stop.location();
+        let condition = self.breakpoints.get(&(here.file.clone(), here.line)).cloned().flatten();
+        // Only these lead to another. The steps between a kernel function's loops have none.
+        if (condition.is_some() || matches!(stop.reason(), Reason::Trap(_)))
+            && std::mem::replace(&mut self.followed, stop.invocation()) != stop.invocation()
+        {
             writeln!(out, "now in invocation {:?}", self.followed)?;
         }
         if let Reason::Trap(trap) = stop.reason() {
@@ -168,8 +173,7 @@ impl Prompt<'_> {
                 trap.clone().explained(self.program.module(), None).sentence()
             )?;
         }
-        let here = stop.location();
-        if let Some(Some(condition)) = self.breakpoints.get(&(here.file.clone(), here.line))
+        if let Some(condition) = &condition
             && let Err(mistake) = stop.evaluate(condition)
         {
             writeln!(out, "the condition `{condition}` cannot be worked out: {mistake}")?;

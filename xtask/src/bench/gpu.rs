@@ -2,6 +2,7 @@
 
 mod auto;
 pub mod builtins;
+mod exact;
 mod ours;
 mod peer;
 mod plain;
@@ -38,6 +39,9 @@ pub struct Args {
     /// Instead of the race, compares the `auto` tier with the better of the other two, across sizes.
     #[arg(long)]
     auto: bool,
+    /// Instead of the race, times each kernel with and without `--exact`.
+    #[arg(long)]
+    exact: bool,
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -46,6 +50,9 @@ pub fn run(args: Args) -> Result<()> {
     println!("{}; wall-clock milliseconds for one call\n", runtime.gpu()?.name());
     if args.auto {
         return auto::run(&runtime, &kernels);
+    }
+    if args.exact {
+        return exact::run(&runtime, &kernels, args.size);
     }
     let mut peer = (!args.alone).then(Peer::start).transpose()?;
     println!("| Kernel | First call | Host's share | Ours | Peer | Its time | Speed against it |");

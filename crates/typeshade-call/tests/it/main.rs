@@ -78,7 +78,7 @@ fn a_bad_index_and_a_full_list_trap_where_they_happen() {
                 runtime.call(&program, "gather").arg("picks", picks).arg("from", &[1.0f32][..]);
             call.arg("kept", &mut [0.0f32; 1][..]).run().unwrap_err().to_string()
         };
-        assert_eq!(trap(&[3]), "test.ir:11:25: index 3 is out of range for length 1");
+        assert_eq!(trap(&[3]), "test.ir:11:25: index 3 is out of range for length 1 of `from`");
         assert_eq!(
             trap(&[0; 3]),
             "test.ir:13:26: `kept` has a capacity of 1, but this call needs a capacity of 3"

@@ -2,6 +2,7 @@
 
 mod compiling;
 mod events;
+mod faults;
 mod files;
 mod pictures;
 mod project;

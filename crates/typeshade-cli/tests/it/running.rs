@@ -32,7 +32,8 @@ fn run_prints_one_object_with_or_without_a_trap() {
     });
     assert_eq!(run(1), (0, expected));
     let (status, trapped) = run(2);
-    let trap = json!({ "message": "index 2 is out of range for length 2", "file": "a.shade.ts", "line": 3, "column": 18 });
+    let trap = json!({ "message": "index 2 is out of range for length 2 of `xs`", "file": "a.shade.ts", "line": 3, "column": 18, "array": "xs",
+        "calls": [{ "function": "at", "file": "a.shade.ts", "line": 10, "column": 11 }] });
     assert_eq!((status, &trapped["trap"], &trapped["console"]), (1, &trap, &json!([event])));
 }
 

@@ -183,6 +183,7 @@ impl Case {
     /// All that a host can see, one item to a line. Any NaN prints as any other.
     fn describe(&self, seen: &Seen) -> Vec<String> {
         let Outcome { values, events, dropped, trap, .. } = &seen.outcome;
+        let trap = trap.as_ref().map(ToString::to_string);
         let mut lines = vec![format!("{trap:?}"), format!("{values:?}")];
         lines.extend(events.iter().map(|event| format!("{event:?}")));
         if trap.is_none() {

@@ -20,6 +20,18 @@ function f64_signed_as(size: f64, x: f64): f64 {
   return f64_has_sign(x) ? -size : size;
 }
 
+// On some processors, lavapipe's own `trunc` and `round` leave a double above 2^24 as it is.
+export function f64_trunc(x: f64): f64 {
+  return f64_signed_as(floor(abs(x)), x);
+}
+
+export function f64_round(x: f64): f64 {
+  const low = floor(abs(x));
+  const rest = abs(x) - low;
+  const goesUp = rest > 0.5 || (rest === 0.5 && floor(low * 0.5) * 2 !== low);
+  return f64_signed_as(goesUp ? low + 1 : low, x);
+}
+
 // A finite `x` as it was rounded. Without this a driver would merge `x - n * a - n * b` into one product.
 function f64_keep(x: f64): f64 {
   return x > 1e300 ? 1e300 : x;
@@ -139,15 +151,15 @@ function f64_unwound(angle: f64): f64 {
   ];
   const places = f64_places(abs(angle));
   const mantissa = f64_scaled(angle, 26 - places);
-  const upper = trunc(mantissa);
+  const upper = f64_trunc(mantissa);
   const first = max(places - 53, 0) / 24;
   let turns: f64 = 0;
   for (let i: i32 = 0; i < 12; i++) {
     const at = first + (i >> 1);
     const half = (i & 1) === 0 ? upper : mantissa - upper;
     const part = f64_scaled(half * f64(digits[at]), places - 50 - 24 * at);
-    turns += f64_keep(part - round(part));
-    turns -= round(turns);
+    turns += f64_keep(part - f64_round(part));
+    turns -= f64_round(turns);
   }
   return turns * 6.283185307179586;
 }
@@ -161,7 +173,7 @@ function f64_wave(wound: f64, quarters: i32): f64 {
   ];
   let angle = wound;
   if (abs(wound) > 1073741824) angle = f64_unwound(wound);
-  const turns = round(angle * 0.6366197723675814);
+  const turns = f64_round(angle * 0.6366197723675814);
   for (let i: i32 = 0; i < 5; i++) angle = f64_keep(angle - turns * quarterTurn[i]);
   const quadrant = i32(turns) + quarters;
   const square = -(angle * angle);
@@ -212,7 +224,7 @@ function f64_growth(x: f64): f64 {
 // `exp(x)`, doubled so many more times. The first part of `log(2)` is short, so its multiples are exact.
 function f64_grown(x: f64, doublings: i32): f64 {
   const bounded = f64_within(x, -1500, 1500);
-  const octaves = round(bounded * 1.4426950408889634);
+  const octaves = f64_round(bounded * 1.4426950408889634);
   const rest = f64_keep(bounded - octaves * 0.6931471803691238) - octaves * 1.9082149292705877e-10;
   return f64_scaled(1 + f64_growth(rest), i32(octaves) + doublings);
 }
@@ -227,7 +239,7 @@ export function f64_expm1(x: f64): f64 {
 }
 
 export function f64_exp2(x: f64): f64 {
-  const whole = round(f64_within(x, -1500, 1500));
+  const whole = f64_round(f64_within(x, -1500, 1500));
   return f64_grown(f64_keep(x - whole) * 0.6931471805599453, i32(whole));
 }
 
@@ -286,7 +298,7 @@ export function f64_log2(x: f64): f64 {
 export function f64_log10(x: f64): f64 {
   const result = f64_log(x) * 0.4342944819032518;
   // Within its error of a whole number it is that number, so a power of ten counts its digits.
-  return abs(result - round(result)) < abs(result) * 5e-16 ? round(result) : result;
+  return abs(result - f64_round(result)) < abs(result) * 5e-16 ? f64_round(result) : result;
 }
 
 export function f64_asinh(x: f64): f64 {
@@ -323,7 +335,7 @@ function f64_raised(base: f64, exponent: f64): f64 {
   if (!(abs(estimate) < 800)) return f64_exp(estimate);
   // The whole octaves go before anything is rounded.
   const short = f64(f32(exponent));
-  const whole = round(short * f64(octave));
+  const whole = f64_round(short * f64(octave));
   const fraction = f64_keep(short * f64(octave) - whole) + f64_keep(exponent - short) * f64(octave);
   return f64_grown(fraction * 0.6931471805599453 + rest, i32(whole));
 }

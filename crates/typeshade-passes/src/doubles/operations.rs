@@ -194,8 +194,6 @@ fn instruction<'a>(op: Primitive, operands: &[Lane<'a>]) -> Option<Term<'a>> {
         Sqrt => a.apply(Builtin::Sqrt, []),
         Floor => a.apply(Builtin::Floor, []),
         Ceil => a.apply(Builtin::Ceil, []),
-        Trunc => a.apply(Builtin::Trunc, []),
-        Round => a.apply(Builtin::Round, []),
         Convert(to @ (Scalar::F32 | Scalar::F64)) => a.convert(to),
         _ => return None,
     })

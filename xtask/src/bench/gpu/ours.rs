@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
+use typeshade::Options;
 use typeshade::runtime::{Callable, Resident, Runtime};
 
 use super::queued;
@@ -37,8 +38,18 @@ pub struct Ours {
 
 impl Ours {
     pub fn new(kernel: &Kernel, case: Case, runtime: &Runtime, place: Place) -> Result<Ours> {
+        Ours::with_options(kernel, case, runtime, place, &Options::default())
+    }
+
+    pub fn with_options(
+        kernel: &Kernel,
+        case: Case,
+        runtime: &Runtime,
+        place: Place,
+        options: &Options,
+    ) -> Result<Ours> {
         let compile = |source, entry| -> Result<_> {
-            Ok(typeshade::compile(source, &Default::default())?.callable(entry)?)
+            Ok(typeshade::compile(source, options)?.callable(entry)?)
         };
         let source = kernel.source()?;
         let callable = compile(&source, kernel.entry)?;

@@ -1,6 +1,7 @@
 //! Resident arrays, and what only a device can do wrong.
 
 use serde_json::json;
+use typeshade::Program;
 use typeshade::runtime::{
     Adapter, CallError, Gpu, GpuError, Resident, Runtime, Texture, TextureFormat, Tier, wgpu,
 };
@@ -134,8 +135,7 @@ fn limits_are_errors_in_the_authors_terms_and_auto_stays_on_the_cpu() {
 fn what_the_device_refuses_is_no_lost_device_and_auto_runs_it_on_the_cpu() {
     let limits = wgpu::Limits { max_sampled_textures_per_shader_stage: 1, ..Default::default() };
     let Some((_, gpu)) = own_device(limits) else { return };
-    let program = compile(
-        "declare const first: texture_2d<u32>;
+    let source = "declare const first: texture_2d<u32>;
          declare const second: texture_2d<u32>;
          function load(from: texture_2d<u32>): u32 { return textureLoad(from, vec2i(0), 0).x; }
          function busy(x: u32, trips: u32): u32 {
@@ -143,28 +143,28 @@ fn what_the_device_refuses_is_no_lost_device_and_auto_runs_it_on_the_cpu() {
            return x;
          }
          export function one(out: array<u32>, trips: u32) { for (let i: u32 = 0; i < out.length; i++) out[i] += busy(load(first), trips); }
-         export function two(out: array<u32>, trips: u32) { for (let i: u32 = 0; i < out.length; i++) out[i] += busy(load(first) + load(second), trips); }",
-    );
+         export function two(out: array<u32>, trips: u32) { for (let i: u32 = 0; i < out.length; i++) out[i] += busy(load(first) + load(second), trips); }";
     let texture = |levels| {
         let first = Texture::new(TextureFormat::R32Uint, [1; 3], &[5u32]);
         (1..levels).fold(first, |texture, _| texture.with_level(&[5u32]))
     };
-    let run = |runtime: &Runtime, entry: &str, first: &Texture| {
+    let run = |runtime: &Runtime, program: &Program, entry: &str, first: &Texture| {
         let mut out = vec![1u32; 1 << 16];
-        let call = runtime.call(&program, entry).arg("out", &mut out).arg("trips", 0u32);
+        let call = runtime.call(program, entry).arg("out", &mut out).arg("trips", 0u32);
         let output = call.arg("first", first).arg("second", first).run();
         output.map(|output| (output.tier, out[9]))
     };
     let auto = gpu.clone().with_tier(Tier::Auto);
     // wgpu refuses the pipeline of the first, and the texture of the second.
     for (entry, levels, sum) in [("two", 1, 11), ("one", 2, 6)] {
-        let error = run(&gpu, entry, &texture(levels)).unwrap_err();
+        let program = compile(source);
+        let error = run(&gpu, &program, entry, &texture(levels)).unwrap_err();
         assert!(matches!(error, CallError::Gpu(GpuError::Refused(_))), "{error}");
         for _ in 0..2 {
-            assert_eq!(run(&auto, entry, &texture(levels)).unwrap(), (Tier::Cpu, sum));
+            assert_eq!(run(&auto, &program, entry, &texture(levels)).unwrap(), (Tier::Cpu, sum));
         }
     }
-    assert_eq!(run(&auto, "one", &texture(1)).unwrap(), (Tier::Gpu, 6));
+    assert_eq!(run(&auto, &compile(source), "one", &texture(1)).unwrap(), (Tier::Gpu, 6));
 }
 
 #[test]

@@ -14,6 +14,10 @@ type Case = (&'static str, i32, fn(f64, f64) -> f64);
 
 const FUNCTIONS: &[Case] = &[
     ("b - (a + b - a)", 40, |a, b| b - (a + b - a)),
+    ("Math.trunc(a)", 55, |a, _| a.trunc()),
+    ("round(a)", 55, |a, _| a.round_ties_even()),
+    ("round(Math.floor(a) / 2)", 40, |a, _| (a.floor() / 2.0).round_ties_even()),
+    ("Math.ceil(a)", 55, |a, _| a.ceil()),
     ("a % b", 900, |a, b| a % b),
     ("Math.floor(a) % Math.floor(b)", 55, |a, b| a.floor() % b.floor()),
     ("Math.hypot(a, 1e200)", 900, |a, _| a.hypot(1e200)),

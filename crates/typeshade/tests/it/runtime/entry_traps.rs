@@ -108,7 +108,7 @@ fn a_trap_names_its_array_its_iteration_and_the_calls_on_every_tier() {
          }",
     );
     for runtime in tiers() {
-        let outcome = runtime.call(&program, "main").arg("xs", &mut [0f32; 9]).run();
+        let outcome = runtime.call(&program, "main").arg("xs", &mut [0f32; 9][..]).run();
         let Err(CallError::Trap { trap, .. }) = outcome else { panic!("{outcome:?}") };
         assert_eq!(
             trap.sentence(),
