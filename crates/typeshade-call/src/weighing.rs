@@ -26,7 +26,7 @@ impl<'r> Session<'r> {
             return false;
         }
         let gpu = opened.and_then(|gpu| gpu.as_ref().ok());
-        let lanes = gpu.map_or(UNKNOWN_LANES, |gpu| gpu.machine().lanes).into();
+        let lanes = gpu.map_or(UNKNOWN_LANES, Gpu::lanes).into();
         let mut work = Work { lanes, is_open: gpu.is_some(), ..work };
         for used in subject.uses {
             let memory = &memories[used.memory];

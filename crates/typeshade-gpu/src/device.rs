@@ -191,14 +191,15 @@ impl Gpu {
         self.0.limits.max_storage_buffers_per_shader_stage as usize
     }
 
+    /// The invocations that are taken to fill it.
+    pub fn lanes(&self) -> u32 {
+        if self.0.info.device_type == wgpu::DeviceType::IntegratedGpu { 1 << 13 } else { 1 << 16 }
+    }
+
     /// What the shape of a loop is chosen for.
     pub fn machine(&self) -> Machine {
-        let lanes = match self.0.info.device_type {
-            // So that small tests reach the shapes of large jobs.
-            _ if self.0.poses => 16,
-            wgpu::DeviceType::IntegratedGpu => 1 << 13,
-            _ => 1 << 16,
-        };
+        // So that small tests reach the shapes of large jobs.
+        let lanes = if self.0.poses { 16 } else { self.lanes() };
         Machine { lanes, has_warps: self.is_hardware() }
     }
 
