@@ -71,8 +71,8 @@ impl<'a> Call<'a> {
     }
 
     /// Sets the number of workgroups of a compute entry along each axis. The default is one.
-    pub fn workgroups(self, workgroups: [u32; 3]) -> Self {
-        Call { workgroups: Some(workgroups), ..self }
+    pub fn workgroups(self, workgroups: impl Into<Option<[u32; 3]>>) -> Self {
+        Call { workgroups: workgroups.into(), ..self }
     }
 
     /// Runs a function, a kernel function, a compute entry, or a vertex entry for one vertex.
@@ -84,8 +84,8 @@ impl<'a> Call<'a> {
     /// `on_stop` asks. In a kernel function, each serial step and iteration `invocation[0]` of each
     /// parallel loop begins with such a stop.
     ///
-    /// Any invocation stops at a trap. With `None`, the first is followed until a breakpoint with a
-    /// condition stops another.
+    /// Any invocation stops at a trap. With `None`, the first is followed until a breakpoint stops
+    /// another.
     pub fn debug(
         self,
         invocation: impl Into<Option<[u32; 3]>>,

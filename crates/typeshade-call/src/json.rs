@@ -172,14 +172,16 @@ impl JsonInputs {
         outputs.filter_map(|(name, held)| Some((name.as_str(), held.length?)))
     }
 
-    /// The name and the value of each output that is no texture.
+    /// The name and the value of each output. A texture is the list of its texels.
     pub fn values(&self) -> impl Iterator<Item = (&str, crate::Value)> {
-        self.0.iter().filter(|(_, held)| held.is_output).filter_map(
-            |(name, Held { ty, contents, .. })| {
-                let Contents::Bytes(bytes) = contents else { return None };
-                Some((name.as_str(), encode::to_host(&encode::read(bytes, ty, Rules::Storage), ty)))
-            },
-        )
+        self.0.iter().filter(|(_, held)| held.is_output).filter_map(|(name, held)| {
+            let value = match (&held.contents, &held.ty) {
+                (Contents::Bytes(bytes), ty) => host(bytes, ty),
+                (Contents::Texture(texture), Type::Texture(ty)) => texels(texture, ty),
+                _ => return None,
+            };
+            Some((name.as_str(), value))
+        })
     }
 
     /// The name and the present contents of each output.
@@ -221,10 +223,19 @@ impl Serialize for JsonInputs {
     }
 }
 
+fn host(bytes: &[u8], ty: &Type) -> crate::Value {
+    encode::to_host(&encode::read(bytes, ty, Rules::Storage), ty)
+}
+
+fn texels(texture: &Texture, ty: &typeshade_ir::TextureType) -> crate::Value {
+    let texel = Type::Vector(4, ty.scalar());
+    crate::Value::List(
+        texture.texels(0).map(|lanes| host(bytemuck::bytes_of(&lanes), &texel)).collect(),
+    )
+}
+
 impl Serialize for Held {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let host =
-            |bytes: &[u8], ty: &Type| encode::to_host(&encode::read(bytes, ty, Rules::Storage), ty);
         match (&self.contents, &self.ty) {
             // One element at a time, so that a large array is never held as values.
             (Contents::Bytes(bytes), Type::Array(array)) => {
@@ -233,17 +244,12 @@ impl Serialize for Held {
             }
             (Contents::Bytes(bytes), ty) => host(bytes, ty).serialize(serializer),
             (Contents::Texture(texture), Type::Texture(ty)) => {
-                let texel = Type::Vector(4, ty.scalar());
-                let texels: Vec<_> = texture
-                    .texels(0)
-                    .map(|lanes| host(bytemuck::bytes_of(&lanes), &texel))
-                    .collect();
                 let mut map = serializer.serialize_map(Some(2))?;
                 map.serialize_entry(
                     "size",
                     &texture.size()[..2 + usize::from(ty.dimension.is_layered())],
                 )?;
-                map.serialize_entry("texels", &texels)?;
+                map.serialize_entry("texels", &texels(texture, ty))?;
                 map.end()
             }
             _ => serializer.serialize_none(),

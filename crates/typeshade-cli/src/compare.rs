@@ -9,6 +9,7 @@ use typeshade::runtime::{CallError, Comparison, Runtime, Tier};
 use crate::calls::Calls;
 use crate::common::{self, CompileArgs, Format};
 use crate::execute;
+use crate::report::TrapReport;
 
 /// Runs on the oracle and on the GPU, and names the first value that differs.
 #[derive(clap::Args)]
@@ -60,10 +61,16 @@ pub fn run(args: Args) -> Result<ExitCode> {
             "note: there were too many values to compare each; a smaller input shows more than the outputs"
         );
     }
-    trap.inspect(|trap| eprintln!("note: both runs trapped at {trap}"));
+    if !comparison.has_used_tier() {
+        eprintln!("note: no loop ran in parallel, so nothing ran on the GPU");
+    }
+    trap.iter().for_each(|trap| eprintln!("note: both runs trapped at {trap}"));
     common::print(match (args.compile.format, &difference) {
         (Format::Json, _) => {
-            format!("{}\n", json!({ "difference": difference, "diagnostics": program.warnings() }))
+            format!(
+                "{}\n",
+                json!({ "difference": difference, "trap": trap.as_ref().map(TrapReport::of), "diagnostics": program.warnings() })
+            )
         }
         (Format::Human, Some(difference)) => format!("{difference}\n"),
         (Format::Human, None) => format!("the oracle and the {} tier agree\n", args.tier),

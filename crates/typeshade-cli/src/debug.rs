@@ -42,7 +42,7 @@ pub struct Args {
     #[arg(long, value_name = "WxH", value_parser = execute::size, conflicts_with = "workgroups")]
     size: Option<[u32; 2]>,
     /// The global invocation, the pixel, or the iteration of each kernel loop to follow. Without it, the
-    /// first is followed until another traps or meets a breakpoint's condition.
+    /// first is followed until another traps or comes to a breakpoint.
     #[arg(long, value_name = "X[,Y[,Z]]", value_parser = execute::axes::<0>)]
     invocation: Option<[u32; 3]>,
     /// Runs on to this line instead of stopping at the first. May be repeated.
@@ -69,6 +69,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         events_shown: 0,
         stops: 0,
         followed: args.invocation.unwrap_or_default(),
+        is_kernel: callable.kind() == Kernel,
     };
     for breakpoint in &args.breakpoints {
         let (place, condition) = with_condition(breakpoint);
@@ -76,9 +77,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         prompt.breakpoints.insert(place, condition.map(str::to_owned));
     }
     let runtime = Runtime::new(Tier::Oracle);
-    let call = inputs.call(&callable, &runtime);
-    let call =
-        if let Some(workgroups) = args.workgroups { call.workgroups(workgroups) } else { call };
+    let call = inputs.call(&callable, &runtime).workgroups(args.workgroups);
     let pixel = args.invocation.map(|[x, y, _]| [x, y]);
     let outcome = match (callable.kind(), args.size) {
         (Fragment, Some(size)) => {
@@ -110,6 +109,7 @@ struct Prompt<'p> {
     stops: usize,
     /// The invocation of the last stop.
     followed: [u32; 3],
+    is_kernel: bool,
 }
 
 fn with_condition(breakpoint: &str) -> (&str, Option<&str>) {
@@ -160,11 +160,13 @@ impl Prompt<'_> {
         self.events_shown = stop.events().count();
         let here = stop.location();
         let condition = self.breakpoints.get(&(here.file.clone(), here.line)).cloned().flatten();
-        // Only these lead to another. The steps between a kernel function's loops have none.
-        if (condition.is_some() || matches!(stop.reason(), Reason::Trap(_)))
-            && std::mem::replace(&mut self.followed, stop.invocation()) != stop.invocation()
-        {
-            writeln!(out, "now in invocation {:?}", self.followed)?;
+        if std::mem::replace(&mut self.followed, stop.invocation()) != stop.invocation() {
+            match self.followed {
+                // The steps between a kernel function's loops have that id too.
+                [0, ..] if self.is_kernel => {}
+                [number, ..] if self.is_kernel => writeln!(out, "now in iteration {number}")?,
+                id => writeln!(out, "now in invocation {id:?}")?,
+            }
         }
         if let Reason::Trap(trap) = stop.reason() {
             writeln!(

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail};
 use serde::Serialize;
 use serde_json::json;
 use typeshade::runtime::{
-    CallError, Event, JsonInputs, LoopReport, Output, Race, Scene, Tier, Value,
+    CallError, Event, JsonInputs, LoopReport, Output, Race, Scene, Tier, Trap, Value,
 };
 use typeshade::{Diagnostic, Location, Program};
 
@@ -37,12 +37,18 @@ struct Page {
 }
 
 #[derive(Serialize)]
-struct TrapReport<'a> {
+pub struct TrapReport<'a> {
     message: String,
     #[serde(flatten)]
     location: &'a Location,
     #[serde(flatten)]
     scene: &'a Scene,
+}
+
+impl TrapReport<'_> {
+    pub fn of(trap: &Trap) -> TrapReport<'_> {
+        TrapReport { message: trap.sentence(), location: &trap.location, scene: &trap.scene }
+    }
 }
 
 /// What follows `console` in the JSON of a run that came to its end or to a trap.
@@ -181,11 +187,7 @@ impl Reporter {
                 dropped: output.dropped,
                 loops: &output.loops,
                 diagnostics: program.warnings(),
-                trap: trap.map(|it| TrapReport {
-                    message: it.sentence(),
-                    location: &it.location,
-                    scene: &it.scene,
-                }),
+                trap: trap.map(TrapReport::of),
                 races: races.as_deref(),
             }),
             Format::Human => page.write(|out| {

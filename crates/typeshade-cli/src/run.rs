@@ -65,8 +65,7 @@ fn perform(
     inputs: &mut JsonInputs,
 ) -> Result<Output, CallError> {
     calls.iter().try_fold(Output::default(), |earlier, (callable, grid)| {
-        let call = inputs.call(callable, runtime);
-        let call = if let Some(workgroups) = *grid { call.workgroups(workgroups) } else { call };
+        let call = inputs.call(callable, runtime).workgroups(*grid);
         let total = grid.map(|grid| grid.into_iter().map(u64::from).fold(1, u64::saturating_mul));
         let mut outcome = live.attend(callable.name(), total, || call.run());
         let output = match &mut outcome {

@@ -3,7 +3,7 @@
 use typeshade_ir::{Name, Type};
 
 /// What the output calls `this`.
-pub const RECEIVER: &str = "self_";
+pub const RECEIVER: &str = typeshade_ir::Local::RECEIVER;
 /// The bytes of a generated name that are kept.
 const READABLE_LENGTH: usize = 160;
 

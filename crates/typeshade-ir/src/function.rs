@@ -108,6 +108,26 @@ pub struct Local {
     pub generated: bool,
 }
 
+impl Local {
+    /// What the output calls `this`.
+    pub const RECEIVER: &str = "self_";
+
+    /// Its name as the author writes it.
+    pub fn source_name(&self) -> &str {
+        if self.name == Local::RECEIVER { "this" } else { &self.name }
+    }
+}
+
+impl Signature {
+    /// The source name of a function that the front end writes for an array method.
+    pub const ARRAY_METHOD: &str = "array method";
+
+    /// Whether it is such a function. One serves many calls, so its code has no place in the source.
+    pub fn is_array_method(&self) -> bool {
+        self.source_name == Signature::ARRAY_METHOD
+    }
+}
+
 /// A typed expression.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Expr {

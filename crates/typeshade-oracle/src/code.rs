@@ -130,8 +130,8 @@ pub(crate) enum Op {
     Bounded(Origin),
     /// The builtin, its place, and the number of its other operands.
     Atomic(Builtin, Box<Path>, usize),
-    /// The call, and whether each lane of its operands is a handle.
-    Texture(Box<(TextureCall, Vec<bool>)>),
+    /// The call, whether each lane of its operands is a handle, and its place in the source.
+    Texture(Box<(TextureCall, Vec<bool>, Origin)>),
     Barrier(Builtin, Origin),
     /// Waits for the quad, then adds the builtin's differences of some lanes below the top.
     Differences {

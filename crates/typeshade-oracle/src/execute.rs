@@ -11,6 +11,7 @@ use typeshade_runtime::{OutOfRange, Resource, RunError, Sampler, TextureCall, Tu
 use crate::code::*;
 use crate::invocation::{Fault, Frame, Invocation, Pause};
 use crate::memory::{Place, push_zero};
+use crate::races::Deed;
 use crate::run::Run;
 use crate::trace::AccessKind;
 
@@ -58,7 +59,7 @@ impl<'a> Invocation<'a> {
                 let from = self.top(path.steps.len());
                 let place = self.resolve(path, from, run)?;
                 self.stack.truncate(from);
-                run.memory.record(place, path, AccessKind::Read);
+                self.record(run, place, path, AccessKind::Read);
                 run.memory.load(place, (&path.ty, path.lanes), &self.lanes, &mut self.stack);
             }
             Op::Store(path) => {
@@ -66,7 +67,7 @@ impl<'a> Invocation<'a> {
                 let value = self.top(path.lanes);
                 let place = self.resolve(path, from, run)?;
                 if !self.helper || place.global.is_none() {
-                    run.memory.record(place, path, AccessKind::Write);
+                    self.record(run, place, path, AccessKind::Write);
                     run.memory.store(place, &path.ty, &mut self.lanes, &self.stack[value..]);
                 }
                 self.stack.truncate(from);
@@ -107,7 +108,7 @@ impl<'a> Invocation<'a> {
                 self.stack.push(Literal::U32(position));
             }
             Op::Atomic(builtin, path, operands) => self.atomic(*builtin, path, *operands, run)?,
-            Op::Texture(call) => self.texture(&call.0, &call.1, run),
+            Op::Texture(call) => self.texture(&call.0, &call.1, call.2, run),
             Op::Barrier(_, origin) => return Err(Pause::Barrier(*origin).into()),
             Op::Differences { .. } => return Err(Pause::Quad.into()),
             Op::Derivative { lanes, differences } => {
@@ -181,6 +182,31 @@ impl<'a> Invocation<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Notes a load or a store, for whoever follows those.
+    #[inline]
+    fn record(&self, run: &mut Run<'_, '_>, place: Place, path: &Path, kind: AccessKind) {
+        if let (Some(races), Some(global)) = (&mut run.memory.races, place.global) {
+            let global = &run.program.module.globals[global].global;
+            let deed = self.deed(path.origin, kind == AccessKind::Write);
+            races.note_value(global, place.at.bytes, &path.ty, deed);
+        }
+        run.memory.record(place, &path.ty, kind);
+    }
+
+    /// An access by an array method is put down to its call.
+    fn deed(&self, origin: Origin, writes: bool) -> Deed {
+        let origin = match &self.frames[..] {
+            [.., caller, frame]
+                if frame.code.function.signature.is_array_method()
+                    && let Op::Call(.., call) = caller.current() =>
+            {
+                *call
+            }
+            _ => origin,
+        };
+        Deed { invocation: self.id, origin, writes }
     }
 
     #[inline]
@@ -271,7 +297,7 @@ impl<'a> Invocation<'a> {
         if self.helper {
             push_zero(&path.ty, &mut self.stack);
         } else {
-            run.memory.record(place, path, AccessKind::Atomic);
+            run.memory.record(place, &path.ty, AccessKind::Atomic);
             run.memory.load(place, (&path.ty, 1), &self.lanes, &mut self.stack);
             let new = stage::atomic_update(&mut Direct, builtin, self.stack[from], &operands);
             run.memory.store(place, &path.ty, &mut self.lanes, &[new]);
@@ -286,7 +312,13 @@ impl<'a> Invocation<'a> {
         Ok(())
     }
 
-    fn texture(&mut self, call: &TextureCall, is_handle: &[bool], run: &mut Run<'_, '_>) {
+    fn texture(
+        &mut self,
+        call: &TextureCall,
+        is_handle: &[bool],
+        origin: Origin,
+        run: &mut Run<'_, '_>,
+    ) {
         let from = self.top(is_handle.len());
         let mut handles = Lanes::new();
         let mut operands = SmallVec::<[Literal; 16]>::new();
@@ -297,6 +329,15 @@ impl<'a> Invocation<'a> {
             Some(Resource::Sampler(sampler)) => *sampler,
             _ => Sampler::default(),
         };
+        if run.memory.races.is_some()
+            && let Some(at) = call.texel(&operands)
+            && let Some(Resource::TextureMut(texture)) = run.memory.resource(handles[0])
+            && let size = texture.size()
+            && let Some(races) = &mut run.memory.races
+        {
+            let global = &run.program.module.globals[handles[0]].global;
+            races.note_texel(global, &at, size, self.deed(origin, call.stores()));
+        }
         match run.memory.resource(handles[0]) {
             Some(Resource::TextureMut(texture)) if call.stores() => {
                 if !self.helper {

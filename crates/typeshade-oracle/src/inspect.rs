@@ -3,6 +3,7 @@
 use std::iter::Peekable;
 
 use typeshade_console::Value as HostValue;
+use typeshade_ir::eval::{Direct, Operators, convert_literal};
 use typeshade_ir::layout::Rules;
 use typeshade_ir::*;
 use typeshade_runtime::encode;
@@ -13,14 +14,21 @@ use crate::memory::Place;
 use crate::run::Run;
 
 /// The binary operators, from those that bind least.
-const OPERATORS: [&[&str]; 6] = [
-    &["||"],
-    &["&&"],
-    &["===", "!==", "==", "!="],
-    &["<=", ">=", "<", ">"],
-    &["+", "-"],
-    &["*", "/", "%"],
-];
+const OPERATORS: [&[(&str, BinaryOp)]; 10] = {
+    use BinaryOp::*;
+    [
+        &[("||", LogicalOr)],
+        &[("&&", LogicalAnd)],
+        &[("|", Or)],
+        &[("^", Xor)],
+        &[("&", And)],
+        &[("===", Equal), ("!==", NotEqual), ("==", Equal), ("!=", NotEqual)],
+        &[("<=", LessEqual), (">=", GreaterEqual), ("<", Less), (">", Greater)],
+        &[("<<", ShiftLeft), (">>", ShiftRight)],
+        &[("+", Add), ("-", Subtract)],
+        &[("*", Multiply), ("/", Divide), ("%", Remainder)],
+    ]
+};
 /// The most tokens in an expression.
 const LONGEST: usize = 200;
 
@@ -40,8 +48,33 @@ impl Frame<'_> {
 #[derive(Clone)]
 enum Operand {
     Place(Place, Type),
+    /// One that has no type yet, as a written one.
     Number(f64),
-    Truth(bool),
+    Lane(Literal),
+    Undefined,
+}
+
+/// The type in which an operator computes. A number without one takes that of the other side, if it fits.
+fn common_type(op: BinaryOp, sides: [(&Operand, Literal); 2]) -> Scalar {
+    use BinaryOp::*;
+    let types = sides.map(|(it, lane)| (!matches!(it, Operand::Number(_))).then(|| lane.scalar()));
+    let has = |scalar| types.contains(&Some(scalar));
+    let fits = |scalar| {
+        sides.iter().all(|(_, lane)| convert_literal(*lane, scalar).to_f64() == lane.to_f64())
+    };
+    match op {
+        LogicalAnd | LogicalOr => Scalar::Bool,
+        And | Or | Xor | ShiftLeft | ShiftRight if has(Scalar::U32) || !fits(Scalar::I32) => {
+            Scalar::U32
+        }
+        And | Or | Xor | ShiftLeft | ShiftRight => Scalar::I32,
+        _ if has(Scalar::F64) => Scalar::F64,
+        _ if has(Scalar::F32) => Scalar::F32,
+        _ if has(Scalar::U32) && fits(Scalar::U32) => Scalar::U32,
+        // The IR does not say whether an `i32` was declared, and the quotient of counters keeps its fraction.
+        _ if has(Scalar::I32) && fits(Scalar::I32) && op != Divide => Scalar::I32,
+        _ => Scalar::F64,
+    }
 }
 
 fn is_word(letter: char) -> bool {
@@ -58,9 +91,9 @@ fn tokens(mut text: &str) -> impl Iterator<Item = &str> {
                 std::mem::replace(&mut last, letter) == 'e' && "+-".contains(letter);
             letter.is_ascii_digit() || ".e".contains(letter) || follows_exponent
         };
-        let end = match OPERATORS.iter().flat_map(|level| *level).find(|it| text.starts_with(**it))
-        {
-            Some(operator) => operator.len(),
+        let operators = OPERATORS.iter().flat_map(|level| *level).map(|(spelling, _)| spelling);
+        let end = match operators.filter(|it| text.starts_with(**it)).map(|it| it.len()).max() {
+            Some(length) => length,
             None if first.is_ascii_digit() => {
                 text.find(|letter| !is_numeral(letter)).unwrap_or(text.len())
             }
@@ -92,7 +125,8 @@ pub(crate) fn evaluate(
             Ok(encode::to_host(&run.memory.value(place, &ty, &invocation.lanes), &ty))
         }
         (_, Operand::Number(number)) => Ok(HostValue::F64(number)),
-        (_, Operand::Truth(truth)) => Ok(HostValue::Bool(truth)),
+        (_, Operand::Lane(lane)) => Ok(encode::to_host(&lane.into(), &Type::Scalar(lane.scalar()))),
+        (_, Operand::Undefined) => Ok(HostValue::Undefined),
     }
 }
 
@@ -112,54 +146,74 @@ impl Reader<'_, '_, '_> {
                 .memory
                 .value(*place, ty, &self.invocation.lanes)
                 .literal()
+                .map(Literal::wide)
                 .ok_or_else(String::new),
             Operand::Place(_, ty) => Err(format!("a {ty} is not a number; name a part of it")),
             Operand::Number(number) => Ok(Literal::F64(*number)),
-            Operand::Truth(truth) => Ok(Literal::Bool(*truth)),
+            Operand::Lane(lane) => Ok(*lane),
+            Operand::Undefined => Ok(Literal::F64(f64::NAN)),
         }
+    }
+
+    fn is_true(&self, operand: &Operand) -> Result<bool, String> {
+        Ok(self.lane(operand)?.to_f64().abs() > 0.0)
+    }
+
+    /// An optional stands for its value.
+    fn unwrapped(&self, operand: Operand) -> Result<Operand, String> {
+        Ok(match operand {
+            Operand::Place(place, ty) if ty.payload().is_some() => {
+                if self.is_true(&part(place, &ty, 1))? || self.is_skipped {
+                    part(place, &ty, 0)
+                } else {
+                    Operand::Undefined
+                }
+            }
+            other => other,
+        })
     }
 
     fn binary(&mut self, level: usize) -> Result<Operand, String> {
         let Some(operators) = OPERATORS.get(level) else { return self.unary() };
         let mut left = self.binary(level + 1)?;
-        while let Some(operator) = self.tokens.next_if(|token| operators.contains(token)) {
-            let first = self.lane(&left)?;
+        let spelled = |token: &&str| operators.iter().find(|(spelling, _)| spelling == token);
+        while let Some(&(_, op)) = self.tokens.peek().and_then(spelled) {
+            self.tokens.next();
             let was_skipped = self.is_skipped;
-            self.is_skipped |= operator == if first.to_f64() == 0.0 { "&&" } else { "||" };
+            if matches!(op, BinaryOp::LogicalAnd | BinaryOp::LogicalOr) {
+                self.is_skipped |= self.is_true(&left)? == (op == BinaryOp::LogicalOr);
+            }
             let right = self.binary(level + 1)?;
             self.is_skipped = was_skipped;
-            let lanes = [first, self.lane(&right)?];
-            // A number that is written beside an `f32` is one too.
-            let is_single = lanes.iter().any(|lane| lane.scalar() == Scalar::F32);
-            let [a, b] =
-                lanes.map(
-                    |lane| if is_single { f64::from(lane.to_f64() as f32) } else { lane.to_f64() },
-                );
-            left = match operator {
-                "||" => Operand::Truth(a != 0.0 || b != 0.0),
-                "&&" => Operand::Truth(a != 0.0 && b != 0.0),
-                "===" | "==" => Operand::Truth(a == b),
-                "!==" | "!=" => Operand::Truth(a != b),
-                "<" => Operand::Truth(a < b),
-                "<=" => Operand::Truth(a <= b),
-                ">" => Operand::Truth(a > b),
-                ">=" => Operand::Truth(a >= b),
-                "+" => Operand::Number(a + b),
-                "-" => Operand::Number(a - b),
-                "*" => Operand::Number(a * b),
-                "/" => Operand::Number(a / b),
-                _ => Operand::Number(a % b),
-            };
+            left = self.apply(op, [&left, &right])?;
         }
         Ok(left)
     }
 
-    fn number(
-        &mut self,
-        read: impl FnOnce(&mut Self) -> Result<Operand, String>,
-    ) -> Result<f64, String> {
-        let operand = read(self)?;
-        Ok(self.lane(&operand)?.to_f64())
+    fn apply(&self, op: BinaryOp, sides: [&Operand; 2]) -> Result<Operand, String> {
+        let missing = sides.map(|side| matches!(side, Operand::Undefined));
+        if missing.contains(&true) && matches!(op, BinaryOp::Equal | BinaryOp::NotEqual) {
+            return Ok(Operand::Lane(Literal::Bool(
+                (missing == [true; 2]) == (op == BinaryOp::Equal),
+            )));
+        }
+        let lanes = [self.lane(sides[0])?, self.lane(sides[1])?];
+        let scalar = common_type(op, [0, 1].map(|at| (sides[at], lanes[at])));
+        let [left, right] = match (scalar, op) {
+            (Scalar::Bool, _) => {
+                [self.is_true(sides[0])?, self.is_true(sides[1])?].map(Literal::Bool)
+            }
+            (_, BinaryOp::ShiftLeft | BinaryOp::ShiftRight) => {
+                [convert_literal(lanes[0], scalar), convert_literal(lanes[1], Scalar::U32)]
+            }
+            _ => lanes.map(|lane| convert_literal(lane, scalar)),
+        };
+        Ok(match Direct.binary_lane(op, left, right) {
+            Literal::F64(number) if sides.iter().all(|side| matches!(side, Operand::Number(_))) => {
+                Operand::Number(number)
+            }
+            lane => Operand::Lane(lane),
+        })
     }
 
     fn close(&mut self, bracket: &str) -> Result<(), String> {
@@ -168,10 +222,17 @@ impl Reader<'_, '_, '_> {
 
     fn unary(&mut self) -> Result<Operand, String> {
         let mut operand = match self.tokens.next().ok_or("a name or a number is missing")? {
-            "-" => return Ok(Operand::Number(-self.number(Self::unary)?)),
-            "!" => return Ok(Operand::Truth(self.number(Self::unary)? == 0.0)),
+            "-" => {
+                let operand = self.unary()?;
+                return self.apply(BinaryOp::Multiply, [&Operand::Number(-1.0), &operand]);
+            }
+            "!" => {
+                let operand = self.unary()?;
+                return Ok(Operand::Lane(Literal::Bool(!self.is_true(&operand)?)));
+            }
             "(" => self.binary(0).and_then(|inner| self.close(")").map(|()| inner))?,
-            word @ ("true" | "false") => Operand::Truth(word == "true"),
+            word @ ("true" | "false") => Operand::Lane(Literal::Bool(word == "true")),
+            "undefined" | "null" => Operand::Undefined,
             "Infinity" => Operand::Number(f64::INFINITY),
             word if word.starts_with(|it: char| it.is_ascii_digit()) => {
                 Operand::Number(word.parse().map_err(|_| format!("`{word}` is not a number"))?)
@@ -179,19 +240,21 @@ impl Reader<'_, '_, '_> {
             word => self.variable(word)?,
         };
         while let Some(step) = self.tokens.next_if(|token| [".", "["].contains(token)) {
-            let Operand::Place(place, ty) = operand else {
-                return Err("a number has no parts".to_owned());
+            let (place, ty) = match self.unwrapped(operand)? {
+                Operand::Place(place, ty) => (place, ty),
+                Operand::Undefined => return Err("`undefined` has no parts".to_owned()),
+                _ => return Err("a number has no parts".to_owned()),
             };
             operand = if step == "." {
                 let name = self.tokens.next().ok_or("a name is missing after `.`")?;
                 self.member(place, &ty, name.trim_start_matches('#'))?
             } else {
-                let index = self.number(|this| this.binary(0))?;
+                let index = self.binary(0).and_then(|index| self.lane(&index))?.to_f64();
                 self.close("]")?;
                 self.element(place, &ty, index)?
             };
         }
-        Ok(operand)
+        self.unwrapped(operand)
     }
 
     fn variable(&mut self, name: &str) -> Result<Operand, String> {
@@ -199,7 +262,7 @@ impl Reader<'_, '_, '_> {
         let function = &frame.code.function;
         let mut locals = frame.statement().1.map(|scope| (&function[scope.local], scope.base));
         if let Some((local, base)) =
-            locals.find(|(local, _)| !local.generated && local.name == name)
+            locals.find(|(local, _)| !local.generated && local.source_name() == name)
         {
             return match local.ty.contents().contains(Contents::HANDLE) {
                 true => Err(format!("`{name}` is a {}, which has no value to show", local.ty)),
@@ -222,13 +285,11 @@ impl Reader<'_, '_, '_> {
             return Ok(place(array));
         }
         let argument = |(at, global): (usize, &std::sync::Arc<Global>)| {
-            global
-                .id
-                .is_generated()
+            (global.id.is_generated() && matches!(global.ty, Type::Struct(_)))
                 .then(|| self.member(memory.place_of(at), &global.ty, name).ok())?
         };
         let own = globals.clone().find(|(_, global)| global.source_name == name).map(place);
-        own.or_else(|| globals.filter(|(_, it)| it.name.ends_with("_args")).find_map(argument))
+        own.or_else(|| globals.clone().find_map(argument))
             .ok_or(format!("`{name}` is not a variable here; see `locals`"))
     }
 
@@ -244,11 +305,6 @@ impl Reader<'_, '_, '_> {
 
     fn member(&self, place: Place, ty: &Type, name: &str) -> Result<Operand, String> {
         let position = match ty {
-            _ if let (Some(Wrapper::Optional), Operand::Place(place, ty)) =
-                (ty.wrapper(), part(place, ty, 0)) =>
-            {
-                return self.member(place, &ty, name);
-            }
             Type::Struct(def) if ty.wrapper().is_none() => {
                 def.fields.iter().position(|field| field.name == name)
             }

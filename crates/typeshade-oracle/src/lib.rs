@@ -6,6 +6,7 @@
 mod claims;
 mod code;
 mod execute;
+mod fields_read;
 mod inspect;
 mod invocation;
 mod memory;
@@ -66,8 +67,8 @@ impl Oracle {
         options: &RunOptions,
     ) -> Result<(Outcome, Vec<Race>), RunError> {
         let mut run = Run::new(&self.0, &job, bindings, options)?;
-        run.memory.races =
-            matches!(job, Job::Dispatch { .. }).then(|| races::Races::new(&run.code.function));
+        run.memory.races = matches!(job, Job::Dispatch { .. })
+            .then(|| races::Races::new(&self.0.module, &run.code.function));
         let mut schedule = Schedule { run, stepper: None };
         Ok((
             schedule.complete(job)?,
@@ -78,8 +79,8 @@ impl Oracle {
     /// Runs a job, and stops one invocation at its first statement and then wherever `on_stop`
     /// asks. That of a call is `[0, 0, 0]`, and an iteration's number is its x.
     ///
-    /// Any invocation stops at a trap. With `None`, the first is followed until a breakpoint with a
-    /// condition stops another.
+    /// Any invocation stops at a trap. With `None`, the first is followed until a breakpoint stops
+    /// another.
     pub fn debug(
         &self,
         job: Job<'_>,

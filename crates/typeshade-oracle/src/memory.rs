@@ -4,7 +4,7 @@ use typeshade_ir::layout::Rules;
 use typeshade_ir::*;
 use typeshade_runtime::{Bindings, Resource, encode, validate};
 
-use crate::code::{Offset, Path, lanes_of};
+use crate::code::{Offset, lanes_of};
 use crate::program::Program;
 use crate::races::Races;
 use crate::trace::{Access, AccessKind};
@@ -50,7 +50,7 @@ pub(crate) struct Memory<'a, 'b> {
     /// Every access to a buffer, if they are being recorded.
     pub(crate) trace: Option<Vec<Access>>,
     /// Whoever looks for data races.
-    pub(crate) races: Option<Races>,
+    pub(crate) races: Option<Races<'a>>,
     /// The invocation that is running.
     pub(crate) invocation: [u32; 3],
 }
@@ -207,24 +207,9 @@ impl<'a, 'b> Memory<'a, 'b> {
         lanes[place.at.lanes..][..value.len()].copy_from_slice(value);
     }
 
-    /// Notes an access, for whoever follows those.
+    /// Notes an access, if those are being recorded.
     #[inline]
-    pub(crate) fn record(
-        &mut self,
-        place: Place,
-        Path { ty, origin, .. }: &Path,
-        kind: AccessKind,
-    ) {
-        if let (Some(races), Some(global)) = (&mut self.races, place.global) {
-            let global = &self.program.module.globals[global].global;
-            races.note(
-                &self.program.module.sources,
-                (global, place.at, ty),
-                self.invocation,
-                *origin,
-                kind,
-            );
-        }
+    pub(crate) fn record(&mut self, place: Place, ty: &Type, kind: AccessKind) {
         if let (Some(trace), Some(global)) = (&mut self.trace, place.global)
             && matches!(self.homes[global], Home::Lent(_))
         {

@@ -1,7 +1,7 @@
 //! Finds data races in a dispatch (Rule 11.25).
 //!
-//! Two accesses to one lane race if one writes, unless one invocation makes both, or a barrier for
-//! that kind of memory lies between two of one workgroup. Nothing orders two workgroups.
+//! Two accesses to one scalar, vector or texel race if one writes, unless one invocation makes both, or
+//! a barrier for that kind of memory lies between two of one workgroup. Nothing orders two workgroups.
 
 use std::fmt;
 
@@ -11,15 +11,13 @@ use smallvec::SmallVec;
 use typeshade_diagnostics::{Location, SourceMap};
 use typeshade_ir::layout::Rules;
 use typeshade_ir::*;
-use typeshade_runtime::encode;
 
-use crate::code::Offset;
-use crate::trace::AccessKind;
+use crate::fields_read::{Fields, fields_read};
 
 /// Two accesses that a GPU may make in either order, of which at least one writes.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Race {
-    /// What both touch, such as `tile[3].x`.
+    /// What both touch, such as `tile[3].mass`.
     pub place: String,
     /// The access that the oracle made first.
     pub first: RacingAccess,
@@ -52,37 +50,57 @@ impl fmt::Display for Race {
     }
 }
 
+/// One load or store.
+#[derive(Clone, Copy)]
+pub(crate) struct Deed {
+    pub invocation: [u32; 3],
+    pub origin: Origin,
+    pub writes: bool,
+}
+
 #[derive(Clone, Copy)]
 struct Mark {
-    invocation: [u32; 3],
+    deed: Deed,
     /// The number of its workgroup, and of the barriers for its kind of memory before it.
     workgroup: u32,
     barriers: u32,
-    origin: Origin,
-    writes: bool,
 }
 
-/// By global, and by the lane's offset in bytes.
-type Shadow = FxHashMap<(GlobalId, usize), SmallVec<[Mark; 2]>>;
+/// The kinds of memory, each with a barrier of its own.
+#[derive(Clone, Copy, PartialEq)]
+enum Space {
+    Storage,
+    Workgroup,
+    Texture,
+}
 
-pub(crate) struct Races {
+#[derive(Default)]
+struct Shadow {
+    /// By global, and by the offset in bytes or the number of the texel.
+    marks: FxHashMap<(GlobalId, usize), SmallVec<[Mark; 2]>>,
+    barriers: u32,
+}
+
+pub(crate) struct Races<'a> {
+    sources: &'a SourceMap,
     /// The globals that the entry may write.
-    written: GlobalSet,
-    /// For storage, and for workgroup memory.
-    shadows: [Shadow; 2],
-    barriers: [u32; 2],
+    written: &'a GlobalSet,
+    fields_read: FxHashMap<Origin, Fields>,
+    /// For each [`Space`].
+    shadows: [Shadow; 3],
     workgroup: u32,
     /// One race is enough for each pair of expressions.
     reported: FxHashSet<[Origin; 2]>,
     pub found: Vec<Race>,
 }
 
-impl Races {
-    pub fn new(entry: &Function) -> Races {
+impl<'a> Races<'a> {
+    pub fn new(module: &'a Module, entry: &'a Function) -> Races<'a> {
         Races {
-            written: entry.signature.effects.writes.clone(),
+            sources: &module.sources,
+            written: &entry.signature.effects.writes,
+            fields_read: fields_read(module),
             shadows: Default::default(),
-            barriers: [0; 2],
             workgroup: 0,
             reported: FxHashSet::default(),
             found: Vec::new(),
@@ -91,56 +109,94 @@ impl Races {
 
     pub fn start_workgroup(&mut self) {
         self.workgroup += 1;
-        self.shadows[1].clear();
+        self.shadows[Space::Workgroup as usize].marks.clear();
     }
 
     pub fn pass(&mut self, barrier: Builtin) {
-        match barrier {
-            Builtin::StorageBarrier => self.barriers[0] += 1,
-            Builtin::TextureBarrier => {}
-            _ => self.barriers[1] += 1,
+        let space = match barrier {
+            Builtin::StorageBarrier => Space::Storage,
+            Builtin::TextureBarrier => Space::Texture,
+            _ => Space::Workgroup,
+        };
+        self.shadows[space as usize].barriers += 1;
+    }
+
+    /// Notes an access to the value of a type at some byte of a global.
+    pub fn note_value(&mut self, global: &Global, offset: usize, ty: &Type, deed: Deed) {
+        if self.written.contains(global.id) {
+            let read = self.fields_read.get(&deed.origin).filter(|_| !deed.writes);
+            self.note_parts(global, offset, ty, read.copied().unwrap_or(Fields::ALL), deed);
         }
     }
 
-    pub fn note(
+    fn note_parts(
         &mut self,
-        sources: &SourceMap,
-        (global, at, ty): (&Global, Offset, &Type),
-        invocation: [u32; 3],
-        origin: Origin,
-        kind: AccessKind,
+        global: &Global,
+        offset: usize,
+        ty: &Type,
+        fields: Fields,
+        deed: Deed,
     ) {
-        // An atomic can be touched in no other way.
-        if kind == AccessKind::Atomic || !self.written.contains(global.id) {
+        if matches!(ty, Type::Struct(_) | Type::Array(_) | Type::Matrix(..)) {
+            let is_read = |at: &u32| !matches!(ty, Type::Struct(_)) || fields.contains(*at);
+            for at in (0..ty.part_count().unwrap_or(0)).filter(is_read) {
+                let offset = offset + ty.offset(at, Rules::Storage) as usize;
+                self.note_parts(
+                    global,
+                    offset,
+                    &ty.part(at).unwrap_or(Type::Void),
+                    Fields::ALL,
+                    deed,
+                );
+            }
             return;
         }
-        let memory = usize::from(global.kind != GlobalKind::Storage);
-        let (workgroup, barriers) = (self.workgroup, self.barriers[memory]);
-        let new =
-            Mark { invocation, workgroup, barriers, origin, writes: kind == AccessKind::Write };
-        encode::for_each_lane(ty, (at.bytes, 0), Rules::Storage, &mut |offset, _| {
-            let marks = self.shadows[memory].entry((global.id, offset)).or_default();
-            for old in marks.iter().filter(|old| new.races_with(old)) {
-                if !self.reported.contains(&[origin, old.origin])
-                    && self.reported.insert([old.origin, origin])
-                {
-                    let [first, second] =
-                        [*old, new].map(|Mark { invocation, origin, writes, .. }| RacingAccess {
-                            location: sources.locate(origin).unwrap_or_default(),
-                            invocation,
-                            writes,
-                        });
-                    let place = path_to(global, offset);
-                    self.found.push(Race {
-                        place,
-                        first,
-                        second,
-                        remedy: remedy(old, &new, memory),
+        // In WGSL, a store to one lane may write the whole vector.
+        let start = offset - descend(global, offset, |_, _| ());
+        let space =
+            if global.kind == GlobalKind::Storage { Space::Storage } else { Space::Workgroup };
+        self.note(space, (global.id, start), deed, || path_to(global, start));
+    }
+
+    /// Notes an access to a column, row and layer of a storage texture, if it has those.
+    pub fn note_texel(&mut self, global: &Global, at: &[Literal], size: [u32; 3], deed: Deed) {
+        let at = Vec::from_iter(at.iter().map(|lane| lane.bits() as u32));
+        if at.iter().zip(size).all(|(at, extent)| *at < extent) {
+            let axes = at.iter().zip(size).rev();
+            let number = axes.fold(0, |outer, (at, extent)| outer * extent as usize + *at as usize);
+            let place = || format!("{}{at:?}", global.source_name);
+            self.note(Space::Texture, (global.id, number), deed, place);
+        }
+    }
+
+    fn note(
+        &mut self,
+        space: Space,
+        key: (GlobalId, usize),
+        deed: Deed,
+        place: impl Fn() -> String,
+    ) {
+        let shadow = &mut self.shadows[space as usize];
+        let new = Mark { deed, workgroup: self.workgroup, barriers: shadow.barriers };
+        let marks = shadow.marks.entry(key).or_default();
+        for old in marks.iter().filter(|old| new.races_with(old)) {
+            if !self.reported.contains(&[deed.origin, old.deed.origin])
+                && self.reported.insert([old.deed.origin, deed.origin])
+            {
+                let [first, second] =
+                    [old.deed, deed].map(|Deed { invocation, origin, writes }| {
+                        let location = self.sources.locate(origin).unwrap_or_default();
+                        RacingAccess { location, invocation, writes }
                     });
-                }
+                self.found.push(Race {
+                    place: place(),
+                    first,
+                    second,
+                    remedy: remedy(old, &new, space),
+                });
             }
-            new.join(marks);
-        });
+        }
+        new.join(marks);
     }
 }
 
@@ -149,62 +205,70 @@ impl Mark {
         (self.workgroup, self.barriers) == (other.workgroup, other.barriers)
     }
 
+    fn is_like(&self, other: &Mark) -> bool {
+        (self.deed.origin, self.deed.writes) == (other.deed.origin, other.deed.writes)
+    }
+
     fn races_with(&self, old: &Mark) -> bool {
-        (self.writes || old.writes)
-            && self.invocation != old.invocation
+        (self.deed.writes || old.deed.writes)
+            && self.deed.invocation != old.deed.invocation
             && (self.workgroup != old.workgroup || self.barriers == old.barriers)
     }
 
-    /// Workgroups run one after another. So of the reads, and of the writes, it is enough to keep
-    /// the first for later workgroups, and those of two invocations since the last barrier.
+    /// Workgroups run one after another. So of the marks of one expression it is enough to keep the
+    /// first for later workgroups, and those of two invocations since the last barrier.
     fn join(self, marks: &mut SmallVec<[Mark; 2]>) {
         let mut is_first = true;
         marks.retain(|old| {
-            old.writes != self.writes || std::mem::take(&mut is_first) || old.is_beside(&self)
+            !old.is_like(&self) || std::mem::take(&mut is_first) || old.is_beside(&self)
         });
-        let mut alike =
-            marks.iter().filter(|old| old.writes == self.writes && old.is_beside(&self));
-        if alike.clone().count() < 2 && alike.all(|old| old.invocation != self.invocation) {
+        let mut alike = marks.iter().filter(|old| old.is_like(&self) && old.is_beside(&self));
+        if alike.clone().count() < 2 && alike.all(|old| old.deed.invocation != self.deed.invocation)
+        {
             marks.push(self);
         }
     }
 }
 
-fn remedy(old: &Mark, new: &Mark, memory: usize) -> &'static str {
-    match (old.workgroup == new.workgroup, memory) {
-        _ if old.origin == new.origin => {
-            "give each invocation an element of its own, or use an atomic"
+fn remedy(old: &Mark, new: &Mark, space: Space) -> &'static str {
+    match space {
+        Space::Texture if old.is_like(new) => "give each invocation a texel of its own",
+        _ if old.is_like(new) => {
+            "give each invocation a whole number or vector of its own, or use an atomic"
         }
-        (false, _) => {
-            "no barrier orders two workgroups; write to another buffer, use two dispatches, or use an atomic"
+        _ if old.workgroup != new.workgroup => {
+            "no barrier orders two workgroups; write to another binding, use two dispatches, or use an atomic"
         }
-        (true, 0) => {
+        Space::Storage => {
             "put `storageBarrier()` between them, write to another buffer, or use an atomic"
         }
-        (true, _) => "put `workgroupBarrier()` between them, or use an atomic",
+        Space::Workgroup => "put `workgroupBarrier()` between them, or use an atomic",
+        Space::Texture => "put `textureBarrier()` between them, or write to another texture",
     }
 }
 
-/// The part of a global that holds a byte, down to a scalar or a vector.
-fn path_to(global: &Global, mut offset: usize) -> String {
-    let (mut path, mut ty) = (global.source_name.to_string(), global.ty.clone());
+/// Visits each step from a global to the scalar or vector that holds a byte, and gives the byte's offset there.
+fn descend(global: &Global, mut offset: usize, mut visit: impl FnMut(&Type, usize)) -> usize {
+    let mut ty = global.ty.clone();
     loop {
         let position = match &ty {
             Type::Struct(def) => {
-                let position =
-                    def.offsets(Rules::Storage).filter(|start| *start as usize <= offset).count()
-                        - 1;
-                path += &format!(".{}", def.fields[position].name);
-                position
+                def.offsets(Rules::Storage).filter(|start| *start as usize <= offset).count() - 1
             }
-            Type::Array(_) | Type::Matrix(..) => {
-                let position = offset / ty.stride(Rules::Storage) as usize;
-                path += &format!("[{position}]");
-                position
-            }
-            _ => return path,
+            Type::Array(_) | Type::Matrix(..) => offset / ty.stride(Rules::Storage) as usize,
+            _ => return offset,
         };
+        visit(&ty, position);
         offset -= ty.offset(position as u32, Rules::Storage) as usize;
         ty = ty.part(position as u32).unwrap_or(Type::Void);
     }
+}
+
+fn path_to(global: &Global, offset: usize) -> String {
+    let mut path = global.source_name.to_string();
+    descend(global, offset, |ty, position| match ty {
+        Type::Struct(def) => path += &format!(".{}", def.fields[position].name),
+        _ => path += &format!("[{position}]"),
+    });
+    path
 }

@@ -54,24 +54,19 @@ pub struct StackFrame {
 struct Breakpoints {
     /// By file and line, each with its condition.
     lines: BTreeMap<(String, u32), Option<String>>,
-    /// The statements on the lines that have had a condition.
+    /// The statements on the lines that have had one.
     watched: FxHashSet<Origin>,
 }
 
 impl Breakpoints {
-    /// If an invocation has met one, whether that has a condition. A condition that cannot be worked
-    /// out is met, so that its mistake is seen.
-    fn is_met(
-        &self,
-        run: &Run<'_, '_>,
-        invocation: &Invocation<'_>,
-        at: &Location,
-    ) -> Option<bool> {
-        let Some(condition) = self.lines.get(&(at.file.clone(), at.line))? else {
-            return Some(false);
+    /// A condition that cannot be worked out is met, so that its mistake is seen.
+    fn is_met(&self, run: &Run<'_, '_>, invocation: &Invocation<'_>, at: &Location) -> bool {
+        let may_hold = |condition: &String| {
+            evaluate(run, invocation, &format!("!({condition})")) != Ok(HostValue::Bool(true))
         };
-        (evaluate(run, invocation, &format!("!({condition})")) != Ok(HostValue::Bool(true)))
-            .then_some(true)
+        self.lines
+            .get(&(at.file.clone(), at.line))
+            .is_some_and(|it| it.as_ref().is_none_or(may_hold))
     }
 }
 
@@ -89,7 +84,7 @@ pub type OnStop<'a> = dyn FnMut(&mut Stop<'_, '_, '_>) -> Resume + 'a;
 
 pub(crate) struct Stepper<'a> {
     invocation: [u32; 3],
-    /// Whether a breakpoint with a condition may make it follow another.
+    /// Whether a breakpoint may make it follow another.
     roams: bool,
     on_stop: &'a mut OnStop<'a>,
     breakpoints: Breakpoints,
@@ -127,7 +122,6 @@ impl<'a> Stepper<'a> {
         }
         let Some(location) = run.program.module.sources.locate(origin) else { return Ok(()) };
         let is_met = self.breakpoints.is_met(run, invocation, &location);
-        let is_met = is_met.is_some_and(|has_condition| has_condition || is_followed);
         if !is_followed {
             if !is_met && trap.is_none() {
                 return Ok(());
@@ -199,7 +193,7 @@ impl Stop<'_, '_, '_> {
         let mut locals: Vec<(String, HostValue)> = Vec::new();
         for scope in scopes {
             let local = &function[scope.local];
-            if local.generated || locals.iter().any(|(inner, _)| *inner == local.name) {
+            if local.generated || locals.iter().any(|(inner, _)| inner == local.source_name()) {
                 continue;
             }
             let value = if local.ty.contents().contains(Contents::HANDLE) {
@@ -211,7 +205,7 @@ impl Stop<'_, '_, '_> {
                     &local.ty,
                 )
             };
-            locals.push((local.name.to_string(), value));
+            locals.push((local.source_name().to_owned(), value));
         }
         locals.reverse();
         StackFrame {
@@ -242,7 +236,7 @@ impl Stop<'_, '_, '_> {
         });
         let later = Vec::from_iter(statements.filter(|(_, at)| at.file == file && at.line >= line));
         let found = later.iter().map(|(_, at)| at.line).min()?;
-        let watched = later.iter().filter(|(_, at)| at.line == found && condition.is_some());
+        let watched = later.iter().filter(|(_, at)| at.line == found);
         self.breakpoints.watched.extend(watched.map(|(origin, _)| *origin));
         self.breakpoints.lines.insert((file.to_owned(), found), condition.map(str::to_owned));
         Some(found)
@@ -250,7 +244,7 @@ impl Stop<'_, '_, '_> {
 
     /// Whether there is a breakpoint here, whose condition is not false.
     pub fn is_at_breakpoint(&self) -> bool {
-        self.breakpoints.is_met(self.run, self.invocation, &self.location).is_some()
+        self.breakpoints.is_met(self.run, self.invocation, &self.location)
     }
 
     /// Removes a breakpoint, and says whether there was one.

@@ -471,7 +471,7 @@ impl Translator<'_> {
                     self.emit(Op::Differences { builtin, depth, lanes: words.len() });
                     handles.resize(handles.len() + 2 * words.len(), false);
                 }
-                Op::Texture((call, handles).into())
+                Op::Texture((call, handles, origin).into())
             }
             _ => {
                 let operands = args.iter().map(|arg| self.sized(*arg)).collect();

@@ -1,5 +1,6 @@
 //! Rule 11.24: each operation on `f32` becomes a call that gives the oracle's bits on any driver.
 
+mod flatten;
 mod machine;
 mod wide;
 
@@ -18,7 +19,8 @@ use crate::stage::{Ask, Rewritten, Stage};
 /// What exact code may rely on. As a stage, it makes one function exact (Rule 11.24).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Exact {
-    /// Whether the device's `fma` is known to round once.
+    /// Whether the device's `fma` is known to round once, and its reciprocals and inverse roots to be
+    /// near enough for one step of that to correct them.
     pub fuses: bool,
 }
 

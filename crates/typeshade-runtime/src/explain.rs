@@ -37,24 +37,23 @@ impl Trap {
                 name.as_ref().map(|name| (name.to_string(), start + i64::from(number) * step));
             Some(Iteration { number, line: module.sources.locate(*origin)?.line, counter })
         });
-        let mut homes = Vec::new();
+        let (mut homes, mut arrays) = (Vec::new(), Vec::new());
         for function in module.functions.values() {
             let is_there =
                 |expr: &&Expr| module.sources.locate(expr.origin).as_ref() == Some(&self.location);
             for expr in function.exprs.values().filter(is_there) {
                 homes.push(&**function);
-                // The steps of `a[i][j]` start at one place.
-                if let (&ExprKind::Index(base, _), Some(length)) =
+                if let (&ExprKind::Index(base, index), Some(length)) =
                     (&expr.kind, scene.sighting.length)
-                    && function[base]
-                        .ty
-                        .part_count()
-                        .map_or(scene.array.is_none(), |count| count == length)
+                    && function[base].ty.part_count().is_none_or(|count| count == length)
+                    && function.may_be_out_of_range(base, index)
                 {
-                    scene.array = name_of(function, base);
+                    arrays.extend(name_of(function, base));
                 }
             }
         }
+        // The steps of `a[i][j]` start at one place. Where several would fit, `a` stands for them all.
+        scene.array = arrays.into_iter().min_by_key(String::len);
         scene.calls = callers(module, homes, &scene.sighting.calls);
         self
     }
@@ -63,7 +62,7 @@ impl Trap {
 fn name_of(function: &Function, place: ExprId) -> Option<String> {
     with_stack(|| match &function[function.bare(place)].kind {
         ExprKind::Local(local) => {
-            (!function[*local].generated).then(|| function[*local].name.to_string())
+            (!function[*local].generated).then(|| function[*local].source_name().to_owned())
         }
         ExprKind::Global(global) => Some(global.source_name.to_string()),
         ExprKind::Field(base, position) => match &function[*base].ty {
@@ -91,6 +90,8 @@ fn callers<'m>(
     mut known: &[Location],
 ) -> Vec<Caller> {
     let mut chain = Vec::new();
+    // A callback is shown as called where its array method is.
+    let mut callback = None;
     loop {
         let mut calls = Vec::new();
         for caller in module.functions.values() {
@@ -113,13 +114,17 @@ fn callers<'m>(
             calls.retain(|(location, ..)| location.as_ref() == Some(&known[at]));
             known = &known[at + 1..];
         }
-        let Some((location, origin, _, name)) =
+        let Some((location, origin, caller, name)) =
             calls.first().filter(|first| calls.iter().all(|it| it.0 == first.0))
         else {
             return chain;
         };
-        let location = location.clone().filter(|_| !module.sources.is_in_prelude(*origin));
-        chain.extend(location.map(|location| Caller { function: name.to_string(), location }));
+        let function = callback.take().unwrap_or_else(|| name.to_string());
+        if caller.signature.is_array_method() {
+            callback = Some(function);
+        } else if !module.sources.is_in_prelude(*origin) {
+            chain.extend(location.clone().map(|location| Caller { function, location }));
+        }
         callees = calls.iter().map(|(_, _, caller, _)| *caller).collect();
     }
 }

@@ -157,8 +157,8 @@ impl Case {
         gpu: &[Answer],
     ) -> Result<()> {
         let is_subnormal = |bits: &u32| f32::from_bits(*bits).is_subnormal();
-        // Such a result may have been one on its way.
-        let is_nearly_subnormal = |bits: u32| (1..0x0280_0000).contains(&(bits & 0x7fff_ffff));
+        // A subnormal step, such as a difference of two operands, can show in a result below 2^-102.
+        let is_nearly_subnormal = |bits: u32| (1..0x0c80_0000).contains(&(bits & 0x7fff_ffff));
         for ((operands, cpu), gpu) in operands.iter().zip(cpu).zip(gpu) {
             let is_left_open = [self.lanes.scalar(), self.result].contains(&Scalar::F64)
                 || self.lanes.scalar() == Scalar::F32

@@ -124,7 +124,11 @@ impl Lanes {
     pub(super) fn numbers(self, operands: Operands) -> [f64; 4] {
         let [a, b, c, d] = operands;
         match self.scalar() {
-            Scalar::F64 => [[a, b], [c, d], [0; 2], [0; 2]].map(|pair| number(Scalar::F64, pair)),
+            // As the source adds them, which can lose the sign of a zero.
+            Scalar::F64 => [[a, b], [c, d], [0; 2], [0; 2]].map(|pair| {
+                let [high, low] = pair.map(|word| f64::from(f32::from_bits(word)));
+                high + low
+            }),
             scalar => operands.map(|word| number(scalar, [word, 0])),
         }
     }

@@ -34,7 +34,7 @@ fn debug_stops_at_a_trap_by_itself_and_prints_paths() {
     let commands = "continue\nprint acc[k - 1]\nprint acc\nlocals 1\nquit\n";
     let (_, output, _) = gathering(6).typeshade("debug a.shade.ts --input in.json", commands);
     let expected = [
-        "now in invocation [4, 0, 0]",
+        "now in iteration 4",
         "a.shade.ts:4: return acc[k];",
         "acc[k - 1] = 40",
         "acc = [1, 2, 3, 40]",
@@ -124,4 +124,41 @@ fn run_calls_a_vertex_entry() {
         serde_json::from_str::<Json>(&output).unwrap()["result"],
         json!([11.0, 22.0, 7.0, 1.0])
     );
+}
+
+#[test]
+fn a_plain_breakpoint_stops_whichever_iteration_comes_to_it() {
+    let project = Project::new(
+        "export function main(xs: array<f32>) {
+           for (let i = 0; i < xs.length; i++) {
+             if (i === 2)
+               xs[i] = 1;
+           }
+         }",
+    );
+    project.write("in.json", r#"{"xs": {"zeros": 4}}"#);
+    let (_, output, _) = project.typeshade("debug a.shade.ts --input in.json --break 5", "quit\n");
+    assert_eq!(output, "now in iteration 2\na.shade.ts:5: xs[i] = 1;\n");
+}
+
+#[test]
+fn print_computes_in_the_types_of_the_program() {
+    let project = Project::new(
+        "class Body { tenth: f32 = 0.1; read(most: u32, none?: f32, some?: f32): f32 {
+           return this.tenth; } }
+         export function main(): f32 { return new Body().read(4294967295, undefined, 2); }",
+    );
+    let answers = [
+        "this.tenth * 3 === 0.3 = true",
+        "most + 1 = 0",
+        "most / 2 = 2147483647",
+        "most >> 28 & 6 = 6",
+        "7 / 2 = 3.5",
+        "none === undefined && some !== undefined = true",
+        "-some + 1 = -1",
+    ];
+    let commands =
+        answers.map(|it| format!("print {}\n", it.rsplit_once(" = ").unwrap().0)).concat();
+    let (_, output, _) = project.typeshade("debug a.shade.ts --break 3", &(commands + "quit\n"));
+    assert_eq!(Vec::from_iter(output.lines().skip(1)), answers);
 }

@@ -51,8 +51,10 @@ impl<'db> Lowering<'db, '_> {
     }
 
     pub fn name_loop(&mut self, code: &ArrayLoop, environment: &Environment<'db>) {
-        let names =
-            Names { output: joined(["array_", code.method.name()]), source: "array method".into() };
+        let names = Names {
+            output: joined(["array_", code.method.name()]),
+            source: typeshade_ir::Signature::ARRAY_METHOD.into(),
+        };
         self.name(names, [].into_iter(), environment);
     }
 

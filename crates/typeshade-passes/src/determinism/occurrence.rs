@@ -19,7 +19,7 @@ pub(super) enum Operation {
 impl Operation {
     pub fn name(self) -> &'static str {
         match self {
-            Operation::Any => "any operation",
+            Operation::Any => super::DeterminismRow::ANY,
             Operation::Builtin(builtin) => builtin.name(),
             Operation::Spelled(name) => name,
         }

@@ -71,3 +71,8 @@ impl std::fmt::Display for DeterminismRow {
         self.sites.iter().try_for_each(|site| write!(f, "\n  at {site}"))
     }
 }
+
+impl DeterminismRow {
+    /// The `op` of a row that holds of all operations on its type.
+    pub const ANY: &str = "any operation";
+}

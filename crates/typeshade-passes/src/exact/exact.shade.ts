@@ -7,7 +7,7 @@
 // `guard` is zero, although no driver can know that.
 
 // `x`, of which a driver knows nothing. So it cannot fuse, reorder or simplify what is done with it.
-function exact_hidden(x: f32, guard: u32): f32 {
+export function exact_hidden(x: f32, guard: u32): f32 {
   return bitcast<f32>(bitcast<u32>(x) | guard);
 }
 
@@ -178,9 +178,28 @@ export function exact_exponent(x: f32): f32 {
   return exact_is_normal(x) ? f32(exact_biased(x) - 126) : 0.0;
 }
 
-// For a device whose `fma` is known to round once.
-export function exact_fused(a: f32, b: f32, c: f32, guard: u32): f32 {
-  return fma(exact_hidden(a, guard), exact_hidden(b, guard), exact_hidden(c, guard));
+// Zero if `x` is from 2^-64 up to 2^64, so that no step of a correction leaves the normal numbers.
+function exact_extreme(x: f32): u32 {
+  return (bitcast<u32>(x) - 0x1f800000) & 0x40000000;
+}
+
+// These two are for a device whose `fma` rounds once. That makes its estimate exact in one step.
+export function exact_fused_divide(a: f32, b: f32, guard: u32): f32 {
+  const dividend = exact_hidden(a, guard);
+  const divisor = exact_hidden(b, guard);
+  const rough = exact_hidden(1.0 / divisor, guard);
+  const inverse = fma(fma(-divisor, rough, 1.0), rough, rough);
+  const near = exact_hidden(dividend * inverse, guard);
+  if ((exact_extreme(a) | exact_extreme(b) | exact_extreme(near)) !== 0) return exact_divide(a, b, guard);
+  return fma(fma(-divisor, near, dividend), inverse, near);
+}
+
+export function exact_fused_sqrt(x: f32, guard: u32): f32 {
+  if ((exact_extreme(x) | exact_sign(x)) !== 0) return exact_sqrt(x, guard);
+  const square = exact_hidden(x, guard);
+  const inverse = exact_hidden(inverseSqrt(square), guard);
+  const near = exact_hidden(square * inverse, guard);
+  return fma(fma(-near, near, square), inverse * 0.5, near);
 }
 
 // The rounded sum, and what it lacks.

@@ -6,13 +6,19 @@ use std::sync::{Arc, LazyLock};
 use typeshade_ir::eval::{Lanes, Machine, Operators, Primitive, Routine, apply_builtin, narrow};
 use typeshade_ir::*;
 
+use super::flatten::flattened;
 use crate::compose::{Composer, Term};
 use crate::instance::{Instance, Operation, forwarded};
 use crate::speller::{Speller, assemble, lanes_of};
 
 /// `cargo xtask library` builds it from `exact.shade.ts`.
 pub(super) static LIBRARY: LazyLock<Module> = LazyLock::new(|| {
-    Module::parse("exact.ir", include_str!("exact.ir")).expect("a test reads the library")
+    let written = Module::parse("exact.ir", include_str!("exact.ir"));
+    let mut library = Module::default();
+    for function in written.expect("a test reads the library").functions.values() {
+        library.insert(flattened(function, &library));
+    }
+    library
 });
 
 /// What holds a double.
@@ -77,23 +83,31 @@ impl Expansions {
         let code = Composer::over(Function::new(id, name, result.clone(), Origin::GENERATED));
         let params = operands.iter().zip(["a", "b", "c", "d"]);
         let params = Vec::from_iter(params.map(|(ty, name)| code.param(name, ty.clone())));
-        let value =
-            write(Exactly { code: &code, guard: &OnceCell::new(), expansions: self }, &params)
-                .copy();
+        let locals = &Locals::default();
+        let value = write(Exactly { code: &code, locals, expansions: self }, &params).copy();
         code.leave(Some(code.term(value)));
         let function = code.finish();
         if let Some(callee) = forwarded(&function) {
             return callee.clone();
         }
-        self.written.borrow_mut().entry(id).or_insert(Arc::new(function)).signature.clone()
+        let function = Arc::new(flattened(&function, &LIBRARY));
+        self.written.borrow_mut().entry(id).or_insert(function).signature.clone()
     }
+}
+
+/// What is known of the locals of the function that is being written.
+#[derive(Default)]
+struct Locals {
+    guard: OnceCell<LocalId>,
+    /// The results of the device's own `fma`.
+    fused: RefCell<Vec<LocalId>>,
 }
 
 /// The machine whose operations on floats are calls of the library.
 #[derive(Clone, Copy)]
 pub(super) struct Exactly<'c> {
     pub code: &'c Composer,
-    guard: &'c OnceCell<LocalId>,
+    locals: &'c Locals,
     expansions: &'c Expansions,
 }
 
@@ -102,7 +116,7 @@ impl<'c> Exactly<'c> {
         let add =
             || self.code.edit(|function| function.add_param("guard", Type::U32, Passing::Value));
         let guard = (callee.params.len() > operands.len())
-            .then(|| self.code.local(*self.guard.get_or_init(add)));
+            .then(|| self.code.local(*self.locals.guard.get_or_init(add)));
         self.code.bind("step", self.code.call(callee, operands.iter().copied().chain(guard)))
     }
 
@@ -111,6 +125,20 @@ impl<'c> Exactly<'c> {
         let wide = if operands[0].ty() == WIDE { "wide_" } else { "" };
         let id = FuncId::generated(Name::from(format!("exact_{wide}{name}")));
         self.call(&LIBRARY.function(id).signature, operands)
+    }
+
+    /// The device's own `fma`. A driver can simplify nothing with the result of another, nor with a
+    /// constant that is no power of two, so those are not hidden.
+    fn fused(self, operands: &[Term<'c>]) -> Term<'c> {
+        let fused = &self.locals.fused;
+        let [a, b, c] = [operands[0], operands[1], operands[2]].map(|operand| {
+            let is_safe = operand.as_local().is_some_and(|local| fused.borrow().contains(&local))
+                || operand.as_literal().is_some_and(|number| number.bits() & 0x7f_ffff != 0);
+            if is_safe { operand } else { self.routine("hidden", &[operand]) }
+        });
+        let result = self.code.bind("step", a.apply(Builtin::Fma, [b, c]));
+        fused.borrow_mut().extend(result.as_local());
+        result
     }
 
     /// A loop that takes a step for each row of a table.
@@ -197,6 +225,7 @@ impl<'c> Machine for Exactly<'c> {
         use Primitive::*;
         let (first, last) = (operands[0], operands[operands.len() - 1]);
         let from = self.scalar(first);
+        let fuses = self.expansions.fuses && from == Scalar::F32;
         let name = match op {
             Routine(routine) => return self.long_routine(routine, operands),
             Bitcast(to) | Convert(to) if to == from => return first,
@@ -213,7 +242,8 @@ impl<'c> Machine for Exactly<'c> {
             }
             NotEqual => return !self.apply(Equal, operands),
             LessEqual => "less_equal".to_owned(),
-            MultiplyAdd if self.expansions.fuses && from == Scalar::F32 => "fused".to_owned(),
+            MultiplyAdd if fuses => return self.fused(operands),
+            Divide | Sqrt if fuses => format!("fused_{op:?}").to_lowercase(),
             MultiplyAdd => "multiply_add".to_owned(),
             _ => format!("{op:?}").to_lowercase(),
         };

@@ -14,9 +14,6 @@ pub(super) const MOST_EXPRESSIONS: usize = 1 << 19;
 /// The most expressions in a function that is put in place only because it may compute an index or an update.
 const SHORT_FORMULA: usize = 64;
 
-/// What the front end calls a function that it writes for an array method.
-const ARRAY_METHOD: &str = "array method";
-
 /// Which calls are replaced. Each includes those before it.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub(super) enum Reach {
@@ -184,8 +181,7 @@ impl<'a> Inliner<'a> {
                 }
             }
         });
-        // One function serves all the calls of an array method, so its loop has no place of its own.
-        if callee.signature.source_name == ARRAY_METHOD {
+        if callee.signature.is_array_method() {
             walk_statements_mut(&mut block, &mut |stmt| stmt.origin = origin);
         }
         let value = value.copy();

@@ -73,6 +73,12 @@ impl TextureCall {
         self.builtin == Builtin::TextureStore
     }
 
+    /// The column, row, and layer or slice that a load or a store names, as far as it has those.
+    pub fn texel<L: Copy>(&self, operands: &[L]) -> Option<Lanes<L>> {
+        let layer = self.lane(Role::Layer, operands);
+        Some(self.lanes(Role::Texel, operands)?.iter().copied().chain(layer).collect())
+    }
+
     /// The lanes of the result of any builtin but a store. Whatever is out of range is clamped.
     pub fn read<M: TextureMachine>(
         &self,
@@ -170,8 +176,8 @@ impl TextureCall {
         operands: &[M::Lane],
         mut confine: impl FnMut(&mut M, M::Lane, M::Lane) -> M::Lane,
     ) -> [M::Lane; 3] {
-        let given = [Role::Texel, Role::Layer].map(|role| self.lanes(role, operands));
-        let mut given = given.into_iter().flatten().flatten();
+        let given = self.texel(operands).unwrap_or_default();
+        let mut given = given.iter();
         level.size.map(|extent| match given.next() {
             Some(at) => confine(m, *at, extent),
             None => m.constant(Literal::I32(0)),

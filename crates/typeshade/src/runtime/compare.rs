@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::Serialize;
-use typeshade_call::{CallError, Callable, Event, JsonInputs, Output, Runtime, Tier, Value};
+use typeshade_call::{
+    CallError, Callable, CallableKind, Event, JsonInputs, Output, Runtime, Tier, Value,
+};
 use typeshade_diagnostics::Location;
 use typeshade_ir::Origin;
 use typeshade_passes::probes::Probe;
@@ -23,12 +25,17 @@ pub struct Difference {
     pub invocation: Option<[u32; 3]>,
     /// The number of the iteration, in a parallel loop.
     pub iteration: Option<u32>,
-    /// What the value is given to, with the path to the part that differs; or `return`, `if` or `console`.
+    /// The name and the value of that loop's counter, if the author wrote one.
+    pub counter: Option<(String, Value)>,
+    /// What the value is given to, or else its expression, with the path to the part that differs. If
+    /// only one run traps, it is `trap`.
     pub variable: String,
     /// The oracle's value, or `None` if it went another way.
     pub oracle: Option<Value>,
-    /// The same for the other tier.
-    pub gpu: Option<Value>,
+    /// The other tier.
+    pub tier: Tier,
+    /// The same for that.
+    pub other: Option<Value>,
     /// The rows of the determinism report for the operations that work it out, the loosest first.
     pub rows: Vec<DeterminismRow>,
 }
@@ -36,17 +43,15 @@ pub struct Difference {
 impl fmt::Display for Difference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.location.iter().try_for_each(|location| write!(f, "{location}: "))?;
-        match self.variable.as_str() {
-            "if" => write!(f, "the condition differs")?,
-            "return" => write!(f, "the value that is returned differs")?,
-            variable => write!(f, "`{variable}` differs")?,
-        }
+        write!(f, "`{}` differs", self.variable)?;
         self.invocation.iter().try_for_each(|id| write!(f, " in invocation {id:?}"))?;
         self.iteration.iter().try_for_each(|number| write!(f, " in iteration {number}"))?;
-        for (tier, value) in [("oracle:", &self.oracle), ("gpu:   ", &self.gpu)] {
+        self.counter.iter().try_for_each(|(name, value)| write!(f, ", where {name} = {value}"))?;
+        for (tier, value) in [(Tier::Oracle, &self.oracle), (self.tier, &self.other)] {
+            let tier = format!("{tier}:");
             match value {
-                Some(value) => write!(f, "\n  {tier} {value}")?,
-                None => write!(f, "\n  {tier} went another way before this")?,
+                Some(value) => write!(f, "\n  {tier:7} {value}")?,
+                None => write!(f, "\n  {tier:7} went another way before this")?,
             }
         }
         self.rows.iter().try_for_each(|DeterminismRow { op, elem, kind, accuracy, .. }| {
@@ -63,6 +68,7 @@ pub struct Comparison {
     inputs: [JsonInputs; 2],
     tolerance: f64,
     is_partial: bool,
+    has_used_tier: bool,
 }
 
 /// An invocation or an iteration, after the number of the serial step before it. An id is by z, y and x.
@@ -86,12 +92,18 @@ impl Comparison {
             inputs: [inputs.clone(), inputs],
             tolerance,
             is_partial: false,
+            has_used_tier: false,
         }
     }
 
     /// Whether a call has had too many values to compare them all. Its outputs still were.
     pub fn is_partial(&self) -> bool {
         self.is_partial
+    }
+
+    /// Whether anything has run on the other tier. A kernel function's serial code never runs on a GPU.
+    pub fn has_used_tier(&self) -> bool {
+        self.has_used_tier
     }
 
     /// Runs an export on both, and gives the first difference. If there is none and the oracle
@@ -107,6 +119,9 @@ impl Comparison {
         let outputs = [reached(&expected)?, reached(&actual)?];
         let is_cut = outputs.iter().any(|output| output.dropped > 0);
         self.is_partial |= is_cut;
+        self.has_used_tier |= traced.kind() != CallableKind::Kernel
+            || outputs[1].tier != Tier::Gpu
+            || outputs[1].loops.iter().any(|it| it.tier == Tier::Gpu);
         // After a trap, the tiers need not have run the later invocations alike.
         let is_whole = !is_cut && expected.is_ok() && actual.is_ok();
         if let Some(difference) =
@@ -127,14 +142,14 @@ impl Comparison {
             either => {
                 let location =
                     either.iter().find_map(|it| Some(it.as_ref().err()?.location.clone()));
-                let [oracle, gpu] = either.map(|it| {
+                let [oracle, other] = either.map(|it| {
                     Some(Value::Text(
                         it.err().map_or("none".to_owned(), |trap| trap.sentence()).into(),
                     ))
                 });
                 return Ok(Some(Difference {
                     location,
-                    ..Difference::between("trap".to_owned(), oracle, gpu)
+                    ..self.between("trap".to_owned(), oracle, other)
                 }));
             }
         };
@@ -165,25 +180,35 @@ impl Comparison {
             (0..steps).find_map(|at| {
                 let sides = [expected.get(at), actual.get(at)];
                 let &(barriers, probe, _) = sides[0].or(sides[1])?;
-                let Probe::Value { statement, value, name } = &probes[probe] else { return None };
+                let Probe::Value { statement, value, name, .. } = &probes[probe] else {
+                    return None;
+                };
                 let difference = match sides.map(|side| Some(side.filter(|it| it.1 == probe)?.2)) {
                     [Some(expected), Some(actual)] => expected
                         .iter()
                         .zip(actual)
                         .find_map(|(a, b)| self.part_that_differs(name, a, b))?,
-                    [oracle, gpu] => {
+                    [oracle, other] => {
                         let shown = |values: Option<&[Value]>| {
                             Some(values?.first().cloned().unwrap_or(Value::Undefined))
                         };
-                        Difference::between(name.clone(), shown(oracle), shown(gpu))
+                        self.between(name.clone(), shown(oracle), shown(other))
                     }
                 };
                 Some(((thread.0, barriers, *thread), [*statement, *value], difference))
             })
         };
-        let ((.., (_, id, iteration)), origins, difference) =
+        let ((.., thread @ (_, id, iteration)), origins, difference) =
             expected.iter().filter_map(in_thread).min_by_key(|(order, ..)| *order)?;
+        let counter =
+            expected[&thread].iter().find_map(|(_, probe, values)| match &probes[*probe] {
+                Probe::Value { name, is_counter: true, .. } => {
+                    Some((name.clone(), values.first()?.clone()))
+                }
+                _ => None,
+            });
         Some(Difference {
+            counter,
             location: self.program.module().sources.locate(origins[0]),
             invocation: id.map(|[z, y, x]| [x, y, z]),
             iteration,
@@ -227,9 +252,8 @@ impl Comparison {
             (Value::Text(_), Value::Text(_)) if self.tolerance > 0.0 => true,
             _ => expected == actual,
         };
-        (!agrees).then(|| {
-            Difference::between(name.to_owned(), Some(expected.clone()), Some(actual.clone()))
-        })
+        (!agrees)
+            .then(|| self.between(name.to_owned(), Some(expected.clone()), Some(actual.clone())))
     }
 
     /// The rows for the operations of a statement's value. Those for any operation count if no other does.
@@ -245,7 +269,7 @@ impl Comparison {
             .reflect()
             .determinism
             .into_iter()
-            .partition(|row| row.op == "any operation");
+            .partition(|row| row.op == DeterminismRow::ANY);
         own.iter_mut().for_each(|row| row.sites.retain(|site| within.contains(site)));
         own.retain(|row| !row.sites.is_empty() && row.kind != Variation::Order);
         own.sort_by_key(|row| {
@@ -253,17 +277,17 @@ impl Comparison {
         });
         if own.is_empty() { general } else { own }
     }
-}
 
-impl Difference {
-    fn between(variable: String, oracle: Option<Value>, gpu: Option<Value>) -> Difference {
+    fn between(&self, variable: String, oracle: Option<Value>, other: Option<Value>) -> Difference {
         Difference {
             location: None,
             invocation: None,
             iteration: None,
+            counter: None,
             variable,
             oracle,
-            gpu,
+            tier: self.runtimes[1].tier(),
+            other,
             rows: Vec::new(),
         }
     }
@@ -275,10 +299,7 @@ fn run_both(
     callable: &Callable,
     workgroups: Option<[u32; 3]>,
 ) -> [Result<Output, CallError>; 2] {
-    [0, 1].map(|at| {
-        let call = inputs[at].call(callable, &runtimes[at]);
-        if let Some(workgroups) = workgroups { call.workgroups(workgroups) } else { call }.run()
-    })
+    [0, 1].map(|at| inputs[at].call(callable, &runtimes[at]).workgroups(workgroups).run())
 }
 
 /// What a run has given up to its end or its trap.

@@ -241,3 +241,30 @@ fn uniforms_overrides_and_short_buffers_reach_the_device() {
     (input["gain"], input["negate"]) = (json!(0.5), json!(true));
     assert_eq!(agreed(&program, input)["result"][5], json!(-0.5));
 }
+
+#[test]
+fn exact_auto_keeps_on_the_cpu_what_a_gpu_would_compute_otherwise() {
+    let Some((_, gpu)) = own_device(Default::default()) else { return };
+    let auto = gpu.with_tier(Tier::Auto);
+    let tier = |exact, term: &str| {
+        let source = format!(
+            "declare const picture: texture_2d<f32>; declare const smooth: sampler;
+             function busy(x: f32, trips: u32): f32 {{
+               for (let k: u32 = 0; k < trips; k++) for (let j = 0; j < 4000; j++) for (let m = 0; m < 4000; m++) x = x * 3 + 1;
+               return x;
+             }}
+             export function main(out: array<f32>, trips: u32) {{ for (let i = 0; i < out.length; i++) out[i] = busy({term}, trips); }}"
+        );
+        let program =
+            super::compile_with(&source, &typeshade::Options { exact, ..Default::default() });
+        let (mut out, picture) =
+            (vec![0f32; 1 << 16], Texture::new(TextureFormat::Rgba8Unorm, [1; 3], &[0u32]));
+        let call = auto.call(&program, "main").arg("out", &mut out).arg("trips", 0u32);
+        call.arg("picture", &picture).run().unwrap().tier
+    };
+    let filtered = "textureSampleLevel(picture, smooth, vec2(out[i]), 0).x";
+    assert_eq!(
+        [tier(true, "sin(out[i])"), tier(false, filtered), tier(true, filtered)],
+        [Tier::Gpu, Tier::Gpu, Tier::Cpu]
+    );
+}

@@ -118,3 +118,22 @@ fn a_trap_names_its_array_its_iteration_and_the_calls_on_every_tier() {
         assert_eq!(Vec::from_iter(calls), [("weight", 5), ("both", 8)], "{}", runtime.tier());
     }
 }
+
+#[test]
+fn a_trap_names_a_square_grid_a_receiver_and_the_call_of_an_array_method() {
+    let program = compile(
+        "class Grid {
+           cells = array<array<f32, 2>, 2>();
+           at(row: i32): f32 { return this.cells[row][0]; }
+         }
+         export function main(row: i32): f32 {
+           return [0, 1].map((k) => new Grid().at(row))[0];
+         }",
+    );
+    for runtime in tiers() {
+        let outcome = runtime.call(&program, "main").arg("row", 5).run();
+        let Err(CallError::Trap { trap, .. }) = outcome else { panic!("{outcome:?}") };
+        assert_eq!(trap.scene.array.as_deref(), Some("this.cells"));
+        assert_eq!(Vec::from_iter(trap.scene.calls.iter().map(|call| call.location.line)), [6, 6]);
+    }
+}

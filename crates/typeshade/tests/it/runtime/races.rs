@@ -46,6 +46,12 @@ fn planted_races_are_found_with_both_lines_and_invocations() {
             "xs[0] 2:w0 3:r4",
         ),
         ("xs[id.x] = 1; workgroupBarrier();\n console.log(xs[id.x ^ 1]);", "xs[1] 2:w1 3:r0"),
+        ("if (lane < 2) tile[0][lane] = 1;", "tile[0] 2:w0 2:w1"),
+        (
+            "if (lane < 2) console.log(xs[0]);\n if (lane == 2) console.log(xs[0]);\n if (lane == 3) xs[0] = 1;",
+            "xs[0] 3:r2 4:w3",
+        ),
+        ("\n tile.fill(vec2u(lane));", "tile[0] 3:w0 3:w1"),
     ];
     for (body, expected) in cases {
         let found = planted(body);
@@ -85,4 +91,39 @@ fn the_goldens_with_barriers_have_none_until_one_is_removed() {
         assert_eq!(count(&source), 0, "{name}");
         assert!(count(&source.replacen("workgroupBarrier();", "", 1)) > 0, "{name}");
     }
+}
+
+#[test]
+fn texels_race_as_elements_do() {
+    let places = |body: &str| {
+        let program = compile(&format!(
+            "declare const t: texture_storage_2d<'r32uint', 'read_write'>;
+             @compute([2]) export function main(@builtin('global_invocation_id') id: vec3u) {{ {body} }}"
+        ));
+        let input = json!({ "t": { "size": [2, 1], "texels": [[0, 0, 0, 0], [0, 0, 0, 0]] } });
+        Vec::from_iter(races(&program, "main", &input, [1; 3]).into_iter().map(|race| race.place))
+    };
+    let [own, other] =
+        ["textureStore(t, id.xy, vec4u(1));", "console.log(textureLoad(t, vec2u(1, 0)));"];
+    assert_eq!(places(&format!("{own} {other}")), ["t[1, 0]"]);
+    assert_eq!(places(&format!("{own} textureBarrier(); {other}")), [""; 0]);
+    assert_eq!(places("textureStore(t, vec2u(2, 0), vec4u(id.x));"), [""; 0]);
+}
+
+#[test]
+fn a_copy_races_only_on_the_fields_that_are_read() {
+    let count = |field: &str| {
+        let program = compile(&format!(
+            "interface Body {{ at: f32; speed: f32; }}
+             declare const bodies: storage<array<Body>, 'read_write'>;
+             function pull(body: Body): f32 {{ return body.{field}; }}
+             @compute([2]) export function main(@builtin('global_invocation_id') id: vec3u) {{
+               let force = 0.;
+               for (const body of bodies) force += body.at * pull(body);
+               bodies[id.x].speed += force;
+             }}"
+        ));
+        races(&program, "main", &json!({ "bodies": { "zeros": 2 } }), [1; 3]).len()
+    };
+    assert_eq!([count("at"), count("speed")], [0, 1]);
 }
