@@ -1,7 +1,11 @@
 //! Generates the bindings of the shaders.
 
+use typeshade_build::{Generator, Options};
+
 fn main() {
     let names = ["awkward", "contrast", "droplets", "fluid", "signal", "solver", "triangle"];
     typeshade_build::compile(names.map(|name| format!("shaders/{name}.shade.ts")));
     typeshade_build::compile(["../../goldens/examples/heat.shade.ts"]);
+    let exact = Options { exact: true, ..Options::default() };
+    Generator::new().options(exact).compile(["../../goldens/examples/pendulums.shade.ts"]);
 }

@@ -26,7 +26,8 @@ mod types;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-use typeshade::{CompileError, Compiler, Diagnostic, Disk, Options, Program};
+pub use typeshade::Options;
+use typeshade::{CompileError, Compiler, Diagnostic, Disk, Program};
 
 /// Generates `$OUT_DIR/NAME.shade.rs` for each `NAME.shade.ts`, with the default settings. On an
 /// error it fails the build at the line of the `.shade.ts` file.

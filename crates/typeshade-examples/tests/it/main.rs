@@ -4,6 +4,9 @@ mod algorithms;
 mod awkward {
     typeshade::include_shader!("awkward");
 }
+mod pendulums {
+    typeshade::include_shader!("pendulums");
+}
 
 use typeshade::runtime::{
     CallError, Resident, Runtime, Sampler, Texture, TextureFormat, Tier, f16,
@@ -98,4 +101,19 @@ fn narrow_arrays_and_halves_go_in_and_come_out() {
         assert_eq!(halves, [-100.0, 5.0, 2048.0].map(half));
         assert_eq!(awkward::tinted(runtime, &tint(1.0), half(1.5)).unwrap(), tint(1.5));
     }
+}
+
+#[test]
+fn exact_bindings_give_the_same_bits_on_a_gpu() {
+    let gpu = Runtime::new(Tier::Gpu);
+    if let Err(error) = gpu.gpu() {
+        assert!(std::env::var_os("CI").is_none(), "{error}");
+        return eprintln!("skipped the gpu tier: {error}");
+    }
+    let swing = |runtime: &Runtime| {
+        let mut angles = [[0.0; 2]; 4];
+        pendulums::swing(runtime, &mut angles, 100).unwrap();
+        angles
+    };
+    assert_eq!(swing(&gpu), swing(&Runtime::new(Tier::Cpu)));
 }

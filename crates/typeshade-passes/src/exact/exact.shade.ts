@@ -31,6 +31,11 @@ function exact_is_normal(x: f32): bool {
   return exact_size(x) - 0x800000 < 0x7f000000;
 }
 
+// Zero for a subnormal number, on a device that keeps those too.
+function exact_flushed(x: f32): f32 {
+  return exact_size(x) < 0x800000 ? bitcast<f32>(exact_sign(x)) : x;
+}
+
 function exact_nan(guard: u32): f32 {
   return bitcast<f32>(0x7fc00000 | guard);
 }
@@ -136,7 +141,7 @@ export function exact_divide(a: f32, b: f32, guard: u32): f32 {
   const biased = exact_biased(a) - exact_biased(b) + 127 - i32(shortfall);
   const quotient = exact_packed(exact_sign(a) ^ exact_sign(b), biased, digits);
   const isPlain = exact_is_normal(a) ? exact_is_normal(b) : false;
-  return isPlain ? quotient : exact_multiply(a, exact_inverse_kind(b), guard);
+  return isPlain ? quotient : exact_multiply(exact_flushed(a), exact_inverse_kind(b), guard);
 }
 
 export function exact_sqrt(x: f32, guard: u32): f32 {
@@ -146,7 +151,7 @@ export function exact_sqrt(x: f32, guard: u32): f32 {
   const nearer = near + i32(round((0.5 * f32((square << 23) - near * near)) / estimate));
   const over = (square << 23) - nearer * nearer;
   const digits = u32(nearer + i32(over > nearer) - i32(over <= -nearer));
-  const root = exact_is_normal(x) ? exact_packed(0, (exact_biased(x) + 127) >> 1, digits) : x;
+  const root = exact_is_normal(x) ? exact_packed(0, (exact_biased(x) + 127) >> 1, digits) : exact_flushed(x);
   return bitcast<u32>(x) >= 0x80800000 ? exact_nan(guard) : root;
 }
 
@@ -167,11 +172,11 @@ export function exact_remainder(a: f32, b: f32, guard: u32): f32 {
 
 export function exact_ldexp(x: f32, doublings: i32): f32 {
   const biased = exact_biased(x) + max(min(doublings, 400), -400);
-  return exact_is_normal(x) ? exact_packed(exact_sign(x), biased, exact_digits(x)) : x;
+  return exact_is_normal(x) ? exact_packed(exact_sign(x), biased, exact_digits(x)) : exact_flushed(x);
 }
 
 export function exact_fraction(x: f32): f32 {
-  return exact_is_normal(x) ? exact_packed(exact_sign(x), 126, exact_digits(x)) : x;
+  return exact_is_normal(x) ? exact_packed(exact_sign(x), 126, exact_digits(x)) : exact_flushed(x);
 }
 
 export function exact_exponent(x: f32): f32 {
