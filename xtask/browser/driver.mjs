@@ -12,6 +12,8 @@ const SOFTWARE_GPU = [
   "--use-webgpu-adapter=swiftshader",
   "--enable-unsafe-swiftshader",
   "--use-angle=swiftshader",
+  // On a busy machine, compiling one shader can outlast the watchdog.
+  "--disable-gpu-watchdog",
 ];
 
 const requests = /** @type {import("./page.mjs").Request[]} */ (await json(process.stdin));
@@ -25,19 +27,33 @@ const server = createServer((_, response) => {
 await new Promise((resolve) => server.listen(0, "127.0.0.1", () => resolve(undefined)));
 const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
 
-const browser = await chromium.launch({ executablePath: process.argv[2], args: SOFTWARE_GPU });
+/** A browser keeps the code of every shader, so each batch gets a new one.
+ * @param {import("./page.mjs").Request[]} batch @returns {Promise<import("./page.mjs").Reply[]>} */
+async function answerAll(batch) {
+  const browser = await chromium.launch({ executablePath: process.argv[2], args: SOFTWARE_GPU });
+  try {
+    const page = await browser.newPage();
+    page.on("pageerror", (error) => console.error(error.message));
+    await page.goto(`http://127.0.0.1:${port}/`);
+    await page.waitForFunction("globalThis.answer");
+    const replies = [];
+    for (const request of batch) {
+      const reply = page.evaluate((one) => /** @type {any} */ (globalThis).answer(one), request);
+      replies.push(await reply.catch((error) => ({ errors: [String(error)] })));
+    }
+    return replies;
+  } finally {
+    await browser.close();
+  }
+}
+
+const BATCH = 200;
 try {
-  const page = await browser.newPage();
-  page.on("pageerror", (error) => console.error(error.message));
-  await page.goto(`http://127.0.0.1:${port}/`);
-  await page.waitForFunction("globalThis.answer");
-  /** @type {import("./page.mjs").Reply[]} */
   const replies = [];
-  for (const request of requests) {
-    replies.push(await page.evaluate((one) => /** @type {any} */ (globalThis).answer(one), request));
+  for (let first = 0; first < requests.length; first += BATCH) {
+    replies.push(...(await answerAll(requests.slice(first, first + BATCH))));
   }
   process.stdout.write(JSON.stringify(replies));
 } finally {
-  await browser.close();
   server.close();
 }

@@ -106,7 +106,7 @@ impl Prepared {
         name: &str,
         kind: CallableKind,
         function: &Arc<Function>,
-        reuse: Option<&Reuse>,
+        #[cfg_attr(not(feature = "jit"), expect(unused_variables))] reuse: Option<&Reuse>,
     ) -> Prepared {
         let mut bound = kernel.as_ref().map(|kernel| kernel.bound.clone()).unwrap_or_default();
         let mut memory_count = kernel.as_ref().map_or(0, |kernel| kernel.memories.len());
