@@ -27,12 +27,12 @@ mat3 _divide_mat3_f32(mat3 m, float divisor) {
 
 float _fraction(float x) {
   uint bits = floatBitsToUint(x);
-  return ((bits >> 23u) & 255u) == 0u ? x : uintBitsToFloat((bits & 0x807fffffu) | 0x3f000000u);
+  return mix(uintBitsToFloat((bits & 0x807fffffu) | 0x3f000000u), x, ((bits >> 23u) & 255u) == 0u);
 }
 
 int _exponent(float x) {
   uint biased = (floatBitsToUint(x) >> 23u) & 255u;
-  return biased == 0u ? 0 : int(biased) - 126;
+  return ((0) * int((biased == 0u)) + (int(biased) - 126) * int(!(biased == 0u)));
 }
 
 frexp_result_vec3 _frexp_vec3(vec3 x) {

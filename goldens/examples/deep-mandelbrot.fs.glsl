@@ -25,7 +25,7 @@ uint _uint(float x) {
 
 float _log2(float x) {
   float near = log2(x);
-  return (floatBitsToUint(x) & 8388607u) == 0u ? roundEven(near) : near;
+  return mix(near, roundEven(near), (floatBitsToUint(x) & 8388607u) == 0u);
 }
 
 uint _turns(float x, uint doublings) {
@@ -36,7 +36,7 @@ uint _turns(float x, uint doublings) {
   uint high = (digits[word] << (first & 31u)) | ((digits[word + 1u] >> 1u) >> (~first & 31u));
   uint low = (digits[word + 1u] << (first & 31u)) | ((digits[word + 2u] >> 1u) >> (~first & 31u));
   uint turns = mantissa * high + _uint(float(mantissa) * float(low) * 2.3283064e-10);
-  return x < 0.0 ? 0u - turns : turns;
+  return ((0u - turns) * uint((x < 0.0)) + (turns) * uint(!(x < 0.0)));
 }
 
 vec2 _half_turn(float x) {
@@ -85,10 +85,10 @@ bool df64_finite(float x) {
 }
 
 vec2 df64_join(float large, float small, uint guard) {
-  float kept = df64_keep(df64_finite(large) ? small : 0.0, guard);
+  float kept = df64_keep(mix(0.0, small, df64_finite(large)), guard);
   float sum = df64_keep(large + kept, guard);
   float rest = df64_keep(kept - df64_keep(sum - large, guard), guard);
-  return vec2(kept == 0.0 ? large : sum, df64_finite(sum) ? rest : 0.0);
+  return vec2(mix(sum, large, kept == 0.0), mix(0.0, rest, df64_finite(sum)));
 }
 
 vec2 df64_multiply(vec2 a, vec2 b, uint guard) {

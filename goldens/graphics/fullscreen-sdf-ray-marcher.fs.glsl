@@ -76,7 +76,7 @@ uint _turns(float x, uint doublings) {
   uint high = (digits[word] << (first & 31u)) | ((digits[word + 1u] >> 1u) >> (~first & 31u));
   uint low = (digits[word + 1u] << (first & 31u)) | ((digits[word + 2u] >> 1u) >> (~first & 31u));
   uint turns = mantissa * high + _uint(float(mantissa) * float(low) * 2.3283064e-10);
-  return x < 0.0 ? 0u - turns : turns;
+  return ((0u - turns) * uint((x < 0.0)) + (turns) * uint(!(x < 0.0)));
 }
 
 vec2 _half_turn(float x) {

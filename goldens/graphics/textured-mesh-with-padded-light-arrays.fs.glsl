@@ -60,34 +60,34 @@ vec3 _normalize_vec3(vec3 v) {
 }
 
 float _pow_or_zero(float x, float y) {
-  return abs(x) < 1.1754944e-38 && y > 0.0 ? 0.0 : pow(x, y);
+  return mix(pow(x, y), 0.0, abs(x) < 1.1754944e-38 && y > 0.0);
 }
 
 float _log1p(float x) {
   float twice = x / (x * 0.5 + 1.0);
   float square = twice * twice * 0.25;
   float small = twice * (1.0 + square * (0.33333334 + square * (0.2 + square * (0.14285715 + square * (0.11111111 + square * (0.09090909 + square * 0.07692308))))));
-  return x >= -0.5 && x <= 1.0 ? small : log(x + 1.0);
+  return mix(log(x + 1.0), small, x >= -0.5 && x <= 1.0);
 }
 
 float _pow(float x, float y) {
   bool whole = y == trunc(y);
-  float base = whole ? abs(x) : x;
+  float base = mix(x, abs(x), whole);
   bool near_one = base > 0.5 && base < 2.0;
   float power = _pow_or_zero(base, y);
-  if (whole && abs(y) <= (near_one ? 16.0 : 128.0)) {
+  if (whole && abs(y) <= mix(128.0, 16.0, near_one)) {
     float product = 1.0;
     float square = base;
     for (uint bits = _uint(abs(y)); bits > 0u; bits >>= 1u) {
-      product *= (bits & 1u) == 1u ? square : 1.0;
+      product *= mix(1.0, square, (bits & 1u) == 1u);
       square *= square;
     }
-    power = y < 0.0 ? (product >= 1.1754944e-38 || base == 0.0 ? 1.0 / product : power) : product;
+    power = mix(product, mix(power, 1.0 / product, product >= 1.1754944e-38 || base == 0.0), y < 0.0);
   } else if (near_one && abs(y) > 16.0) {
     power = exp2(y * min(_log1p(base - 1.0) * 1.442695, 1.0));
   }
   bool odd = whole && y * 0.5 > floor(y * 0.5);
-  return odd ? uintBitsToFloat(floatBitsToUint(power) | (floatBitsToUint(x) & 0x80000000u)) : power;
+  return mix(power, uintBitsToFloat(floatBitsToUint(power) | (floatBitsToUint(x) & 0x80000000u)), odd);
 }
 
 float _length_vec3(vec3 v) {

@@ -16,15 +16,15 @@ float f32_to_f16(float x) {
   uint magnitude = floatBitsToUint(x) & 0x7fffffffu;
   uint normal = (magnitude + 4095u + ((magnitude >> 13u) & 1u)) & 0xffffe000u;
   uint subnormal = floatBitsToUint(roundEven(uintBitsToFloat(min(magnitude, 0x38800000u)) * 16777216.0) * 5.9604645e-8);
-  uint rounded = normal < 0x47800000u ? (magnitude < 0x38800000u ? subnormal : normal) : magnitude < 0x7f800001u ? 0x7f800000u : 0x7fc00000u;
+  uint rounded = ((((subnormal) * uint((magnitude < 0x38800000u)) + (normal) * uint(!(magnitude < 0x38800000u)))) * uint((normal < 0x47800000u)) + (((0x7f800000u) * uint((magnitude < 0x7f800001u)) + (0x7fc00000u) * uint(!(magnitude < 0x7f800001u)))) * uint(!(normal < 0x47800000u)));
   return uintBitsToFloat(rounded | sign_bit);
 }
 
 float f16_from_bits(uint x) {
   uint magnitude = x & 32767u;
   uint subnormal = floatBitsToUint(float(int(magnitude)) * 5.9604645e-8);
-  uint normal = (magnitude << 13u) + (magnitude < 31744u ? 0x38000000u : 0x70000000u);
-  return uintBitsToFloat((magnitude < 1024u ? subnormal : normal) | ((x & 32768u) << 16u));
+  uint normal = (magnitude << 13u) + ((0x38000000u) * uint((magnitude < 31744u)) + (0x70000000u) * uint(!(magnitude < 31744u)));
+  return uintBitsToFloat(((subnormal) * uint((magnitude < 1024u)) + (normal) * uint(!(magnitude < 1024u))) | ((x & 32768u) << 16u));
 }
 
 float look_load_f16(uint at) {

@@ -4,7 +4,9 @@
 
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
+import { availableParallelism } from "node:os";
 import { json } from "node:stream/consumers";
+import { setTimeout } from "node:timers/promises";
 import { chromium } from "playwright-core";
 
 const SOFTWARE_GPU = [
@@ -27,32 +29,41 @@ const server = createServer((_, response) => {
 await new Promise((resolve) => server.listen(0, "127.0.0.1", () => resolve(undefined)));
 const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
 
-/** A browser keeps the code of every shader, so each batch gets a new one.
- * @param {import("./page.mjs").Request[]} batch @returns {Promise<import("./page.mjs").Reply[]>} */
-async function answerAll(batch) {
-  const browser = await chromium.launch({ executablePath: process.argv[2], args: SOFTWARE_GPU });
+/** A browser keeps the code of every shader, so it is replaced after so many. */
+const BATCH = 200;
+const PATIENCE_SECONDS = 90;
+
+/** @type {import("./page.mjs").Reply[]} */
+const replies = [];
+let taken = 0;
+
+/** Answers requests that no other browser has taken, until one fails in a way that may have broken this one. */
+async function answerBatch() {
+  const browser = await chromium.launchServer({ executablePath: process.argv[2], args: SOFTWARE_GPU, host: "127.0.0.1" });
   try {
-    const page = await browser.newPage();
+    const page = await (await chromium.connect(browser.wsEndpoint())).newPage();
     page.on("pageerror", (error) => console.error(error.message));
     await page.goto(`http://127.0.0.1:${port}/`);
     await page.waitForFunction("globalThis.answer");
-    const replies = [];
-    for (const request of batch) {
-      const reply = page.evaluate((one) => /** @type {any} */ (globalThis).answer(one), request);
-      replies.push(await reply.catch((error) => ({ errors: [String(error)] })));
+    for (let left = BATCH; left > 0 && taken < requests.length; left--) {
+      const at = taken++;
+      const reply = page.evaluate((one) => /** @type {any} */ (globalThis).answer(one), requests[at]);
+      const late = setTimeout(1000 * PATIENCE_SECONDS, undefined, { ref: false });
+      const answered = await Promise.race([reply, late]).catch((error) => console.error(String(error)));
+      replies[at] = answered ?? { errors: [`the browser failed, or gave no answer in ${PATIENCE_SECONDS} s`] };
+      if (!answered) return;
     }
-    return replies;
   } finally {
-    await browser.close();
+    await browser.kill();
   }
 }
 
-const BATCH = 200;
+async function answerRest() {
+  while (taken < requests.length) await answerBatch();
+}
+
 try {
-  const replies = [];
-  for (let first = 0; first < requests.length; first += BATCH) {
-    replies.push(...(await answerAll(requests.slice(first, first + BATCH))));
-  }
+  await Promise.all(Array.from({ length: Math.min(availableParallelism(), 4) }, answerRest));
   process.stdout.write(JSON.stringify(replies));
 } finally {
   server.close();

@@ -171,7 +171,23 @@ impl Printer<'_> {
         // `?:` would skip an arm, and a derivative needs all its neighbours.
         let is_eager = derives(&function.signature.effects)
             && [then, otherwise].iter().any(|arm| derives(&Effects::of_expr(function, *arm)));
+        // ANGLE makes a branch of each `?:`, and SwiftShader cannot compile the hundreds in exact code.
+        let is_flat = function.id().is_generated()
+            && args.iter().all(|arg| Effects::of_expr(function, *arg).flags.is_empty());
         match (&function[mask].ty, ty.scalar()) {
+            (Type::Scalar(_), Some(lane @ (Scalar::U32 | Scalar::I32))) if is_flat => {
+                for (start, arm, sign) in [("(", then, "("), (" + ", otherwise, "(!")] {
+                    self.put(start);
+                    self.bracketed(true, |this| this.expression(arm));
+                    self.put(" * ");
+                    self.spell().ty(&Type::Scalar(lane));
+                    self.put(sign);
+                    self.bracketed(true, |this| this.expression(mask));
+                    self.put(")");
+                }
+                self.put(")");
+            }
+            (Type::Scalar(_), _) if is_flat && *ty == Type::F32 => self.call("mix", &args),
             (Type::Scalar(_), _) if !is_eager => self.bracketed(least > Binding::Any, |this| {
                 this.operand(mask, Binding::Logical);
                 this.put(" ? ");
