@@ -157,13 +157,20 @@ impl Case {
         gpu: &[Answer],
     ) -> Result<()> {
         let is_subnormal = |bits: &u32| f32::from_bits(*bits).is_subnormal();
-        // A subnormal step, such as a difference of two operands, can show in a result below 2^-102.
-        let is_nearly_subnormal = |bits: u32| (1..0x0c80_0000).contains(&(bits & 0x7fff_ffff));
+        // Such a result may have been one on its way.
+        let is_nearly_subnormal = |bits: u32| (1..0x0280_0000).contains(&(bits & 0x7fff_ffff));
+        // As in `distance`, which starts from the differences.
+        let differ_subnormally = |operands: &[u32]| {
+            let gap = |a: &u32, b: &u32| f32::from_bits(*a) - f32::from_bits(*b);
+            operands.iter().any(|a| operands.iter().any(|b| gap(a, b).is_subnormal()))
+        };
         for ((operands, cpu), gpu) in operands.iter().zip(cpu).zip(gpu) {
             let is_left_open = [self.lanes.scalar(), self.result].contains(&Scalar::F64)
                 || self.lanes.scalar() == Scalar::F32
                     && operands[..self.arity()].iter().any(is_subnormal)
-                || self.result == Scalar::F32 && is_nearly_subnormal(cpu[0]);
+                || self.result == Scalar::F32 && is_nearly_subnormal(cpu[0])
+                || self.text.starts_with("distance(")
+                    && differ_subnormally(&operands[..self.arity()]);
             if !is_left_open {
                 self.compare_bits(&[*operands], &[*cpu], &[*gpu])?;
             }
