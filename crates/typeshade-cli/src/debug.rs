@@ -158,8 +158,6 @@ impl Prompt<'_> {
     ) -> io::Result<Resume> {
         stop.events().skip(self.events_shown).try_for_each(|event| writeln!(out, "{event}"))?;
         self.events_shown = stop.events().count();
-        let here = stop.location();
-        let condition = self.breakpoints.get(&(here.file.clone(), here.line)).cloned().flatten();
         if std::mem::replace(&mut self.followed, stop.invocation()) != stop.invocation() {
             match self.followed {
                 // The steps between a kernel function's loops have that id too.
@@ -175,7 +173,8 @@ impl Prompt<'_> {
                 trap.clone().explained(self.program.module(), None).sentence()
             )?;
         }
-        if let Some(condition) = &condition
+        let here = stop.location();
+        if let Some(Some(condition)) = self.breakpoints.get(&(here.file.clone(), here.line))
             && let Err(mistake) = stop.evaluate(condition)
         {
             writeln!(out, "the condition `{condition}` cannot be worked out: {mistake}")?;

@@ -2,8 +2,6 @@
 
 use typeshade_ir::{Name, Type};
 
-/// What the output calls `this`.
-pub const RECEIVER: &str = typeshade_ir::Local::RECEIVER;
 /// The bytes of a generated name that are kept.
 const READABLE_LENGTH: usize = 160;
 

@@ -60,8 +60,7 @@ pub fn run(args: Args) -> Result<()> {
     let mut rows = Vec::new();
     let mut failures = 0;
     for kernel in kernels {
-        let case = args.size.map_or_else(|| kernel.case_of(kernel.gpu_size), |at| kernel.case(at));
-        match race(kernel, case, &runtime, peer.as_mut()) {
+        match race(kernel, case_at(kernel, args.size), &runtime, peer.as_mut()) {
             Ok(speed) => {
                 rows.extend(speed.map(|speed| Row { origin: kernel.origin, speeds: vec![speed] }))
             }
@@ -76,6 +75,11 @@ pub fn run(args: Args) -> Result<()> {
     }
     ensure!(failures == 0, "{failures} of the kernels failed");
     Ok(())
+}
+
+/// A kernel's case at one of the CPU's sizes, or else at the one that fills a GPU.
+fn case_at(kernel: &Kernel, size: Option<Size>) -> Case {
+    size.map_or_else(|| kernel.case_of(kernel.gpu_size), |at| kernel.case(at))
 }
 
 /// Prints a kernel's line, and gives our speed over the peer's.

@@ -4,7 +4,6 @@ use typeshade_ir::Type;
 
 use crate::faults::{CallFault, ClassFault, StatementFault};
 use crate::infer::Context;
-use crate::output_names::RECEIVER;
 use crate::syntax::{Decl, Param};
 use crate::typed::{Function, FunctionKind, Mode, StmtKind, Tree, VariableKind};
 
@@ -49,7 +48,8 @@ fn check_decorators<'db>(cx: &mut Context<'db>, decl: Decl<'db>, param: &Param, 
 
 fn check_function(cx: &mut Context<'_>, tree: &Tree, function: &Function) {
     if function.receiver.is_some()
-        && let Some(param) = function.params.iter().find(|param| tree[**param].name == RECEIVER)
+        && let Some(param) =
+            function.params.iter().find(|param| tree[**param].name == typeshade_ir::Local::RECEIVER)
     {
         cx.report(tree[*param].origin, CallFault::ReceiverName);
     }

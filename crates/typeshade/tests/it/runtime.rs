@@ -66,7 +66,7 @@ fn report(
     let callable = program.callable(entry)?;
     let mut inputs = JsonInputs::parse(std::slice::from_ref(&callable), input)?;
     let call = inputs.call(&callable, runtime);
-    let call = if let Some(workgroups) = workgroups { call.workgroups(workgroups) } else { call };
+    let call = call.workgroups(workgroups);
     let (output, trap) = match call.run() {
         Err(CallError::Trap { trap, output }) => (*output, Some(trap)),
         outcome => (outcome?, None),

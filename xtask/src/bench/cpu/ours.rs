@@ -49,9 +49,7 @@ impl Ours {
                 call = call.arg(&input.name, argument.lend(&input.ty, input.written));
             }
         }
-        if let Some(workgroups) = self.case.workgroups {
-            call = call.workgroups(workgroups);
-        }
+        call = call.workgroups(self.case.workgroups);
         call.run()?;
         Ok(())
     }

@@ -4,8 +4,8 @@ use anyhow::{Context, Result};
 use typeshade::Options;
 use typeshade::runtime::{Runtime, Tier};
 
-use super::ROUNDS;
 use super::ours::{Ours, Place};
+use super::{ROUNDS, case_at};
 use crate::bench::kernels::kernel::{Kernel, Size};
 use crate::bench::timing::{best_of_rounds, milliseconds};
 
@@ -24,7 +24,7 @@ fn row(kernel: &Kernel, runtime: &Runtime, size: Option<Size>) -> Result<()> {
     let small = |runtime| called(kernel.case(Size::Small), runtime, true)?.answer();
     let agrees = small(runtime)? == small(&Runtime::new(Tier::Cpu))?;
 
-    let case = size.map_or_else(|| kernel.case_of(kernel.gpu_size), |at| kernel.case(at));
+    let case = case_at(kernel, size);
     let mut sides = [called(case.clone(), runtime, false)?, called(case, runtime, true)?];
     let times = best_of_rounds(ROUNDS, 2, |side| sides[side].take_turn())?;
     let [plain, exact] = [times[0], times[1]].map(milliseconds);

@@ -6,7 +6,6 @@ use typeshade_ir::{Contents, TextureClass, Type};
 use super::frame::{OpenFunction, ResultUse};
 use super::inference::Inference;
 use crate::faults::{CallFault, Checked, Reported};
-use crate::output_names::RECEIVER;
 use crate::syntax::{self, Code, Decl, ExprKind as Syntax, Pattern, Signature};
 use crate::typed::{
     Access, Block, Caller, Def, Function, FunctionId, FunctionKind, Instance, Lane, Leaf,
@@ -133,8 +132,13 @@ impl<'db> Inference<'db> {
 
     pub fn declare_receiver(&mut self, ty: Type) -> VariableId {
         let origin = self.frame.types.decl.origin();
-        let receiver =
-            self.add_variable(RECEIVER.into(), ty, VariableKind::Receiver, Access::Fresh, origin);
+        let receiver = self.add_variable(
+            typeshade_ir::Local::RECEIVER.into(),
+            ty,
+            VariableKind::Receiver,
+            Access::Fresh,
+            origin,
+        );
         *self.frame.this.insert(receiver)
     }
 
