@@ -3,11 +3,11 @@
 
 /**
  * @typedef {object} Binding A resource of a picture. Every texture and sampler is the same one.
- * @property {"uniform" | "texture" | "guard" | "sampler"} kind
+ * @property {"uniform" | "storage" | "texture" | "guard" | "sampler"} kind
  * @property {string} name Its name in the source.
  * @property {number} group
  * @property {number} binding
- * @property {string} bytes The contents of a uniform, or the texels of a square texture, in hexadecimal.
+ * @property {string} bytes The contents of a buffer, or the texels of a square texture, in hexadecimal.
  *
  * @typedef {object} Glsl
  * @property {string} text
@@ -15,10 +15,17 @@
  * @property {{name: string, texture: string, levels: ?string}[]} samplers
  * @property {string | null} targetHeight
  *
- * @typedef {{size: number, bindings: Binding[]}} Picture
+ * @typedef {object} Scene What is drawn through the module's own vertex entry, with a depth test.
+ * @property {{topology: ?GPUPrimitiveTopology, cull: ?GPUCullMode, blends: boolean}} way
+ * @property {{location: number, stride: number, steps: GPUVertexStepMode, bytes: string}[]} attributes Of floats.
+ * @property {string | null} indices
+ * @property {number} vertices
+ * @property {number} instances
+ *
+ * @typedef {{size: number, bindings: Binding[], scene?: Scene}} Picture
  * @typedef {{kind: "wgsl" | "pipeline", text: string}
  *   | {kind: "link", vertex: string | null, fragment: string | null}
- *   | {kind: "drawWgsl", text: string, entry: string} & Picture
+ *   | {kind: "drawWgsl", text: string, entry?: string} & Picture
  *   | {kind: "drawGlsl", shader: Glsl} & Picture} Request
  * @typedef {{errors: string[], pixels?: string}} Reply Pixels are RGBA in hexadecimal, from the top.
  */
@@ -66,7 +73,7 @@ function link(vertex, fragment) {
 /** @param {Binding} texture */
 const sideOf = (texture) => Math.sqrt(texture.bytes.length / 8);
 
-/** @param {Binding} binding */
+/** @param {{bytes: string}} binding */
 const bytesOf = (binding) => Uint8Array.from(binding.bytes.match(/../g) ?? [], (pair) => parseInt(pair, 16));
 
 /** @param {Uint8Array} bytes */
@@ -108,17 +115,24 @@ function drawGlsl(shader, { size, bindings }) {
   return rows.reverse().join("");
 }
 
+/** @param {{bytes: string}} contents @param {number} usage @returns {GPUBuffer} */
+function bufferOf(contents, usage) {
+  const buffer = device.createBuffer({ size: contents.bytes.length / 2, usage: usage | GPUBufferUsage.COPY_DST });
+  device.queue.writeBuffer(buffer, 0, bytesOf(contents));
+  return buffer;
+}
+
+/** @type {GPUBlendState} */
+const ALPHA = { color: { srcFactor: "src-alpha", dstFactor: "one-minus-src-alpha" }, alpha: { dstFactor: "one-minus-src-alpha" } };
+
 /** @param {Binding} binding @returns {GPUBindingResource} */
 function resourceOf(binding) {
   const bytes = bytesOf(binding);
   if (binding.kind === "sampler") {
     return device.createSampler({ magFilter: "linear", minFilter: "linear", addressModeU: "repeat", addressModeV: "repeat" });
   }
-  if (binding.kind === "uniform") {
-    const buffer = device.createBuffer({ size: bytes.length, usage: GPUBufferUsage.UNIFORM | GPUBufferUsage.COPY_DST });
-    device.queue.writeBuffer(buffer, 0, bytes);
-    return { buffer };
-  }
+  if (binding.kind === "uniform") return { buffer: bufferOf(binding, GPUBufferUsage.UNIFORM) };
+  if (binding.kind === "storage") return { buffer: bufferOf(binding, GPUBufferUsage.STORAGE) };
   const size = [sideOf(binding), sideOf(binding)];
   const usage = GPUTextureUsage.TEXTURE_BINDING | GPUTextureUsage.COPY_DST;
   const texture = device.createTexture({ size, format: "rgba8unorm", usage });
@@ -127,24 +141,41 @@ function resourceOf(binding) {
 }
 
 /** The layout is derived from the shader, so this also checks what reflection says an entry binds.
- * @param {string} code @param {string} entryPoint @param {Picture} picture @returns {Promise<string>} */
-async function drawWgsl(code, entryPoint, { size, bindings }) {
+ * @param {string} code @param {string | undefined} entryPoint @param {Picture} picture @returns {Promise<string>} */
+async function drawWgsl(code, entryPoint, { size, bindings, scene }) {
+  const module = device.createShaderModule({ code });
+  const buffers = scene?.attributes.map(({ location, stride, steps }) => {
+    const format = /** @type {GPUVertexFormat} */ (stride === 4 ? "float32" : `float32x${stride / 4}`);
+    return { arrayStride: stride, stepMode: steps, attributes: [{ shaderLocation: location, offset: 0, format }] };
+  });
   const pipeline = await device.createRenderPipelineAsync({
     layout: "auto",
-    vertex: { module: FULL_SCREEN },
-    fragment: { module: device.createShaderModule({ code }), entryPoint, targets: [{ format: "rgba8unorm" }] },
+    vertex: scene ? { module, buffers } : { module: FULL_SCREEN },
+    fragment: { module, entryPoint, targets: [{ format: "rgba8unorm", blend: scene?.way.blends ? ALPHA : undefined }] },
+    primitive: { topology: scene?.way.topology ?? undefined, cullMode: scene?.way.cull ?? undefined },
+    depthStencil: { format: "depth32float", depthCompare: "less-equal", depthWriteEnabled: true },
   });
   const usage = GPUTextureUsage.RENDER_ATTACHMENT | GPUTextureUsage.COPY_SRC;
   const texture = device.createTexture({ size: [size, size], format: "rgba8unorm", usage });
   const buffer = device.createBuffer({ size: 4 * size * size, usage: GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST });
   const encoder = device.createCommandEncoder();
-  const pass = encoder.beginRenderPass({ colorAttachments: [{ view: texture.createView(), loadOp: "clear", storeOp: "store" }] });
+  const depths = device.createTexture({ size: [size, size], format: "depth32float", usage });
+  const pass = encoder.beginRenderPass({
+    colorAttachments: [{ view: texture.createView(), loadOp: "clear", storeOp: "store" }],
+    depthStencilAttachment: { view: depths.createView(), depthClearValue: 1, depthLoadOp: "clear", depthStoreOp: "discard" },
+  });
   pass.setPipeline(pipeline);
   for (const group of new Set(bindings.map((each) => each.group))) {
     const entries = bindings.filter((each) => each.group === group).map((each) => ({ binding: each.binding, resource: resourceOf(each) }));
     pass.setBindGroup(group, device.createBindGroup({ layout: pipeline.getBindGroupLayout(group), entries }));
   }
-  pass.draw(3);
+  scene?.attributes.forEach((attribute, slot) => pass.setVertexBuffer(slot, bufferOf(attribute, GPUBufferUsage.VERTEX)));
+  if (scene?.indices) {
+    pass.setIndexBuffer(bufferOf({ bytes: scene.indices }, GPUBufferUsage.INDEX), "uint32");
+    pass.drawIndexed(scene.vertices, scene.instances);
+  } else {
+    pass.draw(scene?.vertices ?? 3, scene?.instances);
+  }
   pass.end();
   encoder.copyTextureToBuffer({ texture }, { buffer, bytesPerRow: 4 * size }, [size, size]);
   device.queue.submit([encoder.finish()]);

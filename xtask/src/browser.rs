@@ -1,6 +1,7 @@
 //! Hands our output to a real browser: WGSL to Tint, GLSL to WebGL2, and pictures to both.
 
 mod picture;
+mod scene;
 mod sweep;
 mod uniformity;
 
@@ -137,6 +138,7 @@ fn check_file(file: &Path, pictures: &Path, checks: &mut Vec<Check>) -> Result<(
         ));
     }
 
+    checks.extend(scene::checks(&plain, file, &name, pictures)?);
     let reflection = plain.reflect();
     let mut shaders = Vec::new();
     for entry in reflection.entries.iter().filter(|entry| entry.stage != "compute") {

@@ -2,24 +2,28 @@
 
 use typeshade_ir::layout::Rules;
 use typeshade_ir::{Type, Value};
-use typeshade_oracle::OnStop;
-use typeshade_runtime::{Job, encode, stage};
+use typeshade_runtime::{Job, encode};
 
 use crate::aligned::Aligned;
 use crate::argument::Data;
 use crate::host::Host;
 use crate::input::Target;
 use crate::memory::Memory;
-use crate::output::Canvas;
 use crate::resident::{Loan, Shared};
 use crate::run::{Run, Stepper};
 use crate::{
-    Arg, CallError, Callable, CallableKind, Image, Input, InputKind, Output, Resume, Runnable,
-    Runtime, Sampler, Stop,
+    Arg, CallError, Callable, CallableKind, Canvas, Draw, Image, Input, InputKind, Output, Resume,
+    Runnable, Runtime, Sampler, Stop,
 };
 
-/// The most pixels in a draw: 16,384 squared.
-const PIXEL_LIMIT: u64 = 1 << 28;
+/// What a stepper follows in a draw. With `None`, that is the first until a breakpoint stops another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Followed {
+    /// A vertex, by its index and its instance.
+    Vertex(Option<[u32; 2]>),
+    /// Each fragment of a pixel, by its column and row.
+    Pixel(Option<[u32; 2]>),
+}
 
 /// A call that is being put together. A mistake on the way is reported when it is run.
 #[must_use = "a call does nothing until it is run"]
@@ -91,50 +95,63 @@ impl<'a> Call<'a> {
         invocation: impl Into<Option<[u32; 3]>>,
         mut on_stop: impl FnMut(&mut Stop<'_, '_, '_>) -> Resume,
     ) -> Result<Output, CallError> {
-        self.start(None, Some(Stepper { invocation: invocation.into(), on_stop: &mut on_stop }))
+        let stepper =
+            Stepper { invocation: invocation.into(), follows_vertex: false, on_stop: &mut on_stop };
+        self.start(None, Some(stepper))
     }
 
-    /// Draws a full-screen fragment entry.
+    /// Draws a fragment entry over opaque black, with the defaults of [`Draw`], and gives the colours
+    /// at location 0 as it returned them.
     pub fn draw(self, size: [u32; 2]) -> Result<(Image, Output), CallError> {
-        self.draw_with(size, None)
+        let (mut canvas, channels) = Image::canvas(size, self.callable.as_ref().ok());
+        let output = self.draw_on(&mut canvas, &Draw::default())?;
+        Ok((Image::of(canvas, channels), output))
     }
 
-    /// Draws on the oracle, stepping through one pixel as [`Call::debug`] does.
+    /// Draws a fragment entry on a canvas (Rule 11.27). After a trap, what that holds is unspecified.
+    pub fn draw_on(self, canvas: &mut Canvas, draw: &Draw) -> Result<Output, CallError> {
+        self.start(Some((canvas, draw)), None)
+    }
+
+    /// Draws as [`Call::draw`] does, but on the oracle, stepping through one pixel as [`Call::debug`] does.
     pub fn debug_draw(
         self,
         size: [u32; 2],
         pixel: impl Into<Option<[u32; 2]>>,
-        mut on_stop: impl FnMut(&mut Stop<'_, '_, '_>) -> Resume,
+        on_stop: impl FnMut(&mut Stop<'_, '_, '_>) -> Resume,
     ) -> Result<(Image, Output), CallError> {
-        let on_stop: &mut OnStop<'_> = &mut on_stop;
-        self.draw_with(
-            size,
-            Some(Stepper { invocation: pixel.into().map(|[x, y]| [x, y, 0]), on_stop }),
-        )
+        let (mut canvas, channels) = Image::canvas(size, self.callable.as_ref().ok());
+        let output = self.debug_draw_on(
+            &mut canvas,
+            &Draw::default(),
+            Followed::Pixel(pixel.into()),
+            on_stop,
+        )?;
+        Ok((Image::of(canvas, channels), output))
     }
 
-    fn draw_with(
+    /// Draws as [`Call::draw_on`] does, but on the oracle, stepping through one stage. The other
+    /// stops only at a trap.
+    pub fn debug_draw_on(
         self,
-        size: [u32; 2],
-        stepper: Option<Stepper<'_>>,
-    ) -> Result<(Image, Output), CallError> {
-        let count = u64::from(size[0]) * u64::from(size[1]);
-        if !(1..=PIXEL_LIMIT).contains(&count) {
-            return Err(CallError::input(
-                "size",
-                format!("a picture has 1 to {PIXEL_LIMIT} pixels"),
-            ));
-        }
-        let entry = self.callable.as_ref().ok().and_then(|callable| callable.0.function.entry());
-        let colour = entry.and_then(stage::colour_output).map(|colour| &colour.ty);
-        let mut canvas = Canvas::new(size, colour);
-        let output = self.start(Some(&mut canvas), stepper)?;
-        Ok((canvas.finish(), output))
+        canvas: &mut Canvas,
+        draw: &Draw,
+        followed: Followed,
+        mut on_stop: impl FnMut(&mut Stop<'_, '_, '_>) -> Resume,
+    ) -> Result<Output, CallError> {
+        let (Followed::Vertex(id) | Followed::Pixel(id)) = followed;
+        let follows_vertex = matches!(followed, Followed::Vertex(_));
+        let stepper = Stepper {
+            invocation: id.map(|[x, y]| [x, y, 0]),
+            follows_vertex,
+            on_stop: &mut on_stop,
+        };
+        self.start(Some((canvas, draw)), Some(stepper))
     }
 
     fn start(
         self,
-        image: Option<&mut Canvas>,
+        image: Option<(&mut Canvas, &Draw)>,
         stepper: Option<Stepper<'_>>,
     ) -> Result<Output, CallError> {
         let callable = self.callable?;
@@ -159,9 +176,7 @@ impl<'a> Call<'a> {
         let function = callable.0.function.id();
         let outcome = match (&callable.0.kernel, image) {
             (Some(kernel), _) => run.kernel(kernel, std::mem::take(&mut lent.values)),
-            (_, Some(Canvas { size, bits: pixels, .. })) => {
-                run.whole(Job::Draw { entry: function, size: *size, pixels })
-            }
+            (_, Some((canvas, draw))) => run.draw(canvas, draw),
             _ if kind == CallableKind::Compute => {
                 let workgroups = self.workgroups.unwrap_or([1; 3]);
                 run.whole(Job::Dispatch { entry: function, workgroups })
@@ -207,7 +222,7 @@ impl<'a> Lent<'a> {
             let ty = &input.ty;
             let arg = match arg {
                 Some(arg) => arg,
-                None if input.kind == InputKind::Override => continue,
+                None if matches!(input.kind, InputKind::Override | InputKind::Indices) => continue,
                 None if matches!(ty, Type::Sampler { .. }) => Sampler::default().into(),
                 None if ty.payload().is_some() || input.kind == InputKind::Builtin => {
                     let absent = Aligned::zeroed(ty.layout(Rules::Storage).size as usize);

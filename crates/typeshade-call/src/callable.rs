@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use typeshade_ir::{Io, Type};
+use typeshade_ir::Type;
+use typeshade_runtime::draw::MOST_TARGETS;
 
 use crate::input::input_kind;
 use crate::prepared::{Prepared, is_vertex};
@@ -38,10 +39,21 @@ impl Callable {
         }
     }
 
-    /// Whether it is a fragment entry with inputs from a vertex stage, which no full-screen draw has.
+    /// Whether it is an entry with inputs at locations, which no full-screen draw has.
     pub fn has_varyings(&self) -> bool {
-        let mut inputs = self.0.function.entry().into_iter().flat_map(|entry| &entry.inputs);
-        inputs.any(|input| matches!(input.io, Io::Location { .. }))
+        self.0.function.entry().is_some_and(|entry| entry.varyings().next().is_some())
+    }
+
+    /// For a fragment entry, the vertex entry that it is drawn through. Without one it covers the picture.
+    pub fn vertex_entry(&self) -> Option<&str> {
+        Some(&self.0.geometry.as_ref()?.feeder.vertex)
+    }
+
+    /// For a fragment entry, the location, the source name and the type of each colour that it returns.
+    pub fn colours(&self) -> impl Iterator<Item = (u32, &str, &Type)> {
+        let entry = self.0.function.entry().filter(|_| self.0.kind == CallableKind::Fragment);
+        let colours = (0..MOST_TARGETS as u32).filter_map(move |at| Some((at, entry?.colour(at)?)));
+        colours.map(|(location, colour)| (location, colour.name.as_str(), &colour.ty))
     }
 
     /// Whether the program has a binding or an override of this name, reached or not.

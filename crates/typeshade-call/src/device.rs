@@ -16,7 +16,9 @@ use crate::known::Known;
 use crate::memory::Memory;
 pub(crate) use crate::mirror::Mirror;
 use crate::mirror::{Queued, settle};
+use crate::pipeline::Geometry;
 use crate::prepared::Prepared;
+use crate::sink::Numbering;
 use crate::uses::Use;
 use crate::{CallError, Runtime, Tier};
 
@@ -211,6 +213,7 @@ impl<'r> Session<'r> {
             job,
             written: self.prepared.written.clone(),
             counter: None,
+            numbering: None,
         }));
         Ok(Some((outcome, kept)))
     }
@@ -269,6 +272,7 @@ impl<'r> Session<'r> {
         job: &mut Job<'_>,
         memories: &mut [Memory<'_>],
         options: &RunOptions,
+        numbering: Option<Numbering>,
     ) -> Result<Option<Outcome>, CallError> {
         let is_call = matches!(job, Job::Call { .. });
         if !(self.tier == Tier::Gpu || (self.tier == Tier::Auto && !is_call)) {
@@ -284,12 +288,12 @@ impl<'r> Session<'r> {
         let workgroup =
             validate::workgroup_size(job.validate(&self.prepared.module, &lent)?, &lent);
         let extents = match job {
-            Job::Dispatch { workgroups, .. } => &workgroups[..],
-            Job::Draw { size, .. } => &size[..],
-            _ => &[],
+            Job::Dispatch { workgroups, .. } => *workgroups,
+            Job::Draw { pass, .. } => [pass.canvas.size()[0], pass.canvas.size()[1], 1],
+            _ => [1; 3],
         };
         let invocations =
-            workgroup.iter().chain(extents).map(|extent| f64::from(*extent)).product();
+            workgroup.iter().chain(&extents).map(|extent| f64::from(*extent)).product();
         let Some(shaders) = self.choose(
             self.subject(function),
             Work { iterations: invocations, ..Work::default() },
@@ -298,18 +302,31 @@ impl<'r> Session<'r> {
         else {
             return Ok(None);
         };
+        let mut vertices = None;
+        if let Some(Geometry { stage, .. }) =
+            self.prepared.geometry.as_ref().filter(|_| numbering.is_none())
+        {
+            let Memory { mirror, host, .. } = &mut memories[Geometry::OUTPUT];
+            match mirror.send(shaders.gpu(), "the vertices", &stage.output.ty, host) {
+                Ok(Resource::Buffer(buffer)) => vertices = Some(buffer),
+                Err(error) if self.tier == Tier::Gpu => return Err(error),
+                _ => return Ok(None),
+            }
+        }
+        let queued = self.pending.len();
         let answer = self.attempt(shaders.gpu(), uses, memories, |bindings| match job {
             Job::Call { args, .. } => shaders.call(function, args, bindings, options),
             Job::Dispatch { workgroups, .. } => {
                 shaders.dispatch(function, *workgroups, bindings, options)
             }
-            Job::Draw { size, pixels, .. } => {
-                shaders.draw(function, *size, pixels, bindings, options)
+            Job::Draw { pass, .. } => {
+                shaders.draw(function, pass, vertices.as_ref(), bindings, options)
             }
             Job::Loop { .. } => {
                 Err(GpuError::Refused("a loop runs only as part of its kernel function".to_owned()))
             }
         })?;
+        self.pending[queued..].iter_mut().for_each(|job| job.numbering = numbering);
         Ok(answer.map(|(outcome, _)| outcome))
     }
 

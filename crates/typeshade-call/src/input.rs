@@ -31,6 +31,12 @@ pub enum InputKind {
     Override,
     /// A builtin input of a vertex entry, such as its index. If it is left out, it is 0.
     Builtin,
+    /// In a draw, an array with an input of the vertex entry for each vertex. A `vec3` takes 12 bytes.
+    Attribute,
+    /// The same for each instance.
+    InstanceAttribute,
+    /// In a draw, the vertices to take in turn. It may be left out.
+    Indices,
 }
 
 /// Where a call puts an input.

@@ -38,6 +38,7 @@ struct Held {
     ty: Type,
     contents: Contents,
     is_output: bool,
+    is_hidden: bool,
     /// Whether it is a field of a parameter, which JSON shows inside that.
     is_field: bool,
     /// The elements in use, if it is a list.
@@ -100,6 +101,47 @@ impl JsonInputs {
         })
     }
 
+    /// Adds an input of so many zero bytes, for [`JsonInputs::bytes_mut`] to fill.
+    pub fn insert_zeros(
+        &mut self,
+        callables: &[Callable],
+        name: &str,
+        size: usize,
+    ) -> Result<(), CallError> {
+        self.insert(callables, name, |_| zeros(size).map(Contents::Bytes))
+    }
+
+    /// The bytes of an input that is no texture or sampler, laid out as in a storage buffer.
+    pub fn bytes_mut(&mut self, name: &str) -> Option<&mut [u8]> {
+        let Contents::Bytes(bytes) = &mut self.0.get_mut(name)?.contents else { return None };
+        Some(bytes)
+    }
+
+    /// The type and the bytes of such an output. Of a list, they are those in use.
+    pub fn output_bytes(&self, name: &str) -> Option<(&Type, &[u8])> {
+        let Held { ty, contents: Contents::Bytes(bytes), is_output: true, length, .. } =
+            self.0.get(name)?
+        else {
+            return None;
+        };
+        Some((
+            ty,
+            &bytes[..length
+                .map_or(bytes.len(), |length| length * ty.stride(Rules::Storage) as usize)],
+        ))
+    }
+
+    /// An input that is a texture.
+    pub fn texture(&self, name: &str) -> Option<&Texture> {
+        let Contents::Texture(texture) = &self.0.get(name)?.contents else { return None };
+        Some(texture)
+    }
+
+    /// Leaves an output out of what is shown. The length of a list is still told.
+    pub fn hide(&mut self, name: &str) {
+        self.0.get_mut(name).into_iter().for_each(|held| held.is_hidden = true);
+    }
+
     fn insert(
         &mut self,
         callables: &[Callable],
@@ -130,6 +172,7 @@ impl JsonInputs {
                 ty: first.ty.clone(),
                 contents,
                 is_output,
+                is_hidden: false,
                 is_field: first.owner().is_some(),
                 length: None,
             },
@@ -187,7 +230,7 @@ impl JsonInputs {
     /// The name and the present contents of each output.
     pub fn outputs(&self) -> impl Iterator<Item = (&str, impl Serialize)> {
         let mut shown = OrderedMap::default();
-        for (name, held) in self.0.iter().filter(|(_, held)| held.is_output) {
+        for (name, held) in self.0.iter().filter(|(_, held)| held.is_output && !held.is_hidden) {
             match name.split_once('.').filter(|_| held.is_field) {
                 Some((owner, field)) => {
                     if let Shown::Fields(fields) =
@@ -309,6 +352,12 @@ fn read_list(json: &Json, ty: &Type) -> Result<Contents, Fault> {
     Ok(Contents::Bytes(bytes))
 }
 
+fn zeros(size: usize) -> Result<Aligned, Fault> {
+    let excess =
+        || Fault::new(format!("it would take {size} bytes, but an input takes at most 2 GiB"));
+    (size <= SIZE_LIMIT).then(|| Aligned::zeroed(size)).ok_or_else(excess)
+}
+
 fn read_bytes(json: &Json, ty: &Type) -> Result<Aligned, Fault> {
     let size = match encode::unsized_tail(ty, Rules::Storage) {
         Some((start, stride)) => {
@@ -324,12 +373,7 @@ fn read_bytes(json: &Json, ty: &Type) -> Result<Aligned, Fault> {
         }
         None => ty.layout(Rules::Storage).size as usize,
     };
-    if size > SIZE_LIMIT {
-        return Err(Fault::new(format!(
-            "it would take {size} bytes, but an input takes at most 2 GiB"
-        )));
-    }
-    let mut bytes = Aligned::zeroed(size);
+    let mut bytes = zeros(size)?;
     fill(&mut bytes, json, ty)?;
     Ok(bytes)
 }
@@ -504,16 +548,6 @@ fn read_sampler(json: &Json) -> Result<Sampler, Fault> {
     only_keys(json, &["filter", "address", "compare"])?;
     let addresses =
         [("clamp", Address::Clamp), ("repeat", Address::Repeat), ("mirror", Address::Mirror)];
-    let compares = [
-        ("never", Compare::Never),
-        ("less", Compare::Less),
-        ("equal", Compare::Equal),
-        ("less-equal", Compare::LessEqual),
-        ("greater", Compare::Greater),
-        ("not-equal", Compare::NotEqual),
-        ("greater-equal", Compare::GreaterEqual),
-        ("always", Compare::Always),
-    ];
     Ok(Sampler {
         filter: choice(
             json,
@@ -521,6 +555,6 @@ fn read_sampler(json: &Json) -> Result<Sampler, Fault> {
             &[("nearest", Filter::Nearest), ("linear", Filter::Linear)],
         )?,
         address: choice(json, "address", &addresses)?,
-        compare: choice(json, "compare", &compares)?,
+        compare: choice(json, "compare", &Compare::NAMED)?,
     })
 }

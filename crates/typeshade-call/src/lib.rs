@@ -34,6 +34,7 @@ mod memory;
 mod mirror;
 mod output;
 mod parallel;
+mod pipeline;
 mod prepared;
 mod rehearsal;
 #[cfg(feature = "gpu")]
@@ -51,7 +52,7 @@ mod uses;
 mod weighing;
 
 pub use argument::{Arg, List};
-pub use call::Call;
+pub use call::{Call, Followed};
 pub use callable::Callable;
 pub use error::CallError;
 pub use half::f16;
@@ -69,6 +70,9 @@ pub use typeshade_console::{Event, Method, Value};
 #[cfg(feature = "gpu")]
 pub use typeshade_gpu::{Adapter, Doubles, Gpu, GpuError, swiftshader_manifest, wgpu};
 pub use typeshade_oracle::{Race, RacingAccess, Reason, Resume, StackFrame, Stop};
+pub use typeshade_runtime::draw::{
+    Blend, Canvas, Cull, DepthTest, Draw, Equation, Factor, Operation, Topology, Winding,
+};
 pub use typeshade_runtime::{
     Address, Caller, Cancel, Compare, Filter, Iteration, Sampler, Scene, Texture, TextureFormat,
     Trap,

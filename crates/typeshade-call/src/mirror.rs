@@ -9,6 +9,7 @@ use typeshade_runtime::{Cancel, Counter, RunOptions, encode};
 
 use crate::CallError;
 use crate::host::Host;
+use crate::sink::Numbering;
 
 #[derive(Clone, Debug)]
 enum Copy {
@@ -40,6 +41,7 @@ pub(crate) struct Queued {
     pub job: Pending,
     pub written: Arc<Module>,
     pub counter: Option<Counter>,
+    pub numbering: Option<Numbering>,
 }
 
 impl PartialEq for Queued {
@@ -51,9 +53,12 @@ impl PartialEq for Queued {
 /// Waits for jobs in the order in which they were queued, and fails with the first trap.
 pub(crate) fn settle(pending: &mut Vec<Queued>, cancel: &Cancel) -> Result<(), CallError> {
     let mut first = None;
-    for Queued { job, written, counter } in pending.iter() {
+    for Queued { job, written, counter, numbering } in pending.iter() {
         // Later traps are likely to follow from the first, so they are not kept for another time.
-        let trap = job.wait(cancel)?;
+        let mut trap = job.wait(cancel)?;
+        if let Some(numbering) = numbering {
+            trap = trap.map(|trap| trap.renumbered(|id| numbering.shown(id)));
+        }
         first = first.or_else(|| Some(trap?.explained(written, counter.as_ref())));
     }
     pending.clear();

@@ -11,6 +11,7 @@ use crate::host::Host;
 use crate::iterations::Iterations;
 use crate::memory::Memory;
 use crate::prepared::Prepared;
+use crate::sink::Numbering;
 use crate::{CallError, Runtime, Tier};
 
 #[derive(Debug, Default)]
@@ -103,6 +104,7 @@ impl<'r> Session<'r> {
         _: &mut Job<'_>,
         _: &mut [Memory<'_>],
         _: &RunOptions,
+        _: Option<Numbering>,
     ) -> Result<Option<Outcome>, CallError> {
         self.require().map(|()| None)
     }

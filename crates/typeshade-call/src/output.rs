@@ -8,7 +8,7 @@ use typeshade_ir::{Literal, Scalar, Type};
 use typeshade_runtime::encode;
 
 use crate::aligned::Aligned;
-use crate::{Event, Race, Tier, Value};
+use crate::{Callable, Canvas, Event, Race, Texture, TextureFormat, Tier, Value};
 
 /// The result of a call, and what happened on the way.
 #[derive(Clone, Debug, Default)]
@@ -46,6 +46,16 @@ impl Output {
     /// The bytes of the result, laid out as in a storage buffer; none if there is no result.
     pub fn result_bytes(&self) -> &[u8] {
         self.result.as_ref().map_or(&[], |(bytes, _)| bytes)
+    }
+
+    /// The type of the result, if there is one.
+    pub fn result_type(&self) -> Option<&Type> {
+        self.result.as_ref().map(|(_, ty)| ty)
+    }
+
+    /// Drops the result.
+    pub fn forget_result(&mut self) {
+        self.result = None;
     }
 
     /// The result as a Rust type with its layout, or `None` if the sizes differ. A `bool` is a `u32`.
@@ -88,7 +98,7 @@ impl Output {
     }
 }
 
-/// The picture of a full-screen draw.
+/// The picture of a draw.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Image {
     /// The width and height.
@@ -101,25 +111,22 @@ pub struct Image {
     pub integers: Option<Vec<[i64; 4]>>,
 }
 
-/// A picture that is being drawn.
-pub(crate) struct Canvas {
-    pub size: [u32; 2],
-    pub bits: Vec<[u32; 4]>,
-    channels: u8,
-    scalar: Scalar,
-}
-
-impl Canvas {
-    /// A black picture for colours of a type.
-    pub fn new(size: [u32; 2], colour: Option<&Type>) -> Canvas {
-        let (channels, scalar) = colour.and_then(Type::lanes).unwrap_or((0, Scalar::F32));
-        let black = [0, 0, 0, Literal::from_f64(scalar, 1.0).bits() as u32];
-        Canvas { size, bits: vec![black; size[0] as usize * size[1] as usize], channels, scalar }
+impl Image {
+    /// A black canvas that keeps every bit of a fragment entry's first colour.
+    pub(crate) fn canvas(size: [u32; 2], callable: Option<&Callable>) -> (Canvas, usize) {
+        let first = callable.and_then(|it| it.colours().find(|(location, ..)| *location == 0));
+        let (channels, scalar) = first.and_then(|(.., ty)| ty.lanes()).unwrap_or((0, Scalar::F32));
+        let canvas =
+            Canvas::new(size).with_target(0, TextureFormat::widest(scalar), [0.0, 0.0, 0.0, 1.0]);
+        (canvas, channels.into())
     }
 
-    pub fn finish(self) -> Image {
-        let Canvas { size, bits, channels, scalar } = self;
-        let channels = channels.into();
+    /// The picture on such a canvas.
+    pub(crate) fn of(mut canvas: Canvas, channels: usize) -> Image {
+        let (size, texture) = (canvas.size(), canvas.take_target(0));
+        let scalar = texture.as_ref().map_or(Scalar::F32, |it| it.format().layout().scalar());
+        let bits: Vec<[u32; 4]> =
+            bytemuck::cast_vec(texture.map(Texture::into_words).unwrap_or_default());
         if !scalar.is_integer() {
             return Image { size, channels, pixels: bytemuck::cast_vec(bits), integers: None };
         }
@@ -128,9 +135,7 @@ impl Canvas {
         let pixels = integers.iter().map(|pixel| pixel.map(|value| value as f32)).collect();
         Image { size, channels, pixels, integers: Some(integers) }
     }
-}
 
-impl Image {
     /// The colours as an `rgba8unorm` target would hold them, with 0 to 1 spread over a byte.
     pub fn to_rgba8(&self) -> Vec<u8> {
         self.pixels.as_flattened().iter().map(|lane| (lane * 255.0 + 0.5) as u8).collect()

@@ -10,6 +10,7 @@ use typeshade_runtime::{Counter, Executor, Outcome, Pace};
 
 use crate::input::{Target, input_kind};
 use crate::memory::Memory;
+use crate::pipeline::Geometry;
 use crate::reuse::Reuse;
 use crate::uses::Use;
 use crate::{CallError, CallableKind, Input, InputKind, Tier};
@@ -39,6 +40,7 @@ pub(crate) struct Prepared {
     #[cfg(any(feature = "jit", feature = "gpu"))]
     pub module: Module,
     pub kernel: Option<Kernel>,
+    pub geometry: Option<Geometry>,
     pub memory_count: usize,
     /// What each function that can be a job needs.
     pub uses: FxHashMap<FuncId, Vec<Use>>,
@@ -61,8 +63,9 @@ pub(crate) struct Prepared {
 
 /// The code of an export.
 pub(crate) struct Parts {
-    written: Module,
+    pub written: Module,
     pub kernel: Option<Kernel>,
+    pub geometry: Option<Geometry>,
     pub reference: Module,
     pub module: Module,
 }
@@ -74,23 +77,31 @@ impl Parts {
         function: &Arc<Function>,
         reuse: Option<&Reuse>,
     ) -> Parts {
-        let written = raw.restricted_to([function.id()]);
-        let kernel = function.is_kernel().then(|| match reuse {
-            Some(reuse) => (reuse.split)(raw, function),
-            None => kernel::split(raw, function),
-        });
-        let mut reference = kernel.as_ref().map_or(&written, |kernel| &kernel.module).clone();
-        let mut module = reference.clone();
-        if kernel.is_none() {
-            // Removing sugar gives a function no new callee.
-            module.functions.iter_mut().for_each(|(id, it)| *it = desugared.function(*id).clone());
-        }
-        if is_vertex(function) {
-            for module in [&mut reference, &mut module] {
+        let mut parts = Parts::of_functions(raw, desugared, &[function.id()]);
+        if function.is_kernel() {
+            let kernel = match reuse {
+                Some(reuse) => (reuse.split)(raw, function),
+                None => kernel::split(raw, function),
+            };
+            (parts.reference, parts.module) = (kernel.module.clone(), kernel.module.clone());
+            parts.kernel = Some(kernel);
+        } else if is_vertex(function) {
+            for module in [&mut parts.reference, &mut parts.module] {
                 Arc::make_mut(&mut module.functions[&function.id()]).role = Role::Plain;
             }
         }
-        Parts { written, kernel, reference, module }
+        parts
+    }
+
+    /// All that some functions reach, as it is.
+    pub fn of_functions(raw: &Module, desugared: &Module, roots: &[FuncId]) -> Parts {
+        let written = raw.restricted_to(roots.iter().copied());
+        let mut module = written.clone();
+        // Removing sugar gives a function no new callee.
+        for (id, function) in &mut module.functions {
+            *function = desugared.functions.get(id).unwrap_or(function).clone();
+        }
+        Parts { reference: written.clone(), written, kernel: None, geometry: None, module }
     }
 }
 
@@ -101,18 +112,39 @@ pub(crate) fn is_vertex(function: &Function) -> bool {
 impl Prepared {
     pub fn new(
         raw: &Module,
-        Parts { written, kernel, reference, module }: Parts,
+        Parts { written, kernel, geometry, reference, module }: Parts,
         settings: Settings,
         name: &str,
-        kind: CallableKind,
+        kind_of_export: CallableKind,
         function: &Arc<Function>,
         #[cfg_attr(not(feature = "jit"), expect(unused_variables))] reuse: Option<&Reuse>,
     ) -> Prepared {
         let mut bound = kernel.as_ref().map(|kernel| kernel.bound.clone()).unwrap_or_default();
         let mut memory_count = kernel.as_ref().map_or(0, |kernel| kernel.memories.len());
         let mut inputs = parameters(function, kernel.as_ref());
-        for Declared { global, writable, .. } in raw.globals_reached(function) {
-            let Some(kind) = input_kind(global) else { continue };
+        let mut reached = raw.globals_reached(function);
+        if let Some(Geometry { stage, .. }) = &geometry {
+            bound
+                .extend([(stage.counts.id, Geometry::COUNTS), (stage.output.id, Geometry::OUTPUT)]);
+            memory_count = Geometry::MEMORIES;
+            let mut own = reference.globals_reached(reference.function(stage.entry));
+            own.retain(|it| {
+                !bound.contains_key(&it.global.id)
+                    && reached.iter().all(|other| other.global.id != it.global.id)
+            });
+            reached.extend(own);
+            // An attribute takes the first argument of its name.
+            reached.sort_by_key(|it| !stage.attributes.contains(&it.global));
+        }
+        for Declared { global, writable, .. } in reached {
+            let kind = match geometry.as_ref().filter(|it| it.stage.attributes.contains(global)) {
+                Some(it) if it.feeder.per_instance.contains(&global.source_name) => {
+                    InputKind::InstanceAttribute
+                }
+                Some(_) => InputKind::Attribute,
+                None if let Some(kind) = input_kind(global) => kind,
+                None => continue,
+            };
             let memory = *bound.entry(global.id).or_insert_with(|| {
                 memory_count += 1;
                 memory_count - 1
@@ -123,18 +155,19 @@ impl Prepared {
                 ty: global.ty.clone(),
                 kind,
                 written,
-                is_output: written || *writable,
+                is_output: written || *writable && kind_of_export != CallableKind::Fragment,
                 pushed: false,
                 target: Target::Memory(memory),
             });
         }
+        inputs.extend(geometry.as_ref().map(|_| Geometry::indices(&inputs)));
         let uses_of = |job: &Arc<Function>| (job.id(), Use::all_of(&module, job, &bound));
         let is_job = |job: &&Arc<Function>| {
             job.id() == function.id() || !raw.functions.contains_key(&job.id())
         };
         Prepared {
             name: name.into(),
-            kind,
+            kind: kind_of_export,
             inputs,
             function: function.clone(),
             settings,
@@ -151,6 +184,7 @@ impl Prepared {
             #[cfg(any(feature = "jit", feature = "gpu"))]
             module,
             kernel,
+            geometry,
             memory_count,
             oracle: OnceLock::new(),
             #[cfg(feature = "jit")]

@@ -8,13 +8,20 @@ use crate::aligned::Aligned;
 use crate::device::Session;
 use crate::memory::Memory;
 use crate::prepared::Prepared;
-use crate::sink::Heard;
+use crate::sink::{Heard, Numbering};
 use crate::{CallError, Output, Runtime, Tier};
 
 /// The invocation that a debugger follows.
 pub(crate) struct Stepper<'s> {
     pub invocation: Option<[u32; 3]>,
+    /// In a draw, whether that is a vertex and not a pixel.
+    pub follows_vertex: bool,
     pub on_stop: &'s mut OnStop<'s>,
+}
+
+impl Stepper<'_> {
+    /// An id that no invocation has, so that only a trap stops.
+    pub const NOBODY: Option<[u32; 3]> = Some([u32::MAX; 3]);
 }
 
 /// Whoever follows a call, while it does something that they must not hear of.
@@ -35,6 +42,8 @@ pub(crate) struct Run<'r, 'a, 's> {
     /// What the next job may do. Its event limit is what the call has left.
     pub options: RunOptions,
     pub stepper: Option<Stepper<'s>>,
+    /// While a vertex stage runs.
+    pub numbering: Option<Numbering>,
     heard: Heard,
 }
 
@@ -64,22 +73,38 @@ impl<'r, 'a, 's> Run<'r, 'a, 's> {
             host_tier,
             options: runtime.options.clone(),
             stepper,
+            numbering: None,
             heard: Heard::default(),
         }
     }
 
     /// Runs a call that is a single job.
     pub fn whole(&mut self, mut job: Job<'_>) -> Result<(), CallError> {
-        let outcome = match self.session.try_job(&mut job, self.memories, &self.options)? {
-            Some(outcome) => {
-                self.output.tier = Tier::Gpu;
-                outcome
-            }
-            None => {
-                let end_timing = self.session.timing(job.function());
-                self.on_host(job).inspect(|_| end_timing())?
-            }
+        if self.try_on_device(&mut job)? { Ok(()) } else { self.whole_on_host(job) }
+    }
+
+    /// Runs such a job unless it is for the host to run, and says whether it did.
+    pub fn try_on_device(&mut self, job: &mut Job<'_>) -> Result<bool, CallError> {
+        let Some(outcome) =
+            self.session.try_job(job, self.memories, &self.options, self.numbering)?
+        else {
+            return Ok(false);
         };
+        self.output.tier = Tier::Gpu;
+        self.conclude(outcome).map(|()| true)
+    }
+
+    pub fn whole_on_host(&mut self, job: Job<'_>) -> Result<(), CallError> {
+        let end_timing = self.session.timing(job.function());
+        let outcome = self.on_host(job)?;
+        end_timing();
+        self.conclude(outcome)
+    }
+
+    fn conclude(&mut self, mut outcome: Outcome) -> Result<(), CallError> {
+        if let Some(numbering) = self.numbering {
+            outcome = outcome.renumbered(|id| numbering.shown(id));
+        }
         let result = self.accept(outcome)?.pop();
         self.set_result(result);
         Ok(())
@@ -118,7 +143,8 @@ impl<'r, 'a, 's> Run<'r, 'a, 's> {
         let logs = || self.prepared.effects(function).flags.contains(Effect::LOGS);
         let sink = self.runtime.sink.as_ref().filter(|_| logs());
         let is_kernel = self.prepared.kernel.is_some();
-        let sink = sink.map(|sink| self.heard.sink_for(function, sink, tier, is_kernel));
+        let sink =
+            sink.map(|sink| self.heard.sink_for(function, sink, tier, is_kernel, self.numbering));
         // Nothing that follows a trap on the GPU may be seen, or be computed from.
         if sink.is_some() || uses.iter().any(|used| self.memories[used.memory].mirror.is_ahead()) {
             self.session.settle(&self.options)?;
@@ -135,8 +161,12 @@ impl<'r, 'a, 's> Run<'r, 'a, 's> {
             None => &self.options,
         };
         let outcome = match &mut self.stepper {
-            Some(Stepper { invocation, on_stop }) => {
-                let followed = if matches!(job, Job::Call { .. }) { None } else { *invocation };
+            Some(Stepper { invocation, follows_vertex, on_stop }) => {
+                let followed = match job {
+                    Job::Call { .. } => None,
+                    _ if *follows_vertex != self.numbering.is_some() => Stepper::NOBODY,
+                    _ => *invocation,
+                };
                 self.prepared.oracle().debug(job, &mut bindings, options, followed, *on_stop)?
             }
             None if self.runtime.finds_races => {

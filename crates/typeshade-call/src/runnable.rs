@@ -3,11 +3,12 @@
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use rustc_hash::FxHashMap;
-use typeshade_ir::{Module, Name};
+use typeshade_ir::{Function, Module, Name};
 use typeshade_passes::Desugared;
 use typeshade_passes::probes::{self, Probe};
 
 use crate::kind::NotCallable;
+use crate::pipeline::Feeder;
 use crate::prepared::{Parts, Prepared};
 use crate::reuse::Reuse;
 use crate::{CallError, Callable, CallableKind, Settings};
@@ -23,6 +24,7 @@ struct Shared {
     settings: Settings,
     reuse: Weak<Reuse>,
     callables: Mutex<FxHashMap<Name, Callable>>,
+    pipelines: Mutex<FxHashMap<(Name, Feeder), Callable>>,
 }
 
 impl Runnable {
@@ -54,6 +56,7 @@ impl Runnable {
             settings,
             reuse,
             callables: Mutex::default(),
+            pipelines: Mutex::default(),
         }))
     }
 
@@ -83,13 +86,18 @@ impl Runnable {
     /// The one export of the given kinds. Beside entries or kernel functions, plain ones are helpers
     /// and do not count, and a vertex entry counts only if there is nothing else.
     pub fn sole_callable(&self, kinds: &[CallableKind]) -> Result<Callable, CallError> {
+        self.callable(&self.sole_name(kinds)?)
+    }
+
+    /// The name of [`Runnable::sole_callable`].
+    pub fn sole_name(&self, kinds: &[CallableKind]) -> Result<String, CallError> {
         let mut main =
             Vec::from_iter(kinds.iter().copied().filter(|kind| *kind != CallableKind::Vertex));
         let candidates = Some(self.callable_names(&main)).filter(|names| !names.is_empty());
         let candidates = candidates.unwrap_or_else(|| self.callable_names(kinds));
         main.retain(|kind| *kind != CallableKind::Function);
         match (&candidates[..], &self.callable_names(&main)[..]) {
-            ([name], _) | (_, [name]) => self.callable(name),
+            ([name], _) | (_, [name]) => Ok(name.clone()),
             ([], _) => Err(CallError::NoSuchEntry {
                 problem: "there is nothing to run".into(),
                 candidates,
@@ -120,12 +128,7 @@ impl Runnable {
         Ok((Callable(Arc::new(prepared)), probes))
     }
 
-    /// An export, by its source name.
-    pub fn callable(&self, name: &str) -> Result<Callable, CallError> {
-        let mut cache = self.0.callables.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(known) = cache.get(name) {
-            return Ok(known.clone());
-        }
+    fn export(&self, name: &str) -> Result<(&Arc<Function>, CallableKind), CallError> {
         let module = self.module();
         let function = module.exports.get(name).map(|id| module.function(*id));
         let refuse = |why: NotCallable| CallError::NoSuchEntry {
@@ -133,7 +136,24 @@ impl Runnable {
             candidates: self.callable_names(&CallableKind::ALL),
         };
         let function = function.ok_or_else(|| refuse(NotCallable::NotExported))?;
-        let kind = CallableKind::of(function).map_err(refuse)?;
+        Ok((function, CallableKind::of(function).map_err(refuse)?))
+    }
+
+    /// An export, by its source name. A fragment entry that takes varyings comes with the vertex
+    /// entry, as by [`Runnable::pipeline`].
+    pub fn callable(&self, name: &str) -> Result<Callable, CallError> {
+        let mut cache = self.0.callables.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = cache.get(name) {
+            return Ok(known.clone());
+        }
+        let (module, (function, kind)) = (self.module(), self.export(name)?);
+        let has_varyings = function.entry().is_some_and(|entry| entry.varyings().next().is_some());
+        if kind == CallableKind::Fragment
+            && has_varyings
+            && !self.callable_names(&[CallableKind::Vertex]).is_empty()
+        {
+            return self.pipeline(None, name, &[]);
+        }
         let reuse = self.0.reuse.upgrade();
         let parts = Parts::new(module, self.desugared(), function, reuse.as_deref());
         let prepared =
@@ -141,5 +161,65 @@ impl Runnable {
         let callable = Callable(Arc::new(prepared));
         cache.insert(name.into(), callable.clone());
         Ok(callable)
+    }
+
+    /// A fragment entry that is drawn through a vertex entry, which need not be named if there is
+    /// only one. Its inputs are the attributes, each an array under its source name, the bindings of
+    /// both entries, and optionally `indices`. The attributes in `per_instance` have an element for
+    /// each instance, and the others for each vertex.
+    pub fn pipeline<'v>(
+        &self,
+        vertex: impl Into<Option<&'v str>>,
+        fragment: &str,
+        per_instance: &[&str],
+    ) -> Result<Callable, CallError> {
+        let refuse = |problem: String, kind| CallError::NoSuchEntry {
+            problem,
+            candidates: self.callable_names(&[kind]),
+        };
+        let vertex: Name = match vertex.into() {
+            Some(name) => name.into(),
+            None => match &self.callable_names(&[CallableKind::Vertex])[..] {
+                [only] => only.into(),
+                [] => {
+                    return Err(refuse(
+                        format!("`{fragment}` has no vertex entry to be drawn through"),
+                        CallableKind::Vertex,
+                    ));
+                }
+                _ => {
+                    return Err(refuse(
+                        format!("`{fragment}` could be drawn through several vertex entries"),
+                        CallableKind::Vertex,
+                    ));
+                }
+            },
+        };
+        let key = (
+            fragment.into(),
+            Feeder { vertex, per_instance: per_instance.iter().copied().map(Name::from).collect() },
+        );
+        let mut cache = self.0.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = cache.get(&key) {
+            return Ok(known.clone());
+        }
+        let entry = |name: &str, wanted, stage: &str| match self.export(name)? {
+            (function, kind) if kind == wanted => Ok(function),
+            _ => Err(refuse(format!("`{name}` is not a {stage} entry"), wanted)),
+        };
+        let vertex = entry(&key.1.vertex, CallableKind::Vertex, "vertex")?;
+        let function = entry(fragment, CallableKind::Fragment, "fragment")?;
+        let parts =
+            Parts::of_pair(self.module(), self.desugared(), [vertex, function], key.1.clone())?;
+        let prepared = Prepared::new(
+            self.module(),
+            parts,
+            self.0.settings,
+            fragment,
+            CallableKind::Fragment,
+            function,
+            None,
+        );
+        Ok(cache.entry(key).or_insert(Callable(Arc::new(prepared))).clone())
     }
 }

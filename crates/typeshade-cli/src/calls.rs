@@ -22,6 +22,10 @@ pub struct Calls {
     then: Vec<(String, Option<[u32; 3]>)>,
 }
 
+pub fn callables(calls: &[Planned]) -> Vec<Callable> {
+    calls.iter().map(|(callable, _)| callable.clone()).collect()
+}
+
 fn later_call(text: &str) -> Result<(String, Option<[u32; 3]>), String> {
     Ok(match text.split_once(':') {
         Some((name, workgroups)) => (name.to_owned(), Some(execute::axes::<1>(workgroups)?)),
@@ -45,9 +49,7 @@ impl Calls {
                 "`{name}` is not a compute entry, so it has no workgroups"
             );
         }
-        let inputs = self
-            .subject
-            .inputs(&Vec::from_iter(calls.iter().map(|(callable, _)| callable.clone())))?;
+        let inputs = self.subject.inputs_from(&callables(&calls), self.subject.json()?)?;
         Ok((calls, inputs))
     }
 }

@@ -7,9 +7,10 @@ use std::process::ExitCode;
 use anyhow::{Result, bail, ensure};
 use typeshade::Program;
 use typeshade::runtime::CallableKind::{Compute, Fragment, Function, Kernel, Vertex};
-use typeshade::runtime::{CallError, Reason, Resume, Runtime, Stop, Tier};
+use typeshade::runtime::{CallError, Canvas, Followed, Reason, Resume, Runtime, Stop, Tier};
 
 use crate::common::CompileArgs;
+use crate::drawing::Drawing;
 use crate::execute::{self, Subject};
 use crate::report::Reporter;
 
@@ -45,11 +46,16 @@ pub struct Args {
     /// first is followed until another traps or comes to a breakpoint.
     #[arg(long, value_name = "X[,Y[,Z]]", value_parser = execute::axes::<0>)]
     invocation: Option<[u32; 3]>,
+    /// In a draw, follows a vertex and not a pixel. `--invocation` is then its index and its instance.
+    #[arg(long, requires = "size")]
+    follow_vertex: bool,
     /// Runs on to this line instead of stopping at the first. May be repeated.
     #[arg(long = "break", value_name = "[FILE:]LINE[ if CONDITION]")]
     breakpoints: Vec<String>,
     #[command(flatten)]
     compile: CompileArgs,
+    #[command(flatten)]
+    drawing: Drawing,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
@@ -58,9 +64,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let Some(program) = args.subject.compile(&args.compile, Tier::Oracle)? else {
         return Ok(ExitCode::FAILURE);
     };
-    let callable =
-        args.subject.callable(&program, &[Function, Kernel, Compute, Fragment, Vertex])?;
-    let mut inputs = args.subject.inputs(std::slice::from_ref(&callable))?;
+    let json = args.subject.json()?;
+    let callable = match args.size {
+        Some(_) => args.drawing.callable(&args.subject, &program, &json)?,
+        None => args.subject.callable(&program, &[Function, Kernel, Compute, Fragment, Vertex])?,
+    };
+    let mut inputs = args.subject.inputs_from(std::slice::from_ref(&callable), json)?;
     let mut prompt = Prompt {
         program: &program,
         breakpoints: BTreeMap::new(),
@@ -78,10 +87,14 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
     let runtime = Runtime::new(Tier::Oracle);
     let call = inputs.call(&callable, &runtime).workgroups(args.workgroups);
-    let pixel = args.invocation.map(|[x, y, _]| [x, y]);
+    let id = args.invocation.map(|[x, y, _]| [x, y]);
     let outcome = match (callable.kind(), args.size) {
         (Fragment, Some(size)) => {
-            call.debug_draw(size, pixel, |stop| prompt.stop(stop)).map(|(_, output)| output)
+            let followed =
+                if args.follow_vertex { Followed::Vertex(id) } else { Followed::Pixel(id) };
+            call.debug_draw_on(&mut Canvas::new(size), &args.drawing.draw(), followed, |stop| {
+                prompt.stop(stop)
+            })
         }
         (Fragment, None) => bail!("a fragment entry needs `--size`"),
         _ => call.debug(args.invocation, |stop| prompt.stop(stop)),

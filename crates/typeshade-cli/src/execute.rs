@@ -4,11 +4,13 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use anyhow::{Context, Result};
+use serde_json::Value as Json;
 use typeshade::runtime::{Callable, CallableKind, JsonInputs, Tier};
 use typeshade::{Compiler, Console, Disk, Program};
 
 use crate::common::{self, CompileArgs, Format};
 use crate::picture::Picture;
+use crate::{arrays, npy};
 
 /// What to run, and on what.
 #[derive(clap::Args)]
@@ -24,9 +26,12 @@ pub struct Subject {
     /// Binds a picture as a texture. May be repeated.
     #[arg(long, value_name = "NAME=PNG_FILE", value_parser = named_path)]
     texture: Vec<(String, PathBuf)>,
+    /// Reads one input, such as a large array, from a NumPy file. May be repeated.
+    #[arg(long, value_name = "NAME=NPY_FILE", value_parser = named_path)]
+    array: Vec<(String, PathBuf)>,
 }
 
-fn named_path(text: &str) -> Result<(String, PathBuf), String> {
+pub fn named_path(text: &str) -> Result<(String, PathBuf), String> {
     let (name, path) = text.split_once('=').ok_or("expected NAME=FILE")?;
     Ok((name.to_owned(), path.into()))
 }
@@ -71,37 +76,51 @@ impl Subject {
 
     /// Every file that a run reads.
     pub fn files<'a>(&'a self, program: &'a Program) -> impl Iterator<Item = &'a Path> {
-        let pictures = self.texture.iter().map(|(_, path)| path);
+        let pictures = self.texture.iter().chain(&self.array).map(|(_, path)| path);
         let given = [&self.file].into_iter().chain(&self.input).chain(pictures);
         given.chain(program.files()).map(PathBuf::as_path)
     }
 
-    pub fn callable(&self, program: &Program, kinds: &[CallableKind]) -> Result<Callable> {
-        Ok(match &self.entry {
-            Some(name) => program.callable(name)?,
-            None => {
-                program.sole_callable(kinds).context("cannot tell what to run without `--entry`")?
-            }
-        })
+    /// The name of the export to run.
+    pub fn name(&self, program: &Program, kinds: &[CallableKind]) -> Result<String> {
+        let sole = || program.sole_name(kinds).context("cannot tell what to run without `--entry`");
+        self.entry.clone().map_or_else(sole, Ok)
     }
 
-    pub fn inputs(&self, callables: &[Callable]) -> Result<JsonInputs> {
-        let mut inputs = JsonInputs::default();
-        if let Some(path) = &self.input {
-            let shown = path.display();
-            let text = if path.as_os_str() == "-" {
-                io::read_to_string(io::stdin())
-            } else {
-                fs::read_to_string(path)
-            };
-            let text = text.with_context(|| format!("cannot read `{shown}`"))?;
-            let json = serde_json::from_str(text.trim_start_matches('\u{feff}'));
-            inputs = JsonInputs::parse(
-                callables,
-                &json.with_context(|| format!("the input `{shown}` is not JSON"))?,
-            )?;
+    pub fn callable(&self, program: &Program, kinds: &[CallableKind]) -> Result<Callable> {
+        Ok(program.callable(&self.name(program, kinds)?)?)
+    }
+
+    /// What `--input` holds.
+    pub fn json(&self) -> Result<Json> {
+        let Some(path) = &self.input else { return Ok(Json::Object(Default::default())) };
+        let shown = path.display();
+        let text = if path.as_os_str() == "-" {
+            io::read_to_string(io::stdin())
+        } else {
+            fs::read_to_string(path)
+        };
+        let text = text.with_context(|| format!("cannot read `{shown}`"))?;
+        serde_json::from_str(text.trim_start_matches('\u{feff}'))
+            .with_context(|| format!("the input `{shown}` is not JSON"))
+    }
+
+    /// Whether that, or a file, gives an input.
+    pub fn gives(&self, json: &Json, name: &str) -> bool {
+        json.get(name).is_some() || self.array.iter().any(|(own, _)| own == name)
+    }
+
+    /// The inputs in that JSON, and those in files.
+    pub fn inputs_from(&self, callables: &[Callable], json: Json) -> Result<JsonInputs> {
+        let mut inputs = JsonInputs::parse(callables, &json)?;
+        for (name, path) in &self.array {
+            arrays::load(&mut inputs, callables, name, path)?;
         }
         for (name, path) in &self.texture {
+            if npy::is_named(path) {
+                arrays::load(&mut inputs, callables, name, path)?;
+                continue;
+            }
             let picture = Picture::read(path)?;
             inputs.insert_texture(callables, name, |ty| picture.texture(ty))?;
         }

@@ -51,6 +51,11 @@ impl Live {
         Live { runtime, reporter, cancel }
     }
 
+    /// Says how much is done, which a GPU does not.
+    pub fn set_progress(&self, done: u64) {
+        self.cancel.progress().store(done, Ordering::Relaxed);
+    }
+
     /// Does the work. Meanwhile it prints the events, and on a terminal shows how much is done.
     pub fn attend<T>(&self, name: &str, total: Option<u64>, work: impl FnOnce() -> T) -> T {
         let done = || self.cancel.progress().load(Ordering::Relaxed);

@@ -1,15 +1,20 @@
 //! The `typeshade` command: a thin shell over the library.
 
+mod arrays;
 mod build;
 mod calls;
 mod check;
+mod clock;
 mod common;
 mod compare;
 mod debug;
 mod destination;
+mod drawing;
 mod execute;
+mod film;
 mod interrupt;
 mod live;
+mod npy;
 mod picture;
 mod render;
 mod report;

@@ -1,13 +1,13 @@
-//! PNG files in and out.
+//! Textures from PNG files.
 
 use std::fs::File;
 use std::io::BufReader;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
-use png::{BitDepth, ColorType};
+use anyhow::{Context, Result, ensure};
+use png::ColorType;
 use typeshade::ir::{Dimension, Scalar, TextureType};
-use typeshade::runtime::{Image, Texture, TextureFormat};
+use typeshade::runtime::{Texture, TextureFormat};
 
 /// The most pixels. As the widest texels they take 2 GiB, as much as any input may.
 const PIXEL_LIMIT: u64 = 1 << 27;
@@ -107,52 +107,4 @@ impl Picture {
             ))
         })
     }
-}
-
-/// A PNG file of 8-bit colours with their alpha, or of integers as they are.
-pub fn encode(image: &Image) -> Result<Vec<u8>> {
-    let (colour, depth, samples) = match &image.integers {
-        None => (ColorType::Rgba, BitDepth::Eight, image.to_rgba8()),
-        Some(pixels) => {
-            let colour = match image.channels {
-                1 => ColorType::Grayscale,
-                4 => ColorType::Rgba,
-                _ => ColorType::Rgb,
-            };
-            let (depth, samples) = integer_samples(pixels, colour.samples(), image.size[0])?;
-            (colour, depth, samples)
-        }
-    };
-    let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, image.size[0], image.size[1]);
-    encoder.set_color(colour);
-    encoder.set_depth(depth);
-    encoder.write_header()?.write_image_data(&samples)?;
-    Ok(bytes)
-}
-
-/// The first channels of each pixel, in 8 bits if all of them fit that, and else in 16.
-fn integer_samples(
-    pixels: &[[i64; 4]],
-    channels: usize,
-    width: u32,
-) -> Result<(BitDepth, Vec<u8>)> {
-    let mut samples = Vec::with_capacity(pixels.len() * channels);
-    for (number, pixel) in (0..).zip(pixels) {
-        for &value in &pixel[..channels] {
-            let Ok(sample) = u16::try_from(value) else {
-                bail!(
-                    "pixel ({}, {}) is {value}, but a PNG file holds integers from 0 to 65535; \
-                     offset the value, split it over channels, or write it to a storage buffer",
-                    number % width,
-                    number / width
-                );
-            };
-            samples.push(sample);
-        }
-    }
-    Ok(match samples.iter().map(|sample| u8::try_from(*sample)).collect() {
-        Ok(bytes) => (BitDepth::Eight, bytes),
-        Err(_) => (BitDepth::Sixteen, samples.into_iter().flat_map(u16::to_be_bytes).collect()),
-    })
 }

@@ -1,12 +1,14 @@
 //! `typeshade run`.
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use typeshade::runtime::CallableKind::Compute;
 use typeshade::runtime::{CallError, JsonInputs, Output, Race, Runtime, Tier};
 
-use crate::calls::{Calls, Planned};
+use crate::arrays::Saves;
+use crate::calls::{self, Calls, Planned};
 use crate::common::CompileArgs;
 use crate::execute;
 use crate::live::{Live, Unheard};
@@ -16,10 +18,15 @@ use crate::live::{Live, Unheard};
 #[command(after_help = "Examples:
   typeshade run stats.shade.ts --entry mean --input data.json
   echo '{\"xs\": {\"zeros\": 256}}' | typeshade run fill.shade.ts --input - --workgroups 4 --tier gpu
+  typeshade run step.shade.ts --array bodies=start.npy --save bodies=end.npy
   typeshade run life.shade.ts --entry seed --then advance:8,8 --then count --input board.json")]
 pub struct Args {
     #[command(flatten)]
     calls: Calls,
+    /// Writes an output, or `result`, to a NumPy file instead of printing it. A texture may also go
+    /// to a PNG file. May be repeated.
+    #[arg(long, value_name = "NAME=FILE", value_parser = execute::named_path)]
+    save: Vec<(String, PathBuf)>,
     /// Also looks for data races in compute entries, on the oracle.
     #[arg(long)]
     races: bool,
@@ -36,11 +43,18 @@ pub fn run(args: Args) -> Result<ExitCode> {
         return Ok(ExitCode::FAILURE);
     };
     let (calls, mut inputs) = args.calls.plan(&program)?;
-    let live = Live::new(args.tier, args.compile.format, Unheard::Stops);
+    let read = Vec::from_iter(args.calls.subject.files(&program));
+    let saves = Saves::new(&args.save, &calls::callables(&calls), &read)?;
+    let unheard = if args.save.is_empty() { Unheard::Stops } else { Unheard::GoesOn };
+    let live = Live::new(args.tier, args.compile.format, unheard);
     if args.races {
         live.reporter.show_races(find_races(&live, &calls, inputs.clone()));
     }
-    let outcome = perform(&live, &live.runtime, &calls, &mut inputs);
+    let mut outcome = perform(&live, &live.runtime, &calls, &mut inputs);
+    match &mut outcome {
+        Ok(output) => saves.write(&mut inputs, output)?,
+        Err(_) => args.save.iter().for_each(|(name, _)| inputs.hide(name)),
+    }
     live.reporter.finish(&program, calls[0].0.name(), &inputs, &outcome)
 }
 

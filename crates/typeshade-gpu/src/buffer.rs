@@ -11,7 +11,7 @@ use crate::pool::Slice;
 use crate::{Gpu, GpuError, repack};
 
 /// The most bytes that one step of a transfer stages.
-const TRANSFER: usize = 16 << 20;
+pub(crate) const TRANSFER: usize = 16 << 20;
 /// Fewer bytes than this go up with the next submission.
 const SMALL: usize = 1 << 18;
 

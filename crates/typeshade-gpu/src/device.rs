@@ -124,6 +124,7 @@ impl Gpu {
             GpuError::NoAdapter(format!("wgpu finds no{kind} adapter"))
         })?;
         let useful = wgpu::Features::FLOAT32_FILTERABLE
+            | wgpu::Features::FLOAT32_BLENDABLE
             | wgpu::Features::BGRA8UNORM_STORAGE
             | wgpu::Features::CLIP_DISTANCES
             | wgpu::Features::DUAL_SOURCE_BLENDING

@@ -1,145 +1,160 @@
-//! Draws one triangle that covers a whole target.
+//! Draws a fragment entry on a canvas.
 
-use typeshade_ir::{Dimension, Scalar, Type};
-use typeshade_runtime::Texture;
-use wgpu::TextureFormat as Format;
+use typeshade_ir::{Dimension, FuncId, Literal};
+use typeshade_passes::device::{Form, Request};
+use typeshade_runtime::draw::Pass;
+use typeshade_runtime::{Codec, RunOptions, Texture, TextureFormat};
+use wgpu::{LoadOp, TextureUsages as Usage};
 
-use crate::Gpu;
 use crate::batch::Batch;
 use crate::image::DeviceTexture;
-use crate::layout::{buffer_type, group_layout};
+use crate::pipeline::{Bound, Stages};
+use crate::render_state::{DEPTH_FORMAT, RenderState};
+use crate::shaders::Values;
+use crate::textures::device_format;
+use crate::{Answer, Bindings, Buffer, Gpu, GpuError, Shaders};
 
-/// It winds counter-clockwise, so that it faces front.
-const TRIANGLE: &str = "
-@vertex fn cover(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4f {
-  return vec4f(f32(corner & 1u) * 4.0 - 1.0, f32(corner >> 1u) * 4.0 - 1.0, 0.0, 1.0);
-}";
-
-/// Gives each pixel of a target its depth from a buffer of depths.
-const FILL_DEPTHS: &str = "
-@group(0) @binding(0) var<storage> depths: array<f32>;
-@group(0) @binding(1) var<uniform> width: u32;
-@fragment fn fill(@builtin(position) at: vec4f) -> @builtin(frag_depth) f32 {
-  return depths[u32(at.y) * width + u32(at.x)];
-}";
-
-/// The formats of the colour and the depth that a fragment entry writes.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Targets {
-    pub colour: Option<Format>,
-    pub depth: Option<Format>,
+/// The device's copy of a target, and the one colour that it is to be cleared to if it has only one.
+struct Attachment {
+    image: DeviceTexture,
+    clear: Option<[f64; 4]>,
 }
 
-/// The format that holds a colour of a type exactly.
-pub(crate) fn colour_format(ty: &Type) -> Option<Format> {
-    use Format::*;
-    let (lanes, scalar) = ty.lanes()?;
-    let formats = match scalar {
-        Scalar::I32 => [R32Sint, Rg32Sint, Rgba32Sint],
-        Scalar::U32 => [R32Uint, Rg32Uint, Rgba32Uint],
-        _ => [R32Float, Rg32Float, Rgba32Float],
-    };
-    [1, 2, 4].iter().position(|held| *held == lanes).map(|at| formats[at])
+impl Attachment {
+    fn operations<V>(&self, clear: impl FnOnce([f64; 4]) -> V) -> wgpu::Operations<V> {
+        wgpu::Operations {
+            load: self.clear.map(clear).map_or(LoadOp::Load, LoadOp::Clear),
+            store: wgpu::StoreOp::Store,
+        }
+    }
+}
+
+fn only_colour(texture: &Texture) -> Option<[f64; 4]> {
+    let (bytes, codec) = (texture.level(0), Codec::of(texture.format()));
+    let lane =
+        |bits: u32| Literal::from_bits(texture.format().layout().scalar(), bits.into()).to_f64();
+    bytes
+        .starts_with(&bytes[codec.size()..])
+        .then(|| codec.decode(&bytes[..codec.size()]).map(lane))
 }
 
 impl Gpu {
-    pub(crate) fn covering_pipeline(
+    /// `kept` is what the target holds so far. Without that, it is the depths of one draw.
+    fn attach(
         &self,
-        layout: &wgpu::PipelineLayout,
-        (module, entry): (&wgpu::ShaderModule, &str),
-        constants: &[(&str, f64)],
-        targets: Targets,
-    ) -> wgpu::RenderPipeline {
-        self.device().create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: Some(entry),
-            layout: Some(layout),
-            vertex: wgpu::VertexState {
-                module: &self.shader_module(TRIANGLE),
-                entry_point: None,
-                compilation_options: Default::default(),
-                buffers: &[],
-            },
-            primitive: Default::default(),
-            depth_stencil: targets.depth.map(|format| wgpu::DepthStencilState {
+        [width, height]: [u32; 2],
+        format: wgpu::TextureFormat,
+        kept: Option<&Texture>,
+    ) -> Result<Attachment, GpuError> {
+        let usage = Usage::RENDER_ATTACHMENT | Usage::COPY_SRC | Usage::COPY_DST;
+        let create = || {
+            self.create_texture(
+                "the picture",
+                ([width, height, 1], 1),
+                Dimension::D2,
                 format,
-                depth_write_enabled: Some(true),
-                depth_compare: Some(wgpu::CompareFunction::Always),
-                stencil: Default::default(),
-                bias: Default::default(),
-            }),
-            multisample: Default::default(),
-            fragment: Some(wgpu::FragmentState {
-                module,
-                entry_point: Some(entry),
-                compilation_options: wgpu::PipelineCompilationOptions {
-                    constants,
-                    ..Default::default()
-                },
-                targets: &[targets.colour.map(Into::into)],
-            }),
-            multiview_mask: None,
-            cache: None,
-        })
+                usage,
+            )
+        };
+        let attachment = Attachment {
+            image: self.guarded(create)?,
+            clear: kept.map_or(Some([1.0; 4]), only_colour),
+        };
+        if let (Some(texture), None) = (kept, attachment.clear) {
+            self.write_texels(&attachment.image.texture, texture)?;
+        }
+        Ok(attachment)
     }
 }
 
-impl Batch<'_> {
-    /// Clears the targets to opaque black and covers them.
-    pub fn cover(
-        &mut self,
-        pipeline: &wgpu::RenderPipeline,
-        group: &wgpu::BindGroup,
-        [colour, depth]: [Option<&wgpu::TextureView>; 2],
-    ) {
-        let store = wgpu::StoreOp::Store;
-        let mut pass = self.encoder().begin_render_pass(&wgpu::RenderPassDescriptor {
-            color_attachments: &[colour.map(|view| wgpu::RenderPassColorAttachment {
-                view,
-                depth_slice: None,
-                resolve_target: None,
-                ops: wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::BLACK), store },
-            })],
-            depth_stencil_attachment: depth.map(|view| wgpu::RenderPassDepthStencilAttachment {
-                view,
-                depth_ops: Some(wgpu::Operations { load: wgpu::LoadOp::Clear(1.0), store }),
-                stencil_ops: None,
-            }),
-            ..Default::default()
-        });
-        pass.set_pipeline(pipeline);
-        pass.set_bind_group(0, group, &[]);
-        pass.draw(0..3, 0..1);
-    }
-
-    /// Fills a depth texture with a host's of `r32float`, layer by layer.
-    pub fn draw_depths(&mut self, image: &DeviceTexture, texture: &Texture, dimension: Dimension) {
-        let gpu = self.gpu;
-        let module = gpu.shader_module(FILL_DEPTHS);
-        let types = [
-            wgpu::BufferBindingType::Storage { read_only: true },
-            wgpu::BufferBindingType::Uniform,
-        ];
-        let (layout, whole) =
-            group_layout(gpu.device(), wgpu::ShaderStages::FRAGMENT, &types.map(buffer_type));
-        let targets = Targets { colour: None, depth: Some(image.texture.format()) };
-        let pipeline = gpu.covering_pipeline(&whole, (&module, "fill"), &[], targets);
-        for level in 0..texture.level_count() {
-            let [width, height, _] = texture.level_size(dimension, level);
-            let layers = texture.level(level).chunks(4 * width as usize * height as usize);
-            for (layer, depths) in (0..).zip(layers) {
-                let view = image.texture.create_view(&wgpu::TextureViewDescriptor {
-                    dimension: Some(wgpu::TextureViewDimension::D2),
-                    base_mip_level: level as u32,
-                    mip_level_count: Some(1),
-                    base_array_layer: layer,
-                    array_layer_count: Some(1),
-                    ..Default::default()
-                });
-                let depths = self.storage(depths);
-                let width = self.uniform(&width.to_ne_bytes());
-                let group = gpu.bind_group(&layout, [depths.binding(), width.binding()]);
-                self.cover(&pipeline, &group, [None, Some(&view)]);
-            }
+impl Shaders {
+    /// Draws a validated pass of a fragment entry. `vertices` holds the words of its mesh.
+    pub fn draw(
+        &self,
+        entry: FuncId,
+        pass: &mut Pass<'_>,
+        vertices: Option<&Buffer>,
+        bindings: &Bindings<'_>,
+        options: &RunOptions,
+    ) -> Result<Answer, GpuError> {
+        let (gpu, size) = (self.gpu(), pass.canvas.size());
+        let state = RenderState::of(gpu, pass, self.module().function(entry))?;
+        let request =
+            Request { attachments: Some(state.attachments()), ..self.request(entry, Form::Entry) };
+        let pipeline = self.pipeline_for(self.module(), request, Some(state.clone()), bindings)?;
+        let Stages::Render(render, mesh_layout) = &pipeline.stages else {
+            return Err(GpuError::Refused("only a fragment entry can be drawn".to_owned()));
+        };
+        let mut colours = Vec::new();
+        for target in &state.targets {
+            colours.resize_with(target.location as usize, || None);
+            colours.push(Some(gpu.attach(
+                size,
+                device_format(target.format),
+                pass.canvas.target(target.location),
+            )?));
         }
+        let depth = state
+            .has_depth()
+            .then(|| gpu.attach(size, DEPTH_FORMAT, pass.depth_test().and(pass.canvas.depth())))
+            .transpose()?;
+        let record = |batch: &mut Batch<'_>, bound: &mut Bound<'_>| {
+            let (group, mut corners, mut instances) = (bound.group(gpu), 3, 1);
+            let mesh = pass.mesh.zip(vertices).zip(mesh_layout.as_ref()).map(
+                |((mesh, vertices), layout)| {
+                    (corners, instances) = (mesh.indices.len() as u32, mesh.instances);
+                    let indices = batch.storage(bytemuck::cast_slice(if corners == 0 {
+                        &[0]
+                    } else {
+                        mesh.indices
+                    }));
+                    let counts =
+                        batch.uniform(bytemuck::bytes_of(&[mesh.vertices, mesh.primitives_each()]));
+                    gpu.bind_group(
+                        layout,
+                        [vertices.slice().binding(), indices.binding(), counts.binding()],
+                    )
+                },
+            );
+            let colours = Vec::from_iter(colours.iter().map(|colour| {
+                colour.as_ref().map(|colour| wgpu::RenderPassColorAttachment {
+                    view: &colour.image.view,
+                    depth_slice: None,
+                    resolve_target: None,
+                    ops: colour.operations(|[r, g, b, a]| wgpu::Color { r, g, b, a }),
+                })
+            }));
+            let mut commands = batch.encoder().begin_render_pass(&wgpu::RenderPassDescriptor {
+                color_attachments: &colours,
+                depth_stencil_attachment: depth.as_ref().map(|depth| {
+                    wgpu::RenderPassDepthStencilAttachment {
+                        view: &depth.image.view,
+                        depth_ops: Some(depth.operations(|[depth, ..]| depth as f32)),
+                        stencil_ops: None,
+                    }
+                }),
+                ..Default::default()
+            });
+            commands.set_pipeline(render);
+            commands.set_bind_group(0, &group, &[]);
+            mesh.inspect(|mesh| commands.set_bind_group(1, mesh, &[]));
+            commands.draw(0..corners, 0..instances);
+            Ok(None)
+        };
+        let answer = self.run(&pipeline, bindings, options, record, Values::None)?;
+        let planes = pass.canvas.planes(&state.targets, state.depth.is_some());
+        let formats =
+            state.targets.iter().map(|target| target.format).chain([TextureFormat::R32Float]);
+        for ((words, format), attachment) in
+            planes.into_iter().zip(formats).zip(colours.iter().flatten().chain(&depth))
+        {
+            gpu.read_texels(
+                &attachment.image.texture,
+                (0, format),
+                bytemuck::cast_slice_mut(words),
+                &options.cancel,
+            )?;
+        }
+        Ok(answer)
     }
 }

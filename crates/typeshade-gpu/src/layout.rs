@@ -6,7 +6,7 @@ use wgpu::{BindingType, BufferBindingType, TextureSampleType};
 use crate::Gpu;
 use crate::batch::Batch;
 use crate::handles::{Handles, Need};
-use crate::textures::{storage_format, view_dimension};
+use crate::textures::{device_format, view_dimension};
 
 pub(crate) fn buffer_type(ty: BufferBindingType) -> BindingType {
     BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }
@@ -32,7 +32,7 @@ pub(crate) fn binding_type(global: &Global, writable: bool, handles: &Handles) -
             let access = [ReadOnly, WriteOnly, ReadWrite][access as usize];
             return BindingType::StorageTexture {
                 access,
-                format: storage_format(format),
+                format: device_format(format.into()),
                 view_dimension,
             };
         }

@@ -17,11 +17,13 @@ mod pipeline;
 mod pool;
 mod queue;
 mod remote;
+mod render_state;
 mod repack;
 mod routines;
 mod scan;
 mod shaders;
 mod sort;
+mod texels;
 mod textures;
 
 pub use buffer::Buffer;

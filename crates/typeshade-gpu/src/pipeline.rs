@@ -4,14 +4,14 @@ use typeshade_console::{HEADER_WORDS, SiteTable};
 use typeshade_ir::layout::Rules;
 use typeshade_ir::*;
 use typeshade_passes::device::{self, Faults, Form, Purpose, Request};
-use typeshade_runtime::{Filter, Sampler, Texture, encode, stage};
+use typeshade_runtime::{Filter, Sampler, Texture, encode};
 
 use crate::batch::{Batch, Reading};
-use crate::draw::{Targets, colour_format};
 use crate::handles::Handles;
 use crate::layout::{binding_type, group_layout};
 use crate::pool::Slice;
 use crate::remote::{Patches, fields_of, rules_of};
+use crate::render_state::RenderState;
 use crate::{Buffer, Gpu, GpuError, Image};
 
 /// The most words in a console buffer: 64 MiB.
@@ -39,6 +39,8 @@ pub type Bindings<'a> = [(GlobalId, Resource<'a>)];
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Key {
     pub request: Request,
+    /// For a fragment entry.
+    pub render: Option<RenderState>,
     overrides: Vec<(GlobalId, Literal)>,
     /// The samplers that never blend.
     nearest: Vec<GlobalId>,
@@ -70,7 +72,7 @@ impl Key {
                 _ => {}
             }
         }
-        Key { request, overrides, nearest, unorm }
+        Key { request, render: None, overrides, nearest, unorm }
     }
 
     fn value_of(&self, global: &Global) -> u64 {
@@ -87,8 +89,12 @@ pub(crate) type Fold = (wgpu::ComputePipeline, u32);
 
 #[derive(Debug)]
 pub(crate) enum Stages {
-    Compute { main: wgpu::ComputePipeline, fold: Option<Fold> },
-    Fragment(wgpu::RenderPipeline, Targets),
+    Compute {
+        main: wgpu::ComputePipeline,
+        fold: Option<Fold>,
+    },
+    /// With the layout of its mesh's bind group.
+    Render(wgpu::RenderPipeline, Option<wgpu::BindGroupLayout>),
 }
 
 #[derive(Debug)]
@@ -114,7 +120,6 @@ impl Pipeline {
         check_limits(gpu, &shader, key, name)?;
         check_subgroups(gpu, shader.module.function(shader.entry), key, name)?;
         let module = gpu.guarded(|| Ok(gpu.trusted_module(&mut shader)))?;
-        let function = shader.module.function(shader.entry);
         let names = typeshade_wgsl::names(&shader.module);
         let declared = |(id, value): &(GlobalId, Literal)| {
             Some((names.global(&shader.module.globals.get(id)?.global).to_string(), value.to_f64()))
@@ -126,9 +131,7 @@ impl Pipeline {
             binding_type(global, *writable, &handles)
         };
         let types: Vec<_> = shader.bindings.iter().map(type_of).collect();
-        let fragment = function.entry().filter(|entry| entry.stage == Stage::Fragment);
-        let targets = fragment.map(|entry| targets_of(entry, name)).transpose()?;
-        let visibility = if fragment.is_some() {
+        let visibility = if key.render.is_some() {
             wgpu::ShaderStages::FRAGMENT
         } else {
             wgpu::ShaderStages::COMPUTE
@@ -141,13 +144,11 @@ impl Pipeline {
             let zeroed = matches!(key.request.form, Form::Entry | Form::Call);
             let compute =
                 |id| gpu.compute_pipeline(&whole, &module, &spelled(id), &constants, zeroed);
-            let stages = match targets {
-                Some(targets) => {
+            let stages = match &key.render {
+                Some(state) => {
                     let entry = (&module, &*spelled(shader.entry));
-                    Stages::Fragment(
-                        gpu.covering_pipeline(&whole, entry, &constants, targets),
-                        targets,
-                    )
+                    let (pipeline, mesh) = gpu.render_pipeline(&layout, entry, &constants, state);
+                    Stages::Render(pipeline, mesh)
                 }
                 None => Stages::Compute {
                     main: compute(shader.entry),
@@ -177,15 +178,24 @@ impl Pipeline {
     pub fn compute(&self) -> Result<(&wgpu::ComputePipeline, Option<&Fold>), GpuError> {
         match &self.stages {
             Stages::Compute { main, fold } => Ok((main, fold.as_ref())),
-            Stages::Fragment(..) => {
+            Stages::Render(..) => {
                 Err(GpuError::Refused("a fragment entry is drawn, not dispatched".to_owned()))
             }
         }
     }
 
+    pub fn draws(&self) -> bool {
+        matches!(self.stages, Stages::Render(..))
+    }
+
+    /// An invocation's id as the author sees it. In the shader, a fragment's z is its primitive.
+    pub fn shown(&self, [x, y, z]: [u32; 3]) -> [u32; 3] {
+        [x, y, if self.draws() { 0 } else { z }]
+    }
+
     /// Whether it computes, and uses no texture.
     pub fn binds_only_buffers(&self) -> bool {
-        matches!(self.stages, Stages::Compute { .. })
+        !self.draws()
             && self.bindings.iter().all(|binding| binding.global.kind != GlobalKind::Handle)
     }
 
@@ -272,21 +282,6 @@ impl Pipeline {
         (4 * (words + HEADER_WORDS as u64).min(CONSOLE_WORDS))
             .min(gpu.0.limits.max_storage_buffer_binding_size & !3)
     }
-}
-
-fn targets_of(entry: &Entry, name: &str) -> Result<Targets, GpuError> {
-    let colour = stage::colour_output(entry).map(|colour| {
-        let why = || {
-            format!("no render target holds the {} that `{name}` returns; return a vec4", colour.ty)
-        };
-        colour_format(&colour.ty).ok_or_else(|| GpuError::Refused(why()))
-    });
-    let is_depth = |output: &StageValue| {
-        matches!(output.io, Io::Builtin { value: BuiltinValue::FragDepth, .. })
-    };
-    let depth = (colour.is_none() || entry.outputs.iter().any(is_depth))
-        .then_some(wgpu::TextureFormat::Depth32Float);
-    Ok(Targets { colour: colour.transpose()?, depth })
 }
 
 /// Says in the author's terms what wgpu would refuse in its own.

@@ -9,9 +9,10 @@ use typeshade_passes::device::{Fault, Form, Purpose, Request};
 use typeshade_runtime::{Cancel, OutOfRange, Outcome, RunOptions, Trap, Turn};
 
 use crate::batch::{Batch, Reading};
-use crate::pipeline::{Bound, Key, Pipeline, Stages};
+use crate::pipeline::{Bound, Key, Pipeline};
 use crate::pool::Slice;
 use crate::remote::fields_of;
+use crate::render_state::RenderState;
 use crate::{Bindings, Gpu, GpuError, Patches, Remote};
 
 /// The pipelines of one desugared module on one device. Each is compiled when it is first needed.
@@ -37,9 +38,9 @@ impl Pending {
     pub fn wait(&self, cancel: &Cancel) -> Result<Option<Trap>, GpuError> {
         let mut job = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let Some((reading, pipeline)) = &*job else { return Ok(None) };
-        let fault = fault_of(reading, pipeline, cancel)?;
+        let trap = trap_of(fault_of(reading, pipeline, cancel)?, pipeline);
         *job = None;
-        Ok(trap_of(fault)?.map(|(trap, _)| trap))
+        Ok(trap?.map(|(trap, _)| trap))
     }
 
     /// Whether it is known, without waiting, that there is nothing to report.
@@ -66,13 +67,22 @@ fn fault_of(
     reading.wait(cancel, |bytes| pipeline.faults.read(bytemuck::cast_slice(bytes)))
 }
 
-fn trap_of(fault: Option<Fault>) -> Result<Option<(Trap, Turn)>, GpuError> {
+/// A trap, with the id that the shader gave its invocation.
+fn trap_of(
+    fault: Option<Fault>,
+    pipeline: &Pipeline,
+) -> Result<Option<(Trap, [u32; 3])>, GpuError> {
     match fault {
         Some(Fault::LoopCutShort) => Err(GpuError::LoopCutShort),
         Some(Fault::OutOfRange { index, length, location, calls, invocation, iteration }) => {
             let id = invocation.unwrap_or([iteration, 0, 0]);
-            let trap = Trap::out_of_range(index, length, invocation, location);
-            Ok(Some((trap.called_from(calls).met_by(id), Turn::of(id))))
+            let trap = Trap::out_of_range(
+                index,
+                length,
+                invocation.map(|id| pipeline.shown(id)),
+                location,
+            );
+            Ok(Some((trap.called_from(calls).met_by(pipeline.shown(id)), id)))
         }
         None => Ok(None),
     }
@@ -144,7 +154,22 @@ impl Shaders {
         request: Request,
         bindings: &Bindings<'_>,
     ) -> Result<Arc<Pipeline>, GpuError> {
-        let key = Key::new(request, module, bindings);
+        self.pipeline_for(module, request, None, bindings)
+    }
+
+    pub(crate) fn module(&self) -> &Module {
+        &self.module
+    }
+
+    pub(crate) fn pipeline_for(
+        &self,
+        module: &Module,
+        request: Request,
+        render: Option<RenderState>,
+        bindings: &Bindings<'_>,
+    ) -> Result<Arc<Pipeline>, GpuError> {
+        let mut key = Key::new(request, module, bindings);
+        key.render = render;
         let mut pipelines = self.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(known) = pipelines.get(&key) {
             return known.clone();
@@ -229,42 +254,6 @@ impl Shaders {
         self.run(&pipeline, bindings, options, record, Values::None)
     }
 
-    /// Draws a full-screen fragment entry over opaque black.
-    pub fn draw(
-        &self,
-        entry: FuncId,
-        [width, height]: [u32; 2],
-        pixels: &mut [[u32; 4]],
-        bindings: &Bindings<'_>,
-        options: &RunOptions,
-    ) -> Result<Answer, GpuError> {
-        let pipeline = self.pipeline(&self.module, self.request(entry, Form::Entry), bindings)?;
-        let Stages::Fragment(render, targets) = &pipeline.stages else {
-            return Err(GpuError::Refused("only a fragment entry can be drawn".to_owned()));
-        };
-        let shape = ([width, height, 1], 1);
-        let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
-        let target =
-            |format| self.gpu.create_texture("the picture", shape, Dimension::D2, format, usage);
-        let mut reading = None;
-        let record = |batch: &mut Batch<'_>, bound: &mut Bound<'_>| {
-            let colour = targets.colour.map(target).transpose()?;
-            let depth = targets.depth.map(target).transpose()?;
-            batch.cover(
-                render,
-                &bound.group(&self.gpu),
-                [&colour, &depth].map(|image| Some(&image.as_ref()?.view)),
-            );
-            reading = colour.map(|colour| batch.read_texels(&colour)).transpose()?;
-            Ok(None)
-        };
-        let answer = self.run(&pipeline, bindings, options, record, Values::None)?;
-        if let Some(reading) = reading {
-            reading.wait(&options.cancel, pixels)?;
-        }
-        Ok(answer)
-    }
-
     /// Submits a job, and waits for it only if it has values or events to give. `record` says
     /// which bytes hold the values.
     pub(crate) fn run(
@@ -305,7 +294,7 @@ impl Shaders {
             return Ok(Answer { outcome, pending, kept });
         }
         let fault = faults.map(|faults| fault_of(&faults, pipeline, cancel)).transpose()?;
-        let trap = trap_of(fault.flatten())?;
+        let trap = trap_of(fault.flatten(), pipeline)?;
         if let Some((value, read)) = value.filter(|_| trap.is_none()) {
             outcome.values = value.wait(cancel, read)?;
         }
@@ -318,8 +307,15 @@ impl Shaders {
             outcome.events = decoded.events;
             outcome.dropped = decoded.dropped;
         }
+        let turn = |id: [u32; 3]| (Turn::of(pipeline.shown(id)), id[2]);
         if let Some((_, last)) = trap {
-            outcome.events.retain(|event| event.invocation.is_some_and(|id| Turn::of(id) <= last));
+            outcome
+                .events
+                .retain(|event| event.invocation.is_some_and(|id| turn(id) <= turn(last)));
+        }
+        if pipeline.draws() {
+            outcome.events.sort_by_key(|event| event.invocation.map(turn));
+            outcome = outcome.renumbered(|id| pipeline.shown(id));
         }
         outcome.dropped += outcome.events.len().saturating_sub(options.event_limit) as u64;
         outcome.events.truncate(options.event_limit);

@@ -3,11 +3,10 @@
 use std::borrow::Cow;
 use std::sync::PoisonError;
 
-use typeshade_ir::{Channel, Dimension, TexelFormat, TextureClass, TextureType};
-use typeshade_runtime::{Cancel, Codec, Filter, Sampler, Texture, TextureFormat};
+use typeshade_ir::{Channel, Dimension, TextureClass, TextureType};
+use typeshade_runtime::{Cancel, Codec, Compare, Filter, Sampler, Texture, TextureFormat};
 use wgpu::{TextureFormat as Format, TextureUsages as Usage};
 
-use crate::batch::{Batch, Reading};
 use crate::handles::Need;
 use crate::image::DeviceTexture;
 use crate::{Gpu, GpuError, Image};
@@ -41,8 +40,13 @@ const FILTERABLE: [TextureFormat; 4] = [
     TextureFormat::Bgra8Unorm,
 ];
 
-pub(crate) fn storage_format(format: TexelFormat) -> Format {
-    FORMATS[TextureFormat::from(format) as usize]
+pub(crate) fn device_format(format: TextureFormat) -> Format {
+    FORMATS[format as usize]
+}
+
+pub(crate) fn compare_function(compare: Compare) -> wgpu::CompareFunction {
+    use wgpu::CompareFunction::*;
+    [Never, Less, Equal, LessEqual, Greater, NotEqual, GreaterEqual, Always][compare as usize]
 }
 
 fn host_format(format: Format) -> TextureFormat {
@@ -200,7 +204,7 @@ impl Gpu {
     ) -> Result<DeviceTexture, GpuError> {
         let format = match ty.class {
             TextureClass::Depth => Format::Depth32Float,
-            _ => FORMATS[texture.format() as usize],
+            _ => device_format(texture.format()),
         };
         let shape = (texture.size(), texture.level_count());
         let usage = match ty.class {
@@ -208,52 +212,22 @@ impl Gpu {
             TextureClass::Storage(..) => Usage::STORAGE_BINDING | Usage::COPY_DST | Usage::COPY_SRC,
             TextureClass::Sampled(_) => Usage::TEXTURE_BINDING | Usage::COPY_DST,
         };
-        let upload = |batch: &mut Batch<'_>| {
-            let image = self.create_texture(name, shape, ty.dimension, format, usage)?;
-            // Depths cannot be copied into a texture, only drawn.
-            if ty.class == TextureClass::Depth {
-                batch.draw_depths(&image, texture, ty.dimension);
-                return Ok(image);
-            }
-            let codec = Codec::of(texture.format());
-            for level in 0..texture.level_count() {
-                let [width, height, depth] = texture.level_size(ty.dimension, level);
-                let row = width as usize * codec.size();
-                let pitch = row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize);
-                let from = batch.stage(texture.level(level).chunks(row), pitch)?;
-                let layout = wgpu::TexelCopyBufferLayout {
-                    offset: 0,
-                    bytes_per_row: Some(pitch as u32),
-                    rows_per_image: Some(height),
-                };
-                batch.encoder().copy_buffer_to_texture(
-                    wgpu::TexelCopyBufferInfo { buffer: &from.buffer, layout },
-                    wgpu::TexelCopyTextureInfo {
-                        mip_level: level as u32,
-                        ..image.texture.as_image_copy()
-                    },
-                    wgpu::Extent3d { width, height, depth_or_array_layers: depth },
-                );
-            }
-            Ok(image)
-        };
-        Ok(self.batch(upload)?.0)
+        let image =
+            self.guarded(|| self.create_texture(name, shape, ty.dimension, format, usage))?;
+        self.write_texels(&image.texture, texture).map(|()| image)
     }
 
     /// Waits for all work on an image, and copies what shaders stored to the host.
     pub fn download_texture(&self, image: &Image, texture: &mut Texture) -> Result<(), GpuError> {
         let Some(written) = image.written() else { return Ok(()) };
-        let (reading, _) = self.batch(|batch| batch.read_texels(&written))?;
-        texture.convert_to(host_format(written.texture.format()));
-        let rows = texture.bytes_mut().chunks_exact_mut(reading.width * reading.codec.size());
-        reading.wait_for_rows(&Cancel::default(), rows, <[u8]>::copy_from_slice)
+        let format = host_format(written.texture.format());
+        texture.convert_to(format);
+        self.read_texels(&written.texture, (0, format), texture.level_mut(0), &Cancel::default())
     }
 
     pub(crate) fn sampler(&self, sampler: Sampler, comparison: bool) -> wgpu::Sampler {
-        use wgpu::{AddressMode::*, CompareFunction::*};
+        use wgpu::AddressMode::*;
         let address = [ClampToEdge, Repeat, MirrorRepeat][sampler.address as usize];
-        let compare = [Never, Less, Equal, LessEqual, Greater, NotEqual, GreaterEqual, Always]
-            [sampler.compare as usize];
         let (filter, mipmap_filter) = match sampler.filter {
             Filter::Nearest => (wgpu::FilterMode::Nearest, wgpu::MipmapFilterMode::Nearest),
             Filter::Linear => (wgpu::FilterMode::Linear, wgpu::MipmapFilterMode::Linear),
@@ -265,68 +239,8 @@ impl Gpu {
             mag_filter: filter,
             min_filter: filter,
             mipmap_filter,
-            compare: comparison.then_some(compare),
+            compare: comparison.then_some(compare_function(sampler.compare)),
             ..Default::default()
-        })
-    }
-}
-
-/// Texels on their way to the host.
-pub(crate) struct TexelReading {
-    reading: Reading,
-    codec: Codec,
-    width: usize,
-    /// The bytes from one row to the next.
-    pitch: usize,
-}
-
-impl Batch<'_> {
-    pub fn read_texels(&mut self, image: &DeviceTexture) -> Result<TexelReading, GpuError> {
-        let codec = Codec::of(host_format(image.texture.format()));
-        let extent = image.texture.size();
-        let pitch = (extent.width * codec.size() as u32)
-            .next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-        let size =
-            u64::from(pitch) * u64::from(extent.height) * u64::from(extent.depth_or_array_layers);
-        GpuError::check(size, self.gpu.0.limits.max_buffer_size, || {
-            "the size of the picture in bytes".to_owned()
-        })?;
-        let layout = wgpu::TexelCopyBufferLayout {
-            offset: 0,
-            bytes_per_row: Some(pitch),
-            rows_per_image: Some(extent.height),
-        };
-        let reading = self.read_with(size, |encoder, buffer| {
-            encoder.copy_texture_to_buffer(
-                image.texture.as_image_copy(),
-                wgpu::TexelCopyBufferInfo { buffer, layout },
-                extent,
-            );
-        });
-        Ok(TexelReading { reading, codec, width: extent.width as usize, pitch: pitch as usize })
-    }
-}
-
-impl TexelReading {
-    /// Gives the lanes of each texel.
-    pub fn wait(&self, cancel: &Cancel, texels: &mut [[u32; 4]]) -> Result<(), GpuError> {
-        self.wait_for_rows(cancel, texels.chunks_mut(self.width), |row, bytes| {
-            let read = row.iter_mut().zip(bytes.chunks(self.codec.size()));
-            read.for_each(|(texel, bytes)| *texel = self.codec.decode(bytes));
-        })
-    }
-
-    /// Fills each of the host's rows from the bytes of the device's.
-    fn wait_for_rows<Row>(
-        &self,
-        cancel: &Cancel,
-        rows: impl Iterator<Item = Row>,
-        fill: impl Fn(Row, &[u8]),
-    ) -> Result<(), GpuError> {
-        let row_size = self.width * self.codec.size();
-        self.reading.wait(cancel, |bytes| {
-            rows.zip(bytes.chunks(self.pitch))
-                .for_each(|(row, bytes)| fill(row, &bytes[..row_size]));
         })
     }
 }

@@ -1,5 +1,6 @@
 //! Entries and the values that pass between stages (Rule 6.6).
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::{Global, Name, Origin, Scalar, Type};
@@ -147,11 +148,114 @@ builtin_values! {
     NumSubgroups "num_subgroups" Type::U32, [Compute] [];
 }
 
+/// How a varying changes across a primitive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Interpolation {
+    /// Evenly in space.
+    Perspective,
+    /// Evenly in the picture.
+    Linear,
+    /// Not at all.
+    Flat,
+}
+
+impl Interpolation {
+    /// How [`Io::Location`] spells it.
+    pub fn words(self) -> Vec<Name> {
+        match self {
+            Interpolation::Perspective => Vec::new(),
+            Interpolation::Linear => vec!["linear".into()],
+            Interpolation::Flat => vec!["flat".into()],
+        }
+    }
+}
+
+/// The words that the vertex stage of a draw leaves for one vertex: its position, the lanes of the
+/// fragment entry's varyings in their order, and its clip distances.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct VertexLayout {
+    /// The number of those lanes.
+    pub varyings: usize,
+    /// The number of those distances.
+    pub clip_distances: usize,
+}
+
+impl VertexLayout {
+    /// The most clip distances, as in WGSL.
+    pub const MOST_DISTANCES: usize = 8;
+
+    /// The layout for a fragment entry.
+    pub fn new(fragment: &Entry, clip_distances: usize) -> VertexLayout {
+        VertexLayout {
+            varyings: fragment.varyings().map(|it| it.ty.lane_count()).sum(),
+            clip_distances,
+        }
+    }
+
+    /// Where the varyings are.
+    #[inline]
+    pub fn varying_words(self) -> Range<usize> {
+        4..4 + self.varyings
+    }
+
+    /// Where the clip distances are.
+    #[inline]
+    pub fn distances(self) -> Range<usize> {
+        self.varying_words().end..self.words()
+    }
+
+    /// The number of words.
+    #[inline]
+    pub fn words(self) -> usize {
+        self.varying_words().end + self.clip_distances
+    }
+}
+
+impl Entry {
+    /// Its inputs that have a location: a fragment's varyings, or a vertex's attributes.
+    pub fn varyings(&self) -> impl Iterator<Item = &StageValue> {
+        self.inputs.iter().filter(|input| input.location().is_some())
+    }
+
+    /// Its output at a location; of a dual-source pair, the first.
+    pub fn colour(&self, location: u32) -> Option<&StageValue> {
+        self.outputs.iter().find(|output| {
+            matches!(output.io, Io::Location { location: own, blend_src: None | Some(0), .. } if own == location)
+        })
+    }
+}
+
 impl StageValue {
+    /// Its location, unless it is a builtin.
+    pub fn location(&self) -> Option<u32> {
+        if let Io::Location { location, .. } = self.io { Some(location) } else { None }
+    }
+
+    /// Which builtin it is, if it is one.
+    pub fn builtin(&self) -> Option<BuiltinValue> {
+        if let Io::Builtin { value, .. } = self.io { Some(value) } else { None }
+    }
+
+    /// How it is interpolated, as a varying.
+    pub fn interpolation(&self) -> Interpolation {
+        let Io::Location { interpolate, .. } = &self.io else { return Interpolation::Perspective };
+        match interpolate.first().map(Name::as_str) {
+            _ if self.ty.scalar() != Some(Scalar::F32) => Interpolation::Flat,
+            Some("flat") => Interpolation::Flat,
+            Some("linear") => Interpolation::Linear,
+            _ => Interpolation::Perspective,
+        }
+    }
+
+    /// Whether it is a scalar or vector of 32-bit numbers.
+    pub fn is_words(&self) -> bool {
+        matches!(self.ty.lanes(), Some((_, Scalar::F32 | Scalar::I32 | Scalar::U32)))
+    }
+
     /// Which builtin value it is, if it is one of those about subgroups (Rule 9.21).
     pub fn subgroup_value(&self) -> Option<BuiltinValue> {
         use BuiltinValue::*;
-        let Io::Builtin { value, .. } = self.io else { return None };
+        let value = self.builtin()?;
         matches!(value, SubgroupSize | SubgroupInvocationId | SubgroupId | NumSubgroups)
             .then_some(value)
     }

@@ -5,10 +5,12 @@ use std::sync::{Mutex, MutexGuard};
 
 use typeshade_ir::layout::Rules;
 use typeshade_ir::*;
+use typeshade_runtime::draw::{Pass, Raster};
 use typeshade_runtime::*;
 
 use crate::bind::{Bound, Lent, Owned};
 use crate::compile::{Compiled, FRAME_LIMIT, too_much_memory};
+use crate::crew::with_helpers;
 use crate::host::Shared;
 use crate::mode::Mode;
 use crate::reduce::Partials;
@@ -37,7 +39,7 @@ pub(crate) struct Drive<'a> {
 pub(crate) unsafe fn run(
     compiled: &Compiled,
     function: &Function,
-    mut job: Job<'_>,
+    job: Job<'_>,
     bindings: &mut Bindings<'_>,
     options: &RunOptions,
     threads: usize,
@@ -45,32 +47,26 @@ pub(crate) unsafe fn run(
     let result = &function.signature.result;
     let mut arguments = smallvec::SmallVec::new();
     let mut returned = Vec::new();
-    let output = match &mut job {
+    let job = match job {
+        Job::Draw { pass, .. } => {
+            // SAFETY: the caller's promise.
+            return unsafe { draw(compiled, function, pass, bindings, options, threads) };
+        }
+        other => other,
+    };
+    let output = match &job {
         Job::Call { args, .. } => {
             arguments =
                 compiled.encode_arguments(args.iter().map(Some)).expect("the arguments are valid");
             returned = vec![0u32; words_of(result) as usize];
             Lent::Write(bytemuck::cast_slice_mut(&mut returned))
         }
-        Job::Draw { pixels, .. } => Lent::Write(bytemuck::cast_slice_mut(std::mem::take(pixels))),
         Job::Loop { reductions, .. } => {
             Lent::Own(Owned::Contributions, Partials::output_words(reductions))
         }
-        Job::Dispatch { .. } => Lent::Read(&[]),
+        _ => Lent::Read(&[]),
     };
-    let value_of = |slot: &Slot| match slot {
-        Slot::Global(global) if matches!(global.kind, GlobalKind::Override(_)) => {
-            let bits = validate::override_value(global, bindings).bits();
-            SlotValue::from_slice(bytemuck::cast_slice(&[bits]))
-        }
-        Slot::TextureSizes(id) => {
-            let texture =
-                validate::position_of(bindings, *id).and_then(|at| bindings[at].1.texture());
-            SlotValue::from_slice(&texture.expect("a job has its textures").sizes())
-        }
-        _ => SlotValue::new(),
-    };
-    let slot_values: smallvec::SmallVec<[_; 8]> = compiled.slots.iter().map(value_of).collect();
+    let slot_values = slot_values(compiled, bindings);
     let mut drive =
         Drive::new(compiled, function, bindings, &arguments, output, &slot_values, options);
     drive.threads = threads as u64;
@@ -92,16 +88,7 @@ pub(crate) unsafe fn run(
             unsafe { drive.rows([count, 1, 1], [0; 3], count.into(), reduced) };
             values = partials.finish(reductions);
         }
-        Job::Draw { size: [width, height], .. } => {
-            let grid = if compiled.mode == Mode::Quads {
-                [width.div_ceil(2).saturating_mul(4), height.div_ceil(2), 1]
-            } else {
-                [width, height, 1]
-            };
-            // SAFETY: the output has a pixel for each position, but for the helpers in quads, which
-            // store nothing.
-            unsafe { drive.rows(grid, [width, height, 0], height.into(), None) }
-        }
+        Job::Draw { .. } => unreachable!("it has been drawn"),
         Job::Dispatch { workgroups, .. } => {
             let (Mode::Rows(size) | Mode::Workgroups(size)) = compiled.mode else {
                 unreachable!("the mode is the job's")
@@ -129,17 +116,73 @@ pub(crate) unsafe fn run(
             }
         }
     }
-    let mut outcome = drive.report().finish(values);
-    if drive.shared.is_cancelled() {
-        return Err(RunError::Cancelled);
-    }
+    let mut outcome = drive.finish(values)?;
     if has_returned && *result != Type::Void {
         outcome.values.push(encode::read(bytemuck::cast_slice(&returned), result, Rules::Storage));
     }
     Ok(outcome)
 }
 
+fn slot_values(compiled: &Compiled, bindings: &Bindings<'_>) -> smallvec::SmallVec<[SlotValue; 8]> {
+    let value_of = |slot: &Slot| match slot {
+        Slot::Global(global) if matches!(global.kind, GlobalKind::Override(_)) => {
+            let bits = validate::override_value(global, bindings).bits();
+            SlotValue::from_slice(bytemuck::cast_slice(&[bits]))
+        }
+        Slot::TextureSizes(id) => {
+            let texture =
+                validate::position_of(bindings, *id).and_then(|at| bindings[at].1.texture());
+            SlotValue::from_slice(&texture.expect("a job has its textures").sizes())
+        }
+        _ => SlotValue::new(),
+    };
+    compiled.slots.iter().map(value_of).collect()
+}
+
+/// # Safety
+///
+/// As for [`run`].
+unsafe fn draw(
+    compiled: &Compiled,
+    function: &Function,
+    mut pass: Pass<'_>,
+    bindings: &mut Bindings<'_>,
+    options: &RunOptions,
+    threads: usize,
+) -> Result<Outcome, RunError> {
+    let Mode::Draw(shading) = &compiled.mode else { unreachable!("the mode is the job's") };
+    let [width, height] = pass.canvas.size();
+    let on_all = |most: usize, work: &(dyn Fn() + Sync)| {
+        with_helpers(threads.min(most).saturating_sub(1), &|_| work(), work)
+    };
+    let (raster, pixels) = match shading.is_tiled {
+        true => (Some(Raster::new(pass, shading, &on_all)?), &mut [][..]),
+        false => (None, pass.pixels(shading)),
+    };
+    let (output, slot_values) =
+        (Lent::Write(bytemuck::cast_slice_mut(pixels)), slot_values(compiled, bindings));
+    let mut drive = Drive::new(compiled, function, bindings, &[], output, &slot_values, options);
+    drive.threads = threads as u64;
+    let grid = match shading.in_quads {
+        true => [width.div_ceil(2).saturating_mul(4), height.div_ceil(2), 1],
+        false => [width, height, 1],
+    };
+    match &raster {
+        // SAFETY: it was made for the code's shading.
+        Some(raster) => unsafe { drive.tiles(raster, height) },
+        // SAFETY: the output has a texel of the shading's format for each position, but for the
+        // helpers in quads, which load the first and store nothing.
+        None => unsafe { drive.rows(grid, [width, height, 0], height.into(), None) },
+    }
+    drive.finish(Vec::new())
+}
+
 impl<'a> Drive<'a> {
+    fn finish(&self, values: Vec<Value>) -> Result<Outcome, RunError> {
+        let outcome = self.report().finish(values);
+        if self.shared.is_cancelled() { Err(RunError::Cancelled) } else { Ok(outcome) }
+    }
+
     fn new(
         compiled: &'a Compiled,
         function: &Function,

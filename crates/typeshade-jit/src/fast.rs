@@ -68,7 +68,7 @@ pub(crate) struct Recipe {
 impl Recipe {
     /// The one that a host has asked for.
     pub fn chosen(options: &JitOptions, mode: &Mode) -> Option<Recipe> {
-        let width = (options.lanes? as u32).max(if *mode == Mode::Quads { 4 } else { 1 });
+        let width = (options.lanes? as u32).max(if mode.in_quads() { 4 } else { 1 });
         let habits = Habits { gathers_by_lane: true, prefetches: true, streams: true };
         Some(match options.second_choices && width > 1 {
             // Only hopeful code streams.
@@ -177,7 +177,7 @@ impl Seed {
         let is_x86 = width > 1 && self.set.masks_memory();
         let with = |habits| Recipe { habits, ..recipe };
         let deep = Recipe { unrolling: Unrolling::DEEP, ..recipe };
-        let is_close_alone = estimate.may_be_better_alone() && self.mode != Mode::Quads;
+        let is_close_alone = estimate.may_be_better_alone() && !self.mode.in_quads();
         let can_unroll = refine::can_unroll(unit, width);
         let choices = [
             (trouble.leaves_work && width > 1, Recipe { has_backup: true, ..recipe }),

@@ -94,6 +94,12 @@ impl Machine for Graph {
     }
 }
 
+impl Structure for Graph {
+    fn graph(&mut self) -> &mut Graph {
+        self
+    }
+}
+
 impl Graph {
     pub(crate) fn new(speculation: usize, drops_stores: bool) -> Graph {
         Graph {
@@ -206,6 +212,26 @@ impl Graph {
             self.push(Node::Load(Access { memory, offset, narrow: None, words: missing }));
         }
         values
+    }
+
+    /// Reads some consecutive `u32` words past an offset.
+    pub(crate) fn load_words(
+        &mut self,
+        memory: Memory,
+        offset: Val,
+        words: std::ops::Range<usize>,
+    ) -> typeshade_ir::eval::Lanes<Val> {
+        self.load(memory, offset, &Vec::from_iter(words.map(|word| (word as u32, Scalar::U32))))
+            .into()
+    }
+
+    /// Writes words if a condition holds.
+    pub(crate) fn store_if(&mut self, condition: Val, access: Access) {
+        let fails = self.apply(Primitive::Not, &[condition]);
+        self.block(|graph, end| {
+            graph.exit_if(fails, end, |_| {});
+            graph.store(access);
+        });
     }
 
     /// Writes words. If the store is sure to happen, later loads take the values from here.

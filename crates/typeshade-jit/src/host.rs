@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use typeshade_ir::eval::{self, Direct};
 use typeshade_ir::layout::Rules;
 use typeshade_ir::{Literal, Scalar, Type, Value};
+use typeshade_runtime::draw::Fragments;
 use typeshade_runtime::{Cancel, LogSite, Report, Trap, Turn, encode};
 
 use crate::buffer::Buffer;
@@ -44,6 +45,8 @@ pub(crate) struct Host<'a> {
     pub(crate) frame: *mut u32,
     /// The earliest trap in the running workgroup.
     pub(crate) own_trap: Option<Turn>,
+    /// A copy of the running tile's list.
+    pub(crate) listed: Vec<u32>,
 }
 
 /// Serves a site for some lanes. The scratch memory has a row of lanes for each operand.
@@ -96,7 +99,8 @@ pub(crate) unsafe extern "C" fn serve(
                 Trap::out_of_range(index.to_f64() as i64, rows.get(1, 0), named, location.clone())
                     .called_from(calls.iter().map(|(_, at)| at.clone()).collect()),
             );
-            if host.shared.compiled.mode != Mode::Quads {
+            let mode = &host.shared.compiled.mode;
+            if !mode.in_quads() && !mode.is_tiled() {
                 context.end = 0;
             }
         }
@@ -206,13 +210,21 @@ impl<'a> Paused<'a> {
 impl Host<'_> {
     /// The id of one lane of the running batch.
     pub(crate) fn id(&self, context: &Context, lane: usize) -> [u32; 3] {
-        self.shared.compiled.id_at(context.first, lane as u32, context.place)
+        let Some(entry) = self.listed.get(context.first as usize + lane) else {
+            return self.shared.compiled.id_at(context.first, lane as u32, context.place);
+        };
+        let [x, y] = Fragments::pixel([context.place[3], context.place[1]], *entry);
+        [x, y, 0]
     }
 
-    /// Tells the report that all before the running batch, or its workgroup, is over.
+    /// Tells the report that all before the running batch, its workgroup or its row of tiles is over.
     pub(crate) fn reach(&mut self, context: &Context) {
         let compiled = self.shared.compiled;
-        let first = if matches!(compiled.mode, Mode::Workgroups(_)) { 0 } else { context.first };
+        let first = if matches!(compiled.mode, Mode::Workgroups(_)) || compiled.mode.is_tiled() {
+            0
+        } else {
+            context.first
+        };
         self.report.reach(|| Turn::of(compiled.id_at(first, 0, context.place)));
     }
 
@@ -238,7 +250,7 @@ impl Host<'_> {
                     first < Turn::of(compiled.id_at(0, 0, context.place))
                         || self.own_trap.is_some_and(|own| own < Turn::of(self.id(context, *lane)))
                 }
-                Mode::Quads => first < Turn::of(self.id(context, lane & !3)),
+                _ if compiled.mode.in_quads() => first < Turn::of(self.id(context, lane & !3)),
                 _ => first < Turn::of(self.id(context, *lane)),
             };
             context.spared =

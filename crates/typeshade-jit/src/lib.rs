@@ -23,6 +23,7 @@
 //! - Fast code drops a check only under a test of its whole range, and runs only for the strides
 //!   that it was made for. Where it loads more words than a lane asks for, it tests those too.
 //! - A texel's position is clamped to the sizes of a validated texture, and code is kept by format.
+//! - A fragment's pixel and triangle are masked to the sizes of a tile, whose memory is lent whole.
 //! - What is proved of an entry's inputs holds, as `Job::validate` lets only a dispatch or a draw
 //!   run an entry.
 //! - `bind` gives each slot a borrowed slice that is as long and as aligned as its type needs, and
@@ -80,6 +81,7 @@ pub use target::InstructionSet;
 pub use thread::threads;
 use typeshade_ir::*;
 pub use typeshade_runtime::Pace;
+use typeshade_runtime::draw::Shading;
 use typeshade_runtime::tree::Tree;
 use typeshade_runtime::{
     Bindings, Executor, Job, Outcome, RunError, RunOptions, Verified, validate,
@@ -199,8 +201,10 @@ impl Jit {
             Job::Loop { reductions, .. } => Mode::Loop(
                 Tree::for_each_lane(reductions).iter().map(|tree| tree.identity).collect(),
             ),
-            Job::Draw { .. } if handles.need_quads(module, function) => Mode::Quads,
-            Job::Draw { .. } => Mode::Pixels,
+            Job::Draw { pass, .. } => {
+                let in_quads = handles.need_quads(module, function);
+                Mode::Draw(Arc::new(Shading::new(pass, module, function, in_quads)))
+            }
             Job::Dispatch { .. } => {
                 let size = validate::workgroup_size(function, bindings);
                 let shares = flags.contains(Effect::BARRIER)

@@ -1,7 +1,10 @@
 //! How the invocations of each kind of job are laid across the lanes of a batch.
 
+use std::sync::Arc;
+
 use typeshade_ir::eval::{Machine, Operators};
 use typeshade_ir::{BinaryOp, Literal};
+use typeshade_runtime::draw::Shading;
 use typeshade_runtime::stage::Ids;
 
 /// The most iterations of a reducing loop that one call of its code runs.
@@ -20,10 +23,10 @@ pub(crate) enum Mode {
     Rows([u32; 3]),
     /// Local indices, one batch to a call. The place is the workgroup and the numbers of workgroups.
     Workgroups([u32; 3]),
-    /// Pixel x. The place is the span's start, y, 0, the width and the height.
-    Pixels,
-    /// The corners of the quads of two rows, four to a quad. The place is as for pixels.
-    Quads,
+    /// In tiles, positions in a list; the place is 0, the tile's top, 0 and its left. Otherwise pixel
+    /// x, or the corners of the quads of two rows, four to a quad; the place is the span's start, y,
+    /// 0, the width and the height.
+    Draw(Arc<Shading>),
 }
 
 fn with_number<M: Machine>(machine: &mut M, op: BinaryOp, lane: M::Lane, number: u32) -> M::Lane {
@@ -36,9 +39,18 @@ impl Mode {
         !matches!(self, Mode::Call | Mode::Loop(_))
     }
 
+    pub(crate) fn in_quads(&self) -> bool {
+        matches!(self, Mode::Draw(shading) if shading.in_quads)
+    }
+
+    /// Whether its positions are those in a tile's list, which are in no order of pixels.
+    pub(crate) fn is_tiled(&self) -> bool {
+        matches!(self, Mode::Draw(shading) if shading.is_tiled)
+    }
+
     /// How far apart the rows of two spans are.
     pub(crate) fn rows_at_once(&self) -> u32 {
-        if *self == Mode::Quads { 2 } else { 1 }
+        if self.in_quads() { 2 } else { 1 }
     }
 
     /// The ids of one lane of a batch. In a workgroup it has `width` lanes, and starts at a multiple of that.
@@ -75,7 +87,8 @@ impl Mode {
             (row, if whole { machine.binary_lane(Add, column, lane) } else { column })
         };
         match *self {
-            Mode::Call | Mode::Loop(_) | Mode::Pixels => {}
+            Mode::Call | Mode::Loop(_) => {}
+            Mode::Draw(_) if self.is_tiled() || !self.in_quads() => {}
             Mode::Rows([across, down, deep]) => {
                 let (row, column) = row_and_column(machine, across);
                 ids.workgroup = [
@@ -116,7 +129,7 @@ impl Mode {
                     machine.binary_lane(Add, start, ids.local[axis])
                 });
             }
-            Mode::Quads => {
+            Mode::Draw(_) => {
                 let quad = with_number(machine, Divide, position, 4);
                 let corner = with_number(machine, Remainder, lane, 4);
                 let left = with_number(machine, Multiply, quad, 2);

@@ -1,8 +1,9 @@
 //! Cuts the positions of a job into pieces, and runs them.
 
-use std::ops::Range;
+use std::ops::{ControlFlow, Range};
 use std::sync::atomic::Ordering;
 
+use typeshade_runtime::draw::{Raster, Tile};
 use typeshade_runtime::{Turn, tree};
 
 use crate::bind::Owned;
@@ -23,18 +24,20 @@ const LARGE_BYTES: u64 = 2 << 20;
 const VAST_BYTES: u64 = 32 << 20;
 
 #[derive(Clone, Copy)]
-enum Cut<'a> {
+enum Cut<'a, 'c> {
     /// Each row of a grid is cut into spans of so many positions.
     Spans { span: u32, extents: [u32; 3], partials: Option<&'a Partials> },
     /// Each cell of a grid is a workgroup of so many invocations.
     Workgroups(u32),
+    /// Each tile of a draw is a piece.
+    Tiles(&'a Raster<'c>),
 }
 
 /// Only the unsafe methods of [`Drive`] make one, and their callers vouch for it.
-struct Pieces<'a> {
+struct Pieces<'a, 'c> {
     drive: &'a Drive<'a>,
     grid: [u32; 3],
-    cut: Cut<'a>,
+    cut: Cut<'a, 'c>,
     count: u64,
     /// What the whole job adds to the host's measure of progress.
     progress: u64,
@@ -82,6 +85,21 @@ impl<'a> Drive<'a> {
         Pieces { drive: self, grid, cut, count, progress: count }.spread(invocations, 0);
     }
 
+    /// # Safety
+    ///
+    /// The raster is for the shading of the code.
+    pub unsafe fn tiles(&'a self, raster: &'a Raster<'_>, height: u32) {
+        let pieces = Pieces {
+            drive: self,
+            grid: [0; 3],
+            cut: Cut::Tiles(raster),
+            count: raster.tiles() as u64,
+            progress: height.into(),
+        };
+        // What a list leaves of a wider batch would be much of a small list.
+        pieces.spread(Tile::PIXELS as u32, 2 * self.shared.compiled.width);
+    }
+
     /// Whether the work from a place on can no longer be seen.
     fn is_needless(&self, first: u32, place: [u32; 6]) -> bool {
         let turn = || Turn::of(self.shared.compiled.id_at(first, 0, place));
@@ -89,7 +107,7 @@ impl<'a> Drive<'a> {
     }
 }
 
-impl<'a> Pieces<'a> {
+impl<'a, 'c> Pieces<'a, 'c> {
     fn spread(&self, positions_each: u32, widest: u32) {
         let Drive { shared, bound, threads, logs, .. } = self.drive;
         let tuner = &shared.compiled.tuner;
@@ -107,7 +125,7 @@ impl<'a> Pieces<'a> {
             positions_each: positions_each.into(),
             threads: *threads,
             is_ordered: *logs,
-            has_loops: shared.compiled.has_loops,
+            has_loops: shared.compiled.has_loops || shared.compiled.mode.is_tiled(),
         };
         spread.run(self);
     }
@@ -153,6 +171,27 @@ impl<'a> Pieces<'a> {
         Some(trouble)
     }
 
+    fn tile(
+        &self,
+        worker: &mut Worker<'a>,
+        tile: &mut Tile<'a, 'c>,
+        fast: Option<&Fast>,
+        piece: u64,
+    ) -> Option<Trouble> {
+        let Cut::Tiles(raster) = self.cut else { unreachable!("it has tiles") };
+        let [left, top] = raster.corner(piece as usize);
+        let mut trouble = Trouble::default();
+        let drawn = tile.draw(piece as usize, &mut |fragments| {
+            if self.drive.is_needless(left, [0, top, 0, 0, 0, 0]) {
+                return ControlFlow::Break(());
+            }
+            // SAFETY: the tuner gave the fast code for the facts of these bindings.
+            trouble |= unsafe { worker.shade(fast, fragments) };
+            ControlFlow::Continue(())
+        });
+        drawn.is_continue().then_some(trouble)
+    }
+
     fn workgroup(&self, worker: &mut Worker<'a>, piece: u64, invocations: u32) -> Option<()> {
         let [across, down, deep] = self.grid;
         let [y, z] = self.row(piece / u64::from(across));
@@ -163,16 +202,16 @@ impl<'a> Pieces<'a> {
     }
 }
 
-impl<'a> Work for Pieces<'a> {
-    type Hands = Worker<'a>;
+impl<'a, 'c> Work for Pieces<'a, 'c> {
+    type Hands = (Worker<'a>, Option<Tile<'a, 'c>>);
 
-    fn start(&self) -> Worker<'a> {
-        self.drive.worker()
+    fn start(&self) -> Self::Hands {
+        (self.drive.worker(), None)
     }
 
     fn run(
         &self,
-        worker: &mut Worker<'a>,
+        (worker, tile): &mut Self::Hands,
         fast: Option<&Fast>,
         pieces: Range<u64>,
     ) -> Option<Trouble> {
@@ -183,6 +222,17 @@ impl<'a> Work for Pieces<'a> {
                 .clone()
                 .try_for_each(|piece| self.workgroup(worker, piece, invocations))
                 .map(|()| Trouble::default()),
+            Cut::Tiles(raster) => {
+                pieces.clone().try_fold(Trouble::default(), |mut trouble, piece| {
+                    trouble |= self.tile(
+                        worker,
+                        tile.get_or_insert_with(|| Tile::new(raster)),
+                        fast,
+                        piece,
+                    )?;
+                    Some(trouble)
+                })
+            }
         })?;
         let before = |piece: u64| {
             (u128::from(piece) * u128::from(self.progress) / u128::from(self.count)) as u64
@@ -194,7 +244,7 @@ impl<'a> Work for Pieces<'a> {
         Some(trouble)
     }
 
-    fn finish(&self, worker: Worker<'a>) {
+    fn finish(&self, (worker, _): Self::Hands) {
         let own = worker.finish();
         if self.drive.logs || self.drive.shared.first_trap().is_some() {
             self.drive.report().merge(own);

@@ -99,7 +99,7 @@ impl Estimate {
 
     /// The width that is likely to be best, if it may be no more than `limit`.
     pub fn best_width(&self, mode: &Mode, limit: u32) -> u32 {
-        if *mode != Mode::Quads
+        if !mode.in_quads()
             && (self.alone < self.together || self.forbids_vectors() || limit < self.lanes)
         {
             return 1;

@@ -1,6 +1,7 @@
 //! One thread's memory for a job, and its calls of the generated code.
 
 use smallvec::SmallVec;
+use typeshade_runtime::draw::{Fragments, Tile};
 use typeshade_runtime::{Report, Trap, Turn};
 
 use crate::bind::{Bound, Owned};
@@ -9,7 +10,8 @@ use crate::compile::Compiled;
 use crate::context::{Code, Context};
 use crate::fast::{Fast, Trouble};
 use crate::host::{Host, Shared, each_lane};
-use crate::ssa::{Site, SlotId};
+use crate::mode::Mode;
+use crate::ssa::{Site, Slot, SlotId};
 
 /// Memory that is aligned for any vector.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
@@ -80,7 +82,13 @@ impl<'a> Worker<'a> {
         };
         let own = bound.owned().iter().map(&mut make_own).collect();
         Worker {
-            host: Host { shared, report, frame: std::ptr::null_mut(), own_trap: None },
+            host: Host {
+                shared,
+                report,
+                frame: std::ptr::null_mut(),
+                own_trap: None,
+                listed: Vec::new(),
+            },
             context: Context::new(std::ptr::null()),
             bound,
             buffers,
@@ -164,6 +172,35 @@ impl<'a> Worker<'a> {
             }
         }
         trouble
+    }
+
+    /// Shades some fragments of a tile.
+    ///
+    /// # Safety
+    ///
+    /// The fast code is for the job, and for the facts of its bindings.
+    pub(crate) unsafe fn shade(
+        &mut self,
+        fast: Option<&Fast>,
+        fragments: Fragments<'_>,
+    ) -> Trouble {
+        let Fragments { corner: [left, top], count, input, pixels } = fragments;
+        let compiled = self.host.shared.compiled;
+        let Mode::Draw(shading) = &compiled.mode else { unreachable!("only a draw has tiles") };
+        let fits = input.len() == shading.input_words() && pixels.len() == shading.tile_words();
+        assert!(fits && shading.is_tiled && count as usize <= 4 * Tile::PIXELS);
+        self.host.listed.clear();
+        self.host.listed.extend_from_slice(&input[..count as usize]);
+        for (slot, buffer) in compiled.slots.iter().zip(&mut self.buffers) {
+            match slot {
+                Slot::Arguments => *buffer = Buffer::new(input.as_ptr().cast_mut(), input.len()),
+                Slot::Output => *buffer = Buffer::new(pixels.as_mut_ptr(), pixels.len()),
+                _ => {}
+            }
+        }
+        // SAFETY: the positions are in the list, and both slots hold all that the shading asks for.
+        // Code never stores to its arguments, and nothing else runs it before they are lent again.
+        unsafe { self.run(fast, [0, top, 0, left, 0, 0], count, top + 1) }
     }
 
     /// Calls some of the job's code for the positions from `first` to `end`, in one of the frames.

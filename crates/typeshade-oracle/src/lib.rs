@@ -5,6 +5,7 @@
 
 mod claims;
 mod code;
+mod draw;
 mod execute;
 mod fields_read;
 mod inspect;

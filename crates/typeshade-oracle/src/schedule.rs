@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 use smallvec::SmallVec;
 use typeshade_ir::eval::{self, Direct, Lanes, Primitive};
 use typeshade_ir::*;
-use typeshade_runtime::stage::{self, Difference, Ids};
+use typeshade_runtime::stage::{Difference, Ids};
 use typeshade_runtime::tree::Tree;
 use typeshade_runtime::*;
 
@@ -23,7 +23,7 @@ pub(crate) struct Schedule<'a, 'b> {
 
 /// Where an invocation stands between its turns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum State {
+pub(crate) enum State {
     Ready,
     Barrier(Origin),
     Quad,
@@ -51,7 +51,7 @@ impl<'a> Schedule<'a, '_> {
             Job::Call { args, .. } => return self.call(args),
             Job::Loop { count, reductions, .. } => return self.iterate(count, reductions),
             Job::Dispatch { workgroups, .. } => self.dispatch(workgroups)?,
-            Job::Draw { size, pixels, .. } => self.draw(size, pixels)?,
+            Job::Draw { pass, .. } => self.draw(pass)?,
         }
         Ok(Vec::new())
     }
@@ -161,58 +161,12 @@ impl<'a> Schedule<'a, '_> {
         Ok(together)
     }
 
-    fn draw(&mut self, [width, height]: [u32; 2], pixels: &mut [[u32; 4]]) -> Result<(), RunError> {
-        let side = if self.run.in_quads { 2 } else { 1 };
-        let mut team: Vec<_> =
-            (0..side * side).map(|_| (Invocation::default(), State::Ready)).collect();
-        for top in (0..height).step_by(side as usize) {
-            for left in (0..width).step_by(side as usize) {
-                if self.run.report.has_trap_before(Turn::of([left, top, 0])) {
-                    return Ok(());
-                }
-                self.run.report.reach(|| Turn::of([left, top, 0]));
-                for ((invocation, state), [x, y, _]) in team.iter_mut().zip(grid([side, side, 1])) {
-                    let id = [left + x, top + y, 0];
-                    let none = [Literal::U32(0); 3];
-                    let global = id.map(Literal::U32);
-                    let ids = Ids {
-                        global,
-                        local: none,
-                        local_index: none[0],
-                        workgroup: none,
-                        workgroups: none,
-                        invocations: none[0],
-                    };
-                    self.start_entry(invocation, id, &ids);
-                    invocation.helper = id[0] >= width || id[1] >= height;
-                    *state = State::Ready;
-                }
-                self.run_quad(&mut team)?;
-                for (invocation, _) in
-                    team.iter().filter(|(it, state)| *state == State::Done && !it.helper)
-                {
-                    let [x, y, _] = invocation.id.map(|at| at as usize);
-                    self.paint(&mut pixels[y * width as usize + x], &invocation.stack);
-                }
-            }
-            self.progress(side.min(height - top))?;
-        }
-        Ok(())
-    }
-
-    fn paint(&self, pixel: &mut [u32; 4], result: &[Literal]) {
-        let function = &self.run.code.function;
-        if let Some(output) = function.entry().and_then(stage::colour_output) {
-            let first =
-                output.field.map_or(0, |field| function.signature.result.lane_offset(field));
-            let colour = stage::pixel(&mut Direct, &result[first..][..output.ty.lane_count()]);
-            *pixel = colour.map(|channel| channel.bits() as u32);
-        }
-    }
-
     /// Runs invocations to their ends. Those furthest behind go first, so that a quad meets again
     /// after a branch. A difference is zero unless both its ends meet at it.
-    fn run_quad(&mut self, team: &mut [(Invocation<'a>, State)]) -> Result<(), RunError> {
+    pub(crate) fn run_quad(
+        &mut self,
+        team: &mut [(Invocation<'a>, State)],
+    ) -> Result<(), RunError> {
         loop {
             for (invocation, state) in team.iter_mut() {
                 while matches!(state, State::Ready | State::Barrier(_)) {
@@ -261,7 +215,7 @@ impl<'a> Schedule<'a, '_> {
         Ok(state == State::Done && !invocation.helper)
     }
 
-    fn start(
+    pub(crate) fn start(
         &self,
         invocation: &mut Invocation<'a>,
         id: [u32; 3],
@@ -333,7 +287,7 @@ impl<'a> Schedule<'a, '_> {
         stepper.observe(&self.run, invocation, origin, trap)
     }
 
-    fn progress(&self, finished: u32) -> Result<(), RunError> {
+    pub(crate) fn progress(&self, finished: u32) -> Result<(), RunError> {
         self.run.cancel.progress().fetch_add(finished.into(), Ordering::Relaxed);
         if self.run.cancel.flag().load(Ordering::Relaxed) {
             Err(RunError::Cancelled)

@@ -114,7 +114,7 @@ impl<'a> Stepper<'a> {
         origin: Origin,
         trap: Option<&Trap>,
     ) -> Result<(), RunError> {
-        let is_followed = invocation.id == self.invocation;
+        let is_followed = invocation.id == self.invocation && !invocation.helper;
         let is_watched =
             self.roams && !invocation.helper && self.breakpoints.watched.contains(&origin);
         if !is_followed && !is_watched && trap.is_none() {

@@ -141,31 +141,45 @@ impl Composer {
         if let Some((param, field)) = known {
             return field.map_or(self.local(param), |field| self.local(param).part(field));
         }
-        let added = self.param(name, wanted.ty());
+        let io = Io::Builtin { value: wanted, invariant: false };
+        self.add_input(StageValue {
+            param: 0,
+            field: None,
+            name: name.into(),
+            ty: wanted.ty(),
+            io,
+            origin: Origin::GENERATED,
+        })
+    }
+
+    /// Adds a parameter to the entry for an input.
+    pub fn add_input(&self, input: StageValue) -> Term<'_> {
+        let added = self.param(&input.name, input.ty.clone());
         self.edit(|function| {
-            let input = StageValue {
-                param: function.params.len() as u32 - 1,
-                field: None,
-                name: name.into(),
-                ty: wanted.ty(),
-                io: Io::Builtin { value: wanted, invariant: false },
-                origin: Origin::GENERATED,
-            };
+            let param = function.params.len() as u32 - 1;
             if let Role::Entry(entry) = &mut function.role {
-                entry.inputs.push(input);
+                entry.inputs.push(StageValue { param, ..input });
             }
         });
         added
     }
 
-    /// The global id of a compute entry's invocation, or a fragment's pixel and 0.
+    /// The global id of a compute entry's invocation, or a fragment's pixel and then its primitive,
+    /// which is 0 unless the entry was fitted for a device.
     pub fn invocation_id(&self, stage: Stage) -> Term<'_> {
         if stage != Stage::Fragment {
             return self.input("_console_id", BuiltinValue::GlobalInvocationId);
         }
         let position = self.input("_console_id", BuiltinValue::Position);
         let [x, y] = [0, 1].map(|lane| position.part(lane).convert(Scalar::U32));
-        self.construct(Type::Vector(3, Scalar::U32), [x, y, self.uint(0)])
+        let primitive = self.edit(|function| {
+            let is_it = |input: &&StageValue| {
+                input.name == crate::draw::PRIMITIVE && input.origin == Origin::GENERATED
+            };
+            Some(function.params[function.entry()?.inputs.iter().find(is_it)?.param as usize])
+        });
+        let z = primitive.map_or(self.uint(0), |param| self.local(param).part(0));
+        self.construct(Type::Vector(3, Scalar::U32), [x, y, z])
     }
 
     pub fn local(&self, local: LocalId) -> Term<'_> {

@@ -16,6 +16,7 @@ mod determinism;
 pub mod device;
 mod doubles;
 mod draft;
+pub mod draw;
 mod edit;
 mod evaluation_order;
 mod exact;

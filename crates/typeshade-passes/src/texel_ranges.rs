@@ -178,7 +178,7 @@ fn below<'a>(code: &'a Composer, mut index: Term<'a>, count: Term<'a>) -> Term<'
 }
 
 /// The nearest texel that a format holds.
-fn fitted<'a>(code: &'a Composer, format: TexelFormat, mut texel: Term<'a>) -> Term<'a> {
+pub(crate) fn fitted<'a>(code: &'a Composer, format: TexelFormat, mut texel: Term<'a>) -> Term<'a> {
     let ty = texel.ty();
     let number = |value: f64| code.literal(Literal::from_f64(format.scalar(), value));
     let splat = |value: i64| code.construct(ty.clone(), [number(value as f64)]);

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use typeshade_console::Event;
 use typeshade_ir::{Combine, FuncId, Value, VerifyError};
 
+use crate::draw::Pass;
 use crate::{Bindings, Sink, Trap};
 
 /// A tier that runs the functions of one module on host memory.
@@ -60,15 +61,12 @@ pub enum Job<'a> {
         /// What the iterations leave in their parameters is folded in the 256-wide tree order.
         reductions: &'a [Reduction],
     },
-    /// Runs a full-screen fragment entry for each pixel, in 2x2 quads.
+    /// Runs a fragment entry for each fragment of a pass.
     Draw {
-        /// The entry. It reads no input but `position` and `front_facing`.
+        /// The entry.
         entry: FuncId,
-        /// The width and height.
-        size: [u32; 2],
-        /// The bits of the colours at location 0, row by row from the top. A discarded pixel is left
-        /// alone.
-        pixels: &'a mut [[u32; 4]],
+        /// What it is run for, and where its results go.
+        pass: Pass<'a>,
     },
 }
 
@@ -83,12 +81,9 @@ pub struct Reduction {
 
 /// Lets another thread stop a run, and watch it advance.
 #[derive(Clone, Debug, Default)]
-pub struct Cancel(Arc<Token>);
-
-#[derive(Debug, Default)]
-struct Token {
-    is_cancelled: AtomicBool,
-    progress: AtomicU64,
+pub struct Cancel {
+    is_cancelled: Arc<AtomicBool>,
+    progress: Arc<AtomicU64>,
 }
 
 impl Cancel {
@@ -99,12 +94,18 @@ impl Cancel {
 
     /// The flag that running code polls.
     pub fn flag(&self) -> &AtomicBool {
-        &self.0.is_cancelled
+        &self.is_cancelled
     }
 
     /// The number of workgroups, iterations or rows that have finished.
     pub fn progress(&self) -> &AtomicU64 {
-        &self.0.progress
+        &self.progress
+    }
+
+    /// The same token, for work that does not count as progress.
+    #[must_use]
+    pub fn uncounted(&self) -> Cancel {
+        Cancel { progress: Arc::default(), ..self.clone() }
     }
 }
 
@@ -147,6 +148,14 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    /// The same outcome, with other ids for its invocations.
+    #[must_use]
+    pub fn renumbered(mut self, id: impl Fn([u32; 3]) -> [u32; 3]) -> Outcome {
+        self.events.iter_mut().for_each(|event| event.invocation = event.invocation.map(&id));
+        self.trap = self.trap.map(|trap| trap.renumbered(id));
+        self
+    }
+
     /// The same outcome as a call or a kernel loop reports it: with no invocation in it.
     #[must_use]
     pub fn without_invocations(mut self) -> Outcome {

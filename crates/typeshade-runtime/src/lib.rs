@@ -1,6 +1,7 @@
 //! Jobs, bindings, textures and traps shared by the tiers that run TypeShade.
 
 mod bindings;
+pub mod draw;
 pub mod encode;
 mod explain;
 mod feed;

@@ -79,6 +79,10 @@ impl Report {
 
     /// Adds an event, which is only made if it may be kept.
     pub fn log(&mut self, turn: Turn, event: impl FnOnce() -> Event) {
+        // A later fragment of the pixel that trapped has the same turn.
+        if self.trap.as_ref().is_some_and(|(first, _)| *first == turn) {
+            return;
+        }
         if self.horizon.is_some_and(|horizon| turn >= horizon) {
             self.dropped += 1;
             return;

@@ -1,6 +1,6 @@
 //! What the pipeline gives to an entry and takes from it, on any [`Machine`].
 
-use typeshade_ir::eval::{Lanes, Machine, Operators, Primitive};
+use typeshade_ir::eval::{Lanes, Machine, Primitive};
 use typeshade_ir::*;
 
 /// Where an invocation stands. In a draw, `global` is its pixel.
@@ -21,10 +21,10 @@ pub struct Ids<L> {
 }
 
 impl<L: Copy> Ids<L> {
-    /// The lanes of an input of a compute entry or a full-screen fragment entry.
+    /// The lanes of an input of a compute entry.
     pub fn input<M: Machine<Lane = L>>(&self, m: &mut M, input: &StageValue) -> Lanes<L> {
         let Io::Builtin { value, .. } = input.io else {
-            unreachable!("a job is refused if its entry has a varying")
+            unreachable!("a compute entry has only builtin inputs")
         };
         let mut constant = |literal| Lanes::from_elem(m.constant(literal), 1);
         match value {
@@ -37,36 +37,10 @@ impl<L: Copy> Ids<L> {
             BuiltinValue::NumSubgroups => Lanes::from_elem(self.invocations, 1),
             BuiltinValue::WorkgroupId => Lanes::from_slice(&self.workgroup),
             BuiltinValue::NumWorkgroups => Lanes::from_slice(&self.workgroups),
-            BuiltinValue::FrontFacing => constant(Literal::Bool(true)),
-            BuiltinValue::SampleMask | BuiltinValue::SubgroupSize => constant(Literal::U32(1)),
-            BuiltinValue::Position => {
-                let [x, y] = [0, 1].map(|axis| {
-                    let pixel = m.convert_lane(self.global[axis], Scalar::I32);
-                    let corner = m.convert_lane(pixel, Scalar::F32);
-                    m.with_number(Primitive::Add, corner, 0.5)
-                });
-                [x, y, m.number(x, 0.0), m.number(x, 1.0)].into()
-            }
+            BuiltinValue::SubgroupSize => constant(Literal::U32(1)),
             _ => constant(Literal::U32(0)),
         }
     }
-}
-
-/// The output of a fragment entry that a draw keeps, if it has one.
-pub fn colour_output(entry: &Entry) -> Option<&StageValue> {
-    let is_colour = |output: &&StageValue| {
-        matches!(output.io, Io::Location { location: 0, blend_src: None | Some(0), .. })
-    };
-    entry.outputs.iter().find(is_colour)
-}
-
-/// The pixel for the lanes of a colour output. Missing channels are 0, and a missing alpha is 1.
-pub fn pixel<M: Machine>(m: &mut M, colour: &[M::Lane]) -> [M::Lane; 4] {
-    let scalar = m.scalar(colour[0]);
-    std::array::from_fn(|channel| match colour.get(channel) {
-        Some(lane) => *lane,
-        None => m.constant(Literal::from_f64(scalar, f64::from(channel == 3))),
-    })
 }
 
 /// One difference within a quad, whose invocations are numbered row by row.

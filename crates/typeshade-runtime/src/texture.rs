@@ -54,6 +54,14 @@ impl Texture {
             .with_level(texels)
     }
 
+    /// A 2D texture that holds what a store of four lanes with these bits leaves, in every texel.
+    pub fn filled(format: TextureFormat, [width, height]: [u32; 2], texel: [u32; 4]) -> Texture {
+        let words = Vec::from_iter(Codec::of(format).encode(texel))
+            .repeat(width as usize * height as usize);
+        let levels = Vec::from_iter(std::iter::once(0..4 * words.len()));
+        Texture { format, size: [width, height, 1], samples: 1, words, levels }
+    }
+
     /// Adds the next mip level, which is half as wide and high as the last, rounded down.
     #[must_use]
     pub fn with_level<T: NoUninit>(mut self, texels: &[T]) -> Texture {
@@ -121,6 +129,21 @@ impl Texture {
     /// If it has no such level.
     pub fn level(&self, level: usize) -> &[u8] {
         &self.bytes()[self.levels[level].clone()]
+    }
+
+    /// The same as [`Texture::level`], to change in place.
+    pub fn level_mut(&mut self, level: usize) -> &mut [u8] {
+        let bytes = self.levels[level].clone();
+        &mut self.bytes_mut()[bytes]
+    }
+
+    pub(crate) fn first_level_mut(&mut self) -> &mut [u32] {
+        &mut self.words[..self.levels[0].len() / 4]
+    }
+
+    /// The words of all its levels, without a copy.
+    pub fn into_words(self) -> Vec<u32> {
+        self.words
     }
 
     /// For each texel of a mip level, the bits of the four lanes that a load gives.

@@ -88,13 +88,14 @@ impl fmt::Display for Trap {
     }
 }
 
+fn in_invocation(fault: &str, id: [u32; 3]) -> String {
+    format!("{fault}, in invocation {id:?}")
+}
+
 impl Trap {
     /// A fault, in the invocation that had it if the job has invocations.
     pub fn new(fault: String, invocation: Option<[u32; 3]>, location: Location) -> Trap {
-        let message = match invocation {
-            Some(id) => format!("{fault}, in invocation {id:?}"),
-            None => fault.clone(),
-        };
+        let message = invocation.map_or_else(|| fault.clone(), |id| in_invocation(&fault, id));
         let sighting = Sighting { fault, ..Sighting::default() };
         Trap { message, location, scene: Box::new(Scene { sighting, ..Scene::default() }) }
     }
@@ -126,6 +127,13 @@ impl Trap {
     pub fn met_by(mut self, id: [u32; 3]) -> Trap {
         self.scene.sighting.id = id;
         self
+    }
+
+    /// The same trap, with another id for its invocation.
+    #[must_use]
+    pub fn renumbered(self, renumber: impl FnOnce([u32; 3]) -> [u32; 3]) -> Trap {
+        let id = renumber(self.scene.sighting.id);
+        Trap { message: in_invocation(&self.scene.sighting.fault, id), ..self }.met_by(id)
     }
 
     pub(crate) fn without_invocation(self) -> Trap {

@@ -140,21 +140,7 @@ impl Job<'_> {
                     });
                 require(numbered && reduces, "is not the body of a loop with these reductions")
             }
-            Job::Draw { size: [width, height], pixels, .. } => {
-                require(stage == Some(Stage::Fragment), "is not a fragment entry")?;
-                let inputs = function.entry().into_iter().flat_map(|entry| &entry.inputs);
-                if let Some(varying) =
-                    inputs.into_iter().find(|input| matches!(input.io, Io::Location { .. }))
-                {
-                    let why = "comes from a vertex stage, which a full-screen draw does not have";
-                    return Err(input(&varying.name, format!("{why}; derive it from `position`")));
-                }
-                let sized = pixels.len() as u64 == u64::from(*width) * u64::from(*height);
-                require(
-                    sized && pixels.len() < 1 << 30,
-                    "needs one pixel for each position, and under 2^30",
-                )
-            }
+            Job::Draw { pass, .. } => pass.check(function),
         }
     }
 }

@@ -67,6 +67,7 @@ pub mod stages {
     #[cfg(feature = "compiler")]
     pub use typeshade_frontend::compile_source as front_end;
     pub use typeshade_passes as passes;
+    pub use typeshade_runtime as runtime;
     pub use typeshade_wgsl as wgsl;
 
     #[cfg(feature = "compiler")]

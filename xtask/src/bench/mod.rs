@@ -10,6 +10,7 @@ mod glsl;
 mod gpu;
 mod growth;
 mod kernels;
+mod mesh;
 mod programs;
 mod render;
 mod timing;

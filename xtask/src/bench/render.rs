@@ -1,4 +1,4 @@
-//! Full-screen draws on the `cpu` tier beside lavapipe.
+//! Draws on the `cpu` tier beside lavapipe.
 
 use std::path::Path;
 
@@ -23,7 +23,7 @@ const TEXTURED: [(&str, bool, &str); 2] = [
     ("texture-mip-levels", true, "vec2(p.x - 0.5, 1) * 2 / (p.y + 0.25)"),
 ];
 
-/// Times each full-screen example against lavapipe.
+/// Times each full-screen example, and some meshes, against lavapipe.
 #[derive(clap::Args)]
 pub struct Args {
     /// Draws only the examples whose names contain this.
@@ -43,7 +43,10 @@ pub fn run(args: Args) -> Result<()> {
         );
     }
     paths.sort();
-    println!("Milliseconds for {}x{} pixels, best of several draws\n", SIZE[0], SIZE[1]);
+    println!(
+        "Milliseconds for {}x{} pixels unless the name says otherwise, best of several draws\n",
+        SIZE[0], SIZE[1]
+    );
     println!("| Example | cpu | lavapipe | lavapipe / cpu |\n|---|---|---|---|");
     let is_wanted = |name: &str| args.only.as_deref().is_none_or(|only| name.contains(only));
     for path in paths {
@@ -83,11 +86,11 @@ pub fn run(args: Args) -> Result<()> {
             runtime.call(&program, "main").arg("picture", &picture).arg("soft", sampler)
         })?;
     }
-    Ok(())
+    super::mesh::race(runtimes[1].gpu()?, is_wanted)
 }
 
 /// An 8-bit picture that is smooth enough for a driver's own weights and levels to hardly show.
-fn waves(levels: u32) -> Texture {
+pub fn waves(levels: u32) -> Texture {
     let level = |level: u32| -> Vec<[u8; 4]> {
         let side = TEXTURE_SIDE >> level;
         let wave = |at: u32, periods: f32| {
@@ -115,7 +118,12 @@ fn race<'a>(
     let times = best_in_turns(
         &mut runtimes.each_ref().map(|runtime| Box::new(move || draw(runtime).map(drop)) as Box<_>),
     )?;
+    print_race(name, &times);
+    Ok(())
+}
+
+/// Prints our time, and lavapipe's.
+pub fn print_race(name: &str, times: &[std::time::Duration]) {
     let ratio = times[1].div_duration_f64(times[0]);
     println!("| {name} | {} | {} | {ratio:.1}x |", milliseconds(times[0]), milliseconds(times[1]));
-    Ok(())
 }

@@ -11,13 +11,14 @@ use typeshade::{GlslShader, Program};
 use typeshade_ir::layout::Rules;
 use typeshade_ir::*;
 use typeshade_jit::{Jit, JitOptions};
+use typeshade_runtime::draw::{Canvas, Draw, Pass};
 use typeshade_runtime::{
     Address, Executor, Job, Resource, RunOptions, Sampler, Texture, TextureFormat, encode,
 };
 
 use super::{Check, Reply};
 
-const SIZE: u32 = 256;
+pub(super) const SIZE: u32 = 256;
 const TEXTURE_SIDE: u32 = 8;
 
 /// Pictures agree if 99% of their pixels differ by no more than this in any channel.
@@ -26,10 +27,13 @@ const TOLERANCE: u8 = 3;
 /// The name, kind and contents of the texture that emulated doubles need.
 pub(super) const GUARD: (&str, &str, &[u8]) = ("_fp64", "guard", &[255; 4]);
 
+pub(super) fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
 /// A resource as the page takes it.
 pub(super) fn binding(slot: &Binding, kind: &str, bytes: &[u8]) -> Json {
-    let digits: String = bytes.iter().map(|byte| format!("{byte:02x}")).collect();
-    json!({ "kind": kind, "name": slot.name, "group": slot.group, "binding": slot.binding, "bytes": digits })
+    json!({ "kind": kind, "name": slot.name, "group": slot.group, "binding": slot.binding, "bytes": hex(bytes) })
 }
 
 /// Seeded contents for a resource: the CPU's, and the browser's bytes.
@@ -118,7 +122,11 @@ pub(super) fn checks(
         request["bindings"] = described.clone().into();
         let expected = expected.clone();
         let path = folder.join(format!("{name}.{tier}.png"));
-        let judge = Box::new(move |reply| compare(&reply, &expected, &path));
+        let judge = Box::new(move |reply: Reply| {
+            let found = reply.picture()?;
+            save(&found, &path)?;
+            compare(&found, &expected, &path)
+        });
         Check { kind, name: name.to_owned(), request, judge }
     };
     let wgsl = json!({ "kind": "drawWgsl", "text": program.wgsl(), "entry": entry.wgsl_name });
@@ -143,22 +151,17 @@ fn draw(module: &Module, entry: FuncId, inputs: &[(GlobalId, Input)]) -> Result<
         }
     }
     let mut bindings = inputs.iter().map(|(id, input)| (*id, lend(input))).collect();
-    let mut pixels = vec![[0f32; 4]; SIZE.pow(2) as usize];
-    let job = Job::Draw { entry, size: [SIZE; 2], pixels: bytemuck::cast_slice_mut(&mut pixels) };
+    let canvas = &mut Canvas::new([SIZE; 2]).with_target(0, TextureFormat::Rgba8Unorm, [0.0; 4]);
+    let job = Job::Draw { entry, pass: Pass { mesh: None, draw: &Draw::default(), canvas } };
     let options = RunOptions { event_limit: 0, ..RunOptions::default() };
     let outcome =
         Jit::new(module.clone(), JitOptions::default()).run(job, &mut bindings, &options)?;
     outcome.trap.map_or(Ok(()), Err)?;
-    Ok(pixels
-        .as_flattened()
-        .iter()
-        .map(|lane| (lane.clamp(0.0, 1.0) * 255.0).round() as u8)
-        .collect())
+    Ok(canvas.target(0).map_or(Vec::new(), |target| target.bytes().to_vec()))
 }
 
-fn compare(reply: &Reply, expected: &[u8], path: &Path) -> Result<()> {
-    let found = reply.picture()?;
-    save(&found, path)?;
+/// `path` is where the picture that was found is saved.
+pub(super) fn compare(found: &[u8], expected: &[u8], path: &Path) -> Result<()> {
     let is_close =
         |(a, b): &(&[u8], &[u8])| a.iter().zip(*b).all(|(a, b)| a.abs_diff(*b) <= TOLERANCE);
     let close = found.chunks(4).zip(expected.chunks(4)).filter(is_close).count();
@@ -168,7 +171,7 @@ fn compare(reply: &Reply, expected: &[u8], path: &Path) -> Result<()> {
     Ok(())
 }
 
-fn save(pixels: &[u8], path: &Path) -> Result<()> {
+pub(super) fn save(pixels: &[u8], path: &Path) -> Result<()> {
     path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
     let mut encoder = png::Encoder::new(File::create(path)?, SIZE, SIZE);
     encoder.set_color(png::ColorType::Rgba);

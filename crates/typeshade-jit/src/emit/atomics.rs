@@ -5,7 +5,6 @@ use typeshade_runtime::stage;
 
 use super::calculator::Piece;
 use super::emitter::{Emitter, Held};
-use crate::mode::Mode;
 use crate::shape::Shape;
 use crate::ssa::{Access, Memory, Val};
 use crate::vector::{Atomic, Op, Order, Ty, Value};
@@ -20,7 +19,7 @@ impl Emitter<'_, '_> {
             let old = self.update(access, address, builtin, &values);
             return self.define(result, &[old]);
         }
-        let is_plain_load = builtin == Builtin::AtomicLoad && *self.layout.mode != Mode::Quads;
+        let is_plain_load = builtin == Builtin::AtomicLoad && !self.layout.mode.in_quads();
         if is_plain_load && self.shape(access.offset) != Shape::Uniform {
             // Each word of a vector is read whole.
             return if self.analysis.is_live(result) {
@@ -59,7 +58,7 @@ impl Emitter<'_, '_> {
             Vec::new()
         };
         let types = self.row_types(Scalar::U32);
-        if is_live && *self.layout.mode == Mode::Quads {
+        if is_live && self.layout.mode.in_quads() {
             let zeros = Vec::from_iter(types.iter().map(|ty| self.code.constant(*ty, 0)));
             self.write_row(scratch, results, &zeros);
         }

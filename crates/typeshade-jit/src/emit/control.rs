@@ -7,7 +7,6 @@ use typeshade_ir::with_stack;
 use super::emitter::{Emitter, Held};
 use super::meeting::{Arrival, Cell, Meeting};
 use crate::context::{Context, FUEL};
-use crate::mode::Mode;
 use crate::shape::Shape;
 use crate::ssa::{Jump, Label, Node, Val, any_node};
 use crate::vector::{Block, Op, Order, Sign, Ty, Value};
@@ -153,7 +152,7 @@ impl Emitter<'_, '_> {
     }
 
     fn discard(&mut self) {
-        if *self.layout.mode != Mode::Quads {
+        if !self.layout.mode.in_quads() {
             let none = self.code.constant(Ty::I64, 0);
             return self.go_on_with(none);
         }
@@ -223,7 +222,7 @@ impl Emitter<'_, '_> {
             {
                 false
             }
-            Node::Discard => *self.layout.mode == Mode::Quads,
+            Node::Discard => self.layout.mode.in_quads(),
             Node::Call(..) => false,
             Node::Block(inner, body) if self.analysis.divergent.contains(inner) => {
                 self.keeps_lanes(label, body, false)

@@ -4,7 +4,6 @@ use std::mem::offset_of;
 
 use super::emitter::Emitter;
 use crate::context::Context;
-use crate::mode::Mode;
 use crate::ssa::{Access, Memory, SiteId, Val};
 use crate::vector::{Op, Order, Ty, Value};
 
@@ -12,7 +11,7 @@ impl Emitter<'_, '_> {
     /// The running lanes whose effects count.
     pub(super) fn real_lanes(&mut self, memory: Option<Memory>) -> Value {
         let mask = self.mask();
-        if *self.layout.mode != Mode::Quads || memory == Some(Memory::Private) {
+        if !self.layout.mode.in_quads() || memory == Some(Memory::Private) {
             return mask;
         }
         let real = self.field(offset_of!(Context, real), Ty::I64);

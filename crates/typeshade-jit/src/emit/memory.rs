@@ -12,7 +12,6 @@ use super::emitter::Emitter;
 use super::transpose::{Addresses, Records};
 use super::value::{Line, Vectors};
 use crate::buffer::Buffer;
-use crate::mode::Mode;
 use crate::shape::Shape;
 use crate::ssa::{Access, Def, Memory, Val};
 use crate::vector::{Form, Op, Order, Sign, Stability, Ty, Value};
@@ -383,7 +382,7 @@ impl Emitter<'_, '_> {
     fn store_uniform(&mut self, access: &Access) {
         let is_interleaved = access.memory == Memory::Private && self.width > 1;
         let is_one_value = access.words.iter().all(|word| self.shape(word.1) == Shape::Uniform);
-        if !is_interleaved && (!is_one_value || *self.layout.mode == Mode::Quads) {
+        if !is_interleaved && (!is_one_value || self.layout.mode.in_quads()) {
             return self.store_running(access);
         }
         let offset = self.first_lane(access.offset);

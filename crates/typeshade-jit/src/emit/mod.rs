@@ -143,7 +143,7 @@ impl Emitter<'_, '_> {
 
     fn batch(&mut self, mask: Value) {
         self.code.set(self.mask, mask);
-        if self.in_root && *self.layout.mode == Mode::Quads {
+        if self.in_root && self.layout.mode.in_quads() {
             let full = self.full_mask();
             self.set_field(offset_of!(Context, real), full);
         }

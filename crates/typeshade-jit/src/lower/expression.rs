@@ -275,7 +275,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn difference(&mut self, difference: Difference, lane: Val) -> Val {
-        if *self.mode != Mode::Quads {
+        if !self.mode.in_quads() {
             return self.graph.number(lane, 0.0);
         }
         let result = self.graph.output(Scalar::F32);

@@ -3,6 +3,7 @@
 mod call;
 mod cuts;
 mod expression;
+mod fragment;
 mod narrow;
 mod place;
 mod root;
@@ -63,7 +64,7 @@ pub(crate) fn unit(
         homes,
         graph: Graph::new(
             if width == 1 { SPECULATION_ALONE } else { SPECULATION_IN_BATCHES },
-            *mode == Mode::Quads,
+            mode.in_quads(),
         ),
         frame: Frame::default(),
         temporaries: Vec::new(),

@@ -2,16 +2,14 @@
 
 use std::mem::discriminant;
 
-use typeshade_ir::eval::{Machine, Operators, Primitive};
+use typeshade_ir::eval::{Lanes, Machine, Operators, Primitive};
 use typeshade_ir::*;
-use typeshade_runtime::stage::{self, Ids};
 
 use super::place::{Computed, is_small, part};
 use super::state::{Home, Lowering, Place};
-use crate::graph::Structure;
 use crate::mode::Mode;
 use crate::reduce::RUN_WORDS;
-use crate::ssa::{Input, Memory, Node, Slot, SlotId, Val, words_of};
+use crate::ssa::{Input, Memory, Slot, SlotId, Val, words_of};
 
 impl Lowering<'_> {
     pub(super) fn root(&mut self, function: &Function) {
@@ -27,10 +25,12 @@ impl Lowering<'_> {
             Mode::Loop(identities) => {
                 self.iteration(function, identities, [ids.global[0], place[0]], &result)
             }
-            Mode::Rows(_) | Mode::Workgroups(_) => self.entry(function, &ids, &result),
-            Mode::Pixels | Mode::Quads => {
-                self.fragment(function, &ids, [place[3], place[4]], &result)
+            Mode::Rows(_) | Mode::Workgroups(_) => {
+                let inputs = function.entry().into_iter().flat_map(|entry| &entry.inputs);
+                let inputs = inputs.map(|input| ids.input(&mut self.graph, input)).collect();
+                self.entry(function, inputs, &result)
             }
+            Mode::Draw(shading) => self.fragment(function, shading, (ids.global, place), &result),
         }
     }
 
@@ -58,7 +58,7 @@ impl Lowering<'_> {
     }
 
     /// The one slot of the arguments, or of the output.
-    fn buffer(&mut self, slot: Slot) -> Memory {
+    pub(super) fn buffer(&mut self, slot: Slot) -> Memory {
         let is_alike = |other: &Slot| discriminant(other) == discriminant(&slot);
         let known = self.tables.slots.iter().position(is_alike);
         Memory::Buffer(known.map_or_else(|| self.slot(slot), |position| position as SlotId))
@@ -111,47 +111,17 @@ impl Lowering<'_> {
         }
     }
 
-    fn entry(&mut self, function: &Function, ids: &Ids<Val>, result: &Place) {
+    pub(super) fn entry(&mut self, function: &Function, inputs: Vec<Lanes<Val>>, result: &Place) {
         let params = &function.signature.params;
         let arguments: Vec<_> = params.iter().map(|param| self.temporary(&param.ty)).collect();
-        for input in function.entry().into_iter().flat_map(|entry| &entry.inputs) {
+        for (input, lanes) in
+            function.entry().into_iter().flat_map(|entry| &entry.inputs).zip(inputs)
+        {
             let whole = &arguments[input.param as usize];
             let ty = &params[input.param as usize].ty;
             let place = input.field.map_or(whole.clone(), |field| part(whole, ty, field));
-            let lanes = ids.input(&mut self.graph, input);
             self.store(&place, &input.ty, &lanes);
         }
         self.inline(function, arguments, &[], result);
-    }
-
-    fn fragment(
-        &mut self,
-        function: &Function,
-        ids: &Ids<Val>,
-        [width, height]: [Val; 2],
-        result: &Place,
-    ) {
-        let [x, y, _] = ids.global;
-        if *self.mode == Mode::Quads {
-            let beyond = [[width, x], [height, y]]
-                .map(|operands| self.graph.apply(Primitive::LessEqual, &operands));
-            let outside = self.graph.apply(Primitive::Or, &beyond);
-            self.block(|this, end| {
-                this.exit_if(outside, end, |this| this.graph.push(Node::Discard))
-            });
-        }
-        self.entry(function, ids, result);
-        let Some(output) = function.entry().and_then(stage::colour_output) else { return };
-        let colour = output
-            .field
-            .map_or(result.clone(), |field| part(result, &function.signature.result, field));
-        let lanes = self.load(&colour, &output.ty);
-        let pixel = stage::pixel(&mut self.graph, &lanes);
-        let row = self.graph.apply(Primitive::Multiply, &[y, width]);
-        let index = self.graph.apply(Primitive::Add, &[row, x]);
-        let offset = self.graph.with_number(Primitive::Multiply, index, 4.0);
-        let pixels = self.buffer(Slot::Output);
-        let ty = Type::Vector(4, self.graph.scalar(pixel[0]));
-        self.store(&Place::Memory(pixels, offset, 0), &ty, &pixel);
     }
 }

@@ -52,8 +52,7 @@ impl TextureMachine for TextureGraph<'_> {
     }
 
     fn texel_words(&mut self, offset: Val, count: usize) -> Lanes<Val> {
-        let words: Lanes<_> = (0..count as u32).map(|word| (word, Scalar::U32)).collect();
-        self.graph.load(Memory::Buffer(self.texels), offset, &words).into()
+        self.graph.load_words(Memory::Buffer(self.texels), offset, 0..count)
     }
 
     fn replace_if(
@@ -108,23 +107,13 @@ impl Lowering<'_> {
         if !call.stores() {
             return call.read(&mut machine, state, sampler, &operands);
         }
-        let store = call.store(&mut machine, state, &operands);
-        self.store_texel(texels, store);
-        Lanes::new()
-    }
-
-    fn store_texel(
-        &mut self,
-        texels: SlotId,
-        TexelStore { is_inside, offset, words }: TexelStore<Val>,
-    ) {
+        let TexelStore { is_inside, offset, words } = call.store(&mut machine, state, &operands);
         let words = (0..).zip(words).collect();
-        let access = Access { memory: Memory::Buffer(texels), offset, narrow: None, words };
-        let is_outside = self.graph.apply(Primitive::Not, &[is_inside]);
-        self.block(|this, end| {
-            this.exit_if(is_outside, end, |_| {});
-            this.graph.store(access);
-        });
+        self.graph.store_if(
+            is_inside,
+            Access { memory: Memory::Buffer(texels), offset, narrow: None, words },
+        );
+        Lanes::new()
     }
 
     fn global_in(&self, slot: SlotId) -> GlobalId {

@@ -8,6 +8,7 @@ use typeshade_ir::*;
 use typeshade_jit::{InstructionSet, Jit, JitOptions, Lanes};
 use typeshade_oracle::Oracle;
 use typeshade_passes::{Target, desugar, with_core_types};
+use typeshade_runtime::draw::{Canvas, Draw, Pass};
 use typeshade_runtime::*;
 
 /// The length of an unsized array that a test does not bind.
@@ -274,12 +275,16 @@ impl Case {
 
     pub fn draw(&self, size: [u32; 2]) -> Seen {
         self.agree((size[0] * size[1]) as usize, |tier, bindings, pixels| {
-            let pixels = bytemuck::cast_slice_mut(pixels);
-            tier.run(
-                Job::Draw { entry: self.function("main"), size, pixels },
-                bindings,
-                &self.options,
-            )
+            let entry = self.function("main");
+            let scalar =
+                self.module.function(entry).entry().and_then(|it| it.colour(0)?.ty.scalar());
+            let format = TextureFormat::widest(scalar.unwrap_or(Scalar::F32));
+            let canvas = &mut Canvas::new(size)
+                .with_texture(0, Texture::new(format, [size[0], size[1], 1], pixels));
+            let pass = Pass { mesh: None, draw: &Draw::default(), canvas };
+            let outcome = tier.run(Job::Draw { entry, pass }, bindings, &self.options);
+            bytemuck::cast_slice_mut(pixels).copy_from_slice(canvas.target(0).unwrap().bytes());
+            outcome
         })
     }
 }

@@ -99,6 +99,11 @@ pub fn launch(extent: [u32; 3], base: [u32; 3], partials: [u32; 2], identities: 
 pub fn shader(module: &Module, request: &Request) -> Shader {
     let mut module = module.restricted_to([request.function]);
     module.exports.clear();
+    // A vertex entry runs as a plain function.
+    module.enables.retain(|name| name != "clip_distances");
+    if let Some(attachments) = &request.attachments {
+        crate::draw::fit_fragment(&mut module, request.function, attachments);
+    }
     if request.specialisation != Specialisation::default() {
         module.insert(request.specialisation.apply(module.function(request.function)));
     }

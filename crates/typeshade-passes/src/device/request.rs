@@ -24,6 +24,8 @@ pub struct Request {
     pub function: FuncId,
     /// How it is run.
     pub form: Form,
+    /// For a fragment entry, what it is drawn on.
+    pub attachments: Option<crate::draw::Attachments>,
     /// What changes in the function.
     pub specialisation: Specialisation,
     /// What an index out of range does, or `None` for WGSL's own rule.
@@ -55,6 +57,7 @@ impl Request {
         Request {
             function,
             form,
+            attachments: None,
             specialisation: Specialisation::default(),
             out_of_range: None,
             in_range: Vec::new(),

@@ -57,7 +57,7 @@ impl Codec {
     }
 
     /// The words of a texel.
-    pub(super) fn words(self) -> usize {
+    pub(crate) fn words(self) -> usize {
         self.lanes.len() * self.bits() as usize / 32
     }
 
@@ -72,7 +72,7 @@ impl Codec {
     }
 
     /// The lanes of the texel in some words.
-    pub(super) fn unpack<M: Machine>(self, m: &mut M, words: &[M::Lane]) -> [M::Lane; 4] {
+    pub(crate) fn unpack<M: Machine>(self, m: &mut M, words: &[M::Lane]) -> [M::Lane; 4] {
         let channels = self.channels(m, words);
         self.texel(m, &channels)
     }
@@ -95,7 +95,7 @@ impl Codec {
     }
 
     /// The words that hold what the format can of four lanes.
-    pub(super) fn pack<M: Machine>(self, m: &mut M, texel: &[M::Lane]) -> Lanes<M::Lane> {
+    pub(crate) fn pack<M: Machine>(self, m: &mut M, texel: &[M::Lane]) -> Lanes<M::Lane> {
         let mut words = Lanes::from_elem(m.constant(Literal::U32(0)), self.words());
         for (channel, lane) in self.lanes.iter().enumerate() {
             let (word, below) = self.place(channel);

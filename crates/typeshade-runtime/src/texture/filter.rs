@@ -8,7 +8,7 @@ use super::axis::{Axis, Straddle};
 use super::cube::Face;
 use super::level::{Level, is_below};
 use super::machine::size_word;
-use super::{Address, Codec, Compare, Filter, Sampler, TextureMachine};
+use super::{Address, Codec, Filter, Sampler, TextureMachine};
 
 /// A place in a texture, seen through a sampler.
 pub(super) struct View<'a, L> {
@@ -41,19 +41,6 @@ fn blend<M: Machine>(
         m.apply(Add, &[*from, step])
     };
     from.iter().zip(to).map(lane).collect()
-}
-
-fn passes<M: Machine>(m: &mut M, test: Compare, reference: M::Lane, depth: M::Lane) -> M::Lane {
-    match test {
-        Compare::Never => m.constant(Literal::Bool(false)),
-        Compare::Less => m.apply(Less, &[reference, depth]),
-        Compare::Equal => m.apply(Equal, &[reference, depth]),
-        Compare::LessEqual => m.apply(LessEqual, &[reference, depth]),
-        Compare::Greater => m.apply(Less, &[depth, reference]),
-        Compare::NotEqual => m.apply(NotEqual, &[reference, depth]),
-        Compare::GreaterEqual => m.apply(LessEqual, &[depth, reference]),
-        Compare::Always => m.constant(Literal::Bool(true)),
-    }
 }
 
 impl<L: Copy> View<'_, L> {
@@ -232,7 +219,7 @@ impl<L: Copy> View<'_, L> {
         let words = m.texel_words(offset, self.codec.words());
         let Some(reference) = self.reference else { return self.codec.channels(m, &words) };
         let [depth, ..] = self.codec.unpack(m, &words);
-        let outcome = passes(m, self.sampler.compare, reference, depth);
+        let outcome = self.sampler.compare.passes(m, reference, depth);
         Lanes::from_elem(m.convert_lane(outcome, Scalar::F32), 1)
     }
 

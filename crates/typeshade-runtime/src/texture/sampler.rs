@@ -1,5 +1,9 @@
 //! How a texture is read between and beyond its texels.
 
+use typeshade_ir::Literal;
+use typeshade_ir::eval::Machine;
+use typeshade_ir::eval::Primitive::*;
+
 /// How neighbouring texels or levels are blended.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Filter {
@@ -35,6 +39,44 @@ pub enum Compare {
     NotEqual,
     GreaterEqual,
     Always,
+}
+
+impl Compare {
+    /// Each test, with its name in WebGPU.
+    pub const NAMED: [(&str, Compare); 8] = [
+        ("never", Compare::Never),
+        ("less", Compare::Less),
+        ("equal", Compare::Equal),
+        ("less-equal", Compare::LessEqual),
+        ("greater", Compare::Greater),
+        ("not-equal", Compare::NotEqual),
+        ("greater-equal", Compare::GreaterEqual),
+        ("always", Compare::Always),
+    ];
+
+    /// Whether it passes a reference that is less than the depth, equal to it, and greater.
+    #[inline]
+    pub(crate) fn outcomes(self) -> [bool; 3] {
+        [0, 1, 2].map(|bit| self as u8 >> bit & 1 == 1)
+    }
+
+    pub(crate) fn passes<M: Machine>(
+        self,
+        m: &mut M,
+        reference: M::Lane,
+        depth: M::Lane,
+    ) -> M::Lane {
+        match self {
+            Compare::Never => m.constant(Literal::Bool(false)),
+            Compare::Less => m.apply(Less, &[reference, depth]),
+            Compare::Equal => m.apply(Equal, &[reference, depth]),
+            Compare::LessEqual => m.apply(LessEqual, &[reference, depth]),
+            Compare::Greater => m.apply(Less, &[depth, reference]),
+            Compare::NotEqual => m.apply(NotEqual, &[reference, depth]),
+            Compare::GreaterEqual => m.apply(LessEqual, &[depth, reference]),
+            Compare::Always => m.constant(Literal::Bool(true)),
+        }
+    }
 }
 
 /// A sampler. The default is linear and clamped.

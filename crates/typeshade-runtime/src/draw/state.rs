@@ -1,0 +1,137 @@
+//! The choices of one draw.
+
+use super::Blend;
+use crate::Compare;
+
+/// The most colour targets, as in WebGPU.
+pub const MOST_TARGETS: usize = 8;
+
+/// How vertices make primitives.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Topology {
+    /// Each is a square of one pixel.
+    PointList,
+    /// Each two are a line, one pixel wide.
+    LineList,
+    /// Each is joined to the one before. The index `u32::MAX` starts a new strip.
+    LineStrip,
+    /// Each three are a triangle.
+    #[default]
+    TriangleList,
+    /// Each makes a triangle with the two before. The index `u32::MAX` starts a new strip.
+    TriangleStrip,
+}
+
+/// A side of triangles that is not drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Cull {
+    /// The front.
+    Front,
+    /// The back.
+    Back,
+}
+
+/// The way that a triangle's corners go round in the picture.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Winding {
+    /// Counter-clockwise.
+    #[default]
+    Ccw,
+    /// Clockwise.
+    Cw,
+}
+
+/// How a fragment's depth is held against its pixel's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct DepthTest {
+    /// The fragment is kept if its depth compares so with the pixel's.
+    pub compare: Compare,
+    /// Whether its depth then becomes the pixel's.
+    pub writes: bool,
+}
+
+impl Default for DepthTest {
+    /// The nearer fragment wins, and of two that are as near the later.
+    fn default() -> DepthTest {
+        DepthTest { compare: Compare::LessEqual, writes: true }
+    }
+}
+
+/// How to draw. The default is a list of triangles with a depth test, none culled or blended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Draw {
+    /// The number of vertices, or of indices if there are any. By default it is as many as the
+    /// indices or the attributes hold, or else 3.
+    pub vertices: Option<u32>,
+    /// The number of instances. By default it is as many as their attributes hold, or else 1.
+    pub instances: Option<u32>,
+    /// How vertices make primitives.
+    pub topology: Topology,
+    /// The winding of a triangle's front.
+    pub front: Winding,
+    /// The side that is not drawn.
+    pub cull: Option<Cull>,
+    /// The depth test.
+    pub depth: Option<DepthTest>,
+    /// For each target, how a colour joins the one that is there. With `None` it replaces that.
+    pub blends: [Option<Blend>; MOST_TARGETS],
+}
+
+impl Default for Draw {
+    fn default() -> Draw {
+        Draw {
+            vertices: None,
+            instances: None,
+            topology: Topology::default(),
+            front: Winding::default(),
+            cull: None,
+            depth: Some(DepthTest::default()),
+            blends: [None; MOST_TARGETS],
+        }
+    }
+}
+
+impl Topology {
+    /// Each topology, with its name in WebGPU.
+    pub const NAMED: [(&str, Topology); 5] = [
+        ("point-list", Topology::PointList),
+        ("line-list", Topology::LineList),
+        ("line-strip", Topology::LineStrip),
+        ("triangle-list", Topology::TriangleList),
+        ("triangle-strip", Topology::TriangleStrip),
+    ];
+
+    /// The vertices of one primitive.
+    pub fn corners(self) -> usize {
+        match self {
+            Topology::PointList => 1,
+            Topology::LineList | Topology::LineStrip => 2,
+            Topology::TriangleList | Topology::TriangleStrip => 3,
+        }
+    }
+
+    /// Whether primitives share vertices with those before them.
+    pub fn is_strip(self) -> bool {
+        matches!(self, Topology::LineStrip | Topology::TriangleStrip)
+    }
+
+    /// The corners of one whole primitive after another. Its first gives a flat varying its value.
+    pub fn assemble(self, mut indices: Vec<u32>) -> Vec<u32> {
+        let strips = indices.split(|index| *index == u32::MAX);
+        match self {
+            Topology::LineStrip => {
+                strips.flat_map(|strip| strip.windows(2)).flatten().copied().collect()
+            }
+            Topology::TriangleStrip => strips
+                .flat_map(|strip| strip.array_windows().enumerate())
+                .flat_map(
+                    |(number, &[a, b, c])| if number % 2 == 0 { [a, b, c] } else { [a, c, b] },
+                )
+                .collect(),
+            _ => {
+                indices.truncate(indices.len() - indices.len() % self.corners());
+                indices
+            }
+        }
+    }
+}
