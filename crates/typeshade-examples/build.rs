@@ -6,6 +6,7 @@ fn main() {
     let names = ["awkward", "contrast", "droplets", "fluid", "signal", "solver", "triangle"];
     typeshade_build::compile(names.map(|name| format!("shaders/{name}.shade.ts")));
     typeshade_build::compile(["../../goldens/examples/heat.shade.ts"]);
+    Generator::new().glam().compile(["shaders/sparks.shade.ts", "shaders/scenery.shade.ts"]);
     let exact = Options { exact: true, ..Options::default() };
     Generator::new().options(exact).compile(["../../goldens/examples/pendulums.shade.ts"]);
 }

@@ -2,7 +2,7 @@
 
 // Large primitives that cross the near and far planes and each other, with every kind of varying.
 
-interface Shard {
+class Shard {
   @builtin("position") clip: vec4;
   @location(0) spatial: vec2;
   @location(1) @interpolate("linear") planar: f32;

@@ -25,6 +25,15 @@ impl Code {
         self.line("}");
     }
 
+    /// Items in terms of the host's own wgpu, or else of that of `typeshade` if it has one.
+    pub fn with_wgpu(&mut self, own: Option<&str>, body: impl FnOnce(&mut Code, &str)) {
+        match own {
+            Some(path) => body(self, path),
+            None => self
+                .block("::typeshade::with_wgpu!", |code| body(code, &format!("{RUNTIME}::wgpu"))),
+        }
+    }
+
     /// A string literal with one line of code for each line of text, between two other pieces.
     pub fn string(&mut self, before: &str, text: &str, after: &str) {
         self.line(format!("{before}concat!("));

@@ -25,7 +25,23 @@ fn parameter(input: &Input, names: &mut Names, types: &mut Types) -> Parameter {
     let (mutably, marked) = if input.written { ("mut ", "_mut") } else { ("", "") };
     let (ty, arg) = match &input.ty {
         Type::Sampler { .. } => (format!("{RUNTIME}::Sampler"), name.clone()),
-        Type::Texture(_) => (format!("&'a {mutably}{RUNTIME}::Texture"), name.clone()),
+        Type::Texture(_) => (
+            format!("impl {EMBED}::Texels{}<'a>", if input.written { "Mut" } else { "" }),
+            name.clone(),
+        ),
+        _ if input.kind == InputKind::Indices => ("&'a [u32]".to_owned(), name.clone()),
+        Type::Array(array) if matches!(input.kind, InputKind::Attribute) => {
+            let lanes = array
+                .element
+                .part_count()
+                .zip(array.element.part(0).and_then(|lane| lane.scalar()));
+            let element = lanes
+                .map_or(array.element.clone(), |(lanes, scalar)| Type::Vector(lanes as u8, scalar));
+            (
+                format!("impl {EMBED}::Elements<'a, {}>", types.name(&element, Rules::Storage)),
+                name.clone(),
+            )
+        }
         Type::Array(array) if array.length.is_none() => {
             let elements = if input.written { "ElementsMut" } else { "Elements" };
             (
@@ -49,8 +65,14 @@ fn parameter(input: &Input, names: &mut Names, types: &mut Types) -> Parameter {
             format!("{RUNTIME}::Arg::of{marked}({name})"),
         ),
     };
+    // Converting first lets the call borrow for less than `'a`, as it does from a local.
+    let arg = if ty.starts_with("impl") {
+        format!("::core::convert::Into::<{RUNTIME}::Arg<'a>>::into({arg})")
+    } else {
+        arg
+    };
     let pass = format!("call.arg({:?}, {arg})", input.name.as_str());
-    if input.kind != InputKind::Override {
+    if !matches!(input.kind, InputKind::Override | InputKind::Indices) {
         return Parameter { name, ty, passing: format!("let call = {pass};") };
     }
     let passing = format!(
@@ -60,17 +82,36 @@ fn parameter(input: &Input, names: &mut Names, types: &mut Types) -> Parameter {
 }
 
 pub(crate) fn write(code: &mut Code, name: &str, callable: &Callable, types: &mut Types) {
-    let mut names =
-        Names::reserving(&["runtime", "call", "output", "args", "result", "workgroups", "size"]);
+    let mut names = Names::reserving(&[
+        "runtime",
+        "call",
+        "output",
+        "args",
+        "result",
+        "workgroups",
+        "size",
+        "canvas",
+        "draw",
+    ]);
     let inputs = callable.inputs();
     let parameters: Vec<_> =
         inputs.iter().map(|input| parameter(input, &mut names, types)).collect();
     let (result, from_output) = results(callable, types);
+    let is_mesh = callable.vertex_entry().is_some();
     let (what, extra) = match callable.kind() {
+        _ if is_mesh => (
+            "Draws, through its vertex entry, the fragment entry",
+            Some(format!("canvas: &mut {RUNTIME}::Canvas, draw: &{RUNTIME}::Draw")),
+        ),
         CallableKind::Function | CallableKind::Vertex => ("Calls the function", None),
         CallableKind::Kernel => ("Calls the kernel function", None),
-        CallableKind::Compute => ("Dispatches the compute entry", Some("workgroups: [u32; 3]")),
-        CallableKind::Fragment => ("Draws the full-screen fragment entry", Some("size: [u32; 2]")),
+        CallableKind::Compute => (
+            "Dispatches the compute entry",
+            Some(format!("workgroups: impl ::core::convert::Into<{RUNTIME}::Workgroups<'a>>")),
+        ),
+        CallableKind::Fragment => {
+            ("Draws the full-screen fragment entry", Some("size: [u32; 2]".to_owned()))
+        }
     };
     code.line(format!("/// {what} {}.", quoted(callable.name())));
     if inputs.iter().any(|input| input.pushed) {
@@ -81,11 +122,7 @@ pub(crate) fn write(code: &mut Code, name: &str, callable: &Callable, types: &mu
     code.line(format!("pub fn {name}<'a>("));
     code.line(format!("    runtime: &'a {RUNTIME}::Runtime,"));
     let declared = parameters.iter().map(|Parameter { name, ty, .. }| format!("{name}: {ty}"));
-    extra
-        .map(str::to_owned)
-        .into_iter()
-        .chain(declared)
-        .for_each(|param| code.line(format!("    {param},")));
+    extra.into_iter().chain(declared).for_each(|param| code.line(format!("    {param},")));
     code.block(format!(") -> {RESULT}<{result}, {RUNTIME}::CallError>"), |code| {
         code.line(format!(
             "static EXPORT: {EMBED}::Export = {EMBED}::Export::new(|| PROGRAM.runnable(), {:?});",
@@ -95,12 +132,17 @@ pub(crate) fn write(code: &mut Code, name: &str, callable: &Callable, types: &mu
         code.line("let call = EXPORT.call(runtime);");
         parameters.iter().for_each(|parameter| code.line(&parameter.passing));
         match callable.kind() {
+            _ if is_mesh => {
+                code.line("let output = call.draw_on(canvas, draw);");
+                code.line("EXPORT.print(runtime, output.as_ref());");
+                return code.line("output.map(|_| ())");
+            }
             CallableKind::Fragment => {
                 code.line("let output = call.draw(size);");
                 code.line("EXPORT.print(runtime, output.as_ref().map(|(_, output)| output));");
                 return code.line("output.map(|(image, _)| image)");
             }
-            CallableKind::Compute => code.line("let call = call.workgroups(workgroups);"),
+            CallableKind::Compute => code.line("let call = call.workgroups(workgroups.into());"),
             _ => {}
         }
         let output = if gives_nothing(callable) { "_" } else { "output" };
@@ -117,7 +159,7 @@ fn gives_nothing(callable: &Callable) -> bool {
 fn results(callable: &Callable, types: &mut Types) -> (String, String) {
     let ty = callable.result_type();
     let own = match ty {
-        _ if callable.kind() == CallableKind::Fragment => {
+        _ if callable.kind() == CallableKind::Fragment && callable.vertex_entry().is_none() => {
             Some((format!("{RUNTIME}::Image"), String::new()))
         }
         Type::Void => None,

@@ -3,7 +3,7 @@
 use heck::ToUpperCamelCase;
 use typeshade::reflect::{Binding, Entry, Reflection, Resource, WorkgroupExtent};
 
-use crate::code::{Code, RUNTIME};
+use crate::code::Code;
 use crate::names::{Names, quoted};
 
 pub(crate) fn write(code: &mut Code, reflection: &Reflection, wgpu: Option<&str>) {
@@ -48,7 +48,7 @@ pub(crate) fn write(code: &mut Code, reflection: &Reflection, wgpu: Option<&str>
     code.line("");
     let used: Vec<_> =
         reflection.bindings.iter().filter(|binding| !binding.visibility.is_empty()).collect();
-    write_groups(code, "any entry uses", &used, wgpu);
+    code.with_wgpu(wgpu, |code, wgpu| write_groups(code, "any entry uses", &used, wgpu));
 }
 
 fn write_entry(code: &mut Code, reflection: &Reflection, entry: &Entry, wgpu: Option<&str>) {
@@ -64,16 +64,10 @@ fn write_entry(code: &mut Code, reflection: &Reflection, entry: &Entry, wgpu: Op
         .iter()
         .filter(|binding| entry.bindings.contains(&binding.name))
         .collect();
-    write_groups(code, "it uses", &used, wgpu);
+    code.with_wgpu(wgpu, |code, wgpu| write_groups(code, "it uses", &used, wgpu));
 }
 
-fn write_groups(code: &mut Code, users: &str, bindings: &[&Binding], wgpu: Option<&str>) {
-    let Some(wgpu) = wgpu else {
-        let path = format!("{RUNTIME}::wgpu");
-        return code.block("::typeshade::with_wgpu!", |code| {
-            write_groups(code, users, bindings, Some(&path))
-        });
-    };
+pub(crate) fn write_groups(code: &mut Code, users: &str, bindings: &[&Binding], wgpu: &str) {
     code.line(format!("/// For each bind group, the resources that {users}."));
     code.line(format!("pub const BIND_GROUP_LAYOUTS: &[&[{wgpu}::BindGroupLayoutEntry]] = &["));
     for group in 0..bindings.iter().map(|binding| binding.group + 1).max().unwrap_or(0) {

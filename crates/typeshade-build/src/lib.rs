@@ -13,15 +13,17 @@
 //! blur::blur(&runtime, &source, &mut target, 2.0)?;
 //! ```
 //!
-//! The module has the WGSL, a padded struct for each struct that the host sees, the bind group
-//! layouts of each entry, and a typed function for each export that a host can run.
+//! The module has the WGSL, a padded struct for each struct that the host sees, the layouts
+//! and pipelines of the entries, and a typed function for each export that a host can run.
 
 mod code;
 mod functions;
 mod layouts;
 mod module;
 mod names;
+mod pipelines;
 mod types;
+mod vertices;
 
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
@@ -70,6 +72,7 @@ pub struct Generator {
     options: Options,
     out_dir: Option<PathBuf>,
     wgpu: Option<String>,
+    uses_glam: bool,
 }
 
 impl Generator {
@@ -88,16 +91,21 @@ impl Generator {
         Generator { out_dir: Some(folder.into()), ..self }
     }
 
-    /// Writes the bind group layouts for the host's own wgpu, such as `::wgpu`. By default they use
+    /// Writes the layouts and pipelines for the host's own wgpu, such as `::wgpu`. By default they use
     /// that of `typeshade`, and exist only with its `gpu` feature.
     pub fn wgpu_path(self, path: impl Into<String>) -> Generator {
         Generator { wgpu: Some(path.into()), ..self }
     }
 
+    /// Uses glam's vectors and matrices, which needs the `glam` feature of `typeshade`.
+    pub fn glam(self) -> Generator {
+        Generator { uses_glam: true, ..self }
+    }
+
     /// The Rust module for a program.
     #[must_use]
     pub fn generate(&self, program: &Program) -> String {
-        module::generate(program, self.wgpu.as_deref())
+        module::generate(program, self.wgpu.as_deref(), self.uses_glam)
     }
 
     /// Does what [`compile`] does, with these settings.

@@ -10,7 +10,7 @@ use typeshade_runtime::encode;
 
 use crate::host::Host;
 use crate::resident::Shared;
-use crate::{Input, InputKind, Resident, Sampler, Texture};
+use crate::{Input, InputKind, Resident, ResidentTexture, Sampler, Texture};
 
 /// An argument, binding or override. Scalars, slices, [`Resident`] arrays, textures and samplers
 /// convert into it.
@@ -78,6 +78,7 @@ pub(crate) enum Data<'a> {
     Value(Value),
     Host(Host<'a>),
     Resident(&'a Shared),
+    ResidentTexture(&'a Shared),
 }
 
 fn element<T: Pod>() -> (usize, Option<Scalar>) {
@@ -129,6 +130,23 @@ impl<'a> Arg<'a> {
                 let Some(texture) = host.texture() else { return expected("no texture") };
                 texture.check(*wanted).and(lent(matches!(host, Host::TextureMut(_))))
             }
+            (Data::ResidentTexture(shared), Type::Texture(wanted)) => {
+                let kept = shared.lock();
+                let Some(texture) = kept.memory.host.texture() else {
+                    return expected("no texture");
+                };
+                texture.check(*wanted)?;
+                match wanted
+                    .format()
+                    .filter(|declared| input.written && *declared != texture.format().layout())
+                {
+                    Some(_) => {
+                        expected(&format!("a resident texture of {}", texture.format().name()))
+                    }
+                    None => Ok(()),
+                }
+            }
+            (Data::ResidentTexture(_), _) => expected("a texture"),
             (_, Type::Sampler { .. } | Type::Texture(_)) => expected("no such handle"),
             (Data::Value(value), _) if !encode::has_type(value, ty) => {
                 expected(value.literal().map_or("another composite", |lane| lane.scalar().name()))
@@ -294,6 +312,12 @@ impl<'a> From<&'a Texture> for Arg<'a> {
 impl<'a> From<&'a mut Texture> for Arg<'a> {
     fn from(texture: &'a mut Texture) -> Self {
         Arg::untyped(Data::Host(Host::TextureMut(texture)))
+    }
+}
+
+impl<'a> From<&'a ResidentTexture> for Arg<'a> {
+    fn from(texture: &'a ResidentTexture) -> Self {
+        Arg::untyped(Data::ResidentTexture(&texture.0))
     }
 }
 

@@ -1,19 +1,14 @@
 //! Collects the inputs of one call and starts it.
 
-use typeshade_ir::layout::Rules;
-use typeshade_ir::{Type, Value};
-use typeshade_runtime::{Job, encode};
+use typeshade_ir::{Scalar, Value};
+use typeshade_runtime::Job;
 
-use crate::aligned::Aligned;
-use crate::argument::Data;
-use crate::host::Host;
-use crate::input::Target;
-use crate::memory::Memory;
-use crate::resident::{Loan, Shared};
+use crate::device::{Counts, Unrecorded};
+use crate::lent::Lent;
 use crate::run::{Run, Stepper};
 use crate::{
-    Arg, CallError, Callable, CallableKind, Canvas, Draw, Image, Input, InputKind, Output, Resume,
-    Runnable, Runtime, Sampler, Stop,
+    Arg, CallError, Callable, CallableKind, Canvas, Draw, Image, Output, Resident, Resume,
+    Runnable, Runtime, Stop, TextureFormat,
 };
 
 /// What a stepper follows in a draw. With `None`, that is the first until a breakpoint stops another.
@@ -25,6 +20,36 @@ pub enum Followed {
     Pixel(Option<[u32; 2]>),
 }
 
+/// How many workgroups a dispatch has along each axis.
+#[derive(Clone, Copy, Debug)]
+pub enum Workgroups<'a> {
+    /// One, if the export is a compute entry.
+    Unstated,
+    /// So many.
+    Counted([u32; 3]),
+    /// As many as three elements of an array say, from the one at this index on. If a GPU has them,
+    /// they stay there, and a count past its limit fails as a queued call's trap does.
+    Indirect(&'a Resident<u32>, usize),
+}
+
+impl From<[u32; 3]> for Workgroups<'_> {
+    fn from(counts: [u32; 3]) -> Self {
+        Workgroups::Counted(counts)
+    }
+}
+
+impl From<Option<[u32; 3]>> for Workgroups<'_> {
+    fn from(counts: Option<[u32; 3]>) -> Self {
+        counts.map_or(Workgroups::Unstated, Workgroups::Counted)
+    }
+}
+
+impl<'a> From<&'a Resident<u32>> for Workgroups<'a> {
+    fn from(counts: &'a Resident<u32>) -> Self {
+        Workgroups::Indirect(counts, 0)
+    }
+}
+
 /// A call that is being put together. A mistake on the way is reported when it is run.
 #[must_use = "a call does nothing until it is run"]
 #[derive(Debug)]
@@ -33,7 +58,7 @@ pub struct Call<'a> {
     callable: Result<Callable, CallError>,
     /// By position among the callable's inputs.
     args: Vec<Option<Arg<'a>>>,
-    workgroups: Option<[u32; 3]>,
+    workgroups: Workgroups<'a>,
 }
 
 impl Runtime {
@@ -53,7 +78,12 @@ impl Callable {
 impl<'a> Call<'a> {
     pub(crate) fn new(runtime: &'a Runtime, callable: Result<Callable, CallError>) -> Call<'a> {
         let inputs = callable.as_ref().map_or(&[][..], Callable::inputs);
-        Call { runtime, args: inputs.iter().map(|_| None).collect(), callable, workgroups: None }
+        Call {
+            runtime,
+            args: inputs.iter().map(|_| None).collect(),
+            callable,
+            workgroups: Workgroups::Unstated,
+        }
     }
 
     /// Passes a parameter, binding or override by its source name. One that the program declares
@@ -74,8 +104,9 @@ impl<'a> Call<'a> {
         self
     }
 
-    /// Sets the number of workgroups of a compute entry along each axis. The default is one.
-    pub fn workgroups(self, workgroups: impl Into<Option<[u32; 3]>>) -> Self {
+    /// Sets the number of workgroups of a compute entry along each axis. The default is one. With a
+    /// `&Resident<u32>` the dispatch is indirect.
+    pub fn workgroups(self, workgroups: impl Into<Workgroups<'a>>) -> Self {
         Call { workgroups: workgroups.into(), ..self }
     }
 
@@ -103,7 +134,7 @@ impl<'a> Call<'a> {
     /// Draws a fragment entry over opaque black, with the defaults of [`Draw`], and gives the colours
     /// at location 0 as it returned them.
     pub fn draw(self, size: [u32; 2]) -> Result<(Image, Output), CallError> {
-        let (mut canvas, channels) = Image::canvas(size, self.callable.as_ref().ok());
+        let (mut canvas, channels) = widest_canvas(size, self.callable.as_ref().ok());
         let output = self.draw_on(&mut canvas, &Draw::default())?;
         Ok((Image::of(canvas, channels), output))
     }
@@ -120,7 +151,7 @@ impl<'a> Call<'a> {
         pixel: impl Into<Option<[u32; 2]>>,
         on_stop: impl FnMut(&mut Stop<'_, '_, '_>) -> Resume,
     ) -> Result<(Image, Output), CallError> {
-        let (mut canvas, channels) = Image::canvas(size, self.callable.as_ref().ok());
+        let (mut canvas, channels) = widest_canvas(size, self.callable.as_ref().ok());
         let output = self.debug_draw_on(
             &mut canvas,
             &Draw::default(),
@@ -158,7 +189,8 @@ impl<'a> Call<'a> {
         let name = callable.name();
         let kind = callable.kind();
         let refuse = |why: &str| Err(CallError::Unsupported(format!("`{name}` {why}")));
-        match (kind, &image, self.workgroups) {
+        let stated = (!matches!(self.workgroups, Workgroups::Unstated)).then_some(());
+        match (kind, &image, stated) {
             (CallableKind::Fragment, None, _) => {
                 return refuse("is a fragment entry, so it is drawn, not run");
             }
@@ -170,23 +202,31 @@ impl<'a> Call<'a> {
             }
             _ => return refuse("is not a compute entry, so it has no workgroups"),
         }
-        let mut lent = Lent::new(&callable, self.args)?;
+        let counts = match self.workgroups {
+            Workgroups::Unstated => Counts::Known([1; 3]),
+            Workgroups::Counted(counts) => Counts::Known(counts),
+            Workgroups::Indirect(array, first) => {
+                let bytes = array.bytes_of(first..first.saturating_add(3))?;
+                array.shared().lock().counts(self.runtime, bytes)?
+            }
+        };
+        let mut lent = Lent::new(self.runtime, &callable, self.args)?;
+        let _at_once = (!lent.has_residents()).then(Unrecorded::begin);
         lent.convert_written_textures(&callable);
         let mut run = Run::new(self.runtime, &callable.0, &mut lent.memories, stepper);
         let function = callable.0.function.id();
         let outcome = match (&callable.0.kernel, image) {
             (Some(kernel), _) => run.kernel(kernel, std::mem::take(&mut lent.values)),
             (_, Some((canvas, draw))) => run.draw(canvas, draw),
-            _ if kind == CallableKind::Compute => {
-                let workgroups = self.workgroups.unwrap_or([1; 3]);
-                run.whole(Job::Dispatch { entry: function, workgroups })
-            }
+            _ if kind == CallableKind::Compute => run.dispatch(counts),
             _ => {
                 let args: Vec<Value> = lent.values.drain(..).flatten().collect();
                 run.whole(Job::Call { function, args: &args })
             }
         };
-        run.finish(outcome)
+        let output = run.finish(outcome);
+        let returned = lent.give_back();
+        output.and_then(|output| returned.map(|()| output))
     }
 }
 
@@ -200,105 +240,11 @@ pub(crate) fn unknown_input(name: &str, callables: &[Callable]) -> CallError {
     )
 }
 
-/// The checked inputs of a call. Dropping it gives the resident arrays their contents back.
-struct Lent<'a> {
-    /// A function's arguments, or a kernel function's registers.
-    values: Vec<Option<Value>>,
-    memories: Vec<Memory<'a>>,
-    loans: Vec<Loan<'a>>,
-}
-
-impl<'a> Lent<'a> {
-    fn new(callable: &Callable, args: Vec<Option<Arg<'a>>>) -> Result<Lent<'a>, CallError> {
-        let values = match &callable.0.kernel {
-            Some(kernel) => kernel.registers.clone(),
-            None => vec![None; args.len()],
-        };
-        let memories = (0..callable.0.memory_count).map(|_| Memory::default()).collect();
-        let mut lent = Lent { values, memories, loans: Vec::new() };
-        let mut residents = Vec::new();
-        let mut lists = Vec::new();
-        for (input, arg) in callable.inputs().iter().zip(args) {
-            let ty = &input.ty;
-            let arg = match arg {
-                Some(arg) => arg,
-                None if matches!(input.kind, InputKind::Override | InputKind::Indices) => continue,
-                None if matches!(ty, Type::Sampler { .. }) => Sampler::default().into(),
-                None if ty.payload().is_some() || input.kind == InputKind::Builtin => {
-                    let absent = Aligned::zeroed(ty.layout(Rules::Storage).size as usize);
-                    Arg::untyped(Data::Host(Host::Owned(absent)))
-                }
-                None => {
-                    return Err(CallError::input(
-                        &input.name,
-                        format!("it is missing; expected {ty}"),
-                    ));
-                }
-            };
-            arg.check(input).map_err(|problem| CallError::input(&input.name, problem))?;
-            if let (Target::Memory(position), Some(length)) = (input.target, arg.length) {
-                lists.push((position, length * ty.stride(Rules::Storage) as usize));
-            }
-            let value = |data: Data<'_>| match data {
-                Data::Value(value) => Some(value),
-                Data::Host(host) => Some(encode::read(host.bytes()?, ty, Rules::Storage)),
-                Data::Resident(_) => None,
-            };
-            match (input.target, arg.data) {
-                (Target::Value(position), data) => lent.values[position] = value(data),
-                (Target::Memory(position), data) if input.kind == InputKind::Override => {
-                    let lane = value(data).and_then(|value| value.literal());
-                    lent.memories[position].host = lane.map_or(Host::Absent, Host::Override);
-                }
-                (Target::Memory(position), Data::Host(host)) => lent.memories[position].host = host,
-                (Target::Memory(position), Data::Value(value)) => {
-                    lent.memories[position].host = Host::Owned(Aligned::of(&value, ty));
-                }
-                (Target::Memory(position), Data::Resident(shared)) => {
-                    residents.push((shared, position, input))
-                }
-            }
-        }
-        // Locking in one order keeps two threads from waiting for each other.
-        residents.sort_by_key(|(shared, ..)| std::ptr::from_ref(*shared));
-        let is_shared = |[a, b]: &&[(&Shared, usize, &Input); 2]| {
-            std::ptr::eq(a.0, b.0) && (a.2.written || b.2.written)
-        };
-        if let Some([(.., first), (.., second)]) = residents.array_windows().find(is_shared) {
-            let problem = format!(
-                "it is the same array as `{}`, and one of them is written; pass a copy",
-                first.name
-            );
-            return Err(CallError::input(&second.name, problem));
-        }
-        for same in residents.chunk_by(|a, b| std::ptr::eq(a.0, b.0)) {
-            let (shared, position, _) = same[0];
-            lent.loans.push(Loan::take(shared, position, &mut lent.memories));
-            for (_, other, _) in &same[1..] {
-                lent.memories[*other] = lent.memories[position].duplicate()?;
-            }
-        }
-        for (position, size) in lists {
-            lent.memories[position].in_use = Some(size);
-        }
-        Ok(lent)
-    }
-
-    /// The texels that no shader stores come back in their format too (Rule 11.23).
-    fn convert_written_textures(&mut self, callable: &Callable) {
-        for input in callable.inputs().iter().filter(|input| input.written) {
-            if let (Type::Texture(ty), Target::Memory(position)) = (&input.ty, input.target)
-                && let Host::TextureMut(texture) = &mut self.memories[position].host
-                && let Some(format) = ty.format()
-            {
-                texture.convert_to(format.into());
-            }
-        }
-    }
-}
-
-impl Drop for Lent<'_> {
-    fn drop(&mut self) {
-        self.loans.drain(..).for_each(|loan| loan.give_back(&mut self.memories));
-    }
+/// A black canvas that keeps every bit of a fragment entry's first colour.
+fn widest_canvas(size: [u32; 2], callable: Option<&Callable>) -> (Canvas, usize) {
+    let first = callable.and_then(|it| it.colours().find(|(location, ..)| *location == 0));
+    let (channels, scalar) = first.and_then(|(.., ty)| ty.lanes()).unwrap_or((0, Scalar::F32));
+    let canvas =
+        Canvas::new(size).with_target(0, TextureFormat::widest(scalar), [0.0, 0.0, 0.0, 1.0]);
+    (canvas, channels.into())
 }

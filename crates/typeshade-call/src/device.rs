@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+pub(crate) use typeshade_gpu::Unrecorded;
 use typeshade_gpu::{self as gpu, Answer, Gpu, GpuError, Patches, Remote, Resource, Shaders};
 use typeshade_ir::{Combine, FuncId, GlobalId, GlobalKind, Literal, Module, Origin, Type, Value};
 use typeshade_passes::device::{Form, Occasion, Shape, is_unchecked};
@@ -10,13 +11,15 @@ use typeshade_passes::kernel;
 use typeshade_runtime::{Job, Outcome, RunOptions, validate};
 
 use crate::auto::{Savings, Work};
+use crate::geometry::Geometry;
+pub(crate) use crate::home::Home;
 use crate::host::Host;
+pub(crate) use crate::indirect::Counts;
 use crate::iterations::Iterations;
 use crate::known::Known;
 use crate::memory::Memory;
-pub(crate) use crate::mirror::Mirror;
+pub(crate) use crate::mirror::{Coming, Mirror};
 use crate::mirror::{Queued, settle};
-use crate::pipeline::Geometry;
 use crate::prepared::Prepared;
 use crate::sink::Numbering;
 use crate::uses::Use;
@@ -34,14 +37,6 @@ const WORTH_KEEPING: usize = 1 << 16;
 
 /// The most buffers that a loop needs besides its own: for partials, faults and events.
 const OWN_BUFFERS: usize = 3;
-
-impl<T: bytemuck::Pod> crate::Resident<T> {
-    /// Its buffer, if it is on a GPU, for the host's own passes to read. A later call on the CPU
-    /// that writes the array leaves this buffer behind.
-    pub fn gpu_buffer(&self) -> Option<gpu::wgpu::Buffer> {
-        Some(self.shared().lock().mirror.buffer()?.raw().clone())
-    }
-}
 
 impl From<GpuError> for CallError {
     fn from(error: GpuError) -> CallError {
@@ -66,6 +61,8 @@ pub(crate) struct Session<'r> {
     pub savings: Savings,
     /// The registers whose values only the device has.
     pub remotes: FxHashMap<kernel::Register, Remote>,
+    /// The workgroups of an indirect dispatch.
+    pub counts: Option<Remote>,
 }
 
 impl<'r> Session<'r> {
@@ -75,27 +72,38 @@ impl<'r> Session<'r> {
         tier: Tier,
         memories: &mut [Memory<'_>],
     ) -> Session<'r> {
-        let mut pending = Vec::new();
+        let (savings, remotes) = Default::default();
+        let mut session = Session {
+            runtime,
+            prepared,
+            tier,
+            pending: Vec::new(),
+            savings,
+            remotes,
+            counts: None,
+        };
         for memory in memories {
             let inherited = &mut memory.mirror.pending;
             let settled = inherited.iter().take_while(|it| it.job.is_settled()).count();
             inherited.drain(..settled);
-            if pending.is_empty() || pending == *inherited {
-                pending.clone_from(inherited);
-                continue;
-            }
-            let fresh: Vec<_> =
-                inherited.iter().filter(|job| !pending.contains(*job)).cloned().collect();
-            pending.extend(fresh);
+            session.inherit(inherited);
         }
-        Session {
-            runtime,
-            prepared,
-            tier,
-            pending,
-            savings: Savings::default(),
-            remotes: FxHashMap::default(),
+        session
+    }
+
+    /// Notes that the call depends on some queued jobs.
+    pub fn inherit(&mut self, jobs: &[Queued]) {
+        if self.pending != jobs {
+            let fresh =
+                Vec::from_iter(jobs.iter().filter(|job| !self.pending.contains(*job)).cloned());
+            self.pending.extend(fresh);
         }
+    }
+
+    /// Fails if one of the jobs that are done has trapped. A recorded call cannot wait for the others.
+    fn settle_done(&mut self, options: &RunOptions) -> Result<(), CallError> {
+        let done = self.pending.iter().take_while(|it| it.job.has_arrived()).count();
+        settle(&mut self.pending.drain(..done).collect(), &options.cancel)
     }
 
     /// Fails if the GPU was asked for and there is none, even though no loop may come to need it.
@@ -118,7 +126,9 @@ impl<'r> Session<'r> {
         options: &RunOptions,
     ) -> Result<(), CallError> {
         let is_heir = |memory: &Memory<'_>| memory.resident && memory.mirror.is_ahead();
-        if self.pending.len() > QUEUED || !memories.iter().any(is_heir) {
+        if self.runtime.recorder().is_some() {
+            self.settle_done(options)?;
+        } else if self.pending.len() > QUEUED || !memories.iter().any(is_heir) {
             return self.settle(options);
         }
         for memory in memories.iter_mut().filter(|memory| is_heir(memory)) {
@@ -155,7 +165,9 @@ impl<'r> Session<'r> {
         work: Work,
         memories: &[Memory<'_>],
     ) -> Result<Option<Arc<Shaders>>, CallError> {
-        let pays = self.tier == Tier::Auto && self.pays(subject, work, memories);
+        // Fetching the counts of an indirect dispatch would wait for the device.
+        let pays = self.tier == Tier::Auto
+            && (self.counts.is_some() || self.pays(subject, work, memories));
         let gpu = match self.tier {
             Tier::Gpu => self.runtime.gpu()?,
             Tier::Auto if pays => match self.runtime.gpu() {
@@ -209,7 +221,7 @@ impl<'r> Session<'r> {
         uses.iter()
             .filter(|used| used.written)
             .for_each(|used| memories[used.memory].mirror.advance());
-        self.pending.extend(pending.map(|job| Queued {
+        self.pending.extend(pending.into_iter().map(|job| Queued {
             job,
             written: self.prepared.written.clone(),
             counter: None,
@@ -313,8 +325,14 @@ impl<'r> Session<'r> {
                 _ => return Ok(None),
             }
         }
-        let queued = self.pending.len();
+        let (queued, counts) = (self.pending.len(), self.counts.take());
+        if counts.as_ref().is_some_and(|counts| counts.gpu() != shaders.gpu()) {
+            return Ok(None);
+        }
         let answer = self.attempt(shaders.gpu(), uses, memories, |bindings| match job {
+            _ if let Some(counts) = &counts => {
+                shaders.dispatch_indirect(function, counts, bindings, options)
+            }
             Job::Call { args, .. } => shaders.call(function, args, bindings, options),
             Job::Dispatch { workgroups, .. } => {
                 shaders.dispatch(function, *workgroups, bindings, options)
@@ -417,7 +435,10 @@ impl<'r> Session<'r> {
             used.filter(|memory| counts(&memory.mirror)).map(Memory::size).sum::<usize>()
         };
         let saved = bytes(Mirror::is_ahead).saturating_sub(bytes(Mirror::needs_upload));
-        if saved < WORTH_KEEPING || !matches!(self.tier, Tier::Gpu | Tier::Auto) {
+        let is_recorded = self.runtime.recorder().is_some();
+        if saved < if is_recorded { 1 } else { WORTH_KEEPING }
+            || !matches!(self.tier, Tier::Gpu | Tier::Auto)
+        {
             return Ok(None);
         }
         let (gpu, subject) = (self.runtime.gpu()?, self.subject(function));
@@ -429,6 +450,7 @@ impl<'r> Session<'r> {
             shaders.call(function, args, bindings, options)
         }) {
             Err(CallError::Gpu(GpuError::Limit { .. } | GpuError::Refused(_))) => Ok(None),
+            Ok(Some((outcome, _))) if is_recorded => Ok(Some(outcome)),
             // Nothing that follows a trap may decide what the host does next.
             answer => Ok(self.settle(options).and(answer)?.map(|(outcome, _)| outcome)),
         }
@@ -535,7 +557,7 @@ impl<'r> Session<'r> {
             record_console: observed,
             kept: (!starts.is_empty()).then_some(&starts),
         };
-        if self.pending.len() > 2 * QUEUED {
+        if self.pending.len() > 2 * QUEUED && self.runtime.recorder().is_none() {
             settle(&mut self.pending.drain(..QUEUED).collect(), &options.cancel)
                 .inspect_err(|_| self.pending.clear())?;
         }

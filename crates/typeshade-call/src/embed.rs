@@ -6,7 +6,10 @@ use std::sync::OnceLock;
 pub use bytemuck;
 use bytemuck::Pod;
 
-use crate::{Arg, Call, CallError, Callable, List, Output, Resident, Runnable, Runtime};
+use crate::{
+    Arg, Call, CallError, Callable, List, Output, Resident, ResidentTexture, Runnable, Runtime,
+    Texture,
+};
 
 /// An array of `T` that a call reads: a slice, a vector, a [`Resident`] or a [`List`].
 pub trait Elements<'a, T>: Into<Arg<'a>> {}
@@ -27,6 +30,18 @@ impl<'a, T: Pod, const N: usize> ElementsMut<'a, T> for &'a mut [T; N] {}
 impl<'a, T: Pod> ElementsMut<'a, T> for &'a Resident<T> {}
 impl<'a, T, A: Elements<'a, T>> Elements<'a, T> for List<A> {}
 impl<'a, T, A: ElementsMut<'a, T>> ElementsMut<'a, T> for List<A> {}
+
+/// A texture that a call reads: a [`Texture`] or a [`ResidentTexture`].
+pub trait Texels<'a>: Into<Arg<'a>> {}
+
+/// A texture that a call may write: a mutable [`Texture`] or a [`ResidentTexture`].
+pub trait TexelsMut<'a>: Texels<'a> {}
+
+impl<'a> Texels<'a> for &'a Texture {}
+impl<'a> Texels<'a> for &'a mut Texture {}
+impl<'a> Texels<'a> for &'a ResidentTexture {}
+impl<'a> TexelsMut<'a> for &'a mut Texture {}
+impl<'a> TexelsMut<'a> for &'a ResidentTexture {}
 
 /// Gives an embedded program, which it loads at its first call.
 pub type Load = fn() -> Result<&'static Runnable, CallError>;

@@ -7,6 +7,8 @@ use typeshade_ir::{OrderedMap, Value};
 use typeshade_passes::kernel::*;
 
 use crate::driver::Driver;
+use crate::host::Host;
+use crate::memory::Memory;
 use crate::run::Run;
 use crate::{CallError, LoopReport};
 
@@ -15,7 +17,7 @@ const TRIAL_STEPS: u64 = 4096;
 /// With fewer parallel iterations than this for each step, handing them out costs more than they do.
 const LEAST_WORK_PER_STEP: u64 = 16;
 
-impl Run<'_, '_, '_> {
+impl<'a> Run<'_, 'a, '_> {
     /// Runs a kernel function, whose value parameters are among the registers.
     pub fn kernel(
         &mut self,
@@ -29,7 +31,7 @@ impl Run<'_, '_, '_> {
         driver.open_lists();
         let outcome = driver.steps();
         let outcome = driver.close_lists(outcome).and_then(|()| driver.deliver());
-        self.keep_scratch(kernel);
+        self.keep_scratch((0..kernel.memories.len()).filter(|it| kernel.is_scratch(*it)));
         outcome
     }
 
@@ -57,8 +59,19 @@ impl Run<'_, '_, '_> {
         rows
     }
 
-    fn keep_scratch(&mut self, kernel: &Kernel) {
-        for position in (0..kernel.memories.len()).filter(|it| kernel.is_scratch(*it)) {
+    /// A memory that the call makes. At first it is what the last call left, with stale contents.
+    pub fn scratch(&mut self, position: usize) -> &mut Memory<'a> {
+        let made = &mut self.memories[position];
+        if matches!(made.host, Host::Absent) {
+            let mut left = self.prepared.scratch.lock().unwrap_or_else(PoisonError::into_inner);
+            *made = left.remove(&position).unwrap_or_default();
+        }
+        made
+    }
+
+    /// Leaves some memories for the next call to make its own in.
+    pub fn keep_scratch(&mut self, positions: impl IntoIterator<Item = usize>) {
+        for position in positions {
             if let Some(memory) = std::mem::take(&mut self.memories[position]).into_owned() {
                 self.prepared
                     .scratch

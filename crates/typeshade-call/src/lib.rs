@@ -13,6 +13,7 @@ mod callable;
 mod compiled;
 #[cfg_attr(not(feature = "gpu"), path = "no_device.rs")]
 mod device;
+mod drawing;
 mod driver;
 pub mod embed;
 mod error;
@@ -20,7 +21,14 @@ mod error;
 mod forecast;
 #[cfg(feature = "gpu")]
 mod fusion;
+mod geometry;
+#[cfg(feature = "glam")]
+mod glam_arguments;
+#[cfg(feature = "gpu")]
+mod home;
 mod host;
+#[cfg(feature = "gpu")]
+mod indirect;
 mod input;
 mod iterations;
 mod json;
@@ -28,13 +36,13 @@ mod kernel;
 mod kind;
 #[cfg(feature = "gpu")]
 mod known;
+mod lent;
 mod lists;
 mod memory;
 #[cfg(feature = "gpu")]
 mod mirror;
 mod output;
 mod parallel;
-mod pipeline;
 mod prepared;
 mod rehearsal;
 #[cfg(feature = "gpu")]
@@ -44,6 +52,8 @@ mod reuse;
 mod run;
 mod runnable;
 mod runtime;
+#[cfg(feature = "gpu")]
+mod sharing;
 mod sink;
 mod sorting;
 mod tier;
@@ -52,16 +62,18 @@ mod uses;
 mod weighing;
 
 pub use argument::{Arg, List};
-pub use call::{Call, Followed};
+pub use call::{Call, Followed, Workgroups};
 pub use callable::Callable;
 pub use error::CallError;
+#[cfg(feature = "glam")]
+pub use glam;
 pub use half::f16;
 pub use input::{Input, InputKind};
 pub use json::JsonInputs;
 pub use kind::CallableKind;
 pub use output::{Image, LoopReport, Output};
 pub use prepared::Settings;
-pub use resident::Resident;
+pub use resident::{Readback, Resident, ResidentTexture};
 pub use reuse::Reuse;
 pub use runnable::Runnable;
 pub use runtime::Runtime;

@@ -1,7 +1,5 @@
 //! The lengths of a kernel function's arrays, and the room for its pushes (Rule 8.23).
 
-use std::sync::PoisonError;
-
 use typeshade_ir::layout::Rules;
 use typeshade_ir::{Literal, Value};
 use typeshade_passes::kernel::{Push, Register, Routine, STATUS, Source, Status};
@@ -119,17 +117,7 @@ impl Driver<'_, '_, '_, '_> {
     pub fn make(&mut self, memory: usize, length: Option<Register>) -> Result<(), CallError> {
         let length = length.map_or(0, |register| self.bits(register));
         let size = self.size_for(memory, length as usize)?;
-        let made = &mut self.run.memories[memory];
-        if matches!(made.host, Host::Absent) {
-            *made = self
-                .run
-                .prepared
-                .scratch
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .remove(&memory)
-                .unwrap_or_default();
-        }
+        let made = self.run.scratch(memory);
         // An empty list keeps the room that it has gained.
         if size > 0 || !self.kernel.memories[memory].is_list() || made.capacity() == 0 {
             made.renew(size);

@@ -60,6 +60,11 @@ impl<'a> Memory<'a> {
         })
     }
 
+    /// The workgroups that some bytes of the host's side count.
+    pub fn counts_at(&self, bytes: std::ops::Range<usize>) -> [u32; 3] {
+        bytemuck::pod_read_unaligned(&self.host.bytes().unwrap_or_default()[bytes])
+    }
+
     /// Brings the host's side up to date.
     pub fn on_host(&mut self, written: bool) -> Result<&mut Host<'a>, CallError> {
         self.mirror.fetch(&mut self.host)?;
@@ -102,8 +107,12 @@ impl<'a> Memory<'a> {
 
     /// The same memory beyond the call, unless it is borrowed.
     pub fn into_owned(self) -> Option<Memory<'static>> {
-        let Memory { host: Host::Owned(bytes), mirror, .. } = self else { return None };
-        Some(Memory { host: Host::Owned(bytes), mirror, ..Memory::default() })
+        let host = match self.host {
+            Host::Owned(bytes) => Host::Owned(bytes),
+            Host::OwnedTexture(texture) => Host::OwnedTexture(texture),
+            _ => return None,
+        };
+        Some(Memory { host, mirror: self.mirror, ..Memory::default() })
     }
 
     /// Undoes all that the host wrote since a snapshot. A list keeps the room that it has gained.

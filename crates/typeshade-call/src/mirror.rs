@@ -1,20 +1,45 @@
 //! The device's copy of a buffer or texture.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use typeshade_gpu::{Buffer, Gpu, Image, Patches, Pending, Remote, Resource};
+use typeshade_gpu::{Buffer, Download, Gpu, Image, Patches, Pending, Remote, Resource};
 use typeshade_ir::layout::Rules;
-use typeshade_ir::{Combine, Literal, Module, Type};
+use typeshade_ir::{Combine, Dimension, Literal, Module, Type};
 use typeshade_runtime::{Cancel, Counter, RunOptions, encode};
 
 use crate::CallError;
 use crate::host::Host;
 use crate::sink::Numbering;
 
-#[derive(Clone, Debug)]
-enum Copy {
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Copy {
     Buffer(Buffer),
-    Image(Gpu, Image),
+    Image(Image),
+}
+
+impl Copy {
+    pub fn gpu(&self) -> &Gpu {
+        match self {
+            Copy::Buffer(buffer) => buffer.gpu(),
+            Copy::Image(image) => image.gpu(),
+        }
+    }
+}
+
+/// Bytes on their way to the host, and the jobs that they depend on.
+#[derive(Debug)]
+pub(crate) struct Coming(Download, Vec<Queued>);
+
+impl Coming {
+    pub fn has_arrived(&self) -> bool {
+        self.0.has_arrived()
+    }
+
+    pub fn wait<T>(mut self, look: impl FnOnce(&[u8]) -> T) -> Result<T, CallError> {
+        settle(&mut self.1, &Cancel::default())?;
+        Ok(self.0.wait(look)?)
+    }
 }
 
 #[derive(Debug, Default)]
@@ -121,6 +146,60 @@ impl Mirror {
     pub fn advance(&mut self) {
         self.ahead = self.copy.is_some();
         self.zeros = false;
+        if let Some(Copy::Image(image)) = &self.copy {
+            image.advance();
+        }
+    }
+
+    /// Takes a copy to hold the newest contents.
+    pub fn adopt(&mut self, copy: Copy) {
+        self.copy = Some(copy);
+        self.advance();
+    }
+
+    pub fn is(&self, copy: &Copy) -> bool {
+        self.copy.as_ref() == Some(copy)
+    }
+
+    /// Asks for some bytes, unless the host's side is up to date or none are wanted.
+    pub fn fetch_later(&mut self, bytes: Range<usize>) -> Result<Option<Coming>, CallError> {
+        match self.buffer().filter(|_| self.ahead && !bytes.is_empty()) {
+            Some(buffer) => Ok(Some(Coming(buffer.download_later(bytes)?, self.pending.clone()))),
+            None if bytes.is_empty() => Ok(None),
+            None => settle(&mut self.pending, &Cancel::default()).map(|()| None),
+        }
+    }
+
+    /// Writes some bytes to the copy if it can, and says so. The host's side must then get them too.
+    pub fn write_at(&mut self, start: usize, bytes: &[u8]) -> Result<bool, CallError> {
+        (self.zeros, self.is_host_blank) = (false, false);
+        Ok(self.buffer().map_or(Ok(false), |buffer| buffer.write(start, bytes))?)
+    }
+
+    /// The copies of a texture on a device, among them one in its own format.
+    pub fn image(
+        &mut self,
+        gpu: &Gpu,
+        host: &mut Host<'_>,
+        dimension: Dimension,
+    ) -> Result<Image, CallError> {
+        let image = self.image_on(gpu, host)?;
+        match host.texture() {
+            Some(texture) if texture.samples() == 1 => image
+                .main("a resident texture", texture, dimension)
+                .map(|_| image)
+                .map_err(Into::into),
+            _ => Err(CallError::Unsupported(
+                "a host's own passes cannot share a texture of several samples".to_owned(),
+            )),
+        }
+    }
+
+    fn image_on(&mut self, gpu: &Gpu, host: &mut Host<'_>) -> Result<Image, CallError> {
+        match &self.copy {
+            Some(Copy::Image(image)) if image.gpu() == gpu => Ok(image.clone()),
+            _ => self.fetch(host).map(|()| Image::new(gpu)),
+        }
     }
 
     /// Brings the host's side up to date.
@@ -140,9 +219,7 @@ impl Mirror {
         }
         match (self.copy.as_ref().filter(|_| self.ahead), host.resource()) {
             (Some(Copy::Buffer(buffer)), Some(BytesMut(bytes))) => buffer.download(bytes)?,
-            (Some(Copy::Image(gpu, image)), Some(TextureMut(texture))) => {
-                gpu.download_texture(image, texture)?;
-            }
+            (Some(Copy::Image(image)), Some(TextureMut(texture))) => image.download(texture)?,
             _ => {}
         }
         self.is_host_blank &= !self.ahead;
@@ -160,29 +237,27 @@ impl Mirror {
     ) -> Result<Resource<'h>, CallError> {
         let copy = match &self.copy {
             Some(Copy::Buffer(buffer)) if buffer.suits(gpu, ty) => Copy::Buffer(buffer.clone()),
-            Some(image @ Copy::Image(..)) => image.clone(),
+            _ if matches!(ty, Type::Texture(_)) => Copy::Image(self.image_on(gpu, host)?),
             _ => {
                 self.fetch(host)?;
                 let bytes = host.bytes().unwrap_or_default();
-                match ty {
-                    Type::Texture(_) => Copy::Image(gpu.clone(), Image::default()),
-                    _ if self.zeros => {
-                        let reused =
-                            self.spare.take().map(|spare| spare.cleared(gpu, bytes.len(), ty));
-                        Copy::Buffer(
-                            reused
-                                .transpose()?
-                                .flatten()
-                                .map_or_else(|| gpu.zeroed(name, bytes.len(), ty), Ok)?,
-                        )
-                    }
-                    _ => Copy::Buffer(gpu.upload(name, bytes, ty)?),
-                }
+                let spare = self.spare.take().filter(|_| self.zeros);
+                Copy::Buffer(
+                    match spare
+                        .map(|spare| spare.cleared(gpu, bytes.len(), ty))
+                        .transpose()?
+                        .flatten()
+                    {
+                        Some(reused) => reused,
+                        None if self.zeros => gpu.zeroed(name, bytes.len(), ty)?,
+                        None => gpu.upload(name, bytes, ty)?,
+                    },
+                )
             }
         };
         Ok(match self.copy.insert(copy) {
             Copy::Buffer(buffer) => Resource::Buffer(buffer.clone()),
-            Copy::Image(_, image) => {
+            Copy::Image(image) => {
                 let texture = host.texture().ok_or_else(|| CallError::input(name, "no texture"))?;
                 Resource::Image(texture, image.clone())
             }
@@ -194,9 +269,10 @@ impl Mirror {
         let cancel = Cancel::default();
         settle(&mut self.pending, &cancel)?;
         Ok(self
-            .buffer()
+            .copy
+            .as_ref()
             .filter(|_| self.ahead)
-            .map_or(Ok(()), |buffer| buffer.gpu().wait(&cancel))?)
+            .map_or(Ok(()), |copy| copy.gpu().wait(&cancel))?)
     }
 
     /// The mirror of a duplicate, if that is best made on the device.

@@ -1,8 +1,9 @@
 //! Stands in for the GPU tier when the `gpu` feature is off: everything stays on the host.
 
 use std::marker::PhantomData;
+use std::ops::Range;
 
-use typeshade_ir::{Combine, FuncId, Literal, Value};
+use typeshade_ir::{Combine, FuncId, Literal, Type, Value};
 use typeshade_passes::kernel::{ParallelLoop, Register, Routine};
 use typeshade_runtime::{Job, Outcome, RunOptions};
 
@@ -11,6 +12,8 @@ use crate::host::Host;
 use crate::iterations::Iterations;
 use crate::memory::Memory;
 use crate::prepared::Prepared;
+use crate::resident::Kept;
+use crate::run::Run;
 use crate::sink::Numbering;
 use crate::{CallError, Runtime, Tier};
 
@@ -40,6 +43,14 @@ impl Mirror {
         Ok(())
     }
 
+    pub fn fetch_later(&mut self, _: Range<usize>) -> Result<Option<Coming>, CallError> {
+        Ok(None)
+    }
+
+    pub fn write_at(&mut self, _: usize, _: &[u8]) -> Result<bool, CallError> {
+        Ok(false)
+    }
+
     pub fn duplicate(&self) -> Result<Option<Mirror>, CallError> {
         Ok(None)
     }
@@ -55,6 +66,64 @@ impl Mirror {
         _: &RunOptions,
     ) -> Result<Option<u32>, CallError> {
         Ok(None)
+    }
+}
+
+#[derive(Debug)]
+pub(crate) enum Coming {}
+
+impl Coming {
+    pub fn has_arrived(&self) -> bool {
+        match *self {}
+    }
+
+    pub fn wait<T>(self, _: impl FnOnce(&[u8]) -> T) -> Result<T, CallError> {
+        match self {}
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Home {}
+
+impl Home {
+    pub fn enter(&self, _: &mut Memory<'_>) {}
+
+    pub fn leave(&self, _: &mut Memory<'_>) -> Result<(), CallError> {
+        Ok(())
+    }
+}
+
+pub(crate) struct Unrecorded;
+
+impl Unrecorded {
+    pub fn begin() -> Unrecorded {
+        Unrecorded
+    }
+}
+
+pub(crate) enum Counts {
+    Known([u32; 3]),
+}
+
+impl Kept {
+    pub fn prepare(&mut self, _: &Runtime, _: &Type) -> Result<(), CallError> {
+        Ok(())
+    }
+
+    pub fn counts(&mut self, _: &Runtime, bytes: Range<usize>) -> Result<Counts, CallError> {
+        Ok(Counts::Known(self.memory.counts_at(bytes)))
+    }
+}
+
+impl Runtime {
+    pub(crate) fn tier_now(&self) -> Tier {
+        self.tier
+    }
+}
+
+impl Run<'_, '_, '_> {
+    pub fn dispatch(&mut self, Counts::Known(workgroups): Counts) -> Result<(), CallError> {
+        self.whole(Job::Dispatch { entry: self.prepared.function.id(), workgroups })
     }
 }
 

@@ -8,7 +8,7 @@ use typeshade_ir::{Literal, Scalar, Type};
 use typeshade_runtime::encode;
 
 use crate::aligned::Aligned;
-use crate::{Callable, Canvas, Event, Race, Texture, TextureFormat, Tier, Value};
+use crate::{Canvas, Event, Race, Texture, Tier, Value};
 
 /// The result of a call, and what happened on the way.
 #[derive(Clone, Debug, Default)]
@@ -112,16 +112,7 @@ pub struct Image {
 }
 
 impl Image {
-    /// A black canvas that keeps every bit of a fragment entry's first colour.
-    pub(crate) fn canvas(size: [u32; 2], callable: Option<&Callable>) -> (Canvas, usize) {
-        let first = callable.and_then(|it| it.colours().find(|(location, ..)| *location == 0));
-        let (channels, scalar) = first.and_then(|(.., ty)| ty.lanes()).unwrap_or((0, Scalar::F32));
-        let canvas =
-            Canvas::new(size).with_target(0, TextureFormat::widest(scalar), [0.0, 0.0, 0.0, 1.0]);
-        (canvas, channels.into())
-    }
-
-    /// The picture on such a canvas.
+    /// The picture on a canvas that keeps every bit.
     pub(crate) fn of(mut canvas: Canvas, channels: usize) -> Image {
         let (size, texture) = (canvas.size(), canvas.take_target(0));
         let scalar = texture.as_ref().map_or(Scalar::F32, |it| it.format().layout().scalar());

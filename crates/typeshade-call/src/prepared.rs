@@ -5,12 +5,13 @@ use std::sync::{Arc, Mutex, OnceLock};
 use rustc_hash::FxHashMap;
 use typeshade_ir::*;
 use typeshade_oracle::Oracle;
+use typeshade_passes::draw;
 use typeshade_passes::kernel::{self, Kernel, Source};
 use typeshade_runtime::{Counter, Executor, Outcome, Pace};
 
+use crate::geometry::{Feeder, Geometry};
 use crate::input::{Target, input_kind};
 use crate::memory::Memory;
-use crate::pipeline::Geometry;
 use crate::reuse::Reuse;
 use crate::uses::Use;
 use crate::{CallError, CallableKind, Input, InputKind, Tier};
@@ -102,6 +103,33 @@ impl Parts {
             *function = desugared.functions.get(id).unwrap_or(function).clone();
         }
         Parts { reference: written.clone(), written, kernel: None, geometry: None, module }
+    }
+
+    /// The code of a fragment entry and a vertex entry.
+    pub fn of_pair(
+        raw: &Module,
+        desugared: &Module,
+        [vertex, fragment]: [&Function; 2],
+        feeder: Feeder,
+    ) -> Result<Parts, CallError> {
+        draw::check_pair(vertex, fragment).map_err(CallError::Unsupported)?;
+        let [Some(own), Some(entry)] = [vertex.entry(), fragment.entry()] else {
+            unreachable!("they are entries")
+        };
+        let attributes = Vec::from_iter(own.varyings().map(|attribute| &attribute.name));
+        if let Some(stray) = feeder.per_instance.iter().find(|name| !attributes.contains(name)) {
+            let known: String = attributes.iter().map(|name| format!(" `{name}`")).collect();
+            let problem = format!(
+                "`{}` has no such attribute; it has{}",
+                feeder.vertex,
+                if known.is_empty() { " none" } else { &known }
+            );
+            return Err(CallError::input(stray, problem));
+        }
+        let mut parts = Parts::of_functions(raw, desugared, &[vertex.id(), fragment.id()]);
+        let [stage, _] = [&mut parts.reference, &mut parts.module]
+            .map(|module| draw::add_vertex_stage(module, vertex.id(), entry, &feeder.per_instance));
+        Ok(Parts { geometry: Some(Geometry { feeder, stage }), ..parts })
     }
 }
 

@@ -54,8 +54,11 @@ impl<'r, 'a, 's> Run<'r, 'a, 's> {
         memories: &'r mut [Memory<'a>],
         stepper: Option<Stepper<'s>>,
     ) -> Self {
-        let tier =
-            if stepper.is_some() || runtime.finds_races { Tier::Oracle } else { runtime.tier };
+        let tier = if stepper.is_some() || runtime.finds_races {
+            Tier::Oracle
+        } else {
+            runtime.tier_now()
+        };
         let host_tier = match tier {
             Tier::Oracle | Tier::Cpu => tier,
             Tier::Gpu | Tier::Auto if cfg!(feature = "jit") => Tier::Cpu,

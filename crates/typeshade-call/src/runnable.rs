@@ -7,8 +7,8 @@ use typeshade_ir::{Function, Module, Name};
 use typeshade_passes::Desugared;
 use typeshade_passes::probes::{self, Probe};
 
+use crate::geometry::Feeder;
 use crate::kind::NotCallable;
-use crate::pipeline::Feeder;
 use crate::prepared::{Parts, Prepared};
 use crate::reuse::Reuse;
 use crate::{CallError, Callable, CallableKind, Settings};

@@ -6,7 +6,7 @@ use std::{fs, io};
 use anyhow::{Context, Result};
 use serde_json::Value as Json;
 use typeshade::runtime::{Callable, CallableKind, JsonInputs, Tier};
-use typeshade::{Compiler, Console, Disk, Program};
+use typeshade::{Compiler, Console, Diagnostic, Disk, Program};
 
 use crate::common::{self, CompileArgs, Format};
 use crate::picture::Picture;
@@ -55,6 +55,15 @@ pub fn size(text: &str) -> Result<[u32; 2], String> {
     size.ok_or_else(|| "expected a width and a height, as in 640x480".to_owned())
 }
 
+/// The `gpu` tier logs in a vertex stage, which the program's own WGSL cannot.
+pub fn of_a_run(diagnostics: &[Diagnostic]) -> Vec<Diagnostic> {
+    diagnostics
+        .iter()
+        .filter(|it| it.remedy != typeshade::stages::passes::VERTEX_REMEDY)
+        .cloned()
+        .collect()
+}
+
 impl Subject {
     /// Compiles the program, and reports its diagnostics unless the run's JSON will.
     pub fn compile(&self, args: &CompileArgs, tier: Tier) -> Result<Option<Program>> {
@@ -69,7 +78,7 @@ impl Subject {
                 common::print(common::diagnostics_json(&diagnostics))?
             }
             Format::Json => {}
-            Format::Human => common::report(&diagnostics),
+            Format::Human => common::report(&of_a_run(&diagnostics)),
         }
         Ok(program)
     }

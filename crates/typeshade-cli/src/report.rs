@@ -186,7 +186,7 @@ impl Reporter {
                 pushed: inputs.lengths().collect(),
                 dropped: output.dropped,
                 loops: &output.loops,
-                diagnostics: program.warnings(),
+                diagnostics: &crate::execute::of_a_run(program.warnings()),
                 trap: trap.map(TrapReport::of),
                 races: races.as_deref(),
             }),

@@ -1,4 +1,4 @@
-//! A wgpu host of its own, which takes the WGSL, the layouts and a uniform's struct from generated
+//! A wgpu host of its own, which takes its pipeline, its bind groups and its structs from generated
 //! bindings and draws a triangle into a PNG file.
 //!
 //! `cargo run -p typeshade-examples --example offscreen -- triangle.png`
@@ -6,7 +6,8 @@
 use std::fs::File;
 
 use anyhow::{Context, Result};
-use typeshade_examples::triangle::{self, Look, entries};
+use typeshade_examples::triangle::pipelines::place_paint::{Resources, Settings};
+use typeshade_examples::triangle::{Look, Vertex};
 use wgpu::util::DeviceExt;
 
 const SIDE: u32 = 256;
@@ -18,25 +19,28 @@ fn main() -> Result<()> {
     let adapter = pollster::block_on(instance.request_adapter(&Default::default()))?;
     let (device, queue) = pollster::block_on(adapter.request_device(&Default::default()))?;
 
-    let entries = triangle::BIND_GROUP_LAYOUTS[0];
-    let layout =
-        device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries });
-    // The fourth lane of each colour is the padding of a `vec3` in an array.
-    let look = Look::new(0.2, [[1.0, 0.1, 0.0, 0.0], [0.0, 0.8, 0.2, 0.0], [0.1, 0.1, 1.0, 0.0]]);
-    let uniform = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-        label: None,
-        contents: bytemuck::bytes_of(&look),
-        usage: wgpu::BufferUsages::UNIFORM,
-    });
-    let (_, binding) = triangle::bindings::LOOK;
-    let entries = &[wgpu::BindGroupEntry { binding, resource: uniform.as_entire_binding() }];
-    let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
-        label: None,
-        layout: &layout,
-        entries,
-    });
+    let buffer = |contents, usage| {
+        device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+            label: None,
+            contents,
+            usage,
+        })
+    };
+    let look = Look::new(0.2, [0.9, 0.9]);
+    let look = buffer(bytemuck::bytes_of(&look), wgpu::BufferUsages::UNIFORM);
+    let corners = [
+        Vertex::new(0.0, [1.0, 0.1, 0.0]),
+        Vertex::new(2.1, [0.0, 0.8, 0.2]),
+        Vertex::new(4.2, [0.1, 0.1, 1.0]),
+    ];
+    let corners = buffer(bytemuck::cast_slice(&corners), wgpu::BufferUsages::VERTEX);
 
-    let pixels = draw(&device, &queue, &pipeline(&device, &layout), &group)?;
+    let pipeline = Settings::new(FORMAT).build(&device);
+    let groups = pipeline.bind(&device, Resources { look: look.as_entire_buffer_binding() });
+    let pixels = picture(&device, &queue, |pass| {
+        pipeline.set(pass, &groups, corners.slice(..));
+        pass.draw(0..3, 0..1);
+    })?;
     let mut encoder = png::Encoder::new(File::create(&path)?, SIDE, SIDE);
     encoder.set_color(png::ColorType::Rgba);
     encoder.write_header()?.write_image_data(&pixels)?;
@@ -44,41 +48,10 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-fn pipeline(device: &wgpu::Device, layout: &wgpu::BindGroupLayout) -> wgpu::RenderPipeline {
-    let source = wgpu::ShaderSource::Wgsl(triangle::WGSL.into());
-    let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
-    let layout = wgpu::PipelineLayoutDescriptor {
-        bind_group_layouts: &[Some(layout)],
-        ..Default::default()
-    };
-    device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-        label: None,
-        layout: Some(&device.create_pipeline_layout(&layout)),
-        vertex: wgpu::VertexState {
-            module,
-            entry_point: Some(entries::place::ENTRY_POINT),
-            compilation_options: Default::default(),
-            buffers: &[],
-        },
-        fragment: Some(wgpu::FragmentState {
-            module,
-            entry_point: Some(entries::paint::ENTRY_POINT),
-            compilation_options: Default::default(),
-            targets: &[Some(FORMAT.into())],
-        }),
-        primitive: Default::default(),
-        depth_stencil: None,
-        multisample: Default::default(),
-        multiview_mask: None,
-        cache: None,
-    })
-}
-
-fn draw(
+fn picture(
     device: &wgpu::Device,
     queue: &wgpu::Queue,
-    pipeline: &wgpu::RenderPipeline,
-    group: &wgpu::BindGroup,
+    draw: impl FnOnce(&mut wgpu::RenderPass<'_>),
 ) -> Result<Vec<u8>> {
     let target = device.create_texture(&wgpu::TextureDescriptor {
         label: None,
@@ -110,9 +83,7 @@ fn draw(
         })],
         ..Default::default()
     });
-    pass.set_pipeline(pipeline);
-    pass.set_bind_group(0, group, &[]);
-    pass.draw(0..3, 0..1);
+    draw(&mut pass);
     drop(pass);
     let layout =
         wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * SIDE), ..Default::default() };

@@ -2,7 +2,12 @@
 
 interface Look {
   turn: f32;
-  colours: array<vec3, 3>;
+  scale: vec2;
+}
+
+interface Vertex {
+  angle: f32;
+  colour: vec3;
 }
 
 interface Corner {
@@ -13,9 +18,9 @@ interface Corner {
 declare const look: uniform<Look>;
 
 @vertex
-export function place(@builtin("vertex_index") index: u32): Corner {
-  const angle = look.turn + (TAU * f32(index)) / 3.0;
-  return { position: vec4(0.9 * sin(angle), 0.9 * cos(angle), 0.0, 1.0), colour: look.colours[index] };
+export function place(vertex: Vertex): Corner {
+  const angle = look.turn + vertex.angle;
+  return { position: vec4(look.scale * vec2(sin(angle), cos(angle)), 0.0, 1.0), colour: vertex.colour };
 }
 
 @fragment

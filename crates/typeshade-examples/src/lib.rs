@@ -25,6 +25,11 @@ pub mod signal {
     typeshade::include_shader!("signal");
 }
 
+/// Particles that one kernel moves and one pipeline draws, with glam's types.
+pub mod sparks {
+    typeshade::include_shader!("sparks");
+}
+
 /// A vertex and a fragment entry.
 pub mod triangle {
     typeshade::include_shader!("triangle");

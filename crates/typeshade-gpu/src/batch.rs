@@ -7,7 +7,7 @@ use typeshade_passes::device::FAULT_WORDS;
 use typeshade_runtime::Cancel;
 use wgpu::BufferUsages as Usage;
 
-use crate::pool::{Deferred, Pooled, Slice, Staging};
+use crate::pool::{Deferred, Mapped, Mapping, Pooled, Slice, Staging};
 use crate::{Gpu, GpuError};
 
 /// The size that all small buffers are rounded up to, so that they can stand in for each other.
@@ -32,6 +32,7 @@ pub(crate) struct Batch<'g> {
 }
 
 /// The buffers of a submitted batch, which keep their contents until this is dropped.
+#[derive(Default)]
 pub(crate) struct Submitted(#[expect(dead_code, reason = "only held")] Vec<Arc<Pooled>>);
 
 impl<'g> Batch<'g> {
@@ -45,6 +46,7 @@ impl<'g> Batch<'g> {
             uniforms: Vec::new(),
             uniform_ranges: Vec::new(),
             faults: None,
+            is_hosts: false,
         };
         Batch { gpu, commands }
     }
@@ -75,13 +77,19 @@ impl<'g> Batch<'g> {
         let pool = self.gpu.0.pool.clone();
         let size =
             if size > MOST_ROUNDED { size } else { size.max(LEAST_POOLED).next_power_of_two() };
+        // What is read back is in use for as long as it is not mapped.
+        let is_hosts = self.commands.is_hosts && !usage.contains(Usage::MAP_READ);
         let spare = {
             let mut spare = pool.spare.lock().unwrap_or_else(PoisonError::into_inner);
             let found =
                 spare.iter().position(|buffer| buffer.size() == size && buffer.usage() == usage);
-            found.map(|at| spare.swap_remove(at))
+            found.filter(|_| !is_hosts).map(|at| spare.swap_remove(at))
         };
-        Pooled { buffer: spare.unwrap_or_else(|| self.create(size, usage)), pool: Some(pool) }
+        Pooled {
+            buffer: spare.unwrap_or_else(|| self.create(size, usage)),
+            pool: Some(pool),
+            is_hosts,
+        }
     }
 
     fn create(&self, size: u64, usage: Usage) -> wgpu::Buffer {
@@ -89,7 +97,7 @@ impl<'g> Batch<'g> {
             label: None,
             size,
             usage,
-            mapped_at_creation: false,
+            mapped_at_creation: self.commands.is_hosts && usage.contains(Usage::MAP_WRITE),
         })
     }
 
@@ -124,10 +132,12 @@ impl<'g> Batch<'g> {
         pitch: usize,
     ) -> Result<Slice, GpuError> {
         let slice = self.hold((rows.len() * pitch) as u64, Usage::MAP_WRITE | Usage::COPY_SRC);
-        let mapped = Arc::new(OnceLock::new());
-        let flag = mapped.clone();
-        slice.buffer.map_async(wgpu::MapMode::Write, ..slice.size, move |_| _ = flag.set(()));
-        self.gpu.wait_until(&Cancel::default(), || mapped.get().is_some())?;
+        if !self.commands.is_hosts {
+            let mapped = Arc::new(OnceLock::new());
+            let flag = mapped.clone();
+            slice.buffer.map_async(wgpu::MapMode::Write, ..slice.size, move |_| _ = flag.set(()));
+            self.gpu.wait_until(&Cancel::default(), || mapped.get().is_some())?;
+        }
         let mut bytes =
             slice.buffer.get_mapped_range_mut(..slice.size).map_err(|_| self.gpu.lost())?;
         for (at, row) in rows.enumerate() {
@@ -142,11 +152,14 @@ impl<'g> Batch<'g> {
     pub fn uniform(&mut self, contents: &[u8]) -> Slice {
         let usage = Usage::UNIFORM | Usage::COPY_DST;
         let size = contents.len().next_multiple_of(16);
-        let Deferred { uniforms, uniform_ranges, .. } = &mut self.commands;
+        let Deferred { uniforms, uniform_ranges, is_hosts, .. } = &mut self.commands;
         let known = uniform_ranges.iter().find(|range| uniforms[(*range).clone()] == *contents);
         let offset = match known {
             Some(range) => range.start,
-            None if size <= SMALL_UNIFORM && uniforms.len() + size <= UNIFORM_BYTES => {
+            None if !*is_hosts
+                && size <= SMALL_UNIFORM
+                && uniforms.len() + size <= UNIFORM_BYTES =>
+            {
                 let offset = uniforms.len();
                 uniforms.extend_from_slice(contents);
                 uniform_ranges.push(offset..uniforms.len());
@@ -167,14 +180,40 @@ impl<'g> Batch<'g> {
     /// Zeroed words for the faults of one job, and their reading. All those of a submission share
     /// one copy, so its dispatches can share a pass.
     pub fn faults(&mut self) -> (Slice, Reading) {
-        let all = MOST_JOBS as u64 * FAULT_SLOT;
-        let buffer = self.gpu.0.pool.faults.get_or_init(|| self.create(all, STORAGE)).clone();
-        let (staging, offset) =
-            self.commands.faults.take().unwrap_or_else(|| (self.staging(all), 0));
-        self.commands.faults = Some((staging.clone(), offset + FAULT_SLOT));
-        let size = 4 * FAULT_WORDS as u64;
-        let reading = Reading { gpu: self.gpu.clone(), staging, range: offset..offset + size };
-        (Slice { buffer, offset, size }, reading)
+        let (mut used, staging) = self.commands.faults.take().unwrap_or_else(|| {
+            let all = if self.commands.is_hosts { 1 } else { MOST_JOBS as u64 } * FAULT_SLOT;
+            let buffer = match self.commands.is_hosts {
+                true => self.hold(all, STORAGE).buffer,
+                false => self.gpu.0.pool.faults.get_or_init(|| self.create(all, STORAGE)).clone(),
+            };
+            (Slice { buffer, offset: 0, size: 0 }, self.staging(all))
+        });
+        let slot = used.part(used.size, 4 * FAULT_WORDS as u64);
+        let reading = self.reading(staging.clone(), slot.offset..slot.offset + slot.size);
+        used.size += FAULT_SLOT;
+        self.commands.faults = Some((used, staging));
+        (slot, reading)
+    }
+
+    /// Reads back the faults of the jobs so far, and clears their slots.
+    pub fn read_faults(&mut self) {
+        let Some((Slice { buffer, size, .. }, staging)) = self.commands.faults.take() else {
+            return;
+        };
+        self.encoder().copy_buffer_to_buffer(&buffer, 0, &staging.pooled.buffer, 0, size);
+        self.encoder().clear_buffer(&buffer, 0, Some(size));
+        self.map(&staging, size);
+    }
+
+    /// A short-lived copy of three words, for an indirect dispatch to read.
+    pub fn counts(&mut self, from: &Slice) -> Slice {
+        let copy = self.hold(from.size, STORAGE | Usage::INDIRECT);
+        self.copy(from, &copy);
+        copy
+    }
+
+    fn reading(&self, staging: Arc<Staging>, range: Range<u64>) -> Reading {
+        Reading { gpu: self.gpu.clone(), staging, range, is_hosts: self.commands.is_hosts }
     }
 
     fn staging(&self, size: u64) -> Arc<Staging> {
@@ -185,12 +224,12 @@ impl<'g> Batch<'g> {
     }
 
     fn map(&mut self, staging: &Staging, size: u64) {
-        let flag = staging.mapped.clone();
+        let flag = Mapping(staging.mapped.clone());
         self.encoder().map_buffer_on_submit(
             &staging.pooled.buffer,
             wgpu::MapMode::Read,
             ..size,
-            move |done| _ = flag.set(done.is_ok()),
+            move |done| flag.end(if done.is_ok() { Mapped::Done } else { Mapped::Failed }),
         );
     }
 
@@ -203,7 +242,7 @@ impl<'g> Batch<'g> {
         let staging = self.staging(size);
         copy(self.encoder(), &staging.pooled.buffer);
         self.map(&staging, size);
-        Reading { gpu: self.gpu.clone(), staging, range: 0..size }
+        self.reading(staging, 0..size)
     }
 
     /// Reads back a range, as it is after the commands so far.
@@ -216,13 +255,7 @@ impl<'g> Batch<'g> {
     /// `uniforms` is what the buffer of small uniforms holds, under the lock that orders submissions.
     pub fn submit(mut self, uniforms: &mut Vec<u8>) -> Submitted {
         let gpu = self.gpu;
-        if let (Some((staging, used)), Some(slots)) =
-            (self.commands.faults.take(), gpu.0.pool.faults.get())
-        {
-            self.encoder().copy_buffer_to_buffer(slots, 0, &staging.pooled.buffer, 0, used);
-            self.encoder().clear_buffer(slots, 0, Some(used));
-            self.map(&staging, used);
-        }
+        self.read_faults();
         let Deferred { pass, encoder, held, uniforms: wanted, .. } = self.commands;
         drop(pass);
         let commands = encoder.finish();
@@ -238,9 +271,10 @@ impl<'g> Batch<'g> {
 /// Bytes on their way to the host.
 #[derive(Debug)]
 pub(crate) struct Reading {
-    gpu: Gpu,
+    pub gpu: Gpu,
     staging: Arc<Staging>,
     range: Range<u64>,
+    is_hosts: bool,
 }
 
 impl Reading {
@@ -248,10 +282,26 @@ impl Reading {
         self.staging.mapped.get().is_some()
     }
 
+    /// The same, after a look at the device that does not wait.
+    pub fn poll(&self) -> bool {
+        self.has_arrived() || self.gpu.poll(wgpu::PollType::Poll).is_err() || self.has_arrived()
+    }
+
+    /// Whether it was recorded into an encoder that the host has dropped.
+    pub fn is_discarded(&self) -> bool {
+        self.is_hosts && self.staging.mapped.get() == Some(&Mapped::Never)
+    }
+
     /// Waits for the bytes.
     pub fn wait<T>(&self, cancel: &Cancel, look: impl FnOnce(&[u8]) -> T) -> Result<T, GpuError> {
+        if self.is_hosts && !self.has_arrived() {
+            self.gpu.wait(cancel)?;
+        }
+        if self.is_hosts && !self.has_arrived() || self.is_discarded() {
+            return Err(GpuError::Unsubmitted);
+        }
         self.gpu.wait_until(cancel, || self.has_arrived())?;
-        let bytes = (self.staging.mapped.get() == Some(&true))
+        let bytes = (self.staging.mapped.get() == Some(&Mapped::Done))
             .then(|| self.staging.pooled.buffer.get_mapped_range(self.range.clone()));
         Ok(look(&bytes.and_then(Result::ok).ok_or_else(|| self.gpu.lost())?))
     }

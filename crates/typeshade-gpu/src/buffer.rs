@@ -4,25 +4,21 @@ use std::sync::Arc;
 
 use typeshade_ir::Type;
 use typeshade_ir::layout::Rules;
-use typeshade_runtime::{Cancel, encode};
+use typeshade_runtime::encode;
 
 use crate::batch::STORAGE;
 use crate::pool::Slice;
-use crate::{Gpu, GpuError, repack};
-
-/// The most bytes that one step of a transfer stages.
-pub(crate) const TRANSFER: usize = 16 << 20;
-/// Fewer bytes than this go up with the next submission.
-const SMALL: usize = 1 << 18;
+use crate::{Gpu, GpuError, Unrecorded};
 
 /// A value in device memory. Clones share it.
 #[derive(Clone, Debug)]
 pub struct Buffer {
     pub(crate) gpu: Gpu,
-    raw: wgpu::Buffer,
+    /// All that may be bound.
+    raw: Slice,
     /// The bytes of the value. The buffer has more if that is less than a binding needs.
     pub(crate) size: usize,
-    ty: Type,
+    pub(crate) ty: Type,
     _owners: Arc<Release>,
 }
 
@@ -50,44 +46,94 @@ fn bound_size(size: usize, ty: &Type) -> u64 {
 impl Gpu {
     /// A buffer of so many zero bytes. `name` is for errors.
     pub fn zeroed(&self, name: &str, size: usize, ty: &Type) -> Result<Buffer, GpuError> {
+        self.create_buffer(
+            name,
+            size,
+            ty,
+            STORAGE | wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::INDEX,
+        )
+    }
+
+    fn check_size(&self, name: &str, size: usize) -> Result<(), GpuError> {
         let allowed =
             self.0.limits.max_storage_buffer_binding_size.min(self.0.limits.max_buffer_size);
-        GpuError::check(size as u64, allowed, || format!("the size of `{name}` in bytes"))?;
+        GpuError::check(size as u64, allowed, || format!("the size of `{name}` in bytes"))
+    }
+
+    fn create_buffer(
+        &self,
+        name: &str,
+        size: usize,
+        ty: &Type,
+        usage: wgpu::BufferUsages,
+    ) -> Result<Buffer, GpuError> {
+        self.check_size(name, size)?;
         let descriptor = wgpu::BufferDescriptor {
             label: Some(name),
             size: bound_size(size, ty),
-            usage: STORAGE | wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::INDEX,
+            usage,
             mapped_at_creation: false,
         };
-        let raw = self.guarded(|| Ok(self.device().create_buffer(&descriptor)))?;
-        let _owners = Arc::new(Release(self.clone(), raw.clone()));
-        Ok(Buffer { gpu: self.clone(), raw, size, ty: ty.clone(), _owners })
+        let buffer = self.guarded(|| Ok(self.device().create_buffer(&descriptor)))?;
+        Ok(Buffer::over(self, Slice { buffer, offset: 0, size: descriptor.size }, size, ty))
     }
+}
 
-    /// A buffer with the host's bytes of a value.
-    pub fn upload(&self, name: &str, bytes: &[u8], ty: &Type) -> Result<Buffer, GpuError> {
-        let buffer = self.zeroed(name, bytes.len(), ty)?;
-        let bytes = self.bytes_to_device(bytes, ty, Rules::Storage);
-        let (staged, rest) = bytes.split_at(bytes.len() - bytes.len() % SMALL);
-        for (step, part) in staged.chunks(TRANSFER).enumerate() {
-            self.batch(|batch| {
-                let from = batch.stage([part].into_iter(), part.len())?;
-                batch.copy(&from, &buffer.slice().part((step * TRANSFER) as u64, from.size));
-                Ok(())
-            })?;
-        }
-        self.defer(|_| {
-            self.write_bytes(&buffer.raw, staged.len() as u64, rest);
-            Ok(())
-        })?;
-        Ok(buffer)
+impl PartialEq for Buffer {
+    fn eq(&self, other: &Buffer) -> bool {
+        self.raw == other.raw
     }
 }
 
 impl Buffer {
+    fn over(gpu: &Gpu, raw: Slice, size: usize, ty: &Type) -> Buffer {
+        let _owners = Arc::new(Release(gpu.clone(), raw.buffer.clone()));
+        Buffer { gpu: gpu.clone(), raw, size, ty: ty.clone(), _owners }
+    }
+
+    /// So many bytes from the start of a part of the host's own buffer.
+    pub fn wrap(
+        gpu: &Gpu,
+        slice: wgpu::BufferSlice<'_>,
+        size: usize,
+        ty: &Type,
+    ) -> Result<Buffer, GpuError> {
+        let (buffer, offset) = (slice.buffer().clone(), slice.offset());
+        let (lacking, alignment) =
+            (STORAGE - buffer.usage(), gpu.0.limits.min_storage_buffer_offset_alignment);
+        gpu.check_size("the buffer", size)?;
+        let problem = if !lacking.is_empty() {
+            format!("the buffer lacks {lacking:?}; create it with that too")
+        } else if !offset.is_multiple_of(alignment.into()) {
+            format!(
+                "this device binds no buffer from byte {offset}; start at a multiple of {alignment}"
+            )
+        } else if size == 0 || !size.is_multiple_of(4) {
+            format!("its elements take {size} bytes; wrap one or more whole words")
+        } else {
+            return Ok(Buffer::over(gpu, Slice { buffer, offset, size: size as u64 }, size, ty));
+        };
+        Err(GpuError::Unfit(problem))
+    }
+
+    /// The same buffer if it has these usages, and otherwise a copy that has them too.
+    pub fn with_usages(&self, usages: Option<wgpu::BufferUsages>) -> Result<Buffer, GpuError> {
+        let Some(usages) = usages.filter(|it| !self.raw().usage().contains(*it)) else {
+            return Ok(self.clone());
+        };
+        let _at_once = Unrecorded::begin();
+        let copy = self.gpu.create_buffer(
+            "a resident array",
+            self.size,
+            &self.ty,
+            self.raw().usage() | usages,
+        )?;
+        copy.copy_from(self).map(|_| copy)
+    }
+
     /// The wgpu buffer, for the host's own passes. Its doubles are as [`Gpu::doubles`] says.
     pub fn raw(&self) -> &wgpu::Buffer {
-        &self.raw
+        &self.raw.buffer
     }
 
     /// The device that it is on.
@@ -98,9 +144,7 @@ impl Buffer {
     /// Whether it can be bound as a type on a device, without going through the host.
     pub fn suits(&self, gpu: &Gpu, ty: &Type) -> bool {
         let plain = !gpu.splits(ty) && !gpu.splits(&self.ty);
-        self.gpu == *gpu
-            && (plain || *ty == self.ty)
-            && self.raw.size() == bound_size(self.size, ty)
+        self.gpu == *gpu && (plain || *ty == self.ty) && self.raw.size >= bound_size(self.size, ty)
     }
 
     /// The same buffer, of which a job is given only so many bytes, as a type that it suits.
@@ -110,8 +154,7 @@ impl Buffer {
     }
 
     pub(crate) fn slice(&self) -> Slice {
-        let size = bound_size(self.size, &self.ty).min(self.raw.size());
-        Slice { buffer: self.raw.clone(), offset: 0, size }
+        self.raw.part(0, bound_size(self.size, &self.ty).min(self.raw.size))
     }
 
     /// How many more elements its binding has than its unsized array.
@@ -120,35 +163,13 @@ impl Buffer {
         tail.map_or(0, |(_, stride)| ((self.slice().size as usize - self.size) / stride) as u32)
     }
 
-    /// Waits for all work on it, and brings the bytes that it was made from up to date.
-    pub fn download(&self, bytes: &mut [u8]) -> Result<(), GpuError> {
-        let before = self.gpu.splits(&self.ty).then(|| bytes.to_vec());
-        let size = bytes.len().next_multiple_of(4);
-        let ask = |start: usize| {
-            let from = self.slice().part(start as u64, TRANSFER.min(size - start) as u64);
-            let reading = self.gpu.defer(|batch| Ok(batch.read(&from)))?;
-            self.gpu.flush().map(|()| reading)
-        };
-        // Each step is on its way while the one before it is copied.
-        let mut readings = (0..size).step_by(TRANSFER).map(ask).peekable();
-        for part in bytes.chunks_mut(TRANSFER) {
-            let Some(reading) = readings.next() else { break };
-            readings.peek();
-            reading?.wait(&Cancel::default(), |read| part.copy_from_slice(&read[..part.len()]))?;
-        }
-        if let Some(before) = before {
-            repack::to_host_keeping(bytes, &before, &self.ty);
-        }
-        Ok(())
-    }
-
     /// Makes it hold zeros, if it can stand for so many bytes of a type on a device.
     pub fn cleared(self, gpu: &Gpu, size: usize, ty: &Type) -> Result<Option<Buffer>, GpuError> {
-        if self.gpu != *gpu || self.raw.size() != bound_size(size, ty) {
+        if self.gpu != *gpu || self.raw.size != bound_size(size, ty) {
             return Ok(None);
         }
         gpu.defer(|batch| {
-            batch.encoder().clear_buffer(&self.raw, 0, None);
+            batch.encoder().clear_buffer(self.raw(), self.raw.offset, Some(self.raw.size));
             Ok(())
         })?;
         Ok(Some(Buffer { size, ty: ty.clone(), ..self }))
@@ -157,10 +178,18 @@ impl Buffer {
     /// A copy on the same device.
     pub fn duplicate(&self) -> Result<Buffer, GpuError> {
         let copy = self.gpu.zeroed("a copy", self.size, &self.ty)?;
-        self.gpu.batch(|batch| {
-            batch.encoder().copy_buffer_to_buffer(&self.raw, 0, &copy.raw, 0, None);
-            Ok(())
-        })?;
-        Ok(copy)
+        copy.copy_from(self).map(|_| copy)
+    }
+
+    /// Takes the contents of a buffer as long, if that needs no trip through the host, and says so.
+    pub fn copy_from(&self, other: &Buffer) -> Result<bool, GpuError> {
+        let is_alike = other.suits(&self.gpu, &self.ty) && other.size == self.size;
+        if is_alike {
+            self.gpu.batch(|batch| {
+                batch.copy(&other.raw.part(0, self.size.next_multiple_of(4) as u64), &self.raw);
+                Ok(())
+            })?;
+        }
+        Ok(is_alike)
     }
 }

@@ -99,7 +99,8 @@ impl Gpu {
     /// Opens an adapter with all its limits, and the features that shaders may ask for.
     pub fn open(wanted: Adapter) -> Result<Gpu, GpuError> {
         let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
-        descriptor.flags = wgpu::InstanceFlags::empty();
+        // A driver need not survive an indirect dispatch that is past its limits.
+        descriptor.flags = wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL;
         let descriptor = descriptor.with_env();
         let backends = descriptor.backends;
         let adapters =

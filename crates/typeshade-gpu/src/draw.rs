@@ -7,7 +7,6 @@ use typeshade_runtime::{Codec, RunOptions, Texture, TextureFormat};
 use wgpu::{LoadOp, TextureUsages as Usage};
 
 use crate::batch::Batch;
-use crate::image::DeviceTexture;
 use crate::pipeline::{Bound, Stages};
 use crate::render_state::{DEPTH_FORMAT, RenderState};
 use crate::shaders::Values;
@@ -16,7 +15,7 @@ use crate::{Answer, Bindings, Buffer, Gpu, GpuError, Shaders};
 
 /// The device's copy of a target, and the one colour that it is to be cleared to if it has only one.
 struct Attachment {
-    image: DeviceTexture,
+    view: wgpu::TextureView,
     clear: Option<[f64; 4]>,
 }
 
@@ -57,11 +56,11 @@ impl Gpu {
             )
         };
         let attachment = Attachment {
-            image: self.guarded(create)?,
+            view: self.guarded(|| Ok(create()?.create_view(&Default::default())))?,
             clear: kept.map_or(Some([1.0; 4]), only_colour),
         };
         if let (Some(texture), None) = (kept, attachment.clear) {
-            self.write_texels(&attachment.image.texture, texture)?;
+            self.write_texels(attachment.view.texture(), texture)?;
         }
         Ok(attachment)
     }
@@ -118,7 +117,7 @@ impl Shaders {
             );
             let colours = Vec::from_iter(colours.iter().map(|colour| {
                 colour.as_ref().map(|colour| wgpu::RenderPassColorAttachment {
-                    view: &colour.image.view,
+                    view: &colour.view,
                     depth_slice: None,
                     resolve_target: None,
                     ops: colour.operations(|[r, g, b, a]| wgpu::Color { r, g, b, a }),
@@ -128,7 +127,7 @@ impl Shaders {
                 color_attachments: &colours,
                 depth_stencil_attachment: depth.as_ref().map(|depth| {
                     wgpu::RenderPassDepthStencilAttachment {
-                        view: &depth.image.view,
+                        view: &depth.view,
                         depth_ops: Some(depth.operations(|[depth, ..]| depth as f32)),
                         stencil_ops: None,
                     }
@@ -149,7 +148,7 @@ impl Shaders {
             planes.into_iter().zip(formats).zip(colours.iter().flatten().chain(&depth))
         {
             gpu.read_texels(
-                &attachment.image.texture,
+                attachment.view.texture(),
                 (0, format),
                 bytemuck::cast_slice_mut(words),
                 &options.cancel,

@@ -27,6 +27,16 @@ pub enum GpuError {
     /// The device or its driver does not accept the work. Nothing of it has run.
     #[error("this GPU cannot run the program: {0}")]
     Refused(String),
+    /// A buffer or texture of the host's own cannot be used so.
+    #[error("{0}")]
+    Unfit(String),
+    /// Something would have to wait for the host's own encoder.
+    #[error(
+        "this needs a result from commands that are not submitted yet; a recorded call cannot return a \
+         value, log, fill host memory or run a serial loop on a resident, so make it outside `record`, \
+         and submit an encoder before reading what it writes"
+    )]
+    Unsubmitted,
     /// The driver ended a loop before its time, so the results are wrong.
     #[error(
         "lavapipe ends all loops after 65,535 trips, which this run needs more than; \

@@ -50,10 +50,10 @@ impl Handles {
             let mut samplers = pairs.iter().filter(|(texture, _)| *texture == global.id).peekable();
             let is_sampled = samplers.peek().is_some();
             let bound = if is_sampled { declared } else { plain(declared) };
-            let is_decoded = !is_sampled
-                && unorm.contains(&global.id)
-                && declared.class == TextureClass::Sampled(Scalar::F32);
             let filtered = samplers.any(|(_, sampler)| handles.blends(*sampler));
+            let is_decoded = !filtered
+                && unorm.contains(&global.id)
+                && bound.class == TextureClass::Sampled(Scalar::F32);
             handles.textures.insert(global.id, Need { declared, bound, filtered, is_decoded });
             Arc::make_mut(global).ty = Type::Texture(bound);
         }
@@ -86,12 +86,15 @@ impl Handles {
                 ExprKind::Builtin(Builtin::TextureNumSamples, args) => {
                     function[id].kind = ExprKind::Builtin(Builtin::TextureNumLayers, args);
                 }
-                ExprKind::Builtin(Builtin::TextureLoad, args) => {
-                    let need = function.handles(&args).and_then(|(it, _)| self.need(it.id));
-                    if let Some(need) = need.filter(|need| need.bound != need.declared) {
+                ExprKind::Builtin(builtin, args) => {
+                    let Some(need) = function.handles(&args).and_then(|(it, _)| self.need(it.id))
+                    else {
+                        continue;
+                    };
+                    if builtin == Builtin::TextureLoad && need.bound != need.declared {
                         function[id].kind = plain_load(function, args, need.declared);
                     }
-                    if need.is_some_and(|need| need.is_decoded) {
+                    if need.is_decoded && function[id].ty == Type::Vector(4, Scalar::F32) {
                         decode(function, id);
                     }
                 }
@@ -126,7 +129,7 @@ fn plain(ty: TextureType) -> TextureType {
     }
 }
 
-/// Makes a load of bytes give the host's floats: three times each, by the nearest to 1 / 765.
+/// Makes an unblended read of bytes give the host's floats: three times each, by the nearest to 1 / 765.
 fn decode(function: &mut Function, load: ExprId) {
     let Expr { kind, ty, origin } = function[load].clone();
     let times = |function: &mut Function, texel, factor| {

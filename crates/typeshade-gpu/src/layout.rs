@@ -3,10 +3,10 @@
 use typeshade_ir::*;
 use wgpu::{BindingType, BufferBindingType, TextureSampleType};
 
-use crate::Gpu;
 use crate::batch::Batch;
 use crate::handles::{Handles, Need};
 use crate::textures::{device_format, view_dimension};
+use crate::{Gpu, GpuError};
 
 pub(crate) fn buffer_type(ty: BufferBindingType) -> BindingType {
     BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }
@@ -105,6 +105,12 @@ impl Gpu {
             layout,
             entries: &entries,
         })
+    }
+
+    pub(crate) fn check_workgroups(&self, workgroups: &[u32]) -> Result<(), GpuError> {
+        let most = workgroups.iter().copied().max().unwrap_or(0);
+        let allowed = self.0.limits.max_compute_workgroups_per_dimension;
+        GpuError::check(most, allowed, || "the number of workgroups along one axis".to_owned())
     }
 
     /// A dispatch of at least so many workgroups, which spills into y when x is full.

@@ -230,7 +230,7 @@ impl Pipeline {
                     Held::Slice(batch.lend(global, &bytes))
                 }
                 (_, Some(Resource::Image(texture, image))) if let Some(need) = need => {
-                    Held::View(image.view(gpu, &global.source_name, texture, need)?)
+                    Held::View(image.view(&global.source_name, texture, need)?)
                 }
                 (_, Some(Resource::Sampler(sampler))) => {
                     let blends = self.handles.blends(global.id);

@@ -51,8 +51,10 @@ pub(crate) struct Deferred {
     /// What [`Pool::uniforms`] must hold, and the range of each uniform in that.
     pub uniforms: Vec<u8>,
     pub uniform_ranges: Vec<Range<usize>>,
-    /// Where the used slots of [`Pool::faults`] are read back to, and their bytes.
-    pub faults: Option<(Arc<Staging>, u64)>,
+    /// The slots of faults that are in use, and where they are read back to.
+    pub faults: Option<(Slice, Arc<Staging>)>,
+    /// Whether the encoder is the host's own.
+    pub is_hosts: bool,
 }
 
 /// A buffer that brings bytes to the host.
@@ -61,13 +63,36 @@ pub(crate) struct Staging {
     pub device: wgpu::Device,
     pub pooled: Pooled,
     pub home: Arc<Pool>,
-    /// Whether mapping it has succeeded, once that is known.
-    pub mapped: Arc<OnceLock<bool>>,
+    /// How mapping it went, once that is known.
+    pub mapped: Arc<OnceLock<Mapped>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Mapped {
+    Done,
+    Failed,
+    /// The encoder was dropped.
+    Never,
+}
+
+/// What a request to map holds, so that its end is seen even if it is never made.
+pub(crate) struct Mapping(pub Arc<OnceLock<Mapped>>);
+
+impl Mapping {
+    pub fn end(self, how: Mapped) {
+        _ = self.0.set(how);
+    }
+}
+
+impl Drop for Mapping {
+    fn drop(&mut self) {
+        _ = self.0.set(Mapped::Never);
+    }
 }
 
 impl Drop for Staging {
     fn drop(&mut self) {
-        if self.mapped.get() == Some(&true) {
+        if self.mapped.get() == Some(&Mapped::Done) {
             // On a lost device this is an error, which would panic outside a scope.
             let scope = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
             self.pooled.buffer.unmap();
@@ -90,13 +115,16 @@ pub(crate) struct Pooled {
     pub buffer: wgpu::Buffer,
     /// `None` while it is not fit to be used again.
     pub pool: Option<Arc<Pool>>,
+    /// Whether commands that use it may be submitted at any time.
+    pub is_hosts: bool,
 }
 
 impl Drop for Pooled {
     fn drop(&mut self) {
         let Some(pool) = &self.pool else { return };
         let mut spare = pool.spare.lock().unwrap_or_else(PoisonError::into_inner);
-        if spare.iter().map(wgpu::Buffer::size).sum::<u64>() + self.buffer.size() <= POOL_BYTES {
+        let bytes = spare.iter().map(wgpu::Buffer::size).sum::<u64>() + self.buffer.size();
+        if !self.is_hosts && bytes <= POOL_BYTES {
             spare.push(self.buffer.clone());
         } else {
             pool.release(&self.buffer);

@@ -50,6 +50,9 @@ impl Gpu {
         &self,
         record: impl FnOnce(&mut Batch<'_>) -> Result<T, GpuError>,
     ) -> Result<(T, Submitted), GpuError> {
+        if self.is_recording() {
+            return Ok((self.record_job(record)?, Submitted::default()));
+        }
         self.flush()?;
         self.guarded(|| {
             let mut batch = Batch::new(self);
@@ -64,6 +67,9 @@ impl Gpu {
         &self,
         record: impl FnOnce(&mut Batch<'_>) -> Result<T, GpuError>,
     ) -> Result<T, GpuError> {
+        if self.is_recording() {
+            return self.record_job(record);
+        }
         let mut deferred = lock(&self.0.deferred);
         while deferred.as_ref().is_some_and(|commands| commands.jobs == MOST_JOBS) {
             drop(deferred);
@@ -102,6 +108,15 @@ impl Gpu {
             .map_err(|error| self.abandon(&error))
     }
 
+    pub(crate) fn poll(&self, poll: wgpu::PollType) -> Result<(), GpuError> {
+        // wgpu panics when a poll finds the device lost.
+        let polled =
+            std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| self.device().poll(poll)));
+        let is_alive =
+            !self.is_lost() && matches!(polled, Ok(Ok(_) | Err(wgpu::PollError::Timeout)));
+        is_alive.then_some(()).ok_or_else(|| self.lost())
+    }
+
     pub(crate) fn wait_until(
         &self,
         cancel: &Cancel,
@@ -110,6 +125,9 @@ impl Gpu {
         if done() {
             return Ok(());
         }
+        if self.is_recording() {
+            return Err(GpuError::Unsubmitted);
+        }
         self.flush()?;
         let spin_until = Instant::now() + if self.is_hardware() { SPIN } else { Duration::ZERO };
         while !done() {
@@ -117,13 +135,7 @@ impl Gpu {
                 return Err(GpuError::Cancelled);
             }
             let nap = wgpu::PollType::Wait { submission_index: None, timeout: Some(NAP) };
-            let poll = if Instant::now() < spin_until { wgpu::PollType::Poll } else { nap };
-            // wgpu panics when a poll finds the device lost.
-            let polled =
-                std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| self.device().poll(poll)));
-            if self.is_lost() || !matches!(polled, Ok(Ok(_) | Err(wgpu::PollError::Timeout))) {
-                return Err(self.lost());
-            }
+            self.poll(if Instant::now() < spin_until { wgpu::PollType::Poll } else { nap })?;
         }
         self.0.is_idle.store(true, Relaxed);
         Ok(())

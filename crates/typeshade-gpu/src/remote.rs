@@ -3,20 +3,20 @@
 use std::sync::Arc;
 
 use typeshade_ir::layout::Rules;
-use typeshade_ir::{Global, GlobalId, GlobalKind, Type, Value};
+use typeshade_ir::{Global, GlobalId, GlobalKind, Scalar, Type, Value};
 use typeshade_passes::device::RemoteField;
 use typeshade_runtime::Cancel;
 
 use crate::batch::Batch;
 use crate::pool::{Pooled, Slice};
-use crate::{Gpu, GpuError};
+use crate::{Buffer, Gpu, GpuError};
 
 /// A value on a device, which a queued job may have yet to work out.
 #[derive(Clone, Debug)]
 pub struct Remote {
     gpu: Gpu,
     owner: Arc<Pooled>,
-    slice: Slice,
+    pub(crate) slice: Slice,
     ty: Type,
 }
 
@@ -24,6 +24,11 @@ pub struct Remote {
 pub type Patches = [(u32, Remote)];
 
 impl Remote {
+    /// The device that it is on.
+    pub fn gpu(&self) -> &Gpu {
+        &self.gpu
+    }
+
     /// One field of a struct.
     #[must_use]
     pub fn field(&self, position: u32) -> Remote {
@@ -49,6 +54,16 @@ impl Remote {
                 reading.wait(cancel, |bytes| gpu.value_to_host(bytes, &remote.ty))
             })
             .collect()
+    }
+}
+
+impl Buffer {
+    /// The three words from a byte on as they are after all work so far, for an indirect dispatch.
+    pub fn counts_at(&self, start: usize) -> Result<Remote, GpuError> {
+        self.gpu.defer(|batch| {
+            let copy = batch.counts(&self.slice().part(start as u64, 12));
+            Ok(batch.keep(copy, &Type::Vector(3, Scalar::U32)))
+        })
     }
 }
 

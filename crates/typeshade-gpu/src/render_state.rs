@@ -48,11 +48,10 @@ fn passing_on(fragment: &Entry, layout: VertexLayout, corners: usize) -> String 
         let (lane, lanes) =
             (varying.ty.scalar().map_or("", |lane| lane.name()), varying.ty.lane_count());
         let ty = if lanes == 1 { lane.to_owned() } else { format!("vec{lanes}<{lane}>") };
-        let interpolate = String::from_iter(varying.interpolation().words().iter().map(|kind| format!("@interpolate({kind})")));
-        fields.push((
-            format!("@location({location}) {interpolate}"),
-            read(&ty, lane, lanes),
-        ));
+        let interpolate = String::from_iter(
+            varying.interpolation().words().iter().map(|kind| format!("@interpolate({kind})")),
+        );
+        fields.push((format!("@location({location}) {interpolate}"), read(&ty, lane, lanes)));
     }
     let own = format!("corner / {corners}u");
     let primitive = ("vec2u".to_owned(), format!("vec2u(instance * counts.y + {own}, {own})"));

@@ -5,10 +5,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rustc_hash::FxHashMap;
 use typeshade_console::{HEADER_WORDS, decode_console};
 use typeshade_ir::*;
-use typeshade_passes::device::{Fault, Form, Purpose, Request};
-use typeshade_runtime::{Cancel, OutOfRange, Outcome, RunOptions, Trap, Turn};
+use typeshade_passes::device::{Form, Purpose, Request};
+use typeshade_runtime::{OutOfRange, Outcome, RunOptions, Turn};
 
-use crate::batch::{Batch, Reading};
+use crate::batch::Batch;
+use crate::pending::{Pending, fault_of, trap_of};
 use crate::pipeline::{Bound, Key, Pipeline};
 use crate::pool::Slice;
 use crate::remote::fields_of;
@@ -26,75 +27,13 @@ pub struct Shaders {
     pipelines: Mutex<FxHashMap<Key, Result<Arc<Pipeline>, GpuError>>>,
 }
 
-/// A queued job that may yet turn out to have trapped.
-#[derive(Clone, Debug)]
-pub struct Pending(Arc<Mutex<Option<Unread>>>);
-
-/// A buffer of faults, and the pipeline that can read it.
-type Unread = (Reading, Arc<Pipeline>);
-
-impl Pending {
-    /// Waits for the job. Its trap is given once, to whichever clone asks first.
-    pub fn wait(&self, cancel: &Cancel) -> Result<Option<Trap>, GpuError> {
-        let mut job = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let Some((reading, pipeline)) = &*job else { return Ok(None) };
-        let trap = trap_of(fault_of(reading, pipeline, cancel)?, pipeline);
-        *job = None;
-        Ok(trap?.map(|(trap, _)| trap))
-    }
-
-    /// Whether it is known, without waiting, that there is nothing to report.
-    pub fn is_settled(&self) -> bool {
-        let mut job = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        job.take_if(|(reading, pipeline)| {
-            reading.has_arrived() && fault_of(reading, pipeline, &Cancel::default()) == Ok(None)
-        });
-        job.is_none()
-    }
-}
-
-impl PartialEq for Pending {
-    fn eq(&self, other: &Pending) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
-    }
-}
-
-fn fault_of(
-    reading: &Reading,
-    pipeline: &Pipeline,
-    cancel: &Cancel,
-) -> Result<Option<Fault>, GpuError> {
-    reading.wait(cancel, |bytes| pipeline.faults.read(bytemuck::cast_slice(bytes)))
-}
-
-/// A trap, with the id that the shader gave its invocation.
-fn trap_of(
-    fault: Option<Fault>,
-    pipeline: &Pipeline,
-) -> Result<Option<(Trap, [u32; 3])>, GpuError> {
-    match fault {
-        Some(Fault::LoopCutShort) => Err(GpuError::LoopCutShort),
-        Some(Fault::OutOfRange { index, length, location, calls, invocation, iteration }) => {
-            let id = invocation.unwrap_or([iteration, 0, 0]);
-            let trap = Trap::out_of_range(
-                index,
-                length,
-                invocation.map(|id| pipeline.shown(id)),
-                location,
-            );
-            Ok(Some((trap.called_from(calls).met_by(pipeline.shown(id)), id)))
-        }
-        None => Ok(None),
-    }
-}
-
 /// What a job gives.
 #[derive(Debug, Default)]
 pub struct Answer {
     /// What is known of it so far.
     pub outcome: Outcome,
     /// If it did not have to wait, what remains to be seen of it.
-    pub pending: Option<Pending>,
+    pub pending: Vec<Pending>,
     /// Its value, if that has stayed on the device.
     pub kept: Option<Remote>,
 }
@@ -241,17 +180,38 @@ impl Shaders {
         bindings: &Bindings<'_>,
         options: &RunOptions,
     ) -> Result<Answer, GpuError> {
-        let most = workgroups.into_iter().max();
-        let allowed = self.gpu.0.limits.max_compute_workgroups_per_dimension;
-        GpuError::check(most.unwrap_or(0), allowed, || {
-            "the number of workgroups along one axis".to_owned()
-        })?;
+        self.gpu.check_workgroups(&workgroups)?;
         let pipeline = self.pipeline(&self.module, self.request(entry, Form::Entry), bindings)?;
         let record = |batch: &mut Batch<'_>, bound: &mut Bound<'_>| {
             batch.dispatch(pipeline.compute()?.0, &bound.group(&self.gpu), workgroups);
             Ok(None)
         };
         self.run(&pipeline, bindings, options, record, Values::None)
+    }
+
+    /// Dispatches a compute entry with the counts that [`Buffer::counts_at`](crate::Buffer::counts_at)
+    /// gave. If one is past the device's limit, nothing runs and the job fails later.
+    pub fn dispatch_indirect(
+        &self,
+        entry: FuncId,
+        counts: &Remote,
+        bindings: &Bindings<'_>,
+        options: &RunOptions,
+    ) -> Result<Answer, GpuError> {
+        let pipeline = self.pipeline(&self.module, self.request(entry, Form::Entry), bindings)?;
+        let mut check = None;
+        let record = |batch: &mut Batch<'_>, bound: &mut Bound<'_>| {
+            let (buffer, group) = (batch.reach(counts).buffer, bound.group(&self.gpu));
+            let pass = batch.pass();
+            pass.set_pipeline(pipeline.compute()?.0);
+            pass.set_bind_group(0, &group, &[]);
+            pass.dispatch_workgroups_indirect(&buffer, 0);
+            check = Some(Pending::new(batch.read(&counts.slice), None));
+            Ok(None)
+        };
+        let mut answer = self.run(&pipeline, bindings, options, record, Values::None)?;
+        answer.pending.extend(check);
+        Ok(answer)
     }
 
     /// Submits a job, and waits for it only if it has values or events to give. `record` says
@@ -289,8 +249,8 @@ impl Shaders {
             };
         let mut outcome = Outcome::default();
         if value.is_none() && console.is_none() {
-            let pending = faults
-                .map(|faults| Pending(Arc::new(Mutex::new(Some((faults, pipeline.clone()))))));
+            let pending =
+                Vec::from_iter(faults.map(|faults| Pending::new(faults, Some(pipeline.clone()))));
             return Ok(Answer { outcome, pending, kept });
         }
         let fault = faults.map(|faults| fault_of(&faults, pipeline, cancel)).transpose()?;

@@ -6,9 +6,9 @@ use typeshade_runtime::draw::DepthTest;
 use typeshade_runtime::{Cancel, Codec, Compare, Texture, TextureFormat};
 
 use crate::batch::Batch;
-use crate::buffer::TRANSFER;
 use crate::layout::{buffer_type, group_layout};
 use crate::render_state::RenderState;
+use crate::transfer::TRANSFER;
 use crate::{Gpu, GpuError};
 
 /// Gives each pixel of a target its depth from a buffer of depths.

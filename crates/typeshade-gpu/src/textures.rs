@@ -1,15 +1,13 @@
 //! Textures and samplers on a device.
 
 use std::borrow::Cow;
-use std::sync::PoisonError;
 
-use typeshade_ir::{Channel, Dimension, TextureClass, TextureType};
-use typeshade_runtime::{Cancel, Codec, Compare, Filter, Sampler, Texture, TextureFormat};
+use typeshade_ir::{Channel, Dimension, TextureClass};
+use typeshade_runtime::{Codec, Compare, Filter, Sampler, Texture, TextureFormat};
 use wgpu::{TextureFormat as Format, TextureUsages as Usage};
 
 use crate::handles::Need;
-use crate::image::DeviceTexture;
-use crate::{Gpu, GpuError, Image};
+use crate::{Gpu, GpuError};
 
 /// Each format of [`TextureFormat::ALL`], in that order.
 const FORMATS: [Format; TextureFormat::ALL.len()] = [
@@ -49,9 +47,41 @@ pub(crate) fn compare_function(compare: Compare) -> wgpu::CompareFunction {
     [Never, Less, Equal, LessEqual, Greater, NotEqual, GreaterEqual, Always][compare as usize]
 }
 
-fn host_format(format: Format) -> TextureFormat {
-    let position = FORMATS.iter().position(|known| *known == format);
-    TextureFormat::ALL[position.expect("texels are only copied in the formats of storage textures")]
+/// The format in which the host holds a device's texels, if it can.
+pub(crate) fn host_format(format: Format) -> Option<TextureFormat> {
+    let known = FORMATS.iter().position(|known| *known == format).map(|at| TextureFormat::ALL[at]);
+    known.or((format == Format::Depth32Float).then_some(TextureFormat::R32Float))
+}
+
+pub(crate) fn texture_dimension(dimension: Dimension) -> wgpu::TextureDimension {
+    match dimension {
+        Dimension::D1 => wgpu::TextureDimension::D1,
+        Dimension::D3 => wgpu::TextureDimension::D3,
+        _ => wgpu::TextureDimension::D2,
+    }
+}
+
+fn can_filter(gpu: &Gpu, format: TextureFormat) -> bool {
+    FILTERABLE.contains(&format)
+        || gpu.device().features().contains(wgpu::Features::FLOAT32_FILTERABLE)
+}
+
+/// A device decodes a normalised number in its own way, which shows unless it is blended.
+fn must_widen(format: TextureFormat, need: Need) -> bool {
+    !need.filtered && !need.is_decoded && is_normalised(format)
+}
+
+/// Whether a copy of a texture in its own format and shape meets a need, whatever its texels are.
+pub(crate) fn suits_as_it_is(gpu: &Gpu, texture: &Texture, need: Need, holds_depths: bool) -> bool {
+    let own = texture.format();
+    let is_declared = need.declared.format().is_none_or(|declared| declared == own.layout());
+    let fits = match need.bound.class {
+        TextureClass::Depth => holds_depths,
+        TextureClass::Storage(..) => true,
+        TextureClass::Sampled(_) if need.filtered => can_filter(gpu, own) && !holds_depths,
+        TextureClass::Sampled(_) => !must_widen(own, need),
+    };
+    fits && is_declared && texture.samples() == 1
 }
 
 fn is_normalised(format: TextureFormat) -> bool {
@@ -63,39 +93,8 @@ pub(crate) fn view_dimension(dimension: Dimension) -> wgpu::TextureViewDimension
     [D1, D2, D2Array, D3, Cube, CubeArray][dimension as usize]
 }
 
-impl Image {
-    /// The copy of `texture` that meets a need.
-    pub(crate) fn view(
-        &self,
-        gpu: &Gpu,
-        name: &str,
-        texture: &Texture,
-        need: Need,
-    ) -> Result<wgpu::TextureView, GpuError> {
-        // Where the texture's own format can be filtered, one copy serves both uses.
-        let filters_all = gpu.device().features().contains(wgpu::Features::FLOAT32_FILTERABLE);
-        let is_shared = filters_all && !is_normalised(texture.format());
-        let need = Need { filtered: need.filtered && !is_shared, ..need };
-        let mut copies = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, copy)) = copies.iter().find(|(met, _)| *met == need) {
-            return Ok(copy.view.clone());
-        }
-        let texture = as_bound(texture, need);
-        let format = exact_format(name, &texture, need)?;
-        let copy = gpu.upload_texture(name, &in_format(texture, format), need.bound)?;
-        copies.push((need, copy.clone()));
-        Ok(copy.view)
-    }
-
-    /// The copy that shaders store to, if there is one.
-    fn written(&self) -> Option<DeviceTexture> {
-        let copies = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        copies.iter().find(|(need, _)| need.bound.is_writable()).map(|(_, copy)| copy.clone())
-    }
-}
-
 /// The texels that shaders can see, in the shape of the type that is bound.
-fn as_bound(texture: &Texture, Need { declared, .. }: Need) -> Cow<'_, Texture> {
+pub(crate) fn as_bound(texture: &Texture, Need { declared, .. }: Need) -> Cow<'_, Texture> {
     if declared.has_levels() {
         return Cow::Borrowed(texture);
     }
@@ -112,15 +111,20 @@ fn as_bound(texture: &Texture, Need { declared, .. }: Need) -> Cow<'_, Texture> 
     in_format(bound, declared.format().map_or(texture.format(), TextureFormat::from))
 }
 
-fn in_format(texture: Cow<'_, Texture>, format: TextureFormat) -> Cow<'_, Texture> {
+pub(crate) fn in_format(texture: Cow<'_, Texture>, format: TextureFormat) -> Cow<'_, Texture> {
     if texture.format() == format { texture } else { Cow::Owned(texture.to_format(format)) }
 }
 
 /// A format that meets a need and holds every texel exactly. Mostly that is the texture's own.
-fn exact_format(name: &str, texture: &Texture, need: Need) -> Result<TextureFormat, GpuError> {
+pub(crate) fn exact_format(
+    gpu: &Gpu,
+    name: &str,
+    texture: &Texture,
+    need: Need,
+) -> Result<TextureFormat, GpuError> {
     let own = texture.format();
     match need.bound.class {
-        TextureClass::Sampled(_) if need.filtered && !FILTERABLE.contains(&own) => {
+        TextureClass::Sampled(_) if need.filtered && !can_filter(gpu, own) => {
             let holds_all = |format: &TextureFormat| {
                 let narrowed = texture.to_format(*format);
                 (0..texture.level_count())
@@ -134,10 +138,7 @@ fn exact_format(name: &str, texture: &Texture, need: Need) -> Result<TextureForm
                 ))
             })
         }
-        // A device decodes a normalised number in its own way, which shows unless it is blended.
-        TextureClass::Sampled(_) if !need.filtered && !need.is_decoded && is_normalised(own) => {
-            Ok(TextureFormat::Rgba32Float)
-        }
+        TextureClass::Sampled(_) if must_widen(own, need) => Ok(TextureFormat::Rgba32Float),
         TextureClass::Sampled(_) | TextureClass::Storage(..) => Ok(own),
         TextureClass::Depth => {
             let texels = (0..texture.level_count()).flat_map(|level| texture.texels(level));
@@ -161,68 +162,26 @@ impl Gpu {
         dimension: Dimension,
         format: Format,
         usage: Usage,
-    ) -> Result<DeviceTexture, GpuError> {
+    ) -> Result<wgpu::Texture, GpuError> {
         let limits = &self.0.limits;
-        let (kind, side, layers) = match dimension {
-            Dimension::D1 => (wgpu::TextureDimension::D1, limits.max_texture_dimension_1d, 1),
-            Dimension::D3 => (
-                wgpu::TextureDimension::D3,
-                limits.max_texture_dimension_3d,
-                limits.max_texture_dimension_3d,
-            ),
-            _ => (
-                wgpu::TextureDimension::D2,
-                limits.max_texture_dimension_2d,
-                limits.max_texture_array_layers,
-            ),
+        let (side, layers) = match dimension {
+            Dimension::D1 => (limits.max_texture_dimension_1d, 1),
+            Dimension::D3 => (limits.max_texture_dimension_3d, limits.max_texture_dimension_3d),
+            _ => (limits.max_texture_dimension_2d, limits.max_texture_array_layers),
         };
         GpuError::check(width.max(height), side, || format!("the longer side of `{name}`"))?;
         GpuError::check(depth, layers, || format!("the number of layers of `{name}`"))?;
-        let texture = self.device().create_texture(&wgpu::TextureDescriptor {
+        Ok(self.device().create_texture(&wgpu::TextureDescriptor {
             label: Some(name),
             size: wgpu::Extent3d { width, height, depth_or_array_layers: depth },
             mip_level_count: levels as u32,
             sample_count: 1,
-            dimension: kind,
+            dimension: texture_dimension(dimension),
             format,
             usage,
             view_formats: &[],
             texture_binding_view_dimension: None,
-        });
-        let view = wgpu::TextureViewDescriptor {
-            dimension: Some(view_dimension(dimension)),
-            ..Default::default()
-        };
-        Ok(DeviceTexture { view: texture.create_view(&view), texture })
-    }
-
-    fn upload_texture(
-        &self,
-        name: &str,
-        texture: &Texture,
-        ty: TextureType,
-    ) -> Result<DeviceTexture, GpuError> {
-        let format = match ty.class {
-            TextureClass::Depth => Format::Depth32Float,
-            _ => device_format(texture.format()),
-        };
-        let shape = (texture.size(), texture.level_count());
-        let usage = match ty.class {
-            TextureClass::Depth => Usage::TEXTURE_BINDING | Usage::RENDER_ATTACHMENT,
-            TextureClass::Storage(..) => Usage::STORAGE_BINDING | Usage::COPY_DST | Usage::COPY_SRC,
-            TextureClass::Sampled(_) => Usage::TEXTURE_BINDING | Usage::COPY_DST,
-        };
-        let image =
-            self.guarded(|| self.create_texture(name, shape, ty.dimension, format, usage))?;
-        self.write_texels(&image.texture, texture).map(|()| image)
-    }
-
-    /// Waits for all work on an image, and copies what shaders stored to the host.
-    pub fn download_texture(&self, image: &Image, texture: &mut Texture) -> Result<(), GpuError> {
-        let Some(written) = image.written() else { return Ok(()) };
-        let format = host_format(written.texture.format());
-        texture.convert_to(format);
-        self.read_texels(&written.texture, (0, format), texture.level_mut(0), &Cancel::default())
+        }))
     }
 
     pub(crate) fn sampler(&self, sampler: Sampler, comparison: bool) -> wgpu::Sampler {

@@ -145,7 +145,7 @@ fn slot_values(compiled: &Compiled, bindings: &Bindings<'_>) -> smallvec::SmallV
 unsafe fn draw(
     compiled: &Compiled,
     function: &Function,
-    mut pass: Pass<'_>,
+    pass: Pass<'_>,
     bindings: &mut Bindings<'_>,
     options: &RunOptions,
     threads: usize,
@@ -157,7 +157,7 @@ unsafe fn draw(
     };
     let (raster, pixels) = match shading.is_tiled {
         true => (Some(Raster::new(pass, shading, &on_all)?), &mut [][..]),
-        false => (None, pass.pixels(shading)),
+        false => (None, shading.pixels(pass.canvas)),
     };
     let (output, slot_values) =
         (Lent::Write(bytemuck::cast_slice_mut(pixels)), slot_values(compiled, bindings));

@@ -3,7 +3,7 @@
 use std::ops::{ControlFlow, Range};
 use std::sync::atomic::Ordering;
 
-use typeshade_runtime::draw::{Raster, Tile};
+use typeshade_runtime::draw::{Raster, TILE_PIXELS, Tile};
 use typeshade_runtime::{Turn, tree};
 
 use crate::bind::Owned;
@@ -97,7 +97,7 @@ impl<'a> Drive<'a> {
             progress: height.into(),
         };
         // What a list leaves of a wider batch would be much of a small list.
-        pieces.spread(Tile::PIXELS as u32, 2 * self.shared.compiled.width);
+        pieces.spread(TILE_PIXELS as u32, 2 * self.shared.compiled.width);
     }
 
     /// Whether the work from a place on can no longer be seen.

@@ -1,7 +1,7 @@
 //! One thread's memory for a job, and its calls of the generated code.
 
 use smallvec::SmallVec;
-use typeshade_runtime::draw::{Fragments, Tile};
+use typeshade_runtime::draw::{Fragments, TILE_PIXELS};
 use typeshade_runtime::{Report, Trap, Turn};
 
 use crate::bind::{Bound, Owned};
@@ -188,7 +188,7 @@ impl<'a> Worker<'a> {
         let compiled = self.host.shared.compiled;
         let Mode::Draw(shading) = &compiled.mode else { unreachable!("only a draw has tiles") };
         let fits = input.len() == shading.input_words() && pixels.len() == shading.tile_words();
-        assert!(fits && shading.is_tiled && count as usize <= 4 * Tile::PIXELS);
+        assert!(fits && shading.is_tiled && count as usize <= 4 * TILE_PIXELS);
         self.host.listed.clear();
         self.host.listed.extend_from_slice(&input[..count as usize]);
         for (slot, buffer) in compiled.slots.iter().zip(&mut self.buffers) {

@@ -57,7 +57,7 @@ impl DrawMachine for Memory<'_> {
 type Team<'a> = Vec<(Invocation<'a>, State)>;
 
 impl<'a> Schedule<'a, '_> {
-    pub(crate) fn draw(&mut self, mut pass: Pass<'_>) -> Result<(), RunError> {
+    pub(crate) fn draw(&mut self, pass: Pass<'_>) -> Result<(), RunError> {
         let shading = Shading::new(
             &pass,
             &self.run.program.module,
@@ -71,7 +71,7 @@ impl<'a> Schedule<'a, '_> {
             return self.draw_tiles(pass, &shading, &mut team);
         }
         let size @ [width, height] = pass.canvas.size();
-        let mut memory = Memory { input: &[], pixels: pass.pixels(&shading) };
+        let mut memory = Memory { input: &[], pixels: shading.pixels(pass.canvas) };
         for top in (0..height).step_by(side as usize) {
             for left in (0..width).step_by(side as usize) {
                 if self.run.report.has_trap_before(Turn::of([left, top, 0])) {
@@ -104,16 +104,18 @@ impl<'a> Schedule<'a, '_> {
             if self.run.report.has_trap_before(Turn::of([left, top, 0])) {
                 break;
             }
-            let drawn = tile.draw(number, &mut |Fragments { corner, count, input, pixels }| {
+            let mut shaded = Ok(());
+            _ = tile.draw(number, &mut |Fragments { corner, count, input, pixels }| {
                 let mut memory = Memory { input, pixels };
-                let shaded = (0..count).step_by(team.len()).try_for_each(|first| {
+                shaded = (0..count).step_by(team.len()).try_for_each(|first| {
                     self.shade(shading, team, &mut memory, |memory, own| {
                         shading.listed(memory, Literal::U32(first + own), corner.map(Literal::U32))
-                    })
+                    })?;
+                    self.progress(0)
                 });
-                shaded.and(self.progress(0)).map_or_else(ControlFlow::Break, ControlFlow::Continue)
+                if shaded.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
             });
-            drawn.break_value().map_or(Ok(()), Err)?;
+            shaded?;
             self.progress(rows_before(number + 1) - rows_before(number))?;
         }
         Ok(())

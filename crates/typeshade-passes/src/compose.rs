@@ -8,6 +8,10 @@ use typeshade_ir::*;
 
 use crate::edit;
 
+/// The varying that a device's fragment entry gets besides its own: the number of its primitive
+/// among all, and within its instance.
+pub(crate) const PRIMITIVE: &str = "_primitive";
+
 /// Adds statements to one function.
 pub(crate) struct Composer {
     function: RefCell<Function>,
@@ -173,9 +177,8 @@ impl Composer {
         let position = self.input("_console_id", BuiltinValue::Position);
         let [x, y] = [0, 1].map(|lane| position.part(lane).convert(Scalar::U32));
         let primitive = self.edit(|function| {
-            let is_it = |input: &&StageValue| {
-                input.name == crate::draw::PRIMITIVE && input.origin == Origin::GENERATED
-            };
+            let is_it =
+                |input: &&StageValue| input.name == PRIMITIVE && input.origin == Origin::GENERATED;
             Some(function.params[function.entry()?.inputs.iter().find(is_it)?.param as usize])
         });
         let z = primitive.map_or(self.uint(0), |param| self.local(param).part(0));

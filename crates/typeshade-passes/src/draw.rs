@@ -7,15 +7,11 @@ use std::sync::Arc;
 
 use typeshade_ir::*;
 
-use crate::compose::{Composer, Term, struct_type};
+use crate::compose::{Composer, PRIMITIVE, Term, struct_type};
 use crate::texel_ranges::fitted;
 
 /// The invocations in a workgroup of a vertex stage.
 pub const VERTEX_WORKGROUP: u32 = 64;
-
-/// The varying that a device's fragment entry gets besides its own: the number of its primitive
-/// among all, and within its instance.
-pub(crate) const PRIMITIVE: &str = "_primitive";
 
 /// The compute entry that runs a vertex entry.
 ///
@@ -126,7 +122,7 @@ pub fn add_vertex_stage(
                 _ => Type::array(ty.clone(), None),
             };
             let array = Global::generated(
-                &format!("_attribute{}", attributes.len()),
+                format!("_attribute{}", attributes.len()),
                 held,
                 GlobalKind::Storage,
             );
@@ -269,7 +265,4 @@ pub(crate) fn fit_fragment(module: &mut Module, id: FuncId, attachments: &Attach
     module.functions.shift_remove(&id);
     module.insert(body);
     module.insert(code.finish());
-    module
-        .enables
-        .retain(|name| !["primitive_index", "dual_source_blending"].contains(&name.as_str()));
 }

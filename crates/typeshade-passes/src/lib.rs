@@ -51,6 +51,7 @@ pub use desugar::{AskDesugaring, Desugared, FUNCTION_PASSES, FunctionPass, desug
 pub use determinism::{DeterminismRow, Variation, determinism, exact_determinism};
 pub use doubles::emulate_doubles;
 pub use exact::Exact;
+pub use findings::console::VERTEX_REMEDY;
 pub use helpers::{Helper, Spelling};
 pub use long_parameter_lists::PARAMETERS;
 pub use lower::{AskLowering, LowerOptions, Lowered, lower_for_wgsl};

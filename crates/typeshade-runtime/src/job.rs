@@ -4,10 +4,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use typeshade_console::Event;
-use typeshade_ir::{Combine, FuncId, Value, VerifyError};
+use typeshade_ir::{Combine, FuncId, Value};
 
 use crate::draw::Pass;
-use crate::{Bindings, Sink, Trap};
+use crate::{Bindings, RunError, Sink, Trap};
 
 /// A tier that runs the functions of one module on host memory.
 pub trait Executor: Send + Sync {
@@ -163,27 +163,4 @@ impl Outcome {
         self.trap = self.trap.map(Trap::without_invocation);
         self
     }
-}
-
-/// Why a job could not run.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum RunError {
-    /// A resource or argument is missing or does not fit.
-    #[error("`{name}`: {problem}")]
-    Input {
-        /// Its source name.
-        name: String,
-        /// What is wrong, and what is expected.
-        problem: String,
-    },
-    /// The job is not one that the function or the tier can do.
-    #[error("{0}")]
-    Unsupported(String),
-    /// The module breaks an invariant of the IR.
-    #[error(transparent)]
-    Invalid(VerifyError),
-    /// The host stopped the run.
-    #[error("the run was cancelled")]
-    Cancelled,
 }

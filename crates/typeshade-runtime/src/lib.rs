@@ -3,6 +3,7 @@
 mod bindings;
 pub mod draw;
 pub mod encode;
+mod error;
 mod explain;
 mod feed;
 mod job;
@@ -17,9 +18,10 @@ pub mod validate;
 mod verified;
 
 pub use bindings::{Bindings, Resource};
+pub use error::RunError;
 pub use explain::Counter;
 pub use feed::Sink;
-pub use job::{Cancel, Executor, Job, Outcome, Pace, Reduction, RunError, RunOptions};
+pub use job::{Cancel, Executor, Job, Outcome, Pace, Reduction, RunOptions};
 pub use log_site::LogSite;
 pub use report::Report;
 pub use texture::{

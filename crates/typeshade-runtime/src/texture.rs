@@ -62,6 +62,28 @@ impl Texture {
         Texture { format, size: [width, height, 1], samples: 1, words, levels }
     }
 
+    /// A texture of zeros, with a level of each size. They cost no memory until they are used.
+    ///
+    /// # Panics
+    ///
+    /// If there is no size.
+    pub fn blank(format: TextureFormat, sizes: &[[u32; 3]]) -> Texture {
+        let mut end = 0;
+        let level = |size: &[u32; 3]| {
+            let start = end;
+            end += size.iter().fold(Codec::of(format).size(), |bytes, side| bytes * *side as usize);
+            start..end
+        };
+        let levels = sizes.iter().map(level).collect();
+        Texture { format, size: sizes[0], samples: 1, words: vec![0; end / 4], levels }
+    }
+
+    /// Stores four lanes with these bits in every texel.
+    pub fn fill(&mut self, texel: [u32; 4]) {
+        let words = Vec::from_iter(Codec::of(self.format).encode(texel)).repeat(256);
+        self.words.chunks_mut(words.len()).for_each(|run| run.copy_from_slice(&words[..run.len()]));
+    }
+
     /// Adds the next mip level, which is half as wide and high as the last, rounded down.
     #[must_use]
     pub fn with_level<T: NoUninit>(mut self, texels: &[T]) -> Texture {

@@ -129,7 +129,41 @@ impl Reflection {
     }
 }
 
+/// A type, with the fields and offsets of its structs in place of their names.
+fn spelled_out(ty: &ir::Type) -> String {
+    match ty {
+        ir::Type::Struct(def) => {
+            let fields = def.fields.iter().zip(def.offsets(ir::layout::Rules::Storage));
+            fields
+                .map(|(field, at)| format!("({at} {:?} {})", field.name, spelled_out(&field.ty)))
+                .collect()
+        }
+        ir::Type::Array(array) => format!("[{}; {:?}]", spelled_out(&array.element), array.length),
+        _ => ty.to_string(),
+    }
+}
+
 impl Program {
+    /// Whether a host that was built for another program can use this one: their resources, their
+    /// entries and the inputs and results of their exports are laid out alike.
+    pub fn has_interface_of(&self, other: &Program) -> bool {
+        let interface = |program: &Program| {
+            let (Reflection { entries, bindings, .. }, module) =
+                (program.reflect(), program.module());
+            let export = |id: &ir::FuncId| {
+                let ir::Signature { params, result, .. } = &*module.function(*id).signature;
+                let named = params
+                    .iter()
+                    .map(|param| (param.name.clone(), &param.ty))
+                    .chain([(Default::default(), result)]);
+                Vec::from_iter(named.map(|(name, ty)| (name, spelled_out(ty))))
+            };
+            let exports = module.exports.iter().map(|(name, id)| (name.clone(), export(id)));
+            (entries, bindings, std::collections::BTreeMap::from_iter(exports))
+        };
+        interface(self) == interface(other)
+    }
+
     /// Describes the entries, resources and overrides of [`Program::wgsl`].
     pub fn reflect(&self) -> Reflection {
         let source = self.module();

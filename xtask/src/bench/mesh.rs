@@ -1,7 +1,7 @@
 //! Meshes on the `cpu` tier, beside a plain wgpu renderer on lavapipe.
 //!
-//! The peer keeps its buffers, its texture and its targets from frame to frame, and reads nothing
-//! back while it is timed. We make a new canvas for each frame.
+//! Both keep their data and their targets from frame to frame, and clear those. The peer reads
+//! nothing back while it is timed.
 
 use std::f32::consts::TAU;
 
@@ -257,9 +257,10 @@ pub fn race(lavapipe: &Gpu, is_wanted: impl Fn(&str) -> bool) -> Result<()> {
             true => Draw { depth: None, blends: [Some(Blend::ALPHA); _], ..Draw::default() },
             false => Draw { cull: Some(Cull::Back), ..Draw::default() },
         };
-        let ours = || {
-            let mut canvas =
-                Canvas::new(scene.size).with_target(0, TextureFormat::Rgba8Unorm, [0.0; 4]);
+        let mut canvas =
+            Canvas::new(scene.size).with_target(0, TextureFormat::Rgba8Unorm, [0.0; 4]);
+        let ours = |canvas: &mut Canvas| {
+            canvas.clear([0.0; 4], 1.0);
             let call = runtime
                 .call(&program, "paint")
                 .arg("position", &ring.positions)
@@ -267,17 +268,18 @@ pub fn race(lavapipe: &Gpu, is_wanted: impl Fn(&str) -> bool) -> Result<()> {
             let call =
                 call.arg("uv", &ring.uvs).arg("indices", &ring.indices).arg("picture", &picture);
             call.arg("soft", Sampler { address: Address::Repeat, ..Sampler::default() })
-                .draw_on(&mut canvas, &draw)?;
-            canvas.take_target(0).context("it has a target")
+                .draw_on(canvas, &draw)?;
+            Ok(())
         };
         let theirs = peer(lavapipe, &program, scene, &ring, &picture);
-        let (own, other) = (ours()?, theirs(true)?);
+        ours(&mut canvas)?;
+        let (own, other) = (canvas.target(0).context("it has a target")?, theirs(true)?);
         let close = own.bytes().iter().zip(&other).filter(|(a, b)| a.abs_diff(**b) <= 3).count();
         ensure!(close * 100 >= other.len() * 99, "the two pictures of {} differ", scene.name);
         print_race(
             scene.name,
             &best_in_turns(&mut [
-                Box::new(|| ours().map(drop)),
+                Box::new(|| ours(&mut canvas)),
                 Box::new(|| theirs(false).map(drop)),
             ])?,
         );

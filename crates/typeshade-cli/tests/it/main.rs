@@ -1,6 +1,7 @@
 //! The command, as a user calls it.
 
 mod compiling;
+mod drawing;
 mod events;
 mod faults;
 mod files;

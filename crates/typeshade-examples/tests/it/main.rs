@@ -4,6 +4,8 @@ mod algorithms;
 mod awkward {
     typeshade::include_shader!("awkward");
 }
+mod renderer;
+mod window;
 mod pendulums {
     typeshade::include_shader!("pendulums");
 }
@@ -16,6 +18,16 @@ use typeshade_examples::signal;
 /// The CPU takes the direct path for plain functions, and the oracle the general one.
 fn runtimes() -> [Runtime; 2] {
     [Tier::Oracle, Tier::Cpu].map(|tier| Runtime::new(tier).with_sink(|_| ()))
+}
+
+fn gpu() -> Option<Runtime> {
+    let gpu = Runtime::new(Tier::Gpu);
+    if let Err(error) = gpu.gpu() {
+        assert!(std::env::var_os("CI").is_none(), "{error}");
+        eprintln!("skipped the gpu tier: {error}");
+        return None;
+    }
+    Some(gpu)
 }
 
 #[test]
@@ -105,11 +117,7 @@ fn narrow_arrays_and_halves_go_in_and_come_out() {
 
 #[test]
 fn exact_bindings_give_the_same_bits_on_a_gpu() {
-    let gpu = Runtime::new(Tier::Gpu);
-    if let Err(error) = gpu.gpu() {
-        assert!(std::env::var_os("CI").is_none(), "{error}");
-        return eprintln!("skipped the gpu tier: {error}");
-    }
+    let Some(gpu) = gpu() else { return };
     let swing = |runtime: &Runtime| {
         let mut angles = [[0.0; 2]; 4];
         pendulums::swing(runtime, &mut angles, 100).unwrap();

@@ -73,9 +73,9 @@ compute(4, 1, 1) fn double(id.0: vec3u) {
         |groups| shaders.dispatch(entry, [groups, 1, 1], &bindings, &RunOptions::default());
     let cancel = Cancel::default();
 
-    assert_eq!(dispatch(1).unwrap().pending.unwrap().wait(&cancel), Ok(None));
+    assert_eq!(dispatch(1).unwrap().pending.remove(0).wait(&cancel), Ok(None));
     assert_eq!(download(&buffer, 5), [2, 4, 6, 8, 5]);
-    let pending = dispatch(2).unwrap().pending.unwrap();
+    let pending = dispatch(2).unwrap().pending.remove(0);
     let trap = pending.wait(&cancel).unwrap().unwrap();
     assert_eq!(
         trap.to_string(),

@@ -99,8 +99,10 @@ pub fn launch(extent: [u32; 3], base: [u32; 3], partials: [u32; 2], identities: 
 pub fn shader(module: &Module, request: &Request) -> Shader {
     let mut module = module.restricted_to([request.function]);
     module.exports.clear();
-    // A vertex entry runs as a plain function.
-    module.enables.retain(|name| name != "clip_distances");
+    // The entries that would need these run as plain functions.
+    module.enables.retain(|name| {
+        !["clip_distances", "dual_source_blending", "primitive_index"].contains(&name.as_str())
+    });
     if let Some(attachments) = &request.attachments {
         crate::draw::fit_fragment(&mut module, request.function, attachments);
     }

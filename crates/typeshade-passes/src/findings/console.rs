@@ -13,6 +13,9 @@ pub(crate) enum Obstacle {
     Argument(Type),
 }
 
+/// The remedy of the one obstacle that only the text of a shader has, and no run (Rule 11.27).
+pub const VERTEX_REMEDY: &str = "Pass the value on and log it in the fragment stage.";
+
 impl Obstacle {
     /// The warning on the call.
     pub fn finding(&self, call: Origin) -> Finding {
@@ -21,7 +24,7 @@ impl Obstacle {
                 format!(
                     "the vertex entry `{entry}` reaches it, and that stage cannot write storage"
                 ),
-                "Pass the value on and log it in the fragment stage.",
+                VERTEX_REMEDY,
             ),
             Obstacle::NoBindingLeft { entry, buffers } => (
                 format!(

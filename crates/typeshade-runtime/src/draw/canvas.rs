@@ -19,6 +19,10 @@ pub struct Canvas {
     fault: Option<String>,
 }
 
+fn texel_of(format: TextureFormat, colour: [f64; 4]) -> [u32; 4] {
+    colour.map(|lane| Literal::from_f64(format.layout().scalar(), lane).bits() as u32)
+}
+
 impl Canvas {
     /// A canvas of a width and height with no target. A mistake in it is reported by the draw.
     pub fn new(size: [u32; 2]) -> Canvas {
@@ -68,9 +72,17 @@ impl Canvas {
     }
 
     fn filled(&self, format: TextureFormat, colour: [f64; 4]) -> Option<Texture> {
-        let texel =
-            colour.map(|lane| Literal::from_f64(format.layout().scalar(), lane).bits() as u32);
-        self.fault.is_none().then(|| Texture::filled(format, self.size, texel))
+        self.fault.is_none().then(|| Texture::filled(format, self.size, texel_of(format, colour)))
+    }
+
+    /// Starts a new frame: fills each target with a colour, and any depths with one that is clamped to 0 and 1.
+    pub fn clear(&mut self, colour: [f64; 4], depth: f32) {
+        let colours = self.targets.iter_mut().flatten().map(|target| (target, colour));
+        for (texture, colour) in
+            colours.chain(self.depth.as_mut().map(|it| (it, [depth.clamp(0.0, 1.0).into(); 4])))
+        {
+            texture.fill(texel_of(texture.format(), colour));
+        }
     }
 
     /// Its width and height.

@@ -1,13 +1,13 @@
 //! From clip space to triangles in the picture.
 
 use smallvec::SmallVec;
+use wide::f32x4;
 
 use super::Mesh;
-use super::triangle::{Corner, SUBPIXELS};
+use super::triangle::{Corner, SUBPIXELS, Triangle};
 
-/// In pixels, how far from the picture's origin a corner may lie. All products of two coordinates
-/// are then exact as doubles.
-const GUARD: f32 = 32768.0;
+/// In pixels, how far from the picture's centre a corner may lie.
+const GUARD: f32 = 16000.0;
 
 /// The planes, by their bits: the picture's four sides, the guard band's, near and far, and then
 /// the author's clip distances. Nothing is cut at the first four.
@@ -18,10 +18,7 @@ const NOT_FINITE: u32 = 1 << 31;
 /// A vertex in the picture. Its place means nothing if it is outside a plane that cuts.
 #[derive(Clone, Copy, Debug, Default, bytemuck::Zeroable)]
 pub(super) struct Projected {
-    /// In whole subpixels.
-    place: [f32; 2],
-    depth: f32,
-    inverse_w: f32,
+    corner: Corner,
     outside: u32,
 }
 
@@ -34,6 +31,9 @@ struct Point {
 
 const WEIGHTS: [[f32; 2]; 3] = [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0]];
 
+/// A corner, with the shares of the primitive's second and third vertex.
+type Weighted = (Corner, [f32; 2]);
+
 /// The mapping onto a picture of one size.
 #[derive(Clone, Copy)]
 pub(super) struct Viewport {
@@ -43,88 +43,106 @@ pub(super) struct Viewport {
     band: [f32; 2],
 }
 
+#[inline(always)]
 fn position(vertex: &[u32]) -> [f32; 4] {
-    [0, 1, 2, 3].map(|lane| f32::from_bits(vertex[lane]))
-}
-
-/// Rounds to the nearest, ties to even, without a call on processors that lack the instruction.
-#[inline]
-fn snap(subpixels: f32) -> f32 {
-    const SHIFT: f64 = (3u64 << 51) as f64;
-    ((f64::from(subpixels) + SHIFT) - SHIFT) as f32
-}
-
-impl Projected {
-    #[inline]
-    fn corner(self, weights: [f32; 2]) -> Corner {
-        Corner { place: self.place, depth: self.depth, inverse_w: self.inverse_w, weights }
-    }
+    bytemuck::pod_read_unaligned(bytemuck::cast_slice(&vertex[..4]))
 }
 
 impl Viewport {
     pub fn new(size: [u32; 2]) -> Viewport {
         Viewport {
             half: size.map(|side| side as f32 * SUBPIXELS as f32 / 2.0),
-            band: size.map(|side| 2.0 * GUARD / side as f32 - 1.0),
+            band: size.map(|side| 2.0 * GUARD / side as f32),
         }
     }
 
     /// How far a point is inside each of our own planes.
-    #[inline]
     fn distances(&self, [x, y, z, w]: [f64; 4]) -> [f64; OWN_PLANES as usize] {
         let [across, down] = self.band.map(|band| f64::from(band) * w);
         [w + x, w - x, w + y, w - y, across + x, across - x, down + y, down - y, z, w - z]
     }
 
-    #[inline]
-    fn place(&self, [x, y, z, w]: [f32; 4], outside: u32) -> Projected {
+    /// Whatever the point is, its corner lies in the guard band.
+    #[inline(always)]
+    fn place(&self, [x, y, z, w]: [f32; 4]) -> Corner {
         let inverse_w = 1.0 / w;
         let [across, down] = self.half;
-        let place = [x * inverse_w * across + across, down - y * inverse_w * down].map(snap);
-        Projected { place, depth: z * inverse_w, inverse_w, outside }
+        let limit = f32x4::splat(GUARD * SUBPIXELS as f32);
+        let from_centre =
+            f32x4::from_array([x * inverse_w * across, -y * inverse_w * down, 0.0, 0.0])
+                .max(-limit)
+                .min(limit);
+        let [x, y, ..] =
+            (from_centre + f32x4::from_array([across, down, 0.0, 0.0])).fast_round_int().to_array();
+        Corner { place: [x, y], depth: z * inverse_w, inverse_w }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn project(&self, mesh: &Mesh<'_>, number: usize) -> Projected {
         let vertex = mesh.vertex(number);
-        let clip = position(vertex);
-        let given =
-            vertex[mesh.layout.distances()].iter().map(|bits| f64::from(f32::from_bits(*bits)));
-        let mut outside = if clip.iter().all(|lane| lane.is_finite()) { 0 } else { NOT_FINITE };
-        for (plane, distance) in self.distances(clip.map(f64::from)).into_iter().enumerate() {
-            outside |= u32::from(distance < 0.0) << plane;
+        let clip @ [x, y, z, w] = position(vertex);
+        let (sides, [across, down]) = (f32x4::from_array([-x, x, -y, y]), self.band);
+        let beyond = |limits: [f32; 4]| sides.simd_gt(f32x4::from_array(limits) * w).to_bitmask();
+        let mut outside = beyond([1.0; 4]) | beyond([across, across, down, down]) << SIDES;
+        outside |= (u32::from(z < 0.0) | u32::from(z > w) << 1) << (2 * SIDES);
+        outside |= if f32x4::from_array(clip).is_finite().all() { 0 } else { NOT_FINITE };
+        for (plane, distance) in (OWN_PLANES..).zip(&vertex[mesh.layout.distances()]) {
+            outside |= u32::from(f32::from_bits(*distance) < 0.0) << plane;
         }
-        for (plane, distance) in (OWN_PLANES..).zip(given) {
-            outside |= u32::from(distance < 0.0) << plane;
-        }
-        self.place(clip, outside)
+        // A w of 0 that no plane cuts away is the eye itself.
+        outside |= u32::from(w <= 0.0) << (2 * SIDES);
+        Projected { corner: self.place(clip), outside }
     }
 
     /// Visits the triangles that cover what can be seen of a primitive.
-    #[inline]
+    #[inline(always)]
     pub fn triangles(
         &self,
         mesh: &Mesh<'_>,
         projected: &[Projected],
         vertices: [usize; 3],
-        mut visit: impl FnMut([Corner; 3]),
+        mut visit: impl FnMut(&Triangle),
     ) {
-        let [a, b, c] = vertices.map(|number| projected[number]);
+        let [a, b, c] = [&projected[vertices[0]], &projected[vertices[1]], &projected[vertices[2]]];
         let any = a.outside | b.outside | c.outside;
         if a.outside & b.outside & c.outside != 0 || any & NOT_FINITE != 0 {
             return;
         }
-        let whole = [a.corner(WEIGHTS[0]), b.corner(WEIGHTS[1]), c.corner(WEIGHTS[2])];
-        match (any >> SIDES, mesh.corners) {
-            (0, 3) => visit(whole),
-            (0, corners) => fill(&whole[..corners], corners, &mut visit),
-            (_, corners) => fill(&self.cut(mesh, vertices, any), corners, &mut visit),
+        let whole = [Triangle { corners: [a.corner, b.corner, c.corner], weights: WEIGHTS }];
+        let mut parts = SmallVec::<[_; 2]>::new();
+        let is_whole = any >> SIDES == 0 && mesh.corners == 3;
+        if !is_whole {
+            parts = self.parts(mesh, &whole[0], vertices, any);
+        }
+        for triangle in if is_whole { &whole[..] } else { &parts } {
+            visit(triangle);
         }
     }
 
+    /// The triangles of a primitive that some planes cut, or that is a line or a point.
+    #[inline(never)]
+    fn parts(
+        &self,
+        mesh: &Mesh<'_>,
+        whole: &Triangle,
+        vertices: [usize; 3],
+        planes: u32,
+    ) -> SmallVec<[Triangle; 2]> {
+        let outline = match planes >> SIDES {
+            0 => whole.corners.into_iter().zip(WEIGHTS).take(mesh.corners).collect(),
+            _ => self.cut(mesh, vertices, planes),
+        };
+        let outline = if mesh.corners == 3 { outline } else { widened(&outline, mesh.corners) };
+        let fan = outline.get(1..).unwrap_or_default().array_windows();
+        fan.map(|[b, c]| Triangle {
+            corners: [outline[0].0, b.0, c.0],
+            weights: [outline[0].1, b.1, c.1],
+        })
+        .collect()
+    }
+
     /// The corners of what is left of a primitive inside some planes.
-    #[cold]
-    fn cut(&self, mesh: &Mesh<'_>, vertices: [usize; 3], planes: u32) -> SmallVec<[Corner; 8]> {
+    fn cut(&self, mesh: &Mesh<'_>, vertices: [usize; 3], planes: u32) -> SmallVec<[Weighted; 8]> {
         let vertices = vertices.map(|number| mesh.vertex(number));
         let point = |corner: usize| Point {
             clip: position(vertices[corner]).map(f64::from),
@@ -143,13 +161,12 @@ impl Viewport {
             outline = inside(&outline, mesh.corners == 3, distance);
         }
         let corner = |point: &Point| {
-            let mut projected = self.place(point.clip.map(|lane| lane as f32), 0);
-            projected.place = projected
-                .place
-                .map(|lane| lane.clamp(-GUARD * SUBPIXELS as f32, GUARD * SUBPIXELS as f32));
-            projected.corner(point.weights.map(|weight| weight as f32))
+            (
+                self.place(point.clip.map(|lane| lane as f32)),
+                point.weights.map(|weight| weight as f32),
+            )
         };
-        outline.iter().map(corner).collect()
+        outline.iter().filter(|point| point.clip[3] > 0.0).map(corner).collect()
     }
 }
 
@@ -181,27 +198,23 @@ fn inside(
     kept
 }
 
-/// Covers a polygon, or a line or a point that is one pixel wide, with triangles.
-#[inline(never)]
-fn fill(outline: &[Corner], corners: usize, visit: &mut dyn FnMut([Corner; 3])) {
-    const HALF: f32 = SUBPIXELS as f32 / 2.0;
-    let moved = |corner: Corner, [x, y]: [f32; 2]| Corner {
-        place: [corner.place[0] + x, corner.place[1] + y],
-        ..corner
+/// The outline of a line or a point that is one pixel wide.
+fn widened(ends: &[Weighted], corners: usize) -> SmallVec<[Weighted; 8]> {
+    const HALF: i32 = SUBPIXELS / 2;
+    let moved = |(corner, weights): Weighted, [x, y]: [i32; 2]| {
+        (Corner { place: [corner.place[0] + x, corner.place[1] + y], ..corner }, weights)
     };
-    let widened = match (corners, outline) {
+    SmallVec::from_slice(&match (corners, ends) {
         (1, &[point]) => {
             [[-HALF, -HALF], [HALF, -HALF], [HALF, HALF], [-HALF, HALF]].map(|by| moved(point, by))
         }
         (2, &[from, to]) => {
-            let [x, y] = [0, 1].map(|axis| to.place[axis] - from.place[axis]);
-            let [x, y] = [-y, x].map(|lane| snap(lane * HALF / (x * x + y * y).sqrt()));
+            let [x, y] = [0, 1].map(|axis| (to.0.place[axis] - from.0.place[axis]) as f32);
+            let scale = HALF as f32 / (x * x + y * y).sqrt().max(1.0);
+            let [x, y, ..] =
+                (f32x4::from_array([-y, x, 0.0, 0.0]) * scale).fast_round_int().to_array();
             [moved(from, [x, y]), moved(to, [x, y]), moved(to, [-x, -y]), moved(from, [-x, -y])]
         }
-        (3, [first, rest @ ..]) => {
-            return rest.array_windows().for_each(|[b, c]| visit([*first, *b, *c]));
-        }
-        _ => return,
-    };
-    fill(&widened, 3, visit);
+        _ => return SmallVec::new(),
+    })
 }

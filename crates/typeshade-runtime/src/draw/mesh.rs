@@ -29,18 +29,17 @@ impl Mesh<'_> {
 
     /// The number of a primitive within its instance, and those of its vertices among all. A line
     /// or a point repeats its last.
-    #[inline]
+    #[inline(always)]
     pub(super) fn primitive(&self, number: u32, each: u32) -> (u32, [usize; 3]) {
         let (instance, own) =
             if number < each { (0, number) } else { (number / each, number % each) };
         let first = instance as usize * self.vertices as usize;
-        let index = |corner: usize| {
-            self.indices[own as usize * self.corners + corner.min(self.corners - 1)]
-        };
-        (own, [0, 1, 2].map(|corner| first + index(corner) as usize))
+        let indices = &self.indices[own as usize * self.corners..][..self.corners];
+        let vertex = |corner: usize| first + indices[corner] as usize;
+        (own, [vertex(0), vertex(self.corners / 2), vertex(self.corners - 1)])
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn vertex(&self, number: usize) -> &[u32] {
         &self.words[number * self.layout.words()..][..self.layout.words()]
     }
@@ -60,7 +59,7 @@ impl Mesh<'_> {
                     fragment,
                     self.layout.clip_distances.min(VertexLayout::MOST_DISTANCES),
                 )
-            && self.indices.iter().copied().max().is_none_or(|last| last < self.vertices);
+            && self.indices.iter().fold(true, |all, index| all & (*index < self.vertices));
         if !fits {
             return Err("its vertices are not those that the entry and the indices need".to_owned());
         }

@@ -122,23 +122,32 @@ impl<'a> Raster<'a> {
             bins.resize(self.tiles(), Vec::new());
             let first = run as u32 * share;
             for number in first..count.min(first + share) {
-                self.triangles(number, |triangle, _, _| self.bin(number, triangle, bins));
+                self.triangles(self.primitive(number).1, |triangle, _| {
+                    self.bin(number, triangle, bins)
+                });
             }
         });
         bins
     }
 
-    #[inline]
+    #[inline(always)]
     fn bin(&self, number: u32, triangle: &Triangle, bins: &mut [Vec<u32>]) {
         let side = SIDE as u32;
-        let [columns, rows] =
-            triangle.bounds.clone().map(|pixels| pixels.start / side..pixels.end.div_ceil(side));
+        let (columns, rows) =
+            (triangle.bounds(0, 0..self.size[0]), triangle.bounds(1, 0..self.size[1]));
+        if columns.is_empty() || rows.is_empty() {
+            return;
+        }
+        let (columns, rows) = (
+            columns.start / side..columns.end.div_ceil(side),
+            rows.start / side..rows.end.div_ceil(side),
+        );
         let is_broad = columns.len() > 1 && rows.len() > 1;
         for row in rows {
             for column in columns.clone() {
                 let bin = &mut bins[(row * self.size[0].div_ceil(side) + column) as usize];
                 if bin.last() != Some(&number)
-                    && !(is_broad && triangle.misses([column * side, row * side]))
+                    && !(is_broad && triangle.edges([column * side, row * side]).miss_tile())
                 {
                     bin.push(number);
                 }
@@ -146,21 +155,23 @@ impl<'a> Raster<'a> {
         }
     }
 
-    /// Visits the triangles of a primitive that are not culled. With each come whether it faces
-    /// front, and the primitive's number within its instance and its vertices.
-    #[inline]
-    pub(super) fn triangles(
-        &self,
-        number: u32,
-        mut visit: impl FnMut(&Triangle, bool, (u32, [usize; 3])),
-    ) {
-        let primitive = self.mesh.primitive(number, self.primitives_each);
+    /// The number of a primitive within its instance, and its vertices.
+    #[inline(always)]
+    pub(super) fn primitive(&self, number: u32) -> (u32, [usize; 3]) {
+        self.mesh.primitive(number, self.primitives_each)
+    }
+
+    /// Visits the triangles of a primitive that are not culled, and says whether each faces front.
+    #[inline(always)]
+    pub(super) fn triangles(&self, vertices: [usize; 3], mut visit: impl FnMut(&Triangle, bool)) {
         let has_sides = self.mesh.corners == 3;
-        self.viewport.triangles(&self.mesh, &self.projected, primitive.1, |corners| {
-            let Some(triangle) = Triangle::new(corners, self.size) else { return };
-            let is_front = !has_sides || (triangle.area < 0.0) == (self.front == Winding::Ccw);
-            if !has_sides || self.cull != Some(if is_front { Cull::Front } else { Cull::Back }) {
-                visit(&triangle, is_front, primitive);
+        self.viewport.triangles(&self.mesh, &self.projected, vertices, |triangle| {
+            let area = triangle.area();
+            let is_front = !has_sides || (area < 0) == (self.front == Winding::Ccw);
+            let is_culled =
+                has_sides && self.cull == Some(if is_front { Cull::Front } else { Cull::Back });
+            if area != 0 && !is_culled {
+                visit(triangle, is_front);
             }
         });
     }

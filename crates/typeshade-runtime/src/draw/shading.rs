@@ -7,16 +7,16 @@ use typeshade_ir::{
     StageValue, VertexLayout,
 };
 
-use super::triangle::SIDE;
-use super::{DepthTest, Pass, Target, Tile};
+use super::triangle::{SIDE, TILE_PIXELS};
+use super::{Canvas, DepthTest, Pass, Target};
 use crate::Codec;
 
 /// The words of a tile's list. At worst each pixel has a quad of its own.
-pub(super) const LIST_WORDS: usize = 4 * Tile::PIXELS;
+pub(super) const LIST_WORDS: usize = 4 * TILE_PIXELS;
 /// The triangles whose fragments may wait at once.
 pub(super) const RECORDS: usize = 1024;
 /// A word of the list holds a pixel of the tile, this flag, and from that bit on a record.
-pub(super) const HELPER: u32 = Tile::PIXELS as u32;
+pub(super) const HELPER: u32 = TILE_PIXELS as u32;
 pub(super) const RECORD_SHIFT: u32 = 16;
 
 /// The words of a triangle's record. A plane is a value at the origin and its steps across and down.
@@ -136,6 +136,11 @@ impl Shading {
         }
     }
 
+    /// The words of the one target of a draw that is not tiled; none if it has none.
+    pub fn pixels<'c>(&self, canvas: &'c mut Canvas) -> &'c mut [u32] {
+        canvas.planes(&self.targets, false).pop().unwrap_or_default()
+    }
+
     /// The size of a tile's list and records.
     pub fn input_words(&self) -> usize {
         LIST_WORDS + RECORDS * self.record_words
@@ -143,15 +148,15 @@ impl Shading {
 
     /// The size of a tile's pixels: those of one target after another, and then the depths.
     pub fn tile_words(&self) -> usize {
-        self.depth_plane() + Tile::PIXELS
+        self.depth_plane() + TILE_PIXELS
     }
 
     pub(super) fn depth_plane(&self) -> usize {
-        self.targets.iter().map(|target| Tile::PIXELS * Codec::of(target.format).words()).sum()
+        self.targets.iter().map(|target| TILE_PIXELS * Codec::of(target.format).words()).sum()
     }
 
     /// The fragment at a position in the list of the tile at a corner. No list is longer than
-    /// four times [`Tile::PIXELS`].
+    /// four times [`TILE_PIXELS`].
     pub fn listed<M: DrawMachine>(
         &self,
         m: &mut M,
@@ -164,7 +169,7 @@ impl Shading {
             m.with_number(And, lowered, (count - 1) as f64)
         };
         let (index, helps, record) =
-            (field(0, Tile::PIXELS), field(HELPER.ilog2(), 2), field(RECORD_SHIFT, RECORDS));
+            (field(0, TILE_PIXELS), field(HELPER.ilog2(), 2), field(RECORD_SHIFT, RECORDS));
         let place = [field(0, SIDE), field(SIDE.ilog2(), SIDE)];
         Fragment {
             pixel: [0, 1].map(|axis| m.apply(Add, &[corner[axis], place[axis]])),
@@ -226,7 +231,7 @@ impl Shading {
             }
             let words = codec.pack(m, &colour);
             m.store_if(is_kept, offset, plane, &words);
-            plane += Tile::PIXELS * codec.words();
+            plane += TILE_PIXELS * codec.words();
         }
     }
 }

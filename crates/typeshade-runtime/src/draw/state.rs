@@ -1,7 +1,9 @@
 //! The choices of one draw.
 
+use std::borrow::Cow;
+
 use super::Blend;
-use crate::Compare;
+use crate::{Compare, TextureFormat};
 
 /// The most colour targets, as in WebGPU.
 pub const MOST_TARGETS: usize = 8;
@@ -50,14 +52,19 @@ pub struct DepthTest {
     pub writes: bool,
 }
 
-impl Default for DepthTest {
-    /// The nearer fragment wins, and of two that are as near the later.
-    fn default() -> DepthTest {
-        DepthTest { compare: Compare::LessEqual, writes: true }
-    }
+/// A target that an entry writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Target {
+    /// Its number.
+    pub location: u32,
+    /// How it holds its texels.
+    pub format: TextureFormat,
+    /// How a colour joins the one that is there.
+    pub blend: Option<Blend>,
 }
 
-/// How to draw. The default is a list of triangles with a depth test, none culled or blended.
+/// How to draw. The default is a list of triangles, none culled or blended. The nearer fragment wins,
+/// and of two that are as near the later.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Draw {
     /// The number of vertices, or of indices if there are any. By default it is as many as the
@@ -77,17 +84,22 @@ pub struct Draw {
     pub blends: [Option<Blend>; MOST_TARGETS],
 }
 
+impl Draw {
+    /// [`Draw::default`], as a constant.
+    pub const DEFAULT: Draw = Draw {
+        vertices: None,
+        instances: None,
+        topology: Topology::TriangleList,
+        front: Winding::Ccw,
+        cull: None,
+        depth: Some(DepthTest { compare: Compare::LessEqual, writes: true }),
+        blends: [None; MOST_TARGETS],
+    };
+}
+
 impl Default for Draw {
     fn default() -> Draw {
-        Draw {
-            vertices: None,
-            instances: None,
-            topology: Topology::default(),
-            front: Winding::default(),
-            cull: None,
-            depth: Some(DepthTest::default()),
-            blends: [None; MOST_TARGETS],
-        }
+        Draw::DEFAULT
     }
 }
 
@@ -116,7 +128,7 @@ impl Topology {
     }
 
     /// The corners of one whole primitive after another. Its first gives a flat varying its value.
-    pub fn assemble(self, mut indices: Vec<u32>) -> Vec<u32> {
+    pub fn assemble(self, indices: &[u32]) -> Cow<'_, [u32]> {
         let strips = indices.split(|index| *index == u32::MAX);
         match self {
             Topology::LineStrip => {
@@ -128,10 +140,7 @@ impl Topology {
                     |(number, &[a, b, c])| if number % 2 == 0 { [a, b, c] } else { [a, c, b] },
                 )
                 .collect(),
-            _ => {
-                indices.truncate(indices.len() - indices.len() % self.corners());
-                indices
-            }
+            _ => Cow::Borrowed(&indices[..indices.len() - indices.len() % self.corners()]),
         }
     }
 }

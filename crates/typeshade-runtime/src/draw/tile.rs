@@ -6,15 +6,16 @@
 use std::ops::{ControlFlow, Range};
 use std::sync::PoisonError;
 
+use bytemuck::cast;
+use wide::{f32x4, i32x4};
+
 use super::shading::{HELPER, LIST_WORDS, RECORD_SHIFT, RECORDS, record};
-use super::triangle::{SIDE, Triangle};
+use super::triangle::{LANES, SIDE, TILE_PIXELS, Triangle};
 use super::{DepthTest, Raster, Shading};
 use crate::{Codec, Compare};
 
 /// The record of a pixel that has no fragment waiting.
 const NOBODY: u32 = u32::MAX;
-/// The pixels that are tested at once.
-const LANES: usize = 4;
 
 /// Some fragments of a tile, no two of them of one pixel.
 #[derive(Debug)]
@@ -30,11 +31,21 @@ pub struct Fragments<'a> {
 }
 
 /// Shades some fragments, unless the draw is to stop.
-type Shade<'s, B> = &'s mut dyn FnMut(Fragments<'_>) -> ControlFlow<B>;
+type Shade<'s> = &'s mut dyn FnMut(Fragments<'_>) -> ControlFlow<()>;
+
+/// A depth test, as masks.
+#[derive(Clone, Copy)]
+struct EarlyTest {
+    /// For a depth that is less than the pixel's, equal to it, and greater.
+    outcomes: [f32x4; 3],
+    writes: f32x4,
+}
 
 /// One thread's memory for the tile that it is drawing.
 pub struct Tile<'r, 'a> {
     raster: &'r Raster<'a>,
+    test: EarlyTest,
+    depth_plane: usize,
     corner: [u32; 2],
     input: Vec<u32>,
     pixels: Vec<u32>,
@@ -43,7 +54,8 @@ pub struct Tile<'r, 'a> {
     /// For each row, a bit for each pixel where one may wait.
     waiting: [u64; SIDE],
     records: usize,
-    spans: [[u8; 2]; SIDE],
+    /// For each row, a bit for each pixel of the triangle at hand.
+    covered: [u64; SIDE],
 }
 
 impl Fragments<'_> {
@@ -54,11 +66,6 @@ impl Fragments<'_> {
     }
 }
 
-#[inline]
-fn bits([start, end]: [u8; 2]) -> u64 {
-    ((1u128 << end) - (1u128 << start)) as u64
-}
-
 /// The columns from the first bit to the last.
 #[inline]
 fn extent(bits: u64) -> Range<usize> {
@@ -66,35 +73,38 @@ fn extent(bits: u64) -> Range<usize> {
 }
 
 impl<'r, 'a> Tile<'r, 'a> {
-    /// The pixels of a tile.
-    pub const PIXELS: usize = SIDE * SIDE;
-
     /// Memory for the tiles of a raster.
     pub fn new(raster: &'r Raster<'a>) -> Tile<'r, 'a> {
+        let DepthTest { compare, writes } =
+            raster.early_test.unwrap_or(DepthTest { compare: Compare::Always, writes: false });
+        let mask = |holds: bool| cast(i32x4::splat(-i32::from(holds)));
         Tile {
             raster,
+            test: EarlyTest { outcomes: compare.outcomes().map(mask), writes: mask(writes) },
+            depth_plane: raster.shading.depth_plane(),
             corner: [0; 2],
             input: vec![0; raster.shading.input_words()],
             pixels: vec![0; raster.shading.tile_words()],
-            owners: vec![NOBODY; Tile::PIXELS],
+            owners: vec![NOBODY; TILE_PIXELS],
             waiting: [0; SIDE],
             records: 0,
-            spans: [[0; 2]; SIDE],
+            covered: [0; SIDE],
         }
     }
 
     /// Draws one tile. After a break it must draw no other.
-    pub fn draw<B>(&mut self, tile: usize, shade: Shade<'_, B>) -> ControlFlow<B> {
+    pub fn draw(&mut self, tile: usize, shade: Shade<'_>) -> ControlFlow<()> {
         let raster = self.raster;
         if raster.primitives(tile).next().is_none() {
             return ControlFlow::Continue(());
         }
         self.corner = raster.corner(tile);
-        self.pixels[raster.shading.depth_plane()..].fill(1f32.to_bits());
+        self.pixels[self.depth_plane..].fill(1f32.to_bits());
         self.exchange(|own, kept| own.copy_from_slice(kept));
         for number in raster.primitives(tile) {
             let mut flow = ControlFlow::Continue(());
-            raster.triangles(number, |triangle, is_front, primitive| {
+            let primitive = raster.primitive(number);
+            raster.triangles(primitive.1, |triangle, is_front| {
                 if flow.is_continue() {
                     flow = self.add(triangle, is_front, primitive, shade);
                 }
@@ -120,7 +130,7 @@ impl<'r, 'a> Tile<'r, 'a> {
             shading.targets.iter().map(|target| Codec::of(target.format).words()).chain([1]);
         let mut own = self.pixels.as_mut_slice();
         for (kept, words) in band.iter_mut().zip(texel_words) {
-            let plane = own.split_off_mut(..Tile::PIXELS * words).unwrap_or_default();
+            let plane = own.split_off_mut(..TILE_PIXELS * words).unwrap_or_default();
             for (own, kept) in
                 plane.chunks_mut(SIDE * words).zip(kept.chunks_mut(size[0] as usize * words))
             {
@@ -129,49 +139,68 @@ impl<'r, 'a> Tile<'r, 'a> {
         }
     }
 
-    #[inline]
-    fn add<B>(
+    #[inline(always)]
+    fn add(
         &mut self,
         triangle: &Triangle,
         is_front: bool,
         primitive: (u32, [usize; 3]),
-        shade: Shade<'_, B>,
-    ) -> ControlFlow<B> {
-        let rows = triangle.spans(self.corner, self.width() as u8, &mut self.spans);
-        let must_wait = !self.raster.shading.overwrites
-            && rows.clone().any(|row| self.waiting[row] & bits(self.spans[row]) != 0);
-        if must_wait || self.records == RECORDS {
-            self.flush(shade)?;
+        shade: Shade<'_>,
+    ) -> ControlFlow<()> {
+        let (corner, size) = (self.corner, self.raster.size);
+        let own = |axis: usize| {
+            let pixels =
+                triangle.bounds(axis, corner[axis]..size[axis].min(corner[axis] + SIDE as u32));
+            (pixels.start - corner[axis]) as usize..(pixels.end - corner[axis]) as usize
+        };
+        let (columns, rows) = (own(0), own(1));
+        if columns.is_empty() || rows.is_empty() {
+            return ControlFlow::Continue(());
         }
         // Values are counted from a pixel near by, so that little is lost in rounding.
-        let start = [0, 1].map(|axis| triangle.bounds[axis].start.max(self.corner[axis]));
-        let origin = [0, 1].map(|axis| (start[axis] - self.corner[axis]) as f32);
-        let plane = triangle.planes(start);
-        let depth = plane(triangle.corners.map(|corner| corner.depth));
-        if !self.cover(rows, origin, depth) {
+        let groups = columns.start / LANES..columns.end.div_ceil(LANES);
+        let origin = [groups.start * LANES, rows.start];
+        let edges = triangle.edges([corner[0] + origin[0] as u32, corner[1] + origin[1] as u32]);
+        edges.cover(groups.len(), &mut self.covered[rows.clone()]);
+        let (mut any, mut twice) = (0, 0);
+        for (covered, waiting) in
+            self.covered[rows.clone()].iter_mut().zip(&self.waiting[rows.clone()])
+        {
+            *covered = *covered << origin[0] & u64::MAX >> (SIDE - columns.end);
+            (any, twice) = (any | *covered, twice | *covered & waiting);
+        }
+        if any == 0 {
+            return ControlFlow::Continue(());
+        }
+        if (twice != 0 && !self.raster.shading.overwrites) || self.records == RECORDS {
+            self.flush(shade)?;
+        }
+        let (shares, Triangle { corners, weights }) = (edges.shares(), triangle);
+        let depth = shares.plane(|at| corners[at].depth);
+        if !self.test(groups, rows, depth) {
             return ControlFlow::Continue(());
         }
         let Raster { shading, mesh, .. } = self.raster;
         let words = &mut self.input[LIST_WORDS + self.records * shading.record_words..]
             [..shading.record_words];
         self.records += 1;
-        let vertices = primitive.1.map(|number| mesh.vertex(number));
+        let (header, varyings) = words.split_at_mut(record::VARYINGS);
+        let [a, b, c] =
+            [mesh.vertex(primitive.1[0]), mesh.vertex(primitive.1[1]), mesh.vertex(primitive.1[2])];
         let mut put = |at: usize, lanes: &[f32]| {
-            words[at..][..lanes.len()].copy_from_slice(bytemuck::cast_slice(lanes))
+            header[at..][..lanes.len()].copy_from_slice(bytemuck::cast_slice(lanes))
         };
-        put(record::ORIGIN, &origin);
+        put(record::ORIGIN, &[f32::from(origin[0] as u8), f32::from(origin[1] as u8)]);
         put(record::DEPTH, &depth);
-        put(record::INVERSE_W, &plane(triangle.corners.map(|corner| corner.inverse_w)));
-        for vertex in 0..2 {
-            let weights = triangle.corners.map(|corner| corner.weights[vertex] * corner.inverse_w);
-            put(record::WEIGHTS + 3 * vertex, &plane(weights));
-            put(record::W + vertex, &[f32::from_bits(vertices[vertex + 1][3])]);
-        }
-        words[record::IS_FRONT] = is_front.into();
-        words[record::PRIMITIVE] = primitive.0;
-        let [a, b, c] = vertices.map(|vertex| &vertex[mesh.layout.varying_words()]);
+        put(record::INVERSE_W, &shares.plane(|at| corners[at].inverse_w));
+        put(record::WEIGHTS, &shares.plane(|at| weights[at][0] * corners[at].inverse_w));
+        put(record::WEIGHTS + 3, &shares.plane(|at| weights[at][1] * corners[at].inverse_w));
+        put(record::W, &[f32::from_bits(b[3]), f32::from_bits(c[3])]);
+        header[record::IS_FRONT] = is_front.into();
+        header[record::PRIMITIVE] = primitive.0;
+        let first = mesh.layout.varying_words().start;
         for (((lane, a), b), c) in
-            words[record::VARYINGS..].as_chunks_mut().0.iter_mut().zip(a).zip(b).zip(c)
+            varyings.as_chunks_mut().0.iter_mut().zip(&a[first..]).zip(&b[first..]).zip(&c[first..])
         {
             let step = |to: &u32| (f32::from_bits(*to) - f32::from_bits(*a)).to_bits();
             *lane = [*a, step(b), step(c)];
@@ -179,50 +208,57 @@ impl<'r, 'a> Tile<'r, 'a> {
         ControlFlow::Continue(())
     }
 
-    /// Gives the next record the pixels of some spans that pass the early test, and says whether any do.
-    #[inline]
-    fn cover(
+    /// Gives the next record the covered pixels that pass the early test, and says whether any do.
+    /// The plane of depths starts at the first of these groups and rows.
+    #[inline(always)]
+    fn test(
         &mut self,
+        groups: Range<usize>,
         rows: Range<usize>,
-        origin: [f32; 2],
         [start, across, down]: [f32; 3],
     ) -> bool {
-        let DepthTest { compare, writes } =
-            self.raster.early_test.unwrap_or(DepthTest { compare: Compare::Always, writes: false });
-        let mask = |holds: bool| 0u32.wrapping_sub(holds.into());
-        let [if_less, if_equal, if_greater] = compare.outcomes().map(mask);
-        let depths = self.pixels[self.raster.shading.depth_plane()..].as_chunks_mut::<LANES>().0;
-        let owners = self.owners.as_chunks_mut::<LANES>().0;
-        let (record, writes) = (self.records as u32, mask(writes));
-        let mut passed = [0; LANES];
-        for row in rows {
-            let span @ [first, end] = self.spans[row];
-            self.waiting[row] |= bits(span);
-            let on_row = start + down * (f32::from(row as u8) - origin[1]);
-            for group in usize::from(first) / LANES..usize::from(end).div_ceil(LANES) {
-                let at = row * SIDE / LANES + group;
-                let (mut old, mut owner) = (depths[at], owners[at]);
-                // Written lane by lane and without a branch, this becomes vector code.
-                for lane in 0..LANES {
-                    let column = (group * LANES) as i32 + lane as i32;
-                    let depth = on_row + across * (column as f32 - origin[0]);
-                    let (depth, there) = (depth.clamp(0.0, 1.0), f32::from_bits(old[lane]));
-                    let passes = mask(column >= first.into())
-                        & mask(column < end.into())
-                        & (mask(depth < there) & if_less
-                            | mask(depth == there) & if_equal
-                            | mask(depth > there) & if_greater);
-                    old[lane] ^= (old[lane] ^ depth.to_bits()) & passes & writes;
-                    owner[lane] ^= (owner[lane] ^ record) & passes;
-                    passed[lane] |= passes;
-                }
-                (depths[at], owners[at]) = (old, owner);
+        let EarlyTest { outcomes: [if_less, if_equal, if_greater], writes } = self.test;
+        let depths = self.pixels[self.depth_plane..]
+            .as_chunks_mut::<LANES>()
+            .0
+            .as_chunks_mut::<{ SIDE / LANES }>()
+            .0;
+        let owners = self.owners.as_chunks_mut::<LANES>().0.as_chunks_mut::<{ SIDE / LANES }>().0;
+        let (record, bits) =
+            (cast::<_, f32x4>([self.records as u32; LANES]), i32x4::from_array([1, 2, 4, 8]));
+        let mut passed = f32x4::ZERO;
+        for (number, row) in (0u8..).zip(rows) {
+            let covered = self.covered[row];
+            self.waiting[row] |= covered;
+            // A loop of one length for all rows is foreseen, which is worth a few idle groups.
+            let columns = extent(covered);
+            let own = if groups.len() <= 3 {
+                groups.clone()
+            } else {
+                columns.start / LANES..columns.end.div_ceil(LANES)
+            };
+            let on_row = f32x4::splat(start + down * f32::from(number));
+            let mut offsets = f32x4::from_array([0.0, 1.0, 2.0, 3.0])
+                + f32::from((own.start - groups.start) as u8) * LANES as f32;
+            let (depths, owners) = (&mut depths[row], &mut owners[row]);
+            for group in own.map(|group| group % (SIDE / LANES)) {
+                let is_covered: f32x4 =
+                    cast((i32x4::splat((covered >> (group * LANES)) as i32) & bits).simd_eq(bits));
+                let depth = (on_row + offsets * across).fast_max(f32x4::ZERO).fast_min(f32x4::ONE);
+                let there: f32x4 = cast(depths[group]);
+                let passes = is_covered
+                    & (depth.simd_lt(there) & if_less
+                        | depth.simd_eq(there) & if_equal
+                        | depth.simd_gt(there) & if_greater);
+                depths[group] = cast((passes & writes).select(depth, there));
+                owners[group] = cast(passes.select(record, cast(owners[group])));
+                (passed, offsets) = (passed | passes, offsets + LANES as f32);
             }
         }
-        passed != [0; LANES]
+        passed.any()
     }
 
-    fn flush<B>(&mut self, shade: Shade<'_, B>) -> ControlFlow<B> {
+    fn flush(&mut self, shade: Shade<'_>) -> ControlFlow<()> {
         let Shading { in_quads, .. } = self.raster.shading;
         let count = if *in_quads { self.list_quads() } else { self.list_pixels() } as u32;
         (self.waiting, self.records) = ([0; SIDE], 0);

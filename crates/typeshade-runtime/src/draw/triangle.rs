@@ -5,132 +5,149 @@
 
 use std::ops::Range;
 
+use wide::i32x4;
+
 pub(super) const SUBPIXELS: i32 = 256;
-const STEP: f64 = SUBPIXELS as f64;
 /// The side of a tile.
 pub(super) const SIDE: usize = 64;
+/// The pixels of a tile.
+pub const TILE_PIXELS: usize = SIDE * SIDE;
+/// The pixels of a row that are tested at once.
+pub(super) const LANES: usize = 4;
+/// No edge's measure changes by as much within a tile, as no two corners are over 2^23 subpixels apart.
+const FAR: i64 = 1 << 30;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default, bytemuck::Zeroable)]
 pub(super) struct Corner {
-    /// In whole subpixels from the top left.
-    pub place: [f32; 2],
+    /// In subpixels from the top left.
+    pub place: [i32; 2],
     pub depth: f32,
     pub inverse_w: f32,
-    /// The shares of the primitive's second and third vertex.
-    pub weights: [f32; 2],
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Triangle {
     pub corners: [Corner; 3],
-    /// Twice its area, which is negative if it runs counter-clockwise.
-    pub area: f64,
-    /// The columns and the rows of the picture that it may cover.
-    pub bounds: [Range<u32>; 2],
+    /// For each corner, the shares of the primitive's second and third vertex.
+    pub weights: [[f32; 2]; 3],
 }
 
+/// How far inside an edge the centre of a pixel is, times that edge's length.
+#[derive(Clone, Copy)]
+struct Edge {
+    measure: i64,
+    /// Its change from one subpixel to the next, across and down.
+    steps: [i32; 2],
+}
+
+/// A triangle as it is seen from one pixel. Each edge is opposite the corner of its number.
+pub(super) struct Edges([Edge; 3]);
+
 /// The first pixel whose centre is not before a coordinate.
-#[inline]
+#[inline(always)]
 fn first_pixel(coordinate: i32) -> i32 {
     (coordinate + SUBPIXELS / 2 - 1) >> SUBPIXELS.ilog2()
 }
 
-/// Where an edge crosses the rows of a tile: as a quotient, how far before its right side.
-struct Edge {
-    at_top: f64,
-    per_row: f64,
-    divisor: f64,
+impl Triangle {
+    /// Twice its area, which is negative if it runs counter-clockwise.
+    #[inline(always)]
+    pub fn area(&self) -> i64 {
+        let [a, b, c] = &self.corners;
+        let side = |to: &Corner, axis: usize| i64::from(to.place[axis] - a.place[axis]);
+        side(b, 0) * side(c, 1) - side(c, 0) * side(b, 1)
+    }
+
+    /// The columns, or the rows, that it may cover among some.
+    #[inline(always)]
+    pub fn bounds(&self, axis: usize, among: Range<u32>) -> Range<u32> {
+        let [a, b, c] = &self.corners;
+        let (a, b, c) = (a.place[axis], b.place[axis], c.place[axis]);
+        let start = first_pixel(a.min(b).min(c)).max(among.start as i32);
+        start as u32..first_pixel(a.max(b).max(c)).min(among.end as i32).max(start) as u32
+    }
+
+    #[inline(always)]
+    pub fn edges(&self, [column, row]: [u32; 2]) -> Edges {
+        let sign = self.area().signum() as i32;
+        let [x, y] =
+            [column as i32 * SUBPIXELS + SUBPIXELS / 2, row as i32 * SUBPIXELS + SUBPIXELS / 2];
+        let edge = |from: &Corner, to: &Corner| {
+            let steps =
+                [sign * (from.place[1] - to.place[1]), sign * (to.place[0] - from.place[0])];
+            let part = |axis: usize, centre: i32| {
+                i64::from(steps[axis]) * i64::from(centre - from.place[axis])
+            };
+            Edge { measure: part(0, x) + part(1, y), steps }
+        };
+        let [a, b, c] = &self.corners;
+        Edges([edge(b, c), edge(c, a), edge(a, b)])
+    }
 }
 
 impl Edge {
-    /// The points are relative to the centre of the tile's first pixel, and `to` is the lower.
-    #[inline]
-    fn new([x, y]: [f64; 2], to: [f64; 2]) -> Edge {
-        let [across, down] = [to[0] - x, to[1] - y];
-        Edge {
-            at_top: (SIDE as f64 * STEP - x) * down + across * y,
-            per_row: -across * STEP,
-            divisor: down * STEP,
-        }
-    }
-
-    /// The first column that is not left of it.
-    #[inline]
-    fn column(&self, row: usize) -> u8 {
-        let before = (self.at_top + self.per_row * f64::from(row as u8)) / self.divisor;
-        SIDE as u8 - (before as u8).min(SIDE as u8)
+    /// In whole pixels' steps, so that it is not negative for just those that it lets in.
+    #[inline(always)]
+    fn scaled(&self) -> i32 {
+        let is_top_or_left = 2 * self.steps[0] + i32::from(self.steps[1] > 0) > 0;
+        ((self.measure - i64::from(!is_top_or_left)) >> SUBPIXELS.ilog2()).clamp(-FAR, FAR) as i32
     }
 }
 
-impl Triangle {
-    /// Nothing, if it is sure to cover no pixel of a picture of this size.
-    #[inline]
-    pub fn new(corners: [Corner; 3], size: [u32; 2]) -> Option<Triangle> {
-        let bounds = [0, 1].map(|axis| {
-            let [a, b, c] = corners.map(|corner| corner.place[axis] as i32);
-            let [start, end] = [a.min(b).min(c), a.max(b).max(c)]
-                .map(|end| first_pixel(end.clamp(0, size[axis] as i32 * SUBPIXELS)) as u32);
-            start..end
-        });
-        let [a, b, c] = corners.map(|corner| corner.place.map(f64::from));
-        let area = (b[0] - a[0]) * (c[1] - a[1]) - (c[0] - a[0]) * (b[1] - a[1]);
-        let is_seen =
-            !bounds[0].is_empty() && !bounds[1].is_empty() && area != 0.0 && area.is_finite();
-        is_seen.then_some(Triangle { corners, area, bounds })
-    }
-
-    /// The corners, relative to the centre of a pixel.
-    #[inline]
-    fn around(&self, pixel: [u32; 2]) -> [[f64; 2]; 3] {
-        let centre = pixel.map(|pixel| (f64::from(pixel) + 0.5) * STEP);
-        self.corners.map(|corner| [0, 1].map(|axis| f64::from(corner.place[axis]) - centre[axis]))
-    }
-
-    /// Whether some edge has the whole tile at a corner outside it.
-    pub fn misses(&self, corner: [u32; 2]) -> bool {
-        let points = self.around(corner);
-        (0..3).any(|edge| {
-            let ([x, y], to) = (points[edge], points[(edge + 1) % 3]);
-            let [across, down] = [to[0] - x, to[1] - y].map(|lane| lane * self.area.signum());
-            down * x - across * y + (across.max(0.0) - down.min(0.0)) * SIDE as f64 * STEP < 0.0
+impl Edges {
+    /// Whether one of them has the whole tile that starts at the pixel outside it.
+    pub fn miss_tile(&self) -> bool {
+        self.0.iter().any(|edge| {
+            edge.scaled() + (edge.steps[0].max(0) + edge.steps[1].max(0)) * (SIDE as i32 - 1) < 0
         })
     }
 
-    /// Sets the columns that it covers in each of its rows of a tile, and gives those rows.
-    #[inline]
-    pub fn spans(&self, corner: [u32; 2], width: u8, spans: &mut [[u8; 2]; SIDE]) -> Range<usize> {
-        let [mut top, mut middle, mut bottom] = self.around(corner);
-        let order = |a: &mut [f64; 2], b: &mut [f64; 2]| {
-            (*a, *b) = if a[1] > b[1] { (*b, *a) } else { (*a, *b) }
+    /// Gives each row from the pixel down a bit for each column that is covered, in so many groups
+    /// of [`LANES`] from the pixel on. All of them lie in one tile.
+    #[inline(always)]
+    pub fn cover(&self, groups: usize, rows: &mut [u64]) {
+        let start = |edge: &Edge| {
+            let (first, across) = (edge.scaled(), edge.steps[0]);
+            let lanes =
+                i32x4::from_array([first, first + across, first + 2 * across, first + 3 * across]);
+            (lanes, i32x4::splat(across * LANES as i32), i32x4::splat(edge.steps[1]))
         };
-        order(&mut top, &mut middle);
-        order(&mut middle, &mut bottom);
-        order(&mut top, &mut middle);
-        let rows = [self.bounds[1].start, self.bounds[1].end]
-            .map(|row| (row.saturating_sub(corner[1]) as usize).min(SIDE));
-        let bend = first_pixel(middle[1] as i32 + SUBPIXELS / 2);
-        let [long, short @ ..] =
-            [Edge::new(top, bottom), Edge::new(top, middle), Edge::new(middle, bottom)];
-        for (row, span) in (rows[0]..).zip(&mut spans[rows[0]..rows[1]]) {
-            let [a, b] = [&long, &short[usize::from(row as i32 >= bend)]]
-                .map(|edge| edge.column(row).min(width));
-            *span = [a.min(b), a.max(b)];
+        let [a, b, c] = &self.0;
+        let (mut a, mut b, mut c) = (start(a), start(b), start(c));
+        for row in rows {
+            let (mut measures, mut covered) = ((a.0, b.0, c.0), 0);
+            for group in 0..groups {
+                let outside = (measures.0 | measures.1 | measures.2).to_bitmask();
+                covered |= u64::from(outside ^ 0b1111) << (group * LANES);
+                measures = (measures.0 + a.1, measures.1 + b.1, measures.2 + c.1);
+            }
+            *row = covered;
+            (a.0, b.0, c.0) = (a.0 + a.2, b.0 + b.2, c.0 + c.2);
         }
-        rows[0]..rows[1]
     }
 
-    /// Gives, for a value at each corner, its value at a pixel and its steps across and down.
-    #[inline]
-    pub fn planes(&self, pixel: [u32; 2]) -> impl Fn([f32; 3]) -> [f32; 3] {
-        let [a, b, c] = self.around(pixel);
-        let scale = 1.0 / self.area;
-        let second = [c[0] * a[1] - a[0] * c[1], (c[1] - a[1]) * STEP, (a[0] - c[0]) * STEP]
-            .map(|it| it * scale);
-        let third = [a[0] * b[1] - b[0] * a[1], (a[1] - b[1]) * STEP, (b[0] - a[0]) * STEP]
-            .map(|it| it * scale);
-        move |values| {
-            let [a, b, c] = values.map(f64::from);
-            let change = |part: usize| (b - a) * second[part] + (c - a) * third[part];
-            [(a + change(0)) as f32, change(1) as f32, change(2) as f32]
-        }
+    /// The shares of the second and third corner at the pixel, and their steps across and down.
+    #[inline(always)]
+    pub fn shares(&self) -> Shares {
+        let [first, second, third] = &self.0;
+        let scale = 1.0 / (first.measure + second.measure + third.measure) as f64;
+        let share = |edge: &Edge| {
+            let step = |axis: usize| f64::from(edge.steps[axis]) * (scale * f64::from(SUBPIXELS));
+            [edge.measure as f64 * scale, step(0), step(1)]
+        };
+        Shares([share(second), share(third)])
+    }
+}
+
+pub(super) struct Shares([[f64; 3]; 2]);
+
+impl Shares {
+    /// For a value at each corner, its value at the pixel and its steps across and down.
+    #[inline(always)]
+    pub fn plane(&self, value: impl Fn(usize) -> f32) -> [f32; 3] {
+        let first = f64::from(value(0));
+        let (second, third) = (f64::from(value(1)) - first, f64::from(value(2)) - first);
+        let change = |part: usize| second * self.0[0][part] + third * self.0[1][part];
+        [(first + change(0)) as f32, change(1) as f32, change(2) as f32]
     }
 }
