@@ -8,7 +8,7 @@ use typeshade_gpu::{self as gpu, Answer, Gpu, GpuError, Patches, Remote, Resourc
 use typeshade_ir::{Combine, FuncId, GlobalId, GlobalKind, Literal, Module, Origin, Type, Value};
 use typeshade_passes::device::{Form, Occasion, Shape, is_unchecked};
 use typeshade_passes::kernel;
-use typeshade_runtime::{Job, Outcome, RunOptions, validate};
+use typeshade_runtime::{Bindings, Executor, Job, Outcome, RunOptions, validate};
 
 use crate::auto::{Savings, Work};
 use crate::geometry::Geometry;
@@ -293,10 +293,7 @@ impl<'r> Session<'r> {
         let function = job.function();
         let uses = &self.prepared.uses[&function];
         // The GPU takes the same jobs as the CPU, so the CPU's checks word the errors of both.
-        let lent = memories.iter_mut().enumerate().filter_map(|(position, memory)| {
-            Some((uses.iter().find(|used| used.memory == position)?.global.id, memory.resource()?))
-        });
-        let lent = lent.collect();
+        let lent = as_they_stand(uses, memories);
         let workgroup =
             validate::workgroup_size(job.validate(&self.prepared.module, &lent)?, &lent);
         let extents = match job {
@@ -435,25 +432,43 @@ impl<'r> Session<'r> {
             used.filter(|memory| counts(&memory.mirror)).map(Memory::size).sum::<usize>()
         };
         let saved = bytes(Mirror::is_ahead).saturating_sub(bytes(Mirror::needs_upload));
-        let is_recorded = self.runtime.recorder().is_some();
-        if saved < if is_recorded { 1 } else { WORTH_KEEPING }
-            || !matches!(self.tier, Tier::Gpu | Tier::Auto)
-        {
+        let must = self.runtime.recorder().is_some() && bytes(Mirror::is_ahead) > 0;
+        if saved < WORTH_KEEPING && !must || !matches!(self.tier, Tier::Gpu | Tier::Auto) {
             return Ok(None);
         }
         let (gpu, subject) = (self.runtime.gpu()?, self.subject(function));
         if !self.know(subject, |known| known.is_faithful_on(Some(gpu))) {
             return Ok(None);
         }
-        let shaders = self.shaders_on(gpu);
+        let (shaders, foreseen) =
+            (self.shaders_on(gpu), self.foresee(subject, args, memories, options));
+        let call = if foreseen.is_some() { Shaders::call_unread } else { Shaders::call };
         match self.attempt(shaders.gpu(), subject.uses, memories, |bindings| {
-            shaders.call(function, args, bindings, options)
+            call(&shaders, function, args, bindings, options)
         }) {
             Err(CallError::Gpu(GpuError::Limit { .. } | GpuError::Refused(_))) => Ok(None),
-            Ok(Some((outcome, _))) if is_recorded => Ok(Some(outcome)),
+            Ok(Some(_)) if foreseen.is_some() => Ok(foreseen),
             // Nothing that follows a trap may decide what the host does next.
             answer => Ok(self.settle(options).and(answer)?.map(|(outcome, _)| outcome)),
         }
+    }
+
+    /// The outcome of a step, if the host can tell it without what the device holds.
+    fn foresee(
+        &self,
+        subject: Subject<'_>,
+        args: &[Value],
+        memories: &mut [Memory<'_>],
+        options: &RunOptions,
+    ) -> Option<Outcome> {
+        let Subject { module, function, uses } = subject;
+        let oracle = self.know(subject, |known| {
+            known.without_stores(module, function, self.prepared.settings.out_of_range)
+        })?;
+        oracle
+            .run(Job::Call { function, args }, &mut as_they_stand(uses, memories), options)
+            .ok()
+            .filter(|it| it.trap.is_none())
     }
 
     /// Runs a serial step whose inputs are partly on the device, and leaves its result there.
@@ -588,4 +603,12 @@ fn cells(iterations: &Iterations<'_>) -> Option<Vec<u32>> {
 fn work_of(iterations: &Iterations<'_>) -> Work {
     let reduces = !iterations.reductions.is_empty();
     Work { iterations: iterations.count.into(), reduces, ..Work::default() }
+}
+
+/// The host's side of what a job uses, which may be out of date.
+fn as_they_stand<'m>(uses: &[Use], memories: &'m mut [Memory<'_>]) -> Bindings<'m> {
+    let lent = |(position, memory): (usize, &'m mut Memory<'_>)| {
+        Some((uses.iter().find(|used| used.memory == position)?.global.id, memory.resource()?))
+    };
+    memories.iter_mut().enumerate().filter_map(lent).collect()
 }

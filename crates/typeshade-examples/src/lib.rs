@@ -39,4 +39,6 @@ pub mod triangle {
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/embedding.md")]
 #[doc = include_str!("../../../docs/running.md")]
+#[doc = include_str!("../../../docs/renderers.md")]
+#[doc = include_str!("../../../docs/graphics.md")]
 struct Manual;

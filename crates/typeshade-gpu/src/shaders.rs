@@ -133,6 +133,23 @@ impl Shaders {
         self.run_call(self.request(function, Form::Call), (args, &[]), bindings, options, values)
     }
 
+    /// The same, for its effects alone, so that it need not wait.
+    pub fn call_unread(
+        &self,
+        function: FuncId,
+        args: &[Value],
+        bindings: &Bindings<'_>,
+        options: &RunOptions,
+    ) -> Result<Answer, GpuError> {
+        self.run_call(
+            self.request(function, Form::Call),
+            (args, &[]),
+            bindings,
+            options,
+            Values::None,
+        )
+    }
+
     /// Calls a function that has a [`Flow`](typeshade_passes::device::Flow), to the host's bits. Some
     /// arguments are on the device, and its result stays there.
     pub fn call_remotely(

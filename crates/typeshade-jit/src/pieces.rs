@@ -97,7 +97,7 @@ impl<'a> Drive<'a> {
             progress: height.into(),
         };
         // What a list leaves of a wider batch would be much of a small list.
-        pieces.spread(TILE_PIXELS as u32, 2 * self.shared.compiled.width);
+        pieces.spread(TILE_PIXELS as u32, 4 * self.shared.compiled.width);
     }
 
     /// Whether the work from a place on can no longer be seen.
@@ -216,6 +216,8 @@ impl<'a, 'c> Work for Pieces<'a, 'c> {
         pieces: Range<u64>,
     ) -> Option<Trouble> {
         let shared = &self.drive.shared;
+        // Even an empty tile takes as long as some fragments.
+        worker.shaded = 16 * (pieces.end - pieces.start);
         let trouble = shared.compiled.with_stack(fast, || match self.cut {
             Cut::Spans { .. } => self.spans(worker, fast, pieces.clone()),
             Cut::Workgroups(invocations) => pieces
@@ -242,6 +244,10 @@ impl<'a, 'c> Work for Pieces<'a, 'c> {
             .progress()
             .fetch_add(before(pieces.end) - before(pieces.start), Ordering::Relaxed);
         Some(trouble)
+    }
+
+    fn positions(&self, (worker, tile): &Self::Hands) -> Option<u64> {
+        tile.as_ref().map(|_| worker.shaded)
     }
 
     fn finish(&self, (worker, _): Self::Hands) {

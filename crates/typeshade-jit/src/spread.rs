@@ -40,6 +40,9 @@ pub(crate) trait Work: Sync {
         pieces: Range<u64>,
     ) -> Option<Trouble>;
 
+    /// The positions that the last run had, if its pieces do not tell.
+    fn positions(&self, hands: &Self::Hands) -> Option<u64>;
+
     fn finish(&self, hands: Self::Hands);
 }
 
@@ -81,6 +84,7 @@ impl Spread<'_> {
         let started = Instant::now();
         let Some(trouble) = work.run(hands, advice.fast.as_deref(), claim) else { return false };
         let nanoseconds = started.elapsed().as_nanos().max(1) as f64;
+        let positions = work.positions(hands).unwrap_or(positions);
         let remaining = remaining * self.positions_each;
         *advice = self.session.report(Sample { nanoseconds, positions, remaining, trouble });
         true

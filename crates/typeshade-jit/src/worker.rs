@@ -49,6 +49,8 @@ pub(crate) struct Worker<'a> {
     /// One for each batch that is in progress at once.
     frames: Vec<Line>,
     backoff: Backoff,
+    /// The fragments of tiles that it has run lately.
+    pub(crate) shaded: u64,
 }
 
 /// Keeps a job out of its hopeful code for longer and longer while that keeps giving up.
@@ -94,6 +96,7 @@ impl<'a> Worker<'a> {
             buffers,
             own,
             backoff: Backoff::default(),
+            shaded: 0,
             frames: lines(frames * shared.compiled.frame_bytes / 4),
         }
     }
@@ -189,6 +192,7 @@ impl<'a> Worker<'a> {
         let Mode::Draw(shading) = &compiled.mode else { unreachable!("only a draw has tiles") };
         let fits = input.len() == shading.input_words() && pixels.len() == shading.tile_words();
         assert!(fits && shading.is_tiled && count as usize <= 4 * TILE_PIXELS);
+        self.shaded += u64::from(count);
         self.host.listed.clear();
         self.host.listed.extend_from_slice(&input[..count as usize]);
         for (slot, buffer) in compiled.slots.iter().zip(&mut self.buffers) {

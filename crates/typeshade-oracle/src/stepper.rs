@@ -184,7 +184,17 @@ impl Stop<'_, '_, '_> {
 
     /// The calls in progress, the innermost first.
     pub fn stack(&self) -> Vec<StackFrame> {
-        self.invocation.frames.iter().rev().map(|frame| self.describe(frame)).collect()
+        // The entry around a vertex entry is not the author's.
+        let is_own = |frame: &&Frame<'_>| {
+            frame.code.function.entry().is_none() || frame.code.function.origin != Origin::GENERATED
+        };
+        self.invocation
+            .frames
+            .iter()
+            .rev()
+            .filter(is_own)
+            .map(|frame| self.describe(frame))
+            .collect()
     }
 
     fn describe(&self, frame: &Frame<'_>) -> StackFrame {

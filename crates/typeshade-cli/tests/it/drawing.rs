@@ -1,4 +1,4 @@
-//! `render` and `debug` through a vertex entry, and `.npy` files.
+//! `render` and `debug` through a vertex entry (Rule 11.27), and `.npy` files.
 
 use std::fs;
 use std::io::Cursor;
@@ -135,7 +135,8 @@ fn records_and_plain_arrays_go_in_and_come_out() {
     );
     let run = |more: &str| {
         project.typeshade(
-            &format!("run a.shade.ts --array bodies=bodies.npy --array steps=steps.npy {more}"),
+            format!("run a.shade.ts --array bodies=bodies.npy --array steps=steps.npy {more}")
+                .trim_end(),
             "",
         )
     };

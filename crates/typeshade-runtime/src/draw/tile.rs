@@ -7,7 +7,7 @@ use std::ops::{ControlFlow, Range};
 use std::sync::PoisonError;
 
 use bytemuck::cast;
-use wide::{f32x4, i32x4};
+use wide::{f32x4, i32x4, u32x4, u32x8};
 
 use super::shading::{HELPER, LIST_WORDS, RECORD_SHIFT, RECORDS, record};
 use super::triangle::{LANES, SIDE, TILE_PIXELS, Triangle};
@@ -16,6 +16,8 @@ use crate::{Codec, Compare};
 
 /// The record of a pixel that has no fragment waiting.
 const NOBODY: u32 = u32::MAX;
+/// The side of the squares that are listed one after another.
+const BLOCK: usize = 8;
 
 /// Some fragments of a tile, no two of them of one pixel.
 #[derive(Debug)]
@@ -273,40 +275,74 @@ impl<'r, 'a> Tile<'r, 'a> {
         })
     }
 
+    /// The first pixel of each block in which a fragment may wait. Neighbours in a list then read
+    /// texels that are near each other, whichever way a texture is turned.
+    fn blocks(&self) -> impl Iterator<Item = usize> + use<> {
+        let bands: [u64; SIDE / BLOCK] = std::array::from_fn(|band| {
+            self.waiting[band * BLOCK..][..BLOCK].iter().fold(0, |all, row| all | row)
+        });
+        bands.into_iter().enumerate().filter(|(_, columns)| *columns != 0).flat_map(
+            |(band, columns)| {
+                let starts =
+                    (0..SIDE).step_by(BLOCK).filter(move |start| (columns >> start) as u8 != 0);
+                starts.map(move |start| band * BLOCK * SIDE + start)
+            },
+        )
+    }
+
     fn list_pixels(&mut self) -> usize {
         let mut count = 0;
-        for (row, waiting) in self.waiting.iter().enumerate() {
-            for pixel in extent(*waiting).map(|column| row * SIDE + column) {
-                let owner = std::mem::replace(&mut self.owners[pixel], NOBODY);
-                self.input[count] = owner << RECORD_SHIFT | pixel as u32;
-                count += usize::from(owner != NOBODY);
+        self.blocks().for_each(|block| {
+            for first in (block..).step_by(SIDE).take(BLOCK) {
+                let owners = std::mem::replace(
+                    &mut self.owners.as_chunks_mut().0[first / BLOCK],
+                    [NOBODY; BLOCK],
+                );
+                let (owners, pixels) = (
+                    u32x8::from_array(owners),
+                    u32x8::from_array([0, 1, 2, 3, 4, 5, 6, 7]) + first as u32,
+                );
+                let (entries, vacant) = (
+                    (owners << RECORD_SHIFT | pixels).to_array(),
+                    owners.simd_eq(NOBODY).to_bitmask(),
+                );
+                let list = &mut self.input[count..][..BLOCK];
+                if vacant == 0 {
+                    list.copy_from_slice(&entries);
+                    count += BLOCK;
+                    continue;
+                }
+                let mut taken = 0;
+                for (lane, entry) in entries.into_iter().enumerate() {
+                    list[taken % BLOCK] = entry;
+                    taken += (!vacant >> lane & 1) as usize;
+                }
+                count += taken;
             }
-        }
+        });
         count
     }
 
     /// Each triangle that has a pixel of a quad gets all four, and the others as helpers.
     fn list_quads(&mut self) -> usize {
-        let quads = self.input.as_chunks_mut::<4>().0;
         let mut count = 0;
-        for (pair, [upper, lower]) in self.waiting.as_chunks().0.iter().enumerate() {
-            let columns = extent(upper | lower);
-            for column in (columns.start & !1..columns.end).step_by(2) {
-                let pixels = [0, 1, SIDE, SIDE + 1].map(|step| 2 * pair * SIDE + column + step);
-                let owners = pixels.map(|pixel| std::mem::replace(&mut self.owners[pixel], NOBODY));
-                for (corner, owner) in owners.into_iter().enumerate() {
-                    quads[count] = std::array::from_fn(|at| {
-                        owner << RECORD_SHIFT
-                            | pixels[at] as u32
-                            | if owners[at] == owner { 0 } else { HELPER }
-                    });
-                    let is_new = owners[..corner]
-                        .iter()
-                        .fold(owner != NOBODY, |is_new, it| is_new & (*it != owner));
-                    count += usize::from(is_new);
+        self.blocks().for_each(|block| {
+            let quads = self.input.as_chunks_mut::<4>().0;
+            for first in (0..BLOCK * BLOCK / 4).map(|quad| block + 2 * (quad / 4 * SIDE + quad % 4))
+            {
+                let mut take =
+                    |step: usize| std::mem::replace(&mut self.owners[first + step], NOBODY);
+                let owners @ [a, b, c, d] = [take(0), take(1), take(SIDE), take(SIDE + 1)];
+                let pixels = u32x4::from_array([0, 1, SIDE as u32, SIDE as u32 + 1]) + first as u32;
+                let is_new = [true, b != a, (c != a) & (c != b), (d != a) & (d != b) & (d != c)];
+                for (owner, is_new) in owners.into_iter().zip(is_new) {
+                    let helpers = u32x4::from_array(owners).simd_ne(owner) & u32x4::splat(HELPER);
+                    quads[count] =
+                        (pixels | helpers | u32x4::splat(owner << RECORD_SHIFT)).to_array();
+                    count += usize::from(is_new & (owner != NOBODY));
                 }
             }
-        }
+        });
         4 * count
     }
 }

@@ -103,7 +103,7 @@ fn a_jittered_grid_that_is_clipped_covers_each_pixel_once() {
     for runtime in &tiers()[..2] {
         let mut canvas = Canvas::new([150, 131]).with_target(0, TextureFormat::R32Float, [0.0; 4]);
         let call = runtime.call(&program, "main").arg("at", &corners).arg("indices", &indices);
-        call.arg("value", &[0f32; 24 * 24]).draw_on(&mut canvas, &ADDING).unwrap();
+        call.arg("value", &[0f32; 24 * 24][..]).draw_on(&mut canvas, &ADDING).unwrap();
         assert!(floats(canvas.target(0)).iter().all(|times| *times == 1.0), "{}", runtime.tier());
     }
 }
@@ -167,9 +167,11 @@ fn strips_restart_keep_their_winding_and_take_flat_values_from_the_first_vertex(
         tiers().iter().flat_map(|it| [None, Some(Cull::Back)].map(|cull| (it, cull)))
     {
         let mut canvas = canvas(TextureFormat::R32Float);
-        let call = runtime.call(&program, "main").arg("at", &corners).arg("value", &[0f32; 7]);
+        let call = runtime.call(&program, "main").arg("at", &corners).arg("value", &[0f32; 7][..]);
         let draw = Draw { topology: Topology::TriangleStrip, cull, ..Draw::default() };
-        call.arg("indices", &[0, 1, 2, 3, u32::MAX, 4, 5, 6]).draw_on(&mut canvas, &draw).unwrap();
+        call.arg("indices", &[0, 1, 2, 3, u32::MAX, 4, 5, 6][..])
+            .draw_on(&mut canvas, &draw)
+            .unwrap();
         let back = if cull.is_none() { "9999...." } else { "........" };
         assert_eq!(
             sketch(&canvas)[..5],
@@ -279,7 +281,7 @@ fn both_stages_log_and_trap_alike_on_every_tier() {
     );
     let story = |runtime: &Runtime, instances, table: &[f32]| {
         let call =
-            runtime.call(&program, "main").arg("depths", &[0.25f32, 0.5]).arg("table", table);
+            runtime.call(&program, "main").arg("depths", &[0.25f32, 0.5][..]).arg("table", table);
         let (output, trap) = match call.draw_on(
             &mut Canvas::new([70, 2]),
             &Draw { instances: Some(instances), ..Draw::default() },
@@ -393,7 +395,7 @@ fn clip_distances_primitive_indices_and_attributes_of_instances() {
     for runtime in tiers() {
         let (mut canvas, corners) =
             (canvas(TextureFormat::R32Float), [row(0.0), row(1.0)].concat());
-        let call = pipeline.call(&runtime).arg("at", &corners).arg("drop", &[0f32, 0.75]);
+        let call = pipeline.call(&runtime).arg("at", &corners).arg("drop", &[0f32, 0.75][..]);
         call.draw_on(&mut canvas, &Draw { topology: Topology::LineList, ..Draw::default() })
             .unwrap();
         assert_eq!(

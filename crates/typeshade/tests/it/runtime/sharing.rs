@@ -12,6 +12,12 @@ static PROGRAM: LazyLock<Program> = LazyLock::new(|| {
     compile(
         r#"export function add(xs: array<u32>, k: u32): void { for (let i = 0; i < xs.length; i++) xs[i] += k; }
         export function poke(xs: array<u32>, at: u32): void { xs[at] = 99; }
+        export function pinned(xs: array<u32>, k: u32): void {
+          const last = xs.length - 1;
+          xs[last] = xs[0] + k;
+          for (let i = 0; i < last; i++) xs[i] += k;
+          xs[0] = 0;
+        }
         export function chain(xs: array<u32>): void { for (let i = 1; i < xs.length; i++) xs[i] = xs[i] * 2 + xs[i - 1]; }
         export function total(xs: array<u32>): u32 { let sum: u32 = 0; for (const x of xs) sum += x; return sum; }
         export function gather(xs: array<u32>, from: array<u32>): void { for (let i = 0; i < xs.length; i++) xs[i] = from[xs[i]]; }
@@ -144,7 +150,8 @@ fn a_readback_holds_what_was_there_when_it_was_asked_for() {
             std::thread::yield_now();
         }
         assert_eq!((early.wait().unwrap(), xs.read().unwrap()), (vec![3, 4], vec![3, 4, 5]));
-        let trapped = runtime.call(&PROGRAM, "gather").arg("xs", &xs).arg("from", &[0u32]).run();
+        let trapped =
+            runtime.call(&PROGRAM, "gather").arg("xs", &xs).arg("from", &[0u32][..]).run();
         assert!(matches!(
             trapped.and_then(|_| xs.read_later(..)?.wait()),
             Err(CallError::Trap { .. })
@@ -169,13 +176,28 @@ fn an_indirect_dispatch_takes_counts_that_a_call_has_left() {
 }
 
 #[test]
+fn stores_between_loops_are_recorded_with_them() {
+    for runtime in hosts() {
+        let (gpu, xs) = (runtime.gpu().unwrap(), Resident::new(&[4u32, 5, 6]));
+        let mut encoder = gpu.device().create_command_encoder(&Default::default());
+        runtime
+            .record(&mut encoder, || {
+                runtime.call(&PROGRAM, "pinned").arg("xs", &xs).arg("k", 10u32).run()
+            })
+            .unwrap();
+        gpu.queue().submit([encoder.finish()]);
+        assert_eq!(xs.read().unwrap(), [0, 15, 14]);
+    }
+}
+
+#[test]
 fn recorded_calls_run_in_the_hosts_order_or_never() {
     for runtime in hosts() {
         let (gpu, xs) = (runtime.gpu().unwrap(), Resident::new(&[0u32, 1, 2]));
         let [mut first, mut second, mut dropped] =
             [(); 3].map(|()| gpu.device().create_command_encoder(&Default::default()));
         let gather = |from: [u32; 20]| {
-            runtime.call(&PROGRAM, "gather").arg("xs", &xs).arg("from", &from).run()
+            runtime.call(&PROGRAM, "gather").arg("xs", &xs).arg("from", &from[..]).run()
         };
         let late = runtime
             .record(&mut second, || {
@@ -209,8 +231,9 @@ fn recorded_calls_run_in_the_hosts_order_or_never() {
         let waits =
             runtime.record(&mut encoder, || runtime.call(&PROGRAM, "total").arg("xs", &xs).run());
         assert!(matches!(waits, Err(CallError::Gpu(GpuError::Unsubmitted))));
-        let alone = runtime
-            .record(&mut encoder, || runtime.call(&PROGRAM, "total").arg("xs", &[1u32, 2]).run());
+        let alone = runtime.record(&mut encoder, || {
+            runtime.call(&PROGRAM, "total").arg("xs", &[1u32, 2][..]).run()
+        });
         assert_eq!(alone.unwrap().result(), Some(3u32));
         runtime.record(&mut encoder, || gather([0; 20])).unwrap();
         gpu.queue().submit([encoder.finish()]);
