@@ -125,8 +125,9 @@ pub(crate) fn write(code: &mut Code, name: &str, callable: &Callable, types: &mu
     extra.into_iter().chain(declared).for_each(|param| code.line(format!("    {param},")));
     code.block(format!(") -> {RESULT}<{result}, {RUNTIME}::CallError>"), |code| {
         code.line(format!(
-            "static EXPORT: {EMBED}::Export = {EMBED}::Export::new(|| PROGRAM.runnable(), {:?});",
-            callable.name()
+            "static EXPORT: {EMBED}::Export = {EMBED}::Export::new(|| PROGRAM.runnable(), {:?}, {});",
+            callable.name(),
+            callable.vertex_entry().map_or("::core::option::Option::None".to_owned(), |vertex| format!("::core::option::Option::Some({vertex:?})"))
         ));
         call_directly(code, callable, &parameters, types);
         code.line("let call = EXPORT.call(runtime);");

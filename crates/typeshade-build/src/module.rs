@@ -27,6 +27,22 @@ pub(crate) fn generate(program: &Program, wgpu: Option<&str>, uses_glam: bool) -
             functions::write(&mut calls, &names.value(&name), &callable, &mut types);
         }
     }
+    for fragment in program.callable_names(&[CallableKind::Fragment]) {
+        // One that finds its vertex entry by itself has its function already.
+        if program.callable(&fragment).is_ok_and(|it| it.vertex_entry().is_some()) {
+            continue;
+        }
+        for vertex in program.callable_names(&[CallableKind::Vertex]) {
+            if let Ok(pair) = program.pipeline(vertex.as_str(), &fragment, &[]) {
+                functions::write(
+                    &mut calls,
+                    &names.value(&format!("{vertex}_{fragment}")),
+                    &pair,
+                    &mut types,
+                );
+            }
+        }
+    }
     for global in program.module().globals.values().map(|declared| &declared.global) {
         match (&global.kind, &global.ty) {
             (GlobalKind::Uniform, ty) => _ = types.name(ty, Rules::Uniform),

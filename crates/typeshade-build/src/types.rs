@@ -17,21 +17,6 @@ pub(crate) struct Types {
     pub code: Code,
 }
 
-/// Whether the bytes of a uniform buffer differ from those that a call takes.
-fn differs_as_uniform(ty: &Type) -> bool {
-    let same = |measure: &dyn Fn(Rules) -> u32| measure(Rules::Storage) == measure(Rules::Uniform);
-    ty.contents().contains(Contents::F64)
-        || !same(&|rules| ty.layout(rules).size)
-        || match ty {
-            Type::Array(array) => differs_as_uniform(&array.element),
-            Type::Struct(def) => {
-                !def.offsets(Rules::Storage).eq(def.offsets(Rules::Uniform))
-                    || def.fields.iter().any(|field| differs_as_uniform(&field.ty))
-            }
-            _ => false,
-        }
-}
-
 /// The Rust type of one lane.
 pub(crate) fn scalar_name(scalar: Scalar) -> String {
     match scalar {
@@ -135,7 +120,7 @@ impl Types {
             Type::Matrix(..) | Type::Array(_) => {
                 format!("[{}; {}]", self.element(ty, rules), ty.part_count().unwrap_or(0))
             }
-            Type::Struct(def) if rules == Rules::Uniform && !differs_as_uniform(ty) => {
+            Type::Struct(def) if rules == Rules::Uniform && !ty.differs_as_uniform() => {
                 self.structure(def, Rules::Storage)
             }
             Type::Struct(def) => self.structure(def, rules),

@@ -8,6 +8,7 @@ use typeshade_ir::layout::Rules;
 use typeshade_ir::{Contents, Literal, Narrow, Scalar, Type, Value};
 use typeshade_runtime::encode;
 
+use crate::aligned::Aligned;
 use crate::host::Host;
 use crate::resident::Shared;
 use crate::{Input, InputKind, Resident, ResidentTexture, Sampler, Texture};
@@ -114,6 +115,21 @@ impl<'a> Arg<'a> {
 
     fn of_elements<T: Pod>(data: Data<'a>) -> Arg<'a> {
         Arg { data, element: element::<T>(), length: None }
+    }
+
+    /// A host's 16-bit indices as 32-bit ones. In a strip the greatest stays the greatest.
+    pub(crate) fn widen_indices(&mut self, is_strip: bool) {
+        let (Data::Host(host), (_, Some(Scalar::Narrow(Narrow::U16)))) = (&self.data, self.element)
+        else {
+            return;
+        };
+        let narrow: &[u16] = bytemuck::cast_slice(host.bytes().unwrap_or_default());
+        let wide =
+            Vec::from_iter(narrow.iter().map(|index| {
+                if is_strip && *index == u16::MAX { u32::MAX } else { (*index).into() }
+            }));
+        self.data = Data::Host(Host::Owned(Aligned::copy_of(bytemuck::cast_slice(&wide))));
+        self.element = element::<u32>();
     }
 
     /// Says what, if anything, keeps it from being passed for an input.

@@ -1,14 +1,14 @@
 //! Collects the inputs of one call and starts it.
 
-use typeshade_ir::{Scalar, Value};
+use typeshade_ir::{Scalar, Stage, Value};
 use typeshade_runtime::Job;
 
 use crate::device::{Counts, Unrecorded};
 use crate::lent::Lent;
 use crate::run::{Run, Stepper};
 use crate::{
-    Arg, CallError, Callable, CallableKind, Canvas, Draw, Image, Output, Resident, Resume,
-    Runnable, Runtime, Stop, TextureFormat,
+    Arg, CallError, Callable, CallableKind, Canvas, Draw, Image, InputKind, Output, Resident,
+    Resume, Runnable, Runtime, Stop, TextureFormat,
 };
 
 /// What a stepper follows in a draw. With `None`, that is the first until a breakpoint stops another.
@@ -18,6 +18,8 @@ pub enum Followed {
     Vertex(Option<[u32; 2]>),
     /// Each fragment of a pixel, by its column and row.
     Pixel(Option<[u32; 2]>),
+    /// Both stages, each as with `None`.
+    Both,
 }
 
 /// How many workgroups a dispatch has along each axis.
@@ -126,8 +128,7 @@ impl<'a> Call<'a> {
         invocation: impl Into<Option<[u32; 3]>>,
         mut on_stop: impl FnMut(&mut Stop<'_, '_, '_>) -> Resume,
     ) -> Result<Output, CallError> {
-        let stepper =
-            Stepper { invocation: invocation.into(), follows_vertex: false, on_stop: &mut on_stop };
+        let stepper = Stepper { invocation: invocation.into(), stage: None, on_stop: &mut on_stop };
         self.start(None, Some(stepper))
     }
 
@@ -161,7 +162,7 @@ impl<'a> Call<'a> {
         Ok((Image::of(canvas, channels), output))
     }
 
-    /// Draws as [`Call::draw_on`] does, but on the oracle, stepping through one stage. The other
+    /// Draws as [`Call::draw_on`] does, but on the oracle, with a stepper. A stage that is not followed
     /// stops only at a trap.
     pub fn debug_draw_on(
         self,
@@ -170,13 +171,13 @@ impl<'a> Call<'a> {
         followed: Followed,
         mut on_stop: impl FnMut(&mut Stop<'_, '_, '_>) -> Resume,
     ) -> Result<Output, CallError> {
-        let (Followed::Vertex(id) | Followed::Pixel(id)) = followed;
-        let follows_vertex = matches!(followed, Followed::Vertex(_));
-        let stepper = Stepper {
-            invocation: id.map(|[x, y]| [x, y, 0]),
-            follows_vertex,
-            on_stop: &mut on_stop,
+        let (stage, id) = match followed {
+            Followed::Vertex(id) => (Some(Stage::Vertex), id),
+            Followed::Pixel(id) => (Some(Stage::Fragment), id),
+            Followed::Both => (None, None),
         };
+        let stepper =
+            Stepper { invocation: id.map(|[x, y]| [x, y, 0]), stage, on_stop: &mut on_stop };
         self.start(Some((canvas, draw)), Some(stepper))
     }
 
@@ -210,8 +211,17 @@ impl<'a> Call<'a> {
                 array.shared().lock().counts(self.runtime, bytes)?
             }
         };
-        let mut lent = Lent::new(self.runtime, &callable, self.args)?;
-        let _at_once = (!lent.has_residents()).then(Unrecorded::begin);
+        let mut args = self.args;
+        for (arg, _) in
+            args.iter_mut().zip(callable.inputs()).filter(|(_, it)| it.kind == InputKind::Indices)
+        {
+            let is_strip = image.as_ref().is_some_and(|(_, draw)| draw.topology.is_strip());
+            arg.iter_mut().for_each(|arg| arg.widen_indices(is_strip));
+        }
+        let mut lent = Lent::new(self.runtime, &callable, args)?;
+        let _at_once = (!lent.has_residents()
+            && !matches!(self.workgroups, Workgroups::Indirect(..)))
+        .then(Unrecorded::begin);
         lent.convert_written_textures(&callable);
         let mut run = Run::new(self.runtime, &callable.0, &mut lent.memories, stepper);
         let function = callable.0.function.id();
@@ -233,7 +243,11 @@ impl<'a> Call<'a> {
 pub(crate) fn unknown_input(name: &str, callables: &[Callable]) -> CallError {
     let inputs = callables.iter().flat_map(Callable::inputs);
     let known: Vec<String> = inputs.map(|input| format!("`{}`", input.name)).collect();
-    let known = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
+    let mut known = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
+    if callables.iter().any(|it| it.kind() == CallableKind::Fragment && it.vertex_entry().is_none())
+    {
+        known += ". It covers the picture, unless `--vertex` or `Program::pipeline` gives it a vertex entry";
+    }
     CallError::input(
         name,
         format!("there is no such parameter, binding or override; the inputs are {known}"),

@@ -126,7 +126,7 @@ impl<'r> Session<'r> {
         options: &RunOptions,
     ) -> Result<(), CallError> {
         let is_heir = |memory: &Memory<'_>| memory.resident && memory.mirror.is_ahead();
-        if self.runtime.recorder().is_some() {
+        if self.runtime.is_recording() {
             self.settle_done(options)?;
         } else if self.pending.len() > QUEUED || !memories.iter().any(is_heir) {
             return self.settle(options);
@@ -260,6 +260,12 @@ impl<'r> Session<'r> {
                         memory.host.bytes().unwrap_or_default(),
                         memory.mirror.patches(),
                     )
+                }
+                _ if global.kind == GlobalKind::Uniform
+                    && let Some(buffer) =
+                        memory.mirror.buffer().filter(|it| it.suits_uniform(gpu, &global.ty)) =>
+                {
+                    Resource::Buffer(buffer.clone().prefix(memory.size(), &global.ty))
                 }
                 _ if global.kind == GlobalKind::Uniform => {
                     Resource::Bytes(memory.on_host(false)?.bytes().unwrap_or_default(), &[])
@@ -419,7 +425,28 @@ impl<'r> Session<'r> {
             || self.tier == Tier::Auto && self.prepared.uses[&function].iter().any(is_there)
     }
 
-    /// Runs a brief step of a kernel function on the device, if that saves fetching large arrays.
+    /// The pipelines for a brief step of a kernel function, if the device saves fetching large arrays.
+    fn shaders_for_step(
+        &self,
+        subject: Subject<'_>,
+        memories: &[Memory<'_>],
+    ) -> Result<Option<Arc<Shaders>>, CallError> {
+        let bytes = |counts: fn(&Mirror) -> bool| {
+            let used = subject.uses.iter().map(|used| &memories[used.memory]);
+            used.filter(|memory| counts(&memory.mirror)).map(Memory::size).sum::<usize>()
+        };
+        let saved = bytes(Mirror::is_ahead).saturating_sub(bytes(Mirror::needs_upload));
+        let must = self.runtime.is_recording() && bytes(Mirror::is_ahead) > 0;
+        if saved < WORTH_KEEPING && !must || !matches!(self.tier, Tier::Gpu | Tier::Auto) {
+            return Ok(None);
+        }
+        let gpu = self.runtime.gpu()?;
+        Ok(self
+            .know(subject, |known| known.is_faithful_on(Some(gpu)))
+            .then(|| self.shaders_on(gpu)))
+    }
+
+    /// Runs such a step there, and waits for it.
     pub fn try_routine(
         &mut self,
         function: FuncId,
@@ -427,48 +454,47 @@ impl<'r> Session<'r> {
         memories: &mut [Memory<'_>],
         options: &RunOptions,
     ) -> Result<Option<Outcome>, CallError> {
-        let bytes = |counts: fn(&Mirror) -> bool| {
-            let used = self.prepared.uses[&function].iter().map(|used| &memories[used.memory]);
-            used.filter(|memory| counts(&memory.mirror)).map(Memory::size).sum::<usize>()
-        };
-        let saved = bytes(Mirror::is_ahead).saturating_sub(bytes(Mirror::needs_upload));
-        let must = self.runtime.recorder().is_some() && bytes(Mirror::is_ahead) > 0;
-        if saved < WORTH_KEEPING && !must || !matches!(self.tier, Tier::Gpu | Tier::Auto) {
-            return Ok(None);
-        }
-        let (gpu, subject) = (self.runtime.gpu()?, self.subject(function));
-        if !self.know(subject, |known| known.is_faithful_on(Some(gpu))) {
-            return Ok(None);
-        }
-        let (shaders, foreseen) =
-            (self.shaders_on(gpu), self.foresee(subject, args, memories, options));
-        let call = if foreseen.is_some() { Shaders::call_unread } else { Shaders::call };
+        let subject = self.subject(function);
+        let Some(shaders) = self.shaders_for_step(subject, memories)? else { return Ok(None) };
         match self.attempt(shaders.gpu(), subject.uses, memories, |bindings| {
-            call(&shaders, function, args, bindings, options)
+            shaders.call(function, args, bindings, options)
         }) {
             Err(CallError::Gpu(GpuError::Limit { .. } | GpuError::Refused(_))) => Ok(None),
-            Ok(Some(_)) if foreseen.is_some() => Ok(foreseen),
             // Nothing that follows a trap may decide what the host does next.
             answer => Ok(self.settle(options).and(answer)?.map(|(outcome, _)| outcome)),
         }
     }
 
-    /// The outcome of a step, if the host can tell it without what the device holds.
-    fn foresee(
-        &self,
-        subject: Subject<'_>,
-        args: &[Value],
+    /// Queues such a step there, and gives the outcome of `storeless`, which is the same without its stores.
+    pub fn try_stores(
+        &mut self,
+        function: FuncId,
+        storeless: &dyn Executor,
+        args: (&[Value], &Patches),
         memories: &mut [Memory<'_>],
         options: &RunOptions,
-    ) -> Option<Outcome> {
-        let Subject { module, function, uses } = subject;
-        let oracle = self.know(subject, |known| {
-            known.without_stores(module, function, self.prepared.settings.out_of_range)
-        })?;
-        oracle
-            .run(Job::Call { function, args }, &mut as_they_stand(uses, memories), options)
-            .ok()
-            .filter(|it| it.trap.is_none())
+    ) -> Result<Option<Outcome>, CallError> {
+        let subject @ Subject { uses, .. } = self.subject(function);
+        let is_stale = |used: &Use| {
+            used.global.kind == GlobalKind::Uniform && memories[used.memory].mirror.is_ahead()
+        };
+        let Some(shaders) =
+            self.shaders_for_step(subject, memories)?.filter(|_| !uses.iter().any(is_stale))
+        else {
+            return Ok(None);
+        };
+        let foreseen = storeless.run(
+            Job::Call { function, args: args.0 },
+            &mut as_they_stand(uses, memories),
+            options,
+        );
+        let Ok(outcome @ Outcome { trap: None, .. }) = foreseen else { return Ok(None) };
+        match self.attempt(shaders.gpu(), uses, memories, |bindings| {
+            shaders.call_unread(function, args, bindings, options)
+        }) {
+            Err(CallError::Gpu(GpuError::Limit { .. } | GpuError::Refused(_))) => Ok(None),
+            answer => Ok(answer?.map(|_| outcome)),
+        }
     }
 
     /// Runs a serial step whose inputs are partly on the device, and leaves its result there.
@@ -572,7 +598,7 @@ impl<'r> Session<'r> {
             record_console: observed,
             kept: (!starts.is_empty()).then_some(&starts),
         };
-        if self.pending.len() > 2 * QUEUED && self.runtime.recorder().is_none() {
+        if self.pending.len() > 2 * QUEUED && !self.runtime.is_recording() {
             settle(&mut self.pending.drain(..QUEUED).collect(), &options.cancel)
                 .inspect_err(|_| self.pending.clear())?;
         }

@@ -50,17 +50,20 @@ pub type Load = fn() -> Result<&'static Runnable, CallError>;
 pub struct Export {
     program: Load,
     name: &'static str,
+    /// The vertex entry that it is drawn through, if that must be said.
+    vertex: Option<&'static str>,
     callable: OnceLock<Result<Callable, CallError>>,
     #[cfg(feature = "jit")]
     direct: OnceLock<Option<typeshade_jit::PreparedCall>>,
 }
 
 impl Export {
-    /// The export of a name.
-    pub const fn new(program: Load, name: &'static str) -> Export {
+    /// The export of a name, with any vertex entry to draw it through.
+    pub const fn new(program: Load, name: &'static str, vertex: Option<&'static str>) -> Export {
         Export {
             program,
             name,
+            vertex,
             callable: OnceLock::new(),
             #[cfg(feature = "jit")]
             direct: OnceLock::new(),
@@ -68,7 +71,10 @@ impl Export {
     }
 
     fn callable(&self) -> &Result<Callable, CallError> {
-        self.callable.get_or_init(|| (self.program)()?.callable(self.name))
+        self.callable.get_or_init(|| match self.vertex {
+            None => (self.program)()?.callable(self.name),
+            vertex => (self.program)()?.pipeline(vertex, self.name, &[]),
+        })
     }
 
     /// Begins a call.

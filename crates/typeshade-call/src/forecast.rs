@@ -1,7 +1,8 @@
 //! What the steps of a kernel function allow a device to do without the host.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use typeshade_ir::{FuncId, GlobalId};
+use typeshade_ir::{ExprKind, FuncId, GlobalId, OutOfRange};
+use typeshade_oracle::Oracle;
 use typeshade_passes::device::Flow;
 use typeshade_passes::kernel::*;
 
@@ -11,20 +12,52 @@ const HORIZON: usize = 16;
 pub(crate) struct Forecast {
     /// For each serial step that a device could run.
     pub flows: FxHashMap<FuncId, Flow>,
+    /// For each serial step whose outputs need nothing that a buffer holds.
+    pub storeless: FxHashMap<FuncId, Storeless>,
     /// The registers that decide what the host does.
     decisive: FxHashSet<Register>,
     /// By step, each loop that can be fused, with what [`Kernel::fusible`] gives.
     pub fusible: FxHashMap<usize, Vec<GlobalId>>,
 }
 
+/// A serial step without its stores to buffers.
+pub(crate) struct Storeless {
+    pub oracle: Oracle,
+    /// The inputs that it still needs.
+    pub inputs: Vec<Register>,
+}
+
+impl Storeless {
+    fn of(kernel: &Kernel, routine: &Routine, policy: OutOfRange) -> Option<Storeless> {
+        let whole = Some(kernel.module.function(routine.function))
+            .filter(|_| routine.is_brief && !routine.changes.is_empty())?;
+        let left = without_stores(&kernel.module, whole)?;
+        let mut inputs = Vec::new();
+        left.walk_exprs(&left.body, &mut |_, expr| {
+            let read = left
+                .params
+                .iter()
+                .zip(&routine.inputs)
+                .find(|(param, _)| expr.kind == ExprKind::Local(**param));
+            inputs.extend(read.map(|(_, register)| *register));
+        });
+        let mut module = kernel.module.restricted_to([routine.function]);
+        module.insert(left);
+        Some(Storeless { oracle: Oracle::new(module, policy), inputs })
+    }
+}
+
 impl Forecast {
-    pub fn new(kernel: &Kernel) -> Forecast {
-        let mut flows = FxHashMap::default();
+    pub fn new(kernel: &Kernel, policy: OutOfRange) -> Forecast {
+        let (mut flows, mut storeless) = (FxHashMap::default(), FxHashMap::default());
         let mut decisive = FxHashSet::from_iter([STATUS, RESULT]);
         let mut fusible = FxHashMap::default();
         for (number, step) in kernel.steps.iter().enumerate() {
             match step {
-                &Step::Serial(Routine { function, .. }) => {
+                Step::Serial(routine) => {
+                    let function = routine.function;
+                    storeless
+                        .extend(Storeless::of(kernel, routine, policy).map(|it| (function, it)));
                     flows.extend(Flow::of(&kernel.module, function).map(|flow| (function, flow)))
                 }
                 Step::Make { length, .. } => decisive.extend(length),
@@ -36,7 +69,7 @@ impl Forecast {
                 _ => {}
             }
         }
-        Forecast { flows, decisive, fusible }
+        Forecast { flows, storeless, decisive, fusible }
     }
 
     /// The positions of a routine's outputs that follow from some of its inputs, if the host can do
@@ -68,6 +101,10 @@ impl Forecast {
                 _ if remote.iter().any(|register| self.decisive.contains(register)) => break,
                 None => return true,
                 Some(Step::Parallel(step)) => return step.is_direct(),
+                Some(Step::Serial(routine))
+                    if self.storeless.get(&routine.function).is_some_and(|it| {
+                        !it.inputs.iter().any(|input| remote.contains(input))
+                    }) => {}
                 Some(Step::Serial(routine))
                     if routine.inputs.iter().any(|it| remote.contains(it)) =>
                 {

@@ -1,6 +1,6 @@
 //! The vertex entry that feeds a callable's fragment entry.
 
-use typeshade_ir::{Name, Type};
+use typeshade_ir::{Global, Name, Type};
 use typeshade_passes::draw::VertexStage;
 
 use crate::input::Target;
@@ -27,6 +27,15 @@ impl Geometry {
     pub const OUTPUT: usize = 1;
     pub const INDICES: usize = 2;
     pub const MEMORIES: usize = 3;
+
+    /// Which way an attribute steps, if the global is one.
+    pub fn steps_with_instance(&self, global: &Global) -> Option<bool> {
+        self.stage
+            .attributes
+            .iter()
+            .find(|(array, _)| array.id == global.id)
+            .map(|(_, steps)| *steps)
+    }
 
     /// The input of the indices, under a name that no other has.
     pub fn indices(others: &[Input]) -> Input {

@@ -25,6 +25,11 @@ pub(crate) enum Form<'t> {
 }
 
 impl Home {
+    /// Keeps work out of any recording, unless there is a home for that to find later.
+    pub fn at_once_if_none(&self) -> Option<Unrecorded> {
+        self.place.is_none().then(Unrecorded::begin)
+    }
+
     /// Makes a memory ready for use.
     pub fn enter(&self, memory: &mut Memory<'_>) {
         self.place.iter().for_each(|place| memory.mirror.adopt(place.clone()));
@@ -73,7 +78,10 @@ impl Home {
         };
         let place = self.place.insert(place);
         if place.gpu() != gpu {
-            return Err(CallError::Unsupported("this resident lives on another device; use the runtime that it was first shared with".to_owned()));
+            return Err(CallError::Unsupported(
+                "this resident lives on another `Gpu`; give every runtime a clone of the first"
+                    .to_owned(),
+            ));
         }
         memory.mirror.adopt(place.clone());
         gpu.flush()?;

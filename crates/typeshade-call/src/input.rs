@@ -55,8 +55,13 @@ pub(crate) fn input_kind(global: &Global) -> Option<InputKind> {
 }
 
 impl Input {
-    /// For a field of a parameter that holds several unsized arrays, such as `matrix.values`, that parameter.
+    /// For a field of a parameter that holds several unsized arrays, such as `matrix.values`, or for such an attribute, that parameter.
     pub(crate) fn owner(&self) -> Option<&str> {
-        Some(self.name.split_once('.').filter(|_| self.kind == InputKind::Parameter)?.0)
+        Some(
+            self.name
+                .split_once('.')
+                .filter(|_| !matches!(self.kind, InputKind::Binding | InputKind::Override))?
+                .0,
+        )
     }
 }

@@ -62,7 +62,7 @@ impl<'a> Run<'_, 'a, '_> {
     /// A memory that the call makes. At first it is what the last call left, with stale contents.
     pub fn scratch(&mut self, position: usize) -> &mut Memory<'a> {
         let made = &mut self.memories[position];
-        if matches!(made.host, Host::Absent) {
+        if matches!(made.host, Host::Absent) && !self.runtime.is_recording() {
             let mut left = self.prepared.scratch.lock().unwrap_or_else(PoisonError::into_inner);
             *made = left.remove(&position).unwrap_or_default();
         }
@@ -71,7 +71,8 @@ impl<'a> Run<'_, 'a, '_> {
 
     /// Leaves some memories for the next call to make its own in.
     pub fn keep_scratch(&mut self, positions: impl IntoIterator<Item = usize>) {
-        for position in positions {
+        // A recorded call may run between the steps of any other.
+        for position in positions.into_iter().filter(|_| !self.runtime.is_recording()) {
             if let Some(memory) = std::mem::take(&mut self.memories[position]).into_owned() {
                 self.prepared
                     .scratch
@@ -157,6 +158,10 @@ impl Driver<'_, '_, '_, '_> {
 
     /// Runs a serial step, and says how it ended.
     pub fn serial(&mut self, routine: &Routine) -> Result<Status, CallError> {
+        if let Some(mut outcome) = self.try_storing(routine)? {
+            self.store(routine, outcome.values.pop());
+            return Ok(Status::from_word(self.bits(STATUS)));
+        }
         self.prepare_routine(routine)?;
         if routine.pushes.is_empty() && self.call_briefly(routine) {
             return Ok(Status::from_word(self.bits(STATUS)));

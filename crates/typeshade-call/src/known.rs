@@ -1,14 +1,10 @@
 //! What has been worked out about one function that a GPU may run.
 
-use std::cell::OnceCell;
-use std::sync::Arc;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 use typeshade_gpu::{Doubles, Gpu};
-use typeshade_ir::{Contents, FuncId, Function, Literal, Module, OutOfRange};
-use typeshade_oracle::Oracle;
+use typeshade_ir::{Contents, FuncId, Function, Literal, Module};
 use typeshade_passes::device::{Given, Machine, Occasion, Shape, Specialisation, Study};
-use typeshade_passes::{DeterminismRow, Variation, console_buffer, exact_determinism, kernel};
+use typeshade_passes::{DeterminismRow, Variation, console_buffer, exact_determinism};
 use typeshade_runtime::encode;
 
 use crate::auto::Record;
@@ -29,7 +25,6 @@ pub(crate) struct Known {
     /// Whether the GPU records all that it logs, and gives the same bits if those were asked for.
     is_reproduced: bool,
     has_doubles: bool,
-    storeless: OnceCell<Option<Arc<Oracle>>>,
     operations: FxHashMap<Numbers, f64>,
     shapes: FxHashMap<(Occasion, Machine), Shape>,
     variants: FxHashSet<Specialisation>,
@@ -50,21 +45,6 @@ fn make_room<K, V>(answers: &mut FxHashMap<K, V>) {
 }
 
 impl Known {
-    /// For a serial step, an interpreter of it without its stores to buffers, if that has the same result.
-    pub fn without_stores(
-        &self,
-        module: &Module,
-        function: FuncId,
-        policy: OutOfRange,
-    ) -> Option<Arc<Oracle>> {
-        let make = || {
-            let mut module = module.restricted_to([function]);
-            module.insert(kernel::without_stores(&module, module.function(function))?);
-            Some(Arc::new(Oracle::new(module, policy)))
-        };
-        self.storeless.get_or_init(make).clone()
-    }
-
     pub fn new(module: &Module, function: FuncId, exact: bool) -> Known {
         let module = &module.restricted_to([function]);
         // A subnormal is all that the report can foresee of every program, and a race is one on the CPU too.
@@ -75,7 +55,6 @@ impl Known {
             study: Study::new(module, function),
             record: Record::default(),
             is_compiled: false,
-            storeless: OnceCell::new(),
             is_reproduced: console_buffer(module).2.is_empty()
                 && (!exact || exact_determinism(module).iter().all(is_harmless)),
             has_doubles: module.reachable([function]).into_iter().any(|callee| has_doubles(callee)),

@@ -20,6 +20,14 @@ pub(crate) struct Lent<'a> {
     loans: Vec<Loan<'a>>,
 }
 
+fn aliased(first: &Input, second: &Input) -> CallError {
+    let problem = format!(
+        "it is the same array as `{}`, and one of them is written; pass a copy",
+        first.name
+    );
+    CallError::input(&second.name, problem)
+}
+
 impl<'a> Lent<'a> {
     pub fn new(
         runtime: &Runtime,
@@ -82,11 +90,7 @@ impl<'a> Lent<'a> {
             std::ptr::eq(a.0, b.0) && (a.2.written || b.2.written)
         };
         if let Some([(.., first), (.., second)]) = residents.array_windows().find(is_shared) {
-            let problem = format!(
-                "it is the same array as `{}`, and one of them is written; pass a copy",
-                first.name
-            );
-            return Err(CallError::input(&second.name, problem));
+            return Err(aliased(first, second));
         }
         for same in residents.chunk_by(|a, b| std::ptr::eq(a.0, b.0)) {
             let (shared, position, input) = same[0];
@@ -97,10 +101,31 @@ impl<'a> Lent<'a> {
                 lent.memories[*other] = lent.memories[position].duplicate()?;
             }
         }
+        lent.keep_apart(&residents)?;
         for (position, size) in lists {
             lent.memories[position].in_use = Some(size);
         }
         Ok(lent)
+    }
+
+    /// A device cannot bind one part of a buffer to be read while it writes another, so the first is copied.
+    fn keep_apart(&mut self, residents: &[(&Shared, usize, &Input)]) -> Result<(), CallError> {
+        for (_, written, writer) in residents.iter().filter(|(.., input)| input.written) {
+            for (_, position, input) in residents.iter().filter(|(_, other, _)| other != written) {
+                match self.memories[*written].mirror.overlaps(&self.memories[*position].mirror) {
+                    Some(true) => return Err(aliased(writer, input)),
+                    Some(false) if !input.written => {
+                        let copy = self.memories[*position].duplicate()?;
+                        for loan in self.loans.extract_if(.., |loan| loan.position == *position) {
+                            loan.give_back(&mut self.memories)?;
+                        }
+                        self.memories[*position] = copy;
+                    }
+                    _ => {}
+                }
+            }
+        }
+        Ok(())
     }
 
     pub fn has_residents(&self) -> bool {

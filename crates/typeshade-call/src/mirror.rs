@@ -157,6 +157,15 @@ impl Mirror {
         self.advance();
     }
 
+    /// Whether two copies share any bytes, if they are in one buffer or texture of the host's.
+    pub fn overlaps(&self, other: &Mirror) -> Option<bool> {
+        match (self.copy.as_ref()?, other.copy.as_ref()?) {
+            (Copy::Buffer(own), Copy::Buffer(other)) => own.overlaps(other),
+            (Copy::Image(own), Copy::Image(other)) => own.is_one_with(other).then_some(true),
+            _ => None,
+        }
+    }
+
     pub fn is(&self, copy: &Copy) -> bool {
         self.copy.as_ref() == Some(copy)
     }
@@ -281,6 +290,7 @@ impl Mirror {
         Ok(copy.map(|copy| Mirror {
             copy: Some(Copy::Buffer(copy)),
             ahead: true,
+            pending: self.pending.clone(),
             ..Mirror::default()
         }))
     }

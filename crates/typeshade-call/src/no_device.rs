@@ -51,6 +51,10 @@ impl Mirror {
         Ok(false)
     }
 
+    pub fn overlaps(&self, _: &Mirror) -> Option<bool> {
+        None
+    }
+
     pub fn duplicate(&self) -> Result<Option<Mirror>, CallError> {
         Ok(None)
     }
@@ -86,6 +90,10 @@ impl Coming {
 pub(crate) struct Home {}
 
 impl Home {
+    pub fn at_once_if_none(&self) -> Option<Unrecorded> {
+        None
+    }
+
     pub fn enter(&self, _: &mut Memory<'_>) {}
 
     pub fn leave(&self, _: &mut Memory<'_>) -> Result<(), CallError> {
@@ -116,8 +124,8 @@ impl Kept {
 }
 
 impl Runtime {
-    pub(crate) fn tier_now(&self) -> Tier {
-        self.tier
+    pub(crate) fn is_recording(&self) -> bool {
+        false
     }
 }
 
@@ -139,6 +147,10 @@ impl Driver<'_, '_, '_, '_> {
 
     pub fn prepare_routine(&mut self, _: &Routine) -> Result<(), CallError> {
         Ok(())
+    }
+
+    pub fn try_storing(&mut self, _: &Routine) -> Result<Option<Outcome>, CallError> {
+        Ok(None)
     }
 
     pub fn patch(&mut self, _: usize, _: &[Register]) {}

@@ -116,8 +116,12 @@ impl Parts {
         let [Some(own), Some(entry)] = [vertex.entry(), fragment.entry()] else {
             unreachable!("they are entries")
         };
-        let attributes = Vec::from_iter(own.varyings().map(|attribute| &attribute.name));
-        if let Some(stray) = feeder.per_instance.iter().find(|name| !attributes.contains(name)) {
+        let attributes =
+            Vec::from_iter(own.varyings().map(|it| draw::attribute_name(raw, vertex, it)));
+        let is_known = |name: &Name| {
+            attributes.contains(name) || vertex.signature.params.iter().any(|it| it.name == *name)
+        };
+        if let Some(stray) = feeder.per_instance.iter().find(|name| !is_known(name)) {
             let known: String = attributes.iter().map(|name| format!(" `{name}`")).collect();
             let problem = format!(
                 "`{}` has no such attribute; it has{}",
@@ -162,14 +166,12 @@ impl Prepared {
             });
             reached.extend(own);
             // An attribute takes the first argument of its name.
-            reached.sort_by_key(|it| !stage.attributes.contains(&it.global));
+            reached.sort_by_key(|it| stage.attributes.iter().all(|(array, _)| *array != it.global));
         }
         for Declared { global, writable, .. } in reached {
-            let kind = match geometry.as_ref().filter(|it| it.stage.attributes.contains(global)) {
-                Some(it) if it.feeder.per_instance.contains(&global.source_name) => {
-                    InputKind::InstanceAttribute
-                }
-                Some(_) => InputKind::Attribute,
+            let kind = match geometry.as_ref().and_then(|it| it.steps_with_instance(global)) {
+                Some(true) => InputKind::InstanceAttribute,
+                Some(false) => InputKind::Attribute,
                 None if let Some(kind) = input_kind(global) => kind,
                 None => continue,
             };

@@ -6,8 +6,10 @@ use typeshade_ir::{Combine, Literal, Type, Value};
 use typeshade_passes::kernel::*;
 
 use crate::CallError;
+use typeshade_runtime::Outcome;
+
 use crate::driver::Driver;
-use crate::forecast::Forecast;
+use crate::forecast::{Forecast, Storeless};
 use crate::run::Run;
 
 /// Whether a device can read a value where another job has left it.
@@ -27,7 +29,11 @@ fn is_absorbed(combine: Combine, start: &Value) -> bool {
 
 impl<'r> Driver<'_, 'r, '_, '_> {
     pub fn forecast(&self) -> &'r Forecast {
-        self.run.prepared.compiled.forecast.get_or_init(|| Forecast::new(self.kernel))
+        self.run
+            .prepared
+            .compiled
+            .forecast
+            .get_or_init(|| Forecast::new(self.kernel, self.run.prepared.settings.out_of_range))
     }
 
     /// Brings the wanted registers to the host.
@@ -75,6 +81,34 @@ impl<'r> Driver<'_, 'r, '_, '_> {
         remotes.retain(|register, _| !routine.outputs.contains(register));
         remotes.extend(derived.into_iter().flatten());
         Ok(())
+    }
+
+    /// Has the device make a routine's stores while the host works out its outputs, if the host can.
+    pub fn try_storing(&mut self, routine: &Routine) -> Result<Option<Outcome>, CallError> {
+        if !self.run.session.may_use_device() {
+            return Ok(None);
+        }
+        let is_known = |it: &&Storeless| {
+            !it.inputs.iter().any(|input| self.run.session.remotes.contains_key(input))
+        };
+        let Some(storeless) = self.forecast().storeless.get(&routine.function).filter(is_known)
+        else {
+            return Ok(None);
+        };
+        let args = Vec::from_iter(routine.inputs.iter().map(|register| self.value(*register)));
+        let patches = self.patches(&routine.inputs);
+        let Run { session, memories, options, .. } = &mut *self.run;
+        let outcome = session.try_stores(
+            routine.function,
+            &storeless.oracle,
+            (&args, &patches),
+            memories,
+            options,
+        )?;
+        session
+            .remotes
+            .retain(|register, _| outcome.is_none() || !routine.outputs.contains(register));
+        Ok(outcome)
     }
 
     fn derive(&mut self, routine: &Routine) -> Result<Option<Vec<(Register, Remote)>>, CallError> {

@@ -32,7 +32,13 @@ pub struct ResidentTexture(pub(crate) Shared);
 /// Elements of a [`Resident`] that are on their way to the host.
 #[derive(Debug)]
 #[must_use = "the elements are only had by `wait`"]
-pub struct Readback<T>(Result<Vec<T>, Coming>);
+pub struct Readback<T>(Elements<T>);
+
+#[derive(Debug)]
+enum Elements<T> {
+    Here(Vec<T>),
+    Coming(Coming),
+}
 
 #[derive(Debug)]
 pub(crate) struct Shared {
@@ -127,12 +133,13 @@ impl<T: Pod> Resident<T> {
     /// Asks for some of its elements as they are after all calls so far, and does not wait for them.
     pub fn read_later(&self, range: impl RangeBounds<usize>) -> Result<Readback<T>, CallError> {
         let bytes = self.bytes_of(range)?;
-        let memory = &mut self.shared.lock().memory;
+        let Kept { memory, home } = &mut *self.shared.lock();
+        let _at_once = home.at_once_if_none();
         Ok(Readback(match memory.mirror.fetch_later(bytes.clone())? {
-            Some(coming) => Err(coming),
-            None => {
-                Ok(bytemuck::pod_collect_to_vec(&memory.host.bytes().unwrap_or_default()[bytes]))
-            }
+            Some(coming) => Elements::Coming(coming),
+            None => Elements::Here(bytemuck::pod_collect_to_vec(
+                &memory.host.bytes().unwrap_or_default()[bytes],
+            )),
         }))
     }
 
@@ -176,7 +183,7 @@ impl<T: Pod> Resident<T> {
     pub fn write_at(&self, first: usize, elements: &[T]) -> Result<(), CallError> {
         let range = self.bytes_of(first..first.saturating_add(elements.len()))?;
         let Kept { memory, home } = &mut *self.shared.lock();
-        let bytes = bytemuck::cast_slice(elements);
+        let (bytes, _at_once) = (bytemuck::cast_slice(elements), home.at_once_if_none());
         if !memory.mirror.write_at(range.start, bytes)? {
             memory.on_host(true)?;
         }
@@ -190,12 +197,15 @@ impl<T: Pod> Resident<T> {
 impl<T: Pod> Readback<T> {
     /// Whether they have come, so that [`Readback::wait`] would return at once. It does not wait.
     pub fn is_ready(&self) -> bool {
-        self.0.as_ref().err().is_none_or(Coming::has_arrived)
+        !matches!(&self.0, Elements::Coming(coming) if !coming.has_arrived())
     }
 
     /// The elements, or the trap of a call that they depend on.
     pub fn wait(self) -> Result<Vec<T>, CallError> {
-        self.0.or_else(|coming| coming.wait(bytemuck::pod_collect_to_vec))
+        match self.0 {
+            Elements::Here(elements) => Ok(elements),
+            Elements::Coming(coming) => coming.wait(bytemuck::pod_collect_to_vec),
+        }
     }
 }
 
@@ -235,7 +245,7 @@ impl ResidentTexture {
 pub(crate) struct Loan<'a> {
     kept: MutexGuard<'a, Kept>,
     /// Its position among the call's memories.
-    position: usize,
+    pub position: usize,
 }
 
 impl<'a> Loan<'a> {

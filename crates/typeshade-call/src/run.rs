@@ -1,6 +1,6 @@
 //! One call in progress: sends each job to a tier and gathers what comes back.
 
-use typeshade_ir::{Effect, Value};
+use typeshade_ir::{Effect, Stage, Value};
 use typeshade_oracle::OnStop;
 use typeshade_runtime::{Bindings, Job, Outcome, Pace, RunOptions};
 
@@ -14,8 +14,8 @@ use crate::{CallError, Output, Runtime, Tier};
 /// The invocation that a debugger follows.
 pub(crate) struct Stepper<'s> {
     pub invocation: Option<[u32; 3]>,
-    /// In a draw, whether that is a vertex and not a pixel.
-    pub follows_vertex: bool,
+    /// The one stage of a draw that it is in.
+    pub stage: Option<Stage>,
     pub on_stop: &'s mut OnStop<'s>,
 }
 
@@ -56,8 +56,10 @@ impl<'r, 'a, 's> Run<'r, 'a, 's> {
     ) -> Self {
         let tier = if stepper.is_some() || runtime.finds_races {
             Tier::Oracle
+        } else if runtime.is_recording() {
+            Tier::Gpu
         } else {
-            runtime.tier_now()
+            runtime.tier
         };
         let host_tier = match tier {
             Tier::Oracle | Tier::Cpu => tier,
@@ -164,10 +166,14 @@ impl<'r, 'a, 's> Run<'r, 'a, 's> {
             None => &self.options,
         };
         let outcome = match &mut self.stepper {
-            Some(Stepper { invocation, follows_vertex, on_stop }) => {
+            Some(Stepper { invocation, stage, on_stop }) => {
                 let followed = match job {
                     Job::Call { .. } => None,
-                    _ if *follows_vertex != self.numbering.is_some() => Stepper::NOBODY,
+                    _ if stage
+                        .is_some_and(|it| (it == Stage::Vertex) != self.numbering.is_some()) =>
+                    {
+                        Stepper::NOBODY
+                    }
                     _ => *invocation,
                 };
                 self.prepared.oracle().debug(job, &mut bindings, options, followed, *on_stop)?

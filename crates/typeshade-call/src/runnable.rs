@@ -165,7 +165,7 @@ impl Runnable {
 
     /// A fragment entry that is drawn through a vertex entry, which need not be named if there is
     /// only one. Its inputs are the attributes, each an array under its source name, the bindings of
-    /// both entries, and optionally `indices`. The attributes in `per_instance` have an element for
+    /// both entries, and optionally `indices`. The attributes that `per_instance` names, alone or by their parameter, have an element for
     /// each instance, and the others for each vertex.
     pub fn pipeline<'v>(
         &self,

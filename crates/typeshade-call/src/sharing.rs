@@ -1,7 +1,7 @@
 //! What a host with its own wgpu passes does with runtimes and residents.
 
 use bytemuck::Pod;
-use typeshade_gpu::{Buffer, Gpu, Image, wgpu};
+use typeshade_gpu::{Buffer, Gpu, Image, usage_names, wgpu};
 use typeshade_ir::{Dimension, Type};
 
 use crate::home::Form;
@@ -9,7 +9,7 @@ use crate::host::Host;
 use crate::memory::Memory;
 use crate::mirror::Copy;
 use crate::resident::{Kept, Shared};
-use crate::{CallError, Resident, ResidentTexture, Runtime, Tier};
+use crate::{CallError, Resident, ResidentTexture, Runtime};
 
 impl Kept {
     /// A recorded call runs at a time that only the host knows, so its residents get their homes.
@@ -29,7 +29,8 @@ impl Runtime {
     /// Such a call cannot wait, so it returns nothing, logs nothing and writes only residents. One that
     /// would have to wait fails, perhaps after recording some steps. A call without any resident is
     /// made at once, as it would be outside. [`Resident::write`], [`Resident::write_at`] and
-    /// [`Resident::read_later`] are recorded too.
+    /// [`Resident::read_later`] are recorded too, once that
+    /// array has been in such a call or has given out its buffer.
     pub fn record<T>(
         &self,
         encoder: &mut wgpu::CommandEncoder,
@@ -38,9 +39,8 @@ impl Runtime {
         self.gpu()?.record(encoder, work)
     }
 
-    /// The tier of a call that starts now.
-    pub(crate) fn tier_now(&self) -> Tier {
-        self.recorder().map_or(self.tier, |_| Tier::Gpu)
+    pub(crate) fn is_recording(&self) -> bool {
+        self.recorder().is_some()
     }
 
     /// The device, if this thread is recording for it.
@@ -54,14 +54,14 @@ fn words() -> Type {
 }
 
 impl<T: Pod> Resident<T> {
-    /// An array that is the host's own buffer, without a copy. That needs the usages `STORAGE`,
-    /// `COPY_SRC` and `COPY_DST`.
+    /// An array that is the host's own buffer, without a copy. A use that its usages do not allow is
+    /// an error: the CPU needs `COPY_SRC`, and `COPY_DST` to write it.
     pub fn wrap(runtime: &Runtime, buffer: &wgpu::Buffer) -> Result<Resident<T>, CallError> {
         Resident::wrap_slice(runtime, buffer.slice(..))
     }
 
     /// The same for a part of a buffer, which starts at a multiple of the device's
-    /// `min_storage_buffer_offset_alignment`. Bytes after its last whole element are no part of it.
+    /// alignments for bindings, as 256 is. Bytes after its last whole element are no part of it.
     pub fn wrap_slice(
         runtime: &Runtime,
         slice: wgpu::BufferSlice<'_>,
@@ -100,7 +100,8 @@ impl<T: Pod> Resident<T> {
                 Ok(buffer.raw().clone())
             }
             _ => Err(CallError::Unsupported(format!(
-                "its buffer was made without {wanted:?}; ask for usages first"
+                "its buffer lacks some of {}; ask for usages before it is handed out",
+                usage_names(wanted)
             ))),
         }
     }

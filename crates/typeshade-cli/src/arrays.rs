@@ -34,11 +34,14 @@ pub fn load(
     }
 }
 
+fn axes_of(ty: TextureType) -> usize {
+    1 + usize::from(ty.dimension != Dimension::D1) + usize::from(ty.dimension.is_layered())
+}
+
 /// The axes are any layers, the rows, the columns and any channels. In a texture of floats, bytes
 /// run from 0 to 1.
 fn read_texture(file: &mut Npy, ty: TextureType) -> Result<Texture> {
-    let axes =
-        1 + usize::from(ty.dimension != Dimension::D1) + usize::from(ty.dimension.is_layered());
+    let axes = axes_of(ty);
     let channels = match file.shape.get(axes..) {
         Some([]) => 1,
         Some(&[channels @ 1..=4]) => channels,
@@ -73,7 +76,7 @@ fn read_texture(file: &mut Npy, ty: TextureType) -> Result<Texture> {
 }
 
 /// The outputs of a run that go to files and are not printed.
-pub struct Saves<'a>(Vec<(&'a str, &'a Path, Destination<'a>)>);
+pub struct Saves<'a>(Vec<(&'a str, &'a Path, Destination<'a>, Type)>);
 
 impl<'a> Saves<'a> {
     /// Fails before the run, if some output could not be saved.
@@ -106,7 +109,12 @@ impl<'a> Saves<'a> {
                 );
                 npy::check(ty).with_context(|| format!("cannot save `{name}`"))?;
             }
-            Ok((name.as_str(), &**path, Destination::new(path, read.iter().copied())?))
+            Ok((
+                name.as_str(),
+                &**path,
+                Destination::new(path, read.iter().copied())?,
+                (*ty).clone(),
+            ))
         };
         named.iter().map(save).collect::<Result<_>>().map(Saves)
     }
@@ -114,10 +122,14 @@ impl<'a> Saves<'a> {
     /// Writes the files, and takes what went there from what will be printed.
     pub fn write(self, inputs: &mut JsonInputs, output: &mut Output) -> Result<()> {
         let mut is_result_saved = false;
-        for (name, path, destination) in self.0 {
-            if let Some(texture) = inputs.texture(name) {
-                let mut film =
-                    Film::new(path, destination, texture.format().layout().channels() as u8, None);
+        for (name, path, destination, ty) in self.0 {
+            if let (Some(texture), Type::Texture(ty)) = (inputs.texture(name), ty) {
+                let mut film = Film::new(
+                    path,
+                    destination,
+                    (axes_of(ty), texture.format().layout().channels() as u8),
+                    None,
+                );
                 film.add(texture)?;
                 film.finish()?;
                 inputs.hide(name);

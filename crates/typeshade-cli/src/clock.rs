@@ -52,7 +52,7 @@ impl Clock {
             Vec::from_iter(clocks.iter().take(12).map(|it| it.path.join("."))).join("`, `")
         };
         let entry = callable.name();
-        let mut clock = match named.len() {
+        let clock = match named.len() {
             1 => named.remove(0),
             0 if others.is_empty() => bail!(
                 "`{entry}` reads no number that `--frames` could step; declare one, as in `declare const time: uniform<f32>`"
@@ -66,24 +66,31 @@ impl Clock {
         let given = clock.path.iter().try_fold(json, |json, key| {
             (json.is_object() || json.is_null()).then(|| &mut json[key])
         });
-        if let Some(given) = given {
-            clock.start = given.as_f64().unwrap_or(0.0);
-            if given.is_null() {
-                *given = json!(0);
-            }
-        }
+        given.filter(|given| given.is_null()).into_iter().for_each(|given| *given = json!(0));
         Ok(clock)
     }
 
-    /// A float counts seconds, and an integer frames.
-    pub fn set(&self, inputs: &mut JsonInputs, frame: u32, per_second: u16) {
+    /// The same clock, at the value that the inputs hold.
+    pub fn starting_from(self, inputs: &mut JsonInputs) -> Clock {
+        let start = inputs
+            .bytes_mut(&self.path[0])
+            .map_or(0.0, |bytes| encode::read_lane(&bytes[self.offset..], self.scalar).to_f64());
+        Clock { start, ..self }
+    }
+
+    /// A float counts seconds, and an integer frames. It gives the number's name and its new value.
+    pub fn set(&self, inputs: &mut JsonInputs, frame: u32, per_second: u16) -> String {
         let passed =
             f64::from(frame) / if self.scalar.is_float() { per_second.into() } else { 1.0 };
-        if let Some(bytes) = inputs.bytes_mut(&self.path[0]) {
-            encode::write_lane(
-                &mut bytes[self.offset..],
-                Literal::from_f64(self.scalar, self.start + passed),
-            );
-        }
+        let now = Literal::from_f64(self.scalar, self.start + passed);
+        inputs
+            .bytes_mut(&self.path[0])
+            .into_iter()
+            .for_each(|bytes| encode::write_lane(&mut bytes[self.offset..], now));
+        format!(
+            "{} = {}",
+            self.path.join("."),
+            encode::to_host(&now.into(), &Type::Scalar(self.scalar))
+        )
     }
 }

@@ -90,8 +90,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let id = args.invocation.map(|[x, y, _]| [x, y]);
     let outcome = match (callable.kind(), args.size) {
         (Fragment, Some(size)) => {
-            let followed =
-                if args.follow_vertex { Followed::Vertex(id) } else { Followed::Pixel(id) };
+            let followed = match id {
+                _ if args.follow_vertex => Followed::Vertex(id),
+                None if !args.breakpoints.is_empty() => Followed::Both,
+                _ => Followed::Pixel(id),
+            };
             call.debug_draw_on(&mut Canvas::new(size), &args.drawing.draw(), followed, |stop| {
                 prompt.stop(stop)
             })

@@ -39,6 +39,8 @@ pub struct Film<'a> {
     is_npy: bool,
     /// The channels that are saved.
     channels: u8,
+    /// Of one frame: its columns, any rows and any layers.
+    axes: usize,
     pace: Option<Pace>,
     /// From the first frame on.
     open: Option<(Encoder, Staged)>,
@@ -49,10 +51,10 @@ impl<'a> Film<'a> {
     pub fn new(
         path: &'a Path,
         destination: Destination<'a>,
-        channels: u8,
+        (axes, channels): (usize, u8),
         pace: Option<Pace>,
     ) -> Film<'a> {
-        Film { destination, is_npy: npy::is_named(path), channels, pace, open: None }
+        Film { destination, is_npy: npy::is_named(path), channels, axes, pace, open: None }
     }
 
     /// The smallest format of target that holds all that the file does of some lanes.
@@ -76,9 +78,10 @@ impl<'a> Film<'a> {
         let (channels, scalar) = (self.channels, texture.format().layout().scalar());
         if self.open.is_none() {
             let (mut out, staged) = self.destination.open()?;
-            let [width, height, depth] = texture.size();
-            let outer = self.pace.map(|pace| pace.frames).or((depth > 1).then_some(depth));
-            let axes = Vec::from_iter(outer.into_iter().chain([height, width]).map(u64::from));
+            let sides = texture.size().into_iter().take(self.axes).rev();
+            let axes = Vec::from_iter(
+                self.pace.map(|pace| pace.frames).into_iter().chain(sides).map(u64::from),
+            );
             let element =
                 if channels == 1 { Type::Scalar(scalar) } else { Type::Vector(channels, scalar) };
             npy::write_header(&mut out, &element, &axes)?;

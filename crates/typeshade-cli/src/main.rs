@@ -49,7 +49,7 @@ enum Command {
     Run(run::Args),
     /// Runs on the oracle and on the GPU, and names the first value that differs.
     Compare(compare::Args),
-    /// Draws a full-screen fragment entry into a PNG file.
+    /// Draws a fragment entry, through the vertex entry if it takes varyings.
     Render(render::Args),
     /// Steps through a function, or one invocation of an entry.
     Debug(debug::Args),

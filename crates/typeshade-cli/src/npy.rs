@@ -203,7 +203,11 @@ impl Npy {
             let mut tails =
                 (0..=self.shape.len()).map(|axes| self.shape[axes..].iter().product::<usize>());
             let fits = tails.any(|tail| tail == each) || self.shape.len() == 1 && count % each == 0;
-            ensure!(fits, "{element} has {each} numbers, but the file's shape is {:?}", self.shape);
+            ensure!(
+                fits,
+                "an element has {each} numbers, but the file's shape is {:?}",
+                self.shape
+            );
             (dtype, count) = (DType::Array(each as u64, Box::new(dtype)), count / each);
         }
         let wanted = if matches!(ty, Type::Array(_)) { ty.part_count() } else { Some(1) };

@@ -97,39 +97,45 @@ impl Args {
             let colour = callable
                 .colours()
                 .find(|(location, own, _)| *own == wanted || wanted.parse() == Ok(*location));
-            let (channels, source) =
-                match (colour.and_then(|(location, _, ty)| Some((location, ty.lanes()?))), name) {
-                    (Some((location, (channels, scalar))), _) => {
-                        (channels, Some((location, scalar)))
-                    }
-                    (_, None) => (4, Some((0, Scalar::F32))),
-                    (_, Some("depth")) => (1, None),
-                    _ => {
-                        let known = callable.colours().map(|(at, name, _)| {
-                            if name.is_empty() {
-                                format!("`{at}`, ")
-                            } else {
-                                format!("`{name}`, ")
-                            }
-                        });
-                        bail!(
-                            "`{}` has no output `{wanted}`; choose one of {}`depth`",
-                            callable.name(),
-                            known.collect::<String>()
-                        );
-                    }
-                };
+            let (channels, source) = match (
+                colour.and_then(|(location, _, ty)| Some((location, ty.lanes()?))),
+                name,
+            ) {
+                (Some((location, (channels, scalar))), _) => (channels, Some((location, scalar))),
+                (_, None) => (4, Some((0, Scalar::F32))),
+                (_, Some("depth")) => (1, None),
+                _ => {
+                    let known = callable.colours().map(|(at, name, _)| {
+                        if name.is_empty() { format!("`{at}`, ") } else { format!("`{name}`, ") }
+                    });
+                    bail!(
+                        "`{}` has no output `{wanted}` at the locations 0 to 7 of a draw; choose one of {}`depth`",
+                        callable.name(),
+                        known.collect::<String>()
+                    );
+                }
+            };
             ensure!(
                 source.is_none() || saved.iter().all(|(_, other)| *other != source),
                 "the output `{wanted}` is saved twice; name it once"
             );
+            if path.extension().is_some_and(|it| {
+                ["gif", "jpg", "jpeg", "webp", "mp4", "exr"]
+                    .iter()
+                    .any(|other| it.eq_ignore_ascii_case(other))
+            }) {
+                eprintln!(
+                    "note: `{}` will be a PNG file; the other format is .npy",
+                    path.display()
+                );
+            }
             let destination = Destination::new(path, self.subject.files(program))?;
             let pace = self.frames.map(|frames| Pace { frames, per_second: self.fps });
             // A blend reads an alpha.
             let is_blended =
                 self.blend.is_some() && source.is_some_and(|(_, scalar)| scalar.is_float());
             saved.push((
-                Film::new(path, destination, if is_blended { 4 } else { channels }, pace),
+                Film::new(path, destination, (2, if is_blended { 4 } else { channels }), pace),
                 source,
             ));
         }
@@ -159,12 +165,16 @@ impl Args {
     ) -> Result<Result<Output, CallError>> {
         let mut all = Output::default();
         for frame in 0..self.frames.unwrap_or(1) {
-            clock.as_ref().inspect(|clock| clock.set(inputs, frame, self.fps));
+            let now = clock.as_ref().map(|clock| clock.set(inputs, frame, self.fps));
             let (mut canvas, draw) = self.canvas(saved);
             let dropped = all.dropped;
             all = match inputs.call(callable, &live.runtime).draw_on(&mut canvas, &draw) {
                 Ok(output) => output,
-                failed => return Ok(failed),
+                failed => {
+                    let trapped = now.filter(|_| matches!(failed, Err(CallError::Trap { .. })));
+                    trapped.inspect(|now| eprintln!("note: this is frame {frame}, where {now}"));
+                    return Ok(failed);
+                }
             };
             all.dropped += dropped;
             for (film, source) in &mut *saved {
@@ -202,6 +212,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let mut saved = args.saved(&program, &callable)?;
     let clock = args.frames.map(|_| Clock::find(&callable, &args.time, &mut json)).transpose()?;
     let mut inputs = args.subject.inputs_from(std::slice::from_ref(&callable), json)?;
+    let clock = clock.map(|clock| clock.starting_from(&mut inputs));
     let live = Live::new(args.tier, args.compile.format, Unheard::GoesOn);
     let rows = u64::from(args.size[1]) * u64::from(args.frames.unwrap_or(1));
     let drawn = live.attend(name, Some(rows), || {

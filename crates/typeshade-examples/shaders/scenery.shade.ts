@@ -59,3 +59,8 @@ export function place(corner: Corner, @location(1) shift: vec2, @location(2) tin
 export function paint(surface: Surface): Layers {
   return { primitive: vec4(surface.tint * camera.gain, 1), id: 7 };
 }
+
+@fragment
+export function flat(): vec4 {
+  return vec4(1);
+}

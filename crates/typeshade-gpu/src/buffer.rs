@@ -43,6 +43,11 @@ fn bound_size(size: usize, ty: &Type) -> u64 {
     size.max(least).next_multiple_of(4) as u64
 }
 
+/// Usages as a host spells them.
+pub fn usage_names(usages: wgpu::BufferUsages) -> String {
+    Vec::from_iter(usages.iter_names().map(|(name, _)| name)).join(" and ")
+}
+
 impl Gpu {
     /// A buffer of so many zero bytes. `name` is for errors.
     pub fn zeroed(&self, name: &str, size: usize, ty: &Type) -> Result<Buffer, GpuError> {
@@ -99,12 +104,12 @@ impl Buffer {
         ty: &Type,
     ) -> Result<Buffer, GpuError> {
         let (buffer, offset) = (slice.buffer().clone(), slice.offset());
-        let (lacking, alignment) =
-            (STORAGE - buffer.usage(), gpu.0.limits.min_storage_buffer_offset_alignment);
+        let limits = &gpu.0.limits;
+        let alignment = limits
+            .min_storage_buffer_offset_alignment
+            .max(limits.min_uniform_buffer_offset_alignment);
         gpu.check_size("the buffer", size)?;
-        let problem = if !lacking.is_empty() {
-            format!("the buffer lacks {lacking:?}; create it with that too")
-        } else if !offset.is_multiple_of(alignment.into()) {
+        let problem = if !offset.is_multiple_of(alignment.into()) {
             format!(
                 "this device binds no buffer from byte {offset}; start at a multiple of {alignment}"
             )
@@ -116,11 +121,54 @@ impl Buffer {
         Err(GpuError::Unfit(problem))
     }
 
+    /// Only a buffer of the host's own can lack a usage.
+    pub(crate) fn require(
+        &self,
+        usage: wgpu::BufferUsages,
+        purpose: impl FnOnce() -> String,
+    ) -> Result<(), GpuError> {
+        let lack = || {
+            GpuError::Unfit(format!(
+                "a buffer needs {} to {}; create it with that",
+                usage_names(usage - self.raw().usage()),
+                purpose()
+            ))
+        };
+        self.raw().usage().contains(usage).then_some(()).ok_or_else(lack)
+    }
+
+    pub(crate) fn require_source(&self) -> Result<(), GpuError> {
+        self.require(wgpu::BufferUsages::COPY_SRC, || "be copied or read back".to_owned())
+    }
+
+    pub(crate) fn require_target(&self) -> Result<(), GpuError> {
+        self.require(wgpu::BufferUsages::COPY_DST, || "be written from elsewhere".to_owned())
+    }
+
+    /// Whether another shares any bytes with it, if both are parts of one wgpu buffer.
+    pub fn overlaps(&self, other: &Buffer) -> Option<bool> {
+        let (own, other) = (&self.raw, &other.raw);
+        (own.buffer == other.buffer).then_some(
+            own.offset < other.offset + other.size && other.offset < own.offset + own.size,
+        )
+    }
+
+    /// Whether it can be bound as a uniform of a type on a device, as it is.
+    pub fn suits_uniform(&self, gpu: &Gpu, ty: &Type) -> bool {
+        let is_plain = !ty.differs_as_uniform() && !ty.has_narrow();
+        is_plain && self.raw().usage().contains(wgpu::BufferUsages::UNIFORM) && self.suits(gpu, ty)
+    }
+
     /// The same buffer if it has these usages, and otherwise a copy that has them too.
     pub fn with_usages(&self, usages: Option<wgpu::BufferUsages>) -> Result<Buffer, GpuError> {
         let Some(usages) = usages.filter(|it| !self.raw().usage().contains(*it)) else {
             return Ok(self.clone());
         };
+        if usages.intersects(wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::MAP_WRITE) {
+            return Err(GpuError::Unfit(
+                "a storage buffer cannot be mapped; use `read_later` and `write_at`".to_owned(),
+            ));
+        }
         let _at_once = Unrecorded::begin();
         let copy = self.gpu.create_buffer(
             "a resident array",
@@ -177,7 +225,12 @@ impl Buffer {
 
     /// A copy on the same device.
     pub fn duplicate(&self) -> Result<Buffer, GpuError> {
-        let copy = self.gpu.zeroed("a copy", self.size, &self.ty)?;
+        let copy = self.gpu.create_buffer(
+            "a copy",
+            self.size,
+            &self.ty,
+            self.raw().usage() & wgpu::BufferUsages::UNIFORM | STORAGE,
+        )?;
         copy.copy_from(self).map(|_| copy)
     }
 
@@ -185,6 +238,7 @@ impl Buffer {
     pub fn copy_from(&self, other: &Buffer) -> Result<bool, GpuError> {
         let is_alike = other.suits(&self.gpu, &self.ty) && other.size == self.size;
         if is_alike {
+            self.require_target().and(other.require_source())?;
             self.gpu.batch(|batch| {
                 batch.copy(&other.raw.part(0, self.size.next_multiple_of(4) as u64), &self.raw);
                 Ok(())

@@ -55,6 +55,7 @@ pub(crate) struct Shared {
     pub pool: Arc<Pool>,
     pub scan: OnceLock<Routines<2>>,
     pub sort: OnceLock<Routines<5>>,
+    pub splice: OnceLock<Routines<1>>,
     /// The commands that wait for more to share their submission.
     pub deferred: Mutex<Option<Deferred>>,
     /// Held while a batch is submitted, and taken before `deferred`. It guards a copy of the bytes
@@ -83,6 +84,7 @@ impl Shared {
             pool: Arc::default(),
             scan: OnceLock::new(),
             sort: OnceLock::new(),
+            splice: OnceLock::new(),
             deferred: Mutex::default(),
             submitting: Mutex::default(),
             shares_queue: true.into(),

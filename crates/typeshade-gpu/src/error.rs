@@ -32,9 +32,9 @@ pub enum GpuError {
     Unfit(String),
     /// Something would have to wait for the host's own encoder.
     #[error(
-        "this needs a result from commands that are not submitted yet; a recorded call cannot return a \
-         value, log, fill host memory or run a serial loop on a resident, so make it outside `record`, \
-         and submit an encoder before reading what it writes"
+        "this would wait for commands that are not submitted yet; submit an encoder before reading what \
+         it writes, and make a call outside `record` if it returns a value, logs, fills host memory, \
+         decides on the CPU by what a resident holds, or must convert one (a padded uniform, split doubles)"
     )]
     Unsubmitted,
     /// The driver ended a loop before its time, so the results are wrong.

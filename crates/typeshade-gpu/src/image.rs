@@ -96,6 +96,12 @@ impl Image {
             .clone())
     }
 
+    /// Whether both have one wgpu texture as their main copy.
+    pub fn is_one_with(&self, other: &Image) -> bool {
+        let own = self.lock().main.clone();
+        own.is_some() && own == other.lock().main
+    }
+
     /// Notes that the main copy may have changed.
     pub fn advance(&self) {
         let mut copies = self.lock();
@@ -195,8 +201,9 @@ impl Image {
 fn require(texture: &wgpu::Texture, usage: Usage, purpose: &str) -> Result<(), GpuError> {
     let lack = || {
         GpuError::Unfit(format!(
-            "a texture of {:?} needs {usage:?} to {purpose}; create it with that",
-            texture.format()
+            "a texture of {:?} needs {} to {purpose}; create it with that",
+            texture.format(),
+            String::from_iter(usage.iter_names().map(|(name, _)| name))
         ))
     };
     texture.usage().contains(usage).then_some(()).ok_or_else(lack)

@@ -29,7 +29,7 @@ mod texels;
 mod textures;
 mod transfer;
 
-pub use buffer::Buffer;
+pub use buffer::{Buffer, usage_names};
 pub use device::{Adapter, Gpu, swiftshader_manifest};
 pub use error::GpuError;
 pub use image::Image;

@@ -20,7 +20,7 @@ const CONSOLE_WORDS: u64 = 1 << 24;
 /// What the host gives for one global.
 #[derive(Debug)]
 pub enum Resource<'a> {
-    /// A storage buffer.
+    /// A storage buffer, or one that suits a uniform.
     Buffer(Buffer),
     /// The host's bytes of a small value that is only read, and the fields that they lack.
     Bytes(&'a [u8], &'a Patches),
@@ -224,7 +224,14 @@ impl Pipeline {
             let given = given.iter().find(|(id, _)| *id == global.id).map(|(_, resource)| resource);
             let need = self.handles.need(global.id);
             Ok(match (purpose, given) {
-                (_, Some(Resource::Buffer(buffer))) => Held::Slice(buffer.slice()),
+                (_, Some(Resource::Buffer(buffer))) => {
+                    if global.kind == GlobalKind::Storage {
+                        buffer.require(wgpu::BufferUsages::STORAGE, || {
+                            format!("be bound as `{}`", global.source_name)
+                        })?;
+                    }
+                    Held::Slice(buffer.slice())
+                }
                 (_, Some(Resource::Bytes(bytes, _))) => {
                     let bytes = gpu.bytes_to_device(bytes, &global.ty, rules_of(global));
                     Held::Slice(batch.lend(global, &bytes))

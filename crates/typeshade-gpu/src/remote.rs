@@ -60,6 +60,7 @@ impl Remote {
 impl Buffer {
     /// The three words from a byte on as they are after all work so far, for an indirect dispatch.
     pub fn counts_at(&self, start: usize) -> Result<Remote, GpuError> {
+        self.require_source()?;
         self.gpu.defer(|batch| {
             let copy = batch.counts(&self.slice().part(start as u64, 12));
             Ok(batch.keep(copy, &Type::Vector(3, Scalar::U32)))

@@ -3,7 +3,9 @@
 use typeshade_ir::{Channel, Entry, Function, VertexLayout};
 use typeshade_passes::draw::Attachments;
 use typeshade_runtime::Compare;
-use typeshade_runtime::draw::{Cull, DepthTest, Equation, Operation, Pass, Target, Winding};
+use typeshade_runtime::draw::{
+    Cull, DepthTest, Equation, Factor, Operation, Pass, Target, Winding,
+};
 
 use crate::layout::{buffer_type, group_layout};
 use crate::textures::{compare_function, device_format};
@@ -82,29 +84,24 @@ fn passing_on(fragment: &Entry, layout: VertexLayout, corners: usize) -> String 
 }
 
 fn blend_component(Equation { source, target, operation }: Equation) -> wgpu::BlendComponent {
-    use wgpu::{BlendFactor::*, BlendOperation::*};
-    let factors = [
-        Zero,
-        One,
-        Src,
-        OneMinusSrc,
-        SrcAlpha,
-        OneMinusSrcAlpha,
-        Dst,
-        OneMinusDst,
-        DstAlpha,
-        OneMinusDstAlpha,
-        SrcAlphaSaturated,
-    ];
-    let [src_factor, dst_factor] = match operation {
-        Operation::Min | Operation::Max => [One; 2],
-        _ => [source, target].map(|factor| factors[factor as usize]),
-    };
-    wgpu::BlendComponent {
-        src_factor,
-        dst_factor,
-        operation: [Add, Subtract, ReverseSubtract, Min, Max][operation as usize],
+    macro_rules! by_name {
+        ($value:expr, $own:ident, $theirs:ident: $($name:ident)*) => {
+            match $value { $($own::$name => wgpu::$theirs::$name),* }
+        };
     }
+    // WebGPU wants no other factor for these.
+    let factors = if matches!(operation, Operation::Min | Operation::Max) {
+        [Factor::One; 2]
+    } else {
+        [source, target]
+    };
+    let [src_factor, dst_factor] = factors.map(|factor| {
+        by_name!(factor, Factor, BlendFactor: Zero One Src OneMinusSrc SrcAlpha OneMinusSrcAlpha
+            Dst OneMinusDst DstAlpha OneMinusDstAlpha SrcAlphaSaturated)
+    });
+    let operation =
+        by_name!(operation, Operation, BlendOperation: Add Subtract ReverseSubtract Min Max);
+    wgpu::BlendComponent { src_factor, dst_factor, operation }
 }
 
 impl RenderState {

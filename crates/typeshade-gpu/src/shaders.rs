@@ -133,21 +133,19 @@ impl Shaders {
         self.run_call(self.request(function, Form::Call), (args, &[]), bindings, options, values)
     }
 
-    /// The same, for its effects alone, so that it need not wait.
+    /// The same for its effects alone, so that it need not wait. Some arguments may be on the device.
     pub fn call_unread(
         &self,
         function: FuncId,
-        args: &[Value],
+        args: (&[Value], &Patches),
         bindings: &Bindings<'_>,
         options: &RunOptions,
     ) -> Result<Answer, GpuError> {
-        self.run_call(
-            self.request(function, Form::Call),
-            (args, &[]),
-            bindings,
-            options,
-            Values::None,
-        )
+        let request = Request {
+            remote: fields_of(None, args.1).collect(),
+            ..self.request(function, Form::Call)
+        };
+        self.run_call(request, args, bindings, options, Values::None)
     }
 
     /// Calls a function that has a [`Flow`](typeshade_passes::device::Flow), to the host's bits. Some

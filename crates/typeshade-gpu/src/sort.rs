@@ -97,6 +97,7 @@ impl Buffer {
                 "a sort needs one key for each of some elements".to_owned(),
             ));
         }
+        self.require(crate::batch::STORAGE, || "be sorted".to_owned())?;
         self.gpu.defer(|batch| {
             let list = self.slice();
             let mut sorter = Sorter::new(batch, keys);

@@ -7,6 +7,7 @@ use typeshade_ir::layout::Rules;
 use typeshade_runtime::Cancel;
 
 use crate::batch::Reading;
+use crate::pool::Routines;
 use crate::{Buffer, Gpu, GpuError, Unrecorded, repack};
 
 /// The most bytes that one step of a transfer stages.
@@ -61,6 +62,9 @@ impl Buffer {
                 Ok(())
             })?;
         }
+        if rest.is_empty() {
+            return Ok(());
+        }
         let whole = self.slice();
         gpu.defer(|_| {
             gpu.write_bytes(&whole.buffer, whole.offset + (start + staged.len()) as u64, rest);
@@ -68,22 +72,46 @@ impl Buffer {
         })
     }
 
-    /// Replaces the bytes from one on, after all work so far. It says whether it could: a part must
-    /// be of whole words, and hold no doubles that the device splits.
+    /// Replaces some bytes of one word.
+    fn splice(&self, start: usize, bytes: &[u8]) -> Result<(), GpuError> {
+        let (gpu, mut mask, mut bits) = (&self.gpu, [0; 4], [0; 4]);
+        mask[start % 4..][..bytes.len()].fill(u8::MAX);
+        bits[start % 4..][..bytes.len()].copy_from_slice(bytes);
+        self.require(wgpu::BufferUsages::STORAGE, || "be written in part of a word".to_owned())?;
+        gpu.defer(|batch| {
+            let routines = gpu
+                .0
+                .splice
+                .get_or_init(|| Routines::new(gpu, include_str!("splice.wgsl"), 1, ["splice"]));
+            let job = [(start / 4) as u32, u32::from_le_bytes(mask), u32::from_le_bytes(bits), 0];
+            let group = routines.bind(batch, &[&self.slice()], job);
+            batch.dispatch(&routines.entries[0], &group, [1; 3]);
+            Ok(())
+        })
+    }
+
+    /// Replaces the bytes from one on, after all work so far. It says whether it could: doubles that
+    /// the device splits are only written all at once.
     pub fn write(&self, start: usize, bytes: &[u8]) -> Result<bool, GpuError> {
-        let end = start + bytes.len();
-        let is_plain = start.is_multiple_of(4)
-            && (end.is_multiple_of(4) || end == self.size)
-            && !self.gpu.splits(&self.ty);
-        if !is_plain && bytes.len() != self.size {
+        if self.gpu.splits(&self.ty) && bytes.len() != self.size {
             return Ok(false);
         }
+        self.require_target()?;
         self.gpu.flush()?;
-        self.put(start, &self.gpu.bytes_to_device(bytes, &self.ty, Rules::Storage))?;
+        let bytes = self.gpu.bytes_to_device(bytes, &self.ty, Rules::Storage);
+        let (head, rest) = bytes.split_at((start.next_multiple_of(4) - start).min(bytes.len()));
+        let (words, tail) = rest.split_at(rest.len() & !3);
+        self.put(start + head.len(), words)?;
+        for (at, part) in [(start, head), (start + bytes.len() - tail.len(), tail)] {
+            if !part.is_empty() {
+                self.splice(at, part)?;
+            }
+        }
         self.gpu.flush().map(|()| true)
     }
 
     fn read(&self, words: Range<usize>) -> Result<Reading, GpuError> {
+        self.require_source()?;
         let from = self.slice().part(4 * words.start as u64, 4 * words.len() as u64);
         let reading = self.gpu.defer(|batch| Ok(batch.read(&from)))?;
         self.gpu.flush().map(|()| reading)

@@ -129,3 +129,19 @@ fn of_fields(fields: &[Field], rules: Rules) -> Layout {
     });
     Layout { size: round_up(packed.size, packed.align), ..packed }
 }
+
+impl Type {
+    /// Whether the bytes of a uniform buffer may differ from those of a storage buffer on the host.
+    pub fn differs_as_uniform(&self) -> bool {
+        self.contents().contains(crate::Contents::F64)
+            || self.layout(Rules::Storage).size != self.layout(Rules::Uniform).size
+            || match self {
+                Type::Array(array) => array.element.differs_as_uniform(),
+                Type::Struct(def) => {
+                    !def.offsets(Rules::Storage).eq(def.offsets(Rules::Uniform))
+                        || def.fields.iter().any(|field| field.ty.differs_as_uniform())
+                }
+                _ => false,
+            }
+    }
+}

@@ -23,8 +23,9 @@ pub struct VertexStage {
     pub entry: FuncId,
     /// A uniform `vec4u`: the vertices of one instance, those of all, and `row`.
     pub counts: Arc<Global>,
-    /// An array for each input with a location, named after that. Its lanes lie without padding.
-    pub attributes: Vec<Arc<Global>>,
+    /// An array for each input with a location, named after that, and whether it steps with the
+    /// instance. Its lanes lie without padding.
+    pub attributes: Vec<(Arc<Global>, bool)>,
     /// The words of each vertex.
     pub output: Arc<Global>,
     /// What they are.
@@ -61,6 +62,24 @@ fn lanes_of(value: Term<'_>) -> Vec<Term<'_>> {
         .map_or(vec![value], |count| (0..count).map(|at| value.part(at)).collect())
 }
 
+/// The name that a host gives an attribute by. A field whose own is taken is `parameter.field`.
+pub fn attribute_name(module: &Module, vertex: &Function, attribute: &StageValue) -> Name {
+    let mut others =
+        vertex.entry().into_iter().flat_map(Entry::varyings).filter(|other| *other != attribute);
+    let is_taken = others.any(|other| other.name == attribute.name)
+        || module
+            .globals
+            .values()
+            .any(|it| it.global.is_resource() && it.global.source_name == attribute.name);
+    match attribute.field.filter(|_| is_taken) {
+        Some(_) => {
+            format!("{}.{}", vertex.signature.params[attribute.param as usize].name, attribute.name)
+                .into()
+        }
+        None => attribute.name.clone(),
+    }
+}
+
 /// Says why a vertex entry cannot feed a fragment entry, if it cannot.
 pub fn check_pair(vertex: &Function, fragment: &Function) -> Result<(), String> {
     let [from, to] = [vertex, fragment].map(|function| &function.signature.source_name);
@@ -87,7 +106,7 @@ pub fn check_pair(vertex: &Function, fragment: &Function) -> Result<(), String> 
 }
 
 /// Adds the stage of a vertex entry that passes [`check_pair`], and makes that entry a plain function.
-/// The attributes that are named step with the instance.
+/// The attributes that are named, or whose parameter is, step with the instance.
 pub fn add_vertex_stage(
     module: &mut Module,
     vertex: FuncId,
@@ -126,14 +145,12 @@ pub fn add_vertex_stage(
                 held,
                 GlobalKind::Storage,
             );
-            let array =
-                Arc::new(Global { source_name: input.name.clone(), ..Arc::unwrap_or_clone(array) });
-            let element = code.global(&array).at(if per_instance.contains(&input.name) {
-                instance
-            } else {
-                own
-            });
-            attributes.push(array);
+            let name = attribute_name(module, &function, input);
+            let steps = per_instance.contains(&name)
+                || per_instance.contains(&function.signature.params[input.param as usize].name);
+            let array = Arc::new(Global { source_name: name, ..Arc::unwrap_or_clone(array) });
+            let element = code.global(&array).at(if steps { instance } else { own });
+            attributes.push((array, steps));
             let element = code.bind("attribute", element);
             if element.ty() == *ty {
                 element
@@ -154,7 +171,7 @@ pub fn add_vertex_stage(
     let ty = Type::array(Type::U32, Some(layout.words() as u32));
     code.global(&output).at(number).set(code.construct(ty, Vec::from_iter(words)));
 
-    for global in attributes.iter().chain([&counts, &output]) {
+    for global in attributes.iter().map(|(array, _)| array).chain([&counts, &output]) {
         module.declare(global.clone(), Some(module.next_slot()), global.id == output.id);
     }
     Arc::make_mut(&mut module.functions[&vertex]).role = Role::Plain;

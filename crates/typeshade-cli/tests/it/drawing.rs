@@ -103,6 +103,7 @@ fn the_stepper_follows_a_vertex_or_a_pixel() {
     };
     let vertex = debug("--follow-vertex --invocation 1,1", "n\np clip\nbt\nc\n");
     assert!(vertex.contains("[0, -1, 0.25, 1]") && !vertex.contains("_stage"), "{vertex}");
+    assert!(debug("--break 9", "p at\nq\n").contains("at = [0, -1]"));
     let pixel = debug("--invocation 2,0", "n\np id\nc\n");
     assert!(pixel.contains("-70002") && !pixel.contains("const clip"), "{pixel}");
 }
@@ -159,7 +160,7 @@ fn records_and_plain_arrays_go_in_and_come_out() {
         (
             "steps.npy",
             npy("'<f4'", "False", "(3, 4)", &[0; 48]),
-            "vec3 has 3 numbers, but the file's shape is [3, 4]",
+            "has 3 numbers, but the file's shape is [3, 4]",
         ),
         ("steps.npy", npy("'<f4'", "False", "(99999999999, 3)", &[0; 4]), "ends before its data"),
         ("steps.npy", npy("'<c8'", "False", "(3,)", &[0; 24]), "not real numbers"),
@@ -175,4 +176,22 @@ fn records_and_plain_arrays_go_in_and_come_out() {
         let (status, _, errors) = run("");
         assert!(status == 2 && errors.contains(wanted), "{errors}");
     }
+}
+
+#[test]
+fn a_texture_of_one_layer_keeps_its_shape() {
+    let project = Project::new(
+        r#"declare const image: texture_storage_2d_array<"r32float", "read_write">;
+           export function main() { textureStore(image, vec2i(2, 0), 0, textureLoad(image, vec2i(0), 0) * 2); }"#,
+    );
+    project.write("in.npy", npy("'<i2'", "False", "(1, 1, 3)", &[4, 0, 5, 0, 6, 0]));
+    assert_eq!(
+        project.typeshade("run a.shade.ts --array image=in.npy --save image=out.npy", "").0,
+        0
+    );
+    let (header, data) = parts(&project, "out.npy");
+    assert_eq!(
+        (header.contains("(1, 1, 3, )"), data),
+        (true, [4.0, 5.0, 8.0].map(f32::to_le_bytes).concat())
+    );
 }

@@ -46,7 +46,22 @@ fn a_generated_pipeline_draws_what_the_cpu_does() {
         None,
     )
     .unwrap();
-    assert!(expected != blank);
+    let mut white = blank.clone();
+    scenery::place_flat(
+        &Runtime::new(Tier::Cpu),
+        &mut white,
+        &Draw::default(),
+        &weights,
+        &positions,
+        &[shift; 3],
+        &[1; 3],
+        &camera,
+        None,
+    )
+    .unwrap();
+    let alphas =
+        |canvas: &Canvas| Vec::from_iter(canvas.target(0).unwrap().texels(0).map(|texel| texel[3]));
+    assert!(expected != blank && alphas(&white) == alphas(&expected));
 
     let Some(runtime) = crate::gpu() else { return };
     let (device, queue) = runtime.gpu().map(|gpu| (gpu.device(), gpu.queue())).unwrap();

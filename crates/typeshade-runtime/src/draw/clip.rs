@@ -13,6 +13,8 @@ const GUARD: f32 = 16000.0;
 /// the author's clip distances. Nothing is cut at the first four.
 const SIDES: u32 = 4;
 const OWN_PLANES: u32 = 10;
+/// No plane: it has the eye itself cut out, which is inside them all.
+const NOT_AHEAD: u32 = 1 << 30;
 const NOT_FINITE: u32 = 1 << 31;
 
 /// A vertex in the picture. Its place means nothing if it is outside a plane that cuts.
@@ -57,8 +59,9 @@ impl Viewport {
     }
 
     /// How far a point is inside each of our own planes.
+    #[inline(always)]
     fn distances(&self, [x, y, z, w]: [f64; 4]) -> [f64; OWN_PLANES as usize] {
-        let [across, down] = self.band.map(|band| f64::from(band) * w);
+        let [across, down] = [f64::from(self.band[0]) * w, f64::from(self.band[1]) * w];
         [w + x, w - x, w + y, w - y, across + x, across - x, down + y, down - y, z, w - z]
     }
 
@@ -81,16 +84,16 @@ impl Viewport {
     pub fn project(&self, mesh: &Mesh<'_>, number: usize) -> Projected {
         let vertex = mesh.vertex(number);
         let clip @ [x, y, z, w] = position(vertex);
-        let (sides, [across, down]) = (f32x4::from_array([-x, x, -y, y]), self.band);
-        let beyond = |limits: [f32; 4]| sides.simd_gt(f32x4::from_array(limits) * w).to_bitmask();
-        let mut outside = beyond([1.0; 4]) | beyond([across, across, down, down]) << SIDES;
-        outside |= (u32::from(z < 0.0) | u32::from(z > w) << 1) << (2 * SIDES);
-        outside |= if f32x4::from_array(clip).is_finite().all() { 0 } else { NOT_FINITE };
+        let mut outside = if f32x4::from_array(clip).is_finite().all() { 0 } else { NOT_FINITE };
+        outside |= if w > 0.0 { 0 } else { NOT_AHEAD };
+        for (plane, distance) in
+            self.distances([x.into(), y.into(), z.into(), w.into()]).iter().enumerate()
+        {
+            outside |= u32::from(*distance < 0.0) << plane;
+        }
         for (plane, distance) in (OWN_PLANES..).zip(&vertex[mesh.layout.distances()]) {
             outside |= u32::from(f32::from_bits(*distance) < 0.0) << plane;
         }
-        // A w of 0 that no plane cuts away is the eye itself.
-        outside |= u32::from(w <= 0.0) << (2 * SIDES);
         Projected { corner: self.place(clip), outside }
     }
 
@@ -149,7 +152,7 @@ impl Viewport {
             weights: WEIGHTS[corner].map(f64::from),
         };
         let mut outline: SmallVec<[Point; 8]> = (0..mesh.corners).map(point).collect();
-        for plane in (SIDES..31).filter(|plane| planes >> plane & 1 == 1) {
+        for plane in (SIDES..NOT_AHEAD.ilog2()).filter(|plane| planes >> plane & 1 == 1) {
             let distance = |point: &Point| match plane.checked_sub(OWN_PLANES) {
                 None => self.distances(point.clip)[plane as usize],
                 Some(given) => {

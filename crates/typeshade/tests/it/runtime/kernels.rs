@@ -383,7 +383,10 @@ fn a_double_that_a_loop_leaves_alone_keeps_its_bits_and_one_that_it_stores_does_
 
 #[test]
 fn a_double_beyond_the_range_of_the_gpu_is_replaced_by_another() {
-    let Some(runtime) = super::gpu() else { return };
+    let has_pairs = |it: &Runtime| {
+        it.gpu().is_ok_and(|gpu| gpu.doubles() == typeshade::runtime::Doubles::Pairs)
+    };
+    let Some(runtime) = super::gpu().filter(has_pairs) else { return };
     let program = compile(
         "export function main(to: array<f64>, from: array<f64>) {
            for (let i: u32 = 0; i < to.length; i++) to[i] = from[i];

@@ -158,6 +158,50 @@ fn varyings_and_the_position_are_what_doubles_give_across_the_near_plane() {
 }
 
 #[test]
+fn a_floor_from_behind_the_eye_to_past_the_far_plane_is_seen_with_reversed_depths() {
+    let program = painting("", "f32", "return 1;");
+    let floor = [[-300f32, -50.0], [300.0, -50.0], [0.0, 150.0]]
+        .map(|[x, away]| [x, -20.0, 0.1 - 0.001 * away, away]);
+    let reversed = Draw {
+        depth: Some(DepthTest { compare: Compare::Greater, writes: true }),
+        ..Draw::default()
+    };
+    for runtime in tiers() {
+        let drawn = draw(
+            &runtime,
+            &program,
+            (&floor, &[0.0; 3]),
+            &reversed,
+            canvas(TextureFormat::R32Float).with_depth(0.0),
+        );
+        assert_eq!(
+            sketch(&drawn)[4..7],
+            ["........", "11111111", "11111111"],
+            "{}",
+            runtime.tier()
+        );
+    }
+}
+
+#[test]
+fn fields_of_one_name_are_told_apart_by_their_parameters() {
+    let program = compile(
+        r#"interface Vertex { at: vec4 } interface Instance { at: vec4 }
+        @vertex export function place(vertex: Vertex, instance: Instance): vec4 { return vertex.at + instance.at; }
+        @fragment export function main(): f32 { return 1; }"#,
+    );
+    let pipeline = [program.pipeline(None, "main", &["instance"]).unwrap()];
+    let json = serde_json::json!({ "vertex": { "at": [at(0.5, 0.5, 0.0)] }, "instance.at": [[0, 0, 0, 0], [0.5, 0, 0, 0]] });
+    let (mut inputs, mut canvas) =
+        (JsonInputs::parse(&pipeline, &json).unwrap(), canvas(TextureFormat::R32Float));
+    inputs
+        .call(&pipeline[0], &Runtime::new(Tier::Cpu))
+        .draw_on(&mut canvas, &Draw { topology: Topology::PointList, ..Draw::default() })
+        .unwrap();
+    assert_eq!(sketch(&canvas)[0], "1.1.....");
+}
+
+#[test]
 fn strips_restart_keep_their_winding_and_take_flat_values_from_the_first_vertex() {
     let program = painting("", "f32", "return isFront ? f32(it.first + 1) : 9;");
     let corners =
@@ -169,7 +213,7 @@ fn strips_restart_keep_their_winding_and_take_flat_values_from_the_first_vertex(
         let mut canvas = canvas(TextureFormat::R32Float);
         let call = runtime.call(&program, "main").arg("at", &corners).arg("value", &[0f32; 7][..]);
         let draw = Draw { topology: Topology::TriangleStrip, cull, ..Draw::default() };
-        call.arg("indices", &[0, 1, 2, 3, u32::MAX, 4, 5, 6][..])
+        call.arg("indices", &[0, 1, 2, 3, u16::MAX, 4, 5, 6][..])
             .draw_on(&mut canvas, &draw)
             .unwrap();
         let back = if cull.is_none() { "9999...." } else { "........" };

@@ -23,6 +23,10 @@ static PROGRAM: LazyLock<Program> = LazyLock::new(|| {
         export function gather(xs: array<u32>, from: array<u32>): void { for (let i = 0; i < xs.length; i++) xs[i] = from[xs[i]]; }
         export function halve(xs: array<f64>): void { for (let i = 0; i < xs.length; i++) xs[i] /= 2; }
         export function bump(xs: Uint8Array): void { for (let i = 0; i < xs.length; i++) xs[i] += 1; }
+        declare const step: uniform<vec2u>;
+        export function stepped(xs: array<u32>): void { for (let i = 0; i < xs.length; i++) xs[i] += step.y; }
+        export function front(xs: array<u32>): void { const end = step.x + 1; xs[0] = 5; for (let i: u32 = 0; i < end; i++) xs[i] += 1; }
+        export function kept(xs: array<u32>, out: array<u32>): void { let sum: u32 = 0; for (const x of xs) sum += x; out[1] = sum + 1; }
         declare const marks: storage<array<u32>, "read_write">;
         @compute([1]) export function mark(@builtin("workgroup_id") id: vec3u, @builtin("num_workgroups") all: vec3u) { marks[id.x] = all.x; }
         declare const before: texture_2d<f32>;
@@ -106,9 +110,8 @@ fn a_part_of_the_hosts_buffer_is_used_in_place() {
         let refusal = |made: Result<Resident<u32>, _>| {
             made.map(drop).map_err(|error: CallError| error.to_string()).unwrap_err()
         };
-        assert!(
-            refusal(Resident::wrap(&runtime, &buffer(gpu, 16, Usage::VERTEX))).contains("STORAGE")
-        );
+        let sealed = Resident::wrap(&runtime, &buffer(gpu, 16, Usage::VERTEX)).unwrap();
+        assert!(add(&runtime, &sealed, 1).unwrap_err().to_string().contains("create it with that"));
         assert!(refusal(Resident::wrap_slice(&runtime, own.slice(2..))).contains("multiple of"));
     }
 }
@@ -176,6 +179,64 @@ fn an_indirect_dispatch_takes_counts_that_a_call_has_left() {
 }
 
 #[test]
+fn a_recorded_call_binds_the_hosts_uniform_and_a_buffer_that_is_never_copied() {
+    for runtime in hosts() {
+        let gpu = runtime.gpu().unwrap();
+        let [step, own] = [Usage::UNIFORM | Usage::COPY_DST, Usage::STORAGE | Usage::COPY_SRC]
+            .map(|usage| buffer(gpu, 8, usage));
+        let [wrapped, xs] = [&step, &own].map(|it| Resident::<u32>::wrap(&runtime, it).unwrap());
+        let mut encoder = gpu.device().create_command_encoder(&Default::default());
+        runtime
+            .record(&mut encoder, || {
+                runtime.call(&PROGRAM, "stepped").arg("xs", &xs).arg("step", &wrapped).run()
+            })
+            .unwrap();
+        gpu.queue().write_buffer(&step, 4, bytemuck::bytes_of(&6u32));
+        gpu.queue().submit([encoder.finish()]);
+        assert_eq!(seen(gpu, &own), [6, 6]);
+    }
+}
+
+#[test]
+fn slices_of_one_buffer_are_read_and_written_by_one_call_unless_they_overlap() {
+    for runtime in hosts() {
+        let gpu = runtime.gpu().unwrap();
+        let arena = buffer(gpu, 512, Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST);
+        let [from, xs, all] = [0..8, 256..260, 0..512]
+            .map(|part| Resident::<u32>::wrap_slice(&runtime, arena.slice(part)).unwrap());
+        from.write(&[7, 8]);
+        let gather = |from| runtime.call(&PROGRAM, "gather").arg("xs", &xs).arg("from", from).run();
+        gather(&from).unwrap();
+        assert_eq!(seen(gpu, &arena)[64], 7);
+        assert!(gather(&all).unwrap_err().to_string().contains("the same array"));
+    }
+}
+
+#[test]
+fn a_bound_from_a_uniform_is_the_one_that_the_gpu_has() {
+    let Some(runtime) = gpu() else { return };
+    let (xs, step) = (Resident::<u32>::zeroed(1 << 16), Resident::<u32>::zeroed(2));
+    add(&runtime, &xs, 1).and(add(&runtime, &step, 2)).unwrap();
+    runtime.call(&PROGRAM, "front").arg("xs", &xs).arg("step", &step).run().unwrap();
+    assert_eq!(xs.read_range(..4).unwrap(), [6, 2, 2, 1]);
+}
+
+#[test]
+fn what_cannot_be_recorded_happens_at_once_or_fails() {
+    for runtime in hosts() {
+        let (gpu, xs) = (runtime.gpu().unwrap(), Resident::new(&[0u32; 3]));
+        add(&runtime, &xs, 1).unwrap();
+        let mut dropped = gpu.device().create_command_encoder(&Default::default());
+        runtime.record(&mut dropped, || xs.write_at(0, &[2])).unwrap();
+        let marked = runtime.record(&mut dropped, || {
+            runtime.call(&PROGRAM, "mark").arg("marks", &mut [0u32; 2][..]).workgroups(&xs).run()
+        });
+        assert!(matches!(marked, Err(CallError::Gpu(GpuError::Unsubmitted))));
+        assert_eq!(seen(gpu, &xs.buffer(&runtime).unwrap()), [2, 1, 1]);
+    }
+}
+
+#[test]
 fn stores_between_loops_are_recorded_with_them() {
     for runtime in hosts() {
         let (gpu, xs) = (runtime.gpu().unwrap(), Resident::new(&[4u32, 5, 6]));
@@ -187,6 +248,30 @@ fn stores_between_loops_are_recorded_with_them() {
             .unwrap();
         gpu.queue().submit([encoder.finish()]);
         assert_eq!(xs.read().unwrap(), [0, 15, 14]);
+    }
+}
+
+#[test]
+fn a_sum_is_stored_and_bytes_are_written_without_leaving_the_encoder() {
+    for runtime in hosts() {
+        let (gpu, xs, out) =
+            (runtime.gpu().unwrap(), Resident::new(&[4u32, 5, 6]), Resident::<u32>::zeroed(2));
+        let bytes = Resident::new(&[0u8; 11]);
+        bytes.buffer(&runtime).unwrap();
+        let mut encoder = gpu.device().create_command_encoder(&Default::default());
+        let work = || {
+            runtime.call(&PROGRAM, "kept").arg("xs", &xs).arg("out", &out).run()?;
+            bytes
+                .write_at(3, &[3, 4, 5, 6, 7, 8])
+                .and(bytes.write_at(1, &[1]))
+                .and(bytes.write_at(10, &[10]))
+        };
+        runtime.record(&mut encoder, work).unwrap();
+        gpu.queue().submit([encoder.finish()]);
+        assert_eq!(
+            (out.read().unwrap(), bytes.read().unwrap()),
+            (vec![0, 16], vec![0, 1, 0, 3, 4, 5, 6, 7, 8, 0, 10])
+        );
     }
 }
 
