@@ -3,7 +3,7 @@
 use std::ops::{ControlFlow, Range};
 use std::sync::atomic::Ordering;
 
-use typeshade_runtime::draw::{Raster, TILE_PIXELS, Tile};
+use typeshade_runtime::draw::{Raster, Shade, TILE_PIXELS, Tile};
 use typeshade_runtime::{Turn, tree};
 
 use crate::bind::Owned;
@@ -22,6 +22,20 @@ const PIECES_EACH: u64 = 4;
 /// The bytes of buffers from which a job is [`Bulk::Large`], and [`Bulk::Vast`].
 const LARGE_BYTES: u64 = 2 << 20;
 const VAST_BYTES: u64 = 32 << 20;
+
+/// Draws a tile with the best instructions that may be used. No pixel depends on them.
+fn draw_tile(tile: &mut Tile<'_, '_>, number: usize, shade: Shade<'_>) -> ControlFlow<()> {
+    #[cfg(target_arch = "x86_64")]
+    if crate::InstructionSet::widest() >= crate::InstructionSet::Avx2 {
+        #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt")]
+        fn with_avx2(tile: &mut Tile<'_, '_>, number: usize, shade: Shade<'_>) -> ControlFlow<()> {
+            tile.draw(number, shade)
+        }
+        // SAFETY: that instruction set is available only with these features.
+        return unsafe { with_avx2(tile, number, shade) };
+    }
+    tile.draw(number, shade)
+}
 
 #[derive(Clone, Copy)]
 enum Cut<'a, 'c> {
@@ -181,7 +195,7 @@ impl<'a, 'c> Pieces<'a, 'c> {
         let Cut::Tiles(raster) = self.cut else { unreachable!("it has tiles") };
         let [left, top] = raster.corner(piece as usize);
         let mut trouble = Trouble::default();
-        let drawn = tile.draw(piece as usize, &mut |fragments| {
+        let drawn = draw_tile(tile, piece as usize, &mut |fragments| {
             if self.drive.is_needless(left, [0, top, 0, 0, 0, 0]) {
                 return ControlFlow::Break(());
             }

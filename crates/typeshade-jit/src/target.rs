@@ -40,7 +40,7 @@ impl InstructionSet {
         #[cfg(all(target_arch = "x86_64", unix))]
         {
             use std::arch::is_x86_feature_detected as has;
-            let avx2 = has!("avx2") && has!("fma") && has!("bmi1") && has!("bmi2");
+            let avx2 = has!("avx2") && has!("fma") && has!("bmi1") && has!("bmi2") && has!("lzcnt");
             match self {
                 Self::Portable => true,
                 Self::Avx2 => avx2,

@@ -22,5 +22,5 @@ pub use pass::Pass;
 pub use raster::{OnAllThreads, Raster};
 pub use shading::{DrawMachine, Fragment, Shading};
 pub use state::{Cull, DepthTest, Draw, MOST_TARGETS, Target, Topology, Winding};
-pub use tile::{Fragments, Tile};
+pub use tile::{Fragments, Shade, Tile};
 pub use triangle::TILE_PIXELS;

@@ -77,9 +77,10 @@ impl Canvas {
 
     /// Starts a new frame: fills each target with a colour, and any depths with one that is clamped to 0 and 1.
     pub fn clear(&mut self, colour: [f64; 4], depth: f32) {
+        let depth = if depth > 0.0 { depth.min(1.0) } else { 0.0 };
         let colours = self.targets.iter_mut().flatten().map(|target| (target, colour));
         for (texture, colour) in
-            colours.chain(self.depth.as_mut().map(|it| (it, [depth.clamp(0.0, 1.0).into(); 4])))
+            colours.chain(self.depth.as_mut().map(|it| (it, [depth.into(); 4])))
         {
             texture.fill(texel_of(texture.format(), colour));
         }

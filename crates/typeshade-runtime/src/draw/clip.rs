@@ -111,14 +111,12 @@ impl Viewport {
         if a.outside & b.outside & c.outside != 0 || any & NOT_FINITE != 0 {
             return;
         }
-        let whole = [Triangle { corners: [a.corner, b.corner, c.corner], weights: WEIGHTS }];
-        let mut parts = SmallVec::<[_; 2]>::new();
-        let is_whole = any >> SIDES == 0 && mesh.corners == 3;
-        if !is_whole {
-            parts = self.parts(mesh, &whole[0], vertices, any);
+        if any >> SIDES == 0 && mesh.corners == 3 {
+            // Nearly all go this way, and stay in registers if it has its own copy of the visitor.
+            return visit(&Triangle { corners: [a.corner, b.corner, c.corner], weights: WEIGHTS });
         }
-        for triangle in if is_whole { &whole[..] } else { &parts } {
-            visit(triangle);
+        for part in &self.parts(mesh, [a, b, c], vertices, any) {
+            visit(part);
         }
     }
 
@@ -127,12 +125,12 @@ impl Viewport {
     fn parts(
         &self,
         mesh: &Mesh<'_>,
-        whole: &Triangle,
+        projected: [&Projected; 3],
         vertices: [usize; 3],
         planes: u32,
     ) -> SmallVec<[Triangle; 2]> {
         let outline = match planes >> SIDES {
-            0 => whole.corners.into_iter().zip(WEIGHTS).take(mesh.corners).collect(),
+            0 => projected.iter().map(|it| it.corner).zip(WEIGHTS).take(mesh.corners).collect(),
             _ => self.cut(mesh, vertices, planes),
         };
         let outline = if mesh.corners == 3 { outline } else { widened(&outline, mesh.corners) };

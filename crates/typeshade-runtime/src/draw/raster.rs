@@ -122,9 +122,11 @@ impl<'a> Raster<'a> {
             bins.resize(self.tiles(), Vec::new());
             let first = run as u32 * share;
             for number in first..count.min(first + share) {
-                self.triangles(self.primitive(number).1, |triangle, _| {
-                    self.bin(number, triangle, bins)
-                });
+                self.triangles(
+                    self.primitive(number).1,
+                    #[inline(always)]
+                    |triangle, _| self.bin(number, triangle, bins),
+                );
             }
         });
         bins
@@ -165,15 +167,21 @@ impl<'a> Raster<'a> {
     #[inline(always)]
     pub(super) fn triangles(&self, vertices: [usize; 3], mut visit: impl FnMut(&Triangle, bool)) {
         let has_sides = self.mesh.corners == 3;
-        self.viewport.triangles(&self.mesh, &self.projected, vertices, |triangle| {
-            let area = triangle.area();
-            let is_front = !has_sides || (area < 0) == (self.front == Winding::Ccw);
-            let is_culled =
-                has_sides && self.cull == Some(if is_front { Cull::Front } else { Cull::Back });
-            if area != 0 && !is_culled {
-                visit(triangle, is_front);
-            }
-        });
+        self.viewport.triangles(
+            &self.mesh,
+            &self.projected,
+            vertices,
+            #[inline(always)]
+            |triangle| {
+                let area = triangle.area();
+                let is_front = !has_sides || (area < 0) == (self.front == Winding::Ccw);
+                let is_culled =
+                    has_sides && self.cull == Some(if is_front { Cull::Front } else { Cull::Back });
+                if area != 0 && !is_culled {
+                    visit(triangle, is_front);
+                }
+            },
+        );
     }
 
     /// The number of tiles. They count row by row.

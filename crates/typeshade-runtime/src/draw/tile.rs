@@ -33,14 +33,45 @@ pub struct Fragments<'a> {
 }
 
 /// Shades some fragments, unless the draw is to stop.
-type Shade<'s> = &'s mut dyn FnMut(Fragments<'_>) -> ControlFlow<()>;
+pub type Shade<'s> = &'s mut dyn FnMut(Fragments<'_>) -> ControlFlow<()>;
 
-/// A depth test, as masks.
+/// Any depth test, as one comparison. Depths lie from 0 to 1, so their bits are in their order, and
+/// a test lets through a range of differences between those.
 #[derive(Clone, Copy)]
 struct EarlyTest {
-    /// For a depth that is less than the pixel's, equal to it, and greater.
-    outcomes: [f32x4; 3],
-    writes: f32x4,
+    /// What moves the start of that range to the least `i32`, and where its end then is.
+    shift: i32x4,
+    end: i32x4,
+    writes: i32x4,
+}
+
+impl EarlyTest {
+    fn new(DepthTest { compare, writes }: DepthTest) -> EarlyTest {
+        const FAR: i32 = 1f32.to_bits() as i32 + 1;
+        let (start, end) = match compare {
+            Compare::Never => (0, 0),
+            Compare::Less => (-FAR, 0),
+            Compare::LessEqual => (-FAR, 1),
+            Compare::Equal => (0, 1),
+            Compare::GreaterEqual => (0, FAR),
+            Compare::Greater => (1, FAR),
+            Compare::Always => (-FAR, FAR),
+            // It wraps round.
+            Compare::NotEqual => (1, 0),
+        };
+        let shift = i32::MIN.wrapping_sub(start);
+        EarlyTest {
+            shift: shift.into(),
+            end: shift.wrapping_add(end).into(),
+            writes: (-i32::from(writes)).into(),
+        }
+    }
+
+    #[inline(always)]
+    fn passes(self, depth: i32x4, there: i32x4) -> i32x4 {
+        // A canvas may hold -0.
+        (depth + self.shift - (there & i32x4::splat(i32::MAX))).simd_lt(self.end)
+    }
 }
 
 /// One thread's memory for the tile that it is drawing.
@@ -77,12 +108,10 @@ fn extent(bits: u64) -> Range<usize> {
 impl<'r, 'a> Tile<'r, 'a> {
     /// Memory for the tiles of a raster.
     pub fn new(raster: &'r Raster<'a>) -> Tile<'r, 'a> {
-        let DepthTest { compare, writes } =
-            raster.early_test.unwrap_or(DepthTest { compare: Compare::Always, writes: false });
-        let mask = |holds: bool| cast(i32x4::splat(-i32::from(holds)));
+        let no_test = DepthTest { compare: Compare::Always, writes: false };
         Tile {
             raster,
-            test: EarlyTest { outcomes: compare.outcomes().map(mask), writes: mask(writes) },
+            test: EarlyTest::new(raster.early_test.unwrap_or(no_test)),
             depth_plane: raster.shading.depth_plane(),
             corner: [0; 2],
             input: vec![0; raster.shading.input_words()],
@@ -95,6 +124,9 @@ impl<'r, 'a> Tile<'r, 'a> {
     }
 
     /// Draws one tile. After a break it must draw no other.
+    ///
+    /// It is inlined so that a caller can have it compiled for the processor at hand.
+    #[inline(always)]
     pub fn draw(&mut self, tile: usize, shade: Shade<'_>) -> ControlFlow<()> {
         let raster = self.raster;
         if raster.primitives(tile).next().is_none() {
@@ -106,11 +138,15 @@ impl<'r, 'a> Tile<'r, 'a> {
         for number in raster.primitives(tile) {
             let mut flow = ControlFlow::Continue(());
             let primitive = raster.primitive(number);
-            raster.triangles(primitive.1, |triangle, is_front| {
-                if flow.is_continue() {
-                    flow = self.add(triangle, is_front, primitive, shade);
-                }
-            });
+            raster.triangles(
+                primitive.1,
+                #[inline(always)]
+                |triangle, is_front| {
+                    if flow.is_continue() {
+                        flow = self.add(triangle, is_front, primitive, shade);
+                    }
+                },
+            );
             flow?;
         }
         self.flush(shade)?;
@@ -219,16 +255,15 @@ impl<'r, 'a> Tile<'r, 'a> {
         rows: Range<usize>,
         [start, across, down]: [f32; 3],
     ) -> bool {
-        let EarlyTest { outcomes: [if_less, if_equal, if_greater], writes } = self.test;
+        let test = self.test;
         let depths = self.pixels[self.depth_plane..]
             .as_chunks_mut::<LANES>()
             .0
             .as_chunks_mut::<{ SIDE / LANES }>()
             .0;
         let owners = self.owners.as_chunks_mut::<LANES>().0.as_chunks_mut::<{ SIDE / LANES }>().0;
-        let (record, bits) =
-            (cast::<_, f32x4>([self.records as u32; LANES]), i32x4::from_array([1, 2, 4, 8]));
-        let mut passed = f32x4::ZERO;
+        let (record, bits) = (i32x4::splat(self.records as i32), i32x4::from_array([1, 2, 4, 8]));
+        let mut passed = i32x4::ZERO;
         for (number, row) in (0u8..).zip(rows) {
             let covered = self.covered[row];
             self.waiting[row] |= covered;
@@ -244,15 +279,12 @@ impl<'r, 'a> Tile<'r, 'a> {
                 + f32::from((own.start - groups.start) as u8) * LANES as f32;
             let (depths, owners) = (&mut depths[row], &mut owners[row]);
             for group in own.map(|group| group % (SIDE / LANES)) {
-                let is_covered: f32x4 =
-                    cast((i32x4::splat((covered >> (group * LANES)) as i32) & bits).simd_eq(bits));
+                let is_covered =
+                    (i32x4::splat((covered >> (group * LANES)) as i32) & bits).simd_eq(bits);
                 let depth = (on_row + offsets * across).fast_max(f32x4::ZERO).fast_min(f32x4::ONE);
-                let there: f32x4 = cast(depths[group]);
-                let passes = is_covered
-                    & (depth.simd_lt(there) & if_less
-                        | depth.simd_eq(there) & if_equal
-                        | depth.simd_gt(there) & if_greater);
-                depths[group] = cast((passes & writes).select(depth, there));
+                let (depth, there) = (cast(depth), cast(depths[group]));
+                let passes = is_covered & test.passes(depth, there);
+                depths[group] = cast((passes & test.writes).select(depth, there));
                 owners[group] = cast(passes.select(record, cast(owners[group])));
                 (passed, offsets) = (passed | passes, offsets + LANES as f32);
             }
@@ -344,5 +376,33 @@ impl<'r, 'a> Tile<'r, 'a> {
             }
         });
         4 * count
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_early_test_orders_depths_as_floats_do() {
+        type Holds = fn(&f32, &f32) -> bool;
+        let tests: [(_, Holds); 8] = [
+            (Compare::Never, |_, _| false),
+            (Compare::Less, f32::lt),
+            (Compare::LessEqual, f32::le),
+            (Compare::Equal, f32::eq),
+            (Compare::GreaterEqual, f32::ge),
+            (Compare::Greater, f32::gt),
+            (Compare::NotEqual, f32::ne),
+            (Compare::Always, |_, _| true),
+        ];
+        let held = [-0.0, 0.0, 0f32.next_up(), 0.5, 1f32.next_down(), 1.0];
+        for (compare, holds) in tests {
+            let test = EarlyTest::new(DepthTest { compare, writes: true });
+            for (depth, there) in held[1..].iter().flat_map(|own| held.map(|it| (*own, it))) {
+                let passes = test.passes(cast([depth; LANES]), cast([there; LANES])).all();
+                assert_eq!(passes, holds(&depth, &there), "{depth} {compare:?} {there}");
+            }
+        }
     }
 }

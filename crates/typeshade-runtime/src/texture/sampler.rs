@@ -54,12 +54,6 @@ impl Compare {
         ("always", Compare::Always),
     ];
 
-    /// Whether it passes a reference that is less than the depth, equal to it, and greater.
-    #[inline]
-    pub(crate) fn outcomes(self) -> [bool; 3] {
-        [0, 1, 2].map(|bit| self as u8 >> bit & 1 == 1)
-    }
-
     pub(crate) fn passes<M: Machine>(
         self,
         m: &mut M,
