@@ -4,6 +4,7 @@ use typeshade::Program;
 use typeshade::ir::{Function, Stage};
 use typeshade::reflect::{Binding, Entry, Resource};
 use typeshade::stages::passes::draw::check_pair;
+use typeshade::stages::runtime::draw::MOST_TARGETS;
 
 use crate::code::Code;
 use crate::layouts::write_groups;
@@ -109,7 +110,8 @@ pub(crate) fn write(code: &mut Code, program: &Program, types: &mut Types, wgpu:
             let entries = Vec::from_iter(functions.iter().filter_map(reflected));
             let colours =
                 functions.get(1).and_then(|it| it.entry()).into_iter().flat_map(|entry| {
-                    (0..8).filter_map(|at| Some((at, entry.colour(at)?.name.as_str())))
+                    (0..MOST_TARGETS as u32)
+                        .filter_map(|at| Some((at, entry.colour(at)?.name.as_str())))
                 });
             let is_used = |binding: &&Binding| {
                 entries.iter().any(|entry| entry.bindings.contains(&binding.name))

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use typeshade_ir::Type;
+use typeshade_ir::{Entry, Type};
 use typeshade_runtime::draw::MOST_TARGETS;
 
 use crate::input::input_kind;
@@ -41,7 +41,7 @@ impl Callable {
 
     /// Whether it is an entry with inputs at locations, which no full-screen draw has.
     pub fn has_varyings(&self) -> bool {
-        self.0.function.entry().is_some_and(|entry| entry.varyings().next().is_some())
+        self.0.function.entry().is_some_and(Entry::has_varyings)
     }
 
     /// For a fragment entry, the vertex entry that it is drawn through. Without one it covers the picture.

@@ -155,7 +155,7 @@ impl Prepared {
         let mut memory_count = kernel.as_ref().map_or(0, |kernel| kernel.memories.len());
         let mut inputs = parameters(function, kernel.as_ref());
         let mut reached = raw.globals_reached(function);
-        if let Some(Geometry { stage, .. }) = &geometry {
+        if let Some(geometry @ Geometry { stage, .. }) = &geometry {
             bound
                 .extend([(stage.counts.id, Geometry::COUNTS), (stage.output.id, Geometry::OUTPUT)]);
             memory_count = Geometry::MEMORIES;
@@ -166,7 +166,7 @@ impl Prepared {
             });
             reached.extend(own);
             // An attribute takes the first argument of its name.
-            reached.sort_by_key(|it| stage.attributes.iter().all(|(array, _)| *array != it.global));
+            reached.sort_by_key(|it| geometry.steps_with_instance(&it.global).is_none());
         }
         for Declared { global, writable, .. } in reached {
             let kind = match geometry.as_ref().and_then(|it| it.steps_with_instance(global)) {

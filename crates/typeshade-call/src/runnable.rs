@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use rustc_hash::FxHashMap;
-use typeshade_ir::{Function, Module, Name};
+use typeshade_ir::{Entry, Function, Module, Name};
 use typeshade_passes::Desugared;
 use typeshade_passes::probes::{self, Probe};
 
@@ -147,9 +147,8 @@ impl Runnable {
             return Ok(known.clone());
         }
         let (module, (function, kind)) = (self.module(), self.export(name)?);
-        let has_varyings = function.entry().is_some_and(|entry| entry.varyings().next().is_some());
         if kind == CallableKind::Fragment
-            && has_varyings
+            && function.entry().is_some_and(Entry::has_varyings)
             && !self.callable_names(&[CallableKind::Vertex]).is_empty()
         {
             return self.pipeline(None, name, &[]);

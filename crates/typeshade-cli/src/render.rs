@@ -163,10 +163,12 @@ impl Args {
         (inputs, clock): (&mut JsonInputs, Option<Clock>),
         saved: &mut [Saved<'_>],
     ) -> Result<Result<Output, CallError>> {
-        let mut all = Output::default();
+        let (mut all, (mut canvas, draw)) = (Output::default(), self.canvas(saved));
         for frame in 0..self.frames.unwrap_or(1) {
             let now = clock.as_ref().map(|clock| clock.set(inputs, frame, self.fps));
-            let (mut canvas, draw) = self.canvas(saved);
+            if frame > 0 {
+                canvas.clear(self.clear, self.drawing.farthest());
+            }
             let dropped = all.dropped;
             all = match inputs.call(callable, &live.runtime).draw_on(&mut canvas, &draw) {
                 Ok(output) => output,

@@ -212,6 +212,11 @@ impl VertexLayout {
 }
 
 impl Entry {
+    /// Whether it has any [`Entry::varyings`].
+    pub fn has_varyings(&self) -> bool {
+        self.varyings().next().is_some()
+    }
+
     /// Its inputs that have a location: a fragment's varyings, or a vertex's attributes.
     pub fn varyings(&self) -> impl Iterator<Item = &StageValue> {
         self.inputs.iter().filter(|input| input.location().is_some())

@@ -47,13 +47,10 @@ pub(crate) unsafe fn run(
     let result = &function.signature.result;
     let mut arguments = smallvec::SmallVec::new();
     let mut returned = Vec::new();
-    let job = match job {
-        Job::Draw { pass, .. } => {
-            // SAFETY: the caller's promise.
-            return unsafe { draw(compiled, function, pass, bindings, options, threads) };
-        }
-        other => other,
-    };
+    if let Job::Draw { pass, .. } = job {
+        // SAFETY: the caller's promise.
+        return unsafe { draw(compiled, function, pass, bindings, options, threads) };
+    }
     let output = match &job {
         Job::Call { args, .. } => {
             arguments =

@@ -56,10 +56,9 @@ impl Texture {
 
     /// A 2D texture that holds what a store of four lanes with these bits leaves, in every texel.
     pub fn filled(format: TextureFormat, [width, height]: [u32; 2], texel: [u32; 4]) -> Texture {
-        let words = Vec::from_iter(Codec::of(format).encode(texel))
-            .repeat(width as usize * height as usize);
-        let levels = Vec::from_iter(std::iter::once(0..4 * words.len()));
-        Texture { format, size: [width, height, 1], samples: 1, words, levels }
+        let mut texture = Texture::blank(format, &[[width, height, 1]]);
+        texture.fill(texel);
+        texture
     }
 
     /// A texture of zeros, with a level of each size. They cost no memory until they are used.

@@ -71,6 +71,16 @@ fn an_animation_steps_the_time_and_every_target_is_saved() {
 }
 
 #[test]
+fn each_frame_starts_from_clear_colours_and_depths() {
+    let project = scene();
+    let line = "render a.shade.ts --input in.json --size 4x1 --frames 2 --fps 4 --depth less --blend add -o a.npy --target depth=z.npy";
+    let (status, _, errors) = project.typeshade(&format!("{line} --tier cpu"), "");
+    assert_eq!(status, 0, "{errors}");
+    let second_frame = &parts(&project, "a.npy").1[4 * 16..];
+    assert_eq!(second_frame[..8], [0.25, 1.0].map(f32::to_le_bytes).concat());
+}
+
+#[test]
 fn a_wrong_draw_says_what_to_choose_and_writes_nothing() {
     let project = scene();
     for (more, status, wanted) in [
