@@ -5,7 +5,7 @@ use std::{fs, io};
 
 use anyhow::{Context, Result};
 use serde_json::Value as Json;
-use typeshade::runtime::{Callable, CallableKind, JsonInputs, Tier};
+use typeshade::runtime::{Callable, CallableKind, GradientCheck, JsonInputs, Tier};
 use typeshade::{Compiler, Console, Diagnostic, Disk, Program};
 
 use crate::common::{self, CompileArgs, Format};
@@ -81,6 +81,10 @@ impl Subject {
             Format::Human => common::report(&of_a_run(&diagnostics)),
         }
         Ok(program)
+    }
+
+    pub fn gradient_check(&self, args: &CompileArgs) -> Result<GradientCheck> {
+        Ok(Compiler::with_host(args.options(), Disk).gradient_check(&self.file)?)
     }
 
     /// Every file that a run reads.

@@ -10,7 +10,8 @@ use anyhow::{Context, Result, bail};
 use serde::Serialize;
 use serde_json::json;
 use typeshade::runtime::{
-    CallError, Event, JsonInputs, LoopReport, Output, Race, Scene, Tier, Trap, Value,
+    CallError, Event, GradientVerdict, JsonInputs, LoopReport, Output, Race, Scene, Tier, Trap,
+    Value,
 };
 use typeshade::{Diagnostic, Location, Program};
 
@@ -30,6 +31,8 @@ struct Page {
     events: u64,
     /// The data races, if they were looked for.
     races: Option<Vec<Race>>,
+    /// The gradients, if they were checked.
+    gradients: Option<Vec<GradientVerdict>>,
     /// Whether the report is complete.
     is_closed: bool,
     /// Nothing is written after the first failure.
@@ -66,6 +69,8 @@ struct Ending<'a> {
     trap: Option<TrapReport<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     races: Option<&'a [Race]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    gradients: Option<&'a [GradientVerdict]>,
 }
 
 const JSON_START: &[u8] = br#"{"console":["#;
@@ -100,7 +105,15 @@ impl Page {
 impl Reporter {
     pub fn new(format: Format) -> Reporter {
         let out = BufWriter::with_capacity(1 << 16, io::stdout());
-        let page = Page { format, out, events: 0, races: None, is_closed: false, written: Ok(()) };
+        let page = Page {
+            format,
+            out,
+            events: 0,
+            races: None,
+            gradients: None,
+            is_closed: false,
+            written: Ok(()),
+        };
         Reporter(Arc::new(Mutex::new(page)))
     }
 
@@ -125,6 +138,27 @@ impl Reporter {
     pub fn show_races(&self, races: Vec<Race>) {
         races.iter().for_each(|race| eprintln!("error: {race}"));
         self.page().races = Some(races);
+    }
+
+    /// Reports the check of the gradients at once, and again in the JSON.
+    pub fn show_gradients(&self, checked: Result<Vec<GradientVerdict>, CallError>) {
+        let verdicts = match checked {
+            Ok(verdicts) if verdicts.is_empty() => {
+                eprintln!(
+                    "error: the run took no gradient to check; run an export that is, or calls, `grad(f)`"
+                );
+                verdicts
+            }
+            Ok(verdicts) => verdicts,
+            Err(failure) => {
+                eprintln!("error: the gradients could not be checked: {failure}");
+                Vec::new()
+            }
+        };
+        for verdict in &verdicts {
+            eprintln!("{}: {verdict}", if verdict.mismatch.is_some() { "error" } else { "note" });
+        }
+        self.page().gradients = Some(verdicts);
     }
 
     /// The number of events so far.
@@ -177,7 +211,7 @@ impl Reporter {
         };
         output.events.iter().for_each(|event| self.event(output.tier, event));
         let mut page = self.page();
-        let races = page.races.take();
+        let (races, gradients) = (page.races.take(), page.gradients.take());
         match page.format {
             Format::Json => page.end_json(&Ending {
                 tier: output.tier,
@@ -189,6 +223,7 @@ impl Reporter {
                 diagnostics: &crate::execute::of_a_run(program.warnings()),
                 trap: trap.map(TrapReport::of),
                 races: races.as_deref(),
+                gradients: gradients.as_deref(),
             }),
             Format::Human => page.write(|out| {
                 output.write_dropped(name, out)?;
@@ -197,7 +232,10 @@ impl Reporter {
         }
         page.close()?;
         trap.inspect(|trap| eprintln!("error: the run trapped at {trap}"));
-        let has_failed = trap.is_some() || races.is_some_and(|races| !races.is_empty());
+        let has_failed = trap.is_some()
+            || races.is_some_and(|races| !races.is_empty())
+            || gradients
+                .is_some_and(|all| all.is_empty() || all.iter().any(|it| it.mismatch.is_some()));
         Ok(if has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
     }
 

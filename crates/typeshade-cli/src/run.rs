@@ -5,7 +5,9 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use typeshade::runtime::CallableKind::Compute;
-use typeshade::runtime::{CallError, JsonInputs, Output, Race, Runtime, Tier};
+use typeshade::runtime::{
+    CallError, GradientCheck, GradientVerdict, JsonInputs, Output, Race, Runtime, Tier,
+};
 
 use crate::arrays::Saves;
 use crate::calls::{self, Calls, Planned};
@@ -30,6 +32,9 @@ pub struct Args {
     /// Also looks for data races in compute entries, on the oracle.
     #[arg(long)]
     races: bool,
+    /// Also compares each gradient that the run takes with finite differences in doubles, on the CPU.
+    #[arg(long)]
+    check_gradient: bool,
     /// Where it runs: oracle, cpu, gpu or auto.
     #[arg(long, default_value = "auto")]
     tier: Tier,
@@ -49,6 +54,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let live = Live::new(args.tier, args.compile.format, unheard);
     if args.races {
         live.reporter.show_races(find_races(&live, &calls, inputs.clone()));
+    }
+    if args.check_gradient {
+        let check = args.calls.subject.gradient_check(&args.compile)?;
+        live.reporter.show_gradients(check_gradients(&check, &calls, inputs.clone()));
     }
     let mut outcome = perform(&live, &live.runtime, &calls, &mut inputs);
     match &mut outcome {
@@ -70,6 +79,16 @@ fn find_races(live: &Live, calls: &[Planned], mut inputs: JsonInputs) -> Vec<Rac
         Err(CallError::Trap { output, .. }) => output.races,
         Err(_) => Vec::new(),
     }
+}
+
+fn check_gradients(
+    check: &GradientCheck,
+    calls: &[Planned],
+    mut inputs: JsonInputs,
+) -> Result<Vec<GradientVerdict>, CallError> {
+    let verdicts =
+        calls.iter().map(|(callable, grid)| check.call(callable.name(), *grid, &mut inputs));
+    Ok(verdicts.collect::<Result<Vec<_>, _>>()?.concat())
 }
 
 fn perform(

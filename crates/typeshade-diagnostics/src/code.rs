@@ -193,6 +193,9 @@ codes! {
     8103 TruncatedQuotient
         "A quotient of whole values truncates because it stands under a cast, where TypeScript keeps the fraction (Rule 7.2, row 35)."
         "Cast an operand, or drop the cast, for the fraction. Write `Math.trunc` to keep the whole part.",
+    8104 Gradient
+        "`grad` or `@derivative` is misused, or a gradient would pass through something that has no derivative (Rule 8.25)."
+        "Follow the remedy in the message. `stopGradient(x)` treats a value as a constant.",
     8110 BrowserLimit
         "The WGSL is past a limit that a browser may have. The program still runs on the CPU."
         "Follow the remedy in the message.",

@@ -16,6 +16,7 @@
 mod accuracy;
 mod build;
 mod builtin;
+mod derivatives;
 mod effects;
 pub mod eval;
 mod find_effects;
@@ -38,6 +39,7 @@ mod wrappers;
 
 pub use accuracy::Bound;
 pub use builtin::{Builtin, Collective, Domain, Shape};
+pub use derivatives::{Derivatives, Gradient};
 pub use effects::{Effect, Effects, GlobalSet};
 pub use function::*;
 pub use global::{Global, GlobalKind};

@@ -25,6 +25,8 @@ pub struct Module {
     pub enables: Vec<Name>,
     /// The severity that `@diagnostic` gives to `derivative_uniformity`, in WGSL's words.
     pub derivative_uniformity: Option<Name>,
+    /// The gradients to write. A pass does so, and leaves this empty, before any other runs.
+    pub derivatives: Derivatives,
     /// The positions of all origins.
     pub sources: SourceMap,
 }

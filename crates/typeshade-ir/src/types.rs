@@ -91,6 +91,8 @@ bitflags::bitflags! {
         const TWO_ROW_MATRIX = 1 << 5;
         /// A lane of fewer than 32 bits.
         const NARROW = 1 << 6;
+        /// An `f16`, `f32` or `f64` lane.
+        const FLOAT = 1 << 7;
     }
 }
 
@@ -236,12 +238,14 @@ impl Type {
     pub fn contents(&self) -> Contents {
         let lane = match self.scalar() {
             Some(Scalar::Bool) => Contents::BOOL,
-            Some(Scalar::F64) => Contents::F64,
+            Some(Scalar::F64) => Contents::F64 | Contents::FLOAT,
+            Some(Scalar::F32) => Contents::FLOAT,
+            Some(Scalar::F16) => Contents::NARROW | Contents::FLOAT,
             Some(Scalar::Narrow(_)) => Contents::NARROW,
             _ => Contents::empty(),
         };
         match self {
-            Type::Matrix(_, 2, Scalar::F32) => Contents::TWO_ROW_MATRIX,
+            Type::Matrix(_, 2, Scalar::F32) => Contents::TWO_ROW_MATRIX | lane,
             Type::Atomic(_) => Contents::ATOMIC,
             Type::Array(array) if array.length.is_none() => {
                 array.element.contents() | Contents::UNSIZED
@@ -256,6 +260,11 @@ impl Type {
     /// Whether a lane anywhere inside it has fewer than 32 bits.
     pub fn has_narrow(&self) -> bool {
         self.contents().contains(Contents::NARROW)
+    }
+
+    /// Whether a lane anywhere inside it is a float.
+    pub fn has_floats(&self) -> bool {
+        self.contents().contains(Contents::FLOAT)
     }
 
     /// Whether it can be built, copied and returned.

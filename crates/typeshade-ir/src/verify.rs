@@ -86,6 +86,7 @@ impl Verifier<'_> {
     fn whole(&mut self) -> Checked {
         let function = self.function;
         let signature = &function.signature;
+        ensure!(!self.module.derivatives.wanted.contains_key(&signature.id), "it has no body yet");
         ensure!(function.params.len() == signature.params.len(), "parameter counts differ");
         for (local, param) in function.params.iter().zip(&signature.params) {
             ensure!(function[*local].ty == param.ty, "`{}` has two types", param.name);

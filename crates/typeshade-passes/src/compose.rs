@@ -201,6 +201,10 @@ impl Composer {
         self.literal(Literal::U32(value))
     }
 
+    pub fn boolean(&self, value: bool) -> Term<'_> {
+        self.literal(Literal::Bool(value))
+    }
+
     pub fn construct<'a>(
         &'a self,
         ty: Type,
@@ -255,6 +259,23 @@ impl Composer {
         self.declare(name, value.ty(), false, Some(value))
     }
 
+    /// The same, unless it is a literal or a constant already.
+    pub fn steady<'a>(&'a self, name: &str, value: Term<'a>) -> Term<'a> {
+        let is_steady = self.edit(|function| match &function[value.id].kind {
+            ExprKind::Local(local) => !function[*local].mutable,
+            ExprKind::Global(global) => global.constant().is_some(),
+            kind => matches!(kind, ExprKind::Literal(_)),
+        });
+        if is_steady { value } else { self.bind(name, value) }
+    }
+
+    /// Declares an array without a size, of zeros unless `fill` says otherwise.
+    pub fn make_array<'a>(&'a self, array: LocalId, length: Term<'a>, fill: Option<Term<'a>>) {
+        let ty = self.local(array).ty();
+        let fill = fill.unwrap_or_else(|| self.construct(ty.part(0).unwrap_or(Type::Void), []));
+        self.push(StmtKind::Let(array, Some(self.construct(ty, [length, fill]).copy())));
+    }
+
     pub fn variable(&self, name: &str, value: Term<'_>) -> Term<'_> {
         self.declare(name, value.ty(), true, Some(value))
     }
@@ -303,6 +324,11 @@ impl<'a> Term<'a> {
     /// A tree of its own for one use, which the caller may edit.
     pub fn copy(self) -> ExprId {
         self.composer.edit(|function| function.duplicate(self.id))
+    }
+
+    /// Its node, to build another term over. No statement may hold it.
+    pub fn id(self) -> ExprId {
+        self.id
     }
 
     pub fn ty(self) -> Type {
@@ -398,6 +424,11 @@ impl<'a> Term<'a> {
         self.composer.builtin(builtin, self.ty(), [self].into_iter().chain(rest))
     }
 
+    /// One of two values, both of which are evaluated, by this `bool` or mask.
+    pub fn pick(self, then: Term<'a>, otherwise: Term<'a>) -> Term<'a> {
+        otherwise.apply(Builtin::Select, [then, self])
+    }
+
     pub fn combined(self, combine: Combine, other: Term<'a>) -> Term<'a> {
         match combine {
             Combine::Add => self + other,
@@ -476,7 +507,7 @@ impl<'a> ops::Not for Term<'a> {
     /// The negation of a `bool`, or the complement of an integer.
     fn not(self) -> Term<'a> {
         let ty = self.ty();
-        let op = if ty == Type::BOOL { UnaryOp::Not } else { UnaryOp::Complement };
+        let op = if ty.scalar() == Some(Scalar::Bool) { UnaryOp::Not } else { UnaryOp::Complement };
         self.composer.node(ExprKind::Unary(op, self.id), ty)
     }
 }

@@ -21,6 +21,7 @@ mod edit;
 mod evaluation_order;
 mod exact;
 mod findings;
+mod gradient;
 mod helpers;
 mod instance;
 pub mod kernel;
@@ -52,6 +53,7 @@ pub use determinism::{DeterminismRow, Variation, determinism, exact_determinism}
 pub use doubles::emulate_doubles;
 pub use exact::Exact;
 pub use findings::console::VERTEX_REMEDY;
+pub use gradient::{Sample, differentiate, differentiate_and_check};
 pub use helpers::{Helper, Spelling};
 pub use long_parameter_lists::PARAMETERS;
 pub use lower::{AskLowering, LowerOptions, Lowered, lower_for_wgsl};

@@ -1,19 +1,20 @@
 //! From files to a [`Program`].
 
-use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
 use typeshade_call::{Reuse, Runnable};
 use typeshade_diagnostics::{Code, Finding};
 use typeshade_frontend::{DEFAULT_PATH, Host, Linked, Snapshot, Workspace, diagnostics};
-use typeshade_ir::{Module, Sugar};
-use typeshade_passes::{Desugared, kernel};
+use typeshade_ir::{Module, OutOfRange, Sugar};
+use typeshade_passes::{Afresh, Desugared, differentiate, differentiate_and_check, kernel};
 use typeshade_runtime::Verified;
 
 use crate::error::CompileError;
 use crate::options::Options;
 use crate::product::Product;
 use crate::program::{Compiled, Program};
+use crate::runtime::GradientCheck;
 use crate::session::{Latest, Memory, Recall, Session};
 use crate::subjects::Subjects;
 
@@ -98,14 +99,9 @@ impl Compiler {
 
     /// Compiles a file and all that it imports.
     pub fn compile(&mut self, path: impl AsRef<Path>) -> Result<Program, CompileError> {
-        let path = path.as_ref();
         let memory = &mut *self.memory();
-        let linked = memory.workspace.link(path);
-        let (Linked { mut module, mut findings, .. }, files) =
-            linked.map_err(|source| CompileError::Unreadable { path: path.to_owned(), source })?;
-        if !has_errors(&findings) {
-            findings.extend(self.run_passes(&mut module).err());
-        }
+        let (Linked { module, mut findings, .. }, files) =
+            self.link(&mut memory.workspace, path.as_ref(), differentiate)?;
         let module = Arc::new(module);
         let refused = |findings: &[Finding], files| {
             Err(CompileError::Refused {
@@ -154,6 +150,39 @@ impl Compiler {
             files,
             recall: Recall(Arc::downgrade(&self.memory)),
         })))
+    }
+
+    /// Compiles a file so that its gradients can be compared with finite differences.
+    pub fn gradient_check(
+        &mut self,
+        path: impl AsRef<Path>,
+    ) -> Result<GradientCheck, CompileError> {
+        let (linked, files) =
+            self.link(&mut self.memory().workspace, path.as_ref(), differentiate_and_check)?;
+        if linked.has_errors() {
+            let diagnostics = diagnostics(&linked.findings, &linked.module.sources);
+            return Err(CompileError::Refused { diagnostics, files });
+        }
+        let desugared = Desugared::new(Arc::new(linked.module), None, &mut Afresh);
+        Ok(GradientCheck(Runnable::reusing(&desugared, self.options.settings(), Weak::new())))
+    }
+
+    /// The front end's module, with its gradients and after the host's passes.
+    fn link(
+        &self,
+        workspace: &mut Workspace,
+        path: &Path,
+        differentiate: fn(&mut Module, OutOfRange) -> Vec<Finding>,
+    ) -> Result<(Linked, Vec<PathBuf>), CompileError> {
+        let unreadable = |source| CompileError::Unreadable { path: path.to_owned(), source };
+        let (mut linked, files) = workspace.link(path).map_err(unreadable)?;
+        if !linked.has_errors() {
+            linked.findings.extend(differentiate(&mut linked.module, self.options.out_of_range));
+        }
+        if !linked.has_errors() {
+            linked.findings.extend(self.run_passes(&mut linked.module).err());
+        }
+        Ok((linked, files))
     }
 
     /// No later stage is handed what a pass has broken, or believes what it claims.

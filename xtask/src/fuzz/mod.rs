@@ -2,6 +2,7 @@
 
 mod code;
 mod generate;
+mod gradients;
 mod kernels;
 mod node;
 mod observe;
@@ -48,6 +49,9 @@ pub struct Args {
     /// Write programs with types only in their signatures, and take their answers from Node.
     #[arg(long, conflicts_with_all = ["kernels", "plant"])]
     plain: bool,
+    /// Compare gradients with finite differences.
+    #[arg(long, conflicts_with_all = ["kernels", "plain", "plant", "node"])]
+    gradients: bool,
     /// Report every failure by its seed and witness, without shrinking or keeping it.
     #[arg(long)]
     survey: bool,
@@ -143,7 +147,9 @@ pub fn run(args: Args) -> Result<()> {
     if let Some(folder) = &args.write {
         std::fs::create_dir_all(folder)?;
         return seeds.into_iter().try_for_each(|seed| {
-            Ok(std::fs::write(folder.join(format!("{seed}.shade.ts")), case_of(seed).source)?)
+            let source =
+                if args.gradients { gradients::source(seed, false) } else { case_of(seed).source };
+            Ok(std::fs::write(folder.join(format!("{seed}.shade.ts")), source)?)
         });
     }
     let gpu = args
@@ -155,6 +161,9 @@ pub fn run(args: Args) -> Result<()> {
             false => gpu,
         })
         .map(|gpu| Runtime::new(Tier::Gpu).with_gpu(gpu));
+    if args.gradients {
+        return gradients::run(seeds, gpu.as_ref());
+    }
     let node = (args.node || args.plain).then(Node::start).transpose()?;
     let mut witnesses = Witnesses { gpu, node, only_node: args.only_node, planted: None };
     for path in crate::tree::files(regressions).unwrap_or_default() {
@@ -219,6 +228,11 @@ mod tests {
             Some(_) => run(Args { count: 24, plain: true, ..Args::default() }),
             None => Ok(()),
         }
+    }
+
+    #[test]
+    fn a_quick_batch_of_gradients_agrees_with_finite_differences() -> Result<()> {
+        run(Args { count: 16, gradients: true, ..Args::default() })
     }
 
     #[test]

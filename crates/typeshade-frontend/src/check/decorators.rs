@@ -47,7 +47,7 @@ pub fn role<'db>(cx: &mut Context<'db>, decl: Decl<'db>, tree: &Tree) -> Role {
             "vertex" | "fragment" if decorator.args.is_some() => {
                 EntryFault::NeedlessBrackets { name }
             }
-            "vertex" | "fragment" | "compute" => continue,
+            "vertex" | "fragment" | "compute" | "derivative" => continue,
             "diagnostic" if decl.parent(db).is_some() => EntryFault::NestedDiagnostic,
             "diagnostic" if diagnostic_filter(decl.body(db), decorator).is_some() => continue,
             "diagnostic" => EntryFault::BadDiagnostic,

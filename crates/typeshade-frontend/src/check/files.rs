@@ -5,13 +5,15 @@ use super::names::{check_link, check_type_names};
 use crate::Db;
 use crate::faults::Found;
 use crate::infer::Context;
-use crate::resolve::{applies_mixin, file_scope, math_alias, names_of};
+use crate::resolve::{applies_mixin, file_scope, is_gradient, math_alias, names_of};
 use crate::syntax::{Code, Decl, DeclKind, File, members};
 
 /// Whether a declaration makes a global.
 pub fn is_module_value<'db>(db: &'db dyn Db, decl: Decl<'db>) -> bool {
     match decl.kind(db) {
-        DeclKind::Constant => math_alias(db, decl).is_none() && !applies_mixin(db, decl),
+        DeclKind::Constant => {
+            math_alias(db, decl).is_none() && !applies_mixin(db, decl) && !is_gradient(db, decl)
+        }
         DeclKind::Field => decl.header(db).is_static,
         kind => matches!(kind, DeclKind::Variable | DeclKind::EnumMember),
     }
@@ -49,6 +51,7 @@ pub fn check_file<'db>(db: &'db dyn Db, file: File) -> FileChecks<'db> {
             DeclKind::Import | DeclKind::Export | DeclKind::ExportAll => check_link(&mut cx, decl),
             DeclKind::Class | DeclKind::Mixin => check_members(&mut cx, decl, &mut functions),
             _ if is_module_value(db, decl) => check_value(&mut cx, decl),
+            _ if is_gradient(db, decl) => functions.push(decl),
             _ => {}
         }
     }

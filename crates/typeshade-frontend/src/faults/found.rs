@@ -6,6 +6,7 @@ use super::calls::CallFault;
 use super::classes::ClassFault;
 use super::declarations::DeclarationFault;
 use super::entries::EntryFault;
+use super::gradients::GradientFault;
 use super::names::NameFault;
 use super::numbers::NumberFault;
 use super::operations::OperationFault;
@@ -58,6 +59,7 @@ topics! {
     Number(NumberFault),
     Operation(OperationFault),
     Call(CallFault),
+    Gradient(GradientFault),
     Class(ClassFault),
     Statement(StatementFault),
     Write(WriteFault),

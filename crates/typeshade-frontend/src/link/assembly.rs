@@ -108,6 +108,7 @@ pub fn link(
     let instances = walk.units.len();
     if !faults.iter().any(Found::is_error) {
         module.functions = walk.functions;
+        module.derivatives = walk.derivatives;
         module.exports = roots.exports.iter().cloned().collect();
         module.derivative_uniformity = roots.derivative_uniformity.clone();
         bindings::declare(db, roots.globals.iter().chain(&walk.globals), &mut module, &mut faults);

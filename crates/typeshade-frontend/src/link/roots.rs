@@ -10,7 +10,9 @@ use crate::check::{diagnostic_filter, is_module_value};
 use crate::faults::Found;
 use crate::infer::{Context, TypeScope};
 use crate::lower::Unit;
-use crate::resolve::{Scope, Space, Symbol, exported_names, file_scope, member_of, qualified_name};
+use crate::resolve::{
+    Scope, Space, Symbol, exported_names, file_scope, is_gradient, member_of, qualified_name,
+};
 use crate::syntax::{Decl, DeclKind, File, is_shader, members};
 use crate::typed::{Def, Instance, Owner};
 
@@ -49,6 +51,7 @@ impl<'db> Roots<'db> {
                 self.add_class(cx, decl, names);
                 false
             }
+            _ if is_gradient(db, decl) => true,
             _ => {
                 let defined = is_module_value(db, decl).then(|| cx.global(decl).ok()).flatten();
                 self.globals.extend(defined.map(|defined| defined.global.clone()));
@@ -64,8 +67,9 @@ impl<'db> Roots<'db> {
         self.derivative_uniformity = self.derivative_uniformity.take().or(filter);
         let instance = Instance::plain(db, Def::Function(decl), class);
         // Each call picks its own copy of such a function, so this one is only checked.
-        let is_template =
-            cx.takes_numbers(decl) && header.stage().is_none() && !names.is_exported(db, decl);
+        let is_template = (cx.takes_numbers(decl) || is_gradient(db, decl))
+            && header.stage().is_none()
+            && !names.is_exported(db, decl);
         if is_template { &mut self.checked } else { &mut self.emitted }.push(instance);
         Some(instance)
     }
@@ -123,7 +127,7 @@ pub fn file_roots<'db>(db: &'db dyn Db, file: File) -> Roots<'db> {
         else {
             continue;
         };
-        if decl.file(db) != file || decl.kind(db) == DeclKind::Function {
+        if decl.file(db) != file || decl.kind(db) == DeclKind::Function || is_gradient(db, decl) {
             let instance = roots.add(&mut cx, decl, file_scope(db, decl.file(db)), None);
             roots.exports.extend(instance.map(|instance| (name, Unit::Plain(instance).func_id())));
         }

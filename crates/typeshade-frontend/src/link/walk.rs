@@ -7,8 +7,8 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use typeshade_diagnostics::Origin;
 use typeshade_ir::{
-    Contents, FuncId, Function, Global, Local, LocalId, Name, OrderedMap, Role, StmtKind,
-    walk_statements,
+    Contents, Derivatives, FuncId, Function, Global, Local, LocalId, Name, OrderedMap, Role,
+    StmtKind, walk_statements,
 };
 
 use super::roots::Roots;
@@ -17,7 +17,9 @@ use crate::check::{Checks, check, check_inferred};
 use crate::faults::{CallFault, Found};
 use crate::flow::check_flow;
 use crate::infer::{infer, infer_uncached};
-use crate::lower::{CallSite, Code, Lowered, Overrun, Summary, Unit, lower, lower_uncached};
+use crate::lower::{
+    CallSite, Code, Differentiation, Lowered, Overrun, Summary, Unit, lower, lower_uncached,
+};
 use crate::resolve::qualified_name;
 use crate::syntax::Decl;
 use crate::typed::{Def, FunctionKind, Inferred, Instance, Learned, Outcome};
@@ -39,6 +41,9 @@ pub struct Walk<'db> {
     /// Each after its callees.
     pub functions: OrderedMap<FuncId, Arc<Function>>,
     pub globals: Vec<Arc<Global>>,
+    pub derivatives: Derivatives,
+    /// The authors' own derivatives. Each may call its function, so none counts as a callee.
+    rules: Vec<Unit<'db>>,
     /// The declarations whose code was read.
     pub compiled: FxHashSet<Decl<'db>>,
     pub learned: Vec<Learned<'db>>,
@@ -64,7 +69,15 @@ struct Visit<'db> {
 }
 
 fn source_name<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Name {
-    let Code::Typed(instance, function) = unit.code(db) else { return "a callback".into() };
+    code_name(db, unit.code(db))
+}
+
+fn code_name<'db>(db: &'db dyn Db, code: Code<'db>) -> Name {
+    let (instance, function) = match code {
+        Code::Typed(instance, function) => (instance, function),
+        Code::Loop(_) => return "a callback".into(),
+        Code::Gradient(gradient) => return format!("grad({})", code_name(db, gradient.of)).into(),
+    };
     let kind =
         infer(db, instance).tree.functions.get(function.position()).map(|function| &function.kind);
     match (kind, instance.def(db), instance.owner(db)) {
@@ -108,13 +121,18 @@ impl<'db> Walk<'db> {
         walk.functions.reserve(roots.emitted.len());
         let mut path = Vec::new();
         roots.emitted.iter().for_each(|root| walk.visit(db, Unit::Plain(*root), &mut path));
+        while let Some(rule) = walk.rules.pop_if(|_| !walk.derivatives.wanted.is_empty()) {
+            walk.visit(db, rule, &mut path);
+        }
         let emitted_functions = walk.functions.len();
         let emitted_globals = walk.globals.len();
-        while let Some(unit) = walk.unemitted.pop() {
+        while let Some(unit) = walk.unemitted.pop().or_else(|| walk.rules.pop()) {
             walk.visit(db, unit, &mut path);
         }
         walk.functions.truncate(emitted_functions);
         walk.globals.truncate(emitted_globals);
+        walk.derivatives.wanted.retain(|id, _| walk.functions.contains_key(id));
+        walk.derivatives.rules.retain(|_, rule| walk.functions.contains_key(rule));
         walk
     }
 
@@ -143,6 +161,16 @@ impl<'db> Walk<'db> {
             self.learned.extend_from_slice(&flow.learned);
         }
         self.has_unsound_unit |= !lowered.is_sound;
+        let Derivatives { wanted, rules, stops } = &mut self.derivatives;
+        match lowered.differentiation.as_deref() {
+            Some(Differentiation::Gradient(of)) => _ = wanted.insert(unit.func_id(), of.clone()),
+            Some(Differentiation::Rule(rule)) => {
+                rules.insert(unit.func_id(), rule.func_id());
+                self.rules.push(*rule);
+            }
+            Some(Differentiation::Stop) => stops.push(unit.func_id()),
+            None => {}
+        }
         Visit {
             unit,
             function: lowered.function.as_ref(),

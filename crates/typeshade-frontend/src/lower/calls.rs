@@ -106,18 +106,11 @@ impl<'db> Lowering<'db, '_> {
         let in_chain = self.chain.whole == Some(id);
         let (object, args) = self.tree[operands].split_at(usize::from(has_receiver));
         let receiver = object.first().map(|object| self.receiver(*object, in_chain));
-        let target = match callee {
-            Callable::Instance(position) | Callable::Constructor(position) => {
-                Target::of_instance(self.callees[position as usize])
-            }
-            Callable::Local(function) => self.closure_target(function)?,
-            Callable::Parameter(parameter) => {
-                let Binding::Callback(callback) = self.binding(parameter).clone() else {
-                    return None;
-                };
-                return self.callback_call(&callback, args, origin);
-            }
-        };
+        if self.tree.is_passed_in(callee) {
+            let callback = self.bound_to(callee)?;
+            return self.callback_call(&callback, args, origin);
+        }
+        let target = self.target_of(callee)?;
         let mut call = PendingCall {
             target,
             receiver,

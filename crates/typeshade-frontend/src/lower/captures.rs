@@ -9,7 +9,7 @@ use super::lowering::{Binding, Lowering};
 use super::unit::{
     Callback, Capture, Code, Environment, GlobalKey, Route, RouteRoot, Slot, Step, Unit,
 };
-use crate::typed::{Callable, FunctionId, FunctionKind, Instance};
+use crate::typed::{Callable, FunctionId, FunctionKind, Instance, VariableId};
 
 /// A callee's key under construction, with the caller's variable for each slot.
 pub struct Target<'db> {
@@ -183,18 +183,23 @@ impl<'db> Lowering<'db, '_> {
         self.closure_target(function).map(|target| self.bound(target))
     }
 
+    pub fn passed_callback(&self, parameter: VariableId) -> Option<Rc<BoundCallback<'db>>> {
+        match self.binding(parameter) {
+            Binding::Callback(callback) => Some(callback.clone()),
+            _ => None,
+        }
+    }
+
+    pub fn bound_to(&mut self, callable: Callable) -> Option<Rc<BoundCallback<'db>>> {
+        match callable {
+            Callable::Parameter(parameter) => self.passed_callback(parameter),
+            _ => self.target_of(callable).map(|target| Rc::new(self.bound(target))),
+        }
+    }
+
     /// The function that an argument stands for. It is emitted even if nothing calls it in the end.
     pub fn callback(&mut self, callable: Callable, at: Origin) -> Option<Rc<BoundCallback<'db>>> {
-        let callback = match callable {
-            Callable::Instance(position) | Callable::Constructor(position) => {
-                Rc::new(self.bound(Target::of_instance(self.callees[position as usize])))
-            }
-            Callable::Local(function) => Rc::new(self.closure(function)?),
-            Callable::Parameter(parameter) => match self.binding(parameter) {
-                Binding::Callback(callback) => callback.clone(),
-                _ => return None,
-            },
-        };
+        let callback = self.bound_to(callable)?;
         self.callee(callback.unit, at).map(|_| callback)
     }
 }

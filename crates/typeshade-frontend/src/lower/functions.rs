@@ -270,6 +270,21 @@ impl<'db> Lowering<'db, '_> {
                 && output.exprs.values().any(|expr| is_object(&expr.ty))
     }
 
+    pub fn summary(&self) -> Summary {
+        if self.budget.is_endless {
+            return Summary::Endless;
+        }
+        Summary::Ready(Callee {
+            signature: self.output.signature.clone(),
+            // A `return this` may be among the statements with an error.
+            is_chainable: self.returns_this == Some(true)
+                || !self.is_whole
+                    && self.this.is_some_and(|this| *self.ty(this) == self.output.signature.result),
+            may_share: self.may_share(),
+            budget: self.budget,
+        })
+    }
+
     pub fn finish(mut self, result: Type) -> Lowered<'db> {
         let extents = self.output.entry().map(|entry| entry.workgroup_size.clone());
         for extent in extents.into_iter().flatten() {
@@ -281,23 +296,15 @@ impl<'db> Lowering<'db, '_> {
         if self.budget.runs_out() {
             self.overrun = Some(Overrun::TooMany(self.output.origin));
         }
-        let may_share = self.may_share();
-        let callee = Callee {
-            signature: self.output.signature.clone(),
-            // A `return this` may be among the statements with an error.
-            is_chainable: self.returns_this == Some(true)
-                || !self.is_whole
-                    && self.this.is_some_and(|this| *self.ty(this) == self.output.signature.result),
-            may_share,
-            budget: self.budget,
-        };
+        let summary = self.summary();
         let notes = &self.notes;
-        let has_flow = may_share
+        let has_flow = self.may_share()
             || notes.copies_lanes
             || !(notes.unassigned.is_empty() && notes.outputs.is_empty())
             || !(notes.written_by_calls.is_empty() && notes.reference_calls.is_empty());
         Lowered {
-            summary: if self.budget.is_endless { Summary::Endless } else { Summary::Ready(callee) },
+            summary,
+            differentiation: None,
             function: Some(Arc::new(self.output)),
             is_sound: self.is_whole && !self.budget.is_endless,
             text: None,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 use typeshade_diagnostics::Origin;
-use typeshade_ir::{ExprId, Function, Global, LocalId, Signature};
+use typeshade_ir::{ExprId, Function, Global, Gradient, LocalId, Signature};
 
 use super::unit::Unit;
 use crate::faults::Write;
@@ -30,6 +30,18 @@ pub struct Lowered<'db> {
     pub overrun: Option<Overrun>,
     /// `None` if the checks of flow have nothing to look at.
     pub notes: Option<Box<Notes>>,
+    pub differentiation: Option<Box<Differentiation<'db>>>,
+}
+
+/// What a unit is to the pass that differentiates (Rule 8.25).
+#[derive(PartialEq, salsa::SalsaValue)]
+pub enum Differentiation<'db> {
+    /// Its body is still to be written.
+    Gradient(Gradient),
+    /// This is its derivative.
+    Rule(Unit<'db>),
+    /// No gradient passes through it.
+    Stop,
 }
 
 impl Lowered<'_> {
@@ -45,6 +57,7 @@ impl Lowered<'_> {
             globals: SmallVec::new(),
             overrun: None,
             notes: None,
+            differentiation: None,
         }
     }
 }

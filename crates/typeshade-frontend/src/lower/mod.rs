@@ -11,6 +11,7 @@ mod captures;
 mod composites;
 mod expressions;
 mod functions;
+mod gradients;
 mod loops;
 mod lowered;
 mod lowering;
@@ -22,6 +23,6 @@ mod unit;
 
 pub use calls::shares_global;
 pub use composites::is_object;
-pub use lowered::{CallSite, Lowered, Notes, Overrun, ReferenceCall, Summary};
+pub use lowered::{CallSite, Differentiation, Lowered, Notes, Overrun, ReferenceCall, Summary};
 pub use query::{lower, lower_uncached};
 pub use unit::{Code, Unit};

@@ -2,15 +2,16 @@
 
 use typeshade_ir::{Role, with_stack};
 
-use super::lowered::{Lowered, Summary};
+use super::gradients::gradient_unit;
+use super::lowered::{Differentiation, Lowered, Summary};
 use super::lowering::Lowering;
 use super::unit::{ArrayLoop, Code, Environment, Unit};
 use crate::Db;
 use crate::check::check;
 use crate::faults::Found;
-use crate::infer::infer;
+use crate::infer::{Assumptions, infer};
 use crate::syntax::DeclKind;
-use crate::typed::{FunctionId, Instance, Outcome, Tree};
+use crate::typed::{FunctionId, Gradient, Instance, Outcome, Tree};
 
 /// The IR of a unit. A cycle through this query is recursion (Rule 8.4).
 #[salsa::tracked(cycle_result = recursive_body)]
@@ -29,6 +30,7 @@ pub fn lower_uncached<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Lowered<'db> {
                 typed_unit(db, unit, *instance, *function, bound.environment(db))
             }
             Code::Loop(code) => loop_unit(db, unit, code, bound.environment(db)),
+            Code::Gradient(code) => gradient_unit(db, unit, code, bound.environment(db)),
         },
     })
 }
@@ -82,11 +84,19 @@ fn typed_unit<'db>(
     lowering.reserve();
     lowering.bind_slots(environment);
     lowering.typed_function(instance, environment);
+    let rule =
+        inferred.tree.derivative.filter(|_| is_main).and_then(|rule| lowering.bound_to(rule));
+    let is_stop = inferred.text.is_some_and(|decl| {
+        decl.name(db) == Gradient::STOP && decl.file(db) == Assumptions::get(db).prelude(db)
+    });
+    let differentiation = rule.map(|rule| Differentiation::Rule(rule.unit));
+    let differentiation = differentiation.or(is_stop.then_some(Differentiation::Stop));
     let is_reporting =
         inferred.has_news() || !checks.findings.is_empty() || !checks.learned.is_empty();
     Lowered {
         text: inferred.text,
         reporting: is_reporting.then_some(instance),
+        differentiation: differentiation.map(Box::new),
         ..lowering.finish(function.result.clone())
     }
 }

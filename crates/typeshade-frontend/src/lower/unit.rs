@@ -11,7 +11,7 @@ use typeshade_diagnostics::Origin;
 use typeshade_ir::{FuncId, Global, Name, Type};
 
 use crate::Db;
-use crate::typed::{ArrayMethod, FunctionId, Instance, VariableId};
+use crate::typed::{ArrayMethod, FunctionId, Instance, VariableId, Varied};
 
 /// Set in the id of a [`Unit::Bound`]. Salsa's ids never reach it, and a pass's have the next bit.
 const BOUND_BIT: u64 = 1 << 62;
@@ -37,6 +37,24 @@ pub enum Code<'db> {
     /// An instance's own function, or one inside it.
     Typed(Instance<'db>, FunctionId),
     Loop(ArrayLoop),
+    Gradient(Box<GradientCode<'db>>),
+}
+
+/// The gradient of other code, which reaches the same variables.
+#[derive(Clone, PartialEq, Eq, Hash, salsa::SalsaValue)]
+pub struct GradientCode<'db> {
+    pub of: Code<'db>,
+    pub varied: Varied,
+}
+
+impl<'db> Code<'db> {
+    fn depth(&self, db: &'db dyn Db) -> u32 {
+        match self {
+            Code::Typed(instance, _) => instance.depth(db),
+            Code::Loop(_) => 0,
+            Code::Gradient(gradient) => gradient.of.depth(db) + 1,
+        }
+    }
 }
 
 /// The loop of an array method, as a function of its own.
@@ -165,14 +183,18 @@ impl<'db> Unit<'db> {
         }
     }
 
+    pub(super) fn environment(self, db: &'db dyn Db) -> Environment<'db> {
+        match self {
+            Unit::Plain(_) => Environment::default(),
+            Unit::Bound(bound) => bound.environment(db).clone(),
+        }
+    }
+
     /// How deeply its types and callbacks nest. Endless specialisation makes this grow.
     pub(super) fn depth(self, db: &'db dyn Db) -> u32 {
         match self {
             Unit::Plain(instance) => instance.depth(db),
-            Unit::Bound(bound) => match bound.code(db) {
-                Code::Typed(instance, _) => instance.depth(db).max(bound.environment(db).depth()),
-                Code::Loop(_) => bound.environment(db).depth(),
-            },
+            Unit::Bound(bound) => bound.code(db).depth(db).max(bound.environment(db).depth()),
         }
     }
 }

@@ -7,7 +7,8 @@ pub mod predeclared;
 mod scope;
 
 pub use names::{
-    Meaning, Names, applies_mixin, declaration_named, is_type_parameter, math_alias, names_of,
+    Meaning, Names, applies_mixin, declaration_named, is_gradient, is_type_parameter, math_alias,
+    names_of,
 };
 pub use scope::{
     Key, Lookup, Scope, Space, Symbol, exported_names, file_scope, imported_file, joined,

@@ -261,3 +261,15 @@ pub fn applies_mixin<'db>(db: &'db dyn Db, constant: Decl<'db>) -> bool {
     let callee = declaration_named(db, constant, call.callee, Space::Value);
     matches!(callee, Some(Ok(Symbol::Decl(callee))) if callee.kind(db) == DeclKind::Mixin)
 }
+
+/// Whether a constant only names a gradient (Rule 8.25).
+pub fn is_gradient<'db>(db: &'db dyn Db, constant: Decl<'db>) -> bool {
+    if constant.kind(db) != DeclKind::Constant {
+        return false;
+    }
+    let body = constant.body(db);
+    let Some(ExprKind::Call(call)) = body.initializer().map(|value| &body.exprs[value].kind) else {
+        return false;
+    };
+    names_of(db, constant).meaning(call.callee) == Some(Meaning::Predeclared(Predeclared::Grad))
+}

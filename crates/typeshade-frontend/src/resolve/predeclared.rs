@@ -150,6 +150,8 @@ pub enum Predeclared {
     Number,
     Boolean,
     Console,
+    Grad,
+    StopGradient,
     /// `Array`, or a typed array with its lane type.
     List(Option<Scalar>),
     /// `uniform` or `storage`, which only a resource's declaration can call.
@@ -272,6 +274,8 @@ impl Predeclared {
             "Boolean" => Predeclared::Boolean,
             "Infinity" => Predeclared::Constant(f64::INFINITY),
             "NaN" | "isNaN" | "isFinite" => return Predeclared::in_number(name),
+            "grad" => Predeclared::Grad,
+            "stopGradient" => Predeclared::StopGradient,
             "console" => Predeclared::Console,
             "Array" => Predeclared::List(None),
             _ if let Some(lane) = typed_array(name) => Predeclared::List(Some(lane)),

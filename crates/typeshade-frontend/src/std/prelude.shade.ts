@@ -1,6 +1,7 @@
 "use typeshade";
 
-// What the front end calls where an operator or a builtin will not do.
+// What the front end calls where an operator or a builtin will not do. One that treats whole
+// numbers apart has a `@derivative`, because the path that those take would give zero.
 
 // The builtin `random(seed)`. It hashes the seed's bits with integers, so every tier agrees.
 
@@ -42,6 +43,7 @@ function low_bits<T>(x: T): i32 {
 }
 
 // A quotient that is whole where it should be, although a GPU's division may be a little off.
+@derivative((a: T, b: T, d: T): [T, T] => [d / b, (-d * a) / b / b])
 function snapped_quotient<T>(a: T, b: T): T {
   const quotient = a / b;
   const nearest = round(quotient);
@@ -84,6 +86,12 @@ function product_remainder<A, B, C>(a: A, b: B, c: C, m: C): i32 {
 }
 
 // The same for floats, if they are whole and an `f32` would round their product.
+@derivative((a: A, b: B, c: f32, m: f32, d: f32): [f32, f32, f32, f32] => [
+  d * f32(b),
+  d * f32(a),
+  d,
+  -d * trunc((f32(a) * f32(b) + c) / m),
+])
 function float_product_remainder<A, B>(a: A, b: B, c: f32, m: f32): f32 {
   const all = vec4(f32(a), f32(b), c, m);
   const whole = !any(trunc(all) !== all) && !any(abs(all) > 4294967040) && m !== 0;
@@ -92,12 +100,17 @@ function float_product_remainder<A, B>(a: A, b: B, c: f32, m: f32): f32 {
   return (product + c) % m;
 }
 
+@derivative((hash: T, m: f32, d: f32): [f32, f32] => [d, -d * trunc(f32(hash) / m)])
 function hash_remainder<T>(hash: T, m: f32): f32 {
   if (m !== trunc(m) || m === 0 || abs(m) > 4294967040) return f32(hash) % m;
   return sign(f32(hash)) * f32(magnitude(hash) % magnitude(m));
 }
 
 // A whole exponent multiplies, so that `10 ** n` is exact and a base may be negative.
+@derivative((base: T, exponent: T, d: T): [T, T] => [
+  exponent === 0 && base === 0 ? 0 : d * exponent * whole_power(base, exponent - 1),
+  base === 0 ? 0 : d * whole_power(base, exponent) * log(base),
+])
 function whole_power<T>(base: T, exponent: T): T {
   if (exponent !== trunc(exponent) || abs(exponent) > 1024) return pow(base, exponent);
   let product: T = 1;
@@ -306,4 +319,9 @@ function sort_floats(list: f32[]): void {
 
 function sort_numbers<T>(list: T[]): void {
   list.sort((a, b) => (a < b || (!(a > b) && float_rank(f32(a)) < float_rank(f32(b))) ? -1 : 0));
+}
+
+// No gradient passes through it (Rule 8.25).
+function stopGradient<T>(x: T): T {
+  return x;
 }

@@ -132,6 +132,36 @@ pub enum Callable {
     Local(FunctionId),
     /// Whatever function the caller passes for a parameter.
     Parameter(VariableId),
+    /// By its position in [`super::Tree::gradients`].
+    Gradient(u32),
+}
+
+/// One use of `grad` (Rule 8.25).
+#[derive(Clone, Debug, PartialEq)]
+pub struct Gradient {
+    pub of: Callable,
+    pub varied: Varied,
+}
+
+impl Gradient {
+    /// The function of the prelude through which no gradient passes.
+    pub const STOP: &str = "stopGradient";
+}
+
+/// The parameters that a gradient is for.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Varied {
+    /// None stands for the first.
+    pub names: Vec<Name>,
+    /// Whether the gradient fills one more array for each.
+    pub fills: bool,
+}
+
+impl Varied {
+    /// The name of the array that takes a parameter's gradient.
+    pub fn output_name(param: &str) -> Name {
+        format!("d_{param}").into()
+    }
 }
 
 /// How a parameter gets its argument (Rule 8.8).

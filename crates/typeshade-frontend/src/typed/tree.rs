@@ -10,7 +10,9 @@ use typeshade_diagnostics::Origin;
 use typeshade_ir::{Literal, Name, Scalar, Type, Value, eval, with_stack};
 
 use super::ids::{Block, ExprId, FunctionId, Operands, VariableId};
-use super::nodes::{Access, Constancy, Expr, ExprKind, Function, Lane, Stmt, Variable};
+use super::nodes::{
+    Access, Callable, Constancy, Expr, ExprKind, Function, Gradient, Lane, Stmt, Variable,
+};
 use super::number::Number;
 use crate::limits;
 
@@ -33,6 +35,9 @@ pub struct Tree {
     pub choices: Vec<Arc<[Name]>>,
     /// Syntax nodes that only pass on another's value, as `x as f32` does.
     pub synonyms: Vec<(Origin, ExprId)>,
+    pub gradients: Vec<Gradient>,
+    /// What `@derivative` names.
+    pub derivative: Option<Callable>,
 }
 
 macro_rules! tables {
@@ -140,6 +145,14 @@ impl Tree {
 
     pub fn number(&self, id: ExprId) -> Option<Number> {
         if let ExprKind::Number(number) = self[id].kind { Some(number) } else { None }
+    }
+
+    /// Whether the caller decides what a call runs.
+    pub fn is_passed_in(&self, callable: Callable) -> bool {
+        match callable {
+            Callable::Gradient(position) => self.is_passed_in(self.gradients[position as usize].of),
+            _ => matches!(callable, Callable::Parameter(_)),
+        }
     }
 
     /// Whether an array is a parameter without a length, whatever this call passed for it.

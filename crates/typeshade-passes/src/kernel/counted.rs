@@ -161,7 +161,7 @@ pub(super) fn counts_time(function: &Function, repeat: &Loop) -> bool {
 }
 
 /// Rewrites the `i < xs.length - 1` of a `u32` counter, which compares as `i32`, to compare the counter itself.
-pub(super) fn compare_unsigned(code: &Composer, repeat: &mut Loop) {
+pub(crate) fn compare_unsigned(code: &Composer, repeat: &mut Loop) {
     let parts = code.edit(|function| {
         let ExprKind::Binary(op, left, right) = function[repeat.condition?].kind else {
             return None;

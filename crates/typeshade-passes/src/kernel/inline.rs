@@ -10,13 +10,13 @@ use crate::compose::Composer;
 use crate::edit;
 
 /// The most expressions that a kernel function may have with its callees in place (Rule 12.8).
-pub(super) const MOST_EXPRESSIONS: usize = 1 << 19;
+pub(crate) const MOST_EXPRESSIONS: usize = 1 << 19;
 /// The most expressions in a function that is put in place only because it may compute an index or an update.
 const SHORT_FORMULA: usize = 64;
 
 /// Which calls are replaced. Each includes those before it.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub(super) enum Reach {
+pub(crate) enum Reach {
     /// Those of functions that no tier can run as they are.
     Kernels,
     /// Those of functions with a loop over an unsized array.
@@ -25,10 +25,12 @@ pub(super) enum Reach {
     Accesses,
 }
 
-pub(super) struct Inliner<'a> {
+pub(crate) struct Inliner<'a> {
     module: &'a Module,
     /// The least reach that takes in each function, if any does.
     needed_from: FxHashMap<FuncId, Option<Reach>>,
+    /// Whether a [`KeyedSort`] stays a call.
+    keeps_sorts: bool,
 }
 
 /// Whether an expression names an array without a size, or a texture.
@@ -48,11 +50,17 @@ pub(super) fn walk_deeply(function: &Function, block: &[Stmt], visit: &mut impl 
 
 impl<'a> Inliner<'a> {
     pub fn new(module: &'a Module, kernel: &Function) -> Inliner<'a> {
-        let mut inliner = Inliner { module, needed_from: FxHashMap::default() };
+        let mut inliner = Inliner { module, needed_from: FxHashMap::default(), keeps_sorts: true };
         for function in module.reachable([kernel.id()]) {
             inliner.needed_from.insert(function.id(), inliner.classify(function));
         }
         inliner
+    }
+
+    /// One that replaces the calls of some functions, at any reach.
+    pub fn of_only(module: &'a Module, functions: Vec<FuncId>) -> Inliner<'a> {
+        let needed_from = functions.into_iter().map(|id| (id, Some(Reach::Kernels))).collect();
+        Inliner { module, needed_from, keeps_sorts: false }
     }
 
     fn classify(&self, function: &Function) -> Option<Reach> {
@@ -127,7 +135,7 @@ impl<'a> Inliner<'a> {
             return;
         }
         let callee = self.module.function(callee.id);
-        if KeyedSort::of(self.module, callee).is_some() {
+        if self.keeps_sorts && KeyedSort::of(self.module, callee).is_some() {
             return;
         }
         let changes_nothing =

@@ -42,10 +42,11 @@ mod survey;
 mod tickets;
 mod update;
 
-pub(crate) use counted::{Counted, is_short, step_of};
+pub(crate) use counted::{Counted, compare_unsigned, is_short, step_of};
 pub use counted::{Stepping, Trips};
 pub(crate) use extract::Extractor;
 pub use geometry::{Footprint, Geometry, IndexSite, Sizes};
+pub(crate) use inline::{Inliner, MOST_EXPRESSIONS, Reach};
 pub(crate) use parallel::suits_uniform;
 pub use plan::*;
 pub use skipping::Hazards;
@@ -53,4 +54,4 @@ pub use split::split;
 pub use stages::{KernelProof, KernelSplit, analyse, split_with};
 pub use stores::without_stores;
 pub(crate) use survey::{Access, Survey, Use, Variable, atomic_builtin};
-pub(crate) use update::overwrites;
+pub(crate) use update::{overwrites, same};

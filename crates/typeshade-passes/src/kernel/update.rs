@@ -146,7 +146,7 @@ pub(super) fn outline(expr: &Expr) -> (ExprKind, Args) {
 }
 
 /// Whether two expressions are spelled alike and have no effect.
-pub(super) fn same(function: &Function, a: ExprId, b: ExprId) -> bool {
+pub(crate) fn same(function: &Function, a: ExprId, b: ExprId) -> bool {
     let a = &function[a];
     let b = &function[b];
     if a.ty != b.ty || a.kind.is_writing() {

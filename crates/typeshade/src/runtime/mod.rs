@@ -23,8 +23,10 @@
 
 mod compare;
 pub mod embed;
+mod gradients;
 pub mod plan;
 
 pub use typeshade_call::*;
 
 pub use self::compare::{Comparison, Difference};
+pub use self::gradients::{GradientCheck, GradientVerdict, Mismatch};

@@ -9,7 +9,7 @@ use super::target::{Instantiated, Offer, Target, TargetCode, mode_of};
 use crate::faults::{CallFault, Checked, Reported};
 use crate::resolve::Symbol;
 use crate::syntax::{self, DeclKind, ExprKind as Syntax};
-use crate::typed::{Callable, Lane, Leaf, NumberKind};
+use crate::typed::{Callable, Lane, Leaf, NumberKind, VariableId};
 
 impl<'db> Inference<'db> {
     /// The function that an argument names or spells, unless it is a parameter.
@@ -55,23 +55,10 @@ impl<'db> Inference<'db> {
         if let Syntax::Local(local) = *self.syntax(arg)
             && let Some(parameter) = self.callback_parameter(local)
         {
-            let own = self.offers.get(&parameter).ok_or(Reported)?.clone();
-            let mut pairs = own.params.iter().zip(&offer.params);
-            if own.params.len() > offer.params.len()
-                || !pairs.all(|(own, given)| self.agree((&given.0, given.1), (&own.0, own.1)))
-            {
-                return self.wrong_callback(offer, at);
-            }
-            let (result, lane) = own.result.unwrap_or((Type::Void, Lane::Fixed));
-            let params = own.params.iter().map(|(_, lane)| *lane).collect();
-            return self.fit_result(
-                Instantiated {
-                    params,
-                    ..Instantiated::new(Callable::Parameter(parameter), result, lane)
-                },
-                offer,
-                at,
-            );
+            return self.handed_on(parameter, offer, at);
+        }
+        if let Some(gradient) = self.gradient(arg)? {
+            return self.gradient_callback(gradient, offer, at);
         }
         let mut target = self.callback_target(arg, role)?;
         self.fit_parameters(&mut target, offer, at)?;
@@ -104,6 +91,32 @@ impl<'db> Inference<'db> {
         )?;
         copy.params.resize(target.signature.params.len(), Lane::Fixed);
         self.fit_result(copy, offer, at)
+    }
+
+    /// A function that this one was passed, as the argument of another.
+    pub fn handed_on(
+        &mut self,
+        parameter: VariableId,
+        offer: &Offer,
+        at: Origin,
+    ) -> Checked<Instantiated> {
+        let own = self.offers.get(&parameter).ok_or(Reported)?.clone();
+        let mut pairs = own.params.iter().zip(&offer.params);
+        if own.params.len() > offer.params.len()
+            || !pairs.all(|(own, given)| self.agree((&given.0, given.1), (&own.0, own.1)))
+        {
+            return self.wrong_callback(offer, at);
+        }
+        let (result, lane) = own.result.unwrap_or((Type::Void, Lane::Fixed));
+        let params = own.params.iter().map(|(_, lane)| *lane).collect();
+        self.fit_result(
+            Instantiated {
+                params,
+                ..Instantiated::new(Callable::Parameter(parameter), result, lane)
+            },
+            offer,
+            at,
+        )
     }
 
     /// Checks that a function takes what it will be offered, and gives it the types that it lacks.

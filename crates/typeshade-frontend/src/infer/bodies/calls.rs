@@ -9,7 +9,7 @@ use super::members::{Holder, Receiver};
 use super::names::Named;
 use super::query::inferred_result;
 use super::target::{
-    Deferred, ExprIds, Instantiated, Operand, Target, TargetCode, arguments_of, plain_mode,
+    Deferred, ExprIds, Instantiated, Offer, Operand, Target, TargetCode, arguments_of, plain_mode,
 };
 use crate::faults::{CallFault, Checked, ClassFault, DeclarationFault, OperationFault, Reported};
 use crate::infer::facts::Assumptions;
@@ -22,8 +22,8 @@ use crate::resolve::predeclared::typed_array;
 use crate::syntax::{self, Call, Decl, DeclKind, ExprKind as Syntax, TypeKind, TypeRef};
 use crate::typed::{
     Access, Callable, Caller, Def, ExprId, ExprKind, FailedCall, Instance, Lane, Leaf, Member,
-    NumberKind, Outcome, ResultChoice, Specialisation, Traits, Uses, VariableId, VariableKind,
-    class_of,
+    NumberKind, Outcome, ResultChoice, Specialisation, Traits, Unknown, Uses, VariableId,
+    VariableKind, class_of,
 };
 
 impl<'db> Inference<'db> {
@@ -33,6 +33,9 @@ impl<'db> Inference<'db> {
         hint: Option<&Type>,
         at: Origin,
     ) -> Checked<ExprId> {
+        if let Some(gradient) = self.gradient(call.callee)? {
+            return self.gradient_call(gradient, &call.type_args, &arguments_of(&call.args), at);
+        }
         let target = match *self.syntax(call.callee) {
             Syntax::Member(object, ref name, node) if self.meaning(call.callee).is_none() => {
                 return self.method_call(call, object, name, self.at(node), hint, at);
@@ -320,7 +323,7 @@ impl<'db> Inference<'db> {
         Ok(self.read(made, at))
     }
 
-    fn caller_of(&self, target: &Target<'db>, operands: &[ExprId]) -> Caller {
+    pub fn caller_of(&self, target: &Target<'db>, operands: &[ExprId]) -> Caller {
         let TargetCode::Declared(Def::Function(decl)) = target.code else { return Caller::Any };
         let mut unsized_types = operands
             .iter()
@@ -410,15 +413,19 @@ impl<'db> Inference<'db> {
         self.instantiate(target, at)
     }
 
+    pub fn give_type_arg(&mut self, target: &mut Target<'db>, name: &Name, solved: Unknown) {
+        let own = target.specialisation.type_args.iter_mut().chain(&mut target.scope.args);
+        for (_, ty) in own.filter(|(param, _)| param == name) {
+            *ty = Type::Scalar(self.unknowns.lane(solved));
+        }
+    }
+
     pub fn pick_copy(
         &mut self,
         Deferred { call, mut target, type_args, numbers, result }: Deferred<'db>,
     ) {
         for (name, unknown) in type_args {
-            let own = target.specialisation.type_args.iter_mut().chain(&mut target.scope.args);
-            for (_, ty) in own.filter(|(param, _)| *param == name) {
-                *ty = Type::Scalar(self.unknowns.lane(unknown));
-            }
+            self.give_type_arg(&mut target, &name, unknown);
         }
         for (argument, (_, kind)) in numbers.into_iter().zip(&mut target.specialisation.numbers) {
             *kind = self.unknowns.kind(argument);
@@ -440,13 +447,13 @@ impl<'db> Inference<'db> {
         }
     }
 
-    /// A call of the function that the caller passes for a parameter.
-    fn callback_call(
+    /// The operands for a call of the function that the caller passes for a parameter.
+    pub fn offered(
         &mut self,
         parameter: VariableId,
-        args: &[syntax::ExprId],
+        args: &[Operand],
         at: Origin,
-    ) -> Checked<ExprId> {
+    ) -> Checked<(ExprIds, Offer)> {
         let offer = self.offers.get(&parameter).ok_or(Reported)?.clone();
         if args.len() != offer.params.len() {
             return self.fail(
@@ -454,10 +461,24 @@ impl<'db> Inference<'db> {
                 CallFault::CallbackArgumentCount { given: args.len(), wanted: offer.params.len() },
             );
         }
-        let pass = |(arg, (ty, lane)): (&syntax::ExprId, &(Type, Lane))| {
-            self.expr_for(*arg, ty, *lane).map(|value| self.passed(value, plain_mode(ty)))
+        let pass = |(arg, (ty, lane)): (&Operand, &(Type, Lane))| {
+            let value = match *arg {
+                Operand::Syntax(arg) => self.expr_for(arg, ty, *lane)?,
+                Operand::Typed(value) => self.coerce_to(value, ty, *lane)?,
+            };
+            Ok(self.passed(value, plain_mode(ty)))
         };
-        let operands = args.iter().zip(&offer.params).map(pass).collect::<Checked<ExprIds>>()?;
+        let operands = args.iter().zip(&offer.params).map(pass).collect::<Checked<_>>()?;
+        Ok((operands, offer))
+    }
+
+    fn callback_call(
+        &mut self,
+        parameter: VariableId,
+        args: &[syntax::ExprId],
+        at: Origin,
+    ) -> Checked<ExprId> {
+        let (operands, offer) = self.offered(parameter, &arguments_of(args), at)?;
         let operands = self.tree.add_operands(&operands);
         let kind = ExprKind::Call {
             callee: Callable::Parameter(parameter),

@@ -3,6 +3,7 @@
 //! They are read as part of the function around them, once for each set of types that they are
 //! called with. So a variable has one unknown, however many functions use it.
 
+use smallvec::SmallVec;
 use typeshade_diagnostics::Origin;
 use typeshade_ir::{Name, Type};
 
@@ -11,7 +12,7 @@ use super::inference::Inference;
 use super::target::{Closure, ClosureCopy, Instantiated, Target, TargetCode};
 use crate::faults::{CallFault, Checked, NameFault, Reported};
 use crate::limits;
-use crate::syntax::{ClosureId, Code, LocalId};
+use crate::syntax::{ClosureId, Code, ExprKind as Syntax, LocalId};
 use crate::typed::{
     Callable, Constancy, FunctionKind, Lane, Specialisation, StmtKind, VariableId, VariableKind,
 };
@@ -21,16 +22,19 @@ impl<'db> Inference<'db> {
     fn capture(&mut self, id: ClosureId, role: &str, at: Origin) -> Checked<Closure> {
         let body = self.frame.body;
         let mut captures: Vec<(LocalId, Binding)> = Vec::new();
-        let mut reached = smallvec::SmallVec::<[ClosureId; 4]>::from_elem(id, 1);
+        let mut reached = SmallVec::<[ClosureId; 4]>::from_elem(id, 1);
         let mut uses_this = false;
         let mut next = 0;
         while let Some(current) = reached.get(next).map(|current| &body.closures[*current]) {
             next += 1;
             uses_this |= current.uses_this;
-            for &local in &current.captures {
-                match (body.locals[local].function, self.frame.binding(local)) {
-                    (Some(function), _) => reached
-                        .extend(Some(function).filter(|function| !reached.contains(function))),
+            let mut may_repeat = next > 1;
+            let mut named: SmallVec<[_; 8]> = current.captures.iter().rev().copied().collect();
+            while let Some(local) = named.pop() {
+                let binding = self.frame.binding(local);
+                let mut function = body.locals[local].function;
+                match (function, binding) {
+                    (Some(_), _) => {}
                     (None, Binding::Poisoned) => return Err(Reported),
                     (None, Binding::Unset) => {
                         return self.fail(
@@ -38,11 +42,22 @@ impl<'db> Inference<'db> {
                             NameFault::CapturedTooEarly { name: body.locals[local].name.clone() },
                         );
                     }
-                    (None, binding) if next == 1 || !captures.contains(&(local, binding)) => {
-                        captures.push((local, binding))
-                    }
-                    (None, _) => {}
+                    (None, _) if may_repeat && captures.contains(&(local, binding)) => {}
+                    (None, _) => captures.push((local, binding)),
                 }
+                // A gradient uses what its function does.
+                if let Binding::Gradient(mut value) = binding {
+                    may_repeat = true;
+                    while let Some(call) = self.grad_call(value) {
+                        value = call.args[0];
+                    }
+                    match *self.syntax(value) {
+                        Syntax::Closure(inline) => function = Some(inline),
+                        Syntax::Local(other) => named.push(other),
+                        _ => {}
+                    }
+                }
+                reached.extend(function.filter(|function| !reached.contains(function)));
             }
         }
         let decl = self.frame.types.decl;

@@ -105,6 +105,12 @@ impl<'db> Inference<'db> {
             (_, Pattern::Object(fields)) if self.is_predeclared(value, Predeclared::Math) => {
                 return self.destructure_math(fields);
             }
+            (Syntax::Call(_), Pattern::Declare(local))
+                if self.frame.body.locals[*local].constant && self.gradient(value)?.is_some() =>
+            {
+                self.frame.bind(*local, Binding::Gradient(value));
+                return Ok(());
+            }
             (Syntax::Member(..), Pattern::Declare(local))
                 if let Some(Predeclared::MathFunction(function)) = self.predeclared(value) =>
             {

@@ -7,7 +7,7 @@ use crate::Db;
 use crate::infer::type_scope::TypeScope;
 use crate::resolve::Names;
 use crate::resolve::predeclared::MathFunction;
-use crate::syntax::{Body, LocalId};
+use crate::syntax::{self, Body, LocalId};
 use crate::typed::{ExprId, FunctionId, Lane, Owner, VariableId};
 
 /// What a source local stands for.
@@ -19,6 +19,8 @@ pub enum Binding {
     Poisoned,
     Variable(VariableId),
     Math(MathFunction),
+    /// This call of `grad`.
+    Gradient(syntax::ExprId),
 }
 
 /// The declaration whose text is being read. A default argument, a field's initializer and each
@@ -163,6 +165,12 @@ impl OpenFunction<'_> {
             jumps: SmallVec::new(),
             failures: 0,
         }
+    }
+
+    pub fn run_on_host(&mut self) {
+        self.is_kernel = true;
+        self.at_kernel_top = true;
+        self.is_host_flow = true;
     }
 
     pub fn is_loop_body(&self) -> bool {

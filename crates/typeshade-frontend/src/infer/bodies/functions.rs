@@ -6,6 +6,7 @@ use typeshade_ir::{Contents, TextureClass, Type};
 use super::frame::{OpenFunction, ResultUse};
 use super::inference::Inference;
 use crate::faults::{CallFault, Checked, Reported};
+use crate::resolve::is_gradient;
 use crate::syntax::{self, Code, Decl, ExprKind as Syntax, Pattern, Signature};
 use crate::typed::{
     Access, Block, Caller, Def, Function, FunctionId, FunctionKind, Instance, Lane, Leaf,
@@ -38,6 +39,7 @@ impl<'db> Inference<'db> {
         self.begin_function(FunctionKind::Declared, self.frame.types.decl.origin());
         let (body, has_signature) =
             self.block(|this| match (instance.def(db), instance.owner(db)) {
+                (Def::Function(decl), _) if is_gradient(db, decl) => this.gradient_function(decl),
                 (Def::Function(decl), owner) => this.declared_function(decl, owner, specialisation),
                 (def, owner) => {
                     this.constructor(owner.ok_or(Reported)?, def == Def::New, specialisation)
@@ -112,6 +114,9 @@ impl<'db> Inference<'db> {
         }
         let role = self.choose_role(decl, specialisation, params.and(result).is_err());
         self.code(&self.frame.body.code, result.and(role));
+        if !header.decorators.is_empty() && params.is_ok() && self.function.failures == 0 {
+            self.function.failures += u32::from(self.derivative_rule(decl).is_err());
+        }
         params.and(result).and(role)
     }
 
@@ -208,9 +213,7 @@ impl<'db> Inference<'db> {
             self.tree[FunctionId::MAIN].kind = FunctionKind::Kernel;
         }
         if is_kernel || specialisation.caller == Caller::Host {
-            self.function.is_kernel = true;
-            self.function.at_kernel_top = true;
-            self.function.is_host_flow = true;
+            self.function.run_on_host();
         }
         self.check_result_type(decl.origin())
     }

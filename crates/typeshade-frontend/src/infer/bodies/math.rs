@@ -6,7 +6,7 @@ use typeshade_ir::{Builtin, Scalar, Shape, Type};
 use super::inference::Inference;
 use super::target::{Arguments, Operand};
 use super::whole_numbers::rounds;
-use crate::faults::{CallFault, Checked, OperationFault, Reported};
+use crate::faults::{CallFault, Checked, GradientFault, OperationFault, Reported};
 use crate::infer::facts::Assumptions;
 use crate::infer::unknowns::Role;
 use crate::resolve::file_scope;
@@ -53,6 +53,8 @@ impl<'db> Inference<'db> {
             }
             (Predeclared::Boolean, [value]) => self.condition(*value),
             (Predeclared::List(None), _) => self.new_list(call, None, hint, at),
+            (Predeclared::Grad, _) => self.fail(at, GradientFault::AsValue),
+            (Predeclared::StopGradient, args) => self.stop_gradient(args, at),
             (Predeclared::Discard, _) => {
                 self.fail(self.origin(call.callee), CallFault::DiscardCalled)
             }

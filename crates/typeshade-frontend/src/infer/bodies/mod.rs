@@ -20,6 +20,7 @@ mod expressions;
 mod frame;
 mod functions;
 mod generics;
+mod gradients;
 mod inference;
 mod initial;
 mod late_types;

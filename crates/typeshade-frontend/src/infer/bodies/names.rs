@@ -10,7 +10,7 @@ use crate::infer::context::Purpose;
 use crate::infer::facts::fact;
 use crate::infer::unknowns::Role;
 use crate::resolve::predeclared::Predeclared;
-use crate::resolve::{Meaning, Symbol, applies_mixin, names_of};
+use crate::resolve::{Meaning, Symbol, applies_mixin, is_gradient, names_of};
 use crate::syntax::{self, Decl, DeclKind, ExprKind as Syntax};
 use crate::typed::{
     Constancy, Expr, ExprId, ExprKind, Lane, Number, NumberKind, Spelling, Unknown, VariableId,
@@ -88,7 +88,9 @@ impl<'db> Inference<'db> {
                 at,
                 NameFault::UsedTooEarly { name: self.frame.body.locals[local].name.clone() },
             ),
-            Binding::Unset | Binding::Math(_) => self.fail(at, NameFault::FunctionAsValue),
+            Binding::Unset | Binding::Math(_) | Binding::Gradient(_) => {
+                self.fail(at, NameFault::FunctionAsValue)
+            }
         }
     }
 
@@ -155,6 +157,7 @@ impl<'db> Inference<'db> {
             DeclKind::Constant if applies_mixin(db, decl) => {
                 NameFault::AppliedMixinAsValue { name: name() }
             }
+            DeclKind::Constant if is_gradient(db, decl) => NameFault::FunctionAsValue,
             DeclKind::Constant | DeclKind::Variable | DeclKind::EnumMember | DeclKind::Field => {
                 return self.global_value(decl, at);
             }

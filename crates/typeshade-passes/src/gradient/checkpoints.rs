@@ -1,0 +1,165 @@
+//! Finds the state of each trip of a loop from a few that were kept, by running the trips between.
+
+use typeshade_ir::*;
+
+use super::copies::is_unsized;
+use super::loops::{KEPT_LANES, Repeat};
+use super::mentions::Mentions;
+use super::range::{count_down, product, repeat_while};
+use super::sweep::{Level, Sweep};
+use super::tapes::Taped;
+use crate::compose::Term;
+
+/// The least and the most states that shader code keeps at a time.
+const SLOTS: std::ops::RangeInclusive<usize> = 12..=48;
+
+/// For each variable, an array with room for its value in several states.
+type States<'a> = Vec<(LocalId, Term<'a>)>;
+
+/// A loop on the host that was cut into about as many segments as each has trips.
+pub(super) struct Segments<'a> {
+    span: Term<'a>,
+    count: Term<'a>,
+    /// The state at the start of each.
+    starts: States<'a>,
+}
+
+impl<'a> Sweep<'a, '_, '_> {
+    fn states(
+        &mut self,
+        name: &str,
+        carried: &[LocalId],
+        count: Term<'a>,
+        level: Level,
+    ) -> States<'a> {
+        let keeper = |&local: &LocalId| {
+            let (name, ty) = (self.copier.name_after(local, name), self.code.local(local).ty());
+            let (element, length) = match ty.element().filter(|_| is_unsized(&ty)) {
+                Some(element) => {
+                    (element.clone(), product(self.code, count, self.copier.length(local)))
+                }
+                None => (ty, count),
+            };
+            (local, self.copier.keeper(&name, element, length, level == Level::Shader))
+        };
+        carried.iter().map(keeper).collect()
+    }
+
+    fn store(&mut self, states: &States<'a>, slot: Term<'a>) {
+        let code = self.code;
+        for &(local, kept) in states {
+            let own = self.copier.variable(local);
+            if is_unsized(&own.ty()) {
+                let length = self.copier.length(local);
+                let first = code.bind("first", slot * length);
+                code.repeat("i", (0, length, 1), |at| kept.at(first + at).set(own.at(at)));
+            } else {
+                kept.at(slot).set(own);
+            }
+        }
+    }
+
+    /// Lets copies of a kept state stand for the variables.
+    fn load(&mut self, states: &States<'a>, slot: Term<'a>) {
+        for &(local, kept) in states {
+            if is_unsized(&self.code.local(local).ty()) {
+                let length = self.copier.length(local);
+                let first = self.code.bind("first", slot * length);
+                self.copier.copy_array(local, kept, Some(first), length);
+            } else {
+                self.copier.declare(local, Some(kept.at(slot)));
+            }
+        }
+    }
+
+    pub fn run_in_segments(&mut self, repeat: &Repeat<'a>, carried: Vec<LocalId>) -> Segments<'a> {
+        let code = self.code;
+        let root = repeat.trips.convert(Scalar::F32).apply(Builtin::Sqrt, []).convert(Scalar::U32);
+        let span = code.bind("span", root + 1);
+        let count = code.bind("segments", (repeat.trips + span - 1) / span);
+        let starts = self.states("start", &carried, count, Level::Host);
+        repeat.range.each(repeat.origin, |counter| {
+            self.begin_trip(repeat, None, counter);
+            let trip = code.bind("trip", repeat.range.trip_of(counter));
+            code.when((trip % span).equals(0), || self.store(&starts, trip / span));
+            self.copier.statements(&repeat.body);
+        });
+        Segments { span, count, starts }
+    }
+
+    pub fn segments_backwards(
+        &mut self,
+        repeat: &Repeat<'a>,
+        Segments { span, count, starts }: &Segments<'a>,
+    ) {
+        let code = self.code;
+        let carried: Vec<_> = starts.iter().map(|(local, _)| *local).collect();
+        let each = self.states("each", &carried, *span, Level::Host);
+        let outer = self.copier.current(&code.edit(|it| Mentions::of_block(it, &repeat.body)));
+        count_down(code, *count, repeat.origin, |segment| {
+            let first = code.bind("first", segment * *span);
+            let trips = code.bind("trips", (repeat.trips - first).apply(Builtin::Min, [*span]));
+            self.load(starts, segment);
+            let done = code.variable("done", code.uint(0));
+            repeat_while(code, done.less(trips), repeat.origin, || {
+                self.store(&each, done);
+                self.begin_trip(repeat, None, repeat.range.counter_on(first + done));
+                done.update(BinaryOp::Add, 1);
+                code.when(done.less(trips), || self.copier.statements(&repeat.body));
+            });
+            count_down(code, trips, repeat.origin, |trip| {
+                self.copier.restore(&outer);
+                self.load(&each, trip);
+                self.begin_trip(repeat, None, repeat.range.counter_on(first + trip));
+                self.again_and_back(&repeat.body, Level::Host);
+            });
+        });
+    }
+
+    /// The way back in a fixed amount of memory. With `f` free slots, up to `f` trips are all kept,
+    /// up to `f² / 2` run twice, and more are halved.
+    pub fn bisect_backwards(
+        &mut self,
+        repeat: &Repeat<'a>,
+        taped: &Taped<'a>,
+        carried: Vec<LocalId>,
+    ) {
+        let code = self.code;
+        let lanes: usize = carried.iter().map(|it| code.local(*it).ty().lane_count()).sum();
+        let slots = (KEPT_LANES / lanes).clamp(*SLOTS.start(), *SLOTS.end()) as u32;
+        let states = self.states("kept", &carried, code.uint(slots), Level::Shader);
+        let kept_trips = self.copier.keeper("kept_trip", Type::U32, code.uint(slots), true);
+        self.store(&states, code.uint(0));
+        let top = code.variable("top", code.uint(0));
+        let begin = |this: &mut Self, trip| {
+            this.begin_trip(repeat, Some(taped.trip), repeat.range.counter_on(trip))
+        };
+        count_down(code, repeat.trips, repeat.origin, |trip| {
+            self.load(&states, top);
+            let done = code.variable("done", kept_trips.at(top));
+            repeat_while(code, done.less(trip), repeat.origin, || {
+                let left = code.bind("left", trip - done);
+                let free = code.bind("free", code.uint(slots - 1) - top);
+                let near = (left - free + 1).apply(Builtin::Min, [free]);
+                let far = left.above(free * (free + 1) / 2).pick(left / 2, near);
+                let stride = free.equals(0).pick(left, left.above(free).pick(far, code.uint(1)));
+                let end = code.bind("end", done + stride);
+                repeat_while(code, done.less(end), repeat.origin, || {
+                    begin(self, done);
+                    self.copier.statements(&taped.replaying);
+                    done.update(BinaryOp::Add, 1);
+                });
+                code.when(free.above(0), || {
+                    top.update(BinaryOp::Add, 1);
+                    self.store(&states, top);
+                    kept_trips.at(top).set(done);
+                });
+            });
+            code.when(top.above(0) & kept_trips.at(top).equals(trip), || {
+                top.update(BinaryOp::Subtract, 1)
+            });
+            begin(self, trip);
+            self.again_and_back(&taped.replaying, Level::Shader);
+        });
+    }
+}

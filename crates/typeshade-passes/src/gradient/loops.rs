@@ -1,0 +1,426 @@
+//! Takes a gradient back through a loop, trip by trip, and chooses where each trip finds its state.
+
+use rustc_hash::FxHashMap;
+use typeshade_ir::*;
+
+use super::checkpoints::Segments;
+use super::copies::{Saved, is_unsized};
+use super::mentions::{Locals, Mentions, for_each_operand, root_local};
+use super::range::{Range, product, repeat_while};
+use super::sweep::{Level, Sweep};
+use super::tapes::Taped;
+use crate::compose::Term;
+use crate::kernel::{Counted, same};
+
+/// A variable with more lanes is too large to keep whole for each trip.
+const SMALL_LANES: usize = 16;
+/// The most lanes that shader code keeps for one loop without checkpoints.
+pub(super) const KEPT_LANES: usize = 1024;
+
+/// A counted loop of the flat code.
+pub(super) struct Repeat<'a> {
+    pub counter: LocalId,
+    pub range: Range<'a>,
+    pub trips: Term<'a>,
+    pub body: Block,
+    pub origin: Origin,
+    /// Whether the way back may take its trips in their own order.
+    is_unordered: bool,
+}
+
+/// A loop that has run forwards.
+pub(super) struct Ran<'a> {
+    repeat: Repeat<'a>,
+    mentions: Mentions,
+    /// What it read, as it was before.
+    saved: Saved<'a>,
+    kept: Kept<'a>,
+}
+
+enum Kept<'a> {
+    /// Only the number of its trips, which was not known before.
+    Trips(Level),
+    /// Only the lengths that its tapes need.
+    Lengths(Taped<'a>, Vec<Term<'a>>),
+    /// Its loads, and each trip's state unless there is no room for that.
+    Tapes {
+        taped: Taped<'a>,
+        states: Option<Vec<(LocalId, Term<'a>)>>,
+    },
+    Segments(Segments<'a>),
+}
+
+impl<'a> Sweep<'a, '_, '_> {
+    pub fn run_loop(
+        &mut self,
+        written: &Loop,
+        mentions: Mentions,
+        origin: Origin,
+        level: Level,
+    ) -> Ran<'a> {
+        let code = self.code;
+        let Some(Counted { counter, start, bound, stepping }) =
+            code.edit(|it| Counted::of(it, written))
+        else {
+            return self.count_trips(written, mentions, origin, level);
+        };
+        let [start, bound] = [("start", start), ("end", bound)]
+            .map(|(name, it)| code.steady(name, self.copier.term(it)));
+        let range = Range { code, start, bound, stepping };
+        let trips = code.steady("trips", range.trips());
+        let repeat = Repeat {
+            counter,
+            range,
+            trips,
+            body: written.body.clone(),
+            origin,
+            is_unordered: false,
+        };
+        self.run_counted(repeat, level)
+    }
+
+    /// Runs a loop of unknown length. From then on it is a counted one, whose flag is true on each trip.
+    fn count_trips(
+        &mut self,
+        written: &Loop,
+        mentions: Mentions,
+        origin: Origin,
+        level: Level,
+    ) -> Ran<'a> {
+        let code = self.code;
+        let goes_on = written
+            .condition
+            .and_then(|flag| code.term(flag).as_local())
+            .expect("a flat loop has a flag");
+        let saved = self.copier.save(&mentions);
+        let count = code.variable("trips", code.uint(0));
+        repeat_while(code, self.copier.variable(goes_on), origin, || {
+            count.update(BinaryOp::Add, 1);
+            self.copier.statements(&written.body);
+        });
+        let trips = code.bind("trips", count);
+        let raised = StmtKind::Let(goes_on, Some(code.boolean(true).copy())).at(origin);
+        let repeat = Repeat {
+            counter: code.edit(|function| function.temporary("trip", Type::U32, true)),
+            range: Range::below(code, trips),
+            trips,
+            body: [&[raised], &written.body[..]].concat(),
+            origin,
+            is_unordered: false,
+        };
+        Ran { repeat, mentions, saved, kept: Kept::Trips(level) }
+    }
+
+    fn run_counted(&mut self, mut repeat: Repeat<'a>, level: Level) -> Ran<'a> {
+        let code = self.code;
+        let mentions = self.mentions_in(&repeat, &repeat.body);
+        let saved = self.copier.save(&mentions);
+        let ty = |local: &LocalId| code.local(*local).ty();
+        let large: Locals = mentions
+            .carried()
+            .filter(|it| !ty(it).is_value() || ty(it).lane_count() > SMALL_LANES)
+            .collect();
+        let (overwritten, makes_array);
+        (repeat.is_unordered, overwritten, makes_array) = code.edit(|function| {
+            let trip = Trip::new(function, &repeat, &mentions);
+            let mut active = mentions.written.iter().filter(|it| self.activity.is_active(**it));
+            let makes_array = mentions.declared.iter().any(|it| is_unsized(&function[*it].ty));
+            (
+                active.all(|it| trip.keeps_apart(*it, &self.activity.taped)),
+                trip.overwritten(),
+                makes_array,
+            )
+        });
+        let mut stepped = large.intersection(&overwritten);
+        if level == Level::Host && (makes_array || stepped.clone().any(|it| is_unsized(&ty(it)))) {
+            let kept = Kept::Segments(self.run_in_segments(&repeat, mentions.carried().collect()));
+            return Ran { repeat, mentions, saved, kept };
+        }
+        let is_over_memory = large.iter().any(|it| is_unsized(&ty(it)))
+            || stepped.next().is_none() && mentions.used().any(|it| is_unsized(&ty(&it)));
+        let mut taped = self.tape(&repeat.body, &mentions, &large, repeat.trips);
+        let kept = if level == Level::Shader || !is_over_memory {
+            let lanes = taped.tapes.iter().map(|(tape, visits)| {
+                let length = visits.factor.as_literal().filter(|_| visits.counter.is_none())?;
+                ty(tape).element()?.lane_count().checked_mul(length.bits() as usize)
+            });
+            let whole = large.iter().map(|it| ty(it).lane_count()).sum::<usize>();
+            if lanes.sum::<Option<usize>>().is_none_or(|lanes| lanes > KEPT_LANES.max(4 * whole)) {
+                taped = self.tape(&repeat.body, &mentions, &Locals::default(), repeat.trips);
+            }
+            self.record(&repeat, taped, &[], Level::Shader)
+        } else if taped.counters.is_empty() {
+            self.record(&repeat, taped, &[], Level::Host)
+        } else {
+            // Nothing reads these tapes, so that pruning leaves only the counting.
+            let none = vec![code.uint(0); taped.counters.len()];
+            self.start_tapes(&taped, &none, Level::Host);
+            self.run_trips(&repeat, &taped, |_, _| ());
+            let lengths = taped
+                .counters
+                .iter()
+                .map(|it| code.bind("length", self.copier.variable(*it)))
+                .collect();
+            Kept::Lengths(taped, lengths)
+        };
+        Ran { repeat, mentions, saved, kept }
+    }
+
+    /// What a body names outside its loop.
+    fn mentions_in(&self, repeat: &Repeat<'a>, body: &[Stmt]) -> Mentions {
+        let mut mentions = self.code.edit(|function| self.activity.mentions(function, body));
+        mentions.read.shift_remove(&repeat.counter);
+        mentions.declared.insert(repeat.counter);
+        mentions
+    }
+
+    fn start_tapes(&mut self, taped: &Taped<'a>, counts: &[Term<'a>], level: Level) {
+        let code = self.code;
+        taped
+            .counters
+            .iter()
+            .for_each(|counter| _ = self.copier.declare(*counter, Some(code.uint(0))));
+        for (tape, visits) in &taped.tapes {
+            let count =
+                taped.counters.iter().zip(counts).find(|(it, _)| Some(**it) == visits.counter);
+            let length =
+                count.map_or(visits.factor, |(_, count)| product(code, *count, visits.factor));
+            self.copier.declare_tape(*tape, length, level == Level::Shader);
+        }
+    }
+
+    /// Runs the recording form of a loop. `start` is given the number of each trip.
+    fn run_trips(
+        &mut self,
+        repeat: &Repeat<'a>,
+        taped: &Taped<'a>,
+        start: impl FnOnce(&mut Self, Term<'a>),
+    ) {
+        repeat.range.each(repeat.origin, |counter| {
+            self.begin_trip(repeat, Some(taped.trip), counter);
+            start(self, self.copier.variable(taped.trip));
+            self.copier.statements(&taped.recording);
+        });
+    }
+
+    pub fn begin_trip(&mut self, repeat: &Repeat<'a>, trip: Option<LocalId>, counter: Term<'a>) {
+        self.copier.declare_constant(repeat.counter, counter);
+        if let Some(trip) = trip {
+            self.copier
+                .declare_constant(trip, repeat.range.trip_of(self.copier.variable(repeat.counter)));
+        }
+    }
+
+    fn record(
+        &mut self,
+        repeat: &Repeat<'a>,
+        taped: Taped<'a>,
+        counts: &[Term<'a>],
+        level: Level,
+    ) -> Kept<'a> {
+        let code = self.code;
+        self.start_tapes(&taped, counts, level);
+        let carried: Vec<_> = self.mentions_in(repeat, &taped.replaying).carried().collect();
+        let lanes: usize = carried.iter().map(|it| code.local(*it).ty().lane_count()).sum();
+        let fits = |trips: Literal| lanes.saturating_mul(trips.bits() as usize) <= KEPT_LANES;
+        let has_room =
+            level == Level::Host || lanes == 0 || repeat.trips.as_literal().is_some_and(fits);
+        let keeper = |local: LocalId| {
+            let (name, ty) = (self.copier.name_after(local, "each"), code.local(local).ty());
+            (local, self.copier.keeper(&name, ty, repeat.trips, level == Level::Shader))
+        };
+        let states: Option<Vec<_>> = has_room.then(|| carried.into_iter().map(keeper).collect());
+        self.run_trips(repeat, &taped, |this, trip| {
+            states
+                .iter()
+                .flatten()
+                .for_each(|(local, each)| each.at(trip).set(this.copier.variable(*local)))
+        });
+        Kept::Tapes { taped, states }
+    }
+
+    pub fn loop_backwards(&mut self, Ran { repeat, mentions, saved, kept }: Ran<'a>) {
+        if !self.has_effect(&mentions) {
+            return;
+        }
+        self.copier.restore(&saved);
+        self.enter(&mentions);
+        match kept {
+            Kept::Trips(level) => {
+                let ran = self.run_counted(repeat, level);
+                self.loop_backwards(ran);
+            }
+            Kept::Lengths(taped, lengths) => {
+                let kept = self.record(&repeat, taped, &lengths, Level::Host);
+                self.loop_backwards(Ran { repeat, mentions, saved, kept });
+            }
+            Kept::Segments(segments) => self.segments_backwards(&repeat, &segments),
+            Kept::Tapes { taped, states } => {
+                let replayed = self.mentions_in(&repeat, &taped.replaying);
+                replayed.written.difference(&replayed.read).for_each(|it| self.copier.forget(*it));
+                let Some(states) = states else {
+                    return self.bisect_backwards(&repeat, &taped, replayed.carried().collect());
+                };
+                let trip = |counter| {
+                    self.begin_trip(&repeat, Some(taped.trip), counter);
+                    let trip = self.copier.variable(taped.trip);
+                    states.iter().for_each(|(local, each)| {
+                        _ = self.copier.declare(*local, Some(each.at(trip)))
+                    });
+                    self.again_and_back(&taped.replaying, Level::Shader);
+                };
+                match repeat.is_unordered {
+                    true => repeat.range.each(repeat.origin, trip),
+                    false => repeat.range.each_reversed(repeat.origin, trip),
+                }
+            }
+        }
+    }
+}
+
+/// How the indices in a loop's body follow its counter.
+struct Trip<'f> {
+    function: &'f Function,
+    counter: LocalId,
+    body: &'f [Stmt],
+    mentions: &'f Mentions,
+    /// By how much each constant in the body grows with the counter, if that is fixed.
+    slopes: FxHashMap<LocalId, i64>,
+    /// The constants that take a new value on each trip.
+    moving: Locals,
+}
+
+impl<'f> Trip<'f> {
+    fn new(function: &'f Function, repeat: &'f Repeat<'_>, mentions: &'f Mentions) -> Trip<'f> {
+        let (counter, body) = (repeat.counter, &repeat.body[..]);
+        let slopes = FxHashMap::from_iter([(counter, 1)]);
+        let mut trip =
+            Trip { function, counter, body, mentions, slopes, moving: Locals::default() };
+        walk_statements(body, &mut |stmt| {
+            if let StmtKind::Let(local, Some(value)) = stmt.kind {
+                trip.slopes.extend(
+                    trip.slope(value).filter(|_| !function[local].mutable).map(|it| (local, it)),
+                );
+                trip.moving.extend(trip.moves(value).then_some(local));
+            }
+        });
+        trip
+    }
+
+    fn slope(&self, id: ExprId) -> Option<i64> {
+        let function = self.function;
+        let of = |operand: ExprId| with_stack(|| self.slope(operand));
+        let number = |operand: ExprId| function.as_literal(operand)?.as_integer();
+        match function[id].kind {
+            ExprKind::Local(local) if self.mentions.declared.contains(&local) => {
+                self.slopes.get(&local).copied()
+            }
+            ExprKind::Local(local) => (!self.mentions.written.contains(&local)).then_some(0),
+            ExprKind::Builtin(Builtin::ArrayLength, _) => Some(0),
+            _ if !matches!(function[id].ty, Type::I32 | Type::U32) => None,
+            ExprKind::Convert(operand) if function[operand].ty.scalar()?.is_integer() => {
+                of(operand)
+            }
+            ExprKind::Binary(BinaryOp::Add, left, right) => of(left)?.checked_add(of(right)?),
+            ExprKind::Binary(BinaryOp::Subtract, left, right) => of(left)?.checked_sub(of(right)?),
+            ExprKind::Binary(BinaryOp::Multiply, left, right) if let Some(by) = number(right) => {
+                of(left)?.checked_mul(by)
+            }
+            ExprKind::Binary(BinaryOp::Multiply, left, right) if let Some(by) = number(left) => {
+                of(right)?.checked_mul(by)
+            }
+            ref kind => {
+                let mut is_steady = true;
+                kind.for_each_operand(|operand| is_steady &= of(*operand) == Some(0));
+                is_steady.then_some(0)
+            }
+        }
+    }
+
+    /// Whether an index goes on to new places with the counter. One under `%` or `&` comes round again.
+    fn moves(&self, id: ExprId) -> bool {
+        match &self.function[id].kind {
+            ExprKind::Local(local) => {
+                *local == self.counter
+                    || self.moving.contains(local)
+                    || self.mentions.written.contains(local) && self.function[*local].ty.is_value()
+            }
+            ExprKind::Binary(BinaryOp::Remainder | BinaryOp::And, ..)
+            | ExprKind::Builtin(Builtin::ArrayLength, _) => false,
+            kind => {
+                let mut moves = false;
+                with_stack(|| {
+                    kind.for_each_operand(|operand| moves = moves || self.moves(*operand))
+                });
+                moves
+            }
+        }
+    }
+
+    /// The variables that each trip sweeps over anew, as a time step does.
+    fn overwritten(&self) -> Locals {
+        let mut overwritten = Locals::default();
+        let mut inner = Vec::new();
+        let mut blocks = vec![self.body];
+        while let Some(block) = blocks.pop() {
+            for stmt in block {
+                match &stmt.kind {
+                    StmtKind::If(_, then, otherwise) => blocks.extend([&then[..], otherwise]),
+                    StmtKind::Loop(repeat) => inner.push(&repeat.body),
+                    &StmtKind::Assign(place, ..) if self.function.base(place).is_none() => {
+                        overwritten.extend(root_local(self.function, place))
+                    }
+                    _ => {}
+                }
+            }
+        }
+        for body in inner {
+            walk_statements(body, &mut |stmt| {
+                if let StmtKind::Assign(place, ..) = stmt.kind
+                    && !self.function.indices(place).iter().any(|index| self.moves(*index))
+                {
+                    overwritten.extend(root_local(self.function, place));
+                }
+            });
+        }
+        overwritten
+    }
+
+    /// Whether no trip's gradient for a variable depends on another's: each only adds to it, or has
+    /// an element to itself.
+    fn keeps_apart(&self, variable: LocalId, taped: &FxHashMap<ExprId, ExprId>) -> bool {
+        let function = self.function;
+        let mut places = Vec::new();
+        let mut only_adds = true;
+        walk_statements(self.body, &mut |stmt| {
+            if let StmtKind::Assign(place, op, _) = stmt.kind
+                && root_local(function, place) == Some(variable)
+            {
+                only_adds &= op.is_some();
+                places.push(place);
+            }
+            let mut waiting = Vec::new();
+            for_each_operand(function, stmt, |id| waiting.push(id));
+            while let Some(id) = waiting.pop() {
+                let id = taped.get(&id).copied().unwrap_or(id);
+                match &function[id].kind {
+                    _ if root_local(function, id) == Some(variable) => {
+                        only_adds = false;
+                        places.push(id);
+                    }
+                    ExprKind::Builtin(Builtin::ArrayLength, _) => {}
+                    kind => kind.for_each_operand(|operand| waiting.push(*operand)),
+                }
+            }
+        });
+        let index = |place: &ExprId| function.indices(*place).first().copied();
+        let own = places
+            .first()
+            .and_then(index)
+            .filter(|it| self.slope(*it).is_some_and(|slope| slope != 0));
+        only_adds
+            || own.is_some_and(|own| {
+                places.iter().all(|it| index(it).is_some_and(|it| same(function, it, own)))
+            })
+    }
+}

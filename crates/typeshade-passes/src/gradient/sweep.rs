@@ -1,0 +1,311 @@
+//! Runs a flat block forwards, and then takes its gradient back through each statement.
+
+use rustc_hash::FxHashSet;
+use typeshade_ir::*;
+
+use super::activity::Activity;
+use super::adjoints::{Adjoints, Seed, Step, copy_shape, follow, has_shape};
+use super::copies::{Copier, Saved, Sources, is_unsized};
+use super::flatten::Flat;
+use super::loops::Ran;
+use super::mentions::{Mentions, target};
+use super::prune::{prune, trapping};
+use super::trace::Traced;
+use super::{Goal, Pass, aliases, rules};
+use crate::compose::{Composer, Term};
+use crate::findings::gradients::Obstacle;
+
+pub(super) struct Sweep<'a, 'p, 'm> {
+    pub pass: &'p mut Pass<'m>,
+    pub code: &'a Composer,
+    pub activity: Activity,
+    pub copier: Copier<'a>,
+    pub adjoints: Adjoints<'a>,
+    /// The module variables that the function writes.
+    pub changing: GlobalSet,
+    /// Whether what is written will be differentiated in turn.
+    pub is_read_again: bool,
+}
+
+/// Where statements run, which decides where values can be kept.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Level {
+    /// Arrays of any length can be made.
+    Host,
+    Shader,
+}
+
+/// What a statement leaves for the way back.
+enum Undo<'a, 's> {
+    Declare(LocalId, Option<Traced<'a>>),
+    Store { variable: LocalId, path: Vec<Step<'a>>, op: Option<BinaryOp>, value: Traced<'a> },
+    Branch { test: Term<'a>, arms: [&'s [Stmt]; 2], saved: Saved<'a>, mentions: Box<Mentions> },
+    Loop(Box<Ran<'a>>),
+}
+
+/// A body that still keeps all that it might have needed.
+pub(super) struct Derived {
+    body: Block,
+    /// The expressions whose traps the author's call would have.
+    trapping: FxHashSet<ExprId>,
+    sources: Sources,
+}
+
+impl Derived {
+    pub fn tidied(mut self, code: &Composer, out_of_range: OutOfRange) -> Block {
+        code.edit(|function| prune(function, &mut self.body, &self.trapping));
+        aliases::read_originals(code, &self.body, &self.sources, out_of_range);
+        code.edit(|function| prune(function, &mut self.body, &self.trapping));
+        self.body
+    }
+}
+
+impl<'a, 'p, 'm> Sweep<'a, 'p, 'm> {
+    pub fn new(pass: &'p mut Pass<'m>, code: &'a Composer, flat: &Flat, goal: &Goal<'a>) -> Self {
+        Sweep {
+            activity: code
+                .edit(|it| Activity::new(it, flat, &goal.varied, &pass.derivatives.stops)),
+            copier: Copier::new(code, &flat.body),
+            adjoints: Adjoints::new(code),
+            changing: pass.module.function(goal.of).signature.effects.writes.clone(),
+            is_read_again: goal.is_read_again,
+            pass,
+            code,
+        }
+    }
+
+    pub fn refuse(&mut self, obstacle: Obstacle, origin: Origin) {
+        self.pass.findings.push(obstacle.at(origin));
+    }
+
+    pub fn function(mut self, flat: &Flat, goal: &Goal<'a>) -> Derived {
+        let code = self.code;
+        let (origin, is_kernel, result) =
+            code.edit(|it| (it.origin, it.is_kernel(), it.signature.result.clone()));
+        let level = if is_kernel { Level::Host } else { Level::Shader };
+        goal.varied.iter().for_each(|varied| self.refuse_half_floats(*varied, origin));
+        let mut undos = Vec::new();
+        let mut given = Vec::new();
+        let mut body = code.block(|| {
+            code.locate(origin);
+            for (varied, output) in goal.varied.iter().zip(&goal.outputs) {
+                self.check_room(*varied, *output);
+            }
+            let shaped = goal.varied.iter().map(|varied| code.local(*varied));
+            given.extend(shaped.map(|it| {
+                (has_shape(&it.ty()) && it.ty().is_value()).then(|| code.steady("given", it))
+            }));
+            undos = self.forwards(&flat.body, level);
+        });
+        let trapping = code
+            .edit(|it| trapping(it, if goal.is_call { &body } else { &[] }, &self.copier.keeping));
+        let value = self.copier.variable(flat.value);
+        self.copier.is_first_run = false;
+        body.extend(code.block(|| {
+            code.locate(origin);
+            for (varied, output) in goal.varied.iter().zip(&goal.outputs) {
+                self.clear(*output);
+                self.adjoints.keep_in(*varied, *output);
+            }
+            let seed = Seed { term: goal.seed, is_masked: false };
+            self.adjoints.add(flat.value, &[], seed, &self.copier);
+            self.backwards(undos, level);
+            code.locate(origin);
+            let gradient = |(varied, given): (&LocalId, Option<Term<'a>>)| {
+                if let Some(given) = given {
+                    copy_shape(code, self.adjoints.place(*varied, &self.copier), given);
+                }
+                let ty = code.local(*varied).ty();
+                let seed = goal.outputs.is_empty().then(|| self.adjoints.read(*varied, &[]))?;
+                Some(seed.map_or_else(|| code.construct(ty, []), |seed| seed.term))
+            };
+            let gradients: Vec<_> = goal.varied.iter().zip(given).filter_map(gradient).collect();
+            code.leave(Some(match gradients[..] {
+                _ if !goal.outputs.is_empty() => value,
+                [only] => only,
+                _ => code.construct(result, gradients),
+            }));
+        }));
+        Derived { body, trapping, sources: self.copier.sources }
+    }
+
+    /// Traps if an array is too short for the gradient of another.
+    fn check_room(&self, varied: LocalId, output: Term<'a>) {
+        if is_unsized(&output.ty()) {
+            let length = self.copier.length(varied);
+            self.code.when(length.above(output.length()), || output.at(length - 1).run());
+        }
+    }
+
+    fn clear(&self, output: Term<'a>) {
+        let (code, ty) = (self.code, output.ty());
+        match ty.element().filter(|_| is_unsized(&ty)) {
+            Some(element) => {
+                let zero = code.construct(element.clone(), []);
+                code.repeat("i", (0, output.length(), 1), |at| output.at(at).set(zero))
+            }
+            None => output.set(code.construct(ty, [])),
+        }
+    }
+
+    fn refuse_half_floats(&mut self, local: LocalId, origin: Origin) {
+        fn has_half(ty: &Type) -> bool {
+            match ty {
+                Type::Array(array) => has_half(&array.element),
+                Type::Struct(def) => {
+                    ty.has_narrow() && def.fields.iter().any(|it| has_half(&it.ty))
+                }
+                _ => ty.scalar() == Some(Scalar::F16),
+            }
+        }
+        let local = self.code.edit(|function| function[local].clone());
+        if has_half(&local.ty) {
+            self.refuse(Obstacle::HalfFloat(local.source_name().into()), origin);
+        }
+    }
+
+    /// Runs a block again, and takes the gradient back through it.
+    pub fn again_and_back(&mut self, block: &[Stmt], level: Level) {
+        with_stack(|| {
+            let undos = self.forwards(block, level);
+            self.backwards(undos, level);
+        });
+    }
+
+    fn forwards<'s>(&mut self, block: &'s [Stmt], level: Level) -> Vec<(Undo<'a, 's>, Origin)> {
+        let mut undos = Vec::new();
+        for (at, stmt) in block.iter().enumerate() {
+            self.code.locate(stmt.origin);
+            let is_last = at + 1 == block.len() && !self.copier.is_first_run;
+            match self.forward(stmt, level, is_last) {
+                Some(undo) => undos.push((undo, stmt.origin)),
+                None => self.copier.statement(stmt),
+            }
+        }
+        undos
+    }
+
+    /// `None` if no gradient passes through the statement, which is then still to run.
+    fn forward<'s>(&mut self, stmt: &'s Stmt, level: Level, is_last: bool) -> Option<Undo<'a, 's>> {
+        let code = self.code;
+        let variable =
+            code.edit(|it| target(it, stmt)).filter(|local| self.activity.is_active(*local));
+        match &stmt.kind {
+            &StmtKind::Let(local, value) => {
+                self.refuse_half_floats(variable?, stmt.origin);
+                let Some(value) = value.filter(|value| code.term(*value).ty().is_value()) else {
+                    self.copier.statement(stmt);
+                    return Some(Undo::Declare(local, None));
+                };
+                let value = self.trace(value);
+                code.locate(stmt.origin);
+                self.copier.declare(local, Some(value.value));
+                Some(Undo::Declare(local, Some(value)))
+            }
+            &StmtKind::Assign(place, op, value) => {
+                let variable = variable?;
+                self.refuse_half_floats(variable, stmt.origin);
+                code.term(place).ty().has_floats().then_some(())?;
+                let (path, value) = (self.path(place), self.trace(value));
+                code.locate(stmt.origin);
+                let place = follow(self.copier.variable(variable), &path);
+                code.push(StmtKind::Assign(place.copy(), op, value.value.copy()));
+                Some(Undo::Store { variable, path, op, value })
+            }
+            StmtKind::Push(..) => {
+                variable.inspect(|_| self.refuse(Obstacle::Push, stmt.origin));
+                None
+            }
+            StmtKind::If(test, then, otherwise) => {
+                let mentions = Box::new(self.mentions_if_active(stmt)?);
+                let test = code.steady("test", self.copier.term(*test));
+                // Nothing reads what the last statement leaves, so it need only run on the way back.
+                let saved = if is_last {
+                    self.copier.current(&mentions)
+                } else {
+                    self.copier.save(&mentions)
+                };
+                if !is_last {
+                    self.copier.statement(stmt);
+                }
+                Some(Undo::Branch { test, arms: [then, otherwise], saved, mentions })
+            }
+            StmtKind::Loop(repeat) => {
+                let mentions = self.mentions_if_active(stmt)?;
+                Some(Undo::Loop(Box::new(self.run_loop(repeat, mentions, stmt.origin, level))))
+            }
+            _ => None,
+        }
+    }
+
+    fn mentions_if_active(&mut self, stmt: &Stmt) -> Option<Mentions> {
+        let whole = std::slice::from_ref(stmt);
+        let mentions = self.code.edit(|function| self.activity.mentions(function, whole));
+        mentions.written.iter().find(|local| self.activity.is_active(**local))?;
+        if !mentions.pushed.is_empty() {
+            walk_statements(whole, &mut |inner| {
+                if matches!(inner.kind, StmtKind::Push(..)) {
+                    self.refuse(Obstacle::Push, inner.origin);
+                }
+            });
+        }
+        Some(mentions)
+    }
+
+    fn backwards(&mut self, undos: Vec<(Undo<'a, '_>, Origin)>, level: Level) {
+        let code = self.code;
+        for (undo, origin) in undos.into_iter().rev() {
+            code.locate(origin);
+            match undo {
+                Undo::Declare(local, value) => {
+                    let seed =
+                        value.and_then(|value| Some((value, self.adjoints.read(local, &[])?)));
+                    self.adjoints.end(local);
+                    seed.into_iter().for_each(|(value, seed)| self.hand_down(value, seed));
+                }
+                Undo::Store { variable, path, op, value } => {
+                    let seed = match op {
+                        None => self.adjoints.take(variable, &path, &self.copier),
+                        Some(_) => self.adjoints.read(variable, &path),
+                    };
+                    let Some(mut seed) = seed else { continue };
+                    seed.term = rules::gathered(code, seed.term, &value.value.ty());
+                    if op == Some(BinaryOp::Subtract) {
+                        seed.term = rules::negated(code, seed.term);
+                    }
+                    self.hand_down(value, seed);
+                }
+                Undo::Branch { test, arms, saved, mentions } if self.has_effect(&mentions) => {
+                    self.copier.restore(&saved);
+                    self.enter_arms(&mentions);
+                    let [then, otherwise] = arms.map(|arm| {
+                        self.copier.restore(&saved);
+                        code.block(|| self.again_and_back(arm, level))
+                    });
+                    code.extend([StmtKind::If(test.copy(), then, otherwise).at(origin)]);
+                }
+                Undo::Loop(ran) => self.loop_backwards(*ran),
+                Undo::Branch { .. } => {}
+            }
+        }
+    }
+
+    /// Whether the result depends on anything that some code writes.
+    pub fn has_effect(&self, mentions: &Mentions) -> bool {
+        mentions.written.iter().any(|local| !self.adjoints.is_zero(*local))
+    }
+
+    /// Declares the gradients that an inner block will work on.
+    pub fn enter(&mut self, mentions: &Mentions) {
+        let named = mentions.used().chain(mentions.taped.iter().copied());
+        for local in named.filter(|local| self.activity.is_active(*local)) {
+            self.adjoints.place(local, &self.copier);
+        }
+    }
+
+    /// The same for blocks that may not run, so that what they read may have been computed in vain.
+    pub fn enter_arms(&mut self, mentions: &Mentions) {
+        self.enter(mentions);
+        self.adjoints.masked.extend(mentions.read.union(&mentions.taped));
+    }
+}

@@ -1,0 +1,274 @@
+//! Records what a nest of loops loads from arrays that it also writes, so that any trip can run
+//! again on its own.
+//!
+//! Each load has a tape, with an element for each time that the body around it runs.
+
+use rustc_hash::FxHashMap;
+use typeshade_ir::*;
+
+use super::mentions::{Locals, Mentions, root_local};
+use super::range::{Range, product};
+use super::sweep::Sweep;
+use crate::compose::Term;
+use crate::kernel::Counted;
+
+/// How often a body runs: a factor, times the last value of a counter if only a run can tell.
+#[derive(Clone, Copy)]
+pub(super) struct Visits<'a> {
+    pub counter: Option<LocalId>,
+    pub factor: Term<'a>,
+}
+
+/// Two forms of a loop's body, in the locals of the flat code.
+pub(super) struct Taped<'a> {
+    pub recording: Block,
+    pub replaying: Block,
+    /// The local that is to hold the number of the trip.
+    pub trip: LocalId,
+    pub tapes: Vec<(LocalId, Visits<'a>)>,
+    /// The `u32` variables that count the trips of inner loops, from 0.
+    pub counters: Vec<LocalId>,
+}
+
+/// A body: the local that numbers its runs, and how many there are.
+#[derive(Clone, Copy)]
+struct Site<'a> {
+    position: LocalId,
+    visits: Visits<'a>,
+}
+
+struct Taper<'a, 's, 'p, 'm> {
+    sweep: &'s mut Sweep<'a, 'p, 'm>,
+    arrays: &'s Locals,
+    whole: &'s Mentions,
+    constants: FxHashMap<LocalId, ExprId>,
+    /// What is to be computed before the nest.
+    before: Block,
+    tapes: Vec<(LocalId, Visits<'a>)>,
+    counters: Vec<LocalId>,
+}
+
+impl<'a> Sweep<'a, '_, '_> {
+    pub fn tape(
+        &mut self,
+        body: &[Stmt],
+        whole: &Mentions,
+        arrays: &Locals,
+        trips: Term<'a>,
+    ) -> Taped<'a> {
+        let code = self.code;
+        let trip = code.edit(|function| function.temporary("trip", Type::U32, false));
+        if arrays.is_empty() {
+            let (recording, replaying) = (body.to_vec(), body.to_vec());
+            return Taped { recording, replaying, trip, tapes: Vec::new(), counters: Vec::new() };
+        }
+        let mut taper = Taper {
+            sweep: self,
+            arrays,
+            whole,
+            constants: FxHashMap::default(),
+            before: Block::new(),
+            tapes: Vec::new(),
+            counters: Vec::new(),
+        };
+        let site = Site { position: trip, visits: Visits { counter: None, factor: trips } };
+        let [recording, replaying] = taper.block(body, site);
+        code.extend(taper.before);
+        Taped { recording, replaying, trip, tapes: taper.tapes, counters: taper.counters }
+    }
+}
+
+impl<'a> Taper<'a, '_, '_, '_> {
+    /// The block as it records, and as it replays.
+    fn block(&mut self, block: &[Stmt], site: Site<'a>) -> [Block; 2] {
+        let code = self.sweep.code;
+        let mut replaying = Block::new();
+        let recording = code.block(|| {
+            with_stack(|| {
+                replaying.extend(block.iter().filter_map(|stmt| self.statement(stmt, site)))
+            })
+        });
+        [recording, replaying]
+    }
+
+    /// Writes the statement as it records, and gives it as it replays.
+    fn statement(&mut self, stmt: &Stmt, site: Site<'a>) -> Option<Stmt> {
+        let code = self.sweep.code;
+        code.locate(stmt.origin);
+        let [recording, replaying] = match &stmt.kind {
+            StmtKind::Log(..) | StmtKind::Eval(_) => {
+                code.extend([stmt.clone()]);
+                return None;
+            }
+            &StmtKind::Assign(place, op, value) => {
+                let [place, value] = [self.place(place, site), self.value(value, site)];
+                [stmt.kind.clone(), StmtKind::Assign(place, op, value)]
+            }
+            StmtKind::If(test, then, otherwise) => {
+                let replayed = self.value(*test, site);
+                let [[then, then_again], [otherwise, otherwise_again]] =
+                    [then, otherwise].map(|arm| self.block(arm, site));
+                [
+                    StmtKind::If(*test, then, otherwise),
+                    StmtKind::If(replayed, then_again, otherwise_again),
+                ]
+            }
+            StmtKind::Loop(repeat) => {
+                self.repeat(repeat, site).map(|it| StmtKind::Loop(Box::new(it)))
+            }
+            kind => {
+                if let StmtKind::Let(local, Some(value)) = *kind
+                    && code.edit(|function| !function[local].mutable)
+                {
+                    self.constants.insert(local, value);
+                }
+                let mut replaying = kind.clone();
+                replaying.for_each_expr_mut(|id| *id = self.value(*id, site));
+                [kind.clone(), replaying]
+            }
+        };
+        code.extend([recording.at(stmt.origin)]);
+        Some(replaying.at(stmt.origin))
+    }
+
+    fn repeat(&mut self, repeat: &Loop, outer: Site<'a>) -> [Loop; 2] {
+        let code = self.sweep.code;
+        let mut replaying = Loop { body: Block::new(), ..repeat.clone() };
+        // The body changes nothing that the header reads.
+        replaying
+            .init
+            .iter_mut()
+            .for_each(|it| it.kind.for_each_expr_mut(|id| *id = self.value(*id, outer)));
+        replaying.condition = repeat.condition.map(|test| self.value(test, outer));
+        let position = code.edit(|function| function.temporary("position", Type::U32, false));
+        let mut visits = outer.visits;
+        let loads = code
+            .edit(|it| Mentions::of_block(it, &repeat.body).read.intersection(self.arrays).count());
+        let start = code.block(|| match self.steady_range(repeat) {
+            _ if loads == 0 => {}
+            Some((counter, range)) => {
+                let mut trips = range.trips();
+                self.before.extend(code.block(|| {
+                    trips = code.steady("trips", trips);
+                    visits.factor = product(code, visits.factor, trips);
+                }));
+                let number =
+                    code.local(outer.position) * trips + range.trip_of(code.local(counter));
+                code.push(StmtKind::Let(position, Some(number.copy())));
+            }
+            None => {
+                let counter = code.edit(|function| function.temporary("visits", Type::U32, true));
+                self.counters.push(counter);
+                visits = Visits { counter: Some(counter), factor: code.uint(1) };
+                code.push(StmtKind::Let(position, Some(code.local(counter).copy())));
+                code.local(counter).update(BinaryOp::Add, 1);
+            }
+        });
+        let [records, replays] = self
+            .block(&repeat.body, Site { position, visits })
+            .map(|it| [start.clone(), it].concat());
+        [Loop { body: records, ..repeat.clone() }, Loop { body: replays, ..replaying }]
+    }
+
+    /// The counter and the range of a loop whose trips are known before the nest starts.
+    fn steady_range(&mut self, repeat: &Loop) -> Option<(LocalId, Range<'a>)> {
+        let code = self.sweep.code;
+        let Counted { counter, start, bound, stepping } =
+            code.edit(|it| Counted::of(it, repeat))?;
+        let mut budget = 64;
+        let ends = [self.invariant(start, &mut budget)?, self.invariant(bound, &mut budget)?];
+        let mut ends = ends.map(|end| self.sweep.copier.term(end));
+        self.before.extend(code.block(|| ends = ends.map(|end| code.steady("end", end))));
+        Some((counter, Range { code, start: ends[0], bound: ends[1], stepping }))
+    }
+
+    /// An expression that gives the same value before the nest, and cannot trap there.
+    fn invariant(&self, id: ExprId, budget: &mut u32) -> Option<ExprId> {
+        let code = self.sweep.code;
+        *budget = budget.checked_sub(1)?;
+        if let Some(literal) = code.term(id).as_literal() {
+            return Some(code.literal(literal).id());
+        }
+        let Expr { mut kind, ty, origin } = code.edit(|function| function[id].clone());
+        match kind {
+            ExprKind::Local(local) if let Some(value) = self.constants.get(&local) => {
+                return self.invariant(*value, budget);
+            }
+            ExprKind::Local(local) if ty.is_value() && self.whole.written.contains(&local) => {
+                return None;
+            }
+            ExprKind::Local(local) if self.whole.declared.contains(&local) => return None,
+            ExprKind::Index(..) | ExprKind::Call(..) => return None,
+            _ => {}
+        }
+        let mut is_invariant = true;
+        kind.for_each_operand_mut(|operand| match self.invariant(*operand, budget) {
+            Some(own) => *operand = own,
+            None => is_invariant = false,
+        });
+        is_invariant.then(|| code.edit(|function| function.add(kind, ty, origin)))
+    }
+
+    /// A place as it replays: only its indices are read.
+    fn place(&mut self, id: ExprId, site: Site<'a>) -> ExprId {
+        let code = self.sweep.code;
+        let Expr { mut kind, ty, origin } = code.edit(|function| function[id].clone());
+        match &mut kind {
+            ExprKind::Index(base, index) => {
+                (*base, *index) = (self.place(*base, site), self.value(*index, site))
+            }
+            kind => kind.for_each_operand_mut(|base| *base = self.place(*base, site)),
+        }
+        code.edit(|function| function.add(kind, ty, origin))
+    }
+
+    /// Records the loads of an expression, and gives it as it replays.
+    fn value(&mut self, id: ExprId, site: Site<'a>) -> ExprId {
+        let code = self.sweep.code;
+        let Expr { mut kind, ty, origin } = code.edit(|function| function[id].clone());
+        if let Some(array) =
+            code.edit(|it| root_local(it, id)).filter(|it| self.arrays.contains(it))
+        {
+            let name = self.sweep.copier.name_after(array, "was");
+            let tape = code.edit(|function| function.temporary(name, Type::array(ty, None), true));
+            self.tapes.push((tape, site.visits));
+            let place = self.place(id, site);
+            let element = code.local(tape).at(code.local(site.position));
+            element.set(code.term(id));
+            let read = element.copy();
+            self.sweep.activity.taped.insert(read, place);
+            return read;
+        }
+        if self.sweep.activity.taped.contains_key(&id) {
+            let place = self.place(self.sweep.activity.taped[&id], site);
+            let read = code.term(id).copy();
+            self.sweep.activity.taped.insert(read, place);
+            return read;
+        }
+        let guarded = |this: &mut Self, test: Term<'a>, operand: &mut ExprId| {
+            let records = code.block(|| *operand = with_stack(|| this.value(*operand, site)));
+            code.extend(
+                (!records.is_empty())
+                    .then(|| StmtKind::If(test.copy(), records, Block::new()).at(origin)),
+            );
+        };
+        match &mut kind {
+            ExprKind::Builtin(Builtin::ArrayLength, _) => {
+                return code.term(id).as_literal().map_or(id, |length| code.literal(length).id());
+            }
+            ExprKind::Conditional(test, then, otherwise) => {
+                let holds = code.term(*test);
+                *test = with_stack(|| self.value(*test, site));
+                guarded(self, holds, then);
+                guarded(self, !holds, otherwise);
+            }
+            ExprKind::Binary(op, left, right) if op.short_circuits() => {
+                let holds = code.term(*left);
+                *left = with_stack(|| self.value(*left, site));
+                guarded(self, if *op == BinaryOp::LogicalAnd { holds } else { !holds }, right);
+            }
+            kind => with_stack(|| kind.for_each_operand_mut(|it| *it = self.value(*it, site))),
+        }
+        code.edit(|function| function.add(kind, ty, origin))
+    }
+}
