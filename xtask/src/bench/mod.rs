@@ -8,6 +8,7 @@ mod cpu;
 mod edit;
 mod glsl;
 mod gpu;
+mod gradients;
 mod growth;
 mod kernels;
 mod mesh;
@@ -35,6 +36,8 @@ pub enum Bench {
     Gpu(gpu::Args),
     /// Stencils, scans, sorts and scatters, beside PyTorch and CUDA.
     Algorithms(algorithms::Args),
+    /// A loss with its gradient, beside the loss alone, PyTorch and JAX.
+    Grad(gradients::Args),
     /// Builtins that keep their bounds on the GPU, beside the driver's own.
     Builtins,
     /// A warm typed call of a tiny function, beside a native call.
@@ -51,6 +54,7 @@ impl Bench {
             Bench::Cpu(args) => cpu::run(args),
             Bench::Gpu(args) => gpu::run(args),
             Bench::Algorithms(args) => algorithms::run(args),
+            Bench::Grad(args) => gradients::run(args),
             Bench::Builtins => gpu::builtins::run(),
             Bench::Call(args) => call::run(args),
             Bench::Console(args) => console::run(args),

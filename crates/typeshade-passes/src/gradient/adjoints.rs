@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use typeshade_ir::*;
 
 use super::copies::{Copier, is_unsized};
+use super::gather::Made;
 use crate::compose::{Composer, Term};
 
 /// The gradient with respect to one value. Its term reads nothing that changes.
@@ -40,11 +41,17 @@ pub(super) struct Adjoints<'a> {
     code: &'a Composer,
     known: FxHashMap<LocalId, Adjoint<'a>>,
     pub masked: FxHashSet<LocalId>,
+    pub made: Made,
 }
 
 impl<'a> Adjoints<'a> {
     pub fn new(code: &'a Composer) -> Adjoints<'a> {
-        Adjoints { code, known: FxHashMap::default(), masked: FxHashSet::default() }
+        Adjoints {
+            code,
+            known: FxHashMap::default(),
+            masked: FxHashSet::default(),
+            made: Made::default(),
+        }
     }
 
     pub fn is_zero(&self, local: LocalId) -> bool {
@@ -53,6 +60,7 @@ impl<'a> Adjoints<'a> {
 
     /// Keeps a variable's gradient in a place that holds zeros.
     pub fn keep_in(&mut self, local: LocalId, place: Term<'a>) {
+        self.made.gradients.extend(place.as_local());
         self.known.insert(local, Adjoint::Place(place));
     }
 
@@ -136,7 +144,7 @@ pub(super) fn for_each_part<'a>(code: &'a Composer, ty: &Type, mut visit: impl F
 }
 
 /// Adds the floats of a value to those of a place.
-fn add_to<'a>(code: &'a Composer, place: Term<'a>, value: Term<'a>) {
+pub(super) fn add_to<'a>(code: &'a Composer, place: Term<'a>, value: Term<'a>) {
     let ty = value.ty();
     if ty.scalar().is_some() {
         return place.update(BinaryOp::Add, value);

@@ -138,7 +138,7 @@ impl<'a> Sweep<'a, '_, '_> {
         }
         let is_over_memory = large.iter().any(|it| is_unsized(&ty(it)))
             || stepped.next().is_none() && mentions.used().any(|it| is_unsized(&ty(&it)));
-        let mut taped = self.tape(&repeat.body, &mentions, &large, repeat.trips);
+        let mut taped = self.tape(&repeat.body, repeat.counter, &large, repeat.trips);
         let kept = if level == Level::Shader || !is_over_memory {
             let lanes = taped.tapes.iter().map(|(tape, visits)| {
                 let length = visits.factor.as_literal().filter(|_| visits.counter.is_none())?;
@@ -146,7 +146,7 @@ impl<'a> Sweep<'a, '_, '_> {
             });
             let whole = large.iter().map(|it| ty(it).lane_count()).sum::<usize>();
             if lanes.sum::<Option<usize>>().is_none_or(|lanes| lanes > KEPT_LANES.max(4 * whole)) {
-                taped = self.tape(&repeat.body, &mentions, &Locals::default(), repeat.trips);
+                taped = self.tape(&repeat.body, repeat.counter, &Locals::default(), repeat.trips);
             }
             self.record(&repeat, taped, &[], Level::Shader)
         } else if taped.counters.is_empty() {
@@ -263,6 +263,8 @@ impl<'a> Sweep<'a, '_, '_> {
                 };
                 let trip = |counter| {
                     self.begin_trip(&repeat, Some(taped.trip), counter);
+                    let seen = self.copier.variable(repeat.counter).as_local();
+                    self.adjoints.made.mirrors.extend(seen.filter(|_| !repeat.is_unordered));
                     let trip = self.copier.variable(taped.trip);
                     states.iter().for_each(|(local, each)| {
                         _ = self.copier.declare(*local, Some(each.at(trip)))

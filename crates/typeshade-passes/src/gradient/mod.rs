@@ -12,6 +12,8 @@ mod check;
 mod checkpoints;
 mod copies;
 mod flatten;
+mod gather;
+mod invariants;
 mod jumps;
 mod loops;
 mod mentions;

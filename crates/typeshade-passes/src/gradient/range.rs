@@ -14,10 +14,15 @@ pub(super) struct Range<'a> {
 }
 
 impl<'a> Range<'a> {
-    /// From 0 up to a `u32`.
+    /// From 0 up to an integer.
     pub fn below(code: &'a Composer, bound: Term<'a>) -> Range<'a> {
-        let stepping = Stepping { signed: false, step: 1, inclusive: false };
-        Range { code, start: code.uint(0), bound, stepping }
+        let stepping = Stepping { signed: bound.ty() == Type::I32, step: 1, inclusive: false };
+        Range {
+            code,
+            start: code.literal(Literal::from_f64(bound.ty().scalar().unwrap_or(Scalar::U32), 0.0)),
+            bound,
+            stepping,
+        }
     }
 
     fn scalar(self) -> Scalar {
@@ -66,6 +71,13 @@ impl<'a> Range<'a> {
             (stride, true) => distance / stride + 1,
         };
         self.goes_on(self.start).pick(trips, self.code.uint(0))
+    }
+
+    /// A value that the counter never goes below, and one that it never goes above, as `i32`.
+    pub fn ends(self) -> [Term<'a>; 2] {
+        let [start, bound] = [self.start, self.bound].map(|end| end.convert(Scalar::I32));
+        let short = self.code.literal(Literal::I32(i32::from(!self.stepping.inclusive)));
+        if self.stepping.step < 0 { [bound + short, start] } else { [start, bound - short] }
     }
 
     /// The number of the trip on which the counter has a value.
@@ -141,11 +153,14 @@ pub(super) fn count_down<'a>(
 
 /// The length of an array of so many rows. One that is too long stays too long, and does not wrap.
 pub(super) fn product<'a>(code: &'a Composer, rows: Term<'a>, row: Term<'a>) -> Term<'a> {
+    if [rows, row].iter().any(|it| it.as_literal() == Some(Literal::U32(1))) {
+        return if rows.as_literal() == Some(Literal::U32(1)) { row } else { rows };
+    }
     if let (Some(rows), Some(row)) = (rows.as_literal(), row.as_literal()) {
         return code.uint((rows.bits() as u32).saturating_mul(row.bits() as u32));
     }
     let most = code.uint(u32::MAX);
     let fits =
         most.binary(BinaryOp::Divide, rows.apply(Builtin::Max, [code.uint(1)])).at_least(row);
-    code.bind("length", fits.pick(rows * row, most))
+    fits.pick(rows * row, most)
 }

@@ -7,6 +7,7 @@ use super::activity::Activity;
 use super::adjoints::{Adjoints, Seed, Step, copy_shape, follow, has_shape};
 use super::copies::{Copier, Saved, Sources, is_unsized};
 use super::flatten::Flat;
+use super::gather::{self, Made};
 use super::loops::Ran;
 use super::mentions::{Mentions, target};
 use super::prune::{prune, trapping};
@@ -49,6 +50,7 @@ pub(super) struct Derived {
     /// The expressions whose traps the author's call would have.
     trapping: FxHashSet<ExprId>,
     sources: Sources,
+    made: Made,
 }
 
 impl Derived {
@@ -56,6 +58,11 @@ impl Derived {
         code.edit(|function| prune(function, &mut self.body, &self.trapping));
         aliases::read_originals(code, &self.body, &self.sources, out_of_range);
         code.edit(|function| prune(function, &mut self.body, &self.trapping));
+        // The rewriting takes each index to be in range.
+        if out_of_range == OutOfRange::Trap && code.edit(|function| function.is_kernel()) {
+            self.body = gather::collect(code, self.body, &self.made);
+            code.edit(|function| prune(function, &mut self.body, &self.trapping));
+        }
         self.body
     }
 }
@@ -126,7 +133,7 @@ impl<'a, 'p, 'm> Sweep<'a, 'p, 'm> {
                 _ => code.construct(result, gradients),
             }));
         }));
-        Derived { body, trapping, sources: self.copier.sources }
+        Derived { body, trapping, sources: self.copier.sources, made: self.adjoints.made }
     }
 
     /// Traps if an array is too short for the gradient of another.

@@ -3,14 +3,13 @@
 //!
 //! Each load has a tape, with an element for each time that the body around it runs.
 
-use rustc_hash::FxHashMap;
 use typeshade_ir::*;
 
+use super::invariants::Invariants;
 use super::mentions::{Locals, Mentions, root_local};
 use super::range::{Range, product};
 use super::sweep::Sweep;
 use crate::compose::Term;
-use crate::kernel::Counted;
 
 /// How often a body runs: a factor, times the last value of a counter if only a run can tell.
 #[derive(Clone, Copy)]
@@ -40,8 +39,7 @@ struct Site<'a> {
 struct Taper<'a, 's, 'p, 'm> {
     sweep: &'s mut Sweep<'a, 'p, 'm>,
     arrays: &'s Locals,
-    whole: &'s Mentions,
-    constants: FxHashMap<LocalId, ExprId>,
+    invariants: Invariants<'a>,
     /// What is to be computed before the nest.
     before: Block,
     tapes: Vec<(LocalId, Visits<'a>)>,
@@ -52,7 +50,7 @@ impl<'a> Sweep<'a, '_, '_> {
     pub fn tape(
         &mut self,
         body: &[Stmt],
-        whole: &Mentions,
+        counter: LocalId,
         arrays: &Locals,
         trips: Term<'a>,
     ) -> Taped<'a> {
@@ -65,8 +63,7 @@ impl<'a> Sweep<'a, '_, '_> {
         let mut taper = Taper {
             sweep: self,
             arrays,
-            whole,
-            constants: FxHashMap::default(),
+            invariants: Invariants::of(code, body, Some(counter)),
             before: Block::new(),
             tapes: Vec::new(),
             counters: Vec::new(),
@@ -117,11 +114,6 @@ impl<'a> Taper<'a, '_, '_, '_> {
                 self.repeat(repeat, site).map(|it| StmtKind::Loop(Box::new(it)))
             }
             kind => {
-                if let StmtKind::Let(local, Some(value)) = *kind
-                    && code.edit(|function| !function[local].mutable)
-                {
-                    self.constants.insert(local, value);
-                }
                 let mut replaying = kind.clone();
                 replaying.for_each_expr_mut(|id| *id = self.value(*id, site));
                 [kind.clone(), replaying]
@@ -144,13 +136,15 @@ impl<'a> Taper<'a, '_, '_, '_> {
         let mut visits = outer.visits;
         let loads = code
             .edit(|it| Mentions::of_block(it, &repeat.body).read.intersection(self.arrays).count());
-        let start = code.block(|| match self.steady_range(repeat) {
+        let start = code.block(|| match self.invariants.range(repeat) {
             _ if loads == 0 => {}
             Some((counter, range)) => {
-                let mut trips = range.trips();
+                let [start, bound] =
+                    [range.start, range.bound].map(|it| self.sweep.copier.term(it.id()));
+                let mut trips = Range { start, bound, ..range }.trips();
                 self.before.extend(code.block(|| {
                     trips = code.steady("trips", trips);
-                    visits.factor = product(code, visits.factor, trips);
+                    visits.factor = code.steady("length", product(code, visits.factor, trips));
                 }));
                 let number =
                     code.local(outer.position) * trips + range.trip_of(code.local(counter));
@@ -168,45 +162,6 @@ impl<'a> Taper<'a, '_, '_, '_> {
             .block(&repeat.body, Site { position, visits })
             .map(|it| [start.clone(), it].concat());
         [Loop { body: records, ..repeat.clone() }, Loop { body: replays, ..replaying }]
-    }
-
-    /// The counter and the range of a loop whose trips are known before the nest starts.
-    fn steady_range(&mut self, repeat: &Loop) -> Option<(LocalId, Range<'a>)> {
-        let code = self.sweep.code;
-        let Counted { counter, start, bound, stepping } =
-            code.edit(|it| Counted::of(it, repeat))?;
-        let mut budget = 64;
-        let ends = [self.invariant(start, &mut budget)?, self.invariant(bound, &mut budget)?];
-        let mut ends = ends.map(|end| self.sweep.copier.term(end));
-        self.before.extend(code.block(|| ends = ends.map(|end| code.steady("end", end))));
-        Some((counter, Range { code, start: ends[0], bound: ends[1], stepping }))
-    }
-
-    /// An expression that gives the same value before the nest, and cannot trap there.
-    fn invariant(&self, id: ExprId, budget: &mut u32) -> Option<ExprId> {
-        let code = self.sweep.code;
-        *budget = budget.checked_sub(1)?;
-        if let Some(literal) = code.term(id).as_literal() {
-            return Some(code.literal(literal).id());
-        }
-        let Expr { mut kind, ty, origin } = code.edit(|function| function[id].clone());
-        match kind {
-            ExprKind::Local(local) if let Some(value) = self.constants.get(&local) => {
-                return self.invariant(*value, budget);
-            }
-            ExprKind::Local(local) if ty.is_value() && self.whole.written.contains(&local) => {
-                return None;
-            }
-            ExprKind::Local(local) if self.whole.declared.contains(&local) => return None,
-            ExprKind::Index(..) | ExprKind::Call(..) => return None,
-            _ => {}
-        }
-        let mut is_invariant = true;
-        kind.for_each_operand_mut(|operand| match self.invariant(*operand, budget) {
-            Some(own) => *operand = own,
-            None => is_invariant = false,
-        });
-        is_invariant.then(|| code.edit(|function| function.add(kind, ty, origin)))
     }
 
     /// A place as it replays: only its indices are read.

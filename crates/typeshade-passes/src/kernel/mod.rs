@@ -49,6 +49,7 @@ pub use geometry::{Footprint, Geometry, IndexSite, Sizes};
 pub(crate) use inline::{Inliner, MOST_EXPRESSIONS, Reach};
 pub(crate) use parallel::suits_uniform;
 pub use plan::*;
+pub(crate) use polynomial::{Polynomial, Symbol};
 pub use skipping::Hazards;
 pub use split::split;
 pub use stages::{KernelProof, KernelSplit, analyse, split_with};

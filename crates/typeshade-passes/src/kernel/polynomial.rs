@@ -9,7 +9,7 @@ const LIMITS: (usize, usize) = (64, 8);
 
 /// An unknown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Symbol {
+pub(crate) enum Symbol {
     /// How far a loop's counter has moved from its start. The kernel loop's own is number 0.
     Counter(usize),
     /// An integer that the loop does not change.
@@ -20,11 +20,11 @@ type Product = SmallVec<[Symbol; 2]>;
 
 /// Coefficients by their sorted products. None is zero.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Polynomial(BTreeMap<Product, i32>);
+pub(crate) struct Polynomial(BTreeMap<Product, i32>);
 
 /// A polynomial in which no product has two counters.
 #[derive(Clone, Debug)]
-pub(super) struct Linear {
+pub(crate) struct Linear {
     /// The factor of each counter.
     pub factors: BTreeMap<usize, Polynomial>,
     /// The rest.
@@ -88,6 +88,32 @@ impl Polynomial {
             }
         }
         Some(sum)
+    }
+
+    /// Each product, with its coefficient.
+    pub fn terms(&self) -> impl Iterator<Item = (&[Symbol], i32)> {
+        self.0.iter().map(|(product, coefficient)| (&product[..], *coefficient))
+    }
+
+    /// The terms that have a counter.
+    pub fn moving_part(&self) -> Polynomial {
+        let mut part = self.clone();
+        part.0.retain(|product, _| matches!(product.first(), Some(Symbol::Counter(_))));
+        part
+    }
+
+    /// With a polynomial in the place of an unknown.
+    pub fn with(&self, unknown: Symbol, value: &Polynomial) -> Option<Polynomial> {
+        self.terms().try_fold(Polynomial::default(), |sum, (product, coefficient)| {
+            let term =
+                product.iter().try_fold(Polynomial::constant(1), |term, symbol| {
+                    match *symbol == unknown {
+                        true => term.times(value),
+                        false => term.times(&Polynomial::symbol(*symbol)),
+                    }
+                });
+            Some(sum.plus(&term?, coefficient))
+        })
     }
 
     pub fn constant_term(&self) -> i32 {

@@ -167,7 +167,7 @@ function large(s: $F, t: $F): $F {{\n{large}return s * t;\n}}"
         "\"use typeshade\";
 {}
 {name}(p: P, k: $F, times: i32): $F {{
-let x = p.x, y = k, v = p.v, a = [p.a[0], p.a[1], p.a[2], p.a[3]], n: i32 = 1;
+let x = p.x, y = k, v = p.v * 0.9, a = [p.a[0], p.a[1], p.a[2], p.a[3]], n: i32 = 1;
 const h = new $A(20);
 const body = new Body();
 const nudge = (by: $F): $F => {{ y = sin(y + by * x); return y; }};
