@@ -234,8 +234,9 @@ impl Reporter {
         trap.inspect(|trap| eprintln!("error: the run trapped at {trap}"));
         let has_failed = trap.is_some()
             || races.is_some_and(|races| !races.is_empty())
-            || gradients
-                .is_some_and(|all| all.is_empty() || all.iter().any(|it| it.mismatch.is_some()));
+            || gradients.is_some_and(|all| {
+                all.iter().all(|it| it.compared == 0) || all.iter().any(|it| it.mismatch.is_some())
+            });
         Ok(if has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
     }
 

@@ -10,6 +10,8 @@ faults! {
         AsValue => Gradient,
             "a gradient is a function, not a value", "call it, as in `grad(f)(x)`, or bind it to a `const`";
         NoFunction => Gradient, "`grad` needs a function", "write `grad(f)` or `grad(f, \"name\")`";
+        OfMethod => Gradient,
+            "this is no function, or is a method of an object", "wrap the call in an arrow, as in `grad((x: f32) => object.method(x))`";
         NoParameter => Gradient, "the function has no parameter to vary", "give it one that holds a float";
         NameNotText => Gradient, "expected the name of a parameter, in quotes", "write `grad(f, \"name\")`";
         UnknownParameter { name: Name, names: Vec<Name> } => Gradient,

@@ -101,7 +101,7 @@ faults! {
         DecoratedClass { sets_layout: bool } => if *sets_layout { StructShape } else { Decorator },
             "a class takes no decorator", "{LAYOUT_IS_FIXED}";
         DecoratedMethod { could_be_entry: bool } => if *could_be_entry { ClassMember } else { Decorator },
-            "a method takes no decorator", "remove it; an entry is a top-level function";
+            "a method takes no decorator", "remove it; an entry, or a function with a `@derivative`, is a top-level function";
 
         OtherMember => ClassMember,
             "a shader class has only fields, methods, accessors and a constructor", "write it as a field or a method";

@@ -7,9 +7,10 @@ use typeshade_ir::{self as ir, Passing, Role, StmtKind};
 use super::captures::Target;
 use super::lowered::{Differentiation, Lowered, Summary};
 use super::lowering::Lowering;
-use super::query::{lower, summary};
+use super::query::summary;
 use super::unit::{Code, Environment, GradientCode, Unit};
 use crate::Db;
+use crate::infer::infer;
 use crate::resolve::joined;
 use crate::typed::{Callable, Tree, Varied};
 
@@ -45,8 +46,7 @@ pub fn gradient_unit<'db>(
     environment: &Environment<'db>,
 ) -> Lowered<'db> {
     let inner = Unit::new(db, of, environment);
-    let source = lower(db, inner).function.as_ref();
-    let at = source.map_or(ir::Origin::GENERATED, |source| source.origin);
+    let at = origin_of(db, of);
     let no_code = Tree::default();
     let mut lowering = Lowering::new(db, unit, &no_code, at);
     let Some(signature) = lowering.callee(inner, at).map(|callee| &callee.signature) else {
@@ -66,20 +66,22 @@ pub fn gradient_unit<'db>(
     });
     let args = args.collect();
     let call = output.call(signature, args, at);
-    let mut result = signature.result.clone();
-    for param in &varying {
-        if varied.fills {
-            output.add_param(Varied::output_name(&param.name), param.ty.clone(), Passing::Write);
-        } else {
-            result = param.ty.clone();
-        }
+    let fills = !varied.outputs.is_empty();
+    let result =
+        varying.first().filter(|_| !fills).map_or(&signature.result, |param| &param.ty).clone();
+    for (param, ty) in varying.iter().zip(&varied.outputs) {
+        let name = Varied::output_name(&param.name, |name| {
+            output.signature.params.iter().any(|it| it.name == name)
+        });
+        output.add_param(name, ty.clone(), Passing::Write);
     }
     let zero = output.add(ir::ExprKind::Construct(ir::Args::new()), result.clone(), at);
     output.body = vec![StmtKind::Eval(call).at(at), StmtKind::Return(Some(zero)).at(at)];
     // Only the host can make the arrays in which such a gradient keeps what is overwritten.
     let is_written_memory =
         |param: &ir::Param| param.passing == Passing::Write && !param.ty.is_value();
-    if output.signature.params.iter().any(is_written_memory) {
+    let varies_memory = varying.iter().any(|param| !param.ty.is_value());
+    if signature.params.iter().any(is_written_memory) || varied.is_on_host && varies_memory {
         output.role = Role::Kernel { workgroup_size: None };
     }
     output.refresh_effects();
@@ -87,12 +89,23 @@ pub fn gradient_unit<'db>(
     own.name = joined([&signature.name, "_gradient"]);
     own.source_name = joined(["grad(", &signature.source_name, ")"]);
     own.result = result;
-    let gradient = ir::Gradient { of: signature.id, varied: names, fills: varied.fills };
+    let gradient = ir::Gradient { of: signature.id, varied: names, fills };
     Lowered {
         differentiation: Some(Box::new(Differentiation::Gradient(gradient))),
         function: Some(Arc::new(lowering.output.clone())),
         is_sound: true,
         calls: lowering.calls.clone(),
         ..Lowered::without_code(lowering.summary())
+    }
+}
+
+fn origin_of<'db>(db: &'db dyn Db, code: &Code<'db>) -> ir::Origin {
+    match code {
+        Code::Typed(instance, function) => {
+            let own = infer(db, *instance).tree.functions.get(function.position());
+            own.map_or(ir::Origin::GENERATED, |function| function.origin)
+        }
+        Code::Loop(code) => code.origin,
+        Code::Gradient(gradient) => origin_of(db, &gradient.of),
     }
 }

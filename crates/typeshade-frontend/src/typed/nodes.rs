@@ -153,14 +153,20 @@ impl Gradient {
 pub struct Varied {
     /// None stands for the first.
     pub names: Vec<Name>,
-    /// Whether the gradient fills one more array for each.
-    pub fills: bool,
+    /// The type of the list that the gradient fills for each, if it fills any.
+    pub outputs: Vec<Type>,
+    /// Whether the host calls it, so that it can make arrays.
+    pub is_on_host: bool,
 }
 
 impl Varied {
     /// The name of the array that takes a parameter's gradient.
-    pub fn output_name(param: &str) -> Name {
-        format!("d_{param}").into()
+    pub fn output_name(param: &str, is_taken: impl Fn(&str) -> bool) -> Name {
+        let mut name = format!("d_{param}");
+        while is_taken(&name) {
+            name.insert(0, 'd');
+        }
+        name.into()
     }
 }
 

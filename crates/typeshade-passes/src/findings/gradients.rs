@@ -7,7 +7,8 @@ use typeshade_ir::{Builtin, Name, Origin, Type};
 pub(crate) enum Obstacle {
     NoDerivative(Builtin),
     Bits,
-    HalfFloat(Name),
+    /// A variable, or else a value.
+    HalfFloat(Option<Name>),
     /// A builtin that reaches other invocations or a texture, or else `discard`.
     Effect(Option<Builtin>),
     WritesResource(Name),
@@ -49,10 +50,13 @@ impl Obstacle {
                     .into(),
                 constant,
             ),
-            Obstacle::HalfFloat(name) => (
-                format!("`{name}` varies and holds an `f16`, which is too coarse for a gradient"),
-                "keep it in `f32`",
-            ),
+            Obstacle::HalfFloat(name) => {
+                let what = name.map_or("this value".into(), |name| format!("`{name}`"));
+                (
+                    format!("{what} varies and holds an `f16`, which is too coarse for a gradient"),
+                    "keep it in `f32`",
+                )
+            }
             Obstacle::Effect(builtin) => {
                 let name = builtin.map_or("discard", Builtin::name);
                 (format!("a gradient cannot run `{name}` backwards"), outside)

@@ -30,6 +30,7 @@ pub(crate) enum Reason {
     UsesAtomicResult(Name),
     MixesPush(Name),
     SkippedWrite(Name),
+    Gradient,
 }
 
 impl Reason {
@@ -56,6 +57,10 @@ impl Refusal {
             Reason::TooMuchAtOnce => (
                 "it pushes or skips operands, and also leaves early, keeps a running total or writes at shared indices".into(),
                 "Split it into one loop for each.",
+            ),
+            Reason::Gradient => (
+                "under `grad`, each iteration needs what another leaves".into(),
+                "A gradient runs in parallel through sums, extremes, elements of an iteration's own and `f32` gathers.",
             ),
             Reason::DecidesByTicket => (
                 format!("what line {line} does depends on a counter that earlier iterations step"),

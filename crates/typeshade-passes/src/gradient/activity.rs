@@ -5,6 +5,7 @@ use typeshade_ir::*;
 
 use super::flatten::{Flat, moves_bits};
 use super::mentions::{Mentions, root_local, target};
+use super::poles::Poles;
 
 bitflags::bitflags! {
     /// How a value depends on what varies.
@@ -23,12 +24,13 @@ pub(super) type Flows = FxHashMap<ExprId, Flow>;
 pub(super) struct Activity {
     variables: FxHashMap<LocalId, Flow>,
     stops: Vec<FuncId>,
+    pub poles: Poles,
     /// The place that each read of a tape stands for.
     pub taped: FxHashMap<ExprId, ExprId>,
 }
 
 /// Whether the derivative is zero wherever there is one.
-fn is_flat(builtin: Builtin) -> bool {
+pub(super) fn is_flat(builtin: Builtin) -> bool {
     use Builtin::*;
     matches!(builtin, Ceil | Floor | Round | RoundHalfUp | Trunc | Sign | Step | ArrayLength)
 }
@@ -36,8 +38,6 @@ fn is_flat(builtin: Builtin) -> bool {
 impl Activity {
     pub fn new(function: &Function, flat: &Flat, varied: &[LocalId], stops: &[FuncId]) -> Activity {
         let variables = varied.iter().map(|local| (*local, Flow::VALUE)).collect();
-        let mut activity =
-            Activity { variables, stops: stops.to_vec(), taped: FxHashMap::default() };
         let mut stores = Vec::new();
         walk_statements(&flat.body, &mut |stmt| {
             if let StmtKind::Let(_, Some(value))
@@ -47,6 +47,8 @@ impl Activity {
                 stores.extend(target(function, stmt).map(|local| (local, value)));
             }
         });
+        let (stops, poles) = (stops.to_vec(), Poles::new(function, &stores));
+        let mut activity = Activity { variables, stops, poles, taped: FxHashMap::default() };
         let mut flows = Flows::default();
         let mut is_settled = false;
         while !std::mem::replace(&mut is_settled, true) {

@@ -8,10 +8,10 @@ use super::mentions::Mentions;
 use super::range::{count_down, product, repeat_while};
 use super::sweep::{Level, Sweep};
 use super::tapes::Taped;
-use crate::compose::Term;
+use crate::compose::{Composer, Term};
 
 /// The least and the most states that shader code keeps at a time.
-const SLOTS: std::ops::RangeInclusive<usize> = 12..=48;
+const SLOTS: std::ops::RangeInclusive<usize> = 4..=48;
 
 /// For each variable, an array with room for its value in several states.
 type States<'a> = Vec<(LocalId, Term<'a>)>;
@@ -78,11 +78,11 @@ impl<'a> Sweep<'a, '_, '_> {
         let span = code.bind("span", root + 1);
         let count = code.bind("segments", (repeat.trips + span - 1) / span);
         let starts = self.states("start", &carried, count, Level::Host);
-        repeat.range.each(repeat.origin, |counter| {
-            self.begin_trip(repeat, None, counter);
+        self.each_trip(repeat, false, |this, counter| {
+            this.begin_trip(repeat, None, counter);
             let trip = code.bind("trip", repeat.range.trip_of(counter));
-            code.when((trip % span).equals(0), || self.store(&starts, trip / span));
-            self.copier.statements(&repeat.body);
+            code.when((trip % span).equals(0), || this.store(&starts, trip / span));
+            this.copier.statements(&repeat.body);
         });
         Segments { span, count, starts }
     }
@@ -116,9 +116,8 @@ impl<'a> Sweep<'a, '_, '_> {
         });
     }
 
-    /// The way back in a fixed amount of memory. With `f` free slots, up to `f` trips are all kept,
-    /// up to `f² / 2` run twice, and more are halved.
-    pub fn bisect_backwards(
+    /// The way back in a fixed amount of memory, with a stack of states.
+    pub fn backwards_from_stack(
         &mut self,
         repeat: &Repeat<'a>,
         taped: &Taped<'a>,
@@ -140,9 +139,10 @@ impl<'a> Sweep<'a, '_, '_> {
             repeat_while(code, done.less(trip), repeat.origin, || {
                 let left = code.bind("left", trip - done);
                 let free = code.bind("free", code.uint(slots - 1) - top);
-                let near = (left - free + 1).apply(Builtin::Min, [free]);
-                let far = left.above(free * (free + 1) / 2).pick(left / 2, near);
-                let stride = free.equals(0).pick(left, left.above(free).pick(far, code.uint(1)));
+                let stride = free.equals(0).pick(
+                    left,
+                    stride(code, left, free, repeat.origin).apply(Builtin::Min, [left]),
+                );
                 let end = code.bind("end", done + stride);
                 repeat_while(code, done.less(end), repeat.origin, || {
                     begin(self, done);
@@ -162,4 +162,18 @@ impl<'a> Sweep<'a, '_, '_> {
             self.again_and_back(&taped.replaying, Level::Shader);
         });
     }
+}
+
+/// How many trips to run before the next state is kept, by Griewank's binomial rule: `free` slots
+/// serve `(free + t)! / (free! t!)` trips if each may run `t` times.
+fn stride<'a>(code: &'a Composer, left: Term<'a>, free: Term<'a>, origin: Origin) -> Term<'a> {
+    let one = code.literal(Literal::from_f64(Scalar::F32, 1.0));
+    let [left, free] = [left, free].map(|count| count.convert(Scalar::F32));
+    let [served, runs] =
+        [("served", free + one), ("runs", one)].map(|(name, it)| code.variable(name, it));
+    repeat_while(code, left.at_least(served) & free.at_least(one), origin, || {
+        runs.update(BinaryOp::Add, one);
+        served.set(served * (free + runs) / runs);
+    });
+    (left * runs / (free + runs)).apply(Builtin::Max, [one]).convert(Scalar::U32)
 }

@@ -6,7 +6,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use typeshade_ir::*;
 
-use super::{Pass, jumps};
+use super::{Pass, extremes, jumps};
 use crate::compose::Composer;
 use crate::evaluation_order::sequence_block;
 use crate::findings::gradients::Obstacle;
@@ -58,7 +58,11 @@ pub(super) fn flatten(
         return None;
     }
     let body = code.block(|| code.rewrite(body, &mut |stmt| plain_store(code, stmt)));
-    Some(Flat { body: jumps::remove(code, body), value: value? })
+    let mut body = jumps::remove(code, body);
+    if calls == Calls::SomeKept {
+        body = code.block(|| code.rewrite(body, &mut |stmt| extremes::separate(code, stmt)));
+    }
+    Some(Flat { body, value: value? })
 }
 
 /// Whether a float's bits are read or made.

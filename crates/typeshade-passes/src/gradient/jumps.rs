@@ -14,6 +14,9 @@ pub(super) fn remove(code: &Composer, body: Block) -> Block {
     code.block(|| _ = remover.statements(body))
 }
 
+/// The most statements that may jump, in one part of a block.
+const MOST_EXITS: usize = 8;
+
 /// A loop or a `switch`.
 struct Target<'a> {
     /// Whether the rest of this pass through its body is skipped.
@@ -45,6 +48,18 @@ fn always_jumps(block: &[Stmt]) -> bool {
     })
 }
 
+/// Whether it is a branch with a jump in it, outside any loop.
+fn may_leave(stmt: &Stmt) -> bool {
+    let mut leaves = false;
+    if matches!(stmt.kind, StmtKind::If(..) | StmtKind::Block(_)) {
+        let is_jump = |it: &Stmt| matches!(it.kind, StmtKind::Break(_) | StmtKind::Continue(_));
+        stmt.kind.for_each_block(|arm| {
+            leaves |= arm.iter().any(|it| is_jump(it) || with_stack(|| may_leave(it)))
+        });
+    }
+    leaves
+}
+
 impl<'a> Remover<'a> {
     fn block(&mut self, block: Block) -> (Block, Exit) {
         let mut exit = None;
@@ -52,7 +67,40 @@ impl<'a> Remover<'a> {
         (code.block(|| exit = with_stack(|| self.statements(block))), exit)
     }
 
-    fn statements(&mut self, mut rest: Block) -> Exit {
+    /// Each statement that may jump puts the rest one level deeper. So a long run of them is cut into
+    /// parts that follow each other, with their variables declared ahead.
+    fn statements(&mut self, block: Block) -> Exit {
+        let code = self.code;
+        let makes_array = |stmt: &Stmt| matches!(stmt.kind, StmtKind::Let(it, _) if !code.local(it).ty().is_value());
+        let is_long = block.iter().filter(|stmt| may_leave(stmt)).count() > MOST_EXITS;
+        let Some(is_over) = self
+            .targets
+            .last()
+            .map(|it| it.is_over)
+            .filter(|_| is_long && !block.iter().any(makes_array))
+        else {
+            return self.nested(block);
+        };
+        let (mut parts, mut exits) = (Vec::<Block>::new(), 0);
+        for mut stmt in block {
+            if let StmtKind::Let(local, value) = stmt.kind {
+                code.push(StmtKind::Let(local, None));
+                code.local(local).make_mutable();
+                let Some(value) = value else { continue };
+                stmt.kind = StmtKind::Assign(code.local(local).copy(), None, value);
+            }
+            parts.resize(exits / MOST_EXITS + 1, Block::new());
+            exits += usize::from(may_leave(&stmt));
+            parts.last_mut().into_iter().for_each(|part| part.push(stmt.clone()));
+        }
+        let mut exit = None;
+        parts
+            .into_iter()
+            .for_each(|part| code.when(!is_over, || exit = outermost(exit, self.nested(part))));
+        exit
+    }
+
+    fn nested(&mut self, mut rest: Block) -> Exit {
         let code = self.code;
         rest.reverse();
         while let Some(Stmt { kind, origin }) = rest.pop() {

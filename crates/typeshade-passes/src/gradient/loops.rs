@@ -155,7 +155,7 @@ impl<'a> Sweep<'a, '_, '_> {
             // Nothing reads these tapes, so that pruning leaves only the counting.
             let none = vec![code.uint(0); taped.counters.len()];
             self.start_tapes(&taped, &none, Level::Host);
-            self.run_trips(&repeat, &taped, |_, _| ());
+            self.run_trips(&repeat, &taped, &[]);
             let lengths = taped
                 .counters
                 .iter()
@@ -189,17 +189,33 @@ impl<'a> Sweep<'a, '_, '_> {
         }
     }
 
-    /// Runs the recording form of a loop. `start` is given the number of each trip.
+    /// A loop that runs the author's trips. Only the first run, if it keeps nothing, has their counter.
+    pub fn each_trip(
+        &mut self,
+        repeat: &Repeat<'a>,
+        keeps_states: bool,
+        body: impl FnOnce(&mut Self, Term<'a>),
+    ) {
+        if keeps_states || !self.copier.is_first_run {
+            return repeat.range.each(repeat.origin, |counter| body(self, counter));
+        }
+        let own =
+            self.code.edit(|function| function.locals.alloc(function[repeat.counter].clone()));
+        repeat.range.each_with(own, repeat.origin, |counter| body(self, counter));
+    }
+
+    /// Runs the recording form of a loop, and keeps the state of each trip.
     fn run_trips(
         &mut self,
         repeat: &Repeat<'a>,
         taped: &Taped<'a>,
-        start: impl FnOnce(&mut Self, Term<'a>),
+        states: &[(LocalId, Term<'a>)],
     ) {
-        repeat.range.each(repeat.origin, |counter| {
-            self.begin_trip(repeat, Some(taped.trip), counter);
-            start(self, self.copier.variable(taped.trip));
-            self.copier.statements(&taped.recording);
+        self.each_trip(repeat, !states.is_empty(), |this, counter| {
+            this.begin_trip(repeat, Some(taped.trip), counter);
+            let trip = this.copier.variable(taped.trip);
+            states.iter().for_each(|(local, each)| each.at(trip).set(this.copier.variable(*local)));
+            this.copier.statements(&taped.recording);
         });
     }
 
@@ -230,12 +246,7 @@ impl<'a> Sweep<'a, '_, '_> {
             (local, self.copier.keeper(&name, ty, repeat.trips, level == Level::Shader))
         };
         let states: Option<Vec<_>> = has_room.then(|| carried.into_iter().map(keeper).collect());
-        self.run_trips(repeat, &taped, |this, trip| {
-            states
-                .iter()
-                .flatten()
-                .for_each(|(local, each)| each.at(trip).set(this.copier.variable(*local)))
-        });
+        self.run_trips(repeat, &taped, states.as_deref().unwrap_or_default());
         Kept::Tapes { taped, states }
     }
 
@@ -259,7 +270,11 @@ impl<'a> Sweep<'a, '_, '_> {
                 let replayed = self.mentions_in(&repeat, &taped.replaying);
                 replayed.written.difference(&replayed.read).for_each(|it| self.copier.forget(*it));
                 let Some(states) = states else {
-                    return self.bisect_backwards(&repeat, &taped, replayed.carried().collect());
+                    return self.backwards_from_stack(
+                        &repeat,
+                        &taped,
+                        replayed.carried().collect(),
+                    );
                 };
                 let trip = |counter| {
                     self.begin_trip(&repeat, Some(taped.trip), counter);

@@ -5,6 +5,9 @@ use typeshade_ir::*;
 use crate::compose::{Composer, Term};
 use crate::kernel::Stepping;
 
+/// The name of the counter of a loop that a gradient adds, or changes so that it may turn serial.
+pub(crate) const COUNTER: &str = "_back";
+
 #[derive(Clone, Copy)]
 pub(super) struct Range<'a> {
     pub code: &'a Composer,
@@ -96,12 +99,21 @@ impl<'a> Range<'a> {
         }
     }
 
-    /// A loop over it, whose body is given the counter.
+    /// A loop over it that the author did not write, whose body is given the counter.
     pub fn each(self, origin: Origin, body: impl FnOnce(Term<'a>)) {
+        self.each_with(
+            self.code.edit(|it| it.temporary(COUNTER, Type::Scalar(self.scalar()), true)),
+            origin,
+            body,
+        )
+    }
+
+    /// The same with a given counter.
+    pub fn each_with(self, counter: LocalId, origin: Origin, body: impl FnOnce(Term<'a>)) {
         let code = self.code;
         code.locate(origin);
-        let mut counter = self.start;
-        let init = code.block(|| counter = code.variable("i", self.start));
+        let init = code.block(|| code.push(StmtKind::Let(counter, Some(self.start.copy()))));
+        let counter = code.local(counter);
         let op = if self.stepping.step < 0 { BinaryOp::Subtract } else { BinaryOp::Add };
         let repeat = Loop {
             init,

@@ -4,14 +4,18 @@ use std::f64::consts::{LN_2, LN_10, PI};
 
 use typeshade_ir::*;
 
+use super::poles::{is_tame, only_passes};
 use crate::compose::{Composer, Term};
 
 /// An operation that was evaluated, and the gradient with respect to its result.
 pub(super) struct Operation<'a, 't> {
     pub code: &'a Composer,
     pub operands: &'t [Term<'a>],
+    /// For each, whether it may be infinite or NaN where the seed is zero.
+    pub wild: &'t [bool],
     pub result: Term<'a>,
     pub seed: Term<'a>,
+    pub is_read_again: bool,
 }
 
 /// A scalar or a vector with one number in each lane.
@@ -105,29 +109,15 @@ fn is_all_zero<'a>(code: &'a Composer, value: Term<'a>) -> Term<'a> {
 
 impl<'a> Operation<'a, '_> {
     /// Where the seed is zero, if an operand's share might not be zero there too.
-    pub fn where_unused(
-        &self,
-        kind: &ExprKind,
-        position: usize,
-        is_masked: bool,
-    ) -> Option<Term<'a>> {
-        use Builtin::*;
+    pub fn where_unused(&self, kind: &ExprKind, position: usize) -> Option<Term<'a>> {
         let Operation { code, operands, seed, .. } = *self;
-        let is_number = |at: usize| operands[at].as_literal().is_some();
-        let may_spoil = match kind {
-            ExprKind::Binary(BinaryOp::Multiply, ..) => is_masked && !is_number(1 - position),
-            ExprKind::Binary(BinaryOp::Divide, ..) => !is_number(1),
+        let may_spoil = match *kind {
+            ExprKind::Binary(BinaryOp::Multiply, ..) => self.is_wild(1 - position),
+            ExprKind::Binary(BinaryOp::Divide, ..) => operands[1].as_literal().is_none(),
             ExprKind::Binary(BinaryOp::Remainder, ..) => position == 1,
-            ExprKind::Builtin(
-                Select | Min | Max | Clamp | Saturate | Fract | Transpose | Modf,
-                _,
-            ) => false,
-            ExprKind::Builtin(
-                Sin | Cos | Tanh | Atan | Abs | Dot | Cross | Mix | Fma | Reflect,
-                _,
-            ) => is_masked,
-            ExprKind::Builtin(..) => true,
-            ExprKind::Call(..) => is_masked,
+            ExprKind::Builtin(builtin, _) if only_passes(builtin) => false,
+            ExprKind::Builtin(builtin, _) if is_tame(builtin) => self.wild.contains(&true),
+            ExprKind::Builtin(..) | ExprKind::Call(..) => true,
             _ => false,
         };
         let is_lanewise = match kind {
@@ -139,6 +129,36 @@ impl<'a> Operation<'a, '_> {
             true => seed.equals(number(code, &seed.ty(), 0.0)),
             false => code.steady("is_unused", is_all_zero(code, seed)),
         })
+    }
+
+    fn is_wild(&self, position: usize) -> bool {
+        self.wild[position] && self.operands[position].as_literal().is_none()
+    }
+
+    /// The gradient for the vector in a product with a matrix, to which no unused lane adds anything.
+    fn through_matrix(&self, matrix: Term<'a>, is_on_left: bool) -> Term<'a> {
+        let Operation { code, seed, .. } = *self;
+        if !self.is_wild(usize::from(!is_on_left)) {
+            return if is_on_left { seed * matrix } else { matrix * seed };
+        }
+        let along = code.bind(
+            "along",
+            if is_on_left { matrix } else { apply(code, Builtin::Transpose, [matrix]) },
+        );
+        let is_unused = code.bind("is_unused", seed.equals(number(code, &seed.ty(), 0.0)));
+        let lane = seed.part(0).ty();
+        let share = |at| {
+            gathered(
+                code,
+                zero_where(code, seed * along.part(at), is_unused, self.is_read_again),
+                &lane,
+            )
+        };
+        let shares: Vec<_> = (0..along.ty().part_count().unwrap_or(0)).map(share).collect();
+        code.construct(
+            Type::Vector(shares.len() as u8, lane.scalar().unwrap_or(Scalar::F32)),
+            shares,
+        )
     }
 
     /// The gradient with respect to one operand, still to be [`gathered`]. `None` if there is none.
@@ -190,7 +210,7 @@ impl<'a> Operation<'a, '_> {
 
     fn binary(&self, op: BinaryOp, position: usize) -> Term<'a> {
         use Type::{Matrix, Scalar, Vector};
-        let Operation { code, operands, result, seed } = *self;
+        let Operation { code, operands, result, seed, .. } = *self;
         let (left, right, is_left) = (operands[0], operands[1], position == 0);
         let (own, other) = (operands[position], operands[1 - position]);
         let transposed = |matrix| apply(self.code, Builtin::Transpose, [matrix]);
@@ -202,7 +222,7 @@ impl<'a> Operation<'a, '_> {
                 Builtin::OuterProduct,
                 if is_left { [seed, other] } else { [other, seed] },
             ),
-            (BinaryOp::Multiply, Vector(..), Matrix(..)) if is_left => other * seed,
+            (BinaryOp::Multiply, Vector(..), Matrix(..)) => self.through_matrix(other, !is_left),
             (BinaryOp::Multiply, Matrix(..), Matrix(..)) if is_left => seed * transposed(other),
             (BinaryOp::Multiply, Matrix(..), Matrix(..)) => transposed(other) * seed,
             (BinaryOp::Multiply, ..) => self.times(other),
@@ -241,7 +261,7 @@ impl<'a> Operation<'a, '_> {
 
     fn builtin(&self, builtin: Builtin, position: usize) -> Option<Term<'a>> {
         use Builtin::*;
-        let Operation { code, operands, result: y, seed } = *self;
+        let Operation { code, operands, result: y, seed, .. } = *self;
         let x = operands[0];
         let n = |value: f64| number(code, &x.ty(), value);
         let of = |builtin: Builtin, operand: Term<'a>| apply(self.code, builtin, [operand]);
@@ -317,7 +337,7 @@ impl<'a> Operation<'a, '_> {
     /// The builtins over whole vectors and matrices.
     fn geometry(&self, builtin: Builtin, position: usize) -> Option<Term<'a>> {
         use Builtin::*;
-        let Operation { code, operands, result: y, seed } = *self;
+        let Operation { code, operands, result: y, seed, .. } = *self;
         let x = operands[0];
         let n =
             |value: f64| number(code, &Type::Scalar(x.ty().scalar().unwrap_or(Scalar::F32)), value);

@@ -92,11 +92,21 @@ impl<'a, 'p, 'm> Sweep<'a, 'p, 'm> {
         let level = if is_kernel { Level::Host } else { Level::Shader };
         goal.varied.iter().for_each(|varied| self.refuse_half_floats(*varied, origin));
         let mut undos = Vec::new();
-        let mut given = Vec::new();
+        let (mut given, mut lengths) = (Vec::new(), Vec::new());
         let mut body = code.block(|| {
             code.locate(origin);
             for (varied, output) in goal.varied.iter().zip(&goal.outputs) {
-                self.check_room(*varied, *output);
+                let own = code.local(*varied);
+                let length = code.bind(
+                    "length",
+                    if own.ty().is_value() {
+                        length_of(code, own)
+                    } else {
+                        self.copier.length(*varied)
+                    },
+                );
+                check_room(code, length, *output);
+                lengths.push(length);
             }
             let shaped = goal.varied.iter().map(|varied| code.local(*varied));
             given.extend(shaped.map(|it| {
@@ -111,15 +121,26 @@ impl<'a, 'p, 'm> Sweep<'a, 'p, 'm> {
         body.extend(code.block(|| {
             code.locate(origin);
             for (varied, output) in goal.varied.iter().zip(&goal.outputs) {
-                self.clear(*output);
-                self.adjoints.keep_in(*varied, *output);
+                clear(code, *output);
+                let ty = code.local(*varied).ty();
+                if is_unsized(&ty) || ty == output.ty() {
+                    self.adjoints
+                        .keep_in(*varied, if ty == output.ty() { *output } else { items(*output) });
+                }
             }
             let seed = Seed { term: goal.seed, is_masked: false };
             self.adjoints.add(flat.value, &[], seed, &self.copier);
             self.backwards(undos, level);
             code.locate(origin);
+            for ((varied, output), length) in goal.varied.iter().zip(&goal.outputs).zip(lengths) {
+                let ty = code.local(*varied).ty();
+                if ty.is_value() && ty != output.ty() {
+                    let own = items(self.adjoints.place(*varied, &self.copier));
+                    code.repeat("i", (0, length, 1), |at| items(*output).at(at).set(own.at(at)));
+                }
+            }
             let gradient = |(varied, given): (&LocalId, Option<Term<'a>>)| {
-                if let Some(given) = given {
+                if let Some(given) = given.filter(|_| goal.outputs.is_empty()) {
                     copy_shape(code, self.adjoints.place(*varied, &self.copier), given);
                 }
                 let ty = code.local(*varied).ty();
@@ -136,25 +157,6 @@ impl<'a, 'p, 'm> Sweep<'a, 'p, 'm> {
         Derived { body, trapping, sources: self.copier.sources, made: self.adjoints.made }
     }
 
-    /// Traps if an array is too short for the gradient of another.
-    fn check_room(&self, varied: LocalId, output: Term<'a>) {
-        if is_unsized(&output.ty()) {
-            let length = self.copier.length(varied);
-            self.code.when(length.above(output.length()), || output.at(length - 1).run());
-        }
-    }
-
-    fn clear(&self, output: Term<'a>) {
-        let (code, ty) = (self.code, output.ty());
-        match ty.element().filter(|_| is_unsized(&ty)) {
-            Some(element) => {
-                let zero = code.construct(element.clone(), []);
-                code.repeat("i", (0, output.length(), 1), |at| output.at(at).set(zero))
-            }
-            None => output.set(code.construct(ty, [])),
-        }
-    }
-
     fn refuse_half_floats(&mut self, local: LocalId, origin: Origin) {
         fn has_half(ty: &Type) -> bool {
             match ty {
@@ -167,7 +169,7 @@ impl<'a, 'p, 'm> Sweep<'a, 'p, 'm> {
         }
         let local = self.code.edit(|function| function[local].clone());
         if has_half(&local.ty) {
-            self.refuse(Obstacle::HalfFloat(local.source_name().into()), origin);
+            self.refuse(Obstacle::HalfFloat(Some(local.source_name().into())), origin);
         }
     }
 
@@ -225,8 +227,9 @@ impl<'a, 'p, 'm> Sweep<'a, 'p, 'm> {
             }
             StmtKind::If(test, then, otherwise) => {
                 let mentions = Box::new(self.mentions_if_active(stmt)?);
-                let test = code.steady("test", self.copier.term(*test));
                 // Nothing reads what the last statement leaves, so it need only run on the way back.
+                let test = self.copier.term(*test);
+                let test = if is_last { test } else { code.steady("test", test) };
                 let saved = if is_last {
                     self.copier.current(&mentions)
                 } else {
@@ -315,4 +318,32 @@ impl<'a, 'p, 'm> Sweep<'a, 'p, 'm> {
         self.enter(mentions);
         self.adjoints.masked.extend(mentions.read.union(&mentions.taped));
     }
+}
+
+/// The array that a stack is kept in. Any other list is its own.
+fn items(list: Term<'_>) -> Term<'_> {
+    if list.ty().stack_items().is_some() { list.part(0) } else { list }
+}
+
+fn length_of<'a>(code: &'a Composer, list: Term<'a>) -> Term<'a> {
+    match list.ty() {
+        ty if ty.stack_items().is_some() => list.part(1),
+        ty => ty.part_count().map_or_else(|| list.length(), |count| code.uint(count)),
+    }
+}
+
+/// Traps if a list has fewer elements than a gradient, as the store of the last would.
+fn check_room<'a>(code: &'a Composer, length: Term<'a>, output: Term<'a>) {
+    let is_stack = output.ty().stack_items().is_some();
+    let last = if is_stack {
+        length.apply(Builtin::Max, [code.uint(UNUSED_INDEX as u32)])
+    } else {
+        length - 1
+    };
+    code.when(length.above(length_of(code, output)), || items(output).at(last).run());
+}
+
+fn clear<'a>(code: &'a Composer, output: Term<'a>) {
+    let zero = code.construct(items(output).at(0).ty(), []);
+    code.repeat("i", (0, length_of(code, output), 1), |at| items(output).at(at).set(zero));
 }

@@ -15,6 +15,8 @@ use crate::findings::gradients::Obstacle;
 pub(super) struct Traced<'a> {
     pub value: Term<'a>,
     origin: Origin,
+    /// Whether it may have come through a pole.
+    is_wild: bool,
     source: Source<'a>,
 }
 
@@ -83,17 +85,24 @@ impl<'a> Sweep<'a, '_, '_> {
                 });
                 if takes_bits && ty.scalar().is_some() {
                     self.refuse(Obstacle::Bits, origin);
+                } else if ty.scalar() == Some(Scalar::F16) {
+                    self.refuse(Obstacle::HalfFloat(None), origin);
                 }
                 let value = code.term(code.edit(|function| function.add(kind, ty.clone(), origin)));
                 (value, Source::Operation(written, operands))
             }
         };
+        let poles = &self.activity.poles;
+        let is_wild = code.edit(|function| match &source {
+            Source::Part(base, _) => base.is_wild,
+            Source::Operation(_, operands) => {
+                poles.at(function, &function[id]) || operands.iter().any(|it| it.is_wild)
+            }
+            _ => poles.anywhere_in(function, place),
+        });
         code.locate(origin);
-        Traced {
-            value: if ty.is_value() { code.steady("t", value) } else { value },
-            origin,
-            source,
-        }
+        let value = if ty.is_value() { code.steady("t", value) } else { value };
+        Traced { value, origin, is_wild, source }
     }
 
     /// The last step to a part, with its index evaluated now.
@@ -124,7 +133,7 @@ impl<'a> Sweep<'a, '_, '_> {
 
     fn hand_down_part(&mut self, traced: Traced<'a>, path: &[Step<'a>], mut seed: Seed<'a>) {
         let code = self.code;
-        let Traced { value, origin, source } = traced;
+        let Traced { value, origin, source, .. } = traced;
         code.locate(origin);
         match source {
             Source::Constant => return,
@@ -194,7 +203,17 @@ impl<'a> Sweep<'a, '_, '_> {
         }
         let values: Vec<_> = operands.iter().map(|operand| operand.value).collect();
         let varied: Vec<_> = (0..operands.len()).filter(|at| operands[*at].varies()).collect();
-        let operation = Operation { code, operands: &values, result, seed: seed.term };
+        let wild: Vec<_> =
+            operands.iter().map(|operand| operand.is_wild || seed.is_masked).collect();
+        let is_read_again = self.is_read_again;
+        let operation = Operation {
+            code,
+            operands: &values,
+            wild: &wild,
+            result,
+            seed: seed.term,
+            is_read_again,
+        };
         let shares = match kind {
             ExprKind::Call(callee, _) => self.call(callee, &operation, &varied, at),
             _ => varied.iter().map(|position| operation.share(kind, *position)).collect(),
@@ -209,7 +228,7 @@ impl<'a> Sweep<'a, '_, '_> {
         let varying = operands.into_iter().zip(0..).filter(|(operand, _)| operand.varies());
         let mut handed = Vec::new();
         for ((operand, position), mut term) in varying.zip(shares) {
-            if let Some(is_unused) = operation.where_unused(kind, position, seed.is_masked) {
+            if let Some(is_unused) = operation.where_unused(kind, position) {
                 term = rules::zero_where(code, term, is_unused, self.is_read_again);
             }
             let term = rules::gathered(code, term, &operand.value.ty());
@@ -244,7 +263,9 @@ impl<'a> Sweep<'a, '_, '_> {
         }
         let args = args.zip(&rule.params).map(|(arg, param)| rules::in_lanes_of(arg, &param.ty));
         let shares = code.bind("d", code.call(&rule, args));
-        let has_each = rule.result.wrapper() == Some(Wrapper::Tuple)
+        // A tuple of one type is an array.
+        let has_each = (rule.result.wrapper() == Some(Wrapper::Tuple)
+            || matches!(rule.result, Type::Array(_)))
             && rule.result != callee.params[0].ty
             && rule.result.part_count() == Some(callee.params.len() as u32);
         let share = |position: &usize| {

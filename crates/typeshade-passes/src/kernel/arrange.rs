@@ -292,6 +292,10 @@ impl<'a> Arranger<'a> {
                 Err(refusal) => refusal,
             },
         };
+        let refusal = match code.edit(|function| is_for_gradient(function, &repeat)) {
+            true => Reason::Gradient.at(origin),
+            false => refusal,
+        };
         let is_for = !repeat.update.is_empty();
         let warning = (is_for && is_over_arrays && !is_trifle).then_some(refusal);
         nodes.extend((!is_trifle).then_some(Node::SerialLoop(origin)));
@@ -424,6 +428,11 @@ fn makes_array(function: &Function, block: &[Stmt]) -> bool {
         found |= matches!(stmt.kind, StmtKind::Let(local, _) if function[local].ty.contents().contains(Contents::UNSIZED));
     });
     found
+}
+
+fn is_for_gradient(function: &Function, repeat: &Loop) -> bool {
+    let counter = Counted::of(function, repeat).map(|counted| &function[counted.counter]);
+    counter.is_some_and(|counter| counter.generated && counter.name == crate::gradient::COUNTER)
 }
 
 fn is_over_memory(function: &Function, stmt: &Stmt) -> bool {

@@ -29,8 +29,8 @@ pub(crate) struct Inliner<'a> {
     module: &'a Module,
     /// The least reach that takes in each function, if any does.
     needed_from: FxHashMap<FuncId, Option<Reach>>,
-    /// Whether a [`KeyedSort`] stays a call.
-    keeps_sorts: bool,
+    /// Whether a [`KeyedSort`] is replaced too, and the prelude's code takes the place of its call.
+    is_for_gradient: bool,
 }
 
 /// Whether an expression names an array without a size, or a texture.
@@ -50,7 +50,8 @@ pub(super) fn walk_deeply(function: &Function, block: &[Stmt], visit: &mut impl 
 
 impl<'a> Inliner<'a> {
     pub fn new(module: &'a Module, kernel: &Function) -> Inliner<'a> {
-        let mut inliner = Inliner { module, needed_from: FxHashMap::default(), keeps_sorts: true };
+        let mut inliner =
+            Inliner { module, needed_from: FxHashMap::default(), is_for_gradient: false };
         for function in module.reachable([kernel.id()]) {
             inliner.needed_from.insert(function.id(), inliner.classify(function));
         }
@@ -60,7 +61,7 @@ impl<'a> Inliner<'a> {
     /// One that replaces the calls of some functions, at any reach.
     pub fn of_only(module: &'a Module, functions: Vec<FuncId>) -> Inliner<'a> {
         let needed_from = functions.into_iter().map(|id| (id, Some(Reach::Kernels))).collect();
-        Inliner { module, needed_from, keeps_sorts: false }
+        Inliner { module, needed_from, is_for_gradient: true }
     }
 
     fn classify(&self, function: &Function) -> Option<Reach> {
@@ -135,7 +136,7 @@ impl<'a> Inliner<'a> {
             return;
         }
         let callee = self.module.function(callee.id);
-        if self.keeps_sorts && KeyedSort::of(self.module, callee).is_some() {
+        if !self.is_for_gradient && KeyedSort::of(self.module, callee).is_some() {
             return;
         }
         let changes_nothing =
@@ -145,6 +146,7 @@ impl<'a> Inliner<'a> {
                 })
                 && !callee.is_kernel();
         let mut value = code.construct(Type::Void, []);
+        let known = code.edit(|function| function.exprs.len());
         let mut block = code.block(|| {
             code.locate(origin);
             let mut extractor = Extractor::copying(callee, code);
@@ -193,6 +195,11 @@ impl<'a> Inliner<'a> {
             walk_statements_mut(&mut block, &mut |stmt| stmt.origin = origin);
         }
         let value = value.copy();
+        if self.is_for_gradient && self.module.sources.is_in_prelude(callee.origin) {
+            code.edit(|function| {
+                function.exprs.values_mut().skip(known).for_each(|expr| expr.origin = origin)
+            });
+        }
         self.block(code, &mut block, reach);
         self.expr(code, value, reach);
         code.edit(|function| {

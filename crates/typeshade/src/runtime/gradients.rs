@@ -68,23 +68,39 @@ impl fmt::Display for GradientVerdict {
     }
 }
 
-/// At a kink, or where a branch changes, any slope between the two sides' is right.
+/// At a kink any slope between the two sides' is right, and a side on which the value jumps says nothing.
 fn mismatch(sample: &Sample, value: f64) -> Option<Mismatch> {
     let Sample { slope, scale, sides, .. } = sample;
-    let noise = |[step, ..]: &[f64; 3]| ROUNDING * value.abs() / step;
-    let clearest = sides.iter().min_by(|one, other| noise(one).total_cmp(&noise(other)))?;
+    let [coarse, fine, ..] = &sides[..] else { return None };
+    let noise = |&[step, before, after]: &[f64; 3]| ROUNDING * before.abs().max(after.abs()) / step;
+    let slopes =
+        |&[step, before, after]: &[f64; 3]| [(value - before) / step, (after - value) / step];
+    let jumps = [0, 1].map(|side| {
+        let [far, near] = [coarse, fine].map(|it| slopes(it)[side].abs());
+        near > 100.0 * far.max(noise(fine))
+    });
     let room = OF_ITSELF * slope.abs() + OF_THE_REST * scale;
-    let agrees = |side @ &[step, before, after]: &[f64; 3]| {
-        let (left, right) = ((value - before) / step, (after - value) / step);
-        let room = room + noise(side);
-        // A jump on one side leaves only the other to go by.
-        let is_kink = (left - right).abs() * step <= OF_ITSELF * (value.abs() + scale);
-        [left, right].iter().any(|side| (slope - side).abs() <= room)
-            || is_kink && (left.min(right)..=left.max(right)).contains(slope)
+    let agrees = |side: &[f64; 3]| {
+        let [left, right] = match (slopes(side), jumps) {
+            ([_, only], [true, _]) | ([only, _], [_, true]) => [only; 2],
+            (both, _) => both,
+        };
+        // Near a zero of the slope, what a longer step changes is all that there is to go by.
+        let bend = if side == fine {
+            0.01 * (slopes(coarse)[1] - right).abs() * f64::from(!jumps[1])
+        } else {
+            0.0
+        };
+        let room = room + noise(side) + bend;
+        (left.min(right) - room..=left.max(right) + room).contains(slope)
     };
-    let mut clear = sides.iter().filter(|side| *side == clearest || noise(side) <= room);
+    let clearest = sides.iter().min_by(|one, other| noise(one).total_cmp(&noise(other)))?;
+    let is_clear = |side: &&[f64; 3]| {
+        *side == clearest || noise(side) <= room.max(OF_ITSELF * slopes(coarse)[1].abs())
+    };
+    let mut clear = sides.iter().filter(is_clear);
     let [step, before, after] = clearest;
-    (!clear.any(agrees)).then(|| Mismatch {
+    (jumps != [true; 2] && !clear.any(agrees)).then(|| Mismatch {
         parameter: sample.parameter.clone(),
         float: sample.float,
         given: *slope,

@@ -34,6 +34,8 @@ const STORES: &[&str] = &[
     "x = sin(a.reduce((s, e) => s * e + y, x));",
     "for (const e of a) x = tanh(x * e + 0.3);",
     "x = max(x, #);",
+    "for (let j = 0; j < 4; j++) if (j !== n) x = min(x, a[j] * #);",
+    "y = sin((1.2 + sin(x)) ** (n % 4));",
 ];
 const NAMES: &[&str] = &[
     "x",

@@ -41,6 +41,18 @@ const PHASES: &[(&str, &[&str])] = &[
         &["X[i]", "Y[i]"],
     ),
     ("s = sin(X.reduce((t, e) => t + e * e, s));", &[]),
+    (
+        "{ let t = s, at: i32 = 0; for (let i = 1; i < n; i++) { const e = @; if (e < t) { t = e; at = i; } } s = t * X[at]; }",
+        &["X[i]", "Y[i]"],
+    ),
+    (
+        "for (let y = 0; y < rows; y++) for (let x = 0; x < wide; x++) { let t: $F = 0; for (let a = -1; a <= 1; a++) for (let b = -1; b <= 1; b++) t += @; X[y * wide + x] = sin(t); }",
+        &["Y[((y + a + rows) % rows) * wide + clamp(x + b, 0, wide - 1)]", "Y[a * 3 + b + 4]"],
+    ),
+    (
+        "for (let i = 0; i < n; i++) { const y = Math.floor(i / wide), x = i % wide; let t: $F = 0; for (let j = 0; j < 2; j++) t += Y[j * wide + x] * @; X[i] = sin(t); }",
+        &["Y[y * wide + j]", "Y[x]"],
+    ),
     ("X[1] = @;", &["X[0]", "X[1]", "Y[2]"]),
     ("X.set(Y);", &[]),
     ("X.fill(#);", &[]),

@@ -32,7 +32,10 @@ enum Subject<'db> {
 }
 
 struct Step {
-    varied: Varied,
+    /// None stands for the first parameter.
+    names: Vec<Name>,
+    /// Whether it fills an array for each.
+    fills: bool,
     positions: Vec<usize>,
     origin: Origin,
 }
@@ -40,7 +43,7 @@ struct Step {
 impl Differentiated<'_> {
     /// The position of the parameter whose gradient each further array takes.
     fn filled(&self) -> Vec<usize> {
-        let filling = self.steps.iter().filter(|step| step.varied.fills);
+        let filling = self.steps.iter().filter(|step| step.fills);
         filling.flat_map(|step| step.positions.iter().copied()).collect()
     }
 
@@ -87,7 +90,7 @@ impl<'db> Inference<'db> {
         gradient?.ok_or(Reported)
     }
 
-    fn differentiate(&mut self, call: &'db Call, at: Origin) -> Checked<Differentiated<'db>> {
+    pub fn differentiate(&mut self, call: &'db Call, at: Origin) -> Checked<Differentiated<'db>> {
         let Some((&function, names)) = call.args.split_first() else {
             return self.fail(at, GradientFault::NoFunction);
         };
@@ -97,7 +100,7 @@ impl<'db> Inference<'db> {
                 Differentiated { function: Subject::Parameter(own), steps: Vec::new() }
             }
             (None, _) => {
-                let target = Box::new(self.callback_target(function, "inline")?);
+                let target = Box::new(self.function_to_differentiate(function)?);
                 Differentiated { function: Subject::Target(target), steps: Vec::new() }
             }
         };
@@ -111,10 +114,19 @@ impl<'db> Inference<'db> {
                 let Some(fills) = first.map(|(ty, _)| !ty.is_value()) else {
                     return self.fail(at, GradientFault::NoParameter);
                 };
-                Step { varied: Varied { names: Vec::new(), fills }, positions: vec![0], origin: at }
+                Step { names: Vec::new(), fills, positions: vec![0], origin: at }
             }
         });
         Ok(whole)
+    }
+
+    fn function_to_differentiate(&mut self, function: syntax::ExprId) -> Checked<Target<'db>> {
+        let is_method =
+            matches!(self.syntax(function), Syntax::Member(..)) && self.meaning(function).is_none();
+        if is_method && self.silently(|this| this.callback_target(function, "inline")).is_err() {
+            return self.fail(self.origin(function), GradientFault::OfMethod);
+        }
+        self.callback_target(function, "inline")
     }
 
     /// The parameters of a function that one `grad` names.
@@ -153,7 +165,7 @@ impl<'db> Inference<'db> {
                 .fail(at, GradientFault::SeveralValues { name: params[value].name.clone() });
         }
         let names = positions.iter().map(|position| params[*position].name.clone()).collect();
-        Ok(Step { varied: Varied { names, fills: value.is_none() }, positions, origin: at })
+        Ok(Step { names, fills: value.is_none(), positions, origin: at })
     }
 
     /// Whether a parameter is written as an array without a size, whatever a call passes for it.
@@ -181,8 +193,11 @@ impl<'db> Inference<'db> {
         steps: Vec<Step>,
         mut copy: Instantiated,
         params: &[(Type, Lane)],
+        mut outputs: &[ExprId],
     ) -> Checked<Instantiated> {
-        for Step { varied, positions, origin } in steps {
+        for Step { names, fills, positions, origin } in steps {
+            let mut varied =
+                Varied { names, outputs: Vec::new(), is_on_host: self.function.is_kernel };
             self.make_fraction(copy.lane);
             copy.result = self.shown(&copy.result, copy.lane);
             if !matches!(copy.result, Type::F32 | Type::F64) {
@@ -196,17 +211,28 @@ impl<'db> Inference<'db> {
                 if !ty.has_floats() {
                     return self.fail(origin, GradientFault::NothingVaries { name, ty });
                 }
-                if !varied.fills && ty.contents().contains(Contents::UNSIZED) {
+                if !fills && ty.contents().contains(Contents::UNSIZED) {
                     return self.fail(origin, GradientFault::HoldsArrays { name });
                 }
-                if !varied.fills {
-                    (copy.result, copy.lane) = (ty, *lane);
+                match fills.then(|| outputs.split_off_first()).flatten() {
+                    Some(list) => varied.outputs.push(self.output_type(*list, &ty)?),
+                    None => (copy.result, copy.lane) = (ty, *lane),
                 }
             }
             self.tree.gradients.push(Gradient { of: copy.callable, varied });
             copy.callable = Callable::Gradient(self.tree.gradients.len() as u32 - 1);
         }
         Ok(Instantiated { number: None, ..copy })
+    }
+
+    /// The type of a list that can take the gradient for another.
+    fn output_type(&mut self, list: ExprId, varied: &Type) -> Checked<Type> {
+        self.make_fraction(self.tree[list].lane);
+        let ty = self.shown(&self.ty(list).clone(), self.tree[list].lane);
+        if ty.element() != varied.element() {
+            return Err(self.mismatch(list, varied));
+        }
+        Ok(ty)
     }
 
     pub fn gradient_call(
@@ -232,20 +258,13 @@ impl<'db> Inference<'db> {
                 (Instantiated::new(Callable::Parameter(*parameter), ty, lane), operands, params)
             }
         };
-        let copy = self.gradient_copy(gradient.steps, copy, &params)?;
-        for (output, position) in outputs.iter().zip(filled) {
-            let (ty, lane) = &params[position];
-            let ty = self.shown(ty, *lane);
-            let array = match *output {
-                Operand::Syntax(array) => self.any_expr(array, None)?,
-                Operand::Typed(array) => array,
-            };
-            self.make_fraction(self.tree[array].lane);
-            if self.shown(&self.ty(array).clone(), self.tree[array].lane) != ty {
-                return Err(self.mismatch(array, &ty));
-            }
-            operands.push(self.passed(array, Mode::InPlace));
-        }
+        let list = |output: &Operand| match *output {
+            Operand::Syntax(list) => self.any_expr(list, None),
+            Operand::Typed(list) => Ok(list),
+        };
+        let outputs = outputs.iter().map(list).collect::<Checked<ExprIds>>()?;
+        let copy = self.gradient_copy(gradient.steps, copy, &params, &outputs)?;
+        operands.extend(outputs.into_iter().map(|list| self.passed(list, Mode::InPlace)));
         let operands = self.tree.add_operands(&operands);
         let kind = ExprKind::Call { callee: copy.callable, has_receiver: false, operands };
         Ok(self.add_open(kind, copy.result, copy.lane, at))
@@ -262,8 +281,11 @@ impl<'db> Inference<'db> {
                 (1..=count).map(|number| format!("argument{number}").into()).collect()
             }
         };
-        let filled = gradient.filled().into_iter().map(|at| Varied::output_name(&names[at]));
-        names.extend(filled.collect::<Vec<_>>());
+        for position in gradient.filled() {
+            names.push(Varied::output_name(&names[position], |name| {
+                names.iter().any(|it| it == name)
+            }));
+        }
         names
     }
 
@@ -303,7 +325,11 @@ impl<'db> Inference<'db> {
             if is_declared {
                 let traits = if varies[position] { Traits::FRACTION } else { Traits::empty() };
                 let unknown = self.flow_into_new(operands[position], Role::Stored, traits)?;
-                *kind = self.unknowns.settle(unknown);
+                *kind = match self.unknowns.settle(unknown) {
+                    // The callee could take a loose number for a whole one, and truncate it.
+                    NumberKind::Loose if varies[position] => NumberKind::Declared(Scalar::F32),
+                    kind => kind,
+                };
                 params[position] = (Type::Scalar(kind.lane()), Lane::Open(unknown));
             } else if varies[position] {
                 *kind = NumberKind::Declared(Scalar::F32);
@@ -347,7 +373,7 @@ impl<'db> Inference<'db> {
                 copy
             }
         };
-        let copy = self.gradient_copy(gradient.steps, copy, &offer.params)?;
+        let copy = self.gradient_copy(gradient.steps, copy, &offer.params, &[])?;
         self.fit_result(copy, offer, at)
     }
 

@@ -53,7 +53,9 @@ impl<'db> Inference<'db> {
             }
             (Predeclared::Boolean, [value]) => self.condition(*value),
             (Predeclared::List(None), _) => self.new_list(call, None, hint, at),
-            (Predeclared::Grad, _) => self.fail(at, GradientFault::AsValue),
+            (Predeclared::Grad, _) => {
+                self.differentiate(call, at).and_then(|_| self.fail(at, GradientFault::AsValue))
+            }
             (Predeclared::StopGradient, args) => self.stop_gradient(args, at),
             (Predeclared::Discard, _) => {
                 self.fail(self.origin(call.callee), CallFault::DiscardCalled)

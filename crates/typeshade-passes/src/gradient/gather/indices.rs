@@ -351,7 +351,9 @@ fn is_floored(function: &Function, id: ExprId) -> bool {
         && let ExprKind::Binary(Less, signs, zero) = *kind(differ)
         && let ExprKind::Binary(Xor, c, d) = *kind(signs)
     {
-        return function.as_literal(zero) == Some(Literal::I32(0)) && same(function, a, c) && same(function, b, d);
+        return function.as_literal(zero) == Some(Literal::I32(0))
+            && same(function, a, c)
+            && same(function, b, d);
     }
     false
 }
