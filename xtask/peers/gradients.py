@@ -93,20 +93,44 @@ class Compiled(Eager):
 
 def with_torch(name: str, given: list[Array], varied: int, device: str) -> dict[str, Job]:
     arguments = [torch.tensor(it, device=device) if is_array(it) else it for it in given]
+    torch.compiler.reset()
     leaves = [it.requires_grad_() for it in arguments[:varied]]
     loss = LOSSES[name]
     whole = loss if name in ("simulation", "ring") else torch.compile(loss)
 
     def job(function: Callable[..., Array], library: type[Eager]) -> Job:
-        def run() -> Array:
-            value = function(library, *arguments)
-            gradient = torch.autograd.grad(value, leaves)[0]
-            value.item()
-            return gradient
+        return lambda: torch.autograd.grad(function(library, *arguments), leaves)[0]
 
-        return run
+    jobs = {"PyTorch": job(loss, Eager), "torch.compile": job(whole, Compiled)}
+    if device == "cpu":
+        return jobs
+    graphs = {f"{label} in a graph": as_graph(it) for label, it in jobs.items()}
+    return {label: awaited(it) for label, it in (jobs | graphs).items()}
 
-    return {"PyTorch": job(loss, Eager), "torch.compile": job(whole, Compiled)}
+
+def as_graph(job: Job) -> Job:
+    """The job as one CUDA graph, so that Python launches nothing."""
+    stream, graph = torch.cuda.Stream(), torch.cuda.CUDAGraph()
+    with torch.cuda.stream(stream):
+        job()
+    torch.cuda.synchronize()
+    with torch.cuda.graph(graph, stream=stream):
+        gradient = job()
+
+    def run() -> Array:
+        graph.replay()
+        return gradient
+
+    return run
+
+
+def awaited(job: Job) -> Job:
+    def run() -> Array:
+        gradient = job()
+        torch.cuda.synchronize()
+        return gradient
+
+    return run
 
 
 def with_jax(name: str, given: list[Array], varied: int) -> dict[str, Job]:

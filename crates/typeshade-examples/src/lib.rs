@@ -1,5 +1,7 @@
 //! The generated bindings of the shaders that the examples use.
 
+pub mod learning;
+
 /// An image pipeline with histogram equalisation.
 pub mod contrast {
     typeshade::include_shader!("contrast");
@@ -18,6 +20,16 @@ pub mod fluid {
 /// Conjugate gradients on a sparse matrix.
 pub mod solver {
     typeshade::include_shader!("solver");
+}
+
+/// Waves on a pond, with the gradient for how they start.
+pub mod ripples {
+    typeshade::include_shader!("ripples");
+}
+
+/// A small network that trains itself.
+pub mod spirals {
+    typeshade::include_shader!("spirals");
 }
 
 /// Kernel functions over a sampled signal.

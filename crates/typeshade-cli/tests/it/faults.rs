@@ -162,3 +162,30 @@ fn print_computes_in_the_types_of_the_program() {
     let (_, output, _) = project.typeshade("debug a.shade.ts --break 3", &(commands + "quit\n"));
     assert_eq!(Vec::from_iter(output.lines().skip(1)), answers);
 }
+
+#[test]
+fn check_gradient_fails_on_a_wrong_derivative_and_on_a_run_without_one() {
+    let run = |factor: &str, entry: &str| {
+        let source = format!(
+            "@derivative((x: f32, d: f32): f32 => {factor} * x * d)
+             export function square(x: f32): f32 {{ return x * x; }}
+             export const slope = grad(square);"
+        );
+        let command =
+            format!("run a.shade.ts --entry {entry} --input - --check-gradient --format json");
+        let (status, output, errors) = Project::new(&source).typeshade(&command, r#"{"x": 3}"#);
+        (status, serde_json::from_str::<Json>(&output).unwrap()["gradients"].take(), errors)
+    };
+    let (status, gradients, _) = run("2", "slope");
+    assert_eq!(
+        (status, &gradients[0]["compared"], &gradients[0]["mismatch"]),
+        (0, &json!(1), &Json::Null)
+    );
+    let (status, _, errors) = run("3", "slope");
+    assert!(
+        status == 1
+            && errors.contains("gives 9.0 for float 0 of `x`, but finite differences give 6.0"),
+        "{errors}"
+    );
+    assert_eq!(run("2", "square").0, 1);
+}

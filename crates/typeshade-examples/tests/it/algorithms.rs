@@ -31,7 +31,7 @@ fn cloud(count: usize, corner: f32, side: f32) -> Vec<[f32; 2]> {
 
 #[test]
 fn no_loop_of_the_examples_is_refused() {
-    for name in ["contrast", "droplets", "fluid", "solver"] {
+    for name in ["contrast", "droplets", "fluid", "ripples", "solver", "spirals"] {
         let path = format!("{}/shaders/{name}.shade.ts", env!("CARGO_MANIFEST_DIR"));
         let source = std::fs::read_to_string(path).unwrap();
         let program = typeshade::compile(&source, &Default::default()).unwrap();

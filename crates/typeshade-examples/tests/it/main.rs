@@ -4,6 +4,7 @@ mod algorithms;
 mod awkward {
     typeshade::include_shader!("awkward");
 }
+mod learning;
 mod renderer;
 mod window;
 mod pendulums {

@@ -25,6 +25,8 @@ pub(super) struct Activity {
     variables: FxHashMap<LocalId, Flow>,
     stops: Vec<FuncId>,
     pub poles: Poles,
+    /// The tapes of what inner loops gave. A store from one only spares running the loop again.
+    pub results: FxHashSet<LocalId>,
     /// The place that each read of a tape stands for.
     pub taped: FxHashMap<ExprId, ExprId>,
 }
@@ -48,7 +50,13 @@ impl Activity {
             }
         });
         let (stops, poles) = (stops.to_vec(), Poles::new(function, &stores));
-        let mut activity = Activity { variables, stops, poles, taped: FxHashMap::default() };
+        let mut activity = Activity {
+            variables,
+            stops,
+            poles,
+            results: FxHashSet::default(),
+            taped: FxHashMap::default(),
+        };
         let mut flows = Flows::default();
         let mut is_settled = false;
         while !std::mem::replace(&mut is_settled, true) {
@@ -77,6 +85,10 @@ impl Activity {
         let useless = activity.variables.iter_mut().filter(|(local, _)| !useful.contains(local));
         useless.for_each(|(_, flow)| flow.remove(Flow::VALUE));
         activity
+    }
+
+    pub fn is_recalled(&self, function: &Function, value: ExprId) -> bool {
+        root_local(function, value).is_some_and(|tape| self.results.contains(&tape))
     }
 
     pub fn is_active(&self, local: LocalId) -> bool {

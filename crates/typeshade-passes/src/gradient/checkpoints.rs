@@ -16,12 +16,19 @@ const SLOTS: std::ops::RangeInclusive<usize> = 4..=48;
 /// For each variable, an array with room for its value in several states.
 type States<'a> = Vec<(LocalId, Term<'a>)>;
 
-/// A loop on the host that was cut into about as many segments as each has trips.
+/// A segment may hold this many lanes of states, even if that is more than the square root asks for.
+const FREE_LANES: u32 = 1 << 24;
+/// Shorter loops keep to the square root, so that small tests run the code that large jobs do.
+const FEW_TRIPS: u32 = 16;
+
+/// A loop on the host that was cut into segments, of which there are no more than each has trips.
 pub(super) struct Segments<'a> {
     span: Term<'a>,
     count: Term<'a>,
-    /// The state at the start of each.
+    /// The state at the start of each but the last.
     starts: States<'a>,
+    /// The state on each trip of one segment, which at first is the last.
+    each: States<'a>,
 }
 
 impl<'a> Sweep<'a, '_, '_> {
@@ -75,41 +82,63 @@ impl<'a> Sweep<'a, '_, '_> {
     pub fn run_in_segments(&mut self, repeat: &Repeat<'a>, carried: Vec<LocalId>) -> Segments<'a> {
         let code = self.code;
         let root = repeat.trips.convert(Scalar::F32).apply(Builtin::Sqrt, []).convert(Scalar::U32);
-        let span = code.bind("span", root + 1);
-        let count = code.bind("segments", (repeat.trips + span - 1) / span);
-        let starts = self.states("start", &carried, count, Level::Host);
+        let one = code.uint(1);
+        let lanes = |local: &LocalId| match code.local(*local).ty() {
+            ty if ty.is_value() => code.uint(ty.lane_count() as u32),
+            ty => product(
+                code,
+                self.copier.length(*local),
+                code.uint(ty.part(0).map_or(1, |it| it.lane_count() as u32)),
+            ),
+        };
+        let lanes = carried
+            .iter()
+            .map(|it| lanes(it).apply(Builtin::Min, [code.uint(FREE_LANES)]))
+            .fold(one, |sum, it| sum + it);
+        let free = repeat.trips.above(FEW_TRIPS).pick(code.uint(FREE_LANES) / lanes, one);
+        let longest = code.bind("longest", (root + 1).apply(Builtin::Max, [free]));
+        let parts = |by: Term<'a>| (repeat.trips.apply(Builtin::Max, [one]) - 1) / by + 1;
+        // Equal segments leave the most trips to the last, which does not run again.
+        let span = code.bind("span", parts(parts(longest)));
+        let count = code.bind("segments", parts(span));
+        let last = code.bind("last", (count - 1) * span);
+        let starts = self.states("start", &carried, count - 1, Level::Host);
+        let each = self.states("each", &carried, span, Level::Host);
         self.each_trip(repeat, false, |this, counter| {
             this.begin_trip(repeat, None, counter);
             let trip = code.bind("trip", repeat.range.trip_of(counter));
-            code.when((trip % span).equals(0), || this.store(&starts, trip / span));
+            code.when(trip.less(last) & (trip % span).equals(0), || {
+                this.store(&starts, trip / span)
+            });
+            code.when(trip.at_least(last), || this.store(&each, trip - last));
             this.copier.statements(&repeat.body);
         });
-        Segments { span, count, starts }
+        Segments { span, count, starts, each }
     }
 
     pub fn segments_backwards(
         &mut self,
         repeat: &Repeat<'a>,
-        Segments { span, count, starts }: &Segments<'a>,
+        Segments { span, count, starts, each }: &Segments<'a>,
     ) {
         let code = self.code;
-        let carried: Vec<_> = starts.iter().map(|(local, _)| *local).collect();
-        let each = self.states("each", &carried, *span, Level::Host);
         let outer = self.copier.current(&code.edit(|it| Mentions::of_block(it, &repeat.body)));
         count_down(code, *count, repeat.origin, |segment| {
             let first = code.bind("first", segment * *span);
             let trips = code.bind("trips", (repeat.trips - first).apply(Builtin::Min, [*span]));
-            self.load(starts, segment);
-            let done = code.variable("done", code.uint(0));
-            repeat_while(code, done.less(trips), repeat.origin, || {
-                self.store(&each, done);
-                self.begin_trip(repeat, None, repeat.range.counter_on(first + done));
-                done.update(BinaryOp::Add, 1);
-                code.when(done.less(trips), || self.copier.statements(&repeat.body));
+            code.when((segment + 1).less(*count), || {
+                self.load(starts, segment);
+                let done = code.variable("done", code.uint(0));
+                repeat_while(code, done.less(trips), repeat.origin, || {
+                    self.store(each, done);
+                    self.begin_trip(repeat, None, repeat.range.counter_on(first + done));
+                    done.update(BinaryOp::Add, 1);
+                    code.when(done.less(trips), || self.copier.statements(&repeat.body));
+                });
             });
             count_down(code, trips, repeat.origin, |trip| {
                 self.copier.restore(&outer);
-                self.load(&each, trip);
+                self.load(each, trip);
                 self.begin_trip(repeat, None, repeat.range.counter_on(first + trip));
                 self.again_and_back(&repeat.body, Level::Host);
             });

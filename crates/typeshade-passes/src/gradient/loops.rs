@@ -35,6 +35,10 @@ pub(super) struct Ran<'a> {
     /// What it read, as it was before.
     saved: Saved<'a>,
     kept: Kept<'a>,
+    /// If it does nothing but add up sums: each, with what stands for it and its value before.
+    sums: Vec<(LocalId, Term<'a>, Term<'a>)>,
+    /// Whether it is the last loop of a kernel function.
+    pub is_last: bool,
 }
 
 enum Kept<'a> {
@@ -108,7 +112,7 @@ impl<'a> Sweep<'a, '_, '_> {
             origin,
             is_unordered: false,
         };
-        Ran { repeat, mentions, saved, kept: Kept::Trips(level) }
+        Ran { repeat, mentions, saved, kept: Kept::Trips(level), sums: Vec::new(), is_last: false }
     }
 
     fn run_counted(&mut self, mut repeat: Repeat<'a>, level: Level) -> Ran<'a> {
@@ -131,22 +135,44 @@ impl<'a> Sweep<'a, '_, '_> {
                 makes_array,
             )
         });
+        let mut logs = false;
+        walk_statements(&repeat.body, &mut |stmt| logs |= matches!(stmt.kind, StmtKind::Log(..)));
+        let only_sums = self.copier.is_first_run
+            && repeat.is_unordered
+            && !logs
+            && mentions
+                .written
+                .iter()
+                .all(|it| ty(it).lanes().is_some() && !mentions.read.contains(it));
+        let sums = mentions
+            .written
+            .iter()
+            .filter(|_| only_sums)
+            .map(|it| (*it, self.copier.variable(*it)));
+        let sums: Vec<_> = sums.map(|(sum, own)| (sum, own, code.bind("before", own))).collect();
         let mut stepped = large.intersection(&overwritten);
         if level == Level::Host && (makes_array || stepped.clone().any(|it| is_unsized(&ty(it)))) {
             let kept = Kept::Segments(self.run_in_segments(&repeat, mentions.carried().collect()));
-            return Ran { repeat, mentions, saved, kept };
+            return Ran { repeat, mentions, saved, kept, sums, is_last: false };
         }
         let is_over_memory = large.iter().any(|it| is_unsized(&ty(it)))
             || stepped.next().is_none() && mentions.used().any(|it| is_unsized(&ty(&it)));
-        let mut taped = self.tape(&repeat.body, repeat.counter, &large, repeat.trips);
-        let kept = if level == Level::Shader || !is_over_memory {
+        let level = if is_over_memory { level } else { Level::Shader };
+        let mut taped = self.tape(&repeat.body, repeat.counter, &large, repeat.trips, level);
+        let kept = if level == Level::Shader {
             let lanes = taped.tapes.iter().map(|(tape, visits)| {
                 let length = visits.factor.as_literal().filter(|_| visits.counter.is_none())?;
                 ty(tape).element()?.lane_count().checked_mul(length.bits() as usize)
             });
             let whole = large.iter().map(|it| ty(it).lane_count()).sum::<usize>();
             if lanes.sum::<Option<usize>>().is_none_or(|lanes| lanes > KEPT_LANES.max(4 * whole)) {
-                taped = self.tape(&repeat.body, repeat.counter, &Locals::default(), repeat.trips);
+                taped = self.tape(
+                    &repeat.body,
+                    repeat.counter,
+                    &Locals::default(),
+                    repeat.trips,
+                    level,
+                );
             }
             self.record(&repeat, taped, &[], Level::Shader)
         } else if taped.counters.is_empty() {
@@ -163,7 +189,7 @@ impl<'a> Sweep<'a, '_, '_> {
                 .collect();
             Kept::Lengths(taped, lengths)
         };
-        Ran { repeat, mentions, saved, kept }
+        Ran { repeat, mentions, saved, kept, sums, is_last: false }
     }
 
     /// What a body names outside its loop.
@@ -250,7 +276,10 @@ impl<'a> Sweep<'a, '_, '_> {
         Kept::Tapes { taped, states }
     }
 
-    pub fn loop_backwards(&mut self, Ran { repeat, mentions, saved, kept }: Ran<'a>) {
+    pub fn loop_backwards(
+        &mut self,
+        Ran { repeat, mentions, saved, kept, sums, is_last }: Ran<'a>,
+    ) {
         if !self.has_effect(&mentions) {
             return;
         }
@@ -263,7 +292,7 @@ impl<'a> Sweep<'a, '_, '_> {
             }
             Kept::Lengths(taped, lengths) => {
                 let kept = self.record(&repeat, taped, &lengths, Level::Host);
-                self.loop_backwards(Ran { repeat, mentions, saved, kept });
+                self.loop_backwards(Ran { repeat, mentions, saved, kept, sums, is_last: false });
             }
             Kept::Segments(segments) => self.segments_backwards(&repeat, &segments),
             Kept::Tapes { taped, states } => {
@@ -276,6 +305,11 @@ impl<'a> Sweep<'a, '_, '_> {
                         replayed.carried().collect(),
                     );
                 };
+                let sums_again = is_last && taped.tapes.is_empty() && !sums.is_empty();
+                for (sum, own, before) in sums.into_iter().filter(|_| sums_again) {
+                    let again = self.copier.declare(sum, Some(before));
+                    self.twins.extend(own.as_local().zip(again.as_local()));
+                }
                 let trip = |counter| {
                     self.begin_trip(&repeat, Some(taped.trip), counter);
                     let seen = self.copier.variable(repeat.counter).as_local();
@@ -284,7 +318,7 @@ impl<'a> Sweep<'a, '_, '_> {
                     states.iter().for_each(|(local, each)| {
                         _ = self.copier.declare(*local, Some(each.at(trip)))
                     });
-                    self.again_and_back(&taped.replaying, Level::Shader);
+                    self.run_and_back(&taped.replaying, Level::Shader, sums_again);
                 };
                 match repeat.is_unordered {
                     true => repeat.range.each(repeat.origin, trip),

@@ -18,6 +18,7 @@ mod invariants;
 mod jumps;
 mod loops;
 mod mentions;
+mod merge;
 mod poles;
 mod prune;
 mod range;

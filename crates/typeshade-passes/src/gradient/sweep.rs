@@ -10,6 +10,7 @@ use super::flatten::Flat;
 use super::gather::{self, Made};
 use super::loops::Ran;
 use super::mentions::{Mentions, target};
+use super::merge::{self, Twin};
 use super::prune::{prune, trapping};
 use super::trace::Traced;
 use super::{Goal, Pass, aliases, rules};
@@ -26,6 +27,8 @@ pub(super) struct Sweep<'a, 'p, 'm> {
     pub changing: GlobalSet,
     /// Whether what is written will be differentiated in turn.
     pub is_read_again: bool,
+    /// The sums of the function's last loop, if the way back adds them up too.
+    pub twins: Vec<Twin>,
 }
 
 /// Where statements run, which decides where values can be kept.
@@ -51,6 +54,8 @@ pub(super) struct Derived {
     trapping: FxHashSet<ExprId>,
     sources: Sources,
     made: Made,
+    /// The arrays without a size that take gradients.
+    outputs: Vec<LocalId>,
 }
 
 impl Derived {
@@ -58,6 +63,9 @@ impl Derived {
         code.edit(|function| prune(function, &mut self.body, &self.trapping));
         aliases::read_originals(code, &self.body, &self.sources, out_of_range);
         code.edit(|function| prune(function, &mut self.body, &self.trapping));
+        self.outputs
+            .iter()
+            .for_each(|array| _ = merge::store_first_terms(code, &mut self.body, *array));
         // The rewriting takes each index to be in range.
         if out_of_range == OutOfRange::Trap && code.edit(|function| function.is_kernel()) {
             self.body = gather::collect(code, self.body, &self.made);
@@ -76,6 +84,7 @@ impl<'a, 'p, 'm> Sweep<'a, 'p, 'm> {
             adjoints: Adjoints::new(code),
             changing: pass.module.function(goal.of).signature.effects.writes.clone(),
             is_read_again: goal.is_read_again,
+            twins: Vec::new(),
             pass,
             code,
         }
@@ -112,7 +121,12 @@ impl<'a, 'p, 'm> Sweep<'a, 'p, 'm> {
             given.extend(shaped.map(|it| {
                 (has_shape(&it.ty()) && it.ty().is_value()).then(|| code.steady("given", it))
             }));
-            undos = self.forwards(&flat.body, level);
+            undos = self.forwards(&flat.body, level, true);
+            let last = undos
+                .iter_mut()
+                .rev()
+                .find_map(|(undo, _)| if let Undo::Loop(ran) = undo { Some(ran) } else { None });
+            last.into_iter().for_each(|ran| ran.is_last = is_kernel);
         });
         let trapping = code
             .edit(|it| trapping(it, if goal.is_call { &body } else { &[] }, &self.copier.keeping));
@@ -154,7 +168,14 @@ impl<'a, 'p, 'm> Sweep<'a, 'p, 'm> {
                 _ => code.construct(result, gradients),
             }));
         }));
-        Derived { body, trapping, sources: self.copier.sources, made: self.adjoints.made }
+        merge::sum_on_the_way_back(code, &mut body, &self.twins);
+        let outputs = goal
+            .outputs
+            .iter()
+            .filter(|it| is_unsized(&it.ty()))
+            .filter_map(|it| it.as_local())
+            .collect();
+        Derived { body, outputs, trapping, sources: self.copier.sources, made: self.adjoints.made }
     }
 
     fn refuse_half_floats(&mut self, local: LocalId, origin: Origin) {
@@ -175,17 +196,27 @@ impl<'a, 'p, 'm> Sweep<'a, 'p, 'm> {
 
     /// Runs a block again, and takes the gradient back through it.
     pub fn again_and_back(&mut self, block: &[Stmt], level: Level) {
+        self.run_and_back(block, level, false);
+    }
+
+    /// `is_wanted` says that what the block leaves is read afterwards.
+    pub fn run_and_back(&mut self, block: &[Stmt], level: Level, is_wanted: bool) {
         with_stack(|| {
-            let undos = self.forwards(block, level);
+            let undos = self.forwards(block, level, is_wanted);
             self.backwards(undos, level);
         });
     }
 
-    fn forwards<'s>(&mut self, block: &'s [Stmt], level: Level) -> Vec<(Undo<'a, 's>, Origin)> {
+    fn forwards<'s>(
+        &mut self,
+        block: &'s [Stmt],
+        level: Level,
+        is_wanted: bool,
+    ) -> Vec<(Undo<'a, 's>, Origin)> {
         let mut undos = Vec::new();
         for (at, stmt) in block.iter().enumerate() {
             self.code.locate(stmt.origin);
-            let is_last = at + 1 == block.len() && !self.copier.is_first_run;
+            let is_last = at + 1 == block.len() && !is_wanted;
             match self.forward(stmt, level, is_last) {
                 Some(undo) => undos.push((undo, stmt.origin)),
                 None => self.copier.statement(stmt),
@@ -212,7 +243,8 @@ impl<'a, 'p, 'm> Sweep<'a, 'p, 'm> {
                 Some(Undo::Declare(local, Some(value)))
             }
             &StmtKind::Assign(place, op, value) => {
-                let variable = variable?;
+                let variable =
+                    variable.filter(|_| !code.edit(|it| self.activity.is_recalled(it, value)))?;
                 self.refuse_half_floats(variable, stmt.origin);
                 code.term(place).ty().has_floats().then_some(())?;
                 let (path, value) = (self.path(place), self.trace(value));

@@ -6,9 +6,9 @@
 use typeshade_ir::*;
 
 use super::invariants::Invariants;
-use super::mentions::{Locals, Mentions, root_local};
+use super::mentions::{Locals, Mentions, root_local, target};
 use super::range::{Range, product};
-use super::sweep::Sweep;
+use super::sweep::{Level, Sweep};
 use crate::compose::Term;
 
 /// How often a body runs: a factor, times the last value of a counter if only a run can tell.
@@ -39,6 +39,7 @@ struct Site<'a> {
 struct Taper<'a, 's, 'p, 'm> {
     sweep: &'s mut Sweep<'a, 'p, 'm>,
     arrays: &'s Locals,
+    level: Level,
     invariants: Invariants<'a>,
     /// What is to be computed before the nest.
     before: Block,
@@ -53,16 +54,18 @@ impl<'a> Sweep<'a, '_, '_> {
         counter: LocalId,
         arrays: &Locals,
         trips: Term<'a>,
+        level: Level,
     ) -> Taped<'a> {
         let code = self.code;
         let trip = code.edit(|function| function.temporary("trip", Type::U32, false));
-        if arrays.is_empty() {
+        if arrays.is_empty() && level == Level::Shader {
             let (recording, replaying) = (body.to_vec(), body.to_vec());
             return Taped { recording, replaying, trip, tapes: Vec::new(), counters: Vec::new() };
         }
         let mut taper = Taper {
             sweep: self,
             arrays,
+            level,
             invariants: Invariants::of(code, body, Some(counter)),
             before: Block::new(),
             tapes: Vec::new(),
@@ -79,13 +82,48 @@ impl<'a> Taper<'a, '_, '_, '_> {
     /// The block as it records, and as it replays.
     fn block(&mut self, block: &[Stmt], site: Site<'a>) -> [Block; 2] {
         let code = self.sweep.code;
+        let stored = |stmt| code.edit(|function| target(function, stmt));
+        // Then a tape of results is no longer than what the nest stores anyway.
+        let keeps_results = self.level == Level::Host
+            && block.iter().filter_map(stored).any(|it| !code.local(it).ty().is_value());
         let mut replaying = Block::new();
         let recording = code.block(|| {
-            with_stack(|| {
-                replaying.extend(block.iter().filter_map(|stmt| self.statement(stmt, site)))
-            })
+            for (at, stmt) in block.iter().enumerate() {
+                replaying.extend(with_stack(|| self.statement(stmt, site)));
+                if keeps_results && matches!(stmt.kind, StmtKind::Loop(_)) {
+                    let written =
+                        code.edit(|it| Mentions::of_block(it, std::slice::from_ref(stmt))).written;
+                    let declared = block[..at]
+                        .iter()
+                        .filter(|it| matches!(it.kind, StmtKind::Let(..)))
+                        .filter_map(stored);
+                    for result in declared
+                        .filter(|it| written.contains(it) && code.local(*it).ty().lanes().is_some())
+                    {
+                        let (tape, element) = self.record(result, code.local(result), site);
+                        self.sweep.activity.results.insert(tape);
+                        replaying.extend(code.block(|| code.local(result).set(element)));
+                    }
+                }
+            }
         });
         [recording, replaying]
+    }
+
+    /// Stores a value of a variable on a new tape. Gives the tape, and its element.
+    fn record(
+        &mut self,
+        variable: LocalId,
+        value: Term<'a>,
+        site: Site<'a>,
+    ) -> (LocalId, Term<'a>) {
+        let (code, ty) = (self.sweep.code, Type::array(value.ty(), None));
+        let name = self.sweep.copier.name_after(variable, "was");
+        let tape = code.edit(|function| function.temporary(name, ty, true));
+        self.tapes.push((tape, site.visits));
+        let element = code.local(tape).at(code.local(site.position));
+        element.set(value);
+        (tape, element)
     }
 
     /// Writes the statement as it records, and gives it as it replays.
@@ -134,10 +172,7 @@ impl<'a> Taper<'a, '_, '_, '_> {
         replaying.condition = repeat.condition.map(|test| self.value(test, outer));
         let position = code.edit(|function| function.temporary("position", Type::U32, false));
         let mut visits = outer.visits;
-        let loads = code
-            .edit(|it| Mentions::of_block(it, &repeat.body).read.intersection(self.arrays).count());
-        let start = code.block(|| match self.invariants.range(repeat) {
-            _ if loads == 0 => {}
+        let mut start = code.block(|| match self.invariants.range(repeat) {
             Some((counter, range)) => {
                 let [start, bound] =
                     [range.start, range.bound].map(|it| self.sweep.copier.term(it.id()));
@@ -158,9 +193,15 @@ impl<'a> Taper<'a, '_, '_, '_> {
                 code.local(counter).update(BinaryOp::Add, 1);
             }
         });
-        let [records, replays] = self
-            .block(&repeat.body, Site { position, visits })
-            .map(|it| [start.clone(), it].concat());
+        let known = self.tapes.len();
+        let bodies = self.block(&repeat.body, Site { position, visits });
+        if self.tapes.len() == known {
+            self.counters.retain(|counter| {
+                Some(*counter) != visits.counter || visits.counter == outer.visits.counter
+            });
+            start.clear();
+        }
+        let [records, replays] = bodies.map(|body| [start.clone(), body].concat());
         [Loop { body: records, ..repeat.clone() }, Loop { body: replays, ..replaying }]
     }
 
@@ -184,13 +225,8 @@ impl<'a> Taper<'a, '_, '_, '_> {
         if let Some(array) =
             code.edit(|it| root_local(it, id)).filter(|it| self.arrays.contains(it))
         {
-            let name = self.sweep.copier.name_after(array, "was");
-            let tape = code.edit(|function| function.temporary(name, Type::array(ty, None), true));
-            self.tapes.push((tape, site.visits));
             let place = self.place(id, site);
-            let element = code.local(tape).at(code.local(site.position));
-            element.set(code.term(id));
-            let read = element.copy();
+            let read = self.record(array, code.term(id), site).1.copy();
             self.sweep.activity.taped.insert(read, place);
             return read;
         }

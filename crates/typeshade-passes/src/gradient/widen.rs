@@ -141,6 +141,11 @@ impl<'a> Widener<'a> {
                 };
                 code.construct(x.ty(), [1, 2, 3].map(minor))
             }
+            (OuterProduct, &[_, row]) => {
+                let (rows, columns) = (x.ty().part_count()?, row.ty().part_count()?);
+                let ty = Type::Matrix(columns as u8, rows as u8, Scalar::F64);
+                code.construct(ty, (0..columns).map(|at| x * row.part(at)))
+            }
             (Reflect, &[_, normal]) => x - lane(2.0) * dot(normal, x) * normal,
             (FaceForward, &[_, ray, normal]) => dot(ray, normal).less(lane(0.0)).pick(x, -x),
             (Refract, &[_, normal, ratio]) => {

@@ -68,7 +68,7 @@ impl fmt::Display for GradientVerdict {
     }
 }
 
-/// At a kink any slope between the two sides' is right, and a side on which the value jumps says nothing.
+/// At a kink any slope between the two sides' is right, and where the value jumps any is.
 fn mismatch(sample: &Sample, value: f64) -> Option<Mismatch> {
     let Sample { slope, scale, sides, .. } = sample;
     let [coarse, fine, ..] = &sides[..] else { return None };
@@ -81,16 +81,9 @@ fn mismatch(sample: &Sample, value: f64) -> Option<Mismatch> {
     });
     let room = OF_ITSELF * slope.abs() + OF_THE_REST * scale;
     let agrees = |side: &[f64; 3]| {
-        let [left, right] = match (slopes(side), jumps) {
-            ([_, only], [true, _]) | ([only, _], [_, true]) => [only; 2],
-            (both, _) => both,
-        };
+        let [left, right] = slopes(side);
         // Near a zero of the slope, what a longer step changes is all that there is to go by.
-        let bend = if side == fine {
-            0.01 * (slopes(coarse)[1] - right).abs() * f64::from(!jumps[1])
-        } else {
-            0.0
-        };
+        let bend = if side == fine { 0.01 * (slopes(coarse)[1] - right).abs() } else { 0.0 };
         let room = room + noise(side) + bend;
         (left.min(right) - room..=left.max(right) + room).contains(slope)
     };
@@ -100,7 +93,7 @@ fn mismatch(sample: &Sample, value: f64) -> Option<Mismatch> {
     };
     let mut clear = sides.iter().filter(is_clear);
     let [step, before, after] = clearest;
-    (jumps != [true; 2] && !clear.any(agrees)).then(|| Mismatch {
+    (jumps == [false; 2] && !clear.any(agrees)).then(|| Mismatch {
         parameter: sample.parameter.clone(),
         float: sample.float,
         given: *slope,

@@ -144,4 +144,4 @@ fn the_manual() {
     );
 }
 
-pages!(source types declarations statements functions classes everyday);
+pages!(source types declarations statements functions classes everyday gradients);

@@ -11,6 +11,7 @@ mod entry_traps;
 mod events;
 mod exact;
 mod fusion;
+mod gradients;
 mod inputs;
 mod kernels;
 mod lists;

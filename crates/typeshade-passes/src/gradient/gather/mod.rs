@@ -26,26 +26,54 @@ pub(super) struct Made {
     pub mirrors: FxHashSet<LocalId>,
 }
 
-/// Rewrites the nests among statements that run on the host.
-pub(super) fn collect(code: &Composer, block: Block, made: &Made) -> Block {
+/// Statements that make an array which can last as long as another.
+type Lasting = Vec<(LocalId, Block)>;
+
+/// Rewrites the nests among the statements of a kernel function.
+pub(super) fn collect(code: &Composer, body: Block, made: &Made) -> Block {
+    collect_in(code, body, made, None)
+}
+
+/// `outer` gets what can be made outside the block.
+fn collect_in(
+    code: &Composer,
+    block: Block,
+    made: &Made,
+    mut outer: Option<&mut Lasting>,
+) -> Block {
+    let mut declared = FxHashSet::default();
     code.block(|| {
         for mut stmt in block {
-            match &stmt.kind {
+            let mut lasting = Lasting::new();
+            let rewritten = code.block(|| match &stmt.kind {
                 StmtKind::Loop(repeat)
                     if code.edit(|function| Counted::of(function, repeat).is_some()) =>
                 {
                     let mut nest = Nest::new(code, &stmt, made);
                     nest.share_out();
                     nest.collect_neighbours();
+                    lasting = std::mem::take(&mut nest.lasting);
                     nest.write(stmt);
                 }
-                _ => {
+                kind => {
+                    if let StmtKind::Let(local, _) = kind {
+                        declared.insert(*local);
+                    }
                     stmt.kind.for_each_block_mut(|inner| {
-                        *inner = with_stack(|| collect(code, std::mem::take(inner), made))
+                        *inner = with_stack(|| {
+                            collect_in(code, std::mem::take(inner), made, Some(&mut lasting))
+                        })
                     });
                     code.extend([stmt]);
                 }
+            });
+            for (array, making) in lasting {
+                match outer.as_mut().filter(|_| !declared.contains(&array)) {
+                    Some(outer) => outer.push((array, making)),
+                    None => code.extend(making),
+                }
             }
+            code.extend(rewritten);
         }
     })
 }

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 use typeshade_ir::*;
 
-use super::Made;
 use super::indices::Indices;
+use super::{Lasting, Made};
 use crate::compose::{Composer, Term};
 use crate::gradient::copies::Copier;
 use crate::gradient::invariants::Invariants;
@@ -61,6 +61,7 @@ pub(super) struct Nest<'a> {
     pub replaced: FxHashMap<ExprId, Block>,
     pub before: Block,
     pub after: Block,
+    pub lasting: Lasting,
     /// What must hold before the nest, for the changes to be right.
     pub assumed: Vec<Term<'a>>,
 }
@@ -80,6 +81,7 @@ impl<'a> Nest<'a> {
             replaced: FxHashMap::default(),
             before: Block::new(),
             after: Block::new(),
+            lasting: Lasting::new(),
             assumed: Vec::new(),
         };
         let mut barred = Vec::new();

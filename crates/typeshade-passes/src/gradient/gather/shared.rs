@@ -95,7 +95,12 @@ impl<'a> Nest<'a> {
         let is_shared =
             named.is_empty() || all[first_left_out..].iter().any(|it| named.contains(it));
         let is_whole = named.iter().all(|it| all.contains(it));
-        let (used, unused) = all.into_iter().partition(|it| named.contains(it));
+        let (mut used, unused): (Vec<_>, _) = all.into_iter().partition(|it| named.contains(it));
+        // Neighbouring iterations should have neighbouring elements.
+        used.sort_by_key(|axis| {
+            let is_axis = |symbol: &Symbol| matches!(*symbol, Symbol::Counter(it) if self.indices.coordinates[it] == *axis);
+            indices.last().is_some_and(|index| index.terms().any(|term| matches!(term, ([only], 1) if is_axis(only))))
+        });
         (is_shared && is_whole && !indices.is_empty()).then_some(Group {
             sites: vec![site],
             indices,

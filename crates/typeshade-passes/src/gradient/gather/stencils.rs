@@ -140,7 +140,9 @@ impl<'a> Nest<'a> {
             }
             for distance in distances {
                 if !arrays.contains_key(distance) {
-                    let part = self.make("d_beside", element.clone(), array.length());
+                    let part = code.local(code.edit(|it| {
+                        it.temporary("d_beside", Type::array(element.clone(), None), true)
+                    }));
                     arrays.insert(distance, part);
                     parts.push((part, Polynomial::default()));
                 }
@@ -163,18 +165,34 @@ impl<'a> Nest<'a> {
             });
             self.replaced.insert(site.place, chain);
         }
+        // An array that only its own element reads is cleared there, and so serves every time step.
+        let is_cleared = |part: Term<'a>| {
+            parts.iter().filter(|(it, _)| it.as_local() == part.as_local()).count() == 1
+        };
+        for (part, _) in parts.iter().filter(|(_, by)| *by == Polynomial::default()) {
+            let made = code.block(|| {
+                part.as_local().into_iter().for_each(|it| code.make_array(it, array.length(), None))
+            });
+            match array.as_local().filter(|_| is_cleared(*part)) {
+                Some(array) => self.lasting.push((array, made)),
+                None => self.before.extend(made),
+            }
+        }
         let after = code.block(|| {
             let shift = |it: &Polynomial| {
                 (*it != Polynomial::default()).then(|| code.bind("shift", self.spell_invariant(it)))
             };
-            let parts: Vec<_> = parts.iter().map(|(part, by)| (*part, shift(by))).collect();
+            let shifted: Vec<_> = parts.iter().map(|(part, by)| (*part, shift(by))).collect();
             let length = code.bind("length", array.length().convert(Scalar::I32));
             let zero = code.literal(Literal::I32(0));
             Range::below(code, length).each(origin, |at| {
                 let sum = code.variable("sum", array.at(at));
-                for (part, shift) in parts {
+                for (part, shift) in shifted {
                     let Some(shift) = shift else {
                         add_to(code, sum, part.at(at));
+                        if is_cleared(part) {
+                            part.at(at).set(code.construct(element.clone(), []));
+                        }
                         continue;
                     };
                     let from = code.bind("from", at - shift);
