@@ -178,6 +178,14 @@ impl Function {
         }
     }
 
+    /// The places on the way from a variable to a place, the variable first.
+    pub fn steps(&self, place: ExprId) -> Vec<ExprId> {
+        let mut steps: Vec<_> =
+            std::iter::successors(Some(place), |step| self.base(*step)).collect();
+        steps.reverse();
+        steps
+    }
+
     /// The index operands of a place, from its variable outwards.
     pub fn indices(&self, mut place: ExprId) -> Args {
         let mut found = Args::new();

@@ -339,6 +339,11 @@ impl<'a> Term<'a> {
         self.composer.edit(|function| function.as_literal(self.id))
     }
 
+    /// The value of a literal that is a whole number and not negative.
+    pub fn as_count(self) -> Option<u32> {
+        self.as_literal()?.as_integer()?.try_into().ok()
+    }
+
     pub fn as_local(self) -> Option<LocalId> {
         self.composer.edit(|function| match function[self.id].kind {
             ExprKind::Local(local) => Some(local),

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 use typeshade_ir::*;
 
-use super::copies::Sources;
-use super::mentions::Mentions;
+use super::copies::{Source, Sources};
+use super::mentions::{Mentions, for_each_operand};
 use crate::compose::Composer;
 
 /// Leaves such copies unread, for pruning to drop.
@@ -15,43 +15,27 @@ pub(super) fn read_originals(
     out_of_range: OutOfRange,
 ) {
     let mut finder = Finder { sources, out_of_range, aliases: Sources::default() };
-    let mut uses = Vec::new();
+    let (mut names, mut indices) = (Vec::new(), Vec::new());
     code.edit(|function| {
         finder.block(function, body);
+        let source = |id: ExprId| match function[id].kind {
+            ExprKind::Local(copy) => finder.aliases.get(&copy),
+            _ => None,
+        };
+        let mut note = |id, expr: &Expr| match expr.kind {
+            ExprKind::Index(array, index) => {
+                indices.extend(source(array).and_then(|it| Some((index, it.first?))))
+            }
+            _ => names.extend(source(id).map(|it| (id, it.variable))),
+        };
         walk_statements(body, &mut |stmt| {
-            let mut note = |id, expr: &Expr| match expr.kind {
-                ExprKind::Local(copy) => {
-                    uses.extend(finder.aliases.get(&copy).map(|(it, _)| (id, Err(*it))))
-                }
-                ExprKind::Index(array, index)
-                    if let ExprKind::Local(copy) = function[array].kind =>
-                {
-                    uses.extend(
-                        finder
-                            .aliases
-                            .get(&copy)
-                            .and_then(|(_, first)| Some((index, Ok((*first)?)))),
-                    )
-                }
-                _ => {}
-            };
-            super::mentions::for_each_operand(function, stmt, |id| {
-                function.walk_expr(id, &mut note)
-            });
+            for_each_operand(function, stmt, |id| function.walk_expr(id, &mut note))
         });
     });
+    names.into_iter().for_each(|(id, original)| code.local(original).replace(id));
     // An index is copied as it is moved, so those inside it go first.
-    for (id, change) in uses.into_iter().rev() {
-        match change {
-            Err(original) => code.local(original).replace(id),
-            Ok(first) => code.edit(|function| {
-                let moved = crate::edit::relocate(function, id);
-                let (first, moved) =
-                    (function.duplicate(first), function.convert(moved, Scalar::U32));
-                let sum = function.binary(BinaryOp::Add, first, moved);
-                crate::edit::replace(function, id, sum);
-            }),
-        }
+    for (index, first) in indices.into_iter().rev() {
+        (code.term(first) + code.term(index).convert(Scalar::U32)).replace(index);
     }
 }
 
@@ -62,20 +46,16 @@ struct Finder<'s> {
 }
 
 impl Finder<'_> {
-    /// The copy that a statement declares, its source, and how many statements make it.
-    fn copy(
-        &self,
-        function: &Function,
-        stmt: &Stmt,
-    ) -> Option<(LocalId, (LocalId, Option<ExprId>), usize)> {
+    /// The copy that a statement declares, and its source.
+    fn copy(&self, function: &Function, stmt: &Stmt) -> Option<(LocalId, Source)> {
         let StmtKind::Let(copy, Some(value)) = stmt.kind else { return None };
         match function[value].kind {
-            ExprKind::Local(source)
-                if function[copy].generated || function[copy].name == function[source].name =>
+            ExprKind::Local(variable)
+                if function[copy].generated || function[copy].name == function[variable].name =>
             {
-                Some((copy, (source, None), 1))
+                Some((copy, Source { variable, first: None }))
             }
-            _ => Some((copy, *self.sources.get(&copy)?, 2)),
+            _ => Some((copy, *self.sources.get(&copy)?)),
         }
     }
 
@@ -97,17 +77,20 @@ impl Finder<'_> {
             writes.get(writes.partition_point(|at| *at < from)).is_some_and(|at| *at <= to)
         };
         for (at, stmt) in block.iter().enumerate() {
-            if let Some((copy, (source, first), length)) = self.copy(function, stmt)
+            if let Some((copy, own)) = self.copy(function, stmt)
                 && let Some(&last) = last_read.get(&copy)
             {
-                let (source, outer) = self.aliases.get(&source).copied().unwrap_or((source, None));
+                let outer = self.aliases.get(&own.variable).unwrap_or(&own);
+                let source = Source { variable: outer.variable, first: own.first.or(outer.first) };
                 // An index that is clamped would stop at the end of the whole, not of the part.
-                let keeps_ends = first.is_none() || self.out_of_range == OutOfRange::Trap;
+                let keeps_ends = own.first.is_none() || self.out_of_range == OutOfRange::Trap;
+                // A loop fills the copy of an array.
+                let filled = at + 1 + usize::from(self.sources.contains_key(&copy));
                 if keeps_ends
-                    && !is_written(copy, at + length, block.len())
-                    && !is_written(source, at, last)
+                    && !is_written(copy, filled, block.len())
+                    && !is_written(source.variable, at, last)
                 {
-                    self.aliases.insert(copy, (source, first.or(outer)));
+                    self.aliases.insert(copy, source);
                 }
             }
             with_stack(|| stmt.kind.for_each_block(|inner| self.block(function, inner)));

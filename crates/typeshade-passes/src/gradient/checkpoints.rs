@@ -155,6 +155,7 @@ impl<'a> Sweep<'a, '_, '_> {
         let code = self.code;
         let lanes: usize = carried.iter().map(|it| code.local(*it).ty().lane_count()).sum();
         let slots = (KEPT_LANES / lanes).clamp(*SLOTS.start(), *SLOTS.end()) as u32;
+        let slots = slots.min(repeat.trips.as_count().unwrap_or(slots).max(1));
         let states = self.states("kept", &carried, code.uint(slots), Level::Shader);
         let kept_trips = self.copier.keeper("kept_trip", Type::U32, code.uint(slots), true);
         self.store(&states, code.uint(0));

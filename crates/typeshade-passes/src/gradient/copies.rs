@@ -17,8 +17,16 @@ pub(super) struct Named<'a> {
 /// What stood for some variables at one moment, or copies of that.
 pub(super) type Saved<'a> = Vec<(LocalId, Named<'a>)>;
 
-/// The array, and the place in it, that each copy of an array was made from.
-pub(super) type Sources = FxHashMap<LocalId, (LocalId, Option<ExprId>)>;
+/// What a copy was made from.
+#[derive(Clone, Copy)]
+pub(super) struct Source {
+    pub variable: LocalId,
+    /// The index of its first element, if it is of a part.
+    pub first: Option<ExprId>,
+}
+
+/// The source of each copy of an array.
+pub(super) type Sources = FxHashMap<LocalId, Source>;
 
 pub(super) struct Copier<'a> {
     code: &'a Composer,
@@ -210,7 +218,9 @@ impl<'a> Copier<'a> {
         self.code.repeat("i", (0, length, 1), |at| copy.at(at).set(element(at)));
         let own = self.named(local).local;
         self.keeping.insert(own);
-        self.sources.extend(from.as_local().map(|from| (own, (from, first.map(Term::id)))));
+        self.sources.extend(
+            from.as_local().map(|variable| (own, Source { variable, first: first.map(Term::id) })),
+        );
     }
 
     /// Declares an array that keeps values for the way back. Only the host makes one without a size.
@@ -222,7 +232,7 @@ impl<'a> Copier<'a> {
         is_sized: bool,
     ) -> Term<'a> {
         let code = self.code;
-        let size = length.as_literal().filter(|_| is_sized).map(|size| (size.bits() as u32).max(1));
+        let size = length.as_count().filter(|_| is_sized).map(|size| size.max(1));
         let local = code.edit(|it| it.temporary(name, Type::array(element, size), true));
         match size {
             Some(_) => code.push(StmtKind::Let(local, None)),

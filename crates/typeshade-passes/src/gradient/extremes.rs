@@ -5,7 +5,8 @@
 use typeshade_ir::*;
 
 use super::copies::Copier;
-use super::mentions::{Mentions, root_local};
+use super::mentions::Mentions;
+use super::rules::number;
 use crate::compose::Composer;
 use crate::kernel::{Counted, same};
 
@@ -14,6 +15,8 @@ struct Contest {
     best: LocalId,
     op: BinaryOp,
     value: ExprId,
+    /// Whether any number beats a NaN, as with `min` and `max`.
+    passes_nan: bool,
 }
 
 impl Contest {
@@ -28,6 +31,7 @@ impl Contest {
                 best,
                 op,
                 value,
+                passes_nan: false,
             })
         };
         let stored = |stmt: &Stmt| match stmt.kind {
@@ -41,14 +45,20 @@ impl Contest {
         let contest = match &stmt.kind {
             StmtKind::If(test, then, otherwise) if otherwise.is_empty() => {
                 let stores: Vec<_> = then.iter().map(stored).collect::<Option<_>>()?;
-                stores.into_iter().find_map(|(best, value)| against(*test, best, value))
+                let is_once = |it: &Contest| {
+                    stores.iter().filter(|(local, _)| *local == it.best).count() == 1
+                };
+                stores
+                    .iter()
+                    .find_map(|(best, value)| against(*test, *best, *value))
+                    .filter(is_once)
             }
             _ => match stored(stmt).map(|(best, value)| (best, &function[value].kind))? {
                 (best, ExprKind::Builtin(builtin @ (Builtin::Min | Builtin::Max), args)) => {
                     let op =
                         if *builtin == Builtin::Min { BinaryOp::Less } else { BinaryOp::Greater };
                     let own = args.iter().position(|arg| is_best(*arg, best))?;
-                    Some(Contest { best, op, value: args[1 - own] })
+                    Some(Contest { best, op, value: args[1 - own], passes_nan: true })
                 }
                 (best, &ExprKind::Conditional(test, value, other)) if is_best(other, best) => {
                     against(test, best, value)
@@ -91,25 +101,30 @@ fn split(code: &Composer, stmt: &Stmt) -> Option<()> {
     let rest = replaced(code, &repeat.body, &mut |contest, written| {
         contests.push((contest, written.clone()))
     });
-    let [(Contest { best, value, .. }, contest)] = &contests[..] else { return None };
+    let [(Contest { best, op, value, passes_nan }, contest)] = &contests[..] else { return None };
     let is_search = code.edit(|function| {
-        let (whole, rest_of) = (Mentions::of_block(function, &repeat.body), Mentions::of_block(function, &rest));
+        let rest = Mentions::of_block(function, &rest);
+        let declared = Mentions::of_block(function, &repeat.body).declared;
         let mut reads = Mentions::of_expr(function, *value).read;
         // What else the winner records must not build on an earlier winner's.
         contest.kind.for_each_block(|arm| reads.extend(Mentions::of_block(function, arm).read));
-        let records = Mentions::of_block(function, std::slice::from_ref(contest)).written;
-        let mut logs = false;
-        walk_statements(&rest, &mut |it| {
-            logs |= matches!(it.kind, StmtKind::Log(..))
-                || matches!(it.kind, StmtKind::Assign(place, ..) if root_local(function, place).is_none())
-        });
-        !logs
-            && rest_of.written.is_empty()
-            && records.iter().all(|it| whole.written.contains(it) && !reads.contains(it) && !rest_of.read.contains(it))
+        reads.extend(rest.read);
+        let records = Mentions::of_statement(function, contest).written;
+        let is_kept = |it: &LocalId| !declared.contains(it) && !reads.contains(it);
+        !rest.shows && rest.written.is_empty() && records.iter().all(is_kept)
     });
     is_search.then_some(())?;
     code.locate(stmt.origin);
-    let leading = code.variable("leading", code.local(*best));
+    let first = code.local(*best);
+    let worst = number(
+        code,
+        &first.ty(),
+        if *op == BinaryOp::Less { f64::INFINITY } else { -f64::INFINITY },
+    );
+    let leading = code.variable(
+        "leading",
+        if *passes_nan { first.equals(first).pick(first, worst) } else { first },
+    );
     let winner = code.variable("winner", code.term(start));
     let has_winner = code.variable("has_winner", code.boolean(false));
     let body = replaced(code, &repeat.body, &mut |Contest { op, value, .. }, _| {

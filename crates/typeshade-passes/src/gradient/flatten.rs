@@ -223,5 +223,5 @@ fn terms_onto(
     let Some(Root::Local(variable)) = function.root(place) else { return None };
     let reads = |id: ExprId| function.any_expr(id, |expr| expr.kind == ExprKind::Local(variable));
     let mut later = terms.iter().skip(1).map(|(_, term)| *term).chain(function.indices(place));
-    (function[place].ty.has_floats() && !terms.is_empty() && !later.any(reads)).then_some(terms)
+    (!terms.is_empty() && !later.any(reads)).then_some(terms)
 }

@@ -1,16 +1,17 @@
 //! Takes a gradient back through a loop, trip by trip, and chooses where each trip finds its state.
 
-use rustc_hash::FxHashMap;
 use typeshade_ir::*;
 
 use super::checkpoints::Segments;
 use super::copies::{Saved, is_unsized};
-use super::mentions::{Locals, Mentions, for_each_operand, root_local};
+use super::last_loop::Twin;
+use super::mentions::{Locals, Mentions};
 use super::range::{Range, product, repeat_while};
 use super::sweep::{Level, Sweep};
 use super::tapes::Taped;
+use super::trip::Trip;
 use crate::compose::Term;
-use crate::kernel::{Counted, same};
+use crate::kernel::Counted;
 
 /// A variable with more lanes is too large to keep whole for each trip.
 const SMALL_LANES: usize = 16;
@@ -126,20 +127,19 @@ impl<'a> Sweep<'a, '_, '_> {
             .collect();
         let (overwritten, makes_array);
         (repeat.is_unordered, overwritten, makes_array) = code.edit(|function| {
-            let trip = Trip::new(function, &repeat, &mentions);
+            let trip = Trip::new(function, repeat.counter, &repeat.body, &mentions);
             let mut active = mentions.written.iter().filter(|it| self.activity.is_active(**it));
             let makes_array = mentions.declared.iter().any(|it| is_unsized(&function[*it].ty));
             (
-                active.all(|it| trip.keeps_apart(*it, &self.activity.taped)),
+                active
+                    .all(|it| trip.keeps_apart(*it, &self.activity.taped, self.pass.out_of_range)),
                 trip.overwritten(),
                 makes_array,
             )
         });
-        let mut logs = false;
-        walk_statements(&repeat.body, &mut |stmt| logs |= matches!(stmt.kind, StmtKind::Log(..)));
         let only_sums = self.copier.is_first_run
             && repeat.is_unordered
-            && !logs
+            && !mentions.shows
             && mentions
                 .written
                 .iter()
@@ -161,8 +161,8 @@ impl<'a> Sweep<'a, '_, '_> {
         let mut taped = self.tape(&repeat.body, repeat.counter, &large, repeat.trips, level);
         let kept = if level == Level::Shader {
             let lanes = taped.tapes.iter().map(|(tape, visits)| {
-                let length = visits.factor.as_literal().filter(|_| visits.counter.is_none())?;
-                ty(tape).element()?.lane_count().checked_mul(length.bits() as usize)
+                let length = visits.factor.as_count().filter(|_| visits.counter.is_none())?;
+                ty(tape).element()?.lane_count().checked_mul(length as usize)
             });
             let whole = large.iter().map(|it| ty(it).lane_count()).sum::<usize>();
             if lanes.sum::<Option<usize>>().is_none_or(|lanes| lanes > KEPT_LANES.max(4 * whole)) {
@@ -264,9 +264,9 @@ impl<'a> Sweep<'a, '_, '_> {
         self.start_tapes(&taped, counts, level);
         let carried: Vec<_> = self.mentions_in(repeat, &taped.replaying).carried().collect();
         let lanes: usize = carried.iter().map(|it| code.local(*it).ty().lane_count()).sum();
-        let fits = |trips: Literal| lanes.saturating_mul(trips.bits() as usize) <= KEPT_LANES;
+        let fits = |trips: u32| lanes.saturating_mul(trips as usize) <= KEPT_LANES;
         let has_room =
-            level == Level::Host || lanes == 0 || repeat.trips.as_literal().is_some_and(fits);
+            level == Level::Host || lanes == 0 || repeat.trips.as_count().is_some_and(fits);
         let keeper = |local: LocalId| {
             let (name, ty) = (self.copier.name_after(local, "each"), code.local(local).ty());
             (local, self.copier.keeper(&name, ty, repeat.trips, level == Level::Shader))
@@ -308,7 +308,7 @@ impl<'a> Sweep<'a, '_, '_> {
                 let sums_again = is_last && taped.tapes.is_empty() && !sums.is_empty();
                 for (sum, own, before) in sums.into_iter().filter(|_| sums_again) {
                     let again = self.copier.declare(sum, Some(before));
-                    self.twins.extend(own.as_local().zip(again.as_local()));
+                    self.twins.push(Twin { before, sum: own, again });
                 }
                 let trip = |counter| {
                     self.begin_trip(&repeat, Some(taped.trip), counter);
@@ -326,152 +326,5 @@ impl<'a> Sweep<'a, '_, '_> {
                 }
             }
         }
-    }
-}
-
-/// How the indices in a loop's body follow its counter.
-struct Trip<'f> {
-    function: &'f Function,
-    counter: LocalId,
-    body: &'f [Stmt],
-    mentions: &'f Mentions,
-    /// By how much each constant in the body grows with the counter, if that is fixed.
-    slopes: FxHashMap<LocalId, i64>,
-    /// The constants that take a new value on each trip.
-    moving: Locals,
-}
-
-impl<'f> Trip<'f> {
-    fn new(function: &'f Function, repeat: &'f Repeat<'_>, mentions: &'f Mentions) -> Trip<'f> {
-        let (counter, body) = (repeat.counter, &repeat.body[..]);
-        let slopes = FxHashMap::from_iter([(counter, 1)]);
-        let mut trip =
-            Trip { function, counter, body, mentions, slopes, moving: Locals::default() };
-        walk_statements(body, &mut |stmt| {
-            if let StmtKind::Let(local, Some(value)) = stmt.kind {
-                trip.slopes.extend(
-                    trip.slope(value).filter(|_| !function[local].mutable).map(|it| (local, it)),
-                );
-                trip.moving.extend(trip.moves(value).then_some(local));
-            }
-        });
-        trip
-    }
-
-    fn slope(&self, id: ExprId) -> Option<i64> {
-        let function = self.function;
-        let of = |operand: ExprId| with_stack(|| self.slope(operand));
-        let number = |operand: ExprId| function.as_literal(operand)?.as_integer();
-        match function[id].kind {
-            ExprKind::Local(local) if self.mentions.declared.contains(&local) => {
-                self.slopes.get(&local).copied()
-            }
-            ExprKind::Local(local) => (!self.mentions.written.contains(&local)).then_some(0),
-            ExprKind::Builtin(Builtin::ArrayLength, _) => Some(0),
-            _ if !matches!(function[id].ty, Type::I32 | Type::U32) => None,
-            ExprKind::Convert(operand) if function[operand].ty.scalar()?.is_integer() => {
-                of(operand)
-            }
-            ExprKind::Binary(BinaryOp::Add, left, right) => of(left)?.checked_add(of(right)?),
-            ExprKind::Binary(BinaryOp::Subtract, left, right) => of(left)?.checked_sub(of(right)?),
-            ExprKind::Binary(BinaryOp::Multiply, left, right) if let Some(by) = number(right) => {
-                of(left)?.checked_mul(by)
-            }
-            ExprKind::Binary(BinaryOp::Multiply, left, right) if let Some(by) = number(left) => {
-                of(right)?.checked_mul(by)
-            }
-            ref kind => {
-                let mut is_steady = true;
-                kind.for_each_operand(|operand| is_steady &= of(*operand) == Some(0));
-                is_steady.then_some(0)
-            }
-        }
-    }
-
-    /// Whether an index goes on to new places with the counter. One under `%` or `&` comes round again.
-    fn moves(&self, id: ExprId) -> bool {
-        match &self.function[id].kind {
-            ExprKind::Local(local) => {
-                *local == self.counter
-                    || self.moving.contains(local)
-                    || self.mentions.written.contains(local) && self.function[*local].ty.is_value()
-            }
-            ExprKind::Binary(BinaryOp::Remainder | BinaryOp::And, ..)
-            | ExprKind::Builtin(Builtin::ArrayLength, _) => false,
-            kind => {
-                let mut moves = false;
-                with_stack(|| {
-                    kind.for_each_operand(|operand| moves = moves || self.moves(*operand))
-                });
-                moves
-            }
-        }
-    }
-
-    /// The variables that each trip sweeps over anew, as a time step does.
-    fn overwritten(&self) -> Locals {
-        let mut overwritten = Locals::default();
-        let mut inner = Vec::new();
-        let mut blocks = vec![self.body];
-        while let Some(block) = blocks.pop() {
-            for stmt in block {
-                match &stmt.kind {
-                    StmtKind::If(_, then, otherwise) => blocks.extend([&then[..], otherwise]),
-                    StmtKind::Loop(repeat) => inner.push(&repeat.body),
-                    &StmtKind::Assign(place, ..) if self.function.base(place).is_none() => {
-                        overwritten.extend(root_local(self.function, place))
-                    }
-                    _ => {}
-                }
-            }
-        }
-        for body in inner {
-            walk_statements(body, &mut |stmt| {
-                if let StmtKind::Assign(place, ..) = stmt.kind
-                    && !self.function.indices(place).iter().any(|index| self.moves(*index))
-                {
-                    overwritten.extend(root_local(self.function, place));
-                }
-            });
-        }
-        overwritten
-    }
-
-    /// Whether no trip's gradient for a variable depends on another's: each only adds to it, or has
-    /// an element to itself.
-    fn keeps_apart(&self, variable: LocalId, taped: &FxHashMap<ExprId, ExprId>) -> bool {
-        let function = self.function;
-        let mut places = Vec::new();
-        let mut only_adds = true;
-        walk_statements(self.body, &mut |stmt| {
-            if let StmtKind::Assign(place, op, _) = stmt.kind
-                && root_local(function, place) == Some(variable)
-            {
-                only_adds &= op.is_some();
-                places.push(place);
-            }
-            let mut waiting = Vec::new();
-            for_each_operand(function, stmt, |id| waiting.push(id));
-            while let Some(id) = waiting.pop() {
-                let id = taped.get(&id).copied().unwrap_or(id);
-                match &function[id].kind {
-                    _ if root_local(function, id) == Some(variable) => {
-                        only_adds = false;
-                        places.push(id);
-                    }
-                    ExprKind::Builtin(Builtin::ArrayLength, _) => {}
-                    kind => kind.for_each_operand(|operand| waiting.push(*operand)),
-                }
-            }
-        });
-        let index = |place: &ExprId| function.indices(*place).first().copied();
-        let own = places
-            .first()
-            .and_then(index)
-            .filter(|it| self.slope(*it).is_some_and(|slope| slope != 0));
-        only_adds
-            || own.is_some_and(|own| {
-                places.iter().all(|it| index(it).is_some_and(|it| same(function, it, own)))
-            })
     }
 }

@@ -19,6 +19,8 @@ pub(super) struct Mentions {
     /// The arrays that it reads only through tapes.
     pub taped: Locals,
     pub declared: FxHashSet<LocalId>,
+    /// Whether it logs, writes a module variable, or evaluates something only for its traps.
+    pub shows: bool,
 }
 
 pub(super) fn root_local(function: &Function, place: ExprId) -> Option<LocalId> {
@@ -58,6 +60,9 @@ impl Mentions {
                     all.pushed.insert(*list);
                     all.written.insert(*list);
                 }
+                (StmtKind::Log(..) | StmtKind::Eval(_), _) | (StmtKind::Assign(..), None) => {
+                    all.shows = true
+                }
                 (_, local) => all.written.extend(local),
             }
         });
@@ -65,6 +70,13 @@ impl Mentions {
             locals.retain(|local| !all.declared.contains(local));
         }
         all
+    }
+
+    /// A declaration counts as a write.
+    pub fn of_statement(function: &Function, stmt: &Stmt) -> Mentions {
+        let mut mentions = Mentions::of_block(function, std::slice::from_ref(stmt));
+        mentions.written.extend(target(function, stmt));
+        mentions
     }
 
     pub fn of_expr(function: &Function, id: ExprId) -> Mentions {

@@ -37,7 +37,7 @@ impl<'a> Range<'a> {
     }
 
     fn starts_at_zero(self) -> bool {
-        self.start.as_literal().is_some_and(|start| start.bits() == 0)
+        self.start.as_count() == Some(0)
     }
 
     /// How far a value lies past the start, as a `u32`.
@@ -134,7 +134,7 @@ impl<'a> Range<'a> {
             _ => self.counter_on(self.trips() - 1),
         };
         // A constant would be folded, and the last of no trips need not fit its type.
-        let is_empty = self.trips().as_literal().is_some_and(|trips| trips.bits() == 0);
+        let is_empty = self.trips().as_count() == Some(0);
         let last = if is_empty { self.start } else { last };
         self.each(origin, |counter| {
             let moved = if self.starts_at_zero() { counter } else { counter - self.start };
@@ -165,11 +165,11 @@ pub(super) fn count_down<'a>(
 
 /// The length of an array of so many rows. One that is too long stays too long, and does not wrap.
 pub(super) fn product<'a>(code: &'a Composer, rows: Term<'a>, row: Term<'a>) -> Term<'a> {
-    if [rows, row].iter().any(|it| it.as_literal() == Some(Literal::U32(1))) {
-        return if rows.as_literal() == Some(Literal::U32(1)) { row } else { rows };
-    }
-    if let (Some(rows), Some(row)) = (rows.as_literal(), row.as_literal()) {
-        return code.uint((rows.bits() as u32).saturating_mul(row.bits() as u32));
+    match (rows.as_count(), row.as_count()) {
+        (Some(1), _) => return row,
+        (_, Some(1)) => return rows,
+        (Some(rows), Some(row)) => return code.uint(rows.saturating_mul(row)),
+        _ => {}
     }
     let most = code.uint(u32::MAX);
     let fits =

@@ -6,11 +6,12 @@ use typeshade_ir::*;
 use super::activity::Activity;
 use super::adjoints::{Adjoints, Seed, Step, copy_shape, follow, has_shape};
 use super::copies::{Copier, Saved, Sources, is_unsized};
+use super::first_terms::store_first_terms;
 use super::flatten::Flat;
 use super::gather::{self, Made};
+use super::last_loop::{Twin, sum_on_the_way_back};
 use super::loops::Ran;
 use super::mentions::{Mentions, target};
-use super::merge::{self, Twin};
 use super::prune::{prune, trapping};
 use super::trace::Traced;
 use super::{Goal, Pass, aliases, rules};
@@ -28,7 +29,7 @@ pub(super) struct Sweep<'a, 'p, 'm> {
     /// Whether what is written will be differentiated in turn.
     pub is_read_again: bool,
     /// The sums of the function's last loop, if the way back adds them up too.
-    pub twins: Vec<Twin>,
+    pub twins: Vec<Twin<'a>>,
 }
 
 /// Where statements run, which decides where values can be kept.
@@ -63,11 +64,11 @@ impl Derived {
         code.edit(|function| prune(function, &mut self.body, &self.trapping));
         aliases::read_originals(code, &self.body, &self.sources, out_of_range);
         code.edit(|function| prune(function, &mut self.body, &self.trapping));
-        self.outputs
-            .iter()
-            .for_each(|array| _ = merge::store_first_terms(code, &mut self.body, *array));
-        // The rewriting takes each index to be in range.
+        // These take each index to be in range.
         if out_of_range == OutOfRange::Trap && code.edit(|function| function.is_kernel()) {
+            self.outputs
+                .iter()
+                .for_each(|array| _ = store_first_terms(code, &mut self.body, *array));
             self.body = gather::collect(code, self.body, &self.made);
             code.edit(|function| prune(function, &mut self.body, &self.trapping));
         }
@@ -128,7 +129,7 @@ impl<'a, 'p, 'm> Sweep<'a, 'p, 'm> {
                 .find_map(|(undo, _)| if let Undo::Loop(ran) = undo { Some(ran) } else { None });
             last.into_iter().for_each(|ran| ran.is_last = is_kernel);
         });
-        let trapping = code
+        let mut traps = code
             .edit(|it| trapping(it, if goal.is_call { &body } else { &[] }, &self.copier.keeping));
         let value = self.copier.variable(flat.value);
         self.copier.is_first_run = false;
@@ -168,14 +169,23 @@ impl<'a, 'p, 'm> Sweep<'a, 'p, 'm> {
                 _ => code.construct(result, gradients),
             }));
         }));
-        merge::sum_on_the_way_back(code, &mut body, &self.twins);
+        if let Some(both) = sum_on_the_way_back(code, &mut body, &self.twins) {
+            let added = self.copier.keeping.union(&self.adjoints.made.gradients).copied().collect();
+            traps.extend(code.edit(|function| trapping(function, &[both], &added)));
+        }
         let outputs = goal
             .outputs
             .iter()
             .filter(|it| is_unsized(&it.ty()))
             .filter_map(|it| it.as_local())
             .collect();
-        Derived { body, outputs, trapping, sources: self.copier.sources, made: self.adjoints.made }
+        Derived {
+            body,
+            outputs,
+            trapping: traps,
+            sources: self.copier.sources,
+            made: self.adjoints.made,
+        }
     }
 
     fn refuse_half_floats(&mut self, local: LocalId, origin: Origin) {

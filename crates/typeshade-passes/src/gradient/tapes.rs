@@ -9,6 +9,7 @@ use super::invariants::Invariants;
 use super::mentions::{Locals, Mentions, root_local, target};
 use super::range::{Range, product};
 use super::sweep::{Level, Sweep};
+use super::trip::FEW_TRIPS;
 use crate::compose::Term;
 
 /// How often a body runs: a factor, times the last value of a counter if only a run can tell.
@@ -31,9 +32,11 @@ pub(super) struct Taped<'a> {
 
 /// A body: the local that numbers its runs, and how many there are.
 #[derive(Clone, Copy)]
-struct Site<'a> {
+struct Body<'a> {
     position: LocalId,
     visits: Visits<'a>,
+    /// Whether the statements are in a branch, which few of those runs may take.
+    is_in_arm: bool,
 }
 
 struct Taper<'a, 's, 'p, 'm> {
@@ -71,8 +74,12 @@ impl<'a> Sweep<'a, '_, '_> {
             tapes: Vec::new(),
             counters: Vec::new(),
         };
-        let site = Site { position: trip, visits: Visits { counter: None, factor: trips } };
-        let [recording, replaying] = taper.block(body, site);
+        let within = Body {
+            position: trip,
+            visits: Visits { counter: None, factor: trips },
+            is_in_arm: false,
+        };
+        let [recording, replaying] = taper.block(body, within);
         code.extend(taper.before);
         Taped { recording, replaying, trip, tapes: taper.tapes, counters: taper.counters }
     }
@@ -80,7 +87,7 @@ impl<'a> Sweep<'a, '_, '_> {
 
 impl<'a> Taper<'a, '_, '_, '_> {
     /// The block as it records, and as it replays.
-    fn block(&mut self, block: &[Stmt], site: Site<'a>) -> [Block; 2] {
+    fn block(&mut self, block: &[Stmt], within: Body<'a>) -> [Block; 2] {
         let code = self.sweep.code;
         let stored = |stmt| code.edit(|function| target(function, stmt));
         // Then a tape of results is no longer than what the nest stores anyway.
@@ -89,7 +96,7 @@ impl<'a> Taper<'a, '_, '_, '_> {
         let mut replaying = Block::new();
         let recording = code.block(|| {
             for (at, stmt) in block.iter().enumerate() {
-                replaying.extend(with_stack(|| self.statement(stmt, site)));
+                replaying.extend(with_stack(|| self.statement(stmt, within)));
                 if keeps_results && matches!(stmt.kind, StmtKind::Loop(_)) {
                     let written =
                         code.edit(|it| Mentions::of_block(it, std::slice::from_ref(stmt))).written;
@@ -100,7 +107,7 @@ impl<'a> Taper<'a, '_, '_, '_> {
                     for result in declared
                         .filter(|it| written.contains(it) && code.local(*it).ty().lanes().is_some())
                     {
-                        let (tape, element) = self.record(result, code.local(result), site);
+                        let (tape, element) = self.record(result, code.local(result), within);
                         self.sweep.activity.results.insert(tape);
                         replaying.extend(code.block(|| code.local(result).set(element)));
                     }
@@ -115,19 +122,19 @@ impl<'a> Taper<'a, '_, '_, '_> {
         &mut self,
         variable: LocalId,
         value: Term<'a>,
-        site: Site<'a>,
+        within: Body<'a>,
     ) -> (LocalId, Term<'a>) {
         let (code, ty) = (self.sweep.code, Type::array(value.ty(), None));
         let name = self.sweep.copier.name_after(variable, "was");
         let tape = code.edit(|function| function.temporary(name, ty, true));
-        self.tapes.push((tape, site.visits));
-        let element = code.local(tape).at(code.local(site.position));
+        self.tapes.push((tape, within.visits));
+        let element = code.local(tape).at(code.local(within.position));
         element.set(value);
         (tape, element)
     }
 
     /// Writes the statement as it records, and gives it as it replays.
-    fn statement(&mut self, stmt: &Stmt, site: Site<'a>) -> Option<Stmt> {
+    fn statement(&mut self, stmt: &Stmt, within: Body<'a>) -> Option<Stmt> {
         let code = self.sweep.code;
         code.locate(stmt.origin);
         let [recording, replaying] = match &stmt.kind {
@@ -136,24 +143,24 @@ impl<'a> Taper<'a, '_, '_, '_> {
                 return None;
             }
             &StmtKind::Assign(place, op, value) => {
-                let [place, value] = [self.place(place, site), self.value(value, site)];
+                let [place, value] = [self.place(place, within), self.value(value, within)];
                 [stmt.kind.clone(), StmtKind::Assign(place, op, value)]
             }
             StmtKind::If(test, then, otherwise) => {
-                let replayed = self.value(*test, site);
-                let [[then, then_again], [otherwise, otherwise_again]] =
-                    [then, otherwise].map(|arm| self.block(arm, site));
+                let replayed = self.value(*test, within);
+                let [[then, then_again], [otherwise, otherwise_again]] = [then, otherwise]
+                    .map(|arm| self.block(arm, Body { is_in_arm: true, ..within }));
                 [
                     StmtKind::If(*test, then, otherwise),
                     StmtKind::If(replayed, then_again, otherwise_again),
                 ]
             }
             StmtKind::Loop(repeat) => {
-                self.repeat(repeat, site).map(|it| StmtKind::Loop(Box::new(it)))
+                self.repeat(repeat, within).map(|it| StmtKind::Loop(Box::new(it)))
             }
             kind => {
                 let mut replaying = kind.clone();
-                replaying.for_each_expr_mut(|id| *id = self.value(*id, site));
+                replaying.for_each_expr_mut(|id| *id = self.value(*id, within));
                 [kind.clone(), replaying]
             }
         };
@@ -161,7 +168,7 @@ impl<'a> Taper<'a, '_, '_, '_> {
         Some(replaying.at(stmt.origin))
     }
 
-    fn repeat(&mut self, repeat: &Loop, outer: Site<'a>) -> [Loop; 2] {
+    fn repeat(&mut self, repeat: &Loop, outer: Body<'a>) -> [Loop; 2] {
         let code = self.sweep.code;
         let mut replaying = Loop { body: Block::new(), ..repeat.clone() };
         // The body changes nothing that the header reads.
@@ -172,7 +179,11 @@ impl<'a> Taper<'a, '_, '_, '_> {
         replaying.condition = repeat.condition.map(|test| self.value(test, outer));
         let position = code.edit(|function| function.temporary("position", Type::U32, false));
         let mut visits = outer.visits;
-        let mut start = code.block(|| match self.invariants.range(repeat) {
+        let is_short =
+            |range: &Range<'a>| range.trips().as_count().is_some_and(|trips| trips <= FEW_TRIPS);
+        let steady =
+            self.invariants.range(repeat).filter(|(_, range)| !outer.is_in_arm || is_short(range));
+        let mut start = code.block(|| match steady {
             Some((counter, range)) => {
                 let [start, bound] =
                     [range.start, range.bound].map(|it| self.sweep.copier.term(it.id()));
@@ -194,7 +205,7 @@ impl<'a> Taper<'a, '_, '_, '_> {
             }
         });
         let known = self.tapes.len();
-        let bodies = self.block(&repeat.body, Site { position, visits });
+        let bodies = self.block(&repeat.body, Body { position, visits, is_in_arm: false });
         if self.tapes.len() == known {
             self.counters.retain(|counter| {
                 Some(*counter) != visits.counter || visits.counter == outer.visits.counter
@@ -206,38 +217,38 @@ impl<'a> Taper<'a, '_, '_, '_> {
     }
 
     /// A place as it replays: only its indices are read.
-    fn place(&mut self, id: ExprId, site: Site<'a>) -> ExprId {
+    fn place(&mut self, id: ExprId, within: Body<'a>) -> ExprId {
         let code = self.sweep.code;
         let Expr { mut kind, ty, origin } = code.edit(|function| function[id].clone());
         match &mut kind {
             ExprKind::Index(base, index) => {
-                (*base, *index) = (self.place(*base, site), self.value(*index, site))
+                (*base, *index) = (self.place(*base, within), self.value(*index, within))
             }
-            kind => kind.for_each_operand_mut(|base| *base = self.place(*base, site)),
+            kind => kind.for_each_operand_mut(|base| *base = self.place(*base, within)),
         }
         code.edit(|function| function.add(kind, ty, origin))
     }
 
     /// Records the loads of an expression, and gives it as it replays.
-    fn value(&mut self, id: ExprId, site: Site<'a>) -> ExprId {
+    fn value(&mut self, id: ExprId, within: Body<'a>) -> ExprId {
         let code = self.sweep.code;
         let Expr { mut kind, ty, origin } = code.edit(|function| function[id].clone());
         if let Some(array) =
             code.edit(|it| root_local(it, id)).filter(|it| self.arrays.contains(it))
         {
-            let place = self.place(id, site);
-            let read = self.record(array, code.term(id), site).1.copy();
+            let place = self.place(id, within);
+            let read = self.record(array, code.term(id), within).1.copy();
             self.sweep.activity.taped.insert(read, place);
             return read;
         }
         if self.sweep.activity.taped.contains_key(&id) {
-            let place = self.place(self.sweep.activity.taped[&id], site);
+            let place = self.place(self.sweep.activity.taped[&id], within);
             let read = code.term(id).copy();
             self.sweep.activity.taped.insert(read, place);
             return read;
         }
         let guarded = |this: &mut Self, test: Term<'a>, operand: &mut ExprId| {
-            let records = code.block(|| *operand = with_stack(|| this.value(*operand, site)));
+            let records = code.block(|| *operand = with_stack(|| this.value(*operand, within)));
             code.extend(
                 (!records.is_empty())
                     .then(|| StmtKind::If(test.copy(), records, Block::new()).at(origin)),
@@ -249,16 +260,16 @@ impl<'a> Taper<'a, '_, '_, '_> {
             }
             ExprKind::Conditional(test, then, otherwise) => {
                 let holds = code.term(*test);
-                *test = with_stack(|| self.value(*test, site));
+                *test = with_stack(|| self.value(*test, within));
                 guarded(self, holds, then);
                 guarded(self, !holds, otherwise);
             }
             ExprKind::Binary(op, left, right) if op.short_circuits() => {
                 let holds = code.term(*left);
-                *left = with_stack(|| self.value(*left, site));
+                *left = with_stack(|| self.value(*left, within));
                 guarded(self, if *op == BinaryOp::LogicalAnd { holds } else { !holds }, right);
             }
-            kind => with_stack(|| kind.for_each_operand_mut(|it| *it = self.value(*it, site))),
+            kind => with_stack(|| kind.for_each_operand_mut(|it| *it = self.value(*it, within))),
         }
         code.edit(|function| function.add(kind, ty, origin))
     }

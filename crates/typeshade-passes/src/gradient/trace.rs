@@ -119,11 +119,8 @@ impl<'a> Sweep<'a, '_, '_> {
 
     /// The steps from its variable to a place.
     pub fn path(&self, place: ExprId) -> Vec<Step<'a>> {
-        let mut parts: Vec<_> = self
-            .code
-            .edit(|it| std::iter::successors(Some(place), |part| it.base(*part)).collect());
-        parts.pop();
-        parts.into_iter().rev().map(|part| self.step(part)).collect()
+        let parts = self.code.edit(|function| function.steps(place));
+        parts[1..].iter().map(|part| self.step(*part)).collect()
     }
 
     /// Adds what a value's gradient means for the variables that it was computed from.

@@ -106,6 +106,11 @@ impl Contest {
                 .map(|(_, stmt)| stmt.clone())
                 .collect();
             let best = kept.map(|at| stores[at].0);
+            // A second store would change what later iterations have to beat.
+            let decides = |(local, ..): &&(LocalId, _, _)| {
+                function.any_expr(rival, |expr| expr.kind == ExprKind::Local(*local))
+            };
+            (stores.iter().filter(decides).count() == 1).then_some(())?;
             Some(Contest { test: *test, value, rival, op, best, records, saved: IndexSet::new() })
         };
         let mut contest = { sides }.find_map(contest).filter(|found| !found.records.is_empty())?;

@@ -28,14 +28,6 @@ pub(super) fn routine(name: &str) -> &'static Arc<Signature> {
     &LIBRARY.function(FuncId::generated(Name::from(format!("scatter_{name}")))).signature
 }
 
-/// The places on the way from a variable to a place.
-fn steps(code: &Composer, place: ExprId) -> Vec<ExprId> {
-    let mut steps: Vec<_> = code
-        .edit(|function| std::iter::successors(Some(place), |step| function.base(*step)).collect());
-    steps.reverse();
-    steps
-}
-
 pub(super) fn extent<'a>(code: &'a Composer, whole: Term<'a>) -> Term<'a> {
     whole.ty().part_count().map_or_else(|| whole.length(), |count| code.uint(count))
 }
@@ -44,7 +36,7 @@ pub(super) fn extent<'a>(code: &'a Composer, whole: Term<'a>) -> Term<'a> {
 /// because the check may do no more than that.
 pub(super) fn slot<'a>(code: &'a Composer, place: ExprId) -> Term<'a> {
     let mut slot = None;
-    for [whole, part] in steps(code, place).array_windows() {
+    for [whole, part] in code.edit(|function| function.steps(place)).array_windows() {
         let whole = code.term(*whole);
         let position = match code.edit(|function| function[*part].kind.clone()) {
             ExprKind::Swizzle(_, [lane, ..]) => code.uint(lane.into()),
@@ -89,7 +81,7 @@ impl<'a> Rewrite<'a> {
     /// Rewrites the writes of a claim, for a loop that is in some [`Phase`].
     pub fn claim(&mut self, claim: &Claim, phase: Term<'a>) {
         let code = self.code;
-        let steps = steps(code, claim.place);
+        let steps = code.edit(|function| function.steps(claim.place));
         let (_, slots) = self.written(|| {
             let wholes = steps.iter().map(|step| code.term(*step)).zip(&claim.path);
             let arrays = wholes.filter(|(_, part)| **part == Part::Element);

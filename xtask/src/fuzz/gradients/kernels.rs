@@ -107,6 +107,13 @@ const PHASES: &[(&str, &[&str])] = &[
     ),
 ];
 
+const ENDINGS: &[&str] = &[
+    "return loss;",
+    "return 8 * loss / $F(count);",
+    "return sin(0.2 * loss);",
+    "for (let i = 0; i < n; i++) { count++; u[i] = 0.5; }\nreturn loss + $F(count);",
+];
+
 fn block(text: &mut Text, depth: u32) -> String {
     (0..text.random.u32(1..4)).map(|_| statement(text, depth)).collect()
 }
@@ -157,11 +164,13 @@ const n = i32(u.length), rows = i32(Math.floor(n / wide));
 const other = new $A(n);
 let s = k;
 {body}let loss = s;
-for (let i = 0; i < n; i++) loss += sin(u[i] + 0.3 * w[i]) + other[i] * other[i];
-return loss;
+let count: i32 = 0;
+for (let i = 0; i < n; i++) {{ count++; loss += sin(u[i] + 0.3 * w[i]) + other[i] * other[i]; }}
+{}
 }}
 {}export const slope = grad(f, \"u\", \"w\");
 ",
+        text.pick(ENDINGS),
         if is_second_order { &second } else { "" }
     );
     let count = 4 * text.random.usize(2..6);

@@ -199,18 +199,14 @@ impl<'a> Nest<'a> {
             return self.pieces(*self.invariants.constants.get(&local)?);
         };
         let range = self.levels[level].range;
-        let few = range
-            .trips()
-            .as_literal()
-            .map(|trips| trips.bits() as i32)
-            .filter(|trips| *trips <= 2 * REACH + 1);
+        let few = range.trips().as_count().filter(|trips| *trips <= 2 * REACH as u32 + 1);
         let start = range.start.as_literal().map(|start| start.bits() as i32);
         let Some((trips, start)) = few.zip(start).filter(|_| self.indices.unrolls && level > 0)
         else {
             return Some(only(self.coordinate(Coordinate::Counter(level))));
         };
         Some(
-            (0..trips)
+            (0..trips as i32)
                 .flat_map(|trip| {
                     only(Polynomial::constant(start + trip * range.stepping.step as i32))
                 })

@@ -13,7 +13,7 @@ use crate::gradient::range::Range;
 
 /// A loop of the nest whose trips are known before it.
 #[derive(Clone, Copy)]
-pub(super) struct Level<'a> {
+pub(super) struct SteadyLoop<'a> {
     /// Its own counter.
     pub counter: LocalId,
     /// What the body takes for the counter.
@@ -49,7 +49,7 @@ pub(super) struct Nest<'a> {
     pub code: &'a Composer,
     pub invariants: Invariants<'a>,
     pub indices: Indices<'a>,
-    pub levels: Vec<Level<'a>>,
+    pub levels: Vec<SteadyLoop<'a>>,
     /// Those that are still as they were written.
     pub sites: Vec<Site>,
     /// The loops around each declaration of a local, and around each store to it.
@@ -140,7 +140,7 @@ impl<'a> Nest<'a> {
                         .first()
                         .and_then(|first| self.code.edit(|it| target(it, first)));
                     let seen_as = mirror.filter(|it| made.mirrors.contains(it)).unwrap_or(counter);
-                    self.levels.push(Level { counter, seen_as, range, origin: stmt.origin });
+                    self.levels.push(SteadyLoop { counter, seen_as, range, origin: stmt.origin });
                     let levels = [levels, &[self.levels.len() - 1]].concat();
                     with_stack(|| self.survey(&repeat.body, made, &levels, guards, barred));
                 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use typeshade_ir::*;
 
 use super::indices::Coordinate;
-use super::nest::{Anchor, Level, Nest, Site};
+use super::nest::{Anchor, Nest, Site, SteadyLoop};
 use crate::compose::Term;
 use crate::gradient::mentions::root_local;
 use crate::gradient::range::{Range, product};
@@ -15,6 +15,8 @@ use crate::kernel::{Polynomial, Symbol};
 
 /// The most lanes that are stored of one variable.
 const MOST_LANES: u32 = 1 << 27;
+/// The same in the innermost loop, whose trips may be as many as all pairs of elements.
+const MOST_INNER_LANES: u32 = 1 << 24;
 
 /// Sums that one nest can work out together.
 struct Group {
@@ -112,9 +114,7 @@ impl<'a> Nest<'a> {
     fn deliver(&self, site: &Site, indices: &[Term<'a>], sum: Term<'a>) {
         let code = self.code;
         let place = code.term(site.place).copy();
-        let mut parts: Vec<_> =
-            code.edit(|it| std::iter::successors(Some(place), |part| it.base(*part)).collect());
-        parts.reverse();
+        let parts = code.edit(|function| function.steps(place));
         let indexed = parts.into_iter().filter_map(|part| {
             match code.edit(|function| function[part].kind.clone()) {
                 ExprKind::Index(whole, index) => Some((code.term(whole), index)),
@@ -337,7 +337,7 @@ impl<'a> Nest<'a> {
         let mut positions: [Option<Term<'a>>; 2] = [None; 2];
         let mut size = None;
         for &level in &recall.site.levels[..depth] {
-            let Level { range, seen_as, .. } = self.levels[level];
+            let SteadyLoop { range, seen_as, .. } = self.levels[level];
             let trips = self.ahead(|| code.steady("trips", range.trips()));
             let counters = [code.local(seen_as), self.axis(&Coordinate::Counter(level), recall)?];
             for (position, counter) in positions.iter_mut().zip(counters) {
@@ -351,9 +351,10 @@ impl<'a> Nest<'a> {
             return Some(array.at(read));
         }
         let size = size?;
+        let most = if depth == recall.site.levels.len() { MOST_INNER_LANES } else { MOST_LANES };
         self.indices
             .assumed
-            .push(code.uint(MOST_LANES / value.ty().lane_count().max(1) as u32).at_least(size));
+            .push(code.uint(most / value.ty().lane_count().max(1) as u32).at_least(size));
         let array = self.make("each", value.ty(), size);
         self.added.entry(anchor).or_default().extend(code.block(|| array.at(written).set(value)));
         self.stored.insert((anchor, value.as_local()), array);

@@ -235,8 +235,6 @@ fn are_twins(function: &Function, one: &Site, other: &Site) -> bool {
 /// The same part of another element.
 fn moved<'a>(code: &'a Composer, place: ExprId, element: Term<'a>) -> Term<'a> {
     let copy = code.term(place).copy();
-    let steps: Vec<_> =
-        code.edit(|it| std::iter::successors(Some(copy), |part| it.base(*part)).collect());
-    element.replace(steps[steps.len() - 2]);
+    element.replace(code.edit(|function| function.steps(copy))[1]);
     code.term(copy)
 }

@@ -1,11 +1,11 @@
 //! Gradients of kernel functions, and their check against finite differences (Rule 8.25).
 
 use serde_json::{Value as Json, json};
-use typeshade::runtime::{GradientVerdict, JsonInputs};
+use typeshade::runtime::{GradientVerdict, JsonInputs, Runtime, Tier};
 use typeshade::stages::passes::kernel::{Step, split};
-use typeshade::{Compiler, Options};
+use typeshade::{Compiler, Options, OutOfRange};
 
-use super::{agreed, compile};
+use super::{agreed, compile, compile_with, report};
 
 /// Runs `grad(f)` on every tier. No loop of it may draw a warning.
 fn slope(f: &str, input: Json) -> Json {
@@ -165,4 +165,46 @@ fn the_check_finds_one_wrong_element_and_passes_minima_kinks_and_jumps() {
         );
         assert_eq!(verdicts[0].mismatch, None, "{float}");
     }
+}
+
+#[test]
+fn the_last_loop_keeps_its_traps_and_the_loops_after_it() {
+    let f = "function f(x: f32[], other: f32[]): f32 {
+      let total = 0.0, count: i32 = 0;
+      for (let i = 0; i < x.length; i++) { const unused = other[i]; total += x[i] * x[i]; count++; }
+      for (let i = 0; i < x.length; i++) count += 100;
+      return total + f32(count);
+    }";
+    let with = |other: Json| slope(f, json!({ "x": [1, 2], "other": other, "d_x": [0, 0] }));
+    assert_eq!(with(json!([0, 0]))["result"], 207.0);
+    assert!(with(json!([0]))["trap"].is_object());
+}
+
+#[test]
+fn a_best_value_that_is_stored_twice_is_no_search() {
+    let f = "function f(x: f32[]): f32 {
+      let best = 0.0;
+      // typeshade: serial
+      for (let i = 0; i < x.length; i++) if (x[i] > best) { best = x[i]; best = 0.5 * x[i]; }
+      return best;
+    }";
+    let plain = compile(&format!("export {}", f.replace(" f(", " main(")));
+    assert_eq!(agreed(&plain, json!({ "x": [3, 2, 1] }))["result"], 1.0);
+    let report = slope(f, json!({ "x": [3, 2, 1], "d_x": [9, 9, 9] }));
+    assert_eq!(report["outputs"]["d_x"], json!([0.0, 0.5, 0.0]));
+}
+
+#[test]
+fn indices_that_are_clamped_to_one_element_all_add_to_its_gradient() {
+    let source = "function f(x: f32[], n: i32): f32 {
+      let total = 0.0;
+      for (let i = 0; i < n; i++) total += x[i] * x[i];
+      return total;
+    }
+    export const main = grad(f);";
+    let options = Options { out_of_range: OutOfRange::Clamp, ..Options::default() };
+    let input = json!({ "x": [1, 3], "n": 4, "d_x": [9, 9] });
+    let report =
+        report(&Runtime::new(Tier::Oracle), &compile_with(source, &options), "main", &input, None);
+    assert_eq!(report.unwrap()["outputs"]["d_x"], json!([2.0, 18.0]));
 }

@@ -1,4 +1,4 @@
-//! Spares whole passes over memory, at the turn from the way forwards to the way back.
+//! Spares the pass that clears a gradient's array, where the first loop to add to it could store instead.
 
 use typeshade_ir::*;
 
@@ -7,60 +7,11 @@ use super::mentions::{Locals, Mentions, root_local, target};
 use crate::compose::Composer;
 use crate::kernel::{Counted, Stepping};
 
-/// A sum of the last loop, and the same sum as the way back through that loop adds it up again.
-pub(super) type Twin = (LocalId, LocalId);
-
-fn mentions(code: &Composer, stmt: &Stmt) -> Mentions {
-    code.edit(|function| {
-        let mut mentions = Mentions::of_block(function, std::slice::from_ref(stmt));
-        mentions.written.extend(target(function, stmt));
-        mentions
-    })
-}
-
-/// Drops the last loop and takes its sums from the way back, unless that needs them first.
-pub(super) fn sum_on_the_way_back(code: &Composer, body: &mut Block, twins: &[Twin]) -> Option<()> {
-    let (sum, again) = twins.first()?;
-    let adds_to = |sum| {
-        body.iter().rposition(|it| {
-            matches!(it.kind, StmtKind::Loop(_)) && mentions(code, it).written.contains(sum)
-        })
-    };
-    let (forwards, back) = (adds_to(sum)?, adds_to(again)?);
-    let mut written: Locals = twins.iter().map(|(sum, _)| *sum).collect();
-    let mut read = Locals::default();
-    let (mut early, mut late) = (Block::new(), Block::new());
-    for stmt in &body[forwards + 1..=back] {
-        let own = mentions(code, stmt);
-        let mut logs = false;
-        walk_statements(std::slice::from_ref(stmt), &mut |it| {
-            logs |= matches!(it.kind, StmtKind::Log(..))
-        });
-        let mut named = own.used().chain(own.measured.iter().copied());
-        let must_wait =
-            named.any(|it| written.contains(&it)) || own.written.iter().any(|it| read.contains(it));
-        if logs || must_wait && std::ptr::eq(stmt, &body[back]) {
-            return None;
-        }
-        if must_wait {
-            written.extend(&own.written);
-            read.extend(&own.read);
-        }
-        if must_wait { &mut late } else { &mut early }.push(stmt.clone());
-    }
-    early.extend(
-        code.block(|| {
-            twins.iter().for_each(|(sum, again)| code.local(*sum).set(code.local(*again)))
-        }),
-    );
-    body.splice(forwards..=back, early.into_iter().chain(late));
-    Some(())
-}
-
 /// If the first loop that adds to an array of zeros gives each element its own term, it stores that
 /// instead, and only the elements past it are cleared.
 pub(super) fn store_first_terms(code: &Composer, body: &mut [Stmt], array: LocalId) -> Option<()> {
-    let uses = |stmt: &Stmt| mentions(code, stmt).used().any(|it| it == array);
+    let uses =
+        |stmt: &Stmt| code.edit(|it| Mentions::of_statement(it, stmt)).used().any(|it| it == array);
     let at = body.iter().position(|stmt| matches!(stmt.kind, StmtKind::Loop(_)) && uses(stmt))?;
     let (before, [clearing, rest @ ..]) = body.split_at_mut(at) else { return None };
     let adding = rest.iter_mut().find(|stmt| uses(stmt))?;
@@ -79,7 +30,7 @@ pub(super) fn store_first_terms(code: &Composer, body: &mut [Stmt], array: Local
     let Counted { counter, start, bound, stepping } =
         code.edit(|function| Counted::of(function, adding))?;
     let is_plain = matches!(stepping, Stepping { step: 1, inclusive: false, .. })
-        && code.term(start).as_literal()?.bits() == 0;
+        && code.term(start).as_count() == Some(0);
     let (first, is_own) = code.edit(|function| {
         let is_counter = |mut index: ExprId| loop {
             match function[index].kind {
@@ -105,10 +56,8 @@ pub(super) fn store_first_terms(code: &Composer, body: &mut [Stmt], array: Local
         )
     });
     // The clearing comes first, so the bound must be known by then.
-    let is_known = mentions(code, &StmtKind::Eval(bound).at(Origin::GENERATED))
-        .read
-        .iter()
-        .all(|it| known.contains(it));
+    let is_known =
+        code.edit(|it| Mentions::of_expr(it, bound)).read.iter().all(|it| known.contains(it));
     (is_plain && is_own && is_known && !invariants.whole.read.contains(&array)).then_some(())?;
     let op = adding.body.iter_mut().find_map(|stmt| match &mut stmt.kind {
         StmtKind::Assign(place, op, _) if Some(*place) == first => Some(op),
