@@ -17,6 +17,8 @@ use typeshade::runtime::{JsonInputs, Runtime, Tier};
 
 const STEP: f64 = 1e-6;
 const DIRECTIONS: usize = 2;
+/// A software driver takes minutes to compile more WGSL than this.
+const MOST_LINES: usize = 1200;
 
 /// A program that exports `f` and `slope = grad(f)`, with `$F` for its float type.
 struct Generated {
@@ -156,6 +158,7 @@ fn agrees(seed: u64, gpu: Option<&Runtime>) -> Result<bool> {
         };
         anyhow::Ok((near(1.0)? + near(-1.0)? - 2.0 * value).abs() < 1e-7 * scale)
     };
+    let gpu = gpu.filter(|_| single.wgsl().lines().count() <= MOST_LINES);
     let on_gpu = gpu.map(|gpu| case.gradient(&single, gpu)).transpose()?;
     for (name, (floats, _)) in
         [("f32", rounded)].into_iter().chain(on_gpu.map(|it| ("the GPU", it)))

@@ -12,6 +12,8 @@ use crate::compose::{Composer, Term};
 
 /// The least and the most states that shader code keeps at a time.
 const SLOTS: std::ops::RangeInclusive<usize> = 4..=48;
+/// The most in code that is differentiated again, where the whole stack is a state in turn.
+const SLOTS_READ_AGAIN: usize = 6;
 
 /// For each variable, an array with room for its value in several states.
 type States<'a> = Vec<(LocalId, Term<'a>)>;
@@ -154,7 +156,8 @@ impl<'a> Sweep<'a, '_, '_> {
     ) {
         let code = self.code;
         let lanes: usize = carried.iter().map(|it| code.local(*it).ty().lane_count()).sum();
-        let slots = (KEPT_LANES / lanes).clamp(*SLOTS.start(), *SLOTS.end()) as u32;
+        let most = if self.is_read_again { SLOTS_READ_AGAIN } else { *SLOTS.end() };
+        let slots = (KEPT_LANES / lanes).clamp(*SLOTS.start(), most) as u32;
         let slots = slots.min(repeat.trips.as_count().unwrap_or(slots).max(1));
         let states = self.states("kept", &carried, code.uint(slots), Level::Shader);
         let kept_trips = self.copier.keeper("kept_trip", Type::U32, code.uint(slots), true);

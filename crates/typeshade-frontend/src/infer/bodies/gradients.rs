@@ -25,6 +25,9 @@ pub struct Differentiated<'db> {
     steps: Vec<Step>,
 }
 
+/// The type that each parameter is passed.
+type Passed = Vec<(Type, Lane)>;
+
 enum Subject<'db> {
     Target(Box<Target<'db>>),
     /// Whatever the caller passes.
@@ -298,7 +301,7 @@ impl<'db> Inference<'db> {
         type_args: &[TypeRef],
         args: &[Operand],
         at: Origin,
-    ) -> Checked<(Instantiated, ExprIds, Vec<(Type, Lane)>)> {
+    ) -> Checked<(Instantiated, ExprIds, Passed)> {
         let mut args = Arguments::from_slice(args);
         let written = target.signature.params.iter().zip(varies);
         for (arg, (param, _)) in args.iter_mut().zip(written).filter(|(_, (_, varies))| **varies) {
