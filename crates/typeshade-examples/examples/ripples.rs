@@ -10,7 +10,7 @@ use typeshade_examples::ripples;
 
 const SIDE: usize = 192;
 const STEPS: i32 = 500;
-const ROUNDS: usize = 100;
+const ROUNDS: usize = 60;
 
 fn main() -> Result<()> {
     let path = std::env::args().nth(1).unwrap_or_else(|| "ripples.png".to_owned());

@@ -20,7 +20,11 @@ export function ripple(height: f32[], side: i32, steps: i32): void {
 }
 
 function miss(start: f32[], target: f32[], side: i32, steps: i32): f32 {
-  const height = start.slice();
+  const height = new Float32Array(start.length);
+  // The rim stays level.
+  for (let y = 1; y < side - 1; y++) {
+    for (let x = 1; x < side - 1; x++) height[y * side + x] = start[y * side + x];
+  }
   ripple(height, side, steps);
   let total = 0.0;
   for (let i = 0; i < height.length; i++) total += (height[i] - target[i]) ** 2;

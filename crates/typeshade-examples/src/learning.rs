@@ -63,7 +63,7 @@ pub fn fit_ripples(
             &mut slope[..],
         )?);
         for ((height, drift), slope) in start.iter_mut().zip(&mut drift).zip(&slope) {
-            *drift = 0.6 * *drift - 0.4 * slope;
+            *drift = 0.6 * *drift - 0.25 * slope;
             *height += *drift;
         }
     }

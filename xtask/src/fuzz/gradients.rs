@@ -115,7 +115,8 @@ fn compile(seed: u64, is_double: bool) -> Result<Program> {
     Ok(program)
 }
 
-/// `false` if the inputs lie so near a kink or a jump that differences say nothing.
+/// `false` if the inputs lie so near a kink or a jump, or the program is so chaotic, that
+/// differences say nothing.
 fn agrees(seed: u64, gpu: Option<&Runtime>) -> Result<bool> {
     let case = generated(seed);
     let [oracle, cpu] = [Tier::Oracle, Tier::Cpu].map(Runtime::new);
@@ -137,7 +138,7 @@ fn agrees(seed: u64, gpu: Option<&Runtime>) -> Result<bool> {
         let direction: Vec<_> = gradient.iter().map(|_| 2.0 * random.f64() - 1.0).collect();
         let [before, after] =
             [case.value(&double, &direction, -STEP)?, case.value(&double, &direction, STEP)?];
-        if (after + before - 2.0 * value).abs() / STEP > 1e-3 * scale {
+        if (after + before - 2.0 * value).abs() / STEP > 1e-3 * scale.min(1e3) {
             return Ok(false);
         }
         let expected = (after - before) / (2.0 * STEP);

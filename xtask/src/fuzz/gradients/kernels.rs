@@ -173,7 +173,7 @@ for (let i = 0; i < n; i++) {{ count++; loss += sin(u[i] + 0.3 * w[i]) + other[i
         text.pick(ENDINGS),
         if is_second_order { &second } else { "" }
     );
-    let count = 4 * text.random.usize(2..6);
+    let count = 4 * text.random.usize(3..6);
     let pick: Vec<_> = (0..count).map(|_| text.random.usize(..count)).collect();
     let (u, w, k, steps) =
         (text.numbers(count), text.numbers(count), text.number(), text.random.u32(..6));

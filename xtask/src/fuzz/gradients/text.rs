@@ -44,7 +44,7 @@ const FLOATS: &[&str] = &[
     "(floor(A + 0.013) * 0.25)",
     "((A + 0.013) % (1.5 + 0.3 * sin(B)))",
     "(A > B + 0.013 ? C : A)",
-    "(A > 0.3 ? sqrt(0.1 + abs(B)) : C)",
+    "(A > 0.313 ? sqrt(0.1 + abs(B)) : C)",
     "select(A, B, C > 0.013)",
     "dot(U, W)",
     "length(U + 0.37)",
