@@ -157,7 +157,8 @@ fn agrees(seed: u64, gpu: Option<&Runtime>) -> Result<bool> {
         let near = |sign: f64| {
             case.value(&double, &Vec::from_iter(gradient.iter().map(|it| it.signum())), sign * 1e-4)
         };
-        anyhow::Ok((near(1.0)? + near(-1.0)? - 2.0 * value).abs() < 1e-7 * scale)
+        let is_smooth = (near(1.0)? + near(-1.0)? - 2.0 * value).abs() < 1e-7 * scale;
+        anyhow::Ok(is_smooth && are_close(&[case.value(&single, &[], 0.0)?], &[value], 1e-4))
     };
     let gpu = gpu.filter(|_| single.wgsl().lines().count() <= MOST_LINES);
     let on_gpu = gpu.map(|gpu| case.gradient(&single, gpu)).transpose()?;
