@@ -45,7 +45,7 @@ pub use workspace::Workspace;
 /// The path of a source that is given as text alone.
 pub const DEFAULT_PATH: &str = "main.shade.ts";
 
-/// Compiles one source to IR, with all its sugar.
+/// Compiles one source to IR, with all its sugar. Any gradients are still for a pass to write.
 pub fn compile_source(source: &str) -> Result<Module, Vec<Diagnostic>> {
     let mut workspace = Workspace::new(None, None);
     workspace.set_file(Path::new(DEFAULT_PATH), source.into());

@@ -170,9 +170,10 @@ fn every_pass_keeps_the_answers_of_every_golden() {
     for path in entries(goldens.into()).flat_map(entries) {
         let source = std::fs::read_to_string(&path).unwrap_or_default();
         if path.to_string_lossy().ends_with(".shade.ts")
-            && let Ok(module) = typeshade_frontend::compile_source(&source)
+            && let Ok(mut module) = typeshade_frontend::compile_source(&source)
         {
             println!("{}", path.display());
+            assert_eq!(typeshade_passes::differentiate(&mut module, OutOfRange::Trap), []);
             lowered(&module);
             checked += 1;
         }
