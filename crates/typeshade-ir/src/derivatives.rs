@@ -1,14 +1,19 @@
 //! What the front end asks of the pass that differentiates (Rule 8.25).
 
-use crate::{FuncId, Name, OrderedMap, Signature};
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use crate::{FuncId, Name, Signature};
+
+type ByFunction<T> = IndexMap<FuncId, T, FxBuildHasher>;
 
 /// The gradients that a module still lacks, and what its author says about them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Derivatives {
     /// The functions whose bodies only stand in for a gradient.
-    pub wanted: OrderedMap<FuncId, Gradient>,
+    pub wanted: ByFunction<Gradient>,
     /// The author's own derivative of a function.
-    pub rules: OrderedMap<FuncId, FuncId>,
+    pub rules: ByFunction<FuncId>,
     /// The functions through which no gradient passes.
     pub stops: Vec<FuncId>,
 }

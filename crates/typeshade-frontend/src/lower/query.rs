@@ -1,8 +1,7 @@
 //! The queries over one unit.
 
-use typeshade_ir::{Role, with_stack};
+use typeshade_ir::{Origin, Role, with_stack};
 
-use super::gradients::gradient_unit;
 use super::lowered::{Differentiation, Lowered, Summary};
 use super::lowering::Lowering;
 use super::unit::{ArrayLoop, Code, Environment, Unit};
@@ -30,9 +29,23 @@ pub fn lower_uncached<'db>(db: &'db dyn Db, unit: Unit<'db>) -> Lowered<'db> {
                 typed_unit(db, unit, *instance, *function, bound.environment(db))
             }
             Code::Loop(code) => loop_unit(db, unit, code, bound.environment(db)),
-            Code::Gradient(code) => gradient_unit(db, unit, code, bound.environment(db)),
+            Code::Gradient(code) => {
+                Lowering::new(db, unit, &Tree::default(), origin_of(db, &code.of))
+                    .gradient_function(code, bound.environment(db))
+            }
         },
     })
+}
+
+fn origin_of<'db>(db: &'db dyn Db, code: &Code<'db>) -> Origin {
+    match code {
+        Code::Typed(instance, function) => {
+            let own = infer(db, *instance).tree.functions.get(function.position());
+            own.map_or(Origin::GENERATED, |function| function.origin)
+        }
+        Code::Loop(code) => code.origin,
+        Code::Gradient(gradient) => origin_of(db, &gradient.of),
+    }
 }
 
 fn loop_unit<'db>(

@@ -3,7 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use typeshade_ir::*;
 
-use super::flatten::{Flat, moves_bits};
+use super::builtins::{is_flat, moves_bits};
+use super::flatten::Flat;
 use super::mentions::{Mentions, root_local, target};
 use super::poles::Poles;
 
@@ -29,12 +30,6 @@ pub(super) struct Activity {
     pub results: FxHashSet<LocalId>,
     /// The place that each read of a tape stands for.
     pub taped: FxHashMap<ExprId, ExprId>,
-}
-
-/// Whether the derivative is zero wherever there is one.
-pub(super) fn is_flat(builtin: Builtin) -> bool {
-    use Builtin::*;
-    matches!(builtin, Ceil | Floor | Round | RoundHalfUp | Trunc | Sign | Step | ArrayLength)
 }
 
 impl Activity {

@@ -4,7 +4,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use typeshade_ir::*;
 
 use super::copies::{Copier, is_unsized};
-use super::gather::Made;
 use crate::compose::{Composer, Term};
 
 /// The gradient with respect to one value. Its term reads nothing that changes.
@@ -34,6 +33,15 @@ enum Adjoint<'a> {
     /// Good only in the block that is being written.
     Value(Term<'a>),
     Place(Term<'a>),
+}
+
+/// The locals that a sweep made, by what they are.
+#[derive(Default)]
+pub(super) struct Made {
+    /// Those that hold gradients, whose sums have no order that the author could know.
+    pub gradients: FxHashSet<LocalId>,
+    /// The constants that take a counter's values from the last to the first.
+    pub mirrors: FxHashSet<LocalId>,
 }
 
 /// A variable that is not here has a gradient of zero.

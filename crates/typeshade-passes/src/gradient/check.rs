@@ -11,9 +11,9 @@ use super::adjoints::{follow, for_each_part};
 use super::copies::is_unsized;
 use super::flatten::{Calls, flatten};
 use super::mentions::Mentions;
+use super::pass::{Pass, Wanted, compact};
 use super::rules::{apply, number};
 use super::widen::{fitted, wide, widen};
-use super::{Pass, Wanted, compact};
 use crate::compose::{Composer, Term};
 
 /// The most floats of one parameter that are moved one at a time.

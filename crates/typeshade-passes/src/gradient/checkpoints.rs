@@ -3,13 +3,14 @@
 use typeshade_ir::*;
 
 use super::copies::is_unsized;
-use super::loops::{KEPT_LANES, Repeat};
 use super::mentions::Mentions;
-use super::range::{count_down, product, repeat_while};
+use super::range::{Repeat, count_down, product, repeat_while};
 use super::sweep::{Level, Sweep};
 use super::tapes::Taped;
 use crate::compose::{Composer, Term};
 
+/// The most lanes that shader code keeps for one loop without checkpoints.
+pub(super) const KEPT_LANES: usize = 1024;
 /// The least and the most states that shader code keeps at a time.
 const SLOTS: std::ops::RangeInclusive<usize> = 4..=48;
 /// The most in code that is differentiated again, where the whole stack is a state in turn.

@@ -6,7 +6,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use typeshade_ir::*;
 
-use super::{Pass, extremes, jumps};
+use super::builtins::moves_bits;
+use super::pass::Pass;
+use super::{extremes, jumps};
 use crate::compose::Composer;
 use crate::evaluation_order::sequence_block;
 use crate::findings::gradients::Obstacle;
@@ -63,11 +65,6 @@ pub(super) fn flatten(
         body = code.block(|| code.rewrite(body, &mut |stmt| extremes::separate(code, stmt)));
     }
     Some(Flat { body, value: value? })
-}
-
-/// Whether a float's bits are read or made.
-pub(super) fn moves_bits(builtin: Builtin) -> bool {
-    matches!(builtin.shape(), Shape::Bitcast | Shape::Pack(..) | Shape::Unpack(..))
 }
 
 /// The functions whose calls are replaced by their code.

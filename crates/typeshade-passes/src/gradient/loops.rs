@@ -2,11 +2,11 @@
 
 use typeshade_ir::*;
 
-use super::checkpoints::Segments;
+use super::checkpoints::{KEPT_LANES, Segments};
 use super::copies::{Saved, is_unsized};
 use super::last_loop::Twin;
 use super::mentions::{Locals, Mentions};
-use super::range::{Range, product, repeat_while};
+use super::range::{Range, Repeat, product, repeat_while};
 use super::sweep::{Level, Sweep};
 use super::tapes::Taped;
 use super::trip::Trip;
@@ -15,19 +15,6 @@ use crate::kernel::Counted;
 
 /// A variable with more lanes is too large to keep whole for each trip.
 const SMALL_LANES: usize = 16;
-/// The most lanes that shader code keeps for one loop without checkpoints.
-pub(super) const KEPT_LANES: usize = 1024;
-
-/// A counted loop of the flat code.
-pub(super) struct Repeat<'a> {
-    pub counter: LocalId,
-    pub range: Range<'a>,
-    pub trips: Term<'a>,
-    pub body: Block,
-    pub origin: Origin,
-    /// Whether the way back may take its trips in their own order.
-    is_unordered: bool,
-}
 
 /// A loop that has run forwards.
 pub(super) struct Ran<'a> {

@@ -8,6 +8,7 @@
 mod activity;
 mod adjoints;
 mod aliases;
+mod builtins;
 mod check;
 mod checkpoints;
 mod copies;
@@ -20,10 +21,12 @@ mod jumps;
 mod last_loop;
 mod loops;
 mod mentions;
+mod pass;
 mod poles;
 mod prune;
 mod range;
 mod rules;
+mod statements;
 mod sweep;
 mod tapes;
 mod trace;
@@ -38,11 +41,11 @@ use typeshade_ir::*;
 
 pub use self::check::Sample;
 use self::flatten::{Calls, flatten};
+use self::pass::{Goal, Pass, Wanted, compact};
 pub(crate) use self::range::COUNTER;
 use self::sweep::Sweep;
-use crate::compose::{Composer, Term, struct_type};
+use crate::compose::{Composer, struct_type};
 use crate::findings::gradients::Obstacle;
-use crate::kernel::{Extractor, Variable};
 
 /// Writes the gradients that a module lacks. After an error the module is of no use.
 pub fn differentiate(module: &mut Module, out_of_range: OutOfRange) -> Vec<Finding> {
@@ -53,8 +56,6 @@ pub fn differentiate(module: &mut Module, out_of_range: OutOfRange) -> Vec<Findi
 pub fn differentiate_and_check(module: &mut Module, out_of_range: OutOfRange) -> Vec<Finding> {
     run(module, out_of_range, |pass, wanted| pass.check(wanted))
 }
-
-type Wanted = OrderedMap<FuncId, Gradient>;
 
 fn run(
     module: &mut Module,
@@ -90,32 +91,6 @@ fn run(
         relink(module, roots);
     }
     findings
-}
-
-struct Pass<'m> {
-    module: &'m mut Module,
-    /// A gradient leaves `wanted` once it is written.
-    derivatives: Derivatives,
-    out_of_range: OutOfRange,
-    /// The functions that some gradient passes through.
-    read_again: FxHashSet<FuncId>,
-    /// The gradients being written.
-    open: Vec<FuncId>,
-    findings: Vec<Finding>,
-}
-
-/// What a derived function is to compute.
-struct Goal<'a> {
-    /// The function to differentiate, whose parameters the derived one starts with.
-    of: FuncId,
-    varied: Vec<LocalId>,
-    /// The gradient of its result.
-    seed: Term<'a>,
-    /// The arrays that take the gradients. Without them, those are the result.
-    outputs: Vec<Term<'a>>,
-    /// Whether it also stands for a call of the function, with that call's traps.
-    is_call: bool,
-    is_read_again: bool,
 }
 
 impl Pass<'_> {
@@ -203,24 +178,6 @@ impl Pass<'_> {
             }),
         }
     }
-}
-
-/// The function with a body, and nothing else of what was written on the way.
-fn compact(code: Composer, body: &[Stmt]) -> Function {
-    let draft = code.finish_keeping_all();
-    let mut function = Function::new(draft.id(), "", Type::Void, draft.origin);
-    function.signature = draft.signature.clone();
-    function.role = draft.role.clone();
-    function.params =
-        draft.params.iter().map(|it| function.locals.alloc(draft[*it].clone())).collect();
-    let params = function.params.clone();
-    let code = Composer::over(function);
-    let mut extractor = Extractor::copying(&draft, &code);
-    let own = draft.params.iter().zip(params);
-    extractor.places.extend(own.map(|(old, new)| (Variable::Local(*old), code.local(new))));
-    extractor.statements(body);
-    drop(extractor);
-    code.finish()
 }
 
 /// Keeps what some roots call, each function after its callees, and tells callers the effects that

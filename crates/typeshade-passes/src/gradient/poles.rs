@@ -3,25 +3,10 @@
 use rustc_hash::FxHashSet;
 use typeshade_ir::*;
 
+use super::builtins::is_tame;
+
 /// The variables that may hold such a value.
 pub(super) struct Poles(FxHashSet<LocalId>);
-
-/// Whether its result and its derivative are finite for finite operands, short of overflow.
-pub(super) fn is_tame(builtin: Builtin) -> bool {
-    use Builtin::*;
-    matches!(
-        builtin,
-        Sin | Cos | Tanh | Atan | Abs | Dot | Cross | Mix | Fma | Reflect | Degrees | Radians
-    ) || matches!(builtin, Determinant | OuterProduct | FaceForward | ArrayLength)
-        || only_passes(builtin)
-}
-
-/// Whether each operand gets the seed, half of it or nothing.
-pub(super) fn only_passes(builtin: Builtin) -> bool {
-    use Builtin::*;
-    matches!(builtin, Select | Min | Max | Clamp | Saturate | Fract | Transpose | Modf)
-        || super::activity::is_flat(builtin)
-}
 
 impl Poles {
     /// `stores` has each variable with each value that it is given.

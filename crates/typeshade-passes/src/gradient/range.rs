@@ -16,6 +16,17 @@ pub(super) struct Range<'a> {
     pub stepping: Stepping,
 }
 
+/// A counted loop of the flat code.
+pub(super) struct Repeat<'a> {
+    pub counter: LocalId,
+    pub range: Range<'a>,
+    pub trips: Term<'a>,
+    pub body: Block,
+    pub origin: Origin,
+    /// Whether the way back may take its trips in their own order.
+    pub is_unordered: bool,
+}
+
 impl<'a> Range<'a> {
     /// From 0 up to an integer.
     pub fn below(code: &'a Composer, bound: Term<'a>) -> Range<'a> {

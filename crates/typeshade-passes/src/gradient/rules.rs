@@ -4,7 +4,7 @@ use std::f64::consts::{LN_2, LN_10, PI};
 
 use typeshade_ir::*;
 
-use super::poles::{is_tame, only_passes};
+use super::builtins::{is_tame, only_passes};
 use crate::compose::{Composer, Term};
 
 /// An operation that was evaluated, and the gradient with respect to its result.

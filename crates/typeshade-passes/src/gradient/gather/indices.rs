@@ -5,7 +5,7 @@
 
 use typeshade_ir::*;
 
-use super::nest::Nest;
+use super::nest::{Coordinate, Nest};
 use crate::compose::Term;
 use crate::kernel::{Polynomial, Symbol, same};
 
@@ -13,16 +13,6 @@ use crate::kernel::{Polynomial, Symbol, same};
 const MOST_PIECES: usize = 96;
 /// The farthest that a neighbour may be, at an edge.
 const REACH: i32 = 4;
-
-/// Something that moves in the nest.
-#[derive(Clone, PartialEq)]
-pub(super) enum Coordinate {
-    /// The counter of a level.
-    Counter(usize),
-    /// That divided by a width, and what is left, as in a flat loop over a grid.
-    Row(usize, Polynomial),
-    Column(usize, Polynomial),
-}
 
 /// What a coordinate must be for an arm to be taken, if it never passes that value.
 #[derive(Clone)]
@@ -37,16 +27,6 @@ pub(super) struct Pin {
 pub(super) struct Piece {
     pub value: Polynomial,
     pub pins: Vec<Pin>,
-}
-
-#[derive(Default)]
-pub(super) struct Indices<'a> {
-    pub coordinates: Vec<Coordinate>,
-    invariants: Vec<Term<'a>>,
-    /// Whether the counter of a short inner loop stands for each of its values.
-    pub unrolls: bool,
-    /// What the pieces so far rest on.
-    pub assumed: Vec<Term<'a>>,
 }
 
 fn only(value: Polynomial) -> Vec<Piece> {

@@ -13,21 +13,10 @@ mod stencils;
 use rustc_hash::FxHashSet;
 use typeshade_ir::*;
 
-use self::nest::Nest;
+use self::nest::{Lasting, Nest};
+use super::adjoints::Made;
 use crate::compose::Composer;
 use crate::kernel::Counted;
-
-/// The locals that a sweep made, by what they are.
-#[derive(Default)]
-pub(super) struct Made {
-    /// Those that hold gradients, whose sums have no order that the author could know.
-    pub gradients: FxHashSet<LocalId>,
-    /// The constants that take a counter's values from the last to the first.
-    pub mirrors: FxHashSet<LocalId>,
-}
-
-/// Statements that make an array which can last as long as another.
-type Lasting = Vec<(LocalId, Block)>;
 
 /// Rewrites the nests among the statements of a kernel function.
 pub(super) fn collect(code: &Composer, body: Block, made: &Made) -> Block {

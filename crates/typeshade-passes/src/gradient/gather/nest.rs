@@ -3,13 +3,13 @@
 use rustc_hash::FxHashMap;
 use typeshade_ir::*;
 
-use super::indices::Indices;
-use super::{Lasting, Made};
 use crate::compose::{Composer, Term};
+use crate::gradient::adjoints::Made;
 use crate::gradient::copies::Copier;
 use crate::gradient::invariants::Invariants;
 use crate::gradient::mentions::target;
 use crate::gradient::range::Range;
+use crate::kernel::Polynomial;
 
 /// A loop of the nest whose trips are known before it.
 #[derive(Clone, Copy)]
@@ -43,6 +43,30 @@ pub(super) enum Anchor {
     After(LocalId),
     /// Before the sum onto this place.
     At(ExprId),
+}
+
+/// Statements that make an array which can last as long as another.
+pub(super) type Lasting = Vec<(LocalId, Block)>;
+
+/// Something that moves in the nest.
+#[derive(Clone, PartialEq)]
+pub(super) enum Coordinate {
+    /// The counter of a level.
+    Counter(usize),
+    /// That divided by a width, and what is left, as in a flat loop over a grid.
+    Row(usize, Polynomial),
+    Column(usize, Polynomial),
+}
+
+/// The unknowns of the indices that were read.
+#[derive(Default)]
+pub(super) struct Indices<'a> {
+    pub coordinates: Vec<Coordinate>,
+    pub invariants: Vec<Term<'a>>,
+    /// Whether the counter of a short inner loop stands for each of its values.
+    pub unrolls: bool,
+    /// What the pieces so far rest on.
+    pub assumed: Vec<Term<'a>>,
 }
 
 pub(super) struct Nest<'a> {

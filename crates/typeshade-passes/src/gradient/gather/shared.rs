@@ -6,8 +6,7 @@
 use rustc_hash::FxHashMap;
 use typeshade_ir::*;
 
-use super::indices::Coordinate;
-use super::nest::{Anchor, Nest, Site, SteadyLoop};
+use super::nest::{Anchor, Coordinate, Nest, Site, SteadyLoop};
 use crate::compose::Term;
 use crate::gradient::mentions::root_local;
 use crate::gradient::range::{Range, product};

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 
 use typeshade_ir::*;
 
-use super::indices::{Coordinate, Piece};
-use super::nest::{Nest, Site};
+use super::indices::Piece;
+use super::nest::{Coordinate, Nest, Site};
 use crate::compose::{Composer, Term};
 use crate::gradient::adjoints::add_to;
 use crate::gradient::copies::is_unsized;
