@@ -9,6 +9,8 @@ mod everyday;
 mod fuzz;
 mod goldens;
 mod library;
+mod npm;
+mod playground;
 #[cfg(test)]
 mod remedies;
 mod reqs;
@@ -16,6 +18,7 @@ mod reqs;
 mod stored;
 mod sweep;
 mod tree;
+mod vscode;
 
 use clap::Parser;
 
@@ -38,6 +41,12 @@ enum Task {
     Bench(bench::Bench),
     /// Hands the goldens to Tint and WebGL2 in Chromium, and compares pictures.
     Browser(browser::Args),
+    /// Writes the tarball of the npm package.
+    Npm(npm::Args),
+    /// Builds the playground and serves it.
+    Playground(playground::Args),
+    /// Packages the extension for VS Code.
+    Vscode(vscode::Args),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -49,5 +58,8 @@ fn main() -> anyhow::Result<()> {
         Task::Sweep(args) => sweep::run(args),
         Task::Bench(bench) => bench.run(),
         Task::Browser(args) => browser::run(args),
+        Task::Npm(args) => npm::run(args),
+        Task::Playground(args) => playground::run(args),
+        Task::Vscode(args) => vscode::run(args),
     }
 }

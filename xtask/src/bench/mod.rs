@@ -11,10 +11,13 @@ mod gpu;
 mod gradients;
 mod growth;
 mod kernels;
+mod lsp;
 mod mesh;
+mod node_compile;
 mod programs;
 mod render;
 mod timing;
+mod wasm;
 
 #[derive(clap::Subcommand)]
 pub enum Bench {
@@ -42,6 +45,12 @@ pub enum Bench {
     Builtins,
     /// A warm typed call of a tiny function, beside a native call.
     Call(call::Args),
+    /// Diagnostics after each keystroke, beside tsserver.
+    Lsp(lsp::Args),
+    /// Kernels as WebAssembly in Node, beside plain JavaScript.
+    Wasm(wasm::Args),
+    /// Compiling in Node, beside TypeGPU.
+    NodeCompile(node_compile::Args),
 }
 
 impl Bench {
@@ -57,6 +66,9 @@ impl Bench {
             Bench::Grad(args) => gradients::run(args),
             Bench::Builtins => gpu::builtins::run(),
             Bench::Call(args) => call::run(args),
+            Bench::Lsp(args) => lsp::run(args),
+            Bench::Wasm(args) => wasm::run(args),
+            Bench::NodeCompile(args) => node_compile::run(args),
             Bench::Console(args) => console::run(args),
             Bench::Render(args) => render::run(args),
         }
