@@ -1,9 +1,7 @@
 //! The `typeshade` command: a thin shell over the library.
 
 mod arrays;
-mod build;
 mod calls;
-mod check;
 mod clock;
 mod common;
 mod compare;
@@ -19,11 +17,11 @@ mod picture;
 mod render;
 mod report;
 mod run;
-mod watch;
 
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
+use typeshade_commands::{build, check, explain};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -71,21 +69,10 @@ fn print(output: impl AsRef<[u8]>) -> anyhow::Result<ExitCode> {
     common::print(output).map(|()| ExitCode::SUCCESS)
 }
 
-fn explain(topic: Option<&str>) -> anyhow::Result<String> {
-    let Some(topic) = topic else {
-        let codes = typeshade::Code::ALL.iter().map(|code| format!("{code}: {}\n", code.meaning()));
-        return Ok(typeshade::rules().map(|rule| format!("{rule}\n")).chain(codes).collect());
-    };
-    let unknown = || {
-        anyhow::anyhow!("`{topic}` is neither a code nor a rule; `typeshade explain` lists them")
-    };
-    typeshade::explain(topic).ok_or_else(unknown)
-}
-
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
-        Command::Check(args) => check::run(args),
-        Command::Build(args) => build::run(args),
+        Command::Check(args) => check::run(args, &common::Process).map(ExitCode::from),
+        Command::Build(args) => build::run(args, &common::Process).map(ExitCode::from),
         Command::Run(args) => run::run(args),
         Command::Compare(args) => compare::run(args),
         Command::Render(args) => render::run(args),

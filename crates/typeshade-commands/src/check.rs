@@ -2,10 +2,14 @@
 
 use std::collections::HashSet;
 use std::path::PathBuf;
-use std::process::ExitCode;
 
-use crate::common::{self, CompileArgs, Format};
+use typeshade::Compiler;
 
+use crate::options::{CompileArgs, Format};
+use crate::report::{WRONG_CALL, diagnostics_json, outcome, report};
+use crate::shell::Shell;
+
+/// Reports errors and warnings.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  typeshade check shaders/*.shade.ts --format json")]
 pub struct Args {
@@ -16,15 +20,16 @@ pub struct Args {
     compile: CompileArgs,
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let mut compiler = args.compile.compiler();
+/// Runs the command, and gives its exit status.
+pub fn run(args: Args, shell: &impl Shell) -> anyhow::Result<u8> {
+    let mut compiler = Compiler::with_host(args.compile.options(), shell.clone());
     let mut diagnostics = Vec::new();
     let mut unreadable = false;
     for file in &args.files {
-        match common::outcome(compiler.compile(file)) {
+        match outcome(compiler.compile(file)) {
             Ok((_, found)) => diagnostics.extend(found),
             Err(error) => {
-                eprintln!("error: {error}");
+                shell.tell(&format!("error: {error}"));
                 unreadable = true;
             }
         }
@@ -33,12 +38,12 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut seen = HashSet::new();
     diagnostics.retain(|diagnostic| seen.insert(diagnostic.clone()));
     match args.compile.format {
-        Format::Json => common::print(common::diagnostics_json(&diagnostics))?,
-        Format::Human => common::report(&diagnostics),
+        Format::Json => shell.print(diagnostics_json(&diagnostics).as_bytes())?,
+        Format::Human => report(shell, &diagnostics),
     }
-    Ok(ExitCode::from(if unreadable {
-        common::WRONG_CALL
+    Ok(if unreadable {
+        WRONG_CALL
     } else {
         diagnostics.iter().any(|found| found.is_error()).into()
-    }))
+    })
 }

@@ -8,9 +8,11 @@ use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use typeshade::{Disk, Host};
+use typeshade::Host;
+
+use crate::shell::Shell;
 
 /// The least time between two looks at the files.
 const INTERVAL: Duration = Duration::from_millis(40);
@@ -22,29 +24,30 @@ const PATIENCE: usize = 10;
 /// What reading each path gave.
 type Readings = HashMap<PathBuf, Result<String, io::ErrorKind>>;
 
-/// The disk, with a memory of all that was asked of it, found or not. Clones share that.
+/// A shell's files, with a memory of all that was asked of them, found or not. Clones share that.
 #[derive(Clone)]
-pub struct WatchedDisk {
+pub struct Watched<S> {
+    shell: S,
     readings: Arc<Mutex<Readings>>,
     folder: PathBuf,
 }
 
-impl Host for WatchedDisk {
+impl<S: Shell> Host for Watched<S> {
     fn read(&self, path: &Path) -> io::Result<String> {
-        let text = Disk.read(path);
+        let text = self.shell.read(path);
         let reading = text.as_ref().map(String::clone).map_err(io::Error::kind);
         self.readings().entry(path.to_owned()).or_insert(reading);
         text
     }
 
     fn current_dir(&self) -> PathBuf {
-        Disk.current_dir()
+        self.shell.current_dir()
     }
 }
 
-impl WatchedDisk {
-    pub fn new() -> WatchedDisk {
-        WatchedDisk { readings: Arc::default(), folder: Disk.current_dir() }
+impl<S: Shell> Watched<S> {
+    pub fn new(shell: S) -> Self {
+        Watched { readings: Arc::default(), folder: shell.current_dir(), shell }
     }
 
     fn readings(&self) -> MutexGuard<'_, Readings> {
@@ -56,10 +59,10 @@ impl WatchedDisk {
         let mut readings = std::mem::take(&mut *self.readings());
         let mut pause = INTERVAL;
         let mut has_changed = |_| {
-            std::thread::sleep(pause);
-            let started = Instant::now();
+            self.shell.sleep(pause);
+            let started = self.shell.clock();
             let changed = self.read_again(&mut readings);
-            pause = INTERVAL.max(started.elapsed() * IDLE_RATIO);
+            pause = INTERVAL.max(self.shell.clock().saturating_sub(started) * IDLE_RATIO);
             changed
         };
         while !has_changed(0) {}
@@ -69,10 +72,10 @@ impl WatchedDisk {
     /// Says whether anything differs.
     fn read_again(&self, readings: &mut Readings) -> bool {
         // The working folder may have been replaced too. If it is gone, the old one will do.
-        _ = std::env::set_current_dir(&self.folder);
+        self.shell.enter(&self.folder);
         let mut changed = false;
         for (path, reading) in readings {
-            let now = Disk.read(path).map_err(|error| error.kind());
+            let now = self.shell.read(path).map_err(|error| error.kind());
             changed |= std::mem::replace(reading, now) != *reading;
         }
         changed

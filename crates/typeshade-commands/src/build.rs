@@ -1,15 +1,15 @@
 //! `typeshade build`.
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use clap::ValueEnum;
 use typeshade::{Compiler, Diagnostic, Program, TargetError};
 
-use crate::common::{self, CompileArgs, Format};
-use crate::destination::Destination;
-use crate::watch::WatchedDisk;
+use crate::options::{CompileArgs, Format};
+use crate::report::{FAILURE, SUCCESS, diagnostics_json, outcome, report};
+use crate::shell::Shell;
+use crate::watch::Watched;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum Target {
@@ -35,6 +35,7 @@ enum Target {
     Determinism,
 }
 
+/// Prints or writes one output.
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  typeshade build blur.shade.ts -o blur.wgsl --watch\n  typeshade build scene.shade.ts --target glsl --entry paint"
@@ -72,7 +73,6 @@ impl Args {
     }
 
     fn product(&self, program: &Program) -> Result<Vec<u8>> {
-        let entry = self.entry.as_deref();
         let needs_code = match self.target {
             Target::Wgsl | Target::Glsl | Target::Spirv | Target::Msl | Target::Hlsl => true,
             Target::Ir | Target::Rust => program.module().exports.is_empty(),
@@ -87,11 +87,24 @@ impl Args {
             Target::Glsl => program.glsl(self.only_entry(program)?)?.text,
             Target::Reflect => serde_json::to_string_pretty(&program.reflect())? + "\n",
             Target::Ir => program.ir_text(),
+            #[cfg(feature = "naga")]
             Target::Spirv => {
-                return Ok(program.spirv(entry)?.into_iter().flat_map(u32::to_le_bytes).collect());
+                return Ok(program
+                    .spirv(self.entry.as_deref())?
+                    .into_iter()
+                    .flat_map(u32::to_le_bytes)
+                    .collect());
             }
-            Target::Msl => program.msl(entry)?,
-            Target::Hlsl => program.hlsl(entry)?,
+            #[cfg(feature = "naga")]
+            Target::Msl => program.msl(self.entry.as_deref())?,
+            #[cfg(feature = "naga")]
+            Target::Hlsl => program.hlsl(self.entry.as_deref())?,
+            #[cfg(not(feature = "naga"))]
+            Target::Spirv | Target::Msl | Target::Hlsl => {
+                bail!(
+                    "only the native `typeshade` command has this target; install `typeshade-cli` with cargo"
+                )
+            }
             Target::Rust => typeshade_build::generate(program),
             Target::Kernels => serde_json::to_string_pretty(&program.kernel_plans())? + "\n",
             Target::Determinism => match &program.reflect().determinism[..] {
@@ -102,61 +115,70 @@ impl Args {
         Ok(text.into_bytes())
     }
 
-    fn report(&self, diagnostics: &[Diagnostic]) {
+    fn report(&self, shell: &impl Shell, diagnostics: &[Diagnostic]) {
         match self.compile.format {
             Format::Json if !diagnostics.is_empty() => {
-                eprint!("{}", common::diagnostics_json(diagnostics))
+                shell.tell(diagnostics_json(diagnostics).trim_end())
             }
-            _ => common::report(diagnostics),
+            _ => report(shell, diagnostics),
         }
     }
 
     fn deliver(
         &self,
+        shell: &impl Shell,
         (program, diagnostics): (Option<Program>, Vec<Diagnostic>),
-    ) -> Result<ExitCode> {
-        self.report(&diagnostics);
-        let Some(program) = program else { return Ok(ExitCode::FAILURE) };
+    ) -> Result<u8> {
+        self.report(shell, &diagnostics);
+        let Some(program) = program else { return Ok(FAILURE) };
         let product = match self.product(&program).map_err(anyhow::Error::downcast::<TargetError>) {
             Ok(product) => product,
             Err(Ok(TargetError::Unsupported(diagnostic))) => {
-                self.report(&[*diagnostic]);
-                return Ok(ExitCode::FAILURE);
+                self.report(shell, &[*diagnostic]);
+                return Ok(FAILURE);
             }
             Err(Ok(unknown @ TargetError::UnknownEntry { .. })) => return Err(unknown.into()),
             Err(Ok(other)) => {
-                eprintln!("error: {other}");
-                return Ok(ExitCode::FAILURE);
+                shell.tell(&format!("error: {other}"));
+                return Ok(FAILURE);
             }
             Err(Err(other)) => return Err(other),
         };
         match &self.output {
             Some(path) => {
                 let sources = program.files().iter().chain([&self.file]).map(PathBuf::as_path);
-                Destination::new(path, sources)?.write(&product)?
+                shell.write(path, &Vec::from_iter(sources), &product)?
             }
-            None => common::print(product)?,
+            None => shell.print(&product)?,
         }
-        Ok(ExitCode::SUCCESS)
+        Ok(SUCCESS)
     }
 
-    fn watch(&self) -> ! {
-        let disk = WatchedDisk::new();
+    fn watch(&self, shell: &impl Shell) -> ! {
+        let disk = Watched::new(shell.clone());
         let mut compiler = Compiler::with_host(self.compile.options(), disk.clone());
         loop {
-            let compiled = common::outcome(compiler.compile(&self.file));
-            let status = compiled.and_then(|compiled| self.deliver(compiled));
-            let status = status.inspect_err(|error| eprintln!("error: {error:#}"));
+            let compiled = outcome(compiler.compile(&self.file));
+            let status = compiled.and_then(|compiled| self.deliver(shell, compiled));
+            let status = status.inspect_err(|error| shell.tell(&format!("error: {error:#}")));
             let verdict = match status {
-                Ok(status) if status == ExitCode::SUCCESS => "built",
+                Ok(SUCCESS) => "built",
                 _ => "could not build",
             };
-            eprintln!("{verdict} {}; watching for changes", self.file.display());
+            shell.tell(&format!("{verdict} {}; watching for changes", self.file.display()));
             disk.wait_for_change();
         }
     }
 }
 
-pub fn run(args: Args) -> Result<ExitCode> {
-    if args.watch { args.watch() } else { args.deliver(args.compile.compile(&args.file)?) }
+/// Runs the command, and gives its exit status. The process should then end.
+pub fn run(args: Args, shell: &impl Shell) -> Result<u8> {
+    if args.watch {
+        args.watch(shell)
+    }
+    let mut compiler = Compiler::with_host(args.compile.options(), shell.clone());
+    let compiled = outcome(compiler.compile(&args.file));
+    // The process is about to end, which frees the database faster than dropping it.
+    std::mem::forget(compiler);
+    args.deliver(shell, compiled?)
 }
