@@ -1,8 +1,91 @@
-//! Not written yet.
+//! Builds, tests and packs the npm package.
+
+mod modules;
+pub mod toolchain;
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+
+use self::modules::Module;
+use self::toolchain::Toolchain;
+use crate::tree;
+
+/// The npm workspace that holds the package and the playground.
+pub const WORKSPACE: &str = "crates/typeshade-web";
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// The folder to write the tarball to. Without it, the package is only built in place.
+    #[arg(short, long, value_name = "DIR")]
+    output: Option<PathBuf>,
+    /// Check the TypeScript, and run the tests of the package and the playground.
+    #[arg(long)]
+    test: bool,
+    #[command(flatten)]
+    build: Build,
+}
 
-pub fn run(_args: Args) -> anyhow::Result<()> {
-    anyhow::bail!("this task is not written yet")
+#[derive(clap::Args, Default)]
+pub struct Build {
+    /// Do not optimise: the modules build quickly, and are large and slow.
+    #[arg(long)]
+    dev: bool,
+    /// Build only this module, and keep the last build of the other.
+    #[arg(long, value_enum, value_name = "MODULE")]
+    only: Option<Module>,
+}
+
+impl Build {
+    /// Builds the package in place, and gives the workspace's folder.
+    pub fn run(&self) -> Result<PathBuf> {
+        let toolchain = Toolchain::find()?;
+        let workspace = tree::with_packages(WORKSPACE)?;
+        for module in self.only.as_ref().map_or(&Module::ALL[..], std::slice::from_ref) {
+            module.build(&toolchain, self.dev, &workspace.join("package/wasm"))?;
+        }
+        npm(&workspace, &["run", "--silent", "build"])?;
+        Ok(workspace)
+    }
+}
+
+pub fn npm(folder: &Path, args: &[&str]) -> Result<()> {
+    let status = Command::new("npm").args(args).current_dir(folder).status();
+    let status = status.context("cannot run npm; install Node.js")?;
+    ensure!(status.success(), "`npm {}` failed", args.join(" "));
+    Ok(())
+}
+
+/// Writes the tarball, and gives its path.
+fn pack(workspace: &Path, folder: &Path) -> Result<PathBuf> {
+    let cannot = || format!("cannot make the folder `{}`", folder.display());
+    std::fs::create_dir_all(folder).with_context(cannot)?;
+    let package = workspace.join("package");
+    std::fs::copy(tree::root().join("LICENSE"), package.join("LICENSE"))?;
+    let packed = Command::new("npm")
+        .args(["pack", "--loglevel=error", "--pack-destination"])
+        .arg(std::path::absolute(folder)?)
+        .current_dir(package)
+        .stderr(Stdio::inherit())
+        .output()?;
+    ensure!(packed.status.success(), "`npm pack` failed");
+    Ok(folder.join(String::from_utf8(packed.stdout)?.trim()))
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let may_skip = args.test && args.output.is_none() && std::env::var_os("CI").is_none();
+    if may_skip && let Err(lack) = Toolchain::find() {
+        eprintln!("skipped the web tests: {lack}");
+        return Ok(());
+    }
+    let workspace = args.build.run()?;
+    if args.test {
+        npm(&workspace, &["run", "--silent", "check"])?;
+        npm(&workspace, &["run", "--silent", "test"])?;
+    }
+    if let Some(folder) = &args.output {
+        println!("{}", pack(&workspace, folder)?.display());
+    }
+    Ok(())
 }

@@ -1,0 +1,147 @@
+//! Node's files and terminal, which `package/src/node/system.ts` supplies.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Result, anyhow, ensure};
+use typeshade::{Host, limits};
+use typeshade_commands::Shell;
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen(typescript_custom_section)]
+const SYSTEM: &str = "
+export interface System {
+  read(path: string, mostBytes: number): Uint8Array;
+  identity(path: string): string | undefined;
+  write(path: string, contents: Uint8Array): void;
+  remove(path: string): void;
+  list(folder: string): string[];
+  folder(): string;
+  enter(folder: string): void;
+  print(output: Uint8Array): void;
+  tell(line: string): void;
+  hasColour(): boolean;
+  sleep(milliseconds: number): void;
+  clock(): number;
+}";
+
+#[wasm_bindgen]
+extern "C" {
+    /// The process that the module runs in.
+    #[derive(Clone)]
+    #[wasm_bindgen(typescript_type = "System")]
+    pub type System;
+
+    #[wasm_bindgen(method, catch, js_name = read)]
+    fn read_bytes(this: &System, path: &str, most_bytes: usize) -> Result<Vec<u8>, Failure>;
+    /// What tells a regular file from all others, under whatever name.
+    #[wasm_bindgen(method)]
+    fn identity(this: &System, path: &str) -> Option<String>;
+    #[wasm_bindgen(method, catch, js_name = write)]
+    fn write_bytes(this: &System, path: &str, contents: &[u8]) -> Result<(), Failure>;
+    #[wasm_bindgen(method, catch, js_name = remove)]
+    fn remove_file(this: &System, path: &str) -> Result<(), Failure>;
+    #[wasm_bindgen(method, catch)]
+    fn list(this: &System, folder: &str) -> Result<Vec<String>, Failure>;
+    #[wasm_bindgen(method)]
+    fn folder(this: &System) -> String;
+    #[wasm_bindgen(method, catch, js_name = enter)]
+    fn enter_folder(this: &System, folder: &str) -> Result<(), Failure>;
+    #[wasm_bindgen(method, catch, js_name = print)]
+    fn print_bytes(this: &System, output: &[u8]) -> Result<(), Failure>;
+    #[wasm_bindgen(method, catch, js_name = tell)]
+    fn tell_line(this: &System, line: &str) -> Result<(), Failure>;
+    #[wasm_bindgen(method, js_name = hasColour)]
+    fn shows_colour(this: &System) -> bool;
+    #[wasm_bindgen(method, js_name = sleep)]
+    fn sleep_milliseconds(this: &System, milliseconds: f64);
+    #[wasm_bindgen(method, js_name = clock)]
+    fn milliseconds(this: &System) -> f64;
+
+    /// An error of Node's.
+    type Failure;
+    #[wasm_bindgen(method, getter)]
+    fn code(this: &Failure) -> Option<String>;
+    #[wasm_bindgen(method, getter)]
+    fn message(this: &Failure) -> String;
+}
+
+impl From<Failure> for io::Error {
+    fn from(failure: Failure) -> io::Error {
+        let kind = match failure.code().as_deref() {
+            Some("ENOENT") => io::ErrorKind::NotFound,
+            Some("EPIPE") => io::ErrorKind::BrokenPipe,
+            _ => io::ErrorKind::Other,
+        };
+        io::Error::new(kind, failure.message())
+    }
+}
+
+impl System {
+    pub(crate) fn remove(&self, path: &str) -> Result<()> {
+        self.remove_file(path).map_err(|why| anyhow!("cannot remove `{path}`: {}", why.message()))
+    }
+
+    /// The files in and below a folder, without packages and hidden folders.
+    pub(crate) fn files_below(&self, folder: &str) -> Result<Vec<String>> {
+        self.list(folder).map_err(|why| anyhow!("cannot list `{folder}`: {}", why.message()))
+    }
+}
+
+impl Host for System {
+    fn read(&self, path: &Path) -> io::Result<String> {
+        // One byte past the limit is enough for the parser to refuse the file.
+        let bytes = self.read_bytes(&path.to_string_lossy(), limits::FILE_BYTES + 1)?;
+        io::read_to_string(&bytes[..])
+    }
+
+    fn current_dir(&self) -> PathBuf {
+        self.folder().into()
+    }
+}
+
+impl Shell for System {
+    fn print(&self, output: &[u8]) -> Result<()> {
+        match self.print_bytes(output).map_err(io::Error::from) {
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+                Err(anyhow!("cannot write the output: {error}"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn tell(&self, line: &str) {
+        // There is nowhere left to report a failure to report.
+        _ = self.tell_line(line);
+    }
+
+    fn has_colour(&self) -> bool {
+        self.shows_colour()
+    }
+
+    fn write(&self, path: &Path, inputs: &[&Path], contents: &[u8]) -> Result<()> {
+        let path = path.to_string_lossy();
+        let existing = self.identity(&path);
+        for input in inputs.iter().map(|input| input.to_string_lossy()) {
+            ensure!(
+                existing.is_none() || self.identity(&input) != existing,
+                "writing `{path}` would destroy the input `{input}`; name another output"
+            );
+        }
+        self.write_bytes(&path, contents)
+            .map_err(|failure| anyhow!("cannot write `{path}`: {}", failure.message()))
+    }
+
+    fn enter(&self, folder: &Path) {
+        _ = self.enter_folder(&folder.to_string_lossy());
+    }
+
+    fn sleep(&self, time: Duration) {
+        self.sleep_milliseconds(time.as_secs_f64() * 1e3);
+    }
+
+    fn clock(&self) -> Duration {
+        Duration::from_secs_f64(self.milliseconds() / 1e3)
+    }
+}
