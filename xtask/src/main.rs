@@ -19,6 +19,7 @@ mod stored;
 mod sweep;
 mod tree;
 mod vscode;
+mod wasm_tests;
 
 use clap::Parser;
 
@@ -47,6 +48,8 @@ enum Task {
     Playground(playground::Args),
     /// Packages the extension for VS Code.
     Vscode(vscode::Args),
+    /// Runs the code generator's tests as WebAssembly, in Node.
+    WasmTests(wasm_tests::Args),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -61,5 +64,6 @@ fn main() -> anyhow::Result<()> {
         Task::Npm(args) => npm::run(args),
         Task::Playground(args) => playground::run(args),
         Task::Vscode(args) => vscode::run(args),
+        Task::WasmTests(args) => wasm_tests::run(args),
     }
 }

@@ -11,6 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use typeshade_ir::{FuncId, Function, GlobalKind, Signature};
 use typeshade_runtime::{Pace, RunError, Verified};
 
+use crate::backend::{Assembler, MachineCode};
 use crate::compile::{Compiled, FRAME_LIMIT, too_much_memory};
 use crate::emit::{self, Habits, Layout};
 use crate::fast::{Recipe, Seed};
@@ -18,14 +19,13 @@ use crate::footprint::Footprint;
 use crate::handles::Handles;
 use crate::host::serve_address;
 use crate::lower::{self, Cuts, Homes, Source};
-use crate::machine::{Assembler, MachineCode};
 use crate::mode::Mode;
 use crate::options::{JitOptions, Statistics};
 use crate::refine::{self, Telling, Unrolling};
 use crate::shape::{Analysis, Version};
 use crate::ssa::{Node, ROOT, Slot, SlotId, Tables, Unit, any_node, placed_params};
-use crate::symbols::Symbol;
-use crate::target::{Allocator, InstructionSet};
+use crate::target::{Allocator, InstructionSet, Symbol};
+use crate::thread::HAS_THREADS;
 use crate::tuning::Tuner;
 use crate::width::{self, Estimate, REFINED_BULK, VECTOR_BULK, WIDEST};
 
@@ -311,7 +311,8 @@ impl Plan {
         units
             .iter()
             .try_for_each(|(number, unit)| assembler.place(Symbol::Unit(*number), &unit.code))?;
-        let is_alone = task.options.pace != Pace::SideBySide && matches!(task.mode, Mode::Loop(_));
+        let is_alone = !HAS_THREADS
+            || task.options.pace != Pace::SideBySide && matches!(task.mode, Mode::Loop(_));
         let all_slots = || 0..tables.slots.len() as SlotId;
         let unshared = workgroup_slots(&tables.slots)
             .chain(choices.tallies.iter().copied())

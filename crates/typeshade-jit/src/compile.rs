@@ -6,8 +6,9 @@ use typeshade_ir::layout::Rules;
 use typeshade_ir::{Function, Type, Value};
 use typeshade_runtime::{RunError, encode};
 
-use crate::code_memory::CodeMemory;
+use crate::backend::CodeMemory;
 use crate::context::Code;
+use crate::fast::Fast;
 use crate::mode::Mode;
 use crate::options::Statistics;
 use crate::ssa::{Site, Slot, SlotId, words_of};
@@ -43,6 +44,11 @@ pub(crate) struct Compiled {
 }
 
 impl Compiled {
+    /// The stack that its thorough code and some fast code take.
+    pub fn stack_with(&self, fast: Option<&Fast>) -> usize {
+        self.stack_bytes + fast.map_or(0, |fast| fast.stack_bytes)
+    }
+
     /// The words of a call's arguments, if each is there and of its type.
     pub fn encode_arguments<'v>(
         &self,

@@ -34,6 +34,9 @@ pub(crate) struct Context {
     pub(crate) host: *mut (),
     /// Whether there was one that nobody took.
     pub(crate) unheard: bool,
+    /// Where the next unit keeps its areas of the stack, as the engine's own stack has no addresses.
+    #[cfg(target_arch = "wasm32")]
+    pub(crate) stack: *mut u128,
 }
 
 impl Context {
@@ -52,6 +55,8 @@ impl Context {
             fuel: FUEL,
             host,
             unheard: false,
+            #[cfg(target_arch = "wasm32")]
+            stack: std::ptr::null_mut(),
         }
     }
 }

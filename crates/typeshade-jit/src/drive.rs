@@ -105,7 +105,7 @@ pub(crate) unsafe fn run(
                 if function.signature.effects.flags.contains(Effect::BARRIER) {
                     drive.frames = invocations.div_ceil(compiled.width) as usize;
                 }
-                if (drive.frames * compiled.frame_bytes) as u64 > FRAME_LIMIT {
+                if drive.frames as u64 * compiled.frame_bytes as u64 > FRAME_LIMIT {
                     return Err(too_much_memory(function));
                 }
                 // SAFETY: the size is the mode's, and the effects of a verified function are true.

@@ -5,10 +5,9 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashSet;
 use typeshade_runtime::RunError;
 
-use crate::code_memory::CodeMemory;
+use crate::backend::{Assembler, CodeMemory};
 use crate::context::Code;
 use crate::emit::{self, Habits, Layout};
-use crate::machine::Assembler;
 use crate::mode::Mode;
 use crate::options::JitOptions;
 use crate::refine::{self, Facts, Telling, Unrolling};
@@ -105,6 +104,7 @@ pub(crate) struct Fast {
     pub code: Code,
     pub recipe: Recipe,
     pub backup: Option<Arc<Fast>>,
+    pub code_bytes: usize,
     pub stack_bytes: usize,
     _memory: CodeMemory,
 }
@@ -228,10 +228,10 @@ impl Seed {
         };
         let function = emit::unit(&mut layout, &unit, &Analysis::new(&unit, width, version));
         let mut assembler = Assembler::new(set, Allocator::Backtracking, 1)?;
-        let stack_bytes = assembler.unit(ROOT, &function)?.stack_bytes
-            + assembler.trampoline(self.serve)?.stack_bytes;
+        let root = assembler.unit(ROOT, &function)?;
+        let stack_bytes = root.stack_bytes + assembler.trampoline(self.serve)?.stack_bytes;
         let (code, memory) = assembler.finish()?;
         let stack_bytes = stack_bytes + backup.as_ref().map_or(0, |backup| backup.stack_bytes);
-        Ok(Fast { code, recipe, backup, stack_bytes, _memory: memory })
+        Ok(Fast { code, recipe, backup, code_bytes: root.size(), stack_bytes, _memory: memory })
     }
 }

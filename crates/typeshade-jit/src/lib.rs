@@ -5,7 +5,7 @@
 //! 1. `lower` inlines calls and splits values into lanes, spending the tags of core type inference.
 //! 2. `shape` finds the values that are the same, or evenly spaced, across a batch of invocations.
 //! 3. `emit` writes the `vector` operations that run a batch under a mask.
-//! 4. `x86` or `portable` makes machine code of them.
+//! 4. `x86` or `portable` makes machine code of them. In WebAssembly, `wasm` makes a module.
 //! 5. `drive` binds the host's memory in place and spreads the batches over rayon's threads.
 //!
 //! Results, events and traps are those of the oracle, bit for bit (Rule 11.22).
@@ -34,25 +34,33 @@
 
 #![expect(unsafe_code, reason = "generated code is called, and calls back, through raw pointers")]
 
+mod backend;
 mod bind;
 mod buffer;
 mod build;
+mod clock;
+#[cfg(not(target_arch = "wasm32"))]
 mod code_memory;
 mod compile;
 mod context;
+#[cfg_attr(target_arch = "wasm32", path = "solo.rs")]
 mod crew;
 mod drive;
 mod emit;
+#[cfg(target_arch = "wasm32")]
+mod engine;
 mod fast;
 mod footprint;
 mod graph;
 mod handles;
 mod host;
 mod lower;
+#[cfg(not(target_arch = "wasm32"))]
 mod machine;
 mod mode;
 mod options;
 mod pieces;
+#[cfg(not(target_arch = "wasm32"))]
 mod portable;
 mod prepared;
 mod reduce;
@@ -62,13 +70,17 @@ mod shape;
 mod simplify;
 mod spread;
 mod ssa;
+#[cfg(not(target_arch = "wasm32"))]
 mod symbols;
 mod target;
 mod thread;
 mod tuning;
 mod vector;
+#[cfg(target_arch = "wasm32")]
+mod wasm;
 mod width;
 mod worker;
+#[cfg(not(target_arch = "wasm32"))]
 mod x86;
 
 use std::sync::{Arc, Mutex, OnceLock};
@@ -91,7 +103,7 @@ use crate::build::{Atomics, Build, Task};
 use crate::compile::Compiled;
 use crate::handles::Handles;
 use crate::mode::Mode;
-use crate::thread::{lock, with_compiler_stack};
+use crate::thread::{HAS_THREADS, lock, with_compiler_stack};
 
 /// The most bytes of atomics that each thread gets a copy of, so that its additions need no lock.
 const TALLY_LIMIT: usize = 1 << 18;
@@ -220,7 +232,8 @@ impl Jit {
                     .is_some_and(|it| it.global.ty.contents().contains(Contents::ATOMIC));
             !atomic || resource.bytes().is_none_or(|bytes| bytes.len() <= TALLY_LIMIT)
         };
-        let may_tally = self.options.pace == Pace::SideBySide
+        let may_tally = HAS_THREADS
+            && self.options.pace == Pace::SideBySide
             && flags.contains(Effect::ATOMICS)
             && bindings.iter().all(is_small);
         let atomics = if may_tally { Atomics::Tallied } else { Atomics::Shared };

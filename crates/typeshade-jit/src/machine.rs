@@ -13,8 +13,8 @@ use typeshade_runtime::RunError;
 use crate::code_memory::CodeMemory;
 use crate::context::Code;
 use crate::ssa::ROOT;
-use crate::symbols::{Symbol, Symbols};
-use crate::target::{Allocator, InstructionSet};
+use crate::symbols::Symbols;
+use crate::target::{Allocator, InstructionSet, Symbol, unsupported};
 use crate::vector::{Callee, Function};
 use crate::{portable, x86};
 
@@ -34,10 +34,6 @@ impl MachineCode {
     pub fn size(&self) -> usize {
         self.bytes.len()
     }
-}
-
-fn unsupported(why: impl std::fmt::Display) -> RunError {
-    RunError::Unsupported(format!("the `cpu` tier cannot generate code: {why}"))
 }
 
 fn host_isa(allocator: Allocator) -> Result<OwnedTargetIsa, RunError> {

@@ -92,6 +92,10 @@ impl PreparedCall {
             buffers[args_slot].start = args;
             buffers[result_slot].start = result;
             let mut context = Context::new(buffers.as_ptr());
+            #[cfg(target_arch = "wasm32")]
+            let mut stack = lines(compiled.stack_bytes / 4);
+            #[cfg(target_arch = "wasm32")]
+            (context.stack = stack.as_mut_ptr().cast());
             // SAFETY: the slots are constants that `compiled` keeps alive, and the two slices, whose
             // sizes were just tested. Only the result is written. Neither need be aligned, as they
             // hold no atomic and there is no host to read them. The frame is as large as it must be.

@@ -3,14 +3,16 @@
 use std::cell::Cell;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use crate::clock::{Instant, TICK};
 use crate::crew::with_helpers;
 use crate::fast::{Fast, Trouble};
+use crate::thread::HAS_THREADS;
 use crate::tuning::{Advice, Sample, Session};
 
 /// In nanoseconds, how long a claim should take.
-const CLAIM: f64 = 40e3;
+const CLAIM: f64 = f64::max(40e3, 4.0 * TICK);
 /// A claim is not cut below this part of that, merely so that threads can take work from each other.
 const CLAIM_PARTS: u64 = 8;
 /// The least work that is worth waking a thread, and that is worth one which is still awake.
@@ -107,7 +109,7 @@ impl Spread<'_> {
             let time = advice.pace.map_or(0.0, |pace| pace * (left * self.positions_each) as f64);
             let threads =
                 self.threads.min(left).min((time / SHARES[usize::from(is_stream)]) as u64);
-            if threads > 1 {
+            if HAS_THREADS && threads > 1 {
                 return self.together(work, hands, advice, next..self.pieces, threads);
             }
             let is_wary = self.has_loops && self.threads > 1 && next == 0;

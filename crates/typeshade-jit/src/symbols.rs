@@ -2,17 +2,10 @@
 
 use cranelift_module::FuncId;
 
+use crate::target::Symbol;
 use crate::vector::Callee;
 
-/// One of the machine functions of a job.
-#[derive(Clone, Copy)]
-pub(crate) enum Symbol {
-    /// Calls the host, and leaves every register as it was.
-    Trampoline,
-    Unit(usize),
-}
-
-/// What the linker calls them.
+/// What the linker calls each [`Symbol`].
 pub(crate) struct Symbols {
     pub trampoline: FuncId,
     pub units: Vec<FuncId>,

@@ -2,10 +2,12 @@
 
 use std::sync::OnceLock;
 
+use typeshade_runtime::RunError;
+
 /// A family of machine instructions. No result, event or trap depends on it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum InstructionSet {
-    /// 128-bit vectors on any processor, through Cranelift.
+    /// 128-bit vectors on any processor, through Cranelift or as WebAssembly SIMD.
     Portable,
     /// 256-bit vectors on x86-64.
     Avx2,
@@ -79,9 +81,23 @@ impl InstructionSet {
     pub(crate) fn fuses(self) -> bool {
         #[cfg(target_arch = "x86_64")]
         return std::arch::is_x86_feature_detected!("fma");
-        #[cfg(not(target_arch = "x86_64"))]
+        #[cfg(target_arch = "wasm32")]
+        return crate::engine::fuses();
+        #[cfg(not(any(target_arch = "x86_64", target_arch = "wasm32")))]
         true
     }
+}
+
+/// One of the machine functions of a job.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Symbol {
+    /// Calls the host, and leaves every register as it was.
+    Trampoline,
+    Unit(usize),
+}
+
+pub(crate) fn unsupported(why: impl std::fmt::Display) -> RunError {
+    RunError::Unsupported(format!("the `cpu` tier cannot generate code: {why}"))
 }
 
 /// How registers are allocated.

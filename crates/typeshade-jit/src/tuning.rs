@@ -4,20 +4,23 @@
 //! take, several times as long as all versions so far took to make.
 
 use std::sync::{Arc, Mutex};
-use std::time::Instant;
 
 use smallvec::SmallVec;
 
+use crate::clock::{Instant, TICK};
 use crate::fast::{Fast, Recipe, Seed, Situation, Specialised, Trouble};
 use crate::refine::Facts;
 use crate::thread::{lock, with_compiler_stack};
 
 /// In nanoseconds, the work that earns a job its first fast code.
-const FIRST_PRICE: f64 = 100e3;
+const FIRST_PRICE: f64 = f64::max(100e3, 10.0 * TICK);
 /// How much longer a job must run than it compiles.
 const RETURN: f64 = 3.0;
 /// In nanoseconds, how long a contender runs before the other has its turn.
-const BOUT: f64 = 40e3;
+const BOUT: f64 = f64::max(40e3, 10.0 * TICK);
+/// In nanoseconds for each byte of code, how long it must run before its pace is the true one. A
+/// WebAssembly engine starts with quick code, and optimises on another thread what turns out hot.
+const WARM_UP: f64 = if cfg!(target_arch = "wasm32") { 5e3 } else { 0.0 };
 /// How many pairs of bouts settle a duel, if the median ratio of their paces is at least so far from 1.
 const VERDICTS: [(usize, f64); 3] = [(5, 1.5), (11, 1.12), (25, 1.0)];
 /// A challenger must take no more than this share of the time.
@@ -32,9 +35,16 @@ struct Duel {
     paces: Vec<f64>,
     /// The nanoseconds and positions of the bout in progress.
     bout: [f64; 2],
+    /// The nanoseconds of bouts that are still to go by before any counts.
+    warm_up: f64,
 }
 
 impl Duel {
+    fn new(challenger: Arc<Fast>) -> Duel {
+        let warm_up = WARM_UP * challenger.code_bytes as f64;
+        Duel { challenger, paces: Vec::new(), bout: [0.0; 2], warm_up }
+    }
+
     fn is_challengers(bout: usize) -> bool {
         matches!(bout % 4, 1 | 2)
     }
@@ -163,7 +173,12 @@ impl Record {
         if *time >= BOUT {
             duel.paces.push(*time / *positions);
             duel.bout = [0.0; 2];
-            if let Some(has_won) = duel.verdict()
+            if duel.warm_up > 0.0 {
+                if duel.paces.len() == 4 {
+                    duel.paces.clear();
+                    duel.warm_up -= 4.0 * BOUT;
+                }
+            } else if let Some(has_won) = duel.verdict()
                 && let Some(duel) = self.duel.take()
                 && has_won
             {
@@ -184,9 +199,7 @@ impl Record {
             Some(recipe) => {
                 self.tried.push(recipe);
                 match (compile(seed, specialised, recipe), &self.best) {
-                    (Some(challenger), Some(_)) => {
-                        self.duel = Some(Duel { challenger, paces: Vec::new(), bout: [0.0; 2] })
-                    }
+                    (Some(challenger), Some(_)) => self.duel = Some(Duel::new(challenger)),
                     (first @ Some(_), None) => self.best = first,
                     (None, _) => {}
                 }
@@ -216,7 +229,8 @@ impl Session<'_> {
         let mut advice = Advice::default();
         for (situation, record) in &self.records {
             let mut record = lock(record);
-            record.pace = Some(pace);
+            // A claim that was too brief to show on the clock must not make the next one endless.
+            record.pace = Some(sample.nanoseconds.max(TICK) / sample.positions as f64);
             record.credit += sample.nanoseconds;
             record.trouble |= sample.trouble;
             record.fight(&sample);

@@ -33,7 +33,11 @@ const HOST_STACK: usize = 256 * 1024;
 impl Compiled {
     /// Runs something with enough stack to call the code.
     pub(crate) fn with_stack<R>(&self, fast: Option<&Fast>, run: impl FnOnce() -> R) -> R {
-        let bytes = self.stack_bytes + fast.map_or(0, |fast| fast.stack_bytes);
+        if cfg!(target_arch = "wasm32") {
+            // The code is lent its stack, through the context.
+            return run();
+        }
+        let bytes = self.stack_with(fast);
         stacker::maybe_grow(bytes + HOST_STACK, bytes + 4 * HOST_STACK, run)
     }
 }
@@ -48,6 +52,8 @@ pub(crate) struct Worker<'a> {
     own: Vec<(SlotId, Owned, Vec<Line>)>,
     /// One for each batch that is in progress at once.
     frames: Vec<Line>,
+    #[cfg(target_arch = "wasm32")]
+    stack: Vec<Line>,
     backoff: Backoff,
     /// The fragments of tiles that it has run lately.
     pub(crate) shaded: u64,
@@ -97,6 +103,8 @@ impl<'a> Worker<'a> {
             own,
             backoff: Backoff::default(),
             shaded: 0,
+            #[cfg(target_arch = "wasm32")]
+            stack: lines(shared.compiled.stack_bytes / 4),
             frames: lines(frames * shared.compiled.frame_bytes / 4),
         }
     }
@@ -129,6 +137,12 @@ impl<'a> Worker<'a> {
             fast.map_or(0, |fast| private_words as usize * fast.recipe.width as usize);
         if self.frames.len() * Line::WORDS < frame_words {
             self.frames = lines(frame_words);
+        }
+        #[cfg(target_arch = "wasm32")]
+        if let words = self.host.shared.compiled.stack_with(fast) / 4
+            && self.stack.len() * Line::WORDS < words
+        {
+            self.stack = lines(words);
         }
         let backup = fast.and_then(|fast| fast.backup.as_deref());
         let (mut first, mut trouble) = (place[0], Trouble::default());
@@ -230,10 +244,12 @@ impl<'a> Worker<'a> {
         self.context.first = first;
         self.context.end = end;
         self.context.buffers = self.buffers.as_ptr();
+        #[cfg(target_arch = "wasm32")]
+        (self.context.stack = self.stack.as_mut_ptr().cast());
         self.host.reach(&self.context);
         self.context.host = (&raw mut self.host).cast();
         // SAFETY: `Bound` vouches for the buffers, the caller for the positions, and the crate's
-        // documentation for the code. The frame is as large as the code needs.
+        // documentation for the code. The frame and the stack are as large as the code needs.
         unsafe { code(&raw mut self.context, frame) }
     }
 

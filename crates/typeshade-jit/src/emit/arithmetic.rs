@@ -75,7 +75,7 @@ impl Emitter<'_, '_> {
 
     /// Spells a routine out if it can be, and calls it for a batch with a rare operand.
     fn routine(&mut self, routine: Routine, operands: [&[Piece]; 2], is_vector: bool) -> Vectors {
-        let may_inline = operands[0][0].scalar != Scalar::F64 && self.layout.set.fuses();
+        let may_inline = operands[0][0].scalar != Scalar::F64;
         let mut calculator = Calculator { code: &mut self.code, is_vector };
         let inline = |(x, y): (&Piece, &Piece)| routine.inline(&mut calculator, *x, *y);
         let pairs = operands[0].iter().zip(operands[1]);
@@ -122,7 +122,7 @@ impl Emitter<'_, '_> {
                 self.write_row(scratch, start + operand * run as i32, &values);
             }
         }
-        let batches = self.code.constant(Ty::I64, starts.clone().count() as u64);
+        let batches = self.code.constant(Ty::ADDRESS, starts.clone().count() as u64);
         self.code.typed(Op::Call(Callee::Routine(address)), Ty::I32, &[scratch, batches]);
         let types = vec![type_of(scalar, is_vector); operands[0].len()];
         let runs = starts.zip(types.chunks(count));

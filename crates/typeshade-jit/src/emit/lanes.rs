@@ -61,6 +61,7 @@ impl Emitter<'_, '_> {
         let header = self.code.open_loop(Some(self.mask), true);
         let left = self.code.get(variable);
         let lane = self.code.op(Op::TrailingZeros, &[left]);
+        let lane = self.code.typed(Op::Resize, Ty::ADDRESS, &[lane]);
         let own = self.code.with(Op::ShiftLeft, lane, 2);
         let scratch = self.scratch(0);
         let cell = self.code.op(Op::Add, &[scratch, own]);

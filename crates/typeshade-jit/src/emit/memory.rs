@@ -33,7 +33,7 @@ impl Emitter<'_, '_> {
     fn start(&mut self, memory: Memory) -> Value {
         match memory {
             Memory::Private => self.frame,
-            Memory::Buffer(slot) => self.buffer_field(slot, offset_of!(Buffer, start), Ty::I64),
+            Memory::Buffer(slot) => self.buffer_field(slot, offset_of!(Buffer, start), Ty::ADDRESS),
         }
     }
 
@@ -48,7 +48,8 @@ impl Emitter<'_, '_> {
 
     /// The address of an offset; in private memory, that of the first lane.
     pub(super) fn address(&mut self, access: &Access, offset: Value) -> Value {
-        let (start, offset) = (self.start(access.memory), self.widened(offset));
+        let start = self.start(access.memory);
+        let offset = self.code.typed(Op::Resize, Ty::ADDRESS, &[offset]);
         let bytes = self.code.with(Op::Multiply, offset, self.unit_of(access).into());
         self.code.op(Op::Add, &[start, bytes])
     }
@@ -103,7 +104,7 @@ impl Emitter<'_, '_> {
         };
         for bytes in (0..batch).step_by(spacing as usize) {
             let (address, at) = self.displaced(*first, start + bytes);
-            self.code.typed(Op::Prefetch(at), Ty::I64, &[address]);
+            self.code.typed(Op::Prefetch(at), Ty::ADDRESS, &[address]);
         }
     }
 

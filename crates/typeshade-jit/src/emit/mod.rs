@@ -19,6 +19,7 @@ mod meeting;
 mod memory;
 mod suspend;
 mod transpose;
+mod unfused;
 mod value;
 
 use std::mem::offset_of;

@@ -102,7 +102,7 @@ impl Emitter<'_, '_> {
             Input::Length(slot) => self.buffer_field(slot, offset_of!(Buffer, length), Ty::I32),
             Input::Size(slot) => self.buffer_field(slot, offset_of!(Buffer, words), Ty::I32),
             Input::Word(slot, word) => {
-                let start = self.buffer_field(slot, offset_of!(Buffer, start), Ty::I64);
+                let start = self.buffer_field(slot, offset_of!(Buffer, start), Ty::ADDRESS);
                 let (address, at) = self.displaced(start, 4 * i64::from(word));
                 self.read_fixed(address, at, type_of(scalar, false))
             }
@@ -110,7 +110,7 @@ impl Emitter<'_, '_> {
     }
 
     pub(super) fn buffer_field(&mut self, slot: SlotId, field: usize, ty: Ty) -> Value {
-        let table = self.fixed_field(offset_of!(Context, buffers), Ty::I64);
+        let table = self.fixed_field(offset_of!(Context, buffers), Ty::ADDRESS);
         self.read_fixed(table, (slot as usize * size_of::<Buffer>() + field) as i32, ty)
     }
 

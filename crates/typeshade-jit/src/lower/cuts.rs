@@ -15,6 +15,8 @@ const INLINE_LIMIT: usize = 4_000;
 const LARGE_JOB: usize = 4 * INLINE_LIMIT;
 /// The limit within such a job. A call still costs only a few percent of a unit of this size.
 const LARGE_JOB_INLINE_LIMIT: usize = 300;
+/// The most calls that are inlined one inside another. WebAssembly's stack cannot be made to grow.
+const DEPTH_LIMIT: Option<usize> = if cfg!(target_arch = "wasm32") { Some(32) } else { None };
 
 pub(crate) struct Cuts {
     pub outlined: FxHashSet<FuncId>,
@@ -58,16 +60,21 @@ impl Cuts {
         let budget = (COPY_BUDGET / bodies.len()).clamp(LEAST_COPIES, INLINE_LIMIT);
 
         let mut cuts = Cuts { outlined: FxHashSet::default(), shared: GlobalSet::default() };
-        let mut inlined_sizes = FxHashMap::default();
+        // The size and the depth of each function that is inlined.
+        let mut inlined = FxHashMap::<_, (usize, usize)>::default();
         for (function, body) in bodies.iter().rev() {
             let Some(calls) = calls.get(&function.id()) else { continue };
-            let inner = body.callees.iter().filter_map(|callee| inlined_sizes.get(callee));
-            let size = body.expressions + inner.sum::<usize>();
-            if size > limit || (size > ALWAYS_INLINED && size * (calls - 1) > budget) {
+            let inner = body.callees.iter().filter_map(|callee| inlined.get(callee));
+            let size = body.expressions + inner.clone().map(|(size, _)| size).sum::<usize>();
+            let depth = inner.map(|(_, depth)| depth + 1).max().unwrap_or(1);
+            if size > limit
+                || DEPTH_LIMIT.is_some_and(|limit| depth > limit)
+                || (size > ALWAYS_INLINED && size * (calls - 1) > budget)
+            {
                 cuts.outlined.insert(function.id());
                 cuts.shared.extend(&function.signature.effects.uses);
             } else {
-                inlined_sizes.insert(function.id(), size);
+                inlined.insert(function.id(), (size, depth));
             }
         }
         cuts

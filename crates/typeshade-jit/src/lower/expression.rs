@@ -111,7 +111,8 @@ impl Lowering<'_> {
                 let to = ty.scalar().expect("a conversion gives lanes");
                 // Machines convert signed integers faster.
                 let signed = to.is_float()
-                    && range(function, *operand).is_some_and(|range| range.1 <= i32::MAX.into());
+                    && range(function, *operand)
+                        .is_some_and(|range| range.1 <= i64::from(i32::MAX));
                 let convert = |this: &mut Self, lane| {
                     let lane =
                         if signed { this.graph.convert_lane(lane, Scalar::I32) } else { lane };
@@ -182,7 +183,7 @@ impl Lowering<'_> {
         };
         let non_zero =
             least(right_id) > 0 || known(function, right_id).is_some_and(|known| known.non_zero);
-        let safe = non_zero && (least(right_id) >= 0 || least(left_id) > i32::MIN.into());
+        let safe = non_zero && (least(right_id) >= 0 || least(left_id) > i64::from(i32::MIN));
         self.graph.unit.guards += usize::from(!safe);
         let cheapest =
             if least(left_id) >= 0 && least(right_id) >= 0 { Scalar::U32 } else { scalar };

@@ -79,7 +79,7 @@ impl Builder {
             variables: Vec::new(),
             loops: Vec::new(),
         };
-        let params = [(); 2].map(|()| builder.param(entry, Ty::I64));
+        let params = [(); 2].map(|()| builder.param(entry, Ty::ADDRESS));
         (builder, params)
     }
 
@@ -87,6 +87,11 @@ impl Builder {
         tidy::tidy(&mut self.function);
         schedule::schedule(&mut self.function);
         self.function
+    }
+
+    /// Whether there is an [`Op::MultiplyAdd`].
+    pub fn fuses(&self) -> bool {
+        self.function.set.fuses()
     }
 
     pub fn ty(&self, value: Value) -> Ty {
@@ -114,7 +119,7 @@ impl Builder {
     /// The address of a new area of the stack.
     pub fn stack(&mut self, bytes: u32) -> Value {
         self.function.stack.push(bytes);
-        self.typed(Op::Stack(self.function.stack.len() - 1), Ty::I64, &[])
+        self.typed(Op::Stack(self.function.stack.len() - 1), Ty::ADDRESS, &[])
     }
 
     /// Makes an area of the stack at least so large.

@@ -24,6 +24,7 @@ pub(crate) struct BlockData {
     /// It has none until it ends.
     pub exit: Option<Exit>,
     pub is_cold: bool,
+    #[cfg_attr(target_arch = "wasm32", expect(dead_code, reason = "only x86 code is aligned"))]
     pub is_loop_header: bool,
     /// The loops around it.
     pub loop_depth: usize,

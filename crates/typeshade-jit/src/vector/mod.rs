@@ -1,6 +1,6 @@
 //! The vector builder: machine functions in SSA form, over vectors of the target's width.
 //!
-//! `emit` writes them, and `x86` or `portable` turns them into bytes.
+//! `emit` writes them, and `x86`, `portable` or `wasm` turns them into bytes.
 
 mod builder;
 mod dominators;

@@ -6,7 +6,7 @@ pub(crate) enum Ty {
     /// 0 or 1.
     Bool,
     I32,
-    /// Also an address, and the bits of a batch's mask.
+    /// Also the bits of a batch's mask.
     I64,
     F32,
     F64,
@@ -23,6 +23,9 @@ pub(crate) enum Ty {
 }
 
 impl Ty {
+    /// An address, or a `usize`.
+    pub const ADDRESS: Ty = if cfg!(target_pointer_width = "32") { Ty::I32 } else { Ty::I64 };
+
     pub fn is_integer_scalar(self) -> bool {
         matches!(self, Ty::Bool | Ty::I32 | Ty::I64)
     }
@@ -142,12 +145,13 @@ pub(crate) enum Op {
     Pattern(usize),
     /// The address of one of [`super::Function::stack`].
     Stack(usize),
+    /// A [`Ty::HalfMask`] is added as 64-bit integers.
     Add,
     Subtract,
     Multiply,
     /// On floats, or on unsigned scalars with a divisor that is not zero.
     Divide,
-    /// `a * b + c`, rounded once.
+    /// `a * b + c`, rounded once, if the instruction set fuses them.
     MultiplyAdd,
     /// The high word of an unsigned product.
     MultiplyHigh,

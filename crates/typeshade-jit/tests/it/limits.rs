@@ -99,6 +99,7 @@ fn a_large_local_array_does_not_live_on_the_stack() {
 }
 
 #[test]
+#[cfg_attr(target_arch = "wasm32", ignore = "it needs threads")]
 fn an_endless_run_can_be_cancelled() {
     let case =
         compute(OUT, "[64]", "let k: u32 = id.x; while (k < 100000) { k = k % 7; } out[0] = k;");
@@ -136,6 +137,7 @@ fn bindings_are_checked_before_anything_runs() {
 }
 
 #[test]
+#[cfg_attr(target_arch = "wasm32", ignore = "it needs threads")]
 fn rayon_tasks_may_hold_a_lock_while_they_dispatch() {
     let case = compute(OUT, "[64]", "out[id.x] += 1;");
     let (jit, entry, out) =

@@ -9,7 +9,11 @@ mod generated_loops;
 mod history;
 mod limits;
 mod loops;
+#[cfg(target_arch = "wasm32")]
+mod node;
 mod soundness;
 mod support;
 mod textures;
 mod traps;
+#[cfg(target_arch = "wasm32")]
+mod webassembly;

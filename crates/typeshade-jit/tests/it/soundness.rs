@@ -7,7 +7,7 @@ use typeshade_jit::{Jit, JitOptions, Lanes};
 use typeshade_passes::desugar;
 use typeshade_runtime::*;
 
-use crate::support::{Case, Input, compute};
+use crate::support::{Case, Input, compute, count_from};
 
 /// An index that is far outside any memory.
 const FAR: u32 = 1 << 29;
@@ -181,6 +181,7 @@ fn an_entry_is_neither_called_nor_iterated() {
 
 /// A large argument is read where it lies, so another thread can change it between two reads.
 #[test]
+#[cfg_attr(target_arch = "wasm32", ignore = "it needs threads")]
 fn a_race_on_an_argument_gets_past_no_check() {
     let case = compute(
         &format!(
@@ -278,7 +279,7 @@ fn damaged_modules_are_refused_or_run_as_on_the_oracle() {
     .with("soft", Input::Sampler(Sampler::default()));
     case.widths = vec![None];
     let whole = desugar(&case.module);
-    let trials = std::env::var("TYPESHADE_MUTATIONS").map_or(400, |count| count.parse().unwrap());
+    let trials = count_from("TYPESHADE_MUTATIONS", 400);
     let mut accepted = 0;
     for seed in 0..trials {
         let mut rng = fastrand::Rng::with_seed(seed);

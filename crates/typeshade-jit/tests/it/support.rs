@@ -85,6 +85,8 @@ fn random_words(ty: &Type, rng: &mut fastrand::Rng) -> Vec<u32> {
 impl Case {
     /// Compiles a program. Its first line is the one that the opening quote is on.
     pub fn new(body: &str) -> Case {
+        #[cfg(target_arch = "wasm32")]
+        crate::node::show_panics();
         let source = format!("\"use typeshade\";{body}");
         let module = typeshade_frontend::compile_source(&source)
             .unwrap_or_else(|errors| panic!("{errors:#?}\n{source}"));
@@ -298,10 +300,19 @@ pub fn compute(declarations: &str, size: &str, body: &str) -> Case {
     ))
 }
 
+/// The number in a variable of the environment, or else the usual one.
+pub fn count_from(variable: &str, usual: u64) -> u64 {
+    #[cfg(target_arch = "wasm32")]
+    let text = crate::node::variable(variable);
+    #[cfg(not(target_arch = "wasm32"))]
+    let text = std::env::var(variable).ok();
+    text.map_or(usual, |count| count.parse().unwrap())
+}
+
 /// Tries a generated program for each of some seeds, or for as many as `TYPESHADE_SEEDS` says. Most
 /// must run to their end.
 pub fn for_each_seed(usual: u64, runs_to_its_end: fn(u64) -> bool) {
-    let seeds = std::env::var("TYPESHADE_SEEDS").map_or(usual, |count| count.parse().unwrap());
+    let seeds = count_from("TYPESHADE_SEEDS", usual);
     let finished = (0..seeds).into_par_iter().filter(|seed| runs_to_its_end(*seed)).count() as u64;
     assert!(finished * 2 > seeds, "only {finished} programs ran to their end");
 }
