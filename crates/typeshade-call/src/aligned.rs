@@ -22,6 +22,13 @@ impl Aligned {
         Aligned { words: bytemuck::pod_collect_to_vec(bytes), size: bytes.len() }
     }
 
+    /// So many bytes from the start of some words.
+    pub fn of_words(words: Vec<u32>, size: usize) -> Aligned {
+        let mut aligned = Aligned { size: 4 * words.len(), words };
+        aligned.resize(size);
+        aligned
+    }
+
     /// A value as it lies in a storage buffer.
     pub fn of(value: &Value, ty: &Type) -> Aligned {
         let size = encode::size_of(value, ty, Rules::Storage);

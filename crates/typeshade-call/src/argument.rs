@@ -236,7 +236,7 @@ impl<'a> Arg<'a> {
 }
 
 /// The one lane type of everything but a struct.
-fn innermost(ty: &Type) -> Option<Scalar> {
+pub fn innermost(ty: &Type) -> Option<Scalar> {
     match ty {
         Type::Array(array) => innermost(&array.element),
         Type::Atomic(scalar) => Some(*scalar),

@@ -332,6 +332,7 @@ impl<'r> Session<'r> {
         if counts.as_ref().is_some_and(|counts| counts.gpu() != shaders.gpu()) {
             return Ok(None);
         }
+        let screen = self.runtime.screen.as_ref();
         let answer = self.attempt(shaders.gpu(), uses, memories, |bindings| match job {
             _ if let Some(counts) = &counts => {
                 shaders.dispatch_indirect(function, counts, bindings, options)
@@ -341,7 +342,7 @@ impl<'r> Session<'r> {
                 shaders.dispatch(function, *workgroups, bindings, options)
             }
             Job::Draw { pass, .. } => {
-                shaders.draw(function, pass, vertices.as_ref(), bindings, options)
+                shaders.draw(function, pass, vertices.as_ref(), screen, bindings, options)
             }
             Job::Loop { .. } => {
                 Err(GpuError::Refused("a loop runs only as part of its kernel function".to_owned()))

@@ -2,7 +2,7 @@
 
 use typeshade_runtime::{RunError, Trap};
 
-use crate::Output;
+use crate::{Input, Output};
 
 /// Why a call gave no result.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -53,6 +53,16 @@ fn offer(candidates: &[String]) -> String {
 }
 
 impl CallError {
+    /// The error of one array that is given for two inputs, of which one is written.
+    #[doc(hidden)]
+    pub fn aliased(first: &Input, second: &Input) -> CallError {
+        let problem = format!(
+            "it is the same array as `{}`, and one of them is written; pass a copy",
+            first.name
+        );
+        CallError::input(&second.name, problem)
+    }
+
     pub(crate) fn input(name: &str, problem: impl Into<String>) -> CallError {
         CallError::Input { name: name.to_owned(), problem: problem.into() }
     }

@@ -45,6 +45,20 @@ impl<T: Pod + Send + Sync> Growable for Vec<T> {
     }
 }
 
+impl Growable for Aligned {
+    fn bytes(&self) -> &[u8] {
+        self
+    }
+
+    fn bytes_mut(&mut self) -> &mut [u8] {
+        self
+    }
+
+    fn resize_bytes(&mut self, size: usize) {
+        self.resize(size);
+    }
+}
+
 impl std::fmt::Debug for dyn Growable {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         self.bytes().fmt(f)

@@ -56,7 +56,7 @@ pub(crate) fn input_kind(global: &Global) -> Option<InputKind> {
 
 impl Input {
     /// For a field of a parameter that holds several unsized arrays, such as `matrix.values`, or for such an attribute, that parameter.
-    pub(crate) fn owner(&self) -> Option<&str> {
+    pub fn owner(&self) -> Option<&str> {
         Some(
             self.name
                 .split_once('.')

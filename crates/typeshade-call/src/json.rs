@@ -18,7 +18,7 @@ use crate::{
 };
 
 /// The most bytes in one input.
-const SIZE_LIMIT: usize = 1 << 31;
+const SIZE_LIMIT: usize = if usize::BITS > 32 { 1 << 31 } else { (1 << 31) - 4 };
 
 /// Inputs read from one JSON object, keyed by source names. Calls change them in place, so several
 /// calls can work on the same buffers.
@@ -46,10 +46,32 @@ struct Held {
 }
 
 #[derive(Clone, Debug)]
-enum Contents {
+pub(crate) enum Contents {
     Bytes(Aligned),
     Texture(Texture),
     Sampler(Sampler),
+}
+
+impl Contents {
+    pub fn read(json: &Json, ty: &Type) -> Result<Contents, Fault> {
+        match ty {
+            Type::Texture(texture) => read_texture(json, *texture).map(Contents::Texture),
+            Type::Sampler { .. } => read_sampler(json).map(Contents::Sampler),
+            _ if json["list"].is_array() && matches!(ty, Type::Array(_)) => read_list(json, ty),
+            _ => read_bytes(json, ty).map(Contents::Bytes),
+        }
+    }
+
+    pub fn lend(&mut self, grows: bool) -> Arg<'_> {
+        Arg::untyped(Data::Host(match self {
+            Contents::Bytes(bytes) => match grows {
+                true => Host::Growable(bytes),
+                false => Host::Exclusive(bytes),
+            },
+            Contents::Texture(texture) => Host::TextureMut(texture),
+            Contents::Sampler(sampler) => Host::Sampler(*sampler),
+        }))
+    }
 }
 
 impl JsonInputs {
@@ -74,12 +96,7 @@ impl JsonInputs {
         });
         for (name, json) in entries {
             let name = &name;
-            inputs.insert(callables, name, |ty| match ty {
-                Type::Texture(texture) => read_texture(json, *texture).map(Contents::Texture),
-                Type::Sampler { .. } => read_sampler(json).map(Contents::Sampler),
-                _ if json["list"].is_array() && matches!(ty, Type::Array(_)) => read_list(json, ty),
-                _ => read_bytes(json, ty).map(Contents::Bytes),
-            })?;
+            inputs.insert(callables, name, |ty| Contents::read(json, ty))?;
             if let Some(held @ Held { ty: Type::Array(_), .. }) = inputs.0.get_mut(name.as_str()) {
                 held.length = json["list"].as_array().map(Vec::len);
             }
@@ -163,8 +180,7 @@ impl JsonInputs {
                 format!("it names both {} and {}; rename one", first.ty, other.ty),
             ));
         }
-        let contents = read(&first.ty)
-            .map_err(|fault| CallError::input(&format!("{name}{}", fault.path), fault.problem))?;
+        let contents = read(&first.ty).map_err(|fault| fault.of_input(name))?;
         let is_output = named.iter().any(|input| input.is_output);
         self.0.insert(
             name.into(),
@@ -189,13 +205,10 @@ impl JsonInputs {
             if let (Contents::Bytes(bytes), 2, false) = (&held.contents, takers, held.is_output) {
                 call = call.arg(name, Arg::untyped(Data::Host(Host::Owned(bytes.clone()))));
             }
-            let host = match &mut held.contents {
-                _ if takers == 0 => continue,
-                Contents::Bytes(bytes) => Host::Exclusive(bytes),
-                Contents::Texture(texture) => Host::TextureMut(texture),
-                Contents::Sampler(sampler) => Host::Sampler(*sampler),
-            };
-            let mut arg = Arg::untyped(Data::Host(host));
+            if takers == 0 {
+                continue;
+            }
+            let mut arg = held.contents.lend(false);
             arg.length = held.length;
             call = call.arg(name, arg);
         }
@@ -219,7 +232,7 @@ impl JsonInputs {
     pub fn values(&self) -> impl Iterator<Item = (&str, crate::Value)> {
         self.0.iter().filter(|(_, held)| held.is_output).filter_map(|(name, held)| {
             let value = match (&held.contents, &held.ty) {
-                (Contents::Bytes(bytes), ty) => host(bytes, ty),
+                (Contents::Bytes(bytes), ty) => host_value(bytes, ty),
                 (Contents::Texture(texture), Type::Texture(ty)) => texels(texture, ty),
                 _ => return None,
             };
@@ -266,14 +279,16 @@ impl Serialize for JsonInputs {
     }
 }
 
-fn host(bytes: &[u8], ty: &Type) -> crate::Value {
+/// The value that lies in some bytes, laid out as in a storage buffer.
+pub fn host_value(bytes: &[u8], ty: &Type) -> crate::Value {
     encode::to_host(&encode::read(bytes, ty, Rules::Storage), ty)
 }
 
-fn texels(texture: &Texture, ty: &typeshade_ir::TextureType) -> crate::Value {
+/// The first level of a texture, as a list of four lanes for each texel.
+pub fn texels(texture: &Texture, ty: &typeshade_ir::TextureType) -> crate::Value {
     let texel = Type::Vector(4, ty.scalar());
     crate::Value::List(
-        texture.texels(0).map(|lanes| host(bytemuck::bytes_of(&lanes), &texel)).collect(),
+        texture.texels(0).map(|lanes| host_value(bytemuck::bytes_of(&lanes), &texel)).collect(),
     )
 }
 
@@ -283,9 +298,9 @@ impl Serialize for Held {
             // One element at a time, so that a large array is never held as values.
             (Contents::Bytes(bytes), Type::Array(array)) => {
                 let elements = bytes.chunks(self.ty.stride(Rules::Storage) as usize);
-                serializer.collect_seq(elements.map(|bytes| host(bytes, &array.element)))
+                serializer.collect_seq(elements.map(|bytes| host_value(bytes, &array.element)))
             }
-            (Contents::Bytes(bytes), ty) => host(bytes, ty).serialize(serializer),
+            (Contents::Bytes(bytes), ty) => host_value(bytes, ty).serialize(serializer),
             (Contents::Texture(texture), Type::Texture(ty)) => {
                 let mut map = serializer.serialize_map(Some(2))?;
                 map.serialize_entry(
@@ -301,7 +316,7 @@ impl Serialize for Held {
 }
 
 /// What is wrong with a part of an input.
-struct Fault {
+pub(crate) struct Fault {
     path: String,
     problem: String,
 }
@@ -313,6 +328,10 @@ impl Fault {
 
     fn expected(wanted: impl std::fmt::Display, found: &Json) -> Fault {
         Fault::new(format!("expected {wanted}, but found {}", describe(found)))
+    }
+
+    pub fn of_input(self, name: &str) -> CallError {
+        CallError::input(&format!("{name}{}", self.path), self.problem)
     }
 
     fn inside(mut self, step: String) -> Fault {

@@ -20,14 +20,6 @@ pub(crate) struct Lent<'a> {
     loans: Vec<Loan<'a>>,
 }
 
-fn aliased(first: &Input, second: &Input) -> CallError {
-    let problem = format!(
-        "it is the same array as `{}`, and one of them is written; pass a copy",
-        first.name
-    );
-    CallError::input(&second.name, problem)
-}
-
 impl<'a> Lent<'a> {
     pub fn new(
         runtime: &Runtime,
@@ -90,7 +82,7 @@ impl<'a> Lent<'a> {
             std::ptr::eq(a.0, b.0) && (a.2.written || b.2.written)
         };
         if let Some([(.., first), (.., second)]) = residents.array_windows().find(is_shared) {
-            return Err(aliased(first, second));
+            return Err(CallError::aliased(first, second));
         }
         for same in residents.chunk_by(|a, b| std::ptr::eq(a.0, b.0)) {
             let (shared, position, input) = same[0];
@@ -113,7 +105,7 @@ impl<'a> Lent<'a> {
         for (_, written, writer) in residents.iter().filter(|(.., input)| input.written) {
             for (_, position, input) in residents.iter().filter(|(_, other, _)| other != written) {
                 match self.memories[*written].mirror.overlaps(&self.memories[*position].mirror) {
-                    Some(true) => return Err(aliased(writer, input)),
+                    Some(true) => return Err(CallError::aliased(writer, input)),
                     Some(false) if !input.written => {
                         let copy = self.memories[*position].duplicate()?;
                         for loan in self.loans.extract_if(.., |loan| loan.position == *position) {

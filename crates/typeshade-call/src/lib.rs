@@ -19,6 +19,8 @@ pub mod embed;
 mod error;
 #[cfg(feature = "gpu")]
 mod forecast;
+#[doc(hidden)]
+pub mod foreign;
 #[cfg(feature = "gpu")]
 mod fusion;
 mod geometry;

@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 use std::ops::{Bound, Range, RangeBounds};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use bytemuck::Pod;
 
@@ -20,7 +20,7 @@ use crate::{CallError, Texture};
 /// take effect in the order in which they are made.
 #[derive(Debug)]
 pub struct Resident<T> {
-    shared: Shared,
+    shared: Arc<Shared>,
     element: PhantomData<T>,
 }
 
@@ -93,7 +93,12 @@ impl<T: Pod> Resident<T> {
 
     fn of(memory: Memory<'static>) -> Resident<T> {
         const { assert!(size_of::<T>() > 0, "an element has a size") };
-        Resident { shared: Shared::of(memory), element: PhantomData }
+        Resident { shared: Arc::new(Shared::of(memory)), element: PhantomData }
+    }
+
+    /// The same array, as elements of another type.
+    pub(crate) fn cast<U: Pod>(&self) -> Resident<U> {
+        Resident { shared: self.shared.clone(), element: PhantomData }
     }
 
     pub(crate) fn shared(&self) -> &Shared {

@@ -3,15 +3,16 @@
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use rustc_hash::FxHashMap;
-use typeshade_ir::{Entry, Function, Module, Name};
+use typeshade_ir::{Entry, Function, Module, Name, Sugar};
 use typeshade_passes::Desugared;
 use typeshade_passes::probes::{self, Probe};
+use typeshade_runtime::Verified;
 
 use crate::geometry::Feeder;
 use crate::kind::NotCallable;
 use crate::prepared::{Parts, Prepared};
 use crate::reuse::Reuse;
-use crate::{CallError, Callable, CallableKind, Settings};
+use crate::{CallError, Callable, CallableKind, InputKind, Settings};
 
 /// A program's IR, with the code that has been compiled for its exports. Clones share that code.
 #[derive(Clone, Debug)]
@@ -31,6 +32,16 @@ impl Runnable {
     /// Takes a module with all its sugar, and the same module after the shared passes.
     pub fn new(module: Module, desugared: Module, settings: Settings) -> Runnable {
         Runnable::over(Arc::new(module), Arc::new(desugared), settings, Weak::new())
+    }
+
+    /// Reads and verifies what [`Module::to_stored`] gave.
+    pub fn from_stored(
+        text: &str,
+        settings: Settings,
+    ) -> Result<Runnable, Box<dyn std::error::Error>> {
+        let module = Verified::new(Module::parse("", text)?, Sugar::Allowed)?.into_inner();
+        let desugared = typeshade_passes::desugar(&module);
+        Ok(Runnable::new(module, desugared, settings))
     }
 
     /// One version of a program that is being edited. While `reuse` lives, a first call redoes only
@@ -160,6 +171,30 @@ impl Runnable {
         let callable = Callable(Arc::new(prepared));
         cache.insert(name.into(), callable.clone());
         Ok(callable)
+    }
+
+    /// A fragment entry as a user would have it drawn. One without varyings covers the picture, unless
+    /// vertices are asked for in any way, or an attribute or the indices are among what `is_given`.
+    pub fn drawable(
+        &self,
+        vertex: Option<&str>,
+        fragment: &str,
+        per_instance: &[&str],
+        asks_for_vertices: bool,
+        is_given: impl Fn(&str) -> bool,
+    ) -> Result<Callable, CallError> {
+        let paired = self.pipeline(vertex, fragment, per_instance);
+        let gives_vertices = |paired: &Callable| {
+            paired.inputs().iter().any(|input| {
+                matches!(input.kind, InputKind::Attribute | InputKind::Indices)
+                    && is_given(&input.name)
+            })
+        };
+        let is_asked = asks_for_vertices || vertex.is_some() || !per_instance.is_empty();
+        if is_asked || paired.as_ref().is_ok_and(gives_vertices) {
+            return paired;
+        }
+        self.callable(fragment)
     }
 
     /// A fragment entry that is drawn through a vertex entry, which need not be named if there is

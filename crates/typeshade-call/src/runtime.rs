@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use typeshade_console::Event;
 #[cfg(feature = "gpu")]
-use typeshade_gpu::{Adapter, Gpu, GpuError, Submitter};
+use typeshade_gpu::{Adapter, Gpu, GpuError, Screen, Submitter};
 use typeshade_runtime::{Cancel, RunOptions};
 
 use crate::{Tier, sink};
@@ -19,6 +19,9 @@ pub struct Runtime {
     pub(crate) device: Arc<std::sync::OnceLock<Result<Gpu, GpuError>>>,
     #[cfg(feature = "gpu")]
     pub(crate) submitter: Arc<Submitter>,
+    /// What its draws on the GPU go to, in place of their canvas.
+    #[cfg(feature = "gpu")]
+    pub(crate) screen: Option<Screen>,
     pub(crate) options: RunOptions,
     /// Whether the host holds the cancel token of `options`.
     pub(crate) is_cancellable: bool,

@@ -5,7 +5,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::Value as Json;
 use typeshade::Program;
 use typeshade::runtime::{
-    Callable, CallableKind, Compare, Cull, DepthTest, Draw, InputKind, Topology, Winding,
+    Callable, CallableKind, Compare, Cull, DepthTest, Draw, Topology, Winding,
 };
 
 use crate::execute::Subject;
@@ -29,10 +29,10 @@ pub struct Drawing {
     #[arg(long, value_parser = one_of(&Topology::NAMED))]
     topology: Option<Topology>,
     /// The side of triangles that is not drawn.
-    #[arg(long, default_value = "none", value_parser = one_of(&[("none", None), ("front", Some(Cull::Front)), ("back", Some(Cull::Back))]))]
+    #[arg(long, default_value = "none", value_parser = one_of(&Cull::NAMED))]
     cull: std::option::Option<Cull>,
     /// The winding of a triangle's front.
-    #[arg(long, default_value = "ccw", value_parser = one_of(&[("ccw", Winding::Ccw), ("cw", Winding::Cw)]))]
+    #[arg(long, default_value = "ccw", value_parser = one_of(&Winding::NAMED))]
     front: Winding,
     /// The depth test. Depths start at 1, or at 0 for the two tests that keep the greater.
     #[arg(long, value_name = "TEST", default_value = "less-equal", value_parser = one_of(&Compare::NAMED))]
@@ -57,22 +57,9 @@ impl Drawing {
     pub fn callable(&self, subject: &Subject, program: &Program, json: &Json) -> Result<Callable> {
         let name = subject.name(program, &[CallableKind::Fragment])?;
         let per_instance = Vec::from_iter(self.per_instance.iter().map(String::as_str));
-        let paired = program.pipeline(self.vertex.as_deref(), &name, &per_instance);
-        let is_given = |paired: &Callable| {
-            let mut own = paired
-                .inputs()
-                .iter()
-                .filter(|it| matches!(it.kind, InputKind::Attribute | InputKind::Indices));
-            own.any(|input| subject.gives(json, &input.name))
-        };
-        let is_asked = self.vertex.is_some()
-            || self.vertices.or(self.instances).is_some()
-            || self.topology.is_some()
-            || !per_instance.is_empty();
-        if is_asked || paired.as_ref().is_ok_and(is_given) {
-            return Ok(paired?);
-        }
-        Ok(program.callable(&name)?)
+        let is_asked = self.vertices.or(self.instances).is_some() || self.topology.is_some();
+        let is_given = |input: &str| subject.gives(json, input);
+        Ok(program.drawable(self.vertex.as_deref(), &name, &per_instance, is_asked, is_given)?)
     }
 
     pub fn draw(&self) -> Draw {
@@ -89,6 +76,6 @@ impl Drawing {
 
     /// The depth that each pixel starts at.
     pub fn farthest(&self) -> f32 {
-        if matches!(self.depth, Compare::Greater | Compare::GreaterEqual) { 0.0 } else { 1.0 }
+        self.draw().farthest()
     }
 }

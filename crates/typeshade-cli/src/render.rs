@@ -39,9 +39,7 @@ pub struct Args {
     #[arg(long, value_name = "NAME=PATH", value_parser = execute::named_path)]
     target: Vec<(String, PathBuf)>,
     /// How a colour of floats joins the one that is there.
-    #[arg(long, default_value = "none", value_parser = one_of(&[
-        ("none", None), ("alpha", Some(Blend::ALPHA)), ("premultiplied", Some(Blend::PREMULTIPLIED)), ("add", Some(Blend::ADD)),
-    ]))]
+    #[arg(long, default_value = "none", value_parser = one_of(&Blend::NAMED))]
     blend: std::option::Option<Blend>,
     /// The colour that each target starts with.
     #[arg(long, value_name = "R,G,B[,A]", default_value = "0,0,0,1", value_parser = colour, allow_hyphen_values = true)]

@@ -284,7 +284,7 @@ impl Reading {
 
     /// The same, after a look at the device that does not wait.
     pub fn poll(&self) -> bool {
-        self.has_arrived() || self.gpu.poll(wgpu::PollType::Poll).is_err() || self.has_arrived()
+        self.has_arrived() || self.gpu.poll().is_err() || self.has_arrived()
     }
 
     /// Whether it was recorded into an encoder that the host has dropped.

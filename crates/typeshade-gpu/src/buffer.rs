@@ -10,6 +10,9 @@ use crate::batch::STORAGE;
 use crate::pool::Slice;
 use crate::{Gpu, GpuError, Unrecorded};
 
+/// For a buffer of so many bytes, a device may well have no room.
+const LARGE: usize = 64 << 20;
+
 /// A value in device memory. Clones share it.
 #[derive(Clone, Debug)]
 pub struct Buffer {
@@ -79,7 +82,8 @@ impl Gpu {
             usage,
             mapped_at_creation: false,
         };
-        let buffer = self.guarded(|| Ok(self.device().create_buffer(&descriptor)))?;
+        let create = || Ok(self.device().create_buffer(&descriptor));
+        let buffer = self.guarded_with(size >= LARGE, create)?;
         Ok(Buffer::over(self, Slice { buffer, offset: 0, size: descriptor.size }, size, ty))
     }
 }

@@ -9,6 +9,7 @@ use typeshade_passes::device::{Doubles, Machine};
 
 use crate::GpuError;
 use crate::pool::{Deferred, Pool, Routines};
+use crate::waiting::Waiter;
 
 /// Where distributions put the manifest of Chromium's software Vulkan driver.
 const SWIFTSHADER_MANIFESTS: [&str; 4] = [
@@ -45,6 +46,7 @@ pub struct Gpu(pub(crate) Arc<Shared>);
 pub(crate) struct Shared {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
+    pub waiter: Waiter,
     pub limits: wgpu::Limits,
     info: wgpu::AdapterInfo,
     poses: bool,
@@ -78,6 +80,7 @@ impl Shared {
             guard_loops: is_lavapipe(&info),
             checks_indices: true,
             info,
+            waiter: Waiter::new(&device, &queue),
             device,
             queue,
             lost: Arc::default(),
@@ -91,6 +94,10 @@ impl Shared {
             is_idle: true.into(),
         }
     }
+}
+
+fn cause_of(error: &wgpu::Error) -> String {
+    error.to_string().split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 fn is_lavapipe(info: &wgpu::AdapterInfo) -> bool {
@@ -126,6 +133,15 @@ impl Gpu {
             };
             GpuError::NoAdapter(format!("wgpu finds no{kind} adapter"))
         })?;
+        pollster::block_on(Gpu::request_as(adapter, wanted))
+    }
+
+    /// Opens an adapter of the host's choice as [`Gpu::open`] would, but without blocking.
+    pub async fn request(adapter: &wgpu::Adapter) -> Result<Gpu, GpuError> {
+        Gpu::request_as(adapter, Adapter::Best).await
+    }
+
+    async fn request_as(adapter: &wgpu::Adapter, wanted: Adapter) -> Result<Gpu, GpuError> {
         let useful = wgpu::Features::FLOAT32_FILTERABLE
             | wgpu::Features::FLOAT32_BLENDABLE
             | wgpu::Features::BGRA8UNORM_STORAGE
@@ -143,8 +159,9 @@ impl Gpu {
             ..Default::default()
         });
         let (device, queue) =
-            pollster::block_on(request).map_err(|error| GpuError::NoAdapter(error.to_string()))?;
-        let mut shared = Shared { shares_queue: false.into(), ..Shared::new(device, queue) };
+            request.await.map_err(|error| GpuError::NoAdapter(error.to_string()))?;
+        let shares_queue = cfg!(target_family = "wasm").into();
+        let mut shared = Shared { shares_queue, ..Shared::new(device, queue) };
         shared.checks_indices = wanted != Adapter::UnguardedLavapipe;
         shared.guard_loops &= shared.checks_indices;
         let gpu = Gpu(Arc::new(shared));
@@ -242,28 +259,47 @@ impl Gpu {
         self.lost()
     }
 
-    /// Does some work with wgpu, and gives its errors back instead of letting it panic.
+    /// Does some work with wgpu, and gives its errors back instead of letting it panic. A browser
+    /// tells them later, and they then lose the device.
     pub(crate) fn guarded<T>(
         &self,
+        work: impl FnOnce() -> Result<T, GpuError>,
+    ) -> Result<T, GpuError> {
+        self.guarded_with(false, work)
+    }
+
+    /// The same for work that may well fail. If this `waits`, its errors come back in a browser too.
+    pub(crate) fn guarded_with<T>(
+        &self,
+        waits: bool,
         work: impl FnOnce() -> Result<T, GpuError>,
     ) -> Result<T, GpuError> {
         use wgpu::ErrorFilter::*;
         if self.is_lost() {
             return Err(self.lost());
         }
+        self.check_late_errors(false)?;
         let [outer, middle, inner] =
             [Validation, Internal, OutOfMemory].map(|kind| self.device().push_error_scope(kind));
         let result = work();
-        let errors = [inner, middle, outer].map(|scope| pollster::block_on(scope.pop()));
+        let errors = [inner, middle, outer].map(|scope| self.0.waiter.close(scope, waits));
         match errors.into_iter().flatten().next() {
             _ if self.is_lost() => Err(self.lost()),
             None => result,
             Some(wgpu::Error::OutOfMemory { .. }) => Err(GpuError::OutOfMemory),
             Some(_) if !self.answers() => Err(self.lost()),
             Some(error) => {
-                let cause = error.to_string().split_whitespace().collect::<Vec<_>>().join(" ");
-                Err(GpuError::Refused(format!("{cause}; use the `cpu` tier")))
+                Err(GpuError::Refused(format!("{}; use the `cpu` tier", cause_of(&error))))
             }
+        }
+    }
+
+    /// Fails if a browser has found fault with work that was taken to be done.
+    pub(crate) fn check_late_errors(&self, waits: bool) -> Result<(), GpuError> {
+        match self.0.waiter.late_error(waits) {
+            None => Ok(()),
+            Some(wgpu::Error::OutOfMemory { .. }) => Err(self.abandon(&GpuError::OutOfMemory)),
+            Some(error) => Err(self.abandon(&GpuError::Refused(cause_of(&error)))),
         }
     }
 
@@ -278,7 +314,7 @@ impl Gpu {
             mapped_at_creation: true,
         });
         let mapped = probe.get_mapped_range_mut(..).is_ok();
-        pollster::block_on(scope.pop()).is_none() && mapped
+        self.0.waiter.close(scope, true).is_none() && mapped
     }
 }
 

@@ -1,17 +1,17 @@
 //! Draws a fragment entry on a canvas.
 
-use typeshade_ir::{Dimension, FuncId, Literal};
+use typeshade_ir::{FuncId, Literal};
 use typeshade_passes::device::{Form, Request};
 use typeshade_runtime::draw::Pass;
 use typeshade_runtime::{Codec, RunOptions, Texture, TextureFormat};
-use wgpu::{LoadOp, TextureUsages as Usage};
+use wgpu::LoadOp;
 
 use crate::batch::Batch;
 use crate::pipeline::{Bound, Stages};
 use crate::render_state::{DEPTH_FORMAT, RenderState};
 use crate::shaders::Values;
 use crate::textures::device_format;
-use crate::{Answer, Bindings, Buffer, Gpu, GpuError, Shaders};
+use crate::{Answer, Bindings, Buffer, Gpu, GpuError, Screen, Shaders};
 
 /// The device's copy of a target, and the one colour that it is to be cleared to if it has only one.
 struct Attachment {
@@ -20,6 +20,10 @@ struct Attachment {
 }
 
 impl Attachment {
+    fn kept(view: &wgpu::TextureView) -> Attachment {
+        Attachment { view: view.clone(), clear: None }
+    }
+
     fn operations<V>(&self, clear: impl FnOnce([f64; 4]) -> V) -> wgpu::Operations<V> {
         wgpu::Operations {
             load: self.clear.map(clear).map_or(LoadOp::Load, LoadOp::Clear),
@@ -41,22 +45,12 @@ impl Gpu {
     /// `kept` is what the target holds so far. Without that, it is the depths of one draw.
     fn attach(
         &self,
-        [width, height]: [u32; 2],
+        size: [u32; 2],
         format: wgpu::TextureFormat,
         kept: Option<&Texture>,
     ) -> Result<Attachment, GpuError> {
-        let usage = Usage::RENDER_ATTACHMENT | Usage::COPY_SRC | Usage::COPY_DST;
-        let create = || {
-            self.create_texture(
-                "the picture",
-                ([width, height, 1], 1),
-                Dimension::D2,
-                format,
-                usage,
-            )
-        };
         let attachment = Attachment {
-            view: self.guarded(|| Ok(create()?.create_view(&Default::default())))?,
+            view: self.attachment(size, format)?,
             clear: kept.map_or(Some([1.0; 4]), only_colour),
         };
         if let (Some(texture), None) = (kept, attachment.clear) {
@@ -67,12 +61,14 @@ impl Gpu {
 }
 
 impl Shaders {
-    /// Draws a validated pass of a fragment entry. `vertices` holds the words of its mesh.
+    /// Draws a validated pass of a fragment entry. `vertices` holds the words of its mesh. A screen
+    /// takes the place of the canvas, which then has only the same target and is left as it is.
     pub fn draw(
         &self,
         entry: FuncId,
         pass: &mut Pass<'_>,
         vertices: Option<&Buffer>,
+        screen: Option<&Screen>,
         bindings: &Bindings<'_>,
         options: &RunOptions,
     ) -> Result<Answer, GpuError> {
@@ -87,16 +83,17 @@ impl Shaders {
         let mut colours = Vec::new();
         for target in &state.targets {
             colours.resize_with(target.location as usize, || None);
-            colours.push(Some(gpu.attach(
-                size,
-                device_format(target.format),
-                pass.canvas.target(target.location),
-            )?));
+            let kept = pass.canvas.target(target.location);
+            colours.push(Some(match screen {
+                Some(screen) => Attachment::kept(&screen.colours),
+                None => gpu.attach(size, device_format(target.format), kept)?,
+            }));
         }
-        let depth = state
-            .has_depth()
-            .then(|| gpu.attach(size, DEPTH_FORMAT, pass.depth_test().and(pass.canvas.depth())))
-            .transpose()?;
+        let depth = state.has_depth().then(|| match screen {
+            Some(screen) => Ok(Attachment::kept(&screen.depths)),
+            None => gpu.attach(size, DEPTH_FORMAT, pass.depth_test().and(pass.canvas.depth())),
+        });
+        let depth = depth.transpose()?;
         let record = |batch: &mut Batch<'_>, bound: &mut Bound<'_>| {
             let (group, mut corners, mut instances) = (bound.group(gpu), 3, 1);
             let mesh = pass.mesh.zip(vertices).zip(mesh_layout.as_ref()).map(
@@ -141,6 +138,9 @@ impl Shaders {
             Ok(None)
         };
         let answer = self.run(&pipeline, bindings, options, record, Values::None)?;
+        if screen.is_some() {
+            return Ok(answer);
+        }
         let planes = pass.canvas.planes(&state.targets, state.depth.is_some());
         let formats =
             state.targets.iter().map(|target| target.format).chain([TextureFormat::R32Float]);

@@ -23,11 +23,14 @@ mod render_state;
 mod repack;
 mod routines;
 mod scan;
+mod screen;
 mod shaders;
 mod sort;
 mod texels;
 mod textures;
 mod transfer;
+#[cfg_attr(target_family = "wasm", path = "waiting_in_browser.rs")]
+mod waiting;
 
 pub use buffer::{Buffer, usage_names};
 pub use device::{Adapter, Gpu, swiftshader_manifest};
@@ -39,7 +42,10 @@ pub use pipeline::{Bindings, Resource};
 pub use queue::Submitter;
 pub use recording::Unrecorded;
 pub use remote::{Patches, Remote};
+pub use screen::Screen;
 pub use shaders::{Answer, Shaders};
 pub use transfer::Download;
 pub use typeshade_passes::device::Doubles;
+#[cfg(target_family = "wasm")]
+pub use waiting::pause_with;
 pub use wgpu;

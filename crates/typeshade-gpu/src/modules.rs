@@ -5,8 +5,10 @@ use typeshade_passes::device::Shader;
 use crate::Gpu;
 
 fn descriptor(wgsl: &str) -> wgpu::ShaderModuleDescriptor<'_> {
-    let source = wgpu::ShaderSource::Wgsl(typeshade_wgsl::for_naga(wgsl));
-    wgpu::ShaderModuleDescriptor { label: None, source }
+    // A browser compiles the text itself.
+    let text =
+        if cfg!(target_family = "wasm") { wgsl.into() } else { typeshade_wgsl::for_naga(wgsl) };
+    wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(text) }
 }
 
 impl Gpu {

@@ -119,7 +119,7 @@ impl Pipeline {
         let handles = Handles::rebind(&mut shader.module, &key.nearest, &key.unorm);
         check_limits(gpu, &shader, key, name)?;
         check_subgroups(gpu, shader.module.function(shader.entry), key, name)?;
-        let module = gpu.guarded(|| Ok(gpu.trusted_module(&mut shader)))?;
+        let module = gpu.guarded_with(true, || Ok(gpu.trusted_module(&mut shader)))?;
         let names = typeshade_wgsl::names(&shader.module);
         let declared = |(id, value): &(GlobalId, Literal)| {
             Some((names.global(&shader.module.globals.get(id)?.global).to_string(), value.to_f64()))
@@ -137,7 +137,7 @@ impl Pipeline {
             wgpu::ShaderStages::COMPUTE
         };
 
-        let (stages, layout) = gpu.guarded(|| {
+        let (stages, layout) = gpu.guarded_with(true, || {
             let (layout, whole) = group_layout(gpu.device(), visibility, &types);
             let spelled = |id| names.function(&shader.module.function(id).signature).to_string();
             // Generated entries set all the workgroup memory that they add.

@@ -5,6 +5,8 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 
+use crate::waiting;
+
 /// The bytes of spare buffers that a device keeps.
 pub(crate) const POOL_BYTES: u64 = 1 << 30;
 /// The bind groups that a device keeps.
@@ -93,10 +95,7 @@ impl Drop for Mapping {
 impl Drop for Staging {
     fn drop(&mut self) {
         if self.mapped.get() == Some(&Mapped::Done) {
-            // On a lost device this is an error, which would panic outside a scope.
-            let scope = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
-            self.pooled.buffer.unmap();
-            let is_unmapped = pollster::block_on(scope.pop()).is_none();
+            let is_unmapped = waiting::unmap(&self.device, &self.pooled.buffer);
             self.pooled.pool = is_unmapped.then(|| self.home.clone());
         }
     }

@@ -4,17 +4,13 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{SyncSender, sync_channel};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread::JoinHandle;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use typeshade_runtime::Cancel;
 
 use crate::batch::{Batch, MOST_JOBS, Submitted};
 use crate::{Gpu, GpuError};
 
-/// How long a wait polls before it sleeps. Waking up takes longer than a small dispatch.
-const SPIN: Duration = Duration::from_millis(2);
-/// How long a wait sleeps before it looks at the cancel flag.
-const NAP: Duration = Duration::from_millis(20);
 /// How long a job waits for others to share its submission.
 const PATIENCE: Duration = Duration::from_micros(50);
 /// The bytes of short-lived buffers past which a submission does not wait for more jobs.
@@ -108,13 +104,13 @@ impl Gpu {
             .map_err(|error| self.abandon(&error))
     }
 
-    pub(crate) fn poll(&self, poll: wgpu::PollType) -> Result<(), GpuError> {
-        // wgpu panics when a poll finds the device lost.
-        let polled =
-            std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| self.device().poll(poll)));
-        let is_alive =
-            !self.is_lost() && matches!(polled, Ok(Ok(_) | Err(wgpu::PollError::Timeout)));
-        is_alive.then_some(()).ok_or_else(|| self.lost())
+    /// Lets the callbacks of finished work run.
+    pub(crate) fn poll(&self) -> Result<(), GpuError> {
+        self.survived(self.0.waiter.glance())
+    }
+
+    fn survived(&self, answers: bool) -> Result<(), GpuError> {
+        (answers && !self.is_lost()).then_some(()).ok_or_else(|| self.lost())
     }
 
     pub(crate) fn wait_until(
@@ -123,22 +119,21 @@ impl Gpu {
         done: impl Fn() -> bool,
     ) -> Result<(), GpuError> {
         if done() {
-            return Ok(());
+            return self.check_late_errors(false);
         }
         if self.is_recording() {
             return Err(GpuError::Unsubmitted);
         }
         self.flush()?;
-        let spin_until = Instant::now() + if self.is_hardware() { SPIN } else { Duration::ZERO };
+        let round = self.0.waiter.rounds(self.is_hardware());
         while !done() {
             if cancel.flag().load(Relaxed) {
                 return Err(GpuError::Cancelled);
             }
-            let nap = wgpu::PollType::Wait { submission_index: None, timeout: Some(NAP) };
-            self.poll(if Instant::now() < spin_until { wgpu::PollType::Poll } else { nap })?;
+            self.survived(round())?;
         }
         self.0.is_idle.store(true, Relaxed);
-        Ok(())
+        self.check_late_errors(true)
     }
 
     /// Waits until all work so far is done.
@@ -162,7 +157,8 @@ impl Submitter {
     /// Sees to it that the jobs so far are submitted soon. If they are `long` and the device has
     /// nothing else to do, that is now.
     pub fn nudge(&self, gpu: &Gpu, long: bool) -> Result<(), GpuError> {
-        if lock(&gpu.0.deferred).is_none() {
+        // A browser has no other thread, and there each call ends with a submission.
+        if cfg!(target_family = "wasm") || lock(&gpu.0.deferred).is_none() {
             return Ok(());
         }
         if long && gpu.0.is_idle.load(Relaxed) {

@@ -53,7 +53,12 @@ impl Buffer {
     /// The last small piece goes ahead of any commands that are not yet submitted.
     fn put(&self, start: usize, bytes: &[u8]) -> Result<(), GpuError> {
         let gpu = &self.gpu;
-        let unstaged = if gpu.is_recording() { 0 } else { bytes.len() % SMALL };
+        let unstaged = match gpu.is_recording() {
+            true => 0,
+            // A browser stages by itself, and would make us wait for a buffer to write to.
+            false if cfg!(target_family = "wasm") => bytes.len(),
+            false => bytes.len() % SMALL,
+        };
         let (staged, rest) = bytes.split_at(bytes.len() - unstaged);
         for (offset, part) in (start..).step_by(TRANSFER).zip(staged.chunks(TRANSFER)) {
             gpu.batch(|batch| {

@@ -70,6 +70,14 @@ impl Blend {
     /// Colours add up, as light does.
     pub const ADD: Blend = Blend::all(Equation::sum(Factor::One, Factor::One));
 
+    /// The common ways to blend, by name.
+    pub const NAMED: [(&str, Option<Blend>); 4] = [
+        ("none", None),
+        ("alpha", Some(Blend::ALPHA)),
+        ("premultiplied", Some(Blend::PREMULTIPLIED)),
+        ("add", Some(Blend::ADD)),
+    ];
+
     /// One equation for all four channels.
     pub const fn all(equation: Equation) -> Blend {
         Blend { colour: equation, alpha: equation }

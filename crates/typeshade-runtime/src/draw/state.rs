@@ -95,12 +95,29 @@ impl Draw {
         depth: Some(DepthTest { compare: Compare::LessEqual, writes: true }),
         blends: [None; MOST_TARGETS],
     };
+
+    /// The depth that a frame starts at, so that any other passes the test.
+    pub fn farthest(&self) -> f32 {
+        let compare = self.depth.map(|test| test.compare);
+        if matches!(compare, Some(Compare::Greater | Compare::GreaterEqual)) { 0.0 } else { 1.0 }
+    }
 }
 
 impl Default for Draw {
     fn default() -> Draw {
         Draw::DEFAULT
     }
+}
+
+impl Cull {
+    /// Each choice, with its name in WebGPU.
+    pub const NAMED: [(&str, Option<Cull>); 3] =
+        [("none", None), ("front", Some(Cull::Front)), ("back", Some(Cull::Back))];
+}
+
+impl Winding {
+    /// Each winding, with its name in WebGPU.
+    pub const NAMED: [(&str, Winding); 2] = [("ccw", Winding::Ccw), ("cw", Winding::Cw)];
 }
 
 impl Topology {

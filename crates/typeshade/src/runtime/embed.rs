@@ -4,8 +4,6 @@ use std::sync::OnceLock;
 
 pub use typeshade_call::embed::*;
 use typeshade_call::{CallError, Runnable};
-use typeshade_ir::{Module, Sugar};
-use typeshade_runtime::Verified;
 
 use super::plan::quoted_origins;
 use crate::{Options, Program};
@@ -60,14 +58,12 @@ impl Stored {
     /// If the text is damaged, or another version stored it.
     pub fn runnable(&self) -> Result<&Runnable, CallError> {
         let load = || {
-            let module = verified(self.text).map_err(|error| {
+            Runnable::from_stored(self.text, self.options.settings()).map_err(|error| {
                 CallError::Unsupported(format!(
                     "the program in these bindings cannot be loaded ({error}); generate them again \
                      with the `typeshade-build` of this version of `typeshade`"
                 ))
-            })?;
-            let desugared = typeshade_passes::desugar(&module);
-            Ok(Runnable::new(module, desugared, self.options.settings()))
+            })
         };
         self.runnable.get_or_init(load).as_ref().map_err(CallError::clone)
     }
@@ -83,8 +79,4 @@ impl Stored {
             Err(error) => panic!("{error}"),
         })
     }
-}
-
-fn verified(text: &str) -> Result<Module, Box<dyn std::error::Error>> {
-    Ok(Verified::new(Module::parse("", text)?, Sugar::Allowed)?.into_inner())
 }

@@ -1,0 +1,92 @@
+// A stored program, and a function for each of its exports.
+
+import { ProgramHandle } from "../../wasm/runtime.js";
+import { drawOn } from "./canvas.js";
+import { type OpenDevice, chosenDevice, deviceOnDemand } from "./device.js";
+import { inTurn, perform } from "./module.js";
+import { deviceAmong } from "./resident.js";
+import type { Device, DrawOptions, Export, Program, Report, Settings, ShaderFunction, Workgroups } from "./types.js";
+
+/** One version of a program. A call keeps the one that was current when it was made. */
+class Version {
+  readonly #stored: string;
+  readonly #settings: Settings;
+  #handle: ProgramHandle | undefined;
+  fragments: string[] = [];
+
+  constructor(stored: string, settings: Settings) {
+    this.#stored = stored;
+    this.#settings = settings;
+  }
+
+  /** Reads it if need be, within a turn. */
+  async handle(): Promise<ProgramHandle> {
+    if (this.#handle === undefined) {
+      const { coreTypeInference = true, outOfRange, exact = false } = this.#settings;
+      this.#handle = await perform<ProgramHandle>(ProgramHandle.load(this.#stored, coreTypeInference, outOfRange === "clamp", exact));
+      this.fragments = this.#handle.fragments();
+    }
+    return this.#handle;
+  }
+
+  free(): void {
+    const free = () => {
+      this.#handle?.free();
+      this.#handle = undefined;
+    };
+    inTurn(free).catch(() => {});
+  }
+}
+
+function draw(handle: ProgramHandle, name: string, device: OpenDevice, [target, inputs, given]: unknown[]): Promise<void> {
+  const options = given as DrawOptions | undefined;
+  const named = typeof options?.vertex === "function" ? { ...options, vertex: options.vertex.name } : options;
+  return drawOn(target, device, options?.show !== false, (surface, pixels) =>
+    perform(handle.draw(name, device.handle, surface, pixels, inputs, named)),
+  );
+}
+
+export class StoredProgram implements Program {
+  lastCalled = -Infinity;
+  #version: Version;
+
+  constructor(stored: string, settings: Settings) {
+    this.#version = new Version(stored, settings);
+  }
+
+  async #use<T>(wanted: Device | undefined, work: (handle: ProgramHandle, device: OpenDevice) => Promise<T>): Promise<T> {
+    this.lastCalled = performance.now();
+    const version = this.#version;
+    const device = chosenDevice(wanted);
+    return inTurn(async () => work(await version.handle(), device ?? (await deviceOnDemand())));
+  }
+
+  function(name: string, bound?: Device): ShaderFunction<(...args: unknown[]) => Promise<unknown>> {
+    const call = async (...args: unknown[]) => {
+      const version = this.#version;
+      return this.#use(bound ?? deviceAmong(args), (handle, device) =>
+        version.fragments.includes(name) ? draw(handle, name, device, args) : perform(handle.call(name, device.handle, args)),
+      );
+    };
+    Object.defineProperty(call, "name", { value: name });
+    return Object.assign(call, { on: (device: Device) => this.function(name, device) });
+  }
+
+  describe(): Promise<Export[]> {
+    const version = this.#version;
+    return inTurn(async () => perform((await version.handle()).describe()));
+  }
+
+  run(name: string, inputs: object = {}, options: { workgroups?: Workgroups; device?: Device } = {}): Promise<Report> {
+    return this.#use(options.device, (handle, device) => perform(handle.run(name, device.handle, inputs, options.workgroups)));
+  }
+
+  replace(stored: string, settings: Settings = {}): void {
+    this.destroy();
+    this.#version = new Version(stored, settings);
+  }
+
+  destroy(): void {
+    this.#version.free();
+  }
+}

@@ -1,0 +1,101 @@
+// The choice of a device, and sharing one with the application.
+
+import assert from "node:assert/strict";
+import { after, before, describe, test } from "node:test";
+import { createDevice } from "typeshade-rs/runtime";
+import { noBrowser } from "../support/browser.js";
+import { inChromium, store } from "./places.js";
+
+const stored = store(`"use typeshade";
+export function scale(xs: array<f32>, k: f32): void {
+  for (let i: u32 = 0; i < xs.length; i++) {
+    xs[i] *= k;
+    if (i == 0 && k == 0) console.log("in a loop");
+  }
+}
+export function plain(): void { console.log("plain"); }
+`);
+
+test("Node gets the CPU, and a tier that is missing or unknown is an error", async () => {
+  const device = await createDevice();
+  assert.deepEqual([device.tier, device.gpu], ["cpu", undefined]);
+  await assert.rejects(createDevice({ tier: "gpu" }), { kind: "gpu", message: /no WebGPU .*use the `cpu` tier/ });
+  await assert.rejects(createDevice(/** @type {any} */ ({ tier: "fast" })), { kind: "input", message: /one of gpu, cpu, oracle/ });
+  await assert.rejects(device.zeros(1, Float32Array).buffer(), /runs on the CPU/);
+});
+
+test("a browser that cannot suspend WebAssembly gets the CPU", { skip: noBrowser }, async (context) => {
+  const place = await inChromium({ prelude: "delete WebAssembly.Suspending; delete WebAssembly.promising;" });
+  context.after(() => place.close());
+  const seen = await place.run(stored, async ({ shader, device }) => {
+    const xs = [1, 2];
+    await shader.scale(xs, 2);
+    return [device.tier, xs];
+  });
+  assert.deepEqual(seen, ["cpu", [2, 4]]);
+});
+
+describe("with WebGPU", { skip: noBrowser }, () => {
+  /** @type {import("./places.js").Place} */
+  let place;
+  before(async () => (place = await inChromium({})));
+  after(() => place.close());
+
+  test("loops run on the GPU by default, and plain functions on the CPU", async () => {
+    const tiers = await place.run(stored, async ({ shader, logs }) => {
+      await shader.scale([1], 0);
+      await shader.plain();
+      return logs.map(({ values, tier }) => [values[0], tier]);
+    });
+    assert.deepEqual(tiers, [["in a loop", "gpu"], ["plain", "cpu"]]);
+  });
+
+  test("the application's own device and buffers are used as they are", async () => {
+    const seen = await place.run(stored, async ({ shader, createDevice: create }) => {
+      const [MAP_READ, COPY_SRC, COPY_DST, STORAGE] = [1, 4, 8, 128];
+      const gpu = /** @type {GPUDevice} */ (await (await navigator.gpu.requestAdapter())?.requestDevice());
+      const device = await create({ device: gpu });
+      /** @param {GPUBuffer} buffer */
+      async function contents(buffer) {
+        const [staging, encoder] = [gpu.createBuffer({ size: 8, usage: MAP_READ | COPY_DST }), gpu.createCommandEncoder()];
+        encoder.copyBufferToBuffer(buffer, 0, staging, 0, 8);
+        gpu.queue.submit([encoder.finish()]);
+        await staging.mapAsync(MAP_READ);
+        return [...new Float32Array(staging.getMappedRange())];
+      }
+      const own = gpu.createBuffer({ size: 8, usage: STORAGE | COPY_SRC | COPY_DST });
+      gpu.queue.writeBuffer(own, 0, Float32Array.of(1, 2));
+      await shader.scale(device.wrap(own), 3);
+
+      const kept = device.array(Float32Array.of(1, 1));
+      const handed = await kept.buffer();
+      gpu.queue.writeBuffer(handed, 4, Float32Array.of(5));
+      await shader.scale(kept, 2);
+      const unreadable = await device.wrap(gpu.createBuffer({ size: 8, usage: STORAGE })).read().catch((error) => error.message);
+      const isUntouched = !Object.hasOwn(gpu, "createBuffer") && !Object.hasOwn(navigator.gpu, "requestAdapter");
+      return [device.gpu === gpu, isUntouched, await contents(own), await contents(handed), [...(await kept.read())], unreadable];
+    });
+    assert.deepEqual(seen, [true, true, [3, 6], [2, 10], [2, 10], "a buffer needs COPY_SRC to be copied or read back; create it with that"]);
+  });
+
+  test("work that the browser refuses late is an error, never stale contents", async () => {
+    const kind = await place.run(stored, async ({ shader, device }) => {
+      const xs = device.array(Float32Array.of(1));
+      (await xs.buffer()).destroy();
+      return shader.scale(xs, 2).then(() => xs.read()).catch((/** @type {any} */ error) => error.kind);
+    });
+    assert.equal(kind, "lost");
+  });
+
+  test("a device that is lost during a call fails it, and a new one works", async () => {
+    const seen = await place.run(stored, async ({ shader, device, createDevice: create }) => {
+      await shader.scale([1], 2);
+      const call = shader.scale([1], 2);
+      device.gpu?.destroy();
+      const [kind, xs] = [await call.catch((/** @type {any} */ error) => error.kind), [4]];
+      await shader.scale.on(await create())(xs, 2);
+      return [kind, xs];
+    });
+    assert.deepEqual(seen, ["lost", [8]]);
+  });
+});
