@@ -12,6 +12,7 @@ mod execute;
 mod film;
 mod interrupt;
 mod live;
+mod lsp;
 mod npy;
 mod picture;
 mod render;
@@ -51,6 +52,8 @@ enum Command {
     Render(render::Args),
     /// Steps through a function, or one invocation of an entry.
     Debug(debug::Args),
+    /// Serves an editor, in the Language Server Protocol, on standard input and output.
+    Lsp(lsp::Args),
     /// Prints the page of a diagnostic code or a rule, or lists them all.
     Explain {
         /// A code such as TS8071, or a rule such as 7.2.
@@ -77,6 +80,7 @@ fn main() -> ExitCode {
         Command::Compare(args) => compare::run(args),
         Command::Render(args) => render::run(args),
         Command::Debug(args) => debug::run(args),
+        Command::Lsp(args) => Ok(lsp::run(args)),
         Command::Explain { topic } => explain(topic.as_deref()).and_then(print),
         Command::Types => print(typeshade::type_declarations()),
         Command::Completions { shell } => {

@@ -36,6 +36,8 @@ pub struct Finding {
     pub remedy: String,
     /// The remedy as changes to the text, if it is that simple.
     pub edits: Vec<Edit>,
+    /// The name that was probably meant, if the fault is an unknown one.
+    pub replacement: Option<Box<str>>,
 }
 
 impl Finding {
@@ -62,6 +64,7 @@ impl Finding {
             message: message.into(),
             remedy: remedy.into(),
             edits: Vec::new(),
+            replacement: None,
         }
     }
 
@@ -95,6 +98,9 @@ pub struct Diagnostic {
     /// The remedy as insertions, in source order, if it is that simple. They apply together.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub edits: Vec<Insertion>,
+    /// The name that was probably meant, if the fault is an unknown one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub replacement: Option<Box<str>>,
     /// Where the fault starts.
     #[serde(flatten)]
     pub location: Location,
@@ -126,6 +132,7 @@ impl Diagnostic {
             message: finding.message.clone(),
             remedy: finding.remedy.clone(),
             edits: Vec::new(),
+            replacement: finding.replacement.clone(),
             location,
             end_line: end.line,
             end_column: end.column,

@@ -6,12 +6,34 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 /// A byte range in a source file.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
 pub struct Span {
     /// Offset of the first byte.
     pub start: u32,
     /// Offset just past the last byte.
     pub end: u32,
+}
+
+impl Span {
+    /// Its bytes, to index a text with.
+    pub fn range(self) -> std::ops::Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    /// Whether a cursor at an offset is in it or at either end.
+    pub fn touches(self, offset: u32) -> bool {
+        (self.start..=self.end).contains(&offset)
+    }
+
+    /// The smallest span that holds both.
+    pub fn joined(self, other: Span) -> Span {
+        Span { start: self.start.min(other.start), end: self.end.max(other.end) }
+    }
+
+    /// The same bytes, after so many have been put before them.
+    pub fn shifted(self, by: u32) -> Span {
+        Span { start: self.start + by, end: self.end + by }
+    }
 }
 
 /// A syntax node, named without its position so that it survives edits elsewhere in the file.
@@ -129,8 +151,7 @@ impl FileMap {
     /// The span of a node, if it is in this file.
     pub fn span(&self, origin: Origin) -> Option<Span> {
         let (offset, spans) = self.items.get(&origin.item)?;
-        let span = spans.get(origin.node as usize)?;
-        Some(Span { start: offset + span.start, end: offset + span.end })
+        Some(spans.get(origin.node as usize)?.shifted(*offset))
     }
 
     /// A file without its text. Each excerpt is node 0 of the declaration that it is paired with.

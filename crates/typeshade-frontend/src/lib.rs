@@ -32,15 +32,15 @@ mod workspace;
 
 use std::path::Path;
 
-pub use analysis::{Cancelled, Definition, Snapshot, Tables};
+pub use analysis::{Cancelled, Definition, Site, Snapshot, Symbol, SymbolKind, Tables, tokens};
 pub use database::Observer;
 pub use link::{Linked, diagnostics};
-pub use loader::{Disk, Host};
+pub use loader::{Disk, Host, normalised};
 pub use resolve::predeclared::is_type as is_predeclared_type;
 pub use salsa::Database as Db;
 use typeshade_diagnostics::Diagnostic;
 use typeshade_ir::Module;
-pub use workspace::Workspace;
+pub use workspace::{Workspace, standard_modules};
 
 /// The path of a source that is given as text alone.
 pub const DEFAULT_PATH: &str = "main.shade.ts";

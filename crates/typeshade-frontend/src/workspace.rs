@@ -23,6 +23,11 @@ const STANDARD_MODULES: [(&str, &str); 2] = [
 /// Stack that salsa may take, for each function of the last program, to revalidate a call chain.
 const STACK_PER_FUNCTION: usize = if cfg!(debug_assertions) { 8 << 10 } else { 2 << 10 };
 
+/// The specifiers of the modules that come with the compiler.
+pub fn standard_modules() -> impl Iterator<Item = &'static str> {
+    STANDARD_MODULES.iter().map(|(specifier, _)| *specifier)
+}
+
 fn stack_for(functions: usize) -> usize {
     (128 << 10) + functions * STACK_PER_FUNCTION
 }

@@ -157,11 +157,14 @@ fn overloads(builtin: Builtin) -> BTreeSet<String> {
         .to_owned(),
         Shape::Barrier => "(): void".to_owned(),
         Shape::UniformLoad => "<T>(place: T): T".to_owned(),
-        Shape::Texture => {
-            return textures().filter_map(|texture| texture_overload(builtin, texture)).collect();
-        }
+        Shape::Texture => return texture_overloads(builtin),
     };
     BTreeSet::from([form])
+}
+
+/// The parameters and the result of a builtin, as text, for each kind of texture that it takes.
+pub fn texture_overloads(builtin: Builtin) -> BTreeSet<String> {
+    textures().filter_map(|texture| texture_overload(builtin, texture)).collect()
 }
 
 fn texture_overload(builtin: Builtin, texture: TextureType) -> Option<String> {

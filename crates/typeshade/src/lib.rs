@@ -59,7 +59,12 @@ pub use typeshade_ir as ir;
 #[cfg(feature = "compiler")]
 pub mod analysis {
     pub use typeshade_diagnostics::Span;
-    pub use typeshade_frontend::{Cancelled, Definition, Snapshot, Tables};
+    pub use typeshade_frontend::{
+        Cancelled, Definition, Site, Snapshot, Symbol, SymbolKind, Tables, normalised,
+        standard_modules, tokens,
+    };
+
+    pub use crate::declarations::texture_overloads;
 }
 
 /// The compiler's stages, for tools that run one alone.

@@ -3,7 +3,6 @@
 /// What a function is asked about for. Each product lowers it in its own way.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Product {
-    #[cfg(feature = "compiler")]
     Checks,
     #[cfg(feature = "compiler")]
     Wgsl,

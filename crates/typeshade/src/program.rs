@@ -8,6 +8,7 @@ use typeshade_console::SiteTable;
 use typeshade_diagnostics::{Diagnostic, Location};
 use typeshade_glsl::Glsl;
 use typeshade_ir::Module;
+use typeshade_passes::kernel::JudgedLoop;
 use typeshade_passes::stages::CoreTypes;
 use typeshade_passes::{Afresh, Desugared, Summarised, Target};
 use typeshade_wgsl::Naming;
@@ -70,6 +71,11 @@ impl Program {
     /// The warnings, in source order. The program of generated bindings has none.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.0.warnings
+    }
+
+    /// The loops that are candidates for running in parallel, with the proof's verdicts (Rule 8.22).
+    pub fn loops(&self) -> Vec<JudgedLoop> {
+        self.0.recall.make(Product::Checks, |session| self.0.desugared.judged_loops(session))
     }
 
     /// The options that it was compiled with.

@@ -1,119 +1,227 @@
-//! Finds the definition of each name that a declaration spells.
+//! Finds the meaning of each name that a declaration spells.
 
-use typeshade_diagnostics::Origin;
-use typeshade_ir::Name;
+use std::sync::Arc;
 
+use typeshade_diagnostics::Span;
+use typeshade_ir::{Name, Type};
+
+use super::outline::Outline;
+use super::places::Places;
+use super::receivers::{Receiver, taken_fields};
+use super::symbols::{Definition, Symbol as Declared};
 use super::types::Types;
-use crate::faults::Checked;
 use crate::infer::{Context, TypeScope};
-use crate::resolve::{Meaning, Space, Symbol, file_scope, names_of};
-use crate::syntax::{
-    Decl, DeclKind, ExprId, ExprKind, File, NAME_NODE, Node, Pattern, StmtKind, TypeKind,
-    written_types,
+use crate::resolve::{
+    Lookup, Meaning, Space, Symbol, file_scope, followed, imported_file, joined, names_of,
+    predeclared,
 };
-use crate::typed::class_of;
+use crate::syntax::{
+    DeclKind, ExprId, ExprKind, Node, Pattern, StmtKind, TypeKind, all_written_types,
+};
 
-/// A use of a name, and where that is declared.
-pub struct Reference {
-    pub name: Origin,
-    pub definition: Origin,
-    pub file: File,
+/// The names of a file.
+#[derive(Default)]
+pub struct Uses {
+    pub definitions: Vec<(Span, Definition)>,
+    pub predeclared: Vec<(Span, Name)>,
+    pub shorthands: Vec<Span>,
+    pub modules: Vec<(Span, Arc<str>)>,
 }
 
 pub struct Search<'s, 'db> {
     pub cx: &'s mut Context<'db>,
-    pub decl: Decl<'db>,
+    pub places: Places<'db>,
     pub types: &'s Types,
-    pub found: &'s mut Vec<Reference>,
+    pub outline: &'s Outline<'db>,
+    pub uses: &'s mut Uses,
 }
 
 impl<'db> Search<'_, 'db> {
-    fn add(&mut self, node: Node, decl: Decl<'db>, declared_at: Node) {
-        let file = decl.file(self.cx.db);
-        let definition = decl.at(declared_at);
-        self.found.push(Reference { name: self.decl.at(node), definition, file });
-    }
-
-    fn add_symbol(&mut self, node: Node, symbol: Option<Checked<Symbol<'db>>>) {
-        if let Some(Ok(Symbol::Decl(decl))) = symbol {
-            self.add(node, decl, NAME_NODE);
-        }
-    }
-
     pub fn run(mut self) {
-        let db = self.cx.db;
-        let decl = self.decl;
-        let body = decl.body(db);
-        if decl.kind(db) == DeclKind::Import {
-            let lookup =
-                |space| file_scope(db, decl.file(db)).lookup(db, decl, decl.name(db), space);
-            self.add_symbol(NAME_NODE, lookup(Space::Value).or_else(|| lookup(Space::Type)));
+        self.link();
+        self.places.body.exprs.iter().for_each(|(id, _)| self.expression(id));
+        self.patterns();
+        self.written_types();
+        self.decorators();
+    }
+
+    fn add(&mut self, at: Option<Span>, definition: Option<Definition>) {
+        self.uses.definitions.extend(at.zip(definition));
+    }
+
+    fn add_inner(&mut self, at: Option<Span>, symbol: Option<&Declared>) {
+        self.add(at, symbol.map(|symbol| self.places.definition_at(symbol.span, symbol.kind)));
+    }
+
+    fn add_predeclared(&mut self, at: Option<Span>, name: Name) {
+        self.uses.predeclared.extend(at.map(|at| (at, name)));
+    }
+
+    /// Adds a name that was looked up, and tells whether anything has it.
+    fn add_found(&mut self, at: Option<Span>, name: &Name, found: Lookup<'db>) -> bool {
+        let Places { db, parsed, .. } = self.places;
+        let decl = match found {
+            Some(Ok(Symbol::Decl(decl))) => Some(decl),
+            Some(Ok(Symbol::Module(_))) => parsed
+                .decls
+                .iter()
+                .copied()
+                .find(|decl| decl.kind(db) == DeclKind::Import && decl.name(db) == name),
+            _ => None,
+        };
+        self.add(at, decl.and_then(|decl| Places::of(db, decl).definition()));
+        found.is_some()
+    }
+
+    /// The names and the specifier of an import or export.
+    fn link(&mut self) {
+        let Places { db, decl, .. } = self.places;
+        let Some(links) = &decl.header(db).links else { return };
+        if let (Some((_, node)), Some(Ok(file))) = (&links.specifier, imported_file(db, decl)) {
+            self.uses.modules.push((self.places.span(*node), file.path(db).clone()));
         }
-        body.exprs.iter().for_each(|(id, _)| self.expression(id));
-        for code in body.closures.values().map(|closure| &closure.code).chain([&body.code]) {
-            code.for_each_statement(|statement| {
-                if let StmtKind::Let(pattern, _, Some(value)) = &statement.kind {
-                    self.pattern(pattern, *value);
-                }
-            });
-        }
-        let scope = TypeScope::of(db, decl, Vec::new());
-        for ty in written_types(db, decl) {
-            if let TypeKind::Named(path, name, _) = &ty.kind {
-                self.add_symbol(ty.node, self.cx.lookup_path(&scope, path, name, Space::Type));
-            }
-        }
+        let Some(original) = &links.original else { return };
+        let found = followed(db, decl, Space::Value).or_else(|| followed(db, decl, Space::Type));
+        let ends = [self.places.spelling(0, original), self.places.name()];
+        ends.into_iter().for_each(|at| _ = self.add_found(at, original, found));
     }
 
     fn expression(&mut self, id: ExprId) {
-        let db = self.cx.db;
-        let body = self.decl.body(db);
+        let Places { db, decl, body, .. } = self.places;
         let expr = &body.exprs[id];
-        match (&expr.kind, self.declared(id)) {
-            (ExprKind::Local(local), _) => self.add(expr.node, self.decl, body.locals[*local].node),
-            (ExprKind::Name(_), Some(found)) => self.add(expr.node, found, NAME_NODE),
-            (ExprKind::Member(_, _, node), Some(found)) => self.add(*node, found, NAME_NODE),
-            (ExprKind::Member(object, name, node), None) => self.member(*object, name, *node),
-            (ExprKind::Object(properties), _) => {
-                for property in properties {
-                    property.name.iter().for_each(|name| self.member(id, name, property.node));
+        let meaning = names_of(db, decl).meaning(id);
+        match &expr.kind {
+            ExprKind::Local(local) => {
+                let at = self.places.spelling(expr.node, &body.locals[*local].name);
+                self.add_inner(at, self.outline.local(decl, *local));
+            }
+            ExprKind::Name(name) => {
+                let at = self.places.spelling(expr.node, name);
+                let found = file_scope(db, decl.file(db)).lookup(db, decl, name, Space::Value);
+                if !self.add_found(at, name, found) && meaning != Some(Meaning::Missing) {
+                    self.add_predeclared(at, name.clone());
                 }
             }
-            (ExprKind::Destructure(pattern, value), _) => self.pattern(pattern, *value),
+            ExprKind::Member(object, name, node) => match meaning {
+                Some(Meaning::Symbol(symbol)) => {
+                    self.add_found(self.places.spelling(*node, name), name, Some(Ok(symbol)));
+                }
+                Some(Meaning::Missing) => {}
+                _ => self.members(*object, name, *node),
+            },
+            ExprKind::Object(properties) => {
+                for property in properties {
+                    let Some(name) = &property.name else { continue };
+                    self.members(id, name, property.node);
+                    self.note_shorthand(property.node, body.exprs[property.value].node);
+                }
+            }
             _ => {}
         }
     }
 
-    fn declared(&self, id: ExprId) -> Option<Decl<'db>> {
-        match names_of(self.cx.db, self.decl).meaning(id)? {
-            Meaning::Symbol(Symbol::Decl(decl)) => Some(decl),
+    fn note_shorthand(&mut self, key: Node, value: Node) {
+        let key = self.places.span(key);
+        self.uses.shorthands.extend((key == self.places.span(value)).then_some(key));
+    }
+
+    fn members(&mut self, object: ExprId, name: &Name, node: Node) {
+        for receiver in Receiver::all(self.cx, self.places, self.types, object) {
+            self.member(receiver, name, node);
+        }
+    }
+
+    fn member(&mut self, receiver: Receiver<'db>, name: &Name, node: Node) {
+        let at = self.places.spelling(node, name);
+        match receiver {
+            Receiver::Class(holder) => {
+                let member = holder.member(name).map(|member| member.decl);
+                self.add_found(at, name, member.map(|member| Ok(Symbol::Decl(member))));
+            }
+            Receiver::Predeclared(owner) => self.add_predeclared(at, joined([&owner, ".", name])),
+            Receiver::Value(ty) if ty.element().is_some() && !matches!(ty, Type::Vector(..)) => {
+                self.add_predeclared(at, joined(["array.", name]));
+            }
+            Receiver::Value(_) | Receiver::Container(_) => {}
+        }
+    }
+
+    fn patterns(&mut self) {
+        for taken in taken_fields(self.places, self.types) {
+            if let Some(receiver) = Receiver::of_type(self.cx, &taken.from) {
+                self.member(receiver, taken.name, taken.node);
+            }
+        }
+        let body = self.places.body;
+        let mut patterns: Vec<&Pattern> = Vec::new();
+        for code in body.closures.values().map(|closure| &closure.code).chain([&body.code]) {
+            code.for_each_statement(|statement| {
+                if let StmtKind::Let(pattern, ..) | StmtKind::ForOf(pattern, ..) = &statement.kind {
+                    patterns.push(pattern);
+                }
+            });
+        }
+        patterns.extend(body.exprs.values().filter_map(|expr| match &expr.kind {
+            ExprKind::Destructure(pattern, _) => Some(&**pattern),
             _ => None,
+        }));
+        while let Some(pattern) = patterns.pop() {
+            match pattern {
+                Pattern::Object(fields) => {
+                    for (_, key, inner) in fields {
+                        let bound = if let Pattern::Default(bound, _) = inner { bound } else { inner };
+                        match bound {
+                            Pattern::Declare(id) => self.note_shorthand(*key, body.locals[*id].node),
+                            Pattern::Assign(id) => self.note_shorthand(*key, body.exprs[*id].node),
+                            other => patterns.push(other),
+                        }
+                    }
+                }
+                Pattern::Array(parts, _) => patterns.extend(parts),
+                Pattern::Default(inner, _) => patterns.push(inner),
+                _ => {}
+            }
         }
     }
 
-    fn pattern(&mut self, pattern: &Pattern, value: ExprId) {
-        if let Pattern::Object(fields) = pattern {
-            fields.iter().for_each(|(name, node, _)| self.member(value, name, *node));
+    fn written_types(&mut self) {
+        let Places { db, decl, .. } = self.places;
+        let scope = TypeScope::of(db, decl, Vec::new());
+        for ty in all_written_types(db, decl) {
+            let mut rest = self.places.span(ty.node);
+            let (path, last) = match &ty.kind {
+                TypeKind::Named(path, last, _) => (path, last),
+                TypeKind::AnyNumber => {
+                    self.add_predeclared(self.places.spelling(ty.node, "number"), "number".into());
+                    continue;
+                }
+                _ => continue,
+            };
+            for (depth, name) in path.iter().chain([last]).enumerate() {
+                let Some(at) = self.places.spellings(rest, name).next() else { break };
+                rest.start = at.end;
+                let inner = self.outline.inner_type(decl, name, at).filter(|_| path.is_empty());
+                // A constant may stand for the length of an array.
+                let [as_type, as_value] = [Space::Type, Space::Value]
+                    .map(|space| self.cx.lookup_path(&scope, &path[..depth], name, space));
+                let is_predeclared = predeclared::is_type(name) || name == "override";
+                match inner {
+                    Some(_) if !is_predeclared => self.add_inner(Some(at), inner),
+                    _ if as_type.is_none() && is_predeclared => {
+                        self.add_predeclared(Some(at), name.clone());
+                    }
+                    _ => _ = self.add_found(Some(at), name, as_type.or(as_value)),
+                }
+            }
         }
     }
 
-    /// A member of an object, of a class or of `super`.
-    fn member(&mut self, object: ExprId, name: &Name, node: Node) {
-        let db = self.cx.db;
-        let written = &self.decl.body(db).exprs[object];
-        let ty = self.types.get(&self.decl.at(written.node));
-        let named = self.declared(object).filter(|decl| decl.kind(db) == DeclKind::Class);
-        let in_static = self.decl.header(db).is_static;
-        let (class, is_static) = match (&written.kind, named) {
-            (_, Some(class)) => (Some(class), true),
-            (ExprKind::This | ExprKind::Super, _) => (self.decl.parent(db), in_static),
-            _ => (ty.and_then(class_of).map(|class| class.decl(db)), false),
-        };
-        let from_level = u16::from(written.kind == ExprKind::Super);
-        let is_class =
-            |decl: &Decl<'db>| matches!(decl.kind(db), DeclKind::Class | DeclKind::Interface);
-        let lineage = class.filter(is_class).and_then(|class| self.cx.lineage(class).ok());
-        let member = lineage.and_then(|lineage| lineage.find(name, is_static, from_level).next());
-        member.into_iter().for_each(|member| self.add(node, member.decl, NAME_NODE));
+    fn decorators(&mut self) {
+        let header = self.places.decl.header(self.places.db);
+        let of_params = header.signature.params.iter().flat_map(|param| &param.decorators);
+        for decorator in header.decorators.iter().chain(of_params) {
+            let at = self.places.spelling(decorator.node, &decorator.name);
+            self.add_predeclared(at, joined(["@", &decorator.name]));
+        }
     }
 }

@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use rustc_hash::FxHashMap;
 use salsa::{CancellationToken, Database as _};
 
+use super::site::{Site, site};
 use super::tables::{Tables, tables};
 use crate::database::Database;
 use crate::loader::normalised;
@@ -51,13 +52,26 @@ impl Snapshot {
 
     /// The tables of a file; `None` if it is not in the program.
     pub fn tables(&self, path: impl AsRef<Path>) -> Result<Option<Arc<Tables>>, Cancelled> {
+        self.ask(path.as_ref(), |db, file| Some(tables(db, file, self.0.root).clone()))
+    }
+
+    /// What can stand in place of the name that touches a byte; `None` if that is not known.
+    pub fn site(&self, path: impl AsRef<Path>, offset: u32) -> Result<Option<Site>, Cancelled> {
+        self.ask(path.as_ref(), |db, file| site(db, file, self.0.root, offset))
+    }
+
+    fn ask<T>(
+        &self,
+        path: &Path,
+        question: impl FnOnce(&Database, File) -> Option<T>,
+    ) -> Result<Option<T>, Cancelled> {
         let held = self.db();
         let db = held
             .as_ref()
             .filter(|_| !self.0.is_cancelled.load(Ordering::SeqCst))
             .ok_or(Cancelled)?;
-        let file = self.0.files.get(&normalised(path.as_ref()));
-        let ask = || file.map(|file| tables(db, *file, self.0.root).clone());
+        let file = self.0.files.get(&normalised(path));
+        let ask = || file.and_then(|file| question(db, *file));
         let caught = || salsa::Cancelled::catch(AssertUnwindSafe(ask));
         stacker::maybe_grow(self.0.stack, 2 * self.0.stack, caught).map_err(|_| Cancelled)
     }

@@ -1,33 +1,40 @@
-//! The `tables` query: one file's types and definitions, by position.
+//! The `tables` query: one file's types, symbols and definitions, by position.
 
 use std::sync::Arc;
 
 use typeshade_diagnostics::Span;
-use typeshade_ir::Type;
+use typeshade_ir::{Name, Type};
 
-use super::names::Search;
+use super::names::{Search, Uses};
+use super::outline::Outline;
+use super::places::Places;
+use super::symbols::{Definition, Symbol};
 use super::types::types_in;
 use crate::Db;
 use crate::infer::Context;
 use crate::syntax::{File, parse};
 
-/// Where a name is declared.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Definition {
-    /// The file's path.
-    pub path: Arc<str>,
-    /// The declared name.
-    pub span: Span,
-}
-
-/// The types and definitions of whatever parsed in one file. Spans count bytes.
+/// The types and names of whatever parsed in one file. Spans count bytes.
 #[derive(Debug, Default)]
+#[non_exhaustive]
 pub struct Tables {
+    /// The file's text.
+    pub text: Arc<str>,
     /// The type of each expression, variable, parameter and field, in source order, the outer
     /// first. A generic function has the types of its first call, and none if nothing calls it.
     pub types: Vec<(Span, Type)>,
-    /// Each use of a declared name, in source order. Builtins have no definition.
+    /// Each use of a declared name, in source order. A member of a generic's argument has one row
+    /// for each class that is passed.
     pub definitions: Vec<(Span, Definition)>,
+    /// Each use of a name that needs no declaration, such as `dot`, `Math.min`, `array.push` or
+    /// `@vertex`, in source order.
+    pub predeclared: Vec<(Span, Name)>,
+    /// What it declares, each before those inside it.
+    pub symbols: Vec<Symbol>,
+    /// The names that stand for a field and a variable at once, as in `{ x }`.
+    pub shorthands: Vec<Span>,
+    /// The specifier of each import and re-export, with the path that it leads to.
+    pub modules: Vec<(Span, Arc<str>)>,
 }
 
 fn innermost<T>(entries: &[(Span, T)], offset: u32) -> Option<&T> {
@@ -35,9 +42,9 @@ fn innermost<T>(entries: &[(Span, T)], offset: u32) -> Option<&T> {
     entries[..started].iter().rev().find(|(span, _)| offset < span.end).map(|(_, entry)| entry)
 }
 
-fn in_source_order<T>(entries: impl Iterator<Item = (Span, T)>) -> Vec<(Span, T)> {
-    let mut entries: Vec<_> = entries.collect();
+fn in_source_order<T: PartialEq>(mut entries: Vec<(Span, T)>) -> Vec<(Span, T)> {
     entries.sort_by_key(|(span, _)| (span.start, std::cmp::Reverse(span.end)));
+    entries.dedup();
     entries
 }
 
@@ -58,22 +65,25 @@ impl Tables {
 pub fn tables(db: &dyn Db, file: File, root: File) -> Arc<Tables> {
     let parsed = parse(db, file);
     let types = types_in(db, file, root);
-    let mut found = Vec::new();
-    let mut cx = Context::new(db);
+    let cx = &mut Context::new(db);
+    let outline = Outline::of(cx, file, &types);
+    let mut uses = Uses::default();
     for &decl in &parsed.decls {
-        Search { cx: &mut cx, decl, types: &types, found: &mut found }.run();
+        let places = Places::of(db, decl);
+        Search { cx, places, types: &types, outline: &outline, uses: &mut uses }.run();
     }
-    let own = &parsed.positions.0;
-    let definitions = found.into_iter().filter_map(|reference| {
-        let positions = &parse(db, reference.file).positions.0;
-        let span = positions.span(reference.definition)?;
-        let definition = Definition { path: positions.source.path.clone(), span };
-        Some((own.span(reference.name)?, definition))
-    });
-    let definitions = in_source_order(definitions);
     // A shorthand such as `{ x }` is two nodes with one span, and their order must not vary.
-    let mut types: Vec<_> = types.into_iter().collect();
-    types.sort_unstable_by_key(|(origin, _)| origin.node);
-    let types = types.into_iter().filter_map(|(origin, ty)| Some((own.span(origin)?, ty)));
-    Arc::new(Tables { types: in_source_order(types), definitions })
+    let mut nodes: Vec<_> = types.firsts().collect();
+    nodes.sort_unstable_by_key(|(origin, _)| origin.node);
+    let own = &parsed.positions.0;
+    let placed = nodes.into_iter().filter_map(|(at, ty)| Some((own.span(at)?, ty.clone())));
+    Arc::new(Tables {
+        text: own.source.text.clone(),
+        types: in_source_order(placed.collect()),
+        definitions: in_source_order(uses.definitions),
+        predeclared: in_source_order(uses.predeclared),
+        symbols: outline.symbols,
+        shorthands: uses.shorthands,
+        modules: in_source_order(uses.modules),
+    })
 }

@@ -67,6 +67,33 @@ topics! {
     Entry(EntryFault),
 }
 
+impl Fault {
+    /// The name that was probably meant in place of an unknown one.
+    fn replacement(&self) -> Option<&str> {
+        match self {
+            Fault::Source(SourceFault::MistypedKeyword { suggestion, .. })
+            | Fault::Operation(OperationFault::ExtraField { suggestion, .. })
+            | Fault::Type(
+                TypeFault::Undeclared { suggestion, .. }
+                | TypeFault::NoSuchBuiltinValue { suggestion, .. },
+            )
+            | Fault::Class(
+                ClassFault::NoSuchMember { suggestion, .. }
+                | ClassFault::NotInBase { suggestion, .. },
+            )
+            | Fault::Name(
+                NameFault::Undeclared { suggestion, .. }
+                | NameFault::NotInNamespace { suggestion, .. }
+                | NameFault::NotInModule { suggestion, .. }
+                | NameFault::NotInMath { suggestion, is_builtin: false, .. }
+                | NameFault::NoSuchField { suggestion, .. }
+                | NameFault::NotExported { suggestion, .. },
+            ) => suggestion.name(),
+            _ => None,
+        }
+    }
+}
+
 /// A fault, and where it is.
 #[derive(Clone, Debug, PartialEq, salsa::SalsaValue)]
 pub struct Found {
@@ -102,6 +129,7 @@ impl Found {
             severity,
             cause: self.cause,
             edits: self.edits.clone(),
+            replacement: self.fault.replacement().map(Box::from),
             ..Finding::error(self.code, self.origin, message, remedy)
         }
     }

@@ -74,6 +74,15 @@ impl Suggestion {
         }
     }
 
+    /// The name to write instead.
+    pub(super) fn name(&self) -> Option<&str> {
+        match self {
+            Suggestion::Equivalent(ours) => Some(*ours).filter(|ours| *ours != "%"),
+            Suggestion::Similar(known) => Some(known),
+            Suggestion::MissingFeature(_) | Suggestion::Nothing => None,
+        }
+    }
+
     /// The remedy, or `otherwise` if there is nothing to suggest.
     pub(super) fn or(&self, otherwise: &str) -> String {
         match self {

@@ -11,6 +11,6 @@ pub use names::{
     names_of,
 };
 pub use scope::{
-    Key, Lookup, Scope, Space, Symbol, exported_names, file_scope, imported_file, joined,
+    Key, Lookup, Scope, Space, Symbol, exported_names, file_scope, followed, imported_file, joined,
     member_of, qualified_name,
 };

@@ -166,9 +166,7 @@ impl<'db> Scope<'db> {
         };
         let decl = inner.or_else(|| find(Some(&self.top), name, space))?;
         match decl.kind(db) {
-            DeclKind::Import | DeclKind::Refused => {
-                follow(db, decl, space, &mut FxHashSet::default())
-            }
+            DeclKind::Import | DeclKind::Refused => followed(db, decl, space),
             _ => Some(Ok(Symbol::Decl(decl))),
         }
     }
@@ -221,6 +219,10 @@ pub fn imported_file<'db>(db: &'db dyn Db, link: Decl<'db>) -> Option<Result<Fil
 type Visited = FxHashSet<(File, Name)>;
 
 /// What a declaration stands for, through imports and exports.
+pub fn followed<'db>(db: &'db dyn Db, decl: Decl<'db>, space: Space) -> Lookup<'db> {
+    follow(db, decl, space, &mut Visited::default())
+}
+
 fn follow<'db>(
     db: &'db dyn Db,
     decl: Decl<'db>,

@@ -55,13 +55,11 @@ impl<'a> PartParser<'a> {
             Some(Box::new(Links { base, implements: implements.collect(), ..Links::default() }));
         let decl = self.finish(parent, kind, name, header);
         for element in &class.body.body {
-            match element {
-                ClassElement::MethodDefinition(method) => self.method(method, decl),
-                ClassElement::PropertyDefinition(field) => self.field(field, decl),
-                _ => {
-                    self.part.refuse(span_of(element), SourceFault::OtherMember);
-                }
-            }
+            self.covering(span_of(element), Some(decl), |this| match element {
+                ClassElement::MethodDefinition(method) => this.method(method, decl),
+                ClassElement::PropertyDefinition(field) => this.field(field, decl),
+                _ => this.part.refuse(span_of(element), SourceFault::OtherMember),
+            });
         }
     }
 

@@ -44,13 +44,13 @@ impl<'a> PartParser<'a> {
                 S::ExportDeclaration(export) => (Some(&export.declaration), true),
                 _ => (statement.as_declaration(), false),
             };
-            match declaration {
+            self.covering(span_of(statement), parent, |this| match declaration {
                 Some(D::FunctionDeclaration(function)) if function.body.is_none() => {
                     bodiless.extend(&function.id)
                 }
-                Some(declaration) => self.declaration(declaration, Site { parent, exported }),
-                None => self.other_statement(statement, parent),
-            }
+                Some(declaration) => this.declaration(declaration, Site { parent, exported }),
+                None => this.other_statement(statement, parent),
+            });
         }
         if !bodiless.is_empty() {
             self.check_overloads(statements, bodiless, parent);
@@ -253,9 +253,9 @@ impl<'a> PartParser<'a> {
             .collect();
         while let Some(statement) = waiting.pop() {
             match statement.as_declaration().filter(|_| declares_type(statement)) {
-                Some(local) => {
-                    with_stack(|| self.declaration(local, Site { parent, exported: false }))
-                }
+                Some(local) => self.covering(span_of(local), parent, |this| {
+                    with_stack(|| this.declaration(local, Site { parent, exported: false }))
+                }),
                 None => waiting.extend(inner_statements(statement).into_iter().rev()),
             }
         }
@@ -395,7 +395,9 @@ impl<'a> PartParser<'a> {
                 self.declarations(&block.body, parent)
             }
             ast::TSNamespaceDeclarationBody::TSNamespaceDeclaration(inner) => {
-                self.namespace(inner, Site { parent, exported: true });
+                self.covering(span_of(&**inner), parent, |this| {
+                    this.namespace(inner, Site { parent, exported: true });
+                });
             }
         });
     }

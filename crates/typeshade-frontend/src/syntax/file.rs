@@ -91,6 +91,8 @@ pub struct Positions(pub Arc<FileMap>);
 pub struct Parsed<'db> {
     /// Every declaration, each before its members.
     pub decls: Vec<Decl<'db>>,
+    /// The whole text of each of those.
+    pub extents: Vec<Span>,
     pub members: FxHashMap<Decl<'db>, Vec<Decl<'db>>>,
     /// The distinct specifiers of its imports and re-exports.
     pub specifiers: Vec<Name>,
@@ -190,6 +192,7 @@ pub fn parse<'db>(db: &'db dyn Db, file: File) -> Parsed<'db> {
 
     let count = parts.iter().map(|(_, part)| part.declarations.len()).sum();
     let mut decls = Vec::with_capacity(count);
+    let mut extents = Vec::with_capacity(count);
     let mut members = FxHashMap::<_, Vec<_>>::default();
     let mut findings = Vec::new();
     let mut items = FxHashMap::with_capacity_and_hasher(count + 1, FxBuildHasher);
@@ -201,6 +204,7 @@ pub fn parse<'db>(db: &'db dyn Db, file: File) -> Parsed<'db> {
             part.specifiers.iter().filter(|path| is_shader || path.starts_with('.')).cloned(),
         );
         let base = decls.len();
+        extents.extend(part.extents.iter().map(|extent| extent.shifted(offset)));
         for declared in &part.declarations {
             let parent = declared.parent.map(|parent| decls[base + parent]);
             let header = HeaderOf(declared.clone());
@@ -244,6 +248,7 @@ pub fn parse<'db>(db: &'db dyn Db, file: File) -> Parsed<'db> {
     Parsed {
         unread_words,
         decls,
+        extents,
         members,
         specifiers,
         enables,

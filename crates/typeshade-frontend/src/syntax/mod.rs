@@ -17,5 +17,6 @@ mod types;
 mod written_types;
 
 pub use file::{Decl, File, Parsed, is_shader, members, parse};
+pub use lexing::tokens;
 pub use tree::*;
-pub use written_types::written_types;
+pub use written_types::{all_written_types, written_types};

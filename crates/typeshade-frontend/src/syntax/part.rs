@@ -46,6 +46,8 @@ pub struct Declaration {
 pub struct Part {
     /// Each before its members.
     pub declarations: Vec<Arc<Declaration>>,
+    /// The whole text of each declaration, by its position.
+    pub extents: Vec<Span>,
     pub specifiers: Vec<Name>,
     /// The statements that are only a string.
     pub directives: Vec<(String, Span)>,
@@ -175,6 +177,15 @@ impl<'a> PartParser<'a> {
         self.part.starts_with_directive = !program.directives.is_empty();
     }
 
+    /// Converts a statement or a member, which is the extent of what it declares under `parent`.
+    pub fn covering(&mut self, text: Span, parent: Option<usize>, convert: impl FnOnce(&mut Self)) {
+        let first = self.part.declarations.len();
+        convert(self);
+        let made = self.part.declarations[first..].iter().zip(&mut self.part.extents[first..]);
+        made.filter(|(declared, _)| declared.parent == parent && !declared.header.from_parameter)
+            .for_each(|(_, extent)| *extent = text);
+    }
+
     /// Makes a declaration from what the builder holds, and returns its position.
     pub fn finish(
         &mut self,
@@ -185,6 +196,7 @@ impl<'a> PartParser<'a> {
     ) -> usize {
         let (body, spans, findings) = self.builder.finish();
         let name = Name::new(name);
+        self.part.extents.push(spans[0]);
         self.part.declarations.push(Arc::new(Declaration {
             parent,
             kind,

@@ -301,6 +301,7 @@ pub fn recover(source: &str) -> Option<Part> {
     let text_of = |span: &Span| &source.as_bytes()[span.start as usize..span.end as usize];
     part.declarations
         .extend(recovery.lost.iter().flat_map(|span| placeholders(text_of(span), *span)));
+    part.extents.resize(part.declarations.len(), Span::default());
     let unread = recovery.lost.iter().chain(&recovery.stubs).flat_map(|span| tokens(text_of(span)));
     part.unread_words =
         unread.filter_map(|(_, word)| str::from_utf8(word).ok()).map(Name::new).collect();

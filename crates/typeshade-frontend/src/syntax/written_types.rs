@@ -29,6 +29,29 @@ pub fn written_types<'db>(db: &'db dyn Db, decl: Decl<'db>) -> Vec<&'db TypeRef>
             }
         });
     }
+    with_inner_types(types)
+}
+
+/// [`written_types`], and also those that no value has: bases, contracts, defaults and brands.
+pub fn all_written_types<'db>(db: &'db dyn Db, decl: Decl<'db>) -> Vec<&'db TypeRef> {
+    let header = decl.header(db);
+    let mut types = written_types(db, decl);
+    let defaults = header.signature.type_params.iter().filter_map(|param| param.default.as_ref());
+    let mut others: Vec<_> = defaults.collect();
+    if let Some(links) = &header.links {
+        let of_base = links.base.iter().flat_map(|(_, args)| args);
+        others.extend(links.extends.iter().chain(&links.implements).chain(of_base));
+    }
+    for ty in &types {
+        if let TypeKind::Intersection(parts) = &ty.kind {
+            others.extend(parts);
+        }
+    }
+    types.extend(with_inner_types(others));
+    types
+}
+
+fn with_inner_types(mut types: Vec<&TypeRef>) -> Vec<&TypeRef> {
     let mut next = 0;
     while let Some(&ty) = types.get(next) {
         next += 1;

@@ -52,7 +52,7 @@ pub use plan::*;
 pub(crate) use polynomial::{Polynomial, Symbol};
 pub use skipping::Hazards;
 pub use split::split;
-pub use stages::{KernelProof, KernelSplit, analyse, split_with};
+pub use stages::{JudgedLoop, KernelProof, KernelSplit, analyse, split_with};
 pub use stores::without_stores;
 pub(crate) use survey::{Access, Survey, Use, Variable, atomic_builtin};
 pub(crate) use update::{overwrites, same};

@@ -39,8 +39,21 @@ pub struct KernelProof(Surroundings);
 #[derive(Debug, Default)]
 pub struct Verdicts {
     findings: Vec<Finding>,
+    /// The author's loops that were candidates, and whether each is parallel.
+    loops: Vec<(Origin, bool)>,
     /// The reductions whose tree order can be seen: float sums and products.
     pub(crate) ordered_reductions: Vec<(Origin, Combine, Scalar)>,
+}
+
+/// A loop of the author's that was a candidate for running in parallel.
+#[derive(Clone, Debug)]
+pub struct JudgedLoop {
+    /// The loop.
+    pub origin: Origin,
+    /// The proof's verdict.
+    pub is_parallel: bool,
+    /// Why it is serial, even if the author has said that it should be.
+    pub reason: Option<Finding>,
 }
 
 impl Stage for KernelProof {
@@ -52,7 +65,11 @@ impl Stage for KernelProof {
         let scope = Scope { module: &self.0.0, function: &function };
         let mut verdicts = Verdicts { findings, ..Verdicts::default() };
         let mut note = |node: &Node| {
+            if let Node::SerialLoop(origin) = node {
+                verdicts.loops.push((*origin, false));
+            }
             let Node::Parallel(candidate) = node else { return };
+            verdicts.loops.extend((!candidate.is_generated).then_some((candidate.origin, true)));
             let is_authors = |(variable, _): &&(Variable, _)| !matches!(*variable, Variable::Local(local) if function[local].generated);
             if let Some((variable, _)) = candidate.proof.reductions.iter().find(is_authors)
                 && std::mem::take(&mut is_sized)
@@ -92,17 +109,37 @@ pub fn analyse(module: &Module) -> Vec<Finding> {
 impl Desugared {
     /// [`analyse`], one kernel function at a time.
     pub fn kernel_findings(&self, stages: &mut impl Ask<KernelProof>) -> Vec<Finding> {
-        let kernels = self
-            .summarised
-            .positions_with(Work::KERNEL)
-            .filter(|position| self.is_exported(*position));
-        let mut findings: Vec<_> =
-            kernels.flat_map(|position| self.verdicts(position, stages).findings.clone()).collect();
+        let mut findings = self.findings_of(&self.all_verdicts(stages));
+        findings.retain(|finding| !is_excused(&self.raw.sources, finding));
+        findings
+    }
+
+    /// The loops that were candidates, each once for each verdict that its callers lead to.
+    pub fn judged_loops(&self, stages: &mut impl Ask<KernelProof>) -> Vec<JudgedLoop> {
+        let verdicts = self.all_verdicts(stages);
+        let findings = self.findings_of(&verdicts);
+        let mut seen = FxHashSet::default();
+        let loops = verdicts.iter().flat_map(|verdicts| verdicts.loops.iter().copied());
+        let own = loops.filter(|it| !self.raw.sources.is_in_prelude(it.0) && seen.insert(*it));
+        own.map(|(origin, is_parallel)| {
+            let is_reason = |it: &&Finding| it.code == Code::SerialLoop && it.origin == origin;
+            let reason = findings.iter().find(is_reason).filter(|_| !is_parallel).cloned();
+            JudgedLoop { origin, is_parallel, reason }
+        })
+        .collect()
+    }
+
+    fn all_verdicts(&self, stages: &mut impl Ask<KernelProof>) -> Vec<Arc<Verdicts>> {
+        let kernels = self.summarised.positions_with(Work::KERNEL);
+        let exported = kernels.filter(|position| self.is_exported(*position));
+        exported.map(|position| self.verdicts(position, stages)).collect()
+    }
+
+    fn findings_of(&self, verdicts: &[Arc<Verdicts>]) -> Vec<Finding> {
+        let mut findings: Vec<_> = verdicts.iter().flat_map(|it| it.findings.clone()).collect();
         // A callee's loops are judged with each caller.
         let mut seen = FxHashSet::default();
-        findings.retain(|finding| {
-            seen.insert((finding.code, finding.origin)) && !is_excused(&self.raw.sources, finding)
-        });
+        findings.retain(|finding| seen.insert((finding.code, finding.origin)));
         for finding in &mut findings {
             finding.cause = finding.cause.map(|cause| {
                 if self.raw.sources.is_in_prelude(cause) { finding.origin } else { cause }

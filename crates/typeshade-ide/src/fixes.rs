@@ -1,0 +1,120 @@
+//! Remedies as edits.
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use typeshade::Code;
+use typeshade::analysis::{Span, normalised, standard_modules, tokens};
+
+use crate::files::TextEdit;
+use crate::ide::Ide;
+use crate::imports::{quoted, specifier};
+use crate::lexical::is_word;
+use crate::lines::Lines;
+use crate::problems::Problem;
+
+/// One way to mend a problem.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Fix {
+    /// What it mends.
+    pub problem: Problem,
+    /// What it does.
+    pub title: String,
+    /// Edits of the problem's file, in source order.
+    pub edits: Vec<TextEdit>,
+}
+
+/// The unknown name, which a type's arguments may follow, or quotes surround.
+fn unknown_name(text: &str, fault: Span) -> Option<Span> {
+    let all: Vec<_> = tokens(text.get(fault.range())?).collect();
+    let before_arguments = all.iter().position(|(_, token)| matches!(*token, "<" | ":" | "(" | "as"));
+    let (span, token) = all[..before_arguments.unwrap_or(all.len())].last()?;
+    let quotes = u32::from(token.starts_with(['"', '\'']));
+    let inside = Span { start: span.start + quotes, end: span.end - quotes }.shifted(fault.start);
+    text.get(inside.range()).is_some_and(is_word).then_some(inside)
+}
+
+/// Puts a line above the one that holds an offset, as deep as that.
+pub fn line_above(lines: &Lines, offset: u32, new: &str) -> TextEdit {
+    let (start, line) = lines.line(lines.position(offset).line);
+    let indentation = &line[..line.len() - line.trim_start().len()];
+    TextEdit::insert(start, format!("{indentation}{new}{}", lines.line_break()))
+}
+
+fn own_fixes(problem: &Problem, lines: &Lines) -> Vec<(String, Vec<TextEdit>)> {
+    let mut fixes = Vec::new();
+    if !problem.insertions.is_empty() {
+        let mut remedy = problem.remedy.chars();
+        let first = remedy.next().into_iter().flat_map(char::to_uppercase);
+        fixes.push((first.chain(remedy).collect(), problem.insertions.clone()));
+    }
+    if let (Some(name), Some(span)) = (&problem.replacement, unknown_name(lines.text(), problem.span)) {
+        fixes.push((format!("Change to `{name}`"), vec![TextEdit { span, text: name.to_string() }]));
+    }
+    if problem.code == Code::SerialLoop {
+        let edit = line_above(lines, problem.span.start, "// typeshade: serial");
+        fixes.push(("Mark the loop as meant to be serial".to_owned(), vec![edit]));
+    }
+    if problem.code == Code::MissingDirective && !lines.text().contains("use typeshade") {
+        let start = lines.offset_of_character(1, 1);
+        let edit = TextEdit::insert(start, format!("\"use typeshade\";{}", lines.line_break()));
+        fixes.push(("Add `\"use typeshade\"`".to_owned(), vec![edit]));
+    }
+    fixes
+}
+
+/// An import on a line of its own, after the directives.
+fn import(lines: &Lines, name: &str, from: &str) -> TextEdit {
+    let is_directive = |token: &str| token.starts_with(['"', '\'']) || token == ";";
+    let directives = tokens(lines.text()).take_while(|(_, token)| is_directive(token));
+    let end = directives.last().map_or(0, |(span, _)| span.end);
+    TextEdit::insert(end, format!("{}import {{ {name} }} from {};", lines.line_break(), quoted(from)))
+}
+
+impl Ide {
+    /// The fixes for the problems that touch a span. An unknown name can be imported from a standard
+    /// module, an open shader or one that `project` lists, which is only asked if there is such a name.
+    pub fn fixes(&mut self, path: &Path, span: Span, project: impl Fn() -> Vec<PathBuf>) -> Vec<Fix> {
+        let path = &normalised(path);
+        self.check(path);
+        let Some(lines) = self.lines(path) else { return Vec::new() };
+        let is_here = |it: &&Problem| it.path == *path && it.span.start <= span.end && span.start <= it.span.end;
+        let problems: Vec<_> = self.problems().into_iter().filter(is_here).cloned().collect();
+        let mut fixes = Vec::new();
+        for problem in problems {
+            let mut found = Vec::new();
+            let is_unknown = matches!(problem.code, Code::UnknownName | Code::UnknownFunction | Code::UnknownType);
+            let name = unknown_name(lines.text(), problem.span).filter(|name| {
+                is_unknown && !lines.text()[..name.start as usize].trim_end().ends_with('.')
+            });
+            if let Some(name) = name.map(|name| &lines.text()[name.range()]) {
+                for from in self.exporters(path, name, &project()) {
+                    let title = format!("Import `{name}` from {}", quoted(&from));
+                    found.push((title, vec![import(&lines, name, &from)]));
+                }
+            }
+            found.extend(own_fixes(&problem, &lines));
+            let fix = |(title, edits)| Fix { problem: problem.clone(), title, edits };
+            fixes.extend(found.into_iter().map(fix));
+        }
+        fixes
+    }
+
+    /// The specifiers by which a file can import a name.
+    fn exporters(&mut self, path: &Path, name: &str, project: &[PathBuf]) -> Vec<String> {
+        let mut shaders = self.shaders(project);
+        shaders.retain(|other| other != path && self.files.text(other).is_some_and(|it| it.contains(name)));
+        let relative = shaders.iter().map(|other| specifier(path, other));
+        let mut specifiers: Vec<_> = relative.chain(standard_modules().map(str::to_owned)).collect();
+        let mut compiler = typeshade::Compiler::with_host(self.options.clone(), self.files.clone());
+        // No file of the author's has this name, so a module that imports theirs back is no trouble.
+        let asker = path.with_file_name("<import>.ts");
+        specifiers.retain(|from| {
+            let head = format!("'use typeshade'; import {{ {name}");
+            compiler.set_file(&asker, format!("{head} }} from {};", quoted(from)));
+            let tables = compiler.snapshot(&asker).ok().and_then(|it| it.tables(&asker).ok()?);
+            tables.is_some_and(|tables| tables.definition_at(head.len() as u32 - 1).is_some())
+        });
+        specifiers
+    }
+}

@@ -1,0 +1,212 @@
+//! Runs a function, and gathers what it logs by line.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use serde::Serialize;
+use serde_json::{Map, Value as Json};
+use typeshade::analysis::{SymbolKind, normalised};
+use typeshade::runtime::{CallError, Callable, CallableKind, Event, JsonInputs, Output, Runtime};
+use typeshade::console::Method;
+
+use crate::files::TextEdit;
+use crate::fixes::line_above;
+use crate::ide::Ide;
+use crate::lines::Lines;
+use crate::root::Refusal;
+use crate::samples;
+use crate::view::Declared;
+
+/// Starts the comment above a function that holds its inputs.
+const INPUTS_MARK: &str = "// typeshade: run";
+/// The events of one line that are kept.
+const KEPT_EVENTS: usize = 32;
+/// The characters of a note's label, and of each entry of its details.
+const LABEL_WIDTH: usize = 100;
+const DETAIL_WIDTH: usize = 2000;
+
+/// A function with its inputs, ready to run on any thread.
+pub struct Run {
+    callable: Callable,
+    inputs: Map<String, Json>,
+    path: PathBuf,
+    line: u32,
+}
+
+/// What to show beside one line.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Note {
+    /// The file.
+    pub path: PathBuf,
+    /// The line, from 0.
+    pub line: u32,
+    /// What the line logged, the result on the function's own line, or the trap; cut to fit.
+    pub label: String,
+    /// The same at more length, one entry to a line.
+    pub details: String,
+}
+
+/// How a run went.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Report {
+    /// The call and its end, in a sentence.
+    pub summary: String,
+    /// Whether it came to its end.
+    pub finished: bool,
+    /// The logs, then the result or the trap.
+    pub notes: Vec<Note>,
+}
+
+fn cut(text: &str, width: usize) -> String {
+    match text.char_indices().nth(width) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// The first events of one line, and how many it had.
+#[derive(Default)]
+struct Logged {
+    texts: Vec<String>,
+    count: u64,
+}
+
+impl Logged {
+    fn add(&mut self, event: &Event) {
+        self.count += 1;
+        if self.texts.len() < KEPT_EVENTS {
+            let level = match event.method {
+                Method::Warn => Some("warn:".to_owned()),
+                Method::Error => Some("error:".to_owned()),
+                _ => None,
+            };
+            let words: Vec<_> = level.into_iter().chain(event.args.iter().map(|it| it.to_string())).collect();
+            self.texts.push(cut(&words.join(" "), DETAIL_WIDTH));
+        }
+    }
+
+    fn note(&self, path: PathBuf, line: u32) -> Note {
+        let mut label = cut(&self.texts.join(" │ ").replace(['\r', '\n'], " "), LABEL_WIDTH);
+        let mut details = self.texts.join("\n");
+        if self.count > 1 {
+            label = format!("{}× {label}", self.count);
+        }
+        if self.count > self.texts.len() as u64 {
+            details += &format!("\n… and {} more", self.count - self.texts.len() as u64);
+        }
+        Note { path, line, label, details }
+    }
+}
+
+/// The result and the written inputs.
+fn ending(output: &Output, inputs: &JsonInputs) -> Vec<String> {
+    let result = output.value().map(|value| value.to_string());
+    let written = inputs.values().map(|(name, value)| format!("{name} = {value}"));
+    result.into_iter().chain(written).map(|text| cut(&text, DETAIL_WIDTH)).collect()
+}
+
+impl Run {
+    /// Runs it on a runtime, whose sink is replaced. A compute entry gets one workgroup.
+    pub fn perform(self, runtime: Runtime) -> Report {
+        let logs = Arc::new(Mutex::new(BTreeMap::<_, Logged>::new()));
+        let shared = logs.clone();
+        let runtime = runtime.with_sink(move |event| {
+            let mut logs = shared.lock().unwrap_or_else(PoisonError::into_inner);
+            logs.entry((event.span.file.clone(), event.span.line)).or_default().add(event);
+        });
+        let given = Json::Object(self.inputs);
+        let outcome = JsonInputs::parse(std::slice::from_ref(&self.callable), &given).and_then(|mut inputs| {
+            let output = inputs.call(&self.callable, &runtime).run()?;
+            inputs.keep_lengths(&output);
+            Ok(ending(&output, &inputs))
+        });
+        let logs = logs.lock().unwrap_or_else(PoisonError::into_inner);
+        let logged = logs.iter().map(|((file, line), it)| it.note(PathBuf::from(&**file), line - 1));
+        let (path, line, texts) = match &outcome {
+            Ok(texts) if texts.is_empty() => (self.path, self.line, vec!["done".to_owned()]),
+            Ok(texts) => (self.path, self.line, texts.clone()),
+            Err(CallError::Trap { trap, .. }) => {
+                let line = trap.location.line.saturating_sub(1);
+                (PathBuf::from(&trap.location.file), line, vec![format!("trap: {}", trap.sentence())])
+            }
+            Err(error @ CallError::Input { .. }) => {
+                let remedy = format!("give it in a comment `{INPUTS_MARK} {{...}}` above the function");
+                (self.path, self.line, vec![format!("{error}; {remedy}")])
+            }
+            Err(error) => (self.path, self.line, vec![error.to_string()]),
+        };
+        let call = format!("{} on {}", self.callable.name(), cut(&given.to_string(), 3 * LABEL_WIDTH));
+        let summary = format!("{call}: {}", cut(&texts.join(", "), 3 * LABEL_WIDTH));
+        let label = format!("⇒ {}", cut(&texts.join(", "), LABEL_WIDTH));
+        let last = Note { path, line, label, details: format!("{call}\n{}", texts.join("\n")) };
+        Report { summary, finished: outcome.is_ok(), notes: logged.chain([last]).collect() }
+    }
+}
+
+/// The lines of comments and decorators directly above a function, the nearest first.
+fn preamble<'l>(lines: &'l Lines, function: &Declared) -> impl Iterator<Item = (u32, &'l str)> {
+    let above = (0..lines.position(function.extent.start).line).rev().map(|line| lines.line(line));
+    let above = above.map(|(start, line)| (start, line.trim()));
+    above.take_while(|(_, line)| line.starts_with(['/', '*', '@']) && !line.ends_with("; }"))
+}
+
+fn written_inputs<'l>(lines: &'l Lines, function: &Declared) -> Option<&'l str> {
+    preamble(lines, function).find_map(|(_, line)| line.strip_prefix(INPUTS_MARK))
+}
+
+fn is_top_function(symbol: &Declared) -> bool {
+    symbol.kind == SymbolKind::Function && symbol.parent.is_none()
+}
+
+impl Ide {
+    /// Prepares a run of the function around a cursor, exported or not. Its inputs are those of a
+    /// comment such as `// typeshade: run {"x": 1}` above it, and samples for the rest.
+    ///
+    /// # Errors
+    ///
+    /// If the program has errors, no host can call the function, or the comment is not JSON.
+    pub fn run(&mut self, path: &Path, offset: u32) -> Result<Run, Refusal> {
+        let path = &normalised(path);
+        let function = self.view(path).and_then(|view| view.function_at(offset));
+        let function = function.ok_or("the cursor is not in a function")?;
+        if !is_top_function(&function) {
+            return Err("only a function at the top of a file can be run; call this from one".into());
+        }
+        let lines = Lines::new(function.tables.text.clone());
+        let root = self.own_root(path).ok_or("this file is not a shader")?;
+        let mut program = root.program()?;
+        if !program.module().exports.contains_key(&function.name) && !function.is_exported {
+            let text = format!("{}\nexport {{ {} }};", lines.text(), function.name);
+            let exporting = root.supposing(path, &text, |compiler, root| compiler.compile(root));
+            program = exporting.map_err(|error| {
+                let first = error.diagnostics().iter().find(|found| found.is_error());
+                Refusal(format!("a host cannot call it: {}", first.map_or("", |it| &it.message)))
+            })?;
+        }
+        let callable = program.callable(&function.name).map_err(|error| match error {
+            CallError::NoSuchEntry { .. } => "its types depend on a call, or only shader code can call it; run a caller".into(),
+            other => Refusal(other.to_string()),
+        })?;
+        if callable.kind() == CallableKind::Fragment {
+            return Err("a fragment entry is drawn, with `typeshade render`; run a function that it calls".into());
+        }
+        let written = written_inputs(&lines, &function).filter(|json| !json.trim().is_empty());
+        let mut inputs = serde_json::from_str(written.unwrap_or("{}")).map_err(|error| {
+            Refusal(format!("what follows `{INPUTS_MARK}` is not one JSON object: {error}"))
+        })?;
+        samples::complete(&callable, &mut inputs);
+        Ok(Run { callable, inputs, path: path.clone(), line: lines.position(function.span.start).line })
+    }
+
+    /// The edit that writes the sample inputs above the function around a cursor, unless it has some.
+    pub fn write_inputs(&mut self, path: &Path, offset: u32) -> Option<TextEdit> {
+        let function = self.view(path)?.function_at(offset)?;
+        let lines = Lines::new(function.tables.text.clone());
+        let inputs = self.run(path, offset).ok().filter(|run| !run.inputs.is_empty())?.inputs;
+        let decorators = preamble(&lines, &function).take_while(|(_, line)| line.starts_with('@'));
+        let start = decorators.last().map_or(function.extent.start, |(start, _)| start);
+        let comment = format!("{INPUTS_MARK} {}", Json::Object(inputs));
+        written_inputs(&lines, &function).is_none().then(|| line_above(&lines, start, &comment))
+    }
+}

@@ -1,0 +1,166 @@
+//! The main loop, from `initialize` to `exit`.
+
+use std::io::{BufRead, Write};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use lsp_server::{ErrorCode, Message, Request};
+use lsp_types as lsp;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value as Json;
+use typeshade::Options;
+
+use crate::capabilities::{self, Client};
+use crate::documents::path_of;
+use crate::inbox::{Event, Inbox, document_of};
+use crate::session::{Answer, Failure, Session};
+
+const INTERNAL_FAULT: &str = "TypeShade met a fault of its own; the server's log has the details";
+
+/// How the server came to stop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// The client asked it to shut down first.
+    Orderly,
+    /// The client did not, or went away.
+    Abrupt,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Phase {
+    Starting,
+    Serving,
+    ShutDown,
+}
+
+struct Server<'o> {
+    session: Session<'o>,
+    inbox: Inbox,
+    phase: Phase,
+}
+
+/// Serves one client until it says `exit` or closes a stream. Programs are checked with `options`.
+pub fn serve(options: Options, input: impl BufRead + Send + 'static, mut output: impl Write) -> Ending {
+    let (inbox, events) = Inbox::reading(input);
+    let session = Session::new(options, &mut output, events);
+    let mut server = Server { session, inbox, phase: Phase::Starting };
+    while !server.session.is_deaf && server.step() {}
+    server.session.stop_run();
+    if server.phase == Phase::ShutDown { Ending::Orderly } else { Ending::Abrupt }
+}
+
+fn call<'o, P: DeserializeOwned, R: Serialize>(
+    session: &mut Session<'o>,
+    params: Json,
+    handler: fn(&mut Session<'o>, P) -> Answer<R>,
+) -> Answer<Option<Json>> {
+    Ok(Some(serde_json::to_value(handler(session, serde_json::from_value(params)?)?)?))
+}
+
+/// `None` if the answer comes later.
+fn route(session: &mut Session<'_>, Request { id, method, params }: Request) -> Answer<Option<Json>> {
+    match method.as_str() {
+        "textDocument/hover" => call(session, params, Session::hover),
+        "textDocument/inlayHint" => call(session, params, Session::inlay_hints),
+        "textDocument/completion" => call(session, params, Session::completion),
+        "textDocument/signatureHelp" => call(session, params, Session::signature_help),
+        "textDocument/definition" => call(session, params, Session::definition),
+        "textDocument/references" => call(session, params, Session::references),
+        "textDocument/documentHighlight" => call(session, params, Session::document_highlights),
+        "textDocument/prepareRename" => call(session, params, Session::prepare_rename),
+        "textDocument/rename" => call(session, params, Session::rename),
+        "textDocument/documentSymbol" => call(session, params, Session::document_symbols),
+        "textDocument/semanticTokens/full" => call(session, params, Session::semantic_tokens),
+        "textDocument/codeAction" => call(session, params, Session::code_actions),
+        "textDocument/codeLens" => call(session, params, Session::code_lenses),
+        "workspace/symbol" => call(session, params, Session::workspace_symbols),
+        "workspace/executeCommand" => session.execute(&id, serde_json::from_value(params)?),
+        _ => Err(Failure(ErrorCode::MethodNotFound, format!("there is no method `{method}`"))),
+    }
+}
+
+impl<'o> Server<'o> {
+    /// Handles one event, or checks one program if none waits. It tells whether to go on.
+    fn step(&mut self) -> bool {
+        let is_behind = self.session.published.is_behind;
+        match if is_behind { self.inbox.poll() } else { Some(self.inbox.wait()) } {
+            None => self.check(Session::check_next),
+            Some(Event::Closed) => return false,
+            Some(Event::Ran(id, report)) => self.session.finish_run(id, report),
+            Some(Event::Unreadable(it)) => self.session.refuse(it.id, it.code, it.reason),
+            Some(Event::Message(Message::Request(request))) => self.request(request),
+            Some(Event::Message(Message::Notification(notice))) => match self.phase {
+                _ if notice.method == "exit" => return false,
+                Phase::Serving => {
+                    let method = notice.method.clone();
+                    if let Some(Err(error)) = self.guarded(|session| session.take_notice(notice)) {
+                        eprintln!("typeshade: dropped a malformed `{method}`: {error}");
+                    }
+                }
+                Phase::Starting | Phase::ShutDown => {}
+            },
+            Some(Event::Message(Message::Response(_))) => {}
+        }
+        true
+    }
+
+    /// A panic costs one answer, and all that was cached.
+    fn guarded<R>(&mut self, work: impl FnOnce(&mut Session<'o>) -> R) -> Option<R> {
+        let outcome = catch_unwind(AssertUnwindSafe(|| work(&mut self.session)));
+        outcome.inspect_err(|_| self.session.ide.reset()).ok()
+    }
+
+    fn check(&mut self, check: fn(&mut Session<'o>)) {
+        if self.guarded(check).is_none() {
+            // The same text would only panic again.
+            self.session.published.is_behind = false;
+            self.session.show(lsp::MessageType::Error, INTERNAL_FAULT.to_owned());
+        }
+    }
+
+    fn request(&mut self, request: Request) {
+        let id = request.id.clone();
+        let refusal = |code, reason: &str| Err(Failure(code, reason.to_owned()));
+        let answer = match (self.phase, request.method.as_str()) {
+            (Phase::Starting, "initialize") => Ok(Some(self.initialize(&request.params))),
+            (Phase::Starting, _) => refusal(ErrorCode::ServerNotInitialized, "send `initialize` first"),
+            (Phase::ShutDown, _) => refusal(ErrorCode::InvalidRequest, "the server is shut down"),
+            (Phase::Serving, "initialize") => refusal(ErrorCode::InvalidRequest, "the server is running"),
+            (Phase::Serving, "shutdown") => {
+                self.phase = Phase::ShutDown;
+                self.session.published.is_behind = false;
+                self.session.stop_run();
+                Ok(Some(Json::Null))
+            }
+            (Phase::Serving, _) => self.answer(request),
+        };
+        if let Some(answer) = answer.transpose() {
+            self.session.respond(id, answer);
+        }
+    }
+
+    /// A request that is stale before its work is not worked on, and one that is after it gets no result.
+    fn answer(&mut self, request: Request) -> Answer<Option<Json>> {
+        let (id, document) = (request.id.clone(), document_of(&request));
+        let fresh = |inbox: &mut Inbox| match inbox.staleness(&id, &document) {
+            Some((code, reason)) => Err(Failure(code, reason.to_owned())),
+            None => Ok(()),
+        };
+        fresh(&mut self.inbox)?;
+        self.check(Session::check_edited);
+        let fault = || Failure(ErrorCode::InternalError, INTERNAL_FAULT.to_owned());
+        let answer = self.guarded(|session| route(session, request)).ok_or_else(fault)??;
+        answer.is_some().then(|| fresh(&mut self.inbox)).transpose()?;
+        Ok(answer)
+    }
+
+    fn initialize(&mut self, params: &Json) -> Json {
+        let listed = params["workspaceFolders"].as_array().into_iter().flatten();
+        let uris = listed.map(|folder| &folder["uri"]).chain([&params["rootUri"]]);
+        self.session.folders = uris.filter_map(Json::as_str).map(|uri| path_of(&uri.into())).collect();
+        self.session.folders.dedup();
+        self.session.client = Client::of(&params["capabilities"]);
+        self.phase = Phase::Serving;
+        capabilities::of_server()
+    }
+}
