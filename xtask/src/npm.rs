@@ -42,9 +42,8 @@ impl Build {
     pub fn run(&self) -> Result<PathBuf> {
         let toolchain = Toolchain::find()?;
         let workspace = tree::with_packages(WORKSPACE)?;
-        for module in self.only.as_ref().map_or(&Module::ALL[..], std::slice::from_ref) {
-            module.build(&toolchain, self.dev, &workspace.join("package/wasm"))?;
-        }
+        let wanted = self.only.as_ref().map_or(&Module::ALL[..], std::slice::from_ref);
+        modules::build(wanted, &toolchain, self.dev, &workspace.join("package/wasm"))?;
         npm(&workspace, &["run", "--silent", "build"])?;
         Ok(workspace)
     }

@@ -6,6 +6,7 @@
 mod command;
 mod compilation;
 mod diagnostics;
+mod editor;
 mod entering;
 mod host;
 mod options;

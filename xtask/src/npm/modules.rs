@@ -1,6 +1,6 @@
 //! The package's WebAssembly modules, and the JavaScript that binds them.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use wasm_bindgen_cli_support::Bindgen;
@@ -39,22 +39,11 @@ impl Module {
         }
     }
 
-    /// Builds it alone, so that it gets no feature that only the other one needs.
-    pub fn build(self, toolchain: &Toolchain, is_dev: bool, into: &Path) -> Result<()> {
-        // Another toolchain's build scripts would evict those in the usual folder.
-        let folder = tree::root().join("target/wasm");
-        let profile = self.profile(is_dev);
-        let status = toolchain
-            .cargo()?
-            .args(["build", "--package", self.package(), "--target", TARGET, "--profile", profile])
-            .env("CARGO_TARGET_DIR", &folder)
-            .current_dir(tree::root())
-            .status();
-        ensure!(status.context("cannot run cargo")?.success(), "cannot build {}", self.package());
-
-        let built = folder.join(TARGET).join(if is_dev { "debug" } else { profile });
+    fn bind(self, is_dev: bool, into: &Path) -> Result<()> {
+        let profile = if is_dev { "debug" } else { self.profile(is_dev) };
+        let file = self.package().replace('-', "_") + ".wasm";
         Bindgen::new()
-            .input_path(built.join(self.package().replace('-', "_")).with_extension("wasm"))
+            .input_path(target_folder().join(TARGET).join(profile).join(file))
             .out_name(self.name())
             .web(true)?
             .typescript(true)
@@ -65,4 +54,24 @@ impl Module {
             .remove_producers_section(true)
             .generate(into)
     }
+}
+
+/// Another toolchain's build scripts would evict those in the usual folder.
+fn target_folder() -> PathBuf {
+    tree::root().join("target/wasm")
+}
+
+/// Modules with one profile are built together, so that what they share is built once.
+pub fn build(modules: &[Module], toolchain: &Toolchain, is_dev: bool, into: &Path) -> Result<()> {
+    for together in modules.chunk_by(|a, b| a.profile(is_dev) == b.profile(is_dev)) {
+        let status = toolchain
+            .cargo()?
+            .args(["build", "--target", TARGET, "--profile", together[0].profile(is_dev)])
+            .args(together.iter().flat_map(|module| ["--package", module.package()]))
+            .env("CARGO_TARGET_DIR", target_folder())
+            .current_dir(tree::root())
+            .status();
+        ensure!(status.context("cannot run cargo")?.success(), "cannot build the WebAssembly");
+    }
+    modules.iter().try_for_each(|module| module.bind(is_dev, into))
 }

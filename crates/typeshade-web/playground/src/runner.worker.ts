@@ -1,0 +1,94 @@
+// Runs programs, in a worker that the page can end at any time.
+
+import { expose, transfer } from "comlink";
+import { createDevice, type Device, type DrawOptions, type Export, load, type Log, type Program, type Tier, type Workgroups } from "typeshade-rs/runtime";
+
+/** The JSON of the Inputs tab. */
+interface Settings {
+  inputs?: object;
+  size?: [number, number];
+  draw?: DrawOptions;
+  workgroups?: Workgroups;
+}
+
+/** A picture, or the text of each value by its name. */
+export type Frame = { picture: ImageData } | { values: [string, string][] };
+
+const SETTINGS = ["inputs", "size", "draw", "workgroups"];
+const MOST_LOGS = 200;
+const MOST_SIDE = 4096;
+const MOST_CHARACTERS = 2000;
+/** What is run unless the user chooses, the likeliest first. */
+const KINDS: Export["kind"][] = ["fragment", "kernel", "compute", "function", "vertex"];
+
+const devices: Partial<Record<Tier, Promise<Device>>> = {};
+let program: Program | undefined;
+let job: { program: Program; entry: Export; settings: Settings } | undefined;
+let logsLeft = 0;
+
+/** Logs go out as they come, since the run may never end. */
+function onLog({ method, text }: Log): void {
+  if (logsLeft-- <= 0) return;
+  postMessage({ log: logsLeft > 0 ? { method, text } : { method: "info", text: "Later logs are left out." } });
+}
+
+function parse(text: string): Settings {
+  let settings: Settings;
+  try {
+    settings = JSON.parse(text.trim() || "{}");
+  } catch (error) {
+    throw new Error(`The Inputs tab is not JSON: ${error instanceof Error ? error.message : ""}`, { cause: error });
+  }
+  if (typeof settings !== "object" || settings === null || Object.keys(settings).some((key) => !SETTINGS.includes(key))) {
+    throw new Error(`The Inputs tab takes an object with any of "${SETTINGS.join('", "')}".`);
+  }
+  const { size = [1, 1] } = settings;
+  if (!Array.isArray(size) || size.length !== 2 || !size.every((side) => Number.isInteger(side) && side > 0 && side <= MOST_SIDE)) {
+    throw new Error(`"size" takes a width and a height from 1 to ${MOST_SIDE}.`);
+  }
+  return settings;
+}
+
+function shown([name, value]: [string, unknown]): [string, string] {
+  const text = JSON.stringify(value).replaceAll(",", ", ");
+  return [name, text.length > MOST_CHARACTERS ? `${text.slice(0, MOST_CHARACTERS)} …` : text];
+}
+
+const runner = {
+  /** Loads a program, and chooses the export to run. */
+  async load(stored: string, wanted: string) {
+    program?.destroy();
+    program = load(stored);
+    const exports = await program.describe();
+    const entry = exports.find(({ name }) => name === wanted) ?? KINDS.flatMap((kind) => exports.filter((it) => it.kind === kind))[0];
+    job = entry && { program, entry, settings: {} };
+    const isAnimated = entry?.kind === "fragment" && entry.inputs.some(({ name, type }) => name === "time" && type === "f32");
+    return { names: exports.map(({ name }) => name), entry: entry?.name, isAnimated };
+  },
+
+  configure(settings: string): void {
+    if (job) job.settings = parse(settings);
+  },
+
+  /** Runs it once. An animated one takes the `time`. */
+  async frame(tier: Tier, logs: boolean, time?: number): Promise<Frame> {
+    if (!job) throw new Error("Export a function or an entry to run it.");
+    const { size = [512, 512], draw, workgroups, inputs: given } = job.settings;
+    const inputs = { ...structuredClone(given), ...(time === undefined ? {} : { time }) };
+    const device = await (devices[tier] ??= createDevice({ tier, onLog }));
+    logsLeft = logs ? MOST_LOGS : 0;
+    if (job.entry.kind === "fragment") {
+      const picture = new ImageData(...size);
+      await job.program.function(job.entry.name).on(device)(picture, inputs, draw);
+      return transfer({ picture }, [picture.data.buffer]);
+    }
+    const { result, outputs } = await job.program.run(job.entry.name, inputs, { workgroups, device });
+    const values = Object.entries(outputs);
+    if (result !== undefined && result !== null) values.unshift(["return", result]);
+    return { values: values.map(shown) };
+  },
+};
+
+export type Runner = typeof runner;
+
+expose(runner);
