@@ -44,6 +44,8 @@ impl Build {
         let workspace = tree::with_packages(WORKSPACE)?;
         let wanted = self.only.as_ref().map_or(&Module::ALL[..], std::slice::from_ref);
         modules::build(wanted, &toolchain, self.dev, &workspace.join("package/wasm"))?;
+        // `tsc` would leave the output of sources that are gone.
+        _ = std::fs::remove_dir_all(workspace.join("package/dist"));
         npm(&workspace, &["run", "--silent", "build"])?;
         Ok(workspace)
     }

@@ -18,7 +18,6 @@ export interface System {
   remove(path: string): void;
   list(folder: string): string[];
   folder(): string;
-  enter(folder: string): void;
   print(output: Uint8Array): void;
   tell(line: string): void;
   hasColour(): boolean;
@@ -46,8 +45,6 @@ extern "C" {
     fn list(this: &System, folder: &str) -> Result<Vec<String>, Failure>;
     #[wasm_bindgen(method)]
     fn folder(this: &System) -> String;
-    #[wasm_bindgen(method, catch, js_name = enter)]
-    fn enter_folder(this: &System, folder: &str) -> Result<(), Failure>;
     #[wasm_bindgen(method, catch, js_name = print)]
     fn print_bytes(this: &System, output: &[u8]) -> Result<(), Failure>;
     #[wasm_bindgen(method, catch, js_name = tell)]
@@ -133,9 +130,8 @@ impl Shell for System {
             .map_err(|failure| anyhow!("cannot write `{path}`: {}", failure.message()))
     }
 
-    fn enter(&self, folder: &Path) {
-        _ = self.enter_folder(&folder.to_string_lossy());
-    }
+    /// Its paths start from the folder's name already, so they follow a folder that is replaced.
+    fn enter(&self, _folder: &Path) {}
 
     fn sleep(&self, time: Duration) {
         self.sleep_milliseconds(time.as_secs_f64() * 1e3);

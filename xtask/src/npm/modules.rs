@@ -1,5 +1,6 @@
 //! The package's WebAssembly modules, and the JavaScript that binds them.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -52,8 +53,27 @@ impl Module {
             .demangle(is_dev)
             .remove_name_section(!is_dev)
             .remove_producers_section(true)
-            .generate(into)
+            .generate(into)?;
+        if self == Module::Compiler { add_spare_instance(into) } else { Ok(()) }
     }
+}
+
+/// Lets a reset take an instance that was made ahead. On a page's own thread, Chromium refuses to
+/// make one of a module over 8 MB synchronously.
+fn add_spare_instance(folder: &Path) -> Result<()> {
+    const AT_ONCE: &str = "new WebAssembly.Instance(wasmModule, __wbg_get_imports())";
+    const SPARE: &str = "
+const spares = [];
+export async function prepareSpare() {
+    if (spares.length === 0) spares.push(await WebAssembly.instantiate(wasmModule, __wbg_get_imports()));
+}
+";
+    let (script, types) = (folder.join("compiler.js"), folder.join("compiler.d.ts"));
+    let code = fs::read_to_string(&script)?;
+    ensure!(code.contains(AT_ONCE), "wasm-bindgen now resets an instance in another way");
+    fs::write(script, code.replace(AT_ONCE, &format!("spares.pop() ?? {AT_ONCE}")) + SPARE)?;
+    let declared = fs::read_to_string(&types)?;
+    Ok(fs::write(types, declared + "\nexport function prepareSpare(): Promise<void>;\n")?)
 }
 
 /// Another toolchain's build scripts would evict those in the usual folder.

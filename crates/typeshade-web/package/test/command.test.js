@@ -3,7 +3,7 @@ import { spawn, spawnSync } from "node:child_process";
 import { existsSync, linkSync, lstatSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { folderWith, golden, PACKAGE, until, write } from "./support/files.js";
+import { folderWith, golden, LONG_CHAIN, PACKAGE, until, write } from "./support/files.js";
 
 const BIN = path.join(PACKAGE, "bin.js");
 const RING = golden("examples/ring-at-sunset.shade.ts");
@@ -15,8 +15,8 @@ const run = (cwd, ...args) => spawnSync(process.execPath, [BIN, ...args], { cwd,
 const read = (...steps) => readFileSync(path.join(...steps), "utf8");
 
 test("check has the native command's reports and statuses", () => {
-  const folder = folderWith({ "ring.shade.ts": RING, "bad.shade.ts": BROKEN, "binary.shade.ts": Uint8Array.of(255) });
-  assert.equal(run(folder, "check", "ring.shade.ts").status, 0);
+  const folder = folderWith({ "deep.shade.ts": LONG_CHAIN, "bad.shade.ts": BROKEN, "binary.shade.ts": Uint8Array.of(255) });
+  assert.equal(run(folder, "check", "deep.shade.ts").status, 0);
   const json = run(folder, "check", "bad.shade.ts", "--format", "json");
   assert.deepEqual([json.status, JSON.parse(json.stdout).diagnostics[0].line], [1, 2]);
   const several = run(folder, "check", "bad.shade.ts", "gone.shade.ts", "binary.shade.ts");

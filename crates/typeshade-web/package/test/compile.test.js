@@ -3,7 +3,7 @@ import { existsSync, readdirSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { compile } from "typeshade-rs";
-import { golden, GOLDENS } from "./support/files.js";
+import { golden, GOLDENS, LONG_CHAIN } from "./support/files.js";
 
 const PAINT = `"use typeshade";
 declare const tint: uniform<vec4>;
@@ -77,10 +77,7 @@ test("options reach the compiler, and wrong calls say what is wrong", () => {
 
 test("a program that fills the engine's stack is refused, and the compiler goes on", () => {
   const earlier = compile(PAINT);
-  const links = Array.from({ length: 8000 }, (_, i) => `function f${i}(x: f32) { return f${i + 1}(x); }`);
-  const chain = `"use typeshade"; export function f(x: f32): f32 { return f0(x); }
-    ${links.join("\n")} function f8000(x: f32) { return x; }`;
-  const [refusal] = compile(chain).diagnostics;
+  const [refusal] = compile(LONG_CHAIN).diagnostics;
   assert.equal(refusal?.code, "TS8101");
   assert.match(refusal.message, /stack/);
   assert.equal(compile(PAINT).wgsl, earlier.wgsl);

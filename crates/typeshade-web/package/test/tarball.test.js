@@ -6,7 +6,7 @@ import { cpSync, readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { before, test } from "node:test";
 import { launch, noBrowser, pixelsOf } from "./support/browser.js";
-import { folderWith, golden, PACKAGE, write } from "./support/files.js";
+import { folderWith, golden, LONG_CHAIN, PACKAGE, write } from "./support/files.js";
 
 const app = folderWith({
   "src/heat.shade.ts": golden("examples/heat.shade.ts"),
@@ -86,7 +86,8 @@ test("the dev server runs the app, and the compiler in the browser", { skip: noB
   write(app, { "src/late.ts": `export { compile } from "typeshade-rs";` });
   const { page, output } = await open(t, "createServer", false);
   assert.equal(output.hottest, 60);
-  const source = JSON.stringify(golden("scenes/cube.shade.ts"));
-  const wgsl = await page.evaluate(`import("/src/late.ts").then(({ compile }) => compile(${source}).wgsl)`);
-  assert.equal(wgsl, golden("scenes/cube.wgsl"));
+  const sources = JSON.stringify([LONG_CHAIN, golden("scenes/cube.shade.ts")]);
+  const compiled = await page.evaluate(`import("/src/late.ts").then(({ compile }) =>
+    ${sources}.map((source) => compile(source)).map(({ wgsl, diagnostics }) => wgsl ?? diagnostics[0].code))`);
+  assert.deepEqual(compiled, ["TS8101", golden("scenes/cube.wgsl")]);
 });

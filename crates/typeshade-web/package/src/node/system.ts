@@ -95,7 +95,6 @@ export function systemAt(folder: string): System {
     remove: (file) => fs.rmSync(at(file)),
     list,
     folder: () => portable(folder),
-    enter: (other) => process.chdir(at(other)),
     print: (output) => writeAll(1, output),
     tell: (line) => writeAll(2, Buffer.from(`${line}\n`)),
     hasColour: () => isatty(2) && process.env["NO_COLOR"] === undefined,

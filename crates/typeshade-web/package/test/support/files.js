@@ -13,6 +13,11 @@ export const GOLDENS = path.join(PACKAGE, "../../../goldens");
 /** @param {string} name */
 export const golden = (name) => readFileSync(path.join(GOLDENS, name), "utf8");
 
+const links = Array.from({ length: 2000 }, (_, i) => `function f${i}(x: f32) { return f${i + 1}(x); }`);
+/** A valid program whose calls go deeper than an engine's usual stack. */
+export const LONG_CHAIN = `"use typeshade"; export function f(x: f32): f32 { return f0(x); }
+  ${links.join("\n")} function f2000(x: f32) { return x; }`;
+
 const scratch = realpathSync(mkdtempSync(path.join(tmpdir(), "typeshade-")));
 after(() => rmSync(scratch, { recursive: true, force: true }));
 
