@@ -5,6 +5,8 @@ mod browser;
 #[cfg(test)]
 mod cycles;
 #[cfg(test)]
+mod declarations;
+#[cfg(test)]
 mod everyday;
 mod fuzz;
 mod goldens;

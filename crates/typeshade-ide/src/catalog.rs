@@ -46,7 +46,9 @@ impl Entry {
         let name = rest.split(['(', '<', ':', ' ']).next().unwrap_or_default().to_owned();
         let builtin = Builtin::named(&name).filter(|_| role == Role::Function);
         let forms = match builtin.filter(|builtin| builtin.shape() == Shape::Texture) {
-            Some(builtin) => texture_overloads(builtin).iter().map(|form| name.clone() + form).collect(),
+            Some(builtin) => {
+                texture_overloads(builtin).iter().map(|form| name.clone() + form).collect()
+            }
             None => forms.split(" ;; ").map(str::to_owned).collect(),
         };
         Entry { name, role, forms, text: text.to_owned(), builtin }

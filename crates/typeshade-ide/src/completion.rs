@@ -53,7 +53,12 @@ pub struct Completions {
 }
 
 fn plain(label: impl ToString, kind: Kind, detail: impl ToString) -> Completion {
-    Completion { label: label.to_string(), kind, detail: detail.to_string(), documentation: String::new() }
+    Completion {
+        label: label.to_string(),
+        kind,
+        detail: detail.to_string(),
+        documentation: String::new(),
+    }
 }
 
 fn keywords(words: &str) -> impl Iterator<Item = Completion> {
@@ -61,12 +66,18 @@ fn keywords(words: &str) -> impl Iterator<Item = Completion> {
 }
 
 fn of_symbol(label: &str, symbol: &Declared) -> Completion {
-    Completion { documentation: documentation(symbol), ..plain(label, symbol.kind.into(), declaration(symbol)) }
+    Completion {
+        documentation: documentation(symbol),
+        ..plain(label, symbol.kind.into(), declaration(symbol))
+    }
 }
 
 fn of_entry(entry: &Entry) -> Completion {
     let label = entry.name.rsplit(['.', '@']).next().unwrap_or_default();
-    Completion { documentation: entry.notes().join("\n\n"), ..plain(label, Kind::of_entry(entry), &entry.forms[0]) }
+    Completion {
+        documentation: entry.notes().join("\n\n"),
+        ..plain(label, Kind::of_entry(entry), &entry.forms[0])
+    }
 }
 
 fn predeclared(wanted: impl Fn(&Entry) -> bool) -> impl Iterator<Item = Completion> {
@@ -90,7 +101,10 @@ fn swizzles(width: u8, lane: typeshade::ir::Scalar, typed: &str) -> Vec<Completi
         }
     }
     names.retain(|name| name.len() <= 4);
-    names.iter().map(|name| plain(name, Kind::Field, Type::with_lanes(name.len() as u8, lane))).collect()
+    names
+        .iter()
+        .map(|name| plain(name, Kind::Field, Type::with_lanes(name.len() as u8, lane)))
+        .collect()
 }
 
 fn parts_of(ty: &Type, typed: &str) -> Vec<Completion> {
@@ -98,7 +112,9 @@ fn parts_of(ty: &Type, typed: &str) -> Vec<Completion> {
         Type::Vector(width, lane) => swizzles(*width, *lane, typed),
         _ if ty.element().is_some() => members_of("array"),
         _ if ty.wrapper() == Some(Wrapper::Tuple) => vec![plain("length", Kind::Field, "i32")],
-        Type::Struct(def) => def.fields.iter().map(|it| plain(&it.name, Kind::Field, &it.ty)).collect(),
+        Type::Struct(def) => {
+            def.fields.iter().map(|it| plain(&it.name, Kind::Field, &it.ty)).collect()
+        }
         _ => Vec::new(),
     }
 }
@@ -106,13 +122,17 @@ fn parts_of(ty: &Type, typed: &str) -> Vec<Completion> {
 /// The declared names in scope, the innermost first. A variable counts from its declaration on.
 fn in_scope(view: &View, offset: u32, wanted: fn(SymbolKind) -> bool) -> Vec<Completion> {
     let is_visible = |symbol: &Declared| {
-        let is_ahead = symbol.is_local && symbol.kind != SymbolKind::Function && symbol.span.end > offset;
-        symbol.scope.is_some_and(|scope| scope.touches(offset)) && !is_ahead && !symbol.name.contains(MARK)
+        let is_ahead =
+            symbol.is_local && symbol.kind != SymbolKind::Function && symbol.span.end > offset;
+        symbol.scope.is_some_and(|scope| scope.touches(offset))
+            && !is_ahead
+            && !symbol.name.contains(MARK)
     };
     let mut visible: Vec<_> = view.symbols().filter(is_visible).collect();
     visible.sort_by_key(|symbol| std::cmp::Reverse(symbol.scope.map(|scope| scope.start)));
     let completion = |symbol: &Declared| {
-        let imported = (symbol.kind == SymbolKind::Import).then(|| view.declared_at(symbol.span.start));
+        let imported =
+            (symbol.kind == SymbolKind::Import).then(|| view.declared_at(symbol.span.start));
         let meant = imported.flatten().map_or_else(|| symbol.clone(), |(_, meant)| meant);
         wanted(meant.kind).then(|| of_symbol(&symbol.name, &meant))
     };
@@ -121,8 +141,11 @@ fn in_scope(view: &View, offset: u32, wanted: fn(SymbolKind) -> bool) -> Vec<Com
 
 fn values(view: &View, offset: u32) -> Vec<Completion> {
     use SymbolKind::*;
-    let mut items = in_scope(view, offset, |kind| !matches!(kind, Interface | Alias | TypeParameter));
-    items.extend(predeclared(|it| !matches!(it.role, Role::Type | Role::Decorator) && !it.name.contains('.')));
+    let mut items =
+        in_scope(view, offset, |kind| !matches!(kind, Interface | Alias | TypeParameter));
+    items.extend(predeclared(|it| {
+        !matches!(it.role, Role::Type | Role::Decorator) && !it.name.contains('.')
+    }));
     let is_in_code = view.function_at(offset).is_some();
     items.extend(keywords(if is_in_code { STATEMENT_WORDS } else { DECLARATION_WORDS }));
     items
@@ -130,7 +153,8 @@ fn values(view: &View, offset: u32) -> Vec<Completion> {
 
 fn types(view: &View, offset: u32) -> Vec<Completion> {
     use SymbolKind::*;
-    let is_type = |kind| matches!(kind, Class | Interface | Alias | Enum | Namespace | TypeParameter);
+    let is_type =
+        |kind| matches!(kind, Class | Interface | Alias | Enum | Namespace | TypeParameter);
     let mut items = in_scope(view, offset, is_type);
     items.extend(predeclared(Entry::is_type).chain(keywords(TYPE_WORDS)));
     items
@@ -148,7 +172,8 @@ fn at_site(view: &View, offset: u32, typed: &str) -> Option<Vec<Completion>> {
         Site::MemberOf(owner) => members_of(&owner),
         _ => {
             // A bare word in a class parses as a field, but may be the start of a modifier.
-            let is_member = view.symbols().any(|it| it.kind == SymbolKind::Field && it.span.touches(offset));
+            let is_member =
+                view.symbols().any(|it| it.kind == SymbolKind::Field && it.span.touches(offset));
             keywords(MEMBER_WORDS).filter(|_| is_member).collect()
         }
     })
@@ -157,27 +182,40 @@ fn at_site(view: &View, offset: u32, typed: &str) -> Option<Vec<Completion>> {
 impl Ide {
     /// What can be written at a cursor. `project` lists the shaders that a specifier could name, and
     /// is only asked inside one.
-    pub fn completions(&mut self, path: &Path, offset: u32, project: impl Fn() -> Vec<PathBuf>) -> Completions {
+    pub fn completions(
+        &mut self,
+        path: &Path,
+        offset: u32,
+        project: impl Fn() -> Vec<PathBuf>,
+    ) -> Completions {
         let Some(text) = self.files.text(&normalised(path)) else { return Completions::default() };
         let offset = text.floor_char_boundary(offset as usize) as u32;
         let word = word_at(&text, offset);
         let before = Before::of(&text, word.start);
         let mut span = Span { start: word.start, end: offset };
         let typed = &text[span.range()];
-        let is_text = |start: &u32| !is_substitution(&text[*start as usize - 1..word.start as usize]);
+        let is_text =
+            |start: &u32| !is_substitution(&text[*start as usize - 1..word.start as usize]);
         let string = before.open_string().filter(is_text);
         let mut items = match string {
             Some(start) => {
                 span.start = start;
                 self.strings(path, &before, project)
             }
-            _ if before.is_in_comment() || typed.starts_with(|first: char| first.is_ascii_digit()) => Vec::new(),
-            _ if before.last(0) == "@" => predeclared(|entry| entry.role == Role::Decorator).collect(),
+            _ if before.is_in_comment()
+                || typed.starts_with(|first: char| first.is_ascii_digit()) =>
+            {
+                Vec::new()
+            }
+            _ if before.last(0) == "@" => {
+                predeclared(|entry| entry.role == Role::Decorator).collect()
+            }
             _ => match self.probe(path, word, MARK, |view| at_site(view, word.start, typed)) {
                 Some(items) => items,
                 None if before.last(0) == "." => Vec::new(),
                 None => {
-                    let is_type = matches!(before.last(0), ":" | "<" | "as" | "extends" | "implements");
+                    let is_type =
+                        matches!(before.last(0), ":" | "<" | "as" | "extends" | "implements");
                     let list = if is_type { types } else { values };
                     self.view(path).map(|view| list(&view, word.start)).unwrap_or_default()
                 }
@@ -190,7 +228,12 @@ impl Ide {
     }
 
     /// What a string can hold, by the tokens before it.
-    fn strings(&self, path: &Path, before: &Before<'_>, project: impl Fn() -> Vec<PathBuf>) -> Vec<Completion> {
+    fn strings(
+        &self,
+        path: &Path,
+        before: &Before<'_>,
+        project: impl Fn() -> Vec<PathBuf>,
+    ) -> Vec<Completion> {
         let constants = |names: &mut dyn Iterator<Item = &str>| {
             names.map(|name| plain(name, Kind::Constant, "")).collect()
         };
@@ -202,14 +245,17 @@ impl Ide {
                 let all = relative.chain(standard_modules().map(str::to_owned));
                 all.map(|specifier| plain(specifier, Kind::File, "")).collect()
             }
-            ["builtin", "(" | "<"] => {
-                BuiltinValue::ALL.iter().map(|it| plain(it.name(), Kind::Constant, it.ty())).collect()
-            }
+            ["builtin", "(" | "<"] => BuiltinValue::ALL
+                .iter()
+                .map(|it| plain(it.name(), Kind::Constant, it.ty()))
+                .collect(),
             ["interpolate", "("] => constants(&mut ["perspective", "linear", "flat"].into_iter()),
             [owner, "<"] if owner.starts_with("texture_storage") => {
                 constants(&mut TexelFormat::NAMES.into_iter())
             }
-            [_, ","] if before.tokens.iter().rev().take(8).any(|(_, it)| it.contains("storage")) => {
+            [_, ","]
+                if before.tokens.iter().rev().take(8).any(|(_, it)| it.contains("storage")) =>
+            {
                 constants(&mut TexelAccess::NAMED.iter().map(|(_, name)| *name))
             }
             ["", ""] => constants(&mut ["use typeshade"].into_iter()),
@@ -220,5 +266,6 @@ impl Ide {
 
 /// Whether the start of a template ends inside a `${}`.
 fn is_substitution(template: &str) -> bool {
-    template.starts_with('`') && template.rsplit_once("${").is_some_and(|(_, code)| !code.contains('}'))
+    template.starts_with('`')
+        && template.rsplit_once("${").is_some_and(|(_, code)| !code.contains('}'))
 }

@@ -52,7 +52,8 @@ fn type_parameters(symbol: &Declared) -> String {
 pub fn call_form(name: &str, function: &Declared) -> String {
     let parameter = |it: Declared| {
         let is_rest = it.tables.text[..it.span.start as usize].ends_with("...");
-        let [dots, mark] = [(is_rest, "..."), (it.is_optional, "?")].map(|(is, sign)| if is { sign } else { "" });
+        let [dots, mark] =
+            [(is_rest, "..."), (it.is_optional, "?")].map(|(is, sign)| if is { sign } else { "" });
         typed(&format!("{dots}{}{mark}", it.name), &it)
     };
     let parameters: Vec<_> = own(function, SymbolKind::Parameter).map(parameter).collect();
@@ -63,7 +64,8 @@ pub fn call_form(name: &str, function: &Declared) -> String {
 /// The text of a declaration from its name on, if that is short.
 fn quote(symbol: &Declared) -> Option<&str> {
     let text = symbol.tables.text.get(symbol.span.start as usize..symbol.extent.end as usize)?;
-    Some(text.trim_end_matches(';')).filter(|text| text.len() <= LONGEST_QUOTE && !text.contains('\n'))
+    Some(text.trim_end_matches(';'))
+        .filter(|text| text.len() <= LONGEST_QUOTE && !text.contains('\n'))
 }
 
 /// A symbol's declaration on one line, with the types that the compiler has given it.
@@ -71,7 +73,8 @@ pub fn declaration(symbol: &Declared) -> String {
     use SymbolKind::*;
     let owner = symbol.parent().filter(|owner| !symbol.is_local && !is_function(owner.kind));
     let owner = owner.filter(|_| symbol.kind != TypeParameter).map(|owner| owner.name.clone());
-    let name = owner.iter().chain([&symbol.name]).map(|name| name.as_str()).collect::<Vec<_>>().join(".");
+    let name =
+        owner.iter().chain([&symbol.name]).map(|name| name.as_str()).collect::<Vec<_>>().join(".");
     let modifier = if symbol.is_static { "static " } else { "" };
     match symbol.kind {
         Function if symbol.global.is_none() && is_named_value(symbol) => {
@@ -121,7 +124,8 @@ fn enum_value(member: &Symbol) -> Option<f64> {
 pub fn documentation(symbol: &Declared) -> String {
     let before = &symbol.tables.text[..symbol.extent.start as usize];
     let (above, own_line) = before.rsplit_once('\n').unwrap_or(("", before));
-    let starts_line = matches!(own_line.trim(), "" | "const" | "let") || own_line.trim().starts_with('@') && !symbol.is_local;
+    let starts_line = matches!(own_line.trim(), "" | "const" | "let")
+        || own_line.trim().starts_with('@') && !symbol.is_local;
     if !starts_line {
         return String::new();
     }

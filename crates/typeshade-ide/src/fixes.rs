@@ -25,10 +25,15 @@ pub struct Fix {
 }
 
 /// The unknown name, which a type's arguments may follow, or quotes surround.
-fn unknown_name(text: &str, fault: Span) -> Option<Span> {
-    let all: Vec<_> = tokens(text.get(fault.range())?).collect();
-    let before_arguments = all.iter().position(|(_, token)| matches!(*token, "<" | ":" | "(" | "as"));
-    let (span, token) = all[..before_arguments.unwrap_or(all.len())].last()?;
+fn unknown_name(text: &str, problem: &Problem) -> Option<Span> {
+    let fault = problem.span;
+    let all = tokens(text.get(fault.range())?);
+    let (span, token) = match problem.code {
+        Code::UnknownBuiltinValue => {
+            all.filter(|(_, token)| token.starts_with(['"', '\''])).last()?
+        }
+        _ => all.take_while(|(_, token)| !matches!(*token, "<" | ":" | "(" | "as")).last()?,
+    };
     let quotes = u32::from(token.starts_with(['"', '\'']));
     let inside = Span { start: span.start + quotes, end: span.end - quotes }.shifted(fault.start);
     text.get(inside.range()).is_some_and(is_word).then_some(inside)
@@ -48,8 +53,9 @@ fn own_fixes(problem: &Problem, lines: &Lines) -> Vec<(String, Vec<TextEdit>)> {
         let first = remedy.next().into_iter().flat_map(char::to_uppercase);
         fixes.push((first.chain(remedy).collect(), problem.insertions.clone()));
     }
-    if let (Some(name), Some(span)) = (&problem.replacement, unknown_name(lines.text(), problem.span)) {
-        fixes.push((format!("Change to `{name}`"), vec![TextEdit { span, text: name.to_string() }]));
+    if let (Some(name), Some(span)) = (&problem.replacement, unknown_name(lines.text(), problem)) {
+        fixes
+            .push((format!("Change to `{name}`"), vec![TextEdit { span, text: name.to_string() }]));
     }
     if problem.code == Code::SerialLoop {
         let edit = line_above(lines, problem.span.start, "// typeshade: serial");
@@ -68,23 +74,36 @@ fn import(lines: &Lines, name: &str, from: &str) -> TextEdit {
     let is_directive = |token: &str| token.starts_with(['"', '\'']) || token == ";";
     let directives = tokens(lines.text()).take_while(|(_, token)| is_directive(token));
     let end = directives.last().map_or(0, |(span, _)| span.end);
-    TextEdit::insert(end, format!("{}import {{ {name} }} from {};", lines.line_break(), quoted(from)))
+    TextEdit::insert(
+        end,
+        format!("{}import {{ {name} }} from {};", lines.line_break(), quoted(from)),
+    )
 }
 
 impl Ide {
     /// The fixes for the problems that touch a span. An unknown name can be imported from a standard
     /// module, an open shader or one that `project` lists, which is only asked if there is such a name.
-    pub fn fixes(&mut self, path: &Path, span: Span, project: impl Fn() -> Vec<PathBuf>) -> Vec<Fix> {
+    pub fn fixes(
+        &mut self,
+        path: &Path,
+        span: Span,
+        project: impl Fn() -> Vec<PathBuf>,
+    ) -> Vec<Fix> {
         let path = &normalised(path);
         self.check(path);
         let Some(lines) = self.lines(path) else { return Vec::new() };
-        let is_here = |it: &&Problem| it.path == *path && it.span.start <= span.end && span.start <= it.span.end;
+        let is_here = |it: &&Problem| {
+            it.path == *path && it.span.start <= span.end && span.start <= it.span.end
+        };
         let problems: Vec<_> = self.problems().into_iter().filter(is_here).cloned().collect();
         let mut fixes = Vec::new();
         for problem in problems {
             let mut found = Vec::new();
-            let is_unknown = matches!(problem.code, Code::UnknownName | Code::UnknownFunction | Code::UnknownType);
-            let name = unknown_name(lines.text(), problem.span).filter(|name| {
+            let is_unknown = matches!(
+                problem.code,
+                Code::UnknownName | Code::UnknownFunction | Code::UnknownType
+            );
+            let name = unknown_name(lines.text(), &problem).filter(|name| {
                 is_unknown && !lines.text()[..name.start as usize].trim_end().ends_with('.')
             });
             if let Some(name) = name.map(|name| &lines.text()[name.range()]) {
@@ -103,9 +122,12 @@ impl Ide {
     /// The specifiers by which a file can import a name.
     fn exporters(&mut self, path: &Path, name: &str, project: &[PathBuf]) -> Vec<String> {
         let mut shaders = self.shaders(project);
-        shaders.retain(|other| other != path && self.files.text(other).is_some_and(|it| it.contains(name)));
+        shaders.retain(|other| {
+            other != path && self.files.text(other).is_some_and(|it| it.contains(name))
+        });
         let relative = shaders.iter().map(|other| specifier(path, other));
-        let mut specifiers: Vec<_> = relative.chain(standard_modules().map(str::to_owned)).collect();
+        let mut specifiers: Vec<_> =
+            relative.chain(standard_modules().map(str::to_owned)).collect();
         let mut compiler = typeshade::Compiler::with_host(self.options.clone(), self.files.clone());
         // No file of the author's has this name, so a module that imports theirs back is no trouble.
         let asker = path.with_file_name("<import>.ts");

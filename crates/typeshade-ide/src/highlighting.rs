@@ -85,11 +85,14 @@ impl Ide {
     pub fn highlights(&mut self, path: &Path) -> Vec<Highlight> {
         let Some(view) = self.view(path) else { return Vec::new() };
         let tables = &view.tables;
-        let used = |span, kind| Highlight { span, kind, is_declaration: false, is_predeclared: false };
-        let own = tables.symbols.iter().filter(|symbol| {
-            !matches!(symbol.kind, SymbolKind::Import | SymbolKind::Constructor)
-        });
-        let declared = own.map(|it| Highlight { is_declaration: true, ..used(it.span, it.kind.into()) });
+        let used =
+            |span, kind| Highlight { span, kind, is_declaration: false, is_predeclared: false };
+        let own = tables
+            .symbols
+            .iter()
+            .filter(|symbol| !matches!(symbol.kind, SymbolKind::Import | SymbolKind::Constructor));
+        let declared =
+            own.map(|it| Highlight { is_declaration: true, ..used(it.span, it.kind.into()) });
         let uses = tables.definitions.iter().map(|(span, it)| used(*span, it.kind.into()));
         let predeclared = tables.predeclared.iter().filter_map(|(span, name)| {
             let is_called = tables.text[span.end as usize..].starts_with('(');

@@ -48,8 +48,10 @@ fn is_made_of_numbers(ty: &Type) -> bool {
 /// The offset past the parameters of a function.
 fn after_parameters(function: &Declared) -> Option<u32> {
     let mut depth = 0;
-    let text = function.tables.text.get(function.span.end as usize..function.extent.end as usize)?;
-    let mut header = tokens(text).take_while(|(span, _)| !text[span.start as usize..].starts_with("=>"));
+    let text =
+        function.tables.text.get(function.span.end as usize..function.extent.end as usize)?;
+    let mut header =
+        tokens(text).take_while(|(span, _)| !text[span.start as usize..].starts_with("=>"));
     let (last, _) = header.find(|(_, token)| {
         depth += i32::from(*token == "(") - i32::from(*token == ")");
         *token == ")" && depth == 0
@@ -83,7 +85,12 @@ impl Ide {
         hints.extend(self.loop_hints(&normalised(path), &lines));
         hints.sort_by_key(|hint| hint.offset);
         // A constructor's parameter may also be a field.
-        hints.dedup_by(|later, first| later == first || later.offset == first.offset && first.kind == HintKind::Type && later.kind == HintKind::Type);
+        hints.dedup_by(|later, first| {
+            later == first
+                || later.offset == first.offset
+                    && first.kind == HintKind::Type
+                    && later.kind == HintKind::Type
+        });
         hints
     }
 
@@ -109,7 +116,11 @@ impl Ide {
                     (true, _) => (HintKind::Parallel, "parallel".to_owned(), PARALLEL.to_owned()),
                     (false, Some(reason)) => {
                         let why = reason.message.split_once(": ").map_or("", |(_, why)| why);
-                        (HintKind::Serial, format!("serial: {}", why.trim_end_matches('.')), reason.remedy)
+                        (
+                            HintKind::Serial,
+                            format!("serial: {}", why.trim_end_matches('.')),
+                            reason.remedy,
+                        )
                     }
                     (false, None) => (HintKind::Serial, "serial".to_owned(), SERIAL.to_owned()),
                 };
@@ -120,5 +131,6 @@ impl Ide {
     }
 }
 
-const PARALLEL: &str = "The iterations are independent, so they run on all cores or on the GPU (Rule 8.22).";
+const PARALLEL: &str =
+    "The iterations are independent, so they run on all cores or on the GPU (Rule 8.22).";
 const SERIAL: &str = "Its turns run one after another on the CPU. Loops inside it may be parallel.";

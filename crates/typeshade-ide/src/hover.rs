@@ -47,7 +47,8 @@ fn of_expression(view: &View, offset: u32) -> Option<Hover> {
     let text = &view.tables.text;
     let word = word_at(text, offset);
     let is_blank = text.get(offset as usize..)?.starts_with(char::is_whitespace);
-    let inside = if word.start < word.end { word.start } else { Some(offset).filter(|_| !is_blank)? };
+    let inside =
+        if word.start < word.end { word.start } else { Some(offset).filter(|_| !is_blank)? };
     let (span, ty) = view.typed_at(inside).filter(|(_, ty)| *ty != Type::Void)?;
     let name = &text[word.range()];
     // Any other word is a keyword or in a comment, inside some larger expression.
@@ -91,7 +92,8 @@ impl Ide {
                 _ => false,
             };
             let is_buffer = is_buffer && !ty.contents().contains(Contents::HANDLE);
-            return is_buffer.then(|| format!("In a storage buffer: {}", layout(ty, Rules::Storage)));
+            return is_buffer
+                .then(|| format!("In a storage buffer: {}", layout(ty, Rules::Storage)));
         };
         let (what, rules) = match global.kind {
             GlobalKind::Uniform => ("A uniform buffer", Some(Rules::Uniform)),

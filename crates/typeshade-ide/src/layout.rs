@@ -15,7 +15,8 @@ fn rows(ty: &Type, rules: Rules, prefix: &str, base: u32, found: &mut Vec<String
                 if found.len() > ROWS {
                     return;
                 }
-                let (name, offset) = (format!("{prefix}{}", field.name), base.saturating_add(offset));
+                let (name, offset) =
+                    (format!("{prefix}{}", field.name), base.saturating_add(offset));
                 let size = size(&field.ty, rules);
                 found.push(format!("| {offset} | {size} | `{name}` | `{}` |", field.ty));
                 if matches!(field.ty, Type::Struct(_)) {
@@ -34,7 +35,9 @@ fn size(ty: &Type, rules: Rules) -> String {
             let count = array.length.map_or("n".to_owned(), |length| length.to_string());
             format!("{count} × {}", ty.stride(rules))
         }
-        _ if ty.contents().contains(Contents::UNSIZED) => format!("at least {}", ty.layout(rules).size),
+        _ if ty.contents().contains(Contents::UNSIZED) => {
+            format!("at least {}", ty.layout(rules).size)
+        }
         _ => ty.layout(rules).size.to_string(),
     }
 }

@@ -48,7 +48,8 @@ impl<'t> Before<'t> {
         let mut open: Vec<Opener> = Vec::new();
         let previous = |at: usize| at.checked_sub(1).map_or("", |at| tokens[at].1);
         for (at, (_, token)) in tokens.iter().enumerate() {
-            let opener = |closer, is_block| Opener { at, closer, is_block, commas: 0, semicolons: 0 };
+            let opener =
+                |closer, is_block| Opener { at, closer, is_block, commas: 0, semicolons: 0 };
             match *token {
                 "(" => open.push(opener(')', false)),
                 "[" => open.push(opener(']', false)),
@@ -65,7 +66,8 @@ impl<'t> Before<'t> {
                 "," => open.last_mut().into_iter().for_each(|it| it.commas += 1),
                 ";" => {
                     // It ends a statement that left brackets open.
-                    while open.pop_if(|it| it.closer != '}' && previous(it.at) != "for").is_some() {}
+                    while open.pop_if(|it| it.closer != '}' && previous(it.at) != "for").is_some() {
+                    }
                     open.last_mut().into_iter().for_each(|it| it.semicolons += 1);
                 }
                 _ => {}
@@ -96,7 +98,8 @@ impl<'t> Before<'t> {
     pub fn open_string(&self) -> Option<u32> {
         let (span, token) = self.tokens.last()?;
         let quote = token.chars().next().filter(|first| matches!(first, '"' | '\'' | '`'))?;
-        let is_closed = token.len() > 1 && token.ends_with(quote) || quote != '`' && token.ends_with('\n');
+        let is_closed =
+            token.len() > 1 && token.ends_with(quote) || quote != '`' && token.ends_with('\n');
         (!is_closed).then_some(span.start + 1)
     }
 

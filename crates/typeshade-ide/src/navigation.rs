@@ -16,13 +16,15 @@ impl Ide {
         let mut found: Vec<_> = modules.map(|(_, path)| (path.clone(), Span::default())).collect();
         if let Some((span, meanings)) = view.meanings(offset) {
             // In `const { x } = a`, the way on is to the field.
-            let is_here = |it: &typeshade::analysis::Definition| it.span == span && it.path == view.path;
+            let is_here =
+                |it: &typeshade::analysis::Definition| it.span == span && it.path == view.path;
             let leads_on = meanings.iter().any(|it| !is_here(it) && it.kind != SymbolKind::Import);
             let wanted = meanings.into_iter().filter(|it| !leads_on || !is_here(it));
             found.extend(wanted.map(|definition| (definition.path, definition.span)));
         }
         found.dedup();
-        let found = found.into_iter().map(|(path, span)| FileSpan { path: PathBuf::from(&*path), span });
+        let found =
+            found.into_iter().map(|(path, span)| FileSpan { path: PathBuf::from(&*path), span });
         found.filter(|place| self.files.text(&place.path).is_some()).collect()
     }
 }

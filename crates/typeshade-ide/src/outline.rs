@@ -96,7 +96,8 @@ impl Ide {
         let Some((program, view)) = program.zip(self.view(path)) else { return Vec::new() };
         let [runnable, drawn] = [&[Function, Kernel, Compute, Vertex][..], &[Vertex, Fragment]]
             .map(|kinds| FxHashSet::from_iter(program.callable_names(kinds)));
-        let functions = view.symbols().filter(|it| it.kind == SymbolKind::Function && it.parent.is_none());
+        let functions =
+            view.symbols().filter(|it| it.kind == SymbolKind::Function && it.parent.is_none());
         let exports = functions.map(|function| Export {
             span: function.span,
             can_run: runnable.contains(function.name.as_str()),

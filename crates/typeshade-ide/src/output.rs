@@ -39,13 +39,17 @@ fn functions(text: &str, is_wanted: impl Fn(usize) -> bool) -> Vec<String> {
 }
 
 fn wgsl(program: &Program, is_inside: impl Fn(&Location) -> bool) -> Result<Vec<String>, Refusal> {
-    let from_here = |line: usize| program.wgsl_source(line as u32 + 1).is_some_and(|at| is_inside(&at));
+    let from_here =
+        |line: usize| program.wgsl_source(line as u32 + 1).is_some_and(|at| is_inside(&at));
     let mut found = Vec::new();
     for plan in program.kernel_plans() {
         let own = plan.loops.into_iter().filter(|repeat| is_inside(&repeat.location));
         found.extend(own.filter_map(|repeat| {
             let shader = repeat.parallel?.shader.wgsl;
-            Some(format!("// The loop on line {}, as a module of its own.\n{shader}", repeat.location.line))
+            Some(format!(
+                "// The loop on line {}, as a module of its own.\n{shader}",
+                repeat.location.line
+            ))
         }));
     }
     found.extend(functions(program.wgsl(), from_here));
@@ -62,7 +66,9 @@ fn glsl(program: &Program, is_inside: impl Fn(&Location) -> bool) -> Result<Vec<
     }
     let shaders = program.entry_names().filter_map(|entry| program.glsl(entry).ok());
     let mut found = shaders.map(|shader| {
-        functions(&shader.text, |line| shader.lines.get(line).is_some_and(|origin| is_here(*origin)))
+        functions(&shader.text, |line| {
+            shader.lines.get(line).is_some_and(|origin| is_here(*origin))
+        })
     });
     Ok(found.find(|found| !found.is_empty()).unwrap_or_default())
 }
@@ -74,13 +80,19 @@ impl Ide {
     /// # Errors
     ///
     /// If the program has errors, or the language has nothing of that function.
-    pub fn output(&mut self, path: &Path, offset: u32, language: Language) -> Result<String, Refusal> {
+    pub fn output(
+        &mut self,
+        path: &Path,
+        offset: u32,
+        language: Language,
+    ) -> Result<String, Refusal> {
         let path = &normalised(path);
         let function = self.view(path).and_then(|view| view.function_at(offset));
         let function = function.ok_or("the cursor is not in a function")?;
         let lines = Lines::new(function.tables.text.clone());
         let is_inside = |at: &Location| {
-            Path::new(&at.file) == path && function.extent.touches(lines.offset_of_character(at.line, at.column))
+            Path::new(&at.file) == path
+                && function.extent.touches(lines.offset_of_character(at.line, at.column))
         };
         let widest = self.widest_root(path).and_then(|root| root.program().ok());
         let own = self.own_root(path).ok_or("this file is not a shader")?.program()?;

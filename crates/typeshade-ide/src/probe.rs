@@ -26,7 +26,9 @@ fn balanced(head: &str, tail: &str) -> String {
 fn closers(before: &Before<'_>, open: &[Opener]) -> String {
     let mut closers = String::new();
     for opener in open.iter().rev() {
-        if before.back(opener.at, 1) == "for" && !before.tokens[opener.at..].iter().any(|it| it.1 == "of") {
+        if before.back(opener.at, 1) == "for"
+            && !before.tokens[opener.at..].iter().any(|it| it.1 == "of")
+        {
             closers += &";".repeat(2u32.saturating_sub(opener.semicolons) as usize);
         }
         closers.push(opener.closer);
@@ -51,7 +53,8 @@ fn attempts(text: &str, word: Span, mark: &str) -> Vec<String> {
     let chain = if is_member { before.chain_start() } else { Some(word.start) };
     if let (Some(block), Some(chain)) = (block, chain) {
         let outermost = before.open.get(block + 1).map_or(before.tokens.len(), |opener| opener.at);
-        let outermost = before.tokens.get(outermost).map_or(chain, |(span, _)| span.start.min(chain));
+        let outermost =
+            before.tokens.get(outermost).map_or(chain, |(span, _)| span.start.min(chain));
         let first = text[..outermost as usize].rfind([';', '{', '}', '\n']).map_or(0, |at| at + 1);
         let blank = " ".repeat(chain as usize - first);
         let head = format!("{}{blank}{};", &head[..first], &head[chain as usize..]);

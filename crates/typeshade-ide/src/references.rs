@@ -69,7 +69,9 @@ pub fn family(survey: &Survey, first: FileSpan) -> BTreeSet<FileSpan> {
     };
     let mut uses: Vec<_> = survey
         .iter()
-        .flat_map(|(path, tables)| tables.definitions.iter().map(move |(span, it)| (path, *span, it)))
+        .flat_map(|(path, tables)| {
+            tables.definitions.iter().map(move |(span, it)| (path, *span, it))
+        })
         .filter(|(_, _, definition)| is_member(definition))
         .collect();
     uses.sort_by_key(|(path, span, _)| (*span, *path));
@@ -116,7 +118,12 @@ fn references(survey: &Survey, family: &BTreeSet<FileSpan>) -> Vec<Reference> {
 }
 
 impl Ide {
-    pub(crate) fn subject(&mut self, path: &Path, offset: u32, project: &[PathBuf]) -> Option<Subject> {
+    pub(crate) fn subject(
+        &mut self,
+        path: &Path,
+        offset: u32,
+        project: &[PathBuf],
+    ) -> Option<Subject> {
         let view = self.view(path)?;
         let (span, meanings) = view.meanings(offset)?;
         let definition = meanings.into_iter().next()?;

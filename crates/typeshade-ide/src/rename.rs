@@ -28,7 +28,12 @@ fn is_explained(tables: &Tables, word: Span) -> bool {
 }
 
 /// The edit of one occurrence. A shorthand is spelled out, unless both its halves are renamed.
-fn edit(tables: &Tables, span: Span, family: &BTreeSet<FileSpan>, names: [&str; 2]) -> (TextEdit, u32) {
+fn edit(
+    tables: &Tables,
+    span: Span,
+    family: &BTreeSet<FileSpan>,
+    names: [&str; 2],
+) -> (TextEdit, u32) {
     let [old, new] = names;
     let is_renamed = |of_field: bool| {
         let mut meanings = tables.definitions.iter().filter(|(at, _)| *at == span);
@@ -48,7 +53,9 @@ fn edit(tables: &Tables, span: Span, family: &BTreeSet<FileSpan>, names: [&str; 
 /// Where an offset is after some edits.
 fn moved(edits: &FileEdits, path: &Path, offset: u32) -> u32 {
     let before = edits.get(path).into_iter().flatten().filter(|edit| edit.span.end <= offset);
-    before.fold(offset, |offset, edit| offset + edit.text.len() as u32 - edit.span.range().len() as u32)
+    before.fold(offset, |offset, edit| {
+        offset + edit.text.len() as u32 - edit.span.range().len() as u32
+    })
 }
 
 impl Ide {
@@ -62,7 +69,8 @@ impl Ide {
             });
         };
         let home = Path::new(&*meanings[0].path);
-        let is_foreign = self.files.text(home).is_none() || home.iter().any(|step| step == "node_modules");
+        let is_foreign =
+            self.files.text(home).is_none() || home.iter().any(|step| step == "node_modules");
         let name = &view.tables.text[span.range()];
         let is_alias = || view.declared(&meanings[0]).is_some_and(|declared| declared.name != name);
         if meanings[0].kind == SymbolKind::Constructor {
@@ -91,7 +99,8 @@ impl Ide {
         if !is_word(new.strip_prefix('#').unwrap_or(new)) {
             return Err(Refusal(format!("`{new}` is not a name")));
         }
-        let mut subject = self.subject(path, offset, project).ok_or("there is no declared name here")?;
+        let mut subject =
+            self.subject(path, offset, project).ok_or("there is no declared name here")?;
         let text = self.lines(path).ok_or("the file cannot be read")?;
         let old = &text.text()[subject.span.range()];
         let family = subject.family();
@@ -100,7 +109,10 @@ impl Ide {
         // How far into its edit each occurrence then stands.
         let mut skips = BTreeMap::new();
         for place in &all {
-            let Some((_, tables)) = subject.survey.iter().find(|(path, _)| *path == place.path) else { continue };
+            let Some((_, tables)) = subject.survey.iter().find(|(path, _)| *path == place.path)
+            else {
+                continue;
+            };
             if tables.text[place.span.range()] == *old {
                 let (edit, skipped) = edit(tables, place.span, &family, [old, new]);
                 edits.entry(place.path.clone()).or_default().push(edit);
@@ -121,13 +133,17 @@ impl Ide {
                     && moved(&edits, &known.path, known.span.start) == found.span.start
             })
         };
-        if let Some(error) = self.errors(&after, &mut subject.shaders, &edits).iter().find(|it| !was_there(it)) {
+        if let Some(error) =
+            self.errors(&after, &mut subject.shaders, &edits).iter().find(|it| !was_there(it))
+        {
             let place = describe(&after, &error.path, error.span);
             return Err(Refusal(format!("that would make an error at {place}: {}", error.message)));
         }
         let now = |place: &FileSpan| {
-            let start = moved(&edits, &place.path, place.span.start) + skips.get(place).unwrap_or(&0);
-            let length = if skips.contains_key(place) { new.len() } else { place.span.range().len() };
+            let start =
+                moved(&edits, &place.path, place.span.start) + skips.get(place).unwrap_or(&0);
+            let length =
+                if skips.contains_key(place) { new.len() } else { place.span.range().len() };
             FileSpan { path: place.path.clone(), span: Span { start, end: start + length as u32 } }
         };
         let later = survey(&after, &self.options, &subject.shaders);
@@ -145,7 +161,12 @@ impl Ide {
     }
 
     /// The errors of the programs that hold an edited file. The other shaders are dropped.
-    fn errors(&self, files: &Files, shaders: &mut BTreeSet<PathBuf>, edits: &FileEdits) -> Vec<Problem> {
+    fn errors(
+        &self,
+        files: &Files,
+        shaders: &mut BTreeSet<PathBuf>,
+        edits: &FileEdits,
+    ) -> Vec<Problem> {
         let mut errors = Vec::new();
         shaders.retain(|shader| {
             let mut root = Root::new(shader, files, &self.options);
@@ -158,15 +179,24 @@ impl Ide {
     }
 
     /// An error can hide a use: one of syntax any name, and one of types a member.
-    fn refuse_unread_uses(&self, subject: &Subject, old: &str, errors: &[Problem]) -> Result<(), Refusal> {
-        let can_hide = |error: &&Problem| error.code == Code::Syntax || is_member(subject.definition.kind);
+    fn refuse_unread_uses(
+        &self,
+        subject: &Subject,
+        old: &str,
+        errors: &[Problem],
+    ) -> Result<(), Refusal> {
+        let can_hide =
+            |error: &&Problem| error.code == Code::Syntax || is_member(subject.definition.kind);
         for error in errors.iter().filter(can_hide) {
             let copies = || subject.survey.iter().filter(|(path, _)| *path == error.path);
             let Some((_, tables)) = copies().next() else { continue };
-            let mut words = tokens(&tables.text).filter(|(_, word)| *word == old.trim_start_matches('#'));
+            let mut words =
+                tokens(&tables.text).filter(|(_, word)| *word == old.trim_start_matches('#'));
             if words.any(|(word, _)| !copies().any(|(_, tables)| is_explained(tables, word))) {
                 let place = describe(&self.files, &error.path, error.span);
-                return Err(Refusal(format!("the error at {place} may hide a use of `{old}`; mend it first")));
+                return Err(Refusal(format!(
+                    "the error at {place} may hide a use of `{old}`; mend it first"
+                )));
             }
         }
         Ok(())

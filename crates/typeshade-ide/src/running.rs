@@ -7,8 +7,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use serde::Serialize;
 use serde_json::{Map, Value as Json};
 use typeshade::analysis::{SymbolKind, normalised};
-use typeshade::runtime::{CallError, Callable, CallableKind, Event, JsonInputs, Output, Runtime};
 use typeshade::console::Method;
+use typeshade::runtime::{CallError, Callable, CallableKind, Event, JsonInputs, Output, Runtime};
 
 use crate::files::TextEdit;
 use crate::fixes::line_above;
@@ -81,7 +81,8 @@ impl Logged {
                 Method::Error => Some("error:".to_owned()),
                 _ => None,
             };
-            let words: Vec<_> = level.into_iter().chain(event.args.iter().map(|it| it.to_string())).collect();
+            let words: Vec<_> =
+                level.into_iter().chain(event.args.iter().map(|it| it.to_string())).collect();
             self.texts.push(cut(&words.join(" "), DETAIL_WIDTH));
         }
     }
@@ -116,27 +117,36 @@ impl Run {
             logs.entry((event.span.file.clone(), event.span.line)).or_default().add(event);
         });
         let given = Json::Object(self.inputs);
-        let outcome = JsonInputs::parse(std::slice::from_ref(&self.callable), &given).and_then(|mut inputs| {
-            let output = inputs.call(&self.callable, &runtime).run()?;
-            inputs.keep_lengths(&output);
-            Ok(ending(&output, &inputs))
-        });
+        let outcome = JsonInputs::parse(std::slice::from_ref(&self.callable), &given).and_then(
+            |mut inputs| {
+                let output = inputs.call(&self.callable, &runtime).run()?;
+                inputs.keep_lengths(&output);
+                Ok(ending(&output, &inputs))
+            },
+        );
         let logs = logs.lock().unwrap_or_else(PoisonError::into_inner);
-        let logged = logs.iter().map(|((file, line), it)| it.note(PathBuf::from(&**file), line - 1));
+        let logged =
+            logs.iter().map(|((file, line), it)| it.note(PathBuf::from(&**file), line - 1));
         let (path, line, texts) = match &outcome {
             Ok(texts) if texts.is_empty() => (self.path, self.line, vec!["done".to_owned()]),
             Ok(texts) => (self.path, self.line, texts.clone()),
             Err(CallError::Trap { trap, .. }) => {
                 let line = trap.location.line.saturating_sub(1);
-                (PathBuf::from(&trap.location.file), line, vec![format!("trap: {}", trap.sentence())])
+                (
+                    PathBuf::from(&trap.location.file),
+                    line,
+                    vec![format!("trap: {}", trap.sentence())],
+                )
             }
             Err(error @ CallError::Input { .. }) => {
-                let remedy = format!("give it in a comment `{INPUTS_MARK} {{...}}` above the function");
+                let remedy =
+                    format!("give it in a comment `{INPUTS_MARK} {{...}}` above the function");
                 (self.path, self.line, vec![format!("{error}; {remedy}")])
             }
             Err(error) => (self.path, self.line, vec![error.to_string()]),
         };
-        let call = format!("{} on {}", self.callable.name(), cut(&given.to_string(), 3 * LABEL_WIDTH));
+        let call =
+            format!("{} on {}", self.callable.name(), cut(&given.to_string(), 3 * LABEL_WIDTH));
         let summary = format!("{call}: {}", cut(&texts.join(", "), 3 * LABEL_WIDTH));
         let label = format!("⇒ {}", cut(&texts.join(", "), LABEL_WIDTH));
         let last = Note { path, line, label, details: format!("{call}\n{}", texts.join("\n")) };
@@ -171,7 +181,9 @@ impl Ide {
         let function = self.view(path).and_then(|view| view.function_at(offset));
         let function = function.ok_or("the cursor is not in a function")?;
         if !is_top_function(&function) {
-            return Err("only a function at the top of a file can be run; call this from one".into());
+            return Err(
+                "only a function at the top of a file can be run; call this from one".into()
+            );
         }
         let lines = Lines::new(function.tables.text.clone());
         let root = self.own_root(path).ok_or("this file is not a shader")?;
@@ -185,18 +197,28 @@ impl Ide {
             })?;
         }
         let callable = program.callable(&function.name).map_err(|error| match error {
-            CallError::NoSuchEntry { .. } => "its types depend on a call, or only shader code can call it; run a caller".into(),
+            CallError::NoSuchEntry { .. } => {
+                "its types depend on a call, or only shader code can call it; run a caller".into()
+            }
             other => Refusal(other.to_string()),
         })?;
         if callable.kind() == CallableKind::Fragment {
-            return Err("a fragment entry is drawn, with `typeshade render`; run a function that it calls".into());
+            return Err(
+                "a fragment entry is drawn, with `typeshade render`; run a function that it calls"
+                    .into(),
+            );
         }
         let written = written_inputs(&lines, &function).filter(|json| !json.trim().is_empty());
         let mut inputs = serde_json::from_str(written.unwrap_or("{}")).map_err(|error| {
             Refusal(format!("what follows `{INPUTS_MARK}` is not one JSON object: {error}"))
         })?;
         samples::complete(&callable, &mut inputs);
-        Ok(Run { callable, inputs, path: path.clone(), line: lines.position(function.span.start).line })
+        Ok(Run {
+            callable,
+            inputs,
+            path: path.clone(),
+            line: lines.position(function.span.start).line,
+        })
     }
 
     /// The edit that writes the sample inputs above the function around a cursor, unless it has some.

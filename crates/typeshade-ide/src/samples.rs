@@ -11,7 +11,9 @@ const MOST_LANES: usize = 256;
 
 /// `position` is that in the array or vector around it. Whole numbers stay valid indices.
 fn sample(ty: &Type, position: Option<u32>) -> Option<Json> {
-    let list = |count: u32| (0..count).map(|at| sample(&ty.part(at)?, Some(at))).collect::<Option<Vec<_>>>();
+    let list = |count: u32| {
+        (0..count).map(|at| sample(&ty.part(at)?, Some(at))).collect::<Option<Vec<_>>>()
+    };
     Some(match ty {
         Type::Scalar(Scalar::Bool) => json!(position.is_none_or(|at| at % 2 == 0)),
         Type::Scalar(lane) if lane.is_float() => json!(position.map_or(2, |at| at + 1)),
@@ -33,7 +35,8 @@ fn sample(ty: &Type, position: Option<u32>) -> Option<Json> {
             Some(Wrapper::Tuple) => Json::Array(list(def.fields.len() as u32)?),
             None => {
                 let fields = def.fields.iter();
-                let fields = fields.map(|it| Some((it.name.to_string(), sample(&it.ty, position)?)));
+                let fields =
+                    fields.map(|it| Some((it.name.to_string(), sample(&it.ty, position)?)));
                 Json::Object(fields.collect::<Option<_>>()?)
             }
         },

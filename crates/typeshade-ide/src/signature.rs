@@ -73,7 +73,9 @@ fn callee(view: &View, name: Span) -> Option<(Vec<String>, String)> {
     let symbol = match view.declared_at(name.start) {
         _ if is_super => base(view, &view.function_at(name.start)?.parent()?)?,
         // The parameters of a declaration are no call.
-        Some((span, symbol)) if span == symbol.span && std::sync::Arc::ptr_eq(&symbol.tables, &view.tables) => {
+        Some((span, symbol))
+            if span == symbol.span && std::sync::Arc::ptr_eq(&symbol.tables, &view.tables) =>
+        {
             return Some((Vec::new(), String::new()));
         }
         Some((_, symbol)) => symbol,
@@ -100,7 +102,8 @@ fn callee_token(before: &Before<'_>, opener: &Opener) -> Option<usize> {
         last = before.opener_of(last, ["<", ">"])?.checked_sub(1)?;
     }
     let word = before.tokens[last].1;
-    let is_keyword = matches!(word, "if" | "for" | "while" | "switch" | "return" | "of" | "function");
+    let is_keyword =
+        matches!(word, "if" | "for" | "while" | "switch" | "return" | "of" | "function");
     (is_word(word) && !is_keyword).then_some(last)
 }
 
@@ -110,7 +113,8 @@ impl Ide {
         let text = self.files.text(&normalised(path))?;
         let before = Before::of(&text, offset);
         let mut open = before.open.iter().rev().take_while(|opener| !opener.is_block);
-        let (opener, at) = open.find_map(|opener| Some((opener, callee_token(&before, opener)?)))?;
+        let (opener, at) =
+            open.find_map(|opener| Some((opener, callee_token(&before, opener)?)))?;
         let name = word_at(&text, before.tokens[at].0.start);
         let (forms, documentation) = if before.back(at, 1) == "@" {
             let entry = catalog::find(&format!("@{}", before.tokens[at].1), true)?;

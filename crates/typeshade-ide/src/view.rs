@@ -105,7 +105,8 @@ impl View {
 
     /// The function or method around a cursor, not counting local functions.
     pub fn function_at(&self, offset: u32) -> Option<Declared> {
-        let around = |it: &Declared| is_function(it.kind) && !it.is_local && it.extent.touches(offset);
+        let around =
+            |it: &Declared| is_function(it.kind) && !it.is_local && it.extent.touches(offset);
         self.symbols().filter(around).last()
     }
 }

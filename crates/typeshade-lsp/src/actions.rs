@@ -10,7 +10,12 @@ use crate::capabilities::{RUN, SHOW_GLSL, SHOW_WGSL};
 use crate::convert;
 use crate::session::{Answer, Session};
 
-fn command(title: &str, name: &str, document: &lsp::TextDocumentIdentifier, at: lsp::Position) -> lsp::Command {
+fn command(
+    title: &str,
+    name: &str,
+    document: &lsp::TextDocumentIdentifier,
+    at: lsp::Position,
+) -> lsp::Command {
     let cursor = json!({ "textDocument": document, "position": at });
     lsp::Command::new(title.to_owned(), None, name.to_owned(), Some(vec![cursor]))
 }
@@ -21,7 +26,10 @@ impl Session<'_> {
         lsp::CodeAction { title, edit, ..lsp::CodeAction::default() }
     }
 
-    pub fn code_actions(&mut self, params: lsp::CodeActionParams) -> Answer<Option<Vec<lsp::CodeActionResponse>>> {
+    pub fn code_actions(
+        &mut self,
+        params: lsp::CodeActionParams,
+    ) -> Answer<Option<Vec<lsp::CodeActionResponse>>> {
         let (path, lines) = self.document(&params.text_document)?;
         let span = convert::span(&lines, params.range);
         let wants = |kind| params.context.only.as_ref().is_none_or(|only| only.contains(&kind));
@@ -36,14 +44,25 @@ impl Session<'_> {
             }
         }
         // Editors ask at each move of the cursor, and would light a bulb on every line.
-        let is_asked_for = params.context.trigger_kind != Some(lsp::CodeActionTriggerKind::Automatic);
+        let is_asked_for =
+            params.context.trigger_kind != Some(lsp::CodeActionTriggerKind::Automatic);
         let function = is_asked_for && wants(lsp::CodeActionKind::Source);
         if let Some(name) = function.then(|| self.ide.function_name(&path, span.start)).flatten() {
             let kind = Some(lsp::CodeActionKind::Source);
-            let titles = [(format!("Run `{name}`"), RUN), (format!("Show the WGSL of `{name}`"), SHOW_WGSL), (format!("Show the GLSL of `{name}`"), SHOW_GLSL)];
+            let titles = [
+                (format!("Run `{name}`"), RUN),
+                (format!("Show the WGSL of `{name}`"), SHOW_WGSL),
+                (format!("Show the GLSL of `{name}`"), SHOW_GLSL),
+            ];
             for (title, name) in titles {
-                let command = Some(command(&title, name, &params.text_document, params.range.start));
-                actions.push(lsp::CodeAction { title, kind: kind.clone(), command, ..Default::default() });
+                let command =
+                    Some(command(&title, name, &params.text_document, params.range.start));
+                actions.push(lsp::CodeAction {
+                    title,
+                    kind: kind.clone(),
+                    command,
+                    ..Default::default()
+                });
             }
             if let Some(edit) = self.ide.write_inputs(&path, span.start) {
                 let title = format!("Write inputs for running `{name}`");
@@ -53,12 +72,19 @@ impl Session<'_> {
         Ok(Some(actions.into_iter().map(Into::into).collect()))
     }
 
-    pub fn code_lenses(&mut self, params: lsp::CodeLensParams) -> Answer<Option<Vec<lsp::CodeLens>>> {
+    pub fn code_lenses(
+        &mut self,
+        params: lsp::CodeLensParams,
+    ) -> Answer<Option<Vec<lsp::CodeLens>>> {
         let (path, lines) = self.document(&params.text_document)?;
         let mut lenses = Vec::new();
         for export in self.ide.exports(&path) {
             let range = convert::range(&lines, export.span);
-            let offered = [("Run", RUN, export.can_run), ("WGSL", SHOW_WGSL, true), ("GLSL", SHOW_GLSL, export.has_glsl)];
+            let offered = [
+                ("Run", RUN, export.can_run),
+                ("WGSL", SHOW_WGSL, true),
+                ("GLSL", SHOW_GLSL, export.has_glsl),
+            ];
             for (title, name, _) in offered.into_iter().filter(|(_, _, is_offered)| *is_offered) {
                 let command = Some(command(title, name, &params.text_document, range.start));
                 lenses.push(lsp::CodeLens { range, command, data: None });

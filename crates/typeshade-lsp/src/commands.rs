@@ -22,7 +22,11 @@ const LONGEST_RUN: Duration = Duration::from_secs(10);
 
 impl Session<'_> {
     /// Each command takes a document and a position in a function. A run answers later.
-    pub fn execute(&mut self, id: &RequestId, params: lsp::ExecuteCommandParams) -> Answer<Option<Json>> {
+    pub fn execute(
+        &mut self,
+        id: &RequestId,
+        params: lsp::ExecuteCommandParams,
+    ) -> Answer<Option<Json>> {
         let argument = params.arguments.into_iter().flatten().next().unwrap_or_default();
         let (path, _, offset) = self.cursor(&serde_json::from_value(argument)?)?;
         let (language, extension) = match params.command.as_str() {
@@ -33,16 +37,26 @@ impl Session<'_> {
             }
             SHOW_WGSL => (Language::Wgsl, "wgsl"),
             SHOW_GLSL => (Language::Glsl, "glsl"),
-            other => return Err(Failure(ErrorCode::InvalidParams, format!("there is no command `{other}`"))),
+            other => {
+                return Err(Failure(
+                    ErrorCode::InvalidParams,
+                    format!("there is no command `{other}`"),
+                ));
+            }
         };
         let text = self.ide.output(&path, offset, language)?;
         if self.client.shows_documents {
             let name = self.ide.function_name(&path, offset).unwrap_or_default();
             // A method's name may be any string.
             let name = name.replace(|letter: char| !letter.is_alphanumeric(), "_");
-            self.show_file(&Path::new(&name).with_extension(extension), &text).map_err(|error| {
-                Failure(ErrorCode::RequestFailed, format!("cannot write a temporary file: {error}"))
-            })?;
+            self.show_file(&Path::new(&name).with_extension(extension), &text).map_err(
+                |error| {
+                    Failure(
+                        ErrorCode::RequestFailed,
+                        format!("cannot write a temporary file: {error}"),
+                    )
+                },
+            )?;
         }
         Ok(Some(json!({ "language": language, "text": text })))
     }
@@ -79,7 +93,10 @@ impl Session<'_> {
     pub fn stop_run(&mut self) {
         if let Some((id, cancel)) = self.running.take() {
             cancel.cancel();
-            self.respond(id, Err(Failure(ErrorCode::RequestCanceled, "the run was stopped".into())));
+            self.respond(
+                id,
+                Err(Failure(ErrorCode::RequestCanceled, "the run was stopped".into())),
+            );
         }
     }
 

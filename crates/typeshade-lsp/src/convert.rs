@@ -119,7 +119,10 @@ pub fn semantic_tokens(lines: &Lines, highlights: &[Highlight]) -> lsp::Semantic
             delta_start: start.column - if start.line == before.line { before.column } else { 0 },
             length: lines.position(highlight.span.end).column.saturating_sub(start.column),
             token_type: TOKEN_TYPES.iter().position(|known| *known == name).unwrap_or(0) as u32,
-            token_modifiers_bitset: (0..).zip(modifiers).map(|(bit, is)| u32::from(is) << bit).sum(),
+            token_modifiers_bitset: (0..)
+                .zip(modifiers)
+                .map(|(bit, is)| u32::from(is) << bit)
+                .sum(),
         }
     };
     lsp::SemanticTokens { result_id: None, data: highlights.iter().map(token).collect() }

@@ -21,7 +21,10 @@ pub fn path_of(uri: &Uri) -> PathBuf {
     let text = uri.to_string();
     let file = Url::parse(&text).ok().filter(|url| url.scheme() == "file");
     let path = file.and_then(|url| url.to_file_path().ok());
-    path.map_or_else(|| Path::new("<unsaved>").join(text.replace(['/', '\\'], "|")), |it| normalised(&it))
+    path.map_or_else(
+        || Path::new("<unsaved>").join(text.replace(['/', '\\'], "|")),
+        |it| normalised(&it),
+    )
 }
 
 pub fn file_uri(path: &Path) -> Option<Uri> {

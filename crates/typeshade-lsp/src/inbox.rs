@@ -49,7 +49,11 @@ impl Inbox {
     }
 
     /// Why nobody wants the answer to a request: it was cancelled, or its document has changed since.
-    pub fn staleness(&mut self, id: &RequestId, document: &Json) -> Option<(ErrorCode, &'static str)> {
+    pub fn staleness(
+        &mut self,
+        id: &RequestId,
+        document: &Json,
+    ) -> Option<(ErrorCode, &'static str)> {
         self.waiting.extend(self.receiver.try_iter());
         let id = serde_json::to_value(id).ok()?;
         let later = || {
@@ -63,7 +67,8 @@ impl Inbox {
         }
         let is_changed = !document.is_null()
             && later().any(|it| {
-                it.method == "textDocument/didChange" && it.params["textDocument"]["uri"] == *document
+                it.method == "textDocument/didChange"
+                    && it.params["textDocument"]["uri"] == *document
             });
         is_changed.then_some((ErrorCode::ContentModified, "the document has changed"))
     }

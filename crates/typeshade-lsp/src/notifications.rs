@@ -14,7 +14,10 @@ use crate::session::Session;
 
 impl Session<'_> {
     /// One that the server does not know is dropped, as the protocol says.
-    pub fn take_notice(&mut self, Notification { method, params }: Notification) -> serde_json::Result<()> {
+    pub fn take_notice(
+        &mut self,
+        Notification { method, params }: Notification,
+    ) -> serde_json::Result<()> {
         match method.as_str() {
             "initialized" if self.client.watches_files => {
                 self.ask::<lsp::RegistrationRequest>(capabilities::watchers());

@@ -21,7 +21,9 @@ fn is_foreign(entry: &DirEntry) -> bool {
     let name = entry.file_name().to_string_lossy();
     entry.depth() > 0
         && entry.file_type().is_dir()
-        && (name.starts_with('.') || name == "node_modules" || entry.path().join("CACHEDIR.TAG").exists())
+        && (name.starts_with('.')
+            || name == "node_modules"
+            || entry.path().join("CACHEDIR.TAG").exists())
 }
 
 /// The shaders under some folders. If none of those holds `file`, also the ones beside it.

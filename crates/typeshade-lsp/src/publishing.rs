@@ -32,14 +32,21 @@ impl Session<'_> {
     /// Checks the document that was edited last, if it is still to be checked.
     pub fn check_edited(&mut self) {
         let next = self.ide.unchecked().next();
-        if self.published.is_behind && next.is_some_and(|path| self.published.edited.contains(path)) {
+        if self.published.is_behind && next.is_some_and(|path| self.published.edited.contains(path))
+        {
             self.check_next();
         }
     }
 
-    fn diagnostics<'p>(&self, path: &Path, problems: impl Iterator<Item = &'p Problem>) -> Vec<lsp::Diagnostic> {
+    fn diagnostics<'p>(
+        &self,
+        path: &Path,
+        problems: impl Iterator<Item = &'p Problem>,
+    ) -> Vec<lsp::Diagnostic> {
         let mut problems = problems.peekable();
-        let Some(lines) = problems.peek().and_then(|_| self.ide.lines(path)) else { return Vec::new() };
+        let Some(lines) = problems.peek().and_then(|_| self.ide.lines(path)) else {
+            return Vec::new();
+        };
         problems.map(|problem| convert::diagnostic(&lines, problem)).collect()
     }
 
@@ -69,9 +76,12 @@ impl Session<'_> {
     pub fn publish(&mut self, path: PathBuf, diagnostics: Vec<lsp::Diagnostic>) {
         let is_new_version = self.published.edited.remove(&path);
         let known = self.published.diagnostics.remove(&path).unwrap_or_default();
-        if let Some(uri) = self.documents.uri(&path).filter(|_| is_new_version || known != diagnostics) {
+        if let Some(uri) =
+            self.documents.uri(&path).filter(|_| is_new_version || known != diagnostics)
+        {
             let version = self.documents.version(&path);
-            let params = lsp::PublishDiagnosticsParams { uri, version, diagnostics: diagnostics.clone() };
+            let params =
+                lsp::PublishDiagnosticsParams { uri, version, diagnostics: diagnostics.clone() };
             self.notify::<lsp::PublishDiagnosticsNotification>(params);
         }
         if !diagnostics.is_empty() {

@@ -40,7 +40,9 @@ fn signature(signature: &Signature, documentation: &str) -> lsp::SignatureInform
         documentation: markdown(documentation.to_owned()).map(Into::into),
         parameters: Some(signature.parameters.iter().map(parameter).collect()),
         // One past the last marks none.
-        active_parameter: Some(signature.active.unwrap_or(signature.parameters.len() as u32).into()),
+        active_parameter: Some(
+            signature.active.unwrap_or(signature.parameters.len() as u32).into(),
+        ),
     }
 }
 
@@ -54,7 +56,10 @@ impl Session<'_> {
         }))
     }
 
-    pub fn inlay_hints(&mut self, params: lsp::InlayHintParams) -> Answer<Option<Vec<lsp::InlayHint>>> {
+    pub fn inlay_hints(
+        &mut self,
+        params: lsp::InlayHintParams,
+    ) -> Answer<Option<Vec<lsp::InlayHint>>> {
         let (path, lines) = self.document(&params.text_document)?;
         let mut hints = self.ide.hints(&path);
         let notes = self.notes.iter().filter(|note| note.path == path);
@@ -65,24 +70,28 @@ impl Session<'_> {
         Ok(Some(hints.into_iter().map(|own| hint(&lines, own)).collect()))
     }
 
-    pub fn completion(&mut self, params: lsp::CompletionParams) -> Answer<Option<lsp::CompletionResponse>> {
+    pub fn completion(
+        &mut self,
+        params: lsp::CompletionParams,
+    ) -> Answer<Option<lsp::CompletionResponse>> {
         let (path, lines, offset) = self.cursor(&params.text_document_position_params)?;
         let found = self.ide.completions(&path, offset, self.project(&path));
         let range = convert::range(&lines, found.span);
         // A quote that closes a string, or a `/` that divides, asks for nothing.
         let trigger = params.context.and_then(|context| context.trigger_character);
         let is_stray = trigger.is_some_and(|it| "\"'/".contains(&it)) && !found.is_in_string;
-        let items = found.items.into_iter().filter(|_| !is_stray).enumerate().map(|(rank, item)| {
-            lsp::CompletionItem {
-                kind: Some(convert::kinds(item.kind).0),
-                detail: Some(item.detail).filter(|detail| !detail.is_empty()),
-                documentation: markdown(item.documentation).map(Into::into),
-                sort_text: Some(format!("{rank:05}")),
-                text_edit: Some(lsp::TextEdit { range, new_text: item.label.clone() }.into()),
-                label: item.label,
-                ..lsp::CompletionItem::default()
-            }
-        });
+        let items =
+            found.items.into_iter().filter(|_| !is_stray).enumerate().map(|(rank, item)| {
+                lsp::CompletionItem {
+                    kind: Some(convert::kinds(item.kind).0),
+                    detail: Some(item.detail).filter(|detail| !detail.is_empty()),
+                    documentation: markdown(item.documentation).map(Into::into),
+                    sort_text: Some(format!("{rank:05}")),
+                    text_edit: Some(lsp::TextEdit { range, new_text: item.label.clone() }.into()),
+                    label: item.label,
+                    ..lsp::CompletionItem::default()
+                }
+            });
         let list = lsp::CompletionList {
             is_incomplete: found.grows,
             items: items.collect(),
@@ -91,25 +100,38 @@ impl Session<'_> {
         Ok(Some(list.into()))
     }
 
-    pub fn signature_help(&mut self, params: lsp::SignatureHelpParams) -> Answer<Option<lsp::SignatureHelp>> {
+    pub fn signature_help(
+        &mut self,
+        params: lsp::SignatureHelpParams,
+    ) -> Answer<Option<lsp::SignatureHelp>> {
         let (path, _, offset) = self.cursor(&params.text_document_position_params)?;
         Ok(self.ide.signature_help(&path, offset).map(|help| {
             let active = help.signatures.iter().position(|it| it.active.is_some()).unwrap_or(0);
             let signatures = help.signatures.iter().map(|it| signature(it, &help.documentation));
             let signatures: Vec<_> = signatures.collect();
             let active_parameter = signatures[active].active_parameter;
-            lsp::SignatureHelp { signatures, active_signature: Some(active as u32), active_parameter }
+            lsp::SignatureHelp {
+                signatures,
+                active_signature: Some(active as u32),
+                active_parameter,
+            }
         }))
     }
 
-    pub fn definition(&mut self, params: lsp::DefinitionParams) -> Answer<Option<lsp::DefinitionResponse>> {
+    pub fn definition(
+        &mut self,
+        params: lsp::DefinitionParams,
+    ) -> Answer<Option<lsp::DefinitionResponse>> {
         let (path, _, offset) = self.cursor(&params.text_document_position_params)?;
         let places = self.ide.definitions(&path, offset);
         let found: Vec<_> = self.locations(places).into_iter().flatten().collect();
         Ok((!found.is_empty()).then(|| lsp::Definition::from(found).into()))
     }
 
-    pub fn references(&mut self, params: lsp::ReferenceParams) -> Answer<Option<Vec<lsp::Location>>> {
+    pub fn references(
+        &mut self,
+        params: lsp::ReferenceParams,
+    ) -> Answer<Option<Vec<lsp::Location>>> {
         let (path, _, offset) = self.cursor(&params.text_document_position_params)?;
         let found = self.ide.references(&path, offset, &self.project(&path)()).into_iter();
         let wanted = found.filter(|it| params.context.include_declaration || !it.is_declaration);
@@ -126,7 +148,10 @@ impl Session<'_> {
         Ok(Some(ranges.map(|range| lsp::DocumentHighlight { range, kind: None }).collect()))
     }
 
-    pub fn prepare_rename(&mut self, params: lsp::PrepareRenameParams) -> Answer<Option<lsp::PrepareRenameResult>> {
+    pub fn prepare_rename(
+        &mut self,
+        params: lsp::PrepareRenameParams,
+    ) -> Answer<Option<lsp::PrepareRenameResult>> {
         let (path, lines, offset) = self.cursor(&params.text_document_position_params)?;
         Ok(Some(convert::range(&lines, self.ide.renamable(&path, offset)?).into()))
     }
@@ -141,9 +166,13 @@ impl Session<'_> {
     pub fn workspace_edit(&self, edits: &FileEdits) -> Option<lsp::WorkspaceEdit> {
         let of_file = |(path, edits): (&Path, &Vec<_>)| {
             let lines = self.ide.lines(path)?;
-            Some((self.documents.uri(path)?, edits.iter().map(|it| convert::edit(&lines, it)).collect()))
+            Some((
+                self.documents.uri(path)?,
+                edits.iter().map(|it| convert::edit(&lines, it)).collect(),
+            ))
         };
-        let changes = edits.iter().map(|(path, edits)| of_file((path, edits))).collect::<Option<_>>()?;
+        let changes =
+            edits.iter().map(|(path, edits)| of_file((path, edits))).collect::<Option<_>>()?;
         Some(lsp::WorkspaceEdit { changes: Some(changes), ..lsp::WorkspaceEdit::default() })
     }
 
@@ -153,7 +182,9 @@ impl Session<'_> {
     ) -> Answer<Option<lsp::DocumentSymbolResponse>> {
         let (path, lines) = self.document(&params.text_document)?;
         let items = self.ide.outline(&path).into_iter();
-        Ok(Some(items.map(|item| convert::document_symbol(&lines, item)).collect::<Vec<_>>().into()))
+        Ok(Some(
+            items.map(|item| convert::document_symbol(&lines, item)).collect::<Vec<_>>().into(),
+        ))
     }
 
     pub fn workspace_symbols(
@@ -161,7 +192,8 @@ impl Session<'_> {
         params: lsp::WorkspaceSymbolParams,
     ) -> Answer<Option<lsp::WorkspaceSymbolResponse>> {
         let found = self.ide.search(&params.query, &project::shaders(&self.folders, None));
-        let places = found.iter().map(|(path, item)| FileSpan { path: path.clone(), span: item.span });
+        let places =
+            found.iter().map(|(path, item)| FileSpan { path: path.clone(), span: item.span });
         let locations = self.locations(places);
         let symbols = found.into_iter().zip(locations).filter_map(|((_, item), location)| {
             let kind = convert::kinds(item.kind).1;
@@ -171,7 +203,10 @@ impl Session<'_> {
         Ok(Some(symbols.collect::<Vec<_>>().into()))
     }
 
-    pub fn semantic_tokens(&mut self, params: lsp::SemanticTokensParams) -> Answer<Option<lsp::SemanticTokens>> {
+    pub fn semantic_tokens(
+        &mut self,
+        params: lsp::SemanticTokensParams,
+    ) -> Answer<Option<lsp::SemanticTokens>> {
         let (path, lines) = self.document(&params.text_document)?;
         Ok(Some(convert::semantic_tokens(&lines, &self.ide.highlights(&path))))
     }

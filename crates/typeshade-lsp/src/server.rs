@@ -40,7 +40,11 @@ struct Server<'o> {
 }
 
 /// Serves one client until it says `exit` or closes a stream. Programs are checked with `options`.
-pub fn serve(options: Options, input: impl BufRead + Send + 'static, mut output: impl Write) -> Ending {
+pub fn serve(
+    options: Options,
+    input: impl BufRead + Send + 'static,
+    mut output: impl Write,
+) -> Ending {
     let (inbox, events) = Inbox::reading(input);
     let session = Session::new(options, &mut output, events);
     let mut server = Server { session, inbox, phase: Phase::Starting };
@@ -58,7 +62,10 @@ fn call<'o, P: DeserializeOwned, R: Serialize>(
 }
 
 /// `None` if the answer comes later.
-fn route(session: &mut Session<'_>, Request { id, method, params }: Request) -> Answer<Option<Json>> {
+fn route(
+    session: &mut Session<'_>,
+    Request { id, method, params }: Request,
+) -> Answer<Option<Json>> {
     match method.as_str() {
         "textDocument/hover" => call(session, params, Session::hover),
         "textDocument/inlayHint" => call(session, params, Session::inlay_hints),
@@ -123,9 +130,13 @@ impl<'o> Server<'o> {
         let refusal = |code, reason: &str| Err(Failure(code, reason.to_owned()));
         let answer = match (self.phase, request.method.as_str()) {
             (Phase::Starting, "initialize") => Ok(Some(self.initialize(&request.params))),
-            (Phase::Starting, _) => refusal(ErrorCode::ServerNotInitialized, "send `initialize` first"),
+            (Phase::Starting, _) => {
+                refusal(ErrorCode::ServerNotInitialized, "send `initialize` first")
+            }
             (Phase::ShutDown, _) => refusal(ErrorCode::InvalidRequest, "the server is shut down"),
-            (Phase::Serving, "initialize") => refusal(ErrorCode::InvalidRequest, "the server is running"),
+            (Phase::Serving, "initialize") => {
+                refusal(ErrorCode::InvalidRequest, "the server is running")
+            }
             (Phase::Serving, "shutdown") => {
                 self.phase = Phase::ShutDown;
                 self.session.published.is_behind = false;
@@ -157,7 +168,8 @@ impl<'o> Server<'o> {
     fn initialize(&mut self, params: &Json) -> Json {
         let listed = params["workspaceFolders"].as_array().into_iter().flatten();
         let uris = listed.map(|folder| &folder["uri"]).chain([&params["rootUri"]]);
-        self.session.folders = uris.filter_map(Json::as_str).map(|uri| path_of(&uri.into())).collect();
+        self.session.folders =
+            uris.filter_map(Json::as_str).map(|uri| path_of(&uri.into())).collect();
         self.session.folders.dedup();
         self.session.client = Client::of(&params["capabilities"]);
         self.phase = Phase::Serving;

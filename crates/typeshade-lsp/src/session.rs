@@ -154,7 +154,10 @@ impl<'o> Session<'o> {
     }
 
     /// One for each place, unless its file cannot be read.
-    pub fn locations(&self, places: impl IntoIterator<Item = FileSpan>) -> Vec<Option<lsp::Location>> {
+    pub fn locations(
+        &self,
+        places: impl IntoIterator<Item = FileSpan>,
+    ) -> Vec<Option<lsp::Location>> {
         let mut files = FxHashMap::default();
         let location = |place: FileSpan| {
             let file = files

@@ -1,5 +1,5 @@
 // The names that a TypeShade file can use. Made by `typeshade types`.
-// Set "lib": ["es2023"] and "experimentalDecorators": true in tsconfig.json.
+// Set "experimentalDecorators": true in tsconfig.json. Any "lib" from "es2023" on will do.
 
 type f16 = number;
 type f32 = number;
@@ -21,16 +21,28 @@ type override<T> = T;
 type builtin<Name extends keyof BuiltinValues, T = BuiltinValues[Name], Options = {}> = T;
 type location<Number, T, Options = {}> = T;
 type AnyClass = new (...args: any[]) => object;
-// The library of ES2023 lacks it.
-interface Float16Array extends Omit<Float32Array, typeof Symbol.toStringTag> {}
-declare const Float16Array: new (elements: number | readonly number[]) => Float16Array;
 interface atomic<T> { readonly atomic: T }
 interface sampler { readonly sampler: never }
 interface sampler_comparison { readonly sampler_comparison: never }
 
 declare const PI: f32, TAU: f32, E: f32, LN2: f32, LN10: f32, LOG2E: f32, LOG10E: f32;
 declare const discard: void;
-declare const console: Record<"log" | "info" | "debug" | "warn" | "error" | "table", (...values: unknown[]) => void>;
+
+// Where the DOM or a newer library has one of these names, it keeps its meaning there.
+interface Console {
+  log(...data: any[]): void;
+  info(...data: any[]): void;
+  debug(...data: any[]): void;
+  warn(...data: any[]): void;
+  error(...data: any[]): void;
+  table(tabularData?: any, properties?: string[]): void;
+  assert(condition?: boolean, ...data: any[]): void;
+}
+declare var console: Console;
+declare var length: typeof globalThis extends { document: unknown; length: infer T } ? T : <T extends number>(a: T) => number;
+declare var location: typeof globalThis extends { onmessage: unknown; location: infer T } ? T : (number: number) => any;
+interface Float16Array extends Record<number, number> { readonly length: number }
+declare var Float16Array: typeof globalThis extends { Math: { f16round: unknown }; Float16Array: infer T } ? T : new (elements: number | readonly number[]) => Float16Array;
 
 declare function f16(value: number | bool): f16;
 declare function f32(value: number | bool): f32;
@@ -48,7 +60,6 @@ declare function compute(...sizeAndEntry: any[]): any;
 declare function workgroup_size(size: [number], kernel?: Function): any;
 declare function diagnostic(severity: "off" | "info" | "warning" | "error", rule: "derivative_uniformity"): any;
 declare function builtin(name: keyof BuiltinValues): any;
-declare function location(number: number): any;
 declare function interpolate(type: "perspective" | "linear" | "flat", sampling?: string): any;
 declare function blend_src(half: 0 | 1): any;
 declare const invariant: any, inout: any, out: any;

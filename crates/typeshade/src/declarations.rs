@@ -214,7 +214,8 @@ pub fn type_declarations() -> String {
             name = texture_name(texture)
         );
     }
-    for builtin in Builtin::predeclared() {
+    // The DOM has a `length` too, so the fixed text declares that.
+    for builtin in Builtin::predeclared().filter(|builtin| *builtin != Builtin::Length) {
         overloads(builtin)
             .iter()
             .for_each(|form| _ = writeln!(text, "declare function {}{form};", builtin.name()));

@@ -27,7 +27,12 @@ pub struct Args {
 
 /// The most memory that this process has had resident, in KiB. Only Linux tells.
 pub fn memory_kib(field: &str) -> Option<u64> {
-    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    memory_kib_of(std::process::id(), field)
+}
+
+/// The same for another process.
+pub fn memory_kib_of(process: u32, field: &str) -> Option<u64> {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
     status.lines().find_map(|line| {
         line.strip_prefix(field)?.trim_matches([':', ' ', '\t', 'k', 'B']).parse().ok()
     })

@@ -5,6 +5,7 @@ mod drawing;
 mod events;
 mod faults;
 mod files;
+mod lsp;
 mod pictures;
 mod project;
 mod running;

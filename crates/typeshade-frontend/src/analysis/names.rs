@@ -169,9 +169,12 @@ impl<'db> Search<'_, 'db> {
             match pattern {
                 Pattern::Object(fields) => {
                     for (_, key, inner) in fields {
-                        let bound = if let Pattern::Default(bound, _) = inner { bound } else { inner };
+                        let bound =
+                            if let Pattern::Default(bound, _) = inner { bound } else { inner };
                         match bound {
-                            Pattern::Declare(id) => self.note_shorthand(*key, body.locals[*id].node),
+                            Pattern::Declare(id) => {
+                                self.note_shorthand(*key, body.locals[*id].node)
+                            }
                             Pattern::Assign(id) => self.note_shorthand(*key, body.exprs[*id].node),
                             other => patterns.push(other),
                         }

@@ -82,9 +82,8 @@ impl<'db> Outline<'db> {
         let own = *self.positions.get(&decl)?;
         let mut outwards = std::iter::successors(Some(own), |inner| self.symbols[*inner].parent);
         outwards.find_map(|owner| {
-            let is_inner = |symbol: &&Symbol| {
-                symbol.is_local || symbol.kind == SymbolKind::TypeParameter
-            };
+            let is_inner =
+                |symbol: &&Symbol| symbol.is_local || symbol.kind == SymbolKind::TypeParameter;
             let inner = self.symbols[owner + 1..].iter().take_while(is_inner);
             let candidates = inner.filter(|symbol| {
                 symbol.name == name
@@ -99,9 +98,8 @@ impl<'db> Outline<'db> {
 /// The other declarations of a member's name, in its class, its bases and their interfaces.
 fn counterparts<'db>(cx: &mut Context<'db>, member: Decl<'db>) -> Option<Vec<Definition>> {
     let db = cx.db;
-    let is_class = |decl: &Decl<'db>| {
-        matches!(decl.kind(db), DeclKind::Class | DeclKind::Interface)
-    };
+    let is_class =
+        |decl: &Decl<'db>| matches!(decl.kind(db), DeclKind::Class | DeclKind::Interface);
     let class = member.parent(db).filter(is_class)?;
     let mut holders = vec![class];
     for level in &cx.lineage(class).ok()?.levels {

@@ -31,7 +31,11 @@ impl<'db> Holder<'db> {
     fn of(cx: &mut Context<'db>, class: Decl<'db>, is_static: bool) -> Option<Holder<'db>> {
         let kind = class.kind(cx.db);
         let is_class = matches!(kind, DeclKind::Class | DeclKind::Interface | DeclKind::Mixin);
-        Some(Holder { lineage: is_class.then(|| cx.lineage(class).ok())??, is_static, from_level: 0 })
+        Some(Holder {
+            lineage: is_class.then(|| cx.lineage(class).ok())??,
+            is_static,
+            from_level: 0,
+        })
     }
 
     pub fn member(&self, name: &str) -> Option<Member<'db>> {

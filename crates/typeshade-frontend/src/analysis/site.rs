@@ -77,7 +77,8 @@ impl<'db> Finder<'_, 'db> {
                     return Some(self.members(receivers.into_iter().next()?));
                 }
                 ExprKind::Object(properties) => {
-                    let mut keys = properties.iter().filter_map(|it| Some((it.node, it.name.as_ref()?)));
+                    let mut keys =
+                        properties.iter().filter_map(|it| Some((it.node, it.name.as_ref()?)));
                     if keys.any(|(node, name)| self.is_at(node, name))
                         && let Some(expected) = self.expected(id)
                     {

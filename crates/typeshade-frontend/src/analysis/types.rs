@@ -153,7 +153,9 @@ impl<'db> Gathering<'db> {
             self.callees.extend(inferred.callees.iter().rev());
         };
         match infer(db, instance) {
-            inferred if inferred.outcome == Outcome::Recursive => take(&infer_uncached(db, instance)),
+            inferred if inferred.outcome == Outcome::Recursive => {
+                take(&infer_uncached(db, instance))
+            }
             inferred => take(inferred),
         }
         true

@@ -60,7 +60,7 @@ impl<'db> Context<'db> {
             ("uniform" | "storage" | "workgroup" | "override", _) => {
                 self.fail(at, TypeFault::MisplacedMemory { name: name.into() })
             }
-            ("array" | "Array" | "atomic" | "location" | "builtin", _) => {
+            ("array" | "Array" | "ReadonlyArray" | "atomic" | "location" | "builtin", _) => {
                 self.fail(at, TypeFault::WrongArguments { name: name.into() })
             }
             _ => self.unknown_type(scope, name, at),

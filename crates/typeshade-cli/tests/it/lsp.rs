@@ -1,0 +1,7 @@
+//! `typeshade lsp`, over its standard streams.
+
+mod client;
+mod diagnostics;
+mod features;
+mod neovim;
+mod protocol;

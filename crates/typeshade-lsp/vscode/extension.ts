@@ -1,0 +1,65 @@
+// Starts `typeshade lsp`, and gives shader files a language of their own.
+
+import { commands, type ExtensionContext, languages, Range, type TextDocument, window, workspace } from "vscode";
+import { LanguageClient } from "vscode-languageclient/node";
+
+const LANGUAGE = "typeshade";
+const COMMENTS = /\/\/.*|\/\*[^]*?\*\//g;
+const DIRECTIVE = /^\s*(["'])use typeshade\1/;
+/** The directive is looked for in so many lines, which leaves room for a licence above it. */
+const HEAD_LINES = 100;
+
+let client: LanguageClient | undefined;
+
+/** TypeScript checks only the documents of its own language. */
+async function claim(document: TextDocument): Promise<void> {
+  const head = (): string => document.getText(new Range(0, 0, HEAD_LINES, 0)).replace(COMMENTS, "");
+  if (document.languageId === "typescript" && DIRECTIVE.test(head())) {
+    await languages.setTextDocumentLanguage(document, LANGUAGE);
+  } else if (document.languageId === LANGUAGE && client === undefined) {
+    await start();
+  }
+}
+
+async function start(): Promise<void> {
+  const settings = workspace.getConfiguration(LANGUAGE);
+  const command = settings.get("path", "typeshade");
+  const args = ["lsp", ...settings.get<string[]>("arguments", [])];
+  const documentSelector = ["file", "untitled"].map((scheme) => ({ scheme, language: LANGUAGE }));
+  client = new LanguageClient(LANGUAGE, "TypeShade", { command, args }, { documentSelector });
+  try {
+    await client.start();
+  } catch {
+    await window.showErrorMessage(`Cannot start \`${command}\`. Install it, or set \`typeshade.path\`.`);
+  }
+}
+
+export async function deactivate(): Promise<void> {
+  if (client?.isRunning()) await client.stop();
+  client = undefined;
+}
+
+async function restart(): Promise<void> {
+  await deactivate();
+  await start();
+}
+
+async function atCursor(command: string): Promise<void> {
+  const editor = window.activeTextEditor;
+  if (editor?.document.languageId !== LANGUAGE || !client?.isRunning()) return;
+  const cursor = client.code2ProtocolConverter.asTextDocumentPositionParams(editor.document, editor.selection.active);
+  await commands.executeCommand(command, cursor);
+}
+
+export function activate(context: ExtensionContext): void {
+  context.subscriptions.push(
+    workspace.onDidOpenTextDocument(claim),
+    workspace.onDidSaveTextDocument(claim),
+    workspace.onDidChangeConfiguration((change) => change.affectsConfiguration(LANGUAGE) && client && restart()),
+    commands.registerCommand("typeshade.restart", restart),
+    ...["run", "showWgsl", "showGlsl"].map((name) =>
+      commands.registerCommand(`typeshade.atCursor.${name}`, () => atCursor(`typeshade.${name}`)),
+    ),
+  );
+  for (const document of workspace.textDocuments) void claim(document);
+}
