@@ -30,6 +30,22 @@ fn wrapper([name, first, second]: [&str; 3], spelling: String, types: [Type; 2])
     Type::Struct(StructType::new(id, name.into(), spelling.into(), fields.collect()))
 }
 
+/// How the IR's text marks each kind of wrapper.
+pub(crate) const WRAPPER_WORDS: [(&str, Wrapper); 3] =
+    [("optional", Wrapper::Optional), ("stack", Wrapper::Stack), ("tuple", Wrapper::Tuple)];
+
+/// The id that makes a struct a wrapper, if it has the fields of one. A tuple's is made from `own`.
+pub(crate) fn wrapper_id(wrapper: Wrapper, fields: &[Field], own: StructId) -> Option<StructId> {
+    let ([name, first, second], last) = match wrapper {
+        Wrapper::Optional => (OPTIONAL, Type::BOOL),
+        Wrapper::Stack => (STACK, Type::U32),
+        Wrapper::Tuple => return (!own.is_generated()).then_some(StructId(own.0 | TUPLE_BIT)),
+    };
+    let [inner, mark] = fields else { return None };
+    (inner.name == first && mark.name == second && mark.ty == last)
+        .then(|| StructId::generated((name, &inner.ty)))
+}
+
 impl Type {
     /// `T | undefined`: the value, and a `bool` that says whether it is there.
     pub fn optional(payload: Type) -> Type {

@@ -1,12 +1,14 @@
 //! Prints declarations, and the positions of a stored module.
 
 use std::fmt::{self, Display, Formatter, Write};
+use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
 use super::labels::{Labels, commas, literal, mentioned_locals};
 use super::print_body::BodyText;
 use super::spelling::{self, VERSION, quoted};
+use crate::wrappers::WRAPPER_WORDS;
 use crate::*;
 
 /// The text that [`Module::parse`] reads.
@@ -88,7 +90,7 @@ fn number_attribute(word: &str, number: Option<u32>) -> impl Display {
 
 fn write_struct(
     labels: &Labels<'_>,
-    def: &StructType,
+    def: &Arc<StructType>,
     label: &str,
     f: &mut Formatter<'_>,
 ) -> fmt::Result {
@@ -97,7 +99,10 @@ fn write_struct(
         write!(f, "{}{}", number_attribute("align", *align), number_attribute("size", *size))
     });
     f.write_str(generated(def.id.is_generated()))?;
-    write!(f, "struct {label}{} {{ {fields} }}", alias(&def.name, &def.source_name))
+    write!(f, "struct {label}{} {{ {fields} }}", alias(&def.name, &def.source_name))?;
+    let wrapper = Type::Struct(def.clone()).wrapper();
+    let mark = WRAPPER_WORDS.into_iter().find(|(_, known)| Some(*known) == wrapper);
+    mark.map_or(Ok(()), |(word, _)| write!(f, " {word}"))
 }
 
 fn write_global(labels: &Labels<'_>, declared: &Declared, f: &mut Formatter<'_>) -> fmt::Result {

@@ -9,6 +9,7 @@ use super::cursor::{Cursor, Label, ParseError, Parsed};
 use super::read_body::BodyReader;
 use super::read_scope::{DefaultOrigin, Scope, look_up};
 use super::spelling::VERSION;
+use crate::wrappers::{WRAPPER_WORDS, wrapper_id};
 use crate::*;
 
 impl Module {
@@ -37,6 +38,7 @@ impl Module {
     /// - A local carries its number, a literal its type, and a nested operator its brackets.
     /// - `f'2` is the second thing named `f`, an odd name is in backticks, and `as` gives the
     ///   author's spelling. `generated` marks what the compiler made up.
+    /// - `optional`, `stack` or `tuple` after a struct says what it [stands for](Type::wrapper).
     /// - The types of expressions are worked out, and so are effects unless `effects(...)` gives them.
     /// - A node's origin is its place in the text, under the name `path`. In stored text it is the
     ///   `@NUMBER` beside it, which a `file` block places in the source by line, column and offset.
@@ -200,7 +202,14 @@ impl<'t> ModuleReader<'t> {
             let align = self.cursor().number_attribute("align")?;
             fields.push(Field { name, ty, align, size: self.cursor().number_attribute("size")? });
         }
-        let id = StructId(self.new_id(Declaration::Struct, head, &label));
+        let mut id = StructId(self.new_id(Declaration::Struct, head, &label));
+        let at_mark = self.scope.cursor;
+        let mark = WRAPPER_WORDS.into_iter().find(|(word, _)| self.cursor().eat_keyword(word));
+        if let Some((word, wrapper)) = mark {
+            id = wrapper_id(wrapper, &fields, id)
+                .filter(|id| self.ids.insert((Declaration::Struct, id.0)))
+                .ok_or_else(|| at_mark.error(format!("this is no {word}, or repeats another")))?;
+        }
         let def = StructType::new(id, label.0.clone(), source_name, fields);
         self.scope.structs.insert(label, def);
         Ok(())

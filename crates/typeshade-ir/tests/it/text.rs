@@ -39,6 +39,26 @@ export `two words` = f'2
 }
 
 #[test]
+fn a_struct_still_stands_for_what_it_stood_for() {
+    let text = "struct Pair { item0: f32, item1: i32 } tuple
+generated struct Maybe { value: Pair, present: bool } optional
+generated struct Few { items: array<Maybe, 4>, count: u32 } stack
+generated struct Plain { value: f32, present: bool }
+
+fn f(a.0: Pair, b.1: Maybe, c.2: Few, d.3: Plain) {
+}
+";
+    let module = Module::parse("test.ir", text).unwrap();
+    assert_eq!(module.to_string(), text);
+    let params = module.functions[0].signature.params.iter();
+    assert_eq!(
+        Vec::from_iter(params.map(|param| param.ty.wrapper())),
+        [Some(Wrapper::Tuple), Some(Wrapper::Optional), Some(Wrapper::Stack), None]
+    );
+    assert!(error("struct Odd { value: f32 } optional").contains("this is no optional"));
+}
+
+#[test]
 fn locals_keep_the_order_of_their_numbers() {
     let module = Module::parse("", "fn f(a.70: u32) { let b.5: u32 = a.70 }").unwrap();
     assert_eq!(module.to_string(), "fn f(a.1: u32) {\n  let b.0: u32 = a.1\n}\n");
