@@ -96,9 +96,7 @@ impl<T: Pod> Resident<T> {
         let Kept { memory, home } = &mut *self.shared().lock();
         let wanted = home.usages.unwrap_or(wgpu::BufferUsages::empty());
         match home.settle(memory, gpu, Form::Buffer(&words()))? {
-            Copy::Buffer(buffer) if buffer.raw().usage().contains(wanted) => {
-                Ok(buffer.raw().clone())
-            }
+            Copy::Buffer(buffer) if buffer.raw().usage().contains(wanted) => Ok(buffer.share()),
             _ => Err(CallError::Unsupported(format!(
                 "its buffer lacks some of {}; ask for usages before it is handed out",
                 usage_names(wanted)

@@ -1,6 +1,8 @@
 //! Storage buffers that outlive one job.
 
-use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, PoisonError};
 
 use typeshade_ir::Type;
 use typeshade_ir::layout::Rules;
@@ -22,16 +24,25 @@ pub struct Buffer {
     /// The bytes of the value. The buffer has more if that is less than a binding needs.
     pub(crate) size: usize,
     pub(crate) ty: Type,
-    _owners: Arc<Release>,
+    owners: Arc<Release>,
 }
 
 /// Lets go of a buffer's cached bind groups when its last owner does.
 #[derive(Debug)]
-struct Release(Gpu, wgpu::Buffer);
+struct Release {
+    gpu: Gpu,
+    buffer: wgpu::Buffer,
+    /// Whether the host may hold it too.
+    is_shared: AtomicBool,
+}
 
 impl Drop for Release {
     fn drop(&mut self) {
-        self.0.0.pool.release(&self.1);
+        let pool = &self.gpu.0.pool;
+        pool.release(&self.buffer);
+        if cfg!(target_family = "wasm") && !self.is_shared.load(Relaxed) {
+            pool.dropped.lock().unwrap_or_else(PoisonError::into_inner).push(self.buffer.clone());
+        }
     }
 }
 
@@ -60,6 +71,15 @@ impl Gpu {
             ty,
             STORAGE | wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::INDEX,
         )
+    }
+
+    /// In a browser, frees the buffers that have been dropped, for which its garbage collector may
+    /// take long. No job may be under way.
+    pub fn destroy_dropped(&self) {
+        // A failure loses the device, which the next call reports.
+        _ = self.flush();
+        let mut dropped = self.0.pool.dropped.lock().unwrap_or_else(PoisonError::into_inner);
+        dropped.drain(..).for_each(|buffer| buffer.destroy());
     }
 
     fn check_size(&self, name: &str, size: usize) -> Result<(), GpuError> {
@@ -96,8 +116,9 @@ impl PartialEq for Buffer {
 
 impl Buffer {
     fn over(gpu: &Gpu, raw: Slice, size: usize, ty: &Type) -> Buffer {
-        let _owners = Arc::new(Release(gpu.clone(), raw.buffer.clone()));
-        Buffer { gpu: gpu.clone(), raw, size, ty: ty.clone(), _owners }
+        let owners =
+            Release { gpu: gpu.clone(), buffer: raw.buffer.clone(), is_shared: false.into() };
+        Buffer { gpu: gpu.clone(), raw, size, ty: ty.clone(), owners: Arc::new(owners) }
     }
 
     /// So many bytes from the start of a part of the host's own buffer.
@@ -120,7 +141,9 @@ impl Buffer {
         } else if size == 0 || !size.is_multiple_of(4) {
             format!("its elements take {size} bytes; wrap one or more whole words")
         } else {
-            return Ok(Buffer::over(gpu, Slice { buffer, offset, size: size as u64 }, size, ty));
+            let wrapped = Buffer::over(gpu, Slice { buffer, offset, size: size as u64 }, size, ty);
+            wrapped.share();
+            return Ok(wrapped);
         };
         Err(GpuError::Unfit(problem))
     }
@@ -184,6 +207,12 @@ impl Buffer {
     }
 
     /// The wgpu buffer, for the host's own passes. Its doubles are as [`Gpu::doubles`] says.
+    pub fn share(&self) -> wgpu::Buffer {
+        self.owners.is_shared.store(true, Relaxed);
+        self.raw().clone()
+    }
+
+    /// The wgpu buffer, for as long as this lives.
     pub fn raw(&self) -> &wgpu::Buffer {
         &self.raw.buffer
     }

@@ -16,6 +16,8 @@ const KEPT: usize = 1024;
 pub(crate) struct Pool {
     /// The queue runs in order, so a buffer is free again as soon as its batch is submitted.
     pub spare: Mutex<Vec<wgpu::Buffer>>,
+    /// In a browser, the buffers that are ours alone and are yet to be destroyed.
+    pub dropped: Mutex<Vec<wgpu::Buffer>>,
     /// The small uniforms of whichever submission is running.
     pub uniforms: OnceLock<wgpu::Buffer>,
     /// A slot for the faults of each of its jobs. Between submissions it holds zeros.

@@ -19,7 +19,7 @@ pub struct Given {
 
 impl Given {
     pub fn property(object: &JsValue, key: &str) -> Result<Given> {
-        Ok(Given { value: js::get(object, key)?, property: Some((object.clone(), key.into())) })
+        Ok(Given { value: js::get(object, key)?, property: Some((object.clone(), js::name(key))) })
     }
 }
 

@@ -6,6 +6,7 @@ use wasm_bindgen::prelude::*;
 
 use crate::failure::{Failure, Result};
 use crate::logs;
+use crate::task::Task;
 
 /// A runtime, with the function that takes its logs.
 #[wasm_bindgen]
@@ -53,6 +54,21 @@ impl DeviceHandle {
             Tier::Gpu => Ok(self.runtime.gpu()?),
             _ => Err(Failure::unsupported("this device runs on the CPU, so it has no GPU buffers")),
         }
+    }
+
+    /// A task on this device, which frees the buffers that it has no more use for.
+    pub(crate) fn task(
+        &self,
+        work: impl FnOnce(&DeviceHandle) -> Result<JsValue> + 'static,
+    ) -> Task {
+        let device = self.clone();
+        Task::new(move || {
+            let outcome = work(&device);
+            if device.runtime.tier() == Tier::Gpu {
+                device.open_gpu()?.destroy_dropped();
+            }
+            outcome
+        })
     }
 
     /// What runs a plain function that is given no resident.

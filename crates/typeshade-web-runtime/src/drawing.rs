@@ -32,10 +32,13 @@ const OPTIONS: [&str; 12] = [
     "show",
 ];
 
+/// A canvas, and the screen that takes its place if the picture stays on the GPU.
+type Picture = (Canvas, Option<Screen>);
+
 /// What one target keeps from draw to draw.
 #[wasm_bindgen]
 #[derive(Clone, Default)]
-pub struct Surface(Rc<RefCell<Option<(Canvas, Option<Screen>)>>>);
+pub struct Surface(Rc<RefCell<Option<Picture>>>);
 
 #[wasm_bindgen]
 impl Surface {
@@ -139,8 +142,8 @@ fn items<T>(list: &JsValue, read: impl Fn(&JsValue) -> Option<T>) -> Option<Vec<
 }
 
 /// One call of a fragment entry.
-pub struct Frame {
-    pub device: DeviceHandle,
+pub struct Frame<'d> {
+    pub device: &'d DeviceHandle,
     pub surface: Surface,
     /// An image to fill, or only a size if the picture stays on the GPU.
     pub target: JsValue,
@@ -148,7 +151,7 @@ pub struct Frame {
     pub options: JsValue,
 }
 
-impl Frame {
+impl Frame<'_> {
     /// Gives the `GPUTexture` of a picture that stays on the GPU.
     pub fn draw(self, program: &Runnable, name: &str) -> Result<JsValue> {
         let options = Options(&self.options);
@@ -170,16 +173,11 @@ impl Frame {
         let filled = drawn.map_or(Ok(()), |texture| image.fill("target", texture));
         let texture = screen.as_ref().and_then(|it| it.texture().as_webgpu()).map(JsValue::from);
         self.surface.0.replace(Some((canvas, screen)));
-        inputs.finish(&self.device, outcome).and(filled).map(|_| texture.unwrap_or_default())
+        inputs.finish(self.device, outcome).and(filled).map(|_| texture.unwrap_or_default())
     }
 
     /// Takes the surface's picture, or makes one that suits the image, and readies it for a draw.
-    fn begin(
-        &self,
-        image: &Image,
-        clear: Option<[f64; 4]>,
-        farthest: f32,
-    ) -> Result<(Canvas, Option<Screen>)> {
+    fn begin(&self, image: &Image, clear: Option<[f64; 4]>, farthest: f32) -> Result<Picture> {
         let (size, stays) = ([image.size[0], image.size[1]], image.data.is_none());
         let kept = self.surface.0.take().filter(|(canvas, screen)| {
             canvas.size() == size
@@ -207,7 +205,7 @@ impl Frame {
         format: TextureFormat,
         stays: bool,
         depth: f32,
-    ) -> Result<(Canvas, Option<Screen>)> {
+    ) -> Result<Picture> {
         let screen = if stays { Some(Screen::new(self.device.open_gpu()?, size)?) } else { None };
         let pixel = typeshade_runtime::Codec::of(format).size() + size_of::<f32>();
         make_room("target", u64::from(size[0]) * u64::from(size[1]) * pixel as u64)?;

@@ -1,11 +1,35 @@
 //! Looks at JavaScript values, and makes objects.
 
+use std::cell::RefCell;
+
 use js_sys::{Array, ArrayBuffer, Object, Reflect, Symbol};
+use rustc_hash::FxHashMap;
 use wasm_bindgen::{JsCast, JsValue};
+
+/// The names of properties that are kept as strings of JavaScript.
+const KEPT_NAMES: usize = 4096;
+
+thread_local! {
+    /// Making such a string costs many times more than looking a property up by it.
+    static NAMES: RefCell<FxHashMap<Box<str>, JsValue>> = RefCell::default();
+}
+
+/// The name of a property.
+pub fn name(text: &str) -> JsValue {
+    NAMES.with_borrow_mut(|names| {
+        if let Some(known) = names.get(text) {
+            return known.clone();
+        }
+        if names.len() == KEPT_NAMES {
+            names.clear();
+        }
+        names.entry(text.into()).or_insert_with(|| text.into()).clone()
+    })
+}
 
 /// A property, which only an object has.
 pub fn get(object: &JsValue, key: &str) -> Result<JsValue, JsValue> {
-    if object.is_object() { Reflect::get(object, &key.into()) } else { Ok(JsValue::UNDEFINED) }
+    if object.is_object() { Reflect::get(object, &name(key)) } else { Ok(JsValue::UNDEFINED) }
 }
 
 /// The names of an object's own properties.
@@ -19,8 +43,19 @@ pub fn keys(object: &JsValue) -> Vec<String> {
 
 /// A plain object. Even `__proto__` is only the name of a property.
 pub fn object<'k>(entries: impl IntoIterator<Item = (&'k str, JsValue)>) -> JsValue {
-    let pairs: Array = entries.into_iter().map(|(key, it)| Array::of2(&key.into(), &it)).collect();
-    Object::from_entries(&pairs).map_or(JsValue::UNDEFINED, Into::into)
+    let object = Object::new();
+    for (key, value) in entries {
+        // Neither can fail on a new object.
+        _ = match key {
+            "__proto__" => {
+                let open = ["writable", "enumerable", "configurable"].map(|it| (it, true.into()));
+                let property = self::object(open.into_iter().chain([("value", value)]));
+                Reflect::define_property(&object, &name(key), property.unchecked_ref())
+            }
+            _ => Reflect::set(&object, &name(key), &value),
+        };
+    }
+    object.into()
 }
 
 pub fn list(items: impl IntoIterator<Item = JsValue>) -> JsValue {
@@ -33,8 +68,10 @@ pub fn position(file: &str, line: u32, column: u32) -> [(&'static str, JsValue);
 
 /// The length of an array or a typed array.
 pub fn length(value: &JsValue) -> Option<u32> {
-    let is_list = value.is_array() || ArrayBuffer::is_view(value);
-    is_list.then(|| whole(&get(value, "length").ok()?)).flatten()
+    if value.is_array() {
+        return Some(value.unchecked_ref::<Array>().length());
+    }
+    ArrayBuffer::is_view(value).then(|| whole(&get(value, "length").ok()?)).flatten()
 }
 
 /// Whether it is an object that is no list.

@@ -71,8 +71,8 @@ impl ProgramHandle {
 
     /// Calls an export that is no fragment entry.
     pub fn call(&self, name: String, device: &DeviceHandle, args: Vec<JsValue>) -> Task {
-        let (program, device) = (self.0.clone(), device.clone());
-        Task::new(move || {
+        let program = self.0.clone();
+        device.task(move |device| {
             let callable = program.callable(&name)?;
             let (grid, args) = match callable.kind() {
                 CallableKind::Compute => {
@@ -89,7 +89,7 @@ impl ProgramHandle {
                 _ => &device.runtime,
             };
             let outcome = inputs.call(runtime).workgroups(workgroups(grid.as_ref())).run();
-            result_of(&callable, &inputs.finish(&device, outcome)?)
+            result_of(&callable, &inputs.finish(device, outcome)?)
         })
     }
 
@@ -103,14 +103,16 @@ impl ProgramHandle {
         inputs: JsValue,
         options: JsValue,
     ) -> Task {
-        let (program, device, surface) = (self.0.clone(), device.clone(), surface.clone());
-        Task::new(move || Frame { device, surface, target, inputs, options }.draw(&program, &name))
+        let (program, surface) = (self.0.clone(), surface.clone());
+        device.task(move |device| {
+            Frame { device, surface, target, inputs, options }.draw(&program, &name)
+        })
     }
 
     /// Runs an export on inputs in the JSON form of the command line, and reports in that form.
     pub fn run(&self, name: String, device: &DeviceHandle, inputs: JsValue, grid: JsValue) -> Task {
-        let (program, device) = (self.0.clone(), device.clone());
-        Task::new(move || {
+        let program = self.0.clone();
+        device.task(move |device| {
             let callable = program.callable(&name)?;
             let grid = (!grid.is_undefined()).then(|| Grid::read(&grid)).transpose()?;
             let json = reading::untyped("inputs", &inputs)?;

@@ -199,8 +199,8 @@ impl ResidentHandle {
 
     /// Gives an array's `GPUBuffer`.
     pub fn buffer(&self, device: &DeviceHandle) -> Task {
-        let (this, device) = (self.clone(), device.clone());
-        Task::new(move || {
+        let this = self.clone();
+        device.task(move |device| {
             device.open_gpu()?;
             let buffer = match this.state() {
                 State::Array(bytes, _) => bytes.buffer(&device.runtime)?,
@@ -217,8 +217,12 @@ impl ResidentHandle {
     }
 
     /// Lets go of its memory.
-    pub fn destroy(&self) {
-        self.0.replace(State::Destroyed);
+    pub fn destroy(&self, device: &DeviceHandle) -> Task {
+        let this = self.clone();
+        device.task(move |_| {
+            this.0.replace(State::Destroyed);
+            Ok(JsValue::UNDEFINED)
+        })
     }
 }
 
@@ -304,7 +308,7 @@ impl ResidentHandle {
 
     /// Lends it as an input of a type, which gives an untyped array its layout.
     pub(crate) fn lend(&self, name: &str, ty: &Type) -> Result<Lent> {
-        let element = ty.element().unwrap_or(ty);
+        let element = if let Type::Array(array) = ty { &array.element } else { ty };
         match self.state() {
             State::Untyped(..)
                 if element.contents().intersects(Contents::UNSIZED | Contents::HANDLE) =>

@@ -39,9 +39,11 @@ pub fn plain(bytes: &[u8], ty: &Type) -> JsValue {
 
 /// The same, but an array of numbers is a typed array.
 pub fn result(bytes: &[u8], ty: &Type) -> Result<JsValue> {
-    match ty.element().and_then(Class::of_elements) {
-        Some(class) => class.make(own(bytes, ty)),
-        None => Ok(plain(bytes, ty)),
+    match ty {
+        Type::Array(array) if let Some(class) = Class::of_elements(&array.element) => {
+            class.make(own(bytes, ty))
+        }
+        _ => Ok(plain(bytes, ty)),
     }
 }
 
@@ -88,13 +90,13 @@ pub fn update(name: &str, target: &JsValue, bytes: &[u8], ty: &Type) -> Result<O
                 let bytes = &bytes[at as usize..];
                 // Small parts are values, which the application may have put in several places.
                 let replacement = match field.ty {
-                    Type::Array(_) | Type::Struct(_) if is_filled_in_place(&field.ty) => {
+                    _ if is_filled_in_place(&field.ty) => {
                         update(name, &js::get(target, &field.name)?, bytes, &field.ty)?
                     }
                     _ => Some(plain(bytes, &field.ty)),
                 };
                 if let Some(value) = replacement {
-                    store(name, target, &field.name.as_str().into(), &value)?;
+                    store(name, target, &js::name(&field.name), &value)?;
                 }
             }
         }
@@ -115,5 +117,5 @@ pub fn update(name: &str, target: &JsValue, bytes: &[u8], ty: &Type) -> Result<O
 }
 
 fn is_filled_in_place(field: &Type) -> bool {
-    field.element().is_some() || field.contents().contains(typeshade_ir::Contents::UNSIZED)
+    matches!(field, Type::Array(_)) || field.contents().contains(typeshade_ir::Contents::UNSIZED)
 }

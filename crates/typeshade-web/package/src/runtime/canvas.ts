@@ -69,5 +69,9 @@ export async function drawOn(target: unknown, device: OpenDevice, shows: boolean
   }
   if (easel.pixels?.width !== width || easel.pixels.height !== height) easel.pixels = new ImageData(width, height);
   await paint(easel.surface, easel.pixels);
-  if (shows) context.putImageData(easel.pixels, 0, 0);
+  if (!shows) return;
+  // Even an opaque context darkens a pixel by its alpha, which WebGPU's does not.
+  const { data } = easel.pixels;
+  for (let alpha = 3; alpha < data.length; alpha += 4) data[alpha] = 255;
+  context.putImageData(easel.pixels, 0, 0);
 }

@@ -39,17 +39,17 @@ export class OpenDevice implements Device {
   }
 
   array<Data>(data: Data): Resident<Data> {
-    return new KeptArray(this, this.handle, ResidentHandle.array(Array.isArray(data) ? snapshot(data) : data));
+    return new KeptArray(this, ResidentHandle.array(Array.isArray(data) ? snapshot(data) : data));
   }
 
   zeros<Data>(length: number, type?: TypedArrayClass<Data>): Resident<Data> {
-    return new KeptArray(this, this.handle, ResidentHandle.zeros(length, nameOf(type)));
+    return new KeptArray(this, ResidentHandle.zeros(length, nameOf(type)));
   }
 
   wrap<Data>(buffer: GPUBuffer, type?: TypedArrayClass<Data>): Resident<Data> {
     if (!isA(buffer, "GPUBuffer")) throw new ShaderError({ kind: "input", message: "input `buffer`: expected a GPUBuffer" });
     const wrap = () => ResidentHandle.wrap(this.handle, buffer.size, buffer.usage, nameOf(type));
-    return new KeptArray(this, this.handle, answering(this.gpu ?? {}, "createBuffer", buffer, wrap));
+    return new KeptArray(this, answering(this.gpu ?? {}, "createBuffer", buffer, wrap));
   }
 
   texture(source: Pixels | Picture): ResidentTexture {

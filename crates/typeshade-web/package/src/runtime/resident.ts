@@ -14,28 +14,23 @@ export function snapshot<T>(data: T): T {
 
 class Kept {
   readonly device: Device;
+  protected readonly home: DeviceHandle;
   protected readonly handle: ResidentHandle;
 
-  constructor(device: Device, handle: ResidentHandle) {
+  constructor(device: Device & { handle: DeviceHandle }, handle: ResidentHandle) {
     this.device = device;
+    this.home = device.handle;
     this.handle = handle;
     residents.set(this, handle);
   }
 
   destroy(): void {
-    inTurn(() => this.handle.destroy()).catch(() => {});
+    inTurn(() => perform(this.handle.destroy(this.home))).catch(() => {});
   }
 }
 
 export class KeptArray<Data> extends Kept implements Resident<Data> {
-  readonly length: number;
-  readonly #home: DeviceHandle;
-
-  constructor(device: Device, home: DeviceHandle, handle: ResidentHandle) {
-    super(device, handle);
-    this.length = handle.length();
-    this.#home = home;
-  }
+  readonly length = this.handle.length();
 
   read(start = 0, end?: number): Promise<Data> {
     return inTurn(() => perform(this.handle.read(start, end)));
@@ -47,7 +42,7 @@ export class KeptArray<Data> extends Kept implements Resident<Data> {
   }
 
   buffer(): Promise<GpuBuffer> {
-    return inTurn(() => perform(this.handle.buffer(this.#home)));
+    return inTurn(() => perform(this.handle.buffer(this.home)));
   }
 }
 

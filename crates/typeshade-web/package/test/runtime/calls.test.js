@@ -40,6 +40,16 @@ export function turned(m: mat2, ball: Ball): Ball {
 export function gather(xs: array<f32>, from: array<u32>, out: array<f32>): void {
   for (let i: u32 = 0; i < out.length; i++) out[i] = xs[from[i]];
 }
+export function digits(n: u32, most?: u32): u32[] {
+  const all: array<u32, 4> = [];
+  for (let left = n; left > 0 && all.length < (most ?? 4); left = Math.floor(left / 10)) all.push(left % 10);
+  return all;
+}
+export function squares(xs: array<f32>): array<f32> {
+  const all = new Float32Array(xs.length);
+  for (let i: u32 = 0; i < xs.length; i++) all[i] = xs[i] * xs[i];
+  return all;
+}
 export function tell(x: f32): void {
   console.warn("100%d of", x, vec2(1, 2));
 }
@@ -83,6 +93,11 @@ for (const { name, tier, skip, open } of PLACES) {
       await shader.fall(balls);
       return [balls.map(({ at }) => at[1]), ball.at, await shader.turned(Float32Array.of(0, 1, -1, 0), ball)];
     }, [[3, 3, 0], [1, 5, 0], { at: [-5, 1, 0], speed: 2 }]);
+
+    gives("an array of numbers comes back typed, a stack as a list, and an optional may be left out", async ({ shader }) => {
+      const squares = await shader.squares([2, 3]);
+      return [squares instanceof Float32Array, [...squares], await shader.digits(123), await shader.digits(123, 1)];
+    }, [true, [4, 9], [3, 2, 1], [3]]);
 
     gives("a plain array grows, and a list goes on where it was", async ({ shader }) => {
       const [plain, kept] = [[9], { list: new Float32Array(4), length: 0 }];
@@ -215,6 +230,11 @@ test("a replaced program runs its new code, after the calls that were already ma
   const earlier = version();
   program.replace(String(second));
   assert.deepEqual([await earlier, await version()], [1, 2]);
+});
+
+test("a field is data, whatever its name", async () => {
+  const same = load(store(`"use typeshade"; interface Odd { __proto__: vec2 } export function same(odd: Odd): Odd { return odd; }`)).function("same");
+  assert.equal(JSON.stringify(await same(JSON.parse('{"__proto__":[1,2]}'))), '{"__proto__":[1,2]}');
 });
 
 test("a damaged program and a missing export are errors that say what to do", async () => {

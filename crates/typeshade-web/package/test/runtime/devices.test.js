@@ -78,6 +78,29 @@ describe("with WebGPU", { skip: noBrowser }, () => {
     assert.deepEqual(seen, [true, true, [3, 6], [2, 10], [2, 10], "a buffer needs COPY_SRC to be copied or read back; create it with that"]);
   });
 
+  test("a call's own buffers are destroyed after it, and those that the application holds never", async () => {
+    const seen = await place.run(stored, async ({ shader, device }) => {
+      /** @type {string[]} */
+      const destroyed = [];
+      const [kept, handed] = [device.array(Float32Array.of(1)), device.array(Float32Array.of(1))];
+      const destroy = Object.getOwnPropertyDescriptor(GPUBuffer.prototype, "destroy") ?? {};
+      await shader.scale(kept, 2);
+      await handed.buffer();
+      GPUBuffer.prototype.destroy = function () {
+        destroyed.push(this.label);
+        destroy.value.call(this);
+      };
+      await shader.scale([1], 2);
+      const afterCall = destroyed.length;
+      handed.destroy();
+      kept.destroy();
+      await shader.plain();
+      Object.defineProperty(GPUBuffer.prototype, "destroy", destroy);
+      return [afterCall, destroyed];
+    });
+    assert.deepEqual(seen, [1, ["xs", "xs"]]);
+  });
+
   test("work that the browser refuses late is an error, never stale contents", async () => {
     const kind = await place.run(stored, async ({ shader, device }) => {
       const xs = device.array(Float32Array.of(1));

@@ -38,11 +38,13 @@ function storedOf(source) {
 async function play({ data, program, shader, device, logs }) {
   const exports = await program.describe();
   const reports = [];
-  for (const { entry, input, workgroups } of JSON.parse(data)) {
+  for (const { entry, input, workgroups, loops } of JSON.parse(data)) {
     const { kind, inputs } = /** @type {(typeof exports)[number]} */ (exports.find(({ name }) => name === entry));
     /** @type {any} */
     const report = { outputs: input };
     try {
+      if (loops) report.loops = (await program.run(entry, input, { workgroups }).catch(() => undefined))?.loops;
+      logs.length = 0;
       const given = { ...input };
       for (const { name, pushed } of inputs) {
         if (input[name]?.zeros !== undefined) given[name] = input[name] = device.zeros(input[name].zeros);
@@ -87,13 +89,13 @@ function mismatch(want, got, tolerance) {
 }
 
 /** @param {any} run @param {any} report */
-function faultOf({ result, outputs, console, trap, tolerance = 0 }, report) {
+function faultOf({ result, outputs, console, loops, trap, tolerance = 0 }, report) {
   if (report.error) return `: ${report.error}`;
   if (Boolean(trap) !== Boolean(report.trap)) return `: trap ${JSON.stringify(report.trap)}`;
   // An error's message also has the place and the array.
   const { message = "", ...place } = trap ?? {};
   if (!message.split(", ").every((/** @type {string} */ part) => (report.trap?.message ?? "").includes(part))) return `: ${report.trap.message}, expected ${message}`;
-  return mismatch(JSON.parse(JSON.stringify({ result, outputs, console, trap: trap && place })), report, tolerance);
+  return mismatch(JSON.parse(JSON.stringify({ result, outputs, console, loops, trap: trap && place })), report, tolerance);
 }
 
 for (const { name, tier, skip, open } of PLACES) {
@@ -104,6 +106,7 @@ for (const { name, tier, skip, open } of PLACES) {
     let count = 0;
     for (const { source, runs } of cases) {
       const own = runs.filter(({ tiers }) => tiers?.includes(tier) ?? true);
+      if (own.length === 0) continue;
       // As text that keeps the sign of a zero.
       const sent = JSON.stringify(own, (_, value) => (Object.is(value, -0) ? "(-0)" : value)).replaceAll('"(-0)"', "-0");
       const reports = JSON.parse(await place.run(storedOf(source), play, sent));
