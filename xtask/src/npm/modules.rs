@@ -50,8 +50,8 @@ impl Module {
             .typescript(true)
             .omit_default_module_path(true)
             .reset_state_function(self == Module::Compiler)
-            .demangle(is_dev)
-            .remove_name_section(!is_dev)
+            .demangle(false)
+            .remove_name_section(true)
             .remove_producers_section(true)
             .generate(into)?;
         if self == Module::Compiler { add_spare_instance(into) } else { Ok(()) }

@@ -1,7 +1,7 @@
 // `typeshade-rs/vite`: importing a `.shade.ts` file gives a function for each of its exports.
 
 import { existsSync } from "node:fs";
-import { type Logger, normalizePath, type Plugin, type Rollup, type ViteDevServer } from "vite";
+import { type Logger, normalizePath, type Plugin, type ResolveFn, type Rollup, type ViteDevServer } from "vite";
 import { Shaders } from "./node/shaders.js";
 import type { Diagnostic, Options } from "./types.js";
 
@@ -29,6 +29,7 @@ function asLog(shaders: Shaders, first: Diagnostic, others: Diagnostic[] = []): 
 export default function typeshade({ declarations = true, ...options }: PluginOptions = {}): Plugin {
   let shaders: Shaders;
   let logger: Logger;
+  let resolveUnbundled: ResolveFn;
   let server: ViteDevServer | undefined;
 
   /** Errors wait until the shader is imported. */
@@ -41,12 +42,17 @@ export default function typeshade({ declarations = true, ...options }: PluginOpt
     name: "typeshade",
     enforce: "pre",
 
-    // Bundling the package ahead would part it from its WebAssembly files.
-    config: () => ({ optimizeDeps: { exclude: ["typeshade-rs"] } }),
+    config: () => ({
+      // Bundling the package ahead would part it from its WebAssembly files.
+      optimizeDeps: { exclude: ["typeshade-rs"] },
+      // A build gives each worker plugins of its own.
+      worker: { plugins: () => [typeshade({ ...options, declarations: false })] },
+    }),
 
     configResolved(config) {
       shaders = new Shaders(config.root, options, declarations);
       logger = config.logger;
+      resolveUnbundled = config.createResolver();
     },
 
     configureServer(started) {
@@ -61,13 +67,15 @@ export default function typeshade({ declarations = true, ...options }: PluginOpt
       }
     },
 
-    // The scan for dependencies would parse a shader as the host's TypeScript.
-    resolveId(source, _importer, resolving) {
-      const isScan = "scan" in resolving && resolving.scan === true;
-      return isScan && /\.shade(\.[jt]s)?$/.test(source) ? `\0${source}` : null;
+    // The dev server would parse a shader as the host's TypeScript, to find its packages or to bundle it with one.
+    resolveId(source, importer, resolving) {
+      if (!/\.shade(\.[jt]s)?$/.test(source)) return null;
+      if ("scan" in resolving && resolving.scan === true) return `\0${source}`;
+      return server && /^[\w@]/.test(source) ? resolveUnbundled(source, importer) : null;
     },
 
-    load(id) {
+    load(versioned) {
+      const id = versioned.replace(/\?v=\w+$/, "");
       if (!SHADER.test(id) || id.startsWith("\0")) return null;
       const { code, diagnostics, failure, files } = shaders.import(id, server !== undefined);
       for (const file of files.filter((read) => existsSync(read))) {

@@ -41,7 +41,7 @@ async function open(t, how, webgpu) {
   const browser = await launch({ webgpu });
   t.after(() => browser.close());
   const page = await browser.newPage();
-  page.setDefaultTimeout(120_000);
+  page.setDefaultTimeout(60_000);
   /** @type {string[]} */
   const logs = [];
   page.on("console", (message) => logs.push(message.text()));

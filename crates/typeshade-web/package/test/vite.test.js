@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { existsSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import path from "node:path";
 import { after, test } from "node:test";
 import typeshade from "typeshade-rs/vite";
@@ -35,10 +35,14 @@ async function serve(t, files) {
   assert.ok(browser);
   const page = await browser.newPage();
   t.after(() => page.close());
-  page.setDefaultTimeout(120_000);
+  page.setDefaultTimeout(60_000);
   await page.goto(server.resolvedUrls?.local[0] ?? "");
   /** @param {string} text */
-  const shows = (text) => page.getByText(text, { exact: true }).waitFor();
+  const shows = async (text) => {
+    await page.getByText(text, { exact: true }).waitFor();
+    // An edit before the page has connected would never reach it.
+    await until(() => server.ws.clients.size > 0);
+  };
   return { root, page, shows, told };
 }
 
@@ -82,6 +86,21 @@ test("an app that called once starts again, also from a file that was missing", 
   await until(() => readFileSync(declarations, "utf8").includes("added"));
   rmSync(path.join(root, "scale.shade.ts"));
   await until(() => !existsSync(declarations));
+});
+
+test("a worker imports a package's shader, when served and when built", { skip: noBrowser }, async (t) => {
+  const { root, shows, told } = await serve(t, {
+    "node_modules/maths/package.json": `{ "name": "maths", "version": "1.0.0" }`,
+    "node_modules/maths/half.shade.ts": `"use typeshade"; export function half(n: i32): i32 { return i32(n / 2); }`,
+    "worker.js": `import { half } from "maths/half.shade.ts"; half(14).then(postMessage);`,
+    "main.js": `new Worker(new URL("worker.js", import.meta.url), { type: "module" })
+      .onmessage = ({ data }) => (document.querySelector("p").textContent = data);`,
+  });
+  await shows("7");
+  assert.deepEqual(told, []);
+  await build({ root, logLevel: "silent", plugins: [typeshade()] });
+  assert.ok(readdirSync(path.join(root, "dist/assets")).some((name) => name.startsWith("runtime_bg")));
+  assert.deepEqual(readdirSync(path.join(root, "node_modules/maths")), ["half.shade.ts", "package.json"]);
 });
 
 test("a build fails at the shader's line", async () => {

@@ -20,7 +20,7 @@ async function open(t, address = server.resolvedUrls?.local[0] ?? "", viewport =
   assert.ok(browser);
   const page = await browser.newPage({ viewport });
   t.after(() => page.close());
-  page.setDefaultTimeout(120_000);
+  page.setDefaultTimeout(60_000);
   await page.goto(address);
   /** @param {string} name @param {string} text */
   const type = async (name, text) => {
