@@ -1,6 +1,6 @@
 //! The operators and the block size of a kernel loop's reductions (Rule 8.22).
 
-use crate::eval::{self, Direct, Operators};
+use crate::eval::{self, Direct, Machine, Operators};
 use crate::{BinaryOp, Builtin, Literal, Scalar};
 
 /// How many values one block of a reduction's tree folds.
@@ -57,15 +57,21 @@ impl Combine {
     /// Combines two lanes.
     #[inline(always)]
     pub fn apply(self, left: Literal, right: Literal) -> Literal {
+        self.on(&mut Direct, left, right)
+    }
+
+    /// Combines two lanes on any machine.
+    #[inline(always)]
+    pub fn on<M: Machine>(self, machine: &mut M, left: M::Lane, right: M::Lane) -> M::Lane {
         let op = match self {
-            Combine::Min => return eval::lanewise(&mut Direct, Builtin::Min, [left, right, right]),
-            Combine::Max => return eval::lanewise(&mut Direct, Builtin::Max, [left, right, right]),
+            Combine::Min => return eval::lanewise(machine, Builtin::Min, [left, right, right]),
+            Combine::Max => return eval::lanewise(machine, Builtin::Max, [left, right, right]),
             Combine::Add => BinaryOp::Add,
             Combine::Multiply => BinaryOp::Multiply,
             Combine::And => BinaryOp::And,
             Combine::Or => BinaryOp::Or,
             Combine::Xor => BinaryOp::Xor,
         };
-        Direct.binary_lane(op, left, right)
+        machine.binary_lane(op, left, right)
     }
 }

@@ -79,7 +79,7 @@ pub(crate) unsafe fn run(
             drive.report().merge(worker.finish());
         }
         Job::Loop { count, reductions, .. } => {
-            let partials = Partials::new(reductions, count);
+            let partials = Partials::new(reductions, count)?;
             let reduced = (!reductions.is_empty()).then_some(&partials);
             // SAFETY: the positions are the iterations, with a run of the output for each lane.
             unsafe { drive.rows([count, 1, 1], [0; 3], count.into(), reduced) };

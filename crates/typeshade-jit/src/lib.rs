@@ -50,6 +50,8 @@ mod emit;
 #[cfg(target_arch = "wasm32")]
 mod engine;
 mod fast;
+#[cfg(target_arch = "wasm32")]
+mod folds;
 mod footprint;
 mod graph;
 mod handles;

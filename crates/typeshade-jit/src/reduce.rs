@@ -4,11 +4,11 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use typeshade_ir::{Literal, Scalar, Value};
-use typeshade_runtime::Reduction;
 use typeshade_runtime::tree::{BLOCK, Tree};
+use typeshade_runtime::{Reduction, RunError};
 
+use crate::backend::BlockFold;
 use crate::mode::REDUCING_SPAN;
-use crate::routines::{self, InPlace};
 use crate::worker::Line;
 
 /// The room for one lane's contributions over a span, which may be doubles.
@@ -17,7 +17,7 @@ pub(crate) const RUN_WORDS: usize = 2 * REDUCING_SPAN as usize;
 /// One lane of one reduction.
 struct Lane {
     identity: Literal,
-    fold: InPlace,
+    fold: BlockFold,
     /// The bits of each block's fold.
     partials: Vec<AtomicU64>,
 }
@@ -54,7 +54,7 @@ impl Lane {
         }
         // SAFETY: the routine is the one for the identity's type. The slice holds whole blocks of
         // that, is borrowed mutably, and is aligned as a line is.
-        unsafe { (self.fold)(memory.as_mut_ptr().cast(), blocks) };
+        unsafe { self.fold.run(memory.as_mut_ptr().cast(), blocks) };
         let words: &[u32] = bytemuck::cast_slice(memory);
         let bits =
             |lane: &[u32]| lane.iter().rev().fold(0, |high, word| high << 32 | u64::from(*word));
@@ -71,13 +71,19 @@ impl Partials {
         Tree::for_each_lane(reductions).len() * RUN_WORDS
     }
 
-    pub(crate) fn new(reductions: &[Reduction], count: u32) -> Partials {
-        let lane = |tree: Tree| Lane {
-            identity: tree.identity,
-            fold: routines::block_fold(tree.combine, tree.identity.scalar()),
-            partials: (0..count.div_ceil(BLOCK as u32)).map(|_| AtomicU64::new(0)).collect(),
+    pub(crate) fn new(reductions: &[Reduction], count: u32) -> Result<Partials, RunError> {
+        let lane = |tree: Tree| {
+            Ok(Lane {
+                identity: tree.identity,
+                fold: BlockFold::new(tree.combine, tree.identity.scalar())?,
+                partials: (0..count.div_ceil(BLOCK as u32)).map(|_| AtomicU64::new(0)).collect(),
+            })
         };
-        Partials(Tree::for_each_lane(reductions).into_iter().map(lane).collect())
+        Tree::for_each_lane(reductions)
+            .into_iter()
+            .map(lane)
+            .collect::<Result<_, _>>()
+            .map(Partials)
     }
 
     /// Folds the contributions of some iterations, which start at a block's start.

@@ -2,10 +2,8 @@
 //!
 //! Each routine is built for several instruction sets, so it may use wider vectors than its caller.
 
+use typeshade_ir::Scalar;
 use typeshade_ir::eval::Routine;
-use typeshade_ir::{Literal, Scalar};
-use typeshade_runtime::Combine;
-use typeshade_runtime::tree::{BLOCK, fold_block};
 
 use crate::target::InstructionSet;
 
@@ -47,6 +45,15 @@ fn pairwise<T: Copy, const N: usize>([a, b]: [[T; N]; 2], each: impl Fn(T, T) ->
     std::array::from_fn(|lane| each(a[lane], b[lane]))
 }
 
+#[inline(always)]
+fn on_batch<const N: usize>(routine: Routine, rows: [[u32; N]; 2]) -> [u32; N] {
+    // WebAssembly is built for its size, so a copy for each routine and width would not be vector code.
+    if cfg!(target_arch = "wasm32") {
+        return pairwise(rows, |x, y| routine.apply_to_bits(x, y));
+    }
+    routine.apply_to_batch(rows[0], rows[1])
+}
+
 /// What applies a routine to so many lanes of a type.
 pub(crate) fn address(routine: Routine, scalar: Scalar, lanes: u32) -> InPlace {
     /// The body sees the routine as `ROUTINE`, and gives the results.
@@ -77,7 +84,7 @@ pub(crate) fn address(routine: Routine, scalar: Scalar, lanes: u32) -> InPlace {
     macro_rules! on_words {
         ($($name:ident)*) => {
             match routine {
-                $(Routine::$name => batch!($name, u32, |rows| ROUTINE.apply_to_batch(rows[0], rows[1])),)*
+                $(Routine::$name => batch!($name, u32, |rows| on_batch(ROUTINE, rows)),)*
             }
         };
     }
@@ -97,8 +104,33 @@ pub(crate) fn address(routine: Routine, scalar: Scalar, lanes: u32) -> InPlace {
     }
 }
 
-/// The routine that folds blocks of lanes in tree order, and leaves the results at the start.
-pub(crate) fn block_fold(combine: Combine, scalar: Scalar) -> InPlace {
+/// Folds blocks of lanes in tree order, and leaves the results at the start.
+#[cfg(not(target_arch = "wasm32"))]
+pub(crate) struct BlockFold(InPlace);
+
+#[cfg(not(target_arch = "wasm32"))]
+impl BlockFold {
+    pub fn new(
+        combine: typeshade_ir::Combine,
+        scalar: Scalar,
+    ) -> Result<BlockFold, typeshade_runtime::RunError> {
+        Ok(BlockFold(block_fold(combine, scalar)))
+    }
+
+    /// # Safety
+    ///
+    /// The memory holds so many blocks of its lanes, is aligned for them, and nothing else refers to it.
+    pub unsafe fn run(&self, memory: *mut u32, blocks: usize) {
+        // SAFETY: the caller has the same duty.
+        unsafe { self.0(memory, blocks) }
+    }
+}
+
+#[cfg(not(target_arch = "wasm32"))]
+fn block_fold(combine: typeshade_ir::Combine, scalar: Scalar) -> InPlace {
+    use typeshade_ir::{Combine, Literal};
+    use typeshade_runtime::tree::{BLOCK, fold_block};
+
     macro_rules! fold {
         ($bits:ty, $scalar:ident: $($combine:ident)*) => {
             match combine {

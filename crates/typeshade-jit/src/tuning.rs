@@ -20,7 +20,7 @@ const RETURN: f64 = 3.0;
 const BOUT: f64 = f64::max(40e3, 10.0 * TICK);
 /// In nanoseconds for each byte of code, how long it must run before its pace is the true one. A
 /// WebAssembly engine starts with quick code, and optimises on another thread what turns out hot.
-const WARM_UP: f64 = if cfg!(target_arch = "wasm32") { 5e3 } else { 0.0 };
+const WARM_UP: f64 = if cfg!(target_arch = "wasm32") { 1.5e3 } else { 0.0 };
 /// How many pairs of bouts settle a duel, if the median ratio of their paces is at least so far from 1.
 const VERDICTS: [(usize, f64); 3] = [(5, 1.5), (11, 1.12), (25, 1.0)];
 /// A challenger must take no more than this share of the time.

@@ -6,6 +6,7 @@ use typeshade_ir::with_stack;
 use crate::mode::Mode;
 use crate::shape::{Analysis, Shape, Version};
 use crate::ssa::{Access, Def, Memory, Node, Unit};
+use crate::target::InstructionSet;
 
 /// The most lanes, which are the bits of a mask.
 pub(crate) const WIDEST: u32 = 64;
@@ -23,6 +24,8 @@ pub(crate) const REFINED_BULK: usize = 4_000;
 const WIDE_BULK: usize = 8_000;
 /// Up to here, a unit may have vectors at all, unless its job needs them.
 pub(crate) const VECTOR_BULK: usize = 20_000;
+/// That of a routine whose fused operations are spelled out.
+const UNFUSED_BULK: usize = 200;
 /// A whole job may have so many times the bulk of one unit.
 const UNITS_PER_JOB: usize = 4;
 
@@ -54,6 +57,8 @@ pub(crate) struct Estimate {
     apart: f64,
     /// Whether the lanes of some access may lie anywhere.
     pub gathers: bool,
+    /// The bulk that routines add, if no instruction fuses their operations.
+    unfused: usize,
     largest: usize,
     total: usize,
 }
@@ -89,7 +94,7 @@ impl Estimate {
     /// Whether a width is quick enough to compile, and its private memory near enough.
     pub fn allows(&self, width: u32) -> bool {
         let vectors = width / self.lanes;
-        let bulk = self.largest.max(self.total / UNITS_PER_JOB);
+        let bulk = self.largest.max(self.total / UNITS_PER_JOB) + self.unfused;
         vectors <= 1
             || vectors <= MOST_VECTORS
                 && width <= WIDEST
@@ -105,7 +110,8 @@ impl Estimate {
             return 1;
         }
         // Several vectors hide the latency of arithmetic, until their values no longer fit the registers.
-        let vectors = if self.largest < 120 && self.apart < 0.2 * self.together { 4 } else { 2 };
+        let is_light = self.largest + self.unfused < 120;
+        let vectors = if is_light && self.apart < 0.2 * self.together { 4 } else { 2 };
         let fits = |width: &u32| {
             let is_straddled = matches!(mode, Mode::Workgroups([across, down, deep]) if across % width != 0 && down * deep > 1);
             *width <= limit && self.allows(*width) && !is_straddled
@@ -136,7 +142,11 @@ impl Estimate {
             };
             let (alone, together) = match node {
                 Node::Pure(val) => match unit.lanes[*val].def {
-                    Def::Op(Primitive::Routine(_), _) => (20.0, by_shape(*val, 25.0)),
+                    Def::Op(Primitive::Routine(_), _) => {
+                        self.unfused +=
+                            if InstructionSet::Portable.fuses() { 0 } else { UNFUSED_BULK };
+                        (20.0, by_shape(*val, 25.0))
+                    }
                     Def::Op(Primitive::Divide | Primitive::Sqrt, _) => (6.0, by_shape(*val, 10.0)),
                     Def::Op(Primitive::Bitcast(_), _) => (0.0, 0.0),
                     _ => (0.7, by_shape(*val, 1.0)),

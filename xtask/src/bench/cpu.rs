@@ -1,7 +1,7 @@
 //! The `cpu` tier beside ISPC.
 
 mod ispc;
-mod ours;
+pub mod ours;
 mod race;
 mod serial;
 mod twin;

@@ -7,6 +7,7 @@ use typeshade_runtime::stage::Difference;
 
 use super::calculator::{Calculator, Piece, type_of};
 use super::emitter::{Emitter, Held};
+use super::fuser;
 use super::value::{Line, Vectors};
 use crate::routines;
 use crate::shape::{Reason, Shape, step_of};
@@ -76,8 +77,9 @@ impl Emitter<'_, '_> {
     /// Spells a routine out if it can be, and calls it for a batch with a rare operand.
     fn routine(&mut self, routine: Routine, operands: [&[Piece]; 2], is_vector: bool) -> Vectors {
         let may_inline = operands[0][0].scalar != Scalar::F64;
-        let mut calculator = Calculator { code: &mut self.code, is_vector };
-        let inline = |(x, y): (&Piece, &Piece)| routine.inline(&mut calculator, *x, *y);
+        let inline = |(x, y): (&Piece, &Piece)| {
+            fuser::inline(Calculator { code: &mut self.code, is_vector }, routine, [*x, *y])
+        };
         let pairs = operands[0].iter().zip(operands[1]);
         let Some(inlined) =
             may_inline.then(|| pairs.map(inline).collect::<Option<Vec<_>>>()).flatten()

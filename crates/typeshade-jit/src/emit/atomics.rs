@@ -6,7 +6,7 @@ use typeshade_runtime::stage;
 use super::calculator::Piece;
 use super::emitter::{Emitter, Held};
 use crate::shape::Shape;
-use crate::ssa::{Access, Memory, Val};
+use crate::ssa::{Access, Val};
 use crate::vector::{Atomic, Op, Order, Ty, Value};
 
 impl Emitter<'_, '_> {
@@ -70,10 +70,6 @@ impl Emitter<'_, '_> {
         }
         let held = self.read_row(scratch, results, &types);
         self.define(result, &held);
-    }
-
-    fn is_unshared(&self, memory: Memory) -> bool {
-        matches!(memory, Memory::Buffer(slot) if self.layout.unshared.contains(&slot))
     }
 
     /// Does one atomic operation, and gives the old value.

@@ -3,7 +3,6 @@
 use typeshade_ir::eval::{Machine, Operators, Primitive};
 use typeshade_ir::{Literal, Scalar};
 
-use super::unfused;
 use crate::vector::{Builder, Op, Order, Rounding, Sign, Ty, Value};
 
 /// The least float that is beyond an `i32`.
@@ -103,9 +102,6 @@ impl Machine for Calculator<'_> {
             (Primitive::Subtract, _) => Op::Subtract,
             (Primitive::Multiply, _) => Op::Multiply,
             (Primitive::Divide, _) => Op::Divide,
-            (Primitive::MultiplyAdd, _) if !self.code.fuses() => {
-                return self.unfused([a, operands[1], b]);
-            }
             (Primitive::MultiplyAdd, _) => Op::MultiplyAdd,
             (Primitive::And, _) => Op::And,
             (Primitive::Or, _) => Op::Or,
@@ -128,7 +124,7 @@ impl Calculator<'_> {
         self.is_vector && scalar == Scalar::F64
     }
 
-    fn by_halves(
+    pub fn by_halves(
         &mut self,
         scalar: Scalar,
         mut half: impl FnMut(&mut Builder, usize) -> Value,
@@ -175,23 +171,6 @@ impl Calculator<'_> {
             }
             code.op(Op::Select, &[test, then.halves[half], otherwise.halves[half]])
         })
-    }
-
-    fn unfused(&mut self, operands: [Piece; 3]) -> Piece {
-        let halves = |operands: [Piece; 3], half: usize| operands.map(|it| it.halves[half]);
-        if operands[0].scalar == Scalar::F64 {
-            return self.by_halves(Scalar::F64, |code, half| {
-                unfused::of_doubles(code, halves(operands, half))
-            });
-        }
-        let doubles = operands.map(|float| match self.code.bits(float.value()) {
-            Some(bits) => self.constant(Literal::F64(f32::from_bits(bits as u32).into())),
-            None => self.convert(float, Scalar::F64),
-        });
-        let sum = self.by_halves(Scalar::F64, |code, half| {
-            unfused::of_widened_floats(code, halves(doubles, half))
-        });
-        self.convert(sum, Scalar::F32)
     }
 
     /// It stays plain to see when all lanes have one count.

@@ -10,7 +10,7 @@ use super::meeting::Meeting;
 use crate::context::Context;
 use crate::mode::Mode;
 use crate::shape::Analysis;
-use crate::ssa::{Label, POLL, ROOT, SiteId, SlotId, Unit, Val};
+use crate::ssa::{Label, Memory, POLL, ROOT, SiteId, SlotId, Unit, Val};
 use crate::target::InstructionSet;
 use crate::vector::{Block, Builder, Callee, Form, Op, Order, Stability, Ty, Value, Variable};
 
@@ -143,6 +143,11 @@ impl<'a, 'b> Emitter<'a, 'b> {
     /// Whether every lane is sure to be running.
     pub fn is_whole(&mut self) -> bool {
         self.mask() == self.full_mask()
+    }
+
+    /// Whether it is a buffer that no other thread sees.
+    pub fn is_unshared(&self, memory: Memory) -> bool {
+        matches!(memory, Memory::Buffer(slot) if self.layout.unshared.contains(&slot))
     }
 
     /// Loads from memory that may change.

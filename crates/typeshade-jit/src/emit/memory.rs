@@ -425,6 +425,36 @@ impl Emitter<'_, '_> {
             }
             return;
         }
+        let may_rewrite = access.narrow.is_none() && self.is_unshared(access.memory);
+        let Some(line) = self.line_of(access).filter(|line| may_rewrite && line.step == 1) else {
+            return self.store_by_lane(access, lanes);
+        };
+        let size = self.size(access);
+        let within = self.within(line, reach_of(access), size);
+        let tests = Vec::from_iter(line.holds.into_iter().chain([within]));
+        let blended = |this: &mut Self| {
+            this.store_blended(access, line, lanes);
+            Vec::new()
+        };
+        self.either(&tests, blended, |this| {
+            this.store_by_lane(access, lanes);
+            Vec::new()
+        });
+    }
+
+    /// Stores whole vectors, in which the other lanes have the words that were there.
+    fn store_blended(&mut self, access: &Access, line: Line, lanes: Value) {
+        let (address, picks) = (self.address(access, line.first), self.expand(lanes));
+        for (word, val) in &access.words {
+            let (address, start) = self.word_at(access, address, *word);
+            let old = self.read_row(address, start, &self.row_types(self.scalar_of(*val)));
+            let new = self.vectors(*val);
+            let values = self.blend(&picks, &new, &old);
+            self.write_row(address, start, &values);
+        }
+    }
+
+    fn store_by_lane(&mut self, access: &Access, lanes: Value) {
         let values = access.words.iter().map(|word| word.1);
         self.spill(&Vec::from_iter([access.offset].into_iter().chain(values)), 0);
         self.for_each_lane(lanes, access, |this, address, cell| {

@@ -14,18 +14,23 @@ mod calculator;
 mod checks;
 mod control;
 mod emitter;
+#[cfg(target_arch = "wasm32")]
+mod fold;
+mod fuser;
 mod lanes;
 mod meeting;
 mod memory;
+pub(crate) mod odd_sum;
 mod suspend;
 mod transpose;
-mod unfused;
 mod value;
 
 use std::mem::offset_of;
 
 use self::emitter::{Emitter, ROW};
 pub(crate) use self::emitter::{Habits, Layout};
+#[cfg(target_arch = "wasm32")]
+pub(crate) use self::fold::block_fold;
 use crate::context::{Context, FUEL};
 use crate::mode::Mode;
 use crate::shape::{Analysis, Version};

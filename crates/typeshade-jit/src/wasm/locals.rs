@@ -38,6 +38,11 @@ pub(super) struct Locals {
 }
 
 impl Locals {
+    /// With the parameters.
+    pub fn count(&self) -> u32 {
+        STACK + self.declared.len() as u32
+    }
+
     pub fn allocate(function: &Function, nesting: &Nesting) -> Locals {
         let params = &function.blocks[function.order[0]].params;
         let mut locals = Locals {
@@ -58,7 +63,7 @@ impl Locals {
                 }
                 _ => {
                     locals.declared.push(TYPES[class]);
-                    (params.len() + locals.declared.len() - 1) as u32
+                    locals.count() - 1
                 }
             };
             taken[class].push(Reverse((last, local)));

@@ -2,6 +2,7 @@
 //! wasm-encoder gives the bytes, and the engine that runs this program makes machine code of them.
 
 mod assemble;
+mod constants;
 mod instructions;
 mod locals;
 mod memory;

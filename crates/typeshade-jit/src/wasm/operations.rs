@@ -1,11 +1,9 @@
 //! The pure operations. Each leaves its result on the operand stack.
 
+use super::constants::LANE_BITS;
 use super::instructions::{change, operate, shuffle};
 use super::writer::Writer;
 use crate::vector::{Inst, Op, Order, Ty, Value};
-
-/// The words 1, 2, 4 and 8.
-const LANE_BITS: i128 = 1 | 2 << 32 | 4 << 64 | 8 << 96;
 
 impl Writer<'_> {
     pub(super) fn calculate(&mut self, inst: &Inst) {
@@ -32,9 +30,9 @@ impl Writer<'_> {
                 shuffle(&mut self.out(), [0, 1, 4, 5]);
             }
             Op::BitsMask(start) => {
-                let mut out = self.push(args);
-                out.i64_const(start.into()).i64_shr_u().i32_wrap_i64().i32x4_splat();
-                out.v128_const(LANE_BITS).v128_and().v128_const(LANE_BITS).i32x4_eq();
+                self.push(args).i64_const(start.into()).i64_shr_u().i32_wrap_i64().i32x4_splat();
+                self.push_vector(LANE_BITS).v128_and();
+                self.push_vector(LANE_BITS).i32x4_eq();
             }
             Op::ShiftLeft | Op::ShiftRight(_) if ty.is_vector() => self.shift(op, a, b),
             Op::MultiplyHigh => self.multiply_high(ty, [a, b]),

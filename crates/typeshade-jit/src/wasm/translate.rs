@@ -24,8 +24,11 @@ struct Translator<'a> {
 pub(super) fn translate(function: &Function) -> MachineCode {
     let nesting = &Nesting::of(function);
     let mut writer = Writer::new(function, Locals::allocate(function, nesting));
-    let stack = offset(offset_of!(Context, stack));
-    writer.out().local_get(CONTEXT).i32_load(stack).local_set(STACK).block(BlockType::Empty);
+    if !function.stack.is_empty() {
+        let stack = offset(offset_of!(Context, stack));
+        writer.out().local_get(CONTEXT).i32_load(stack).local_set(STACK);
+    }
+    writer.out().block(BlockType::Empty);
     let mut this = Translator { writer, nesting, depth: 0, depths: FxHashMap::default() };
     for rank in 0..function.order.len() {
         this.arrive(rank);
@@ -66,6 +69,7 @@ impl Translator<'_> {
     fn block(&mut self, rank: usize) {
         let function = self.writer.function;
         let block = &function.blocks[function.order[rank]];
+        self.writer.load_constants(function.order[rank]);
         block.insts.iter().for_each(|inst| self.instruction(*inst));
         match &block.exit {
             Some(Exit::Jump(edge)) => self.go_on(rank, edge),

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-use wasm_encoder::{BranchHint, InstructionSink, MemArg};
+use wasm_encoder::{BranchHint, InstructionSink, MemArg, ValType};
 
+use super::constants::{Constants, bits_of};
 use super::locals::{Locals, STACK};
 use crate::target::Symbol;
-use crate::vector::{Function, Op, Ty, Value};
+use crate::vector::{Block, Function, Op, Ty, Value};
 
 /// The bytes of the index in a call. It is padded, so that linking moves nothing.
 pub(super) const INDEX_BYTES: usize = 5;
@@ -80,12 +80,16 @@ pub(super) struct Writer<'a> {
     pub locals: Locals,
     /// The offset of each area of the stack.
     pub areas: Vec<u32>,
-    /// The position of each vector among the code's constants.
-    pooled: FxHashMap<Value, usize>,
+    constants: Constants,
+    /// The local of the first of those.
+    first_constant: u32,
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(function: &'a Function, locals: Locals) -> Self {
+    pub fn new(function: &'a Function, mut locals: Locals) -> Self {
+        let constants = Constants::of(function);
+        let first_constant = locals.count();
+        locals.declared.extend(constants.pool.iter().map(|_| ValType::V128));
         let declared = locals.declared.iter().copied();
         let mut code = MachineCode::new(wasm_encoder::Function::new_with_locals_types(declared));
         let mut areas = Vec::new();
@@ -93,18 +97,8 @@ impl<'a> Writer<'a> {
             areas.push(code.stack_bytes as u32);
             code.stack_bytes += (*bytes as usize).next_multiple_of(size_of::<u128>());
         }
-        // An engine spells a `v128.const` out in several instructions, even inside a loop.
-        let (mut constants, mut pooled) = (Vec::new(), FxHashMap::default());
-        for (value, _) in function.insts.iter().filter(|(_, inst)| inst.ty.is_vector()) {
-            let Some(words) = function.constant_words(value) else { continue };
-            let bits = bytemuck::pod_read_unaligned(bytemuck::cast_slice(&words));
-            if bits != 0 {
-                pooled.insert(value, constants.len());
-                constants.push(bits);
-            }
-        }
-        code.constants = constants.into();
-        Writer { function, code, locals, areas, pooled }
+        code.constants = constants.pool.clone();
+        Writer { function, code, locals, areas, constants, first_constant }
     }
 
     pub fn out(&mut self) -> InstructionSink<'_> {
@@ -115,12 +109,12 @@ impl<'a> Writer<'a> {
     pub fn push(&mut self, values: &[Value]) -> InstructionSink<'_> {
         for value in values {
             let inst = &self.function[*value];
-            let mut out = InstructionSink::new(&mut self.code.bytes);
+            if let Some(bits) = bits_of(self.function, *value) {
+                self.push_vector(bits);
+                continue;
+            }
+            let mut out = self.code.out();
             match (inst.op, inst.ty) {
-                _ if let Some(at) = self.pooled.get(value) => {
-                    let address = &raw const self.code.constants[*at];
-                    out.i32_const(0).v128_load(offset(address.expose_provenance()))
-                }
                 (Op::Stack(area), _) => {
                     out.local_get(STACK).i32_const(self.areas[area] as i32).i32_add()
                 }
@@ -128,11 +122,28 @@ impl<'a> Writer<'a> {
                 (Op::Constant(bits), Ty::I64) => out.i64_const(bits as i64),
                 (Op::Constant(bits), Ty::F32) => out.f32_const(f32::from_bits(bits as u32).into()),
                 (Op::Constant(bits), Ty::F64) => out.f64_const(f64::from_bits(bits).into()),
-                (Op::Constant(_) | Op::Pattern(_), _) => out.v128_const(0),
                 _ => out.local_get(self.locals.of[*value]),
             };
         }
         self.out()
+    }
+
+    pub fn push_vector(&mut self, bits: u128) -> InstructionSink<'_> {
+        let mut out = self.code.out();
+        match self.constants.positions.get(&bits) {
+            Some(at) => out.local_get(self.first_constant + *at as u32),
+            None => out.v128_const(bits as i128),
+        };
+        out
+    }
+
+    /// Loads the constants that a block is to start with.
+    pub fn load_constants(&mut self, block: Block) {
+        for &at in &self.constants.loads[block] {
+            let address = (&raw const self.constants.pool[at]).expose_provenance();
+            let local = self.first_constant + at as u32;
+            self.code.out().i32_const(0).v128_load(offset(address)).local_set(local);
+        }
     }
 
     /// Pops a value into its local.

@@ -91,6 +91,16 @@ fn transcendentals() {
     );
 }
 
+/// Where no instruction fuses, the last bit of these depends on how that is spelled out.
+#[test]
+fn transcendentals_of_random_operands() {
+    let declarations = "declare const xs: storage<array<f32>>; declare const out: storage<array<vec4>, \"read_write\">;";
+    let body = "const a = xs[id.x]; const b = xs[199 - id.x];
+        out[2 * id.x] = vec4(sin(a), cos(a), exp(a), exp2(a));
+        out[2 * id.x + 1] = vec4(log(abs(a)) + log2(abs(b)), tanh(a / 4), pow(abs(a), b), atan(a % b, b));";
+    assert_eq!(compute(declarations, "[100]", body).dispatch([1, 1, 1]).outcome.trap, None);
+}
+
 #[test]
 fn geometry() {
     agree_on(

@@ -11,6 +11,7 @@ mod limits;
 mod loops;
 #[cfg(target_arch = "wasm32")]
 mod node;
+mod rounding;
 mod soundness;
 mod support;
 mod textures;
