@@ -5,7 +5,11 @@
 import { json } from "node:stream/consumers";
 import { pathToFileURL } from "node:url";
 
-const request = /** @type {{ ours?: string, source: string, runs: number }} */ (await json(process.stdin));
+/** Long enough for the engine to optimise either compiler. */
+const LEAST_MILLISECONDS = 5000;
+const LEAST_RUNS = 6;
+
+const request = /** @type {{ ours?: string, source: string }} */ (await json(process.stdin));
 
 /** @param {string} entry The path of the package's main file. */
 async function typeshade(entry) {
@@ -37,14 +41,15 @@ const load = performance.now() - loading;
 
 const [whole, afterTransform] = /** @type {[number[], number[]]} */ ([[], []]);
 let wgsl = "";
-for (let run = 0; run < request.runs; run++) {
+const end = performance.now() + LEAST_MILLISECONDS;
+for (let run = 0; run < LEAST_RUNS || performance.now() < end; run++) {
   // The engine would otherwise find the source in its cache of compiled scripts.
   const source = `${request.source}\n// ${run}\n`;
   const start = performance.now();
   const made = compile(source);
-  const end = performance.now();
-  whole.push(end - start);
-  afterTransform.push(end - (made.transformed ?? start));
+  const done = performance.now();
+  whole.push(done - start);
+  afterTransform.push(done - (made.transformed ?? start));
   wgsl = made.wgsl;
 }
 console.log(JSON.stringify({ load, whole, afterTransform, wgsl }));

@@ -106,11 +106,8 @@ pub fn run(args: Args) -> Result<()> {
     for &functions in &args.functions {
         ensure!(functions > 0, "a program needs at least one function");
         let (_, source) = &Style::Arithmetic.sources(functions).0[0];
-        let runs = (6000 / functions).clamp(10, 200);
-        let requests = [
-            json!({ "ours": entry, "source": source, "runs": runs }),
-            json!({ "source": for_typegpu(source)?, "runs": runs }),
-        ];
+        let requests =
+            [json!({ "ours": entry, "source": source }), json!({ "source": for_typegpu(source)? })];
         let mut replies = [Vec::new(), Vec::new()];
         for _ in 0..ROUNDS {
             for (request, replies) in requests.iter().zip(&mut replies) {
