@@ -18,6 +18,7 @@ mod check;
 mod constants;
 mod database;
 mod faults;
+mod first_round;
 mod flow;
 mod infer;
 pub mod limits;

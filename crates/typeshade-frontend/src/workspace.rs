@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use salsa::Setter;
+use salsa::{Durability, Setter};
 use typeshade_ir::Name;
 
 use crate::analysis::{Snapshot, Snapshots};
 use crate::database::{Database, Observer};
+use crate::first_round::FirstRound;
 use crate::infer::{Assumptions, Facts};
 use crate::link::{Knowledge, Linked, Round, link};
 use crate::loader::{Host, Resolver, normalised};
@@ -42,6 +43,9 @@ pub struct Workspace {
     resolved: FxHashSet<File>,
     /// The files that came from the host, which may change behind our back.
     from_host: FxHashSet<File>,
+    /// The root whose facts are assumed, unless a file has changed since.
+    settled_for: Option<File>,
+    first_round: Option<FirstRound>,
     declarations: usize,
     snapshots: Snapshots,
 }
@@ -50,13 +54,11 @@ impl Workspace {
     /// An empty workspace. Without a host, only files given to [`Self::set_file`] exist.
     pub fn new(host: Option<Arc<dyn Host>>, observer: Option<Observer>) -> Self {
         let db = Database::new(observer);
-        let prelude = File::new(
-            &db,
-            typeshade_diagnostics::SourceMap::PRELUDE.into(),
-            PRELUDE.into(),
-            Vec::new(),
-        );
-        let assumptions = Assumptions::builder(prelude, Facts::default()).new(&db);
+        let path = typeshade_diagnostics::SourceMap::PRELUDE.into();
+        let prelude = File::builder(path, PRELUDE.into(), Vec::new());
+        let prelude = prelude.durability(Durability::HIGH).new(&db);
+        let assumptions = Assumptions::builder(prelude, Facts::default());
+        let assumptions = assumptions.durability(Durability::HIGH).new(&db);
         Self {
             db,
             assumptions,
@@ -64,6 +66,8 @@ impl Workspace {
             resolver: Resolver::new(host),
             resolved: FxHashSet::default(),
             from_host: FxHashSet::default(),
+            settled_for: None,
+            first_round: None,
             declarations: 0,
             snapshots: Snapshots::default(),
         }
@@ -80,15 +84,19 @@ impl Workspace {
         &mut self.db
     }
 
-    fn store(&mut self, path: &Path, text: Arc<str>) -> File {
+    /// A file that is `durable` at first costs nothing when others are edited, and more at its own
+    /// first edit, which ends that.
+    fn store(&mut self, path: &Path, text: Arc<str>, durable: Durability) -> File {
         let Some(&file) = self.files.get(path) else {
-            let file = File::new(&self.db, path.to_string_lossy().into(), text, Vec::new());
+            let file = File::builder(path.to_string_lossy().into(), text, Vec::new());
+            let file = file.durability(Durability::HIGH).text_durability(durable).new(&self.db);
             self.files.insert(path.to_owned(), file);
             return file;
         };
         if *file.text(&self.db) != text {
-            file.set_text(self.db_mut()).to(text);
+            file.set_text(self.db_mut()).with_durability(Durability::LOW).to(text);
             self.resolved.remove(&file);
+            self.settled_for = None;
         }
         file
     }
@@ -99,7 +107,7 @@ impl Workspace {
         if self.resolver.set_overlay(&path, Some(text.clone())) || path.ends_with("package.json") {
             self.resolved.clear();
         }
-        let file = self.store(&path, text);
+        let file = self.store(&path, text, Durability::LOW);
         self.from_host.remove(&file);
     }
 
@@ -109,9 +117,9 @@ impl Workspace {
         self.resolved.clear();
     }
 
-    fn load(&mut self, path: &Path) -> std::io::Result<File> {
+    fn load(&mut self, path: &Path, durable: Durability) -> std::io::Result<File> {
         let (text, from_host) = self.resolver.read(path)?;
-        let file = self.store(path, text);
+        let file = self.store(path, text, durable);
         if from_host {
             self.from_host.insert(file);
         }
@@ -120,10 +128,10 @@ impl Workspace {
 
     fn import(&mut self, importer: File, specifier: &str) -> Result<File, String> {
         if let Some((name, text)) = STANDARD_MODULES.iter().find(|(name, _)| *name == specifier) {
-            return Ok(self.store(Path::new(name), (*text).into()));
+            return Ok(self.store(Path::new(name), (*text).into(), Durability::HIGH));
         }
         let path = self.resolver.resolve(Path::new(&**importer.path(&self.db)), specifier)?;
-        self.load(&path).map_err(|error| format!("`{}`: {error}", path.display()))
+        self.load(&path, Durability::HIGH).map_err(|error| format!("`{}`: {error}", path.display()))
     }
 
     /// Loads what a file imports. What came from the host is looked up and read again each time.
@@ -143,27 +151,33 @@ impl Workspace {
             .collect();
         if *file.imports(&self.db) != imports {
             file.set_imports(self.db_mut()).to(imports);
+            self.settled_for = None;
         }
         self.resolved.insert(file);
     }
 
     fn assume(&mut self, facts: Facts) {
-        Assumptions::set_facts(self.assumptions, self.db_mut()).to(facts);
+        if *self.assumptions.facts(&self.db) != facts {
+            Assumptions::set_facts(self.assumptions, self.db_mut()).to(facts);
+        }
     }
 
     /// Links under assumed facts until the program confirms them (Rules 5.1 and 8.13).
     fn link_until_settled(&mut self, files: &[File]) -> Linked {
-        // Most edits leave the facts as they were. A program with errors may not show them all,
-        // so it starts from none, as a fresh compiler would.
-        if !self.assumptions.facts(&self.db).is_empty() {
-            let mut knowledge = Knowledge::default();
-            match link(&self.db, files, &mut knowledge, Round::Early) {
-                Some(linked) if !linked.has_errors() && !knowledge.is_unreliable => return linked,
-                _ => self.assume(Facts::default()),
-            }
-        }
         let mut knowledge = Knowledge::default();
-        for _ in 0..limits::INFERENCE_ROUNDS {
+        let mut rounds = 0..limits::INFERENCE_ROUNDS;
+        // Most edits leave the facts as they were. Where those may only confirm themselves, the
+        // program starts from none, as a fresh compiler would.
+        if !self.assumptions.facts(&self.db).is_empty() {
+            match link(&self.db, files, &mut knowledge, Round::Early) {
+                Some(linked) if !knowledge.is_unreliable => return linked,
+                _ => rounds.start += 1,
+            }
+            let first = self.first_round.get_or_insert_with(|| FirstRound::beside(&self.db));
+            knowledge = first.knowledge(&self.db, files);
+            self.assume(knowledge.facts(&self.db));
+        }
+        for _ in rounds {
             match link(&self.db, files, &mut knowledge, Round::Early) {
                 Some(linked) => return linked,
                 None => self.assume(knowledge.facts(&self.db)),
@@ -175,7 +189,7 @@ impl Workspace {
     /// Loads the files of a program, the root first.
     fn load_program(&mut self, root: &Path) -> std::io::Result<Vec<File>> {
         self.resolver.start();
-        let mut files = vec![self.load(&normalised(root))?];
+        let mut files = vec![self.load(&normalised(root), Durability::LOW)?];
         let mut seen = FxHashSet::from_iter([files[0]]);
         let mut next = 0;
         while let Some(&file) = files.get(next) {
@@ -198,8 +212,10 @@ impl Workspace {
     }
 
     fn link_files(&mut self, files: &[File]) -> Linked {
+        self.settled_for = None;
         let stack = stack_for(self.declarations);
         let linked = stacker::maybe_grow(stack, 2 * stack, || self.link_until_settled(files));
+        self.settled_for = Some(files[0]);
         self.declarations = self.declarations.max(linked.instances);
         linked
     }
@@ -208,7 +224,9 @@ impl Workspace {
     pub fn snapshot(&mut self, root: &Path) -> std::io::Result<Snapshot> {
         let files = self.load_program(root)?;
         // The types of some fields depend on the whole program (Rule 5.1).
-        self.link_files(&files);
+        if self.settled_for != Some(files[0]) {
+            self.link_files(&files);
+        }
         let declarations = files.iter().map(|file| parse(&self.db, *file).decls.len()).sum();
         Ok(self.snapshots.take(&self.db, &files, stack_for(declarations)))
     }

@@ -50,7 +50,7 @@ pub struct Note {
 /// How a run went.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Report {
-    /// The call and its end, in a sentence.
+    /// Its end, and then the call with its inputs.
     pub summary: String,
     /// Whether it came to its end.
     pub finished: bool,
@@ -147,7 +147,7 @@ impl Run {
         };
         let call =
             format!("{} on {}", self.callable.name(), cut(&given.to_string(), 3 * LABEL_WIDTH));
-        let summary = format!("{call}: {}", cut(&texts.join(", "), 3 * LABEL_WIDTH));
+        let summary = format!("{}; from {call}", cut(&texts.join(", "), 3 * LABEL_WIDTH));
         let label = format!("⇒ {}", cut(&texts.join(", "), LABEL_WIDTH));
         let last = Note { path, line, label, details: format!("{call}\n{}", texts.join("\n")) };
         Report { summary, finished: outcome.is_ok(), notes: logged.chain([last]).collect() }

@@ -95,6 +95,15 @@ impl<'db> Search<'_, 'db> {
                 let at = self.places.spelling(expr.node, &body.locals[*local].name);
                 self.add_inner(at, self.outline.local(decl, *local));
             }
+            // The base of a mixin's class.
+            ExprKind::Name(name)
+                if decl.kind(db) == DeclKind::Mixin
+                    && let Some(base) = decl.header(db).signature.params.first()
+                    && base.name == *name =>
+            {
+                let at = self.places.spelling(expr.node, name);
+                self.add_inner(at, base.local.and_then(|local| self.outline.local(decl, local)));
+            }
             ExprKind::Name(name) => {
                 let at = self.places.spelling(expr.node, name);
                 let found = file_scope(db, decl.file(db)).lookup(db, decl, name, Space::Value);

@@ -10,7 +10,7 @@ use super::symbols::{Definition, Symbol, SymbolKind};
 use super::types::Types;
 use crate::check::is_module_value;
 use crate::infer::{Context, TypeScope};
-use crate::resolve::{self, Space, file_scope};
+use crate::resolve::{self, Space, file_scope, qualified_name};
 use crate::syntax::{Decl, DeclKind, File, LocalId, TypeKind, parse};
 
 #[derive(Default)]
@@ -95,11 +95,21 @@ impl<'db> Outline<'db> {
     }
 }
 
-/// The other declarations of a member's name, in its class, its bases and their interfaces.
+/// The other blocks of a namespace, or the other declarations of a member's name in its class, its
+/// bases and their interfaces.
 fn counterparts<'db>(cx: &mut Context<'db>, member: Decl<'db>) -> Option<Vec<Definition>> {
     let db = cx.db;
     let is_class =
         |decl: &Decl<'db>| matches!(decl.kind(db), DeclKind::Class | DeclKind::Interface);
+    if member.kind(db) == DeclKind::Namespace {
+        let is_same = |other: &&Decl<'db>| {
+            **other != member
+                && other.kind(db) == DeclKind::Namespace
+                && qualified_name(db, **other, '.') == qualified_name(db, member, '.')
+        };
+        let blocks = parse(db, member.file(db)).decls.iter().filter(is_same);
+        return Some(blocks.filter_map(|block| Places::of(db, *block).definition()).collect());
+    }
     let class = member.parent(db).filter(is_class)?;
     let mut holders = vec![class];
     for level in &cx.lineage(class).ok()?.levels {

@@ -71,6 +71,13 @@ impl<'db> Receiver<'db> {
             (ExprKind::IfPresent(inner) | ExprKind::Present(inner), _) => {
                 return Receiver::all(cx, places, types, *inner);
             }
+            // In `new Array(n).fill(x)`, only the whole has a type.
+            (ExprKind::New(call), _)
+                if let Some(Meaning::Predeclared(Predeclared::List(_))) =
+                    names_of(db, decl).meaning(call.callee) =>
+            {
+                Some(Receiver::Predeclared("array".into()))
+            }
             (_, Some(Meaning::Symbol(module @ Symbol::Module(_)))) => {
                 Some(Receiver::Container(module))
             }

@@ -85,7 +85,8 @@ pub struct Symbol {
     pub types: Vec<Type>,
     /// What it is to the program, if it is a value of the module.
     pub global: Option<Arc<Global>>,
-    /// The members that it overrides or implements, and the other half of an accessor.
+    /// The members that it overrides or implements, the other half of an accessor, and the other
+    /// blocks of a namespace.
     pub counterparts: Vec<Definition>,
 }
 

@@ -122,6 +122,18 @@ impl Found {
         !matches!(self.code, Code::VisibleCopy | Code::WorkgroupLimit | Code::TruncatedQuotient)
     }
 
+    /// Whether it could be there only because a field or variable was assumed to have some type.
+    pub fn may_follow_from_facts(&self) -> bool {
+        let is_of_names = matches!(
+            *self.fault,
+            Fault::Source(_)
+                | Fault::Name(_)
+                | Fault::Type(TypeFault::Undeclared { .. })
+                | Fault::Class(ClassFault::NoSuchMember { .. })
+        );
+        self.is_error() && !is_of_names
+    }
+
     pub fn worded(&self) -> Finding {
         let (message, remedy) = self.fault.words();
         let severity = if self.is_error() { Severity::Error } else { Severity::Warning };

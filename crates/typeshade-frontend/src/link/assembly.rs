@@ -106,6 +106,8 @@ pub fn link(
         faults.push(Found::new(Origin::GENERATED, DeclarationFault::Unexplained));
     }
     let instances = walk.units.len();
+    // Such an error costs its statement, which might have contradicted those very facts.
+    knowledge.is_unreliable |= faults.iter().any(Found::may_follow_from_facts);
     if !faults.iter().any(Found::is_error) {
         module.functions = walk.functions;
         module.derivatives = walk.derivatives;

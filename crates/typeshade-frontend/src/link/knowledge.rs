@@ -1,6 +1,6 @@
 //! Puts together what the functions have learned of fields and module variables (Rules 5.1 and 8.13).
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use salsa::plumbing::{AsId, FromId};
 use typeshade_ir::{Scalar, Type, with_stack};
 
@@ -31,6 +31,18 @@ impl Knowledge {
                 Learned::Written(decl) => _ = self.written.insert(decl.as_id()),
                 Learned::Unreliable => self.is_unreliable = true,
             }
+        }
+    }
+
+    /// The same of the declarations of another database.
+    pub fn renamed(self, ids: &FxHashMap<salsa::Id, salsa::Id>) -> Knowledge {
+        let number = |(id, traits, uses)| (ids[&id], traits, uses);
+        Knowledge {
+            numbers: self.numbers.into_iter().map(number).collect(),
+            flows: self.flows.iter().map(|pair| pair.map(|id| ids[&id])).collect(),
+            written: self.written.iter().map(|id| ids[id]).collect(),
+            shown: self.shown.iter().map(|id| ids[id]).collect(),
+            is_unreliable: self.is_unreliable,
         }
     }
 
