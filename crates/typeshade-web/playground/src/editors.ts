@@ -36,6 +36,8 @@ const theme = EditorView.theme(
     ".note p": { margin: "6px 0 0", color: "var(--faint)" },
     ".note b": { color: "var(--accent)" },
     ".hint": { padding: "0 2px", borderRadius: "3px", background: "var(--raised)", color: "var(--faint)", fontSize: "90%" },
+    ".hint.parallel, .hint.serial": { marginLeft: "1ch" },
+    ".hint.parallel": { color: "var(--string)" },
     ".name-type, .name-type *": { color: "var(--type)" },
     ".name-function, .name-function *": { color: "var(--function)" },
     ".name-constant, .name-constant *": { color: "var(--accent)" },
