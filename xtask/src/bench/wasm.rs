@@ -12,8 +12,8 @@ use typeshade::Options;
 use super::cpu::ours::Ours;
 use super::kernels::case::Case;
 use super::kernels::kernel::{Kernel, Size};
-use super::kernels::{Row, Selection, print_summaries, ratio};
-use super::timing::milliseconds;
+use super::kernels::{Selection, ratio};
+use super::timing::{geometric_mean, milliseconds};
 use crate::{npm, tree};
 
 const SCRIPT: &str = "xtask/peers/wasm.mjs";
@@ -62,10 +62,11 @@ pub fn run(args: Args) -> Result<()> {
             let speeds = ours.map(|time| plain.div_duration_f64(time));
             let cells = [&times.map(milliseconds)[..], &speeds.map(ratio)].concat();
             println!("| {} | {size:?} | {} |", kernel.name, cells.join(" | "));
-            rows.push(Row { origin: kernel.origin, speeds: speeds.into() });
+            rows.push(speeds);
         }
     }
-    print_summaries(&rows, 5);
+    let mean = |at: usize| geometric_mean(&Vec::from_iter(rows.iter().map(|speeds| speeds[at])));
+    println!("| **geometric mean** | | | | | | {} | {} |", ratio(mean(0)), ratio(mean(1)));
     Ok(())
 }
 
