@@ -37,9 +37,9 @@ pub struct Tables {
     pub modules: Vec<(Span, Arc<str>)>,
 }
 
-fn innermost<T>(entries: &[(Span, T)], offset: u32) -> Option<&T> {
+fn innermost<T>(entries: &[(Span, T)], offset: u32) -> Option<&(Span, T)> {
     let started = entries.partition_point(|(span, _)| span.start <= offset);
-    entries[..started].iter().rev().find(|(span, _)| offset < span.end).map(|(_, entry)| entry)
+    entries[..started].iter().rev().find(|(span, _)| offset < span.end)
 }
 
 fn in_source_order<T: PartialEq>(mut entries: Vec<(Span, T)>) -> Vec<(Span, T)> {
@@ -51,12 +51,17 @@ fn in_source_order<T: PartialEq>(mut entries: Vec<(Span, T)>) -> Vec<(Span, T)> 
 impl Tables {
     /// The type of the smallest node that has one, around a byte.
     pub fn type_at(&self, offset: u32) -> Option<&Type> {
+        self.typed_node_at(offset).map(|(_, ty)| ty)
+    }
+
+    /// That node, with its type.
+    pub fn typed_node_at(&self, offset: u32) -> Option<&(Span, Type)> {
         innermost(&self.types, offset)
     }
 
     /// The definition of the name at a byte.
     pub fn definition_at(&self, offset: u32) -> Option<&Definition> {
-        innermost(&self.definitions, offset)
+        innermost(&self.definitions, offset).map(|(_, definition)| definition)
     }
 }
 

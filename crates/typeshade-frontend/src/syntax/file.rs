@@ -8,7 +8,7 @@ use salsa::plumbing::AsId;
 use typeshade_diagnostics::{FileMap, Origin, SourceFile, Span};
 use typeshade_ir::Name;
 
-use super::part::{Declaration, Part};
+use super::part::{Declaration, Part, Parts};
 use super::recovery::recover;
 use super::tree::{Body, DeclKind, Header, NAME_NODE, Node};
 use crate::faults::{Found, SourceFault};
@@ -114,8 +114,12 @@ struct PartText<'db> {
 }
 
 #[salsa::tracked(no_eq)]
-fn parse_part<'db>(db: &'db dyn Db, text: PartText<'db>) -> Part {
-    Part::of(text.text(db))
+fn parse_part<'db>(db: &'db dyn Db, text: PartText<'db>) -> Arc<Part> {
+    Arc::new(Part::of(text.text(db)))
+}
+
+fn remembered_part(db: &dyn Db, text: &str) -> Arc<Part> {
+    parse_part(db, PartText::new(db, text)).clone()
 }
 
 /// The parts of a large file, with their offsets.
@@ -123,7 +127,7 @@ fn parse_part<'db>(db: &'db dyn Db, text: PartText<'db>) -> Part {
 /// A part may end after a line that is only `}`. The text that follows decides whether it does, so
 /// an edit moves no other boundary. A cut in the wrong place makes a part faulty, and a file with
 /// any fault is read whole.
-fn parts<'db>(db: &'db dyn Db, text: &str) -> Option<Vec<(u32, &'db Part)>> {
+fn parts(db: &dyn Db, text: &str) -> Option<Parts> {
     let is_boundary = |&at: &usize| {
         let ahead = &text.as_bytes()[at..text.len().min(at + 48)];
         matches!(ahead.first(), Some(b'\n' | b'\r'))
@@ -134,7 +138,7 @@ fn parts<'db>(db: &'db dyn Db, text: &str) -> Option<Vec<(u32, &'db Part)>> {
     let mut start = 0;
     let parse = |end: usize| {
         let offset = std::mem::replace(&mut start, end);
-        let part = parse_part(db, PartText::new(db, &text[offset..end]));
+        let part = remembered_part(db, &text[offset..end]);
         (part.is_faultless() && (offset == 0 || part.directives.is_empty()))
             .then_some((offset as u32, part))
     };
@@ -165,25 +169,26 @@ fn check_directives(first: &Part, faults: &mut Part, enables: &mut Vec<Name>) ->
     true
 }
 
-fn whole(text: &str) -> Part {
+fn whole(db: &dyn Db, text: &str) -> Parts {
     if text.len() <= limits::FILE_BYTES {
         let part = Part::of(text);
-        return part.syntax_error().and_then(|_| recover(text)).unwrap_or(part);
+        let recovered =
+            part.syntax_error().and_then(|_| recover(text, |it| remembered_part(db, it)));
+        return recovered.unwrap_or_else(|| vec![(0, Arc::new(part))]);
     }
     let mut refused = Part { failed: true, ..Part::default() };
     refused.refuse(Span::default(), SourceFault::FileTooLarge);
-    refused
+    vec![(0, Arc::new(refused))]
 }
 
 /// Parses a file. It reruns on every edit; the declarations that it makes are what stays the same.
 #[salsa::tracked(no_eq)]
 pub fn parse<'db>(db: &'db dyn Db, file: File) -> Parsed<'db> {
     let text = file.text(db);
-    let unsplit = std::cell::OnceCell::new();
     let is_large = (LARGE_FILE..=limits::FILE_BYTES).contains(&text.len());
     let split = is_large.then(|| parts(db, text)).flatten();
-    let parts = split.unwrap_or_else(|| vec![(0, unsplit.get_or_init(|| whole(text)))]);
-    let first = parts[0].1;
+    let parts = split.unwrap_or_else(|| whole(db, text));
+    let first = &*parts[0].1;
     let mut own = Part::default();
     let mut enables = Vec::new();
     // The directive may be in the text that could not be read.
@@ -197,9 +202,9 @@ pub fn parse<'db>(db: &'db dyn Db, file: File) -> Parsed<'db> {
     let mut findings = Vec::new();
     let mut items = FxHashMap::with_capacity_and_hasher(count + 1, FxBuildHasher);
     let mut specifiers = Vec::new();
-    for (offset, part) in parts {
+    own.faults.extend(first.faults.iter().filter(|_| is_shader).cloned());
+    for &(offset, ref part) in &parts {
         // Of a plain file only constants and types are used, so its packages are never read.
-        own.faults.extend(part.faults.iter().filter(|_| is_shader).cloned());
         specifiers.extend(
             part.specifiers.iter().filter(|path| is_shader || path.starts_with('.')).cloned(),
         );

@@ -60,6 +60,9 @@ pub struct Part {
     pub failed: bool,
 }
 
+/// The parts of a file, each with its offset. Only the faults and directives of the first count.
+pub type Parts = Vec<(u32, Arc<Part>)>;
+
 impl Part {
     pub fn of(source: &str) -> Part {
         Part::with_stubs(source, &[])

@@ -13,7 +13,7 @@ use typeshade_ir::Name;
 
 use super::lexing::{indentation, is_word_byte, nesting, skip_trivia, tokens, word_at};
 use super::mistakes::{explained, unclosed_brace};
-use super::part::{Declaration, Part};
+use super::part::{Declaration, Part, Parts};
 use super::tree::{Body, DeclKind, Header};
 use crate::faults::SourceFault;
 
@@ -273,38 +273,48 @@ fn placeholders(text: &[u8], at: Span) -> impl Iterator<Item = Arc<Declaration>>
     })
 }
 
-/// What a file holds apart from its syntax errors, which are its first faults.
-pub fn recover(source: &str) -> Option<Part> {
+/// What a file holds apart from its syntax errors. The first part has all faults and directives, with
+/// the syntax errors first. `parse` may remember its results, so that an edit costs one declaration.
+pub fn recover(source: &str, parse: impl Fn(&str) -> Arc<Part>) -> Option<Parts> {
     let mut recovery = Recovery {
         trial_bytes_left: TRIAL_BYTES,
         errors: Vec::new(),
         stubs: Vec::new(),
         lost: Vec::new(),
     };
-    let mut readable = String::with_capacity(source.len());
-    for range in declarations(source.as_bytes()) {
-        let text = &source[range.clone()];
-        let Some(error) = Part::of(text).syntax_error().cloned() else {
-            readable += text;
-            continue;
-        };
-        readable += &recovery.mended(text, range.start, error).unwrap_or_else(|| {
-            recovery.lost.push(span(&range, 0));
-            " ".repeat(text.len())
-        });
+    let mut parts = Parts::new();
+    for range in declarations(source.as_bytes()).into_iter().filter(|range| !range.is_empty()) {
+        let (text, offset) = (&source[range.clone()], range.start as u32);
+        let mut part = parse(text);
+        if let Some(error) = part.syntax_error().cloned() {
+            let earlier = recovery.stubs.len();
+            let Some(mended) = recovery.mended(text, range.start, error) else {
+                recovery.lost.push(span(&range, 0));
+                continue;
+            };
+            let inside = |stub: &Span| Span { start: stub.start - offset, end: stub.end - offset };
+            let mut stubs: Vec<_> = recovery.stubs[earlier..].iter().map(inside).collect();
+            stubs.sort_by_key(|stub| stub.start);
+            part = Arc::new(Part::with_stubs(&mended, &stubs));
+        }
+        parts.push((offset, part));
     }
-    recovery.stubs.sort_by_key(|stub| stub.start);
-    let mut part = Part::with_stubs(&readable, &recovery.stubs);
-    if part.failed || recovery.errors.is_empty() {
+    if recovery.errors.is_empty() || parts.iter().any(|(_, part)| part.failed) {
         return None;
     }
-    let text_of = |span: &Span| &source.as_bytes()[span.start as usize..span.end as usize];
-    part.declarations
-        .extend(recovery.lost.iter().flat_map(|span| placeholders(text_of(span), *span)));
-    part.extents.resize(part.declarations.len(), Span::default());
+    let mut head = Part { faults: recovery.errors, ..Part::default() };
+    head.starts_with_directive = parts.first().is_some_and(|(_, it)| it.starts_with_directive);
+    for (offset, part) in &parts {
+        head.faults.extend(part.faults.iter().map(|(it, at)| (it.clone(), at.shifted(*offset))));
+        let directives = part.directives.iter().map(|(it, at)| (it.clone(), at.shifted(*offset)));
+        head.directives.extend(directives);
+    }
+    let text_of = |span: &Span| &source.as_bytes()[span.range()];
     let unread = recovery.lost.iter().chain(&recovery.stubs).flat_map(|span| tokens(text_of(span)));
-    part.unread_words =
+    head.unread_words =
         unread.filter_map(|(_, word)| str::from_utf8(word).ok()).map(Name::new).collect();
-    part.faults.splice(..0, recovery.errors);
-    Some(part)
+    let lost = recovery.lost.iter().flat_map(|span| placeholders(text_of(span), *span));
+    let mut tail = Part { declarations: lost.collect(), ..Part::default() };
+    tail.extents.resize(tail.declarations.len(), Span::default());
+    Some([(0, Arc::new(head))].into_iter().chain(parts).chain([(0, Arc::new(tail))]).collect())
 }
