@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::tree;
 
 const SHADER: &str = "class Varyings { @location(0) uv: vec2 = vec2(0); }
-export function f(v: vec3): f32 { console.log(v.xy); return length(v) + new Float16Array(2)[0]; }";
+export function f(v: vec3): f32 { console.log(v.xy); return length(v) + new Float16Array(2).fill(1)[0]; }";
 
 /// It also shows that the DOM's names keep their types, and so their errors.
 const PAGE: &str = "export const place: string = location.href, frames: number = length;

@@ -205,6 +205,9 @@ codes! {
     8121 BrokenPass
         "A pass that the host added to the compiler left IR that is not valid."
         "Mend the pass. The message says which invariant it broke.",
+    8122 InternalFault
+        "The compiler failed on a program in an editor. The fault is its own, not the program's."
+        "Report it, with the program and the language server's log.",
 }
 
 impl std::fmt::Display for Code {

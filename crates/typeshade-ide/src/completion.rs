@@ -1,6 +1,6 @@
 //! What can be written at a cursor.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use rustc_hash::FxHashSet;
 use serde::Serialize;
@@ -11,8 +11,9 @@ use crate::catalog::{self, Entry, Role};
 use crate::description::{declaration, documentation};
 use crate::highlighting::Kind;
 use crate::ide::Ide;
-use crate::imports::specifier;
+use crate::imports::{escaped, specifier};
 use crate::lexical::{Before, word_at};
+use crate::project::Project;
 use crate::view::{Declared, View};
 
 /// Goes after the word at the cursor, so that there is one and it is no keyword.
@@ -182,12 +183,7 @@ fn at_site(view: &View, offset: u32, typed: &str) -> Option<Vec<Completion>> {
 impl Ide {
     /// What can be written at a cursor. `project` lists the shaders that a specifier could name, and
     /// is only asked inside one.
-    pub fn completions(
-        &mut self,
-        path: &Path,
-        offset: u32,
-        project: impl Fn() -> Vec<PathBuf>,
-    ) -> Completions {
+    pub fn completions(&mut self, path: &Path, offset: u32, project: impl Project) -> Completions {
         let Some(text) = self.files.text(&normalised(path)) else { return Completions::default() };
         let offset = text.floor_char_boundary(offset as usize) as u32;
         let word = word_at(&text, offset);
@@ -228,20 +224,15 @@ impl Ide {
     }
 
     /// What a string can hold, by the tokens before it.
-    fn strings(
-        &self,
-        path: &Path,
-        before: &Before<'_>,
-        project: impl Fn() -> Vec<PathBuf>,
-    ) -> Vec<Completion> {
+    fn strings(&self, path: &Path, before: &Before<'_>, project: impl Project) -> Vec<Completion> {
         let constants = |names: &mut dyn Iterator<Item = &str>| {
             names.map(|name| plain(name, Kind::Constant, "")).collect()
         };
         match [before.last(2), before.last(1)] {
             [_, "from"] => {
                 let path = &normalised(path);
-                let others = self.shaders(&project()).into_iter().filter(|other| other != path);
-                let relative = others.map(|other| specifier(path, &other));
+                let others = self.shaders(&project).into_iter().filter(|other| other != path);
+                let relative = others.map(|other| escaped(&specifier(path, &other)));
                 let all = relative.chain(standard_modules().map(str::to_owned));
                 all.map(|specifier| plain(specifier, Kind::File, "")).collect()
             }

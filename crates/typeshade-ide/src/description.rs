@@ -120,7 +120,22 @@ fn enum_value(member: &Symbol) -> Option<f64> {
     Some(member.global.as_ref()?.constant()?.literal()?.to_f64())
 }
 
-/// The comment directly above a declaration that starts its line, without its marks.
+/// Markdown that shows a line as it is, but for code between backquotes.
+fn literal(line: &str) -> String {
+    let has_code = line.matches('`').count().is_multiple_of(2) && !line.contains("``");
+    let mut is_code = false;
+    let mut escaped = String::new();
+    for character in line.chars() {
+        is_code ^= has_code && character == '`';
+        let is_mark = "\\*_<>[#|~&".contains(character) || character == '`' && !has_code;
+        escaped.extend((is_mark && !is_code).then_some('\\'));
+        escaped.push(character);
+    }
+    escaped
+}
+
+/// The comment directly above a declaration that starts its line, as Markdown. A block is taken to be
+/// written in that, as JSDoc is.
 pub fn documentation(symbol: &Declared) -> String {
     let before = &symbol.tables.text[..symbol.extent.start as usize];
     let (above, own_line) = before.rsplit_once('\n').unwrap_or(("", before));
@@ -135,15 +150,18 @@ pub fn documentation(symbol: &Declared) -> String {
         is_in_block |= line.ends_with("*/") && (line.starts_with("/*") || !line.contains("/*"));
         if is_in_block {
             let text = line.trim_end_matches("*/").trim_start_matches('/').trim_start_matches('*');
-            lines.push(text.trim());
+            lines.push(text.trim().to_owned());
             is_in_block = !line.contains("/*");
         } else if let Some(text) = line.strip_prefix("//") {
             let text = text.trim_start_matches('/').trim();
-            lines.extend((!text.starts_with("typeshade:")).then_some(text));
+            lines.extend((!text.starts_with("typeshade:")).then(|| literal(text)));
         } else if !line.starts_with('@') || line.ends_with([';', '}', ',']) {
             break;
         }
     }
     lines.reverse();
+    if lines.iter().filter(|line| line.starts_with("```")).count() % 2 == 1 {
+        lines.push("```".to_owned());
+    }
     lines.join("\n").trim().to_owned()
 }

@@ -7,8 +7,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use typeshade::Host;
-use typeshade::analysis::{Span, tokens};
+use typeshade::analysis::Span;
 
+use crate::lexical::directives;
 use crate::lines::Lines;
 
 /// A span in some file.
@@ -44,8 +45,8 @@ impl TextEdit {
 
 /// Whether a file is meant to be a shader, by its name or its directive (Rule 3.1).
 pub fn is_shader(path: &Path, text: &str) -> bool {
-    let is_directive = |(_, first)| matches!(first, "\"use typeshade\"" | "'use typeshade'");
-    path.to_string_lossy().ends_with(".shade.ts") || tokens(text).next().is_some_and(is_directive)
+    let is_directive = |(_, token)| matches!(token, "\"use typeshade\"" | "'use typeshade'");
+    path.to_string_lossy().ends_with(".shade.ts") || directives(text).any(is_directive)
 }
 
 /// Clones share the open files.

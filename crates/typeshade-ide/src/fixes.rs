@@ -1,6 +1,6 @@
 //! Remedies as edits.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::Serialize;
 use typeshade::Code;
@@ -9,9 +9,10 @@ use typeshade::analysis::{Span, normalised, standard_modules, tokens};
 use crate::files::TextEdit;
 use crate::ide::Ide;
 use crate::imports::{quoted, specifier};
-use crate::lexical::is_word;
+use crate::lexical::{directives, is_word};
 use crate::lines::Lines;
 use crate::problems::Problem;
+use crate::project::Project;
 
 /// One way to mend a problem.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -71,9 +72,7 @@ fn own_fixes(problem: &Problem, lines: &Lines) -> Vec<(String, Vec<TextEdit>)> {
 
 /// An import on a line of its own, after the directives.
 fn import(lines: &Lines, name: &str, from: &str) -> TextEdit {
-    let is_directive = |token: &str| token.starts_with(['"', '\'']) || token == ";";
-    let directives = tokens(lines.text()).take_while(|(_, token)| is_directive(token));
-    let end = directives.last().map_or(0, |(span, _)| span.end);
+    let end = directives(lines.text()).last().map_or(0, |(span, _)| span.end);
     TextEdit::insert(
         end,
         format!("{}import {{ {name} }} from {};", lines.line_break(), quoted(from)),
@@ -83,12 +82,7 @@ fn import(lines: &Lines, name: &str, from: &str) -> TextEdit {
 impl Ide {
     /// The fixes for the problems that touch a span. An unknown name can be imported from a standard
     /// module, an open shader or one that `project` lists, which is only asked if there is such a name.
-    pub fn fixes(
-        &mut self,
-        path: &Path,
-        span: Span,
-        project: impl Fn() -> Vec<PathBuf>,
-    ) -> Vec<Fix> {
+    pub fn fixes(&mut self, path: &Path, span: Span, project: impl Project) -> Vec<Fix> {
         let path = &normalised(path);
         self.check(path);
         let Some(lines) = self.lines(path) else { return Vec::new() };
@@ -107,7 +101,7 @@ impl Ide {
                 is_unknown && !lines.text()[..name.start as usize].trim_end().ends_with('.')
             });
             if let Some(name) = name.map(|name| &lines.text()[name.range()]) {
-                for from in self.exporters(path, name, &project()) {
+                for from in self.exporters(path, name, &project) {
                     let title = format!("Import `{name}` from {}", quoted(&from));
                     found.push((title, vec![import(&lines, name, &from)]));
                 }
@@ -120,7 +114,7 @@ impl Ide {
     }
 
     /// The specifiers by which a file can import a name.
-    fn exporters(&mut self, path: &Path, name: &str, project: &[PathBuf]) -> Vec<String> {
+    fn exporters(&mut self, path: &Path, name: &str, project: &impl Project) -> Vec<String> {
         let mut shaders = self.shaders(project);
         shaders.retain(|other| {
             other != path && self.files.text(other).is_some_and(|it| it.contains(name))

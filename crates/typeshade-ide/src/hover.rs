@@ -27,7 +27,7 @@ pub struct Hover {
 
 /// The type of the use or the call that a name stands in.
 fn type_here(view: &View, name: Span) -> Option<&Type> {
-    let (span, ty) = view.typed_at(name.start)?;
+    let (span, ty) = view.tables.typed_node_at(name.start)?;
     let after = view.tables.text.get(name.end as usize..span.end as usize)?;
     (after.is_empty() || after.starts_with(['(', '<']) && after.ends_with(')')).then_some(ty)
 }
@@ -49,7 +49,7 @@ fn of_expression(view: &View, offset: u32) -> Option<Hover> {
     let is_blank = text.get(offset as usize..)?.starts_with(char::is_whitespace);
     let inside =
         if word.start < word.end { word.start } else { Some(offset).filter(|_| !is_blank)? };
-    let (span, ty) = view.typed_at(inside).filter(|(_, ty)| *ty != Type::Void)?;
+    let (span, ty) = view.tables.typed_node_at(inside).filter(|(_, ty)| *ty != Type::Void)?;
     let name = &text[word.range()];
     // Any other word is a keyword or in a comment, inside some larger expression.
     match is_word(name) {

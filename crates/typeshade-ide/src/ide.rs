@@ -11,6 +11,7 @@ use typeshade::{Host, Options};
 use crate::files::{Files, is_shader};
 use crate::lines::Lines;
 use crate::problems::Problem;
+use crate::project::Project;
 use crate::root::Root;
 use crate::view::View;
 
@@ -91,6 +92,17 @@ impl Ide {
         self.roots.get_mut(&normalised(path)).map_or(&[], |root| &root.check().problems)
     }
 
+    /// The paths that the last check of an open shader read or looked for, its own included.
+    pub fn reach(&self, path: &Path) -> &[PathBuf] {
+        self.roots.get(&normalised(path)).map_or(&[], |root| &root.reach)
+    }
+
+    /// Whether a file is in the reach of any open shader.
+    pub fn is_reached(&self, path: &Path) -> bool {
+        let path = normalised(path);
+        self.roots.values().any(|root| root.reach.contains(&path))
+    }
+
     /// The open shaders that a change has reached since their last check, the last edited first.
     pub fn unchecked(&self) -> impl Iterator<Item = &Path> {
         let roots = self.roots.iter().rev();
@@ -107,8 +119,8 @@ impl Ide {
     }
 
     /// The open shaders and those of a project, each once.
-    pub(crate) fn shaders(&self, project: &[PathBuf]) -> BTreeSet<PathBuf> {
-        self.roots.keys().chain(project).map(|path| normalised(path)).collect()
+    pub(crate) fn shaders(&self, project: &impl Project) -> BTreeSet<PathBuf> {
+        self.roots.keys().chain(&project.shaders()).map(|path| normalised(path)).collect()
     }
 
     /// The program that starts at a file.

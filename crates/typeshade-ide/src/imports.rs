@@ -17,3 +17,9 @@ pub fn specifier(from: &Path, to: &Path) -> String {
 pub fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string()
 }
+
+/// A text as it stands between either kind of quotes.
+pub fn escaped(text: &str) -> String {
+    let literal = quoted(text);
+    literal[1..literal.len() - 1].replace('\'', "\\'")
+}

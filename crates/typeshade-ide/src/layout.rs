@@ -18,7 +18,8 @@ fn rows(ty: &Type, rules: Rules, prefix: &str, base: u32, found: &mut Vec<String
                 let (name, offset) =
                     (format!("{prefix}{}", field.name), base.saturating_add(offset));
                 let size = size(&field.ty, rules);
-                found.push(format!("| {offset} | {size} | `{name}` | `{}` |", field.ty));
+                let code = [name.clone(), field.ty.to_string()].map(|it| it.replace('|', "\\|"));
+                found.push(format!("| {offset} | {size} | `{}` |", code.join("` | `")));
                 if matches!(field.ty, Type::Struct(_)) {
                     rows(&field.ty, rules, &format!("{name}."), offset, found);
                 }

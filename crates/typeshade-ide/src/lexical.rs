@@ -22,6 +22,46 @@ pub fn word_at(text: &str, offset: u32) -> Span {
     Span { start: start as u32, end: end as u32 }
 }
 
+/// The strings that a file starts with, and their semicolons.
+pub fn directives(text: &str) -> impl Iterator<Item = Token<'_>> {
+    tokens(text).take_while(|(_, token)| token.starts_with(['"', '\'']) || *token == ";")
+}
+
+/// The tokens of a text, with those of a template's substitutions in place of the template.
+pub fn code_tokens(text: &str) -> Vec<Token<'_>> {
+    let mut found = Vec::new();
+    for (span, token) in tokens(text) {
+        if !token.starts_with('`') {
+            found.push((span, token));
+            continue;
+        }
+        for (at, _) in token.match_indices("${") {
+            let code = token[at..].split(['}', '`']).next().unwrap_or_default();
+            found.extend(
+                tokens(code).map(|(inner, it)| (inner.shifted(span.start + at as u32), it)),
+            );
+        }
+    }
+    found
+}
+
+/// The commas among the type arguments that some tokens end with.
+fn commas_in_type_arguments(tokens: &[Token<'_>]) -> Option<u32> {
+    let (mut depth, mut commas) = (0, 0);
+    for (_, token) in tokens.iter().rev() {
+        match *token {
+            ">" => depth += 1,
+            _ if depth == 0 => break,
+            "<" if depth == 1 => return Some(commas),
+            "<" => depth -= 1,
+            "," => commas += 1,
+            "(" | ")" | "=" | ";" | "{" | "}" | "&" | "?" => break,
+            _ => {}
+        }
+    }
+    None
+}
+
 /// A bracket that is still open.
 #[derive(Clone, Copy)]
 pub struct Opener {
@@ -51,7 +91,14 @@ impl<'t> Before<'t> {
             let opener =
                 |closer, is_block| Opener { at, closer, is_block, commas: 0, semicolons: 0 };
             match *token {
-                "(" => open.push(opener(')', false)),
+                "(" => {
+                    if let (Some(outer), Some(commas)) =
+                        (open.last_mut(), commas_in_type_arguments(&tokens[..at]))
+                    {
+                        outer.commas = outer.commas.saturating_sub(commas);
+                    }
+                    open.push(opener(')', false));
+                }
                 "[" => open.push(opener(']', false)),
                 "{" => {
                     let is_label = |outer: &Opener| outer.is_block && previous(at) == ":";

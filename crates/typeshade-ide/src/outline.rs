@@ -2,15 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
-use typeshade::analysis::{Span, SymbolKind};
+use typeshade::analysis::{Span, SymbolKind, tokens};
 use typeshade::runtime::CallableKind;
+use typeshade::{Compiler, Program};
 
 use crate::description::declaration;
 use crate::highlighting::Kind;
 use crate::ide::Ide;
-use crate::root::Root;
+use crate::project::Project;
 use crate::view::{Declared, View};
 
 /// A declaration in an outline.
@@ -43,11 +44,12 @@ pub struct Export {
 }
 
 fn is_listed(symbol: &Declared) -> bool {
-    let is_import = symbol.text(symbol.extent).starts_with("import");
+    let is_import = || tokens(symbol.text(symbol.extent)).next().is_some_and(|it| it.1 == "import");
     match symbol.kind {
         SymbolKind::Function => true,
-        SymbolKind::TypeParameter => false,
-        _ => !symbol.is_local && !is_import && !symbol.name.is_empty(),
+        SymbolKind::TypeParameter | SymbolKind::Import => false,
+        SymbolKind::Namespace => !is_import(),
+        _ => !symbol.is_local && !symbol.name.is_empty(),
     }
 }
 
@@ -70,6 +72,16 @@ fn items(view: &View) -> Vec<Item> {
     }
     top.sort_by_key(|item| item.span);
     top
+}
+
+/// The name by which a host calls each function of a file, by the offset of the function's own name.
+pub fn export_names<'p>(program: &'p Program, path: &str) -> FxHashMap<u32, &'p str> {
+    let module = program.module();
+    let exports = module.exports.iter().rev().filter_map(|(name, id)| {
+        let (file, span) = module.sources.span(module.functions.get(id)?.origin)?;
+        (*file.path == *path).then_some((span.start, name.as_str()))
+    });
+    exports.collect()
 }
 
 /// Whether the letters of a query occur in a name in their order, in either case.
@@ -98,20 +110,25 @@ impl Ide {
             .map(|kinds| FxHashSet::from_iter(program.callable_names(kinds)));
         let functions =
             view.symbols().filter(|it| it.kind == SymbolKind::Function && it.parent.is_none());
-        let exports = functions.map(|function| Export {
-            span: function.span,
-            can_run: runnable.contains(function.name.as_str()),
-            has_glsl: drawn.contains(function.name.as_str()),
+        let names = export_names(&program, &view.path);
+        let exports = functions.filter_map(|function| {
+            let (span, name) = (function.span, *names.get(&function.span.start)?);
+            Some(Export { span, can_run: runnable.contains(name), has_glsl: drawn.contains(name) })
         });
         exports.filter(|export| export.can_run || export.has_glsl).collect()
     }
 
     /// The declarations that match a query, in the open shaders and those of `project`.
-    pub fn search(&mut self, query: &str, project: &[PathBuf]) -> Vec<(PathBuf, Item)> {
+    pub fn search(&mut self, query: &str, project: impl Project) -> Vec<(PathBuf, Item)> {
         let mut found = Vec::new();
-        for path in self.shaders(project) {
-            let snapshot = Root::new(&path, &self.files, &self.options).snapshot();
-            let view = snapshot.and_then(|snapshot| View::of(snapshot, &path));
+        let mut compiler = Compiler::with_host(self.options.clone(), self.files.clone());
+        let may_match = |path: &PathBuf| {
+            let text = self.files.text(path).unwrap_or_default();
+            tokens(&text).any(|(_, token)| matches(query, token))
+        };
+        let shaders = self.shaders(&project).into_iter().take_while(|_| !project.is_abandoned());
+        for path in shaders.filter(may_match) {
+            let view = compiler.snapshot(&path).ok().and_then(|snapshot| View::of(snapshot, &path));
             let mut waiting = view.as_ref().map(items).unwrap_or_default();
             waiting.reverse();
             while let Some(mut item) = waiting.pop() {

@@ -32,6 +32,20 @@ pub struct Problem {
 }
 
 impl Problem {
+    /// An error at the top of a file that has no better place.
+    pub(crate) fn of_file(path: &Path, code: Code, message: String, remedy: &str) -> Problem {
+        Problem {
+            path: path.to_owned(),
+            span: Span::default(),
+            code,
+            severity: Severity::Error,
+            message,
+            remedy: remedy.to_owned(),
+            insertions: Vec::new(),
+            replacement: None,
+        }
+    }
+
     pub(crate) fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }
@@ -43,16 +57,8 @@ pub fn problems(files: &Files, root: &Path, diagnostics: &[Diagnostic]) -> Vec<P
     let mut problems = Vec::new();
     for found in diagnostics {
         let path = Path::new(&found.location.file);
-        let mut problem = Problem {
-            path: root.to_owned(),
-            span: Span::default(),
-            code: found.code,
-            severity: found.severity,
-            message: found.message.clone(),
-            remedy: found.remedy.clone(),
-            insertions: Vec::new(),
-            replacement: None,
-        };
+        let mut problem = Problem::of_file(root, found.code, found.message.clone(), &found.remedy);
+        problem.severity = found.severity;
         match texts.entry(path).or_insert_with(|| files.lines(path)) {
             Some(lines) => {
                 let start = lines.offset_of_character(found.location.line, found.location.column);

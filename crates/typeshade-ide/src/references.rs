@@ -10,7 +10,8 @@ use typeshade::{Compiler, Options};
 
 use crate::files::{FileSpan, Files};
 use crate::ide::Ide;
-use crate::view::View;
+use crate::project::Project;
+use crate::view::{View, is_member};
 
 /// A place that names a declaration.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -26,10 +27,15 @@ pub struct Reference {
 pub type Survey = Vec<(PathBuf, Arc<Tables>)>;
 
 /// The tables of every file in the programs that start at some shaders.
-pub fn survey(files: &Files, options: &Options, shaders: &BTreeSet<PathBuf>) -> Survey {
+pub fn survey(
+    files: &Files,
+    options: &Options,
+    shaders: &BTreeSet<PathBuf>,
+    project: &impl Project,
+) -> Survey {
     let mut compiler = Compiler::with_host(options.clone(), files.clone());
     let mut survey = Survey::new();
-    for shader in shaders {
+    for shader in shaders.iter().take_while(|_| !project.is_abandoned()) {
         let Ok(snapshot) = compiler.snapshot(shader) else { continue };
         let mut paths = vec![shader.clone()];
         let mut next = 0;
@@ -64,15 +70,12 @@ pub fn family(survey: &Survey, first: FileSpan) -> BTreeSet<FileSpan> {
             ties.extend(symbol.counterparts.iter().map(|other| [own(), place(other)]));
         }
     }
-    let is_member = |it: &Definition| {
-        matches!(it.kind, SymbolKind::Field | SymbolKind::Method | SymbolKind::Accessor)
-    };
     let mut uses: Vec<_> = survey
         .iter()
         .flat_map(|(path, tables)| {
             tables.definitions.iter().map(move |(span, it)| (path, *span, it))
         })
-        .filter(|(_, _, definition)| is_member(definition))
+        .filter(|(_, _, definition)| is_member(definition.kind))
         .collect();
     uses.sort_by_key(|(path, span, _)| (*span, *path));
     let shared = uses.windows(2).filter(|pair| (pair[0].0, pair[0].1) == (pair[1].0, pair[1].1));
@@ -122,7 +125,7 @@ impl Ide {
         &mut self,
         path: &Path,
         offset: u32,
-        project: &[PathBuf],
+        project: &impl Project,
     ) -> Option<Subject> {
         let view = self.view(path)?;
         let (span, meanings) = view.meanings(offset)?;
@@ -135,14 +138,19 @@ impl Ide {
         let own = PathBuf::from(&*view.path);
         let mut shaders = if stays_inside { BTreeSet::new() } else { self.shaders(project) };
         shaders.insert(own);
-        let survey = survey(&self.files, &self.options, &shaders);
+        let survey = survey(&self.files, &self.options, &shaders, project);
         Some(Subject { span, definition, survey, shaders })
     }
 
     /// The places that name what the cursor is on, in the programs that start at the open shaders
     /// and at those of `project`. A member comes with those that override it or that it overrides.
-    pub fn references(&mut self, path: &Path, offset: u32, project: &[PathBuf]) -> Vec<Reference> {
-        let subject = self.subject(path, offset, project);
+    pub fn references(
+        &mut self,
+        path: &Path,
+        offset: u32,
+        project: impl Project,
+    ) -> Vec<Reference> {
+        let subject = self.subject(path, offset, &project);
         let mut found = subject.map(|it| references(&it.survey, &it.family())).unwrap_or_default();
         found.retain(|reference| self.files.text(&reference.place.path).is_some());
         found

@@ -4,21 +4,19 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use typeshade::Code;
-use typeshade::analysis::{Span, SymbolKind, Tables, tokens};
+use typeshade::analysis::{Span, SymbolKind, Tables, normalised};
 
-use crate::files::{FileSpan, Files, TextEdit};
+use crate::files::{FileSpan, Files, TextEdit, is_shader};
 use crate::ide::Ide;
-use crate::lexical::is_word;
+use crate::lexical::{code_tokens, is_word};
 use crate::problems::Problem;
+use crate::project::Project;
 use crate::references::{Subject, family, occurrences, survey};
 use crate::root::{Refusal, Root};
+use crate::view::is_member;
 
 /// The edits of each file, in source order.
 pub type FileEdits = BTreeMap<PathBuf, Vec<TextEdit>>;
-
-fn is_member(kind: SymbolKind) -> bool {
-    matches!(kind, SymbolKind::Field | SymbolKind::Method | SymbolKind::Accessor)
-}
 
 fn is_explained(tables: &Tables, word: Span) -> bool {
     let has = |span: &Span| span.end == word.end;
@@ -68,16 +66,12 @@ impl Ide {
                 None => "there is no declared name here".into(),
             });
         };
-        let home = Path::new(&*meanings[0].path);
-        let is_foreign =
-            self.files.text(home).is_none() || home.iter().any(|step| step == "node_modules");
         let name = &view.tables.text[span.range()];
-        let is_alias = || view.declared(&meanings[0]).is_some_and(|declared| declared.name != name);
+        let is_alias = view.declared(&meanings[0]).is_some_and(|declared| declared.name != name);
         if meanings[0].kind == SymbolKind::Constructor {
             return Err("a constructor has no name of its own; rename its class".into());
-        } else if is_foreign && !is_alias() && home != Path::new(&*view.path) {
-            let remedy = format!("import it as `{name} as other`");
-            return Err(Refusal(format!("`{name}` belongs to a package; {remedy}")));
+        } else if !is_alias {
+            self.refuse_foreign(name, Path::new(&*meanings[0].path), Path::new(&*view.path))?;
         }
         Ok(span)
     }
@@ -93,14 +87,14 @@ impl Ide {
         path: &Path,
         offset: u32,
         new: &str,
-        project: &[PathBuf],
+        project: impl Project,
     ) -> Result<FileEdits, Refusal> {
         self.renamable(path, offset)?;
         if !is_word(new.strip_prefix('#').unwrap_or(new)) {
             return Err(Refusal(format!("`{new}` is not a name")));
         }
         let mut subject =
-            self.subject(path, offset, project).ok_or("there is no declared name here")?;
+            self.subject(path, offset, &project).ok_or("there is no declared name here")?;
         let text = self.lines(path).ok_or("the file cannot be read")?;
         let old = &text.text()[subject.span.range()];
         let family = subject.family();
@@ -119,7 +113,8 @@ impl Ide {
                 skips.insert(place, skipped);
             }
         }
-        let errors = self.errors(&self.files, &mut subject.shaders, &edits);
+        edits.keys().try_for_each(|home| self.refuse_foreign(old, home, &normalised(path)))?;
+        let errors = self.errors(&self.files, &mut subject.shaders, &edits, &project);
         self.refuse_unread_uses(&subject, old, &errors)?;
 
         let after = self.files.fork();
@@ -133,8 +128,10 @@ impl Ide {
                     && moved(&edits, &known.path, known.span.start) == found.span.start
             })
         };
-        if let Some(error) =
-            self.errors(&after, &mut subject.shaders, &edits).iter().find(|it| !was_there(it))
+        if let Some(error) = self
+            .errors(&after, &mut subject.shaders, &edits, &project)
+            .iter()
+            .find(|it| !was_there(it))
         {
             let place = describe(&after, &error.path, error.span);
             return Err(Refusal(format!("that would make an error at {place}: {}", error.message)));
@@ -146,7 +143,7 @@ impl Ide {
                 if skips.contains_key(place) { new.len() } else { place.span.range().len() };
             FileSpan { path: place.path.clone(), span: Span { start, end: start + length as u32 } }
         };
-        let later = survey(&after, &self.options, &subject.shaders);
+        let later = survey(&after, &self.options, &subject.shaders, &project);
         let first = now(family.first().expect("a family has its first member"));
         let expected = all.iter().map(now).collect();
         let found = occurrences(&later, &self::family(&later, first));
@@ -156,8 +153,23 @@ impl Ide {
                 let place = describe(&after, &place.path, place.span);
                 Err(Refusal(format!("`{new}` would then mean something else at {place}")))
             }
+            None if project.is_abandoned() => Err("the rename was abandoned".into()),
             None => Ok(edits),
         }
+    }
+
+    /// Only the author's shaders are edited, and the file with the cursor.
+    fn refuse_foreign(&self, name: &str, home: &Path, cursor: &Path) -> Result<(), Refusal> {
+        let is_packaged = home.iter().any(|step| step == "node_modules");
+        let owner = match self.files.text(home).filter(|_| !is_packaged) {
+            _ if home == cursor => return Ok(()),
+            Some(text) if is_shader(home, &text) => return Ok(()),
+            Some(_) => "a plain TypeScript file, which host code may share",
+            None => "a package",
+        };
+        Err(Refusal(format!(
+            "`{name}` belongs to {owner}; an import can give it an alias with `as`"
+        )))
     }
 
     /// The errors of the programs that hold an edited file. The other shaders are dropped.
@@ -166,37 +178,51 @@ impl Ide {
         files: &Files,
         shaders: &mut BTreeSet<PathBuf>,
         edits: &FileEdits,
+        project: &impl Project,
     ) -> Vec<Problem> {
         let mut errors = Vec::new();
         shaders.retain(|shader| {
-            let mut root = Root::new(shader, files, &self.options);
-            let found = root.check().problems.clone();
-            let is_touched = root.reach.iter().any(|path| edits.contains_key(path));
-            errors.extend(found.into_iter().filter(|problem| is_touched && problem.is_error()));
-            is_touched
+            !project.is_abandoned() && {
+                let mut root = Root::new(shader, files, &self.options);
+                let found = root.check().problems.clone();
+                let is_touched = root.reach.iter().any(|path| edits.contains_key(path));
+                errors.extend(found.into_iter().filter(|it| is_touched && it.is_error()));
+                is_touched
+            }
         });
         errors
     }
 
-    /// An error can hide a use: one of syntax any name, and one of types a member.
+    /// A syntax error can hide a use of any name. Code without types, such as a generic function that
+    /// nothing calls, can hide one of a member.
     fn refuse_unread_uses(
         &self,
         subject: &Subject,
         old: &str,
         errors: &[Problem],
     ) -> Result<(), Refusal> {
-        let can_hide =
-            |error: &&Problem| error.code == Code::Syntax || is_member(subject.definition.kind);
-        for error in errors.iter().filter(can_hide) {
-            let copies = || subject.survey.iter().filter(|(path, _)| *path == error.path);
-            let Some((_, tables)) = copies().next() else { continue };
-            let mut words =
-                tokens(&tables.text).filter(|(_, word)| *word == old.trim_start_matches('#'));
-            if words.any(|(word, _)| !copies().any(|(_, tables)| is_explained(tables, word))) {
-                let place = describe(&self.files, &error.path, error.span);
-                return Err(Refusal(format!(
-                    "the error at {place} may hide a use of `{old}`; mend it first"
-                )));
+        let is_member = is_member(subject.definition.kind);
+        let is_own = |path: &Path| self.refuse_foreign(old, path, Path::new("")).is_ok();
+        for (path, tables) in subject.survey.iter().filter(|(path, _)| is_own(path)) {
+            let copies = || subject.survey.iter().filter(|it| it.0 == *path).map(|it| &*it.1);
+            let can_hide =
+                |it: &&Problem| it.path == *path && (it.code == Code::Syntax || is_member);
+            let error = errors.iter().find(can_hide);
+            let words = code_tokens(&tables.text).into_iter();
+            let words = words.filter(|(_, word)| *word == old.trim_start_matches('#'));
+            for (word, _) in words.filter(|(word, _)| !copies().any(|it| is_explained(it, *word))) {
+                if let Some(error) = error {
+                    let place = describe(&self.files, path, error.span);
+                    let reason = format!("the error at {place} may hide a use of `{old}`");
+                    return Err(Refusal(reason + "; mend it first"));
+                }
+                let before = tables.text[..word.start as usize].trim_end_matches('#').trim_end();
+                let is_typed = |it: &Tables| it.types.iter().any(|(node, _)| node.end == word.end);
+                if is_member && before.ends_with('.') && !copies().any(is_typed) {
+                    let place = describe(&self.files, path, word);
+                    let reason = format!("the code at {place} has no types, and may use `{old}`");
+                    return Err(Refusal(reason + "; call it first, and mend any errors"));
+                }
             }
         }
         Ok(())

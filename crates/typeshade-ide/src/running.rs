@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use serde::Serialize;
 use serde_json::{Map, Value as Json};
+use typeshade::Program;
 use typeshade::analysis::{SymbolKind, normalised};
 use typeshade::console::Method;
 use typeshade::runtime::{CallError, Callable, CallableKind, Event, JsonInputs, Output, Runtime};
@@ -14,6 +15,7 @@ use crate::files::TextEdit;
 use crate::fixes::line_above;
 use crate::ide::Ide;
 use crate::lines::Lines;
+use crate::outline::export_names;
 use crate::root::Refusal;
 use crate::samples;
 use crate::view::Declared;
@@ -188,18 +190,27 @@ impl Ide {
         let lines = Lines::new(function.tables.text.clone());
         let root = self.own_root(path).ok_or("this file is not a shader")?;
         let mut program = root.program()?;
-        if !program.module().exports.contains_key(&function.name) && !function.is_exported {
-            let text = format!("{}\nexport {{ {} }};", lines.text(), function.name);
+        let exported_as = |program: &Program| {
+            let names = export_names(program, &path.to_string_lossy());
+            names.get(&function.span.start).map(|name| name.to_string())
+        };
+        if exported_as(&program).is_none() && !function.is_exported {
+            let mut alias = function.name.to_string();
+            while program.module().exports.contains_key(alias.as_str()) {
+                alias.push('_');
+            }
+            let text = format!("{}\nexport {{ {} as {alias} }};", lines.text(), function.name);
             let exporting = root.supposing(path, &text, |compiler, root| compiler.compile(root));
             program = exporting.map_err(|error| {
                 let first = error.diagnostics().iter().find(|found| found.is_error());
                 Refusal(format!("a host cannot call it: {}", first.map_or("", |it| &it.message)))
             })?;
         }
-        let callable = program.callable(&function.name).map_err(|error| match error {
-            CallError::NoSuchEntry { .. } => {
-                "its types depend on a call, or only shader code can call it; run a caller".into()
-            }
+        let uncallable =
+            "its types depend on a call, or only shader code can call it; run a caller";
+        let name = exported_as(&program).ok_or(uncallable)?;
+        let callable = program.callable(&name).map_err(|error| match error {
+            CallError::NoSuchEntry { .. } => uncallable.into(),
             other => Refusal(other.to_string()),
         })?;
         if callable.kind() == CallableKind::Fragment {

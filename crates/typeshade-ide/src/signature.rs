@@ -62,8 +62,14 @@ fn constructor(view: &View, class: &Declared) -> Option<Declared> {
 }
 
 fn base(view: &View, class: &Declared) -> Option<Declared> {
-    let heading = tokens(class.text(class.extent)).take_while(|(_, token)| *token != "{");
-    let (name, _) = heading.skip_while(|(_, token)| *token != "extends").nth(1)?;
+    let mut depth = 0;
+    let heading = tokens(class.text(class.extent)).filter(|(_, token)| {
+        depth += i32::from(*token == "<") - i32::from(*token == ">");
+        depth == 0 && *token != ">"
+    });
+    let heading = heading.take_while(|(_, token)| !matches!(*token, "{" | "implements"));
+    let named = heading.skip_while(|(_, token)| *token != "extends").skip(1);
+    let (name, _) = named.filter(|(_, token)| is_word(token)).last()?;
     view.declared(class.tables.definition_at(class.extent.start + name.start)?)
 }
 

@@ -4,7 +4,6 @@ use std::path::Path;
 use std::sync::Arc;
 
 use typeshade::analysis::{Definition, Snapshot, Span, Symbol, SymbolKind, Tables};
-use typeshade::ir::Type;
 
 /// The tables of a file, and the way to those of the files that it imports.
 pub struct View {
@@ -40,7 +39,8 @@ impl Declared {
     /// The symbols directly inside it.
     pub fn children(&self) -> impl Iterator<Item = Declared> {
         let later = self.tables.symbols.iter().enumerate().skip(self.position + 1);
-        let own = later.filter(|(_, symbol)| symbol.parent == Some(self.position));
+        let inside = later.take_while(|(_, symbol)| symbol.parent >= Some(self.position));
+        let own = inside.filter(|(_, symbol)| symbol.parent == Some(self.position));
         own.map(|(position, _)| Declared { tables: self.tables.clone(), position })
     }
 }
@@ -49,6 +49,10 @@ impl Declared {
 fn touched<T>(rows: &[(Span, T)], offset: u32) -> impl Iterator<Item = &(Span, T)> {
     let begun = &rows[..rows.partition_point(|(span, _)| span.start <= offset)];
     begun.iter().rev().take_while(move |(span, _)| span.touches(offset))
+}
+
+pub fn is_member(kind: SymbolKind) -> bool {
+    matches!(kind, SymbolKind::Field | SymbolKind::Method | SymbolKind::Accessor)
 }
 
 pub fn is_function(kind: SymbolKind) -> bool {
@@ -96,11 +100,6 @@ impl View {
 
     pub fn predeclared_at(&self, offset: u32) -> Option<(Span, &str)> {
         touched(&self.tables.predeclared, offset).next().map(|(span, name)| (*span, name.as_str()))
-    }
-
-    /// The smallest typed node around a byte.
-    pub fn typed_at(&self, offset: u32) -> Option<&(Span, Type)> {
-        self.tables.types.iter().rev().find(|(span, _)| span.start <= offset && offset < span.end)
     }
 
     /// The function or method around a cursor, not counting local functions.

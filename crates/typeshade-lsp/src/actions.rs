@@ -7,8 +7,9 @@ use serde_json::json;
 use typeshade_ide::{FileEdits, TextEdit};
 
 use crate::capabilities::{RUN, SHOW_GLSL, SHOW_WGSL};
+use crate::connection::Answer;
 use crate::convert;
-use crate::session::{Answer, Session};
+use crate::session::Session;
 
 fn command(
     title: &str,
@@ -35,7 +36,7 @@ impl Session<'_> {
         let wants = |kind| params.context.only.as_ref().is_none_or(|only| only.contains(&kind));
         let mut actions = Vec::new();
         if wants(lsp::CodeActionKind::QuickFix) {
-            for fix in self.ide.fixes(&path, span, self.project(&path)) {
+            for fix in self.ide.fixes(&path, span, self.project(Some(&path))) {
                 actions.push(lsp::CodeAction {
                     kind: Some(lsp::CodeActionKind::QuickFix),
                     diagnostics: Some(vec![convert::diagnostic(&lines, &fix.problem)]),

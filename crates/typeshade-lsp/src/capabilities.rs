@@ -13,6 +13,9 @@ pub const SHOW_GLSL: &str = "typeshade.showGlsl";
 pub struct Client {
     pub shows_documents: bool,
     pub refreshes_hints: bool,
+    pub refreshes_lenses: bool,
+    pub refreshes_tokens: bool,
+    pub takes_versioned_edits: bool,
     pub watches_files: bool,
 }
 
@@ -22,6 +25,9 @@ impl Client {
         Client {
             shows_documents: has("/window/showDocument/support"),
             refreshes_hints: has("/workspace/inlayHint/refreshSupport"),
+            refreshes_lenses: has("/workspace/codeLens/refreshSupport"),
+            refreshes_tokens: has("/workspace/semanticTokens/refreshSupport"),
+            takes_versioned_edits: has("/workspace/workspaceEdit/documentChanges"),
             watches_files: has("/workspace/didChangeWatchedFiles/dynamicRegistration"),
         }
     }

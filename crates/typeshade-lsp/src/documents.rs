@@ -7,14 +7,14 @@ use rustc_hash::FxHashMap;
 use typeshade::analysis::normalised;
 use url::Url;
 
-pub struct Document {
+struct Document {
     /// As the client spelled it, since clients compare URIs as text.
-    pub uri: Uri,
-    pub version: i32,
+    uri: Uri,
+    version: i32,
 }
 
 #[derive(Default)]
-pub struct Documents(pub FxHashMap<PathBuf, Document>);
+pub struct Documents(FxHashMap<PathBuf, Document>);
 
 /// A document that is no file, such as one never saved, gets a path that no file has.
 pub fn path_of(uri: &Uri) -> PathBuf {
@@ -32,6 +32,15 @@ pub fn file_uri(path: &Path) -> Option<Uri> {
 }
 
 impl Documents {
+    /// Opens a document, or gives it a new version.
+    pub fn set(&mut self, path: PathBuf, uri: Uri, version: i32) {
+        self.0.insert(path, Document { uri, version });
+    }
+
+    pub fn close(&mut self, path: &Path) {
+        self.0.remove(path);
+    }
+
     pub fn uri(&self, path: &Path) -> Option<Uri> {
         self.0.get(path).map(|open| open.uri.clone()).or_else(|| file_uri(path))
     }

@@ -6,13 +6,15 @@
 mod actions;
 mod capabilities;
 mod commands;
+mod connection;
 mod convert;
 mod documents;
 mod inbox;
 mod notifications;
 mod project;
-mod publishing;
+mod publisher;
 mod requests;
+mod runner;
 mod server;
 mod session;
 mod transport;

@@ -1,6 +1,7 @@
 //! What the client tells of documents, files and folders.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use lsp_server::Notification;
 use lsp_types::{self as lsp, TextDocumentContentChangeEvent as Change};
@@ -9,7 +10,7 @@ use typeshade_ide::{Lines, TextEdit};
 
 use crate::capabilities;
 use crate::convert;
-use crate::documents::{Document, path_of};
+use crate::documents::path_of;
 use crate::session::Session;
 
 impl Session<'_> {
@@ -19,13 +20,13 @@ impl Session<'_> {
         Notification { method, params }: Notification,
     ) -> serde_json::Result<()> {
         match method.as_str() {
-            "initialized" if self.client.watches_files => {
-                self.ask::<lsp::RegistrationRequest>(capabilities::watchers());
+            "initialized" if self.connection.client.watches_files => {
+                self.connection.ask::<lsp::RegistrationRequest>(capabilities::watchers());
             }
             "textDocument/didOpen" => self.open(from_value(params)?),
             "textDocument/didChange" => self.change(from_value(params)?),
             "textDocument/didClose" => self.close(from_value(params)?),
-            "textDocument/didSave" if !self.client.watches_files => {
+            "textDocument/didSave" if !self.connection.client.watches_files => {
                 // Nothing else will tell of changes on disk.
                 self.changed_on_disk([PathBuf::new()]);
             }
@@ -40,8 +41,8 @@ impl Session<'_> {
             }
             "$/cancelRequest" => {
                 let id = from_value(params["id"].clone())?;
-                if self.running.as_ref().is_some_and(|(own, _)| *own == id) {
-                    self.stop_run();
+                if self.runner.is_for(&id) {
+                    self.runner.stop(&mut self.connection);
                 }
             }
             _ => {}
@@ -49,51 +50,56 @@ impl Session<'_> {
         Ok(())
     }
 
+    fn set_document(&mut self, uri: lsp::Uri, version: i32, text: Arc<str>) {
+        let path = path_of(&uri);
+        if self.ide.text(&path).as_ref() != Some(&text) {
+            self.runner.forget(&mut self.connection);
+        }
+        self.documents.set(path.clone(), uri, version);
+        self.ide.set_file(&path, text);
+        self.publisher.edited(path);
+    }
+
     fn open(&mut self, params: lsp::DidOpenTextDocumentParams) {
         let lsp::TextDocumentItem { uri, version, text, .. } = params.text_document;
-        let path = path_of(&uri);
-        self.documents.0.insert(path.clone(), Document { uri, version });
-        self.ide.set_file(&path, text);
-        self.published.edited.insert(path);
-        self.published.is_behind = true;
+        self.set_document(uri, version, text.into());
     }
 
     fn change(&mut self, params: lsp::DidChangeTextDocumentParams) {
-        let path = path_of(&params.text_document.text_document_identifier.uri);
-        let Some(document) = self.documents.0.get_mut(&path) else { return };
-        let Some(mut text) = self.ide.text(&path) else { return };
-        document.version = params.text_document.version;
+        let document = params.text_document;
+        let Ok((_, mut lines)) = self.document(&document.text_document_identifier) else { return };
         for change in params.content_changes {
-            text = match change {
+            lines = Lines::new(match change {
                 Change::TextDocumentContentChangeWholeDocument(whole) => whole.text.into(),
                 Change::TextDocumentContentChangePartial(part) => {
-                    let span = convert::span(&Lines::new(text.clone()), part.range);
-                    TextEdit::apply(&text, &[TextEdit { span, text: part.text }]).into()
+                    let edit =
+                        TextEdit { span: convert::span(&lines, part.range), text: part.text };
+                    TextEdit::apply(lines.text(), &[edit]).into()
                 }
-            };
+            });
         }
-        self.ide.set_file(&path, text);
-        self.published.edited.insert(path);
-        self.published.is_behind = true;
-        self.stop_run();
-        if !std::mem::take(&mut self.notes).is_empty() {
-            self.refresh_hints();
-        }
+        let uri = document.text_document_identifier.uri;
+        self.set_document(uri, document.version, lines.text().clone());
     }
 
     fn close(&mut self, params: lsp::DidCloseTextDocumentParams) {
         let path = path_of(&params.text_document.uri);
-        // While its URI is still known.
-        self.publish(path.clone(), Vec::new());
-        self.documents.0.remove(&path);
+        self.publisher.closing(path.clone(), &self.documents, &mut self.connection);
+        self.documents.close(&path);
+        let (text, was_in_a_program) = (self.ide.text(&path), self.ide.is_reached(&path));
         self.ide.close_file(&path);
-        self.notes.retain(|note| note.path != path);
-        self.published.is_behind = true;
+        if was_in_a_program && self.ide.text(&path) != text {
+            self.runner.forget(&mut self.connection);
+        }
     }
 
     fn changed_on_disk(&mut self, paths: impl IntoIterator<Item = PathBuf>) {
-        let closed = paths.into_iter().filter(|path| !self.documents.0.contains_key(path));
-        closed.for_each(|path| self.ide.file_changed(&path));
-        self.published.is_behind = true;
+        for path in paths.into_iter().filter(|path| self.documents.version(path).is_none()) {
+            if self.ide.is_reached(&path) {
+                self.runner.forget(&mut self.connection);
+            }
+            self.ide.file_changed(&path);
+        }
+        self.publisher.fall_behind();
     }
 }

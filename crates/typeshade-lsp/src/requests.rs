@@ -1,13 +1,12 @@
 //! The requests about names and positions.
 
-use std::path::Path;
-
 use lsp_types as lsp;
+use serde_json::json;
 use typeshade_ide::{FileEdits, FileSpan, Hint, HintKind, Lines, Note, Signature};
 
+use crate::connection::Answer;
 use crate::convert::{self, fenced, markdown};
-use crate::project;
-use crate::session::{Answer, Session};
+use crate::session::Session;
 
 fn hint(lines: &Lines, hint: Hint) -> lsp::InlayHint {
     lsp::InlayHint {
@@ -62,7 +61,7 @@ impl Session<'_> {
     ) -> Answer<Option<Vec<lsp::InlayHint>>> {
         let (path, lines) = self.document(&params.text_document)?;
         let mut hints = self.ide.hints(&path);
-        let notes = self.notes.iter().filter(|note| note.path == path);
+        let notes = self.runner.notes().iter().filter(|note| note.path == path);
         hints.extend(notes.map(|note| note_as_hint(&lines, note)));
         let wanted = convert::span(&lines, params.range);
         hints.retain(|hint| wanted.touches(hint.offset));
@@ -75,7 +74,7 @@ impl Session<'_> {
         params: lsp::CompletionParams,
     ) -> Answer<Option<lsp::CompletionResponse>> {
         let (path, lines, offset) = self.cursor(&params.text_document_position_params)?;
-        let found = self.ide.completions(&path, offset, self.project(&path));
+        let found = self.ide.completions(&path, offset, self.project(Some(&path)));
         let range = convert::range(&lines, found.span);
         // A quote that closes a string, or a `/` that divides, asks for nothing.
         let trigger = params.context.and_then(|context| context.trigger_character);
@@ -133,7 +132,7 @@ impl Session<'_> {
         params: lsp::ReferenceParams,
     ) -> Answer<Option<Vec<lsp::Location>>> {
         let (path, _, offset) = self.cursor(&params.text_document_position_params)?;
-        let found = self.ide.references(&path, offset, &self.project(&path)()).into_iter();
+        let found = self.ide.references(&path, offset, self.project(Some(&path))).into_iter();
         let wanted = found.filter(|it| params.context.include_declaration || !it.is_declaration);
         Ok(Some(self.locations(wanted.map(|it| it.place)).into_iter().flatten().collect()))
     }
@@ -158,22 +157,25 @@ impl Session<'_> {
 
     pub fn rename(&mut self, params: lsp::RenameParams) -> Answer<Option<lsp::WorkspaceEdit>> {
         let (path, _, offset) = self.cursor(&params.text_document_position_params)?;
-        let edits = self.ide.rename(&path, offset, &params.new_name, &self.project(&path)())?;
+        let edits = self.ide.rename(&path, offset, &params.new_name, self.project(Some(&path)))?;
         Ok(self.workspace_edit(&edits))
     }
 
-    /// All the edits, or none if a file cannot be read.
+    /// All the edits, or none if a file cannot be read. A version lets the client refuse late ones.
     pub fn workspace_edit(&self, edits: &FileEdits) -> Option<lsp::WorkspaceEdit> {
-        let of_file = |(path, edits): (&Path, &Vec<_>)| {
-            let lines = self.ide.lines(path)?;
-            Some((
-                self.documents.uri(path)?,
-                edits.iter().map(|it| convert::edit(&lines, it)).collect(),
-            ))
+        let (mut plain, mut versioned) = (serde_json::Map::new(), Vec::new());
+        for (path, edits) in edits {
+            let (uri, lines) = (self.documents.uri(path)?, self.ide.lines(path)?);
+            let edits: Vec<_> = edits.iter().map(|it| convert::edit(&lines, it)).collect();
+            let document = json!({ "uri": uri, "version": self.documents.version(path) });
+            versioned.push(json!({ "textDocument": document, "edits": edits }));
+            plain.insert(uri.to_string(), json!(edits));
+        }
+        let edit = match self.connection.client.takes_versioned_edits {
+            true => json!({ "documentChanges": versioned }),
+            false => json!({ "changes": plain }),
         };
-        let changes =
-            edits.iter().map(|(path, edits)| of_file((path, edits))).collect::<Option<_>>()?;
-        Some(lsp::WorkspaceEdit { changes: Some(changes), ..lsp::WorkspaceEdit::default() })
+        serde_json::from_value(edit).ok()
     }
 
     pub fn document_symbols(
@@ -191,7 +193,7 @@ impl Session<'_> {
         &mut self,
         params: lsp::WorkspaceSymbolParams,
     ) -> Answer<Option<lsp::WorkspaceSymbolResponse>> {
-        let found = self.ide.search(&params.query, &project::shaders(&self.folders, None));
+        let found = self.ide.search(&params.query, self.project(None));
         let places =
             found.iter().map(|(path, item)| FileSpan { path: path.clone(), span: item.span });
         let locations = self.locations(places);

@@ -11,9 +11,10 @@ use serde_json::Value as Json;
 use typeshade::Options;
 
 use crate::capabilities::{self, Client};
+use crate::connection::{Answer, Failure};
 use crate::documents::path_of;
-use crate::inbox::{Event, Inbox, document_of};
-use crate::session::{Answer, Failure, Session};
+use crate::inbox::{Event, Inbox};
+use crate::session::Session;
 
 const INTERNAL_FAULT: &str = "TypeShade met a fault of its own; the server's log has the details";
 
@@ -35,7 +36,6 @@ enum Phase {
 
 struct Server<'o> {
     session: Session<'o>,
-    inbox: Inbox,
     phase: Phase,
 }
 
@@ -45,11 +45,10 @@ pub fn serve(
     input: impl BufRead + Send + 'static,
     mut output: impl Write,
 ) -> Ending {
-    let (inbox, events) = Inbox::reading(input);
-    let session = Session::new(options, &mut output, events);
-    let mut server = Server { session, inbox, phase: Phase::Starting };
-    while !server.session.is_deaf && server.step() {}
-    server.session.stop_run();
+    let session = Session::new(options, &mut output, Inbox::reading(input));
+    let mut server = Server { session, phase: Phase::Starting };
+    while !server.session.connection.is_broken() && server.step() {}
+    server.session.runner.stop(&mut server.session.connection);
     if server.phase == Phase::ShutDown { Ending::Orderly } else { Ending::Abrupt }
 }
 
@@ -89,19 +88,22 @@ fn route(
 impl<'o> Server<'o> {
     /// Handles one event, or checks one program if none waits. It tells whether to go on.
     fn step(&mut self) -> bool {
-        let is_behind = self.session.published.is_behind;
-        match if is_behind { self.inbox.poll() } else { Some(self.inbox.wait()) } {
-            None => self.check(Session::check_next),
+        let Session { inbox, publisher, runner, connection, .. } = &mut self.session;
+        let is_behind = self.phase == Phase::Serving && publisher.is_behind();
+        match if is_behind { inbox.poll() } else { Some(inbox.wait()) } {
+            None => self.check_next(),
             Some(Event::Closed) => return false,
-            Some(Event::Ran(id, report)) => self.session.finish_run(id, report),
-            Some(Event::Unreadable(it)) => self.session.refuse(it.id, it.code, it.reason),
+            Some(Event::Ran(id, report)) => runner.finish(id, report, connection),
+            Some(Event::Unreadable(message)) => connection.refuse(message),
             Some(Event::Message(Message::Request(request))) => self.request(request),
             Some(Event::Message(Message::Notification(notice))) => match self.phase {
                 _ if notice.method == "exit" => return false,
                 Phase::Serving => {
                     let method = notice.method.clone();
                     if let Some(Err(error)) = self.guarded(|session| session.take_notice(notice)) {
-                        eprintln!("typeshade: dropped a malformed `{method}`: {error}");
+                        self.session
+                            .connection
+                            .log(format!("dropped a malformed `{method}`: {error}"));
                     }
                 }
                 Phase::Starting | Phase::ShutDown => {}
@@ -117,11 +119,9 @@ impl<'o> Server<'o> {
         outcome.inspect_err(|_| self.session.ide.reset()).ok()
     }
 
-    fn check(&mut self, check: fn(&mut Session<'o>)) {
-        if self.guarded(check).is_none() {
-            // The same text would only panic again.
-            self.session.published.is_behind = false;
-            self.session.show(lsp::MessageType::Error, INTERNAL_FAULT.to_owned());
+    fn check_next(&mut self) {
+        if self.guarded(Session::check_next).is_none() {
+            self.session.connection.show(lsp::MessageType::Error, INTERNAL_FAULT.to_owned());
         }
     }
 
@@ -139,30 +139,28 @@ impl<'o> Server<'o> {
             }
             (Phase::Serving, "shutdown") => {
                 self.phase = Phase::ShutDown;
-                self.session.published.is_behind = false;
-                self.session.stop_run();
+                self.session.runner.stop(&mut self.session.connection);
                 Ok(Some(Json::Null))
             }
             (Phase::Serving, _) => self.answer(request),
         };
         if let Some(answer) = answer.transpose() {
-            self.session.respond(id, answer);
+            self.session.connection.respond(id, answer);
         }
     }
 
     /// A request that is stale before its work is not worked on, and one that is after it gets no result.
     fn answer(&mut self, request: Request) -> Answer<Option<Json>> {
-        let (id, document) = (request.id.clone(), document_of(&request));
-        let fresh = |inbox: &mut Inbox| match inbox.staleness(&id, &document) {
-            Some((code, reason)) => Err(Failure(code, reason.to_owned())),
-            None => Ok(()),
-        };
-        fresh(&mut self.inbox)?;
-        self.check(Session::check_edited);
-        let fault = || Failure(ErrorCode::InternalError, INTERNAL_FAULT.to_owned());
-        let answer = self.guarded(|session| route(session, request)).ok_or_else(fault)??;
-        answer.is_some().then(|| fresh(&mut self.inbox)).transpose()?;
-        Ok(answer)
+        self.session.inbox.take_in_hand(&request);
+        self.session.inbox.freshness()?;
+        if self.session.publisher.owes_an_author(&self.session.ide) {
+            self.check_next();
+        }
+        let fault = || Err(Failure(ErrorCode::InternalError, INTERNAL_FAULT.to_owned()));
+        match self.guarded(|session| route(session, request)).unwrap_or_else(fault) {
+            Ok(None) => Ok(None),
+            answer => self.session.inbox.freshness().and(answer),
+        }
     }
 
     fn initialize(&mut self, params: &Json) -> Json {
@@ -171,7 +169,7 @@ impl<'o> Server<'o> {
         self.session.folders =
             uris.filter_map(Json::as_str).map(|uri| path_of(&uri.into())).collect();
         self.session.folders.dedup();
-        self.session.client = Client::of(&params["capabilities"]);
+        self.session.connection.client = Client::of(&params["capabilities"]);
         self.phase = Phase::Serving;
         capabilities::of_server()
     }

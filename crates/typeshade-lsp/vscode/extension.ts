@@ -21,6 +21,26 @@ async function claim(document: TextDocument): Promise<void> {
   }
 }
 
+/** The plain files whose text the server has, since a shader may import their constants and types. */
+const shared = new Set<TextDocument>();
+
+/** Only their text goes to the server. Requests about them stay TypeScript's. */
+async function share(document: TextDocument): Promise<void> {
+  if (document.languageId !== "typescript" || !client?.isRunning()) return;
+  const convert = client.code2ProtocolConverter;
+  if (shared.has(document)) {
+    await client.sendNotification("textDocument/didChange", convert.asChangeTextDocumentParams(document));
+  } else {
+    shared.add(document);
+    await client.sendNotification("textDocument/didOpen", convert.asOpenTextDocumentParams(document));
+  }
+}
+
+async function withdraw(document: TextDocument): Promise<void> {
+  if (!shared.delete(document) || !client?.isRunning()) return;
+  await client.sendNotification("textDocument/didClose", client.code2ProtocolConverter.asCloseTextDocumentParams(document));
+}
+
 async function start(): Promise<void> {
   const settings = workspace.getConfiguration(LANGUAGE);
   const command = settings.get("path", "typeshade");
@@ -29,6 +49,8 @@ async function start(): Promise<void> {
   client = new LanguageClient(LANGUAGE, "TypeShade", { command, args }, { documentSelector });
   try {
     await client.start();
+    shared.clear();
+    await Promise.all(workspace.textDocuments.filter((document) => document.isDirty).map(share));
   } catch {
     await window.showErrorMessage(`Cannot start \`${command}\`. Install it, or set \`typeshade.path\`.`);
   }
@@ -54,7 +76,9 @@ async function atCursor(command: string): Promise<void> {
 export function activate(context: ExtensionContext): void {
   context.subscriptions.push(
     workspace.onDidOpenTextDocument(claim),
-    workspace.onDidSaveTextDocument(claim),
+    workspace.onDidSaveTextDocument((document) => withdraw(document).then(() => claim(document))),
+    workspace.onDidChangeTextDocument(({ document }) => (document.isDirty ? share : withdraw)(document)),
+    workspace.onDidCloseTextDocument(withdraw),
     workspace.onDidChangeConfiguration((change) => change.affectsConfiguration(LANGUAGE) && client && restart()),
     commands.registerCommand("typeshade.restart", restart),
     ...["run", "showWgsl", "showGlsl"].map((name) =>

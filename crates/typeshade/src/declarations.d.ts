@@ -1,5 +1,6 @@
 // The names that a TypeShade file can use. Made by `typeshade types`.
-// Set "experimentalDecorators": true in tsconfig.json. Any "lib" from "es2023" on will do.
+// Set "experimentalDecorators": true in tsconfig.json. Any "lib" from "es2023" on will do,
+// but with "dom", `length` and `location` are the page's, and a shader that calls them is underlined.
 
 type f16 = number;
 type f32 = number;
@@ -41,8 +42,9 @@ interface Console {
 declare var console: Console;
 declare var length: typeof globalThis extends { document: unknown; length: infer T } ? T : <T extends number>(a: T) => number;
 declare var location: typeof globalThis extends { onmessage: unknown; location: infer T } ? T : (number: number) => any;
-interface Float16Array extends Record<number, number> { readonly length: number }
-declare var Float16Array: typeof globalThis extends { Math: { f16round: unknown }; Float16Array: infer T } ? T : new (elements: number | readonly number[]) => Float16Array;
+type Float16Methods = Math extends { f16round: unknown } ? {} : Omit<Float32Array, typeof Symbol.toStringTag>;
+interface Float16Array extends Float16Methods {}
+declare var Float16Array: Math extends { f16round: unknown } ? (typeof globalThis extends { Float16Array: infer T } ? T : never) : new (elements: number | readonly number[]) => Float16Array;
 
 declare function f16(value: number | bool): f16;
 declare function f32(value: number | bool): f32;

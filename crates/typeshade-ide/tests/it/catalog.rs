@@ -39,10 +39,11 @@ fn the_compiler_knows_every_name_that_is_offered() {
     ] {
         let items = offered(form);
         assert!(items.len() >= least, "{form}: {}", items.len());
-        let uses = items
-            .iter()
-            .enumerate()
-            .map(|(at, item)| form.replace('‸', &item.label).replace(" f(", &format!(" g{at}(")));
+        // `AnyClass` only bounds the base of a mixin.
+        let uses =
+            items.iter().filter(|item| item.label != "AnyClass").enumerate().map(|(at, item)| {
+                form.replace('‸', &item.label).replace(" f(", &format!(" g{at}("))
+            });
         let mut editor = Editor::new(&uses.collect::<Vec<_>>().join("\n"));
         for problem in editor.ide.check(editor.path).to_vec() {
             let is_unknown = matches!(

@@ -106,3 +106,11 @@ fn a_buffer_shows_its_binding_and_layout() {
     }
     assert!(hover("export function f(‸ps: vec3[]) {}").contains("n × 16 bytes"));
 }
+
+#[test]
+fn a_plain_comment_and_a_type_stay_text() {
+    let mut editor = Editor::new("// an array<f32> of a*b, as in `a*b`\ninterface ‸P { x?: f32 }");
+    let notes = editor.ide.hover(editor.path, editor.offset).unwrap().notes;
+    assert_eq!(notes[0], r"an array\<f32\> of a\*b, as in `a*b`");
+    assert!(notes[1].contains(r"`f32 \| undefined`"), "{notes:?}");
+}

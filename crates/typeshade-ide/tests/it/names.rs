@@ -17,7 +17,7 @@ fn a_name_leads_into_its_file_and_back_to_every_use() {
         editor.ide.text(&place.path).unwrap()[place.span.start as usize..].starts_with("half(x")
     );
 
-    let references = editor.ide.references(&place.path, place.span.start, &[]);
+    let references = editor.ide.references(&place.path, place.span.start, Vec::new);
     let words = references
         .iter()
         .map(|it| editor.ide.text(&it.place.path).unwrap()[it.place.span.range()].to_owned());
@@ -47,7 +47,7 @@ fn the_outline_nests_members_and_local_functions() {
     let outline = editor.ide.outline(editor.path);
     assert_eq!(shown(&outline), "A B E[X] N[C[v constructor w m[g]]]");
     assert_eq!(editor.text(outline[2].extent), "enum E { X }");
-    let found = editor.ide.search("CL", &[]);
+    let found = editor.ide.search("CL", Vec::new);
     assert_eq!(found.iter().map(|(_, item)| &*item.name).collect::<Vec<_>>(), ["Cell"]);
 }
 
@@ -71,4 +71,10 @@ fn every_name_is_coloured_by_what_it_means() {
         ("n", Kind::Variable, false),
     ];
     assert_eq!(shown, expected.map(|(name, kind, is)| (name.to_owned(), kind, is)));
+}
+
+#[test]
+fn a_member_is_listed_whatever_its_name_starts_with() {
+    let mut editor = Editor::new("class S { importance = 1.; import() {} }");
+    assert_eq!(editor.ide.outline(editor.path)[0].children.len(), 2);
 }

@@ -1,8 +1,12 @@
+use std::path::Path;
+
 use crate::editor::Editor;
 
 fn renamed(mut editor: Editor, name: &str) -> Result<Vec<String>, String> {
-    let edits =
-        editor.ide.rename(editor.path, editor.offset, name, &[]).map_err(|refusal| refusal.0)?;
+    let edits = editor
+        .ide
+        .rename(editor.path, editor.offset, name, Vec::new)
+        .map_err(|refusal| refusal.0)?;
     Ok(editor.all_edited(&edits))
 }
 
@@ -99,6 +103,12 @@ fn a_rename_that_would_change_the_program_is_refused() {
             "c",
             "main.shade.ts:3 may hide a use",
         ),
+        ("function f(‸a: f32) {\n console.log(`${a}` + );\n}", "c", "may hide a use"),
+        (
+            "interface P { ‸old: f32 }\nexport function get<T extends P>(p: T) { return p.old; }",
+            "fresh",
+            "main.shade.ts:3 has no types",
+        ),
         ("function f(a: f32) { return s‸in(a); }", "c", "part of the language"),
         (
             "import { hash32 } from 'typeshade/random'; function f() { return ‸hash32(1); }",
@@ -109,4 +119,49 @@ fn a_rename_that_would_change_the_program_is_refused() {
         let refusal = renamed(Editor::new(source), name).unwrap_err();
         assert!(refusal.contains(reason), "{source}: {refusal}");
     }
+}
+
+#[test]
+fn a_swizzle_is_no_hidden_use_of_a_field() {
+    let editor = Editor::new("class P { ‸x = 1.; } function f(v: vec2) { return v.x; }");
+    assert!(renamed(editor, "y").unwrap()[0].ends_with("v.x; }"));
+}
+
+#[test]
+fn packages_and_plain_files_are_never_edited() {
+    for (file, text, source, owner) in [
+        (
+            "/app/node_modules/pkg/shape.shade.ts",
+            "'use typeshade'; export interface Shape { area(): f32 }",
+            "import { Shape } from './node_modules/pkg/shape.shade.ts';
+             class C implements Shape { ‸area(): f32 { return 1; } }",
+            "a package",
+        ),
+        (
+            "/app/gain.ts",
+            "export const GAIN = 2;",
+            "import { GAIN } from './gain.ts'; function f() { return ‸GAIN; }",
+            "a plain TypeScript file",
+        ),
+    ] {
+        let mut editor = Editor::new(source);
+        editor.ide.set_file(Path::new(file), text);
+        let refusal = renamed(editor, "fresh").unwrap_err();
+        assert!(refusal.contains(owner), "{refusal}");
+    }
+}
+
+#[test]
+fn an_abandoned_rename_gives_no_edits() {
+    struct Abandoned;
+    impl typeshade_ide::Project for Abandoned {
+        fn shaders(&self) -> Vec<std::path::PathBuf> {
+            Vec::new()
+        }
+        fn is_abandoned(&self) -> bool {
+            true
+        }
+    }
+    let mut editor = Editor::new("export function ‸f() {}");
+    assert!(editor.ide.rename(editor.path, editor.offset, "g", Abandoned).is_err());
 }

@@ -40,6 +40,13 @@ fn a_function_that_is_not_exported_runs_on_samples() {
 }
 
 #[test]
+fn a_function_runs_whatever_name_it_is_exported_by() {
+    let source = "function ‸f() { return 1; } function g() { return 2; }";
+    has_notes(&format!("{source} export {{ g as f }};"), &[(1, "⇒ 1")]);
+    has_notes(&format!("{source} export {{ f as h }};"), &[(1, "⇒ 1")]);
+}
+
+#[test]
 fn a_trap_stands_at_its_line() {
     let found = notes("// typeshade: run {\"i\": 99}\nexport function ‸f(xs: f32[], i: i32) {\n  return xs[i];\n}").unwrap();
     assert!(

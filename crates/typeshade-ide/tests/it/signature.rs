@@ -1,7 +1,7 @@
 use crate::editor::Editor;
 
 const SCENE: &str = "class Ray { constructor(public from: vec3, public way: vec3) {} at(t: f32): vec3 { return this.from; } }
-class Beam extends Ray {}
+class Beam<T extends Ray> extends Ray {}
 function pick<T>(xs: array<T, 2>, test: (x: T, i: i32) => bool, last: T): T { return last; }";
 
 /// The first signature, with its active parameter in brackets.
@@ -32,6 +32,7 @@ fn the_call_around_the_cursor_shows_the_parameter_being_written() {
             "pick<f32>([1, 2], (x, i) => true, ‸",
             "pick<T>(xs: array<T, 2>, test: (x: T, i: i32) => bool, «last: T»): T",
         ),
+        ("clamp(array<f32, 2>(1, 2)[0], ‸", "clamp(x: T, «low: T», high: T): T"),
         ("Math.max(1, 2, ‸", "Math.max(«...values: T»): T"),
         ("sin(1, ‸", "sin(angle: T): T"),
         ("sin(1)‸", ""),

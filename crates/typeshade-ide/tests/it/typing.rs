@@ -37,6 +37,19 @@ fn ask_everything(ide: &mut Ide, path: &Path, text: &str, offset: u32) {
     }
 }
 
+fn has_the_diagnostics_of_check(ide: &mut Ide, path: &Path, text: &str) {
+    let mut compiler = Compiler::with_host(Options::default(), Disk);
+    compiler.set_file(path, text);
+    let fresh = compiler.compile(path);
+    let expected = fresh.as_ref().map_or_else(|error| error.diagnostics(), |it| it.warnings());
+    let expected: Vec<_> =
+        expected.iter().map(|it| (it.code, it.location.line, it.message.clone())).collect();
+    let problems = ide.check(path).to_vec().into_iter();
+    let line = |path: &Path, span: Span| ide.lines(path).unwrap().position(span.start).line + 1;
+    let found: Vec<_> = problems.map(|it| (it.code, line(&it.path, it.span), it.message)).collect();
+    assert_eq!(found, expected, "{}:\n{text}", path.display());
+}
+
 #[test]
 fn typing_a_golden_never_panics_and_ends_with_the_diagnostics_of_check() {
     let strides =
@@ -53,6 +66,7 @@ fn typing_a_golden_never_panics_and_ends_with_the_diagnostics_of_check() {
                 ide.check(path);
                 if random.u32(..strides[1]) == 0 {
                     ask_everything(&mut ide, path, &source[..end], end as u32);
+                    has_the_diagnostics_of_check(&mut ide, path, &source[..end]);
                 }
             }
         }
@@ -63,14 +77,6 @@ fn typing_a_golden_never_panics_and_ends_with_the_diagnostics_of_check() {
             &source,
             source.floor_char_boundary(random.usize(..source.len())) as u32,
         );
-        let fresh = Compiler::with_host(Options::default(), Disk).compile(path);
-        let expected = fresh.as_ref().map_or_else(|error| error.diagnostics(), |it| it.warnings());
-        let expected: Vec<_> =
-            expected.iter().map(|it| (it.code, it.location.line, it.message.clone())).collect();
-        let problems = ide.check(path).to_vec().into_iter();
-        let line = |path: &Path, span: Span| ide.lines(path).unwrap().position(span.start).line + 1;
-        let found: Vec<_> =
-            problems.map(|it| (it.code, line(&it.path, it.span), it.message)).collect();
-        assert_eq!(found, expected, "{}", path.display());
+        has_the_diagnostics_of_check(&mut ide, path, &source);
     });
 }

@@ -101,3 +101,17 @@ fn a_program_typed_key_by_key_ends_without_diagnostics() {
     assert_eq!(found, json!([]));
     assert!(faulty > source.len() / 2);
 }
+
+#[test]
+fn an_edit_to_an_importer_refreshes_the_hints_of_an_open_library() {
+    let mut client = with_library();
+    client.open(LIBRARY, HALF);
+    let is_refresh = |message: &Json| message["method"] == "workspace/inlayHint/refresh";
+    client.expect(is_refresh);
+    client.edit(
+        "a.shade.ts",
+        Json::Null,
+        &format!("'use typeshade';{MAIN}").replace("vec2", "f32"),
+    );
+    client.expect(is_refresh);
+}

@@ -114,3 +114,16 @@ fn a_stale_request_is_cancelled() {
     assert_eq!(client.reply(101)["error"]["code"], -32800);
     assert!(client.reply(102)["result"]["contents"]["value"].as_str().unwrap().contains("y: f32"));
 }
+
+#[test]
+fn edits_carry_their_version_if_the_client_takes_that() {
+    let mut client = Client::spawn(Project::new(SOURCE));
+    let capabilities = json!({ "workspace": { "workspaceEdit": { "documentChanges": true } } });
+    client.result("initialize", json!({ "capabilities": capabilities }));
+    client.open("a.shade.ts", &client.project.read("a.shade.ts"));
+    let mut params = client.at(1, 18);
+    params["newName"] = "y".into();
+    let edit = client.result("textDocument/rename", params)["documentChanges"][0].take();
+    assert_eq!(edit["textDocument"], json!({ "uri": client.uri("a.shade.ts"), "version": 2 }));
+    assert_eq!(edit["edits"].as_array().unwrap().len(), 2);
+}
