@@ -124,7 +124,9 @@ impl ResidentTexture {
             memory.host.texture(),
         ) {
             (Copy::Image(image), Some(texture)) => {
-                Ok(image.main("a resident texture", texture, Dimension::D2)?)
+                let main = image.main("a resident texture", texture, Dimension::D2)?;
+                image.share();
+                Ok(main)
             }
             _ => unreachable!("it is a texture"),
         }

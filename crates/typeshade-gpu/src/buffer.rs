@@ -1,14 +1,15 @@
 //! Storage buffers that outlive one job.
 
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, PoisonError};
 
 use typeshade_ir::Type;
 use typeshade_ir::layout::Rules;
 use typeshade_runtime::encode;
 
 use crate::batch::STORAGE;
+use crate::disposal::Dropped;
 use crate::pool::Slice;
 use crate::{Gpu, GpuError, Unrecorded};
 
@@ -38,10 +39,9 @@ struct Release {
 
 impl Drop for Release {
     fn drop(&mut self) {
-        let pool = &self.gpu.0.pool;
-        pool.release(&self.buffer);
-        if cfg!(target_family = "wasm") && !self.is_shared.load(Relaxed) {
-            pool.dropped.lock().unwrap_or_else(PoisonError::into_inner).push(self.buffer.clone());
+        self.gpu.0.pool.release(&self.buffer);
+        if !self.is_shared.load(Relaxed) {
+            self.gpu.destroy_later(Dropped::Buffer(self.buffer.clone()));
         }
     }
 }
@@ -71,15 +71,6 @@ impl Gpu {
             ty,
             STORAGE | wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::INDEX,
         )
-    }
-
-    /// In a browser, frees the buffers that have been dropped, for which its garbage collector may
-    /// take long. No job may be under way.
-    pub fn destroy_dropped(&self) {
-        // A failure loses the device, which the next call reports.
-        _ = self.flush();
-        let mut dropped = self.0.pool.dropped.lock().unwrap_or_else(PoisonError::into_inner);
-        dropped.drain(..).for_each(|buffer| buffer.destroy());
     }
 
     fn check_size(&self, name: &str, size: usize) -> Result<(), GpuError> {

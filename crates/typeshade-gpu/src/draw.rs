@@ -7,6 +7,7 @@ use typeshade_runtime::{Codec, RunOptions, Texture, TextureFormat};
 use wgpu::LoadOp;
 
 use crate::batch::Batch;
+use crate::disposal::Dropped;
 use crate::pipeline::{Bound, Stages};
 use crate::render_state::{DEPTH_FORMAT, RenderState};
 use crate::shaders::Values;
@@ -53,6 +54,7 @@ impl Gpu {
             view: self.attachment(size, format)?,
             clear: kept.map_or(Some([1.0; 4]), only_colour),
         };
+        self.destroy_later(Dropped::Texture(attachment.view.texture().clone()));
         if let (Some(texture), None) = (kept, attachment.clear) {
             self.write_texels(attachment.view.texture(), texture)?;
         }

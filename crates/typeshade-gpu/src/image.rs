@@ -7,6 +7,7 @@ use typeshade_ir::{Dimension, TextureClass};
 use typeshade_runtime::{Cancel, Texture};
 use wgpu::TextureUsages as Usage;
 
+use crate::disposal::Disposal;
 use crate::handles::Need;
 use crate::textures::{
     as_bound, device_format, exact_format, host_format, in_format, suits_as_it_is,
@@ -26,10 +27,12 @@ pub struct Image {
 struct Copies {
     /// The one in the host's format and shape, which shaders store to.
     main: Option<wgpu::Texture>,
-    /// Whether that may be newer than the host's.
+    /// That of the main copy, unless the host has it too.
+    disposal: Option<Disposal>,
+    /// Whether that copy may be newer than the host's.
     is_ahead: bool,
-    /// With each, whether it is of the main copy.
-    views: Vec<(Need, wgpu::TextureView, bool)>,
+    /// With each, the disposal of its own texture, unless it is of the main copy.
+    views: Vec<(Need, wgpu::TextureView, Option<Disposal>)>,
 }
 
 impl PartialEq for Image {
@@ -58,7 +61,7 @@ impl Image {
             .map(size)
             .map(|it| [it.width, it.height, it.depth_or_array_layers]);
         let blank = Texture::blank(format, &Vec::from_iter(sizes));
-        let copies = Copies { main: Some(main), is_ahead: true, views: Vec::new() };
+        let copies = Copies { main: Some(main), is_ahead: true, ..Copies::default() };
         Ok((Image { gpu: gpu.clone(), copies: Arc::new(Mutex::new(copies)) }, blank))
     }
 
@@ -90,10 +93,16 @@ impl Image {
             texture_dimension(dimension) == wgpu::TextureDimension::D2,
         );
         usage &= format.guaranteed_format_features(self.gpu.device().features()).allowed_usages;
-        Ok(copies
-            .main
-            .insert(self.gpu.upload_texture(name, texture, dimension, format, usage)?)
-            .clone())
+        let main = self.gpu.upload_texture(name, texture, dimension, format, usage)?;
+        copies.disposal = Some(Disposal::of(&self.gpu, &main));
+        Ok(copies.main.insert(main).clone())
+    }
+
+    /// Notes that the host has the main copy too, so that it outlives this.
+    pub fn share(&self) {
+        if let Some(disposal) = self.lock().disposal.take() {
+            disposal.cancel();
+        }
     }
 
     /// Whether both have one wgpu texture as their main copy.
@@ -106,7 +115,7 @@ impl Image {
     pub fn advance(&self) {
         let mut copies = self.lock();
         copies.is_ahead = true;
-        copies.views.retain(|(.., is_main)| *is_main);
+        copies.views.retain(|(.., own)| own.is_none());
     }
 
     /// Waits for all work on the main copy, and brings the host's texture up to date with it.
@@ -183,6 +192,7 @@ impl Image {
                 usage | Usage::TEXTURE_BINDING,
             )?
         };
+        let disposal = (!is_main).then(|| Disposal::of(gpu, &copy));
         require(
             &copy,
             if need.bound.is_writable() { Usage::STORAGE_BINDING } else { Usage::TEXTURE_BINDING },
@@ -193,7 +203,7 @@ impl Image {
             mip_level_count: (!need.declared.has_levels()).then_some(1),
             ..Default::default()
         });
-        self.lock().views.push((need, view.clone(), is_main));
+        self.lock().views.push((need, view.clone(), disposal));
         Ok(view)
     }
 }

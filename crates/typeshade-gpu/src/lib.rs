@@ -6,6 +6,7 @@
 mod batch;
 mod buffer;
 mod device;
+mod disposal;
 mod draw;
 mod error;
 mod handles;

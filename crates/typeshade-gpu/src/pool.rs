@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 
+use crate::disposal::Dropped;
 use crate::waiting;
 
 /// The bytes of spare buffers that a device keeps.
@@ -16,8 +17,8 @@ const KEPT: usize = 1024;
 pub(crate) struct Pool {
     /// The queue runs in order, so a buffer is free again as soon as its batch is submitted.
     pub spare: Mutex<Vec<wgpu::Buffer>>,
-    /// In a browser, the buffers that are ours alone and are yet to be destroyed.
-    pub dropped: Mutex<Vec<wgpu::Buffer>>,
+    /// In a browser, what is yet to be destroyed.
+    pub dropped: Mutex<Vec<Dropped>>,
     /// The small uniforms of whichever submission is running.
     pub uniforms: OnceLock<wgpu::Buffer>,
     /// A slot for the faults of each of its jobs. Between submissions it holds zeros.

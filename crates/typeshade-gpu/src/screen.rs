@@ -1,9 +1,12 @@
 //! A picture that stays on the device from draw to draw.
 
+use std::sync::Arc;
+
 use typeshade_ir::Dimension;
 use typeshade_runtime::TextureFormat;
 use wgpu::{LoadOp, Operations, StoreOp, TextureUsages as Usage};
 
+use crate::disposal::Disposal;
 use crate::render_state::DEPTH_FORMAT;
 use crate::textures::device_format;
 use crate::{Gpu, GpuError};
@@ -15,6 +18,7 @@ pub struct Screen {
     gpu: Gpu,
     pub(crate) colours: wgpu::TextureView,
     pub(crate) depths: wgpu::TextureView,
+    _disposals: Arc<[Disposal; 2]>,
 }
 
 impl Screen {
@@ -23,11 +27,10 @@ impl Screen {
 
     /// A screen of a width and height, which is yet to be cleared.
     pub fn new(gpu: &Gpu, size: [u32; 2]) -> Result<Screen, GpuError> {
-        Ok(Screen {
-            gpu: gpu.clone(),
-            colours: gpu.attachment(size, device_format(Screen::FORMAT))?,
-            depths: gpu.attachment(size, DEPTH_FORMAT)?,
-        })
+        let colours = gpu.attachment(size, device_format(Screen::FORMAT))?;
+        let depths = gpu.attachment(size, DEPTH_FORMAT)?;
+        let disposals = [&colours, &depths].map(|view| Disposal::of(gpu, view.texture()));
+        Ok(Screen { gpu: gpu.clone(), colours, depths, _disposals: Arc::new(disposals) })
     }
 
     /// Its colours, which can be copied from.
