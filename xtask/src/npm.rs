@@ -18,7 +18,7 @@ pub const WORKSPACE: &str = "crates/typeshade-web";
 #[derive(clap::Args)]
 pub struct Args {
     /// The folder to write the tarball to. Without it, the package is only built in place.
-    #[arg(short, long, value_name = "DIR")]
+    #[arg(short, long, value_name = "DIR", conflicts_with_all = ["dev", "only"])]
     output: Option<PathBuf>,
     /// Check the TypeScript, and run the tests of the package and the playground.
     #[arg(long)]
@@ -52,7 +52,12 @@ impl Build {
 }
 
 pub fn npm(folder: &Path, args: &[&str]) -> Result<()> {
-    let status = Command::new("npm").args(args).current_dir(folder).status();
+    npm_with(folder, args, &[])
+}
+
+fn npm_with(folder: &Path, args: &[&str], variables: &[(&str, &Path)]) -> Result<()> {
+    let status =
+        Command::new("npm").args(args).envs(variables.iter().copied()).current_dir(folder).status();
     let status = status.context("cannot run npm; install Node.js")?;
     ensure!(status.success(), "`npm {}` failed", args.join(" "));
     Ok(())
@@ -83,7 +88,9 @@ pub fn run(args: Args) -> Result<()> {
     let workspace = args.build.run()?;
     if args.test {
         npm(&workspace, &["run", "--silent", "check"])?;
-        npm(&workspace, &["run", "--silent", "test"])?;
+        let scratch = tempfile::tempdir()?;
+        let tarball = pack(&workspace, scratch.path())?;
+        npm_with(&workspace, &["run", "--silent", "test"], &[("TYPESHADE_TARBALL", &tarball)])?;
     }
     if let Some(folder) = &args.output {
         println!("{}", pack(&workspace, folder)?.display());

@@ -1,7 +1,8 @@
 //! What a host in another language needs besides calls. Rust code has no need of it.
 
+use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
-use typeshade_ir::Type;
+use typeshade_ir::{OutOfRange, Type};
 
 #[cfg(feature = "gpu")]
 pub use typeshade_gpu::Screen;
@@ -10,9 +11,35 @@ pub use typeshade_gpu::pause_with;
 
 use crate::aligned::Aligned;
 pub use crate::argument::innermost;
+use crate::host::Host;
 use crate::json::Contents;
 pub use crate::json::{host_value, texels};
-use crate::{Arg, CallError, Resident, Texture};
+use crate::memory::Memory;
+pub use crate::typed_array::Class;
+use crate::{Arg, CallError, Resident, Runnable, Settings, Texture};
+
+/// The first line of a stored program.
+#[derive(Serialize, Deserialize)]
+struct Heading {
+    core_type_inference: bool,
+    clamps: bool,
+    exact: bool,
+}
+
+/// One text with a program's settings and its stored IR, so that neither travels without the other.
+pub fn store(program: &Runnable, ir: &str) -> String {
+    let Settings { core_type_inference, out_of_range, exact } = program.settings();
+    let heading = Heading { core_type_inference, clamps: out_of_range == OutOfRange::Clamp, exact };
+    format!("{}\n{ir}", serde_json::json!(heading))
+}
+
+/// Reads and verifies what [`store`] gave.
+pub fn load(text: &str) -> Result<Runnable, Box<dyn std::error::Error>> {
+    let (heading, ir) = text.split_once('\n').unwrap_or((text, ""));
+    let Heading { core_type_inference, clamps, exact } = serde_json::from_str(heading)?;
+    let out_of_range = if clamps { OutOfRange::Clamp } else { OutOfRange::Trap };
+    Runnable::from_stored(ir, Settings { core_type_inference, out_of_range, exact })
+}
 
 /// A copy of an argument, whose type is only known at run time.
 #[derive(Clone, Debug)]
@@ -37,6 +64,12 @@ impl OwnedArg {
     /// Its texture, if it is one.
     pub fn texture(&self) -> Option<&Texture> {
         if let Contents::Texture(texture) = &self.0 { Some(texture) } else { None }
+    }
+
+    /// An array that takes over its [bytes](OwnedArg::bytes).
+    pub fn into_resident(self) -> Resident<u8> {
+        let bytes = if let Contents::Bytes(bytes) = self.0 { bytes } else { Aligned::default() };
+        Resident::of(Memory::new(Host::Owned(bytes)))
     }
 
     /// Lends it to a call, which may change it. If it `grows`, it is pushed to as a `Vec` is.

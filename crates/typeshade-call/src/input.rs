@@ -55,6 +55,18 @@ pub(crate) fn input_kind(global: &Global) -> Option<InputKind> {
 }
 
 impl Input {
+    /// Whether a call may leave it out.
+    pub fn is_optional(&self) -> bool {
+        matches!(self.kind, InputKind::Override | InputKind::Builtin | InputKind::Indices)
+            || matches!(self.ty, Type::Sampler { .. })
+            || self.ty.payload().is_some()
+    }
+
+    /// Whether a host with ordered arguments passes it by its position, and not by its name.
+    pub fn is_positional(&self) -> bool {
+        matches!(self.kind, InputKind::Parameter | InputKind::Builtin)
+    }
+
     /// For a field of a parameter that holds several unsized arrays, such as `matrix.values`, or for such an attribute, that parameter.
     pub fn owner(&self) -> Option<&str> {
         Some(

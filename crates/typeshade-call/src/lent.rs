@@ -38,17 +38,17 @@ impl<'a> Lent<'a> {
             let ty = &input.ty;
             let arg = match arg {
                 Some(arg) => arg,
-                None if matches!(input.kind, InputKind::Override | InputKind::Indices) => continue,
-                None if matches!(ty, Type::Sampler { .. }) => Sampler::default().into(),
-                None if ty.payload().is_some() || input.kind == InputKind::Builtin => {
-                    let absent = Aligned::zeroed(ty.layout(Rules::Storage).size as usize);
-                    Arg::untyped(Data::Host(Host::Owned(absent)))
-                }
-                None => {
+                None if !input.is_optional() => {
                     return Err(CallError::input(
                         &input.name,
                         format!("it is missing; expected {ty}"),
                     ));
+                }
+                None if matches!(input.kind, InputKind::Override | InputKind::Indices) => continue,
+                None if matches!(ty, Type::Sampler { .. }) => Sampler::default().into(),
+                None => {
+                    let absent = Aligned::zeroed(ty.layout(Rules::Storage).size as usize);
+                    Arg::untyped(Data::Host(Host::Owned(absent)))
                 }
             };
             arg.check(input).map_err(|problem| CallError::input(&input.name, problem))?;

@@ -59,6 +59,7 @@ mod sharing;
 mod sink;
 mod sorting;
 mod tier;
+mod typed_array;
 mod uses;
 #[cfg(feature = "gpu")]
 mod weighing;

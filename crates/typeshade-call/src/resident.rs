@@ -91,7 +91,7 @@ impl<T: Pod> Resident<T> {
         Resident::of(Memory::zeroed(length.saturating_mul(size_of::<T>())))
     }
 
-    fn of(memory: Memory<'static>) -> Resident<T> {
+    pub(crate) fn of(memory: Memory<'static>) -> Resident<T> {
         const { assert!(size_of::<T>() > 0, "an element has a size") };
         Resident { shared: Arc::new(Shared::of(memory)), element: PhantomData }
     }

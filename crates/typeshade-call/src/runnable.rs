@@ -139,6 +139,10 @@ impl Runnable {
         Ok((Callable(Arc::new(prepared)), probes))
     }
 
+    pub(crate) fn settings(&self) -> Settings {
+        self.0.settings
+    }
+
     fn export(&self, name: &str) -> Result<(&Arc<Function>, CallableKind), CallError> {
         let module = self.module();
         let function = module.exports.get(name).map(|id| module.function(*id));

@@ -6,11 +6,13 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use same_file::Handle;
 use typeshade::{Diagnostic, Disk, Host};
 use typeshade_commands::Shell;
+use typeshade_commands::files::{Named, Route};
 pub use typeshade_commands::{CompileArgs, Format, WRONG_CALL, diagnostics_json, outcome};
 
-use crate::destination::Destination;
+use crate::destination;
 
 #[derive(Clone, Copy)]
 pub struct Process;
@@ -26,6 +28,10 @@ impl Host for Process {
 }
 
 impl Shell for Process {
+    const COMMAND: &'static str = "typeshade";
+
+    type Identity = Handle;
+
     fn print(&self, output: &[u8]) -> Result<()> {
         print(output)
     }
@@ -39,8 +45,28 @@ impl Shell for Process {
         io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none()
     }
 
-    fn write(&self, path: &Path, inputs: &[&Path], contents: &[u8]) -> Result<()> {
-        Destination::new(path, inputs.iter().copied())?.write(contents)
+    fn identity(&self, file: Named<'_>) -> Option<Handle> {
+        match file {
+            // Opening a pipe might wait.
+            Named::Path(path) => path.is_file().then(|| Handle::from_path(path).ok()).flatten(),
+            Named::Input => Handle::stdin().ok(),
+            Named::Output => Handle::stdout().ok(),
+        }
+    }
+
+    fn is_special(&self, path: &Path) -> io::Result<bool> {
+        Ok(!path.metadata()?.is_file())
+    }
+
+    fn link_target(&self, link: &Path) -> Option<PathBuf> {
+        Some(link.parent()?.join(link.read_link().ok()?))
+    }
+
+    fn put(&self, route: Route, contents: &[u8]) -> io::Result<()> {
+        let (mut out, staged) = destination::open(route)?;
+        out.write_all(contents)?;
+        out.flush()?;
+        staged.commit()
     }
 
     fn enter(&self, folder: &Path) {

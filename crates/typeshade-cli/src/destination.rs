@@ -4,12 +4,11 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use same_file::Handle;
+use anyhow::{Context, Result};
 use tempfile::NamedTempFile;
+use typeshade_commands::files::{self, Route};
 
-/// The most symbolic links that are followed, as on Linux.
-const LINK_LIMIT: usize = 40;
+use crate::common::Process;
 
 /// A path that is known to be none of the command's inputs.
 pub struct Destination<'a>(&'a Path);
@@ -27,33 +26,31 @@ impl Staged {
     }
 }
 
-/// What tells a regular file from all others, under whatever name. Opening a pipe might wait.
-fn identity(path: &Path) -> Option<Handle> {
-    path.is_file().then(|| Handle::from_path(path).ok()).flatten()
+/// Where to write the contents, and what then puts them in place.
+pub fn open(route: Route) -> io::Result<(Box<dyn Write>, Staged)> {
+    Ok(match route {
+        Route::Output => (Box::new(BufWriter::new(io::stdout())), Staged(None)),
+        Route::InPlace(path) => (Box::new(BufWriter::new(File::create(path)?)), Staged(None)),
+        Route::Replacing(target) => {
+            let folder = target.parent().unwrap_or(Path::new(""));
+            // `create_new` gives it the permissions of any new file.
+            let staged = tempfile::Builder::new().make_in(folder, |at| File::create_new(at))?;
+            if let Ok(old) = target.metadata() {
+                staged.as_file().set_permissions(old.permissions())?;
+            }
+            let out = BufWriter::new(staged.as_file().try_clone()?);
+            (Box::new(out), Staged(Some((staged, target))))
+        }
+    })
 }
 
 impl<'a> Destination<'a> {
     /// Fails if `path` names one of the files that are read, among which `-` is standard input.
     pub fn new<'i>(path: &'a Path, inputs: impl IntoIterator<Item = &'i Path>) -> Result<Self> {
-        let Some(existing) = identity(path) else { return Ok(Destination(path)) };
-        for input in inputs {
-            let read = if input == "-" { Handle::stdin().ok() } else { identity(input) };
-            ensure!(
-                read.as_ref() != Some(&existing),
-                "writing `{}` would destroy the input `{}`; name another output",
-                path.display(),
-                input.display()
-            );
-        }
-        Ok(Destination(path))
+        files::spare_inputs(&Process, path, inputs).map(|()| Destination(path))
     }
 
-    /// Writes the whole file, or leaves things as they were.
-    pub fn write(&self, contents: &[u8]) -> Result<()> {
-        self.write_with(|out| Ok(out.write_all(contents)?))
-    }
-
-    /// The same for contents that come piece by piece.
+    /// Writes the whole file piece by piece, or leaves things as they were.
     pub fn write_with(&self, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
         let write = || {
             let (mut out, staged) = self.open()?;
@@ -65,37 +62,11 @@ impl<'a> Destination<'a> {
     }
 
     pub fn failure(&self) -> String {
-        format!("cannot write `{}`", self.0.display())
+        files::failure(self.0)
     }
 
-    /// Where to write the contents, and what then puts them in place.
+    /// [Opens](open) its route.
     pub fn open(&self) -> io::Result<(Box<dyn Write>, Staged)> {
-        // A shell may have opened it to append to.
-        if identity(self.0).is_some_and(|file| Handle::stdout().is_ok_and(|out| out == file)) {
-            return Ok((Box::new(BufWriter::new(io::stdout())), Staged(None)));
-        }
-        let old = match self.0.metadata() {
-            Ok(special) if !special.is_file() => {
-                return Ok((Box::new(BufWriter::new(File::create(self.0)?)), Staged(None)));
-            }
-            Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
-            old => old.ok(),
-        };
-        let target = self.behind_links();
-        let folder = target.parent().unwrap_or(Path::new(""));
-        // `create_new` gives it the permissions of any new file.
-        let staged = tempfile::Builder::new().make_in(folder, |at| File::create_new(at))?;
-        old.map_or(Ok(()), |old| staged.as_file().set_permissions(old.permissions()))?;
-        Ok((
-            Box::new(BufWriter::new(staged.as_file().try_clone()?)),
-            Staged(Some((staged, target))),
-        ))
-    }
-
-    /// The path that a chain of symbolic links ends at, which need not exist.
-    fn behind_links(&self) -> PathBuf {
-        let follow = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
-        let chain = std::iter::successors(Some(self.0.to_owned()), follow);
-        chain.take(LINK_LIMIT + 1).last().unwrap_or_default()
+        open(Route::to(&Process, self.0)?)
     }
 }

@@ -22,7 +22,7 @@ mod run;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
-use typeshade_commands::{build, check, explain};
+use typeshade_commands::{build, check, explain, types};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -40,9 +40,7 @@ Exit status: 0 on success; 1 if the program has errors or the run fails; 2 for a
 #[derive(Parser)]
 #[command(name = "typeshade", version, after_help = EXAMPLES)]
 enum Command {
-    /// Reports errors and warnings.
     Check(check::Args),
-    /// Prints or writes one output.
     Build(build::Args),
     /// Runs a function, a kernel function, or a compute or vertex entry.
     Run(run::Args),
@@ -54,22 +52,13 @@ enum Command {
     Debug(debug::Args),
     /// Serves an editor, in the Language Server Protocol, on standard input and output.
     Lsp(lsp::Args),
-    /// Prints the page of a diagnostic code or a rule, or lists them all.
-    Explain {
-        /// A code such as TS8071, or a rule such as 7.2.
-        topic: Option<String>,
-    },
-    /// Prints a .d.ts file that lets editors complete names in shader files.
-    Types,
+    Explain(explain::Args),
+    Types(types::Args),
     /// Prints a completion script for a shell.
     Completions {
         /// The shell.
         shell: clap_complete::Shell,
     },
-}
-
-fn print(output: impl AsRef<[u8]>) -> anyhow::Result<ExitCode> {
-    common::print(output).map(|()| ExitCode::SUCCESS)
 }
 
 fn main() -> ExitCode {
@@ -81,12 +70,12 @@ fn main() -> ExitCode {
         Command::Render(args) => render::run(args),
         Command::Debug(args) => debug::run(args),
         Command::Lsp(args) => Ok(lsp::run(args)),
-        Command::Explain { topic } => explain(topic.as_deref()).and_then(print),
-        Command::Types => print(typeshade::type_declarations()),
+        Command::Explain(args) => explain::run(args, &common::Process).map(ExitCode::from),
+        Command::Types(args) => types::run(args, &common::Process).map(ExitCode::from),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Command::command(), "typeshade", &mut script);
-            print(script)
+            common::print(script).map(|()| ExitCode::SUCCESS)
         }
     };
     outcome.unwrap_or_else(|error| {

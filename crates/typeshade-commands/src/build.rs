@@ -6,6 +6,7 @@ use anyhow::{Result, bail};
 use clap::ValueEnum;
 use typeshade::{Compiler, Diagnostic, Program, TargetError};
 
+use crate::files;
 use crate::options::{CompileArgs, Format};
 use crate::report::{FAILURE, SUCCESS, diagnostics_json, outcome, report};
 use crate::shell::Shell;
@@ -147,7 +148,8 @@ impl Args {
         match &self.output {
             Some(path) => {
                 let sources = program.files().iter().chain([&self.file]).map(PathBuf::as_path);
-                shell.write(path, &Vec::from_iter(sources), &product)?
+                files::spare_inputs(shell, path, sources)?;
+                files::write(shell, path, &product)?
             }
             None => shell.print(&product)?,
         }

@@ -1,6 +1,7 @@
 //! The options that every compiling command shares.
 
 use clap::ValueEnum;
+use serde::Deserialize;
 use typeshade::{Console, Level, Options, OutOfRange};
 
 /// How results and diagnostics are printed.
@@ -11,16 +12,40 @@ pub enum Format {
     Json,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum ConsoleChoice {
+/// A [`Console`] as a user spells it.
+#[derive(Clone, Copy, ValueEnum, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[expect(missing_docs, reason = "clap would print them in every help text")]
+pub enum ConsoleChoice {
     Cpu,
     Gpu,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum RangeChoice {
+impl From<ConsoleChoice> for Console {
+    fn from(choice: ConsoleChoice) -> Console {
+        match choice {
+            ConsoleChoice::Cpu => Console::Cpu,
+            ConsoleChoice::Gpu => Console::Gpu,
+        }
+    }
+}
+
+/// An [`OutOfRange`] as a user spells it.
+#[derive(Clone, Copy, ValueEnum, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[expect(missing_docs, reason = "clap would print them in every help text")]
+pub enum RangeChoice {
     Trap,
     Clamp,
+}
+
+impl From<RangeChoice> for OutOfRange {
+    fn from(choice: RangeChoice) -> OutOfRange {
+        match choice {
+            RangeChoice::Trap => OutOfRange::Trap,
+            RangeChoice::Clamp => OutOfRange::Clamp,
+        }
+    }
 }
 
 /// The options of every compiling command.
@@ -52,18 +77,10 @@ impl CompileArgs {
     pub fn options(&self) -> Options {
         Options {
             level: if self.level == 0 { Level::O0 } else { Level::O1 },
-            console: if matches!(self.console, ConsoleChoice::Gpu) {
-                Console::Gpu
-            } else {
-                Console::Cpu
-            },
+            console: self.console.into(),
             exact: self.exact,
             core_type_inference: !self.no_core_type_inference,
-            out_of_range: if matches!(self.out_of_range, RangeChoice::Clamp) {
-                OutOfRange::Clamp
-            } else {
-                OutOfRange::Trap
-            },
+            out_of_range: self.out_of_range.into(),
         }
     }
 }

@@ -1,13 +1,22 @@
 //! What a command needs of its process.
 
-use std::path::Path;
+use std::io;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
 use typeshade::Host;
 
+use crate::files::{Named, Route};
+
 /// The files, the terminal and the clock of a command.
 pub trait Shell: Host + Clone + 'static {
+    /// The name that the user runs the command by.
+    const COMMAND: &'static str;
+
+    /// What tells a regular file from all others, under whatever name.
+    type Identity: PartialEq;
+
     /// Writes to standard output. A reader that has stopped listening is no fault.
     fn print(&self, output: &[u8]) -> Result<()>;
 
@@ -17,8 +26,17 @@ pub trait Shell: Host + Clone + 'static {
     /// Whether standard error shows colours.
     fn has_colour(&self) -> bool;
 
-    /// Writes the whole file or leaves the old one. It refuses any of the inputs, under any name.
-    fn write(&self, path: &Path, inputs: &[&Path], contents: &[u8]) -> Result<()>;
+    /// The identity of a regular file.
+    fn identity(&self, file: Named<'_>) -> Option<Self::Identity>;
+
+    /// Whether a path leads to something else than a regular file.
+    fn is_special(&self, path: &Path) -> io::Result<bool>;
+
+    /// The path that a symbolic link names, which need not exist.
+    fn link_target(&self, link: &Path) -> Option<PathBuf>;
+
+    /// Sends all of a file's contents along a route.
+    fn put(&self, route: Route, contents: &[u8]) -> io::Result<()>;
 
     /// Makes a folder the working one, if it exists.
     fn enter(&self, folder: &Path);

@@ -127,7 +127,7 @@ impl<'i> Argument<'i> {
 
 fn hold(Input { name, ty, kind, written, .. }: &Input, value: &JsValue) -> Result<Held> {
     if js::is_record(value)
-        && let Some(resident) = ResidentHandle::of(value)
+        && let Some(resident) = ResidentHandle::of(value)?
     {
         return resident.lend(name, ty).map(Held::Resident);
     }

@@ -56,7 +56,7 @@ impl DeviceHandle {
         }
     }
 
-    /// A task on this device, which frees the buffers that it has no more use for.
+    /// A task on this device, which frees the buffers and textures that it has no more use for.
     pub(crate) fn task(
         &self,
         work: impl FnOnce(&DeviceHandle) -> Result<JsValue> + 'static,

@@ -29,9 +29,24 @@ impl Failure {
 
 /// Fails if the module's memory cannot take so many more bytes. Running out would end the module.
 pub fn make_room(name: &str, bytes: u64) -> Result<usize> {
+    make_room_for::<1>(name, bytes)
+}
+
+/// The same for bytes that pass through a second copy.
+pub fn make_room_twice(name: &str, bytes: u64) -> Result<usize> {
+    make_room_for::<2>(name, bytes)
+}
+
+fn make_room_for<const COPIES: usize>(name: &str, bytes: u64) -> Result<usize> {
     const ALWAYS_THERE: usize = 1 << 24;
-    let fits =
-        |size: &usize| *size < ALWAYS_THERE || Vec::<u8>::new().try_reserve_exact(*size).is_ok();
+    let can_reserve = |size: usize| {
+        let mut copies = [const { Vec::<u8>::new() }; COPIES];
+        let is_reserved = copies.iter_mut().all(|copy| copy.try_reserve_exact(size).is_ok());
+        // An optimiser may take an allocation that is never used to succeed.
+        std::hint::black_box(&copies);
+        is_reserved
+    };
+    let fits = |size: &usize| *size < ALWAYS_THERE || can_reserve(*size);
     usize::try_from(bytes).ok().filter(fits).ok_or_else(|| {
         Failure::input(name, format!("WebAssembly has no room for its {bytes} bytes; use parts"))
     })

@@ -16,8 +16,15 @@ extern "C" {
     pub fn pixels_of(source: &JsValue) -> Result<JsValue, JsValue>;
 
     /// A new handle to a resident, and otherwise `undefined`.
-    #[wasm_bindgen(js_name = handleOf)]
-    pub fn handle_of(value: &JsValue) -> JsValue;
+    #[wasm_bindgen(catch, js_name = handleOf)]
+    pub fn handle_of(value: &JsValue) -> Result<JsValue, JsValue>;
+
+    /// A deep copy.
+    pub fn snapshot(value: &JsValue) -> JsValue;
+
+    /// A deep copy with zeros for its numbers.
+    #[wasm_bindgen(js_name = zerosLike)]
+    pub fn zeros_like(value: &JsValue) -> JsValue;
 
     #[wasm_bindgen(js_name = notePanic)]
     fn note_panic(message: &str);

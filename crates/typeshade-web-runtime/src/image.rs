@@ -1,12 +1,13 @@
 //! Textures from objects that are like `ImageData`, and back.
 
+use typeshade_call::foreign::Class;
 use typeshade_call::{Texture, TextureFormat};
-use typeshade_ir::{Narrow, Scalar};
+use typeshade_ir::{Channel, Narrow, Scalar, Type};
 use typeshade_runtime::Codec;
 use wasm_bindgen::JsValue;
 
-use crate::failure::{Failure, Result, make_room};
-use crate::view::{Class, View};
+use crate::failure::{Failure, Result, make_room_twice};
+use crate::view::{self, View};
 use crate::{host, js};
 
 /// What an object with a `width` and a `height` says of its texels.
@@ -46,7 +47,7 @@ impl Image {
             let wanted = format!("{bytes} bytes for that size of {}", format.name());
             return Err(wrong(name, "data", &wanted, &given));
         }
-        make_room(name, bytes)?;
+        make_room_twice(name, bytes)?;
         Ok(Some(Image { size, format, data }))
     }
 
@@ -90,22 +91,20 @@ fn format_of(name: &str, given: &JsValue, data: Option<&View>) -> Result<Texture
 /// An object that [`Image::of`] would read as a texture. Half floats are given as their bits.
 pub fn describe(texture: &Texture) -> Result<JsValue> {
     let (format, [width, height, layers]) = (texture.format(), texture.size());
-    let name = format.name();
-    let class = match (name.ends_with("sint") || name.ends_with("snorm"), name) {
-        (_, "rgba8unorm" | "bgra8unorm") => "Uint8ClampedArray",
-        (true, _) if name.contains('8') => "Int8Array",
-        (false, _) if name.contains('8') => "Uint8Array",
-        (true, _) if name.contains("16") => "Int16Array",
-        (false, _) if name.contains("16") => "Uint16Array",
-        (true, _) => "Int32Array",
-        _ if name.ends_with("uint") => "Uint32Array",
-        _ => "Float32Array",
+    let lane = match format.layout().channel() {
+        Channel::Unorm8 => Scalar::Narrow(Narrow::U8Clamped),
+        Channel::Unsigned(8) => Scalar::Narrow(Narrow::U8),
+        Channel::Snorm8 | Channel::Signed(8) => Scalar::Narrow(Narrow::I8),
+        Channel::Float16 | Channel::Unsigned(16) => Scalar::Narrow(Narrow::U16),
+        Channel::Signed(16) => Scalar::Narrow(Narrow::I16),
+        Channel::Unsigned(_) | Channel::Signed(_) | Channel::Float32 => format.layout().scalar(),
     };
+    let class = Class::of_elements(&Type::Scalar(lane)).expect("each of those has a class");
     Ok(js::object([
         ("width", width.into()),
         ("height", height.into()),
         ("layers", layers.into()),
-        ("format", name.into()),
-        ("data", Class::named(class).unwrap_or(Class::FLOATS).make(texture.level(0))?),
+        ("format", format.name().into()),
+        ("data", view::make(class, texture.level(0))?),
     ]))
 }

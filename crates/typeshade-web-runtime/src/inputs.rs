@@ -1,6 +1,6 @@
 //! Matches the arguments of a JavaScript call with the inputs of an export.
 
-use typeshade_call::{Call, CallError, Callable, Input, InputKind, Output, Runtime};
+use typeshade_call::{Call, CallError, Callable, Input, Output, Runtime};
 use wasm_bindgen::JsValue;
 
 use crate::argument::{Argument, Given};
@@ -16,10 +16,6 @@ pub struct Inputs<'c> {
     strays: Vec<String>,
 }
 
-fn is_positional(input: &Input) -> bool {
-    matches!(input.kind, InputKind::Parameter | InputKind::Builtin)
-}
-
 /// Follows the fields after the first name of a path such as `matrix.values`.
 fn descend(mut given: Given, input: &Input) -> Result<Given> {
     for key in input.name.split('.').skip(1).filter(|_| input.owner().is_some()) {
@@ -33,7 +29,7 @@ impl<'c> Inputs<'c> {
     pub fn read(callable: &'c Callable, args: &[JsValue]) -> Result<Inputs<'c>> {
         let whole = |input: &'c Input| input.owner().unwrap_or(&input.name);
         let mut parameters =
-            Vec::from_iter(callable.inputs().iter().filter(|it| is_positional(it)).map(whole));
+            Vec::from_iter(callable.inputs().iter().filter(|it| it.is_positional()).map(whole));
         parameters.dedup();
         let named = args.get(parameters.len()).cloned().unwrap_or_default();
         if args.len() > parameters.len() + 1 || !named.is_undefined() && !js::is_record(&named) {
@@ -48,7 +44,7 @@ impl<'c> Inputs<'c> {
         let (mut arguments, mut strays) = (Vec::new(), keys.clone());
         for input in callable.inputs() {
             let is_key = |name: &str| keys.iter().any(|key| key == name);
-            let given = if is_positional(input) {
+            let given = if input.is_positional() {
                 let position = parameters.iter().position(|name| *name == whole(input));
                 let value = position.and_then(|at| args.get(at)).cloned().unwrap_or_default();
                 descend(Given { value, property: None }, input)?

@@ -7,6 +7,7 @@
 
 mod argument;
 mod device;
+mod draw_options;
 mod drawing;
 mod failure;
 mod host;

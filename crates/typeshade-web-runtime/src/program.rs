@@ -1,12 +1,11 @@
 //! A stored program, and the calls of its exports.
 
 use serde_json::json;
-use typeshade_call::foreign::as_words;
+use typeshade_call::foreign::{self, as_words};
 use typeshade_call::{
-    Callable, CallableKind, Input, InputKind, JsonInputs, Output, Resident, Runnable, Settings,
-    Workgroups,
+    Callable, CallableKind, Input, InputKind, JsonInputs, Output, Resident, Runnable, Workgroups,
 };
-use typeshade_ir::{OutOfRange, Type};
+use typeshade_ir::Type;
 use wasm_bindgen::prelude::*;
 
 use crate::device::DeviceHandle;
@@ -31,11 +30,9 @@ pub struct ProgramHandle(Runnable);
 
 #[wasm_bindgen]
 impl ProgramHandle {
-    /// Gives the handle of a stored program, with the choices that it was compiled under.
-    pub fn load(stored: String, core_type_inference: bool, clamps: bool, exact: bool) -> Task {
-        let out_of_range = if clamps { OutOfRange::Clamp } else { OutOfRange::Trap };
-        let settings = Settings { core_type_inference, out_of_range, exact };
-        Task::new(move || match Runnable::from_stored(&stored, settings) {
+    /// Gives the handle of a stored program.
+    pub fn load(stored: String) -> Task {
+        Task::new(move || match foreign::load(&stored) {
             Ok(program) => Ok(ProgramHandle(program).into()),
             Err(error) => Err(Failure::unsupported(format!(
                 "this program cannot be loaded ({error}); build it again with this version of \
@@ -161,7 +158,7 @@ impl Grid {
     fn read(given: &JsValue) -> Result<Grid> {
         let wanted = "a whole number, a list of up to three, or a resident array of three";
         let wrong = || Failure::expected("workgroups", wanted, given);
-        if let Some(resident) = ResidentHandle::of(given) {
+        if let Some(resident) = ResidentHandle::of(given)? {
             return match resident.lend("workgroups", &Type::array(Type::U32, None))? {
                 Lent::Array(bytes) if bytes.len() >= 12 => Ok(Grid::Indirect(as_words(&bytes))),
                 _ => Err(wrong()),

@@ -8,7 +8,7 @@ use wasm_bindgen::JsValue;
 
 use crate::failure::{Failure, Result, make_room};
 use crate::js;
-use crate::view::View;
+use crate::view::{self, View};
 
 /// How deep a value may be if no type bounds it. A cycle is deeper.
 const DEEPEST: usize = 128;
@@ -18,7 +18,7 @@ pub fn copy_of(name: &str, value: &JsValue, ty: &Type) -> Result<OwnedArg> {
     match View::of(value) {
         Some(view) if view.is_laid_out_as(ty) => view.copy(name),
         Some(view) if matches!(ty, Type::Array(_) | Type::Struct(_)) && ty.wrapper().is_none() => {
-            view.class.map_or(Ok(()), |class| class.check(name, ty))?;
+            view.class.map_or(Ok(()), |class| view::check(name, class, ty))?;
             // The call words what is wrong with its size.
             view.copy(name)
         }

@@ -37,7 +37,8 @@ impl Task {
 /// Does the staged task. Suspended tasks would share one stack, so the last must have ended.
 #[wasm_bindgen]
 pub fn perform() {
-    OUTCOME.set(STAGED.take().map(|work| work()));
+    // The end of the module's own stack is unknown, so on that each recursion would allocate another.
+    OUTCOME.set(STAGED.take().map(typeshade_ir::with_stack));
 }
 
 /// Gives or throws what the last task came to.

@@ -1,77 +1,30 @@
 //! Typed arrays.
 
 use js_sys::{Array, ArrayBuffer, DataView, Function, Reflect, Uint8Array, Uint32Array};
-use typeshade_call::foreign::{OwnedArg, innermost};
+use typeshade_call::foreign::{Class, OwnedArg};
+use typeshade_ir::Type;
 use typeshade_ir::layout::Rules;
-use typeshade_ir::{Narrow, Scalar, Type};
 use typeshade_runtime::encode;
 use wasm_bindgen::{JsCast, JsValue};
 
 use crate::failure::{Failure, Result, make_room};
 use crate::js;
 
-/// A class of typed array.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Class {
-    pub name: &'static str,
-    pub lane: Scalar,
+/// Fails unless a class holds a type.
+pub fn check(name: &str, class: Class, ty: &Type) -> Result<()> {
+    match Class::holding(ty).next().filter(|_| !class.holds(ty)) {
+        Some(wanted) => {
+            let problem = format!("{ty} takes {}, but this is {}", wanted.name, class.name);
+            Err(Failure::input(name, problem))
+        }
+        None => Ok(()),
+    }
 }
 
-const CLASSES: [Class; 10] = [
-    Class::FLOATS,
-    Class { name: "Float64Array", lane: Scalar::F64 },
-    Class { name: "Float16Array", lane: Scalar::F16 },
-    Class { name: "Int32Array", lane: Scalar::I32 },
-    Class { name: "Uint32Array", lane: Scalar::U32 },
-    Class { name: "Int16Array", lane: Scalar::Narrow(Narrow::I16) },
-    Class { name: "Uint16Array", lane: Scalar::Narrow(Narrow::U16) },
-    Class { name: "Int8Array", lane: Scalar::Narrow(Narrow::I8) },
-    Class { name: "Uint8Array", lane: Scalar::Narrow(Narrow::U8) },
-    Class { name: "Uint8ClampedArray", lane: Scalar::Narrow(Narrow::U8Clamped) },
-];
-
-impl Class {
-    pub const FLOATS: Class = Class { name: "Float32Array", lane: Scalar::F32 };
-
-    pub fn named(name: &str) -> Option<Class> {
-        CLASSES.into_iter().find(|class| class.name == name)
-    }
-
-    /// The class that an array of such elements comes back as. Not every engine has `Float16Array`.
-    pub fn of_elements(element: &Type) -> Option<Class> {
-        let (Type::Scalar(lane) | Type::Atomic(lane)) = *element else { return None };
-        CLASSES.into_iter().find(|class| class.lane == lane && lane != Scalar::F16)
-    }
-
-    /// The bytes of one element.
-    pub fn size(self) -> usize {
-        Type::Scalar(self.lane).layout(Rules::Storage).size as usize
-    }
-
-    /// Whether its elements can be the lanes of a type. Those of a struct are mixed, so any can.
-    pub fn holds(self, ty: &Type) -> bool {
-        use Narrow::*;
-        match (self.lane, innermost(ty)) {
-            (_, None) | (Scalar::U32, Some(Scalar::Bool)) => true,
-            (Scalar::Narrow(U16), Some(Scalar::Narrow(F16))) => true,
-            (Scalar::Narrow(U8 | U8Clamped), Some(Scalar::Narrow(U8 | U8Clamped))) => true,
-            (own, Some(lane)) => own == lane,
-        }
-    }
-
-    /// Fails unless it [holds](Class::holds) a type.
-    pub fn check(self, name: &str, ty: &Type) -> Result<()> {
-        let Some(wanted) = CLASSES.iter().find(|class| class.holds(ty) && !self.holds(ty)) else {
-            return Ok(());
-        };
-        Err(Failure::input(name, format!("{ty} takes {}, but this is {}", wanted.name, self.name)))
-    }
-
-    /// A new typed array with a copy of some bytes.
-    pub fn make(self, bytes: &[u8]) -> Result<JsValue> {
-        let class: Function = js::get(&js_sys::global(), self.name)?.unchecked_into();
-        Ok(Reflect::construct(&class, &Array::of1(&Uint8Array::from(bytes).buffer()))?)
-    }
+/// A new typed array with a copy of some bytes.
+pub fn make(class: Class, bytes: &[u8]) -> Result<JsValue> {
+    let class: Function = js::get(&js_sys::global(), class.name)?.unchecked_into();
+    Ok(Reflect::construct(&class, &Array::of1(&Uint8Array::from(bytes).buffer()))?)
 }
 
 /// The bytes of a typed array or a `DataView`.

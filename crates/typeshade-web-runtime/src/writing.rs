@@ -3,14 +3,14 @@
 use js_sys::Reflect;
 use serde_json::Value as Json;
 use typeshade_call::Value;
-use typeshade_call::foreign::host_value;
+use typeshade_call::foreign::{Class, host_value};
 use typeshade_ir::Type;
 use typeshade_ir::layout::Rules;
 use wasm_bindgen::JsValue;
 
 use crate::failure::{Failure, Result};
 use crate::js;
-use crate::view::{Class, View};
+use crate::view::{self, View};
 
 /// A value, with each `f32` as the number that `widen` makes of it.
 pub fn value_with(value: &Value, widen: fn(f32) -> f64) -> JsValue {
@@ -41,7 +41,7 @@ pub fn plain(bytes: &[u8], ty: &Type) -> JsValue {
 pub fn result(bytes: &[u8], ty: &Type) -> Result<JsValue> {
     match ty {
         Type::Array(array) if let Some(class) = Class::of_elements(&array.element) => {
-            class.make(own(bytes, ty))
+            view::make(class, own(bytes, ty))
         }
         _ => Ok(plain(bytes, ty)),
     }

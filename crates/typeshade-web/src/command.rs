@@ -3,7 +3,7 @@
 use clap::{CommandFactory, FromArgMatches, Parser};
 use typeshade::{Compiler, Options};
 use typeshade_commands::{
-    FAILURE, SUCCESS, Shell, WRONG_CALL, build, check, explain, outcome, report,
+    FAILURE, SUCCESS, Shell, WRONG_CALL, build, check, explain, outcome, report, types,
 };
 use wasm_bindgen::prelude::*;
 
@@ -32,13 +32,8 @@ enum Command {
         #[arg(default_value = ".")]
         folders: Vec<String>,
     },
-    /// Prints the page of a diagnostic code or a rule, or lists them all.
-    Explain {
-        /// A code such as TS8071, or a rule such as 7.2.
-        topic: Option<String>,
-    },
-    /// Prints a .d.ts file that lets editors complete names in shader files.
-    Types,
+    Explain(explain::Args),
+    Types(types::Args),
 }
 
 /// The shared commands' examples name the native command.
@@ -67,16 +62,17 @@ fn declare(folders: &[String], system: &System) -> anyhow::Result<u8> {
 }
 
 fn run(args: Vec<String>, system: &System) -> anyhow::Result<u8> {
-    let print = |text: String| system.print(text.as_bytes()).map(|()| SUCCESS);
-    let words = std::iter::once("typeshade-rs".to_owned()).chain(args);
+    let words = std::iter::once(System::COMMAND.to_owned()).chain(args);
     let matches = Command::command().mut_subcommands(renamed).try_get_matches_from(words);
     match matches.and_then(|matches| Command::from_arg_matches(&matches)) {
         Ok(Command::Check(args)) => check::run(args, system),
         Ok(Command::Build(args)) => build::run(args, system),
         Ok(Command::Sync { folders }) => declare(&folders, system),
-        Ok(Command::Explain { topic }) => print(explain(topic.as_deref())?),
-        Ok(Command::Types) => print(typeshade::type_declarations()),
-        Err(help) if !help.use_stderr() => print(help.to_string()),
+        Ok(Command::Explain(args)) => explain::run(args, system),
+        Ok(Command::Types(args)) => types::run(args, system),
+        Err(help) if !help.use_stderr() => {
+            system.print(help.to_string().as_bytes()).map(|()| SUCCESS)
+        }
         Err(wrong) => {
             system.tell(wrong.to_string().trim_end());
             Ok(WRONG_CALL)

@@ -3,13 +3,12 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use typeshade::runtime::embed;
 use typeshade::{CompileError, Compiler, GlslShader, Program, TargetError};
 use wasm_bindgen::prelude::*;
 
 use crate::diagnostics::Rendered;
-use crate::entering::{json, with_stack};
-use crate::options;
+use crate::entering::{Refusal, json, with_stack};
+use crate::{host, options};
 
 /// A compiled program, or why there is none. Each output is made when it is asked for.
 #[wasm_bindgen]
@@ -31,7 +30,7 @@ impl Compilation {
         paths: Vec<String>,
         texts: Vec<String>,
         options: &str,
-    ) -> Result<Compilation, JsError> {
+    ) -> Result<Compilation, Refusal> {
         let options = options::parse(options)?;
         Ok(Compilation(with_stack(|| {
             let mut compiler = Compiler::new(options);
@@ -70,9 +69,9 @@ impl Compilation {
         self.output(|program| json(&program.reflect()))
     }
 
-    /// The program's IR, which the runtime loads.
+    /// The program's IR and settings, which the runtime loads.
     pub fn stored(&self) -> String {
-        self.output(|program| json(&embed::store(program)))
+        self.output(|program| json(&host::stored(program)))
     }
 
     /// The WGSL and the plan of each kernel function.

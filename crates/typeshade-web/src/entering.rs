@@ -5,6 +5,26 @@ use wasm_bindgen::prelude::*;
 /// Enough that few programs make the compiler allocate more.
 const STACK_BYTES: usize = 8 << 20;
 
+#[wasm_bindgen]
+extern "C" {
+    /// An error that is given back in good order, after which the instance can be used again.
+    #[wasm_bindgen(js_name = Error)]
+    pub type Refusal;
+    #[wasm_bindgen(constructor, js_class = "Error")]
+    fn new(message: &str) -> Refusal;
+    #[wasm_bindgen(method, setter, js_class = "Error")]
+    fn set_name(this: &Refusal, name: &str);
+}
+
+impl Refusal {
+    /// `instance.ts` knows it by its name.
+    pub fn of(reason: impl ToString) -> Refusal {
+        let refusal = Refusal::new(&reason.to_string());
+        refusal.set_name("TypeShadeError");
+        refusal
+    }
+}
+
 #[wasm_bindgen(start)]
 fn throw_panics() {
     std::panic::set_hook(Box::new(|panic| {

@@ -1,7 +1,7 @@
 //! The compiler as WebAssembly, behind the TypeScript of the npm package in `package/`.
 //!
 //! Data crosses as JSON. A panic or a full stack leaves the instance in no known state, so the
-//! TypeScript replaces it after any exception.
+//! TypeScript replaces it after any exception but a `Refusal`.
 
 mod command;
 mod compilation;

@@ -1,46 +1,31 @@
 //! The compiler's options, as JavaScript spells them.
 
 use serde::Deserialize;
-use typeshade::{Console, Level, Options, OutOfRange};
-use wasm_bindgen::JsError;
+use typeshade::{Level, Options};
+use typeshade_commands::{ConsoleChoice, RangeChoice};
+
+use crate::entering::Refusal;
 
 #[derive(Deserialize)]
-#[serde(remote = "Console", rename_all = "lowercase")]
-enum WrittenConsole {
-    Cpu,
-    Gpu,
-}
-
-#[derive(Deserialize)]
-#[serde(remote = "OutOfRange", rename_all = "lowercase")]
-enum WrittenOutOfRange {
-    Trap,
-    Clamp,
-}
-
-#[derive(Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
 struct Written {
-    optimize: bool,
-    #[serde(with = "WrittenConsole")]
-    console: Console,
-    #[serde(with = "WrittenOutOfRange")]
-    out_of_range: OutOfRange,
-    exact: bool,
+    optimize: Option<bool>,
+    console: Option<ConsoleChoice>,
+    out_of_range: Option<RangeChoice>,
+    exact: Option<bool>,
 }
 
-impl Default for Written {
-    fn default() -> Self {
-        let Options { level, console, out_of_range, exact, .. } = Options::default();
-        Written { optimize: level == Level::O1, console, out_of_range, exact }
-    }
-}
-
-pub fn parse(json: &str) -> Result<Options, JsError> {
+pub fn parse(json: &str) -> Result<Options, Refusal> {
     // Through a value, so that the message has no position in a text that the user never saw.
     let written = serde_json::from_str(json).and_then(serde_json::from_value);
     let Written { optimize, console, out_of_range, exact } =
-        written.map_err(|error| JsError::new(&format!("wrong TypeShade options: {error}")))?;
-    let level = if optimize { Level::O1 } else { Level::O0 };
-    Ok(Options { level, console, out_of_range, exact, ..Options::default() })
+        written.map_err(|error| Refusal::of(format!("wrong TypeShade options: {error}")))?;
+    let usual = Options::default();
+    Ok(Options {
+        level: optimize.map_or(usual.level, |is_on| if is_on { Level::O1 } else { Level::O0 }),
+        console: console.map_or(usual.console, Into::into),
+        out_of_range: out_of_range.map_or(usual.out_of_range, Into::into),
+        exact: exact.unwrap_or(usual.exact),
+        ..usual
+    })
 }

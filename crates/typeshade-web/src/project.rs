@@ -7,7 +7,7 @@ use typeshade::{CompileError, Compiler, Program};
 use wasm_bindgen::prelude::*;
 
 use crate::diagnostics::Rendered;
-use crate::entering::{json, with_stack};
+use crate::entering::{Refusal, json, with_stack};
 use crate::system::System;
 use crate::{host, options, sync};
 
@@ -33,7 +33,7 @@ struct Imported<'a> {
 impl Project {
     /// Paths start from the system's folder.
     #[wasm_bindgen(constructor)]
-    pub fn new(system: System, options: &str) -> Result<Project, JsError> {
+    pub fn new(system: System, options: &str) -> Result<Project, Refusal> {
         let compiler = Compiler::with_host(options::parse(options)?, system.clone());
         Ok(Project { compiler, system })
     }
@@ -59,13 +59,12 @@ impl Project {
     }
 
     /// All the shaders. The declarations of those that are gone are removed.
-    pub fn shaders(&self) -> Result<Vec<String>, JsError> {
-        sync::shaders_below(&self.system, ".").map_err(|error| JsError::new(&error.to_string()))
+    pub fn shaders(&self) -> Result<Vec<String>, Refusal> {
+        sync::shaders_below(&self.system, ".").map_err(Refusal::of)
     }
 
     /// Removes the declarations of a shader that is gone.
-    pub fn forget(&self, path: &str) -> Result<(), JsError> {
-        sync::remove_declarations(&self.system, path)
-            .map_err(|error| JsError::new(&error.to_string()))
+    pub fn forget(&self, path: &str) -> Result<(), Refusal> {
+        sync::remove_declarations(&self.system, path).map_err(Refusal::of)
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use typeshade::{Host, Program};
-use typeshade_commands::Shell;
+use typeshade_commands::files;
 
 use crate::host::{HEADER, declarations};
 use crate::system::System;
@@ -35,7 +35,7 @@ pub fn write_declarations(system: &System, shader: &str, program: &Program) -> R
         is_ours,
         "`{path}` was not generated, so it is kept; remove it to get the shader's types"
     );
-    system.write(Path::new(&path), &[], text.as_bytes())
+    files::write(system, Path::new(&path), text.as_bytes())
 }
 
 /// Removes the generated declarations of a shader that is gone.

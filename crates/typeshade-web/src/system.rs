@@ -4,17 +4,21 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow};
 use typeshade::{Host, limits};
 use typeshade_commands::Shell;
+use typeshade_commands::files::{Named, Route};
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen(typescript_custom_section)]
 const SYSTEM: &str = "
 export interface System {
   read(path: string, mostBytes: number): Uint8Array;
-  identity(path: string): string | undefined;
-  write(path: string, contents: Uint8Array): void;
+  identity(pathOrDescriptor: string | number): string | undefined;
+  isSpecial(path: string): boolean;
+  linkTarget(path: string): string | undefined;
+  overwrite(path: string, contents: Uint8Array): void;
+  replace(path: string, contents: Uint8Array): void;
   remove(path: string): void;
   list(folder: string): string[];
   folder(): string;
@@ -34,11 +38,16 @@ extern "C" {
 
     #[wasm_bindgen(method, catch, js_name = read)]
     fn read_bytes(this: &System, path: &str, most_bytes: usize) -> Result<Vec<u8>, Failure>;
-    /// What tells a regular file from all others, under whatever name.
-    #[wasm_bindgen(method)]
-    fn identity(this: &System, path: &str) -> Option<String>;
-    #[wasm_bindgen(method, catch, js_name = write)]
-    fn write_bytes(this: &System, path: &str, contents: &[u8]) -> Result<(), Failure>;
+    #[wasm_bindgen(method, js_name = identity)]
+    fn identify(this: &System, path_or_descriptor: JsValue) -> Option<String>;
+    #[wasm_bindgen(method, catch, js_name = isSpecial)]
+    fn is_special_file(this: &System, path: &str) -> Result<bool, Failure>;
+    #[wasm_bindgen(method, catch, js_name = linkTarget)]
+    fn read_link(this: &System, path: &str) -> Result<Option<String>, Failure>;
+    #[wasm_bindgen(method, catch)]
+    fn overwrite(this: &System, path: &str, contents: &[u8]) -> Result<(), Failure>;
+    #[wasm_bindgen(method, catch)]
+    fn replace(this: &System, path: &str, contents: &[u8]) -> Result<(), Failure>;
     #[wasm_bindgen(method, catch, js_name = remove)]
     fn remove_file(this: &System, path: &str) -> Result<(), Failure>;
     #[wasm_bindgen(method, catch)]
@@ -99,6 +108,10 @@ impl Host for System {
 }
 
 impl Shell for System {
+    const COMMAND: &'static str = "typeshade-rs";
+
+    type Identity = String;
+
     fn print(&self, output: &[u8]) -> Result<()> {
         match self.print_bytes(output).map_err(io::Error::from) {
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
@@ -117,17 +130,28 @@ impl Shell for System {
         self.shows_colour()
     }
 
-    fn write(&self, path: &Path, inputs: &[&Path], contents: &[u8]) -> Result<()> {
-        let path = path.to_string_lossy();
-        let existing = self.identity(&path);
-        for input in inputs.iter().map(|input| input.to_string_lossy()) {
-            ensure!(
-                existing.is_none() || self.identity(&input) != existing,
-                "writing `{path}` would destroy the input `{input}`; name another output"
-            );
-        }
-        self.write_bytes(&path, contents)
-            .map_err(|failure| anyhow!("cannot write `{path}`: {}", failure.message()))
+    fn identity(&self, file: Named<'_>) -> Option<String> {
+        self.identify(match file {
+            Named::Path(path) => path.to_string_lossy().as_ref().into(),
+            Named::Input => 0.into(),
+            Named::Output => 1.into(),
+        })
+    }
+
+    fn is_special(&self, path: &Path) -> io::Result<bool> {
+        Ok(self.is_special_file(&path.to_string_lossy())?)
+    }
+
+    fn link_target(&self, link: &Path) -> Option<PathBuf> {
+        Some(self.read_link(&link.to_string_lossy()).ok()??.into())
+    }
+
+    fn put(&self, route: Route, contents: &[u8]) -> io::Result<()> {
+        Ok(match route {
+            Route::Output => self.print_bytes(contents),
+            Route::InPlace(path) => self.overwrite(&path.to_string_lossy(), contents),
+            Route::Replacing(path) => self.replace(&path.to_string_lossy(), contents),
+        }?)
     }
 
     /// Its paths start from the folder's name already, so they follow a folder that is replaced.

@@ -49,18 +49,18 @@ impl Module {
             .web(true)?
             .typescript(true)
             .omit_default_module_path(true)
-            .reset_state_function(self == Module::Compiler)
+            .reset_state_function(true)
             .demangle(false)
             .remove_name_section(true)
             .remove_producers_section(true)
             .generate(into)?;
-        if self == Module::Compiler { add_spare_instance(into) } else { Ok(()) }
+        add_spare_instance(&into.join(self.name()))
     }
 }
 
 /// Lets a reset take an instance that was made ahead. On a page's own thread, Chromium refuses to
 /// make one of a module over 8 MB synchronously.
-fn add_spare_instance(folder: &Path) -> Result<()> {
+fn add_spare_instance(stem: &Path) -> Result<()> {
     const AT_ONCE: &str = "new WebAssembly.Instance(wasmModule, __wbg_get_imports())";
     const SPARE: &str = "
 const spares = [];
@@ -68,7 +68,7 @@ export async function prepareSpare() {
     if (spares.length === 0) spares.push(await WebAssembly.instantiate(wasmModule, __wbg_get_imports()));
 }
 ";
-    let (script, types) = (folder.join("compiler.js"), folder.join("compiler.d.ts"));
+    let (script, types) = (stem.with_extension("js"), stem.with_extension("d.ts"));
     let code = fs::read_to_string(&script)?;
     ensure!(code.contains(AT_ONCE), "wasm-bindgen now resets an instance in another way");
     fs::write(script, code.replace(AT_ONCE, &format!("spares.pop() ?? {AT_ONCE}")) + SPARE)?;

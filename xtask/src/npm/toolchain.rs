@@ -5,6 +5,8 @@ use std::process::Command;
 
 use anyhow::{Result, bail};
 
+use crate::tree;
+
 pub const TARGET: &str = "wasm32-unknown-unknown";
 /// Names the folder of a toolchain to use in place of the one on `PATH`.
 const VARIABLE: &str = "TYPESHADE_WASM_RUST";
@@ -43,6 +45,22 @@ impl Toolchain {
         }
         // These would replace the flags in `.cargo/config.toml`, and are meant for this machine.
         cargo.env_remove("RUSTFLAGS").env_remove("CARGO_ENCODED_RUSTFLAGS");
+        let flags = serde_json::to_string(&anonymous_paths())?;
+        cargo.args(["--config", &format!("target.{TARGET}.rustflags={flags}")]);
         Ok(cargo)
     }
+}
+
+/// Flags that keep this machine's folders and registries out of the locations of panics. The last
+/// that matches counts.
+fn anonymous_paths() -> Vec<String> {
+    let home = std::env::home_dir().unwrap_or_default();
+    let cargo = std::env::var_os("CARGO_HOME").map_or_else(|| home.join(".cargo"), PathBuf::from);
+    // Building this task has made them.
+    let registries = std::fs::read_dir(cargo.join("registry/src")).into_iter().flatten().flatten();
+    let mut registries = Vec::from_iter(registries.map(|entry| (entry.path(), "registry")));
+    registries.sort();
+    let folders = [(home, "home"), (tree::root().to_owned(), "."), (cargo, "cargo")];
+    let flag = |(from, to): (PathBuf, &str)| format!("--remap-path-prefix={}={to}", from.display());
+    folders.into_iter().chain(registries).map(flag).collect()
 }

@@ -17,15 +17,15 @@ const LIVELY_MILLISECONDS = 1000;
  * Swaps the edited program under the functions that the app holds. If their `shape` has changed, or
  * no call shows the edit, the importers run again instead.
  */
-export function loadHot(hot: Hot | undefined, shape: string, ...stored: Parameters<typeof load>): Program {
+export function loadHot(hot: Hot | undefined, shape: string, stored: string): Program {
   const earlier = hot?.data.earlier;
   const now = performance.now();
   if (earlier?.shape === shape && now - earlier.program.lastCalled < LIVELY_MILLISECONDS) {
-    earlier.program.replace(...stored);
+    earlier.program.replace(stored);
     setTimeout(() => earlier.program.lastCalled < now && hot?.invalidate(), LIVELY_MILLISECONDS);
     return earlier.program;
   }
-  const program = load(...stored);
+  const program = load(stored);
   if (hot) hot.data.earlier = { shape, program };
   if (earlier) hot?.invalidate();
   return program;

@@ -25,7 +25,7 @@ export interface Compiled {
   readonly glslRefusals: Record<string, Diagnostic>;
   readonly reflection: Reflection;
   readonly kernels: KernelPlan[];
-  /** What `load` of `typeshade-rs/runtime` takes. */
+  /** What `load` of `typeshade-rs/runtime` takes: its IR and its options. */
   readonly stored: string;
 }
 
@@ -43,6 +43,8 @@ function ask<T>(make: () => wasm.Compilation, question: (compilation: wasm.Compi
     if (latest?.generation !== generation) latest = undefined;
     if (latest?.make !== make) {
       latest?.compilation.free();
+      // Wrong options make the next line throw.
+      latest = undefined;
       latest = { make, generation, compilation: make() };
     }
     return question(latest.compilation);

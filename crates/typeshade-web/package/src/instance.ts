@@ -1,4 +1,4 @@
-// The compiler's WebAssembly instance, which is replaced whenever a call into it throws.
+// The compiler's WebAssembly instance, which is replaced after a panic or a full stack.
 
 import { readModule } from "#read-module";
 import * as wasm from "../wasm/compiler.js";
@@ -33,6 +33,8 @@ export function guarded<T>(work: () => T): T {
   try {
     return work();
   } catch (error) {
+    // The module gives such an error back in good order; see `Refusal` in `entering.rs`.
+    if (error instanceof Error && error.name === "TypeShadeError") throw error;
     generation++;
     isBroken = true;
     throw error;

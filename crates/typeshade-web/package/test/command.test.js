@@ -25,6 +25,7 @@ test("check has the native command's reports and statuses", () => {
   const wrong = run(folder, "chek");
   assert.equal(wrong.status, 2);
   assert.match(wrong.stderr, /similar subcommand.*'check'/);
+  assert.match(run(folder, "explain", "TS9").stderr, /`typeshade-rs explain` lists them/);
 });
 
 test("build prints or writes an output, and loses no file", () => {

@@ -3,6 +3,7 @@ import { existsSync, readdirSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { compile } from "typeshade-rs";
+import { currentGeneration } from "../dist/instance.js";
 import { golden, GOLDENS, LONG_CHAIN } from "./support/files.js";
 
 const PAINT = `"use typeshade";
@@ -68,11 +69,13 @@ test("options reach the compiler, and wrong calls say what is wrong", () => {
   const logs = `"use typeshade"; @compute([1]) export function f() { console.log(1); }`;
   assert.equal(compile(logs).reflection?.bindings.length, 0);
   assert.equal(compile(logs, { console: "gpu" }).reflection?.bindings[0]?.name, "_console");
+  const generation = currentGeneration();
   // @ts-expect-error
   assert.throws(() => compile(logs, { exat: true }), /unknown field `exat`, expected one of .*`exact`/);
   // @ts-expect-error
   assert.throws(() => compile(Buffer.from(logs)), /the source must be a string/);
   assert.ok(compile(logs).ok);
+  assert.equal(currentGeneration(), generation, "the compiler was started afresh");
 });
 
 test("a program that fills the engine's stack is refused, and the compiler goes on", () => {

@@ -20,13 +20,14 @@ export function total(matrix: Sparse, 배율: f32): f32 {
 export function keep(xs: array<f32>, kept: array<f32>): void {
   for (let i = 0; i < xs.length; i++) if (xs[i] > 0) kept.push(xs[i]);
 }
+export function first(halves: Float16Array): f32 { return f32(halves[0]); }
 export function doubled(xs: number[]): number[] { return xs.map((x) => x * 2); }
 @compute([8]) export function count(@builtin("global_invocation_id") id: vec3u) { counts[id.x] += u32(gain); }
 function shade(inputs: f32): f32 { return inputs * gain; }
 export { shade, shade as delete };
 `;
 
-const CALLS = `import { count, delete as remove, doubled, keep, moved, type Record, shade, total } from "./all.shade.ts";
+const CALLS = `import { count, delete as remove, doubled, first, keep, moved, type Record, shade, total } from "./all.shade.ts";
 import { paint } from "./goldens/scenes/cube.shade.ts";
 import { createDevice } from "typeshade-rs/runtime";
 
@@ -37,6 +38,8 @@ const sum: number = await total({ values: floats, columns: [1, 2] }, 1);
 const { lengths } = await keep(device.array(floats), floats);
 const made: Float32Array = await doubled([1, 2]);
 await moved(record, lengths.kept + sum + made.length + (await shade(1, { gain: 3 })) + (await remove(1)));
+await first(new Float16Array(1));
+await first(new Uint16Array(1));
 await count.on(device)([2, 1], { counts: new Uint32Array(16) });
 const skin = { width: 1, height: 1, data: new Uint8ClampedArray(4) };
 await paint(new OffscreenCanvas(1, 1), { position: floats, normal: floats, uv: floats, time: 0, skin });
@@ -45,6 +48,8 @@ await paint(new OffscreenCanvas(1, 1), { position: floats, normal: floats, uv: f
 await moved({ at: [0, 0] });
 // @ts-expect-error: the lanes have another type.
 await total({ values: floats, columns: floats }, 1);
+// @ts-expect-error: the lanes have another size.
+await first(floats);
 // @ts-expect-error: an argument is missing.
 await keep(floats);
 // @ts-expect-error: a binding is missing.

@@ -3,10 +3,14 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { cpSync, readdirSync, readFileSync } from "node:fs";
+import { homedir } from "node:os";
 import path from "node:path";
 import { before, test } from "node:test";
 import { launch, noBrowser, pixelsOf } from "./support/browser.js";
 import { folderWith, golden, LONG_CHAIN, PACKAGE, write } from "./support/files.js";
+
+const tarball = process.env["TYPESHADE_TARBALL"];
+assert.ok(tarball, "name the tarball in TYPESHADE_TARBALL, as `cargo xtask npm --test` does");
 
 const app = folderWith({
   "src/heat.shade.ts": golden("examples/heat.shade.ts"),
@@ -26,8 +30,7 @@ function run(command, ...args) {
 before(() => {
   cpSync(path.join(PACKAGE, "test/app"), app, { recursive: true });
   const { vite, typescript } = JSON.parse(readFileSync(path.join(PACKAGE, "../package.json"), "utf8")).devDependencies;
-  const tarball = run("npm", "pack", "--silent", PACKAGE).trim();
-  run("npm", "install", "--prefer-offline", "--no-audit", "--no-fund", `./${tarball}`, `vite@${vite}`, `typescript@${typescript}`);
+  run("npm", "install", "--prefer-offline", "--no-audit", "--no-fund", tarball, `vite@${vite}`, `typescript@${typescript}`);
   run("npm", "run", "build");
 });
 
@@ -53,6 +56,17 @@ async function open(t, how, webgpu) {
 
 test("npx runs the command", () => {
   assert.equal(run("npx", "--no", "typeshade-rs", "build", "src/cube.shade.ts"), golden("scenes/cube.wgsl"));
+});
+
+test("the package has its licence, and nothing of the machine that built it", () => {
+  const installed = path.join(app, "node_modules/typeshade-rs");
+  assert.match(readFileSync(path.join(installed, "LICENSE"), "utf8"), /MIT/);
+  for (const module of ["compiler", "runtime"]) {
+    const contents = readFileSync(path.join(installed, `wasm/${module}_bg.wasm`));
+    for (const own of [path.join(homedir(), ".cargo"), path.join(PACKAGE, "../../../crates"), "registry/src/"]) {
+      assert.ok(!contents.includes(own), `the ${module} holds ${own}`);
+    }
+  }
 });
 
 test("the built app has the runtime, and neither the parser nor the source", () => {

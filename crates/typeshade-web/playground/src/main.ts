@@ -105,5 +105,4 @@ controls.run.addEventListener("click", () => {
 });
 addEventListener("hashchange", openAddress);
 
-if (!(await navigator.gpu?.requestAdapter())) controls.tier.options.remove(0);
 await openAddress();

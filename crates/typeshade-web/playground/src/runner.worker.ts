@@ -54,7 +54,14 @@ function shown([name, value]: [string, unknown]): [string, string] {
   return [name, text.length > MOST_CHARACTERS ? `${text.slice(0, MOST_CHARACTERS)} …` : text];
 }
 
+function deviceOf(tier: Tier): Promise<Device> {
+  return (devices[tier] ??= createDevice({ tier, onLog }));
+}
+
 const runner = {
+  /** Only the runtime knows all that it needs of a browser. */
+  hasGpu: (): Promise<boolean> => deviceOf("gpu").then(() => true, () => false),
+
   /** Loads a program, and chooses the export to run. */
   async load(stored: string, wanted: string) {
     program?.destroy();
@@ -75,7 +82,7 @@ const runner = {
     if (!job) throw new Error("Export a function or an entry to run it.");
     const { size = [512, 512], draw, workgroups, inputs: given } = job.settings;
     const inputs = { ...structuredClone(given), ...(time === undefined ? {} : { time }) };
-    const device = await (devices[tier] ??= createDevice({ tier, onLog }));
+    const device = await deviceOf(tier);
     logsLeft = logs ? MOST_LOGS : 0;
     if (job.entry.kind === "fragment") {
       const picture = new ImageData(...size);

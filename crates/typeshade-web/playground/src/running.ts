@@ -42,7 +42,7 @@ export function stop(): void {
   });
 }
 
-async function play(stored: string, state: State, tier: "cpu" | "gpu", signal: AbortSignal): Promise<void> {
+async function play(stored: string, state: State, wanted: "cpu" | "gpu", signal: AbortSignal): Promise<void> {
   const unlessStopped = async <T>(work: Promise<T>): Promise<T> => {
     const value = await work;
     signal.throwIfAborted();
@@ -50,11 +50,13 @@ async function play(stored: string, state: State, tier: "cpu" | "gpu", signal: A
   };
   await unlessStopped(freed);
   const { runner } = (current ??= startWorker());
+  const tier = wanted === "gpu" && (await unlessStopped(runner.hasGpu())) ? "gpu" : "cpu";
+  if (tier !== wanted) view.removeGpuChoice();
   const { names, entry, isAnimated } = await unlessStopped(runner.load(stored, state.entry));
   view.showEntries(names, entry);
   await unlessStopped(runner.configure(state.settings));
 
-  const frame = async (on: typeof tier, logs: boolean, time: number) => {
+  const frame = async (on: typeof wanted, logs: boolean, time: number) => {
     if (logs) view.clearLogs();
     const start = performance.now();
     view.showFrame(await unlessStopped<Frame>(runner.frame(on, logs, isAnimated ? time : undefined)));

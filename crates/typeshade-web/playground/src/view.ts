@@ -53,6 +53,10 @@ export function showFailure(text: string | undefined): void {
   failure.textContent = text ?? "";
 }
 
+export function removeGpuChoice(): void {
+  controls.tier.querySelector('[value="gpu"]')?.remove();
+}
+
 export function showEntries(names: string[], chosen: string | undefined): void {
   controls.entry.replaceChildren(...names.map((name) => new Option(name, name, false, name === chosen)));
   controls.entry.hidden = names.length === 0;

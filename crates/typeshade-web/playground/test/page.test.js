@@ -51,6 +51,19 @@ test("the examples give pictures, results, logs and shader text", { skip: noBrow
   assert.ok(new Set(await pixelsOf(page.locator("#picture"))).size > 500);
 });
 
+test("a browser with WebGPU that cannot suspend WebAssembly gets the CPU", { skip: noBrowser }, async (t) => {
+  const { page, shows } = await open(t, "about:blank");
+  await page.context().route("**/runner.worker*.js", async (route) => {
+    const response = await route.fetch();
+    await route.fulfill({ response, body: `delete WebAssembly.Suspending;${await response.text()}` });
+  });
+  await page.goto(server.resolvedUrls?.local[0] ?? "");
+  await page.selectOption("#example", "heat");
+  await shows("#values", "return60");
+  await shows("#status", "on the CPU");
+  assert.deepEqual(await page.locator("#tier option").allTextContents(), ["CPU"]);
+});
+
 test("the editor answers, a loop without end is stopped, and a link holds the program", { skip: noBrowser }, async (t) => {
   const { page, type, shows } = await open(t);
   await type("Inputs", `{ "inputs": { "n": 6 } }`);

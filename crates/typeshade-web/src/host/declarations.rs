@@ -1,7 +1,6 @@
 //! The `.d.ts` file that an app's `tsc` reads in place of a shader file.
 
 use typeshade::Program;
-use typeshade::ir::Type;
 use typeshade::runtime::{Callable, CallableKind, Input, InputKind};
 
 use super::names::{Scope, key};
@@ -28,11 +27,7 @@ impl Slot {
             InputKind::Indices => "shade.Elements<number, Uint16Array | Uint32Array>".to_owned(),
             _ => types.argument(&input.ty),
         };
-        let is_optional =
-            matches!(input.kind, InputKind::Override | InputKind::Builtin | InputKind::Indices)
-                || matches!(input.ty, Type::Sampler { .. })
-                || input.ty.payload().is_some();
-        Slot::new(name, ty, is_optional)
+        Slot::new(name, ty, input.is_optional())
     }
 
     fn object(name: &str, slots: &[Slot]) -> Slot {
@@ -81,10 +76,8 @@ fn result(callable: &Callable, types: &mut Types) -> String {
 
 /// `vertex` is the type of the option that must name the vertex entry, if one must.
 fn signature(callable: &Callable, vertex: Option<&str>, types: &mut Types) -> String {
-    let (positional, named): (Vec<_>, Vec<_>) = callable
-        .inputs()
-        .iter()
-        .partition(|input| matches!(input.kind, InputKind::Parameter | InputKind::Builtin));
+    let (positional, named): (Vec<_>, Vec<_>) =
+        callable.inputs().iter().partition(|input| input.is_positional());
     let kind = callable.kind();
     let mut parameters = match kind {
         CallableKind::Compute => vec![Slot::new("workgroups", "shade.Workgroups", false)],

@@ -6,4 +6,4 @@ mod names;
 mod types;
 
 pub use declarations::{HEADER, declarations};
-pub use module::module;
+pub use module::{module, stored};

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use typeshade::console::Wrapper;
-use typeshade::ir::{Narrow, Scalar, StructId, StructType, Type};
+use typeshade::ir::{Scalar, StructId, StructType, Type};
+use typeshade::runtime::foreign::{Class, innermost};
 
 use super::names::{Scope, key};
 
@@ -30,24 +31,13 @@ fn lane(scalar: Scalar) -> &'static str {
 }
 
 /// What holds the memory of an array of this element.
-fn typed_array(element: &Type) -> &'static str {
-    match element {
-        Type::Scalar(lane)
-        | Type::Atomic(lane)
-        | Type::Vector(_, lane)
-        | Type::Matrix(.., lane) => match lane {
-            Scalar::F32 => "Float32Array",
-            Scalar::F64 => "Float64Array",
-            Scalar::I32 => "Int32Array",
-            Scalar::U32 | Scalar::Bool => "Uint32Array",
-            Scalar::Narrow(Narrow::U8 | Narrow::U8Clamped) => "Uint8Array | Uint8ClampedArray",
-            Scalar::Narrow(Narrow::I8) => "Int8Array",
-            Scalar::Narrow(Narrow::U16 | Narrow::F16) => "Uint16Array",
-            Scalar::Narrow(Narrow::I16) => "Int16Array",
-        },
-        Type::Array(array) => typed_array(&array.element),
-        _ => "ArrayBufferView",
+fn typed_array(element: &Type) -> String {
+    if innermost(element).is_none() {
+        return "ArrayBufferView".to_owned();
     }
+    // An app's library of types may lack it.
+    let name = |class: Class| if class == Class::HALVES { "shade.HalfArray" } else { class.name };
+    Vec::from_iter(Class::holding(element).map(name)).join(" | ")
 }
 
 fn list_of(element: &str) -> String {
@@ -82,15 +72,9 @@ impl Types {
     /// A whole result, which as an array of numbers is a typed one.
     pub fn result(&mut self, ty: &Type) -> String {
         match ty {
-            Type::Array(array) => match array.element {
-                Type::Scalar(Scalar::Bool | Scalar::Narrow(Narrow::F16)) => {
-                    self.value(ty, Way::Out)
-                }
-                Type::Scalar(Scalar::Narrow(Narrow::U8)) => "Uint8Array".to_owned(),
-                Type::Scalar(Scalar::Narrow(Narrow::U8Clamped)) => "Uint8ClampedArray".to_owned(),
-                Type::Scalar(_) => typed_array(&array.element).to_owned(),
-                _ => self.value(ty, Way::Out),
-            },
+            Type::Array(array) if let Some(class) = Class::of_elements(&array.element) => {
+                class.name.to_owned()
+            }
             _ => self.value(ty, Way::Out),
         }
     }

@@ -6,8 +6,6 @@ import path from "node:path";
 import { isatty } from "node:tty";
 import type { System } from "../../wasm/compiler.js";
 
-/** The most symbolic links that are followed, as on Linux. */
-const LINK_LIMIT = 40;
 const CHUNK_BYTES = 1 << 16;
 
 /** A path as the compiler spells it, which on Windows is `/C:/folder/file`. */
@@ -60,15 +58,14 @@ function identity(file: string | number): string | undefined {
   }
 }
 
+function linkTarget(link: string): string | undefined {
+  if (!fs.lstatSync(link, { throwIfNoEntry: false })?.isSymbolicLink()) return undefined;
+  return portable(path.resolve(fs.realpathSync(path.dirname(link)), fs.readlinkSync(link)));
+}
+
 /** Writes the whole file, or leaves the old one. */
 function replace(file: string, contents: Uint8Array): void {
   const old = fs.statSync(file, { throwIfNoEntry: false });
-  if (old && !old.isFile()) return fs.writeFileSync(file, contents);
-  // A shell may have opened it to append to.
-  if (old && identity(file) === identity(1)) return writeAll(1, contents);
-  for (let left = LINK_LIMIT; left > 0 && fs.lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink(); left--) {
-    file = path.resolve(fs.realpathSync(path.dirname(file)), fs.readlinkSync(file));
-  }
   const staged = path.join(path.dirname(file), `.${randomUUID()}.tmp`);
   try {
     fs.writeFileSync(staged, contents, { flag: "wx", flush: old !== undefined });
@@ -90,8 +87,11 @@ export function systemAt(folder: string): System {
     });
   return {
     read: (file, mostBytes) => readAtMost(at(file), mostBytes),
-    identity: (file) => identity(at(file)),
-    write: (file, contents) => replace(at(file), contents),
+    identity: (file) => identity(typeof file === "string" ? at(file) : file),
+    isSpecial: (file) => !fs.statSync(at(file)).isFile(),
+    linkTarget: (link) => linkTarget(at(link)),
+    overwrite: (file, contents) => fs.writeFileSync(at(file), contents),
+    replace: (file, contents) => replace(at(file), contents),
     remove: (file) => fs.rmSync(at(file)),
     list,
     folder: () => portable(folder),

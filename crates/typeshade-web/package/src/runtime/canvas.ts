@@ -28,7 +28,7 @@ function isCanvas(target: object): target is OffscreenCanvas {
 function easelOf(target: object, device: OpenDevice): Easel {
   const known = easels.get(target);
   if (known?.device === device) return known;
-  known?.surface.free();
+  if (known?.device.handle.isAlive) known.surface.free();
   const easel: Easel = { device, surface: new Surface() };
   easels.set(target, easel);
   if (device.gpu !== undefined && isCanvas(target)) {

@@ -4,8 +4,9 @@ import { DeviceHandle, ResidentHandle } from "../../wasm/runtime.js";
 import { toConsole } from "./console.js";
 import { ShaderError } from "./error.js";
 import { suspension } from "./host.js";
-import { loaded } from "./module.js";
-import { KeptArray, KeptTexture, snapshot } from "./resident.js";
+import { Held, atOnce, loaded } from "./module.js";
+import { KeptArray, KeptTexture } from "./resident.js";
+import { snapshot } from "./snapshot.js";
 import type { Device, DeviceOptions, Picture, Pixels, Resident, ResidentTexture, Tier, TypedArrayClass } from "./types.js";
 
 /**
@@ -30,30 +31,35 @@ function isA(value: unknown, name: string): boolean {
 export class OpenDevice implements Device {
   readonly tier: Tier;
   readonly gpu: GPUDevice | undefined;
-  readonly handle: DeviceHandle;
+  readonly handle: Held<DeviceHandle>;
 
   constructor(tier: Tier, handle: DeviceHandle) {
     this.tier = tier;
     this.gpu = handle.gpu() as GPUDevice | undefined;
-    this.handle = handle;
+    this.handle = new Held(handle);
+  }
+
+  #make(resident: (device: DeviceHandle) => ResidentHandle): ResidentHandle {
+    const device = this.handle.value;
+    return atOnce(() => resident(device));
   }
 
   array<Data>(data: Data): Resident<Data> {
-    return new KeptArray(this, ResidentHandle.array(Array.isArray(data) ? snapshot(data) : data));
+    return new KeptArray(this, this.#make(() => ResidentHandle.array(Array.isArray(data) ? snapshot(data) : data)));
   }
 
   zeros<Data>(length: number, type?: TypedArrayClass<Data>): Resident<Data> {
-    return new KeptArray(this, ResidentHandle.zeros(length, nameOf(type)));
+    return new KeptArray(this, this.#make(() => ResidentHandle.zeros(length, nameOf(type))));
   }
 
   wrap<Data>(buffer: GPUBuffer, type?: TypedArrayClass<Data>): Resident<Data> {
     if (!isA(buffer, "GPUBuffer")) throw new ShaderError({ kind: "input", message: "input `buffer`: expected a GPUBuffer" });
-    const wrap = () => ResidentHandle.wrap(this.handle, buffer.size, buffer.usage, nameOf(type));
+    const wrap = () => this.#make((device) => ResidentHandle.wrap(device, buffer.size, buffer.usage, nameOf(type)));
     return new KeptArray(this, answering(this.gpu ?? {}, "createBuffer", buffer, wrap));
   }
 
   texture(source: Pixels | Picture): ResidentTexture {
-    return new KeptTexture(this, ResidentHandle.texture(source));
+    return new KeptTexture(this, this.#make(() => ResidentHandle.texture(source)));
   }
 }
 
@@ -103,11 +109,24 @@ export function chosenDevice(device: Device | undefined): OpenDevice | undefined
   throw new ShaderError({ kind: "input", message: "input `device`: expected what `await createDevice()` gives" });
 }
 
-/** The device of an application that creates none. It is opened within a turn, and again if it is lost. */
-export async function deviceOnDemand(): Promise<OpenDevice> {
-  if (onDemand === undefined) {
-    onDemand = await openDevice({});
-    void onDemand.gpu?.lost.then(() => (onDemand = undefined));
+function forget(device: OpenDevice): void {
+  if (onDemand === device) onDemand = undefined;
+  // Its loss would call back into an instance that is gone.
+  if (device.handle.isAlive) device.gpu?.destroy();
+}
+
+/** Does some work, within a turn, for an application that creates no device. One that is lost is replaced. */
+export async function withDeviceOnDemand<T>(work: (device: OpenDevice) => Promise<T>): Promise<T> {
+  if (!onDemand?.handle.isAlive) {
+    const opened = (onDemand = await openDevice({}));
+    void opened.gpu?.lost.then(() => forget(opened));
   }
-  return onDemand;
+  const device = onDemand;
+  try {
+    return await work(device);
+  } catch (error) {
+    // The browser does not count a device as lost when it has refused queued work.
+    if (error instanceof ShaderError && error.kind === "lost") forget(device);
+    throw error;
+  }
 }

@@ -3,6 +3,8 @@
 import type { ResidentHandle } from "../../wasm/runtime.js";
 import { type ErrorDetails, ShaderError } from "./error.js";
 
+export { snapshot, zerosLike } from "./snapshot.js";
+
 /** JavaScript Promise Integration. */
 interface Suspension {
   Suspending: new (wait: () => unknown) => object;
@@ -21,21 +23,27 @@ export function waitFor(promise: Promise<unknown>): void {
 // Only a GPU makes the module wait, and an engine that cannot suspend is given none.
 export const suspend = suspension ? new suspension.Suspending(() => awaited) : () => {};
 
-/** The message of the panic that ended the module, if one has. */
-export let panic: string | undefined;
+let panic: string | undefined;
 
 export function notePanic(message: string): void {
   panic = message;
+}
+
+/** The message of the panic that has just ended the module, if one has. */
+export function takePanic(): string | undefined {
+  const message = panic;
+  panic = undefined;
+  return message;
 }
 
 export function errorOf(details: ErrorDetails): ShaderError {
   return new ShaderError(details);
 }
 
-export const residents = new WeakMap<object, ResidentHandle>();
+export const residents = new WeakMap<object, { value: ResidentHandle }>();
 
 export function handleOf(value: object): ResidentHandle | undefined {
-  return residents.get(value)?.share();
+  return residents.get(value)?.value.share();
 }
 
 const PICTURES = /^\[object (ImageBitmap|OffscreenCanvas|VideoFrame|HTML(Image|Video|Canvas)Element)\]$/;

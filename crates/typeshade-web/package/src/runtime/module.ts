@@ -1,18 +1,28 @@
-// Loads the WebAssembly module, and gives it one task at a time.
+// Loads the WebAssembly module, gives it one task at a time, and replaces it if it crashes.
 
 import { readModule } from "#read-module";
-import init, { type Task, outcome } from "../../wasm/runtime.js";
+import init, { type Task, __wbg_reset_state as reset, outcome, prepareSpare } from "../../wasm/runtime.js";
 import { ShaderError } from "./error.js";
-import { panic, suspension } from "./host.js";
+import { suspension, takePanic } from "./host.js";
 
 let loading: Promise<unknown> | undefined;
 let performStaged: (() => void | Promise<void>) | undefined;
-let crash: ShaderError | undefined;
+/** The task that the module is within, which may be waiting for a GPU. */
+let performing: void | Promise<void>;
+/** Counts the crashes, since an object of one instance is of no use to the next. */
+let generation = 0;
 let last: Promise<unknown> = Promise.resolve();
 
 async function instantiate(): Promise<void> {
-  const module = await readModule(new URL("../../wasm/runtime_bg.wasm", import.meta.url));
-  const exports = await init({ module_or_path: module });
+  if (generation === 0) {
+    await init({ module_or_path: await readModule(new URL("../../wasm/runtime_bg.wasm", import.meta.url)) });
+  } else {
+    await Promise.allSettled([performing]);
+    await prepareSpare();
+    reset();
+  }
+  // By now this only gives the exports.
+  const exports = await init({ module_or_path: "" });
   performStaged = suspension?.promising(exports.perform) ?? exports.perform;
 }
 
@@ -24,11 +34,46 @@ export function loaded(): Promise<unknown> {
   }));
 }
 
+/** An object of the module's, which ends with its instance. */
+export class Held<T> {
+  readonly #generation = generation;
+  readonly #value: T;
+
+  constructor(value: T) {
+    this.#value = value;
+  }
+
+  get isAlive(): boolean {
+    return this.#generation === generation;
+  }
+
+  get value(): T {
+    if (this.isAlive) return this.#value;
+    throw new ShaderError({ kind: "lost", message: "the runtime has started afresh after a failure; create another device, with new residents" });
+  }
+}
+
+/** An exception that has passed through the module leaves its memory in no known state. */
+function crash(error: unknown): ShaderError {
+  generation++;
+  loading = performStaged = undefined;
+  const message = `the runtime has failed (${takePanic() ?? String(error)}), and its devices are lost; use smaller arrays if it ran out of memory, or nest less deeply if it filled the stack`;
+  return new ShaderError({ kind: "lost", message });
+}
+
+/** Makes a call of the module that waits for nothing, out of turn. */
+export function atOnce<T>(call: () => T): T {
+  try {
+    return call();
+  } catch (error) {
+    throw error instanceof WebAssembly.RuntimeError ? crash(error) : error;
+  }
+}
+
 /** Does some work after all that was asked for before it, and never within a call of the module. */
 export function inTurn<T>(work: () => T | Promise<T>): Promise<T> {
   const done = last.then(async () => {
     if (performStaged === undefined) await loaded();
-    if (crash !== undefined) throw crash;
     return work();
   });
   last = done.catch(() => {});
@@ -38,12 +83,12 @@ export function inTurn<T>(work: () => T | Promise<T>): Promise<T> {
 
 /** Does a task, within a turn. */
 export async function perform<T>(task: Task): Promise<T> {
+  const fetchOutcome = new Held(outcome);
   task.stage();
   try {
-    await performStaged?.();
+    await (performing = performStaged?.());
   } catch (error) {
-    const message = `the runtime has stopped (${panic ?? String(error)}); start the application again, with smaller arrays if it ran out of memory`;
-    throw (crash = new ShaderError({ kind: "unsupported", message }));
+    throw crash(error);
   }
-  return outcome() as T;
+  return fetchOutcome.value() as T;
 }

@@ -2,36 +2,33 @@
 
 import { ProgramHandle } from "../../wasm/runtime.js";
 import { drawOn } from "./canvas.js";
-import { type OpenDevice, chosenDevice, deviceOnDemand } from "./device.js";
-import { inTurn, perform } from "./module.js";
+import { type OpenDevice, chosenDevice, withDeviceOnDemand } from "./device.js";
+import { Held, inTurn, perform } from "./module.js";
 import { deviceAmong } from "./resident.js";
-import type { Device, DrawOptions, Export, Program, Report, Settings, ShaderFunction, Workgroups } from "./types.js";
+import type { Device, DrawOptions, Export, Program, Report, ShaderFunction, Workgroups } from "./types.js";
 
 /** One version of a program. A call keeps the one that was current when it was made. */
 class Version {
   readonly #stored: string;
-  readonly #settings: Settings;
-  #handle: ProgramHandle | undefined;
+  #handle: Held<ProgramHandle> | undefined;
   fragments: string[] = [];
 
-  constructor(stored: string, settings: Settings) {
+  constructor(stored: string) {
     this.#stored = stored;
-    this.#settings = settings;
   }
 
   /** Reads it if need be, within a turn. */
   async handle(): Promise<ProgramHandle> {
-    if (this.#handle === undefined) {
-      const { coreTypeInference = true, outOfRange, exact = false } = this.#settings;
-      this.#handle = await perform<ProgramHandle>(ProgramHandle.load(this.#stored, coreTypeInference, outOfRange === "clamp", exact));
-      this.fragments = this.#handle.fragments();
+    if (!this.#handle?.isAlive) {
+      this.#handle = new Held(await perform<ProgramHandle>(ProgramHandle.load(this.#stored)));
+      this.fragments = this.#handle.value.fragments();
     }
-    return this.#handle;
+    return this.#handle.value;
   }
 
   free(): void {
     const free = () => {
-      this.#handle?.free();
+      this.#handle?.value.free();
       this.#handle = undefined;
     };
     inTurn(free).catch(() => {});
@@ -42,7 +39,7 @@ function draw(handle: ProgramHandle, name: string, device: OpenDevice, [target, 
   const options = given as DrawOptions | undefined;
   const named = typeof options?.vertex === "function" ? { ...options, vertex: options.vertex.name } : options;
   return drawOn(target, device, options?.show !== false, (surface, pixels) =>
-    perform(handle.draw(name, device.handle, surface, pixels, inputs, named)),
+    perform(handle.draw(name, device.handle.value, surface, pixels, inputs, named)),
   );
 }
 
@@ -50,22 +47,25 @@ export class StoredProgram implements Program {
   lastCalled = -Infinity;
   #version: Version;
 
-  constructor(stored: string, settings: Settings) {
-    this.#version = new Version(stored, settings);
+  constructor(stored: string) {
+    this.#version = new Version(stored);
   }
 
   async #use<T>(wanted: Device | undefined, work: (handle: ProgramHandle, device: OpenDevice) => Promise<T>): Promise<T> {
     this.lastCalled = performance.now();
     const version = this.#version;
     const device = chosenDevice(wanted);
-    return inTurn(async () => work(await version.handle(), device ?? (await deviceOnDemand())));
+    return inTurn(async () => {
+      const handle = await version.handle();
+      return device ? work(handle, device) : withDeviceOnDemand((opened) => work(handle, opened));
+    });
   }
 
   function(name: string, bound?: Device): ShaderFunction<(...args: unknown[]) => Promise<unknown>> {
     const call = async (...args: unknown[]) => {
       const version = this.#version;
       return this.#use(bound ?? deviceAmong(args), (handle, device) =>
-        version.fragments.includes(name) ? draw(handle, name, device, args) : perform(handle.call(name, device.handle, args)),
+        version.fragments.includes(name) ? draw(handle, name, device, args) : perform(handle.call(name, device.handle.value, args)),
       );
     };
     Object.defineProperty(call, "name", { value: name });
@@ -78,12 +78,12 @@ export class StoredProgram implements Program {
   }
 
   run(name: string, inputs: object = {}, options: { workgroups?: Workgroups; device?: Device } = {}): Promise<Report> {
-    return this.#use(options.device, (handle, device) => perform(handle.run(name, device.handle, inputs, options.workgroups)));
+    return this.#use(options.device, (handle, device) => perform(handle.run(name, device.handle.value, inputs, options.workgroups)));
   }
 
-  replace(stored: string, settings: Settings = {}): void {
+  replace(stored: string): void {
     this.destroy();
-    this.#version = new Version(stored, settings);
+    this.#version = new Version(stored);
   }
 
   destroy(): void {

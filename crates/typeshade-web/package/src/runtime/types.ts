@@ -5,6 +5,8 @@ type Global<Name extends string> = typeof globalThis extends Record<Name, { prot
 export type GpuDevice = Global<"GPUDevice">;
 /** `GPUBuffer`, if the application has WebGPU's types. */
 export type GpuBuffer = Global<"GPUBuffer">;
+/** `Float16Array`, if the application's library of types has it. */
+export type HalfArray = typeof globalThis extends Record<"Float16Array", { prototype: infer T }> ? T : never;
 
 /** Where code runs: on WebGPU, as WebAssembly SIMD, or in the reference interpreter. */
 export type Tier = "gpu" | "cpu" | "oracle";
@@ -159,13 +161,6 @@ export type ShaderFunction<Call = (...args: never[]) => Promise<unknown>> = Call
   on(device: Device): ShaderFunction<Call>;
 };
 
-/** The choices that a program was compiled under. */
-export interface Settings {
-  coreTypeInference?: boolean;
-  outOfRange?: "trap" | "clamp";
-  exact?: boolean;
-}
-
 export interface Export {
   name: string;
   kind: "function" | "kernel" | "compute" | "fragment" | "vertex";
@@ -197,7 +192,7 @@ export interface Program {
   /** Runs an export on inputs in the JSON form of `typeshade run`. */
   run(name: string, inputs?: object, options?: { workgroups?: Workgroups; device?: Device }): Promise<Report>;
   /** Makes its functions run another version of the program, from the next call on. */
-  replace(stored: string, settings?: Settings): void;
+  replace(stored: string): void;
   /** Frees its code after the calls so far. A later call reads it again. */
   destroy(): void;
 }

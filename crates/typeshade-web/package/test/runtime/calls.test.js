@@ -2,8 +2,8 @@
 
 import assert from "node:assert/strict";
 import { after, before, describe, test } from "node:test";
-import { load } from "typeshade-rs/runtime";
-import { PLACES, store } from "./places.js";
+import { createDevice, load } from "typeshade-rs/runtime";
+import { PLACES, isQuick, store } from "./places.js";
 
 const SOURCE = `"use typeshade";
 interface Ball { at: vec3; speed: f32 }
@@ -138,6 +138,44 @@ for (const { name, tier, skip, open } of PLACES) {
       return balls.read();
     }, [{ at: [0, 0, 0], speed: 0 }, { at: [0, -2, 0], speed: 3 }]);
 
+    gives("a typed array that is written to zeros leaves their length in elements", async ({ shader, device }) => {
+      const [balls, xs] = [device.zeros(3), device.zeros(3)];
+      await balls.write(Float32Array.of(0, 5, 0, 2), 2);
+      await xs.write(Uint32Array.of(7), 1);
+      await shader.fall(balls);
+      const words = await xs.read();
+      return [await balls.read(1), words.constructor.name, [...words]];
+    }, [[{ at: [0, 0, 0], speed: 0 }, { at: [0, 3, 0], speed: 2 }], "Uint32Array", [0, 7, 0]]);
+
+    gives("an array with no layout is read as whole copies", async ({ device }) => {
+      const balls = /** @type {any} */ (device.zeros(3));
+      await balls.write([{ at: [1, 2, 3], speed: 4 }], 2);
+      const [first, second, third] = await balls.read();
+      first.at[0] = third.at[0] = 9;
+      return [second, await balls.read(2)];
+    }, [{ at: [0, 0, 0], speed: 0 }, [{ at: [1, 2, 3], speed: 4 }]]);
+
+    gives("a resident takes the objects that a call takes", async ({ shader, device }) => {
+      class Ball {
+        #at = new Float32Array(1000).fill(5).subarray(1, 4);
+        speed = 1;
+        get at() { return this.#at; }
+        get twin() { return new Ball(); }
+        get broken() { throw new Error("unread"); }
+      }
+      const plain = { at: [0, 0, 0], speed: 2, bounce() {}, all: /** @type {unknown[]} */ ([]) };
+      plain.all.push(plain, new Proxy({ ...plain }, {}), new Ball());
+      const balls = device.array(new Proxy(plain.all, {}));
+      plain.speed = 100;
+      await shader.fall(balls);
+      return (await balls.read()).map((/** @type {any} */ { at }) => at[1]);
+    }, [-2, -2, 4]);
+
+    gives("a texture is read in the class of its channels", async ({ device }) => {
+      const formats = ["bgra8unorm", "rgba8snorm", "rgba8uint", "rgba16sint", "rgba16float", "r32sint", "rg32uint", "r32float"];
+      return Promise.all(formats.map(async (format) => (await device.texture({ width: 1, height: 1, format }).read()).data.constructor.name));
+    }, ["Uint8ClampedArray", "Int8Array", "Uint8Array", "Int16Array", "Uint16Array", "Int32Array", "Uint32Array", "Float32Array"]);
+
     gives("calls that overlap run in order, and one that fails stops no other", async ({ shader, device }) => {
       const [xs, kept] = [Float32Array.of(1, 2), device.array(Float32Array.of(1))];
       const calls = [shader.scale(xs, 2), shader.scale(kept, 5), kept.read(), shader.scale(xs), shader.scale(xs, 3), kept.write([7]), kept.read()];
@@ -217,7 +255,6 @@ for (const { name, tier, skip, open } of PLACES) {
 }
 
 test("logs reach the console by default, and a label is no format", async (context) => {
-  const { createDevice } = await import("typeshade-rs/runtime");
   const warn = context.mock.method(console, "warn", () => {});
   await load(stored).function("tell").on(await createDevice())(2);
   assert.deepEqual(warn.mock.calls[0]?.arguments, [`calls.shade.ts:${lineOf("console.warn")}`, "100%d of", 2, [1, 2]]);
@@ -230,6 +267,32 @@ test("a replaced program runs its new code, after the calls that were already ma
   const earlier = version();
   program.replace(String(second));
   assert.deepEqual([await earlier, await version()], [1, 2]);
+});
+
+test("a stored program has the options that it was compiled with", async () => {
+  const out = [0];
+  await load(store(SOURCE, { outOfRange: "clamp" })).function("gather")([1, 2], [7], out);
+  assert.deepEqual(out, [2]);
+  assert.notEqual(store(SOURCE, { exact: true }), store(SOURCE));
+});
+
+test("a resident in an instance of a class chooses the device", async () => {
+  /** @type {string[]} */
+  const tiers = [];
+  const device = await createDevice({ tier: "oracle", onLog: ({ tier }) => tiers.push(tier) });
+  await createDevice();
+  class Inputs {
+    xs = device.zeros(1);
+  }
+  await load(store(`"use typeshade"; declare const xs: storage<array<f32>>; export function f(): void { console.log(xs[0]); }`)).function("f")(new Inputs());
+  assert.deepEqual(tiers, ["oracle"]);
+});
+
+test("a read that memory has no room for is an error, and the runtime goes on", { skip: isQuick && "it takes 2 GiB" }, async () => {
+  const device = await createDevice();
+  const zeros = device.zeros(2 ** 31 - 2 ** 16, Uint8Array);
+  await assert.rejects(zeros.read(), { kind: "input", message: /no room .* use parts/ });
+  assert.deepEqual([...(await device.zeros(1).read())], [0]);
 });
 
 test("a field is data, whatever its name", async () => {

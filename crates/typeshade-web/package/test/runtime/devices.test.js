@@ -35,6 +35,25 @@ test("a browser that cannot suspend WebAssembly gets the CPU", { skip: noBrowser
   assert.deepEqual(seen, ["cpu", [2, 4]]);
 });
 
+test("the device of an application that creates none is replaced after a late error", { skip: noBrowser }, async (context) => {
+  const place = await inChromium({ hasDevice: false });
+  context.after(() => place.close());
+  const seen = await place.run(stored, async ({ shader }) => {
+    await shader.scale([1], 2);
+    const create = Object.getOwnPropertyDescriptor(GPUDevice.prototype, "createBuffer") ?? {};
+    GPUDevice.prototype.createBuffer = function (descriptor) {
+      const buffer = create.value.call(this, descriptor);
+      if (descriptor.label === "xs") buffer.destroy();
+      return buffer;
+    };
+    const [kind, xs] = [await shader.scale([1], 2).catch((/** @type {any} */ error) => error.kind), [4]];
+    Object.defineProperty(GPUDevice.prototype, "createBuffer", create);
+    await shader.scale(xs, 2);
+    return [kind, xs];
+  });
+  assert.deepEqual(seen, ["lost", [8]]);
+});
+
 describe("with WebGPU", { skip: noBrowser }, () => {
   /** @type {import("./places.js").Place} */
   let place;
@@ -99,6 +118,33 @@ describe("with WebGPU", { skip: noBrowser }, () => {
       return [afterCall, destroyed];
     });
     assert.deepEqual(seen, [1, ["xs", "xs"]]);
+  });
+
+  test("textures are destroyed with their call, their resident, or the size of their canvas", async () => {
+    const backdrop = store(`"use typeshade"; declare const photo: texture_2d<f32>;
+      @fragment export function paint(): vec4 { return textureLoad(photo, vec2u(0), 0); }`);
+    const counts = await place.run(backdrop, async ({ shader, device }) => {
+      const gpu = /** @type {GPUDevice} */ (device.gpu);
+      const [create, alive, seen] = [gpu.createTexture.bind(gpu), new Set(), /** @type {number[]} */ ([])];
+      gpu.createTexture = (descriptor) => {
+        const texture = create(descriptor);
+        const destroy = texture.destroy.bind(texture);
+        alive.add(texture);
+        return Object.assign(texture, { destroy: () => (alive.delete(texture), destroy()) });
+      };
+      const [canvas, photo] = [new OffscreenCanvas(1, 1), new ImageData(1, 1)];
+      await shader.paint(new ImageData(1, 1), { photo });
+      seen.push(alive.size);
+      for (canvas.width of [2, 3]) await shader.paint(canvas, { photo });
+      seen.push(alive.size);
+      const kept = device.texture(photo);
+      await shader.paint(canvas, { photo: kept });
+      seen.push(alive.size);
+      kept.destroy();
+      await shader.paint(canvas, { photo });
+      return [...seen, alive.size];
+    });
+    assert.deepEqual(counts, [0, 2, 3, 2]);
   });
 
   test("work that the browser refuses late is an error, never stale contents", async () => {

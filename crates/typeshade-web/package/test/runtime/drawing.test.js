@@ -65,6 +65,7 @@ test("a wrong target or option is named", async () => {
   await assert.rejects(paint(null), { message: /^input `target`: expected a canvas/ });
   await assert.rejects(paint({ ...target, data: undefined }), { message: /^input `target/ });
   await assert.rejects(paint(target, {}, { cull: "both" }), { message: 'input `options.cull`: expected one of none, front, back, but found "both"' });
+  await assert.rejects(paint(target, {}, { show: 0 }), { message: "input `options.show`: expected true or false, but found 0" });
   await assert.rejects(paint(target, {}, { culls: "back" }), { message: /^input `options.culls`: there is no such option/ });
   await assert.rejects(paint(target, { at: [[0, 0]], look: { depth: 0, colour: [0, 0, 0] }, indices: [0, 0, 4] }), { message: "input `indices[2]`: it is 4, but `at` has 1 elements" });
 });

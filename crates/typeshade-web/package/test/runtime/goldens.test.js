@@ -5,7 +5,7 @@ import { readFileSync, readdirSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
-import { PLACES, store } from "./places.js";
+import { CPU_IN_CHROMIUM, PLACES, isQuick, store } from "./places.js";
 
 const GOLDENS = fileURLToPath(new URL("../../../../../goldens", import.meta.url));
 const all = readdirSync(GOLDENS, { recursive: true, encoding: "utf8" }).map((file) => file.replaceAll(path.sep, "/")).toSorted();
@@ -98,13 +98,15 @@ function faultOf({ result, outputs, console, loops, trap, tolerance = 0 }, repor
   return mismatch(JSON.parse(JSON.stringify({ result, outputs, console, loops, trap: trap && place })), report, tolerance);
 }
 
-for (const { name, tier, skip, open } of PLACES) {
+for (const { name, tier, skip, open } of [...PLACES, CPU_IN_CHROMIUM]) {
   test(`the runs of the goldens pass on ${name}`, { skip }, async (context) => {
     const place = await open();
     context.after(() => place.close());
     const faults = [];
     let count = 0;
-    for (const { source, runs } of cases) {
+    // SwiftShader compiles slowly, and the native tests give it the same WGSL of every golden.
+    const step = isQuick && tier === "gpu" ? 5 : 1;
+    for (const { source, runs } of cases.filter((_, at) => at % step === 0)) {
       const own = runs.filter(({ tiers }) => tiers?.includes(tier) ?? true);
       if (own.length === 0) continue;
       // As text that keeps the sign of a zero.

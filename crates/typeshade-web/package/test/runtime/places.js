@@ -11,7 +11,7 @@ import { launch, noBrowser } from "../support/browser.js";
  *   device: runtime.Device, logs: runtime.Log[], program: runtime.Program, shader: any, data: any
  * }} Context `shader` has a function for each export, and `logs` those of `device`.
  * @typedef {(context: Context) => Promise<any>} Piece It may be sent to a page, so it uses nothing around it.
- * @typedef {{ stored: string, data?: unknown, tier?: runtime.Tier }} Request
+ * @typedef {{ stored: string, data?: unknown, tier?: runtime.Tier, hasDevice?: boolean }} Request
  * @typedef {{ run(stored: string, piece: Piece, data?: unknown): Promise<any>, close(): Promise<void> }} Place
  */
 
@@ -26,10 +26,10 @@ export function store(source, options) {
 }
 
 /** @param {typeof runtime} api @param {Piece} piece @param {Request} request */
-async function runPiece(api, piece, { stored, data, tier }) {
+async function runPiece(api, piece, { stored, data, tier, hasDevice = true }) {
   /** @type {runtime.Log[]} */
   const logs = [];
-  const device = await api.createDevice({ tier, onLog: (log) => logs.push(log) });
+  const device = /** @type {runtime.Device} */ (hasDevice ? await api.createDevice({ tier, onLog: (log) => logs.push(log) }) : {});
   const program = api.load(stored);
   const shader = new Proxy({}, { get: (_, name) => program.function(String(name)) });
   try {
@@ -45,8 +45,8 @@ async function inNode(tier) {
   return { run: (stored, piece, data) => runPiece(runtime, piece, { stored, data, tier }), close: async () => {} };
 }
 
-/** @param {{ tier?: runtime.Tier, webgpu?: boolean, prelude?: string }} how @returns {Promise<Place>} */
-export async function inChromium({ tier, webgpu = true, prelude = "" }) {
+/** @param {{ tier?: runtime.Tier, hasDevice?: boolean, webgpu?: boolean, prelude?: string }} how @returns {Promise<Place>} */
+export async function inChromium({ tier, hasDevice, webgpu = true, prelude = "" }) {
   const server = createServer(async ({ url = "" }, response) => {
     const isFile = /^\/(dist|wasm)\/[\w/-]+\.(js|wasm)$/.test(url);
     const type = url.endsWith(".wasm") ? "application/wasm" : "text/javascript";
@@ -61,7 +61,7 @@ export async function inChromium({ tier, webgpu = true, prelude = "" }) {
   await page.goto(`http://127.0.0.1:${/** @type {import("node:net").AddressInfo} */ (server.address()).port}/`);
   return {
     async run(stored, piece, data) {
-      const request = JSON.stringify(JSON.stringify({ stored, data, tier }));
+      const request = JSON.stringify(JSON.stringify({ stored, data, tier, hasDevice }));
       return page.evaluate(`import("/dist/runtime/index.js").then((api) => (${runPiece})(api, ${piece}, JSON.parse(${request})))`);
     },
     async close() {
@@ -77,3 +77,9 @@ export const PLACES = [
   { name: "WebAssembly in Node", tier: "cpu", skip: false, open: () => inNode("cpu") },
   { name: "WebGPU in Chromium", tier: "gpu", skip: noBrowser, open: () => inChromium({ tier: "gpu" }) },
 ];
+
+/** Unlike Node 20, it has relaxed SIMD, whose `madd` the generated code then uses. */
+export const CPU_IN_CHROMIUM = { name: "WebAssembly in Chromium", tier: "cpu", skip: noBrowser, open: () => inChromium({ tier: "cpu", webgpu: false }) };
+
+/** Whether the slowest tests are cut short, for CI. */
+export const isQuick = process.env["TYPESHADE_QUICK"] !== undefined;
