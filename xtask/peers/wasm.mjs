@@ -31,13 +31,21 @@ function parameters(values, makeOwner) {
   return Object.values(all);
 }
 
+/** All the numbers of a result, in order. */
+function numbers(value) {
+  if (value === undefined) return [];
+  return typeof value === "object" ? Object.values(value).flatMap(numbers) : [Number(value)];
+}
+
 /** A function with arguments of its own. `hold` makes of a typed array what the function takes. */
 async function side(run, { makeOwner = () => ({}), hold = (array) => array } = {}) {
   const originals = inputs.map(read);
   const values = await Promise.all(inputs.map((input) => (input.isArray ? hold(read(input)) : read(input))));
   const args = parameters(values, makeOwner);
+  let result;
   return {
     values,
+    returned: () => Float64Array.from(numbers(result)),
     /** The best time of the calls that fit a turn. */
     async bestWithin(turn) {
       let best = Infinity;
@@ -48,8 +56,8 @@ async function side(run, { makeOwner = () => ({}), hold = (array) => array } = {
           else if (isRestored) await values[at].write(originals[at]);
         }
         const start = performance.now();
-        const result = run(...args);
-        if (result instanceof Promise) await result;
+        result = run(...args);
+        if (result instanceof Promise) result = await result;
         best = Math.min(best, performance.now() - start);
       } while (performance.now() < end);
       return best;
@@ -82,7 +90,8 @@ for (let round = 0; round < rounds; round++) {
     times[name] = Math.min(times[name] ?? Infinity, await each.bestWithin(TURN));
   }
 }
-for (const [name, { values }] of Object.entries(sides)) {
+for (const [name, { values, returned }] of Object.entries(sides)) {
+  writeFileSync(join(folder, `return.${name}`), returned());
   for (const [at, input] of inputs.entries()) {
     if (!input.isArray) continue;
     const array = ArrayBuffer.isView(values[at]) ? values[at] : await values[at].read();

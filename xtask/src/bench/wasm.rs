@@ -8,8 +8,10 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 use typeshade::Options;
+use typeshade::runtime::Value;
 
 use super::cpu::ours::Ours;
+use super::kernels::argument::Argument;
 use super::kernels::case::Case;
 use super::kernels::kernel::{Kernel, Size};
 use super::kernels::{Selection, ratio};
@@ -49,9 +51,9 @@ pub fn run(args: Args) -> Result<()> {
     if !args.no_build {
         npm::Build::default().run()?;
     }
-    println!("Milliseconds in Node on one thread, and our speed over JavaScript's\n");
+    println!("In Node, on one thread. A speed is JavaScript's time over ours.\n");
     println!(
-        "| Kernel | Size | First call | JavaScript | Typed arrays | Resident | Typed arrays | Resident |"
+        "| Kernel | Size | First call, ms | JavaScript, ms | Typed arrays, ms | Resident, ms | Speed, typed arrays | Speed, resident |"
     );
     println!("{}|", "|---".repeat(8));
     let mut rows = Vec::new();
@@ -108,18 +110,36 @@ fn race(kernel: &Kernel, size: Size, args: &Args) -> Result<[Duration; 4]> {
     Ok(["first", "plain", "copied", "resident"].map(time))
 }
 
+/// All the numbers of a result, in order.
+fn numbers(value: &Value) -> Vec<f64> {
+    match value {
+        Value::Bool(truth) => vec![f64::from(*truth)],
+        Value::I32(number) => vec![f64::from(*number)],
+        Value::U32(number) => vec![f64::from(*number)],
+        Value::F32(number) => vec![f64::from(*number)],
+        Value::F64(number) => vec![*number],
+        Value::List(items) => items.iter().flat_map(numbers).collect(),
+        Value::Struct(fields) => fields.iter().flat_map(|(_, field)| numbers(field)).collect(),
+        Value::Text(_) | Value::Undefined => Vec::new(),
+    }
+}
+
 /// The package must give the bits of native code, and JavaScript come near them.
 fn check_answers(kernel: &Kernel, source: &str, case: Case, folder: &Path) -> Result<()> {
     let mut native = Ours::new(source, kernel.entry, &Options::default(), case)?;
-    native.call()?;
-    for at in native.written() {
-        let (name, argument) = (native.case.names[at], &native.case.arguments[at]);
+    let tolerance = kernel.tolerance.max(LEAST_TOLERANCE);
+    let returned = native.output()?.value().map(|value| numbers(&value)).unwrap_or_default();
+    let returned = Argument::Doubles(returned.into_iter().collect());
+    let mut answers =
+        Vec::from_iter((!returned.bytes().is_empty()).then_some(("return", &returned)));
+    let written = native.written().into_iter();
+    answers.extend(written.map(|at| (native.case.names[at], &native.case.arguments[at])));
+    for (name, argument) in answers {
         let answer = |side| fs::read(folder.join(format!("{name}.{side}")));
         for side in ["copied", "resident"] {
             ensure!(answer(side)? == *argument.bytes(), "`{name}` differs from native code's");
         }
         let distance = argument.relative_distance(&argument.bytes(), &answer("plain")?);
-        let tolerance = kernel.tolerance.max(LEAST_TOLERANCE);
         ensure!(distance <= tolerance, "JavaScript's `{name}` is {distance:e} from ours");
     }
     Ok(())

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use typeshade::Options;
-use typeshade::runtime::{Callable, Runtime, Tier};
+use typeshade::runtime::{Callable, Output, Runtime, Tier};
 
 use crate::bench::kernels::argument::Argument;
 use crate::bench::kernels::case::Case;
@@ -43,6 +43,11 @@ impl Ours {
     }
 
     pub fn call(&mut self) -> Result<()> {
+        self.output().map(drop)
+    }
+
+    /// Makes a call, and gives what it came to.
+    pub fn output(&mut self) -> Result<Output> {
         let mut call = self.callable.call(&self.runtime);
         for (argument, input) in self.case.arguments.iter_mut().zip(&self.inputs) {
             if let Some(input) = input.map(|at| &self.callable.inputs()[at]) {
@@ -50,8 +55,7 @@ impl Ours {
             }
         }
         call = call.workgroups(self.case.workgroups);
-        call.run()?;
-        Ok(())
+        Ok(call.run()?)
     }
 
     fn restore(&mut self) {
