@@ -31,10 +31,10 @@ impl Host for Disk {
     fn read(&self, path: &Path) -> io::Result<String> {
         use io::Read;
         // One byte past the limit is enough for the parser to refuse the file.
-        let mut text = String::new();
-        std::fs::File::open(path)?
-            .take(crate::limits::FILE_BYTES as u64 + 1)
-            .read_to_string(&mut text)?;
+        let most = crate::limits::FILE_BYTES as u64 + 1;
+        let file = std::fs::File::open(path)?;
+        let mut text = String::with_capacity(file.metadata()?.len().min(most) as usize + 1);
+        file.take(most).read_to_string(&mut text)?;
         Ok(text)
     }
 
