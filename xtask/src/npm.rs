@@ -7,13 +7,15 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
+use serde_json::json;
 
 use self::modules::Module;
 use self::toolchain::Toolchain;
-use crate::tree;
+use crate::{fuzz, tree};
 
 /// The npm workspace that holds the package and the playground.
 pub const WORKSPACE: &str = "crates/typeshade-web";
+const GENERATED_PROGRAMS: u64 = 48;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -79,6 +81,19 @@ fn pack(workspace: &Path, folder: &Path) -> Result<PathBuf> {
     Ok(folder.join(String::from_utf8(packed.stdout)?.trim()))
 }
 
+/// Runs the tests, with the tarball and the generated programs that they take.
+fn test(workspace: &Path) -> Result<()> {
+    let scratch = tempfile::tempdir()?;
+    let tarball = pack(workspace, scratch.path())?;
+    let cases = (0..GENERATED_PROGRAMS).map(fuzz::case_of).map(|case| {
+        json!({ "source": case.source, "input": case.input, "workgroups": case.workgroups() })
+    });
+    let programs = scratch.path().join("programs.json");
+    std::fs::write(&programs, json!(Vec::from_iter(cases)).to_string())?;
+    let variables = [("TYPESHADE_TARBALL", &*tarball), ("TYPESHADE_PROGRAMS", &*programs)];
+    npm_with(workspace, &["run", "--silent", "test"], &variables)
+}
+
 pub fn run(args: Args) -> Result<()> {
     let may_skip = args.test && args.output.is_none() && std::env::var_os("CI").is_none();
     if may_skip && let Err(lack) = Toolchain::find() {
@@ -88,9 +103,7 @@ pub fn run(args: Args) -> Result<()> {
     let workspace = args.build.run()?;
     if args.test {
         npm(&workspace, &["run", "--silent", "check"])?;
-        let scratch = tempfile::tempdir()?;
-        let tarball = pack(&workspace, scratch.path())?;
-        npm_with(&workspace, &["run", "--silent", "test"], &[("TYPESHADE_TARBALL", &tarball)])?;
+        test(&workspace)?;
     }
     if let Some(folder) = &args.output {
         println!("{}", pack(&workspace, folder)?.display());

@@ -75,7 +75,7 @@ pub struct Args {
     plant: bool,
 }
 
-fn case_of(seed: u64) -> Case {
+pub fn case_of(seed: u64) -> Case {
     let (source, start, portable) = generate::program(seed);
     Case::new(source, start, portable, seed)
 }

@@ -76,6 +76,10 @@ impl Case {
         compiler.compile("fuzz.shade.ts")
     }
 
+    pub fn workgroups(&self) -> Option<[u32; 3]> {
+        (self.start == Start::Entry).then_some([3, 1, 1])
+    }
+
     /// All that a host can see of a run. After a trap the arrays are unspecified.
     pub fn observe(&self, program: &Program, runtime: &Runtime) -> Result<Value> {
         let callable = program.callable("main")?;
@@ -83,7 +87,8 @@ impl Case {
         let cancel = Cancel::default();
         let runtime = runtime.clone().with_cancel(cancel.clone());
         let call = inputs.call(&callable, &runtime);
-        let call = if self.start == Start::Entry { call.workgroups([3, 1, 1]) } else { call };
+        let call =
+            if let Some(counts) = self.workgroups() { call.workgroups(counts) } else { call };
         match within_patience(&cancel, || call.run()) {
             Ok(output) => {
                 let mut outputs = json!(inputs);
