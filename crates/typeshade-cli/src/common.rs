@@ -8,11 +8,10 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use same_file::Handle;
 use typeshade::{Diagnostic, Disk, Host};
-use typeshade_commands::Shell;
-use typeshade_commands::files::{Named, Route};
 pub use typeshade_commands::{CompileArgs, Format, WRONG_CALL, diagnostics_json, outcome};
+use typeshade_commands::{Named, Route, Shell};
 
-use crate::destination;
+use crate::staging;
 
 #[derive(Clone, Copy)]
 pub struct Process;
@@ -63,7 +62,7 @@ impl Shell for Process {
     }
 
     fn put(&self, route: Route, contents: &[u8]) -> io::Result<()> {
-        let (mut out, staged) = destination::open(route)?;
+        let (mut out, staged) = staging::open(route)?;
         out.write_all(contents)?;
         out.flush()?;
         staged.commit()

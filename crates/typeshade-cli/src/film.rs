@@ -8,8 +8,9 @@ use png::{BitDepth, ColorType};
 use typeshade::ir::{Literal, Scalar, Type};
 use typeshade::runtime::{Texture, TextureFormat};
 
-use crate::destination::{Destination, Staged};
+use crate::destination::Destination;
 use crate::npy;
+use crate::staging::Staged;
 
 /// How many frames an animation has, and how many of them last a second.
 #[derive(Clone, Copy)]

@@ -18,6 +18,7 @@ mod picture;
 mod render;
 mod report;
 mod run;
+mod staging;
 
 use std::process::ExitCode;
 

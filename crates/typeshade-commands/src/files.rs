@@ -1,52 +1,28 @@
 //! How a command writes a file without losing another.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::shell::Shell;
+use crate::shell::{Named, Route, Shell};
 
 /// The most symbolic links that are followed, as on Linux.
 const LINK_LIMIT: usize = 40;
 
-/// What may turn out to be a regular file.
-#[derive(Clone, Copy)]
-pub enum Named<'a> {
-    /// A path.
-    Path(&'a Path),
-    /// Standard input.
-    Input,
-    /// Standard output.
-    Output,
-}
-
-/// How contents reach a path.
-pub enum Route {
-    /// Through standard output, which is that file. A shell may have opened it to append to.
-    Output,
-    /// Straight into this pipe or device.
-    InPlace(PathBuf),
-    /// Into a new file beside this path, which is no link. It takes the place and the permissions
-    /// of any old one once it is whole.
-    Replacing(PathBuf),
-}
-
-impl Route {
-    /// The route to a path.
-    pub fn to(shell: &impl Shell, path: &Path) -> io::Result<Route> {
-        let existing = shell.identity(Named::Path(path));
-        if existing.is_some() && existing == shell.identity(Named::Output) {
-            return Ok(Route::Output);
-        }
-        match shell.is_special(path) {
-            Ok(true) => return Ok(Route::InPlace(path.to_owned())),
-            Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
-            _ => {}
-        }
-        let links = std::iter::successors(Some(path.to_owned()), |link| shell.link_target(link));
-        Ok(Route::Replacing(links.take(LINK_LIMIT + 1).last().unwrap_or_default()))
+/// The route to a path.
+pub fn route(shell: &impl Shell, path: &Path) -> io::Result<Route> {
+    let existing = shell.identity(Named::Path(path));
+    if existing.is_some() && existing == shell.identity(Named::Output) {
+        return Ok(Route::Output);
     }
+    match shell.is_special(path) {
+        Ok(true) => return Ok(Route::InPlace(path.to_owned())),
+        Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
+        _ => {}
+    }
+    let links = std::iter::successors(Some(path.to_owned()), |link| shell.link_target(link));
+    Ok(Route::Replacing(links.take(LINK_LIMIT + 1).last().unwrap_or_default()))
 }
 
 /// Fails if `path` is one of the inputs under any name. Among them, `-` is standard input.
@@ -75,5 +51,5 @@ pub fn failure(path: &Path) -> String {
 
 /// Writes the whole file, or leaves the old one.
 pub fn write(shell: &impl Shell, path: &Path, contents: &[u8]) -> Result<()> {
-    Route::to(shell, path).and_then(|to| shell.put(to, contents)).with_context(|| failure(path))
+    route(shell, path).and_then(|to| shell.put(to, contents)).with_context(|| failure(path))
 }

@@ -15,4 +15,4 @@ mod watch;
 
 pub use options::{CompileArgs, ConsoleChoice, Format, RangeChoice};
 pub use report::{FAILURE, SUCCESS, WRONG_CALL, diagnostics_json, outcome, report};
-pub use shell::Shell;
+pub use shell::{Named, Route, Shell};

@@ -7,7 +7,27 @@ use std::time::Duration;
 use anyhow::Result;
 use typeshade::Host;
 
-use crate::files::{Named, Route};
+/// What may turn out to be a regular file.
+#[derive(Clone, Copy)]
+pub enum Named<'a> {
+    /// A path.
+    Path(&'a Path),
+    /// Standard input.
+    Input,
+    /// Standard output.
+    Output,
+}
+
+/// How contents reach a path.
+pub enum Route {
+    /// Through standard output, which is that file. A shell may have opened it to append to.
+    Output,
+    /// Straight into this pipe or device.
+    InPlace(PathBuf),
+    /// Into a new file beside this path, which is no link. It takes the place and the permissions
+    /// of any old one once it is whole.
+    Replacing(PathBuf),
+}
 
 /// The files, the terminal and the clock of a command.
 pub trait Shell: Host + Clone + 'static {

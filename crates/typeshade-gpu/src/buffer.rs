@@ -9,8 +9,7 @@ use typeshade_ir::layout::Rules;
 use typeshade_runtime::encode;
 
 use crate::batch::STORAGE;
-use crate::disposal::Dropped;
-use crate::pool::Slice;
+use crate::pool::{Dropped, Slice};
 use crate::{Gpu, GpuError, Unrecorded};
 
 /// For a buffer of so many bytes, a device may well have no room.

@@ -3,13 +3,7 @@
 use std::sync::PoisonError;
 
 use crate::Gpu;
-
-/// What is ours alone, and of no use to any later job.
-#[derive(Debug)]
-pub(crate) enum Dropped {
-    Buffer(wgpu::Buffer),
-    Texture(wgpu::Texture),
-}
+use crate::pool::Dropped;
 
 /// Has a texture destroyed once this is dropped and the job under way has been submitted.
 #[derive(Debug)]

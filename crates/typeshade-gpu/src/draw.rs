@@ -7,8 +7,8 @@ use typeshade_runtime::{Codec, RunOptions, Texture, TextureFormat};
 use wgpu::LoadOp;
 
 use crate::batch::Batch;
-use crate::disposal::Dropped;
 use crate::pipeline::{Bound, Stages};
+use crate::pool::Dropped;
 use crate::render_state::{DEPTH_FORMAT, RenderState};
 use crate::shaders::Values;
 use crate::textures::device_format;

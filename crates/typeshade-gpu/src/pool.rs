@@ -5,7 +5,6 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-use crate::disposal::Dropped;
 use crate::waiting;
 
 /// The bytes of spare buffers that a device keeps.
@@ -25,6 +24,13 @@ pub(crate) struct Pool {
     pub faults: OnceLock<wgpu::Buffer>,
     /// The bind groups of recent jobs that bound only buffers.
     groups: Mutex<FxHashMap<GroupKey, wgpu::BindGroup>>,
+}
+
+/// What is ours alone, and of no use to any later job.
+#[derive(Debug)]
+pub(crate) enum Dropped {
+    Buffer(wgpu::Buffer),
+    Texture(wgpu::Texture),
 }
 
 pub(crate) type GroupKey = (wgpu::BindGroupLayout, Vec<Slice>);

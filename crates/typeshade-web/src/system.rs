@@ -6,8 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use typeshade::{Host, limits};
-use typeshade_commands::Shell;
-use typeshade_commands::files::{Named, Route};
+use typeshade_commands::{Named, Route, Shell};
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen(typescript_custom_section)]
