@@ -230,10 +230,17 @@ impl JsonInputs {
 
     /// The name and the value of each output. A texture is the list of its texels.
     pub fn values(&self) -> impl Iterator<Item = (&str, crate::Value)> {
-        self.0.iter().filter(|(_, held)| held.is_output).filter_map(|(name, held)| {
+        self.previews(usize::MAX)
+    }
+
+    /// The same, with only the first elements or texels of what has no fixed length.
+    pub fn previews(&self, elements: usize) -> impl Iterator<Item = (&str, crate::Value)> {
+        self.0.iter().filter(|(_, held)| held.is_output).filter_map(move |(name, held)| {
             let value = match (&held.contents, &held.ty) {
-                (Contents::Bytes(bytes), ty) => host_value(bytes, ty),
-                (Contents::Texture(texture), Type::Texture(ty)) => texels(texture, ty),
+                (Contents::Bytes(bytes), ty) => preview(bytes, ty, elements),
+                (Contents::Texture(texture), Type::Texture(ty)) => {
+                    first_texels(texture, ty, elements)
+                }
                 _ => return None,
             };
             Some((name.as_str(), value))
@@ -284,12 +291,26 @@ pub fn host_value(bytes: &[u8], ty: &Type) -> crate::Value {
     encode::to_host(&encode::read(bytes, ty, Rules::Storage), ty)
 }
 
+/// The same, with only so many elements if it is an array without a length.
+pub(crate) fn preview(bytes: &[u8], ty: &Type, elements: usize) -> crate::Value {
+    let most = match ty {
+        Type::Array(array) if array.length.is_none() => {
+            elements.saturating_mul(ty.stride(Rules::Storage) as usize)
+        }
+        _ => usize::MAX,
+    };
+    host_value(&bytes[..most.min(bytes.len())], ty)
+}
+
 /// The first level of a texture, as a list of four lanes for each texel.
 pub fn texels(texture: &Texture, ty: &typeshade_ir::TextureType) -> crate::Value {
+    first_texels(texture, ty, usize::MAX)
+}
+
+fn first_texels(texture: &Texture, ty: &typeshade_ir::TextureType, count: usize) -> crate::Value {
     let texel = Type::Vector(4, ty.scalar());
-    crate::Value::List(
-        texture.texels(0).map(|lanes| host_value(bytemuck::bytes_of(&lanes), &texel)).collect(),
-    )
+    let texels = texture.texels(0).take(count);
+    crate::Value::List(texels.map(|lanes| host_value(bytemuck::bytes_of(&lanes), &texel)).collect())
 }
 
 impl Serialize for Held {

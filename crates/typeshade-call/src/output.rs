@@ -3,9 +3,7 @@
 use std::io::{self, Write};
 
 use bytemuck::Pod;
-use typeshade_ir::layout::Rules;
 use typeshade_ir::{Literal, Scalar, Type};
-use typeshade_runtime::encode;
 
 use crate::aligned::Aligned;
 use crate::{Canvas, Event, Race, Texture, Tier, Value};
@@ -71,8 +69,12 @@ impl Output {
 
     /// The result in the form that events and JSON use.
     pub fn value(&self) -> Option<Value> {
-        let (_, ty) = self.result.as_ref()?;
-        Some(encode::to_host(&encode::read(self.result_bytes(), ty, Rules::Storage), ty))
+        self.preview(usize::MAX)
+    }
+
+    /// The same, with only the first elements of an array without a length.
+    pub fn preview(&self, elements: usize) -> Option<Value> {
+        Some(crate::json::preview(self.result_bytes(), self.result_type()?, elements))
     }
 
     /// Writes a line for each event with its tier, file, line and invocation, and a warning if any

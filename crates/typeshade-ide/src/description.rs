@@ -35,7 +35,7 @@ fn typed(name: &str, symbol: &Declared) -> String {
 }
 
 /// Its own parameters or type parameters, but not those of the callbacks inside it.
-fn own(function: &Declared, kind: SymbolKind) -> impl Iterator<Item = Declared> {
+pub fn own(function: &Declared, kind: SymbolKind) -> impl Iterator<Item = Declared> {
     let is_own = move |it: &Declared| {
         it.kind == kind && it.scope.is_some_and(|scope| scope.end == function.extent.end)
     };
@@ -51,10 +51,10 @@ fn type_parameters(symbol: &Declared) -> String {
 /// `name<T>(parameters): result`.
 pub fn call_form(name: &str, function: &Declared) -> String {
     let parameter = |it: Declared| {
-        let is_rest = it.tables.text[..it.span.start as usize].ends_with("...");
-        let [dots, mark] =
-            [(is_rest, "..."), (it.is_optional, "?")].map(|(is, sign)| if is { sign } else { "" });
-        typed(&format!("{dots}{}{mark}", it.name), &it)
+        let before = &it.tables.text[..it.span.start as usize];
+        let prefix = ["...", "@inout ", "@out "].into_iter().find(|sign| before.ends_with(sign));
+        let mark = if it.is_optional { "?" } else { "" };
+        typed(&format!("{}{}{mark}", prefix.unwrap_or_default(), it.name), &it)
     };
     let parameters: Vec<_> = own(function, SymbolKind::Parameter).map(parameter).collect();
     let head = format!("{name}{}({})", type_parameters(function), parameters.join(", "));
@@ -89,8 +89,8 @@ pub fn declaration(symbol: &Declared) -> String {
         },
         Field => format!("{modifier}{}", typed(&name, symbol)),
         Constant if !symbol.is_local => {
-            let value = quote(symbol).and_then(|text| text.split_once(" = "));
-            let value = value.map(|(_, value)| format!(" = {value}")).unwrap_or_default();
+            let value = quote(symbol).and_then(|text| text.split_once('='));
+            let value = value.map(|(_, value)| format!(" = {}", value.trim())).unwrap_or_default();
             format!("const {}{value}", typed(&name, symbol))
         }
         Constant => format!("const {}", typed(&name, symbol)),
@@ -116,7 +116,7 @@ fn is_named_value(symbol: &Declared) -> bool {
     tokens(after).map(|(_, token)| token).take(2).eq(["=", "grad"])
 }
 
-fn enum_value(member: &Symbol) -> Option<f64> {
+pub fn enum_value(member: &Symbol) -> Option<f64> {
     Some(member.global.as_ref()?.constant()?.literal()?.to_f64())
 }
 

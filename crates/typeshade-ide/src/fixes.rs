@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::Serialize;
 use typeshade::Code;
-use typeshade::analysis::{Span, normalised, standard_modules, tokens};
+use typeshade::analysis::{Span, SymbolKind, normalised, standard_modules, tokens};
 
 use crate::files::TextEdit;
 use crate::ide::Ide;
@@ -13,6 +13,7 @@ use crate::lexical::{directives, is_word};
 use crate::lines::Lines;
 use crate::problems::Problem;
 use crate::project::Project;
+use crate::view::View;
 
 /// One way to mend a problem.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -47,7 +48,25 @@ pub fn line_above(lines: &Lines, offset: u32, new: &str) -> TextEdit {
     TextEdit::insert(start, format!("{indentation}{new}{}", lines.line_break()))
 }
 
-fn own_fixes(problem: &Problem, lines: &Lines) -> Vec<(String, Vec<TextEdit>)> {
+/// The `const` of the one variable that a problem says cannot be written.
+fn keyword_of_constant(problem: &Problem, view: &View) -> Option<Span> {
+    let (_, symbol) = view.declared_at(problem.span.start).filter(|(at, _)| *at == problem.span)?;
+    let before = symbol.tables.text[..symbol.span.start as usize].trim_end();
+    let start = before.strip_suffix("const").filter(|_| symbol.is_local)?.len();
+    Some(Span { start: start as u32, end: before.len() as u32 })
+}
+
+/// Whether a shorthand is in a literal, and its variable is not declared.
+fn is_unknown_value(view: &View, shorthand: Span) -> bool {
+    let meanings = view.meanings(shorthand.start).map(|(_, meanings)| meanings);
+    meanings.unwrap_or_default().iter().all(|it| it.kind == SymbolKind::Field)
+}
+
+fn own_fixes(
+    problem: &Problem,
+    lines: &Lines,
+    view: Option<&View>,
+) -> Vec<(String, Vec<TextEdit>)> {
     let mut fixes = Vec::new();
     if !problem.insertions.is_empty() {
         let mut remedy = problem.remedy.chars();
@@ -55,8 +74,21 @@ fn own_fixes(problem: &Problem, lines: &Lines) -> Vec<(String, Vec<TextEdit>)> {
         fixes.push((first.chain(remedy).collect(), problem.insertions.clone()));
     }
     if let (Some(name), Some(span)) = (&problem.replacement, unknown_name(lines.text(), problem)) {
-        fixes
-            .push((format!("Change to `{name}`"), vec![TextEdit { span, text: name.to_string() }]));
+        // Only one half of a shorthand is wrong.
+        let old = &lines.text()[span.range()];
+        let text = match view.is_some_and(|view| view.tables.shorthands.contains(&span)) {
+            true if view.is_some_and(|it| is_unknown_value(it, span)) => format!("{old}: {name}"),
+            true => format!("{name}: {old}"),
+            false => name.to_string(),
+        };
+        fixes.push((format!("Change to `{name}`"), vec![TextEdit { span, text }]));
+    }
+    let written = view.filter(|_| problem.code == Code::ImmutableWrite);
+    if let Some(span) = written.and_then(|view| keyword_of_constant(problem, view)) {
+        fixes.push((
+            "Declare it with `let`".to_owned(),
+            vec![TextEdit { span, text: "let".into() }],
+        ));
     }
     if problem.code == Code::SerialLoop {
         let edit = line_above(lines, problem.span.start, "// typeshade: serial");
@@ -68,6 +100,18 @@ fn own_fixes(problem: &Problem, lines: &Lines) -> Vec<(String, Vec<TextEdit>)> {
         fixes.push(("Add `\"use typeshade\"`".to_owned(), vec![edit]));
     }
     fixes
+}
+
+/// Adds a name to the braces of an import from a file, if there is one.
+fn import_beside(view: &View, name: &str, file: &Path) -> Option<TextEdit> {
+    let from_there = view.tables.modules.iter().filter(|(_, path)| Path::new(&**path) == file);
+    let specifiers: Vec<_> = from_there.map(|(span, _)| span.start).collect();
+    let first = view.symbols().find(|symbol| {
+        symbol.kind == SymbolKind::Import && specifiers.iter().any(|at| symbol.extent.touches(*at))
+    })?;
+    let mut statement = tokens(first.text(first.extent));
+    let (next, _) = statement.nth(1).filter(|(_, token)| *token == "{").and(statement.next())?;
+    Some(TextEdit::insert(first.extent.start + next.start, format!("{name}, ")))
 }
 
 /// An import on a line of its own, after the directives.
@@ -103,10 +147,14 @@ impl Ide {
             if let Some(name) = name.map(|name| &lines.text()[name.range()]) {
                 for from in self.exporters(path, name, &project) {
                     let title = format!("Import `{name}` from {}", quoted(&from));
-                    found.push((title, vec![import(&lines, name, &from)]));
+                    let folder = path.parent().filter(|_| from.starts_with('.'));
+                    let file = normalised(&folder.unwrap_or(Path::new("")).join(&from));
+                    let beside = self.view(path).and_then(|view| import_beside(&view, name, &file));
+                    found
+                        .push((title, vec![beside.unwrap_or_else(|| import(&lines, name, &from))]));
                 }
             }
-            found.extend(own_fixes(&problem, &lines));
+            found.extend(own_fixes(&problem, &lines, self.view(path).as_ref()));
             let fix = |(title, edits)| Fix { problem: problem.clone(), title, edits };
             fixes.extend(found.into_iter().map(fix));
         }

@@ -37,6 +37,7 @@ mod project;
 mod references;
 mod rename;
 mod root;
+mod run_comment;
 mod running;
 mod samples;
 mod signature;

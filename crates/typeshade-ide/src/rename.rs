@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use typeshade::Code;
 use typeshade::analysis::{Span, SymbolKind, Tables, normalised};
 
+use crate::description::own;
 use crate::files::{FileSpan, Files, TextEdit, is_shader};
 use crate::ide::Ide;
 use crate::lexical::{code_tokens, is_word};
@@ -13,6 +14,7 @@ use crate::problems::Problem;
 use crate::project::Project;
 use crate::references::{Subject, family, occurrences, survey};
 use crate::root::{Refusal, Root};
+use crate::run_comment;
 use crate::view::is_member;
 
 /// The edits of each file, in source order.
@@ -113,6 +115,12 @@ impl Ide {
                 skips.insert(place, skipped);
             }
         }
+        if let Some(span) = self.mention_in_run_comment(path, offset) {
+            edits
+                .entry(normalised(path))
+                .or_default()
+                .insert(0, TextEdit { span, text: new.into() });
+        }
         edits.keys().try_for_each(|home| self.refuse_foreign(old, home, &normalised(path)))?;
         let errors = self.errors(&self.files, &mut subject.shaders, &edits, &project);
         self.refuse_unread_uses(&subject, old, &errors)?;
@@ -156,6 +164,14 @@ impl Ide {
             None if project.is_abandoned() => Err("the rename was abandoned".into()),
             None => Ok(edits),
         }
+    }
+
+    fn mention_in_run_comment(&mut self, path: &Path, offset: u32) -> Option<Span> {
+        let (_, symbol) = self.view(path)?.declared_at(offset)?;
+        let function = symbol.parent()?;
+        let is_input =
+            own(&function, SymbolKind::Parameter).any(|it| it.position == symbol.position);
+        run_comment::mention(&symbol).filter(|_| is_input)
     }
 
     /// Only the author's shaders are edited, and the file with the cursor.

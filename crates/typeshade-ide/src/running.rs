@@ -17,11 +17,10 @@ use crate::ide::Ide;
 use crate::lines::Lines;
 use crate::outline::export_names;
 use crate::root::Refusal;
+use crate::run_comment::{INPUTS_MARK, preamble, written_inputs};
 use crate::samples;
 use crate::view::Declared;
 
-/// Starts the comment above a function that holds its inputs.
-const INPUTS_MARK: &str = "// typeshade: run";
 /// The events of one line that are kept.
 const KEPT_EVENTS: usize = 32;
 /// The characters of a note's label, and of each entry of its details.
@@ -102,11 +101,13 @@ impl Logged {
     }
 }
 
-/// The result and the written inputs.
+/// The result, the written inputs, and how many events were lost.
 fn ending(output: &Output, inputs: &JsonInputs) -> Vec<String> {
-    let result = output.value().map(|value| value.to_string());
-    let written = inputs.values().map(|(name, value)| format!("{name} = {value}"));
-    result.into_iter().chain(written).map(|text| cut(&text, DETAIL_WIDTH)).collect()
+    let result = output.preview(DETAIL_WIDTH).map(|value| value.to_string());
+    let written = inputs.previews(DETAIL_WIDTH).map(|(name, value)| format!("{name} = {value}"));
+    let lost =
+        (output.dropped > 0).then(|| format!("(the last {} logs are left out)", output.dropped));
+    lost.into_iter().chain(result).chain(written).map(|text| cut(&text, DETAIL_WIDTH)).collect()
 }
 
 impl Run {
@@ -142,8 +143,11 @@ impl Run {
             }
             Err(error @ CallError::Input { .. }) => {
                 let remedy =
-                    format!("give it in a comment `{INPUTS_MARK} {{...}}` above the function");
+                    format!("inputs are in a comment `{INPUTS_MARK} {{...}}` above the function");
                 (self.path, self.line, vec![format!("{error}; {remedy}")])
+            }
+            Err(CallError::Cancelled) => {
+                (self.path, self.line, vec!["it was stopped, as it took too long".to_owned()])
             }
             Err(error) => (self.path, self.line, vec![error.to_string()]),
         };
@@ -154,17 +158,6 @@ impl Run {
         let last = Note { path, line, label, details: format!("{call}\n{}", texts.join("\n")) };
         Report { summary, finished: outcome.is_ok(), notes: logged.chain([last]).collect() }
     }
-}
-
-/// The lines of comments and decorators directly above a function, the nearest first.
-fn preamble<'l>(lines: &'l Lines, function: &Declared) -> impl Iterator<Item = (u32, &'l str)> {
-    let above = (0..lines.position(function.extent.start).line).rev().map(|line| lines.line(line));
-    let above = above.map(|(start, line)| (start, line.trim()));
-    above.take_while(|(_, line)| line.starts_with(['/', '*', '@']) && !line.ends_with("; }"))
-}
-
-fn written_inputs<'l>(lines: &'l Lines, function: &Declared) -> Option<&'l str> {
-    preamble(lines, function).find_map(|(_, line)| line.strip_prefix(INPUTS_MARK))
 }
 
 fn is_top_function(symbol: &Declared) -> bool {
@@ -219,11 +212,14 @@ impl Ide {
                     .into(),
             );
         }
-        let written = written_inputs(&lines, &function).filter(|json| !json.trim().is_empty());
+        let written = written_inputs(&lines, &function)
+            .map(|(_, json)| json)
+            .filter(|json| !json.trim().is_empty());
         let mut inputs = serde_json::from_str(written.unwrap_or("{}")).map_err(|error| {
             Refusal(format!("what follows `{INPUTS_MARK}` is not one JSON object: {error}"))
         })?;
-        samples::complete(&callable, &mut inputs);
+        let view = self.view(path).ok_or("this file is not a shader")?;
+        samples::complete(&view, &function, &callable, &mut inputs);
         Ok(Run {
             callable,
             inputs,
@@ -237,7 +233,8 @@ impl Ide {
         let function = self.view(path)?.function_at(offset)?;
         let lines = Lines::new(function.tables.text.clone());
         let inputs = self.run(path, offset).ok().filter(|run| !run.inputs.is_empty())?.inputs;
-        let decorators = preamble(&lines, &function).take_while(|(_, line)| line.starts_with('@'));
+        let decorators =
+            preamble(&lines, &function).take_while(|(_, line)| line.trim_start().starts_with('@'));
         let start = decorators.last().map_or(function.extent.start, |(start, _)| start);
         let comment = format!("{INPUTS_MARK} {}", Json::Object(inputs));
         written_inputs(&lines, &function).is_none().then(|| line_above(&lines, start, &comment))

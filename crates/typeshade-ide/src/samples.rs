@@ -1,8 +1,12 @@
 //! Inputs for a function whose author has given none.
 
 use serde_json::{Map, Value as Json, json};
+use typeshade::analysis::SymbolKind;
 use typeshade::ir::{Scalar, Type, Wrapper};
 use typeshade::runtime::{Callable, InputKind};
+
+use crate::description::{enum_value, own};
+use crate::view::{Declared, View};
 
 /// The elements of an array that has no length.
 const ELEMENTS: u32 = 8;
@@ -44,13 +48,45 @@ fn sample(ty: &Type, position: Option<u32>) -> Option<Json> {
     })
 }
 
-/// Adds a sample for each input that is needed and not given.
-pub fn complete(callable: &Callable, given: &mut Map<String, Json>) {
+/// What a parameter's declaration says better than its type: its default, or the first choice of an
+/// enum or a union of strings.
+fn written_sample(view: &View, parameter: &Declared) -> Option<Json> {
+    let text = &parameter.tables.text;
+    let after = &text[parameter.annotation.unwrap_or(parameter.span).end as usize..];
+    let default = after.trim_start().strip_prefix('=').and_then(|it| it.split([',', ')']).next());
+    let default = default.and_then(|it| serde_json::from_str::<Json>(it).ok());
+    if let Some(default) = default.filter(|it| it.is_number() || it.is_boolean()) {
+        return Some(default);
+    }
+    let is_of_strings = |written: &str| written.contains(['"', '\'']);
+    let annotation = parameter.annotation?;
+    let is_choice = match view.declared_at(annotation.end).map(|(_, named)| named) {
+        _ if !matches!(parameter.types.first()?, Type::Scalar(_)) => false,
+        Some(named) if named.kind == SymbolKind::Enum => {
+            return Some(json!(enum_value(&*named.children().next()?)? as i64));
+        }
+        Some(alias) => is_of_strings(alias.text(alias.extent)),
+        None => is_of_strings(parameter.text(annotation)),
+    };
+    is_choice.then(|| json!(0))
+}
+
+/// Adds a sample for each input of a function that is needed and not given.
+pub fn complete(
+    view: &View,
+    function: &Declared,
+    callable: &Callable,
+    given: &mut Map<String, Json>,
+) {
     for input in callable.inputs() {
         let owner = input.name.split('.').next().unwrap_or_default();
         let is_needed = matches!(input.kind, InputKind::Parameter | InputKind::Binding);
         if is_needed && !given.contains_key(owner) && !given.contains_key(input.name.as_str()) {
-            given.extend(sample(&input.ty, None).map(|sample| (input.name.to_string(), sample)));
+            let parameter =
+                own(function, SymbolKind::Parameter).find(|it| it.name == input.name.as_str());
+            let written = parameter.and_then(|parameter| written_sample(view, &parameter));
+            let sample = written.or_else(|| sample(&input.ty, None));
+            given.extend(sample.map(|sample| (input.name.to_string(), sample)));
         }
     }
 }

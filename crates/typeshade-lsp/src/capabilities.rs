@@ -62,11 +62,16 @@ pub fn of_server() -> Json {
     })
 }
 
-/// Asks to hear of changes to the files that an import can reach.
+/// Asks to hear of changes to the files that an import can reach, and of folders that come and go.
 pub fn watchers() -> Json {
+    const MADE_OR_DELETED: u8 = 1 | 4;
     json!({ "registrations": [{
         "id": "files",
         "method": "workspace/didChangeWatchedFiles",
-        "registerOptions": { "watchers": [{ "globPattern": "**/*.ts" }, { "globPattern": "**/package.json" }] },
+        "registerOptions": { "watchers": [
+            { "globPattern": "**/*.ts" },
+            { "globPattern": "**/package.json" },
+            { "globPattern": "**/*", "kind": MADE_OR_DELETED },
+        ] },
     }] })
 }

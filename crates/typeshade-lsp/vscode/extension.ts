@@ -2,6 +2,7 @@
 
 import { commands, type ExtensionContext, languages, Range, type TextDocument, window, workspace } from "vscode";
 import { LanguageClient } from "vscode-languageclient/node";
+import { renameGuard } from "./rename-guard";
 
 const LANGUAGE = "typeshade";
 const COMMENTS = /\/\/.*|\/\*[^]*?\*\//g;
@@ -80,6 +81,7 @@ export function activate(context: ExtensionContext): void {
     workspace.onDidChangeTextDocument(({ document }) => (document.isDirty ? share : withdraw)(document)),
     workspace.onDidCloseTextDocument(withdraw),
     workspace.onDidChangeConfiguration((change) => change.affectsConfiguration(LANGUAGE) && client && restart()),
+    languages.registerRenameProvider(["typescript", "typescriptreact", "javascript", "javascriptreact"], renameGuard(LANGUAGE)),
     commands.registerCommand("typeshade.restart", restart),
     ...["run", "showWgsl", "showGlsl"].map((name) =>
       commands.registerCommand(`typeshade.atCursor.${name}`, () => atCursor(`typeshade.${name}`)),

@@ -8,9 +8,9 @@ use super::symbols::Definition;
 use super::types::{Types, types_in};
 use crate::Db;
 use crate::infer::{Context, TypeScope};
-use crate::resolve::{Space, Symbol, exported_names, imported_file, member_of};
+use crate::resolve::{Meaning, Space, Symbol, exported_names, imported_file, member_of, names_of};
 use crate::syntax::{
-    Decl, DeclKind, ExprId, ExprKind, File, Node, StmtKind, TypeKind, Visibility,
+    Decl, DeclKind, ExprId, ExprKind, File, Node, StmtKind, TypeKind, TypeRef, Visibility,
     all_written_types, members, parse,
 };
 
@@ -102,7 +102,7 @@ impl<'db> Finder<'_, 'db> {
         (is_local || is_own).then_some(Site::NewName)
     }
 
-    /// The type that is written for an object literal, on its variable or its function.
+    /// The type that is written for an object literal, on its variable, its function or its parameter.
     fn expected(&mut self, literal: ExprId) -> Option<Type> {
         let Places { db, decl, body, .. } = self.places;
         let result = decl.header(db).signature.result.as_ref();
@@ -112,7 +112,35 @@ impl<'db> Finder<'_, 'db> {
             StmtKind::Return(Some(value)) if *value == literal => written = result,
             _ => {}
         });
-        self.cx.resolve_type(&TypeScope::of(db, decl, Vec::new()), written?).ok()
+        let (owner, written) = written.map(|it| (decl, it)).or_else(|| self.parameter(literal))?;
+        self.cx.resolve_type(&TypeScope::of(db, owner, Vec::new()), written).ok()
+    }
+
+    /// The function, method or constructor that takes an argument, and the type that it writes for it.
+    fn parameter(&mut self, argument: ExprId) -> Option<(Decl<'db>, &'db TypeRef)> {
+        let Places { db, decl, body, .. } = self.places;
+        let (callee, position) = body.exprs.values().find_map(|expr| match &expr.kind {
+            ExprKind::Call(call) | ExprKind::New(call) => {
+                Some((call.callee, call.args.iter().position(|it| *it == argument)?))
+            }
+            _ => None,
+        })?;
+        let called = match (names_of(db, decl).meaning(callee), &body.exprs[callee].kind) {
+            (Some(Meaning::Symbol(Symbol::Decl(class))), _)
+                if class.kind(db) == DeclKind::Class =>
+            {
+                self.cx.lineage(class).ok()?.constructor(0)?.decl
+            }
+            (Some(Meaning::Symbol(Symbol::Decl(function))), _) => function,
+            (_, ExprKind::Member(object, name, _)) => {
+                match Receiver::all(&mut self.cx, self.places, self.types, *object).pop()? {
+                    Receiver::Class(holder) => holder.member(name)?.decl,
+                    _ => return None,
+                }
+            }
+            _ => return None,
+        };
+        Some((called, called.header(db).signature.params.get(position)?.ty.as_ref()?))
     }
 
     fn fields(&mut self, ty: &Type) -> Option<Site> {

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use typeshade_diagnostics::Origin;
-use typeshade_ir::{GlobalKind, Type};
+use typeshade_ir::{GlobalKind, Name, Type};
 
 use crate::Db;
 use crate::check::is_module_value;
@@ -119,6 +119,22 @@ impl Types {
             }
         }
     }
+
+    /// Gives the parameters of a function that has no copy their written types.
+    fn add_parameters<'db>(&mut self, cx: &mut Context<'db>, decl: Decl<'db>) {
+        let signature = &decl.header(cx.db).signature;
+        let is_generic = |name: &Name| signature.type_params.iter().any(|it| it.name == *name);
+        for param in &signature.params {
+            let (Some(local), Some(written)) = (param.local, &param.ty) else { continue };
+            let origin = decl.at(decl.body(cx.db).locals[local].node);
+            if self.all(origin).is_empty()
+                && !written.bare_name().is_some_and(is_generic)
+                && let Ok(ty) = cx.resolve_type(&TypeScope::of(cx.db, decl, Vec::new()), written)
+            {
+                note(&mut self.nodes, origin, &ty);
+            }
+        }
+    }
 }
 
 /// Reads the instances that have code in one file.
@@ -203,6 +219,7 @@ pub fn types_in(db: &dyn Db, file: File, root: File) -> Types {
     let mut cx = Context::new(db);
     for &decl in &parse(db, file).decls {
         gathering.types.add_declaration(&mut cx, decl);
+        gathering.types.add_parameters(&mut cx, decl);
     }
     gathering.types
 }

@@ -75,6 +75,7 @@ impl Fault {
             | Fault::Operation(OperationFault::ExtraField { suggestion, .. })
             | Fault::Type(
                 TypeFault::Undeclared { suggestion, .. }
+                | TypeFault::UndeclaredLength { suggestion, .. }
                 | TypeFault::NoSuchBuiltinValue { suggestion, .. },
             )
             | Fault::Class(

@@ -75,6 +75,8 @@ faults! {
             "`{name}` could be `{first}` or `{second}`", "write the full name";
 
         BadElement { element: Type } => UnknownType, "an array cannot hold `{element}`", "use elements of a fixed size";
+        UndeclaredLength { name: Name, suggestion: Suggestion } => UnknownType,
+            "the length `{name}` is not declared", "{}" (suggestion.or("declare or import it"));
         BadLength => UnknownType,
             "an array's length must be a constant whole number above 0", "write a number such as `4`";
         LengthFromLocal => UnknownType,

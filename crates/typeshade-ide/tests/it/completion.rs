@@ -70,6 +70,21 @@ fn members_are_offered_however_broken_the_statement_is() {
 }
 
 #[test]
+fn an_argument_has_the_fields_of_its_parameter() {
+    let takers =
+        "function h(n: f32, hit: Hit) {} class K { constructor(hit: Hit) {} m(hit: Hit) {} }";
+    for code in ["h(1, { ‸ })", "h(1, { distance: 1, ‸", "new K({ ‸ })", "k.m({ ‸ })"] {
+        offers(&format!("{SCENE}{takers}\nfunction f(k: K) {{\n {code}\n}}"), "normal !GAIN");
+    }
+}
+
+#[test]
+fn the_parameters_of_a_function_that_nothing_calls_have_members() {
+    offers("function g<T>(v: vec3, t: T) { return v.‸ }", "xyz");
+    offers("function g(v: vec3, f: (x: f32) => f32) { return v.‸ }", "xyz");
+}
+
+#[test]
 fn a_function_that_is_not_closed_yet_has_completions() {
     offers(
         &format!("{SCENE}function f(ray: Ray) {{\n  if (true) {{\n    return dot(ray.‸"),

@@ -26,6 +26,21 @@ fn a_fix_mends_its_problem() {
             "@compute([1]) export function f(@builtin('global_invocation_i') id: vec3u) {}",
             "'global_invocation_id'",
         ),
+        (
+            "interface A { speed: f32 } function f(sped: f32): A { return { sped }; }",
+            "{ speed: sped }",
+        ),
+        (
+            "interface A { speed: f32 } function f(a: A) { const { sped } = a; return sped; }",
+            "{ speed: sped }",
+        ),
+        ("function f(speed: f32) { const o = { sped }; return o.sped; }", "{ sped: speed }"),
+        ("function f(x: f32) { const y = x; y = 2; return y; }", "let y"),
+        ("const SIZE = 2; function f(xs: array<f32, SIZ>) {}", "SIZE>"),
+        (
+            "import { blur as b } from './lib.shade'; function f() { return blur(1); }",
+            "{ blur, blur as b }",
+        ),
         ("import { blor } from './lib.shade.ts';", "{ blur }"),
         ("export function f(a: i32, b: u32) { return a + b; }", "32("),
         (

@@ -165,3 +165,8 @@ fn an_abandoned_rename_gives_no_edits() {
     let mut editor = Editor::new("export function ‸f() {}");
     assert!(editor.ide.rename(editor.path, editor.offset, "g", Abandoned).is_err());
 }
+
+#[test]
+fn a_parameter_is_renamed_in_the_inputs_of_its_run() {
+    renames("// typeshade: run {\"p\": {\"old\": 1}, \"§\": 5}\nfunction f(‸§: f32) { return §; }");
+}

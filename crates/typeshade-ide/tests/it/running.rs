@@ -77,3 +77,25 @@ fn the_samples_can_be_written_above_the_function() {
             .starts_with("// typeshade: run {\"xs\":[0,1]}\n@compute")
     );
 }
+
+#[test]
+fn samples_are_values_that_the_declaration_allows() {
+    for (parameter, result) in
+        [("m: 'a' | 'b'", "⇒ 0"), ("m: Mode", "⇒ 0"), ("m: E", "⇒ 10"), ("m = 7", "⇒ 7")]
+    {
+        let types = "type Mode = 'a' | 'b'; enum E { A = 10, B = 20 }";
+        has_notes(&format!("{types} function ‸f({parameter}) {{ return m; }}"), &[(1, result)]);
+    }
+}
+
+#[test]
+fn a_long_array_is_cut_and_lost_logs_are_counted() {
+    let mut editor = Editor::new(
+        "// typeshade: run {\"xs\": {\"zeros\": 20000000}}\n
+         export function ‸f(xs: f32[]) { xs[0] = 1; console.log(1); console.log(2); }",
+    );
+    let run = editor.ide.run(editor.path, editor.offset).unwrap();
+    let report = run.perform(Runtime::new(Tier::Oracle).with_event_limit(1));
+    let label = &report.notes.last().unwrap().label;
+    assert!(label.starts_with("⇒ (the last 1 logs are left out), xs = [1, 0, 0"), "{label}");
+}

@@ -261,6 +261,16 @@ impl<'db> Context<'db> {
                         {
                             self.global(decl)?.number()
                         }
+                        None if path.is_empty() && self.is_nothing(scope, name) => {
+                            let constants = scope.names.decls.iter().take(SUGGESTED_DECLARATIONS);
+                            let constants =
+                                constants.filter(|it| it.kind(self.db) == DeclKind::Constant);
+                            let suggestion =
+                                Suggestion::of(name, constants.map(|it| it.name(self.db).as_str()));
+                            let fault =
+                                TypeFault::UndeclaredLength { name: name.clone(), suggestion };
+                            return self.fail(scope.decl.at(written.node), fault);
+                        }
                         None => self
                             .static_field(scope, path, name)
                             .map(|field| self.global(field))
@@ -273,6 +283,14 @@ impl<'db> Context<'db> {
             _ => None,
         };
         self.checked_length(length, scope.decl.at(written.node))
+    }
+
+    /// Whether a name that is no value of the file is no type or local either.
+    fn is_nothing(&mut self, scope: &TypeScope<'db>, name: &Name) -> bool {
+        !predeclared::is_type(name)
+            && scope.arg(name).is_none()
+            && self.lookup_path(scope, &[], name, Space::Type).is_none()
+            && !scope.decl.body(self.db).locals.values().any(|local| local.name == *name)
     }
 
     /// The field that `typeof Class.name` names.
