@@ -246,7 +246,7 @@ pub(crate) fn unknown_input(name: &str, callables: &[Callable]) -> CallError {
     let mut known = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
     if callables.iter().any(|it| it.kind() == CallableKind::Fragment && it.vertex_entry().is_none())
     {
-        known += ". It covers the picture, unless `--vertex` or `Program::pipeline` gives it a vertex entry";
+        known += ". It covers the picture, unless the draw names a vertex entry";
     }
     CallError::input(
         name,

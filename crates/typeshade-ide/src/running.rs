@@ -228,6 +228,25 @@ impl Ide {
         })
     }
 
+    /// For each export of a file, by its name, samples of the inputs that it needs.
+    pub fn sample_inputs(&mut self, path: &Path) -> serde_json::Map<String, serde_json::Value> {
+        let path = &normalised(path);
+        let program = self.own_root(path).and_then(|root| root.program().ok());
+        let Some((program, view)) = program.zip(self.view(path)) else { return Default::default() };
+        let names = export_names(&program, &path.to_string_lossy());
+        let samples = names.iter().filter_map(|(start, name)| {
+            let (function, callable) =
+                (view.function_at(*start)?, program.callable(name.as_ref()).ok()?);
+            let mut inputs = Default::default();
+            samples::complete(&view, &function, &callable, &mut inputs);
+            for input in callable.inputs().iter().filter(|input| input.is_optional()) {
+                inputs.remove(input.name.as_str());
+            }
+            Some((name.to_string(), inputs.into()))
+        });
+        samples.collect()
+    }
+
     /// The edit that writes the sample inputs above the function around a cursor, unless it has some.
     pub fn write_inputs(&mut self, path: &Path, offset: u32) -> Option<TextEdit> {
         let function = self.view(path)?.function_at(offset)?;

@@ -65,6 +65,11 @@ impl Editor {
         self.answer(0, |ide, path, _| ide.hints(path))
     }
 
+    /// For each export, samples of the inputs that it needs. Their fields are no offsets.
+    pub fn samples(&mut self) -> String {
+        json!(with_stack(|| self.ide.sample_inputs(Path::new(PATH)))).to_string()
+    }
+
     /// Describes what is at a cursor.
     pub fn hover(&mut self, cursor: usize) -> String {
         self.answer(cursor, |ide, path, byte| ide.hover(path, byte))

@@ -77,6 +77,11 @@ export function hints(text: string): Hint[] {
   return ask(text, (editor) => editor.hints());
 }
 
+/** For each export, samples of the inputs that it needs, in their JSON form. */
+export function samples(text: string): Record<string, Record<string, unknown>> {
+  return ask(text, (editor) => editor.samples());
+}
+
 export function hover(text: string, cursor: number): Hover | null {
   return ask(text, (editor) => editor.hover(cursor));
 }

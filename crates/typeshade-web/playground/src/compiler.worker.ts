@@ -20,10 +20,16 @@ function allGlsl({ glsl, glslRefusals }: Compiled): string {
   return [...shaders, ...refusals].join("\n") || "// GLSL ES 3.00 holds only vertex and fragment entries.";
 }
 
+/** What a run needs of a program. */
+export interface Built {
+  stored: string;
+  samples: Record<string, Record<string, unknown>>;
+}
+
 const language = {
-  async build(source: string): Promise<{ errors: string } | { wgsl: string; glsl: string; stored: string }> {
+  async build(source: string): Promise<{ errors: string } | (Built & { wgsl: string; glsl: string })> {
     const compiled = (await compiler).compile(source);
-    if (compiled.ok) return { wgsl: allWgsl(compiled), glsl: allGlsl(compiled), stored: compiled.stored };
+    if (compiled.ok) return { wgsl: allWgsl(compiled), glsl: allGlsl(compiled), stored: compiled.stored, samples: (await queries).samples(source) };
     const errors = compiled.diagnostics.filter(({ severity }) => severity === "error");
     return { errors: errors.map(({ rendered }) => rendered).join("\n\n") };
   },

@@ -47,7 +47,7 @@ async function update(): Promise<void> {
   }
   setText(wgsl, built.wgsl);
   setText(glsl, built.glsl);
-  run(built.stored, now, controls.tier.value === "gpu" ? "gpu" : "cpu");
+  run(built, now, controls.tier.value === "gpu" ? "gpu" : "cpu");
 }
 
 function updateSoon(): void {

@@ -1,11 +1,12 @@
 // Runs programs, in a worker that the page can end at any time.
 
 import { expose, transfer } from "comlink";
-import { createDevice, type Device, type DrawOptions, type Export, load, type Log, type Program, type Tier, type Workgroups } from "typeshade-rs/runtime";
+import { createDevice, type Device, type DrawOptions, type Export, load, type Log, type Program, ShaderError, type Tier, type Workgroups } from "typeshade-rs/runtime";
+import { fitInputs, isAnimated } from "./inputs.ts";
 
 /** The JSON of the Inputs tab. */
 interface Settings {
-  inputs?: object;
+  inputs?: Record<string, unknown>;
   size?: [number, number];
   draw?: DrawOptions;
   workgroups?: Workgroups;
@@ -23,11 +24,11 @@ const KINDS: Export["kind"][] = ["fragment", "kernel", "compute", "function", "v
 
 const devices: Partial<Record<Tier, Promise<Device>>> = {};
 let program: Program | undefined;
-let job: { program: Program; entry: Export; settings: Settings } | undefined;
+let job: { program: Program; entry: Export; exports: Export[]; settings: Settings; notes: string[] } | undefined;
 let logsLeft = 0;
 
 /** Logs go out as they come, since the run may never end. */
-function onLog({ method, text }: Log): void {
+function onLog({ method, text }: Pick<Log, "method" | "text">): void {
   if (logsLeft-- <= 0) return;
   postMessage({ log: logsLeft > 0 ? { method, text } : { method: "info", text: "Later logs are left out." } });
 }
@@ -54,6 +55,11 @@ function shown([name, value]: [string, unknown]): [string, string] {
   return [name, text.length > MOST_CHARACTERS ? `${text.slice(0, MOST_CHARACTERS)} …` : text];
 }
 
+function pointToInputs(error: unknown): never {
+  if (!(error instanceof ShaderError && error.kind === "input")) throw error;
+  throw new Error(`${error.message}\nSet it in the Inputs tab.`, { cause: error });
+}
+
 function deviceOf(tier: Tier): Promise<Device> {
   return (devices[tier] ??= createDevice({ tier, onLog }));
 }
@@ -68,13 +74,17 @@ const runner = {
     program = load(stored);
     const exports = await program.describe();
     const entry = exports.find(({ name }) => name === wanted) ?? KINDS.flatMap((kind) => exports.filter((it) => it.kind === kind))[0];
-    job = entry && { program, entry, settings: {} };
-    const isAnimated = entry?.kind === "fragment" && entry.inputs.some(({ name, type }) => name === "time" && type === "f32");
-    return { names: exports.map(({ name }) => name), entry: entry?.name, isAnimated };
+    job = entry && { program, entry, exports, settings: {}, notes: [] };
+    return { names: exports.map(({ name }) => name), entry: entry?.name, isAnimated: entry !== undefined && isAnimated(entry) };
   },
 
-  configure(settings: string): void {
-    if (job) job.settings = parse(settings);
+  configure(text: string, samples: Record<string, unknown>): void {
+    if (!job) return;
+    const settings = parse(text);
+    const given = { ...settings.inputs, ...(isAnimated(job.entry) && { time: 0 }) };
+    const { inputs, notes } = fitInputs(given, samples, job.entry, job.exports);
+    job.settings = { ...settings, inputs, workgroups: job.entry.kind === "compute" ? (settings.workgroups ?? 1) : undefined };
+    job.notes = notes;
   },
 
   /** Runs it once. An animated one takes the `time`. */
@@ -84,12 +94,13 @@ const runner = {
     const inputs = { ...structuredClone(given), ...(time === undefined ? {} : { time }) };
     const device = await deviceOf(tier);
     logsLeft = logs ? MOST_LOGS : 0;
+    for (const text of job.notes) onLog({ method: "info", text });
     if (job.entry.kind === "fragment") {
       const picture = new ImageData(...size);
-      await job.program.function(job.entry.name).on(device)(picture, inputs, draw);
+      await job.program.function(job.entry.name).on(device)(picture, inputs, draw).catch(pointToInputs);
       return transfer({ picture }, [picture.data.buffer]);
     }
-    const { result, outputs } = await job.program.run(job.entry.name, inputs, { workgroups, device });
+    const { result, outputs } = await job.program.run(job.entry.name, inputs, { workgroups, device }).catch(pointToInputs);
     const values = Object.entries(outputs);
     if (result !== undefined && result !== null) values.unshift(["return", result]);
     return { values: values.map(shown) };

@@ -1,6 +1,7 @@
 // Starts and stops runs. A program may never end, so the page never waits for one.
 
 import { type Remote, wrap } from "comlink";
+import type { Built } from "./compiler.worker.ts";
 import type { Frame, Runner } from "./runner.worker.ts";
 import type { State } from "./state.ts";
 import * as view from "./view.ts";
@@ -42,7 +43,7 @@ export function stop(): void {
   });
 }
 
-async function play(stored: string, state: State, wanted: "cpu" | "gpu", signal: AbortSignal): Promise<void> {
+async function play({ stored, samples }: Built, state: State, wanted: "cpu" | "gpu", signal: AbortSignal): Promise<void> {
   const unlessStopped = async <T>(work: Promise<T>): Promise<T> => {
     const value = await work;
     signal.throwIfAborted();
@@ -54,7 +55,7 @@ async function play(stored: string, state: State, wanted: "cpu" | "gpu", signal:
   if (tier !== wanted) view.removeGpuChoice();
   const { names, entry, isAnimated } = await unlessStopped(runner.load(stored, state.entry));
   view.showEntries(names, entry);
-  await unlessStopped(runner.configure(state.settings));
+  await unlessStopped(runner.configure(state.settings, samples[entry ?? ""] ?? {}));
 
   const frame = async (on: typeof wanted, logs: boolean, time: number) => {
     if (logs) view.clearLogs();
@@ -73,12 +74,12 @@ async function play(stored: string, state: State, wanted: "cpu" | "gpu", signal:
   }
 }
 
-export function run(stored: string, state: State, tier: "cpu" | "gpu"): void {
+export function run(built: Built, state: State, tier: "cpu" | "gpu"): void {
   stop();
   const control = new AbortController();
   view.showRunning(true);
   view.showStatus("Running…");
-  const done = play(stored, state, tier, control.signal)
+  const done = play(built, state, tier, control.signal)
     .catch((error: unknown) => {
       if (control.signal.aborted) return;
       view.showFailure(error instanceof Error ? error.message : String(error));

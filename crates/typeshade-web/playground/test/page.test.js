@@ -66,6 +66,10 @@ test("a browser with WebGPU that cannot suspend WebAssembly gets the CPU", { ski
 
 test("the editor answers, a loop without end is stopped, and a link holds the program", { skip: noBrowser }, async (t) => {
   const { page, type, shows } = await open(t);
+  await type("Source", program("return n * 7;"));
+  await shows("#values", "return14");
+  await shows("#logs", "does not take these from the Inputs tab: frame");
+  await shows("#logs", '{"inputs":{"n":2}}');
   await type("Inputs", `{ "inputs": { "n": 6 } }`);
   await type("Source", program("return missing;"));
   await shows(".cm-lintRange-error", /^missing$/);
