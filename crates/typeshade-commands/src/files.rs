@@ -51,5 +51,10 @@ pub fn failure(path: &Path) -> String {
 
 /// Writes the whole file, or leaves the old one.
 pub fn write(shell: &impl Shell, path: &Path, contents: &[u8]) -> Result<()> {
-    route(shell, path).and_then(|to| shell.put(to, contents)).with_context(|| failure(path))
+    let written = route(shell, path).and_then(|to| shell.put(to, contents));
+    let explain = |error: io::Error| match error.kind() {
+        io::ErrorKind::NotFound => io::Error::other("its folder does not exist; make that first"),
+        _ => error,
+    };
+    written.map_err(explain).with_context(|| failure(path))
 }

@@ -28,8 +28,8 @@ enum Command {
     Build(build::Args),
     /// Writes NAME.shade.d.ts beside each NAME.shade.ts, for an app's `tsc`.
     Sync {
-        /// The folders to search.
-        #[arg(default_value = ".")]
+        /// The shaders, or the folders to search for them.
+        #[arg(default_value = ".", value_name = "PATH")]
         folders: Vec<String>,
     },
     Explain(explain::Args),

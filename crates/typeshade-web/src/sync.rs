@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use typeshade::{Host, Program};
-use typeshade_commands::files;
+use typeshade_commands::{Shell, files};
 
 use crate::host::{HEADER, declarations};
 use crate::system::System;
@@ -50,7 +50,11 @@ pub fn remove_declarations(system: &System, shader: &str) -> Result<()> {
 }
 
 /// The shaders in and below a folder, after removing the declarations that have lost theirs.
+/// A shader's own path gives that shader.
 pub fn shaders_below(system: &System, folder: &str) -> Result<Vec<String>> {
+    if folder.ends_with(SHADER) && !system.is_special(Path::new(folder)).unwrap_or(false) {
+        return Ok(vec![folder.to_owned()]);
+    }
     let mut files = system.files_below(folder)?;
     for stem in files.iter().filter_map(|file| file.strip_suffix(DECLARATIONS)) {
         remove_declarations(system, &format!("{stem}{SHADER}"))?;

@@ -72,6 +72,18 @@ extern "C" {
     fn message(this: &Failure) -> String;
 }
 
+impl Failure {
+    /// Node's message without its code, its system call and its path, which may be a staged file's.
+    fn reason(&self) -> String {
+        let (code, message) = (self.code().unwrap_or_default(), self.message());
+        match (code.as_str(), message.strip_prefix(&format!("{code}: "))) {
+            ("EISDIR", _) => "it is a folder; name a file in it".to_owned(),
+            (_, Some(rest)) => rest.split(", ").next().unwrap_or(rest).to_owned(),
+            (_, None) => message,
+        }
+    }
+}
+
 impl From<Failure> for io::Error {
     fn from(failure: Failure) -> io::Error {
         let kind = match failure.code().as_deref() {
@@ -79,18 +91,18 @@ impl From<Failure> for io::Error {
             Some("EPIPE") => io::ErrorKind::BrokenPipe,
             _ => io::ErrorKind::Other,
         };
-        io::Error::new(kind, failure.message())
+        io::Error::new(kind, failure.reason())
     }
 }
 
 impl System {
     pub(crate) fn remove(&self, path: &str) -> Result<()> {
-        self.remove_file(path).map_err(|why| anyhow!("cannot remove `{path}`: {}", why.message()))
+        self.remove_file(path).map_err(|why| anyhow!("cannot remove `{path}`: {}", why.reason()))
     }
 
     /// The files in and below a folder, without packages and hidden folders.
     pub(crate) fn files_below(&self, folder: &str) -> Result<Vec<String>> {
-        self.list(folder).map_err(|why| anyhow!("cannot list `{folder}`: {}", why.message()))
+        self.list(folder).map_err(|why| anyhow!("cannot list `{folder}`: {}", why.reason()))
     }
 }
 

@@ -22,6 +22,7 @@ test("check has the native command's reports and statuses", () => {
   const several = run(folder, "check", "bad.shade.ts", "gone.shade.ts", "binary.shade.ts");
   assert.equal(several.status, 2);
   assert.match(several.stderr, /cannot read `gone.shade.ts`[^]*`binary.shade.ts`.*UTF-8[^]*bad.shade.ts:2:35/);
+  assert.match(run(folder, "check", ".").stderr, /cannot read `.`: it is a folder/);
   const wrong = run(folder, "chek");
   assert.equal(wrong.status, 2);
   assert.match(wrong.stderr, /similar subcommand.*'check'/);
@@ -39,6 +40,7 @@ test("build prints or writes an output, and loses no file", () => {
   assert.equal(read(folder, "real.wgsl"), wgsl);
   assert.ok(lstatSync(path.join(folder, "link.wgsl")).isSymbolicLink());
 
+  assert.match(run(folder, "build", "ring.shade.ts", "-o", "out/a.wgsl").stderr, /`out\/a.wgsl`: its folder does not exist/);
   linkSync(path.join(folder, "ring.shade.ts"), path.join(folder, "alias"));
   assert.match(run(folder, "build", "ring.shade.ts", "-o", "alias").stderr, /would destroy the input/);
   assert.equal(read(folder, "alias"), RING);
@@ -65,6 +67,8 @@ test("sync writes and removes only its own declarations", () => {
     "src/orphan.shade.d.ts": mine,
     "node_modules/other/bad.shade.ts": BROKEN,
   });
+  assert.equal(run(folder, "sync", "src/ring.shade.ts").status, 0);
+  assert.ok(existsSync(path.join(folder, "src/ring.shade.d.ts")));
   assert.equal(run(folder, "sync").status, 0);
   assert.match(read(folder, "src/ring.shade.d.ts"), /export declare const fs/);
 
