@@ -1,6 +1,6 @@
 //! The shader files of an app, for the Vite plugin.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use typeshade::{CompileError, Compiler, Program};
@@ -67,4 +67,10 @@ impl Project {
     pub fn forget(&self, path: &str) -> Result<(), Refusal> {
         sync::remove_declarations(&self.system, path).map_err(Refusal::of)
     }
+}
+
+/// Whether a text starts with the directive of a shader.
+#[wasm_bindgen(js_name = isShader)]
+pub fn is_shader(text: &str) -> bool {
+    typeshade_ide::is_shader(Path::new(""), text)
 }

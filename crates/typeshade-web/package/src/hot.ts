@@ -6,7 +6,8 @@ type Program = ReturnType<typeof load>;
 
 /** What we use of `import.meta.hot`. */
 interface Hot {
-  data: { earlier?: { shape: string; program: Program } };
+  /** Vitest leaves it out. */
+  data?: { earlier?: { shape: string; program: Program } };
   invalidate(reason?: string): void;
 }
 
@@ -18,7 +19,7 @@ const LIVELY_MILLISECONDS = 1000;
  * no call shows the edit, the importers run again instead.
  */
 export function loadHot(hot: Hot | undefined, shape: string, stored: string): Program {
-  const earlier = hot?.data.earlier;
+  const earlier = hot?.data?.earlier;
   const now = performance.now();
   if (earlier?.shape === shape && now - earlier.program.lastCalled < LIVELY_MILLISECONDS) {
     earlier.program.replace(stored);
@@ -26,7 +27,7 @@ export function loadHot(hot: Hot | undefined, shape: string, stored: string): Pr
     return earlier.program;
   }
   const program = load(stored);
-  if (hot) hot.data.earlier = { shape, program };
+  if (hot?.data) hot.data.earlier = { shape, program };
   if (earlier) hot?.invalidate();
   return program;
 }

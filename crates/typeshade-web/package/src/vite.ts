@@ -1,8 +1,9 @@
 // `typeshade-rs/vite`: importing a `.shade.ts` file gives a function for each of its exports.
 
 import { existsSync } from "node:fs";
+import path from "node:path";
 import { type Logger, normalizePath, type Plugin, type ResolveFn, type Rollup, type ViteDevServer } from "vite";
-import { Shaders } from "./node/shaders.js";
+import type { Shaders } from "./node/shaders.js";
 import type { Diagnostic, Options } from "./types.js";
 
 export interface PluginOptions extends Options {
@@ -11,6 +12,7 @@ export interface PluginOptions extends Options {
 }
 
 const SHADER = /\.shade\.ts$/;
+const SCRIPT = /\.[cm]?[jt]sx?(\?v=\w+)?$/;
 
 /** The diagnostics as one of Vite's, at the first of them. */
 function asLog(shaders: Shaders, first: Diagnostic, others: Diagnostic[] = []): Rollup.RollupLog {
@@ -49,8 +51,10 @@ export default function typeshade({ declarations = true, ...options }: PluginOpt
       worker: { plugins: () => [typeshade({ ...options, declarations: false })] },
     }),
 
-    configResolved(config) {
-      shaders = new Shaders(config.root, options, declarations);
+    async configResolved(config) {
+      // The compiler loads with a top-level `await`, which a configuration in CommonJS cannot require.
+      const compiler = await import("./node/shaders.js");
+      shaders = new compiler.Shaders(config.root, options, declarations);
       logger = config.logger;
       resolveUnbundled = config.createResolver();
     },
@@ -88,6 +92,13 @@ export default function typeshade({ declarations = true, ...options }: PluginOpt
       for (const warning of diagnostics) this.warn(asLog(shaders, warning));
       if (failure !== null) logger.warnOnce(failure);
       return { code, map: { mappings: "" } };
+    },
+
+    transform(code, id) {
+      if (!SCRIPT.test(id) || !shaders.isShader(code)) return;
+      const name = path.basename(id.replace(/\?.*/, ""));
+      const wanted = name.replace(/(\.shade)?\.\w+$/, ".shade.ts");
+      this.error({ message: `\`${name}\` starts with "use typeshade", but would run as JavaScript; rename it to \`${wanted}\``, id, stack: "" });
     },
 
     watchChange(file, { event }) {

@@ -2,6 +2,8 @@ import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import path from "node:path";
 import { after, test } from "node:test";
+import { compile } from "typeshade-rs";
+import { loadHot } from "typeshade-rs/hot";
 import typeshade from "typeshade-rs/vite";
 import { build, createServer } from "vite";
 import { launch, noBrowser } from "./support/browser.js";
@@ -107,6 +109,21 @@ test("a build fails at the shader's line", async () => {
   const root = folderWith({ "scale.shade.ts": SCALE, ...factor("missing") });
   const building = build({ root, logLevel: "silent", plugins: [typeshade()], build: { ssr: "scale.shade.ts" } });
   await assert.rejects(building, /factor\.shade\.ts:3:10[^]*`missing` is not declared/);
+});
+
+test("a configuration in CommonJS loads the plugin, which refuses a shader under another name", async () => {
+  const root = projectWith({
+    "package.json": "{}",
+    "vite.config.ts": `import typeshade from "typeshade-rs/vite"; export default { plugins: [typeshade()] };`,
+    "main.js": `// "use typeshade"\nexport * from "./half.ts";`,
+    "half.ts": `/** Halves. */\n"use typeshade"; export function half(x: f32): f32 { return x / 2; }`,
+  });
+  await assert.rejects(build({ root, logLevel: "silent", build: { ssr: "main.js" } }), /rename it to `half\.shade\.ts`/);
+});
+
+test("a module runs under Vitest, whose `import.meta.hot` has no data", async () => {
+  const { stored = "" } = compile(`"use typeshade"; export function one(): u32 { return 1; }`);
+  assert.equal(await loadHot({ invalidate() {} }, "", stored).function("one")(), 1);
 });
 
 test("a module for Node exports each function, under any name", async () => {

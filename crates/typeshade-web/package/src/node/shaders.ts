@@ -52,6 +52,12 @@ export class Shaders {
     return imported;
   }
 
+  /** Whether a text is marked as shader code. */
+  isShader(text: string): boolean {
+    // This spares most of an app's files the copy into the compiler.
+    return text.includes("use typeshade") && guarded(() => wasm.isShader(text));
+  }
+
   /** All that are on the disk. */
   all(): string[] {
     return guarded(() => this.#project().shaders()).map((name) => this.locate(name));
