@@ -54,11 +54,18 @@ impl Class {
         Type::Scalar(self.lane).layout(Rules::Storage).size as usize
     }
 
-    /// Whether its elements can be the lanes of a type. Those of a struct are mixed, so any can.
+    /// Whether its elements can be the lanes of a type. Those of a struct may be mixed, so it
+    /// takes the class of any of them, or bytes.
     pub fn holds(self, ty: &Type) -> bool {
         use Narrow::*;
         match (self.lane, innermost(ty)) {
-            (_, None) | (Scalar::U32, Some(Scalar::Bool)) => true,
+            (Scalar::Narrow(U8), None) => true,
+            (_, None) => match ty {
+                Type::Array(array) => self.holds(&array.element),
+                Type::Struct(def) => def.fields.iter().any(|field| self.holds(&field.ty)),
+                _ => true,
+            },
+            (Scalar::U32, Some(Scalar::Bool)) => true,
             (Scalar::Narrow(U16), Some(Scalar::Narrow(F16))) => true,
             (Scalar::Narrow(U8 | U8Clamped), Some(Scalar::Narrow(U8 | U8Clamped))) => true,
             (own, Some(lane)) => own == lane,

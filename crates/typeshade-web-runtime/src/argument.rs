@@ -6,6 +6,7 @@ use typeshade_ir::{Narrow, Scalar, Type};
 use wasm_bindgen::JsValue;
 
 use crate::failure::{Failure, Result};
+use crate::filling::{self, Filler, Shared, Written};
 use crate::image::Image;
 use crate::resident::{Lent, ResidentHandle};
 use crate::view::View;
@@ -98,12 +99,19 @@ impl<'i> Argument<'i> {
         }
     }
 
+    /// The application's own value and its type, if it is a list or an object.
+    pub fn plain_value(&self) -> Option<(&JsValue, &Type)> {
+        let (value, ty) = (&self.given.value, &self.input.ty);
+        let is_plain = !self.is_resident() && (value.is_array() || js::is_record(value));
+        is_plain.then_some((value, ty))
+    }
+
     /// Puts what a call has written into the application's own value.
-    pub fn give_back(&self, output: &Output) -> Result<()> {
+    pub fn give_back(&self, output: &Output, shared: &Shared) -> Result<()> {
         let Input { name, ty, written, .. } = self.input;
         let Given { value, property } = &self.given;
         if let (Some(list), Some(length)) = (&self.list, output.pushed(name)) {
-            writing::store(name, list, &"length".into(), &length.into())?;
+            filling::store(name, list, &"length".into(), &length.into())?;
         }
         match (&self.held, ty) {
             _ if !written => Ok(()),
@@ -112,11 +120,12 @@ impl<'i> Argument<'i> {
             }
             (Held::Copy(copy), Type::Texture(ty)) if let Some(texture) = copy.texture() => {
                 let texels = writing::value_with(&foreign::texels(texture, ty), f64::from);
-                writing::store(name, value, &"texels".into(), &texels)
+                filling::store(name, value, &"texels".into(), &texels)
             }
             (Held::Copy(copy) | Held::Growing(copy), _) => {
-                match writing::update(name, value, copy.bytes(), ty)?.zip(property.as_ref()) {
-                    Some((new, (object, key))) => writing::store(name, object, key, &new),
+                let written = Written { bytes: copy.bytes(), ty };
+                match (Filler { name, shared }).update(value, written)?.zip(property.as_ref()) {
+                    Some((new, (object, key))) => filling::store(name, object, key, &new),
                     None => Ok(()),
                 }
             }

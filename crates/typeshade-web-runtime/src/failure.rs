@@ -38,7 +38,8 @@ pub fn make_room_twice(name: &str, bytes: u64) -> Result<usize> {
 }
 
 fn make_room_for<const COPIES: usize>(name: &str, bytes: u64) -> Result<usize> {
-    const ALWAYS_THERE: usize = 1 << 24;
+    const ALWAYS_THERE: usize = 1 << 16;
+    const REMEDY: &str = "use parts, or `destroy()` the residents that are no longer needed";
     let can_reserve = |size: usize| {
         let mut copies = [const { Vec::<u8>::new() }; COPIES];
         let is_reserved = copies.iter_mut().all(|copy| copy.try_reserve_exact(size).is_ok());
@@ -48,7 +49,10 @@ fn make_room_for<const COPIES: usize>(name: &str, bytes: u64) -> Result<usize> {
     };
     let fits = |size: &usize| *size < ALWAYS_THERE || can_reserve(*size);
     usize::try_from(bytes).ok().filter(fits).ok_or_else(|| {
-        Failure::input(name, format!("WebAssembly has no room for its {bytes} bytes; use parts"))
+        Failure::input(
+            name,
+            format!("WebAssembly's memory has no room for its {bytes} bytes; {REMEDY}"),
+        )
     })
 }
 

@@ -6,6 +6,7 @@ use wasm_bindgen::JsValue;
 use crate::argument::{Argument, Given};
 use crate::device::DeviceHandle;
 use crate::failure::{Failure, Result};
+use crate::filling::{Shared, has_objects};
 use crate::js;
 
 /// All that one call is given.
@@ -92,7 +93,12 @@ impl<'c> Inputs<'c> {
         outcome: std::result::Result<Output, CallError>,
     ) -> Result<Output> {
         if let Ok(output) = &outcome {
-            self.arguments.iter().try_for_each(|argument| argument.give_back(output))?;
+            let values = self.arguments.iter().filter_map(Argument::plain_value);
+            let mut written = self.arguments.iter().filter(|argument| argument.input.written);
+            let fills_objects =
+                written.any(|it| it.plain_value().is_some_and(|(_, ty)| has_objects(ty)));
+            let shared = Shared::among(values.filter(|_| fills_objects))?;
+            self.arguments.iter().try_for_each(|argument| argument.give_back(output, &shared))?;
         }
         device.report(self.callable.name(), outcome)
     }

@@ -45,17 +45,20 @@ pub fn keys(object: &JsValue) -> Vec<String> {
 pub fn object<'k>(entries: impl IntoIterator<Item = (&'k str, JsValue)>) -> JsValue {
     let object = Object::new();
     for (key, value) in entries {
-        // Neither can fail on a new object.
-        _ = match key {
-            "__proto__" => {
-                let open = ["writable", "enumerable", "configurable"].map(|it| (it, true.into()));
-                let property = self::object(open.into_iter().chain([("value", value)]));
-                Reflect::define_property(&object, &name(key), property.unchecked_ref())
-            }
-            _ => Reflect::set(&object, &name(key), &value),
-        };
+        match key {
+            "__proto__" => define(&object, key, value),
+            // It cannot fail on a new object.
+            _ => _ = Reflect::set(&object, &name(key), &value),
+        }
     }
     object.into()
+}
+
+/// Gives a new object a property of its own, whatever setters its prototype has.
+pub fn define(object: &Object, key: &str, value: JsValue) {
+    let open = ["writable", "enumerable", "configurable"].map(|it| (it, true.into()));
+    let property = self::object(open.into_iter().chain([("value", value)]));
+    _ = Reflect::define_property(object, &name(key), property.unchecked_ref());
 }
 
 pub fn list(items: impl IntoIterator<Item = JsValue>) -> JsValue {

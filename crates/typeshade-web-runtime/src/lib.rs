@@ -10,6 +10,7 @@ mod device;
 mod draw_options;
 mod drawing;
 mod failure;
+mod filling;
 mod host;
 mod image;
 mod inputs;

@@ -22,7 +22,21 @@ pub fn copy_of(name: &str, value: &JsValue, ty: &Type) -> Result<OwnedArg> {
             // The call words what is wrong with its size.
             view.copy(name)
         }
+        None if let Some(remedy) = remedy_for(value) => {
+            let found = js::describe(value);
+            Err(Failure::input(name, format!("expected {ty}, but found {found}; {remedy}")))
+        }
         _ => Ok(OwnedArg::parse(name, ty, &typed(name, value, ty)?)?),
+    }
+}
+
+/// What to do with a built-in object that is often passed in place of its contents.
+fn remedy_for(value: &JsValue) -> Option<&'static str> {
+    match js::is_record(value).then(|| js::tag(value))??.as_str() {
+        "Promise" => Some("await it"),
+        "ImageData" => Some("pass its `data`"),
+        "ArrayBuffer" | "SharedArrayBuffer" => Some("pass a typed array that views it"),
+        _ => None,
     }
 }
 

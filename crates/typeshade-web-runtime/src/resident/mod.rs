@@ -126,6 +126,16 @@ impl ResidentHandle {
         }
     }
 
+    /// The bytes that it takes. An array with no layout yet is guessed to hold vectors.
+    pub fn size(&self) -> f64 {
+        match self.state() {
+            State::Untyped(array) => f64::from(array.borrow().length) * 16.0,
+            State::Array(array) => array.bytes.len() as f64,
+            State::Texture(texture) => texture.bytes as f64,
+            State::Destroyed => 0.0,
+        }
+    }
+
     /// Reads a texture, or the elements of an array from `start` up to `end`.
     pub fn read(&self, start: JsValue, end: JsValue) -> Task {
         let this = self.clone();

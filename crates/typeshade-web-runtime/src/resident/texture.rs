@@ -12,7 +12,7 @@ use crate::image::{self, Image};
 #[derive(Clone)]
 pub struct KeptTexture {
     pub texels: Rc<ResidentTexture>,
-    bytes: usize,
+    pub bytes: usize,
 }
 
 fn texels_of(source: &JsValue) -> Result<Texture> {

@@ -7,6 +7,7 @@ import { GOLDENS, PACKAGE, projectWith, TOOLS } from "./support/files.js";
 
 const SHADER = `"use typeshade";
 interface Record { at: vec2; weight?: f32; pair: [f32, bool] }
+interface Point { at: vec2; life: f32 }
 interface Sparse { values: array<f32>; columns: array<u32> }
 declare const counts: storage<array<u32>, "read_write">;
 const gain: override<f32> = 2;
@@ -20,6 +21,7 @@ export function total(matrix: Sparse, 배율: f32): f32 {
 export function keep(xs: array<f32>, kept: array<f32>): void {
   for (let i = 0; i < xs.length; i++) if (xs[i] > 0) kept.push(xs[i]);
 }
+export function drift(points: array<Point>): void { for (let i = 0; i < points.length; i++) points[i].at += 1; }
 export function first(halves: Float16Array): f32 { return f32(halves[0]); }
 export function doubled(xs: number[]): number[] { return xs.map((x) => x * 2); }
 @compute([8]) export function count(@builtin("global_invocation_id") id: vec3u) { counts[id.x] += u32(gain); }
@@ -27,7 +29,7 @@ function shade(inputs: f32): f32 { return inputs * gain; }
 export { shade, shade as delete };
 `;
 
-const CALLS = `import { count, delete as remove, doubled, first, keep, moved, type Record, shade, total } from "./all.shade.ts";
+const CALLS = `import { count, delete as remove, doubled, drift, first, keep, moved, type Record, shade, total } from "./all.shade.ts";
 import { paint } from "./goldens/scenes/cube.shade.ts";
 import { createDevice } from "typeshade-rs/runtime";
 
@@ -43,7 +45,14 @@ await first(new Uint16Array(1));
 await count.on(device)([2, 1], { counts: new Uint32Array(16) });
 const skin = { width: 1, height: 1, data: new Uint8ClampedArray(4) };
 await paint(new OffscreenCanvas(1, 1), { position: floats, normal: floats, uv: floats, time: 0, skin });
+let [now, next] = [device.array(new Float32Array(3)), device.zeros(3)];
+[now, next] = [next, now];
+[now, next] = [device.array(floats as Float32Array), device.zeros(3, Float32Array)];
+using scratch = device.zeros(1);
+await Promise.all([drift(floats), drift(new Uint8Array(16)), drift(scratch)]);
 
+// @ts-expect-error: no field has such lanes.
+await drift(new Float64Array(2));
 // @ts-expect-error: a field is missing.
 await moved({ at: [0, 0] });
 // @ts-expect-error: the lanes have another type.

@@ -9,7 +9,7 @@ use typeshade::runtime::foreign::{Class, innermost};
 use super::names::{Scope, key};
 
 /// The names that declarations use without declaring them.
-const AMBIENT: [&str; 4] = ["shade", "ArrayLike", "ArrayBufferView", "Promise"];
+const AMBIENT: [&str; 4] = ["shade", "ArrayLike", "DataView", "Promise"];
 
 /// Which way a value goes. An argument may take more forms than a result has.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,12 +32,10 @@ fn lane(scalar: Scalar) -> &'static str {
 
 /// What holds the memory of an array of this element.
 fn typed_array(element: &Type) -> String {
-    if innermost(element).is_none() {
-        return "ArrayBufferView".to_owned();
-    }
     // An app's library of types may lack it.
     let name = |class: Class| if class == Class::HALVES { "shade.HalfArray" } else { class.name };
-    Vec::from_iter(Class::holding(element).map(name)).join(" | ")
+    let mixed = innermost(element).is_none().then_some("DataView");
+    Vec::from_iter(Class::holding(element).map(name).chain(mixed)).join(" | ")
 }
 
 fn list_of(element: &str) -> String {

@@ -3,6 +3,7 @@
 import { Surface } from "../../wasm/runtime.js";
 import type { OpenDevice } from "./device.js";
 import { ShaderError } from "./error.js";
+import { repaints } from "./host.js";
 import type { Pixels } from "./types.js";
 
 /** `GPUTextureUsage.COPY_DST`. */
@@ -31,6 +32,7 @@ function easelOf(target: object, device: OpenDevice): Easel {
   if (known?.device.handle.isAlive) known.surface.free();
   const easel: Easel = { device, surface: new Surface() };
   easels.set(target, easel);
+  repaints.delete(target);
   if (device.gpu !== undefined && isCanvas(target)) {
     easel.webgpu = (target.getContext("webgpu") as GPUCanvasContext | null) ?? undefined;
     easel.webgpu?.configure({ device: device.gpu, format: "rgba8unorm", usage: COPY_DST, alphaMode: "opaque" });
@@ -58,8 +60,14 @@ export async function drawOn(target: unknown, device: OpenDevice, shows: boolean
   // Such is a canvas that is sized by its layout while it is hidden.
   if (width === 0 || height === 0) return;
   if (device.gpu !== undefined && easel.webgpu !== undefined) {
-    const texture = await paint(easel.surface, { width, height });
-    if (shows) copyToCanvas(device.gpu, texture, easel.webgpu);
+    const [gpu, context] = [device.gpu, easel.webgpu];
+    // The draw may take the last picture as an input before it changes that.
+    const texture = await paint(easel.surface, { width, height }).finally(() => repaints.delete(target));
+    if (!shows) return;
+    copyToCanvas(gpu, texture, context);
+    repaints.set(target, () => {
+      if (target.width === width && target.height === height) copyToCanvas(gpu, texture, context);
+    });
     return;
   }
   const context = target.getContext("2d", { alpha: false });

@@ -7,7 +7,7 @@ import { suspension } from "./host.js";
 import { Held, atOnce, loaded } from "./module.js";
 import { KeptArray, KeptTexture } from "./resident.js";
 import { snapshot } from "./snapshot.js";
-import type { Device, DeviceOptions, Picture, Pixels, Resident, ResidentTexture, Tier, TypedArrayClass } from "./types.js";
+import type { Copy, Device, DeviceOptions, Picture, Pixels, Resident, ResidentTexture, Tier, TypedArrayClass } from "./types.js";
 
 /**
  * wgpu adopts no device or buffer that it has not asked for. So for the span of one synchronous call,
@@ -44,15 +44,15 @@ export class OpenDevice implements Device {
     return atOnce(() => resident(device));
   }
 
-  array<Data>(data: Data): Resident<Data> {
+  array<Data>(data: Data): Resident<Copy<Data>> {
     return new KeptArray(this, this.#make(() => ResidentHandle.array(Array.isArray(data) ? snapshot(data) : data)));
   }
 
-  zeros<Data>(length: number, type?: TypedArrayClass<Data>): Resident<Data> {
+  zeros<Data>(length: number, type?: TypedArrayClass<Data>): Resident<Copy<Data>> {
     return new KeptArray(this, this.#make(() => ResidentHandle.zeros(length, nameOf(type))));
   }
 
-  wrap<Data>(buffer: GPUBuffer, type?: TypedArrayClass<Data>): Resident<Data> {
+  wrap<Data>(buffer: GPUBuffer, type?: TypedArrayClass<Data>): Resident<Copy<Data>> {
     if (!isA(buffer, "GPUBuffer")) throw new ShaderError({ kind: "input", message: "input `buffer`: expected a GPUBuffer" });
     const wrap = () => this.#make((device) => ResidentHandle.wrap(device, buffer.size, buffer.usage, nameOf(type)));
     return new KeptArray(this, answering(this.gpu ?? {}, "createBuffer", buffer, wrap));

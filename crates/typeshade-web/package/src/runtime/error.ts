@@ -1,4 +1,4 @@
-export type ErrorKind = "input" | "entry" | "trap" | "gpu" | "lost" | "unsupported";
+export type ErrorKind = "input" | "entry" | "trap" | "gpu" | "lost" | "load" | "unsupported";
 
 export interface ErrorDetails {
   kind: ErrorKind;

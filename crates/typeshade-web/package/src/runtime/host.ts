@@ -46,6 +46,9 @@ export function handleOf(value: object): ResidentHandle | undefined {
   return residents.get(value)?.value.share();
 }
 
+/** For a canvas that we have painted through WebGPU, what puts that picture on it again. */
+export const repaints = new WeakMap<object, () => void>();
+
 const PICTURES = /^\[object (ImageBitmap|OffscreenCanvas|VideoFrame|HTML(Image|Video|Canvas)Element)\]$/;
 
 export function pixelsOf(source: unknown): ImageData | undefined {
@@ -56,6 +59,8 @@ export function pixelsOf(source: unknown): ImageData | undefined {
   if (!width || !height) {
     throw new ShaderError({ kind: "input", message: "this picture has no pixels yet; wait for it to load, as with `await image.decode()`" });
   }
+  // Chromium reads such a canvas as blank once it has shown the picture.
+  repaints.get(source as object)?.();
   const context = new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true });
   context?.drawImage(source as CanvasImageSource, 0, 0);
   return context?.getImageData(0, 0, width, height);

@@ -2,6 +2,7 @@
 
 import { readModule } from "#read-module";
 import init, { type Task, __wbg_reset_state as reset, outcome, prepareSpare } from "../../wasm/runtime.js";
+import { isCollectionDue, letFinalisersRun } from "./collection.js";
 import { ShaderError } from "./error.js";
 import { suspension, takePanic } from "./host.js";
 
@@ -15,7 +16,10 @@ let last: Promise<unknown> = Promise.resolve();
 
 async function instantiate(): Promise<void> {
   if (generation === 0) {
-    await init({ module_or_path: await readModule(new URL("../../wasm/runtime_bg.wasm", import.meta.url)) });
+    const module = await readModule(new URL("../../wasm/runtime_bg.wasm", import.meta.url)).catch(({ message }: Error) => {
+      throw new ShaderError({ kind: "load", message });
+    });
+    await init({ module_or_path: module });
   } else {
     await Promise.allSettled([performing]);
     await prepareSpare();
@@ -57,7 +61,7 @@ export class Held<T> {
 function crash(error: unknown): ShaderError {
   generation++;
   loading = performStaged = undefined;
-  const message = `the runtime has failed (${takePanic() ?? String(error)}), and its devices are lost; use smaller arrays if it ran out of memory, or nest less deeply if it filled the stack`;
+  const message = `the runtime has failed (${takePanic() ?? String(error)}), and its devices are lost; if it ran out of memory, use smaller arrays and \`destroy()\` residents; or nest less deeply if it filled the stack`;
   return new ShaderError({ kind: "lost", message });
 }
 
@@ -71,14 +75,20 @@ export function atOnce<T>(call: () => T): T {
 }
 
 /** Does some work after all that was asked for before it, and never within a call of the module. */
-export function inTurn<T>(work: () => T | Promise<T>): Promise<T> {
+export async function inTurn<T>(work: () => T | Promise<T>): Promise<T> {
   const done = last.then(async () => {
     if (performStaged === undefined) await loaded();
+    if (isCollectionDue()) await letFinalisersRun();
     return work();
   });
   last = done.catch(() => {});
-  // Unlike `done`, this promise has no handler yet, so an error that nobody awaits is still reported.
-  return done.then((value) => value);
+  try {
+    return await done;
+  } catch (error) {
+    // Where it was made, the stack had only the module's frames. Here it has those that await the call.
+    if (error instanceof ShaderError) Error.captureStackTrace?.(error, inTurn);
+    throw error;
+  }
 }
 
 /** Does a task, within a turn. */

@@ -3,6 +3,7 @@
 import { ProgramHandle } from "../../wasm/runtime.js";
 import { drawOn } from "./canvas.js";
 import { type OpenDevice, chosenDevice, withDeviceOnDemand } from "./device.js";
+import { ShaderError } from "./error.js";
 import { Held, inTurn, perform } from "./module.js";
 import { deviceAmong } from "./resident.js";
 import type { Device, DrawOptions, Export, Program, Report, ShaderFunction, Workgroups } from "./types.js";
@@ -14,6 +15,10 @@ class Version {
   fragments: string[] = [];
 
   constructor(stored: string) {
+    if (typeof stored !== "string") {
+      const message = "input `stored`: expected the `stored` of a compiled program; one with errors has none, so check `ok` and `diagnostics`";
+      throw new ShaderError({ kind: "input", message });
+    }
     this.#stored = stored;
   }
 
@@ -82,8 +87,9 @@ export class StoredProgram implements Program {
   }
 
   replace(stored: string): void {
+    const version = new Version(stored);
     this.destroy();
-    this.#version = new Version(stored);
+    this.#version = version;
   }
 
   destroy(): void {

@@ -1,6 +1,7 @@
 // Arrays and textures that stay on their device.
 
 import type { DeviceHandle, ResidentHandle } from "../../wasm/runtime.js";
+import { noteResident } from "./collection.js";
 import { pixelsOf, residents } from "./host.js";
 import { Held, inTurn, perform } from "./module.js";
 import { snapshot } from "./snapshot.js";
@@ -16,10 +17,15 @@ class Kept {
     this.home = device.handle;
     this.handle = new Held(handle);
     residents.set(this, this.handle);
+    noteResident(handle);
   }
 
   destroy(): void {
     inTurn(() => perform(this.handle.value.destroy(this.home.value))).catch(() => {});
+  }
+
+  [Symbol.dispose](): void {
+    this.destroy();
   }
 }
 

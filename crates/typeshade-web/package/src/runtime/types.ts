@@ -7,6 +7,10 @@ export type GpuDevice = Global<"GPUDevice">;
 export type GpuBuffer = Global<"GPUBuffer">;
 /** `Float16Array`, if the application's library of types has it. */
 export type HalfArray = typeof globalThis extends Record<"Float16Array", { prototype: infer T }> ? T : never;
+/** What `using` needs, if the application's library of types has it. */
+type Disposal = typeof Symbol extends { dispose: infer Key extends symbol } ? Record<Key, () => void> : object;
+/** What a read gives. A typed array has a new buffer, whatever kind the first one had. */
+export type Copy<Data> = Data extends ArrayBufferView & { slice(): infer Sliced } ? Sliced : Data;
 
 /** Where code runs: on WebGPU, as WebAssembly SIMD, or in the reference interpreter. */
 export type Tier = "gpu" | "cpu" | "oracle";
@@ -44,17 +48,17 @@ export interface Device {
   /** Its `GPUDevice`, on the `gpu` tier. */
   readonly gpu: GpuDevice | undefined;
   /** A resident array with a copy of a typed array, or of a list that its first call lays out. */
-  array<Data extends ArrayBufferView | readonly unknown[]>(data: Data): Resident<Data>;
+  array<Data extends ArrayBufferView | readonly unknown[]>(data: Data): Resident<Copy<Data>>;
   /** A resident array of zeros. Without `type`, its elements are what its first call takes. */
-  zeros<Data = Float32Array>(length: number, type?: TypedArrayClass<Data>): Resident<Data>;
+  zeros<Data = Float32Array>(length: number, type?: TypedArrayClass<Data>): Resident<Copy<Data>>;
   /** A resident array that is the application's own buffer. Without `type`, it may hold anything. */
-  wrap<Data = Float32Array>(buffer: GpuBuffer, type?: TypedArrayClass<Data>): Resident<Data>;
+  wrap<Data = Float32Array>(buffer: GpuBuffer, type?: TypedArrayClass<Data>): Resident<Copy<Data>>;
   /** A resident texture with a copy of an image's texels. */
   texture(source: Pixels | Picture): ResidentTexture;
 }
 
 /** An array that stays on its device between calls. */
-export interface Resident<Data = unknown> {
+export interface Resident<Data = unknown> extends Disposal {
   readonly device: Device;
   readonly length: number;
   /** Its elements after all calls so far, or those from `start` up to `end`. */
@@ -68,7 +72,7 @@ export interface Resident<Data = unknown> {
 }
 
 /** A texture that stays on its device between calls. */
-export interface ResidentTexture {
+export interface ResidentTexture extends Disposal {
   readonly device: Device;
   read(): Promise<Required<Pixels>>;
   /** Replaces its texels by others of the same size and format. */

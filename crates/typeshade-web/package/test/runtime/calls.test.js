@@ -7,6 +7,7 @@ import { PLACES, isQuick, store } from "./places.js";
 
 const SOURCE = `"use typeshade";
 interface Ball { at: vec3; speed: f32 }
+interface Bag { ball?: Ball; pair: [vec2, f32]; trail: array<vec2, 2> }
 interface Rod { diffusivity: f32; spacing: f32 }
 interface Tally { count: atomic<u32>; seen: array<u32> }
 declare const tally: storage<Tally, "read_write">;
@@ -28,8 +29,19 @@ export function scale(xs: array<f32>, k: f32): void {
 export function fall(balls: array<Ball>): void {
   for (let i: u32 = 0; i < balls.length; i++) balls[i].at.y -= balls[i].speed;
 }
+export function lower(now: array<Ball>, next: array<Ball>): void {
+  for (let i: u32 = 0; i < now.length; i++) next[i].at.y = now[i].at.y - 1;
+}
 export function keepPositive(xs: array<f32>, kept: array<f32>): void {
   for (const x of xs) if (x > 0) kept.push(x);
+}
+export function shake(bags: array<Bag>): void {
+  for (let i: u32 = 0; i < bags.length; i++) {
+    const ball = bags[i].ball;
+    if (ball !== undefined) bags[i].ball = { at: ball.at + vec3(0, 1, 0), speed: ball.speed };
+    bags[i].pair[0].x += 1;
+    bags[i].trail[1] = vec2(7);
+  }
 }
 export function invert(bytes: Uint8Array): void {
   for (let i: u32 = 0; i < bytes.length; i++) bytes[i] = 255 - bytes[i];
@@ -93,6 +105,28 @@ for (const { name, tier, skip, open } of PLACES) {
       await shader.fall(balls);
       return [balls.map(({ at }) => at[1]), ball.at, await shader.turned(Float32Array.of(0, 1, -1, 0), ball)];
     }, [[3, 3, 0], [1, 5, 0], { at: [-5, 1, 0], speed: 2 }]);
+
+    gives("objects are filled in place, unless they are frozen or another argument holds them", async ({ shader }) => {
+      class Ball {
+        #at = [0, 5, 0];
+        get at() { return [...this.#at]; }
+        set at(at) { this.#at = at; }
+        get speed() { return 1; }
+      }
+      const [at, lent] = [Float32Array.of(0, 5, 0), { at: [0, 5, 0], speed: 1 }];
+      const first = [{ at, speed: 2, name: "red" }, new Ball(), Object.freeze({ at: Object.freeze([0, 5, 0]), speed: 3, name: "ice" })];
+      const [balls, copies] = [/** @type {any[]} */ ([...first]), [lent]];
+      await shader.fall(balls);
+      await shader.lower([lent], copies);
+      return [balls.map((ball, n) => [ball === first[n], ball.at[1], ball.name ?? ""]), at[1], lent.at[1], copies[0]?.at[1]];
+    }, [[[true, 3, "red"], [true, 4, ""], [false, 2, "ice"]], 3, 5, 4]);
+
+    gives("optionals and tuples are filled in place too, and a shared list is copied", async ({ shader }) => {
+      const [at, pair, trail] = [[0, 5, 0], [[1, 2], 3], [[1, 1], [0, 0]]];
+      const bags = [{ ball: { at, speed: 1 }, pair, trail }, { pair: [[0, 0], 0], trail }];
+      await shader.shake(bags);
+      return [at, pair, trail, bags[1]?.trail];
+    }, [[0, 6, 0], [[2, 2], 3], [[1, 1], [0, 0]], [[1, 1], [7, 7]]]);
 
     gives("an array of numbers comes back typed, a stack as a list, and an optional may be left out", async ({ shader }) => {
       const squares = await shader.squares([2, 3]);
@@ -218,6 +252,9 @@ for (const { name, tier, skip, open } of PLACES) {
         () => shader.diffuse(xs, xs.subarray(2), rod, 1),
         () => shader.diffuse(xs, [0], { diffusivity: 1 }, 1),
         () => shader.fall([{ at: [1, 2], speed: 0 }]),
+        () => shader.fall(new Float64Array(2)),
+        () => shader.scale(Promise.resolve(xs), 1),
+        () => shader.scale(xs.buffer, 1),
         () => shader.gather(xs, [-1], [0]),
         () => shader.count(1.5),
         () => shader.copy(1, { photo: { width: 2, height: 2, data: new Uint8Array(4) } }),
@@ -240,11 +277,14 @@ for (const { name, tier, skip, open } of PLACES) {
       "input `next`: it is the same array as `now`, and one of them is written; pass a copy",
       "input `rod.spacing`: it is missing; expected f32",
       "input `balls[0].at`: expected a list of 3 for vec3, but found a list of 2",
+      "input `balls`: array<Ball> takes Float32Array, but this is Float64Array",
+      "input `xs`: expected array<f32>, but found an object of class Promise; await it",
+      "input `xs`: expected array<f32>, but found an object of class ArrayBuffer; pass a typed array that views it",
       "input `from[0]`: expected a u32, a whole number from 0 to 4294967295, but found -1",
       "input `workgroups`: expected a whole number, a list of up to three, or a resident array of three, but found 1.5",
       "input `photo.data`: expected 16 bytes for that size of rgba8unorm, but found Uint8Array(4)",
       "input `range`: 0 up to 2 is not within the array's 1 elements",
-      "input `length`: WebAssembly has no room for its 8589934592 bytes; use parts",
+      "input `length`: WebAssembly's memory has no room for its 8589934592 bytes; use parts, or `destroy()` the residents that are no longer needed",
       "my own",
     ]);
 
@@ -295,6 +335,26 @@ test("a read that memory has no room for is an error, and the runtime goes on", 
   assert.deepEqual([...(await device.zeros(1).read())], [0]);
 });
 
+test("an error's stack has the caller", async () => {
+  const gather = load(stored).function("gather");
+  const theCaller = async () => void (await gather([1], [7], [0]));
+  await assert.rejects(theCaller(), { kind: "trap", stack: /theCaller/ });
+});
+
+test("a loop of calls that makes residents lets the event loop run, and `using` destroys one", async () => {
+  const [device, scale] = [await createDevice(), load(stored).function("scale")];
+  await scale([1], 1);
+  let hasTurned = false;
+  setImmediate(() => (hasTurned = true));
+  for (let step = 0; step < 3; step++) {
+    const dropped = device.zeros(1 << 24, Float32Array);
+    await scale([1], 1);
+    dropped[Symbol.dispose]();
+    await assert.rejects(dropped.read(), /destroyed/);
+  }
+  assert.ok(hasTurned);
+});
+
 test("a field is data, whatever its name", async () => {
   const same = load(store(`"use typeshade"; interface Odd { __proto__: vec2 } export function same(odd: Odd): Odd { return odd; }`)).function("same");
   assert.equal(JSON.stringify(await same(JSON.parse('{"__proto__":[1,2]}'))), '{"__proto__":[1,2]}');
@@ -302,5 +362,6 @@ test("a field is data, whatever its name", async () => {
 
 test("a damaged program and a missing export are errors that say what to do", async () => {
   await assert.rejects(load(stored.slice(0, 200)).function("scale")(), /cannot be loaded .* build it again/s);
+  assert.throws(() => load(/** @type {any} */ (undefined)), { kind: "input", message: /check `ok`/ });
   await assert.rejects(load(stored).function("scales")(), { kind: "entry", message: /`scales` is not exported; choose one of/ });
 });

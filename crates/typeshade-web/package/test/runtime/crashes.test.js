@@ -1,8 +1,9 @@
-// What is left after the runtime's module has crashed.
+// What is left after the runtime's module has crashed, or failed to load.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { PLACES, store } from "./places.js";
+import { noBrowser } from "../support/browser.js";
+import { PLACES, inChromium, store } from "./places.js";
 
 const stored = store(`"use typeshade";
 export function twice(xs: array<f32>): void { for (let i: u32 = 0; i < xs.length; i++) xs[i] *= 2; }`);
@@ -28,3 +29,17 @@ for (const { name, skip, open } of PLACES) {
     assert.deepEqual(seen, ["lost", true, ["lost", "lost", "done"], [8]]);
   });
 }
+
+test("a failed download of the module has its URL, and is tried again", { skip: noBrowser }, async (context) => {
+  const prelude = `const real = fetch; globalThis.fetch = async () => { globalThis.fetch = real; throw new TypeError("Failed to fetch"); };`;
+  const place = await inChromium({ hasDevice: false, webgpu: false, prelude });
+  context.after(() => place.close());
+  const [kind, message, xs] = await place.run(stored, async ({ shader }) => {
+    const list = [4];
+    const error = await shader.twice(list).catch((/** @type {unknown} */ failure) => failure);
+    await shader.twice(list);
+    return [error.kind, error.message, list];
+  });
+  assert.deepEqual([kind, xs], ["load", [8]]);
+  assert.match(message, /^cannot load http:.*runtime_bg\.wasm: Failed to fetch$/);
+});

@@ -114,6 +114,18 @@ for (const [tier, webgpu] of /** @type {const} */ ([["gpu", true], ["cpu", false
       assert.deepEqual(frames, [[red, blue].flat(), [white, white, green, green].flat()]);
     });
 
+    test("a canvas that has shown its picture can be a texture", async () => {
+      const pixel = await place.run(LAYERS, async ({ shader }) => {
+        const canvas = document.body.appendChild(Object.assign(document.createElement("canvas"), { width: 1, height: 1 }));
+        await shader.backdrop(canvas, { photo: new ImageData(Uint8ClampedArray.of(200, 100, 50, 255), 1) });
+        await new Promise((resolve) => setTimeout(resolve, 300));
+        const copy = new ImageData(1, 1);
+        await shader.backdrop(copy, { photo: canvas });
+        return [...copy.data];
+      });
+      assert.deepEqual(pixel, [200, 100, 50, 255]);
+    });
+
     test("a trap in a fragment fails its draw", async () => {
       const error = await place.run(LAYERS, ({ shader }) => shader.shade(new OffscreenCanvas(2, 1), { shades: [1] }).catch((/** @type {any} */ { kind, line }) => ({ kind, line })));
       assert.deepEqual(error, { kind: "trap", line: 10 });
