@@ -222,22 +222,25 @@ impl Recovery {
             (fault, span(&(at.start as usize..at.end as usize), offset))
         };
         let mut error = first.1.start as usize;
-        if let Some(brace) =
-            unclosed_brace(text.as_bytes()).filter(|brace| brace.closer <= error + 1)
-        {
-            let opener = span(&(brace.opener..brace.opener + 1), offset);
-            self.errors.push((SourceFault::UnclosedBrace, opener));
-            let mut closed = text.to_owned();
-            let has_room = closed.as_bytes()[brace.closer].is_ascii_whitespace();
-            has_room.then(|| overwrite(&mut closed, brace.closer..brace.closer + 1, "}"))?;
-            return Part::of(&closed).syntax_error().is_none().then_some(closed);
-        }
-        self.errors.push(placed(first));
+        let brace = unclosed_brace(text.as_bytes());
+        self.errors.push(match brace.as_ref().filter(|brace| brace.closer <= error + 1) {
+            Some(brace) => {
+                (SourceFault::UnclosedBrace, span(&(brace.opener..brace.opener + 1), offset))
+            }
+            None => placed(first),
+        });
         let mut heading = tokens(text.as_bytes()).take_while(|(_, word)| is_declaring(word));
         let has_members = heading.any(|(_, word)| matches!(word, b"class" | b"interface"));
         let mut text = text.to_owned();
         let mut later_errors = Vec::new();
-        let mut is_sure = true;
+        let mut is_sure = brace.is_none();
+        if let Some(brace) = brace {
+            let has_room = text.as_bytes()[brace.closer].is_ascii_whitespace();
+            has_room.then(|| overwrite(&mut text, brace.closer..brace.closer + 1, "}"))?;
+            let closed = Part::of(&text);
+            let Some((_, next)) = closed.syntax_error() else { return Some(text) };
+            error = next.start as usize;
+        }
         loop {
             // No stub can stand for a member, so that is only blanked.
             let trial = self.best_trial(&text, error, stub).or_else(|| {

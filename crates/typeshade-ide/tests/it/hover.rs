@@ -108,6 +108,15 @@ fn a_buffer_shows_its_binding_and_layout() {
 }
 
 #[test]
+fn a_function_keeps_its_types_while_a_block_and_its_statement_are_unfinished() {
+    let source =
+        "function f(v: vec2) {\n  const ‸w = v * 2;\n  if (w.x > 0) { w.y -\n  return w;\n}";
+    let mut editor = Editor::new(source);
+    assert_eq!(editor.ide.hover(editor.path, editor.offset).unwrap().code, "const w: vec2");
+    assert_eq!(editor.ide.check(editor.path).len(), 1);
+}
+
+#[test]
 fn a_plain_comment_and_a_type_stay_text() {
     let mut editor = Editor::new("// an array<f32> of a*b, as in `a*b`\ninterface ‸P { x?: f32 }");
     let notes = editor.ide.hover(editor.path, editor.offset).unwrap().notes;
