@@ -7,7 +7,7 @@ use std::io::{self, BufReader};
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
-use std::{env, fs};
+use std::{env, fs, thread};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
@@ -40,6 +40,9 @@ pub struct Args {
     #[arg(long, hide = true)]
     serve: bool,
 }
+
+/// Before each timed keystroke, so that no server is timed against the background work of another.
+const PAUSE: Duration = Duration::from_millis(20);
 
 const QUERIES: [&str; 5] = [
     "textDocument/completion",
@@ -122,6 +125,7 @@ fn race(project: &Project, args: &Args, name: &str, edited: usize, open: &[usize
     let mut faulty = vec![0; servers.len()];
     for key in keystrokes(text).take(2 * args.keystrokes) {
         for (at, server) in servers.iter_mut().enumerate() {
+            thread::sleep(PAUSE);
             let time = timed(|| server.press(path, &key).map(|count| faulty[at] += count.min(1)))?;
             times[at].push(time);
             if at == 0 {
