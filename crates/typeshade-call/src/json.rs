@@ -12,6 +12,7 @@ use crate::aligned::Aligned;
 use crate::argument::Data;
 use crate::call::unknown_input;
 use crate::host::Host;
+use crate::output::preview;
 use crate::{
     Address, Arg, Call, CallError, Callable, Compare, Filter, Output, Runtime, Sampler, Texture,
     TextureFormat,
@@ -288,18 +289,7 @@ impl Serialize for JsonInputs {
 
 /// The value that lies in some bytes, laid out as in a storage buffer.
 pub fn host_value(bytes: &[u8], ty: &Type) -> crate::Value {
-    encode::to_host(&encode::read(bytes, ty, Rules::Storage), ty)
-}
-
-/// The same, with only so many elements if it is an array without a length.
-pub(crate) fn preview(bytes: &[u8], ty: &Type, elements: usize) -> crate::Value {
-    let most = match ty {
-        Type::Array(array) if array.length.is_none() => {
-            elements.saturating_mul(ty.stride(Rules::Storage) as usize)
-        }
-        _ => usize::MAX,
-    };
-    host_value(&bytes[..most.min(bytes.len())], ty)
+    preview(bytes, ty, usize::MAX)
 }
 
 /// The first level of a texture, as a list of four lanes for each texel.

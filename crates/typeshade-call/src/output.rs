@@ -3,7 +3,9 @@
 use std::io::{self, Write};
 
 use bytemuck::Pod;
+use typeshade_ir::layout::Rules;
 use typeshade_ir::{Literal, Scalar, Type};
+use typeshade_runtime::encode;
 
 use crate::aligned::Aligned;
 use crate::{Canvas, Event, Race, Texture, Tier, Value};
@@ -40,6 +42,17 @@ pub struct LoopReport {
     pub tier: Tier,
 }
 
+/// The value in the bytes of a storage buffer, with only so many elements of an array without a length.
+pub(crate) fn preview(bytes: &[u8], ty: &Type, elements: usize) -> Value {
+    let most = match ty {
+        Type::Array(array) if array.length.is_none() => {
+            elements.saturating_mul(ty.stride(Rules::Storage) as usize)
+        }
+        _ => usize::MAX,
+    };
+    encode::to_host(&encode::read(&bytes[..most.min(bytes.len())], ty, Rules::Storage), ty)
+}
+
 impl Output {
     /// The bytes of the result, laid out as in a storage buffer; none if there is no result.
     pub fn result_bytes(&self) -> &[u8] {
@@ -74,7 +87,7 @@ impl Output {
 
     /// The same, with only the first elements of an array without a length.
     pub fn preview(&self, elements: usize) -> Option<Value> {
-        Some(crate::json::preview(self.result_bytes(), self.result_type()?, elements))
+        Some(preview(self.result_bytes(), self.result_type()?, elements))
     }
 
     /// Writes a line for each event with its tier, file, line and invocation, and a warning if any
